@@ -1,0 +1,113 @@
+"""Exact cover by dancing links (Knuth's Algorithm X).
+
+The items to cover are "this cell is filled" and "this unit has this digit". An option is a digit
+in a cell, and covers four items. Node 0 is the root, then come the items' headers, and then four
+nodes for each option, aligned so that `node ^ 1`, `node ^ 2` and `node ^ 3` are its siblings.
+"""
+
+import numpy as np
+
+from solvers.compiled.jit import GRID, INT, TABLE, Array, entry, kernel
+from solvers.compiled.singles import start
+
+UP, DOWN, ITEM, LEFT, RIGHT, SIZE, CELL, DIGIT = range(8)
+
+
+@kernel
+def build(grid: Array, candidates: Array, units_of: Array, units: int, size: int) -> Array:
+    items = len(grid) + units * size
+    node = (items + 4) // 4 * 4
+    links = np.empty((node + 4 * len(grid) * size, 8), np.int32)
+    for item in range(items + 1):
+        links[item, UP] = links[item, DOWN] = item
+        links[item, LEFT], links[item, RIGHT] = (item - 1) % (items + 1), (item + 1) % (items + 1)
+        links[item, SIZE] = 0
+    for cell in range(len(grid)):
+        for digit in range(1, size + 1):
+            if digit != grid[cell] and not candidates[cell] >> digit & 1:
+                continue
+            for i in range(4):
+                item = cell + 1 if i == 3 else len(grid) + units_of[cell, i] * size + digit
+                links[node, ITEM], links[node, CELL], links[node, DIGIT] = item, cell, digit
+                links[node, UP], links[node, DOWN] = links[item, UP], item
+                links[links[item, UP], DOWN] = node
+                links[item, UP] = node
+                links[item, SIZE] += 1
+                node += 1
+    return links
+
+
+@kernel
+def cover(links: Array, item: int) -> None:
+    """Take an item off the list, and its options out of all other items."""
+    links[links[item, LEFT], RIGHT] = links[item, RIGHT]
+    links[links[item, RIGHT], LEFT] = links[item, LEFT]
+    option = links[item, DOWN]
+    while option != item:
+        for i in range(1, 4):
+            node = option ^ i
+            links[links[node, UP], DOWN] = links[node, DOWN]
+            links[links[node, DOWN], UP] = links[node, UP]
+            links[links[node, ITEM], SIZE] -= 1
+        option = links[option, DOWN]
+
+
+@kernel
+def uncover(links: Array, item: int) -> None:
+    """Undo `cover`: a removed node still points at its old neighbours."""
+    option = links[item, UP]
+    while option != item:
+        for i in range(1, 4):
+            node = option ^ i
+            links[links[node, UP], DOWN] = links[links[node, DOWN], UP] = node
+            links[links[node, ITEM], SIZE] += 1
+        option = links[option, UP]
+    links[links[item, LEFT], RIGHT] = links[links[item, RIGHT], LEFT] = item
+
+
+@kernel
+def fewest_options(links: Array) -> int:
+    best = item = int(links[0, RIGHT])
+    while item != 0 and links[best, SIZE] > 1:
+        if links[item, SIZE] < links[best, SIZE]:
+            best = item
+        item = links[item, RIGHT]
+    return best
+
+
+@entry(GRID, TABLE, TABLE, TABLE, INT)
+def solve(
+    givens: bytes, units: Array, units_of: Array, peers: Array, limit: int
+) -> tuple[Array, int]:
+    """The solutions and the guesses."""
+    solutions = np.empty((limit, len(givens)), np.uint8)
+    grid, candidates, clash = start(givens, peers, units.shape[1])
+    if clash:
+        return solutions[:0], 0
+    links = build(grid, candidates, units_of, len(units), units.shape[1])
+    chosen = np.empty(len(grid), np.int32)
+    found = guesses = depth = 0
+    while True:
+        item = fewest_options(links)
+        if item == 0:  # everything is covered
+            for node in chosen:
+                solutions[found, links[node, CELL]] = links[node, DIGIT]
+            found += 1
+            option = item
+        else:
+            cover(links, item)
+            option = links[item, DOWN]
+        while option == item:  # out of options: go back to the next one of an earlier item
+            if depth == 0 or found == limit:
+                return solutions[:found], guesses
+            if item != 0:
+                uncover(links, item)
+            depth -= 1
+            for i in range(3, 0, -1):
+                uncover(links, links[chosen[depth] ^ i, ITEM])
+            item, option = links[chosen[depth], ITEM], links[chosen[depth], DOWN]
+        guesses += links[option, DOWN] != item
+        chosen[depth] = option
+        depth += 1
+        for i in range(1, 4):
+            cover(links, links[option ^ i, ITEM])

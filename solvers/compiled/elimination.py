@@ -1,0 +1,83 @@
+"""Elimination, then plain backtracking. No heuristics: this is the baseline."""
+
+import numpy as np
+
+from solvers.compiled.jit import GRID, INT, TABLE, Array, entry, kernel, lowest
+from solvers.compiled.singles import fill_singles, start
+
+ONE = np.uint64(1)  # unsigned indexes spare numba a test for negative ones
+
+
+@kernel
+def previous_in_unit(empty: Array, units_of: Array) -> Array:
+    """For each depth, the latest earlier depth in the same row, column and box, or else 0."""
+    previous = np.zeros((len(empty) + 2, 4), np.uint32)
+    latest = np.zeros(units_of.max() + 1, np.uint32)
+    for depth in range(1, len(empty) + 1):
+        for kind in range(3):
+            unit = units_of[empty[depth - 1], kind]
+            previous[depth, kind], latest[unit] = latest[unit], depth
+    return previous
+
+
+@kernel
+def backtrack(grid: Array, candidates: Array, units_of: Array, solutions: Array) -> tuple[int, int]:
+    """Try the empty cells in reading order, and their candidates in ascending order.
+
+    The n-th empty cell is depth n. Each depth records the digits guessed so far in its row, column
+    and box, so going back undoes nothing, and jumps straight to the last cell with a digit to try.
+    """
+    empty = np.flatnonzero(grid == 0)
+    previous = previous_in_unit(empty, units_of)
+    options = np.zeros(len(empty) + 2, np.int32)
+    for i in range(len(empty)):
+        options[i + 1] = candidates[empty[i]]
+    rows, columns, boxes = np.zeros_like(options), np.zeros_like(options), np.zeros_like(options)
+    chosen = np.zeros_like(options)
+    # A stack of the depths that have digits left to try.
+    later_depth, later_digits = np.zeros(len(options), np.uint64), np.zeros_like(options)
+    found = guesses = 0
+    later, depth = np.uint64(0), ONE
+    digits = options[depth]
+    row = column = box = np.int32(0)
+    while True:
+        while digits:
+            digit = digits & -digits
+            guesses += 1
+            chosen[depth] = digit
+            rows[depth], columns[depth], boxes[depth] = row | digit, column | digit, box | digit
+            later_depth[later], later_digits[later] = depth, digits ^ digit
+            later += np.uint64(digits != digit)  # keeps the entry only if there are some
+            depth += ONE
+            row = rows[previous[depth, 0]]
+            column = columns[previous[depth, 1]]
+            box = boxes[previous[depth, 2]]
+            digits = options[depth] & ~(row | column | box)
+        if depth > len(empty):
+            for i in range(len(empty)):
+                grid[empty[i]] = lowest(chosen[i + 1])
+            for cell in range(len(grid)):
+                solutions[found, cell] = grid[cell]
+            found += 1
+        if later == 0 or found == len(solutions):
+            return found, guesses
+        later -= ONE
+        depth, digits = later_depth[later], later_digits[later]
+        old = chosen[depth]
+        row, column, box = rows[depth] ^ old, columns[depth] ^ old, boxes[depth] ^ old
+
+
+@entry(GRID, TABLE, TABLE, TABLE, INT)
+def solve(
+    givens: bytes, units: Array, units_of: Array, peers: Array, limit: int
+) -> tuple[Array, int, int]:
+    """The solutions, the cells filled by elimination, and the guesses."""
+    solutions = np.empty((limit, len(givens)), np.uint8)
+    grid, candidates, clash = start(givens, peers, units.shape[1])
+    if clash:
+        return solutions[:0], 0, 0
+    filled, dead_end = fill_singles(grid, candidates, peers, np.empty(len(grid), np.int32))
+    if dead_end >= 0:
+        return solutions[:0], filled, 0
+    found, guesses = backtrack(grid, candidates, units_of, solutions)
+    return solutions[:found], filled, guesses

@@ -1,0 +1,174 @@
+"""Singles, pairs and larger tuples, and never a guess.
+
+A tuple is n cells of a unit whose candidates together number n. Those cells use up those
+digits, so the rest of the unit loses them. A set of a unit's cells is a mask of their places in it.
+"""
+
+import numpy as np
+
+from solvers.compiled.jit import GRID, INT, TABLE, Array, count, entry, kernel, lowest
+from solvers.compiled.singles import fill_singles, start
+
+NONE = 99  # the size of the smallest tuple of a unit that has none
+
+
+@kernel
+def find_pair(unit: Array, size: int) -> tuple[int, int]:
+    """Two cells with the same two candidates, which a third cell shares: (places, digits)."""
+    twos = 0
+    for place in range(size):
+        twos |= (count(unit[place]) == 2) << place
+    while twos & (twos - 1):
+        first = lowest(twos)
+        twos &= twos - 1
+        same = touched = 0
+        for place in range(size):
+            same |= (unit[place] == unit[first]) << place
+            touched += unit[place] & unit[first] != 0
+        if same & twos and touched > 2:
+            return 1 << first | 1 << lowest(same & twos), unit[first]
+    return 0, 0
+
+
+@kernel
+def match(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tuple[int, int]:
+    """Give each empty cell a digit of its own: `owner[digit]` is the place that gets it.
+
+    Returns (0, the digits), or if that cannot be done, (some places, their too few digits).
+    """
+    taken = 0
+    for newcomer in range(size):
+        if unit[newcomer] == 0:
+            continue
+        # Search outwards for a free digit, through the owners of the digits that are taken.
+        place, places, seen, waiting = newcomer, 1 << newcomer, 0, 0
+        while unit[place] & ~taken == 0:
+            fresh = unit[place] & ~seen
+            seen |= fresh
+            waiting |= fresh
+            while fresh:
+                via[lowest(fresh)] = place
+                fresh &= fresh - 1
+            if waiting == 0:
+                return places, seen
+            place = owner[lowest(waiting)]
+            places |= 1 << place
+            waiting &= waiting - 1
+        digit = lowest(unit[place] & ~taken)
+        taken |= 1 << digit
+        # Each cell on the way takes the new digit and hands its old one back along the path.
+        while place != newcomer:
+            owner[digit] = place
+            held[place], digit = digit, held[place]
+            place = via[digit]
+        owner[digit], held[place] = place, digit
+    return 0, taken
+
+
+@kernel
+def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tuple[int, int]:
+    """The smallest tuple that strikes something out: (places, digits).
+
+    Trying every subset is hopeless on a large board. Instead, once each cell owns a digit, a
+    tuple that holds a cell also holds the owners of that cell's candidates, and theirs in turn.
+    So the smallest tuple around each cell is found by following owners.
+    """
+    crowded, digits = match(unit, size, owner, via, held)
+    if crowded:
+        return crowded, digits
+    best_places, best_digits, all_digits = 0, digits, digits
+    spanning = 0  # digits whose tuple is the whole unit: so is that of any cell that has one
+    for seed in range(size):
+        if unit[seed] == 0 or unit[seed] & spanning:
+            continue
+        places, digits, followed = 1 << seed, unit[seed], 1 << held[seed]
+        while digits != followed and digits != all_digits:
+            digit = lowest(digits & ~followed)
+            followed |= 1 << digit
+            places |= 1 << owner[digit]
+            digits |= unit[owner[digit]]
+        if digits == all_digits:
+            spanning |= 1 << held[seed]
+        elif count(digits) < count(best_digits):
+            touched = 0
+            for place in range(size):
+                touched += unit[place] & digits != 0
+            if touched > count(digits):
+                best_places, best_digits = places, digits
+    return best_places, best_digits
+
+
+@kernel
+def note(
+    log: Array, line: int, unit: int, places: int, digits: int, cell: int, struck: int
+) -> int:
+    log[line, 0], log[line, 1], log[line, 2] = unit, places, digits
+    log[line, 3], log[line, 4] = cell, struck
+    return line + 1
+
+
+@entry(GRID, TABLE, TABLE, INT)
+def deduce(
+    givens: bytes, units: Array, peers: Array, max_size: int
+) -> tuple[Array, Array, Array, bool, int, int, int]:
+    """Returns the grid, the candidates left, the log, whether there is a contradiction, and the
+    uses of singles, pairs and larger tuples.
+
+    A line of the log is (unit, places, digits, cell, digits struck from the cell). A single has
+    unit -1. A contradiction is a single without a digit, or a tuple with cell -1.
+    """
+    size = units.shape[1]
+    grid, candidates, failed = start(givens, peers, size)
+    log = np.empty((len(grid) * (size + 1) + 1, 5), np.int32)
+    order = np.empty(len(grid), np.int32)
+    unit = np.empty(size, np.int32)
+    owner, via = np.empty(size + 1, np.uint8), np.empty(size + 1, np.uint8)
+    held = np.empty(size, np.uint8)
+    # Each unit's tuple is remembered with the sum of its candidates, which falls with any change.
+    known = np.full((2, len(units), 4), -1, np.int64)
+    lines = singles = pairs = larger = 0
+    while not failed:
+        filled, dead_end = fill_singles(grid, candidates, peers, order)
+        singles += filled
+        for i in range(filled):
+            lines = note(log, lines, -1, 0, 1 << grid[order[i]], order[i], 0)
+        if dead_end >= 0:
+            lines, failed = note(log, lines, -1, 0, 0, dead_end, 0), True
+            break
+
+        best, smallest, places, digits = -1, NONE, 0, 0
+        for strategy in range(min(max_size - 1, 2)):  # pairs; only if there is none, larger tuples
+            for u in range(len(units)):
+                total = 0
+                for place in range(size):
+                    unit[place] = candidates[units[u, place]]
+                    total += unit[place]
+                if total != known[strategy, u, 0]:
+                    if strategy == 0:
+                        these, theirs = find_pair(unit, size)
+                    else:
+                        these, theirs = find_tuple(unit, size, owner, via, held)
+                    known[strategy, u, 0] = total
+                    known[strategy, u, 1] = count(theirs) if these else NONE
+                    known[strategy, u, 2], known[strategy, u, 3] = these, theirs
+                if known[strategy, u, 1] < smallest:
+                    best, smallest = u, known[strategy, u, 1]
+                    places, digits = known[strategy, u, 2], known[strategy, u, 3]
+                    if smallest <= strategy + 2:  # nothing smaller can turn up
+                        break
+            if best >= 0:
+                break
+        if best < 0 or smallest > max_size:
+            break
+        if count(places) > count(digits):
+            lines, failed = note(log, lines, best, places, digits, -1, 0), True
+            break
+
+        pairs += smallest == 2
+        larger += smallest > 2
+        for place in range(size):
+            cell = units[best, place]
+            if candidates[cell] & digits and not places >> place & 1:
+                lines = note(log, lines, best, places, digits, cell, candidates[cell] & digits)
+                candidates[cell] &= ~digits
+    return grid, candidates, log[:lines], failed, singles, pairs, larger

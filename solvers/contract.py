@@ -1,0 +1,91 @@
+"""The contract between the engine and a solver."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from solvers.puzzle import Board, Puzzle
+
+
+@dataclass(slots=True)
+class Answer:
+    """What a solver says of a puzzle. A grid is any flat sequence of ints in reading order."""
+
+    solutions: Sequence[Sequence[int]]
+    exhausted: bool  # True claims that there is no other solution
+    counters: Mapping[str, int] = field(default_factory=dict)
+    partial: Sequence[int] | None = None  # how far a stuck solver got
+    note: str = ""  # added to the row's detail
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting given as `NAME:key=value`. Its type is that of its default."""
+
+    default: str | int | float | bool
+    help: str
+    choices: tuple[str, ...] = ()
+    minimum: int = 0
+
+
+@dataclass(frozen=True)
+class Library:
+    """The distribution whose version is reported, and which `NAME@VERSION` pins."""
+
+    name: str
+    extra: str = ""  # the extra of `compare` that installs it
+    former_names: Mapping[str, str] = field(default_factory=dict)  # by major version
+
+    def name_at(self, version: str) -> str:
+        return self.former_names.get(version.partition(".")[0], self.name)
+
+
+class Solver:
+    """Base of every adapter.
+
+    The class is imported in the main process, so it imports its library in `__init__`, which
+    runs in a worker, off the clock, and gets the options as keyword arguments. An adapter never
+    times, verifies or limits itself, and keeps nothing from one puzzle for the next.
+    """
+
+    library: ClassVar[Library | None] = None
+    options: ClassVar[Mapping[str, Option]] = {}
+    boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
+    counts: bool = True  # can look for more than one solution
+    complete: bool = True  # given time, never ends stuck
+    deterministic: bool = True  # the same puzzle always takes the same guesses
+
+    def supports(self, board: Board) -> bool:
+        return True
+
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        """Find up to `limit` solutions."""
+        raise NotImplementedError
+
+
+class Foreign:
+    """Base of the wrappers around code that knows nothing of `Puzzle` and `Answer`.
+
+    Translating is our work and not the solver's, so only `call` is on the clock.
+    """
+
+    counts = False
+    complete = True
+    deterministic = False
+    files: list[str]  # what the solver is made of; their digest is its version
+
+    def supports(self, board: Board) -> bool:
+        return True
+
+    def pose(self, puzzle: Puzzle) -> Any:
+        raise NotImplementedError
+
+    def call(self, question: Any, limit: int) -> Any:
+        raise NotImplementedError
+
+    def interpret(self, puzzle: Puzzle, question: Any, reply: Any) -> Answer:
+        raise NotImplementedError
+
+
+class SolverFault(Exception):
+    """A solver misbehaved in a way that the message explains without a traceback."""

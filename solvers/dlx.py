@@ -1,0 +1,16 @@
+from solvers import Answer, Library, Puzzle, Solver
+
+
+class Dlx(Solver):
+    """Exact cover by dancing links."""
+
+    library = Library("numba")
+
+    def __init__(self) -> None:
+        from solvers.compiled import dlx, jit
+
+        self.search, self.tables = dlx.solve, jit.tables
+
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        grids, guesses = self.search(puzzle.givens, *self.tables(puzzle.board), limit)
+        return Answer([grid.tobytes() for grid in grids], len(grids) < limit, {"guesses": guesses})

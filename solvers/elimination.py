@@ -1,0 +1,17 @@
+from solvers import Answer, Library, Puzzle, Solver
+
+
+class Elimination(Solver):
+    """Fills single candidates, then backtracks in reading order: the naive baseline."""
+
+    library = Library("numba")
+
+    def __init__(self) -> None:
+        from solvers.compiled import elimination, jit
+
+        self.search, self.tables = elimination.solve, jit.tables
+
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        grids, filled, guesses = self.search(puzzle.givens, *self.tables(puzzle.board), limit)
+        counters = {"guesses": guesses, "filled": filled}
+        return Answer([grid.tobytes() for grid in grids], len(grids) < limit, counters)

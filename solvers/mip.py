@@ -1,0 +1,49 @@
+from itertools import accumulate, chain
+
+from solvers import Answer, Grid, Library, Puzzle, Solver
+from solvers.placements import Placements
+
+
+class Mip(Solver):
+    """HiGHS, on a 0/1 program without an objective."""
+
+    library = Library("highspy", extra="mip")
+
+    def __init__(self) -> None:
+        import highspy
+
+        self.highspy = highspy
+
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        placements = Placements(puzzle)
+        if placements.impossible:
+            return Answer([], True)
+        if not placements.options:  # HiGHS has a status of its own for an empty model
+            return Answer([puzzle.givens], True)
+        highs = self.highspy.Highs()
+        highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("threads", 1)
+
+        columns, groups = len(placements.options), placements.groups
+        highs.addVars(columns, [0] * columns, [1] * columns)
+        highs.changeColsIntegrality(columns, list(range(columns)), [1] * columns)
+        entries = list(chain.from_iterable(groups))
+        starts = list(accumulate(map(len, groups[:-1]), initial=0))
+        ones = [1] * len(groups)
+        highs.addRows(len(groups), ones, ones, len(entries), starts, entries, [1] * len(entries))
+
+        grids: list[Grid] = []
+        nodes = 0
+        while len(grids) < limit:
+            highs.run()
+            status = highs.getModelStatus()
+            nodes += max(0, highs.getInfo().mip_node_count)
+            if status == self.highspy.HighsModelStatus.kInfeasible:
+                break
+            if status != self.highspy.HighsModelStatus.kOptimal:
+                raise RuntimeError(f"HiGHS ended with {highs.modelStatusToString(status)}")
+            chosen = [i for i, value in enumerate(highs.getSolution().col_value) if value > 0.5]
+            grids.append(placements.grid(chosen))
+            # The next solution must drop at least one of these placements.
+            highs.addRow(0, len(chosen) - 1, len(chosen), chosen, [1] * len(chosen))
+        return Answer(grids, len(grids) < limit, {"nodes": nodes})

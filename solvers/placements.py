@@ -1,0 +1,55 @@
+"""Sudoku as exact cover: the Boolean model that the library adapters share."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from solvers.puzzle import Board, Grid, Puzzle
+
+
+@cache
+def _rules(board: Board) -> list[list[tuple[int, ...]]]:
+    """For each cell and digit, the numbers of the rules "this unit has this digit" it meets."""
+    return [
+        [tuple(unit * board.size + digit - 1 for unit in units) for digit in range(board.size + 1)]
+        for units in board.units_of
+    ]
+
+
+class Placements:
+    """The digits that may go in the empty cells, and the rules that bind them.
+
+    A placement is known by its position in `options`. A solution takes exactly one placement from
+    each group: there is one per empty cell, and one per digit that a unit lacks. If givens clash
+    or a group is empty, `impossible` says so, since libraries differ in what they make of that.
+    """
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        board, givens = puzzle
+        rules = _rules(board)
+        given = [rule for cell, digit in enumerate(givens) if digit for rule in rules[cell][digit]]
+        met = set(given)
+        options: list[tuple[int, int]] = []  # (cell, digit)
+        by_cell: list[list[int]] = []
+        by_rule: list[list[int]] = [[] for _ in range(len(board.units) * board.size)]
+        digits = range(1, board.size + 1)
+        for cell, rules_of in enumerate(rules):
+            if givens[cell]:
+                continue
+            first = placement = len(options)
+            for digit in digits:
+                if met.isdisjoint(rules_of[digit]):
+                    for rule in rules_of[digit]:
+                        by_rule[rule].append(placement)
+                    options.append((cell, digit))
+                    placement += 1
+            by_cell.append(list(range(first, placement)))
+        self.givens, self.options = givens, options
+        self.groups = by_cell + [group for rule, group in enumerate(by_rule) if rule not in met]
+        self.impossible = len(met) < len(given) or not all(self.groups)
+
+    def grid(self, chosen: Iterable[int]) -> Grid:
+        grid = bytearray(self.givens)
+        for placement in chosen:
+            cell, digit = self.options[placement]
+            grid[cell] = digit
+        return bytes(grid)

@@ -1,0 +1,108 @@
+from collections.abc import Callable, Mapping
+from itertools import islice
+from typing import Any, ClassVar
+
+from solvers import Answer, Grid, Library, Option, Puzzle, Solver
+from solvers.placements import Placements
+
+Assignments = dict[int, int]
+Decode = Callable[[Assignments], Grid]
+
+CLASSES = {
+    "backtracking": "BacktrackingSolver",
+    "optimized": "OptimizedBacktrackingSolver",
+    "recursive": "RecursiveBacktrackingSolver",
+    "minconflicts": "MinConflictsSolver",
+}
+
+
+class PythonConstraint(Solver):
+    """python-constraint: backtracking with forward checking."""
+
+    library = Library("python-constraint2", former_names={"1": "python-constraint"})
+    options: ClassVar[Mapping[str, Option]] = {
+        "model": Option("dual", "variables for digits too, or AllDifferent", ("dual", "textbook")),
+        "solver": Option(
+            "backtracking", "the library's solver class", (*CLASSES, *CLASSES.values())
+        ),
+    }
+
+    def __init__(self, model: str = "dual", solver: str = "backtracking") -> None:
+        import constraint
+
+        name = CLASSES.get(solver, solver)
+        self.constraint, self.search = constraint, getattr(constraint, name)
+        self.state = self.state_dual if model == "dual" else self.state_textbook
+        # The other classes give one solution or all of them, and all can be astronomically many.
+        self.counts = name == "BacktrackingSolver"
+        self.complete = self.deterministic = name != "MinConflictsSolver"
+        self.channel = type("Channel", (Channel, constraint.Constraint), {})
+
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        problem = self.constraint.Problem(self.search())
+        decode = self.state(problem, puzzle)
+        if decode is None:
+            return Answer([], True)
+        if self.counts:
+            found = list(islice(problem.getSolutionIter(), limit))
+        else:
+            found = [solution] if (solution := problem.getSolution()) else []
+        return Answer([decode(s) for s in found], self.complete and len(found) < limit)
+
+    def state_textbook(self, problem: Any, puzzle: Puzzle) -> Decode | None:
+        for cell, digits in enumerate(puzzle.candidates()):
+            if not digits:  # the library refuses an empty domain
+                return None
+            problem.addVariable(cell, digits)
+        for unit in puzzle.board.units:
+            problem.addConstraint(self.constraint.AllDifferentConstraint(), unit)
+        return lambda solution: bytes(solution[cell] for cell in range(puzzle.board.cells))
+
+    def state_dual(self, problem: Any, puzzle: Puzzle) -> Decode | None:
+        """A variable for "what goes in this cell", and one for "where does this digit go in this
+        unit". The library takes the smallest domain first, so it now finds hidden singles too.
+        """
+        placements = Placements(puzzle)
+        if placements.impossible:
+            return None
+        groups = placements.groups or [[-1]]  # the library finds no solution without a variable
+        holders: dict[int, list[int]] = {}
+        for variable, group in enumerate(groups):
+            problem.addVariable(variable, group)
+            for placement in group:
+                holders.setdefault(placement, []).append(variable)
+        # One constraint each: the library ranks variables by that number before domain size.
+        for variable, group in enumerate(groups):
+            problem.addConstraint(self.channel(variable, group, holders), [variable])
+        return lambda solution: placements.grid(set(solution.values()) - {-1})
+
+
+class Channel:
+    """The variables that can take a placement all take it, or none does."""
+
+    def __init__(self, variable: int, group: list[int], holders: dict[int, list[int]]) -> None:
+        self.variable, self.group, self.holders = variable, group, holders
+
+    def preProcess(self, *_: object) -> None:
+        """The library would fold a constraint on one variable into its domain."""
+
+    def __call__(
+        self, variables: Any, domains: Any, assigned: Assignments, forwardcheck: Any = False
+    ) -> bool:
+        chosen = assigned[self.variable]
+        for placement in self.group:
+            taken = placement == chosen
+            for other in self.holders[placement]:
+                if other in assigned:
+                    if (assigned[other] == placement) != taken:
+                        return False
+                elif forwardcheck:
+                    domain = domains[other]
+                    if taken:
+                        for rival in [value for value in domain if value != placement]:
+                            domain.hideValue(rival)
+                    elif placement in domain:
+                        domain.hideValue(placement)
+                    if not domain:
+                        return False
+        return True

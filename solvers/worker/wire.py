@@ -1,0 +1,51 @@
+"""What the engine and a worker say to each other: plain tuples, marshalled, behind a length.
+
+The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Then it sends
+requests, (limit, [(box, givens), ...]), and gets a `Reply` for each puzzle as it is finished.
+A request with limit 0 is a warm-up.
+"""
+
+import marshal
+from typing import Any, NamedTuple
+
+from solvers.puzzle import Grid
+
+
+class Recipe(NamedTuple):
+    """How a worker makes its solver."""
+
+    kind: str  # adapter, function, cmd or pipe
+    target: str  # module:class, file.py:function, module:function, or a command
+    options: dict[str, Any]
+    library: str  # the distribution whose version to report
+
+
+class Reply(NamedTuple):
+    """One solve, timed but not yet judged."""
+
+    failure: str  # "", or the status: timeout, memory, error, unsupported
+    wall_s: float
+    cpu_s: float
+    wait_s: float = 0.0
+    yardstick_s: float = 0.0
+    solutions: tuple[Grid, ...] = ()
+    exhausted: bool = False
+    partial: Grid | None = None
+    counters: dict[str, int] | None = None
+    note: str = ""
+    peak_bytes: int = 0  # the worker's high-water mark, if this solve raised it
+
+
+def pack(message: object) -> bytes:
+    body = marshal.dumps(message)  # type: ignore[arg-type]
+    return len(body).to_bytes(4, "little") + body
+
+
+def unpack(buffer: bytearray) -> list[Any]:
+    """Take the whole messages off the front of a buffer."""
+    messages, start = [], 0
+    while (end := start + 4 + int.from_bytes(buffer[start : start + 4], "little")) <= len(buffer):
+        messages.append(marshal.loads(buffer[start + 4 : end]))
+        start = end
+    del buffer[:start]
+    return messages
