@@ -1,0 +1,51 @@
+"""Run the same Sudoku puzzles through different solvers, verify every answer, and time them.
+
+>>> import compare
+>>> compare.run(sets=["17hint"], solvers=["dlx", "mrv"], sample=50).summary  # doctest: +SKIP
+"""
+
+import importlib.machinery
+import importlib.util
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+
+def _import_our_solvers() -> None:
+    """Take the `solvers` beside this package, though the current folder may hold a solvers.py."""
+    spec = importlib.machinery.PathFinder.find_spec("solvers", [str(Path(__file__).parents[1])])
+    assert spec is not None and spec.loader is not None
+    if getattr(sys.modules.get("solvers"), "__file__", None) != spec.origin:
+        sys.modules["solvers"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["solvers"])
+
+
+_import_our_solvers()
+
+from compare.errors import BadInput, CannotRun, CompareError  # noqa: E402
+from solvers import __version__  # noqa: E402
+
+if TYPE_CHECKING:
+    from compare.workflows.checking import Check, check
+    from compare.workflows.fuzzing import fuzz
+    from compare.workflows.loading import Run, load_puzzles, load_run
+    from compare.workflows.running import resume, run
+
+# Loaded on first use, so that `compare --help` does not wait for pandas.
+_HOMES = {
+    "checking": ("Check", "check"),
+    "fuzzing": ("fuzz",),
+    "loading": ("Run", "load_puzzles", "load_run"),
+    "running": ("resume", "run"),
+}
+__all__ = [
+    "BadInput", "CannotRun", "Check", "CompareError", "Run", "__version__",
+    "check", "fuzz", "load_puzzles", "load_run", "resume", "run",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"compare.workflows.{home}"), name)
+    raise AttributeError(f"module 'compare' has no attribute {name!r}")

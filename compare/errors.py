@@ -1,0 +1,26 @@
+"""The errors that users are meant to see, each with its exit code."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class CompareError(Exception):
+    exit_code = 4
+
+
+class BadInput(CompareError, ValueError):
+    """Bad usage or bad input."""
+
+    exit_code = 2
+
+
+class CannotRun(CompareError):
+    """The job could not be done: a solver would not load, a download failed, the disk is full."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a name that is not among the known ones."""
+    names = list(known)
+    close = difflib.get_close_matches(name.lower(), names, n=1)
+    hint = f"; did you mean {close[0]!r}?" if close else "."
+    return BadInput(f"unknown {what} {name!r}{hint} Known: {', '.join(names) or 'none'}.")

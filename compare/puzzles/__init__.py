@@ -1,0 +1,1 @@
+"""Files and named sets -> puzzles. Also the rules, symmetries and the generator."""

@@ -1,0 +1,143 @@
+"""Seeded puzzles: graded ones, and the odd cases that test a solver."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import cycle
+from random import Random
+
+from compare.errors import BadInput
+from compare.puzzles import rules
+from compare.puzzles.entry import Entry
+from compare.puzzles.symmetry import shuffled
+from solvers import Board, Grid, Puzzle, Solver
+from solvers.bitboard import Bitboard
+from solvers.mrv import Mrv
+from solvers.tuples import Tuples
+
+# What each level needs: singles, pairs, larger tuples, guessing.
+LEVELS = ("easy", "medium", "hard", "evil")
+ATTEMPTS = 2000
+
+
+@cache
+def _searcher(board: Board) -> Solver:
+    return Bitboard() if board.box == "3x3" else Mrv()
+
+
+@cache
+def _deducer(level: str) -> Solver:
+    return Tuples(*{"easy": [1], "medium": [2], "hard": []}[level])
+
+
+def solutions(puzzle: Puzzle, limit: int) -> list[Grid]:
+    return [bytes(grid) for grid in _searcher(puzzle.board).solve(puzzle, limit).solutions]
+
+
+def level_of(puzzle: Puzzle) -> str:
+    return next((name for name in LEVELS[:-1] if _deducer(name).solve(puzzle, 1).solutions), "evil")
+
+
+def full_grid(board: Board, rng: Random) -> Puzzle:
+    """A random solved grid: solve a few parts afresh, each time under a new symmetry."""
+    grid = Puzzle(board, board.plain_solution())
+    share = 0.75 if board.size <= 12 else 0.45  # more is too hard a search on a large board
+    for _ in range(12):
+        givens = bytes(digit * (rng.random() > share) for digit in shuffled(grid, rng).givens)
+        grid = Puzzle(board, rng.choice(solutions(Puzzle(board, givens), 20)))
+    return shuffled(grid, rng)
+
+
+def thinned(puzzle: Puzzle, rng: Random, keep: Callable[[Puzzle], object]) -> Puzzle:
+    """Take clues away in a random order, as long as `keep` holds of what is left."""
+    clues = [cell for cell, given in enumerate(puzzle.givens) if given]
+    for cell in rng.sample(clues, len(clues)):
+        if keep(smaller := puzzle.with_given(cell, 0)):
+            puzzle = smaller
+    return puzzle
+
+
+def graded(board: Board, level: str, rng: Random) -> Puzzle:
+    """A puzzle with one solution that needs exactly this level."""
+    for _ in range(ATTEMPTS):
+        puzzle = full_grid(board, rng)
+        if level == "evil" and board.size <= 12:
+            puzzle = thinned(puzzle, rng, _is_proper)
+        else:
+            solver = _deducer("hard" if level == "evil" else level)
+            puzzle = thinned(puzzle, rng, lambda p: solver.solve(p, 1).solutions)  # noqa: B023
+            if level == "evil":  # a minimal puzzle this large takes hours, so stop just past logic
+                puzzle = _a_few_fewer(puzzle, rng)
+        if level_of(puzzle) == level:
+            return puzzle
+    raise BadInput(f"found no {level} {board.size}x{board.size} puzzle; the board may be too small")
+
+
+def _is_proper(puzzle: Puzzle) -> bool:
+    return len(solutions(puzzle, 2)) == 1
+
+
+def _a_few_fewer(puzzle: Puzzle, rng: Random) -> Puzzle:
+    floor = puzzle.clues - (3 if puzzle.board.size <= 16 else 1)
+    return thinned(puzzle, rng, lambda smaller: smaller.clues >= floor and _is_proper(smaller))
+
+
+def proper(board: Board, rng: Random) -> Puzzle:
+    """A puzzle with one solution, of whatever level it turns out to be."""
+    return thinned(full_grid(board, rng), rng, _is_proper)
+
+
+def with_several(puzzle: Puzzle, rng: Random) -> Puzzle:
+    """From a proper puzzle, one with more solutions."""
+    while _is_proper(puzzle):
+        puzzle = puzzle.with_given(rng.choice([c for c, d in enumerate(puzzle.givens) if d]), 0)
+    return puzzle
+
+
+def with_none(puzzle: Puzzle, rng: Random) -> Puzzle | None:
+    """From a proper puzzle, one without a solution, though no two givens clash."""
+    solution = solutions(puzzle, 1)[0]
+    wrong = [
+        (cell, digit)
+        for cell, digits in enumerate(puzzle.candidates())
+        for digit in digits
+        if digit != solution[cell]
+    ]
+    return puzzle.with_given(*rng.choice(wrong)) if wrong else None
+
+
+def with_clash(puzzle: Puzzle, rng: Random, kind: int) -> Puzzle:
+    """Repeat a given in its row (kind 0), column (1) or box (2), and if possible only there."""
+    board = puzzle.board
+    changed = [
+        puzzle.with_given(other, given)
+        for cell, given in enumerate(puzzle.givens)
+        for other in board.units[board.units_of[cell][kind]]
+        if given and other != cell
+    ]
+    tried = rng.sample(changed, min(len(changed), 30))
+    return min(tried, key=lambda p: len(rules.faults(p, p.givens, blanks_allowed=True)))
+
+
+def graded_entries(board: Board, level: str | None, rng: Random) -> Iterator[Entry]:
+    for name in cycle([level] if level else LEVELS if board.size >= 9 else LEVELS[:1]):
+        yield Entry(graded(board, name, rng), level=name)
+
+
+def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
+    """The empty and a full board and three clashes, then by turns no solution and several."""
+    yield Entry(Puzzle(board, bytes(board.cells)), level="empty", id="empty")
+    yield Entry(full := full_grid(board, rng), level="full", id="solutions=1")
+    yield Entry(with_clash(full, rng, 2), level="clash", id="solutions=0")
+    for kind in range(3):
+        yield Entry(with_clash(proper(board, rng), rng, kind), level="clash", id="solutions=0")
+    for level in cycle(LEVELS if board.size >= 9 else LEVELS[:1]):
+        # Harder puzzles hide the contradiction deeper: from an evil one, no tuple exposes it.
+        for _ in range(ATTEMPTS):
+            puzzle = graded(board, level, rng)
+            broken = with_none(puzzle, rng)
+            if broken and (level != "evil" or _deducer("hard").solve(broken, 1).partial):
+                yield Entry(broken, level="unsolvable", id="solutions=0")
+                break
+        several = with_several(puzzle, rng)
+        if (count := len(solutions(several, 10_000))) < 10_000:
+            yield Entry(several, level="several", id=f"solutions={count}")

@@ -1,0 +1,201 @@
+"""From sources to the puzzles of a run: narrowing, sampling and shuffling."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from pathlib import Path
+from random import Random
+
+from compare.errors import BadInput, unknown
+from compare.puzzles import rules, sets
+from compare.puzzles.entry import Entry
+from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in
+from compare.puzzles.symmetry import Symmetry
+from compare.text import one_line, plural
+from solvers import Board, Puzzle
+
+DEFAULT_SAMPLE = 200
+MAX_PUZZLES = 5_000_000  # in one run, shuffles included: they are held in memory
+
+Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which puzzles are wanted."""
+
+    sets: Sequence[str] = ()
+    files: Sequence[str | Path] = ()
+    level: str | None = None
+    index: int | None = None
+    sample: int | None = None
+    all: bool = False
+    seed: int = 0
+    shuffle: int = 0
+    box: str | None = None
+    skip_bad: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.sets or self.files):
+            raise BadInput("say which puzzles: --set NAME (see `compare sets`) or --file PATH")
+        if self.all and self.sample is not None:
+            raise BadInput("give --sample or --all, not both")
+        for name, least in (("index", 1), ("sample", 1), ("shuffle", 0)):
+            if getattr(self, name) is not None and getattr(self, name) < least:
+                raise BadInput(f"--{name} must be at least {least}")
+        parse_box(self.box)
+
+
+@dataclass
+class Source:
+    """Where the puzzles of one set came from."""
+
+    name: str
+    path: str = ""  # of a user's file or folder
+    sha256: str = ""
+    available: int = 0  # after --level and --index
+    taken: int = 0
+    skipped: int = 0
+
+    def __str__(self) -> str:
+        if self.taken < self.available:
+            return f"a seeded sample of {self.taken:,} of the {self.available:,} puzzles of {self.name}"
+        return f"{plural(self.taken, 'puzzle')} of {self.name}"
+
+
+def parse_box(box: str | None) -> Board | None:
+    try:
+        return Board.of_box(box) if box else None
+    except ValueError as error:
+        raise BadInput(f"--box: {error}") from None
+
+
+def digest(path: Path) -> str:
+    """The checksum of a file or folder, or "" if it is gone or can be read only once."""
+    files = [file for file in files_in(path) if file.is_file()]
+    total = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            total.update(hashlib.file_digest(stream, "sha256").digest())
+    return total.hexdigest() if files else ""
+
+
+def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
+    """Each source with its chosen puzzles. Its counts are known once those have been read."""
+    files = list(dict.fromkeys(map(str, selection.files)))
+    named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
+    short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
+    uses = Counter([*short.values(), *(known.name for known in named)])
+    for known in named:
+        source, path = Source(known.name), known.fetch(warn)
+        sample = None if selection.all else selection.sample or DEFAULT_SAMPLE
+        yield source, _chosen(source, path, selection, sample, warn)
+    for file in files:
+        absolute = "" if file == "-" else str(Path(file).absolute())
+        source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
+        yield source, _chosen(source, file, selection, selection.sample, warn)
+
+
+def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]:
+    found: list[Source] = []
+    entries: list[Entry] = []
+    room = MAX_PUZZLES // max(1, selection.shuffle)
+    for source, chosen in sources(selection, warn):
+        entries += islice(chosen, room - len(entries) + 1)
+        if len(entries) > room:
+            raise BadInput(f"a run takes at most {MAX_PUZZLES:,} puzzles and shuffles; use --sample")
+        source.sha256 = digest(Path(source.path)) if source.path else ""
+        found.append(source)
+    if selection.shuffle:
+        copies = range(1, selection.shuffle + 1)
+        entries = [_shuffled(entry, n, selection.seed) for entry in entries for n in copies]
+    return found, entries
+
+
+def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
+    board, givens = entry.puzzle
+    symmetry = Symmetry.random(board, Random(f"{seed} {shuffle} {entry.puzzle}"))
+    solution = entry.solution and symmetry.apply(entry.solution)
+    return replace(
+        entry, puzzle=Puzzle(board, symmetry.apply(givens)), solution=solution, shuffle=shuffle
+    )
+
+
+def _chosen(
+    source: Source, path: str | Path, selection: Selection, sample: int | None, warn: Warn
+) -> Iterator[Entry]:
+    reader = Reader(warn, parse_box(selection.box), selection.skip_bad)
+    entries: Iterable[Entry] = _narrowed(source, reader.read(path), selection)
+    if sample:
+        entries = _sampled(entries, sample, Random(selection.seed))
+    for entry in _checked(entries, warn):
+        entry.set = source.name
+        source.taken += 1
+        yield entry
+    source.skipped = reader.skipped
+
+
+def _narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> Iterator[Entry]:
+    level = selection.level and selection.level.lower()
+    levels, matches = set(), 0
+    for entry in entries:
+        if level and entry.level != level:
+            levels.add(entry.level)
+            continue
+        matches += 1
+        if selection.index in (None, matches):
+            source.available += 1
+            yield entry
+    if level and not matches:
+        raise unknown(f"level of {source.name}:", level, sorted(levels - {""})[:20])
+    if not source.available:
+        kind = f"{level} puzzle" if level else "puzzle"
+        raise BadInput(f"--index {selection.index}: {source.name} has {plural(matches, kind)}")
+
+
+def _sampled(entries: Iterable[Entry], size: int, rng: Random) -> list[Entry]:
+    """Reservoir sampling: a fair sample of a stream, holding only the sample."""
+    kept: list[Entry] = []
+    for seen, entry in enumerate(entries, 1):
+        if seen <= size:
+            kept.append(entry)
+        elif (place := int(rng.random() * seen)) < size:
+            kept[place] = entry
+    return sorted(kept, key=lambda entry: entry.index)
+
+
+def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
+    """Warn of clashing givens, which still run, and drop supplied solutions that are none."""
+    problems = 0
+
+    def complain(entry: Entry, text: str) -> None:
+        nonlocal problems
+        problems += 1
+        if problems <= MAX_WARNINGS:
+            warn(f"{entry.file}, line {entry.line}: {text}")
+
+    for board, group in groupby(entries, lambda entry: entry.puzzle.board):
+        while batch := list(islice(group, 4096)):  # noqa: B031
+            givens = [entry.puzzle.givens for entry in batch]
+            for entry, clean in zip(batch, rules.obey(board, givens, givens), strict=True):
+                if not clean:
+                    complain(entry, _clash(entry.puzzle))
+            claims = [entry for entry in batch if entry.solution]
+            pairs = [(entry.puzzle, entry.solution or b"") for entry in claims]
+            for entry, solved in zip(claims, rules.are_solutions(pairs), strict=True):
+                if not solved:
+                    complain(entry, "the supplied solution is not one, and is ignored")
+                    entry.solution = None
+            yield from batch
+    if problems > MAX_WARNINGS:
+        warn(f"and {problems - MAX_WARNINGS:,} more like these")
+
+
+def _clash(puzzle: Puzzle) -> str:
+    size = puzzle.board.size
+    shapes = [Board(rows, size // rows) for rows in range(2, size) if size % rows == 0]
+    fitting = [shape.box for shape in shapes if not rules.clash(Puzzle(shape, puzzle.givens))]
+    hint = f"; they would not with --box {fitting[0]}" if fitting else ""
+    return f"the givens clash: {rules.clash(puzzle)}{hint}"

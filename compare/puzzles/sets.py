@@ -1,0 +1,84 @@
+"""The named sets: those that ship with the package, and public ones that are downloaded."""
+
+import csv
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from compare.errors import CannotRun, unknown
+
+DATA = Path(__file__).with_name("data")
+ORIGIN = "https://raw.githubusercontent.com"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("COMPARE_CACHE_DIR") or user_cache_path("compare"))
+
+
+@dataclass(frozen=True)
+class PuzzleSet:
+    name: str
+    puzzles: int
+    about: str
+    credit: str
+    file: str
+    origins: dict[str, str] = field(default_factory=dict)  # repository/commit/path -> sha256
+
+    @property
+    def path(self) -> Path:
+        if not self.origins:
+            return DATA / self.file
+        return Path(os.environ.get("COMPARE_DATA_DIR") or cache_folder()) / self.file
+
+    def fetch(self, say: Callable[[str], None]) -> Path:
+        """The set's file, downloaded first if need be."""
+        if not self.origins:
+            return self.path
+        if self.path.is_file():
+            if hashlib.sha256(self.path.read_bytes()).hexdigest() in self.origins.values():
+                return self.path
+            say(f"{self.path} has the wrong checksum")
+        import pooch  # slow to import
+
+        pooch.get_logger().setLevel("ERROR")
+        say(f"downloading {self.name} to {self.path}")
+        host = os.environ.get("COMPARE_DATA_MIRROR", ORIGIN).rstrip("/")
+        failures = []
+        for origin, digest in self.origins.items():
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                downloader = pooch.HTTPDownloader(timeout=(3, 30))
+                url = f"{host}/{origin}"
+                pooch.retrieve(url, digest, self.file, self.path.parent, downloader=downloader)
+                return self.path
+            except ValueError:
+                failures.append("the checksum is wrong")
+            except OSError as error:  # the errors of requests are among these
+                failures.append(str(error) if len(str(error)) < 80 else type(error).__name__)
+        raise CannotRun(
+            f"could not download {self.name} ({failures[0]}). Get {ORIGIN}/{next(iter(self.origins))}"
+            f" and save it as {self.path}, or set COMPARE_DATA_DIR to a folder with {self.file}."
+        )
+
+
+@cache
+def catalogue() -> dict[str, PuzzleSet]:
+    sets: dict[str, PuzzleSet] = {}
+    with (DATA / "sets.tsv").open(encoding="utf-8") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            known = PuzzleSet(row["set"], int(row["puzzles"]), row["about"], row["credit"], row["file"])
+            known = sets.setdefault(known.name, known)  # a second row is a second origin
+            if row["origin"]:
+                known.origins[row["origin"]] = row["sha256"]
+    return sets
+
+
+def named(name: str) -> PuzzleSet:
+    if name not in catalogue():
+        raise unknown("set", name, catalogue())
+    return catalogue()[name]
