@@ -22,7 +22,7 @@ def _import_our_solvers() -> None:
 
 _import_our_solvers()
 
-from compare.errors import BadInput, CannotRun, CompareError  # noqa: E402
+from compare.errors import BadInput, CannotRun, CompareError, Interrupted  # noqa: E402
 from solvers import __version__  # noqa: E402
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ _HOMES = {
     "running": ("resume", "run"),
 }
 __all__ = [
-    "BadInput", "CannotRun", "Check", "CompareError", "Run", "__version__",
+    "BadInput", "CannotRun", "Check", "CompareError", "Interrupted", "Run", "__version__",
     "check", "fuzz", "load_puzzles", "load_run", "resume", "run",
 ]  # fmt: skip
 

@@ -1,7 +1,9 @@
 """The errors that users are meant to see, each with its exit code."""
 
 import difflib
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class CompareError(Exception):
@@ -16,6 +18,18 @@ class BadInput(CompareError, ValueError):
 
 class CannotRun(CompareError):
     """The job could not be done: a solver would not load, a download failed, the disk is full."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM stopped a run. What was done is in `folder`, and can be resumed."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"interrupted; to go on: {resume_command(folder)}")
+        self.folder = folder
+
+
+def resume_command(folder: Path) -> str:
+    return f"compare run --resume {shlex.quote(str(folder))}"
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:

@@ -70,9 +70,8 @@ class Foreign:
     """
 
     counts = False
-    complete = True
     deterministic = False
-    files: list[str]  # what the solver is made of; their digest is its version
+    files: list[str]  # what the solver is made of; their digest stands in for a version
 
     def supports(self, board: Board) -> bool:
         return True

@@ -34,7 +34,9 @@ class Function(Foreign):
 
         if not callable(getattr(module, name, None)):
             known = [key for key, value in vars(module).items() if inspect.isfunction(value)]
-            raise SolverFault(f"{place} has no function {name}; it has {', '.join(known) or 'none'}")
+            raise SolverFault(
+                f"{place} has no function {name}; it has {', '.join(known) or 'none'}"
+            )
         self.function = getattr(module, name)
         if inspect.isfunction(self.function):
             try:

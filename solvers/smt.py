@@ -38,5 +38,8 @@ class Smt(Solver):
                 names = " ".join(f"p{placement}" for placement in chosen)
                 solver.from_string(f"(assert (not (and true {names})))")  # never this one again
         work = dict(list(solver.statistics()))
-        counters = {"guesses": work.get("sat decisions", 0), "conflicts": work.get("sat conflicts", 0)}
+        counters = {
+            "guesses": work.get("sat decisions", 0),
+            "conflicts": work.get("sat conflicts", 0),
+        }
         return Answer(grids, len(grids) < limit, counters)

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from solvers import Grid, Puzzle
 
+# What each level needs: singles, pairs, larger tuples, guessing.
+LEVELS = ("easy", "medium", "hard", "evil")
+
 
 @dataclass(slots=True)
 class Entry:

@@ -7,16 +7,21 @@ from random import Random
 
 from compare.errors import BadInput
 from compare.puzzles import rules
-from compare.puzzles.entry import Entry
+from compare.puzzles.entry import LEVELS, Entry
+from compare.puzzles.readers.cells import SIZES
 from compare.puzzles.symmetry import shuffled
 from solvers import Board, Grid, Puzzle, Solver
 from solvers.bitboard import Bitboard
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples
 
-# What each level needs: singles, pairs, larger tuples, guessing.
-LEVELS = ("easy", "medium", "hard", "evil")
 ATTEMPTS = 2000
+
+
+def board_of(size: int) -> Board:
+    if size not in SIZES:
+        raise BadInput(f"--size must be one of {', '.join(map(str, SIZES))}")
+    return Board.of_size(size)
 
 
 @cache

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from solvers import Board, Grid, Puzzle
 
+CHUNK = 2048  # grids that numpy gets at once
+
 
 class Fault(NamedTuple):
     cells: tuple[int, ...]
@@ -47,9 +49,11 @@ def are_solutions(pairs: Sequence[tuple[Puzzle, Grid]]) -> list[bool]:
         if len(grid) == len(puzzle.givens) and 0 not in grid:
             by_box.setdefault(puzzle.board.box, []).append(i)
     for box, places in by_box.items():
-        grids, givens = [pairs[i][1] for i in places], [pairs[i][0].givens for i in places]
-        for i, verdict in zip(places, obey(Board.of_box(box), grids, givens), strict=True):
-            verdicts[i] = verdict
+        for start in range(0, len(places), CHUNK):
+            some = places[start : start + CHUNK]
+            grids, givens = [pairs[i][1] for i in some], [pairs[i][0].givens for i in some]
+            for i, verdict in zip(some, obey(Board.of_box(box), grids, givens), strict=True):
+                verdicts[i] = verdict
     return verdicts
 
 

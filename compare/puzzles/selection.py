@@ -59,9 +59,23 @@ class Source:
     taken: int = 0
     skipped: int = 0
 
+    def digest(self) -> str:
+        """The checksum of the file or folder, or "" if it is gone or can be read only once."""
+        known = sets.catalogue().get(self.name)
+        if not self.path and (known is None or known.origins):  # a download has a checksum already
+            return ""
+        path = known.path if known and not self.path else Path(self.path)
+        files = [file for file in files_in(path) if file.is_file()]
+        total = hashlib.sha256()
+        for file in files:
+            with file.open("rb") as stream:
+                total.update(hashlib.file_digest(stream, "sha256").digest())
+        return total.hexdigest() if files else ""
+
     def __str__(self) -> str:
         if self.taken < self.available:
-            return f"a seeded sample of {self.taken:,} of the {self.available:,} puzzles of {self.name}"
+            whole = f"the {self.available:,} puzzles of {self.name}"
+            return f"a seeded sample of {self.taken:,} of {whole}"
         return f"{plural(self.taken, 'puzzle')} of {self.name}"
 
 
@@ -70,16 +84,6 @@ def parse_box(box: str | None) -> Board | None:
         return Board.of_box(box) if box else None
     except ValueError as error:
         raise BadInput(f"--box: {error}") from None
-
-
-def digest(path: Path) -> str:
-    """The checksum of a file or folder, or "" if it is gone or can be read only once."""
-    files = [file for file in files_in(path) if file.is_file()]
-    total = hashlib.sha256()
-    for file in files:
-        with file.open("rb") as stream:
-            total.update(hashlib.file_digest(stream, "sha256").digest())
-    return total.hexdigest() if files else ""
 
 
 def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
@@ -91,7 +95,9 @@ def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator
     for known in named:
         source, path = Source(known.name), known.fetch(warn)
         sample = None if selection.all else selection.sample or DEFAULT_SAMPLE
-        yield source, _chosen(source, path, selection, sample, warn)
+        # The clashes in a set of ours are meant.
+        say = warn if known.origins or selection.box else lambda text: None
+        yield source, _chosen(source, path, selection, sample, say)
     for file in files:
         absolute = "" if file == "-" else str(Path(file).absolute())
         source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
@@ -105,8 +111,10 @@ def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]
     for source, chosen in sources(selection, warn):
         entries += islice(chosen, room - len(entries) + 1)
         if len(entries) > room:
-            raise BadInput(f"a run takes at most {MAX_PUZZLES:,} puzzles and shuffles; use --sample")
-        source.sha256 = digest(Path(source.path)) if source.path else ""
+            raise BadInput(
+                f"a run takes at most {MAX_PUZZLES:,} puzzles and shuffles; use --sample"
+            )
+        source.sha256 = source.digest()
         found.append(source)
     if selection.shuffle:
         copies = range(1, selection.shuffle + 1)
@@ -177,7 +185,7 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
             warn(f"{entry.file}, line {entry.line}: {text}")
 
     for board, group in groupby(entries, lambda entry: entry.puzzle.board):
-        while batch := list(islice(group, 4096)):  # noqa: B031
+        while batch := list(islice(group, rules.CHUNK)):
             givens = [entry.puzzle.givens for entry in batch]
             for entry, clean in zip(batch, rules.obey(board, givens, givens), strict=True):
                 if not clean:

@@ -60,8 +60,9 @@ class PuzzleSet:
                 failures.append("the checksum is wrong")
             except OSError as error:  # the errors of requests are among these
                 failures.append(str(error) if len(str(error)) < 80 else type(error).__name__)
+        url = f"{ORIGIN}/{next(iter(self.origins))}"
         raise CannotRun(
-            f"could not download {self.name} ({failures[0]}). Get {ORIGIN}/{next(iter(self.origins))}"
+            f"could not download {self.name} ({failures[0]}). Get {url}"
             f" and save it as {self.path}, or set COMPARE_DATA_DIR to a folder with {self.file}."
         )
 
@@ -71,7 +72,9 @@ def catalogue() -> dict[str, PuzzleSet]:
     sets: dict[str, PuzzleSet] = {}
     with (DATA / "sets.tsv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
-            known = PuzzleSet(row["set"], int(row["puzzles"]), row["about"], row["credit"], row["file"])
+            known = PuzzleSet(
+                row["set"], int(row["puzzles"]), row["about"], row["credit"], row["file"]
+            )
             known = sets.setdefault(known.name, known)  # a second row is a second origin
             if row["origin"]:
                 known.origins[row["origin"]] = row["sha256"]

@@ -203,6 +203,7 @@ def write_grid(grid: Address, a: Vector, b: Vector, c: Vector) -> None:
         ones, twos, fours = d1 | d3 | d5 | d7 | d9, d2 | d3 | d6 | d7, d4 | d5 | d6 | d7
         v.spell(grid + 27 * band, ones, twos, fours, d8 | d9)
 
+
 @kernel
 def search(givens: Address, limit: int, solutions: Address) -> tuple[int, int]:
     """Write up to `limit` solutions, 81 bytes each. Returns how many, and the guesses."""

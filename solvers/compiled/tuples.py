@@ -99,9 +99,7 @@ def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) ->
 
 
 @kernel
-def note(
-    log: Array, line: int, unit: int, places: int, digits: int, cell: int, struck: int
-) -> int:
+def note(log: Array, line: int, unit: int, places: int, digits: int, cell: int, struck: int) -> int:
     log[line, 0], log[line, 1], log[line, 2] = unit, places, digits
     log[line, 3], log[line, 4] = cell, struck
     return line + 1

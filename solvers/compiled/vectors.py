@@ -38,7 +38,9 @@ def instruction(result: Any, build: Callable[..., Any]) -> Any:
     def typer(_: Any, *kinds: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
             values = [
-                context.cast(builder, value, kind, INT) if isinstance(kind, types.Integer) else value
+                context.cast(builder, value, kind, INT)
+                if isinstance(kind, types.Integer)
+                else value
                 for value, kind in zip(cgutils.unpack_tuple(builder, packed[0]), kinds, strict=True)
             ]
             built = build(builder, *values)

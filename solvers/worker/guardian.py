@@ -18,16 +18,16 @@ import time
 from solvers.worker.serve import serve
 from solvers.worker.usage import descendants
 
-PR_SET_CHILD_SUBREAPER = 36
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def main(requests: int, replies: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":  # orphans become our children, even those in a session of their own
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
     scratch = tempfile.mkdtemp(prefix="compare-")
     worker = os.fork()
     if worker == 0:
+        _ask_linux(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.set_inheritable(requests, False)
@@ -55,6 +55,11 @@ def main(requests: int, replies: int) -> None:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
     os._exit(status)
+
+
+def _ask_linux(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _kill_the_rest() -> None:

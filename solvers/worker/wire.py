@@ -1,7 +1,8 @@
 """What the engine and a worker say to each other: plain tuples, marshalled, behind a length.
 
 The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Then it sends
-requests, (limit, [(box, givens), ...]), and gets a `Reply` for each puzzle as it is finished.
+requests, (limit, seconds, [(box, givens), ...]), and gets a `Reply` for each puzzle as it is
+finished, then None. Once the seconds are over, the worker starts no further puzzle of the request.
 A request with limit 0 is a warm-up.
 """
 

@@ -27,7 +27,8 @@ def files_in(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.rglob("*")
-        if file.is_file() and not any(p.startswith((".", "~$")) for p in file.relative_to(path).parts)
+        if file.is_file()
+        and not any(p.startswith((".", "~$")) for p in file.relative_to(path).parts)
     )
 
 
@@ -61,7 +62,9 @@ class Reader:
             in_folder, found = file != Path(source), False
             try:
                 with file.open("rb") as stream:
-                    for entry in self.read_stream(stream, str(file), file.stat().st_size, in_folder):
+                    for entry in self.read_stream(
+                        stream, str(file), file.stat().st_size, in_folder
+                    ):
                         found = True
                         yield entry
             except OSError as error:
@@ -119,5 +122,7 @@ class Reader:
         may_be_solved = 0 not in new.givens and 0 in old.givens and before.solution is None
         if may_be_solved and old.clues >= old.board.size and rules.is_solution(old, new.givens):
             before.solution = new.givens
-            return Notice(entry.line, "this full grid is taken as the solution of the puzzle before")
+            return Notice(
+                entry.line, "this full grid is taken as the solution of the puzzle before"
+            )
         return entry

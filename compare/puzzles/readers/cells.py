@@ -113,7 +113,9 @@ def value_of(symbol: str) -> int:
 
 def board_for(size: int, box: Board | None) -> Board:
     if box and box.size != size:
-        raise Misread(f"the puzzle is {size}x{size}, but --box {box.box} is for {box.size}x{box.size}")
+        raise Misread(
+            f"the puzzle is {size}x{size}, but --box {box.box} is for {box.size}x{box.size}"
+        )
     if size > MAX_SIZE:
         raise Misread(f"the board is {size}x{size}, and the limit is {MAX_SIZE}x{MAX_SIZE}")
     if not box and size not in SIZES:
@@ -146,9 +148,9 @@ def _digits(cells: Sequence[str], board: Board) -> Grid:
         values = {symbol: value and value - 9 for symbol, value in values.items()}  # A is 1
         for x in used & {"x", "X"}:
             values[x] = 24 if size >= 24 and cells.count(x) <= size else 0
-    elif size > 9 and zero and other_blanks and highest < size:
-        if sum(cells.count(symbol) for symbol in zero) <= size:  # 0 to F, with another blank
-            values = {s: 0 if s in other_blanks else value + 1 for s, value in values.items()}
+    elif size > 9 and other_blanks and highest < size and 0 < sum(map(cells.count, zero)) <= size:
+        # 0 to F, with another blank
+        values = {s: 0 if s in other_blanks else value + 1 for s, value in values.items()}
     for cell, symbol in enumerate(cells):
         if values[symbol] > size:
             name = board.cell_name(cell)
@@ -181,7 +183,7 @@ def parse_field(text: str, box: Board | None) -> Puzzle:
 
 
 def looks_like_puzzle(word: str) -> bool:
-    """Was this word meant as a whole puzzle, even if it is not a good one? Ids and hashes are not."""
+    """Was this word meant as a whole puzzle, even if a bad one? Ids and hashes are not."""
     if len(word) < 16:
         return "+" in word and bool(ROUNDED.fullmatch(word))
     if len(word) < 26 and re.fullmatch(r"\d\.\d+[eE]\+\d\d", word):

@@ -87,7 +87,9 @@ def _cells(lines: list[str], board: Board) -> list[str]:
     for step, gap, left in product((1, 2, 3, 4), range(5), range(min(min(filled), 40) + 1)):
         columns = [left + column * step + column // box * gap for column in range(size)]
         inside_boxes = {
-            i for first in range(0, size, box) for i in range(columns[first], columns[first + box - 1] + 1)
+            i
+            for first in range(0, size, box)
+            for i in range(columns[first], columns[first + box - 1] + 1)
         }
         if filled <= set(columns) and not bars & (inside_boxes if step < 4 else set(columns)):
             readings.append([line[i : i + 1] for line in lines for i in columns])

@@ -23,7 +23,9 @@ from compare.puzzles.readers.cells import (
 from solvers import Board, Puzzle
 from solvers.puzzle import MIN_SIZE
 
-_DATE = re.compile(r"\W*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)([ T][\d:.]+)?\W*")
+_DATE = re.compile(
+    r"\W*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)([ T][\d:.]+)?\W*"
+)
 
 
 class Row(NamedTuple):
@@ -189,7 +191,9 @@ def _read_rows(rows: list[Row], box: Board | None, previous: Puzzle | None) -> I
         yield _entry(first, rows[0].cells, box) if size > 25 else _lone(rows[0])
     elif odd := [row for row in rows if len(row.cells) != size]:
         if len(rows) % size:
-            yield Bad(odd[0].line, f"{len(odd[0].cells)} cells, but the lines beside it have {size}")
+            yield Bad(
+                odd[0].line, f"{len(odd[0].cells)} cells, but the lines beside it have {size}"
+            )
             return
         for start in range(0, len(rows), size):
             grid = rows[start : start + size]

@@ -3,16 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any, TextIO
+from typing import TextIO
 
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import cells
-from compare.puzzles.readers.cells import Bad, Found, Misread, Notice, role_of
+from compare.puzzles.readers.cells import Found
 from compare.puzzles.readers.json_values import MAX_DEPTH, Path, walk
 from compare.puzzles.readers.streams import MAX_LINE, MB, Unreadable, numbered_lines
-from compare.puzzles.readers.text import LEVELS
-from solvers import Board, Puzzle
+from solvers import Board
 
 MAX_DOCUMENT = 512 * MB
 WINDOW = 1 << 15  # a longer value is taken apart rather than decoded whole, to spare memory
@@ -36,7 +33,9 @@ def read_json(text: TextIO, start: str, box: Board | None) -> Iterator[Found]:
     while part := text.read(MAX_LINE):
         document += part
         if len(document) > MAX_DOCUMENT:
-            raise Unreadable(f"the JSON is over the limit of {MAX_DOCUMENT // MB} MB; use JSON Lines")
+            raise Unreadable(
+                f"the JSON is over the limit of {MAX_DOCUMENT // MB} MB; use JSON Lines"
+            )
     yield from _Document(document, 1, box).read()
 
 
@@ -140,5 +139,3 @@ class _Document:
             else:
                 break
         return line + self.text.count("\n", start, self.at)
-
-

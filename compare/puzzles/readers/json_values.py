@@ -41,7 +41,9 @@ class _Meant(str):
     """A string that stands where a puzzle should, whatever it looks like."""
 
 
-def _walk_object(value: dict[str, Any], path: Path, box: Board | None) -> Iterator[tuple[Path, Found]]:
+def _walk_object(
+    value: dict[str, Any], path: Path, box: Board | None
+) -> Iterator[tuple[Path, Found]]:
     roles = {key: role_of(key) for key in value}
     solution = next((v for k, v in value.items() if roles[k] == "solution" and _is_puzzle(v)), None)
     direct = [key for key in value if roles[key] != "solution" and _is_puzzle(value[key])]

@@ -106,7 +106,9 @@ def _encoding(head: bytes) -> str:
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
-            raise Unreadable(f"the line is longer than the limit of {MAX_LINE:,} characters", number)
+            raise Unreadable(
+                f"the line is longer than the limit of {MAX_LINE:,} characters", number
+            )
         yield number, plain(line.rstrip("\n\x1a\x00"))
 
 

@@ -35,7 +35,9 @@ LEVELS = re.compile(
 _BARE = re.compile(r"[0-9.]{81}")
 _WORD = re.compile(r"""[^\s,;|:="'()\[\]{}]+""")
 _COMMENT = re.compile(r"\s*\"?(#(?!\d+\W)|//|%)")
-_RULE = re.compile(r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*")
+_RULE = re.compile(
+    r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
+)
 _OPEN_QUOTE = re.compile(r'(^|[,;\t])"([^"]|"")*$')
 _SECTION = re.compile(r"\W*\[([A-Za-z ]{3,})\]\W*")
 _PLAY_SECTIONS = {"state", "pencilmarks", "colours", "colors", "pencilmarkcolours", "undo", "redo"}
@@ -65,11 +67,15 @@ class TextReader:
                 count, busy = count + (not isinstance(item, Notice)), number
                 yield item
             if number - busy > MAX_IDLE_LINES:
-                raise Unreadable(f"no puzzle in {MAX_IDLE_LINES:,} lines, which is the limit", number)
+                raise Unreadable(
+                    f"no puzzle in {MAX_IDLE_LINES:,} lines, which is the limit", number
+                )
         yield from self.end_block()
         if self.promised and self.promised[1] != count:
             line_number, promised = self.promised
-            yield Notice(line_number, f"the line announces {promised:,} puzzles, but {count:,} follow")
+            yield Notice(
+                line_number, f"the line announces {promised:,} puzzles, but {count:,} follow"
+            )
 
     def read_line(self, number: int, line: str) -> Iterable[Found]:
         if _BARE.fullmatch(line) and not (self.block or self.about or self.table or self.skipping):

@@ -50,7 +50,9 @@ def read_xml(text: TextIO, box: Board | None) -> Iterator[Found]:
         if len(about) > MAX_DEPTH:
             refuse(f"the XML is nested deeper than the limit of {MAX_DEPTH}")
         # Descriptions first, then the puzzle, then its solution.
-        for name in sorted(attributes, key=lambda n: (role_of(n) == "solution", len(attributes[n]))):
+        for name in sorted(
+            attributes, key=lambda n: (role_of(n) == "solution", len(attributes[n]))
+        ):
             take(name, attributes[name], promised=(tag, name) == ("game", "data"))
 
     def add_text(more: str) -> None:

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+ARGS ?= --set 17hint
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c pins.txt
+
+.PHONY: run test lint
+
+run: $(VENV)/run.ready
+	$(BIN)/compare run $(ARGS)
+
+test: $(VENV)/test.ready
+	$(BIN)/pytest -n 2 --dist loadscope
+
+lint: $(VENV)/dev.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); false; }
+
+$(VENV)/run.ready: pyproject.toml pins.txt | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/%.ready: pyproject.toml pins.txt | $(BIN)/python
+	$(INSTALL) -e '.[$*]'
+	@touch $@

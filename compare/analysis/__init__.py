@@ -1,0 +1,1 @@
+"""DataFrame -> DataFrame: summaries, rankings, regressions. No I/O."""

@@ -1,0 +1,75 @@
+"""One solver before and after: what it no longer answers, and how its speed has changed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from compare.analysis.intervals import Z, geometric
+from compare.analysis.solves import TICK_S
+
+# The puzzles of one run share its machine's mood, so however many there are, the interval is at
+# least this wide each way. docs/performance.md has the measurements behind the first.
+NOISE_BETWEEN_RUNS = 1.12
+NOISE_WITHIN_A_RUN = 1.03
+NOISE_BETWEEN_MACHINES = 2.0
+NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
+NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
+
+
+def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
+    """A row for each `content`, over its repeats.
+
+    Its cost is CPU time, scaled to a machine on which the yardstick takes `yardstick`, plus the
+    time spent asleep, which a slow machine does not stretch.
+    """
+    own = solves["yardstick_s"].where(solves["yardstick_s"] > 0)
+    speed = (yardstick / own.fillna(own.median())).fillna(1) if yardstick else 1
+    timed = solves["answered"] | (solves["status"] == "timeout")
+    cost = solves["cpu_s"] * speed + solves["wait_s"]
+    failed = solves[~solves["answered"]].drop_duplicates("content").set_index("content")
+    table = solves.assign(
+        cost=cost.clip(lower=TICK_S).where(timed),
+        raw=solves["wall_s"].clip(lower=TICK_S).where(timed),
+        guesses=solves["guesses"].astype(float),
+    ).groupby("content")
+    result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
+    result[["cost", "raw"]] = table[["cost", "raw"]].median()
+    result["slowest"], result["answered"] = table["wall_s"].max(), table["answered"].all()
+    result["failure"], result["detail"] = failed["status"], failed["detail"]
+    return result
+
+
+def matched(old: pd.DataFrame, new: pd.DataFrame, corrected: bool) -> pd.DataFrame:
+    """The puzzles that both have, with the baseline's columns ending in `_old`."""
+    yardstick = float(old["yardstick_s"].median()) if corrected else None
+    return per_puzzle(new, yardstick).join(per_puzzle(old, yardstick), how="inner", rsuffix="_old")
+
+
+def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.DataFrame, int]:
+    """The puzzles that are no longer answered, and how many others flipped near the limit."""
+    gone = both[both["answered_old"] & ~both["answered"] & (both["failure"] != "wrong")]
+    near = gone["slowest_old"] * max(1.0, slower_machine) > NEAR_THE_LIMIT * limit
+    flipped = near & (gone["failure"] == "timeout")
+    return gone[~flipped], int(flipped.sum())
+
+
+def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
+    """New time over old, as a geometric mean. A new timeout counts as the time that it got."""
+    timed = both[both["answered_old"] & both["cost"].notna()]
+    count = timed["puzzle"].nunique()
+    if not count:
+        return {"puzzles": 0, "verdict": "not timed"}
+    puzzles = timed["puzzle"].to_numpy()
+    ratio, low, high = geometric((timed["cost"] / timed["cost_old"]).to_numpy(), puzzles)
+    chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5
+    margin = float(np.exp(np.hypot(chance, np.log(noise))))
+    beyond = max(margin, 1 + threshold / 100)
+    return {
+        "puzzles": count,
+        "raw_ratio": geometric((timed["raw"] / timed["raw_old"]).to_numpy(), puzzles)[0],
+        "ratio": ratio,
+        "low": ratio / margin,
+        "high": ratio * margin,
+        "verdict": "slower" if ratio > beyond else "faster" if ratio < 1 / beyond else "no change",
+    }

@@ -1,0 +1,63 @@
+"""The command line: one thin file per command. Each imports its job only when it runs."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from compare.cli import check, fuzz, report, run, sets, solve, solvers
+from compare.errors import CompareError
+from compare.text import one_line
+from solvers import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (run.run, solve.solve, report.report, check.check, fuzz.fuzz, solvers.solvers):
+    app.command()(command)
+app.add_typer(sets.app, name="sets")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"compare {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Run the same Sudoku puzzles through different solvers, verify every answer, and time them.
+
+    Start with: compare run --set 17hint
+
+    Exit codes: 0 done, 1 a wrong answer or lost ground, 2 bad usage or input, 3 slower, 4 could
+    not do the job, 130 interrupted.
+    """
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin beside the solvers
+    if sys.path and sys.path[0] == os.getcwd():  # noqa: PTH109
+        del sys.path[
+            0
+        ]  # under `python -m`, a user's random.py or mip.py must not replace a library
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="compare")
+    except (CompareError, OSError) as error:
+        print(f"error: {one_line(str(error), 2000)}", file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, CompareError) else 4)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,68 @@
+"""What `run` and `report` print: results on standard output, the rest on standard error."""
+
+import sys
+import time
+from pathlib import Path
+
+from rich import progress
+from rich.console import Console
+
+from compare.report.terminal import print_study
+from compare.runs.manifest import Manifest
+from compare.text import listing, one_line, plural, warn
+from compare.workflows.listener import Listener
+from compare.workflows.loading import Run
+
+LOG_EVERY_S = 30  # off a terminal
+
+
+class Progress(Listener):
+    def __init__(self) -> None:
+        self.bar = progress.Progress(
+            progress.TextColumn("{task.description}"),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("remaining"),
+            progress.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            refresh_per_second=2,  # drawing takes time from a solver's core
+            speed_estimate_period=600,
+            transient=True,
+            disable=not sys.stderr.isatty(),
+        )
+        self.task = self.bar.add_task("starting the solvers")
+        self.logged = time.monotonic()
+
+    def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
+        puzzles = listing([str(source) for source in manifest.sources])
+        seed, done = manifest.settings.seed, manifest.solves - missing
+        sampled = any(source.taken < source.available for source in manifest.sources)
+        hint = f" (--seed {seed}; --all runs every one)" if sampled else ""
+        solves = plural(manifest.solves, "solve") + (
+            f", {missing:,} of them missing" if done else ""
+        )
+        text = f"Running {puzzles}{hint} through {listing(manifest.labels)}: {solves}."
+        print(one_line(text, 5000), flush=True)
+        self.bar.update(self.task, total=manifest.solves, completed=done)
+        if not self.bar.disable:
+            self.bar.start()
+
+    def advanced(self, solves: int) -> None:
+        self.bar.update(self.task, advance=solves, description="solving")
+        if self.bar.disable and time.monotonic() > self.logged + LOG_EVERY_S:
+            self.logged, task = time.monotonic(), self.bar.tasks[0]
+            left = f", about {task.time_remaining:,.0f} s remaining" if task.time_remaining else ""
+            self.warn(f"{task.completed:,} of {task.total:,} solves{left}")
+
+    def stopped(self) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
+
+
+def show_run(run: Run, report: Path) -> None:
+    print_study(run.study, Console(width=None if sys.stdout.isatty() else 200))
+    sys.stdout.flush()
+    for warning in run.warnings:
+        warn(f"warning: {warning}")
+    print(f"Report: {one_line(str(report), 5000)}")

@@ -1,0 +1,50 @@
+"""A puzzle typed at a terminal, row by row."""
+
+import contextlib
+import sys
+
+from compare.errors import BadInput
+from compare.puzzles.readers.cells import Misread, parse_field, split_cells, value_of
+from compare.text import warn
+from solvers import Board, Grid, Puzzle
+
+
+def ask_for_puzzle(board: Board) -> Puzzle:
+    with contextlib.suppress(ImportError):
+        import readline  # noqa: F401 (importing it gives `input` its line editing)
+    size = board.size
+    warn(f"Type {size} rows of {size} cells, with 0 . ? or a space for a blank.")
+    warn("`back` takes back a row. For another size, start again with --box.")
+    rows: list[Grid] = []
+    while len(rows) < size:
+        line = _read(f"row {len(rows) + 1}: ")
+        if line.strip().lower() == "back":
+            rows = rows[:-1]
+            continue
+        try:
+            if not rows and len(line.strip()) >= board.cells:  # the whole puzzle, pasted
+                return parse_field(line, board)
+            rows.append(parse_row(line, size))
+        except Misread as error:
+            warn(f"{error}; type that row again")
+    return Puzzle(board, b"".join(rows))
+
+
+def parse_row(line: str, size: int) -> Grid:
+    cells = list(line) if len(line) == size else split_cells(line)
+    if len(cells) != size:
+        typed = len(line) if len(line) < size + 2 else len(cells)
+        raise Misread(f"that is {typed} cells, not {size}")
+    for cell in cells:
+        if value_of(cell) > size:
+            raise Misread(f"{cell!r} is not a digit from 1 to {size}, nor a blank")
+    return bytes(map(value_of, cells))
+
+
+def _read(prompt: str) -> str:
+    if not sys.stdout.isatty():  # keep the prompt out of the results
+        print(prompt, end="", file=sys.stderr, flush=True)
+    try:
+        return input(prompt if sys.stdout.isatty() else "")
+    except EOFError:
+        raise BadInput("the input ended before the last row") from None

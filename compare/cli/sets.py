@@ -1,0 +1,99 @@
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from compare.cli.options import Box, Files, Index, Level, Seed, Sets, SkipBad, option
+from compare.errors import BadInput
+from compare.text import warn
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+class Format(StrEnum):
+    lines = "lines"
+    csv = "csv"
+
+
+@app.callback(invoke_without_command=True)
+def sets(context: typer.Context) -> None:
+    """List the named sets; or show, fetch or generate puzzles."""
+    from compare.puzzles.sets import catalogue
+
+    if context.invoked_subcommand is None:
+        print(f"{'name':14} {'puzzles':>7}  {'here':10}  what, and its source")
+        for known in catalogue().values():
+            here = (
+                "bundled" if not known.origins else "downloaded" if known.path.is_file() else "no"
+            )
+            print(f"{known.name:14} {known.puzzles:7}  {here:10}  {known.about} ({known.credit})")
+
+
+@app.command()
+def show(
+    sets: Sets = None,
+    files: Files = None,
+    level: Level = None,
+    index: Index = None,
+    sample: Annotated[int | None, option("A seeded sample, as `run` takes it.", "N")] = None,
+    seed: Seed = 0,
+    box: Box = None,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Print every puzzle of a source, one a line."""
+    import shutil
+    import tempfile
+
+    from compare.puzzles.selection import Selection, sources
+
+    wanted = Selection(
+        sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad
+    )
+    # Held back, so that a bad line far down prints an error and not half a list.
+    with tempfile.SpooledTemporaryFile(1 << 24, "w+") as lines:
+        for _, entries in sources(wanted, warn):
+            for entry in entries:
+                lines.write(f"{entry.puzzle}\n")
+        lines.seek(0)
+        shutil.copyfileobj(lines, sys.stdout)
+
+
+@app.command()
+def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Download sets now, and print where they are."""
+    from compare.puzzles.sets import named
+
+    for known in [named(name) for name in names]:
+        print(known.fetch(warn))
+
+
+@app.command()
+def generate(
+    count: Annotated[int, option("How many. Default: 10.", "N")] = 10,
+    size: Annotated[int, option("Of the board. Default: 9.", "N")] = 9,
+    level: Annotated[
+        str | None,
+        option(
+            "easy, medium, hard or evil: needs singles, pairs, larger tuples or guessing. "
+            "Default: each in turn. Also edge (odd cases) and 17hint (17 clues; slow).",
+            "NAME",
+        ),
+    ] = None,
+    seed: Seed = 0,
+    format: Annotated[
+        Format, option("csv keeps each puzzle's level. Default: lines.")
+    ] = Format.lines,
+    out: Annotated[Path | None, option("A new file. Default: standard output.", "FILE")] = None,
+) -> None:
+    """Make fresh puzzles."""
+    from compare.workflows.generating import generate_lines
+
+    if out and out.exists():
+        raise BadInput(f"{out} exists already; choose another --out")
+    lines = generate_lines(count, size, level, seed, format is Format.csv, warn)
+    if out:
+        out.write_text("".join(lines))
+    else:
+        sys.stdout.writelines(lines)

@@ -1,0 +1,29 @@
+from compare.errors import CannotRun
+from compare.text import one_line
+
+
+def solvers() -> None:
+    """List the solvers, with their versions and options."""
+    from compare.engine import registry
+
+    for name in registry.names():
+        try:
+            adapter = registry.adapter(name)
+        except CannotRun as error:
+            print(f"{name}\n    {one_line(str(error))}\n")
+            continue
+        solver, version = adapter.solver, adapter.version
+        state = f"{adapter.library.name} {version}" if version else f"missing: {adapter.install}"
+        print(f"{name} ({state}){', runs by default' if name in registry.DEFAULT_SOLVERS else ''}")
+        if solver.__doc__:
+            print(f"    {solver.__doc__.strip().splitlines()[0]}")
+        counts = "counts solutions" if solver.counts else "finds one solution"
+        print(f"    Boards {solver.boards}; {counts if solver.complete else 'may end stuck'}.")
+        for key, option in solver.options.items():
+            default = (
+                str(option.default).lower() if isinstance(option.default, bool) else option.default
+            )
+            choices = f" ({', '.join(option.choices)})" if option.choices else ""
+            print(f"    {key}={default}: {option.help}{choices}")
+        print()
+    print("Your own: --solver file.py:function, cmd:COMMAND or pipe:COMMAND.")

@@ -1,0 +1,1 @@
+"""Plan -> workers under limits -> verified rows."""

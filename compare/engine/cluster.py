@@ -1,0 +1,198 @@
+"""Batches on a Dask cluster. Each Dask worker runs the same lanes as a local run does."""
+
+import contextlib
+import logging
+import shutil
+import socket
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from compare.engine.dispatch import Pending
+from compare.engine.lane import Lanes, Outcome, Setup
+from compare.engine.plan import Job
+from compare.engine.specs import Spec
+from compare.engine.worker import Stopped
+from compare.errors import CannotRun, CompareError
+from solvers import __version__
+
+CONNECT_S = 10
+LEASE_S = 5  # a host that hears nothing from the run for this long ends its solvers
+MAX_SHIPPED = 64 << 20
+
+Files = dict[str, bytes]  # by absolute path
+
+
+class Cluster:
+    def __init__(self, address: str, setup: Setup, jobs: int, say: Callable[[str], None]) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise CannotRun("--cluster needs Dask: pip install distributed") from None
+        self.say, self.run_id = say, uuid.uuid4().hex
+        self.parcel = (self.run_id, setup, _files_to_send(setup))
+        self.threads, self.looked, self.checked = -1, 0.0, set[str]()
+        self.exits = contextlib.ExitStack()
+        try:
+            where: Any = address
+            if address == "local":
+                where = distributed.LocalCluster(
+                    n_workers=jobs,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address="127.0.0.1:0",
+                    worker_dashboard_address="127.0.0.1:0",
+                    silence_logs=logging.CRITICAL,
+                )
+                self.exits.enter_context(where)
+            self.client: Any = distributed.Client(where, timeout=CONNECT_S, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            self.exits.close()
+            raise CannotRun(f"could not reach a Dask scheduler at {address}: {error}") from None
+        self.exits.enter_context(self.client)
+
+    def lanes(self) -> int:
+        """Once a second: count the workers, check any new one, and renew the lease."""
+        if time.monotonic() > self.looked + 1:
+            try:
+                if self.client.status != "running":
+                    raise OSError("the connection is closed")
+                workers = self.client.nthreads()
+                self.renew(list(workers))
+            except OSError as error:
+                raise CannotRun(f"lost the Dask scheduler: {error}") from None
+            if self.threads and not workers:
+                self.say("the cluster has no workers just now; waiting for one")
+            self.threads, self.looked = sum(workers.values()), time.monotonic()
+        return self.threads
+
+    def renew(self, workers: list[str]) -> None:
+        if new := sorted(set(workers) - self.checked):
+            versions = self.client.run(eval, _VERSION, workers=new, on_error="return")
+            for worker, version in versions.items():
+                if version != __version__ and not isinstance(version, OSError | KeyError):
+                    raise CannotRun(f"{worker} needs compare {__version__}, and has: {version}")
+            self.checked.update(new)
+        # Not waited for: a worker that has just died would hold up the others' leases.
+        self.client.loop.add_callback(self.renew_quietly)
+
+    async def renew_quietly(self) -> None:
+        with contextlib.suppress(Exception):
+            await self.client.run(_renew, self.run_id, on_error="ignore", asynchronous=True)
+
+    def submit(self, jobs: list[Job]) -> Pending:
+        try:
+            key = f"compare-{uuid.uuid4().hex}"
+            pending: Pending = self.client.submit(_Batch(self.parcel, jobs), key=key)
+        except Exception as error:
+            raise CannotRun(f"lost the Dask scheduler: {error}") from None
+        return pending
+
+    def outcome(self, pending: Any, jobs: list[Job]) -> Outcome:
+        try:
+            outcome: Outcome = pending.result(timeout=1 + CONNECT_S)
+        except (Stopped, TimeoutError):  # the lease ran out, or its worker died with the result
+            return Outcome([], jobs)
+        except CompareError:
+            raise
+        except Exception as error:
+            raise CannotRun(f"the cluster failed: {type(error).__name__}: {error}") from None
+        return outcome
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # the leases run out in any case
+            if self.client.status == "running":
+                self.client.run(_end, self.run_id, on_error="ignore", callback_timeout=1)
+        with contextlib.suppress(Exception):
+            self.exits.close()
+
+
+# An expression and not a function of ours, which a host without compare could not even unpickle.
+_VERSION = "__import__('compare').__version__"
+
+
+def _files_to_send(setup: Setup) -> Files:
+    """A function's files, and those that a command names by a relative path."""
+    files = {}
+    for spec in setup.specs:
+        for name in setup.facts[spec.label].files if spec.folder else []:
+            if spec.recipe.kind == "function" or not Path(name).is_absolute():
+                path = Path(spec.folder, name)
+                if path.stat().st_size > MAX_SHIPPED:
+                    raise CannotRun(
+                        f"{path} is over {MAX_SHIPPED >> 20} MB: install it on each host"
+                    )
+                files[str(path)] = path.read_bytes()
+    return files
+
+
+# What follows runs in the Dask workers.
+
+
+class _Guest:
+    """One run's lanes and files on this host."""
+
+    def __init__(self, run_id: str, setup: Setup, files: Files) -> None:
+        self.root = Path(tempfile.mkdtemp(prefix="compare-"))
+        for name, content in files.items():
+            copy = self.moved(name)
+            copy.write_bytes(content)
+            copy.chmod(0o700)
+        self.lanes = Lanes(replace(setup, specs=[self.rehomed(spec) for spec in setup.specs]))
+        self.heard = time.monotonic()
+        threading.Thread(target=self.watch, args=[run_id], daemon=True).start()
+
+    def moved(self, path: str) -> Path:
+        copy = self.root / path.lstrip("/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        return copy
+
+    def rehomed(self, spec: Spec) -> Spec:
+        if not spec.folder:
+            return spec
+        folder, recipe = self.moved(spec.folder), spec.recipe
+        folder.mkdir(exist_ok=True)
+        if recipe.kind == "function" and recipe.target.startswith("/"):
+            recipe = recipe._replace(target=f"{self.root}{recipe.target}")
+        return replace(spec, recipe=recipe, folder=str(folder))
+
+    def watch(self, run_id: str) -> None:
+        while not self.lanes.stop.wait(0.5):
+            if time.monotonic() > self.heard + LEASE_S:
+                _end(run_id)
+
+
+_guests: dict[str, _Guest] = {}
+_lock = threading.Lock()
+
+
+class _Batch:
+    """A task as one object, so that Dask does not search its thousands of jobs for futures."""
+
+    def __init__(self, parcel: tuple[str, Setup, Files], jobs: list[Job]) -> None:
+        self.parcel, self.jobs = parcel, jobs
+
+    def __call__(self) -> Outcome:
+        run_id = self.parcel[0]
+        with _lock:
+            guest = _guests[run_id] = _guests.get(run_id) or _Guest(*self.parcel)
+        try:
+            return guest.lanes.run(self.jobs)
+        except CompareError as error:
+            raise CannotRun(f"on {socket.gethostname()}: {error}") from None
+
+
+def _renew(run_id: str) -> None:
+    if guest := _guests.get(run_id):
+        guest.heard = time.monotonic()
+
+
+def _end(run_id: str) -> None:
+    if guest := _guests.pop(run_id, None):
+        guest.lanes.close()
+        shutil.rmtree(guest.root, ignore_errors=True)

@@ -1,0 +1,79 @@
+"""Keeping every lane busy until the plan is done, on this machine or on a cluster."""
+
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+from compare.engine.lane import Lanes, Outcome
+from compare.engine.plan import Job, Plan
+from compare.engine.rows import Row
+
+TICK_S = 0.5
+
+
+class Pending(Protocol):
+    def add_done_callback(self, fn: Callable[[Any], object]) -> None: ...
+
+
+class Place(Protocol):
+    """Where batches run."""
+
+    def lanes(self) -> int:
+        """How many can run at once just now."""
+
+    def submit(self, jobs: list[Job]) -> Pending: ...
+
+    def outcome(self, pending: Any, jobs: list[Job]) -> Outcome: ...
+
+    def close(self) -> None: ...
+
+
+class Here:
+    """This machine. The threads only wait for workers, so they hardly compete for Python."""
+
+    def __init__(self, lanes: Lanes, jobs: int) -> None:
+        self.pool, self.jobs, self.threads = lanes, jobs, ThreadPoolExecutor(jobs)
+
+    def lanes(self) -> int:
+        return self.jobs
+
+    def submit(self, jobs: list[Job]) -> Pending:
+        return self.threads.submit(self.pool.run, jobs)
+
+    def outcome(self, pending: Any, jobs: list[Job]) -> Outcome:
+        outcome: Outcome = pending.result()
+        return outcome
+
+    def close(self) -> None:
+        self.pool.close()
+        self.threads.shutdown()
+
+
+def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
+    """The rows of the plan, as they come."""
+    running: dict[Pending, list[Job]] = {}
+    finished: queue.SimpleQueue[Pending] = queue.SimpleQueue()
+    unfinished: list[Job] = []
+    rows: list[Row] = []
+    while True:
+        lanes = max(1, place.lanes())
+        while len(running) < lanes and (unfinished or plan.left):
+            jobs, unfinished = unfinished[: plan.size], unfinished[plan.size :]
+            jobs = jobs or plan.take(lanes)
+            running[pending := place.submit(jobs)] = jobs
+            pending.add_done_callback(finished.put)
+        if rows:  # only now, so that no lane waits for the disk
+            yield rows
+        if not running:
+            return
+        try:
+            pending = finished.get(timeout=TICK_S)
+        except queue.Empty:
+            rows = []
+            continue
+        jobs = running.pop(pending)
+        rows, rest = place.outcome(pending, jobs)
+        unfinished += rest
+        if rows:
+            plan.learn(len(jobs) - len(rest), sum([row.reply.wall_s for row in rows]))

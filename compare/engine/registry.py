@@ -1,0 +1,64 @@
+"""The adapters that are installed, ours and other packages' alike."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from compare.errors import CannotRun
+from solvers import Library, Solver
+
+GROUP = "compare.solvers"
+DEFAULT_SOLVERS = ("elimination", "tuples", "python-constraint", "cpsat")
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    target: str  # module:class
+    solver: type[Solver]
+    library: Library
+
+    @property
+    def root(self) -> str:
+        """The folder from which the adapter's package is imported."""
+        top = sys.modules[self.target.partition(":")[0].partition(".")[0]]
+        return str(Path(next(iter(getattr(top, "__path__", [])), top.__file__ or "")).parent)
+
+    @property
+    def version(self) -> str | None:
+        """Of its library, if that is installed."""
+        try:
+            return metadata.version(self.library.name)
+        except metadata.PackageNotFoundError:
+            return None
+
+    @property
+    def install(self) -> str:
+        extra = self.library.extra
+        return f"pip install {self.library.name}" + (f" (the extra [{extra}])" if extra else "")
+
+
+@cache
+def _entry_points() -> dict[str, metadata.EntryPoint]:
+    return {point.name: point for point in metadata.entry_points(group=GROUP)}
+
+
+def names() -> list[str]:
+    others = sorted(set(_entry_points()) - set(DEFAULT_SOLVERS))
+    return [name for name in DEFAULT_SOLVERS if name in _entry_points()] + others
+
+
+@cache
+def adapter(name: str) -> Adapter:
+    point = _entry_points()[name]
+    try:
+        solver = point.load()
+        if not (isinstance(solver, type) and issubclass(solver, Solver)):
+            raise TypeError(f"{point.value} is not a subclass of solvers.Solver")
+    except (Exception, SystemExit) as error:
+        raise CannotRun(f"{name} would not load: {type(error).__name__}: {error}") from None
+    assert point.dist is not None
+    target = f"{point.module}:{point.attr}"
+    return Adapter(name, target, solver, solver.library or Library(point.dist.name))

@@ -1,0 +1,21 @@
+"""What the engine makes: one row per solve."""
+
+from typing import NamedTuple
+
+from compare.puzzles.entry import Entry
+from solvers import Grid
+from solvers.worker.wire import Reply
+
+STATUSES = ("solved", "unsolvable", "stuck", "timeout", "memory", "error", "unsupported", "wrong")
+ANSWERED = STATUSES[:2]
+
+
+class Row(NamedTuple):
+    entry: Entry
+    repeat: int
+    solver: str
+    status: str
+    answer: Grid  # the first solution, the offending one, or a partial grid
+    detail: str
+    reply: Reply
+    host: str

@@ -1,0 +1,31 @@
+"""The limits and counts of a run."""
+
+from dataclasses import dataclass
+
+from compare.errors import BadInput
+
+MAX_SOLUTIONS = 1_000_000  # each one is sent back and verified
+MAX_TIMEOUT = 1_000_000
+MAX_JOBS = 1024
+MAX_SOLVES = 20_000_000  # the report holds every row in memory
+
+
+@dataclass(frozen=True)
+class Settings:
+    solutions: int = 1
+    timeout: float = 10.0
+    memory: int = 2048  # MB, beyond what the loaded solver holds
+    repeat: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout <= MAX_TIMEOUT:
+            raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
+        check_range("solutions", self.solutions, MAX_SOLUTIONS)
+        check_range("repeat", self.repeat, MAX_SOLVES)
+        check_range("memory", self.memory, 1 << 30)
+
+
+def check_range(flag: str, value: int, most: int) -> None:
+    if not 1 <= value <= most:
+        raise BadInput(f"--{flag} must be from 1 to {most:,}, not {value}")

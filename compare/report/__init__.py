@@ -1,0 +1,1 @@
+"""DataFrame -> terminal, HTML, Markdown, JUnit. No statistics."""

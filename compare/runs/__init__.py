@@ -1,0 +1,1 @@
+"""The run folder: write it, resume it, load it into pandas."""

@@ -1,0 +1,67 @@
+"""The files of a run folder, their columns, and how text and grids are spelled in them."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from operator import itemgetter
+from pathlib import Path
+
+from compare.errors import CannotRun
+from compare.text import one_line
+from solvers import Grid
+from solvers.puzzle import MAX_SIZE, MIN_SIZE, format_grid
+
+MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
+SUMMARY, REPORT = "summary.csv", "report.html"
+
+# The columns in order, each with its kind. Only a "count" or "yardstick" may be empty.
+PUZZLE_COLUMNS = {
+    "set": "text", "index": "int", "shuffle": "int", "level": "text", "clues": "int",
+    "box": "text", "puzzle": "grid", "solution": "grid",
+    "id": "text", "rating": "text", "author": "text",
+}  # fmt: skip
+RESULT_COLUMNS = {
+    "set": "text", "index": "int", "level": "text", "clues": "int", "shuffle": "int",
+    "repeat": "int", "solver": "text", "status": "text", "solutions": "int",
+    "wall_s": "seconds", "cpu_s": "seconds", "guesses": "count", "answer": "grid",
+    "detail": "text", "wait_s": "seconds", "yardstick_s": "yardstick", "host": "text",
+    "counters": "text",
+}  # fmt: skip
+
+_ROWS = {
+    size * size: itemgetter(*(slice(start, start + size) for start in range(0, size * size, size)))
+    for size in range(MIN_SIZE, MAX_SIZE + 1)
+}
+
+
+def grid_field(grid: Grid | None) -> str:
+    """Rows joined by `/`, so that nothing takes a grid for a number."""
+    return "/".join(_ROWS[len(grid)](format_grid(grid))) if grid else ""
+
+
+def inert(text: str) -> str:
+    """Text that no spreadsheet takes for a formula. Loading takes the `'` off again."""
+    return f"'{text}" if text.startswith(tuple("=+-@'")) else text
+
+
+@lru_cache(4096)
+def text_field(text: str) -> str:
+    """A CSV field on one line, so that a row is a line and a torn one is easy to find."""
+    text = inert(one_line(text, 1500))
+    return '"{}"'.format(text.replace('"', '""')) if any(c in text for c in ',";') else text
+
+
+def write_whole(path: Path, parts: Iterable[str]) -> None:
+    """Write a file so that it is there in full or not at all."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            stream.writelines(parts)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise CannotRun(f"could not write {path}: {error.strerror}") from None
+    finally:
+        if draft.parent.is_dir():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,94 @@
+"""run.json: what was asked for, and with what it was done."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from compare.engine.machine import Machine
+from compare.engine.settings import Settings
+from compare.engine.worker import Facts
+from compare.errors import BadInput
+from compare.puzzles.selection import Source
+from compare.runs.files import MANIFEST, write_whole
+
+FORMAT = 1
+
+
+@dataclass
+class SolverRecord:
+    label: str
+    spec: str
+    kind: Literal["adapter", "function", "cmd", "pipe"]
+    options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
+    folder: str = ""
+    loaded: Facts | None = None
+
+    @property
+    def version(self) -> str:
+        return (self.loaded.version or f"sha256 {self.loaded.digest}") if self.loaded else ""
+
+
+@dataclass
+class Manifest:
+    format: int
+    compare: str  # its version
+    started: str
+    command: str
+    settings: Settings
+    shuffle: int
+    jobs: int
+    cluster: bool
+    sources: list[Source]
+    puzzles: int  # the rows of puzzles.csv
+    puzzles_sha256: str
+    solvers: list[SolverRecord]
+    machine: Machine
+    resumed_on: list[Machine] = field(default_factory=list)
+
+    @property
+    def labels(self) -> list[str]:
+        return [solver.label for solver in self.solvers]
+
+    @property
+    def solves(self) -> int:
+        return self.puzzles * len(self.solvers) * self.settings.repeat
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    data = asdict(manifest)
+    for solver in data["solvers"]:
+        if solver["loaded"]:
+            del solver["loaded"]["files"]  # paths on this machine say nothing elsewhere
+    write_whole(folder / MANIFEST, [json.dumps(data, indent=2), "\n"])
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not folder.is_dir():
+        raise BadInput(f"{folder}: there is no such folder")
+    if not path.is_file():
+        raise BadInput(f"{folder} is not a run folder: it has no {MANIFEST}")
+    try:
+        data = json.loads(path.read_bytes())
+        if (
+            isinstance(data, dict)
+            and isinstance(data.get("format"), int)
+            and data["format"] > FORMAT
+        ):
+            raise BadInput(
+                f"it has format {data['format']}, and this compare reads up to {FORMAT}: "
+                "a newer version wrote it, so upgrade"
+            )
+        manifest = msgspec.convert(data, Manifest)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{path}, line {error.lineno}: damaged: {error.msg}") from None
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise BadInput(f"{path}: damaged: {error}") from None
+    if not manifest.labels or len(set(manifest.labels)) < len(manifest.labels):
+        raise BadInput(f"{path}: damaged: the solvers' labels are missing or repeated")
+    return manifest

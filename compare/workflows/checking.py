@@ -1,0 +1,85 @@
+"""Checking a run: alone, against a baseline, or one of its solvers against another."""
+
+import math
+from dataclasses import dataclass
+from os import PathLike
+
+import pandas as pd
+
+from compare.analysis.checks import FAILURES, SPEED_COLUMNS, Checker, Finding
+from compare.errors import BadInput
+from compare.report import checks
+from compare.workflows.loading import Run, audited
+
+Stored = Run | str | PathLike[str]
+
+
+@dataclass
+class Check:
+    """True if it passed, so a test can say `assert compare.check(...)` and show why not."""
+
+    findings: pd.DataFrame  # kind, solver, puzzle, reason
+    speeds: pd.DataFrame  # for each solver compared: new time over old
+    solvers: list[str]
+    solves: int
+
+    @property
+    def exit_code(self) -> int:
+        """0, or 1 for a wrong answer or lost ground, or else 3 for a slowdown."""
+        return min((FAILURES[k] for k in set(self.findings["kind"]) if k in FAILURES), default=0)
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def headline(self) -> str:
+        return checks.headline(self.findings, self.solves, not self.speeds.empty)
+
+    def markdown(self) -> str:
+        return checks.as_markdown(self.headline, self.findings, self.speeds)
+
+    def junit(self) -> str:
+        return checks.as_junit(self.findings, self.speeds, self.solvers)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return checks.as_text(self.headline, self.findings, self.speeds)
+
+    def __repr__(self) -> str:
+        return f"<Check {self.headline}>"
+
+
+def check(
+    run: Stored,
+    baseline: Stored | None = None,
+    *,
+    threshold: float = 15.0,
+    pair: tuple[str, str] | None = None,
+) -> Check:
+    """Look for wrong answers and disagreements, and with a baseline or a pair (old, new) of
+    the run's own solvers, for lost ground and for slowdowns beyond `threshold` percent.
+    """
+    if not 0 <= threshold < math.inf:
+        raise BadInput(f"--threshold is a percentage from 0 up, not {threshold:g}")
+    if pair and baseline is not None:
+        raise BadInput("give --baseline or --pair, not both")
+    checker = Checker(audited(run.folder if isinstance(run, Run) else run), threshold)
+    checker.correctness()
+    try:
+        if pair:
+            checker.pair(*pair)
+        elif baseline is not None:
+            checker.against(audited(baseline.folder if isinstance(baseline, Run) else baseline))
+    except BadInput as error:
+        if not any(finding.kind in FAILURES for finding in checker.found):
+            raise
+        checker.note("not compared", "", str(error))  # a wrong answer is the bigger news
+    return Check(
+        pd.DataFrame(checker.found, columns=list(Finding._fields)),
+        pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS),
+        checker.record.manifest.labels,
+        len(checker.solves),
+    )

@@ -1,0 +1,5 @@
+from compare.conformance import Conformance
+
+
+class TestDepthFirst(Conformance):
+    spec = "depth-first:descending=true"
