@@ -38,6 +38,11 @@ class Cluster:
         self.parcel = (self.run_id, setup, _files_to_send(setup))
         self.threads, self.looked, self.checked = -1, 0.0, set[str]()
         self.exits = contextlib.ExitStack()
+        log = logging.getLogger(
+            "distributed.client"
+        )  # it would tell a lost scheduler in tracebacks
+        self.exits.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         try:
             where: Any = address
             if address == "local":

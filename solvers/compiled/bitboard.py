@@ -142,7 +142,8 @@ def propagate(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector, 
         if broken & IN_USE:
             return a, b, c, False
         if v.equal(a ^ old_a | b ^ old_b | c ^ old_c, 0) == 0xFFFF:
-            return a, b, c, True
+            # A settled cell that is not alone in its row shares its digit with another.
+            return a, b, c, ~v.equal(taken | open_cells, BAND) & IN_USE == 0
 
 
 @kernel

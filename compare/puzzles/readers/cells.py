@@ -13,13 +13,13 @@ BLANK_MARKS = "0._?*-xX"
 BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}
 # A prime size has no boxes, and is far more likely a grid that lost a row. It takes --box.
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
-ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d\d+|\d[.,]\d+[eE]\+\d+")
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
 
 _QUICK = bytes(
     0 if chr(code) in BLANK_MARKS else SYMBOLS.find(chr(code).upper()) % 256 for code in range(256)
 )
 _SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
-_FLOAT = re.compile(r"(-?\d\d?)\.0+")
+_FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
 _NAMES = {
     "puzzle": "puzzle quiz quizzes question sudoku grid board problem givens mission data input "
     "cells clues start initial unsolved value",

@@ -34,7 +34,7 @@ LEVELS = re.compile(
 )
 _BARE = re.compile(r"[0-9.]{81}")
 _WORD = re.compile(r"""[^\s,;|:="'()\[\]{}]+""")
-_COMMENT = re.compile(r"\s*\"?(#(?!\d+\W)|//|%)")
+_COMMENT = re.compile(r"\s*\"?(#(?!\d+\W)|//|%|```)")
 _RULE = re.compile(
     r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
 )

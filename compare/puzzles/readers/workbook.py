@@ -4,6 +4,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from compare.puzzles.readers.cells import Bad, Found, Notice
@@ -37,9 +38,12 @@ def read_workbook(stream: BinaryIO, box: Board | None) -> Iterator[Found]:
 
 
 def _lines(sheet: Any) -> Iterator[tuple[int, str]]:
-    width = min(sheet.max_column or 0, 30)  # a grid's last columns may be empty
+    stated = sheet.max_column or 0
     sheet.reset_dimensions()  # what a file states is not always true, and must not hide rows
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+    rows = sheet.iter_rows(values_only=True)
+    first = list(islice(rows, 200))
+    width = min(max(stated, 0, *map(len, first)), 30)  # a grid's rows may end in empty cells
+    for number, row in enumerate(chain(first, rows), 1):
         fields = [_field(value) for value in row]
         while len(fields) > width and not fields[-1]:
             fields.pop()

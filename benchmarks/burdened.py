@@ -1,0 +1,35 @@
+"""bitboard and cpsat as they are, and made to compute for 30% longer. For noise.py."""
+
+from collections.abc import Callable
+from functools import cache
+from time import process_time
+from typing import Any
+
+from solvers import Board, Puzzle, Solver
+
+BOARD = Board.of_size(9)
+
+
+@cache
+def load(name: str) -> Solver:
+    from solvers.bitboard import Bitboard
+    from solvers.cpsat import CpSat
+
+    return Bitboard() if name == "bitboard" else CpSat()
+
+
+def burdened(name: str, more: float) -> Callable[[list[list[int]]], Any]:
+    def solve(rows: list[list[int]]) -> Any:
+        start = process_time()
+        (grid,) = load(name).solve(Puzzle(BOARD, b"".join(map(bytes, rows))), 1).solutions
+        answer = [grid[at : at + 9] for at in range(0, 81, 9)]
+        until = start + (process_time() - start) * (1 + more)
+        while process_time() < until:
+            pass
+        return answer
+
+    return solve
+
+
+bitboard, bitboard_slower = burdened("bitboard", 0), burdened("bitboard", 0.3)
+cpsat, cpsat_slower = burdened("cpsat", 0), burdened("cpsat", 0.3)

@@ -1,0 +1,25 @@
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("compare.conformance", "helpers")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test works in an empty folder, with an empty cache, and can find its own processes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COMPARE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.delenv("COMPARE_DATA_DIR", raising=False)
+    monkeypatch.setenv("COMPARE_TEST_MARK", uuid.uuid4().hex)

@@ -1,0 +1,53 @@
+"""Run folders with chosen times and statuses, written by the real writer."""
+
+import contextlib
+from pathlib import Path
+from random import Random
+
+import compare
+from compare.engine.machine import Machine
+from compare.engine.rows import Row
+from compare.engine.settings import Settings
+from compare.engine.worker import Facts
+from compare.puzzles.entry import Entry
+from compare.puzzles.selection import Source
+from compare.puzzles.symmetry import shuffled
+from compare.runs.manifest import FORMAT, Manifest, SolverRecord
+from compare.runs.writer import Writer, digest_of
+from solvers import Board, Puzzle
+from solvers.worker.wire import Reply
+
+BOARD = Board.of_size(9)
+MACHINE = Machine("Some CPU", 2, 8.0, "Linux x86_64", "3.11.0")
+
+
+def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=0, **settings):
+    """`solves` has a list for each solver: per puzzle a time, a status, or a Reply."""
+    settings, count = Settings(**settings), len(next(iter(solves.values())))
+    entries, rows = [], []
+    for index in range(1, count + 1):
+        grid = shuffled(Puzzle(BOARD, BOARD.plain_solution()), Random(first + index))
+        entries.append(Entry(grid.with_given(0, 0), "made", index, solution=grid.givens))
+    for label, outcomes in solves.items():
+        for entry, outcome in zip(entries, outcomes, strict=True):
+            status = outcome if isinstance(outcome, str) else "solved"
+            wall = {"solved": outcome, "timeout": settings.timeout}.get(status, 1e-6)
+            reply = outcome if isinstance(outcome, Reply) else Reply("", wall, wall)
+            answer = entry.solution if status == "solved" else b""
+            reply = reply._replace(
+                solutions=(answer,) * bool(answer),
+                yardstick_s=yardstick,
+                counters={"guesses": guesses},
+            )
+            repeats = range(1, settings.repeat + 1)
+            rows += [Row(entry, n, label, status, answer, "", reply, "host") for n in repeats]
+    facts = Facts("", "0" * 12, counts=True, deterministic=True, floor_s=1e-7)
+    manifest = Manifest(
+        FORMAT, compare.__version__, "", "a test", settings, 0, 1, False,
+        [Source("made", available=count, taken=count)], count, digest_of(entries),
+        [SolverRecord(label, "mrv", "adapter", loaded=facts) for label in solves], machine,
+    )  # fmt: skip
+    with contextlib.closing(Writer(Path(folder))) as writer:
+        writer.begin(manifest, entries)
+        writer.append(rows)
+    return compare.load_run(folder)

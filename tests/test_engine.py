@@ -1,0 +1,175 @@
+"""Faulty solvers get the right row, and the run goes on."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import EASY, EVIL, FAULTY, HARD, MEDIUM, cli, results, strays, write_puzzles
+
+import compare
+from compare.engine import reference
+from compare.errors import BadInput
+from solvers import Board
+
+FOUR = ["3..1.4....4.4..2", "1..4.4....4.4..1", "2..1.4....4.4..3"]
+FAULTS = {
+    "changes_a_given": ("wrong", "changed given: the given 3 at r1c1 was changed"),
+    "repeats_a_digit": ("wrong", "bad grid: r1c1 and r1c2 are both 3 in row 1"),
+    "leaves_blanks": ("wrong", "r1c2 is left blank"),
+    "says_none": ("wrong", "false none: "),
+    "hangs_in_c": ("timeout", "past the limit of 3 s"),
+    "segfaults": ("error", "SIGSEGV"),
+    "eats_memory": ("memory", "past the limit of 100 MB"),
+    "has_a_child_eat_memory": ("memory", "past the limit of 100 MB"),
+    "prints": ("solved", ""),
+    "raises": ("error", "IndexError: list index out of range (functions.py:"),
+    "exits": ("error", "SystemExit: 3"),
+    "exits_hard": ("error", "exited with status 0"),
+    "reads_input": ("error", "EOFError"),
+    "returns_nonsense": ("error", "returned 'solved!'"),
+    "leaves_a_daemon": ("timeout", "past the limit"),
+}
+
+
+@pytest.fixture
+def liar(tmp_path, monkeypatch):
+    """Installs the adapter `liar` as another package would."""
+    info = tmp_path / "site" / "liar-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Name: liar\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[compare.solvers]\nliar = adapters:Liar\n")
+    monkeypatch.setenv("PYTHONPATH", f"{info.parent}:{FAULTY}")
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_costs_one_row(name):
+    status, detail = FAULTS[name]
+    file = write_puzzles(MEDIUM, EASY, HARD, MEDIUM)
+    solver = f"{FAULTY}/functions.py:{name}"
+    run = compare.run(files=file, solvers=solver, timeout=3, memory=100, jobs=1, out="run")
+    rows = run.results.sort_values("index")
+    assert rows["status"].tolist() == ["solved", status, "solved", "solved"]
+    assert detail in rows["detail"].iloc[1]
+    assert run.correct == (status != "wrong")
+    assert not strays()
+
+
+@pytest.mark.parametrize(
+    ("lie", "puzzle", "status", "detail"),
+    [
+        ("unique", "1234" + "." * 12, "wrong", "false count: more than 1, dlx has 1234"),
+        ("unique", EASY, "solved", ""),
+        ("twice", EASY, "wrong", "false count: only 1 of its 2 differ"),
+        ("unsound", EVIL, "wrong", "unsound deduction: r1c1 need not be"),
+        ("lucky", EVIL, "stuck", ""),
+        ("lucky", "1" + "." * 80, "wrong", "unsound deduction: r1c2 need not be"),
+    ],
+    ids=range(6),
+)
+def test_claims_are_checked(liar, lie, puzzle, status, detail):
+    words = ["--file", write_puzzles(puzzle), "--solver", f"liar:lie={lie}", "--solutions", 2]
+    cli("run", *words, "--out", "run", code=int(status == "wrong"))
+    (row,) = results("run").to_dict("records")
+    assert row["status"] == status
+    assert row["detail"].startswith(detail)
+    assert bool(row["detail"]) == bool(detail)
+
+
+def test_a_claim_that_nothing_confirms_says_so(monkeypatch):
+    # No solver settles this in a microsecond.
+    monkeypatch.setattr(reference.Reference, "ask", with_timeout(reference.Reference.ask, 1e-7))
+    file = write_puzzles(EVIL)
+    run = compare.run(files=file, solvers="mrv", solutions=2)
+    assert run.results["status"].tolist() == ["solved"]
+    assert run.results["detail"][0].startswith("unconfirmed (bitboard: timeout")
+    assert any("Unconfirmed" in warning for warning in run.warnings)
+
+    # A solution in the source still refutes a false "none".
+    file = write_puzzles(f"{EVIL},{run.results['answer'][0].replace('/', '')}")
+    Path("none.py").write_text("def solve(rows): return None")
+    assert "the puzzle's source has" in compare.run([], file, "none.py:solve").results["detail"][0]
+
+
+def with_timeout(ask, seconds):
+    def hurried(self, *arguments):
+        self.timeout = seconds
+        return ask(self, *arguments)
+
+    return hurried
+
+
+def test_a_solver_never_vouches_for_itself_alone():
+    nine = Board.of_size(9)
+    assert reference.reference_for(nine, ["bitboard"]) == "dlx"
+    assert reference.reference_for(nine, ["bitboard", "cpsat"]) == "bitboard"
+
+
+def test_a_late_answer_is_a_timeout_and_sleep_is_not_cpu_time():
+    Path("slow.py").write_text("import time\ndef solve(rows): time.sleep(0.06)")
+    file = write_puzzles("11" + "." * 79)
+    late = compare.run([], file, "slow.py:solve", timeout=0.05).results.iloc[0]
+    assert (late["status"], late["wall_s"]) == ("timeout", 0.05)
+    row = compare.run([], file, "slow.py:solve").results.iloc[0]
+    assert row["status"] == "unsolvable"
+    assert row["cpu_s"] < row["wait_s"] <= row["wall_s"] >= 0.06
+
+
+def test_a_slow_puzzle_in_a_quick_batch_loses_no_row():
+    Path("mostly.py").write_text(
+        "import time\ndef solve(rows):\n    if rows[0][2] == 2: time.sleep(100)\n"
+    )
+    file = write_puzzles(*["11" + "." * 79] * 600, *["112" + "." * 78] * 3)
+    run = compare.run([], file, ["mostly.py:solve", "bitboard"], timeout=0.5)
+    assert run.results["status"].value_counts().to_dict() == {"unsolvable": 1203, "timeout": 3}
+
+
+def test_repeats_and_shuffles_are_the_same_for_all_and_seeded():
+    def go(seed):
+        solvers = ["dlx", "mrv"]
+        return compare.run("graded", [], solvers, sample=4, shuffle=3, repeat=2, seed=seed)
+
+    first, again, other = go(1), go(1), go(2)
+    assert first.results.groupby(["index", "shuffle"])["answer"].nunique().tolist() == [1] * 12
+    assert len(first.results) == 4 * 3 * 2 * 2
+    assert set(first.results["shuffle"]) == {1, 2, 3}
+    assert first.puzzles["puzzle"].nunique() == 12
+    assert first.puzzles.equals(again.puzzles)
+    assert set(first.puzzles["index"]) != set(other.puzzles["index"])
+
+
+def test_unsupported_boards_and_counts():
+    solvers = ["bitboard", f"{FAULTY}/sound.py:solve"]
+    run = compare.run([], write_puzzles(*FOUR), solvers, solutions=2)
+    assert set(run.results["status"]) == {"unsupported"}
+
+
+def test_no_solver_library_is_imported_in_the_main_process():
+    script = (
+        "import compare, sys; compare.run('graded', [], 'all', sample=2);"
+        "print(list(sys.modules.keys() & {'ortools', 'constraint', 'highspy', 'z3', 'numba'}))"
+    )
+    assert cli(program=[sys.executable, "-c", script]).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {"timeout": 0},
+        {"timeout": float("nan")},
+        {"solutions": 0},
+        {"solutions": 10**9},
+        {"repeat": 10**7},
+        {"shuffle": 10**9},
+        {"jobs": 0},
+        {"memory": -1},
+        {"sample": 0},
+        {"sample": 5, "all": True},
+        {"index": 201},
+        {"level": "eazy"},
+    ],
+    ids=str,
+)
+def test_bad_settings_are_refused_before_anything_is_written(flags):
+    with pytest.raises(BadInput):
+        compare.run("graded", **flags)
+    assert not Path("reports").exists()

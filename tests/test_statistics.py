@@ -1,0 +1,150 @@
+"""Each statistic against a small case worked out on paper."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from stored import stored
+
+import compare
+from compare.analysis import curves, findings
+from compare.analysis.intervals import mean_interval, quantile_interval
+
+CASE = {"a": [1, 2, 4, 8], "b": [2, 2, 1, "timeout"], "c": [0.5, "stuck", "stuck", "stuck"]}
+
+
+def test_the_ranking():
+    summary = stored("run", CASE, timeout=10).summary.set_index("solver")
+    assert summary["rank"].to_dict() == {"a": 1, "b": 2, "c": 3}
+    assert summary[["solved", "stuck", "timeout"]].to_numpy().tolist() == [
+        [4, 0, 0],
+        [3, 0, 1],
+        [1, 3, 0],
+    ]
+    assert summary["median_s"].tolist() == [3, 2, 10]
+    assert summary["mean_s"].tolist() == [15 / 4, 15 / 4, 30.5 / 4]
+    assert summary["p95_s"].tolist() == approx([4 + 0.85 * 4, 2 + 0.85 * 8, 10])
+    assert summary["worst_s"].tolist() == [8, 10, 10]
+    assert summary["par2_s"].tolist() == [15 / 4, 25 / 4, 60.5 / 4]
+    assert summary["geomean_s"].tolist() == approx([64**0.25, 40**0.25, 500**0.25])
+    assert summary["answered_median_s"].tolist() == [3, 2, 0.5]
+    assert [len(names.split()) for names in summary["at_limit"]] == [0, 4, 5]
+    assert summary["borda"].tolist() == approx(
+        [
+            (2 / 3 + 1 / 2 + 1 / 5 + 1) + (1 / 3 + 3),
+            (1 / 3 + 1 / 2 + 4 / 5 + 0) + (1 / 5 + 2),
+            2 / 3 + 4 / 5,
+        ]
+    )
+
+
+def test_the_virtual_best():
+    (best,) = stored("run", CASE).virtual_best.to_dict("records")
+    assert (best["solved"], best["mean_s"], best["worst_s"]) == (4, (0.5 + 2 + 1 + 8) / 4, 8)
+
+
+def test_head_to_head():
+    duels = stored("run", CASE).head_to_head.set_index(["solver", "rival"])
+    columns = ["ratio", "bound", "puzzles", "wins", "losses"]
+    ratio = (2 * 1 * (1 / 4) * (10 / 8)) ** 0.25
+    assert duels.loc["a", "b"][columns].tolist() == [approx(ratio), "at least", 4, 2, 1]
+    assert duels.loc["b", "a"][columns].tolist() == [approx(1 / ratio), "at most", 4, 1, 2]
+    assert duels.loc["c", "a"][columns].tolist() == [approx(2), "", 1, 1, 3]
+
+
+def test_the_curves():
+    solves = stored("run", CASE).study.solves
+    cactus, profile = (f(solves).groupby("solver") for f in (curves.cactus, curves.profile))
+    assert cactus.get_group("b")["value"].tolist() == [1, 2, 2]
+    assert cactus.get_group("virtual best")["value"].tolist() == [0.5, 1, 2, 8]
+    assert profile.get_group("b")["value"].tolist() == [1, 1, 4]
+    assert profile.get_group("b")["share"].tolist() == [0.25, 0.5, 0.75]
+    assert curves.distribution(solves).loc["a"].tolist() == [1, 1.75, 3, 5, 8, 4]
+    levels = curves.breakdown(solves.assign(level=solves["index"] > 2), "level")
+    assert levels["geomean_s"][:4].tolist() == approx([2**0.5, 32**0.5, 2, 10**0.5])
+    two_shuffles_each = solves.assign(puzzle=solves["puzzle"] // 2)
+    assert curves.orientation(two_shuffles_each)["most"].to_dict() == {"a": 2, "b": 10}
+
+
+def test_a_wrong_solver_is_last_however_quick():
+    run = stored("run", {"quick": [1e-6] * 9 + ["wrong"], "slow": [5] + ["timeout"] * 9})
+    assert run.summary["solver"].tolist() == ["slow", "quick"]
+    assert run.verdict.startswith("Wrong: quick gave 1 wrong answer.")
+    assert "quick (WRONG)" in run.markdown()
+
+
+@pytest.mark.parametrize(
+    ("solves", "words"),
+    [
+        ({"a": ["timeout"] * 6, "b": ["timeout"] * 6}, "a solved 0 of 6 puzzles (6 timeout)"),
+        ({"a": ["unsupported"]}, "0 of 1 puzzle (1 unsupported)"),
+        ({"a": [1], "b": [9]}, "no clear difference in speed between a and b: 9.00"),
+        ({"a": [1, 4] * 5}, "a took 2.00 s a puzzle"),
+        ({"a": [1, 2] * 20, "b": [2, 1] * 20}, "no clear difference"),
+        ({"a": [1] * 40, "b": [1.02] * 40}, "no clear difference"),
+        (
+            {"a": [3, 6] * 20, "b": [1, 2] * 20},
+            "b is fastest, 3.00\u00d7 as fast as a (40 puzzles;",
+        ),
+        ({"a": [2] * 10, "b": [1] * 9 + ["stuck"]}, "a ranks first, but b is 2.00"),
+        ({"a": [1, "stuck"], "b": ["stuck", 1]}, "no puzzle in common"),
+    ],
+    ids=range(9),
+)
+def test_the_verdict_and_the_page_in_corner_cases(solves, words):
+    run = stored("run", solves)
+    assert words in run.verdict
+    page = run.write_report().read_text().partition("</main>")[0]
+    assert "nan" not in page.lower() + run.markdown().lower()
+
+
+def test_all_timeouts_are_bounds_and_have_no_ratio():
+    run = stored("run", {"a": ["timeout"] * 6, "b": ["timeout"] * 6}, timeout=2)
+    assert run.summary[["median_s", "par2_s", "borda"]].to_numpy().tolist() == [[2, 4, 0]] * 2
+    assert run.head_to_head["ratio"].isna().all()
+    assert "≥ 2.00 s" in run.markdown()
+
+
+def test_repeats_change_neither_a_score_nor_an_interval():
+    times = {"a": [1, 2, 3, 5, 8, 1, 9], "b": [2, 1, 7, 1, 3, 4, 4]}
+    once, often = stored("once", times), stored("often", times, repeat=20)
+    for name in ("borda", "geomean_low_s", "mean_high_s"):
+        assert once.summary[name].tolist() == approx(often.summary[name].tolist())
+    for name in ("low", "high", "wins", "puzzles"):
+        assert once.head_to_head[name].tolist() == approx(often.head_to_head[name].tolist())
+
+
+@pytest.mark.parametrize("count", [400, 40_000])
+def test_the_bootstrap_agrees_with_the_normal_interval(count):
+    values = np.tile([-1.0, 1.0], count // 2)
+    margin = 1.96 / math.sqrt(count)
+    assert mean_interval(values, np.arange(count)) == approx((-margin, margin), rel=0.12)
+
+
+def test_the_interval_of_a_median():
+    # 0.5 +- 1.96 * 0.5 / 10, of the values 0 to 100
+    assert quantile_interval(np.arange(101), 0.5, 100) == (40, 60)
+
+
+def test_runs_side_by_side_are_ranked_on_what_they_share():
+    stored("old", {"a": [1, 1, 2, 2]})
+    stored("new", {"a": [1, 1, 9, 9]}, first=2, timeout=20)
+    both = compare.load_run("old", "new")
+    assert both.summary[["set", "solver", "mean_s"]].to_numpy().tolist() == [
+        ["made", "a (new)", 1],
+        ["made", "a (old)", 2],
+        ["made (only in new)", "a (new)", 9],
+        ["made (only in old)", "a (old)", 1],
+    ]
+    assert "puzzles differ" in " ".join(both.warnings)
+    assert "--timeout" in " ".join(both.warnings)
+
+
+def test_warnings_of_a_poor_measurement():
+    solves = stored("run", {"a": [1] * 40}, repeat=2).study.solves
+    assert findings.doubts(solves) == []
+    assert "Too few" in findings.doubts(solves[:10])[0]
+    assert "busy machine" in findings.doubts(solves.assign(cpu_s=0.5))[0]
+    assert "Unstable" in findings.doubts(solves.assign(time_s=solves["repeat"]))[0]
+    assert "varied" in findings.doubts(solves.assign(yardstick_s=solves["index"]))[0]
