@@ -42,6 +42,7 @@ def render_html(study: Study) -> str:
         verdict=verdict(study),
         flawed=bool(study.summary["wrong"].sum() or len(study.disagreements)),
         rankings=rankings,
+        wrong={line.solver for table in rankings for line in table.lines if line.wrong},
         duels={(d["set"], d["solver"], d["rival"]): d for d in tables.rows_of(study.head_to_head)},
         style=style,
         listed=len(cases),

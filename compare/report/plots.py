@@ -119,16 +119,17 @@ class Plots:
 
     def boxes(self, title: str, note: str, table: pd.DataFrame, x: Figure, of: str) -> Figure:
         keys = {"lowerfence": "least", "q1": "q1", "median": "median", "q3": "q3"}
-        data = [
-            {key: numbers([row[column]]) for key, column in (keys | {"upperfence": "most"}).items()}
-            | {"type": "box", "orientation": "h", "y": [place], "hoverinfo": "x", "width": 0.5}
-            | {"name": f"{style['name']} ({plural(row['count'], of)})"}
-            | {"marker": {"color": style["color"]}}
-            for place, row in enumerate(rows_of(table.reset_index()))
-            for style in [self.style[row["solver"]]]
-        ]
-        y = {"showticklabels": False, "showgrid": False, "zeroline": False, "autorange": "reversed"}
-        return _figure(title, note, data, x, y)
+        data, labels = [], []
+        for place, row in enumerate(rows_of(table.sort_values("median").reset_index())):
+            style = self.style[row["solver"]]
+            box = {
+                key: numbers([row[name]]) for key, name in (keys | {"upperfence": "most"}).items()
+            }
+            look = {"marker": {"color": style["color"]}, "orientation": "h", "width": 0.5}
+            data.append(box | look | {"type": "box", "y": [place], "hoverinfo": "x"})
+            labels.append(f"{style['name']} <br>{plural(row['count'], of)} ")
+        y = {"tickvals": list(range(len(labels))), "ticktext": labels, "autorange": "reversed"}
+        return _figure(title, note, data, x, y | {"showgrid": False, "zeroline": False})
 
     def distribution(self) -> Figure:
         table = curves.distribution(self.solves)
@@ -190,13 +191,8 @@ class Plots:
         points = self.points.assign(time=self.points["time_s"].where(self.points["answered"]))
         table = points.pivot(index="trial", columns="solver", values=["time", "status"])
         firsts = points.drop_duplicates("trial").set_index("trial").loc[table.index]
-        times = [
-            *points["time"].dropna(),
-            *points["limit_s"][points["status"] == "timeout"].unique(),
-        ]
         return {
             "note": self.sample,
-            "axis": time_axis("", times),
             "puzzles": firsts["index"].tolist(),
             "solvers": [
                 self.style[solver]

@@ -1,5 +1,6 @@
 """The ranking as text, the same for the terminal, Markdown and HTML."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -80,6 +81,7 @@ def _cells(row: Any) -> dict[str, Cell]:
         bound = "≥ " if name in row["at_limit"].split() else ""
         low, high = (row.get(f"{name}_{end}_s", float("nan")) for end in ("low", "high"))
         spread = interval(low, high, duration) if low != high else ""
+        spread = re.sub(r" (\S+)( to \S+ \1)$", r"\2", spread)  # a shared unit is said once
         cells[heading] = Cell(bound + duration(row[f"{name}_s"]), spread)
         if row["unsupported"] == row["solves"]:
             cells[heading] = Cell("-")

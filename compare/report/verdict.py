@@ -44,7 +44,9 @@ def _coverage(ranked: list[Any]) -> str:
         parts.append(f"{who} {verb} {whole}")
     for row in ranked:
         if row["solver"] not in complete:
-            tried = plural(row["solves"], "puzzle" if row["solves"] == row["puzzles"] else "solve")
+            tried = plural(
+                row["solves"], "puzzle" if row["solves"] == row["puzzles"] else "attempt"
+            )
             why = f" ({failures(row)})" if failures(row) else ""
             parts.append(f"{row['solver']} {verb} {row['answered']:,} of {tried}{why}")
     return "; ".join(parts) + "."

@@ -9,7 +9,7 @@ function draw(place, traces, layout) {
     plot_bgcolor: colour("--page"),
     font: { family: "system-ui, sans-serif", size: 12, color: colour("--ink") },
     margin: { l: 10, r: 15, t: 10, b: 10 },
-    showlegend: true,
+    showlegend: traces[0].type !== "box",
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
     hoverlabel: { namelength: -1 },
     // On a phone a drag must scroll the page.
@@ -21,17 +21,23 @@ function draw(place, traces, layout) {
   return Plotly.react(place, traces, structuredClone(themed), { responsive: true, displayModeBar: false });
 }
 
+function spellTime(seconds) {
+  const [scale, unit] = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"]].find(([s]) => seconds >= 0.9995 * s) ?? [1e-9, "ns"];
+  return `${Number((seconds / scale).toPrecision(3))} ${unit}`;
+}
+
 function drawScatter() {
-  const { solvers, axis, puzzles, note } = currentSet().scatter;
+  const { solvers, puzzles, note } = currentSet().scatter;
   const [across, up] = ["scatter-x", "scatter-y"].map((id) => solvers[byId(id).selectedIndex]);
-  const [low, high] = axis.range;
+  const logs = [...across.times, ...up.times].filter(Boolean).map(Math.log10);
+  const [low, high] = logs.length ? [Math.min(...logs) - 0.2, Math.max(...logs) + 0.3] : [-1, 1];
   const margin = 0.04 * (high - low);
   const edge = 10 ** (high + margin);
   const trace = (color, symbol) => ({
     x: [], y: [], text: [], mode: "markers", hoverinfo: "text", marker: { color, symbol, size: 6, opacity: 0.7 },
   });
   const traces = [trace(across.color, across.symbol), trace(up.color, up.symbol), trace(colour("--ink"), "x")];
-  const spell = (solver, i) => `${solver.name}: ${solver.failures[i] ?? `${solver.times[i]} s`}`;
+  const spell = (solver, i) => `${solver.name}: ${solver.failures[i] ?? spellTime(solver.times[i])}`;
   puzzles.forEach((index, i) => {
     const [x, y] = [across, up].map((solver) => solver.times[i] ?? (i in solver.failures ? edge : null));
     if (x === null || y === null) return;
@@ -40,13 +46,17 @@ function drawScatter() {
     points.y.push(y);
     points.text.push(`#${index}<br>${spell(across, i)}<br>${spell(up, i)}`);
   });
-  const ticks = axis.tickvals.filter((tick) => Math.log10(tick) < high - 2 * margin);
+  const ticks = [];
+  for (let power = Math.floor(low); power < high; power++) {
+    const steps = (high - low > 2.5 ? [1] : [1, 2, 5]).map((step) => step * 10 ** power);
+    ticks.push(...steps.filter((tick) => Math.log10(tick) < high - 2 * margin));
+  }
   const side = (solver) => ({
-    ...axis,
+    type: "log",
     title: { text: solver.name },
     range: [low, high + 2 * margin],
     tickvals: [...ticks, edge],
-    ticktext: [...axis.ticktext.slice(0, ticks.length), "failed"],
+    ticktext: [...ticks.map(spellTime), "failed"],
   });
   const diagonal = { type: "line", xref: "paper", yref: "paper", x0: 0, y0: 0, x1: 1, y1: 1, line: { color: colour("--faint"), width: 1 } };
   byId("scatter-note").textContent = note;

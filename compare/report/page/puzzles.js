@@ -33,11 +33,12 @@ function drawGrid(puzzle, digits, marked) {
 
 function openPuzzle(puzzle) {
   const about = [`${puzzle.clues} clues`, puzzle.level, puzzle.about].filter(Boolean).join(", ");
-  const panels = [[element("p", "", "The puzzle"), drawGrid(puzzle, puzzle.givens, []), element("p", "note", about)]];
+  const panels = [[element("p", "", "The puzzle"), element("p", "", about), drawGrid(puzzle, puzzle.givens, [])]];
   puzzle.answers.forEach((answer, i) => {
     if (!answer) return;
-    panels.push([
-      element("p", answer.status, solverName(data.solvers[i]), ` ${answer.status}, ${answer.time}`),
+    panels.splice(answer.status === "wrong" ? 1 : panels.length, 0, [
+      element("p", "", solverName(data.solvers[i])),
+      element("p", answer.status, `${answer.status}, ${answer.time}`),
       answer.grid && drawGrid(puzzle, answer.grid, answer.marked),
       element("p", "note", answer.detail),
       element("code", "", answer.command),
