@@ -39,7 +39,7 @@ def seconds_for(*words: object) -> float:
 
 
 def watched(*words: object) -> tuple[float, list[tuple[float, float]]]:
-    """The wall time of a command, and (when, MB resident in all its processes) ten times a second."""
+    """A command's wall time, and ten times a second: (when, MB resident in all its processes)."""
     start, samples = time.perf_counter(), []
     process = psutil.Popen([*COMPARE, *map(str, words)], stdout=subprocess.DEVNULL)
     while process.poll() is None:

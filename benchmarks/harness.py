@@ -1,6 +1,8 @@
 """What the harness adds: to the time that it reports, to each solve, and to a whole command."""
 
 import contextlib
+import gc
+import os
 import time
 from pathlib import Path
 from statistics import median
@@ -21,6 +23,7 @@ from solvers import Puzzle, Solver
 
 
 def bare_loop(solver: Solver, puzzles: list[Puzzle]) -> float:
+    gc.freeze()  # as in a worker: this process holds much that is not the solver's
     start = time.perf_counter()
     for puzzle in puzzles:
         solver.solve(puzzle, 1)
@@ -39,35 +42,47 @@ def engine(lanes: Lanes, puzzles: list[Puzzle], jobs: int) -> tuple[float, float
         return reported / len(puzzles), (time.perf_counter() - start) / len(puzzles)
 
 
-def against_a_bare_loop(name: str, puzzles: list[Puzzle], rounds: int) -> None:
-    """By turns, so that the machine's drift hits both; each figure is a median over the rounds."""
-    solver = registry.adapter(name).solver()
+def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
+    """Cores differ in speed from moment to moment, so the bare loop and the worker are put on the
+    same one, and take turns on short blocks. Each figure is a median over the blocks.
+    """
+    solver, cores = registry.adapter(name).solver(), os.sched_getaffinity(0)
     with contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes:
-        bare_loop(solver, puzzles[:20])
+        lanes.start(puzzles[0].board)
+        process = lanes.idle[0].workers[name].process
+        assert process is not None
+        os.sched_setaffinity(process.tree()[0].pid, {max(cores)})
+        table = []
+        for start in range(0, len(puzzles), block):
+            os.sched_setaffinity(0, {max(cores)})
+            bare = bare_loop(solver, puzzles[start : start + block])
+            os.sched_setaffinity(0, cores)
+            table.append((bare, engine(lanes, puzzles[start : start + block], 1)[0]))
+    bare = median(bare for bare, _ in table)
+    error, share = median(r - b for b, r in table), median(r / b - 1 for b, r in table)
+    print(f"{name}: bare loop {duration(bare)}, reported {error * 1e6:+.2f} µs ({share:+.1%})")
+
+
+def overhead(name: str, puzzles: list[Puzzle], rounds: int) -> None:
+    with contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes:
         engine(lanes, puzzles[:200], 2)
-        table = [
-            (bare_loop(solver, puzzles), *engine(lanes, puzzles, 1), engine(lanes, puzzles, 2)[1])
-            for _ in range(rounds)
-        ]
-    error = median(reported - bare for bare, reported, _, _ in table)
-    added = median(total - reported for _, reported, total, _ in table)
-    print(
-        f"{name}: bare loop {duration(median(row[0] for row in table))}; "
-        f"reported {error * 1e6:+.2f} µs ({median(r / b - 1 for b, r, _, _ in table):+.1%}); "
-        f"all else {added * 1e6:.1f} µs a solve ({median(t / r - 1 for _, r, t, _ in table):.1%}); "
-        f"two jobs {median(one / two for _, _, one, two in table):.2f} times as fast as one"
-    )
+        table = [(*engine(lanes, puzzles, 1), engine(lanes, puzzles, 2)[1]) for _ in range(rounds)]
+    added, share = median(t - r for r, t, _ in table), median(t / r - 1 for r, t, _ in table)
+    gain = median(one / two for _, one, two in table)
+    print(f"{name}: all else {added * 1e6:.1f} µs a solve ({share:.1%}); two jobs {gain:.2f}x")
 
 
 def in_company() -> None:
     """A quick solver that takes turns with slow ones starts each turn with cold caches."""
     puzzles, solver = puzzles_of("17hint", 200), registry.adapter("bitboard").solver()
-    bare_loop(solver, puzzles_of("17hint"))
-    bare = bare_loop(solver, puzzles)
     for rival in ("cpsat", "python-constraint"):
-        run = compare.run("17hint", [], ["bitboard", rival])
-        reported = run.summary.set_index("solver")["mean_s"]["bitboard"]
-        print(f"bitboard beside {rival}: reported {(reported - bare) * 1e6:+.2f} µs")
+        errors = []
+        for _ in range(5):
+            run = compare.run("17hint", [], ["bitboard", rival])
+            bare_loop(solver, puzzles_of("17hint"))
+            reported = run.summary.set_index("solver")["mean_s"]["bitboard"]
+            errors.append(reported - bare_loop(solver, puzzles))
+        print(f"bitboard beside {rival}: reported {median(errors) * 1e6:+.2f} µs")
     loaded = run.study.solvers["bitboard"][0].loaded
     print(f"a solver that does nothing: {duration(loaded.floor_s) if loaded else '?'}")
 
@@ -86,8 +101,11 @@ def commands() -> None:
 if __name__ == "__main__":
     with scratch():
         every = puzzles_of("17hint-all")
-        against_a_bare_loop("bitboard", every, 7)
-        against_a_bare_loop("tuples", every[::4], 7)
-        against_a_bare_loop("cpsat", every[::50], 11)
+        accuracy("bitboard", every * 2, 4000)
+        accuracy("tuples", every * 2, 4000)
+        accuracy("cpsat", every[::10], 40)
+        overhead("bitboard", every, 5)
+        overhead("tuples", every[::2], 3)
+        overhead("cpsat", every[::40], 5)
         in_company()
         commands()

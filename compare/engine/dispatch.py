@@ -1,5 +1,6 @@
 """Keeping every lane busy until the plan is done, on this machine or on a cluster."""
 
+import gc
 import queue
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -52,6 +53,14 @@ class Here:
 
 def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
+    gc.freeze()  # or every full collection would walk all the puzzles
+    try:
+        yield from _execute(plan, place)
+    finally:
+        gc.unfreeze()
+
+
+def _execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
     running: dict[Pending, list[Job]] = {}
     finished: queue.SimpleQueue[Pending] = queue.SimpleQueue()
     unfinished: list[Job] = []

@@ -14,6 +14,7 @@ from solvers.puzzle import format_grid
 from solvers.worker.wire import Reply
 
 Verdict = tuple[str, Grid, str]  # status, answer, detail
+_FILLED = b"\0".ljust(256, b"\xff")  # for bytes.translate
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Evidence:
     all_of_them: bool = False
     gap: str = ""  # why the reference did not settle it
     reference: str = ""
+    unruly: set[Grid] = field(default_factory=set)  # the givens and partial grids that break a rule
 
     def add(self, finding: Finding) -> None:
         for grid in finding.solutions:
@@ -36,10 +38,10 @@ class Evidence:
 
     def against(self, partial: Grid) -> tuple[int, Grid] | None:
         """A filled cell, and a solution that has something else there."""
+        filled, digits = int.from_bytes(partial.translate(_FILLED)), int.from_bytes(partial)
         for grid in self.witnesses:
-            for cell, digit in enumerate(partial):
-                if digit and digit != grid[cell]:
-                    return cell, grid
+            if int.from_bytes(grid) & filled != digits:
+                return next(c for c, d in enumerate(partial) if d not in (0, grid[c])), grid
         return None
 
     def cite(self, grid: Grid) -> str:
@@ -81,22 +83,19 @@ class Judge:
 
     def gather(self, jobs: Sequence[Job], bad: set[tuple[Puzzle, Grid]]) -> dict[int, Evidence]:
         """Evidence on the jobs where some solver claims more than the rules can check."""
-        evidence: dict[int, Evidence] = {}
-        questions: dict[tuple[str, int], list[int]] = defaultdict(list)
+        claims: dict[int, dict[str, Reply]] = defaultdict(dict)
         for place, job in enumerate(jobs):
-            claims = [
-                (label, reply)
-                for label, reply in job.replies.items()
-                if reply.partial is not None or self.claims_count(reply)
-            ]
-            if not claims:
-                continue
-            puzzle, known = job.entry.puzzle, _at_hand(job, bad)
-            evidence[place] = known
+            for label, reply in job.replies.items():
+                if reply.partial is not None or (reply.exhausted and self.claims_count(reply)):
+                    claims[place][label] = reply
+        evidence = _at_hand({place: jobs[place] for place in claims}, bad)
+        questions: dict[tuple[str, int], list[int]] = defaultdict(list)
+        for place, known in evidence.items():
+            puzzle = jobs[place].entry.puzzle
             # How many solutions the reference must look for, for each claim that still stands.
             needs = {
                 label: len(reply.solutions) + 1 if self.claims_count(reply) else 2
-                for label, reply in claims
+                for label, reply in claims[place].items()
                 if self.stands(puzzle, reply, known)
             }
             if needs and not known.all_of_them:
@@ -145,10 +144,13 @@ class Judge:
     def verdict_on_partial(self, puzzle: Puzzle, partial: Grid, known: Evidence) -> Verdict:
         if partial == puzzle.givens:
             return "stuck", partial, ""
-        # With no solution, any deduction is sound, but it must still make a grid.
-        faults = rules.faults(puzzle, partial, blanks_allowed=True)
-        if faults := [f for f in faults if len(f.cells) == 1 or not rules.clash(puzzle)]:
-            return "wrong", partial, _bad_grid(puzzle, partial, faults)
+        if partial in known.unruly:
+            # With no solution any deduction is sound, but it must still keep the givens.
+            faults = rules.faults(puzzle, partial, blanks_allowed=True)
+            if faults := [
+                f for f in faults if len(f.cells) == 1 or puzzle.givens not in known.unruly
+            ]:
+                return "wrong", partial, _bad_grid(puzzle, partial, faults)
         settled = known.all_of_them
         if not (settled or known.gap or known.against(partial)):  # it has many solutions
             finding = self.reference.probe(known.reference, puzzle, partial)
@@ -161,16 +163,27 @@ class Judge:
         return "stuck", partial, _doubt(settled, known)
 
 
-def _at_hand(job: Job, bad: set[tuple[Puzzle, Grid]]) -> Evidence:
-    puzzle, known = job.entry.puzzle, Evidence()
-    for label, reply in job.replies.items():
-        for grid in reply.solutions:
-            if not bad or (puzzle, grid) not in bad:
-                known.witnesses.setdefault(grid, label)
-    if job.entry.solution:
-        known.witnesses.setdefault(job.entry.solution, "the puzzle's source")
-    known.all_of_them = not known.witnesses and bool(rules.clash(puzzle))
-    return known
+def _at_hand(jobs: Mapping[int, Job], bad: set[tuple[Puzzle, Grid]]) -> dict[int, Evidence]:
+    """What the rules, the solvers and the source tell, without asking the reference."""
+    evidence, unfinished = {}, []
+    for place, job in jobs.items():
+        puzzle, known = job.entry.puzzle, Evidence()
+        evidence[place] = known
+        unfinished.append((known, puzzle, puzzle.givens))
+        for label, reply in job.replies.items():
+            if reply.partial is not None:
+                unfinished.append((known, puzzle, reply.partial))
+            for grid in reply.solutions:
+                if not bad or (puzzle, grid) not in bad:
+                    known.witnesses.setdefault(grid, label)
+        if job.entry.solution:
+            known.witnesses.setdefault(job.entry.solution, "the puzzle's source")
+    obeying = rules.are_solutions([item[1:] for item in unfinished], blanks_allowed=True)
+    for (known, puzzle, grid), obeys in zip(unfinished, obeying, strict=True):
+        if not obeys:
+            known.unruly.add(grid)
+            known.all_of_them |= grid == puzzle.givens  # they clash, so there is no solution
+    return evidence
 
 
 def _bad_grid(puzzle: Puzzle, grid: Grid, faults: list[rules.Fault]) -> str:

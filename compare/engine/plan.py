@@ -52,7 +52,7 @@ class Plan:
     def take(self, lanes: int) -> list[Job]:
         """The next batch. Near the end they get smaller, so that all lanes finish together."""
         share = max(self.left // (2 * lanes), int(BATCH_S / 20 / (self.job_s or BATCH_S)), 1)
-        batch = list(islice(self.jobs, min(self.size, share)))
+        batch = list(islice(self.jobs, min(self.size, share) if lanes > 1 else self.size))
         self.left -= len(batch)
         return batch
 

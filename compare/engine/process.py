@@ -1,6 +1,7 @@
 """One worker process, seen from the engine: its pipes, what it uses, and its end."""
 
 import contextlib
+import fcntl
 import os
 import select
 import subprocess
@@ -54,9 +55,13 @@ class Process:
         assert self.guardian.stderr is not None
         self.stderr = self.guardian.stderr.fileno()
         os.set_blocking(self.requests, False)
+        for pipe in (self.requests, self.replies):
+            with contextlib.suppress(OSError, AttributeError):  # room for a whole batch, on Linux
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 18)
         self.poller = select.poll()
         self.poller.register(self.replies, select.POLLIN)
         self.poller.register(self.stderr, select.POLLIN)
+        self.known: dict[int, psutil.Process] = {}
         self.unsent, self.unread, self.last_words = b"", bytearray(), b""
 
     def send(self, message: object) -> None:
@@ -77,10 +82,15 @@ class Process:
             self.last_words = (self.last_words + os.read(self.stderr, 1 << 16))[-1000:]
         if self.replies not in ready:
             return []
-        if not (data := os.read(self.replies, 1 << 20)):
+        if not (data := os.read(self.replies, 1 << 18)):
             raise EOFError
         self.unread += data
         return unpack(self.unread)
+
+    def nap(self, seconds: float) -> None:
+        """Sleep, but not while the solver waits to write to its standard error."""
+        if seconds > 1e-4:
+            select.select([self.stderr] * (self.stderr < 1024), [], [], seconds)
 
     def tree(self) -> list[psutil.Process]:
         """The worker and all that it has started."""
@@ -90,7 +100,8 @@ class Process:
                 return psutil.Process(self.guardian.pid).children(recursive=True)
             for pid in usage.descendants(self.guardian.pid):  # psutil would read all of /proc
                 with contextlib.suppress(psutil.Error):
-                    members.append(psutil.Process(pid))
+                    members.append(self.known.get(pid) or psutil.Process(pid))
+        self.known = {member.pid: member for member in members}
         return members
 
     def usage(self) -> tuple[int, float]:

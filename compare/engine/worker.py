@@ -18,7 +18,6 @@ LOAD_S = 300  # for imports and compilation
 WARM_UP_S = 5  # at least, since a user's solver may compile on its first call
 GRACE_S = 0.1  # for the worker's own work between solves; a late answer is a timeout all the same
 WATCH_S = 0.02  # between two looks at the memory
-NAP_S = 0.0005
 
 
 class Stopped(Exception):
@@ -80,14 +79,14 @@ class Worker:
         return facts
 
     def prepare(self, boards: set[Board], timeout: float) -> None:
-        """Have a live worker that has solved an easy puzzle on each board."""
+        """Have a live worker that has solved easy puzzles on each board."""
         while True:
             if self.process is None or self.process.guardian.poll() is not None:
                 self.start()
             if not (cold := boards - self.warmed - self.cannot_warm):
                 return
             board = cold.pop()
-            self.exchange([easy_puzzle(board)], 0, max(timeout, WARM_UP_S), math.inf)
+            self.exchange(warm_up_puzzles(board), 0, max(timeout, WARM_UP_S), math.inf)
             # If that killed it, the real puzzles will show why.
             (self.warmed if self.process else self.cannot_warm).add(board)
 
@@ -108,7 +107,7 @@ class Worker:
         process.send((limit, seconds, [(board.box, givens) for board, givens in puzzles]))
         room = self.resting + (self.memory << 20)
         patience = timeout + GRACE_S + 2e-5 * limit  # many solutions take time to send
-        heard = watched = time.monotonic()
+        began = heard = watched = time.monotonic()
         first_look: tuple[float, float] | None = None  # during this solve: when, and CPU so far
         failure = ""
         while not failure:
@@ -128,18 +127,19 @@ class Worker:
                         self.close()
                         return [*replies, reply]
                 replies.append(reply)
+            self.heed_stop()
             if messages:
                 heard, first_look = time.monotonic(), None
-                if replies[-1].wall_s < NAP_S:  # waking us for each reply would slow the worker
-                    time.sleep(NAP_S)
             elif now > heard + patience:
                 failure = "timeout"
-            if now > watched + WATCH_S:
-                self.heed_stop()
+            # A quick solve reports its own peak, so then a rarer look will do.
+            if now > watched + WATCH_S * (10 if messages else 0.5):
                 watched, (memory, cpu) = now, process.usage()
                 first_look = first_look or (now, cpu)
-                if memory > room and not messages:
-                    failure = "memory"
+                failure = "memory" if memory > room else failure
+            if messages and not failure:  # waking us for each reply would slow the worker
+                expected = (len(puzzles) - len(replies)) * (heard - began) / len(replies)
+                process.nap(min(expected / 2, WATCH_S / 2))
 
         now, share = time.monotonic(), 1.0
         if first_look and failure != "error":
@@ -169,3 +169,9 @@ def easy_puzzle(board: Board) -> Puzzle:
     """A full grid without its 1s and the cells of a diagonal: any method solves it at once."""
     digits = enumerate(board.plain_solution())
     return Puzzle(board, bytes(d if d > 1 and c % (board.size + 1) else 0 for c, d in digits))
+
+
+def warm_up_puzzles(board: Board) -> list[Puzzle]:
+    """On a small board, also one that takes a guess or two, so that the search is warm as well."""
+    ambiguous = Puzzle(board, bytes(digit * (digit > 3) for digit in board.plain_solution()))
+    return [easy_puzzle(board), ambiguous] if board.size <= 9 else [easy_puzzle(board)]

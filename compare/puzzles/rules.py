@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from solvers import Board, Grid, Puzzle
 
-CHUNK = 2048  # grids that numpy gets at once
+CHUNK = 1024  # grids that numpy gets at once
 
 
 class Fault(NamedTuple):
@@ -21,7 +21,9 @@ class Fault(NamedTuple):
 
 
 def _stack(grids: Sequence[Grid], board: Board) -> NDArray[np.uint8]:
-    return np.frombuffer(b"".join(grids), np.uint8).reshape(len(grids), board.size, board.size)
+    """By row, column and grid: with the grids last, numpy works along long runs."""
+    flat = np.frombuffer(b"".join(grids), np.uint8).reshape(len(grids), board.cells)
+    return np.ascontiguousarray(flat.T).reshape(board.size, board.size, len(grids))
 
 
 def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
@@ -30,23 +32,23 @@ def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bo
     Blanks are allowed, so a solution is a grid that obeys and has none.
     """
     digits, clues = _stack(grids, board), _stack(givens, board)
-    good = ((digits <= board.size) & ((clues == 0) | (clues == digits))).all(axis=(1, 2))
+    good = ((digits <= board.size) & ((clues == 0) | (clues == digits))).all(axis=(0, 1))
     bits = np.left_shift(1, np.minimum(digits, board.size), dtype=np.int32) >> 1
-    boxes = bits.reshape(-1, board.box_columns, board.box_rows, board.box_rows, board.box_columns)
-    for units, axis in ((bits, (1,)), (bits, (2,)), (boxes, (2, 4))):
+    boxes = bits.reshape(board.box_columns, board.box_rows, board.box_rows, board.box_columns, -1)
+    for units, axis in ((bits, (0,)), (bits, (1,)), (boxes, (1, 3))):
         # Adding bits differs from joining them exactly when one comes twice.
-        distinct = units.sum(axis=axis) == np.bitwise_or.reduce(units, axis=axis)
-        good &= distinct.reshape(len(grids), board.size).all(axis=1)
+        distinct = units.sum(axis, np.int32) == np.bitwise_or.reduce(units, axis)
+        good &= distinct.reshape(board.size, len(grids)).all(axis=0)
     result: list[bool] = good.tolist()
     return result
 
 
-def are_solutions(pairs: Sequence[tuple[Puzzle, Grid]]) -> list[bool]:
-    """`is_solution` for many at once."""
+def are_solutions(pairs: Sequence[tuple[Puzzle, Grid]], blanks_allowed: bool = False) -> list[bool]:
+    """For many grids at once, on any boards: has each no `faults`?"""
     verdicts = [False] * len(pairs)
     by_box: dict[str, list[int]] = {}
     for i, (puzzle, grid) in enumerate(pairs):
-        if len(grid) == len(puzzle.givens) and 0 not in grid:
+        if len(grid) == len(puzzle.givens) and (blanks_allowed or 0 not in grid):
             by_box.setdefault(puzzle.board.box, []).append(i)
     for box, places in by_box.items():
         for start in range(0, len(places), CHUNK):

@@ -14,8 +14,8 @@ from solvers.worker import usage
 from solvers.worker.wire import Reply
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
-REWARM_S = 2e-3  # a solver that is quicker than this on the warm-up repeats it before each batch
-YARDSTICK_EVERY_S = 0.03
+REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
+YARDSTICK_EVERY_S = 0.06
 
 
 class Bench:
@@ -25,25 +25,30 @@ class Bench:
         self.solver = solver
         self.foreign = solver if isinstance(solver, Foreign) else None
         self.call = solver.call if isinstance(solver, Foreign) else solver.solve
-        self.quick_puzzle: Puzzle | None = None
-        self.children_cpu, self.peak = usage.children_cpu(), usage.peak_memory()
-        self.queued, self.sleeps = usage.queued(), usage.sleeps()
+        self.quick_puzzles: list[Puzzle] = []
+        self.meter = usage.Meter()
         self.yardstick = self.yardstick_due = 0.0
 
     def warm_up(self, puzzle: Puzzle) -> Reply:
         reply = self.time(puzzle, 1)
-        if not reply.failure and reply.wall_s < 50 * REWARM_S:
+        if not reply.failure and reply.wall_s < 0.1:
             again = self.time(puzzle, 1)
             if not again.failure and again.wall_s < REWARM_S:
-                self.quick_puzzle = puzzle
+                self.quick_puzzles = [*self.quick_puzzles[-1:], puzzle]
         return reply
 
     def rewarm(self) -> None:
-        """Other solvers have had the caches since the last batch. Take them back."""
-        until = perf_counter() + REWARM_S / 8
-        while self.quick_puzzle and perf_counter() < until:
-            self.time(self.quick_puzzle, 1)
-        self.queued, self.sleeps = usage.queued(), usage.sleeps()
+        """Time the yardstick if it is due. That, or other solvers, have had the processor's caches,
+        so a quick solver then takes them back.
+        """
+        if perf_counter() > self.yardstick_due:
+            self.yardstick = usage.yardstick()
+            self.yardstick_due = perf_counter() + YARDSTICK_EVERY_S
+        until = perf_counter() + REWARM_S
+        while self.quick_puzzles and perf_counter() < until:
+            for puzzle in self.quick_puzzles:
+                self.time(puzzle, 1)
+        self.meter.read(0, 0)
 
     def time(self, puzzle: Puzzle, limit: int) -> Reply:
         foreign, call = self.foreign, self.call
@@ -52,9 +57,6 @@ class Bench:
             return Reply("unsupported", 0, 0, note=f"no {size}x{size} boards with {box} boxes")
         if limit > 1 and not self.solver.counts:
             return Reply("unsupported", 0, 0, note="it cannot look for a second solution")
-        if perf_counter() > self.yardstick_due:
-            self.yardstick = usage.yardstick()
-            self.yardstick_due = perf_counter() + YARDSTICK_EVERY_S
         question: Any = foreign.pose(puzzle) if foreign else puzzle
         error = None
 
@@ -68,8 +70,8 @@ class Bench:
         cpu = process_time() - cpu
 
         wait, peak = 0.0, 0
-        if wall > LONG_S or wall - cpu > LONG_S / 10 or self.children_cpu:
-            cpu, wait, peak = self.look_closer(wall, cpu)
+        if wall > LONG_S or wall - cpu > LONG_S / 10 or self.meter.has_children:
+            cpu, wait, peak = self.meter.read(wall, cpu)
         if error is None:
             try:
                 if foreign:
@@ -80,16 +82,6 @@ class Bench:
                 error = unreadable
         failure = "memory" if isinstance(error, MemoryError) else "error"
         return Reply(failure, wall, cpu, wait, self.yardstick, note=explain(error))
-
-    def look_closer(self, wall: float, cpu: float) -> tuple[float, float, int]:
-        """CPU time with the children's, time spent asleep, and a new peak of memory."""
-        children_cpu, peak = usage.children_cpu(), usage.peak_memory()
-        queued, sleeps = usage.queued(), usage.sleeps()
-        cpu += max(0.0, children_cpu - self.children_cpu)
-        wait = max(0.0, wall - cpu - (queued - self.queued)) if sleeps > self.sleeps else 0.0
-        new_peak = peak if peak > self.peak else 0
-        self.children_cpu, self.peak, self.queued, self.sleeps = children_cpu, peak, queued, sleeps
-        return cpu, wait, new_peak
 
 
 class Idle(Solver):

@@ -36,14 +36,14 @@ def serve(requests: int, replies: int, scratch: str) -> None:
     bench = Bench(solver)
     send(("ready", facts | {"floor_s": floor()}))
     for limit, seconds, batch in messages:
-        if limit:
-            bench.rewarm()
         until = perf_counter() + seconds
-        for box, givens in batch:
+        for place, (box, givens) in enumerate(batch):
+            if place and (now := perf_counter()) > until:
+                break
+            if not place or now > bench.yardstick_due:
+                bench.rewarm()
             puzzle = Puzzle(Board.of_box(box), givens)
             send(tuple(bench.time(puzzle, limit) if limit else bench.warm_up(puzzle)))
-            if perf_counter() > until:
-                break
         send(None)
 
 

@@ -38,7 +38,7 @@ class Reply(NamedTuple):
 
 
 def pack(message: object) -> bytes:
-    body = marshal.dumps(message)  # type: ignore[arg-type]
+    body = marshal.dumps(message, 2)  # type: ignore[arg-type]  # the quickest version
     return len(body).to_bytes(4, "little") + body
 
 
