@@ -8,7 +8,9 @@ from compare.text import duration
 
 def duel(default: str, textbook: str, sample: int, timeout: float) -> None:
     run = compare.run("17hint", [], [default, textbook], sample=sample, timeout=timeout, jobs=1)
-    ours, theirs = (run.summary.set_index("solver").loc[name] for name in (default, textbook))
+    ours, theirs = (
+        run.summary.set_index("solver").to_dict("index")[name] for name in (default, textbook)
+    )
     print(f"{default} against {textbook}, {sample} puzzles, limit {timeout} s:")
     for name in ("median_s", "mean_s"):
         times = f"{duration(ours[name])} and {duration(theirs[name])}"

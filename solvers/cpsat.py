@@ -13,7 +13,7 @@ class CpSat(Solver):
     library = Library("ortools")
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option("boolean", "exactly-one Booleans, or the textbook", ("boolean", "alldiff")),
-        "workers": Option(1, "search threads; 0 is the library's default, every core"),
+        "workers": Option(1, "search threads, 0 for every core; counting solutions uses one"),
         "tuned": Option(True, "false keeps the library's presolve, probing, symmetry and LP"),
     }
 
@@ -46,6 +46,7 @@ class CpSat(Solver):
                 grids.append(decode(list(solver.ResponseProto().solution)))
         else:
             solver.parameters.enumerate_all_solutions = True
+            solver.parameters.num_workers = 1  # several repeat some solutions, and miss others
             status = solver.Solve(model, self.collector(grids, decode, limit))
         finished = status in (self.cp.OPTIMAL, self.cp.INFEASIBLE)
         if not finished and len(grids) < limit:
@@ -54,14 +55,9 @@ class CpSat(Solver):
         return Answer(grids, len(grids) < limit, counters)
 
     def collector(self, grids: list[Grid], decode: Decode, limit: int) -> Any:
-        seen: set[Grid] = set()  # several workers can find the same solution
-
         class Collector(self.cp.CpSolverSolutionCallback):  # type: ignore[name-defined,misc]
             def on_solution_callback(self) -> None:
-                grid = decode(list(self.Response().solution))
-                if grid not in seen and len(grids) < limit:
-                    seen.add(grid)
-                    grids.append(grid)
+                grids.append(decode(list(self.Response().solution)))
                 if len(grids) == limit:
                     self.StopSearch()
 

@@ -43,7 +43,9 @@ def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
 def matched(old: pd.DataFrame, new: pd.DataFrame, corrected: bool) -> pd.DataFrame:
     """The puzzles that both have, with the baseline's columns ending in `_old`."""
     yardstick = float(old["yardstick_s"].median()) if corrected else None
-    return per_puzzle(new, yardstick).join(per_puzzle(old, yardstick), how="inner", rsuffix="_old")
+    return per_puzzle(new, yardstick).join(
+        per_puzzle(old, yardstick).add_suffix("_old"), how="inner"
+    )
 
 
 def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.DataFrame, int]:
