@@ -13,8 +13,9 @@ from solvers.contract import Answer, Foreign, SolverFault
 from solvers.puzzle import Grid, Puzzle, parse_grid
 
 NO_SOLUTION = re.compile(
-    r"\b(no solutions?|none|unsolvable|not solvable|impossible|not possible|unsat\w*|infeasible)\b",
-    re.IGNORECASE,
+    r"\b(no solutions?|unsolvable|not solvable|impossible|not possible|unsat\w*|infeasible)\b"
+    r"|^\W*((solutions?|answer|result)\W+)?none\W*$",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -53,12 +54,14 @@ class Command(Program):
         self, puzzle: Puzzle, question: str, reply: subprocess.CompletedProcess[bytes]
     ) -> Answer:
         output, complaint = (text.decode(errors="replace") for text in (reply.stdout, reply.stderr))
-        answer = read_answer(puzzle, output)
         # Many programs exit with 1 for "no solution", and SAT solvers with 10 or 20.
-        if answer is not None and reply.returncode >= 0:
+        answer = read_answer(puzzle, output) if reply.returncode >= 0 else None
+        if answer and not (reply.returncode and any(0 in grid for grid in answer.solutions)):
             return answer
         last_words = (complaint.strip() or output.strip() or "(nothing)").splitlines()[-1]
-        raise SolverFault(f"{ending(reply.returncode)} without an answer; it said: {last_words}")
+        hint = " (no shell is involved)" if {"<", ">", "|", "&&"} & set(self.words) else ""
+        ended = ending(reply.returncode)
+        raise SolverFault(f"{ended} without an answer{hint}; it said: {last_words}")
 
 
 class Pipe(Program):
@@ -113,30 +116,34 @@ def read_answer(puzzle: Puzzle, output: str) -> Answer | None:
     full = [grid for grid in grids if 0 not in grid and not (said_none and grid == puzzle.givens)]
     if said_none and not full:
         return Answer([], True)
-    return Answer((full or grids)[-1:], False) if grids else None
+    tried = full or [grid for grid in grids if grid != puzzle.givens]
+    return Answer(tried[-1:], False) if tried else None
 
 
 def _grids(output: str, size: int) -> list[Grid]:
-    grids, rows = [], b""
-    for line in re.sub(r"\x1b\[[0-9;]*m", "", output).splitlines():
+    grids: list[Grid] = []
+    rows: list[Grid] = []
+    for line in [*re.sub(r"\x1b\[[0-9;]*m", "", output).splitlines(), "the end"]:
         words = re.findall(r"[0-9A-Za-z.]+", line)
-        whole = [parse_grid(word) for word in words if len(word) == size * size]
-        if len(words) in (size, size * size) and all(re.fullmatch(r"\d\d?", w) for w in words):
-            cells = bytes(map(int, words))
-        else:
-            cells = parse_grid("".join(words))
-        if whole:
-            grids += whole
-        elif len(cells) == size * size and 255 not in cells:
-            grids.append(cells)
-        elif len(cells) == size and 255 not in cells:
-            rows += cells
-            if len(rows) == size * size:
-                grids.append(rows)
-                rows = b""
+        # A line may start with a label, and a row with its name.
+        readings = [_cells(some, size) for some in (words, words[1:], words[2:])]
+        readings += [parse_grid(w) for word in words for w in (word, word.removesuffix("."))]
+        whole = [cells for cells in readings if len(cells) == size * size and 255 not in cells]
+        row = [cells for cells in readings[:2] if len(cells) == size and 255 not in cells]
+        if row and not whole:
+            rows.append(row[0])
         elif words:
-            rows = b""
+            tall = size + 1 if len(rows) % size and len(rows) % (size + 1) == 0 else size  # headed
+            grids += [b"".join(rows[end - size : end]) for end in range(tall, len(rows) + 1, tall)]
+            grids += whole[-1:]
+            rows = []
     return grids
+
+
+def _cells(words: list[str], size: int) -> Grid:
+    if len(words) in (size, size * size) and all(re.fullmatch(r"\d\d?", word) for word in words):
+        return bytes(map(int, words))
+    return parse_grid("".join(words))
 
 
 def ending(status: int) -> str:

@@ -46,7 +46,11 @@ def cli(*words, code=0, stdin="", program=COMPARE, **more):
 
 def start(*words):
     return subprocess.Popen(
-        [*COMPARE, *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [*COMPARE, *map(str, words)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
     )
 
 

@@ -38,7 +38,7 @@ def against_baseline(times, threshold=15, **more):
         ([Reply("", 3 * t, t) for t in TIMES], {}, 0, []),
         ([Reply("", 2 * t, t, wait_s=t) for t in TIMES], {}, 3, ["slower"]),
         (TIMES, {"guesses": 5}, 0, ["guesses"]),
-        (["stuck", "error", "timeout", *TIMES[3:]], {}, 1, ["lost"] * 3),
+        (["stuck", "error", "timeout", *TIMES[3:]], {}, 1, ["errors", *["lost"] * 3]),
         (["stuck", *scaled(2)[1:]], {}, 1, ["lost", "slower"]),
         (["wrong", *TIMES[1:]], {}, 1, ["wrong"]),
         ([*TIMES[:-1], "timeout"], {"timeout": 0.05}, 0, ["not compared", "noise"]),
@@ -124,3 +124,21 @@ def test_the_committed_example_opens_whole():
     run = compare.load_run(ROOT / "reports/example")
     assert not run.partial
     assert compare.check(run)
+
+
+def test_a_none_that_the_baseline_refutes_is_a_disagreement():
+    outcome = against_baseline(["unsolvable", *TIMES[1:]], threshold=15)
+    assert (outcome.exit_code, outcome.findings["kind"][0]) == (1, "disagreement")
+
+
+def test_a_strict_check_fails_on_a_missing_solver():
+    old, new = stored("old", {"a": TIMES, "b": TIMES}), stored("new", {"a": TIMES})
+    assert [compare.check(new, old, strict=strict).exit_code for strict in (False, True)] == [0, 2]
+    with pytest.raises(BadInput, match="several runs"):
+        compare.check(compare.load_run(old, new))
+
+
+def test_a_few_quick_solves_prove_little():
+    old = stored("old", {"a": [2e-5] * 10})
+    assert compare.check(stored("new", {"a": [3.6e-5] * 10}), old)
+    assert not compare.check(stored("worse", {"a": [9e-5] * 10}), old)

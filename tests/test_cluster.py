@@ -110,7 +110,7 @@ def test_a_local_cluster_listens_on_loopback_only_and_stops_on_ctrl_c():
     dasks = [p for p in strays() if "guardian" not in " ".join(p.info["cmdline"])]
     listening = {c.laddr.ip for p in dasks for c in p.net_connections() if c.status == "LISTEN"}
     assert listening == {"127.0.0.1"}
-    process.send_signal(signal.SIGINT)
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
     _, err = process.communicate(timeout=60)
     assert (process.returncode, "Traceback" in err) == (130, False), err
     wait_until(lambda: not strays(), 10)

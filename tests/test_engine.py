@@ -161,6 +161,7 @@ def test_no_solver_library_is_imported_in_the_main_process():
         {"repeat": 10**7},
         {"shuffle": 10**9},
         {"jobs": 0},
+        {"repeat": 1.5},
         {"memory": -1},
         {"sample": 0},
         {"sample": 5, "all": True},

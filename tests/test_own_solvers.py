@@ -128,7 +128,10 @@ def test_no_child_of_a_program_outlives_its_limit(kind):
         "1234341221434321",
         "Puzzle:\n1...............\nSolution: 1234341221434321 (0.3 ms)",
         "1 2 | 3 4\n3 4 | 1 2\n----+----\n2 1 | 4 3\n4 3 | 2 1\n",
-        "[[1, 2, 3, 4], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]",
+        "Solution: [[1, 2, 3, 4], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]",
+        "Solved: 1234341221434321.",
+        "  1 2 3 4\nA 1 2 3 4\nB 3 4 1 2\nC 2 1 4 3\nD 4 3 2 1\n",
+        "1...\n....\n....\n....\n\n1234\n3412\n2143\n4321\nSymmetry: none",
     ],
 )
 def test_a_programs_output_is_read_as_a_line_or_a_grid(output):
@@ -208,3 +211,9 @@ def test_two_versions_of_a_library_in_one_run():
     assert "installing" in first.stderr
     assert "installing" not in cli("run", "--set", "graded", "--sample", 1, *solvers).stderr
     assert "could not install" in cli("solve", EASY, "--solver", "sat@0.0.0.1", code=4).stderr
+
+
+@pytest.mark.parametrize("script", ["echo 'TypeError: x is None'; exit 1", "cat; exit 1", "cat"])
+def test_a_program_that_gives_no_answer_is_an_error_and_not_wrong(script):
+    Path("crash.sh").write_text(script)
+    assert statuses("cmd:sh crash.sh", EASY) == ["error"]

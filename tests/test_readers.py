@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import layouts
+import numpy as np
 import pytest
 from helpers import EASY, HARD, MEDIUM, cli, write_puzzles
 from hypothesis import given, settings
@@ -154,3 +155,70 @@ def test_a_typed_row(line):
 def test_a_badly_typed_row(line):
     with pytest.raises(Misread):
         parse_row(line, 9)
+
+
+def test_sparse_grids_with_gaps_are_read_exactly_or_refused():
+    refused = 0
+    for line in compare.load_puzzles("17hint", sample=200)["puzzle"]:
+        puzzle = Puzzle.parse(line)
+        for text in (layouts.grid(puzzle, " "), layouts.bordered(puzzle, " ")):
+            found = read(f"Grid 1\n{GRID}Grid 2\n{text}Grid 3\n{GRID}")
+            assert [str(entry.puzzle) for entry in found] == [EASY, line, EASY]
+        try:
+            (entry,) = read("Title,,,,,,,,\n,,,,,,,,\n" + layouts.numbers(puzzle, "", ","))
+            assert entry.puzzle == puzzle
+        except BadInput as error:
+            assert "its place is unclear" in str(error)
+            refused += 1
+    assert refused < 20
+
+
+@given(puzzle_lists([12, 16]))
+@settings(max_examples=20)
+def test_large_grids_with_gaps(puzzles):
+    barred = "".join(
+        "|" + "|".join(f"{d or '':2}" for d in row) + "|\n" for row in layouts.rows(puzzles[0])
+    )
+    for text in (barred, layouts.grid(puzzles[0], " ")):
+        assert [entry.puzzle for entry in read(text)] == puzzles[:1]
+
+
+ROWS = np.array(layouts.rows(Puzzle.parse(EASY)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"name,puzzle\nfirst,{EASY}\n#N/A,{EASY}\n",
+        ",".join(f"c{n}" for n in range(81)) + f"\n{','.join(EASY)}" * 2,
+        f"1.\n{GRID}\n2.\n{GRID}",
+        f"- `{EASY}`\n- `{EASY}`\n",
+        f"1: {' '.join(GRID.split())}\n" * 2,
+        f"{ROWS!r}\n\n{ROWS!r}",
+        f"{ROWS * 1.0}\n\n{ROWS * 1.0}",
+        f"{EASY}\n[State]\n{HARD}\n\n{EASY}\n",
+    ],
+    ids=range(8),
+)
+def test_more_ways_to_write_a_puzzle_twice(text):
+    assert [str(entry.puzzle) for entry in read(text)] == [EASY, EASY]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{EASY} 1.2 {HARD} 2.0", "line 1: there are two puzzles"),
+        (f"{EASY}\n{HARD.replace('.', '#')}\n", "line 2: '#' at r1c1"),
+        (f"{GRID}\n{GRID.replace('.', 'o')}", "line 11: 'o' at r1c2"),
+        (f"{EASY}\n{EASY[:64]}\n", "line 2: 64 cells, but the puzzle before has 81"),
+    ],
+    ids=range(4),
+)
+def test_what_looks_like_a_puzzle_is_not_passed_over(text, message):
+    with pytest.raises(BadInput, match=message):
+        read(text)
+
+
+def test_a_second_column_of_puzzles_is_pointed_out(capsys):
+    read(f"id,puzzle1,puzzle2\n1,{EASY},{HARD}\n")
+    assert "column 3 looks like puzzles too" in capsys.readouterr().out

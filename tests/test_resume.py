@@ -117,6 +117,7 @@ def edit(path, old, new):
         ("sound.py", "A right", "One right", "its files have changed"),
         ("puzzles.txt", "3.1", "..1", "puzzles.txt has changed"),
         ("run/puzzles.csv", "3.1", "..1", "puzzles.csv have changed"),
+        ("run/results.csv", "host,counters", "counters,host", "columns"),
         ("run/run.json", '"version": ""', '"version": "numpy 1"', "not numpy 1"),
     ],
 )

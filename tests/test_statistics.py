@@ -79,7 +79,7 @@ def test_a_wrong_solver_is_last_however_quick():
     [
         ({"a": ["timeout"] * 6, "b": ["timeout"] * 6}, "a solved 0 of 6 puzzles (6 timeout)"),
         ({"a": ["unsupported"]}, "0 of 1 puzzle (1 unsupported)"),
-        ({"a": [1], "b": [9]}, "no clear difference in speed between a and b: 9.00"),
+        ({"a": [1], "b": [9]}, "no clear difference in speed between a and b: a measured 9.00"),
         ({"a": [1, 4] * 5}, "a took 2.00 s a puzzle"),
         ({"a": [1, 2] * 20, "b": [2, 1] * 20}, "no clear difference"),
         ({"a": [1] * 40, "b": [1.02] * 40}, "no clear difference"),
@@ -148,3 +148,10 @@ def test_warnings_of_a_poor_measurement():
     assert "busy machine" in findings.doubts(solves.assign(cpu_s=0.5))[0]
     assert "Unstable" in findings.doubts(solves.assign(time_s=solves["repeat"]))[0]
     assert "varied" in findings.doubts(solves.assign(yardstick_s=solves["index"]))[0]
+
+
+def test_separate_runs_need_a_larger_difference_and_share_a_limit():
+    old = stored("old", {"a": [1] * 39 + ["stuck"]}, timeout=5)
+    both = compare.load_run(old, stored("new", {"a": [1.2] * 39 + ["stuck"]}))
+    assert "no clear difference" in both.verdict
+    assert both.summary["worst_s"].tolist() == [10, 10]

@@ -16,7 +16,7 @@ SPEED_COLUMNS = ["solver", "puzzles", "raw_ratio", "ratio", "low", "high", "verd
 
 
 class Finding(NamedTuple):
-    kind: str  # one of FAILURES, or: improved, guesses, noise, not compared
+    kind: str  # one of FAILURES, or: errors, improved, guesses, noise, not compared
     solver: str
     puzzle: str
     reason: str
@@ -46,6 +46,14 @@ class Checker:
             reason = ", ".join(f"{row['solver']} says {_claim(row)}" for row in claims)
             for solver in rows["solver"].unique():
                 self.found.append(Finding("disagreement", solver, puzzle_name(claims[0]), reason))
+        for label, count in (
+            self.solves["solver"][findings.unconfirmed(self.solves)].value_counts().items()
+        ):
+            self.note("not compared", str(label), f"nothing confirms {plural(count, 'claim')}")
+        for label, count in (
+            self.solves["solver"][self.solves["status"] == "error"].value_counts().items()
+        ):
+            self.note("errors", str(label), f"it crashed on {plural(count, 'solve')}")
         if self.record.partial:
             done, planned = len(self.solves), self.record.manifest.solves
             self.note("not compared", "", f"the run is partial: {done:,} of {planned:,} solves")
@@ -74,7 +82,9 @@ class Checker:
                 self.note("not compared", label, f"this solver is missing from the {side}")
         if not self.compared:
             what = "puzzle" if set(old.labels) & set(new.labels) else "solver"
-            raise BadInput(f"nothing in common: {baseline.folder} has no {what} of this run")
+            raise BadInput(
+                f"nothing in common: {baseline.folder} has no row for a {what} of this run"
+            )
 
     def pair(self, old: str, new: str) -> None:
         for label in (old, new):
@@ -116,7 +126,13 @@ class Checker:
             self.note("noise", label, f"{plural(flipped, 'puzzle')} near the limit now past it")
         if gained := int((both["answered"] & ~both["answered_old"]).sum()):
             self.note("improved", label, f"now answers {plural(gained, 'more puzzle')}")
-        self.guesses(label, both[both["answered"] & both["answered_old"]])
+        answered = both[both["answered"] & both["answered_old"]]
+        self.guesses(label, answered)
+        for row in _rows(answered[answered["solutions"] != answered["solutions_old"]]):
+            reason = (
+                f"it finds {plural(row['solutions'], 'solution')}, and found {row['solutions_old']}"
+            )
+            self.found.append(Finding("disagreement", label, puzzle_name(row), reason))
 
         speed = regression.speed(both, noise, self.threshold)
         self.speeds.append({"solver": label} | speed)

@@ -10,6 +10,7 @@ from compare.analysis.intervals import Values, geometric
 from compare.analysis.solves import by_solver
 
 SMALLEST_CLEAR = 1.05  # two processes with the same code can differ by a few percent throughout
+SMALLEST_CLEAR_ACROSS_RUNS = 1.6  # and two runs of it on a shared machine by this much
 COLUMNS = [
     "set", "solver", "rival", "ratio", "low", "high", "clear", "bound", "puzzles", "wins", "losses",
 ]  # fmt: skip
@@ -32,9 +33,11 @@ def head_to_head(solves: pd.DataFrame) -> pd.DataFrame:
             late=in_set["status"] == "timeout",
             puzzle=in_set["puzzle"],
         )
+        runs = in_set.drop_duplicates("solver")["run"].tolist()
         for a, b in combinations(range(len(solvers)), 2):
             both = ~np.isnan(table["time"][:, [a, b]]).any(axis=1)
-            row = _duel(**{key: matrix[both][:, [a, b]].T for key, matrix in table.items()})
+            least = SMALLEST_CLEAR if runs[a] == runs[b] else SMALLEST_CLEAR_ACROSS_RUNS
+            row = _duel(least, **{key: matrix[both][:, [a, b]].T for key, matrix in table.items()})
             mirrored = {"ratio": 1 / row["ratio"], "low": 1 / row["high"], "high": 1 / row["low"]}
             mirrored |= {"wins": row["losses"], "losses": row["wins"]}
             mirrored["bound"] = _MIRRORED[row["bound"]]
@@ -43,16 +46,18 @@ def head_to_head(solves: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _duel(time: Values, answered: Values, late: Values, puzzle: Values) -> dict[str, Any]:
-    """Each argument has two rows, the solver's and the rival's."""
+def _duel(
+    least: float, time: Values, answered: Values, late: Values, puzzle: Values
+) -> dict[str, Any]:
+    """Each matrix has two rows, the solver's and the rival's."""
     puzzles, ratios = puzzle[0].astype(int), time[1] / time[0]
     timed = (answered + late == 1).all(axis=0) & answered.any(axis=0)
     ratio, low, high = geometric(ratios[timed], puzzles[timed])
     own_late, rival_late = late[0, timed].any(), late[1, timed].any()
     bound = ("", "at least", "at most", "roughly")[2 * int(own_late) + int(rival_late)]
     # A ratio that may be too high is no proof of being faster, nor the other way round.
-    faster = low > 1 and ratio >= SMALLEST_CLEAR and bound != "at most"
-    slower = high < 1 and ratio <= 1 / SMALLEST_CLEAR and bound != "at least"
+    faster = low > 1 and ratio >= least and bound != "at most"
+    slower = high < 1 and ratio <= 1 / least and bound != "at least"
 
     more_answers = np.bincount(puzzles, answered[0] - answered[1])
     less_time = np.bincount(puzzles, np.log(ratios) * answered.all(axis=0))

@@ -30,7 +30,11 @@ def ranking(solves: pd.DataFrame) -> pd.DataFrame:
             for solver, own in in_set.groupby("solver")
         ]
         lines.sort(
-            key=lambda r: (r["solver"] in wrong, -r["answered"] / r["solves"], r["geomean_s"])
+            key=lambda r: (
+                r["solver"] in wrong,
+                -r["puzzles"] * r["answered"] / r["solves"],
+                r["geomean_s"],
+            )
         )
         rows += [line | {"rank": rank} for rank, line in enumerate(lines, 1)]
     return pd.DataFrame(rows, columns=COLUMNS)

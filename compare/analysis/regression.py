@@ -13,6 +13,7 @@ from compare.analysis.solves import TICK_S
 NOISE_BETWEEN_RUNS = 1.12
 NOISE_WITHIN_A_RUN = 1.03
 NOISE_BETWEEN_MACHINES = 2.0
+NOISE_OF_A_MOMENT = 2.0  # under 100 solves that take under 10 ms in all fit inside one hiccup
 NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
 
@@ -34,6 +35,7 @@ def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
+    result["solutions"], result["solves"] = table["solutions"].max(), table.size()
     result[["cost", "raw"]] = table[["cost", "raw"]].median()
     result["slowest"], result["answered"] = table["wall_s"].max(), table["answered"].all()
     result["failure"], result["detail"] = failed["status"], failed["detail"]
@@ -62,6 +64,8 @@ def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
     count = timed["puzzle"].nunique()
     if not count:
         return {"puzzles": 0, "verdict": "not timed"}
+    if timed["solves"].sum() < 100 and (timed["cost_old"] * timed["solves"]).sum() < 0.01:
+        noise = max(noise, NOISE_OF_A_MOMENT)
     puzzles = timed["puzzle"].to_numpy()
     ratio, low, high = geometric((timed["cost"] / timed["cost_old"]).to_numpy(), puzzles)
     chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5

@@ -2,12 +2,12 @@
 
 Beside the columns of results.csv it has:
 
+    run         its name, if there are several
     case        the row of the puzzles table: one orientation of one puzzle
     puzzle      a number that all the shuffles of a puzzle share
     trial       a number for a case and a repeat: each solver has at most one solve of it
     answered    it was solved, or rightly called unsolvable
     wanted      the most solutions asked for
-    limit_s     the time limit
     time_s      the time of an answer, and the limit for anything else: failing is never quick
 """
 
@@ -30,10 +30,10 @@ def solves_of(record: Record) -> pd.DataFrame:
     answered = results["status"].isin(ANSWERED)
     solves = results.assign(
         case=record.cases,
+        run="",
         puzzle=originals[record.cases],
         answered=answered,
         wanted=record.manifest.settings.solutions,
-        limit_s=float(limit),
         time_s=results["wall_s"].clip(lower=TICK_S).where(answered, limit),
     )
     return _with_trials(solves)
@@ -66,11 +66,13 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
     for mask in set(holders) - {2 ** len(records) - 1}:
         names = [name for run, name in enumerate(records) if mask >> run & 1]
         puzzles.loc[holders == mask, "set"] += f" (only in {listing(names)})"
-    parts = []
+    parts, longest = [], max(record.manifest.settings.timeout for record in records.values())
     for name, record in records.items():
         solves = solves_of(record)
         cases = every["case"][every["name"] == name].to_numpy()[record.cases]
-        named = solves.assign(solver=solves["solver"] + f" ({name})", case=cases)
+        named = solves.assign(solver=solves["solver"] + f" ({name})", case=cases, run=name)
+        failed = ~solves["answered"] & (solves["status"] != "timeout")
+        named.loc[failed, "time_s"] = longest  # or the run with the shorter limit would look better
         parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
     return puzzles[tables[0].columns[:-4]], _with_trials(pd.concat(parts, ignore_index=True))
 

@@ -20,7 +20,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (run.run, solve.solve, report.report, check.check, fuzz.fuzz, solvers.solvers):
-    app.command()(command)
+    # A puzzle whose blank is a dash looks like an option.
+    app.command(context_settings={"ignore_unknown_options": command is solve.solve})(command)
 app.add_typer(sets.app, name="sets")
 
 

@@ -19,6 +19,9 @@ def check(
         tuple[str, str] | None, option("Compare two solvers of this one run.", "OLD NEW")
     ] = None,
     threshold: Annotated[float, option("The slowdown that counts. Default: 15.", "PERCENT")] = 15,
+    strict: Annotated[
+        bool, option("Exit with 2 if anything could not be compared.", None, "--strict")
+    ] = False,
     junit: Annotated[Path | None, option("Also write JUnit XML here.", "FILE")] = None,
     format: Annotated[Format, option("Of what is printed. Default: text.")] = Format.text,
 ) -> None:
@@ -28,7 +31,7 @@ def check(
     """
     from compare.workflows import checking
 
-    outcome = checking.check(run, baseline, threshold=threshold, pair=pair)
+    outcome = checking.check(run, baseline, threshold=threshold, pair=pair, strict=strict)
     print(outcome.markdown().rstrip() if format is Format.markdown else outcome)
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)

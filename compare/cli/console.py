@@ -17,7 +17,8 @@ LOG_EVERY_S = 30  # off a terminal
 
 
 class Progress(Listener):
-    def __init__(self) -> None:
+    def __init__(self, sampling: bool) -> None:
+        self.sampling = sampling  # the puzzles are being chosen now, not taken from a run
         self.bar = progress.Progress(
             progress.TextColumn("{task.description}"),
             progress.BarColumn(),
@@ -38,7 +39,7 @@ class Progress(Listener):
         puzzles = listing([str(source) for source in manifest.sources])
         seed, done = manifest.settings.seed, manifest.solves - missing
         sampled = any(source.taken < source.available for source in manifest.sources)
-        hint = f" (--seed {seed}; --all runs every one)" if sampled else ""
+        hint = f" (--seed {seed}; --all runs every one)" if sampled and self.sampling else ""
         solves = plural(manifest.solves, "solve") + (
             f", {missing:,} of them missing" if done else ""
         )

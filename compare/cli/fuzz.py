@@ -32,7 +32,10 @@ def fuzz(
         print(f"  with {plural(failure['clues'], 'clue')}: {one_line(failure['detail'], 1500)}")
         print(f"  {one_line(failure['command'], 5000)}")
     if not hunt.file:
-        print("No bug found.")
+        judged = hunt.statuses.keys() & {"solved", "unsolvable", "stuck"}
+        print(
+            "No bug found." if judged else "No answer came, so nothing was tested; try --timeout."
+        )
         return
     print(f"\nFound {plural(len(hunt.failures), 'kind')} of failure, saved in {hunt.file}")
     raise typer.Exit(1)

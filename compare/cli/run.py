@@ -61,7 +61,7 @@ def run(
     from compare.workflows.loading import load_run
 
     flags = {key: value for key, value in context.params.items() if value not in (None, ())}
-    progress = Progress()
+    progress = Progress(sampling=not (like or resume))
     try:
         if resume:
             for name in flags.keys() - {"resume", "jobs", "cluster"}:

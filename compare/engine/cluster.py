@@ -52,6 +52,8 @@ class Cluster:
                     host="127.0.0.1",
                     dashboard_address="127.0.0.1:0",
                     worker_dashboard_address="127.0.0.1:0",
+                    # A terminal sends Ctrl-C to these processes too, but the engine stops them.
+                    preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
                     silence_logs=logging.CRITICAL,
                 )
                 self.exits.enter_context(where)

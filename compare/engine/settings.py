@@ -21,11 +21,17 @@ class Settings:
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= MAX_TIMEOUT:
             raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
-        check_range("solutions", self.solutions, MAX_SOLUTIONS)
-        check_range("repeat", self.repeat, MAX_SOLVES)
-        check_range("memory", self.memory, 1 << 30)
+        plain = {  # a caller's numpy numbers could not be stored
+            "timeout": float(self.timeout),
+            "solutions": check_range("solutions", self.solutions, MAX_SOLUTIONS),
+            "repeat": check_range("repeat", self.repeat, MAX_SOLVES),
+            "memory": check_range("memory", self.memory, 1 << 30),
+            "seed": check_range("seed", self.seed, 2**63 - 1, -(2**63)),
+        }
+        vars(self).update(plain)
 
 
-def check_range(flag: str, value: int, most: int) -> None:
-    if not 1 <= value <= most:
-        raise BadInput(f"--{flag} must be from 1 to {most:,}, not {value}")
+def check_range(flag: str, value: int, most: int, least: int = 1) -> int:
+    if not least <= value <= most or value % 1:
+        raise BadInput(f"--{flag} must be a whole number from {least:,} to {most:,}, not {value}")
+    return int(value)

@@ -72,8 +72,8 @@ def labelled(label: str, text: str, folder: str = "") -> Spec:
         return Spec(label, text, Recipe(kind, command, {}, ""), folder=folder or str(Path.cwd()))
     if not is_adapter(text) and _FUNCTION.fullmatch(text):
         return Spec(label, text, Recipe("function", text, {}, ""), folder=folder or str(Path.cwd()))
-    if text.endswith(".py"):
-        raise BadInput(f"--solver {text}: name the function too, as in {text}:solve")
+    if file := re.match(r".+\.py(?=:|$)", text):
+        raise BadInput(f"--solver {text}: name a top-level function, as in {file[0]}:solve")
     match = _ADAPTER.fullmatch(text)
     if not match or match["name"] not in registry.names():
         raise unknown("solver", match["name"] if match else text, [*registry.names(), "all"])

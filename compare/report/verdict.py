@@ -11,10 +11,10 @@ def verdict(study: Study) -> list[str]:
     if study.solves.empty:
         return ["Partial run: no solve has finished yet."]
     summary, duels = study.overall
-    ranked = rows_of(summary)
+    ranked, partial = rows_of(summary), any(record.partial for record in study.records.values())
     wrong = study.summary.groupby("solver")["wrong"].sum()
     trusted = [row for row in ranked if row["answered"] and not wrong[row["solver"]]]
-    return [_correctness(study, wrong[wrong > 0].to_dict()), _coverage(ranked)] + (
+    return [_correctness(study, wrong[wrong > 0].to_dict()), _coverage(ranked, partial)] + (
         [_speed(trusted, rows_of(duels), len(ranked))] if trusted else []
     )
 
@@ -31,7 +31,7 @@ def _correctness(study: Study, wrong: dict[Any, int]) -> str:
     return f"Wrong: {text}." if faults else f"{text}."
 
 
-def _coverage(ranked: list[Any]) -> str:
+def _coverage(ranked: list[Any], partial: bool) -> str:
     verb = "answered" if any(row["unsolvable"] for row in ranked) else "solved"
     puzzles, solves = (max(row[name] for row in ranked) for name in ("puzzles", "solves"))
     complete = [row["solver"] for row in ranked if row["answered"] == row["solves"] == solves]
@@ -49,7 +49,7 @@ def _coverage(ranked: list[Any]) -> str:
             )
             why = f" ({failures(row)})" if failures(row) else ""
             parts.append(f"{row['solver']} {verb} {row['answered']:,} of {tried}{why}")
-    return "; ".join(parts) + "."
+    return "; ".join(parts) + (", of those run so far." if partial else ".")
 
 
 def _speed(trusted: list[Any], duels: list[Any], solvers: int) -> str:
@@ -69,12 +69,12 @@ def _speed(trusted: list[Any], duels: list[Any], solvers: int) -> str:
     if duel["ratio"] < 1:
         duel = next(d for d in duels if (d["solver"], d["rival"]) == (rival, leader))
     spread = interval(duel["low"], duel["high"], times)
-    basis = f"95% interval {spread}" if spread else "too few for an interval"
+    basis = f"95% interval {spread}" if spread else "too few to tell"
     basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
     ratio = f"{duel['bound']} {times(duel['ratio'])}".strip()
     if not duel["clear"]:
-        between = f"between {leader} and {rival}"
-        return f"There is no clear difference in speed {between}: {ratio} ({basis})."
+        measured = f"{duel['solver']} measured {ratio} as fast ({basis})"
+        return f"There is no clear difference in speed between {leader} and {rival}: {measured}."
     if duel["solver"] != leader:
         quicker = f"{rival} is {ratio} as fast where both were timed"
         return f"{leader} ranks first, but {quicker} ({basis})."

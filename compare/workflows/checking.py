@@ -9,9 +9,9 @@ import pandas as pd
 from compare.analysis.checks import FAILURES, SPEED_COLUMNS, Checker, Finding
 from compare.errors import BadInput
 from compare.report import checks
-from compare.workflows.loading import Run, audited
+from compare.workflows.loading import audited
 
-Stored = Run | str | PathLike[str]
+Stored = str | PathLike[str]  # a folder, or a Run
 
 
 @dataclass
@@ -22,11 +22,13 @@ class Check:
     speeds: pd.DataFrame  # for each solver compared: new time over old
     solvers: list[str]
     solves: int
+    strict: bool = False
 
     @property
     def exit_code(self) -> int:
-        """0, or 1 for a wrong answer or lost ground, or else 3 for a slowdown."""
-        return min((FAILURES[k] for k in set(self.findings["kind"]) if k in FAILURES), default=0)
+        """0; 1 for a wrong answer or lost ground; if strict, 2 for a gap; 3 for a slowdown."""
+        codes = FAILURES | ({"not compared": 2} if self.strict else {})
+        return min((codes[kind] for kind in set(self.findings["kind"]) if kind in codes), default=0)
 
     @property
     def passed(self) -> bool:
@@ -34,6 +36,8 @@ class Check:
 
     @property
     def headline(self) -> str:
+        if self.exit_code == 2:
+            return "FAILED: some things were not compared, and the check is strict."
         return checks.headline(self.findings, self.solves, not self.speeds.empty)
 
     def markdown(self) -> str:
@@ -58,21 +62,23 @@ def check(
     *,
     threshold: float = 15.0,
     pair: tuple[str, str] | None = None,
+    strict: bool = False,
 ) -> Check:
     """Look for wrong answers and disagreements, and with a baseline or a pair (old, new) of
     the run's own solvers, for lost ground and for slowdowns beyond `threshold` percent.
+    With `strict`, anything that could not be compared fails too.
     """
     if not 0 <= threshold < math.inf:
         raise BadInput(f"--threshold is a percentage from 0 up, not {threshold:g}")
-    if pair and baseline is not None:
-        raise BadInput("give --baseline or --pair, not both")
-    checker = Checker(audited(run.folder if isinstance(run, Run) else run), threshold)
+    if pair and (baseline is not None or len(pair) != 2):
+        raise BadInput("give --baseline or --pair OLD NEW, not both")
+    checker = Checker(audited(run), threshold)
     checker.correctness()
     try:
         if pair:
             checker.pair(*pair)
         elif baseline is not None:
-            checker.against(audited(baseline.folder if isinstance(baseline, Run) else baseline))
+            checker.against(audited(baseline))
     except BadInput as error:
         if not any(finding.kind in FAILURES for finding in checker.found):
             raise
@@ -82,4 +88,5 @@ def check(
         pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS),
         checker.record.manifest.labels,
         len(checker.solves),
+        strict,
     )

@@ -53,6 +53,10 @@ class Hunt:
     slow: Puzzle | None  # the first that timed out, which is no bug
     file: Path | None  # the failures, for --file
 
+    def __bool__(self) -> bool:
+        """True if it passed, like a `Check`."""
+        return self.failures.empty
+
 
 def fuzz(
     solver: str,

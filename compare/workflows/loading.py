@@ -95,6 +95,12 @@ class Run:
         files.write_whole(folder / files.REPORT, [render_html(self.study)])
         return folder / files.REPORT
 
+    def __fspath__(self) -> str:
+        """So that a Run can stand wherever its folder can."""
+        if len(self.study.records) > 1:
+            raise BadInput("these are several runs side by side, where one run is needed")
+        return str(self.folder)
+
     def __repr__(self) -> str:
         return f"<Run {self.folder}: {self.verdict}>"
 

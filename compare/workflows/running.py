@@ -56,12 +56,15 @@ def run(
 
     `command` is what the report gives as the command; by default, this call.
     """
-    given = {name: value for name, value in locals().items() if value and name != "listener"}
+    arguments = {name: value for name, value in locals().items() if name != "listener"}
+    given = {name: value for name, value in arguments.items() if value not in (None, ())}
+    given = {
+        name: value for name, value in given.items() if value or name in ("index", "sample", "seed")
+    }
     listener, folder = listener or Listener(), None if out is None else Path(out)
     limits = {"solutions": solutions, "timeout": timeout, "memory": memory, "repeat": repeat}
     chosen = {name: value for name, value in (limits | {"seed": seed}).items() if value is not None}
-    if jobs is not None:
-        check_range("jobs", jobs, MAX_JOBS)
+    jobs = None if jobs is None else check_range("jobs", jobs, MAX_JOBS)
     if folder:
         refuse_if_taken(folder)
     if like is None:
@@ -80,8 +83,18 @@ def run(
         )
         specs = parse_specs(as_list(solvers), listener.warn)
         sources, entries = select(wanted, listener.warn)
-    elif given.keys() & {"sets", "files", "level", "index", "sample", "all", "box", "shuffle"}:
-        raise BadInput("--like takes its puzzles from the baseline, so do not choose any")
+    elif given.keys() & {
+        "sets",
+        "files",
+        "level",
+        "index",
+        "sample",
+        "all",
+        "box",
+        "shuffle",
+        "seed",
+    }:
+        raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
     else:
         record = load_record(Path(like))
         baseline, entries = record.manifest, record.entries()
@@ -98,7 +111,7 @@ def run(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         command=command or f"compare.run({', '.join(f'{k}={v!r}' for k, v in given.items())})",
         settings=settings,
-        shuffle=shuffle,
+        shuffle=int(shuffle),
         jobs=jobs or machine.cores(),
         cluster=bool(cluster),
         sources=sources,
@@ -124,13 +137,14 @@ def resume(
 ) -> Run:
     """Do the solves that a run folder lacks. This runs the solvers that the folder names."""
     folder = Path(folder)
-    if jobs is not None:
-        check_range("jobs", jobs, MAX_JOBS)
+    jobs = None if jobs is None else check_range("jobs", jobs, MAX_JOBS)
     read_manifest(folder)  # before the lock, which would leave a file in any folder
     if not (folder / files.RESULTS).is_file():
         raise BadInput(f"{folder} is damaged: it has no {files.RESULTS}")
     with contextlib.closing(Writer(folder)) as writer:
         record = load_record(folder)
+        if list(record.results) != list(files.RESULT_COLUMNS):
+            raise BadInput(f"cannot resume: the columns of {writer.path} have been changed")
         manifest, entries = record.manifest, record.entries()
         plan = Plan(entries, manifest.labels, manifest.settings, record.done())
         del record

@@ -78,12 +78,16 @@ def split_cells(text: str) -> list[str]:
     text = re.sub(r"\]\s*,\s*\[", ",", text.strip(" "))
     if text.startswith(("[", "{", "(")):
         text = text.rstrip(",;").strip("[]{}() ")
+        if re.fullmatch(r"(\d+\.,? *){4,}", text):  # floats, as numpy prints them
+            text = text.replace(".", "")
     for delimiter in ",;\t|":
         if text.count(delimiter) >= 3:
             inner = text.removeprefix("|").removesuffix("|") if delimiter == "|" else text
             fields = [whole(field.strip(" \t\"'")) for field in inner.split(delimiter)]
             if len(fields) >= MIN_SIZE and all(
-                len(field) == 1 or field in BLANKS or (delimiter != "|" and _small(field))
+                len(field) == 1
+                or field in BLANKS
+                or (_small(field) and (delimiter != "|" or len(fields) > 9))
                 for field in fields
             ):
                 return fields
@@ -169,7 +173,7 @@ def parse_field(text: str, box: Board | None) -> Puzzle:
             f"a spreadsheet has turned the puzzle into the number {text.strip()}, and its digits "
             "are lost; format the column as text and paste the puzzles again"
         )
-    text = text.lstrip("='\"").rstrip('"')
+    text = text.lstrip("='\"`").rstrip('"`')
     spaces_are_blanks = " " in text and not re.search(r"[0._?*xX,;|/\t\n-]", text)
     if spaces_are_blanks and "  " in text and isqrt(len(text)) ** 2 == len(text):
         return to_puzzle(text, box)

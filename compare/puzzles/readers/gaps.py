@@ -6,7 +6,8 @@ exactly one. A reading is a list of grids, each as (the position of its first ro
 
 from itertools import groupby, product
 
-from compare.puzzles.readers.cells import SIZES, value_of
+from compare.puzzles import rules
+from compare.puzzles.readers.cells import SIZES, Misread, to_puzzle, value_of
 from solvers import Board
 
 Reading = list[tuple[int, list[str]]]
@@ -25,6 +26,8 @@ def in_sheet(rows: list[list[str]], box: Board | None) -> Reading | None:
     columns = [any(row[c] for row in rows if len(row) == width) for c in range(width)]
     likely = [9] * (highest > 6) + [width] * (width in SIZES) + SIZES
     for size in [box.size] if box else [size for size in likely if size >= highest]:
+        if single := _single_grid(rows, present, columns, box or Board.of_size(size)):
+            return single
         left = _window(columns, size)
         grids = _grids(present, [any(row) for row in rows], size)
         if left is not None and grids:
@@ -35,12 +38,49 @@ def in_sheet(rows: list[list[str]], box: Board | None) -> Reading | None:
     return None
 
 
-def _window(used: list[bool], size: int) -> int | None:
-    """Where `size` places in a row hold all the used ones, if there is just one such start."""
-    places = [i for i, is_used in enumerate(used) if is_used]
-    if not places:
+def _single_grid(
+    rows: list[list[str]], present: list[int], columns: list[bool], board: Board
+) -> Reading | None:
+    """One grid among empty margins. If its own edge is empty too, only the boxes can tell where it
+    lies: givens that are out of place tend to clash.
+    """
+    size, used = board.size, [any(rows[i]) for i in present]
+    sheet = [rows[i] + [""] * (len(columns) + size) for i in present] + [
+        [""] * 2 * len(columns)
+    ] * size
+    places = {
+        (top, left): [cell for row in sheet[top : top + size] for cell in row[left : left + size]]
+        for top, left in product(_starts(used, size), _starts(columns, size))
+    }
+    inside = [
+        (t, left) for t, left in places if t + size <= len(used) and left + size <= len(columns)
+    ]
+    if not inside:
         return None
-    starts = range(max(0, places[-1] - size + 1), min(places[0], len(used) - size) + 1)
+    clean = [place for place, cells in places.items() if _is_clean(cells, board)]
+    # A workbook ends at its last filled cell, so a grid may reach beyond it.
+    best = [place for place in inside if place in clean] or (clean if len(clean) == 1 else inside)
+    if len(best) > 1:
+        raise Misread("the grid has an empty edge, so its place is unclear; write 0 for blanks")
+    return [(present[best[0][0]], places[best[0]])]
+
+
+def _is_clean(cells: list[str], board: Board) -> bool:
+    try:
+        return not rules.clash(to_puzzle(cells, board))
+    except Misread:
+        return False
+
+
+def _starts(used: list[bool], size: int) -> range:
+    """Where `size` places in a row can start, and hold all the used ones."""
+    places = [i for i, is_used in enumerate(used) if is_used]
+    return range(max(0, places[-1] - size + 1), places[0] + 1) if places else range(0)
+
+
+def _window(used: list[bool], size: int) -> int | None:
+    """That start, if just one leaves room for all the places."""
+    starts = [start for start in _starts(used, size) if start + size <= len(used)]
     return starts[0] if len(starts) == 1 else None
 
 
@@ -68,10 +108,11 @@ def in_fixed_width(lines: list[str], box: Board | None) -> Reading | None:
     likely = [9] * (highest > 6) + [size for size in paragraphs if size in SIZES] + [9, 6, 4]
     for size in [box.size] if box else [size for size in likely if size >= highest]:
         # An editor may have trimmed a row of blanks to nothing.
-        grids = _grids(present, used, size) or _grids(list(range(len(lines))), used, size)
+        exact = _grids(present, used, size)
+        grids = exact or _grids(list(range(len(lines))), used, size)
         board = box or Board.of_size(size)
         cells = [_cells([lines[i] for i in grid], board) for grid in grids or []]
-        if grids and all(cells):
+        if grids and all(cells) and (exact or all(_is_clean(found, board) for found in cells)):
             return [(grid[0], found) for grid, found in zip(grids, cells, strict=True)]
     return None
 

@@ -41,6 +41,8 @@ def is_row(text: str, cells: list[str]) -> bool:
     others = [cell for cell in cells if not (cell.isdigit() or cell in BLANKS)]
     if not others or (len(cells) >= 6 and len(others) <= len(cells) / 4):
         return True
+    if "  " in text and re.fullmatch(r"[1-9A-P |]+", text):  # a large board, with spaces for blanks
+        return True
     letters = "".join(others)
     return (
         len(cells) >= MIN_SIZE
@@ -55,14 +57,21 @@ def read_block(block: list[Row], box: Board | None, previous: Puzzle | None) -> 
     if not any(any(row.cells) for row in block):
         return
     marked = any(BLANKS.intersection(filter(None, row.cells)) for row in block)
+    texts, filled = [row.text for row in block], [row for row in block if any(row.cells)]
+    grids = None
     if not marked and any("" in row.cells for row in block):
-        grids = gaps.in_sheet([row.cells for row in block], box)
-    else:
-        grids = None
+        try:
+            grids = gaps.in_sheet([row.cells for row in block], box)
+        except Misread as error:
+            yield Bad(filled[0].line, str(error))
+            return
     if grids is None:
         found = list(_read_marked(block, box, previous, marked))
+        # The rows of a sparse grid, with their few digits, each look like a mere number.
+        if not found and not marked and len(filled) >= MIN_SIZE and " " in "".join(texts):
+            found = [Bad(filled[0].line, "these lines of digits and spaces make no whole grid")]
         if not marked and any(isinstance(item, Bad) for item in found):
-            grids = gaps.in_fixed_width([row.text for row in block], box)
+            grids = gaps.in_fixed_width(texts, box)
         if grids is None:
             yield from found
             return
@@ -98,7 +107,9 @@ def _paragraphs(block: list[Row], marked: bool) -> Iterator[list[Row]]:
 
     def breaks(row: Row) -> bool:
         words = split_words(row.text)
-        is_number = all(word.isdigit() for word in words) and not row.text.startswith("00")
+        is_number = all(w.removesuffix(".").isdigit() for w in words) and not row.text.startswith(
+            "00"
+        )
         return not any(row.cells) or (is_number and len(row.cells) < MIN_SIZE)
 
     for is_break, group in groupby(block, breaks):

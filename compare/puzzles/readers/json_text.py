@@ -46,7 +46,7 @@ def is_source_code(start: str) -> bool:
     first = start.lstrip().partition("\n")[0].strip()
     commas = first.count(",")
     one_row = re.fullmatch(r"\[[^\[\]]*\],?", first) and commas < 25 and commas != 15
-    return bool(one_row or re.search(r"\d +\d|,\s*\]", start))
+    return bool(one_row or re.search(r"\d +\d|\d\.[ ,]|,\s*\]", start))
 
 
 def _is_value(line: str) -> bool:

@@ -62,6 +62,20 @@ class Table:
                 return Table(header, delimiter, choices[0], rest)
         return None
 
+    def has_puzzle(self, line: str) -> bool:
+        fields = split_fields(line, self.delimiter)
+        return 0 < self.column < len(fields) and _holds_puzzle(fields[self.column].strip())
+
+    def other_puzzles(self, number: int, line: str) -> Iterator[Notice]:
+        for column, field in enumerate(split_fields(line, self.delimiter)):
+            if (
+                column != self.column
+                and len(field) > 70
+                and _holds_puzzle(field)
+                and re.search("[0.]", field)
+            ):
+                yield Notice(number, f"column {column + 1} looks like puzzles too, and is not read")
+
     def read(self, number: int, line: str, box: Board | None) -> Iterator[Found]:
         fields = [field.strip() for field in split_fields(line, self.delimiter)]
         filled = [field for field in fields if field]
@@ -90,4 +104,4 @@ class Table:
 
 
 def _holds_puzzle(field: str) -> bool:
-    return looks_like_puzzle(field) or looks_like_puzzle(re.sub(r"[\s,;|\[\]='\"]", "", field))
+    return looks_like_puzzle(field) or looks_like_puzzle(re.sub(r"[\s,;|\[\]='\"`]", "", field))

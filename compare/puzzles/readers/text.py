@@ -33,11 +33,14 @@ LEVELS = re.compile(
     re.IGNORECASE,
 )
 _BARE = re.compile(r"[0-9.]{81}")
-_WORD = re.compile(r"""[^\s,;|:="'()\[\]{}]+""")
+_WORD = re.compile(r"""[^\s,;|:="'`()\[\]{}]+""")
 _COMMENT = re.compile(r"\s*\"?(#(?!\d+\W)|//|%|```)")
 _RULE = re.compile(
     r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
 )
+_ODD_BLANK = re.compile(r"(?=.*[1-9])[1-9]*([^\d\s._?*xX=,;|!:+-])(\1|[1-9])*")
+# What source code puts around a row, and an id before a whole puzzle.
+_TRIMMINGS = re.compile(r"^\s*(\w+\s*=\s*)?([\w.]*array\()?(?=[\[{])|\s+(#|//).*|^\w+: (?=.{81})")
 _OPEN_QUOTE = re.compile(r'(^|[,;\t])"([^"]|"")*$')
 _SECTION = re.compile(r"\W*\[([A-Za-z ]{3,})\]\W*")
 _PLAY_SECTIONS = {"state", "pencilmarks", "colours", "colors", "pencilmarkcolours", "undo", "redo"}
@@ -80,7 +83,11 @@ class TextReader:
     def read_line(self, number: int, line: str) -> Iterable[Found]:
         if _BARE.fullmatch(line) and not (self.block or self.about or self.table or self.skipping):
             return self.read_puzzle_line(number, [line], 0)
-        if _COMMENT.match(line):
+        if len(line) in (9, 81) and not self.table and _ODD_BLANK.fullmatch(line):
+            # No comment or title, but digits with a blank that we do not know. That must be told.
+            row = grids.Row(number, line, list(line))
+            return self.add_row(row) if len(line) == 9 else self.read_puzzle_line(number, [line], 0)
+        if _COMMENT.match(line) and not (self.table and self.table.has_puzzle(line)):
             return self.read_comment(line)
         if self.table:
             return self.table.read(number, line, self.box)
@@ -88,11 +95,13 @@ class TextReader:
             self.skipping = section[1].lower().replace(" ", "") in _PLAY_SECTIONS
             return self.read_header(line)
         if self.skipping:
+            self.skipping = bool(line.strip())
             return ()
         if self.header and line.strip(" \t,;|-:"):
             self.table, self.header = Table.detect(self.header, line), ""
             if self.table:
-                return [*self.end_block(), *self.table.read(number, line, self.box)]
+                notices = self.table.other_puzzles(number, line)
+                return [*self.end_block(), *notices, *self.table.read(number, line, self.box)]
         if _RULE.fullmatch(line):
             return ()
 
@@ -101,7 +110,11 @@ class TextReader:
         large = [i for i in puzzles if len(words[i]) > 25]
         if large or (puzzles and (len(words) > 1 or len(words[0]) != 16)):
             return self.read_puzzle_line(number, words, (large or puzzles)[0])
-        text = re.sub(r"^\s*\w+\s*=\s*(?=[\[{])|\s+(#|//).*", "", line)  # as in source code
+        if len(words) >= 81 and len(set(words)) == len(
+            words
+        ):  # the names of a column for each cell
+            return self.end_block()
+        text = _TRIMMINGS.sub("", line)
         cells = split_cells(text)
         if len(cells) > 26 and any(cells) and not grids.is_row(text, cells):
             cells = split_cells(text := re.sub(r"\s+[^\W\d]{3}.*", "", text))  # a remark after it
@@ -119,7 +132,10 @@ class TextReader:
         try:
             entry = Entry(parse_field(words[at], self.box), line=number)
         except Misread as error:
-            yield Bad(number, str(error))
+            cells, board = len(words[at]), self.last and self.last.puzzle.board
+            cut = board and cells != board.cells and words[at].replace(".", "0").isdigit()
+            cause = f"{cells} cells, but the puzzle before has {board and board.cells}"
+            yield Bad(number, cause if cut and "spreadsheet" not in str(error) else str(error))
             return
         if len(words) > 1:
             yield from self.read_extras(entry, words[:at], words[at + 1 :])
@@ -127,8 +143,12 @@ class TextReader:
 
     def read_extras(self, entry: Entry, before: list[str], after: list[str]) -> Iterator[Found]:
         """An id before the puzzle; a solution and a rating after it; a level anywhere."""
-        if after and looks_like_puzzle(after[0]):
-            if notice := attach_solution(entry, after.pop(0)):
+        grids_after = [
+            w for n, w in enumerate(after) if (not n or len(w) > 70) and looks_like_puzzle(w)
+        ]
+        for word in grids_after:
+            after.remove(word)
+            if notice := attach_solution(entry, word):
                 yield notice
             elif entry.solution and 0 in entry.solution:
                 if 0 in entry.puzzle.givens or len(entry.solution) != len(entry.puzzle.givens):
