@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from time import process_time
+from time import perf_counter, process_time
 from typing import Any
 
 from solvers import Board, Puzzle, Solver
@@ -19,12 +19,15 @@ def load(name: str) -> Solver:
 
 
 def burdened(name: str, more: float) -> Callable[[list[list[int]]], Any]:
+    # Reading the CPU clock would itself be a good part of a microsecond solve.
+    clock = perf_counter if name == "bitboard" else process_time
+
     def solve(rows: list[list[int]]) -> Any:
-        start = process_time()
+        start = clock()
         (grid,) = load(name).solve(Puzzle(BOARD, b"".join(map(bytes, rows))), 1).solutions
         answer = [grid[at : at + 9] for at in range(0, 81, 9)]
-        until = start + (process_time() - start) * (1 + more)
-        while process_time() < until:
+        until = start + (clock() - start) * (1 + more)
+        while clock() < until:
             pass
         return answer
 

@@ -1,6 +1,6 @@
 """False alarms and catches of `compare check`: python benchmarks/noise.py [PAIRS]
 
-Each round makes three separate runs of 17hint's default sample: a baseline, the same again, and
+Each round makes three separate runs of both solvers on 17hint's default sample: a baseline, the same again, and
 one with 30% more work. In a third of the rounds, busy processes run beside the baseline, beside
 the other two, or beside all three.
 """
@@ -15,34 +15,30 @@ from common import HERE, busy_processes, scratch
 import compare
 
 
-def run(solver: str, function: str, out: str, busy: bool) -> None:
+def run(suffix: str, out: str, busy: bool) -> None:
     shutil.rmtree(out, ignore_errors=True)
+    solvers = [f"{name}={HERE}/burdened.py:{name}{suffix}" for name in ("bitboard", "cpsat")]
     with busy_processes() if busy else contextlib.nullcontext():
-        compare.run("17hint", [], f"{solver}={HERE}/burdened.py:{function}", out=out)
+        compare.run("17hint", [], solvers, out=out)
 
 
-def measure(solver: str, pairs: int) -> None:
+def measure(pairs: int) -> None:
     rows = []
     for number in range(pairs):
-        before, after = {0: (True, False), 3: (False, True), 6: (True, True)}.get(
-            number % 9, (False, False)
-        )
-        run(solver, solver, "baseline", before)
-        for kind, function in (("same", solver), ("slower", f"{solver}_slower")):
-            run(solver, function, kind, after)
-            outcome = compare.check(kind, "baseline")
-            rows.append(outcome.speeds.assign(kind=kind, flagged=not outcome, busy=before or after))
-    for name, own in pd.concat(rows).groupby("kind"):
+        busy = {0: (True, False), 3: (False, True), 6: (True, True)}.get(number % 9, (False, False))
+        run("", "baseline", busy[0])
+        for kind, suffix in (("the same", ""), ("30% more work", "_slower")):
+            run(suffix, "new", busy[1])
+            rows.append(compare.check("new", "baseline").speeds.assign(kind=kind, busy=any(busy)))
+    for (solver, what), own in pd.concat(rows).groupby(["solver", "kind"]):
         raw, ratio = own["raw_ratio"], own["ratio"]
         print(
-            f"{solver}, {name}: flagged {own['flagged'].sum()} of {len(own)} "
+            f"{solver}, {what}: called slower in {(own['verdict'] == 'slower').sum()} of {len(own)} "
             f"({own['busy'].sum()} busy); raw ratio {raw.min():.2f} to {raw.max():.2f}; "
-            f"corrected {ratio.min():.2f} to {ratio.max():.2f}, median {ratio.median():.2f}",
-            flush=True,
+            f"corrected {ratio.min():.2f} to {ratio.max():.2f}, median {ratio.median():.2f}"
         )
 
 
 if __name__ == "__main__":
     with scratch():
-        for name in ("bitboard", "cpsat"):
-            measure(name, int(sys.argv[1]) if sys.argv[1:] else 100)
+        measure(int(sys.argv[1]) if sys.argv[1:] else 100)

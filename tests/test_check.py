@@ -30,6 +30,7 @@ def against_baseline(times, threshold=15, **more):
     [
         (scaled(1.1), {}, 0, []),
         (scaled(1.3), {}, 3, ["slower"]),
+        ([*scaled(3)[:12], *TIMES[12:]], {}, 3, ["slower"]),
         (scaled(1.3), {"threshold": 50}, 0, []),
         (scaled(1.05), {"threshold": 0}, 0, []),
         (scaled(0.5), {}, 0, ["improved"]),
@@ -46,7 +47,7 @@ def against_baseline(times, threshold=15, **more):
         (scaled(1.5), {"machine": replace(MACHINE, cpu="Other")}, 0, ["not compared"]),
         (scaled(3), {"machine": replace(MACHINE, cpu="Other")}, 3, ["not compared", "slower"]),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_against_a_baseline(times, more, code, kinds):
     outcome = against_baseline(times, **more)

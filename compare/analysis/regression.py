@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare.analysis.intervals import Z, geometric
+from compare.analysis.intervals import Z, geometric, quantile_interval
 from compare.analysis.solves import TICK_S
 
 # The puzzles of one run share its machine's mood, so however many there are, the interval is at
@@ -15,6 +15,8 @@ NOISE_WITHIN_A_RUN = 1.03
 NOISE_BETWEEN_MACHINES = 2.0
 NOISE_OF_A_MOMENT = 2.0  # under 100 solves that take under 10 ms in all fit inside one hiccup
 NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
+UNEVEN = 1.12  # a geometric mean this far from the median is more than noise
+SHORT_S = 50e-6  # no solve this short was interrupted, and the wall clock is the finer one
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
 
 
@@ -27,17 +29,20 @@ def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
     own = solves["yardstick_s"].where(solves["yardstick_s"] > 0)
     speed = (yardstick / own.fillna(own.median())).fillna(1) if yardstick else 1
     timed = solves["answered"] | (solves["status"] == "timeout")
-    cost = solves["cpu_s"] * speed + solves["wait_s"]
+    wall, cpu, wait = solves["wall_s"], solves["cpu_s"], solves["wait_s"]
+    cost = wall.where(wall < SHORT_S, cpu.clip(lower=SHORT_S / 10)) * speed + wait
     failed = solves[~solves["answered"]].drop_duplicates("content").set_index("content")
     table = solves.assign(
         cost=cost.clip(lower=TICK_S).where(timed),
         raw=solves["wall_s"].clip(lower=TICK_S).where(timed),
+        calm=wall - cpu - wait < 0.1 * wall,
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
     result["solutions"], result["solves"] = table["solutions"].max(), table.size()
     result[["cost", "raw"]] = table[["cost", "raw"]].median()
     result["slowest"], result["answered"] = table["wall_s"].max(), table["answered"].all()
+    result["calm"] = table["calm"].mean() >= 0.5
     result["failure"], result["detail"] = failed["status"], failed["detail"]
     return result
 
@@ -59,15 +64,22 @@ def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.Da
 
 
 def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
-    """New time over old, as a geometric mean. A new timeout counts as the time that it got."""
+    """New time over old. A new timeout counts as the time that it got."""
     timed = both[both["answered_old"] & both["cost"].notna()]
+    # A solve that was pushed off its processor came back to cold caches, and cost more for it.
+    if (calm := timed["calm"] & timed["calm_old"]).sum() >= max(20, len(timed) / 4):
+        timed = timed[calm]
     count = timed["puzzle"].nunique()
     if not count:
         return {"puzzles": 0, "verdict": "not timed"}
     if timed["solves"].sum() < 100 and (timed["cost_old"] * timed["solves"]).sum() < 0.01:
         noise = max(noise, NOISE_OF_A_MOMENT)
     puzzles = timed["puzzle"].to_numpy()
-    ratio, low, high = geometric((timed["cost"] / timed["cost_old"]).to_numpy(), puzzles)
+    ratios = (timed["cost"] / timed["cost_old"]).to_numpy()
+    ratio, low, high = geometric(ratios, puzzles)
+    # The median is the steadier figure, but is blind to a change in only some of the puzzles.
+    if 1 / UNEVEN < ratio / np.median(ratios) < UNEVEN:
+        ratio, (low, high) = float(np.median(ratios)), quantile_interval(ratios, 0.5, count)
     chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5
     margin = float(np.exp(np.hypot(chance, np.log(noise))))
     beyond = max(margin, 1 + threshold / 100)

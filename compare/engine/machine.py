@@ -27,7 +27,7 @@ class Machine:
         return Machine(cpu.strip("\t :"), cores(), memory, system, platform.python_version())
 
     def is_like(self, other: "Machine") -> bool:
-        """Can times be compared? The yardstick is partly interpreted, so Python counts too."""
+        """Can times be compared? The yardstick runs in Python, so its version counts too."""
         return (self.cpu, self.system, self.python.split(".")[:2]) == (
             other.cpu,
             other.system,

@@ -15,7 +15,7 @@ from solvers.worker.wire import Reply
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
 REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
-YARDSTICK_EVERY_S = 0.06
+YARDSTICK_EVERY_S = 0.025
 
 
 class Bench:
@@ -27,7 +27,8 @@ class Bench:
         self.call = solver.call if isinstance(solver, Foreign) else solver.solve
         self.quick_puzzles: list[Puzzle] = []
         self.meter = usage.Meter()
-        self.yardstick = self.yardstick_due = 0.0
+        self.yardstick = self.due_at = 0.0
+        self.solves = self.due_after = 0
 
     def warm_up(self, puzzle: Puzzle) -> Reply:
         reply = self.time(puzzle, 1)
@@ -37,14 +38,21 @@ class Bench:
                 self.quick_puzzles = [*self.quick_puzzles[-1:], puzzle]
         return reply
 
-    def rewarm(self) -> None:
-        """Time the yardstick if it is due. That, or other solvers, have had the processor's caches,
-        so a quick solver then takes them back.
+    def solve(self, puzzle: Puzzle, limit: int, first: bool) -> Reply:
+        """Time a puzzle of the run; `first` of this solver's turn."""
+        self.solves += 1
+        if first or self.solves >= self.due_after or perf_counter() > self.due_at:
+            self.calibrate()
+        return self.time(puzzle, limit)
+
+    def calibrate(self) -> None:
+        """Time the yardstick. That, and other solvers, have had the processor's caches, so a quick
+        solver then takes them back.
         """
-        if perf_counter() > self.yardstick_due:
-            self.yardstick = usage.yardstick()
-            self.yardstick_due = perf_counter() + YARDSTICK_EVERY_S
-        until = perf_counter() + REWARM_S
+        self.yardstick = usage.yardstick()
+        # The machine's speed changes within milliseconds, so even the shortest run needs many.
+        self.due_after = self.solves + max(8, self.solves // 32)
+        self.due_at, until = perf_counter() + YARDSTICK_EVERY_S, perf_counter() + REWARM_S / 2
         while self.quick_puzzles and perf_counter() < until:
             for puzzle in self.quick_puzzles:
                 self.time(puzzle, 1)

@@ -38,12 +38,10 @@ def serve(requests: int, replies: int, scratch: str) -> None:
     for limit, seconds, batch in messages:
         until = perf_counter() + seconds
         for place, (box, givens) in enumerate(batch):
-            if place and (now := perf_counter()) > until:
+            if place and perf_counter() > until:
                 break
-            if not place or now > bench.yardstick_due:
-                bench.rewarm()
             puzzle = Puzzle(Board.of_box(box), givens)
-            send(tuple(bench.time(puzzle, limit) if limit else bench.warm_up(puzzle)))
+            send(tuple(bench.solve(puzzle, limit, not place) if limit else bench.warm_up(puzzle)))
         send(None)
 
 

@@ -1,6 +1,7 @@
 """What a worker and its children have used, and how fast the machine is just now."""
 
 import contextlib
+import marshal
 import os
 import resource
 import sys
@@ -8,7 +9,14 @@ import time
 import zlib
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
-_SAMPLE = bytes(pow(i, 3, 251) % 16 for i in range(5000))
+_BYTES = bytes(pow(i, 3, 251) % 16 for i in range(1000))
+_WORDS = [str(pow(i, 3, 1009)) for i in range(200)]
+_OBJECTS = [{"a": i, "b": [i, str(i)]} for i in range(40)]
+_YARDSTICKS = (
+    lambda: zlib.compress(_BYTES, 6),
+    lambda: sorted(_WORDS),
+    lambda: marshal.loads(marshal.dumps(_OBJECTS)),
+)
 
 
 def descendants(pid: int) -> list[int]:
@@ -81,20 +89,19 @@ def _unreaped_cpu() -> tuple[float, bool]:
 
 
 def yardstick() -> float:
-    """CPU seconds for a fixed piece of work, part interpreted and part compiled.
+    """The geometric mean of the CPU seconds for three fixed pieces of work: compressing bytes,
+    sorting strings and building objects. A loop of bytecode would vary from process to process.
 
     A machine's speed drifts, and a solver's time divided by this one drifts far less. Stored runs
     are compared by it, so the work must never change.
     """
-    for _ in range(2):  # the first round only fills the caches
+    product = 1.0
+    for work in _YARDSTICKS:
+        work()  # only to fill the caches
         start = time.thread_time()
-        counts: dict[int, int] = {}
-        for byte in _SAMPLE[:1500]:
-            counts[byte] = counts.get(byte, 0) + (byte * byte >> 1)
-        middle = time.thread_time()
-        zlib.compress(_SAMPLE, 6)
-        end = time.thread_time()
-    return float(((middle - start) * (end - middle)) ** 0.5)
+        work()
+        product *= max(time.thread_time() - start, 1e-6)  # in a virtual machine, it can stand still
+    return float(product ** (1 / len(_YARDSTICKS)))
 
 
 def _read(path: str) -> bytes:
