@@ -35,6 +35,7 @@ def against_baseline(times, threshold=15, **more):
         (scaled(1.05), {"threshold": 0}, 0, []),
         (scaled(0.5), {}, 0, ["improved"]),
         (scaled(1.6), {"yardstick": 1.6e-4}, 0, []),
+        (scaled(1.9), {"yardstick": 1.6e-4}, 0, []),
         (scaled(1.0), {"yardstick": 0.6e-4}, 3, ["slower"]),
         ([Reply("", 3 * t, t) for t in TIMES], {}, 0, []),
         ([Reply("", 2 * t, t, wait_s=t) for t in TIMES], {}, 3, ["slower"]),
@@ -47,7 +48,7 @@ def against_baseline(times, threshold=15, **more):
         (scaled(1.5), {"machine": replace(MACHINE, cpu="Other")}, 0, ["not compared"]),
         (scaled(3), {"machine": replace(MACHINE, cpu="Other")}, 3, ["not compared", "slower"]),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_against_a_baseline(times, more, code, kinds):
     outcome = against_baseline(times, **more)

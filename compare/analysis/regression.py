@@ -15,6 +15,9 @@ NOISE_WITHIN_A_RUN = 1.03
 NOISE_BETWEEN_MACHINES = 2.0
 NOISE_OF_A_MOMENT = 2.0  # under 100 solves that take under 10 ms in all fit inside one hiccup
 NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
+# Some solvers suffer more than the yardstick from a slow or crowded machine. These shares of the
+# change in the yardstick's logarithm, and in the share of interrupted solves, widen the interval.
+DOUBT_OF_SPEED, DOUBT_OF_CROWDING = 0.35, 0.12
 UNEVEN = 1.12  # a geometric mean this far from the median is more than noise
 SHORT_S = 50e-6  # no solve this short was interrupted, and the wall clock is the finer one
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
@@ -36,11 +39,12 @@ def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
         cost=cost.clip(lower=TICK_S).where(timed),
         raw=solves["wall_s"].clip(lower=TICK_S).where(timed),
         calm=wall - cpu - wait < 0.1 * wall,
+        speed=speed,
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
     result["solutions"], result["solves"] = table["solutions"].max(), table.size()
-    result[["cost", "raw"]] = table[["cost", "raw"]].median()
+    result[["cost", "raw", "speed"]] = table[["cost", "raw", "speed"]].median()
     result["slowest"], result["answered"] = table["wall_s"].max(), table["answered"].all()
     result["calm"] = table["calm"].mean() >= 0.5
     result["failure"], result["detail"] = failed["status"], failed["detail"]
@@ -66,6 +70,7 @@ def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.Da
 def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
     """New time over old. A new timeout counts as the time that it got."""
     timed = both[both["answered_old"] & both["cost"].notna()]
+    crowding = timed["calm_old"].mean() - timed["calm"].mean()
     # A solve that was pushed off its processor came back to cold caches, and cost more for it.
     if (calm := timed["calm"] & timed["calm_old"]).sum() >= max(20, len(timed) / 4):
         timed = timed[calm]
@@ -81,13 +86,17 @@ def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
     if 1 / UNEVEN < ratio / np.median(ratios) < UNEVEN:
         ratio, (low, high) = float(np.median(ratios)), quantile_interval(ratios, 0.5, count)
     chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5
-    margin = float(np.exp(np.hypot(chance, np.log(noise))))
-    beyond = max(margin, 1 + threshold / 100)
+    margin = np.hypot(chance, np.log(noise))
+    slowing = np.log(timed["speed_old"] / timed["speed"]).mean()
+    doubt = DOUBT_OF_SPEED * slowing + DOUBT_OF_CROWDING * crowding
+    low, high = ratio / np.exp(margin + max(0, doubt)), ratio * np.exp(margin + max(0, -doubt))
+    slower = low > 1 and ratio > 1 + threshold / 100
+    faster = high < 1 and 1 / ratio > 1 + threshold / 100
     return {
         "puzzles": count,
         "raw_ratio": geometric((timed["raw"] / timed["raw_old"]).to_numpy(), puzzles)[0],
         "ratio": ratio,
-        "low": ratio / margin,
-        "high": ratio * margin,
-        "verdict": "slower" if ratio > beyond else "faster" if ratio < 1 / beyond else "no change",
+        "low": low,
+        "high": high,
+        "verdict": "slower" if slower else "faster" if faster else "no change",
     }
