@@ -3,9 +3,11 @@
 import contextlib
 import gc
 import os
+import sys
 import time
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE, Popen
 
 from common import puzzles_of, scratch, seconds_for
 
@@ -14,12 +16,26 @@ from compare.engine import registry
 from compare.engine.dispatch import Here, execute
 from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
+from compare.engine.process import ENVIRONMENT
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
 from compare.puzzles.entry import Entry
 from compare.runs.writer import Writer
 from compare.text import duration
 from solvers import Puzzle, Solver
+
+# A bare loop in a process of its own, since this one's threads and heap would slow a library down.
+BARE = """
+import pkgutil, sys, time
+from solvers import Puzzle
+solver = pkgutil.resolve_name(sys.argv[1])()
+for line in sys.stdin:
+    puzzles = [Puzzle.parse(word) for word in line.split()]
+    start = time.perf_counter()
+    for puzzle in puzzles:
+        solver.solve(puzzle, 1)
+    print((time.perf_counter() - start) / len(puzzles), flush=True)
+"""
 
 
 def bare_loop(solver: Solver, puzzles: list[Puzzle]) -> float:
@@ -46,18 +62,21 @@ def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
     """Cores differ in speed from moment to moment, so the bare loop and the worker are put on the
     same one, and take turns on short blocks. Each figure is a median over the blocks.
     """
-    solver, cores = registry.adapter(name).solver(), os.sched_getaffinity(0)
-    with contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes:
+    command = [sys.executable, "-c", BARE, registry.adapter(name).target]
+    with (
+        contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes,
+        Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | ENVIRONMENT) as loop,
+    ):
         lanes.start(puzzles[0].board)
         process = lanes.idle[0].workers[name].process
-        assert process is not None
-        os.sched_setaffinity(process.tree()[0].pid, {max(cores)})
+        assert process and loop.stdin and loop.stdout
+        for pid in (process.tree()[0].pid, loop.pid):
+            os.sched_setaffinity(pid, {max(os.sched_getaffinity(0))})
         table = []
         for start in range(0, len(puzzles), block):
-            os.sched_setaffinity(0, {max(cores)})
-            bare = bare_loop(solver, puzzles[start : start + block])
-            os.sched_setaffinity(0, cores)
-            table.append((bare, engine(lanes, puzzles[start : start + block], 1)[0]))
+            some = puzzles[start : start + block]
+            print(*some, file=loop.stdin, flush=True)
+            table.append((float(loop.stdout.readline()), engine(lanes, some, 1)[0]))
     bare = median(bare for bare, _ in table)
     error, share = median(r - b for b, r in table), median(r / b - 1 for b, r in table)
     print(f"{name}: bare loop {duration(bare)}, reported {error * 1e6:+.2f} µs ({share:+.1%})")
@@ -106,6 +125,6 @@ if __name__ == "__main__":
         accuracy("cpsat", every[::10], 40)
         overhead("bitboard", every, 5)
         overhead("tuples", every[::2], 3)
-        overhead("cpsat", every[::40], 5)
+        overhead("cpsat", every[::50], 5)
         in_company()
         commands()

@@ -2,6 +2,7 @@
 
 import gc
 import queue
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
@@ -54,9 +55,12 @@ class Here:
 def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
     gc.freeze()  # or every full collection would walk all the puzzles
+    patience = sys.getswitchinterval()
+    sys.setswitchinterval(2e-4)  # or a lane would wait for Python while rows are being written
     try:
         yield from _execute(plan, place)
     finally:
+        sys.setswitchinterval(patience)
         gc.unfreeze()
 
 
