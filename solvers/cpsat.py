@@ -76,9 +76,11 @@ def state_boolean(model: Any, puzzle: Puzzle) -> Decode:
     # Written straight into the model's proto: an object per variable costs as much as the search.
     placements = Placements(puzzle)
     proto = model.Proto()
-    add_variable, add_constraint = proto.variables.add, proto.constraints.add
-    for _ in placements.options:
-        add_variable().domain.extend((0, 1))
+    add_constraint = proto.constraints.add
+    spare = type(proto)()
+    boolean = spare.variables.add()
+    boolean.domain.extend((0, 1))
+    proto.variables.extend([boolean] * len(placements.options))  # each is copied
     if placements.impossible:
         model.AddBoolOr([])
     else:
