@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from random import Random
 from statistics import median
 from subprocess import PIPE, Popen
 
@@ -62,6 +63,8 @@ def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
     """Cores differ in speed from moment to moment, so the bare loop and the worker are put on the
     same one, and take turns on short blocks. Each figure is a median over the blocks.
     """
+    # The engine shuffles. In the list's own order neighbours are alike, and quicker to solve.
+    puzzles = Random(0).sample(puzzles, len(puzzles))
     command = [sys.executable, "-c", BARE, registry.adapter(name).target]
     with (
         contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes,
