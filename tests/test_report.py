@@ -82,6 +82,15 @@ def test_corner_cases_draw(show, solves):
 
 
 @needs("chromium")
+def test_only_a_clear_difference_is_coloured(show):
+    times = {"quick": [0.1] * 10, "this": [1, 2] * 5, "that": [2, 1.1] * 5}
+    stored("run", times).write_report()
+    page = show("run")
+    assert page.locator(".duels .faster").count() == page.locator(".duels .slower").count() == 2
+    assert page.inner_text(".duels").count("no clear difference") == 2
+
+
+@needs("chromium")
 def test_shuffles_get_their_plot_and_a_large_run_says_that_it_is_thinned(show):
     compare.run("graded", [], ["bitboard", "mrv"], shuffle=10, out="run")
     text = show("run").inner_text("main")

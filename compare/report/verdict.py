@@ -83,7 +83,7 @@ def _speed(trusted: list[Any], duels: list[Any], solvers: int) -> str:
     if all(not d["ratio"] < 1 for d in rivals) and len(rivals) == solvers - 1:
         claim = "is fastest"
     elif second["answered"] == second["solves"]:
-        claim = "is the fastest to answer every puzzle"
+        claim = "is the fastest of those that answered all"
     else:
         claim = "ranks first"
     return f"{leader} {claim}, {ratio} as fast as {rival} ({basis})."
