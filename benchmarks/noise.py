@@ -1,8 +1,8 @@
 """False alarms and catches of `compare check`: python benchmarks/noise.py [PAIRS]
 
-Each round makes three separate runs of both solvers on 17hint's default sample: a baseline, the same again, and
-one with 30% more work. In a third of the rounds, busy processes run beside the baseline, beside
-the other two, or beside all three.
+Each round makes three separate runs of both solvers on 17hint's default sample: a baseline, the
+same again, and one with 30% more work. In a third of the rounds, busy processes run beside the
+baseline, beside the other two, or beside all three.
 """
 
 import contextlib
@@ -31,9 +31,9 @@ def measure(pairs: int) -> None:
             run(suffix, "new", busy[1])
             rows.append(compare.check("new", "baseline").speeds.assign(kind=kind, busy=any(busy)))
     for (solver, what), own in pd.concat(rows).groupby(["solver", "kind"]):
-        raw, ratio = own["raw_ratio"], own["ratio"]
+        raw, ratio, slower = own["raw_ratio"], own["ratio"], own["verdict"] == "slower"
         print(
-            f"{solver}, {what}: called slower in {(own['verdict'] == 'slower').sum()} of {len(own)} "
+            f"{solver}, {what}: called slower in {slower.sum()} of {len(own)} "
             f"({own['busy'].sum()} busy); raw ratio {raw.min():.2f} to {raw.max():.2f}; "
             f"corrected {ratio.min():.2f} to {ratio.max():.2f}, median {ratio.median():.2f}"
         )
