@@ -123,8 +123,8 @@ def edit(path, old, new):
 )
 def test_a_changed_solver_or_source_is_refused(path, old, new, reason):
     small_run()
-    before = Path("run/results.csv").read_bytes()
     edit(path, old, new)
+    before = Path("run/results.csv").read_bytes()
     with pytest.raises(BadInput, match=reason):
         compare.resume("run")
     assert Path("run/results.csv").read_bytes() == before
