@@ -84,6 +84,17 @@ def test_a_pair_within_one_run_with_junit_and_markdown():
     assert suite.find("*[failure]").get("classname") == "<new>&"
 
 
+def test_junit_agrees_with_a_strict_check_and_shows_crashes():
+    old, new = stored("old", {"a": ["error", 1], "b": [1, 1]}), stored("new", {"a": ["error", 1]})
+    for strict, counts in ((False, ("0", "2")), (True, ("1", "1"))):
+        suite = ElementTree.fromstring(compare.check(new, old, strict=strict).junit())[0]
+        assert (suite.get("failures"), suite.get("skipped")) == counts
+
+
+def test_a_wrong_answer_in_every_repeat_is_listed_once():
+    assert str(compare.check(stored("run", {"a": ["wrong"]}, repeat=3))).count("made #1") == 1
+
+
 def test_a_disagreement_fails():
     stored("run", {"a": [1, 1], "b": [1, "unsolvable"]})
     assert "made #2: a says 1 solution, b says none" in cli("check", "run", code=1).stdout

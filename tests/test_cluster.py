@@ -94,6 +94,15 @@ def test_a_host_with_another_library_version_is_refused(dask):
     assert "its library is numba 0.0.1" in done.stderr
 
 
+def test_wrong_tls_settings_get_one_message(dask, monkeypatch):
+    done = cli("run", *PLAN, "--cluster", dask.address.replace("tcp", "tls"), code=4)
+    assert "Traceback" not in done.stderr
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
+    for address, word in ((dask.address, "encryption"), ("local", "TLS")):
+        done = cli("run", *PLAN, "--cluster", address, code=4)
+        assert (word in done.stderr, "Traceback" in done.stderr) == (True, False)
+
+
 def test_losing_the_scheduler_is_exit_4(dask):
     dask.worker()
     process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")

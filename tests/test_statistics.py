@@ -1,6 +1,7 @@
 """Each statistic against a small case worked out on paper."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,10 +88,15 @@ def test_a_wrong_solver_is_last_however_quick():
             {"a": [3, 6] * 20, "b": [1, 2] * 20},
             "b is fastest, 3.00\u00d7 as fast as a (40 puzzles;",
         ),
-        ({"a": [2] * 10, "b": [1] * 9 + ["stuck"]}, "a ranks first, but b is 2.00"),
+        ({"a": [2] * 10, "b": [1] * 9 + ["stuck"]}, "a ranks first, but b is quicker"),
+        (
+            {"a": [9] * 40, "b": [0.1] * 39 + ["timeout"]},
+            "b is quicker where both were timed, at most",
+        ),
+        ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "a ranks first, at most"),
         ({"a": [1, "stuck"], "b": ["stuck", 1]}, "no puzzle in common"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_the_verdict_and_the_page_in_corner_cases(solves, words):
     run = stored("run", solves)
@@ -155,3 +161,34 @@ def test_separate_runs_need_a_larger_difference_and_share_a_limit():
     both = compare.load_run(old, stored("new", {"a": [1.2] * 39 + ["stuck"]}))
     assert "no clear difference" in both.verdict
     assert both.summary["worst_s"].tolist() == [10, 10]
+
+
+def test_runs_with_different_repeats_are_scored_alike():
+    times = {"a": [1, 2, 4] * 4}
+    both = compare.load_run(stored("once", times), stored("often", times, repeat=3))
+    assert both.summary["borda"].tolist() == [6, 6]
+    assert "a (often) and a (once) solved all 12" in both.verdict
+    assert "12 to 36 solves a solver" in both.markdown()
+    assert "--repeat" in " ".join(both.warnings)
+
+
+def test_what_a_partial_run_has_not_reached_is_ranked_apart():
+    stored("part", {"a": [1] * 10})
+    results = Path("part/results.csv")
+    results.write_text("".join(results.read_text().splitlines(keepends=True)[:5]))
+    both = compare.load_run("part", stored("whole", {"b": ["stuck"] + [2] * 9}))
+    assert both.summary[["set", "solver", "solves"]].to_numpy().tolist() == [
+        ["made", "a (part)", 4],
+        ["made", "b (whole)", 4],
+        ["made (only in whole)", "b (whole)", 6],
+    ]
+
+
+def test_no_time_is_drawn_for_a_solver_that_has_none():
+    run = stored("run", {"a": [1, 3], "late": ["timeout"] * 2, "unfit": ["unsupported"] * 2})
+    solves = run.study.solves
+    assert curves.orientation(solves.assign(puzzle=0))["most"].to_dict() == {"a": 3}
+    assert "unfit" not in set(
+        curves.breakdown(solves.assign(level=solves["index"]), "level")["solver"]
+    )
+    assert "≥" not in stored("other", {"a": [1], "unfit": ["unsupported"]}).markdown()

@@ -49,8 +49,12 @@ def distribution(solves: pd.DataFrame) -> pd.DataFrame:
 
 
 def orientation(solves: pd.DataFrame) -> pd.DataFrame:
-    """The same for the ratio of a puzzle's slowest shuffle to its fastest. Timeouts count."""
-    timed = solves[solves["answered"] | (solves["status"] == "timeout")]
+    """The same for the ratio of a puzzle's slowest shuffle to its fastest.
+
+    A timeout counts, unless no shuffle was answered: the limit over the limit says nothing.
+    """
+    some = solves.groupby(["solver", "puzzle"])["answered"].transform("any")
+    timed = solves[solves["answered"] | (some & (solves["status"] == "timeout"))]
     cases = timed.groupby(["solver", "puzzle", "case"])["time_s"].median()
     shuffles = cases.groupby(["solver", "puzzle"])
     return _box((shuffles.max() / shuffles.min())[shuffles.size() > 1].groupby("solver"))
@@ -70,6 +74,8 @@ def breakdown(solves: pd.DataFrame, column: str) -> pd.DataFrame:
         groups = groups // width * width
     if 1 < groups.nunique() <= MAX_GROUPS + 1:
         for (solver, group), own in solves.groupby(["solver", groups]):
+            if (own["status"] == "unsupported").all():
+                continue
             estimate = geometric(own["time_s"].to_numpy(), own["puzzle"].to_numpy())
             rows.append((solver, group, *estimate, own["answered"].mean(), own["puzzle"].nunique()))
     columns = ["solver", "group", "geomean_s", "low_s", "high_s", "answered", "puzzles"]

@@ -55,9 +55,6 @@ def _duel(
     ratio, low, high = geometric(ratios[timed], puzzles[timed])
     own_late, rival_late = late[0, timed].any(), late[1, timed].any()
     bound = ("", "at least", "at most", "roughly")[2 * int(own_late) + int(rival_late)]
-    # A ratio that may be too high is no proof of being faster, nor the other way round.
-    faster = low > 1 and ratio >= least and bound != "at most"
-    slower = high < 1 and ratio <= 1 / least and bound != "at least"
 
     more_answers = np.bincount(puzzles, answered[0] - answered[1])
     less_time = np.bincount(puzzles, np.log(ratios) * answered.all(axis=0))
@@ -66,7 +63,7 @@ def _duel(
         "ratio": ratio,
         "low": low,
         "high": high,
-        "clear": faster or slower,
+        "clear": (low > 1 and ratio >= least) or (high < 1 and ratio <= 1 / least),
         "bound": bound,
         "puzzles": len(np.unique(puzzles[timed])),
         "wins": int((lead > 0).sum()),

@@ -30,11 +30,7 @@ def ranking(solves: pd.DataFrame) -> pd.DataFrame:
             for solver, own in in_set.groupby("solver")
         ]
         lines.sort(
-            key=lambda r: (
-                r["solver"] in wrong,
-                -r["puzzles"] * r["answered"] / r["solves"],
-                r["geomean_s"],
-            )
+            key=lambda r: (r["solver"] in wrong, -r["answered"] / r["solves"], r["geomean_s"])
         )
         rows += [line | {"rank": rank} for rank, line in enumerate(lines, 1)]
     return pd.DataFrame(rows, columns=COLUMNS)
@@ -88,15 +84,15 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
 
 
 def borda(solves: pd.DataFrame) -> dict[str, float]:
-    """The MiniZinc Challenge score: up to 1 per puzzle and rival, as a mean of its trials."""
-    trials = solves.groupby("puzzle")["trial"].transform("nunique")
+    """The MiniZinc Challenge score: up to 1 per puzzle and rival, as a mean of shared trials."""
     solvers, table = by_solver(
-        solves, time=solves["time_s"], answered=solves["answered"], weight=1 / trials
+        solves, time=solves["time_s"], answered=solves["answered"], puzzle=solves["puzzle"]
     )
-    time, answered = table["time"], table["answered"]
+    time, answered, puzzles = table["time"], table["answered"], np.nanmax(table["puzzle"], axis=1)
     scores = {}
     for own, solver in enumerate(solvers):
         points = np.where(answered == 1, time / (time + time[:, [own]]), 1 - answered)
         points[:, own] = 0
-        scores[solver] = float(np.nansum(points * (answered * table["weight"])[:, [own]]))
+        means = pd.DataFrame(points * answered[:, [own]]).groupby(puzzles).mean()
+        scores[solver] = float(np.nansum(means))
     return scores

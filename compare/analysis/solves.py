@@ -51,19 +51,20 @@ def contents(puzzles: pd.DataFrame) -> "pd.Series[Any]":
 def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The puzzles and the solves of several runs, each solver named after its run.
 
-    Puzzles are matched by content. Those that some run lacks form sets of their own, so that the
-    solvers of one set have always had the same puzzles.
+    Puzzles are matched by content. Those that some run lacks, or has not reached, form sets of
+    their own, so that the solvers of one set have always had the same puzzles.
     """
     tables = []
     for run, (name, record) in enumerate(records.items()):
         table = record.puzzles.assign(content=contents(record.puzzles), run=run, name=name)
-        tables.append(table.assign(copy=table.groupby("content").cumcount()))
+        held = np.isin(np.arange(len(table)), record.cases).astype(object) * 2**run
+        tables.append(table.assign(copy=table.groupby("content").cumcount(), held=held))
     every = pd.concat(tables, ignore_index=True)
     every["case"] = every.groupby(["content", "copy"], sort=False).ngroup()
-    holders = (2 ** every["run"].astype(object)).groupby(every["case"]).sum().to_numpy()
+    holders = every["held"].groupby(every["case"]).sum().to_numpy()
     puzzles = every.drop_duplicates("case").reset_index(drop=True)
     originals = puzzles.groupby(["run", "set", "index"], sort=False).ngroup().to_numpy()
-    for mask in set(holders) - {2 ** len(records) - 1}:
+    for mask in set(holders) - {0, 2 ** len(records) - 1}:
         names = [name for run, name in enumerate(records) if mask >> run & 1]
         puzzles.loc[holders == mask, "set"] += f" (only in {listing(names)})"
     parts, longest = [], max(record.manifest.settings.timeout for record in records.values())
@@ -74,7 +75,7 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
         failed = ~solves["answered"] & (solves["status"] != "timeout")
         named.loc[failed, "time_s"] = longest  # or the run with the shorter limit would look better
         parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
-    return puzzles[tables[0].columns[:-4]], _with_trials(pd.concat(parts, ignore_index=True))
+    return puzzles[tables[0].columns[:-5]], _with_trials(pd.concat(parts, ignore_index=True))
 
 
 def by_solver(solves: pd.DataFrame, **columns: Any) -> tuple[list[str], dict[str, Any]]:

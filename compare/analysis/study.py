@@ -87,7 +87,11 @@ class Study:
             found.append("The machines differ, so the ratios compare machines as well as solvers.")
         if any(set(contents(other.puzzles)) != set(contents(first.puzzles)) for other in others):
             found.append("The puzzles differ: those that some run lacks are ranked apart.")
-        for name in ("timeout", "memory", "solutions"):
+        effects = {
+            "timeout": ": a failure that is no timeout counts as the longest limit",
+            "repeat": ": ratios and Borda scores use the repeats that both solvers have",
+        }
+        for name in ("timeout", "memory", "solutions", "repeat"):
             if len({getattr(r.manifest.settings, name) for r in self.records.values()}) > 1:
-                found.append(f"The runs differ in --{name}.")
+                found.append(f"The runs differ in --{name}{effects.get(name, '')}.")
         return found

@@ -48,10 +48,9 @@ def _root(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin beside the solvers
+    # Under `python -m`, a user's random.py or mip.py must not replace a library.
     if sys.path and sys.path[0] == os.getcwd():  # noqa: PTH109
-        del sys.path[
-            0
-        ]  # under `python -m`, a user's random.py or mip.py must not replace a library
+        del sys.path[0]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -61,7 +61,11 @@ def show(
 
 
 @app.command()
-def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+def fetch(
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME", help="Public sets; see `compare sets`.")
+    ],
+) -> None:
     """Download sets now, and print where they are."""
     from compare.puzzles.sets import named
 

@@ -16,7 +16,7 @@ def solve(
     puzzle: Annotated[
         str | None,
         typer.Argument(
-            metavar="[PUZZLE]",
+            metavar="PUZZLE",
             help="Its cells in reading order. With no puzzle and no source, it is read from a pipe "
             "or asked for.",
         ),

@@ -1,5 +1,6 @@
 """Batches on a Dask cluster. Each Dask worker runs the same lanes as a local run does."""
 
+import asyncio
 import contextlib
 import logging
 import shutil
@@ -9,6 +10,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,9 +40,7 @@ class Cluster:
         self.parcel = (self.run_id, setup, _files_to_send(setup))
         self.threads, self.looked, self.checked = -1, 0.0, set[str]()
         self.exits = contextlib.ExitStack()
-        log = logging.getLogger(
-            "distributed.client"
-        )  # it would tell a lost scheduler in tracebacks
+        log = logging.getLogger("distributed.client")  # it tells a lost scheduler in tracebacks
         self.exits.callback(log.setLevel, log.level)
         log.setLevel(logging.CRITICAL)
         try:
@@ -57,10 +57,16 @@ class Cluster:
                     silence_logs=logging.CRITICAL,
                 )
                 self.exits.enter_context(where)
+            else:
+                with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has a loop
+                    thread.submit(asyncio.run, _knock(address)).result()
             self.client: Any = distributed.Client(where, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             self.exits.close()
-            raise CannotRun(f"could not reach a Dask scheduler at {address}: {error}") from None
+            cause: BaseException = error
+            while str(cause.__cause__ or ""):  # Dask's own words are "failed to start"
+                cause = cause.__cause__ or cause
+            raise CannotRun(f"could not reach a Dask scheduler at {address}: {cause}") from None
         self.exits.enter_context(self.client)
 
     def lanes(self) -> int:
@@ -117,6 +123,16 @@ class Cluster:
                 self.client.run(_end, self.run_id, on_error="ignore", callback_timeout=1)
         with contextlib.suppress(Exception):
             self.exits.close()
+
+
+async def _knock(address: str) -> None:
+    """Fail before there is a Client: one with wrong TLS settings hangs the program's exit."""
+    from distributed.comm.core import connect
+    from distributed.security import Security
+
+    settings = Security().get_connection_args("client")
+    line = await connect(address, timeout=CONNECT_S, **settings)
+    await line.close()
 
 
 # An expression and not a function of ours, which a host without compare could not even unpickle.

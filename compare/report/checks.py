@@ -13,7 +13,14 @@ from compare.text import listing, one_line, plural
 
 SHOWN = 20  # findings of one kind for one solver
 _NOUNS = {"wrong": "wrong answer", "disagreement": "disagreement", "lost": "lost puzzle"}
-_SPEED_HEADINGS = ["solver", "verdict", "puzzles", "raw ratio", "corrected ratio", "95% interval"]
+_SPEED_HEADINGS = [
+    "solver",
+    "verdict",
+    "puzzles used",
+    "raw ratio",
+    "corrected ratio",
+    "95% interval",
+]
 
 
 def headline(findings: pd.DataFrame, solves: int, compared: bool) -> str:
@@ -34,6 +41,7 @@ def headline(findings: pd.DataFrame, solves: int, compared: bool) -> str:
 def _lines(findings: pd.DataFrame) -> list[str]:
     lines = []
     order = findings.sort_values("kind", key=lambda kinds: ~kinds.isin(FAILURES), kind="stable")
+    order = order.drop_duplicates()  # a fault that comes back in every repeat
     for (kind, solver), group in order.groupby(["kind", "solver"], sort=False):
         for row in rows_of(group.head(SHOWN)):
             subject = " on ".join(filter(None, [row["solver"], row["puzzle"]]))
@@ -68,7 +76,9 @@ def as_markdown(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_junit(findings: pd.DataFrame, speeds: pd.DataFrame, solvers: Sequence[str]) -> str:
+def as_junit(
+    findings: pd.DataFrame, speeds: pd.DataFrame, solvers: Sequence[str], strict: bool
+) -> str:
     """For each solver a test of its answers, and if it was compared, of its ground and speed."""
     suite = ElementTree.Element("testsuite", name="compare check")
 
@@ -81,11 +91,13 @@ def as_junit(findings: pd.DataFrame, speeds: pd.DataFrame, solvers: Sequence[str
     for solver in solvers:
         own = findings[findings["solver"] == solver]
         add(solver, "answers are right", own[own["kind"].isin(["wrong", "disagreement"])])
+        if len(crashes := own[own["kind"] == "errors"]):
+            add(solver, "crashed solves have no answer to check", crashes, "skipped")
         if solver in set(speeds["solver"]):
             add(solver, "no lost ground", own[own["kind"] == "lost"])
             add(solver, "no slowdown", own[own["kind"] == "slower"])
     for name, gaps in findings[findings["kind"] == "not compared"].groupby("solver"):
-        add(str(name), "all is compared", gaps, "skipped")
+        add(str(name), "all is compared", gaps, "failure" if strict else "skipped")
     for count, tag in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):
         suite.set(count, str(len(suite.findall(tag))))
     suite.set("errors", "0")

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 from plotly.offline import get_plotlyjs
 
+from compare.analysis import pairs
 from compare.analysis.curves import MAX_POINTS
 from compare.analysis.study import Study
 from compare.report import plots, tables
@@ -41,7 +42,9 @@ def render_html(study: Study) -> str:
         study=study,
         verdict=verdict(study),
         flawed=bool(study.summary["wrong"].sum() or len(study.disagreements)),
+        what_ran=tables.what_ran(study),
         rankings=rankings,
+        clear=(pairs.SMALLEST_CLEAR, pairs.SMALLEST_CLEAR_ACROSS_RUNS),
         wrong={line.solver for table in rankings for line in table.lines if line.wrong},
         duels={(d["set"], d["solver"], d["rival"]): d for d in tables.rows_of(study.head_to_head)},
         style=style,

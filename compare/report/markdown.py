@@ -25,8 +25,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) -> 
 
 
 def render_markdown(study: Study) -> str:
-    parts = [escape(" ".join(verdict(study)))]
-    for ranking in tables.ranking_tables(study):
+    parts, rankings = [escape(" ".join(verdict(study)))], tables.ranking_tables(study)
+    for ranking in rankings:
         rows = [
             [
                 line.rank,
@@ -45,8 +45,7 @@ def render_markdown(study: Study) -> str:
             "geomean, 95% interval",
         ]
         parts += [f"### {escape(ranking.name)}: {ranking.covers}", table(headings, rows, 2)]
-    if (study.summary["at_limit"] != "").any():
+    if tables.has_bounds(rankings):
         parts.append(tables.BOUND_NOTE)
-    notes = [str(s) for record in study.records.values() for s in record.manifest.sources]
-    notes = [f"Ran {note}." for note in dict.fromkeys(notes)] + study.warnings
+    notes = tables.what_ran(study) + study.warnings
     return "\n\n".join([*parts, "\n".join(f"- {escape(note)}" for note in notes)]) + "\n"

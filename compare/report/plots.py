@@ -10,7 +10,7 @@ import pandas as pd
 from compare.analysis import curves
 from compare.analysis.ranking import VIRTUAL_BEST
 from compare.puzzles.entry import LEVELS
-from compare.report.tables import rows_of
+from compare.report.tables import rows_of, solves_each
 from compare.text import duration, one_line, plural
 
 Figure = dict[str, Any]
@@ -65,7 +65,7 @@ class Plots:
         self.solves, self.style = solves, style
         self.points = curves.points(solves, most_points)
         self.trials = solves["trial"].nunique()
-        self.covers = f"All {plural(self.trials, 'solve')} of each solver"
+        self.covers = f"All {solves_each(solves['solver'].value_counts().tolist())}"
         shown = self.points["trial"].nunique()
         self.sample = f"{self.covers}."
         if shown < self.trials:

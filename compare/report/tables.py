@@ -1,7 +1,7 @@
 """The ranking as text, the same for the terminal, Markdown and HTML."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -57,6 +57,16 @@ def failures(row: Any) -> str:
     return ", ".join(f"{row[s]:,} {s}" for s in STATUSES if row[s] and s not in ANSWERED)
 
 
+def solves_each(counts: Collection[int]) -> str:
+    least, most = min(counts), max(counts)
+    return f"{least:,} to " * (least < most) + f"{plural(most, 'solve')} a solver"
+
+
+def has_bounds(tables: list[Table]) -> bool:
+    cells = (cell for table in tables for line in table.lines for cell in line.cells.values())
+    return any(cell.text.startswith("≥") for cell in cells)
+
+
 def ranking_tables(study: Study) -> list[Table]:
     wrong = set(study.summary["solver"][study.summary["wrong"] > 0])
     tables = []
@@ -68,11 +78,23 @@ def ranking_tables(study: Study) -> list[Table]:
         if len(rows) > 1:
             lines.append(Line("", best["solver"], False, best, _cells(best)))
         covers = plural(best["puzzles"], "puzzle")
-        if best["solves"] != best["puzzles"]:
-            covers += f", {plural(best['solves'], 'solve')} a solver"
+        if (counts := [row["solves"] for row in rows]) != [best["puzzles"]] * len(rows):
+            covers += f", {solves_each(counts)}"
         statuses = [status for status in STATUSES if any(row[status] for row in rows)]
         tables.append(Table(best["set"], covers, lines, statuses))
     return tables
+
+
+def what_ran(study: Study) -> list[str]:
+    """A sentence for each run, or one for those that are alike."""
+    sentences = []
+    for record in study.records.values():
+        run = record.manifest
+        parts = [str(source) for source in run.sources]
+        parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
+        parts += [plural(run.settings.repeat, "repeat")] * (run.settings.repeat > 1)
+        sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
+    return list(dict.fromkeys(sentences))
 
 
 def _cells(row: Any) -> dict[str, Cell]:

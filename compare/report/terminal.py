@@ -17,7 +17,8 @@ def print_study(study: Study, console: Console) -> None:
     headings = ["median", "mean", "p95", "worst", "PAR-2", "geomean", "Borda"]
     if console.width < NARROW:
         headings = ["median", "mean", "worst", "geomean"]
-    for ranking in tables.ranking_tables(study):
+    rankings = tables.ranking_tables(study)
+    for ranking in rankings:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
         table.add_column("#", justify="right")
         table.add_column("solver", overflow="fold")
@@ -35,7 +36,7 @@ def print_study(study: Study, console: Console) -> None:
             )
         console.print(Text(f"\n{one_line(ranking.name)}: {ranking.covers}", "bold"))
         console.print(table)
-    if (study.summary["at_limit"] != "").any():
+    if tables.has_bounds(rankings):
         console.print(Text(tables.BOUND_NOTE, "dim"), soft_wrap=True)
     console.print()
     for sentence in verdict(study):

@@ -33,8 +33,10 @@ def _correctness(study: Study, wrong: dict[Any, int]) -> str:
 
 def _coverage(ranked: list[Any], partial: bool) -> str:
     verb = "answered" if any(row["unsolvable"] for row in ranked) else "solved"
-    puzzles, solves = (max(row[name] for row in ranked) for name in ("puzzles", "solves"))
-    complete = [row["solver"] for row in ranked if row["answered"] == row["solves"] == solves]
+    puzzles = max(row["puzzles"] for row in ranked)
+    complete = [
+        r["solver"] for r in ranked if r["answered"] == r["solves"] and r["puzzles"] == puzzles
+    ]
     parts = []
     if complete:
         whole = f"all {puzzles:,} puzzles" if puzzles > 1 else "the one puzzle"
@@ -76,11 +78,11 @@ def _speed(trusted: list[Any], duels: list[Any], solvers: int) -> str:
         measured = f"{duel['solver']} measured {ratio} as fast ({basis})"
         return f"There is no clear difference in speed between {leader} and {rival}: {measured}."
     if duel["solver"] != leader:
-        quicker = f"{rival} is {ratio} as fast where both were timed"
+        quicker = f"{rival} is quicker where both were timed, {ratio} as fast"
         return f"{leader} ranks first, but {quicker} ({basis})."
-    # Another solver may be quicker on the part that it manages.
-    rivals = [d for d in duels if d["solver"] == leader]
-    if all(not d["ratio"] < 1 for d in rivals) and len(rivals) == solvers - 1:
+    # Another solver may be quicker on the part that it manages, or where the leader timed out.
+    beaten = [d for d in duels if d["solver"] == leader and not d["ratio"] < 1]
+    if sum(d["bound"] in ("", "at least") for d in beaten) == solvers - 1:
         claim = "is fastest"
     elif second["answered"] == second["solves"]:
         claim = "is the fastest of those that answered all"

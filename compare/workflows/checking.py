@@ -44,7 +44,7 @@ class Check:
         return checks.as_markdown(self.headline, self.findings, self.speeds)
 
     def junit(self) -> str:
-        return checks.as_junit(self.findings, self.speeds, self.solvers)
+        return checks.as_junit(self.findings, self.speeds, self.solvers, self.strict)
 
     def __bool__(self) -> bool:
         return self.passed
