@@ -21,6 +21,7 @@ COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #999933 #aa4499 #44aa
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
 DASHES = ("solid", "dash", "dashdot")
 GREY = "#8a8a8a"
+MAX_GUESS_POINTS = 300  # for each solver; thousands of markers take a second to draw
 
 
 def styles(solvers: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -62,14 +63,9 @@ def axis(title: str, **more: Any) -> Figure:
 
 class Plots:
     def __init__(self, solves: pd.DataFrame, style: Mapping[str, Any], most_points: int) -> None:
-        self.solves, self.style = solves, style
-        self.points = curves.points(solves, most_points)
+        self.solves, self.style, self.most_points = solves, style, most_points
         self.trials = solves["trial"].nunique()
         self.covers = f"All {solves_each(solves['solver'].value_counts().tolist())}"
-        shown = self.points["trial"].nunique()
-        self.sample = f"{self.covers}."
-        if shown < self.trials:
-            self.sample = f"Thinned for drawing: a random {shown:,} of {self.trials:,} solves."
         thinned = f", thinned for drawing to at most {curves.MAX_STEPS} steps"
         self.steps = self.covers + (thinned if self.trials > curves.MAX_STEPS else "") + "."
 
@@ -77,6 +73,13 @@ class Plots:
         made = [self.cactus(), self.profile(), self.distribution()]
         made += [self.breakdown("level", "level"), self.breakdown("clues", "clue count")]
         return [figure for figure in [*made, self.guesses(), self.orientation()] if figure["data"]]
+
+    def sample(self, most: int) -> tuple[pd.DataFrame, str]:
+        """The solves of at most so many trials, and a sentence on what they cover."""
+        if self.trials <= most:
+            return self.solves, f"{self.covers}."
+        note = f"Thinned for drawing: a random {most:,} of {self.trials:,} solves."
+        return curves.points(self.solves, most), note
 
     def trace(self, solver: Any, x: Any, y: Any, mode: str, hover: str, **more: Any) -> Figure:
         style = self.style[solver]
@@ -174,7 +177,8 @@ class Plots:
         return _figure(f"By {name}", f"{note}at the limit. {self.covers}.", data, x, y)
 
     def guesses(self) -> Figure:
-        table = self.points[self.points["answered"]].dropna(subset="guesses")
+        points, covers = self.sample(min(self.most_points, MAX_GUESS_POINTS))
+        table = points[points["answered"]].dropna(subset="guesses")
         hover = "%{customdata:,} guesses, %{y:.3~s}s"
         data = [
             self.trace(s, own["guesses"] + 1, own["time_s"], "markers", hover, opacity=0.6)
@@ -184,15 +188,16 @@ class Plots:
         ]
         note = "Answers of the solvers that count guesses; each counts in its own way."
         x, y = axis("guesses + 1", type="log"), time_axis("time", table["time_s"])
-        return _figure("Guesses against time", f"{note} {self.sample}", data, x, y)
+        return _figure("Guesses against time", f"{note} {covers}", data, x, y)
 
     def scatter(self, solvers: list[str]) -> Figure:
         """What the page needs to plot any two solvers against each other."""
-        points = self.points.assign(time=self.points["time_s"].where(self.points["answered"]))
+        points, covers = self.sample(self.most_points)
+        points = points.assign(time=points["time_s"].where(points["answered"]))
         table = points.pivot(index="trial", columns="solver", values=["time", "status"])
         firsts = points.drop_duplicates("trial").set_index("trial").loc[table.index]
         return {
-            "note": self.sample,
+            "note": covers,
             "puzzles": firsts["index"].tolist(),
             "solvers": [
                 self.style[solver]
