@@ -44,9 +44,14 @@ def large_report() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         page, start = browser.new_page(), time.perf_counter()
         page.goto(page_file.as_uri())
+        loaded = time.perf_counter() - start
         page.wait_for_selector("body[data-drawn]", state="attached")
         drawn = time.perf_counter() - start
-    print(f"report of 49,158 x 4: {size:.1f} MB, built in {built:.1f} s, drawn in {drawn:.1f} s")
+        painted = page.evaluate("performance.getEntriesByType('paint').at(-1).startTime") / 1e3
+    print(f"report of 49,158 x 4: {size:.1f} MB, built in {built:.1f} s")
+    print(
+        f"  text after {painted:.1f} s, loaded after {loaded:.1f} s, all plots after {drawn:.1f} s"
+    )
 
 
 if __name__ == "__main__":
