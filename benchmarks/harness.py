@@ -1,7 +1,6 @@
 """What the harness adds: to the time that it reports, to each solve, and to a whole command."""
 
 import contextlib
-import gc
 import os
 import sys
 import time
@@ -10,7 +9,8 @@ from random import Random
 from statistics import median
 from subprocess import PIPE, Popen
 
-from common import puzzles_of, scratch, seconds_for
+from bare import bare_loop
+from common import HERE, puzzles_of, scratch, seconds_for
 
 import compare
 from compare.engine import registry
@@ -23,28 +23,7 @@ from compare.engine.specs import parse_spec
 from compare.puzzles.entry import Entry
 from compare.runs.writer import Writer
 from compare.text import duration
-from solvers import Puzzle, Solver
-
-# A bare loop in a process of its own, since this one's threads and heap would slow a library down.
-BARE = """
-import pkgutil, sys, time
 from solvers import Puzzle
-solver = pkgutil.resolve_name(sys.argv[1])()
-for line in sys.stdin:
-    puzzles = [Puzzle.parse(word) for word in line.split()]
-    start = time.perf_counter()
-    for puzzle in puzzles:
-        solver.solve(puzzle, 1)
-    print((time.perf_counter() - start) / len(puzzles), flush=True)
-"""
-
-
-def bare_loop(solver: Solver, puzzles: list[Puzzle]) -> float:
-    gc.freeze()  # as in a worker: this process holds much that is not the solver's
-    start = time.perf_counter()
-    for puzzle in puzzles:
-        solver.solve(puzzle, 1)
-    return (time.perf_counter() - start) / len(puzzles)
 
 
 def engine(lanes: Lanes, puzzles: list[Puzzle], jobs: int) -> tuple[float, float]:
@@ -65,7 +44,7 @@ def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
     """
     # The engine shuffles. In the list's own order neighbours are alike, and quicker to solve.
     puzzles = Random(0).sample(puzzles, len(puzzles))
-    command = [sys.executable, "-c", BARE, registry.adapter(name).target]
+    command = [sys.executable, str(HERE / "bare.py"), registry.adapter(name).target]
     with (
         contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes,
         Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | ENVIRONMENT) as loop,

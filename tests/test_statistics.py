@@ -88,7 +88,10 @@ def test_a_wrong_solver_is_last_however_quick():
             {"a": [3, 6] * 20, "b": [1, 2] * 20},
             "b is fastest, 3.00\u00d7 as fast as a (40 puzzles;",
         ),
-        ({"a": [2] * 10, "b": [1] * 9 + ["stuck"]}, "a ranks first, but b is quicker"),
+        (
+            {"a": [2] * 10, "b": [1] * 9 + ["stuck"]},
+            "a ranks first, but b is quicker where both were timed, 2.00",
+        ),
         (
             {"a": [9] * 40, "b": [0.1] * 39 + ["timeout"]},
             "b is quicker where both were timed, at most",

@@ -75,7 +75,8 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
         failed = ~solves["answered"] & (solves["status"] != "timeout")
         named.loc[failed, "time_s"] = longest  # or the run with the shorter limit would look better
         parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
-    return puzzles[tables[0].columns[:-5]], _with_trials(pd.concat(parts, ignore_index=True))
+    puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "held", "case"])
+    return puzzles, _with_trials(pd.concat(parts, ignore_index=True))
 
 
 def by_solver(solves: pd.DataFrame, **columns: Any) -> tuple[list[str], dict[str, Any]]:

@@ -89,9 +89,11 @@ class Study:
             found.append("The puzzles differ: those that some run lacks are ranked apart.")
         effects = {
             "timeout": ": a failure that is no timeout counts as the longest limit",
+            "memory": "",
+            "solutions": "",
             "repeat": ": ratios and Borda scores use the repeats that both solvers have",
         }
-        for name in ("timeout", "memory", "solutions", "repeat"):
+        for name, effect in effects.items():
             if len({getattr(r.manifest.settings, name) for r in self.records.values()}) > 1:
-                found.append(f"The runs differ in --{name}{effects.get(name, '')}.")
+                found.append(f"The runs differ in --{name}{effect}.")
         return found

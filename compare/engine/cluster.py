@@ -64,8 +64,8 @@ class Cluster:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             self.exits.close()
             cause: BaseException = error
-            while str(cause.__cause__ or ""):  # Dask's own words are "failed to start"
-                cause = cause.__cause__ or cause
+            while cause.__cause__ and str(cause.__cause__):  # Dask says only "failed to start"
+                cause = cause.__cause__
             raise CannotRun(f"could not reach a Dask scheduler at {address}: {cause}") from None
         self.exits.enter_context(self.client)
 

@@ -76,9 +76,8 @@ class Plots:
 
     def sample(self, most: int) -> tuple[pd.DataFrame, str]:
         """The solves of at most so many trials, and a sentence on what they cover."""
-        if self.trials <= most:
-            return self.solves, f"{self.covers}."
-        note = f"Thinned for drawing: a random {most:,} of {self.trials:,} solves."
+        thinned = f"Thinned for drawing: a random {most:,} of {self.trials:,} solves."
+        note = thinned if self.trials > most else f"{self.covers}."
         return curves.points(self.solves, most), note
 
     def trace(self, solver: Any, x: Any, y: Any, mode: str, hover: str, **more: Any) -> Figure:
