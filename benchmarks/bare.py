@@ -13,7 +13,6 @@ from solvers import Puzzle, Solver
 
 
 def bare_loop(solver: Solver, puzzles: list[Puzzle]) -> float:
-    gc.freeze()  # as in a worker: a collection must not walk what is not the solver's
     start = time.perf_counter()
     for puzzle in puzzles:
         solver.solve(puzzle, 1)
@@ -22,5 +21,6 @@ def bare_loop(solver: Solver, puzzles: list[Puzzle]) -> float:
 
 if __name__ == "__main__":
     made = pkgutil.resolve_name(sys.argv[1])()
+    gc.freeze()  # once, as in a worker
     for line in sys.stdin:
         print(bare_loop(made, [Puzzle.parse(word) for word in line.split()]), flush=True)

@@ -1,6 +1,7 @@
 """What the harness adds: to the time that it reports, to each solve, and to a whole command."""
 
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -80,6 +81,7 @@ def in_company() -> None:
         errors = []
         for _ in range(5):
             run = compare.run("17hint", [], ["bitboard", rival])
+            gc.freeze()  # as in a worker: this process holds much that is not the solver's
             bare_loop(solver, puzzles_of("17hint"))
             reported = run.summary.set_index("solver")["mean_s"]["bitboard"]
             errors.append(reported - bare_loop(solver, puzzles))

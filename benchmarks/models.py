@@ -23,7 +23,7 @@ def duel(default: str, textbook: str, sample: int, timeout: float) -> None:
 if __name__ == "__main__":
     with scratch():
         duel("cpsat", "cpsat:model=alldiff,workers=0,tuned=false", 1000, 10)
-        duel("python-constraint", "python-constraint:model=textbook", 100, 2)
+        duel("python-constraint", "python-constraint:model=textbook", 100, 10)
         for name in ("17hint", "16x16"):
             times = compare.run(name, [], "tuples", all=True, jobs=1).results["wall_s"]
             print(f"tuples on {name}: mean {duration(times.mean())}, worst {duration(times.max())}")
