@@ -1,7 +1,8 @@
-"""bitboard and cpsat as they are, and made to compute for 30% longer. For noise.py."""
+"""Solvers as they are, and made to compute for 30% longer. For noise.py."""
 
 from collections.abc import Callable
 from functools import cache
+from importlib.metadata import entry_points
 from time import perf_counter, process_time
 from typing import Any
 
@@ -12,15 +13,14 @@ BOARD = Board.of_size(9)
 
 @cache
 def load(name: str) -> Solver:
-    from solvers.bitboard import Bitboard
-    from solvers.cpsat import CpSat
-
-    return Bitboard() if name == "bitboard" else CpSat()
+    (point,) = entry_points(group="compare.solvers", name=name)
+    solver: Solver = point.load()()
+    return solver
 
 
 def burdened(name: str, more: float) -> Callable[[list[list[int]]], Any]:
     # Reading the CPU clock would itself be a good part of a microsecond solve.
-    clock = perf_counter if name == "bitboard" else process_time
+    clock = perf_counter if name in ("bitboard", "dlx") else process_time
 
     def solve(rows: list[list[int]]) -> Any:
         start = clock()
@@ -36,3 +36,5 @@ def burdened(name: str, more: float) -> Callable[[list[list[int]]], Any]:
 
 bitboard, bitboard_slower = burdened("bitboard", 0), burdened("bitboard", 0.3)
 cpsat, cpsat_slower = burdened("cpsat", 0), burdened("cpsat", 0.3)
+dlx, dlx_slower = burdened("dlx", 0), burdened("dlx", 0.3)
+sat, sat_slower = burdened("sat", 0), burdened("sat", 0.3)

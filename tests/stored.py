@@ -22,7 +22,9 @@ MACHINE = Machine("Some CPU", 2, 8.0, "Linux x86_64", "3.11.0")
 
 
 def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=0, **settings):
-    """`solves` has a list for each solver: per puzzle a time, a status, or a Reply."""
+    """`solves` has a list for each solver: per puzzle a time, a status, or a Reply.
+    `yardstick` is the time of all three, unless a Reply has its own.
+    """
     settings, count = Settings(**settings), len(next(iter(solves.values())))
     entries, rows = [], []
     for index in range(1, count + 1):
@@ -36,7 +38,7 @@ def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=
             answer = entry.solution if status == "solved" else b""
             reply = reply._replace(
                 solutions=(answer,) * bool(answer),
-                yardstick_s=yardstick,
+                yardsticks=reply.yardsticks if any(reply.yardsticks) else (yardstick,) * 3,
                 counters={"guesses": guesses},
             )
             repeats = range(1, settings.repeat + 1)

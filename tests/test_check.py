@@ -35,7 +35,8 @@ def against_baseline(times, threshold=15, **more):
         (scaled(1.05), {"threshold": 0}, 0, []),
         (scaled(0.5), {}, 0, ["improved"]),
         (scaled(1.6), {"yardstick": 1.6e-4}, 0, []),
-        (scaled(1.9), {"yardstick": 1.6e-4}, 0, []),
+        (scaled(1.3 * 1.6), {"yardstick": 1.6e-4}, 3, ["slower"]),
+        (scaled(0.7), {"yardstick": 0.6e-4}, 0, []),
         (scaled(1.0), {"yardstick": 0.6e-4}, 3, ["slower"]),
         ([Reply("", 3 * t, t) for t in TIMES], {}, 0, []),
         ([Reply("", 2 * t, t, wait_s=t) for t in TIMES], {}, 3, ["slower"]),
@@ -48,7 +49,7 @@ def against_baseline(times, threshold=15, **more):
         (scaled(1.5), {"machine": replace(MACHINE, cpu="Other")}, 0, ["not compared"]),
         (scaled(3), {"machine": replace(MACHINE, cpu="Other")}, 3, ["not compared", "slower"]),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_against_a_baseline(times, more, code, kinds):
     outcome = against_baseline(times, **more)
@@ -133,8 +134,9 @@ def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     assert not Path("ran").exists()
 
 
-def test_the_committed_example_opens_whole():
-    run = compare.load_run(ROOT / "reports/example")
+@pytest.mark.parametrize("folder", ["reports/example", "tests/format1"])
+def test_the_committed_runs_open_whole(folder):
+    run = compare.load_run(ROOT / folder)
     assert not run.partial
     assert compare.check(run)
 

@@ -133,8 +133,8 @@ def test_a_changed_solver_or_source_is_refused(path, old, new, reason):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("run.json", '"format": 1', '"format": 2', "a newer version wrote it"),
-        ("run.json", '"format": 1,', '"format": 1', r"run.json, line 3: damaged"),
+        ("run.json", '"format": 2', '"format": 3', "a newer version wrote it"),
+        ("run.json", '"format": 2,', '"format": 2', r"run.json, line 3: damaged"),
         ("run.json", '"timeout": 10.0', '"timeout": "x"', r"settings.timeout"),
         ("run.json", '"timeout": 10.0', '"timeout": -1', r"run.json.*timeout"),
         ("results.csv", ",solved,", ",fine,", "results.csv, line 2: damaged: there is no such"),

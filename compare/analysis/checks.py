@@ -107,7 +107,7 @@ class Checker:
         less_memory: bool = False,
     ) -> None:
         new = self.solves[self.solves["solver"] == label]
-        both = regression.matched(old, new, corrected)
+        both, doubt = regression.matched(old, new, corrected)
         self.compared += len(both)
         for side, solves in (("run", old), ("baseline", new)):
             if extra := solves["content"].nunique() - len(both):
@@ -134,7 +134,7 @@ class Checker:
             )
             self.found.append(Finding("disagreement", label, puzzle_name(row), reason))
 
-        speed = regression.speed(both, noise, self.threshold)
+        speed = regression.speed(both, noise, doubt, self.threshold)
         self.speeds.append({"solver": label} | speed)
         if speed["verdict"] in ("slower", "faster"):
             self.note(

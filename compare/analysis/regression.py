@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from compare.analysis import drift
+from compare.analysis.drift import Doubt
 from compare.analysis.intervals import Z, geometric, quantile_interval
 from compare.analysis.solves import TICK_S
 
@@ -15,31 +17,22 @@ NOISE_WITHIN_A_RUN = 1.03
 NOISE_BETWEEN_MACHINES = 2.0
 NOISE_OF_A_MOMENT = 2.0  # under 100 solves that take under 10 ms in all fit inside one hiccup
 NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
-# Some solvers suffer more than the yardstick from a slow or crowded machine. These shares of the
-# change in the yardstick's logarithm, and in the share of interrupted solves, widen the interval.
-DOUBT_OF_SPEED, DOUBT_OF_CROWDING = 0.35, 0.12
 UNEVEN = 1.12  # a geometric mean this far from the median is more than noise
-SHORT_S = 50e-6  # no solve this short was interrupted, and the wall clock is the finer one
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
 
 
-def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
+def per_puzzle(solves: pd.DataFrame) -> pd.DataFrame:
     """A row for each `content`, over its repeats.
 
-    Its cost is CPU time, scaled to a machine on which the yardstick takes `yardstick`, plus the
-    time spent asleep, which a slow machine does not stretch.
+    Its cost is its work, corrected for the machine's speed, plus the time spent asleep, which a
+    slow machine does not stretch.
     """
-    own = solves["yardstick_s"].where(solves["yardstick_s"] > 0)
-    speed = (yardstick / own.fillna(own.median())).fillna(1) if yardstick else 1
     timed = solves["answered"] | (solves["status"] == "timeout")
-    wall, cpu, wait = solves["wall_s"], solves["cpu_s"], solves["wait_s"]
-    cost = wall.where(wall < SHORT_S, cpu.clip(lower=SHORT_S / 10)) * speed + wait
+    cost = solves["work"] * solves["speed"] + solves["wait_s"]
     failed = solves[~solves["answered"]].drop_duplicates("content").set_index("content")
     table = solves.assign(
         cost=cost.clip(lower=TICK_S).where(timed),
         raw=solves["wall_s"].clip(lower=TICK_S).where(timed),
-        calm=wall - cpu - wait < 0.1 * wall,
-        speed=speed,
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
@@ -51,12 +44,12 @@ def per_puzzle(solves: pd.DataFrame, yardstick: float | None) -> pd.DataFrame:
     return result
 
 
-def matched(old: pd.DataFrame, new: pd.DataFrame, corrected: bool) -> pd.DataFrame:
+def matched(old: pd.DataFrame, new: pd.DataFrame, corrected: bool) -> tuple[pd.DataFrame, Doubt]:
     """The puzzles that both have, with the baseline's columns ending in `_old`."""
-    yardstick = float(old["yardstick_s"].median()) if corrected else None
-    return per_puzzle(new, yardstick).join(
-        per_puzzle(old, yardstick).add_suffix("_old"), how="inner"
-    )
+    old, new, doubt = drift.with_work(old), drift.with_work(new), drift.UNCORRECTED
+    if corrected:
+        old, new, doubt = drift.corrected(old, new)
+    return per_puzzle(new).join(per_puzzle(old).add_suffix("_old"), how="inner"), doubt
 
 
 def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.DataFrame, int]:
@@ -67,7 +60,7 @@ def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.Da
     return gone[~flipped], int(flipped.sum())
 
 
-def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
+def speed(both: pd.DataFrame, noise: float, doubt: Doubt, threshold: float) -> dict[str, Any]:
     """New time over old. A new timeout counts as the time that it got."""
     timed = both[both["answered_old"] & both["cost"].notna()]
     crowding = timed["calm_old"].mean() - timed["calm"].mean()
@@ -88,8 +81,8 @@ def speed(both: pd.DataFrame, noise: float, threshold: float) -> dict[str, Any]:
     chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5
     margin = np.hypot(chance, np.log(noise))
     slowing = np.log(timed["speed_old"] / timed["speed"]).mean()
-    doubt = DOUBT_OF_SPEED * slowing + DOUBT_OF_CROWDING * crowding
-    low, high = ratio / np.exp(margin + max(0, doubt)), ratio * np.exp(margin + max(0, -doubt))
+    down, up = doubt.widening(slowing, crowding)
+    low, high = ratio / np.exp(margin + down), ratio * np.exp(margin + up)
     slower = low > 1 and ratio > 1 + threshold / 100
     faster = high < 1 and 1 / ratio > 1 + threshold / 100
     return {

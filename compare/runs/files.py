@@ -25,13 +25,18 @@ RESULT_COLUMNS = {
     "repeat": "int", "solver": "text", "status": "text", "solutions": "int",
     "wall_s": "seconds", "cpu_s": "seconds", "guesses": "count", "answer": "grid",
     "detail": "text", "wait_s": "seconds", "yardstick_s": "yardstick", "host": "text",
-    "counters": "text",
+    "counters": "text", "cold_yardstick_s": "yardstick", "warm_yardstick_s": "yardstick",
 }  # fmt: skip
 
 _ROWS = {
     size * size: itemgetter(*(slice(start, start + size) for start in range(0, size * size, size)))
     for size in range(MIN_SIZE, MAX_SIZE + 1)
 }
+
+
+def result_columns(folder_format: int) -> dict[str, str]:
+    """Format 1 lacks the last two."""
+    return RESULT_COLUMNS if folder_format > 1 else dict(list(RESULT_COLUMNS.items())[:-2])
 
 
 def grid_field(grid: Grid | None) -> str:

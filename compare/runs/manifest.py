@@ -14,7 +14,7 @@ from compare.errors import BadInput
 from compare.puzzles.selection import Source
 from compare.runs.files import MANIFEST, write_whole
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass

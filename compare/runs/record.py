@@ -58,7 +58,10 @@ def load_record(folder: Path) -> Record:
     manifest = read_manifest(folder)
     puzzles = _read_puzzles(folder / files.PUZZLES, manifest)
     path = folder / files.RESULTS
-    results = read_table(path, files.RESULT_COLUMNS)
+    results = read_table(path, columns := files.result_columns(manifest.format))
+    results = results.assign(
+        **{name: np.nan for name in files.RESULT_COLUMNS if name not in columns}
+    )
     require(path, results["status"].isin(STATUSES), "there is no such status")
     require(path, results["solver"].isin(manifest.labels), f"{files.MANIFEST} has no such solver")
     require(path, results["repeat"].between(1, manifest.settings.repeat), "no such repeat")

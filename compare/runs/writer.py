@@ -6,6 +6,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from compare.errors import BadInput, CannotRun, resume_command
 from compare.puzzles.entry import Entry
 from compare.runs import files
 from compare.runs.files import grid_field, text_field
-from compare.runs.manifest import Manifest, write_manifest
+from compare.runs.manifest import FORMAT, Manifest, write_manifest
 
 SYNC_S = 5.0  # what a power cut can cost
 
@@ -60,7 +61,7 @@ class Writer:
     def __init__(self, folder: Path | None) -> None:
         self.made_folder = folder is None or not folder.exists()
         self.folder = folder = folder or new_folder("run")
-        self.path, self.synced = folder / files.RESULTS, time.monotonic()
+        self.path, self.synced, self.format = folder / files.RESULTS, time.monotonic(), FORMAT
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self.file = self.path.open("a+b", buffering=0)
@@ -75,16 +76,19 @@ class Writer:
     def begin(self, manifest: Manifest, entries: Sequence[Entry]) -> None:
         files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries))
         write_manifest(self.folder, manifest)
-        self.mend(0)
+        self.mend(0, manifest.format)
 
-    def mend(self, whole: int) -> None:
-        """Keep the first `whole` bytes, which end with a row: what follows is a torn one."""
+    def mend(self, whole: int, folder_format: int) -> None:
+        """Keep the first `whole` bytes, which end with a row: what follows is a torn one.
+        Further rows are in the format that the folder has.
+        """
+        self.format = folder_format
         self.file.truncate(whole)
         if not whole:
-            self.write(",".join(files.RESULT_COLUMNS) + "\n")
+            self.write(",".join(files.result_columns(folder_format)) + "\n")
 
     def append(self, rows: Sequence[Row]) -> None:
-        self.write("".join([_result_line(row) for row in rows]))
+        self.write("".join([_result_line(row, self.format) for row in rows]))
 
     def write(self, text: str) -> None:
         data = text.encode(errors="replace")
@@ -121,18 +125,24 @@ def _puzzle_lines(entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
-def _result_line(row: Row) -> str:
+@lru_cache(64)  # many solves in a row have the same
+def _yardstick_fields(yardsticks: tuple[float, ...]) -> list[str]:
+    return [f"{seconds:.4g}" if seconds else "" for seconds in yardsticks]
+
+
+def _result_line(row: Row, folder_format: int) -> str:
     entry, repeat, solver, status, answer, detail, reply, host = row
     counters, others = reply.counters or {}, ""
     if len(counters) > ("guesses" in counters):
         pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
         others = text_field(" ".join(pairs))
     guesses = counters.get("guesses", -1)
-    yardstick = f"{reply.yardstick_s:.4g}" if reply.yardstick_s else ""
+    plain, cold, warm = _yardstick_fields(reply.yardsticks)
+    last = f",{cold},{warm}" if folder_format > 1 else ""
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
         f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
-        f"{grid_field(answer)},{text_field(detail)},{reply.wait_s:.6g},{yardstick},"
-        f"{text_field(host)},{others}\n"
+        f"{grid_field(answer)},{text_field(detail)},{reply.wait_s:.6g},{plain},"
+        f"{text_field(host)},{others}{last}\n"
     )

@@ -248,7 +248,7 @@ class _Sitting:
                 raise BadInput(f"cannot resume with {solver.label}: {change}")
             solver.loaded = solver.loaded or facts[solver.label]
         write_manifest(writer.folder, manifest)
-        writer.mend(whole_bytes(writer.path))
+        writer.mend(whole_bytes(writer.path), manifest.format)
 
         place: Place = Here(self.lanes, manifest.jobs)
         if self.cluster and plan.missing:

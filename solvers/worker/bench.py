@@ -10,12 +10,12 @@ from typing import Any
 
 from solvers.contract import Answer, Foreign, Solver, SolverFault
 from solvers.puzzle import Board, Grid, Puzzle
-from solvers.worker import usage
+from solvers.worker import usage, yardsticks
 from solvers.worker.wire import Reply
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
 REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
-YARDSTICK_EVERY_S = 0.025
+YARDSTICK_EVERY_S = 0.04
 
 
 class Bench:
@@ -27,7 +27,7 @@ class Bench:
         self.call = solver.call if isinstance(solver, Foreign) else solver.solve
         self.quick_puzzles: list[Puzzle] = []
         self.meter = usage.Meter()
-        self.yardstick = self.due_at = 0.0
+        self.yardsticks, self.due_at = (0.0, 0.0, 0.0), 0.0
         self.solves = self.due_after = 0
 
     def warm_up(self, puzzle: Puzzle) -> Reply:
@@ -46,12 +46,12 @@ class Bench:
         return self.time(puzzle, limit)
 
     def calibrate(self) -> None:
-        """Time the yardstick. That, and other solvers, have had the processor's caches, so a quick
-        solver then takes them back.
+        """Time the yardsticks. They, and other solvers, have had the processor's caches, so a
+        quick solver then takes them back.
         """
-        self.yardstick = usage.yardstick()
+        self.yardsticks = yardsticks.measure()
         # The machine's speed changes within milliseconds, so even the shortest run needs many.
-        self.due_after = self.solves + max(8, self.solves // 32)
+        self.due_after = self.solves + max(6, self.solves // 32)
         self.due_at, until = perf_counter() + YARDSTICK_EVERY_S, perf_counter() + REWARM_S / 2
         while self.quick_puzzles and perf_counter() < until:
             for puzzle in self.quick_puzzles:
@@ -85,11 +85,11 @@ class Bench:
                 if foreign:
                     answer = foreign.interpret(puzzle, question, answer)
                 read = _read(answer, puzzle.board.cells)
-                return Reply("", wall, cpu, wait, self.yardstick, *read, peak)
+                return Reply("", wall, cpu, wait, self.yardsticks, *read, peak)
             except Exception as unreadable:
                 error = unreadable
         failure = "memory" if isinstance(error, MemoryError) else "error"
-        return Reply(failure, wall, cpu, wait, self.yardstick, note=explain(error))
+        return Reply(failure, wall, cpu, wait, self.yardsticks, note=explain(error))
 
 
 class Idle(Solver):

@@ -1,22 +1,12 @@
-"""What a worker and its children have used, and how fast the machine is just now."""
+"""What a worker and its children have used."""
 
 import contextlib
-import marshal
 import os
 import resource
 import sys
 import time
-import zlib
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
-_BYTES = bytes(pow(i, 3, 251) % 16 for i in range(1000))
-_WORDS = [str(pow(i, 3, 1009)) for i in range(200)]
-_OBJECTS = [{"a": i, "b": [i, str(i)]} for i in range(40)]
-_YARDSTICKS = (
-    lambda: zlib.compress(_BYTES, 6),
-    lambda: sorted(_WORDS),
-    lambda: marshal.loads(marshal.dumps(_OBJECTS)),
-)
 
 
 def descendants(pid: int) -> list[int]:
@@ -86,22 +76,6 @@ def _unreaped_cpu() -> tuple[float, bool]:
             if pid != guardian:
                 total += time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid does
     return total, bool(running)
-
-
-def yardstick() -> float:
-    """The geometric mean of the CPU seconds for three fixed pieces of work: compressing bytes,
-    sorting strings and building objects. A loop of bytecode would vary from process to process.
-
-    A machine's speed drifts, and a solver's time divided by this one drifts far less. Stored runs
-    are compared by it, so the work must never change.
-    """
-    product = 1.0
-    for work in _YARDSTICKS:
-        work()  # only to fill the caches
-        start = time.thread_time()
-        work()
-        product *= max(time.thread_time() - start, 1e-6)  # in a virtual machine, it can stand still
-    return float(product ** (1 / len(_YARDSTICKS)))
 
 
 def _read(path: str) -> bytes:

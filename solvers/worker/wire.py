@@ -28,7 +28,7 @@ class Reply(NamedTuple):
     wall_s: float
     cpu_s: float
     wait_s: float = 0.0
-    yardstick_s: float = 0.0
+    yardsticks: tuple[float, float, float] = (0.0, 0.0, 0.0)  # plain, cold, warm
     solutions: tuple[Grid, ...] = ()
     exhausted: bool = False
     partial: Grid | None = None
