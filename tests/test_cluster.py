@@ -113,6 +113,31 @@ def test_losing_the_scheduler_is_exit_4(dask):
     assert "compare run --resume run" in err
 
 
+def test_a_connection_that_breaks_in_a_send_or_a_callback_prints_nothing(dask):
+    # Killing the scheduler hits these moments only now and then.
+    program = """
+import sys, time
+from compare.engine.cluster import Cluster
+from compare.engine.lane import Setup
+
+cluster = Cluster(sys.argv[1], Setup([], None), 1, print)
+line = cluster.client.scheduler_comm
+
+def cut():
+    line.send({"op": "heartbeat-client"})
+    line.comm.abort()
+    line.send({"op": "heartbeat-client"})
+
+cluster.client.loop.add_callback(cut)
+while not line.stopped.is_set():
+    time.sleep(0.01)
+cluster.close()
+"""
+    command = [sys.executable, "-c", program, dask.address]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_local_cluster_listens_on_loopback_only_and_stops_on_ctrl_c():
     process = start("run", *PLAN, "--cluster", "local", "--jobs", 2, "--out", "run")
     wait_until(lambda: rows_on_disk("run") > 10)

@@ -26,6 +26,8 @@ from solvers import __version__
 CONNECT_S = 10
 LEASE_S = 5  # a host that hears nothing from the run for this long ends its solvers
 MAX_SHIPPED = 64 << 20
+# These tell of a lost scheduler in tracebacks. Dask gives each a level of its own.
+DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
 
 Files = dict[str, bytes]  # by absolute path
 
@@ -40,9 +42,9 @@ class Cluster:
         self.parcel = (self.run_id, setup, _files_to_send(setup))
         self.threads, self.looked, self.checked = -1, 0.0, set[str]()
         self.exits = contextlib.ExitStack()
-        log = logging.getLogger("distributed.client")  # it tells a lost scheduler in tracebacks
-        self.exits.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL)
+        for log in map(logging.getLogger, DASK_LOGS):
+            self.exits.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         try:
             where: Any = address
             if address == "local":
