@@ -33,13 +33,18 @@ class Mip(Solver):
         highs.addRows(len(groups), ones, ones, len(entries), starts, entries, [1] * len(entries))
 
         grids: list[Grid] = []
-        nodes = 0
+        nodes, presolve = 0, True
         while len(grids) < limit:
             highs.run()
             status = highs.getModelStatus()
             nodes += max(0, highs.getInfo().mip_node_count)
             if status == self.highspy.HighsModelStatus.kInfeasible:
-                break
+                if not presolve:
+                    break
+                # Presolve now and then loses a solution, so its "none" is checked without it.
+                presolve = False
+                highs.setOptionValue("presolve", "off")
+                continue
             if status != self.highspy.HighsModelStatus.kOptimal:
                 raise RuntimeError(f"HiGHS ended with {highs.modelStatusToString(status)}")
             chosen = [i for i, value in enumerate(highs.getSolution().col_value) if value > 0.5]
