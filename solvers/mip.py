@@ -5,7 +5,7 @@ from solvers.placements import Placements
 
 
 class Mip(Solver):
-    """HiGHS, on a 0/1 program without an objective."""
+    """HiGHS, on a 0/1 program without an objective; "infeasible" is checked without presolve."""
 
     library = Library("highspy", extra="mip")
 
