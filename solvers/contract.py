@@ -51,6 +51,7 @@ class Solver:
     library: ClassVar[Library | None] = None
     options: ClassVar[Mapping[str, Option]] = {}
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
+    forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
     counts: bool = True  # can look for more than one solution
     complete: bool = True  # given time, never ends stuck
     deterministic: bool = True  # the same puzzle always takes the same guesses
@@ -63,27 +64,22 @@ class Solver:
         raise NotImplementedError
 
 
-class Foreign:
-    """Base of the wrappers around code that knows nothing of `Puzzle` and `Answer`.
+class Modeller(Solver):
+    """An adapter that first states the problem to a library, and then has it searched.
 
-    Translating is our work and not the solver's, so only `call` is on the clock.
+    The engine times the two steps apart, and reports the first as `build_s`.
     """
 
-    counts = False
-    deterministic = False
-    files: list[str]  # what the solver is made of; their digest stands in for a version
-
-    def supports(self, board: Board) -> bool:
-        return True
-
-    def pose(self, puzzle: Puzzle) -> Any:
+    def build(self, problem: Any) -> Any:
+        """State the problem in the library's terms."""
         raise NotImplementedError
 
-    def call(self, question: Any, limit: int) -> Any:
+    def search(self, built: Any, limit: int) -> Answer:
+        """Find up to `limit` solutions of what `build` returned."""
         raise NotImplementedError
 
-    def interpret(self, puzzle: Puzzle, question: Any, reply: Any) -> Answer:
-        raise NotImplementedError
+    def solve(self, puzzle: Any, limit: int) -> Answer:
+        return self.search(self.build(puzzle), limit)
 
 
 class SolverFault(Exception):

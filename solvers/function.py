@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from solvers.contract import Answer, Foreign, SolverFault
+from solvers.contract import Answer, SolverFault
+from solvers.foreign import Foreign
 from solvers.puzzle import Puzzle
 
 Rows = list[list[int]]

@@ -9,7 +9,8 @@ import subprocess
 import tty
 from pathlib import Path
 
-from solvers.contract import Answer, Foreign, SolverFault
+from solvers.contract import Answer, SolverFault
+from solvers.foreign import Foreign
 from solvers.puzzle import Grid, Puzzle, parse_grid
 
 NO_SOLUTION = re.compile(

@@ -5,10 +5,10 @@ from pathlib import Path
 from random import Random
 
 import compare
+from compare.engine.facts import Facts
 from compare.engine.machine import Machine
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
-from compare.engine.worker import Facts
 from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Source
 from compare.puzzles.symmetry import shuffled

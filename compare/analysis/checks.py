@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from compare.analysis import findings, regression
-from compare.analysis.solves import contents, solves_of
+from compare.analysis.solves import contents, puzzle_name, solves_of
 from compare.errors import BadInput, unknown
 from compare.runs.record import Record
 from compare.text import duration, plural
@@ -166,9 +166,3 @@ def _rows(table: pd.DataFrame) -> list[Any]:
 
 def _claim(row: Any) -> str:
     return plural(row["solutions"], "solution") if row["status"] == "solved" else "none"
-
-
-def puzzle_name(row: Any) -> str:
-    return f"{row['set']} #{row['index']}" + (
-        f" shuffle {row['shuffle']}" if row["shuffle"] else ""
-    )

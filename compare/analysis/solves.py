@@ -88,3 +88,9 @@ def by_solver(solves: pd.DataFrame, **columns: Any) -> tuple[list[str], dict[str
         matrices[name] = np.full((len(trials), len(solvers)), np.nan)
         matrices[name][rows, places] = values
     return list(solvers), matrices
+
+
+def puzzle_name(row: Any) -> str:
+    return f"{row['set']} #{row['index']}" + (
+        f" shuffle {row['shuffle']}" if row["shuffle"] else ""
+    )

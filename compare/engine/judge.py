@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from compare.engine.plan import Job
-from compare.engine.reference import Finding, Reference, reference_for
+from compare.engine.reference import Reference, Search, reference_for
 from compare.engine.rows import Row
 from compare.puzzles import rules
 from compare.text import plural
@@ -27,7 +27,7 @@ class Evidence:
     reference: str = ""
     unruly: set[Grid] = field(default_factory=set)  # the givens and partial grids that break a rule
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: Search) -> None:
         for grid in finding.solutions:
             self.witnesses.setdefault(grid, self.reference)
         self.gap = finding.failure

@@ -10,13 +10,14 @@ from random import Random
 from typing import NamedTuple
 
 from compare.engine import machine
+from compare.engine.facts import Facts
 from compare.engine.judge import Judge
 from compare.engine.plan import Job
 from compare.engine.reference import Reference
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec
-from compare.engine.worker import Facts, Stopped, Worker
+from compare.engine.worker import Stopped, Worker
 from compare.puzzles.entry import Entry
 from solvers import Board
 

@@ -16,7 +16,7 @@ from solvers.worker.wire import Reply
 LEAST_S = 2.0  # a short limit is meant for the contenders
 
 
-class Finding(NamedTuple):
+class Search(NamedTuple):
     solutions: tuple[Grid, ...]  # verified
     all_of_them: bool
     failure: str = ""
@@ -38,7 +38,7 @@ class Reference:
         self.workers: dict[str, Worker] = {}
         self.broken: dict[str, str] = {}
 
-    def search(self, name: str, puzzles: Sequence[Puzzle], limit: int) -> list[Finding]:
+    def search(self, name: str, puzzles: Sequence[Puzzle], limit: int) -> list[Search]:
         replies: list[Reply] = []
         while len(replies) < len(puzzles):
             replies += self.ask(name, puzzles[len(replies) :], limit)
@@ -47,15 +47,15 @@ class Reference:
         findings = []
         for reply in replies:
             if reply.failure:
-                findings.append(Finding((), False, f"{name}: {reply.failure}, {reply.note}"))
+                findings.append(Search((), False, f"{name}: {reply.failure}, {reply.note}"))
             elif not all([next(valid) for _ in reply.solutions]):  # noqa: C419 (take them all)
-                findings.append(Finding((), False, f"{name} gave a bad grid"))
+                findings.append(Search((), False, f"{name} gave a bad grid"))
             else:
                 finished = reply.exhausted and len(reply.solutions) < limit
-                findings.append(Finding(reply.solutions, finished))
+                findings.append(Search(reply.solutions, finished))
         return findings
 
-    def probe(self, name: str, puzzle: Puzzle, partial: Grid) -> Finding:
+    def probe(self, name: str, puzzle: Puzzle, partial: Grid) -> Search:
         """Look for a solution that differs from a partial grid, all within one time limit."""
         others = [
             puzzle.with_given(cell, digit)
@@ -68,11 +68,11 @@ class Reference:
             replies = self.ask(name, others, 1)
             for reply in replies:
                 if reply.failure:
-                    return Finding((), False, f"{name}: {reply.failure}, {reply.note}")
+                    return Search((), False, f"{name}: {reply.failure}, {reply.note}")
                 if reply.solutions and rules.is_solution(puzzle, reply.solutions[0]):
-                    return Finding(reply.solutions, False)
+                    return Search(reply.solutions, False)
             others = others[len(replies) :]
-        return Finding((), not others, f"{name} ran out of time" if others else "")
+        return Search((), not others, f"{name} ran out of time" if others else "")
 
     def ask(self, name: str, puzzles: Sequence[Puzzle], limit: int) -> list[Reply]:
         if name not in self.broken:

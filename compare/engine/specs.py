@@ -11,7 +11,7 @@ from compare.engine import registry
 from compare.errors import BadInput, CannotRun, unknown
 from compare.text import listing, one_line
 from solvers import Option
-from solvers.worker.wire import Recipe
+from solvers.loading import Recipe
 
 _ADAPTER = re.compile(r"(?P<name>[\w.+-]+)(@(?P<pin>[^:]*))?(:(?P<options>.*))?")
 _FUNCTION = re.compile(r"(.+\.py|[\w.]+):\w+")
@@ -29,6 +29,7 @@ class Spec:
     pin: str = ""  # the version of the library, if it gets an environment of its own
     folder: str = ""  # where a user's function or program runs; "" is the current folder
     defaults: dict[str, Any] = field(default_factory=dict)
+    may_fail: bool = False  # one of a class: if it will not load, that is its result
 
     @property
     def name(self) -> str:

@@ -4,10 +4,10 @@ import math
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from compare.engine import registry
 from compare.engine.environments import python_for
+from compare.engine.facts import Facts
 from compare.engine.process import Process
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
@@ -22,24 +22,6 @@ WATCH_S = 0.02  # between two looks at the memory
 
 class Stopped(Exception):
     """The run is being shut down."""
-
-
-@dataclass
-class Facts:
-    """What a worker says of the solver that it has really loaded."""
-
-    version: str
-    digest: str  # of the solver's own files
-    counts: bool
-    deterministic: bool
-    floor_s: float
-    startup_s: float = 0.0
-    files: list[str] = field(default_factory=list)
-
-    def change_from(self, before: "Facts") -> str:
-        if self.version != before.version:
-            return f"its library is {self.version}, not {before.version}"
-        return "its files have changed" if self.digest != before.digest else ""
 
 
 class Worker:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from compare.analysis import findings
-from compare.analysis.checks import puzzle_name
+from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine.settings import Settings
 from compare.puzzles import rules

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from compare.engine.reference import Finding
+from compare.engine.reference import Search
 from compare.engine.rows import Row
 from compare.puzzles import rules
 from compare.report.grids import draw_candidates, draw_grid
@@ -15,7 +15,7 @@ from solvers.puzzle import MAX_SIZE, SYMBOLS, format_grid
 
 
 def print_solution(
-    puzzle: Puzzle, rows: Sequence[Row], truth: Finding, reference: str, console: Console
+    puzzle: Puzzle, rows: Sequence[Row], truth: Search, reference: str, console: Console
 ) -> None:
     """The grid of each solver that was asked for, or else the reference's; then what is true."""
     grids = [row.answer for row in rows] or [truth.solutions[0] if truth.solutions else b""]
@@ -32,7 +32,7 @@ def print_solution(
     console.print(Text(_truth(puzzle, truth, reference), "bold"))
 
 
-def _truth(puzzle: Puzzle, truth: Finding, reference: str) -> str:
+def _truth(puzzle: Puzzle, truth: Search, reference: str) -> str:
     if truth.failure:
         return one_line(f"How many solutions it has is not known ({truth.failure}).")
     if len(truth.solutions) == 1:

@@ -3,13 +3,14 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
+from compare.engine.facts import Facts
 from compare.engine.machine import Machine
 from compare.engine.settings import Settings
-from compare.engine.worker import Facts
+from compare.engine.specs import Spec
 from compare.errors import BadInput
 from compare.puzzles.selection import Source
 from compare.runs.files import MANIFEST, write_whole
@@ -21,10 +22,18 @@ FORMAT = 2
 class SolverRecord:
     label: str
     spec: str
-    kind: Literal["adapter", "function", "cmd", "pipe"]
+    kind: str  # of its recipe: adapter, function, cmd, pipe and so on
     options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
     folder: str = ""
     loaded: Facts | None = None
+    commit: str = ""  # that it was taken from, in a gate or a history
+    failure: str = ""  # why it would not load or build
+    added: str = ""  # when --extend added it, if it is not one of the run's first solvers
+
+    @staticmethod
+    def of(spec: Spec) -> "SolverRecord":
+        options = spec.defaults | spec.recipe.options
+        return SolverRecord(spec.label, spec.text, spec.recipe.kind, options, spec.folder)
 
     @property
     def version(self) -> str:

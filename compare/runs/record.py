@@ -14,7 +14,7 @@ from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.runs import files
 from compare.runs.manifest import Manifest, read_manifest
-from compare.runs.tables import read_table, require
+from compare.runs.reader import read_table, require
 from solvers import Board, Puzzle
 from solvers.puzzle import SYMBOLS, parse_grid
 

@@ -3,29 +3,24 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
 from compare.engine import machine
-from compare.engine.cluster import Cluster
-from compare.engine.dispatch import Here, Place, execute
-from compare.engine.environments import python_for
-from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
 from compare.engine.settings import MAX_JOBS, Settings, check_range
 from compare.engine.specs import Spec, is_adapter, labelled, parse_specs
-from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resume_command
+from compare.errors import BadInput
 from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Selection, select
 from compare.runs import files
-from compare.runs.manifest import FORMAT, Manifest, SolverRecord, read_manifest, write_manifest
+from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.record import load_record
-from compare.runs.tables import whole_bytes
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from compare.workflows.listener import Listener, Names, as_list
-from compare.workflows.loading import Run, load_run
-from solvers import Board, __version__
+from compare.workflows.loading import Run
+from compare.workflows.recording import Recording, new_manifest
+from solvers import __version__
 
 
 def run(
@@ -105,27 +100,10 @@ def run(
         shuffle, jobs = baseline.shuffle, jobs or max(1, min(baseline.jobs, machine.cores()))
 
     plan = Plan(entries, [spec.label for spec in specs], settings)
-    manifest = Manifest(
-        format=FORMAT,
-        compare=__version__,
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
-        command=command or f"compare.run({', '.join(f'{k}={v!r}' for k, v in given.items())})",
-        settings=settings,
-        shuffle=int(shuffle),
-        jobs=jobs or machine.cores(),
-        cluster=bool(cluster),
-        sources=sources,
-        puzzles=len(entries),
-        puzzles_sha256=digest_of(entries),
-        solvers=[
-            SolverRecord(s.label, s.text, s.recipe.kind, s.defaults | s.recipe.options, s.folder)  # type: ignore[arg-type]
-            for s in specs
-        ],
-        machine=machine.Machine.this(),
-    )
+    command = command or f"compare.run({', '.join(f'{k}={v!r}' for k, v in given.items())})"
+    manifest = new_manifest(command, specs, settings, sources, entries, shuffle, jobs)
     with contextlib.closing(Writer(folder)) as writer:
-        refuse_if_taken(writer.folder)  # again, now that nobody else can take it
-        return _Sitting(writer, manifest, specs, listener, cluster).carry_out(plan, entries, True)
+        return Recording(writer, manifest, specs, listener, cluster).begin(plan, entries)
 
 
 def resume(
@@ -157,9 +135,8 @@ def resume(
         if here not in [manifest.machine, *manifest.resumed_on] and plan.missing:
             manifest.resumed_on.append(here)
         manifest.jobs = jobs or (max(1, manifest.jobs) if here == manifest.machine else here.cores)
-        manifest.cluster |= bool(cluster)
-        sitting = _Sitting(writer, manifest, specs, listener or Listener(), cluster)
-        return sitting.carry_out(plan, entries, False)
+        recording = Recording(writer, manifest, specs, listener or Listener(), cluster)
+        return recording.finish(plan, entries)
 
 
 def _specs_like(baseline: Manifest, texts: list[str], listener: Listener) -> list[Spec]:
@@ -188,74 +165,3 @@ def _refuse_changes(folder: Path, manifest: Manifest, entries: Sequence[Entry]) 
     for source in manifest.sources:
         if source.sha256 and source.digest() not in ("", source.sha256):
             raise BadInput(f"cannot resume: the source {source.path or source.name} has changed")
-
-
-class _Sitting:
-    """One process's work on a run folder."""
-
-    def __init__(
-        self,
-        writer: Writer,
-        manifest: Manifest,
-        specs: list[Spec],
-        listener: Listener,
-        cluster: str | None,
-    ) -> None:
-        self.writer, self.manifest, self.listener, self.cluster = (
-            writer,
-            manifest,
-            listener,
-            cluster,
-        )
-        self.lanes = Lanes(Setup(specs, manifest.settings))
-        self.rows = 0
-
-    def carry_out(self, plan: Plan, entries: list[Entry], fresh: bool) -> Run:
-        writer = self.writer
-        try:
-            try:
-                if fresh:
-                    writer.begin(self.manifest, entries)
-                self.listener.planned(writer.folder, self.manifest, plan.missing)
-                self.solve(plan, entries[0].puzzle.board)
-            finally:
-                self.lanes.close()
-                self.listener.stopped()
-                entries.clear()  # the report needs the memory
-            finished = load_run(writer.folder)
-            finished.write_report()
-            return finished
-        except KeyboardInterrupt:
-            if not (writer.folder / files.MANIFEST).exists():
-                writer.discard()
-                raise
-            raise Interrupted(writer.folder) from None
-        except CompareError as error:
-            if fresh and not self.rows:
-                writer.discard()
-            elif self.rows:
-                advice = f"what is done is kept; to go on: {resume_command(writer.folder)}"
-                raise CannotRun(f"{error}; {advice}") from None
-            raise
-
-    def solve(self, plan: Plan, board: Board) -> None:
-        manifest, writer, setup = self.manifest, self.writer, self.lanes.setup
-        for spec in setup.specs:
-            python_for(spec, self.listener.warn)
-        facts = self.lanes.start(board)
-        for solver in manifest.solvers:
-            if solver.loaded and (change := facts[solver.label].change_from(solver.loaded)):
-                raise BadInput(f"cannot resume with {solver.label}: {change}")
-            solver.loaded = solver.loaded or facts[solver.label]
-        write_manifest(writer.folder, manifest)
-        writer.mend(whole_bytes(writer.path), manifest.format)
-
-        place: Place = Here(self.lanes, manifest.jobs)
-        if self.cluster and plan.missing:
-            place.close()
-            place = Cluster(self.cluster, setup, manifest.jobs, self.listener.warn)
-        with contextlib.closing(place):
-            for rows in execute(plan, place):
-                self.rows += len(rows)
-                writer.append(rows)
-                self.listener.advanced(len(rows))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
-from compare.engine.reference import Finding, reference_for
+from compare.engine.reference import Search, reference_for
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec
@@ -16,7 +16,7 @@ from compare.puzzles.entry import Entry
 
 class Solved(NamedTuple):
     rows: list[Row]  # of the solvers asked for
-    truth: Finding  # up to two solutions
+    truth: Search  # up to two solutions
     reference: str
 
 
@@ -28,5 +28,5 @@ def solve(
     with contextlib.closing(Lane(Setup(specs, settings))) as lane:
         reference, rows = reference_for(entry.puzzle.board), lane.solve(entry)
         if rules.clash(entry.puzzle):
-            return Solved(rows, Finding((), True), "the rules")
+            return Solved(rows, Search((), True), "the rules")
         return Solved(rows, lane.reference.search(reference, [entry.puzzle], 2)[0], reference)

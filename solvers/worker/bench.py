@@ -8,7 +8,8 @@ from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
-from solvers.contract import Answer, Foreign, Solver, SolverFault
+from solvers.contract import Answer, Solver, SolverFault
+from solvers.foreign import Foreign
 from solvers.puzzle import Board, Grid, Puzzle
 from solvers.worker import usage, yardsticks
 from solvers.worker.wire import Reply

@@ -12,15 +12,6 @@ from typing import Any, NamedTuple
 from solvers.puzzle import Grid
 
 
-class Recipe(NamedTuple):
-    """How a worker makes its solver."""
-
-    kind: str  # adapter, function, cmd or pipe
-    target: str  # module:class, file.py:function, module:function, or a command
-    options: dict[str, Any]
-    library: str  # the distribution whose version to report
-
-
 class Reply(NamedTuple):
     """One solve, timed but not yet judged."""
 
@@ -35,6 +26,8 @@ class Reply(NamedTuple):
     counters: dict[str, int] | None = None
     note: str = ""
     peak_bytes: int = 0  # the worker's high-water mark, if this solve raised it
+    build_s: float = 0.0  # the part of wall_s spent stating the model; 0 if not known
+    peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
 
 
 def pack(message: object) -> bytes:

@@ -1,0 +1,134 @@
+"""The life of a run: open its record, load the solvers, store the rows, write the report."""
+
+import contextlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from compare.engine import machine
+from compare.engine.cluster import Cluster
+from compare.engine.dispatch import Here, Place, execute
+from compare.engine.environments import python_for
+from compare.engine.lane import Lanes, Setup
+from compare.engine.plan import Plan
+from compare.engine.settings import Settings
+from compare.engine.specs import Spec
+from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resume_command
+from compare.puzzles.entry import Entry
+from compare.puzzles.selection import Source
+from compare.runs import files
+from compare.runs.manifest import FORMAT, Manifest, SolverRecord, write_manifest
+from compare.runs.reader import whole_bytes
+from compare.runs.writer import Writer, digest_of, refuse_if_taken
+from compare.workflows.listener import Listener
+from compare.workflows.loading import Run, load_run
+from solvers import Board, __version__
+
+
+def new_manifest(
+    command: str,
+    specs: Sequence[Spec],
+    settings: Settings,
+    sources: list[Source],
+    entries: Sequence[Entry],
+    shuffle: int,
+    jobs: int | None,
+) -> Manifest:
+    return Manifest(
+        format=FORMAT,
+        compare=__version__,
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        command=command,
+        settings=settings,
+        shuffle=int(shuffle),
+        jobs=jobs or machine.cores(),
+        cluster=False,
+        sources=sources,
+        puzzles=len(entries),
+        puzzles_sha256=digest_of(entries),
+        solvers=[SolverRecord.of(spec) for spec in specs],
+        machine=machine.Machine.this(),
+    )
+
+
+class Recording:
+    """One process's work on a run folder. `specs` are the solvers that have solves to do."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        manifest: Manifest,
+        specs: list[Spec],
+        listener: Listener,
+        cluster: str | None = None,
+    ) -> None:
+        self.writer, self.manifest = writer, manifest
+        self.listener, self.cluster = listener, cluster
+        self.lanes = Lanes(Setup(specs, manifest.settings))
+        self.rows = 0  # that this process has stored
+        manifest.cluster |= bool(cluster)
+
+    def begin(self, plan: Plan, entries: list[Entry]) -> Run:
+        """Make a new run. If it fails before its first row, it leaves nothing behind."""
+        writer = self.writer
+        refuse_if_taken(writer.folder)  # now that nobody else can take it
+        try:
+            writer.begin(self.manifest, entries)
+            return self.finish(plan, entries)
+        except KeyboardInterrupt:
+            if (writer.folder / files.MANIFEST).exists():
+                raise Interrupted(writer.folder) from None
+            writer.discard()
+            raise
+        except CompareError:
+            if not self.rows:
+                writer.discard()
+            raise
+
+    def finish(self, plan: Plan, entries: list[Entry]) -> Run:
+        """Do the solves of the plan, and write the report. The manifest is stored only once the
+        solvers have loaded.
+        """
+        folder = self.writer.folder
+        try:
+            try:
+                self.listener.planned(folder, self.manifest, plan.missing)
+                self.load(entries[0].puzzle.board)
+                self.solve(plan)
+            finally:
+                self.lanes.close()
+                self.listener.stopped()
+                entries.clear()  # the report needs the memory
+            finished = load_run(folder)
+            finished.write_report()
+            return finished
+        except KeyboardInterrupt:
+            raise Interrupted(folder) from None
+        except CompareError as error:
+            if not self.rows:
+                raise
+            advice = f"what is done is kept; to go on: {resume_command(folder)}"
+            raise CannotRun(f"{error}; {advice}") from None
+
+    def load(self, board: Board) -> None:
+        for spec in self.lanes.setup.specs:
+            python_for(spec, self.listener.warn)
+        facts = self.lanes.start(board)
+        for solver in self.manifest.solvers:
+            if loaded := facts.get(solver.label):
+                if solver.loaded and (change := loaded.change_from(solver.loaded)):
+                    raise BadInput(f"cannot resume with {solver.label}: {change}")
+                solver.loaded = solver.loaded or loaded
+        write_manifest(self.writer.folder, self.manifest)
+        self.writer.mend(whole_bytes(self.writer.path), self.manifest.format)
+
+    def solve(self, plan: Plan) -> None:
+        jobs = self.manifest.jobs
+        place: Place = Here(self.lanes, jobs)
+        if self.cluster and plan.missing:
+            place.close()
+            place = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
+        with contextlib.closing(place):
+            for rows in execute(plan, place):
+                self.rows += len(rows)
+                self.writer.append(rows)
+                self.listener.advanced(len(rows))

@@ -1,0 +1,35 @@
+"""The contract between the engine and a wrapper around a user's function or program."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from solvers.contract import Answer
+from solvers.puzzle import Board, Puzzle
+
+
+class Foreign:
+    """Base of the wrappers around code that knows nothing of `Puzzle` and `Answer`.
+
+    Translating is our work and not the solver's, so only `call` is on the clock.
+    """
+
+    forms: tuple[str, ...] = ("classic",)
+    counts = False
+    deterministic = False
+    files: list[str]  # what the solver is made of; their digest stands in for a version
+    found: Mapping[str, str] = {}  # what it has learned of the solver, for the run's record
+
+    def supports(self, board: Board) -> bool:
+        return True
+
+    def rehearse(self, puzzle: Puzzle) -> None:
+        """Learn how to call the solver, from an easy puzzle and off the clock."""
+
+    def pose(self, puzzle: Puzzle) -> Any:
+        raise NotImplementedError
+
+    def call(self, question: Any, limit: int) -> Any:
+        raise NotImplementedError
+
+    def interpret(self, puzzle: Puzzle, question: Any, reply: Any) -> Answer:
+        raise NotImplementedError
