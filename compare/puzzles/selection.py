@@ -36,9 +36,11 @@ class Selection:
     shuffle: int = 0
     box: str | None = None
     skip_bad: bool = False
+    rules: Sequence[str] = ()  # added to those of every grid
+    puzzles: object = None  # one or many, given in memory
 
     def __post_init__(self) -> None:
-        if not (self.sets or self.files):
+        if not (self.sets or self.files) and self.puzzles is None:
             raise BadInput("say which puzzles: --set NAME (see `compare sets`) or --file PATH")
         if self.all and self.sample is not None:
             raise BadInput("give --sample or --all, not both")
