@@ -7,9 +7,9 @@ class Dlx(Solver):
     library = Library("numba")
 
     def __init__(self) -> None:
-        from solvers.compiled import dlx, jit
+        from solvers.compiled import boards, dlx
 
-        self.search, self.tables = dlx.solve, jit.tables
+        self.search, self.tables = dlx.solve, boards.tables
 
     def solve(self, puzzle: Puzzle, limit: int) -> Answer:
         grids, guesses = self.search(puzzle.givens, *self.tables(puzzle.board), limit)

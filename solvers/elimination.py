@@ -7,9 +7,9 @@ class Elimination(Solver):
     library = Library("numba")
 
     def __init__(self) -> None:
-        from solvers.compiled import elimination, jit
+        from solvers.compiled import boards, elimination
 
-        self.search, self.tables = elimination.solve, jit.tables
+        self.search, self.tables = elimination.solve, boards.tables
 
     def solve(self, puzzle: Puzzle, limit: int) -> Answer:
         grids, filled, guesses = self.search(puzzle.givens, *self.tables(puzzle.board), limit)

@@ -7,9 +7,9 @@ class Mrv(Solver):
     library = Library("numba")
 
     def __init__(self) -> None:
-        from solvers.compiled import jit, mrv
+        from solvers.compiled import boards, mrv
 
-        self.search, self.tables = mrv.solve, jit.tables
+        self.search, self.tables = mrv.solve, boards.tables
 
     def solve(self, puzzle: Puzzle, limit: int) -> Answer:
         units, _, peers = self.tables(puzzle.board)

@@ -15,9 +15,9 @@ class Tuples(Solver):
     complete = False
 
     def __init__(self, max_size: int = MAX_SIZE) -> None:
-        from solvers.compiled import jit, tuples
+        from solvers.compiled import boards, tuples
 
-        self.deduce, self.tables = tuples.deduce, jit.tables
+        self.deduce, self.tables = tuples.deduce, boards.tables
         self.max_size = min(max_size, MAX_SIZE)
 
     def solve(self, puzzle: Puzzle, limit: int) -> Answer:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from compare.puzzles import rules
 from compare.text import listing
 from solvers import Board, Puzzle
-from solvers.compiled.jit import tables
+from solvers.compiled.boards import tables
 from solvers.compiled.tuples import deduce
 from solvers.puzzle import MAX_SIZE, SYMBOLS
 

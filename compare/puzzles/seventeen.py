@@ -7,7 +7,7 @@ from random import Random
 from compare.puzzles.symmetry import fingerprint, shuffled
 from solvers import Grid, Puzzle
 from solvers.bitboard import Bitboard
-from solvers.compiled.jit import tables
+from solvers.compiled.boards import tables
 from solvers.compiled.neighbours import neighbours
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples

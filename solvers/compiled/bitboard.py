@@ -17,7 +17,6 @@ import numpy as np
 from solvers.compiled import vectors as v
 from solvers.compiled.jit import GRID, INT, count, entry, kernel, lowest
 from solvers.compiled.vectors import Address, Vector
-from solvers.puzzle import Board
 
 BAND = 0o777_777_777
 ROW_STARTS = 0o001_001_001
@@ -42,9 +41,9 @@ DIGITS = np.array(
     [[BAND * (lane // 4 == d + d // 3) for lane in range(48)] for d in range(9)], np.uint32
 )
 # A cell's peers as two ints: cells 0 to 53, and 54 to 80.
-PEERS = np.array(
-    [divmod(sum(1 << peer for peer in peers), 1 << 54)[::-1] for peers in Board(3, 3).peers]
-)
+_UNITS = [{cell // 9, 9 + cell % 9, 18 + cell // 27 * 3 + cell % 9 // 3} for cell in range(81)]
+_PEERS = [[c for c in range(81) if 0 < len(units & _UNITS[c]) < 3] for units in _UNITS]
+PEERS = np.array([divmod(sum(1 << peer for peer in peers), 1 << 54)[::-1] for peers in _PEERS])
 
 
 @kernel

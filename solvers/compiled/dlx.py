@@ -1,8 +1,8 @@
 """Exact cover by dancing links (Knuth's Algorithm X).
 
 The items to cover are "this cell is filled" and "this unit has this digit". An option is a digit
-in a cell, and covers four items. Node 0 is the root, then come the items' headers, and then four
-nodes for each option, aligned so that `node ^ 1`, `node ^ 2` and `node ^ 3` are its siblings.
+in a cell, and covers the cell's item and one for each of its units. Node 0 is the root, then come
+the items' headers, and then the nodes of each option, linked in a ring by LEFT and RIGHT.
 """
 
 import numpy as np
@@ -16,8 +16,8 @@ UP, DOWN, ITEM, LEFT, RIGHT, SIZE, CELL, DIGIT = range(8)
 @kernel
 def build(grid: Array, candidates: Array, units_of: Array, units: int, size: int) -> Array:
     items = len(grid) + units * size
-    node = (items + 4) // 4 * 4
-    links = np.empty((node + 4 * len(grid) * size, 8), np.int32)
+    node, layers = items + 1, units_of.shape[1]
+    links = np.empty((node + (layers + 1) * len(grid) * size, 8), np.uint32)
     for item in range(items + 1):
         links[item, UP] = links[item, DOWN] = item
         links[item, LEFT], links[item, RIGHT] = (item - 1) % (items + 1), (item + 1) % (items + 1)
@@ -26,14 +26,22 @@ def build(grid: Array, candidates: Array, units_of: Array, units: int, size: int
         for digit in range(1, size + 1):
             if digit != grid[cell] and not candidates[cell] >> digit & 1:
                 continue
-            for i in range(4):
-                item = cell + 1 if i == 3 else len(grid) + units_of[cell, i] * size + digit
+            first = node
+            for layer in range(layers + 1):
+                if layer == layers:
+                    item = cell + 1
+                elif units_of[cell, layer] < units:
+                    item = len(grid) + units_of[cell, layer] * size + digit
+                else:
+                    continue
+                links[node, LEFT], links[node, RIGHT] = node - 1, node + 1
                 links[node, ITEM], links[node, CELL], links[node, DIGIT] = item, cell, digit
                 links[node, UP], links[node, DOWN] = links[item, UP], item
                 links[links[item, UP], DOWN] = node
                 links[item, UP] = node
                 links[item, SIZE] += 1
                 node += 1
+            links[first, LEFT], links[node - 1, RIGHT] = node - 1, first
     return links
 
 
@@ -44,11 +52,12 @@ def cover(links: Array, item: int) -> None:
     links[links[item, RIGHT], LEFT] = links[item, LEFT]
     option = links[item, DOWN]
     while option != item:
-        for i in range(1, 4):
-            node = option ^ i
+        node = links[option, RIGHT]
+        while node != option:
             links[links[node, UP], DOWN] = links[node, DOWN]
             links[links[node, DOWN], UP] = links[node, UP]
             links[links[node, ITEM], SIZE] -= 1
+            node = links[node, RIGHT]
         option = links[option, DOWN]
 
 
@@ -57,22 +66,23 @@ def uncover(links: Array, item: int) -> None:
     """Undo `cover`: a removed node still points at its old neighbours."""
     option = links[item, UP]
     while option != item:
-        for i in range(1, 4):
-            node = option ^ i
+        node = links[option, LEFT]
+        while node != option:
             links[links[node, UP], DOWN] = links[links[node, DOWN], UP] = node
             links[links[node, ITEM], SIZE] += 1
+            node = links[node, LEFT]
         option = links[option, UP]
     links[links[item, LEFT], RIGHT] = links[links[item, RIGHT], LEFT] = item
 
 
 @kernel
 def fewest_options(links: Array) -> int:
-    best = item = int(links[0, RIGHT])
+    best = item = links[0, RIGHT]
     while item != 0 and links[best, SIZE] > 1:
         if links[item, SIZE] < links[best, SIZE]:
             best = item
         item = links[item, RIGHT]
-    return best
+    return best  # type: ignore[no-any-return]
 
 
 @entry(GRID, TABLE, TABLE, TABLE, INT)
@@ -85,7 +95,7 @@ def solve(
     if clash:
         return solutions[:0], 0
     links = build(grid, candidates, units_of, len(units), units.shape[1])
-    chosen = np.empty(len(grid), np.int32)
+    chosen = np.empty(len(grid), np.uint32)
     found = guesses = depth = 0
     while True:
         item = fewest_options(links)
@@ -103,11 +113,15 @@ def solve(
             if item != 0:
                 uncover(links, item)
             depth -= 1
-            for i in range(3, 0, -1):
-                uncover(links, links[chosen[depth] ^ i, ITEM])
+            node = links[chosen[depth], LEFT]
+            while node != chosen[depth]:
+                uncover(links, links[node, ITEM])
+                node = links[node, LEFT]
             item, option = links[chosen[depth], ITEM], links[chosen[depth], DOWN]
         guesses += links[option, DOWN] != item
         chosen[depth] = option
         depth += 1
-        for i in range(1, 4):
-            cover(links, links[option ^ i, ITEM])
+        node = links[option, RIGHT]
+        while node != option:
+            cover(links, links[node, ITEM])
+            node = links[node, RIGHT]

@@ -9,30 +9,35 @@ ONE = np.uint64(1)  # unsigned indexes spare numba a test for negative ones
 
 
 @kernel
-def previous_in_unit(empty: Array, units_of: Array) -> Array:
-    """For each depth, the latest earlier depth in the same row, column and box, or else 0."""
-    previous = np.zeros((len(empty) + 2, 4), np.uint32)
-    latest = np.zeros(units_of.max() + 1, np.uint32)
+def previous_in_unit(empty: Array, units_of: Array, units: int, layers: int) -> Array:
+    """For each depth and layer, the latest earlier depth in the same unit, or else 0."""
+    previous = np.zeros((len(empty) + 2, layers + 1), np.uint32)
+    latest = np.zeros(units, np.uint32)
     for depth in range(1, len(empty) + 1):
-        for kind in range(3):
-            unit = units_of[empty[depth - 1], kind]
-            previous[depth, kind], latest[unit] = latest[unit], depth
+        for layer in range(layers):
+            unit = units_of[empty[depth - 1], layer]
+            if unit < units:
+                previous[depth, layer], latest[unit] = latest[unit], depth
     return previous
 
 
 @kernel
-def backtrack(grid: Array, candidates: Array, units_of: Array, solutions: Array) -> tuple[int, int]:
+def backtrack(
+    grid: Array, candidates: Array, units_of: Array, units: int, layers: int, solutions: Array
+) -> tuple[int, int]:
     """Try the empty cells in reading order, and their candidates in ascending order.
 
-    The n-th empty cell is depth n. Each depth records the digits guessed so far in its row, column
-    and box, so going back undoes nothing, and jumps straight to the last cell with a digit to try.
+    The n-th empty cell is depth n. Each depth records the digits guessed so far in its row, column,
+    box and any other units, so going back undoes nothing, and jumps straight to the last cell with
+    a digit to try.
     """
     empty = np.flatnonzero(grid == 0)
-    previous = previous_in_unit(empty, units_of)
+    previous = previous_in_unit(empty, units_of, units, layers)
     options = np.zeros(len(empty) + 2, np.int32)
     for i in range(len(empty)):
         options[i + 1] = candidates[empty[i]]
     rows, columns, boxes = np.zeros_like(options), np.zeros_like(options), np.zeros_like(options)
+    others = np.zeros((len(options), layers), np.int32)
     chosen = np.zeros_like(options)
     # A stack of the depths that have digits left to try.
     later_depth, later_digits = np.zeros(len(options), np.uint64), np.zeros_like(options)
@@ -46,6 +51,8 @@ def backtrack(grid: Array, candidates: Array, units_of: Array, solutions: Array)
             guesses += 1
             chosen[depth] = digit
             rows[depth], columns[depth], boxes[depth] = row | digit, column | digit, box | digit
+            for layer in range(3, layers):
+                others[depth, layer] = others[previous[depth, layer], layer] | digit
             later_depth[later], later_digits[later] = depth, digits ^ digit
             later += np.uint64(digits != digit)  # keeps the entry only if there are some
             depth += ONE
@@ -53,6 +60,8 @@ def backtrack(grid: Array, candidates: Array, units_of: Array, solutions: Array)
             column = columns[previous[depth, 1]]
             box = boxes[previous[depth, 2]]
             digits = options[depth] & ~(row | column | box)
+            for layer in range(3, layers):
+                digits &= ~others[previous[depth, layer], layer]
         if depth > len(empty):
             for i in range(len(empty)):
                 grid[empty[i]] = lowest(chosen[i + 1])
@@ -79,5 +88,9 @@ def solve(
     filled, dead_end = fill_singles(grid, candidates, peers, np.empty(len(grid), np.int32))
     if dead_end >= 0:
         return solutions[:0], filled, 0
-    found, guesses = backtrack(grid, candidates, units_of, solutions)
+    layers = units_of.shape[1]
+    if layers == 3:  # as a constant, this compiles to a search without the loops over other units
+        found, guesses = backtrack(grid, candidates, units_of, len(units), 3, solutions)
+    else:
+        found, guesses = backtrack(grid, candidates, units_of, len(units), layers, solutions)
     return solutions[:found], filled, guesses

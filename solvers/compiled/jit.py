@@ -1,19 +1,21 @@
-"""Compiling with numba, and the board's tables in the form that compiled code takes."""
+"""Compiling with numba, and keeping the compiled code for the next process."""
 
 import fcntl
-from collections.abc import Callable
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba import types
+from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
-
-from solvers.puzzle import Board
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = NDArray[Any]
@@ -33,17 +35,51 @@ def entry(*arguments: Any) -> Callable[[Function], Function]:
     """Compile a function now, or load it from numba's cache, for these argument types."""
 
     def compile_now(function: Function) -> Function:
-        try:
-            dispatcher = numba.njit(cache=True, error_model="numpy")(function)
-        except RuntimeError:  # no cache folder is writable
-            dispatcher = numba.njit(error_model="numpy")(function)
-        with Path(function.__code__.co_filename).open("rb") as source:
-            fcntl.flock(source, fcntl.LOCK_EX)  # numba does not lock its cache
+        cpu_target.target_context.refresh()  # most of a load's time, and it needs no lock
+        with _cached_source(Path(function.__code__.co_filename)) as copy:
+            if copy:
+                function.__code__ = function.__code__.replace(co_filename=str(copy))
+            dispatcher = numba.njit(cache=bool(copy), error_model="numpy")(function)
             dispatcher.compile(arguments)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
 
     return compile_now
+
+
+@contextmanager
+def _cached_source(source: Path) -> Iterator[Path | None]:
+    """A locked copy of a source file for numba to keep its cache beside, or None if there is
+    nowhere to write.
+
+    numba watches only the file of an entry, and would miss a change in a kernel that it calls. So
+    the copy's folder is named after all the code in this package. Checkouts and environments with
+    the same code then share one folder, and compile once.
+    """
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    chosen = os.environ.get("NUMBA_CACHE_DIR") or Path(user_cache, "compare", "compiled")
+    for root in (chosen, source.with_name("__pycache__")):
+        copy = Path(root, _version(), source.name)
+        try:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            file = copy.open("ab")  # NFS locks only a file that is open for writing
+        except OSError:
+            continue
+        with file:
+            with suppress(OSError):  # some network file systems have no locks at all
+                fcntl.flock(file, fcntl.LOCK_EX)  # numba does not lock its cache
+            if not copy.stat().st_size:
+                file.write(source.read_bytes())
+                file.flush()
+            yield copy
+        return
+    yield None
+
+
+@cache
+def _version() -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return f"{hashlib.sha256(sources).hexdigest()[:16]}-numba{numba.__version__}"
 
 
 def primitive(typer: Callable[..., Any]) -> Any:
@@ -65,14 +101,3 @@ def count(_: Any, mask: Any) -> Any:
 def lowest(mask: int) -> int:
     """The position of the lowest bit set."""
     return int(trailing_zeros(np.int64(mask)))
-
-
-class Tables(NamedTuple):
-    units: Array
-    units_of: Array
-    peers: Array
-
-
-@cache
-def tables(board: Board) -> Tables:
-    return Tables(*(np.array(t, np.uint16) for t in (board.units, board.units_of, board.peers)))
