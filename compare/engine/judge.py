@@ -8,12 +8,13 @@ from compare.engine.plan import Job
 from compare.engine.reference import Reference, Search, reference_for
 from compare.engine.rows import Row
 from compare.puzzles import rules
+from compare.puzzles.rules import Fault
 from compare.text import plural
 from solvers import Grid, Puzzle
 from solvers.puzzle import format_grid
 from solvers.worker.wire import Reply
 
-Verdict = tuple[str, Grid, str]  # status, answer, detail
+Verdict = tuple[str, Grid, str | Fault]  # status, answer, and a fault or a remark
 _FILLED = b"\0".ljust(256, b"\xff")  # for bytes.translate
 
 
@@ -69,12 +70,18 @@ class Judge:
             for label in job.solvers:
                 reply = job.replies[label]
                 status, answer, detail = self.verdict(puzzle, reply, bad, known)
+                fault = None
+                if isinstance(detail, Fault):
+                    fault, mark = detail, "" if detail.kind == "unconfirmed" else ":"
+                    detail = f"{fault.kind}{mark} {fault.reason}"
                 if reply.note:
                     detail = f"{detail}; {reply.note}" if detail else reply.note
                 if len(reply.solutions) > 1:  # only their number is needed from here on
                     reply = reply._replace(solutions=(b"",) * min(len(reply.solutions), self.limit))
                 rows.append(
-                    Row(job.entry, job.repeat, label, status, answer, detail, reply, job.host)
+                    Row(
+                        job.entry, job.repeat, label, status, answer, detail, reply, job.host, fault
+                    )
                 )
         return rows
 
@@ -127,13 +134,19 @@ class Judge:
                 return "wrong", grid, _bad_grid(puzzle, grid, rules.faults(puzzle, grid))
         first = solutions[0] if found else b""
         if found > 1 and len(set(solutions)) < found:
-            return "wrong", first, f"false count: only {len(set(solutions))} of its {found} differ"
+            return (
+                "wrong",
+                first,
+                Fault((), f"only {len(set(solutions))} of its {found} differ", "false count"),
+            )
         if found >= self.limit:
             return "solved", first, ""
         if reply.exhausted:
             if witness := known.beyond(solutions):
-                claim = f"false count: more than {found}," if found else "false none:"
-                return "wrong", first, f"{claim} {known.cite(witness)}"
+                kind, more = (
+                    ("false count", f"more than {found}, ") if found else ("false none", "")
+                )
+                return "wrong", first, Fault((), more + known.cite(witness), kind, witness)
             return "solved" if found else "unsolvable", first, _doubt(known.all_of_them, known)
         if found:
             return "stuck", first, f"it stopped after {plural(found, 'solution')}"
@@ -159,7 +172,11 @@ class Judge:
         if refuted := known.against(partial):
             cell, witness = refuted
             deduction = f"{puzzle.board.cell_name(cell)} need not be {partial[cell]}"
-            return "wrong", partial, f"unsound deduction: {deduction}, {known.cite(witness)}"
+            return (
+                "wrong",
+                partial,
+                Fault((cell,), f"{deduction}, {known.cite(witness)}", "unsound deduction", witness),
+            )
         return "stuck", partial, _doubt(settled, known)
 
 
@@ -186,14 +203,18 @@ def _at_hand(jobs: Mapping[int, Job], bad: set[tuple[Puzzle, Grid]]) -> dict[int
     return evidence
 
 
-def _bad_grid(puzzle: Puzzle, grid: Grid, faults: list[rules.Fault]) -> str:
+def _bad_grid(puzzle: Puzzle, grid: Grid, faults: list[Fault]) -> Fault:
     for fault in faults:
         cell = fault.cells[0]
         if len(fault.cells) == 1 and puzzle.givens[cell] not in (0, grid[cell]):
-            return f"changed given: {fault.reason}"
-    clash = rules.clash(puzzle)
-    return f"clash ignored: {clash}" if clash else f"bad grid: {faults[0].reason}"
+            return fault
+    clashes = rules.faults(puzzle, puzzle.givens, blanks_allowed=True)
+    return clashes[0]._replace(kind="clash ignored") if clashes else faults[0]
 
 
-def _doubt(settled: bool, known: Evidence) -> str:
-    return "" if settled else f"unconfirmed ({known.gap or 'the reference disagrees with itself'})"
+def _doubt(settled: bool, known: Evidence) -> str | Fault:
+    return (
+        ""
+        if settled
+        else Fault((), f"({known.gap or 'the reference disagrees with itself'})", "unconfirmed")
+    )

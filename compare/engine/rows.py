@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from compare.puzzles.entry import Entry
+from compare.puzzles.rules import Fault
 from solvers import Grid
 from solvers.worker.wire import Reply
 
@@ -19,3 +20,4 @@ class Row(NamedTuple):
     detail: str
     reply: Reply
     host: str
+    fault: Fault | None = None  # why it is wrong, or that its claim is unconfirmed

@@ -16,8 +16,16 @@ CHUNK = 1024  # grids that numpy gets at once
 
 
 class Fault(NamedTuple):
-    cells: tuple[int, ...]
+    """What is wrong with an answer."""
+
+    cells: tuple[int, ...]  # for a model, the positions of its variables
     reason: str
+    kind: str = "bad grid"
+    witness: Grid | None = None  # a solution that refutes the answer's claim
+
+
+def names(puzzle: Puzzle, cells: Sequence[int]) -> list[str]:
+    return [puzzle.board.cell_name(cell) for cell in cells]
 
 
 def _stack(grids: Sequence[Grid], board: Board) -> NDArray[np.uint8]:
@@ -67,7 +75,9 @@ def faults(puzzle: Puzzle, grid: Grid, blanks_allowed: bool = False) -> list[Fau
     for cell, (given, digit) in enumerate(zip(puzzle.givens, grid, strict=True)):
         name = board.cell_name(cell)
         if given and digit != given:
-            found.append(Fault((cell,), f"the given {given} at {name} was changed"))
+            found.append(
+                Fault((cell,), f"the given {given} at {name} was changed", "changed given")
+            )
         if digit > size:
             found.append(Fault((cell,), f"{name} holds no digit from 1 to {size}"))
         elif digit:

@@ -1,4 +1,4 @@
-"""The files of a run folder, their columns, and how text and grids are spelled in them."""
+"""The files of a run folder, and how text and grids are spelled in them."""
 
 import os
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from compare.errors import CannotRun
+from compare.runs.columns import RESULT_COLUMNS as RESULT_COLUMNS
 from compare.text import one_line
 from solvers import Grid
 from solvers.puzzle import MAX_SIZE, MIN_SIZE, format_grid
@@ -14,29 +15,10 @@ from solvers.puzzle import MAX_SIZE, MIN_SIZE, format_grid
 MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
 SUMMARY, REPORT = "summary.csv", "report.html"
 
-# The columns in order, each with its kind. Only a "count" or "yardstick" may be empty.
-PUZZLE_COLUMNS = {
-    "set": "text", "index": "int", "shuffle": "int", "level": "text", "clues": "int",
-    "box": "text", "puzzle": "grid", "solution": "grid",
-    "id": "text", "rating": "text", "author": "text",
-}  # fmt: skip
-RESULT_COLUMNS = {
-    "set": "text", "index": "int", "level": "text", "clues": "int", "shuffle": "int",
-    "repeat": "int", "solver": "text", "status": "text", "solutions": "int",
-    "wall_s": "seconds", "cpu_s": "seconds", "guesses": "count", "answer": "grid",
-    "detail": "text", "wait_s": "seconds", "yardstick_s": "yardstick", "host": "text",
-    "counters": "text", "cold_yardstick_s": "yardstick", "warm_yardstick_s": "yardstick",
-}  # fmt: skip
-
 _ROWS = {
     size * size: itemgetter(*(slice(start, start + size) for start in range(0, size * size, size)))
     for size in range(MIN_SIZE, MAX_SIZE + 1)
 }
-
-
-def result_columns(folder_format: int) -> dict[str, str]:
-    """Format 1 lacks the last two."""
-    return RESULT_COLUMNS if folder_format > 1 else dict(list(RESULT_COLUMNS.items())[:-2])
 
 
 def grid_field(grid: Grid | None) -> str:
@@ -53,7 +35,11 @@ def inert(text: str) -> str:
 def text_field(text: str) -> str:
     """A CSV field on one line, so that a row is a line and a torn one is easy to find."""
     text = inert(one_line(text, 1500))
-    return '"{}"'.format(text.replace('"', '""')) if any(c in text for c in ',";') else text
+    return quoted(text) if any(c in text for c in ',";') else text
+
+
+def quoted(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '""'))
 
 
 def write_whole(path: Path, parts: Iterable[str]) -> None:

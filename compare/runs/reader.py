@@ -1,33 +1,86 @@
-"""Reading a run's CSV files, with the file, line and cause of any damage."""
+"""Reading a run's CSV files, also as a spreadsheet saves them. Damage is named by its line."""
 
 import io
 import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from compare.errors import BadInput
+from compare.runs.columns import RESULT_COLUMNS, Column
 
-NUMBERS = {"int", "seconds", "count", "yardstick"}
+BLOCK = 1 << 16
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NUMBER = re.compile(r"|[\d.]*[1-9]\d*|[\d.]+[eE][+-]\d\d+")  # as written, and not cut short
 
 
-def whole_bytes(path: Path) -> int:
-    """How much of a file is whole lines. A kill or a full disk can tear the last."""
+class Spelling(NamedTuple):
+    """How a file is written. The defaults are our own way."""
+
+    encoding: str = "utf_8"
+    separator: str = ","
+    skipped: int = 0  # lines above the header
+
+
+def spelling_of(path: Path) -> Spelling:
+    encoding = _encoding_of(path)
+    with path.open(encoding=encoding, errors="replace") as lines:
+        for skipped, line in enumerate(lines):
+            if header := re.search(r'\w"?([,;\t])"?\w', line):
+                return Spelling(encoding, header[1], skipped)
+    return Spelling(encoding)
+
+
+def _encoding_of(path: Path) -> str:
     with path.open("rb") as stream:
-        end = stream.seek(0, io.SEEK_END)
-        while end:
-            start = stream.seek(max(0, end - (1 << 16)))
-            if (last := stream.read(end - start).rfind(b"\n")) >= 0:
-                return start + last + 1
-            end = start
-    return 0
+        # ASCII says nothing of an encoding, so the library gets the first block with anything else.
+        blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii()), b"")
+    if not sample:
+        return ENCODINGS[0]
+    from charset_normalizer import from_bytes
+
+    # A kill may have torn the last character. UTF-16 comes in pairs of bytes.
+    sample = sample.rstrip(bytes(range(128, 256)))
+    sample += b"\0" * (len(sample) % 2)
+    # A record is no prose, so the library is not to judge its looks.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf)
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in ENCODINGS if name in fitting), ENCODINGS[0])
 
 
-class _Start(io.RawIOBase):
+def whole_bytes(path: Path, columns: Mapping[str, Column] = RESULT_COLUMNS) -> int:
+    """How much of a file is whole rows. A kill or a full disk can tear the last, whereas an editor
+    may drop only its newline.
+    """
+    with path.open("rb") as stream:
+        size = start = stream.seek(0, io.SEEK_END)
+        while start:
+            end, start = start, stream.seek(max(0, start - BLOCK))
+            block = stream.read(end - start)
+            if (newline := max(block.rfind(b"\n"), block.rfind(b"\r"))) >= 0:
+                start += newline + 1
+                break
+        stream.seek(start)
+        return size if _is_whole(stream.read().decode(errors="replace"), columns) else start
+
+
+def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
+    # Quoted fields go first: they may be longer than the csv module takes.
+    fields = re.sub(r'"[^"]*"', "", line).split(",")
+    if len(fields) < len(columns) or '"' in fields[-1]:
+        return False
+    name, last = list(columns.items())[-1]
+    if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
+        return fields[-1] == name
+    return len(fields) > len(columns) or not last.is_number or bool(_NUMBER.fullmatch(fields[-1]))
+
+
+class _Prefix(io.RawIOBase):
     """The first so many bytes of a stream."""
 
     def __init__(self, stream: Any, size: int) -> None:
@@ -42,20 +95,11 @@ class _Start(io.RawIOBase):
         return size
 
 
-def read_table(path: Path, columns: Mapping[str, str]) -> pd.DataFrame:
-    """The whole lines of a file. A row's label is its line number less 2."""
+def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
+    """The whole rows of a file, each labelled with its line number."""
     try:
-        with path.open("rb") as stream, warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # we name the line instead
-            size = whole_bytes(path)
-            table = pd.read_csv(
-                io.BufferedReader(_Start(stream, size)) if size else io.StringIO(",".join(columns)),
-                dtype={name: str for name, kind in columns.items() if kind not in NUMBERS},
-                keep_default_na=False,
-                na_values={name: [""] for name, kind in columns.items() if kind in NUMBERS},
-                skip_blank_lines=False,
-                encoding_errors="replace",
-            )
+        spelling = spelling_of(path)
+        table = _parse(path, columns, spelling)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
     except ValueError as error:
@@ -63,30 +107,71 @@ def read_table(path: Path, columns: Mapping[str, str]) -> pd.DataFrame:
         line = re.search(r" in line (\d+)", cause)
         place = f"{path}, line {line[1]}" if line else path
         raise BadInput(f"{place}: damaged: {re.sub(r' in line [0-9]+', '', cause)}") from None
+    header = spelling.skipped + 1
     if missing := [name for name in columns if name not in table]:
-        raise BadInput(f"{path}, line 1: damaged: there is no column {missing[0]!r}")
+        raise BadInput(f"{path}, line {header}: damaged: there is no column {missing[0]!r}")
     if not isinstance(table.index, pd.RangeIndex):
-        raise BadInput(f"{path}, line 2: damaged: it has more fields than the header")
-    for name, kind in columns.items():
-        if kind in NUMBERS:
-            table[name] = _numbers(path, table[name], kind)
-        elif kind == "text" and any(text.startswith("'") for text in table[name].unique()):
+        raise BadInput(f"{path}, line {header + 1}: damaged: it has more fields than the header")
+    table.index += header + 1
+    table = _without_empty_cells(table, columns)
+    for name, column in columns.items():
+        if column.is_number:
+            table[name] = _numbers(path, table[name], column, spelling)
+        elif column.kind == "text" and any(text.startswith("'") for text in table[name].unique()):
             table[name] = table[name].str.removeprefix("'")
     return table
 
 
-def _numbers(path: Path, column: "pd.Series[Any]", kind: str) -> "pd.Series[Any]":
-    numbers = pd.to_numeric(column, errors="coerce").astype(float)
+def _parse(path: Path, columns: Mapping[str, Column], spelling: Spelling) -> pd.DataFrame:
+    # Only a file that we are appending to can be torn, and we append to our own spelling only.
+    size = whole_bytes(path, columns) if spelling == Spelling() else path.stat().st_size
+    with path.open("rb") as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # we name the line instead
+        return pd.read_csv(
+            io.BufferedReader(_Prefix(stream, size)) if size else io.StringIO(",".join(columns)),
+            sep=spelling.separator,
+            skiprows=spelling.skipped,
+            dtype={name: str for name, column in columns.items() if not column.is_number},
+            keep_default_na=False,
+            na_values={name: [""] for name, column in columns.items() if column.is_number},
+            skip_blank_lines=False,
+            encoding=spelling.encoding.replace("_", "-"),
+            encoding_errors="replace",
+        )
+
+
+def _without_empty_cells(table: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
+    """A spreadsheet saves the empty rows and columns that somebody has touched."""
+
+    def empty(part: pd.DataFrame) -> pd.DataFrame:
+        return part.fillna("").map(lambda value: not str(value).strip()).astype(bool)
+
+    unnamed = [name for name in table if name not in columns and str(name).startswith("Unnamed")]
+    if unnamed and empty(table[unnamed]).all(axis=None):
+        table = table.drop(columns=unnamed)
+    if len(suspects := table[table["index"].isna()]):
+        table = table.drop(index=suspects.index[empty(suspects.astype(object)).all(axis=1)])
+    return table
+
+
+def _numbers(
+    path: Path, values: "pd.Series[Any]", column: Column, spelling: Spelling
+) -> "pd.Series[Any]":
+    if spelling.separator != "," and not pd.api.types.is_numeric_dtype(values):
+        values = values.replace(",", ".", regex=True)  # such spreadsheets have a decimal comma
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
     good = (numbers >= 0) & (numbers < 2**53)
-    if kind in ("int", "count"):
+    if column.kind == "int":
         good &= numbers % 1 == 0
-    if kind in ("count", "yardstick"):
-        good |= column.isna()
-    require(path, good, f"{column.name} is missing, or is not a proper number")
-    return numbers.astype("int64" if kind == "int" else "Int64" if kind == "count" else "float64")
+    if column.optional:
+        good |= values.isna()
+    require(path, good, f"{values.name} is missing, or is not a proper number")
+    if column.kind == "int":
+        return numbers.astype("Int64" if column.optional else "int64")
+    return numbers
 
 
-def require(path: Path, good: Any, cause: str) -> None:
+def require(path: Path, good: "pd.Series[bool]", cause: str) -> None:
     """Complain of the first row that is not good."""
     if len(bad := np.flatnonzero(~np.asarray(good, bool))):
-        raise BadInput(f"{path}, line {bad[0] + 2}: damaged: {cause}")
+        raise BadInput(f"{path}, line {good.index[bad[0]]}: damaged: {cause}")

@@ -13,7 +13,9 @@ from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.runs import files
+from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
 from compare.runs.manifest import Manifest, read_manifest
+from compare.runs.migration import migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
 from solvers import Board, Puzzle
 from solvers.puzzle import SYMBOLS, parse_grid
@@ -33,8 +35,13 @@ class Record:
     def partial(self) -> bool:
         return len(self.results) < self.manifest.solves
 
+    def problem(self, case: int) -> Puzzle:
+        return problem_of_row(self.puzzles.iloc[case])
+
     def entries(self) -> list[Entry]:
-        rows = zip(*(self.puzzles[name].tolist() for name in files.PUZZLE_COLUMNS), strict=True)
+        rows = zip(
+            *(self.puzzles[name].tolist() for name in in_format(PUZZLE_COLUMNS, 2)), strict=True
+        )
         return [
             Entry(puzzle_of(box, givens), name, index, shuffle, level, id_, rating, author, grid)
             for name, index, shuffle, level, _, box, givens, solution, id_, rating, author in rows
@@ -54,26 +61,30 @@ def puzzle_of(box: str, givens: str) -> Puzzle:
     return Puzzle(Board.of_box(box), parse_grid(givens))
 
 
+def problem_of_row(row: Any) -> Puzzle:
+    """The problem in a row of puzzles.csv, given as anything that a column's name indexes."""
+    return puzzle_of(row["box"], row["puzzle"])
+
+
 def load_record(folder: Path) -> Record:
     manifest = read_manifest(folder)
     puzzles = _read_puzzles(folder / files.PUZZLES, manifest)
     path = folder / files.RESULTS
-    results = read_table(path, columns := files.result_columns(manifest.format))
-    results = results.assign(
-        **{name: np.nan for name in files.RESULT_COLUMNS if name not in columns}
-    )
+    results = read_table(path, in_format(RESULT_COLUMNS, manifest.format))
+    results = migrate_results(results, manifest.format)
     require(path, results["status"].isin(STATUSES), "there is no such status")
     require(path, results["solver"].isin(manifest.labels), f"{files.MANIFEST} has no such solver")
     require(path, results["repeat"].between(1, manifest.settings.repeat), "no such repeat")
     known = pd.MultiIndex.from_frame(puzzles[CASE])
     cases = known.get_indexer(pd.MultiIndex.from_frame(results[CASE]))
-    require(path, cases >= 0, f"{files.PUZZLES} has no such puzzle")
+    require(path, pd.Series(cases >= 0, results.index), f"{files.PUZZLES} has no such puzzle")
     require(path, ~results.duplicated([*CASE, "repeat", "solver"]), "this solve has a row already")
-    return Record(folder, manifest, puzzles, results, cases)
+    return Record(folder, manifest, puzzles, results.reset_index(drop=True), cases)
 
 
 def _read_puzzles(path: Path, manifest: Manifest) -> pd.DataFrame:
-    puzzles = read_table(path, files.PUZZLE_COLUMNS)
+    puzzles = read_table(path, in_format(PUZZLE_COLUMNS, manifest.format))
+    puzzles = migrate_puzzles(puzzles, manifest.format)
     if len(puzzles) != manifest.puzzles or not len(puzzles):
         raise BadInput(f"{path}: damaged: it has {len(puzzles):,} puzzles of {manifest.puzzles:,}")
     require(path, ~puzzles.duplicated(CASE), "this puzzle has a row already")
@@ -89,7 +100,7 @@ def _read_puzzles(path: Path, manifest: Manifest) -> pd.DataFrame:
         solutions: Any = puzzles["solution"][~others & (puzzles["solution"] != "")]
         good = solutions.str.fullmatch(grid).reindex(puzzles.index, fill_value=True)
         require(path, good, "the solution is not a grid")
-    return puzzles
+    return puzzles.reset_index(drop=True)
 
 
 def audit(record: Record) -> None:
@@ -107,4 +118,4 @@ def audit(record: Record) -> None:
             whole = len(grid) == len(puzzle.givens)
             reason = rules.faults(puzzle, grid)[0].reason if whole else "it is not a whole grid"
             detail = f"bad grid: stored as solved, but {reason}"
-            results.loc[rows[place], ["status", "detail"]] = ["wrong", detail]
+            results.loc[rows[place], ["status", "detail", "fault"]] = ["wrong", detail, "bad grid"]

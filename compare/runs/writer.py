@@ -1,21 +1,26 @@
 """Writing the record of a run. One process at a time holds a folder."""
 
 import contextlib
+import csv
 import fcntl
 import hashlib
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from io import FileIO
 from itertools import count
 from pathlib import Path
 
 from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun, resume_command
+from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.runs import files
+from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column, in_format
 from compare.runs.files import grid_field, text_field
-from compare.runs.manifest import FORMAT, Manifest, write_manifest
+from compare.runs.manifest import Manifest, write_manifest
+from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
 
 SYNC_S = 5.0  # what a power cut can cost
 
@@ -62,30 +67,50 @@ class Writer:
         self.made_folder = folder is None or not folder.exists()
         self.folder = folder = folder or new_folder("run")
         self.path, self.synced, self.format = folder / files.RESULTS, time.monotonic(), FORMAT
+        self.file = self.lock()
+
+    def lock(self) -> FileIO:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self.file = self.path.open("a+b", buffering=0)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            file = self.path.open("a+b", buffering=0)
         except OSError as error:
             raise CannotRun(f"could not write {error.filename}: {error.strerror}") from None
         try:
-            fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            self.file.close()
-            raise BadInput(f"{folder} is in use: another compare is writing to it") from None
+            file.close()
+            raise BadInput(f"{self.folder} is in use: another compare is writing to it") from None
+        return file
 
     def begin(self, manifest: Manifest, entries: Sequence[Entry]) -> None:
         files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries))
         write_manifest(self.folder, manifest)
-        self.mend(0, manifest.format)
+        self.file.truncate(0)
+        self.continue_in(manifest.format)
+
+    def continue_in(self, folder_format: int) -> None:
+        """Make results.csv ready for further rows, in the format that the folder has."""
+        self.format, columns = folder_format, in_format(RESULT_COLUMNS, folder_format)
+        if spelling_of(self.path) != Spelling():
+            self.respell(columns)
+        self.file.truncate(whole := whole_bytes(self.path, columns))
+        if not whole:
+            self.write(",".join(columns) + "\n")
+        elif os.pread(self.file.fileno(), 1, whole - 1) != b"\n":
+            self.write("\n")
 
     def mend(self, whole: int, folder_format: int) -> None:
-        """Keep the first `whole` bytes, which end with a row: what follows is a torn one.
-        Further rows are in the format that the folder has.
-        """
-        self.format = folder_format
-        self.file.truncate(whole)
-        if not whole:
-            self.write(",".join(files.result_columns(folder_format)) + "\n")
+        self.continue_in(folder_format)
+
+    def respell(self, columns: Mapping[str, Column]) -> None:
+        """Replace a file that a spreadsheet has saved by the same rows in our own spelling."""
+        table = read_table(self.path, columns)
+        for name, column in columns.items():
+            if column.kind == "text":
+                table[name] = table[name].map(files.inert)
+        files.write_whole(self.path, [table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)])
+        with self.file:
+            self.file = self.lock()
 
     def append(self, rows: Sequence[Row]) -> None:
         self.write("".join([_result_line(row, self.format) for row in rows]))
@@ -114,35 +139,51 @@ class Writer:
 
 
 def _puzzle_lines(entries: Sequence[Entry]) -> Iterator[str]:
-    yield ",".join(files.PUZZLE_COLUMNS) + "\n"
+    yield ",".join(PUZZLE_COLUMNS) + "\n"
     for entry in entries:
         puzzle = entry.puzzle
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
             f"{puzzle.clues},{puzzle.board.box},{grid_field(puzzle.givens)},"
             f"{grid_field(entry.solution)},{text_field(entry.id)},{text_field(entry.rating)},"
-            f"{text_field(entry.author)}\n"
+            f"{text_field(entry.author)},classic,\n"
         )
 
 
 @lru_cache(64)  # many solves in a row have the same
-def _yardstick_fields(yardsticks: tuple[float, ...]) -> list[str]:
-    return [f"{seconds:.4g}" if seconds else "" for seconds in yardsticks]
+def _steady_fields(yardsticks: tuple[float, ...], host: str, folder_format: int) -> tuple[str, str]:
+    """The fields before `counters`, and those after it, up to format 2."""
+    plain, cold, warm = (f"{seconds:.4g}" if seconds else "" for seconds in yardsticks)
+    return f"{plain},{text_field(host)}", f",{cold},{warm}" if folder_format > 1 else ""
+
+
+def _format_3_fields(row: Row) -> str:
+    problem, reply, fault = row.entry.puzzle, row.reply, row.fault
+    build = f"{reply.build_s:.6g}" if reply.build_s else ""
+    peak = f"{reply.peak_mb:.1f}" if reply.peak_mb else ""
+    if not fault:
+        return f",{build},{peak},,,"
+    # The last field is quoted, so that a row torn inside it can be told from a whole one.
+    witness = files.quoted(grid_field(fault.witness)) if fault.witness else ""
+    return f",{build},{peak},{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 
 def _result_line(row: Row, folder_format: int) -> str:
-    entry, repeat, solver, status, answer, detail, reply, host = row
+    entry, repeat, solver, status, answer, detail, reply, host, fault = row
     counters, others = reply.counters or {}, ""
     if len(counters) > ("guesses" in counters):
         pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
         others = text_field(" ".join(pairs))
     guesses = counters.get("guesses", -1)
-    plain, cold, warm = _yardstick_fields(reply.yardsticks)
-    last = f",{cold},{warm}" if folder_format > 1 else ""
+    before, after = _steady_fields(reply.yardsticks, host, folder_format)
+    if folder_format < 3:
+        newest = ""
+    else:
+        newest = _format_3_fields(row) if fault or reply.build_s or reply.peak_mb else ",,,,,"
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
         f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
-        f"{grid_field(answer)},{text_field(detail)},{reply.wait_s:.6g},{plain},"
-        f"{text_field(host)},{others}{last}\n"
+        f"{grid_field(answer)},{detail and text_field(detail)},{reply.wait_s:.6g},{before},"
+        f"{others}{after}{newest}\n"
     )
