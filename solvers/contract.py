@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from solvers.puzzle import Board, Puzzle
+from solvers.puzzle import Board
 
 
 @dataclass(slots=True)
 class Answer:
-    """What a solver says of a puzzle. A grid is any flat sequence of ints in reading order."""
+    """What a solver says of a problem.
+
+    A solution is any flat sequence of ints: a grid in reading order, or a model's values in
+    declared order.
+    """
 
     solutions: Sequence[Sequence[int]]
     exhausted: bool  # True claims that there is no other solution
     counters: Mapping[str, int] = field(default_factory=dict)
-    partial: Sequence[int] | None = None  # how far a stuck solver got
+    partial: Sequence[int | None] | None = None  # how far a stuck solver got
     note: str = ""  # added to the row's detail
 
 
@@ -50,6 +54,12 @@ class Solver:
 
     library: ClassVar[Library | None] = None
     options: ClassVar[Mapping[str, Option]] = {}
+    # If set, this says in words what other options there are. They reach `__init__` as text,
+    # since only the library knows them, and it raises BadOption for one that is wrong.
+    other_options: ClassVar[str] = ""
+    # Texts for run.json; `__init__` may change them. Beside its times a reader is shown "note",
+    # and "note on classic", "note on units" or "note on model" where that form is ranked.
+    found: Mapping[str, str] = {}
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
     forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
     counts: bool = True  # can look for more than one solution
@@ -59,8 +69,8 @@ class Solver:
     def supports(self, board: Board) -> bool:
         return True
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        """Find up to `limit` solutions."""
+    def solve(self, puzzle: Any, limit: int) -> Answer:
+        """Find up to `limit` solutions of a Puzzle, or of a Model if `forms` asks for those."""
         raise NotImplementedError
 
 
@@ -84,3 +94,7 @@ class Modeller(Solver):
 
 class SolverFault(Exception):
     """A solver misbehaved in a way that the message explains without a traceback."""
+
+
+class BadOption(SolverFault):
+    """An adapter refuses an option that the user gave. The message is whole."""

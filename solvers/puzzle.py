@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import isqrt
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-Cell = int  # counted from 0 in reading order
-Unit = tuple[Cell, ...]
+from solvers.units import Cell as Cell
+from solvers.units import Unit as Unit
+from solvers.units import canonical, cell_name, kinds_of_units, named_units, parse_box, usual_box
+
+if TYPE_CHECKING:
+    from solvers.model import Model
+    from solvers.variant import Variant
+
 Grid = bytes  # one digit per cell in reading order, 0 for a blank
 
+BOARDS_KEPT = 64  # by any cache of a board's tables: each jigsaw is a board of its own
 MIN_SIZE, MAX_SIZE = 4, 25
 SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
 _TO_SYMBOL = SYMBOLS.encode().ljust(256, b"?")
@@ -19,30 +26,64 @@ _TO_DIGIT = bytes(SYMBOLS.find(chr(code).replace("0", ".")) % 256 for code in ra
 
 @dataclass(frozen=True)
 class Board:
-    """The shape of a puzzle: boxes of `box_rows` by `box_columns` cells."""
+    """The shape of a puzzle: boxes of `box_rows` by `box_columns` cells, and any other units.
+
+    `rules` are from diagonal, windoku and latin (no boxes). `regions` name a region for each cell,
+    and replace the boxes. A board without boxes has `box_rows` 1, whatever it was given.
+    """
 
     box_rows: int
     box_columns: int
+    rules: tuple[str, ...] = ()
+    regions: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if self.box_rows < 1 or not MIN_SIZE <= self.size <= MAX_SIZE:
-            raise ValueError(f"boards are 4x4 to 25x25, and boxes of {self.box} give none")
+            box = f"{self.box_rows}x{self.box_columns}"
+            raise ValueError(f"boards are 4x4 to 25x25, and boxes of {box} give none")
+        (rows, columns), rules, regions = canonical(
+            (self.box_rows, self.box_columns), self.rules, self.regions
+        )
+        vars(self).update(box_rows=rows, box_columns=columns, rules=rules, regions=regions)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @staticmethod
     @cache
     def of_size(size: int) -> Board:
         """The usual board of a size: boxes as square as can be, and no taller than wide."""
-        rows = max(r for r in range(1, isqrt(size) + 1) if size % r == 0)
-        return Board.of_box(f"{rows}x{size // rows}")
+        return Board.of_box("{}x{}".format(*usual_box(size)))
 
     @staticmethod
     @cache
     def of_box(box: str) -> Board:
         """The board with boxes such as "2x3". It is shared, so its tables are built once."""
-        rows, _, columns = box.lower().partition("x")
-        if not (rows.isdecimal() and columns.isdecimal()):
-            raise ValueError(f"a box is written ROWSxCOLUMNS, such as 2x3, not {box!r}")
-        return Board(int(rows), int(columns))
+        return Board(*parse_box(box))
+
+    @staticmethod
+    @lru_cache(BOARDS_KEPT)
+    def of_key(key: str) -> Board:
+        """The board that has this `key`."""
+        shape, _, regions = key.partition(":")
+        box, *rules = shape.split("+")
+        if box == key:
+            return Board.of_box(box)
+        return Board(*parse_box(box), tuple(rules), tuple(regions.encode()))
+
+    @cached_property
+    def key(self) -> str:
+        """What tells boards apart: "3x3", "3x3+diagonal", or "1x4:1112..." with regions."""
+        regions = format_grid(bytes(region + 1 for region in self.regions))
+        return "+".join((self.box, *self.rules)) + (regions and f":{regions}")
+
+    @cached_property
+    def form(self) -> str:
+        return "units" if self.rules or self.regions else "classic"
+
+    @cached_property
+    def kind(self) -> str:
+        return "+".join(kinds_of_units(self.rules, self.regions)) or "classic"
 
     @cached_property
     def box(self) -> str:
@@ -57,17 +98,13 @@ class Board:
         return self.size**2
 
     @cached_property
+    def named_units(self) -> dict[str, Unit]:
+        return named_units((self.box_rows, self.box_columns), self.rules, self.regions)
+
+    @cached_property
     def units(self) -> tuple[Unit, ...]:
-        """The groups of cells that must differ: the rows, then the columns, then the boxes."""
-        size, height, width = self.size, self.box_rows, self.box_columns
-        rows = [tuple(range(r * size, (r + 1) * size)) for r in range(size)]
-        columns = [tuple(range(c, self.cells, size)) for c in range(size)]
-        boxes = [
-            tuple((top + r) * size + left + c for r in range(height) for c in range(width))
-            for top in range(0, size, height)
-            for left in range(0, size, width)
-        ]
-        return (*rows, *columns, *boxes)
+        """The groups of cells that must differ: rows, columns, boxes or regions, then others."""
+        return tuple(self.named_units.values())
 
     @cached_property
     def units_of(self) -> tuple[tuple[int, ...], ...]:
@@ -87,13 +124,15 @@ class Board:
         )
 
     def cell_name(self, cell: Cell) -> str:
-        return f"r{cell // self.size + 1}c{cell % self.size + 1}"
+        return cell_name(cell, self.size)
 
     def unit_name(self, position: int) -> str:
-        return f"{('row', 'column', 'box')[position // self.size]} {position % self.size + 1}"
+        return list(self.named_units)[position]
 
     def plain_solution(self) -> Grid:
         """One valid full grid, made by shifting the first row."""
+        if self.kind not in ("classic", "latin"):
+            raise ValueError(f"shifting a row does not fill a {self.kind} board")
         return bytes(
             (row % self.box_rows * self.box_columns + row // self.box_rows + column) % self.size + 1
             for row in range(self.size)
@@ -122,6 +161,43 @@ class Puzzle(NamedTuple):
     @property
     def clues(self) -> int:
         return len(self.givens) - self.givens.count(0)
+
+    @property
+    def form(self) -> str:
+        return self.board.form
+
+    @property
+    def kind(self) -> str:
+        return self.board.kind
+
+    @property
+    def key(self) -> str:
+        return f"{self.board.key} {self}"
+
+    @property
+    def variant(self) -> Variant:
+        from solvers.variant import Variant  # which is built on this module
+
+        board = self.board
+        box = board.box_rows, board.box_columns
+        return Variant(board.size, self.givens, box, board.rules, board.regions)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.variant.as_json()
+
+    def as_model(self) -> Model:
+        return self.variant.model()
+
+    def answer_text(self, solution: Grid) -> str:
+        """The rows, joined by `/`."""
+        line, size = format_grid(solution), self.board.size
+        return "/".join([line[start : start + size] for start in range(0, len(line), size)])
+
+    def read_answer(self, text: str) -> Grid:
+        grid = parse_grid(text)
+        if len(grid) != len(self.givens):
+            raise ValueError(f"the answer has {len(grid)} cells, not {len(self.givens)}")
+        return grid
 
     def with_given(self, cell: Cell, digit: int) -> Puzzle:
         """A copy with one cell changed; 0 takes a clue away."""
