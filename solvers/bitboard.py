@@ -22,11 +22,11 @@ class Bitboard(Solver):
         self.address = ctypes.addressof(self.buffer)
 
     def supports(self, board: Board) -> bool:
-        return board.box == "3x3"
+        return board.key == "3x3"
 
     def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        if len(puzzle.givens) != 81:
-            raise ValueError("bitboard solves 9x9 puzzles only")
+        if len(puzzle.givens) != 81 or puzzle.board.key != "3x3":
+            raise ValueError("bitboard solves classic 9x9 puzzles only")
         if limit > self.room:
             self.make_room(limit)
         found, guesses = self.search(puzzle.givens, limit, self.address)

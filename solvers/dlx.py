@@ -5,6 +5,7 @@ class Dlx(Solver):
     """Exact cover by dancing links."""
 
     library = Library("numba")
+    forms = ("classic", "units")
 
     def __init__(self) -> None:
         from solvers.compiled import boards, dlx

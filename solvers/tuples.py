@@ -1,7 +1,9 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from solvers import Answer, Library, Option, Puzzle, Solver
+from solvers import Answer, Library, Model, Option, Problem, Solver
+from solvers.model import MAX_VARIABLES
+from solvers.plain import NOTES, deducing
 from solvers.puzzle import MAX_SIZE
 
 
@@ -9,6 +11,8 @@ class Tuples(Solver):
     """Deduces with singles, pairs and larger tuples, and never guesses."""
 
     library = Library("numba")
+    forms = ("classic", "units", "model")
+    found = NOTES
     options: ClassVar[Mapping[str, Option]] = {
         "max_size": Option(MAX_SIZE, "largest tuple: 1 stops at singles, 2 at pairs", minimum=1),
     }
@@ -18,9 +22,11 @@ class Tuples(Solver):
         from solvers.compiled import boards, tuples
 
         self.deduce, self.tables = tuples.deduce, boards.tables
-        self.max_size = min(max_size, MAX_SIZE)
+        self.max_size = min(max_size, MAX_VARIABLES)
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+    def solve(self, puzzle: Problem, limit: int) -> Answer:
+        if isinstance(puzzle, Model):
+            return deducing.solve(puzzle, self.max_size)
         units, _, peers = self.tables(puzzle.board)
         digits, _, _, contradiction, singles, pairs, larger = self.deduce(
             puzzle.givens, units, peers, self.max_size

@@ -1,12 +1,15 @@
 """Changes that leave a puzzle essentially the same."""
 
+from dataclasses import replace
 from itertools import permutations
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from solvers import Board, Grid, Puzzle
+from compare.errors import BadInput
+from solvers import Board, Grid, Problem, Puzzle, Solution, Variant
+from solvers.units import Box
 
 
 class Symmetry(NamedTuple):
@@ -15,30 +18,94 @@ class Symmetry(NamedTuple):
 
     @staticmethod
     def random(board: Board, rng: Random) -> "Symmetry":
-        """Digits relabelled; bands, stacks, rows and columns permuted; perhaps transposed."""
+        """For a classic board: digits relabelled; bands, stacks, rows and columns permuted;
+        perhaps transposed.
+        """
+        cells = _permuted((board.box_rows, board.box_columns), rng)
+        return Symmetry(cells, _relabelled(board.size, rng))
 
-        def lines(per_box: int) -> list[int]:
-            groups = board.size // per_box
-            return [
-                group * per_box + line
-                for group in rng.sample(range(groups), groups)
-                for line in rng.sample(range(per_box), per_box)
-            ]
-
-        rows, columns = lines(board.box_rows), lines(board.box_columns)
-        if board.box_rows == board.box_columns and rng.random() < 0.5:
-            cells = [row * board.size + column for column in columns for row in rows]
-        else:
-            cells = [row * board.size + column for row in rows for column in columns]
-        digits = [0, *rng.sample(range(1, board.size + 1), board.size)]
-        return Symmetry(cells, bytes(digits).ljust(256, b"\xff"))
+    @staticmethod
+    def keeping(variant: Variant, rng: Random) -> "Symmetry":
+        """A random one of those that keep a grid's rules. Its regions, cages and signs move too."""
+        size = variant.size
+        counts_on_digits = variant.cages or variant.less or variant.adjacent is not None
+        digits = bytes(range(256)) if counts_on_digits else _relabelled(size, rng)
+        if variant.kind in ("classic", "latin"):
+            return Symmetry(_permuted(variant.box, rng), digits)
+        # Any other order of the lines would tear apart a diagonal, window, region, cage or sign.
+        rows, columns = (list(range(size))[:: rng.choice((1, -1))] for _ in range(2))
+        return Symmetry(_cells(rows, columns, variant.box, rng), digits)
 
     def apply(self, grid: Grid) -> Grid:
         return bytes([grid[cell] for cell in self.cells]).translate(self.digits)
 
+    def move(self, variant: Variant) -> Variant:
+        to = {old: new for new, old in enumerate(self.cells)}
+        return replace(
+            variant,
+            givens=self.apply(variant.givens),
+            regions=variant.regions and tuple(variant.regions[cell] for cell in self.cells),
+            cages=tuple(
+                c._replace(cells=tuple(map(to.__getitem__, c.cells))) for c in variant.cages
+            ),
+            less=tuple((to[a], to[b]) for a, b in variant.less),
+            adjacent=variant.adjacent and tuple((to[a], to[b]) for a, b in variant.adjacent),
+        )
+
+
+def _permuted(box: Box, rng: Random) -> list[int]:
+    size = box[0] * box[1]
+
+    def lines(per_box: int) -> list[int]:
+        groups = size // per_box
+        return [
+            group * per_box + line
+            for group in rng.sample(range(groups), groups)
+            for line in rng.sample(range(per_box), per_box)
+        ]
+
+    return _cells(lines(box[0]), lines(box[1]), box, rng)
+
+
+def _cells(rows: list[int], columns: list[int], box: Box, rng: Random) -> list[int]:
+    """The cells with their lines in these orders, and perhaps transposed if the boxes allow it."""
+    size = len(rows)
+    if box[0] in (1, box[1]) and rng.random() < 0.5:
+        return [row * size + column for column in columns for row in rows]
+    return [row * size + column for row in rows for column in columns]
+
+
+def _relabelled(size: int, rng: Random) -> bytes:
+    return bytes([0, *rng.sample(range(1, size + 1), size)]).ljust(256, b"\xff")
+
 
 def shuffled(puzzle: Puzzle, rng: Random) -> Puzzle:
-    return Puzzle(puzzle.board, Symmetry.random(puzzle.board, rng).apply(puzzle.givens))
+    """A random equivalent of a puzzle on any board."""
+    other, _ = equivalent(puzzle, None, rng)
+    assert isinstance(other, Puzzle)
+    return other
+
+
+def equivalent(
+    problem: Problem, solution: Solution | None, rng: Random
+) -> tuple[Problem, Solution | None]:
+    """A random equivalent of a grid of any kind, and what becomes of its solution."""
+    if isinstance(problem, Puzzle) and problem.form == "classic":  # the quick way
+        symmetry = Symmetry.random(problem.board, rng)
+        other: Problem = Puzzle(problem.board, symmetry.apply(problem.givens))
+    elif variant := problem.variant:
+        symmetry = Symmetry.keeping(variant, rng)
+        moved = symmetry.move(variant)
+        other = moved.problem() if isinstance(problem, Puzzle) else moved.model(problem.id)
+    else:
+        raise BadInput(
+            "--shuffle cannot be used on a model that is not a grid, since its symmetries are not "
+            "known; --repeat runs the same problem again"
+        )
+    if solution is None:
+        return other, None
+    digits = symmetry.apply(bytes(digit or 0 for digit in solution))
+    return other, digits if isinstance(other, Puzzle) else tuple(digits)
 
 
 _ROW, _COLUMN = np.divmod(np.arange(81), 9)

@@ -1,0 +1,138 @@
+"""Seeded puzzles of each kind of variant.
+
+Each starts as a full grid that is given away completely. Its clues are then weakened one at a time,
+in a random order, for as long as it keeps just one solution.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from math import inf
+from random import Random
+
+from compare.puzzles.variant_search import GaveUp, search, worth
+from solvers import Cage, Grid, Variant
+from solvers.units import usual_box
+
+# The size of each kind in the set `variants`. Plain backtracking takes minutes on a 9x9 killer.
+USUAL_SIZES = {
+    "diagonal": 9,
+    "windoku": 9,
+    "jigsaw": 9,
+    "latin": 9,
+    "killer": 6,
+    "kenken": 6,
+    "futoshiki": 6,
+    "adjacent": 6,
+}
+KINDS = tuple(USUAL_SIZES)
+MAX_CAGE = 4
+STEPS = 300  # of one search. A limit in steps, unlike one in seconds, keeps a seed's puzzles fixed
+
+
+def sizes(kind: str) -> tuple[int, ...]:
+    if kind == "windoku":
+        return 4, 9
+    return (4, 6, 8, 9) if kind in ("diagonal", "killer") else (4, 5, 6, 7, 8, 9)
+
+
+def solutions(variant: Variant, limit: int) -> list[Grid]:
+    return list(islice(search(variant, inf), limit))
+
+
+def proper(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
+    """A puzzle with one solution, and that solution."""
+    empty, grid = _full_grid(kind, size, rng)
+    if kind in ("killer", "kenken"):
+        return _caged(empty, grid, kind, rng), grid
+    variant, pairs = replace(empty, givens=grid), empty.neighbours()
+    if kind == "futoshiki":
+        less = tuple((a, b) if grid[a] < grid[b] else (b, a) for a, b in pairs)
+        variant = replace(variant, less=less)
+    elif kind == "adjacent":
+        adjacent = tuple((a, b) for a, b in pairs if abs(grid[a] - grid[b]) == 1)
+        variant = replace(variant, adjacent=adjacent)
+    return _thinned(variant, rng), grid
+
+
+def _full_grid(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
+    """A grid with nothing but the kind's units, and one way to fill it."""
+    while True:  # some jigsaws cannot be filled, and a fresh start is quicker than a long search
+        if kind == "jigsaw":
+            empty = Variant(size, regions=_regions(size, rng))
+        elif kind == "killer":
+            empty = Variant(size)
+        else:
+            empty = Variant(size, rules=(kind if kind in ("diagonal", "windoku") else "latin",))
+        with suppress(GaveUp, StopIteration):
+            return empty, next(search(empty, STEPS, rng))
+
+
+def _regions(size: int, rng: Random) -> tuple[int, ...]:
+    """Start from the boxes, and let regions trade cells as long as each stays in one piece."""
+    height, width = usual_box(size)
+    regions = [r // height * height + c // width for r in range(size) for c in range(size)]
+    pairs = Variant(size).neighbours()
+    beside = [[a + b - cell for a, b in pairs if cell in (a, b)] for cell in range(size**2)]
+
+    def in_one_piece(start: int) -> bool:
+        piece = [start]
+        for cell in piece:
+            piece += [c for c in beside[cell] if regions[c] == regions[start] and c not in piece]
+        return len(piece) == size
+
+    for _ in range(20 * size**2):
+        one, other = rng.sample(range(size**2), 2)
+        regions[one], regions[other] = regions[other], regions[one]
+        if not (in_one_piece(one) and in_one_piece(other)):
+            regions[one], regions[other] = regions[other], regions[one]
+    return tuple(regions)
+
+
+def _thinned(variant: Variant, rng: Random) -> Variant:
+    """Take away givens and signs; most givens first, so that it is signs that stay."""
+    cells = rng.sample(range(variant.cells), variant.cells)
+    last: list[int | tuple[int, int]] = [*cells[: variant.size], *variant.less]
+    for clue in [*cells[variant.size :], *rng.sample(last, len(last))]:
+        if isinstance(clue, int):
+            givens = variant.givens[:clue] + b"\0" + variant.givens[clue + 1 :]
+            weaker = replace(variant, givens=givens)
+        else:
+            weaker = replace(variant, less=tuple(pair for pair in variant.less if pair != clue))
+        if weaker.kind == variant.kind and _is_proper(weaker):  # a futoshiki keeps its last sign
+            variant = weaker
+    return variant
+
+
+def _caged(empty: Variant, grid: Grid, kind: str, rng: Random) -> Variant:
+    """Give each cell a cage of its own, and then join cages that touch."""
+
+    def cages_on(cells: tuple[int, ...]) -> Iterator[Cage]:
+        digits = tuple(grid[cell] for cell in cells)
+        if kind == "killer":
+            ops = [""] if len(set(digits)) == len(digits) else []
+        else:
+            ops = list({1: "+", 2: "+-*/"}.get(len(cells), "+*"))
+        for op in ops:
+            if value := worth(digits, op):
+                yield Cage(cells, value, op)
+
+    cages = [cage for cell in range(empty.cells) for cage in cages_on((cell,))]
+    pairs = empty.neighbours()
+    for a, b in rng.sample(pairs, len(pairs)):
+        touching = [cage for cage in cages if a in cage.cells or b in cage.cells]
+        cells = tuple(cell for cage in touching for cell in cage.cells)
+        if len(touching) == 2 and len(cells) <= MAX_CAGE and (joined := list(cages_on(cells))):
+            fewer = [*(cage for cage in cages if cage not in touching), rng.choice(joined)]
+            if _is_proper(replace(empty, cages=tuple(fewer))):
+                cages = fewer
+    return replace(empty, cages=tuple(cages))
+
+
+def _is_proper(variant: Variant) -> bool:
+    """Is it shown, within the steps allowed, to have exactly one solution?"""
+    try:
+        return len(list(islice(search(variant, STEPS), 2))) == 1
+    except GaveUp:
+        return False

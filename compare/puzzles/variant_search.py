@@ -1,0 +1,113 @@
+"""The search that the generator of variants uses to fill a grid and to count its solutions.
+
+It is not one of the solvers under test, and shares no code with them. It suits small cages only,
+since it lists every way to fill each one.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import permutations, product
+from math import prod
+from random import Random
+
+from solvers import Grid, Variant
+
+Masks = list[int]  # each cell's candidates: bit d for digit d
+Rows = list[tuple[int, ...]]  # the ways to fill some cells, with each digit as its bit
+Table = tuple[tuple[int, ...], Rows]  # the cells of a cage or a sign, and their rows
+
+
+class GaveUp(Exception):
+    """The search took more steps than it was allowed."""
+
+
+def search(variant: Variant, steps: float, rng: Random | None = None) -> Iterator[Grid]:
+    """The solutions; with `rng`, in a random order."""
+    every, units = (2 << variant.size) - 2, variant.units
+    stack = [([1 << given if given else every for given in variant.givens], _tables(variant))]
+    while stack:
+        if (steps := steps - 1) < 0:
+            raise GaveUp
+        masks, tables = stack.pop()
+        before = None
+        while masks != before and all(masks):
+            before = masks.copy()
+            _use_units(masks, units, every)
+            tables = [_use_table(masks, table) for table in tables]
+        if not all(masks):
+            continue
+        open_cells = [cell for cell, mask in enumerate(masks) if mask & mask - 1]
+        if not open_cells:
+            yield bytes(mask.bit_length() - 1 for mask in masks)
+            continue
+        cell = min(open_cells, key=lambda cell: masks[cell].bit_count())
+        bits = [1 << digit for digit in range(variant.size + 1) if masks[cell] >> digit & 1]
+        for bit in rng.sample(bits, len(bits)) if rng else bits:
+            stack.append(([*masks[:cell], bit, *masks[cell + 1 :]], tables))
+
+
+def _use_units(masks: Masks, units: tuple[tuple[int, ...], ...], every: int) -> None:
+    """Naked and hidden singles. A contradiction leaves some cell without a candidate."""
+    for unit in units:
+        placed = repeated = once = twice = 0
+        for cell in unit:
+            mask = masks[cell]
+            twice |= once & mask
+            once |= mask
+            if not mask & mask - 1:
+                repeated |= placed & mask
+                placed |= mask
+        if repeated or once != every:
+            masks[unit[0]] = 0
+            return
+        for cell in unit:
+            if (mask := masks[cell]) & mask - 1:
+                masks[cell] = mask & ~twice or mask & ~placed
+
+
+def _use_table(masks: Masks, table: Table) -> Table:
+    """Keep the rows that fit the candidates, and the candidates that are in some row."""
+    cells, rows = table
+    for place, cell in enumerate(cells):
+        mask = masks[cell]
+        rows = [row for row in rows if row[place] & mask]
+    for place, cell in enumerate(cells):
+        masks[cell] = sum({row[place] for row in rows})
+    return cells, rows
+
+
+def _tables(variant: Variant) -> list[Table]:
+    size = variant.size
+    tables = [(cells, _rows(size, len(cells), op, value)) for cells, value, op in variant.cages]
+    tables += [(pair, _rows(size, 2, "<", 0)) for pair in variant.less]
+    if variant.adjacent is not None:
+        for pair in variant.neighbours():
+            tables.append((pair, _rows(size, 2, "-" if pair in variant.adjacent else "apart", 1)))
+    return tables
+
+
+@lru_cache(maxsize=4096)
+def _rows(size: int, cells: int, op: str, value: int) -> Rows:
+    def fits(row: tuple[int, ...]) -> bool:
+        match op:
+            case "<":
+                return row[0] < row[1]
+            case "apart":
+                return max(row) - min(row) != value
+        return worth(row, op) == value
+
+    digits = range(1, size + 1)
+    rows = product(digits, repeat=cells) if op else permutations(digits, cells)
+    return [tuple(1 << digit for digit in row) for row in rows if fits(row)]
+
+
+def worth(digits: tuple[int, ...], op: str) -> int | None:
+    """The value of a cage that holds these digits. None if one does not divide the other."""
+    match op:
+        case "*":
+            return prod(digits)
+        case "-":
+            return max(digits) - min(digits)
+        case "/":
+            return None if max(digits) % min(digits) else max(digits) // min(digits)
+    return sum(digits)

@@ -1,0 +1,6 @@
+"""The algorithms of `elimination` and `tuples` for a `Model`, in plain Python.
+
+On a Sudoku stated as a model, they reach what their compiled twins reach.
+"""
+
+NOTES = {"note on model": "plain Python on these problems, not compiled"}

@@ -1,0 +1,67 @@
+"""Elimination, then plain backtracking in the declared order of the variables."""
+
+from collections.abc import Iterator
+
+from solvers.contract import Answer
+from solvers.model import Model
+from solvers.plain.network import Broken, Constraint, Network, NoCandidate, Term, Variable
+
+
+def solve(model: Model, limit: int) -> Answer:
+    network = Network(model)
+    try:
+        network.start()
+        network.eliminate()
+    except (NoCandidate, Broken):
+        return Answer([], True, {"guesses": 0, "filled": network.deduced})
+    solutions, guesses = backtrack(network, limit)
+    counters = {"guesses": guesses, "filled": network.deduced}
+    return Answer(solutions, len(solutions) < limit, counters)
+
+
+def backtrack(network: Network, limit: int) -> tuple[list[tuple[int, ...]], int]:
+    """The solutions and the guesses. A constraint is checked when its last unknown is guessed."""
+    values = network.values
+    unknowns = [variable for variable, filled in enumerate(network.filled) if not filled]
+    checks: dict[Variable, list[Constraint]] = {variable: [] for variable in unknowns}
+    terms: dict[Variable, list[Term]] = {variable: [] for variable in unknowns}
+    for constraint in network.constraints:
+        if len(constraint.unknowns) > 1:
+            checks[max(constraint.unknowns)].append(constraint)
+    for group in network.groups:
+        for term in group.terms:
+            if term.unknowns:
+                terms[max(term.unknowns)].append(term)
+
+    def guesses_for(variable: Variable) -> Iterator[bool]:
+        """Yields with each candidate in place that breaks nothing, and then takes it back."""
+        for value in network.candidates[variable]:
+            values[variable] = value
+            claimed = []
+            for term in terms[variable]:
+                taken, outcome = term.group.taken, value if term.is_variable else term.value(values)
+                if outcome in taken:
+                    break
+                taken.add(outcome)
+                claimed.append((taken, outcome))
+            else:
+                if all(constraint.holds(values) for constraint in checks[variable]):
+                    yield True
+            for taken, outcome in claimed:
+                taken.remove(outcome)
+
+    solutions: list[tuple[int, ...]] = []
+    stack: list[Iterator[bool]] = []  # not recursion: a model may have 100,000 variables
+    guesses = 0
+    while True:
+        if len(stack) < len(unknowns):
+            stack.append(guesses_for(unknowns[len(stack)]))
+        else:
+            solutions.append(tuple(values))
+            if len(solutions) == limit:
+                return solutions, guesses
+        while stack and not next(stack[-1], False):
+            stack.pop()
+        if not stack:
+            return solutions, guesses
+        guesses += 1

@@ -1,0 +1,117 @@
+"""Elimination, then pairs and larger tuples in each `all_different`, and never a guess.
+
+A tuple is n terms of a group whose possible values together number n. Those terms use up those
+values, so the rest of the group loses them.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+from solvers.contract import Answer
+from solvers.model import Model
+from solvers.plain.network import Broken, Group, Network, NoCandidate, Term
+
+Options = dict[Term, set[int | None]]  # the values that each term can still take
+
+
+class NakedTuple(NamedTuple):
+    """With more terms than values, it is a contradiction."""
+
+    group: Group
+    terms: list[Term]
+    values: set[int | None]
+
+
+class Deducer(Network):
+    def __init__(self, model: Model, max_size: int) -> None:
+        super().__init__(model)
+        self.max_size = max_size
+        self.known: dict[Group, tuple[int, NakedTuple | None]] = {}  # with the group's `changes`
+
+    def tuples(self) -> list[NakedTuple]:
+        """The smallest tuple that strikes something out, of each group that has one."""
+        if self.max_size < 2:
+            return []
+        for group in self.groups:
+            if group not in self.known or self.known[group][0] != group.changes:
+                self.known[group] = group.changes, smallest_tuple(group, self.options(group))
+        found = [found for _, found in self.known.values() if found]
+        return [each for each in found if len(each.values) <= self.max_size]
+
+    def options(self, group: Group) -> Options:
+        return {term: set(self.outcomes(term)) for term in group.open_terms()}
+
+    def use(self, found: NakedTuple) -> None:
+        if len(found.terms) > len(found.values):
+            raise Broken(found.group.number)
+        for term in found.group.open_terms():
+            if term not in found.terms:
+                self.strike(term, found.values)
+
+
+def solve(model: Model, max_size: int) -> Answer:
+    deducer, pairs, larger, failed = Deducer(model, max_size), 0, 0, False
+    try:
+        deducer.start()
+        deducer.eliminate()
+        while found := deducer.tuples():
+            smallest = min(found, key=lambda each: len(each.values))
+            deducer.use(smallest)
+            pairs += len(smallest.values) <= 2
+            larger += len(smallest.values) > 2
+            deducer.eliminate()
+    except (NoCandidate, Broken):
+        failed = True
+    counters = {"guesses": 0, "singles": deducer.deduced, "pairs": pairs, "tuples": larger}
+    if failed:
+        return Answer([], True, counters)
+    if all(deducer.filled):
+        return Answer([deducer.values], True, counters)  # every step was forced
+    partial = [left[0] if len(left) == 1 else None for left in deducer.candidates]
+    return Answer([], False, counters, partial=partial)
+
+
+def smallest_tuple(group: Group, options: Options) -> NakedTuple | None:
+    """Once each term owns a value, a tuple that holds a term also holds the owners of that term's
+    values, and theirs in turn. So the smallest tuple around each term is found by following owners.
+    """
+    owners: dict[int | None, Term] = {}
+    for term in options:
+        if crowded := give_a_value(term, options, owners):
+            values = set().union(*(options[term] for term in crowded))
+            return NakedTuple(group, [term for term in options if term in crowded], values)
+    best, fewest = None, len(options)
+    for seed in options:
+        values, waiting = set(options[seed]), list(options[seed])
+        while waiting and len(values) < fewest and waiting[-1] in owners:
+            fresh = options[owners[waiting.pop()]] - values
+            values |= fresh
+            waiting += fresh
+        if not waiting and len(values) < fewest:
+            inside = {owners[value] for value in values}
+            if any(term not in inside and options[term] & values for term in options):
+                best = NakedTuple(group, [term for term in options if term in inside], values)
+                fewest = len(values)
+    return best
+
+
+def give_a_value(newcomer: Term, options: Options, owners: dict[int | None, Term]) -> set[Term]:
+    """Find a term a value of its own, moving other terms to other values as needed.
+
+    If that cannot be done, returns some terms that have too few values between them.
+    """
+    # For each term that may have to move: the value that it would give up, and to which term.
+    handover: dict[Term, tuple[int | None, Term] | None] = {newcomer: None}
+    waiting = deque([newcomer])
+    while waiting:
+        term = waiting.popleft()
+        for value in options[term]:
+            if value not in owners:
+                move: tuple[int | None, Term] | None = value, term
+                while move:
+                    owners[move[0]], move = move[1], handover[move[1]]
+                return set()
+            if owners[value] not in handover:
+                handover[owners[value]] = value, term
+                waiting.append(owners[value])
+    return set(handover)
