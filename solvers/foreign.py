@@ -16,7 +16,6 @@ class Foreign:
     forms: tuple[str, ...] = ("classic",)
     counts = False
     deterministic = False
-    files: list[str]  # what the solver is made of; their digest stands in for a version
     found: Mapping[str, str] = {}  # what it has learned of the solver, for the run's record
 
     def supports(self, board: Board) -> bool:
@@ -25,11 +24,11 @@ class Foreign:
     def rehearse(self, puzzle: Puzzle) -> None:
         """Learn how to call the solver, from an easy puzzle and off the clock."""
 
-    def pose(self, puzzle: Puzzle) -> Any:
+    def pose(self, puzzle: Any) -> Any:
         raise NotImplementedError
 
     def call(self, question: Any, limit: int) -> Any:
         raise NotImplementedError
 
-    def interpret(self, puzzle: Puzzle, question: Any, reply: Any) -> Answer:
+    def interpret(self, puzzle: Any, question: Any, reply: Any) -> Answer:
         raise NotImplementedError

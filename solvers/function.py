@@ -1,109 +1,236 @@
-"""A user's Python function as a solver."""
+"""A user's Python function or method as a solver."""
 
-import ast
-import importlib
-import importlib.util
 import inspect
-import sys
-from collections.abc import Iterator
-from pathlib import Path
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
-from solvers.contract import Answer, SolverFault
+from solvers.calling import Arguments, Callee
+from solvers.contract import Answer, BadOption, SolverFault
 from solvers.foreign import Foreign
-from solvers.puzzle import Puzzle
+from solvers.printed import says_none
+from solvers.problem import Problem
+from solvers.puzzle import Board, Puzzle
+from solvers.shapes import SHAPES, annotated_shape, read_grid, read_values
 
-Rows = list[list[int]]
+
+class Question(NamedTuple):
+    """One call, made ready off the clock."""
+
+    problem: Problem
+    grid: Any
+    counters: dict[str, int]
+    arguments: Arguments
+    for_class: Arguments | None
+
+
+# What was returned, the instance whose method was called, and what a generator yielded.
+Outcome = tuple[Any, Any, Answer | None]
+
+FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
 
 class Function(Foreign):
-    """Calls `function(rows)`, which returns the solved rows or None, or fills the rows in place
-    and returns True or False.
+    """Calls `function(grid)`. A method of `owner` is called on a new instance for each puzzle,
+    and the grid goes to whichever of the constructor and the method asks for it.
     """
 
-    def __init__(self, place: str, name: str) -> None:
-        # The user's folder may hold a solvers.py. Ours is loaded by now, and gives up the name.
-        for ours in [module for module in sys.modules if module.split(".")[0] == "solvers"]:
-            del sys.modules[ours]
-        sys.dont_write_bytecode = True
-        sys.argv = [place]
-        is_file = place.endswith(".py")
-        folder = Path(place).absolute().parent if is_file else Path.cwd()
-        sys.path.insert(0, str(folder))
-        module = _load_file(Path(place).absolute()) if is_file else importlib.import_module(place)
+    def __init__(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        settings: Mapping[str, str],
+        owner: type | None = None,
+    ) -> None:
+        settings = dict(settings)
+        takes = settings.pop("takes", "")
+        if takes and takes not in (*SHAPES, "problem"):
+            raise BadOption(f"takes is one of {', '.join(SHAPES)} or problem, not {takes!r}")
+        self.function, self.owner = function, owner
+        self.callee = Callee(function, settings, method=owner is not None)
+        self.constructor = Callee(owner, settings) if owner else None
+        callees = self.share_grid(name, settings)
+        slot = next(callee.slot for callee in callees if callee.slot)
 
-        if not callable(getattr(module, name, None)):
-            known = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        self.named_problem = any(
+            "problem" in callee.named and "problem" not in callee.options for callee in callees
+        )
+        self.problem_only = slot.name == "problem"
+        first = "problem" if self.problem_only else annotated_shape(slot.annotation)
+        self.shapes = [takes] if takes else list(dict.fromkeys([first, *SHAPES]))
+        self.counts = inspect.isgeneratorfunction(function)
+        self.attribute = ""  # that holds the answer, if it is neither returned nor in the argument
+        self.silent = False  # it fills a grid, and does not return True to say so
+        self.take(self.shapes[0])
+
+    def share_grid(self, name: str, settings: Mapping[str, str]) -> list[Callee]:
+        """Decide whether the constructor or the method gets the grid, and check the rest."""
+        callee, constructor = self.callee, self.constructor
+        callees = [constructor, callee] if constructor else [callee]
+        if unknown := [key for key in settings if not any(key in c.options for c in callees)]:
+            known = ["takes", *(key for c in callees for key in list(c.named)[1:])]
+            raise BadOption(f"{name} has no option {unknown[0]}; it has {', '.join(known)}")
+        for each in callees:
+            each.check(name)
+        if (
+            constructor
+            and callee.slot
+            and not constructor.needs_grid
+            and (callee.needs_grid or not constructor.slot)
+        ):
+            constructor.slot = None
+        elif constructor and not callee.needs_grid:
+            callee.slot = None
+        if not any(each.slot for each in callees):
             raise SolverFault(
-                f"{place} has no function {name}; it has {', '.join(known) or 'none'}"
+                f"{name} must take one argument, the puzzle; code that reads its puzzle itself is "
+                "a program, to be run with cmd:"
             )
-        self.function = getattr(module, name)
-        if inspect.isfunction(self.function):
+        return callees
+
+    def take(self, shape: str) -> None:
+        self.shape, self.found = shape, {"takes": shape}
+        self.sees_problem = shape == "problem" or (self.named_problem and not self.problem_only)
+        self.forms = ("classic", "units", "model") if self.sees_problem else ("classic", "units")
+
+    def supports(self, board: Board) -> bool:
+        return self.sees_problem or not board.regions
+
+    def rehearse(self, puzzle: Puzzle) -> None:
+        """Find the shape in which it solves an easy puzzle, and where it leaves the answer.
+
+        A faulty solver gets the shape in which it fills the most cells.
+        """
+        board = Board.of_size(9)  # much code knows no other
+        usual = Puzzle(board, bytes(digit * (digit > 1) for digit in board.plain_solution()))
+        puzzles = [puzzle] if puzzle.board == board else [puzzle, usual]
+        best, chosen = 0.0, (self.shapes[0], "", False, "")
+        for easy, shape in [(easy, shape) for easy in puzzles for shape in self.shapes]:
+            self.take(shape)
             try:
-                inspect.signature(self.function).bind([])
-            except TypeError as error:
-                raise SolverFault(f"{name} must take one argument, the rows: {error}") from None
-        files = {Path(module.__file__)} if module.__file__ else set()
-        for file in list(files):
-            _add_imports(file, folder, files)
-        self.files = sorted(map(str, files))
+                outcome = self.call(question := self.pose(easy), 1)
+                places = self.places(question, outcome)
+            except BaseException:  # most likely the wrong shape; else the real puzzles will show it
+                continue
+            self.counts |= outcome[2] is not None
+            for where, held in places.items():
+                if (score := _score(easy, read_grid(held, easy.board.size))) > best:
+                    kept = where not in ("returned", "yielded")
+                    silent = kept and _unwrapped(outcome[0])[0] is not True
+                    attribute = where.removeprefix("in .") if where.startswith("in .") else ""
+                    best, chosen = score, (shape, attribute, silent, where)
+            if best == 1:
+                break
+        shape, self.attribute, self.silent, where = chosen
+        self.take(shape)
+        self.found = {"takes": shape, "answer": where or "none to the warm-up puzzle, in any shape"}
 
-    def pose(self, puzzle: Puzzle) -> Rows:
-        size = puzzle.board.size
-        return [list(puzzle.givens[start : start + size]) for start in range(0, size**2, size)]
+    def places(self, question: Question, outcome: Outcome) -> dict[str, Any]:
+        """Wherever an answer may be after a call."""
+        result, instance, yielded = outcome
+        if yielded:
+            return {"yielded": next(iter(yielded.solutions), None)}
+        result = _unwrapped(result)[0]
+        places = {"returned": result, "in place": question.grid}
+        for holder in (result, instance):
+            places |= {f"in .{key}": held for key, held in getattr(holder, "__dict__", {}).items()}
+        return places
 
-    def call(self, question: Rows, limit: int) -> Any:
-        return self.function(question)
+    def pose(self, puzzle: Problem) -> Question:
+        counters: dict[str, int] = {}
+        extras: dict[str, Any] = {"counters": counters}
+        if self.sees_problem:
+            extras["problem"] = puzzle.as_json()
+        grid = extras.get("problem") if self.shape == "problem" else _shaped(puzzle, self.shape)
+        for_class = self.constructor.arguments(grid, extras) if self.constructor else None
+        return Question(puzzle, grid, counters, self.callee.arguments(grid, extras), for_class)
 
-    def interpret(self, puzzle: Puzzle, question: Rows, reply: Any) -> Answer:
-        if hasattr(reply, "tolist"):  # a numpy array, or numpy's True or False
-            reply = reply.tolist()
-        if reply is None and 0 in puzzle.givens and not any(0 in row for row in question):
-            return Answer([], True, note="it filled the board but returned None: return True")
-        if reply is None or reply is False:
-            return Answer([], True)
-        rows = question if reply is True else reply
-        size = puzzle.board.size
-        try:
-            if len(rows) == size and all(len(row) == size for row in rows):
-                return Answer([[digit for row in rows for digit in row]], False)
-        except TypeError:
-            pass
-        raise SolverFault(f"returned {rows!r:.60}, not {size} rows of {size}, None, True or False")
+    def call(self, question: Question, limit: int) -> Outcome:
+        (arguments, keywords), instance = question.arguments, None
+        if self.owner and question.for_class:
+            instance = self.owner(*question.for_class[0], **question.for_class[1])
+            arguments = (instance, *arguments)
+        result = self.function(*arguments, **keywords)
+        if not hasattr(result, "__next__"):
+            return result, instance, None
+        # Each is read at once, since a generator often yields one grid that it goes on changing.
+        found = [_solution(question.problem, one) for one in islice(result, limit)]
+        return result, instance, Answer(found, len(found) < limit, question.counters)
+
+    def interpret(self, puzzle: Problem, question: Question, reply: Outcome) -> Answer:
+        result, instance, yielded = reply
+        if yielded:
+            return yielded
+        if (solution := _read(puzzle, result)) is not None:
+            return Answer([solution], False, question.counters)
+        result, reported = _unwrapped(result)
+        counters = question.counters | reported
+        if _means_none(result):
+            return Answer([], True, counters)
+        if not (result is True or result is None or self.silent):
+            return Answer([_solution(puzzle, result)], False, counters)
+        held = question.grid
+        if self.attribute:
+            held = getattr(result, self.attribute, getattr(instance, self.attribute, None))
+        if result is True:
+            return Answer([_solution(puzzle, held)], False, counters)
+        solution = _read(puzzle, held)
+        full = solution is not None and 0 not in solution
+        if full and self.silent:
+            return Answer([_solution(puzzle, held)], False, counters)
+        filled = full and puzzle.clues < len(solution or ())
+        return Answer([], True, counters, note=FILLED_BUT_NONE if filled else "")
 
 
-def _load_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise SolverFault(f"there is no file {path}")
-    name = path.stem if path.stem not in sys.modules else f"user_{path.stem}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _shaped(problem: Problem, shape: str) -> Any:
+    """The givens, or None for a model that is no grid."""
+    if isinstance(problem, Puzzle):
+        return SHAPES[shape](problem.givens, problem.board.size)
+    return problem.variant and SHAPES[shape](problem.variant.givens, problem.variant.size)
 
 
-def _add_imports(file: Path, folder: Path, files: set[Path]) -> None:
-    """Add the files in `folder` that `file` imports, at the top or later, and theirs."""
-    for found in _imported_paths(file, folder):
-        for path in (Path(f"{found}.py"), found / "__init__.py"):
-            if path not in files and path.is_relative_to(folder) and path.is_file():
-                files.add(path)
-                _add_imports(path, folder, files)
+def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
+    if isinstance(problem, Puzzle):
+        return read_grid(value, problem.board.size)
+    if problem.variant:
+        return read_grid(value, problem.variant.size)
+    return read_values(value, problem.variables)
 
 
-def _imported_paths(file: Path, folder: Path) -> Iterator[Path]:
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # a compiled module, or one that is never really imported
-        return
-    yield file.parent
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (folder.joinpath(*alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            root = file.parents[node.level - 1] if 0 < node.level < len(file.parts) - 1 else folder
-            package = root.joinpath(*(node.module or "").split("."))
-            yield package
-            yield from (package / alias.name for alias in node.names)
+def _solution(problem: Problem, value: Any) -> Sequence[Any]:
+    if (solution := _read(problem, value)) is not None:
+        return solution
+    size = problem.variant.size if problem.variant else 0
+    wanted = f"{size} rows of {size}" if size else "a value for each variable"
+    raise SolverFault(f"returned {value!r:.60}, not {wanted}, None, True or False")
+
+
+def _unwrapped(result: Any) -> tuple[Any, dict[str, int]]:
+    """The answer and the counters in a result such as (grid, {"guesses": 3}) or (True, grid)."""
+    counters: dict[str, int] = {}
+    if isinstance(result, tuple) and len(result) in (2, 3):
+        first, *others = result
+        if isinstance(others[-1], Mapping) and len(others[-1]) < 16:  # more would be cells
+            counters = dict(others.pop())
+        grids = [other for other in others if hasattr(other, "__len__")]
+        result = grids[0] if grids and first is True else first
+    return (result.tolist() if hasattr(result, "tolist") else result), counters
+
+
+def _means_none(result: Any) -> bool:
+    if isinstance(result, str):
+        return not result or says_none(result)
+    return result is False or (isinstance(result, list | tuple | dict) and not result)
+
+
+def _score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
+    """1 for a solution, and otherwise under a half, by how many blanks it fills."""
+    if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
+        return 0
+    pairs = list(zip(puzzle.givens, cells, strict=True))
+    digits = set(range(1, puzzle.board.size + 1))
+    if all(given in (0, cell) for given, cell in pairs) and all(
+        {cells[cell] for cell in unit} == digits for unit in puzzle.board.units
+    ):
+        return 1
+    return sum(not given and cell in digits for given, cell in pairs) / len(cells) / 2

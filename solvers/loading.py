@@ -1,50 +1,118 @@
-"""Making a solver from its recipe, inside a worker."""
+"""Making a solver from its recipe, inside a worker. Each kind imports only what it needs."""
 
-import hashlib
 import inspect
 import pkgutil
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple, cast
 
-from solvers.contract import Solver
+from solvers import sources
+from solvers.contract import Solver, SolverFault
 from solvers.foreign import Foreign
-from solvers.function import Function
-from solvers.programs import Command, Pipe
+from solvers.options import read_options
+
+PROGRAMS = ("cmd", "pipe", "xcsp3")  # the kinds whose target is a command
 
 
 class Recipe(NamedTuple):
     """How a worker makes its solver."""
 
-    kind: str  # adapter, function, cmd or pipe
-    target: str  # module:class, file.py:function, module:function, or a command
+    kind: str  # adapter (installed), function (any code in a file or module), object, or a program
+    target: str  # module:class, file.py:name, module:name, an object's name, or a command
     options: dict[str, Any]
     library: str  # the distribution whose version to report
+    pickled: bytes = b""  # an object
 
 
 def make(recipe: Recipe, scratch: str) -> Solver | Foreign:
-    if recipe.kind == "cmd":
-        return Command(recipe.target, scratch)
-    if recipe.kind == "pipe":
-        return Pipe(recipe.target)
-    if recipe.kind == "function":
-        return Function(*recipe.target.rsplit(":", 1))
-    solver: Solver = pkgutil.resolve_name(recipe.target)(**recipe.options)
-    return solver
+    if recipe.kind in PROGRAMS:
+        return _program(recipe.kind, recipe.target, scratch)
+    if recipe.kind == "adapter":
+        solver: Any = pkgutil.resolve_name(recipe.target)(**recipe.options)
+        files = sources.files_of(sys.modules[type(solver).__module__])
+    else:
+        solver, files = _users_code(recipe)
+    solver._source_files = list(map(str, files))
+    return cast(Solver | Foreign, solver)
 
 
 def describe(solver: Solver | Foreign, recipe: Recipe) -> dict[str, Any]:
-    files = solver.files if isinstance(solver, Foreign) else [inspect.getfile(type(solver))]
-    digests = sorted(hashlib.sha256(Path(file).read_bytes()).digest() for file in files)
-    version = ""
-    if recipe.library:
+    """The fields of the engine's `Facts`. Its files start with those that the spec names."""
+    files = getattr(solver, "files" if recipe.kind in PROGRAMS else "_source_files")
+    declared = solver.library if isinstance(solver, Solver) else None
+    library, version = recipe.library or (declared.name if declared else ""), ""
+    if library:
         from importlib import metadata  # slow to import, and a restart should be quick
 
-        version = f"{recipe.library} {metadata.version(recipe.library)}"
+        version = f"{library} {metadata.version(library)}"
     return {
         "version": version,
-        "digest": hashlib.sha256(b"".join(digests)).hexdigest()[:12],
+        "digest": sources.digest(files, recipe.pickled),
         "files": files,
-        "found": dict(getattr(solver, "found", {})),
+        "found": dict(solver.found),
         "counts": bool(solver.counts),
         "deterministic": bool(solver.deterministic),
+        "whole_digest": True,
     }
+
+
+def _program(kind: str, command: str, scratch: str) -> Foreign:
+    from solvers.programs import Command, Pipe
+
+    if kind == "xcsp3":
+        competitor: Foreign = pkgutil.resolve_name("solvers.competition:Competitor")(
+            command, scratch
+        )
+        return competitor
+    return Command(command, scratch) if kind == "cmd" else Pipe(command)
+
+
+def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
+    from solvers.function import Function
+    from solvers.importing import import_place, unpickle
+
+    place, _, name = recipe.target.rpartition(":")
+    owner: Any = None
+    if recipe.kind == "object":
+        code, files = unpickle(recipe.pickled)
+    else:
+        module, files = import_place(place)
+        owner, code = _look_up(module, place, name)
+    if isinstance(code, Solver) and not recipe.options:
+        return code, files
+    if isinstance(code, type) and issubclass(code, Solver):
+        return code(**read_options(code, name, recipe.options)), files
+    if isinstance(code, type):
+        methods = [f"{name}.{key}" for key in vars(code) if "solve" in key.lower()]
+        raise SolverFault(
+            f"{name} is a class but no adapter: name a method, as in "
+            f"{methods[0] if methods else f'{name}.solve'}"
+        )
+    # Static and class methods need no instance.
+    plain = inspect.getattr_static(owner, name.rpartition(".")[2], None) is code
+    cls = owner if isinstance(owner, type) and plain else None
+    return Function(name, code, recipe.options, cls), files
+
+
+def _look_up(module: ModuleType, place: str, name: str) -> tuple[Any, Any]:
+    """What holds the last part of a dotted name, and what it names."""
+    owner: Any = None
+    code: Any = module
+    for part in name.split("."):
+        owner, code = code, getattr(code, part, None)
+    if not callable(code) and not isinstance(code, Solver):
+        raise SolverFault(
+            f"{place} has no function {name}; it has {', '.join(_names(module)) or 'none'}"
+        )
+    return owner, code
+
+
+def _names(module: ModuleType) -> Iterator[str]:
+    for name, value in vars(module).items():
+        if inspect.isfunction(value):
+            yield name
+        elif isinstance(value, type) and value.__module__ == module.__name__:
+            methods = [key for key, held in vars(value).items() if callable(held) and key[0] != "_"]
+            yield from (f"{name}.{method}" for method in methods)

@@ -1,26 +1,35 @@
 """Any program as a solver: started for each puzzle, or kept running on a pipe."""
 
+import contextlib
 import os
-import re
+import select
 import shlex
 import shutil
 import signal
 import subprocess
 import tty
+from collections.abc import Sequence
 from pathlib import Path
 
 from solvers.contract import Answer, SolverFault
 from solvers.foreign import Foreign
-from solvers.puzzle import Grid, Puzzle, parse_grid
+from solvers.printed import read_answer, uncoloured
+from solvers.puzzle import Board, Puzzle
+from solvers.sources import with_imports
 
-NO_SOLUTION = re.compile(
-    r"\b(no solutions?|unsolvable|not solvable|impossible|not possible|unsat\w*|infeasible)\b"
-    r"|^\W*((solutions?|answer|result)\W+)?none\W*$",
-    re.IGNORECASE | re.MULTILINE,
-)
+ANSWER_CODES = (
+    0,
+    1,
+    10,
+    20,
+)  # many programs exit with 1 for "no solution", and SAT solvers with 20
+SECOND_LINE_S = 0.025  # how long to listen for a line too many, off the clock
+OUT_OF_STEP = "out of step: a pipe: program must print exactly one line for each puzzle"
 
 
 class Program(Foreign):
+    forms: tuple[str, ...] = ("classic", "units")
+
     def __init__(self, command: str) -> None:
         self.words = shlex.split(command)
         program = shutil.which(self.words[0])
@@ -28,9 +37,11 @@ class Program(Foreign):
             hint = f"; try ./{self.words[0]}" if os.access(self.words[0], os.X_OK) else ""
             raise SolverFault(f"there is no program {self.words[0]} that can be run{hint}")
         self.files = [program, *(word for word in self.words[1:] if _is_file(word))]
+        for script in [Path(file) for file in self.files if file.endswith(".py")]:
+            self.files += map(str, with_imports(script, [script.parent])[1:])
 
-    def pose(self, puzzle: Puzzle) -> str:
-        return str(puzzle)
+    def supports(self, board: Board) -> bool:
+        return not board.regions  # a line of cells does not say where they are
 
 
 class Command(Program):
@@ -55,96 +66,97 @@ class Command(Program):
         self, puzzle: Puzzle, question: str, reply: subprocess.CompletedProcess[bytes]
     ) -> Answer:
         output, complaint = (text.decode(errors="replace") for text in (reply.stdout, reply.stderr))
-        # Many programs exit with 1 for "no solution", and SAT solvers with 10 or 20.
-        answer = read_answer(puzzle, output) if reply.returncode >= 0 else None
+        failed = reply.returncode not in ANSWER_CODES
+        answer = read_answer(puzzle, output, failed) if reply.returncode >= 0 else None
         if answer and not (reply.returncode and any(0 in grid for grid in answer.solutions)):
             return answer
         last_words = (complaint.strip() or output.strip() or "(nothing)").splitlines()[-1]
         hint = " (no shell is involved)" if {"<", ">", "|", "&&"} & set(self.words) else ""
         ended = ending(reply.returncode)
-        raise SolverFault(f"{ended} without an answer{hint}; it said: {last_words}")
+        raise SolverFault(f"{ended} without an answer{hint}; it said: {uncoloured(last_words)}")
 
 
 class Pipe(Program):
-    """`pipe:COMMAND`. A line in, a line out."""
+    """`pipe:COMMAND`. A line in, a line out.
+
+    A line too many would be taken for the next puzzle's answer, and so on for all the rest. So a
+    program that prints one gets an error that says so, and is started again.
+    """
 
     def __init__(self, command: str) -> None:
         super().__init__(command)
+        self.previous: Puzzle | None = None
+        self.trusted = 0  # how many times "no solution" has been its only line
+        self.note = ""
         self.start()
 
     def start(self) -> None:
         # Its output is a terminal, so that a program that never flushes still sends each line.
-        ours, theirs = os.openpty()
+        self.output, theirs = os.openpty()
         tty.setraw(theirs)
         self.process = subprocess.Popen(self.words, stdin=subprocess.PIPE, stdout=theirs, bufsize=0)
         os.close(theirs)
-        self.output = os.fdopen(ours, "rb")
+        self.unread, self.running = b"", True
 
-    def pose(self, puzzle: Puzzle) -> str:
-        if self.output.closed:
-            self.start()
-        return f"{puzzle}\n"
-
-    def call(self, question: str, limit: int) -> bytes:
-        assert self.process.stdin is not None
-        try:
-            self.process.stdin.write(question.encode())
-            while (line := self.output.readline()).isspace():
-                pass
-            return line
-        except OSError:  # how both ends say that the program is gone
-            return b""
-
-    def interpret(self, puzzle: Puzzle, question: str, reply: bytes) -> Answer:
-        line = reply.decode(errors="replace").strip()
-        if answer := read_answer(puzzle, line):
-            return answer
-        # It is gone or out of step, so the next puzzle gets a new one.
-        if reply:
+    def stop(self, kill: bool) -> int:
+        if kill:
             self.process.kill()
-        status = self.process.wait()
-        self.output.close()
-        raise SolverFault(f"unreadable line: {line}" if reply else f"the program {ending(status)}")
+        status, self.running, self.previous = self.process.wait(), False, None
+        os.close(self.output)
+        return status
+
+    def has_more(self, seconds: float = 0) -> bool:
+        """Has it printed anything since its last answer, or does it within so long?"""
+        with contextlib.suppress(OSError):
+            while not self.unread.strip() and select.select([self.output], [], [], seconds)[0]:
+                if not (data := os.read(self.output, 1 << 16)):
+                    break
+                self.unread += data
+        return bool(self.unread.strip())
+
+    def pose(self, puzzle: Puzzle) -> bytes:
+        late = self.running and self.previous is not None and self.has_more()
+        self.note = f"before this puzzle it was {OUT_OF_STEP}" if late else ""
+        if late:
+            self.stop(kill=True)
+        if not self.running:
+            self.start()
+        return f"{puzzle}\n".encode()
+
+    def call(self, question: bytes, limit: int) -> bytes:
+        assert self.process.stdin is not None
+        data = b""
+        try:
+            self.process.stdin.write(question)
+            while b"\n" not in (data := data.lstrip()) and (more := os.read(self.output, 1 << 16)):
+                data += more
+        except OSError:  # how both ends say that the program is gone
+            pass
+        return data
+
+    def interpret(self, puzzle: Puzzle, question: bytes, reply: bytes) -> Answer:
+        if not reply:
+            raise SolverFault(f"the program {ending(self.stop(kill=False))}")
+        first, _, self.unread = reply.partition(b"\n")
+        line = first.decode(errors="replace").strip()
+        answer = read_answer(puzzle, line)
+        grid = answer.solutions[0] if answer and answer.solutions else None
+        # A grid shows which puzzle it answers. Any other line does not, so we listen for longer.
+        stale = grid and self.previous and not _fits(grid, puzzle) and _fits(grid, self.previous)
+        listen = not answer or (grid is None and self.trusted < 8)
+        if stale or self.has_more(SECOND_LINE_S * listen):
+            self.stop(kill=True)
+            raise SolverFault(OUT_OF_STEP)
+        if not answer:
+            self.stop(kill=True)
+            raise SolverFault(f"unreadable line: {uncoloured(line)} (or it is {OUT_OF_STEP})")
+        self.previous, self.trusted, answer.note = puzzle, self.trusted + listen, self.note
+        return answer
 
 
-def read_answer(puzzle: Puzzle, output: str) -> Answer | None:
-    """The last full grid in a program's output, else its word that there is none, else any grid.
-
-    Programs often print the puzzle before its solution, or before "no solution".
-    """
-    grids = _grids(output, puzzle.board.size)
-    said_none = NO_SOLUTION.search(output)
-    full = [grid for grid in grids if 0 not in grid and not (said_none and grid == puzzle.givens)]
-    if said_none and not full:
-        return Answer([], True)
-    tried = full or [grid for grid in grids if grid != puzzle.givens]
-    return Answer(tried[-1:], False) if tried else None
-
-
-def _grids(output: str, size: int) -> list[Grid]:
-    grids: list[Grid] = []
-    rows: list[Grid] = []
-    for line in [*re.sub(r"\x1b\[[0-9;]*m", "", output).splitlines(), "the end"]:
-        words = re.findall(r"[0-9A-Za-z.]+", line)
-        # A line may start with a label, and a row with its name.
-        readings = [_cells(some, size) for some in (words, words[1:], words[2:])]
-        readings += [parse_grid(w) for word in words for w in (word, word.removesuffix("."))]
-        whole = [cells for cells in readings if len(cells) == size * size and 255 not in cells]
-        row = [cells for cells in readings[:2] if len(cells) == size and 255 not in cells]
-        if row and not whole:
-            rows.append(row[0])
-        elif words:
-            tall = size + 1 if len(rows) % size and len(rows) % (size + 1) == 0 else size  # headed
-            grids += [b"".join(rows[end - size : end]) for end in range(tall, len(rows) + 1, tall)]
-            grids += whole[-1:]
-            rows = []
-    return grids
-
-
-def _cells(words: list[str], size: int) -> Grid:
-    if len(words) in (size, size * size) and all(re.fullmatch(r"\d\d?", word) for word in words):
-        return bytes(map(int, words))
-    return parse_grid("".join(words))
+def _fits(grid: Sequence[int], puzzle: Puzzle) -> bool:
+    pairs = zip(puzzle.givens, grid, strict=False)
+    return len(grid) == len(puzzle.givens) and all(given in (0, cell) for given, cell in pairs)
 
 
 def ending(status: int) -> str:

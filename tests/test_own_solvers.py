@@ -24,7 +24,7 @@ import compare
 from compare.engine.specs import parse_spec, parse_specs
 from compare.errors import BadInput
 from solvers import Puzzle
-from solvers.programs import read_answer
+from solvers.printed import read_answer
 from solvers.puzzle import format_grid
 
 CLASH = "33" + EASY[2:]

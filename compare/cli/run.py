@@ -3,73 +3,86 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import SPEC, Box, Files, Index, Level, Sets, SkipBad, option
+from compare.cli import options
+from compare.cli.options import FOLDER, LIMITS, PUZZLES, SOLVERS, SPEC, option
 from compare.errors import BadInput, Interrupted
 
 
 def run(
     context: typer.Context,
-    sets: Sets = None,
-    files: Files = None,
+    sets: options.Sets = None,
+    files: options.Files = None,
+    level: options.Level = None,
+    index: options.Index = None,
+    sample: options.Sample = None,
+    all: options.All = False,
+    seed: Annotated[
+        int | None, option("Seeds sample, shuffles and order. Default: 0.", "S", group=PUZZLES)
+    ] = None,
+    shuffle: options.Shuffle = None,
+    rules: options.Rules = None,
+    box: options.Box = None,
+    skip_bad: options.SkipBad = False,
     solvers: Annotated[
         list[str] | None,
         option(
-            f"{SPEC}; or all. LABEL=SPEC names it. Give it once for each solver. "
+            f"{SPEC}; or all. LABEL=SPEC names it. In quotes, a glob in the file's place runs a "
+            "whole class, and key={a,b} tries each value. Give it once for each solver. "
             "Default: elimination, tuples, python-constraint, cpsat.",
             "SPEC",
             "--solver",
+            group=SOLVERS,
         ),
     ] = None,
-    level: Level = None,
-    index: Index = None,
-    sample: Annotated[
-        int | None, option("A seeded sample. Default: 200 of a named set, all of a file.", "N")
+    solutions: options.Solutions = None,
+    timeout: options.Timeout = None,
+    memory: options.Memory = None,
+    repeat: Annotated[
+        int | None, option("Solve each puzzle N times. Default: 1.", "N", group=LIMITS)
     ] = None,
-    all: Annotated[bool, option("The whole of a named set.", None, "--all")] = False,
-    seed: Annotated[
-        int | None, option("Seeds sample, shuffles and order. Default: 0.", "S")
-    ] = None,
-    solutions: Annotated[
-        int | None, option("Look for up to N; 2 proves uniqueness. Default: 1.", "N")
-    ] = None,
-    timeout: Annotated[float | None, option("For each solve. Default: 10.", "SECONDS")] = None,
-    memory: Annotated[
-        int | None, option("For each solve, beyond the loaded solver. Default: 2048.", "MB")
-    ] = None,
-    repeat: Annotated[int | None, option("Solve each puzzle N times. Default: 1.", "N")] = None,
-    shuffle: Annotated[int, option("Run N equivalents of each puzzle in its place.", "N")] = 0,
-    jobs: Annotated[int | None, option("Solves at once. Default: the physical cores.", "N")] = None,
     out: Annotated[
-        Path | None, option("The run folder. Default: a new one in reports/.", "DIR")
+        Path | None, option("The run folder. Default: a new one in reports/.", "DIR", group=FOLDER)
+    ] = None,
+    jobs: Annotated[
+        int | None, option("Solves at once. Default: the physical cores.", "N", group=FOLDER)
     ] = None,
     cluster: Annotated[
-        str | None, option("A Dask scheduler to run on, or `local` to start one.", "ADDRESS")
+        str | None,
+        option("A Dask scheduler to run on, or `local` to start one.", "ADDRESS", group=FOLDER),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        option("Take all of these from a TOML file; flags override it.", "FILE", group=FOLDER),
     ] = None,
     like: Annotated[
-        Path | None, option("Repeat this run's puzzles, settings and adapters.", "BASELINE")
+        Path | None,
+        option("Repeat this run's puzzles, settings and adapters.", "BASELINE", group=FOLDER),
     ] = None,
-    resume: Annotated[Path | None, option("Do the solves that this run lacks.", "DIR")] = None,
-    box: Box = None,
-    skip_bad: SkipBad = False,
+    resume: Annotated[
+        Path | None, option("Do the solves that this run lacks.", "DIR", group=FOLDER)
+    ] = None,
+    extend: Annotated[
+        Path | None, option("Add the solvers to this finished run.", "DIR", group=FOLDER)
+    ] = None,
 ) -> None:
     """Run puzzles through solvers, and write a report."""
     import shlex
     import sys
 
     from compare.cli.console import Progress, show_run
-    from compare.workflows import running
+    from compare.workflows import resuming, running
     from compare.workflows.loading import load_run
 
-    flags = {key: value for key, value in context.params.items() if value not in (None, ())}
-    progress = Progress(sampling=not (like or resume))
+    given = context.params.items()
+    flags = {key: value for key, value in given if value is not False and value not in (None, ())}
+    progress = Progress(sampling=not (like or resume or extend))
     try:
         if resume:
-            for name in flags.keys() - {"resume", "jobs", "cluster"}:
-                if flags[name] or name == "seed":
-                    raise BadInput(
-                        "--resume keeps the run's settings: only --jobs and --cluster go with it"
-                    )
-            finished = running.resume(resume, jobs=jobs, cluster=cluster, listener=progress)
+            if flags.keys() - {"resume", "jobs", "cluster"}:
+                raise BadInput(
+                    "--resume keeps the run's settings: only --jobs and --cluster go with it"
+                )
+            finished = resuming.resume(resume, jobs=jobs, cluster=cluster, listener=progress)
         else:
             command = shlex.join(["compare", *sys.argv[1:]])
             finished = running.run(**flags, command=command, listener=progress)

@@ -1,5 +1,11 @@
 from compare.errors import CannotRun
-from compare.text import one_line
+from compare.text import listing, one_line
+
+FORMS = {
+    "classic": "classic Sudoku",
+    "units": "other units (diagonal, windoku, jigsaw, Latin squares)",
+    "model": "models (killer, KenKen, futoshiki and others)",
+}
 
 
 def solvers() -> None:
@@ -19,11 +25,24 @@ def solvers() -> None:
             print(f"    {solver.__doc__.strip().splitlines()[0]}")
         counts = "counts solutions" if solver.counts else "finds one solution"
         print(f"    Boards {solver.boards}; {counts if solver.complete else 'may end stuck'}.")
+        print(f"    Takes {_forms(solver.forms)}.")
+        for key, note in solver.found.items():
+            if key.startswith("note"):
+                form = key.removeprefix("note").removeprefix(" on ")
+                print(f"    Note{f' for {FORMS.get(form, form)}' * bool(form)}: {note}.")
         for key, option in solver.options.items():
             default = (
                 str(option.default).lower() if isinstance(option.default, bool) else option.default
             )
             choices = f" ({', '.join(option.choices)})" if option.choices else ""
             print(f"    {key}={default}: {option.help}{choices}")
+        if solver.other_options:
+            print(f"    Also: {solver.other_options}")
         print()
-    print("Your own: --solver file.py:function, cmd:COMMAND or pipe:COMMAND.")
+    print("Your own: --solver file.py:function, file.py:Class.method, cmd:COMMAND or pipe:COMMAND.")
+
+
+def _forms(forms: tuple[str, ...]) -> str:
+    if "model" in forms:  # then it is handed the other forms as models
+        return "every kind of problem"
+    return listing([FORMS.get(form, form) for form in forms])

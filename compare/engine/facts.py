@@ -1,6 +1,12 @@
 """What is known of a loaded solver, and whether it is still the same one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from compare.engine.specs import Spec
+from compare.text import listing
+from solvers import sources
 
 
 @dataclass
@@ -14,9 +20,36 @@ class Facts:
     floor_s: float
     startup_s: float = 0.0
     files: list[str] = field(default_factory=list)
-    found: dict[str, str] = field(default_factory=dict)  # such as the form that a function takes
+    found: dict[str, str] = field(default_factory=dict)  # such as the shape that a function takes
+    whole_digest: bool = False  # in formats 1 and 2 it may be of the first files only
 
     def change_from(self, before: "Facts") -> str:
+        """Why this is not the solver that was loaded before, or "" if nothing says so."""
         if self.version != before.version:
             return f"its library is {self.version}, not {before.version}"
-        return "its files have changed" if self.digest != before.digest else ""
+        changed = before.whole_digest and self.digest != before.digest
+        return "its files have changed" if changed else ""
+
+    def change_since(self, recorded: "Facts", spec: Spec, warn: Callable[[str], None]) -> str:
+        """The same for a run folder's record, with a warning of what an old one cannot tell."""
+        if (change := self.change_from(recorded)) or recorded.whole_digest:
+            return change
+        files = [Path(spec.folder, file) for file in self.files]
+        ends = range(1, len(files) + 1)
+        covered = next((end for end in ends if sources.digest(files[:end]) == recorded.digest), 0)
+        if not covered and not (spec.name and files[0].is_relative_to(sources.OURS)):
+            return "its files have changed"
+        if not covered:
+            # Our adapters have been extended since, so the digest differs whether or not what they
+            # do for these puzzles has. Refusing would strand every run that an older compare began.
+            warn(
+                f"{spec.label}: an older compare began this run, with another version of this "
+                "adapter. The library and the options are the same, but whether it is as fast "
+                "could not be checked"
+            )
+        elif unchecked := [file.name for file in files[covered:]]:
+            warn(
+                f"{spec.label}: an older compare began this run and kept no digest of "
+                f"{listing(unchecked)}, so a change there could not be checked"
+            )
+        return ""

@@ -2,21 +2,29 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from compare.engine import registry
+from compare.engine import objects, patterns, registry
 from compare.errors import BadInput, CannotRun, unknown
-from compare.text import listing, one_line
-from solvers import Option
-from solvers.loading import Recipe
+from compare.text import listing, one_line, warn
+from solvers import Solver
+from solvers.contract import BadOption
+from solvers.loading import PROGRAMS, Recipe
+from solvers.options import read_options
+
+# A spec as text, or a function or an adapter class. Several may come with their labels as keys.
+OneSolver = str | PathLike[str] | Callable[..., Any] | Solver
+Solvers = OneSolver | Iterable[OneSolver] | Mapping[str, OneSolver]
 
 _ADAPTER = re.compile(r"(?P<name>[\w.+-]+)(@(?P<pin>[^:]*))?(:(?P<options>.*))?")
-_FUNCTION = re.compile(r"(.+\.py|[\w.]+):\w+")
+_FUNCTION = re.compile(
+    r"(?P<place>[\w.]+|.+?\.py):(?P<name>\w+(\.\w+)*)(@(?P<python>[^:]+))?(:(?P<options>.*))?"
+)
 _VERSION = re.compile(r"\d[0-9A-Za-z.!+_-]*")
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
@@ -27,58 +35,73 @@ class Spec:
     text: str  # without the label
     recipe: Recipe
     pin: str = ""  # the version of the library, if it gets an environment of its own
-    folder: str = ""  # where a user's function or program runs; "" is the current folder
+    folder: str = ""  # where a user's code runs, and where its relative paths start
     defaults: dict[str, Any] = field(default_factory=dict)
     may_fail: bool = False  # one of a class: if it will not load, that is its result
+    python: str = ""  # the interpreter of a user's own environment, as it was written
 
     @property
     def name(self) -> str:
-        """Of the adapter, or "" for a user's function or program."""
+        """Of the installed adapter, or "" for a user's own code or program."""
         return re.split("[@:]", self.text)[0] if self.recipe.kind == "adapter" else ""
 
 
-def parse_specs(texts: Iterable[str], warn: Callable[[str], None]) -> list[Spec]:
-    texts = list(texts) or list(registry.DEFAULT_SOLVERS)
+def parse_specs(solvers: Solvers, warn: Callable[[str], None], folder: str = "") -> list[Spec]:
+    """The solvers of a run, with `all`, globs and sweeps written out. None means the usual four."""
+    asked = _listed(solvers) or [("", name) for name in registry.DEFAULT_SOLVERS]
+    texts = [solver for _, solver in asked if isinstance(solver, str)]
     specs: dict[str, Spec] = {}
-    for text in texts:
-        names = (
-            [name for name in _installed(warn) if name not in texts] if text == "all" else [text]
-        )
-        for spec in map(parse_spec, names):
+    for label, solver in asked:
+        if isinstance(solver, str) and solver == "all":
+            found = [labelled(name, name) for name in _installed(warn) if name not in texts]
+        else:
+            found = list(_expanded(label, solver, folder or str(Path.cwd()), warn))
+        for spec in found:
             if spec.label in specs:
-                raise BadInput(f"two solvers are called {spec.label!r}; name one with LABEL=SPEC")
+                how = "LABEL=SPEC" if isinstance(solver, str) else "solvers={label: solver, ...}"
+                raise BadInput(f"two solvers are called {spec.label!r}; name one with {how}")
             specs[spec.label] = spec
     return list(specs.values())
 
 
-def parse_spec(text: str) -> Spec:
-    if not _is_spec(text):
-        for equals in re.finditer("=", text):
-            if equals.start() and _is_spec(text[equals.end() :]):
-                return labelled(text[: equals.start()], text[equals.end() :])
-        if split := re.fullmatch(r"([^:=]+)=(.+)", text):  # to complain of the right part
-            return labelled(split[1], split[2])
-    return labelled(text, text)
+def parse_spec(solver: OneSolver, folder: str = "") -> Spec:
+    """Exactly one solver."""
+    specs = list(_expanded("", solver, folder or str(Path.cwd()), warn))
+    if len(specs) > 1:
+        raise BadInput(f"--solver {solver} is {len(specs)} solvers, where one is needed")
+    return specs[0]
 
 
 def labelled(label: str, text: str, folder: str = "") -> Spec:
-    label = one_line(label, 200) or one_line(text, 200)
+    """The spec of a text that has no label, glob or sweep in it."""
+    label, folder = one_line(label, 200) or one_line(text, 200), folder or str(Path.cwd())
     kind, _, command = text.partition(":")
-    if kind in ("cmd", "pipe"):
+    if kind in PROGRAMS:
         try:
             if not shlex.split(command):
                 raise ValueError("the command is empty")
         except ValueError as error:
             raise BadInput(f"--solver {text}: {error}") from None
-        return Spec(label, text, Recipe(kind, command, {}, ""), folder=folder or str(Path.cwd()))
-    if not is_adapter(text) and _FUNCTION.fullmatch(text):
-        return Spec(label, text, Recipe("function", text, {}, ""), folder=folder or str(Path.cwd()))
-    if file := re.match(r".+\.py(?=:|$)", text):
-        raise BadInput(f"--solver {text}: name a top-level function, as in {file[0]}:solve")
+        return Spec(label, text, Recipe(kind, command, {}, ""), folder=folder)
+    if match := _function(text):
+        recipe = Recipe("function", f"{match['place']}:{match['name']}", _settings(match), "")
+        return Spec(label, text, recipe, folder=folder, python=match["python"] or "")
+    if file := re.match(r".+\.py(?=[:@]|$)", text):
+        raise BadInput(
+            f"--solver {text}: name a function, as in {file[0]}:solve, or a method, as in "
+            f"{file[0]}:Sudoku.solve. A script that reads its puzzle itself is a program: "
+            f"--solver {shlex.quote(f'cmd:python3 {shlex.quote(file[0])}')}"
+        )
     match = _ADAPTER.fullmatch(text)
     if not match or match["name"] not in registry.names():
         raise unknown("solver", match["name"] if match else text, [*registry.names(), "all"])
     return _adapter_spec(label, match)
+
+
+def packed(label: str, name: str, pickled: bytes, folder: str) -> Spec:
+    """The spec of a function or class that was given as an object. Only a worker unpickles it."""
+    recipe = Recipe("object", name, {}, "", pickled)
+    return Spec(one_line(label or name, 200), name, recipe, folder=folder)
 
 
 def is_adapter(text: str) -> bool:
@@ -86,51 +109,88 @@ def is_adapter(text: str) -> bool:
     return match is not None and match["name"] in registry.names()
 
 
-def _is_spec(text: str) -> bool:
-    if is_adapter(text) or text.startswith(("cmd:", "pipe:")):
+def _listed(solvers: Solvers) -> list[tuple[str, OneSolver]]:
+    """Each solver with its label, or with "" for none."""
+    if isinstance(solvers, Mapping):
+        return [(str(label), solver) for label, solver in solvers.items()]
+    if isinstance(solvers, str | bytes) or not isinstance(solvers, Iterable):
+        return [("", solvers)]
+    return [("", solver) for solver in solvers]
+
+
+def _expanded(
+    label: str, solver: OneSolver, folder: str, warn: Callable[[str], None]
+) -> Iterator[Spec]:
+    if not isinstance(solver, str | PathLike):
+        yield packed(label, objects.name_of(solver), objects.pack(solver, folder), folder)
+        return
+    label, text = (label, str(solver)) if label else _split_label(str(solver), folder)
+    match = _function(text)
+    if match and patterns.is_glob(match["place"], folder):
+        for part, file in patterns.matches(match["place"], folder, warn).items():
+            name, one = f"{label}/{part}" if label else part, file + text[match.end("place") :]
+            yield from (replace(spec, may_fail=True) for spec in _swept(name, one, folder))
+    else:
+        yield from _swept(label, text, folder)
+
+
+def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
+    if text.partition(":")[0] in PROGRAMS:  # a command's braces are its own
+        yield labelled(label, text, folder)
+        return
+    for settings, one in patterns.sweep(text).items():
+        yield labelled(f"{label}:{settings}" if label and settings else label, one, folder)
+
+
+def _split_label(text: str, folder: str) -> tuple[str, str]:
+    """Labels, paths and options can all hold a `=`: the label ends where a spec can begin."""
+    if not _is_spec(text, folder):
+        for equals in re.finditer("=", text):
+            if equals.start() and _is_spec(text[equals.end() :], folder):
+                return text[: equals.start()], text[equals.end() :]
+        if split := re.fullmatch(r"([^:=]+)=(.+)", text):  # to complain of the right part
+            return split[1], split[2]
+    return "", text
+
+
+def _is_spec(text: str, folder: str) -> bool:
+    if is_adapter(text) or text.startswith(tuple(f"{kind}:" for kind in PROGRAMS)):
         return True
-    place = text.rpartition(":")[0]
-    return bool(_FUNCTION.fullmatch(text)) and ("=" not in place or _exists(place))
+    if not (match := _function(text)):
+        return False
+    place = match["place"]
+    return "=" not in place or (len(place) < 255 and Path(folder, place).is_file())
 
 
-def _exists(place: str) -> bool:
-    return len(place) < 255 and Path(place).is_file()
+def _function(text: str) -> re.Match[str] | None:
+    if is_adapter(text) or text.partition(":")[0] in PROGRAMS:
+        return None
+    return _FUNCTION.fullmatch(text)
+
+
+def _settings(match: re.Match[str]) -> dict[str, str]:
+    """The options as they were written. A comma inside brackets belongs to its value."""
+    settings = {}
+    for setting in filter(None, re.split(r",(?![^[(]*[])])", match["options"] or "")):
+        key, equals, value = map(str.strip, setting.partition("="))
+        if not equals:
+            raise BadInput(f"--solver {match[0]}: give a value, as in {key}=VALUE")
+        settings[key] = value
+    return settings
 
 
 def _adapter_spec(label: str, match: re.Match[str]) -> Spec:
     adapter, pin = registry.adapter(match["name"]), match["pin"]
     if pin is not None and not _VERSION.fullmatch(pin):
         raise BadInput(f"--solver {match[0]}: {pin!r} is not a version, such as 9.12.4544")
-    known, options = adapter.solver.options, {}
-    for setting in filter(None, (match["options"] or "").split(",")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if key not in known:
-            raise unknown(f"option of {adapter.name}:", key, known)
-        if not equals:
-            raise BadInput(f"--solver {match[0]}: give a value, as in {key}={known[key].default}")
-        options[key] = _value(f"{adapter.name}'s {key}", known[key], value)
+    try:
+        options = read_options(adapter.solver, adapter.name, _settings(match), unknown)
+    except BadOption as error:
+        raise BadInput(str(error)) from None
     library = adapter.library.name_at(pin) if pin else adapter.library.name
     recipe = Recipe("adapter", adapter.target, options, library)
-    defaults = {key: option.default for key, option in known.items()}
+    defaults = {key: option.default for key, option in adapter.solver.options.items()}
     return Spec(label, match[0], recipe, pin or "", defaults=defaults)
-
-
-def _value(what: str, option: Option, text: str) -> Any:
-    if isinstance(option.default, bool):
-        if text.lower() not in _FLAGS:
-            raise BadInput(f"{what} is true or false, not {text!r}")
-        return _FLAGS[text.lower()]
-    if isinstance(option.default, str):
-        if option.choices and text not in option.choices:
-            raise unknown(f"value of {what}:", text, option.choices)
-        return text
-    try:
-        if option.minimum <= (number := type(option.default)(text)) < 2**31:
-            return number
-    except ValueError:
-        pass
-    kind = "whole number" if isinstance(option.default, int) else "number"
-    raise BadInput(f"{what} is a {kind} from {option.minimum} up, not {text!r}")
 
 
 def _installed(warn: Callable[[str], None]) -> list[str]:

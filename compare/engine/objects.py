@@ -1,0 +1,55 @@
+"""Functions and adapter classes that exist only in the caller's memory, packed for a worker."""
+
+import functools
+import os
+import pickle
+import site
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+import solvers
+from compare.errors import BadInput
+
+MAX_BYTES = 64 << 20  # every worker is sent a copy
+
+
+def name_of(solver: Any) -> str:
+    while isinstance(solver, functools.partial):
+        solver = solver.func
+    return str(getattr(solver, "__name__", type(solver).__name__)).strip("<>")
+
+
+def pack(solver: Any, folder: str) -> bytes:
+    """Two pickles: the caller's own import folders, as seen from `folder`, and the solver."""
+    import cloudpickle
+
+    if not (callable(solver) or isinstance(solver, solvers.Solver)):
+        raise BadInput(
+            "a solver is a name such as 'cpsat', a function or an adapter class, "
+            f"not {solver!r:.60}"
+        )
+    try:
+        pickled: bytes = cloudpickle.dumps(solver)
+    except Exception as error:  # pickling runs the objects' own code, which may raise anything
+        raise BadInput(
+            f"{name_of(solver)} cannot be sent to a worker process, because of something that it "
+            f"refers to: {error}"
+        ) from None
+    if len(pickled) > MAX_BYTES:
+        raise BadInput(
+            f"{name_of(solver)} refers to {len(pickled) >> 20} MB of data, and the limit is "
+            f"{MAX_BYTES >> 20} MB: put it in a file that loads the data itself"
+        )
+    return pickle.dumps([os.path.relpath(path, folder) for path in _own_folders()]) + pickled
+
+
+def _own_folders() -> list[Path]:
+    """Where the caller imports from, beyond what any worker has."""
+    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return [
+        path
+        for path in dict.fromkeys(Path(entry).absolute() for entry in sys.path)
+        if path.is_dir() and not any(map(path.is_relative_to, libraries))
+    ]

@@ -1,0 +1,81 @@
+"""The arguments of `compare.run`, from a call and from a TOML file, with their types checked."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from compare.errors import BadInput, unknown
+
+KINDS = {
+    "sets": "names", "files": "names", "rules": "names", "puzzles": "", "solvers": "",
+    "level": "text", "box": "text", "cluster": "text", "command": "text",
+    "index": "whole", "sample": "whole", "shuffle": "whole", "seed": "whole", "solutions": "whole",
+    "memory": "whole", "repeat": "whole", "jobs": "whole", "timeout": "number",
+    "all": "flag", "skip_bad": "flag", "out": "path", "like": "path", "extend": "path",
+}  # fmt: skip
+_WANTED = {
+    "names": "a name or a list of names",
+    "text": "a text",
+    "whole": "a whole number",
+    "number": "a number",
+    "flag": "true or false",
+    "path": "a path",
+}
+
+
+def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were given, as plain values. None, and an empty list of names, are not given."""
+    given = {}
+    for name, value in arguments.items():
+        if name not in KINDS:
+            raise unknown("key", name, KINDS)
+        if value is not None and not (name != "puzzles" and _is_empty(value)):
+            given[name] = _plain(name, value) if KINDS[name] else value
+    return given
+
+
+def with_config(given: dict[str, Any], path: Any) -> tuple[dict[str, Any], str]:
+    """The given arguments over the file's, and the folder in which the solvers' paths start."""
+    path = Path(_plain("config", path, "path"))
+    try:
+        stored = checked(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except ValueError as error:  # not TOML, not UTF-8, or a wrong key or value
+        raise BadInput(f"{path}: {error}") from None
+    if "files" in stored:
+        stored["files"] = [_beside(path, file) for file in stored["files"]]
+    stored |= {key: _beside(path, stored[key]) for key in stored if KINDS[key] == "path"}
+    if "sample" in given or given.get("all"):  # either replaces both
+        stored = {key: value for key, value in stored.items() if key not in ("sample", "all")}
+    return stored | given, "" if "solvers" in given else str(path.parent.resolve())
+
+
+def _beside(config: Path, path: str) -> str:
+    return path if path == "-" else str(config.parent / Path(path).expanduser())
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | tuple | str) and not value
+
+
+def _plain(name: str, value: Any, kind: str = "") -> Any:
+    kind = kind or KINDS[name]
+    number = isinstance(value, Real) and not isinstance(value, bool)
+    if kind == "names":
+        several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+        names = list(value) if several else [value]
+        if all(isinstance(each, str | PathLike) for each in names):
+            return list(map(str, names))
+    elif isinstance(value, {"text": str, "path": str | PathLike}.get(kind, ())):
+        return str(value)
+    elif kind == "number" and number:
+        return float(value)
+    elif kind == "whole" and (number or value is True or value is False) and value % 1 == 0:
+        return int(value)
+    elif kind == "flag" and getattr(value, "ndim", 0) == 0 and value in (True, False):
+        return bool(value)
+    raise BadInput(f"{name} must be {_WANTED[kind]}, not {value!r:.60}")

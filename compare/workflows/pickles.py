@@ -1,0 +1,59 @@
+"""A solver that was given as an object is kept in its run folder, for `--resume` alone."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from compare.engine.specs import Spec
+from compare.errors import BadInput, CannotRun
+from compare.runs.files import MANIFEST
+from compare.runs.manifest import read_manifest
+from compare.runs.writer import Writer
+
+
+def _path(folder: Path, place: int) -> Path:
+    return folder / f"solver-{place + 1}.pickle"
+
+
+def read(folder: Path, place: int) -> bytes:
+    try:
+        return _path(folder, place).read_bytes()
+    except OSError as error:
+        raise BadInput(f"cannot resume: {error.filename}: {error.strerror}") from None
+
+
+@contextlib.contextmanager
+def stored(writer: Writer, specs: Sequence[Spec], first: int = 0) -> Iterator[None]:
+    """Write them before run.json names them, and take them back if it never does.
+
+    `first` is the place of the first of these solvers in run.json.
+    """
+    folder = writer.folder
+    pickles = {
+        _path(folder, place): spec.recipe.pickled
+        for place, spec in enumerate(specs, first)
+        if spec.recipe.pickled
+    }
+    try:
+        for path, pickled in pickles.items():
+            _write(path, pickled)
+        yield
+    except BaseException:
+        named = (folder / MANIFEST).exists() and len(read_manifest(folder).solvers) > first
+        if pickles and not named:
+            for path in pickles:
+                path.unlink(missing_ok=True)
+            if not first:
+                writer.discard()
+        raise
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        with path.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise CannotRun(f"could not write {path}: {error.strerror}") from None

@@ -1,0 +1,109 @@
+"""Getting hold of a user's code inside a worker: from a file, a module or a pickle."""
+
+import importlib.machinery
+import importlib.util
+import io
+import os
+import pkgutil
+import shlex
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from solvers import sources
+from solvers.contract import SolverFault
+
+
+def import_place(place: str) -> tuple[ModuleType, list[Path]]:
+    """The module that `file.py` or `package.module` names, and its source files."""
+    sys.dont_write_bytecode = True
+    sys.argv = [place]
+    watch = _EmptyInput()
+    stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BufferedReader(watch))
+    try:
+        if place.endswith(".py"):
+            path = Path(place).expanduser().absolute()
+            module = _import_file(path)
+            return module, sources.files_of(module, path.parent)
+        _search_first(Path.cwd())
+        module = importlib.import_module(place)
+        return module, sources.files_of(module, Path.cwd())
+    except BaseException as error:
+        lines = " ".join(frame.line or "" for frame in traceback.extract_tb(error.__traceback__))
+        wants_argument = "argv[" in lines or "parse_args(" in lines
+        if not (watch.was_read or wants_argument):
+            raise
+        script = shlex.quote(place) if place.endswith(".py") else f"-m {place}"
+        spec = f"cmd:python3 {script}{' {puzzle}' * (not watch.was_read)}"
+        raise SolverFault(
+            f"{place} reads its {'input' if watch.was_read else 'arguments'} as it is imported, so "
+            f"it is a program: run it with --solver {shlex.quote(spec)}, or put that part under "
+            '`if __name__ == "__main__":`'
+        ) from None
+    finally:
+        if getattr(getattr(sys.stdin, "buffer", None), "raw", None) is watch:
+            sys.stdin = stdin
+
+
+def unpickle(pickled: bytes) -> tuple[Any, list[Path]]:
+    """The object that the engine packed, and the caller's own source files that it needs."""
+    import pickle
+
+    sys.dont_write_bytecode = True
+    stream, before = io.BytesIO(pickled), set(sys.modules)
+    folders = [Path(os.path.normpath(Path.cwd() / folder)) for folder in pickle.load(stream)]
+    sys.path[:0] = map(str, folders)
+    solver = pickle.load(stream)
+    files: list[Path] = []
+    for name in sorted(set(sys.modules) - before):
+        file = Path(getattr(sys.modules[name], "__file__", None) or "/")
+        top = name.partition(".")[0]
+        homes = [folder / home for folder in folders for home in (top, f"{top}.py")]
+        if top not in ("solvers", "compare") and any(map(file.is_relative_to, homes)):
+            files += sources.with_imports(file, folders)
+    # Relative, because those are the files that are sent to a cluster.
+    return solver, [Path(os.path.relpath(file)) for file in dict.fromkeys(files)]
+
+
+class _EmptyInput(io.RawIOBase):
+    """Standard input during an import, to tell a script from a module."""
+
+    was_read = False
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 0
+
+    def readinto(self, buffer: Any) -> int:
+        self.was_read = True
+        return 0
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise SolverFault(f"there is no file {path}")
+    name, home = path.stem.replace(".", "_"), path.parent
+    while (home / "__init__.py").is_file() and home.name.isidentifier():
+        name, home = f"{home.name}.{name}", home.parent  # for its relative imports
+    _search_first(path.parent, home)
+    name = name if name not in sys.modules else f"{name}_of_user"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(path.stem, module)  # as the files beside it know it
+    spec.loader.exec_module(module)
+    return module
+
+
+def _search_first(*folders: Path) -> None:
+    """Import from these folders first. If the user has a `solvers`, ours gives up the name."""
+    sys.path[:0] = dict.fromkeys(map(str, folders))
+    theirs = importlib.machinery.PathFinder.find_spec("solvers")
+    if theirs and theirs.origin != str(sources.OURS / "__init__.py"):
+        inside = pkgutil.iter_modules(theirs.submodule_search_locations or [])
+        for name in ["solvers", *(f"solvers.{module.name}" for module in inside)]:
+            sys.modules.pop(name, None)  # our other modules still import one another

@@ -1,0 +1,47 @@
+"""An adapter's options, from the texts of `NAME:key=value,...` to values."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from solvers.contract import BadOption, Option, Solver
+
+Unknown = Callable[[str, str, Iterable[str]], Exception]  # makes the error for a wrong name
+
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def _unknown(what: str, name: str, known: Iterable[str]) -> Exception:
+    return BadOption(f"unknown {what} {name!r}. Known: {', '.join(known) or 'none'}.")
+
+
+def read_options(
+    adapter: type[Solver], name: str, settings: Mapping[str, str], unknown: Unknown = _unknown
+) -> dict[str, Any]:
+    """The keyword arguments for an adapter. Options that only its library knows stay text."""
+    options: dict[str, Any] = {}
+    for key, text in settings.items():
+        if option := adapter.options.get(key):
+            if option.choices and text not in option.choices:
+                raise unknown(f"value of {name}'s {key}:", text, option.choices)
+            options[key] = _value(f"{name}'s {key}", option, text)
+        elif adapter.other_options:
+            options[key] = text
+        else:
+            raise unknown(f"option of {name}:", key, adapter.options)
+    return options
+
+
+def _value(what: str, option: Option, text: str) -> Any:
+    if isinstance(option.default, bool):
+        if text.lower() not in _FLAGS:
+            raise BadOption(f"{what} is true or false, not {text!r}")
+        return _FLAGS[text.lower()]
+    if isinstance(option.default, str):
+        return text
+    try:
+        if option.minimum <= (number := type(option.default)(text)) < 2**31:
+            return number
+    except ValueError:
+        pass
+    kind = "whole number" if isinstance(option.default, int) else "number"
+    raise BadOption(f"{what} is a {kind} from {option.minimum} up, not {text!r}")
