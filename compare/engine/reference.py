@@ -2,33 +2,52 @@
 
 import threading
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from compare.engine import registry
+from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
 from compare.engine.worker import Worker
 from compare.errors import CannotRun
 from compare.puzzles import rules
-from solvers import Board, Grid, Puzzle
+from solvers import Board, Problem, Puzzle, Solution
 from solvers.worker.wire import Reply
 
 LEAST_S = 2.0  # a short limit is meant for the contenders
+FEW = 20  # solutions: smt finds each by a search of its own, so it is not asked for more
 
 
 class Search(NamedTuple):
-    solutions: tuple[Grid, ...]  # verified
+    solutions: tuple[Solution, ...]  # verified
     all_of_them: bool
     failure: str = ""
 
 
-def reference_for(board: Board, claimants: Collection[str] = ()) -> str:
-    """The best complete solver for a board. One never vouches for itself alone."""
-    if board.box == "3x3":
-        first, second = "bitboard", "dlx"
-    else:
-        first, second = ("dlx", "cpsat") if board.size <= 9 else ("cpsat", "dlx")
-    return second if set(claimants) == {first} else first
+def references_for(problem: Problem, limit: int = 2) -> list[str]:
+    """The complete solvers to ask for up to so many solutions of a problem, best first."""
+    if not isinstance(problem, Puzzle):
+        smt = ["smt"] if limit <= FEW and _is_installed("smt") else []
+        return ["cpsat", *smt, "python-constraint", "elimination"]
+    if problem.board.key == "3x3":
+        return ["bitboard", "dlx", "cpsat"]
+    return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
+
+
+def reference_for(board: Board) -> str:
+    return references_for(Puzzle(board, b""))[0]
+
+
+@cache
+def _is_installed(name: str) -> bool:
+    return registry.adapter(name).version is not None
+
+
+@cache
+def lineage_of_reference(name: str) -> Lineage:
+    return lineage_of(parse_spec(name))
 
 
 class Reference:
@@ -36,54 +55,54 @@ class Reference:
         self.timeout = max(settings.timeout, LEAST_S)
         self.memory, self.stop = max(settings.memory, Settings.memory), stop
         self.workers: dict[str, Worker] = {}
-        self.broken: dict[str, str] = {}
+        self.broken: dict[str, str] = {}  # why it would not load, by name
 
-    def search(self, name: str, puzzles: Sequence[Puzzle], limit: int) -> list[Search]:
+    def search(
+        self, name: str, problems: Sequence[Problem], limit: int, timeout: float | None = None
+    ) -> list[Search]:
         replies: list[Reply] = []
-        while len(replies) < len(puzzles):
-            replies += self.ask(name, puzzles[len(replies) :], limit)
-        asked = list(zip(puzzles, replies, strict=True))
-        valid = iter(rules.are_solutions([(p, g) for p, reply in asked for g in reply.solutions]))
-        findings = []
-        for reply in replies:
-            if reply.failure:
-                findings.append(Search((), False, f"{name}: {reply.failure}, {reply.note}"))
-            elif not all([next(valid) for _ in reply.solutions]):  # noqa: C419 (take them all)
-                findings.append(Search((), False, f"{name} gave a bad grid"))
-            else:
-                finished = reply.exhausted and len(reply.solutions) < limit
-                findings.append(Search(reply.solutions, finished))
-        return findings
+        while len(replies) < len(problems):
+            replies += self.ask(name, problems[len(replies) :], limit, timeout or self.timeout)
+        asked = zip(problems, replies, strict=True)
+        valid = iter(rules.are_solutions([(p, s) for p, reply in asked for s in reply.solutions]))
+        return [_search(name, r, limit, [next(valid) for _ in r.solutions]) for r in replies]
 
-    def probe(self, name: str, puzzle: Puzzle, partial: Grid) -> Search:
-        """Look for a solution that differs from a partial grid, all within one time limit."""
-        others = [
-            puzzle.with_given(cell, digit)
-            for cell, digits in enumerate(puzzle.candidates())
-            for digit in digits
-            if partial[cell] not in (0, digit)
-        ]
-        until = time.monotonic() + self.timeout
+    def probe(self, name: str, problem: Problem, partial: Solution, timeout: float) -> Search:
+        """Look for a solution that differs from a partial one, all within one time limit."""
+        others, until = rules.departures(problem, partial), time.monotonic() + timeout
         while others and time.monotonic() < until:
-            replies = self.ask(name, others, 1)
+            replies = self.ask(name, others, 1, timeout)
             for reply in replies:
-                if reply.failure:
-                    return Search((), False, f"{name}: {reply.failure}, {reply.note}")
-                if reply.solutions and rules.is_solution(puzzle, reply.solutions[0]):
-                    return Search(reply.solutions, False)
+                valid = [rules.is_solution(problem, solution) for solution in reply.solutions]
+                if not (search := _search(name, reply, 1, valid)).all_of_them:
+                    return search
             others = others[len(replies) :]
         return Search((), not others, f"{name} ran out of time" if others else "")
 
-    def ask(self, name: str, puzzles: Sequence[Puzzle], limit: int) -> list[Reply]:
+    def ask(
+        self, name: str, problems: Sequence[Problem], limit: int, timeout: float
+    ) -> list[Reply]:
         if name not in self.broken:
             try:
                 if name not in self.workers:
                     self.workers[name] = Worker(parse_spec(name), self.memory, self.stop)
-                return self.workers[name].solve(puzzles, limit, self.timeout, LEAST_S / 4)
+                return self.workers[name].solve(problems, limit, timeout, LEAST_S / 4)
             except CannotRun as error:
                 self.broken[name] = str(error)
-        return [Reply("error", 0, 0, note=self.broken[name])] * len(puzzles)
+        return [Reply("error", 0, 0, note=self.broken[name])] * len(problems)
 
     def close(self) -> None:
         for worker in self.workers.values():
             worker.close()
+
+
+def _search(name: str, reply: Reply, limit: int, valid: list[bool]) -> Search:
+    """The reference is a solver like any other, and is not taken on trust."""
+    if reply.failure:
+        return Search((), False, f"{name}: {reply.failure}, {reply.note}")
+    if not all(valid) or len(set(reply.solutions)) < len(valid):
+        return Search((), False, f"{name} gave a wrong answer")
+    finished = reply.exhausted and len(valid) < limit
+    return Search(
+        reply.solutions, finished, "" if finished or len(valid) >= limit else f"{name} gave up"
+    )

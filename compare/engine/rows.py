@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from compare.puzzles.entry import Entry
-from compare.puzzles.rules import Fault
-from solvers import Grid
+from compare.puzzles.fault import Fault
+from solvers import Solution
 from solvers.worker.wire import Reply
 
 STATUSES = ("solved", "unsolvable", "stuck", "timeout", "memory", "error", "unsupported", "wrong")
@@ -16,7 +16,7 @@ class Row(NamedTuple):
     repeat: int
     solver: str
     status: str
-    answer: Grid  # the first solution, the offending one, or a partial grid
+    answer: Solution  # the first solution, the offending one, or a partial one; b"" if none
     detail: str
     reply: Reply
     host: str

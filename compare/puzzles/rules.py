@@ -1,103 +1,134 @@
-"""Checking grids against the rules.
+"""Checking answers against the rules of any problem, by code that shares nothing with a solver.
 
-This shares no code with any solver, not even `Board.units`: a fault there would otherwise make
-the solvers and their judge wrong in the same way.
+A grid is held to its own rules, even where the solvers had it as a model (`grid_rules`), and any
+other model to its constraints (`model_rules`). This is the one place that tells them apart.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-from solvers import Board, Grid, Puzzle
+from compare.puzzles import grid_rules, model_rules
+from compare.puzzles.fault import Fault
+from compare.puzzles.grid_rules import Layout, as_grid, stacked
+from solvers import Board, Grid, Model, Problem, Puzzle, Solution
 
 CHUNK = 1024  # grids that numpy gets at once
+MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the constraints are read anew
 
 
-class Fault(NamedTuple):
-    """What is wrong with an answer."""
-
-    cells: tuple[int, ...]  # for a model, the positions of its variables
-    reason: str
-    kind: str = "bad grid"
-    witness: Grid | None = None  # a solution that refutes the answer's claim
+def givens(problem: Problem) -> Solution:
+    """What is known before any solving, as a partial solution."""
+    if isinstance(problem, Puzzle):
+        return problem.givens
+    return tuple(domain[0] if len(domain) == 1 else None for domain in problem.variables.values())
 
 
-def names(puzzle: Puzzle, cells: Sequence[int]) -> list[str]:
-    return [puzzle.board.cell_name(cell) for cell in cells]
+def names(problem: Problem, cells: Iterable[int]) -> list[str]:
+    """Of cells or variables, from their positions."""
+    if isinstance(problem, Puzzle):
+        return [grid_rules.cell_name(cell, problem.board.size) for cell in cells]
+    every = list(problem.variables)
+    return [every[cell] for cell in cells]
 
 
-def _stack(grids: Sequence[Grid], board: Board) -> NDArray[np.uint8]:
-    """By row, column and grid: with the grids last, numpy works along long runs."""
-    flat = np.frombuffer(b"".join(grids), np.uint8).reshape(len(grids), board.cells)
-    return np.ascontiguousarray(flat.T).reshape(board.size, board.size, len(grids))
+def _layout(board: Board) -> Layout:
+    return Layout(board.box_rows, board.box_columns, board.rules, board.regions)
 
 
-def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
-    """For many grids at once: is each free of repeats and strange digits, and true to its givens?
-
-    Blanks are allowed, so a solution is a grid that obeys and has none.
-    """
-    digits, clues = _stack(grids, board), _stack(givens, board)
-    good = ((digits <= board.size) & ((clues == 0) | (clues == digits))).all(axis=(0, 1))
-    bits = np.left_shift(1, np.minimum(digits, board.size), dtype=np.int32) >> 1
-    boxes = bits.reshape(board.box_columns, board.box_rows, board.box_rows, board.box_columns, -1)
-    for units, axis in ((bits, (0,)), (bits, (1,)), (boxes, (1, 3))):
-        # Adding bits differs from joining them exactly when one comes twice.
-        distinct = units.sum(axis, np.int32) == np.bitwise_or.reduce(units, axis)
-        good &= distinct.reshape(board.size, len(grids)).all(axis=0)
-    result: list[bool] = good.tolist()
-    return result
+def faults(problem: Problem, solution: Solution, blanks_allowed: bool = False) -> list[Fault]:
+    """All that is wrong with one answer, which has a place for each cell or variable."""
+    if isinstance(problem, Puzzle):
+        layout, grid = _layout(problem.board), as_grid(solution)
+        return list(grid_rules.unit_faults(layout, problem.givens, grid, blanks_allowed))
+    if problem.variant:
+        return list(grid_rules.variant_faults(problem.variant, as_grid(solution), blanks_allowed))
+    return list(model_rules.model_faults(problem, solution, blanks_allowed))
 
 
-def are_solutions(pairs: Sequence[tuple[Puzzle, Grid]], blanks_allowed: bool = False) -> list[bool]:
-    """For many grids at once, on any boards: has each no `faults`?"""
+def clash(problem: Problem) -> str:
+    """Givens that break a rule, in words, or ""."""
+    found = faults(problem, givens(problem), blanks_allowed=True)
+    return found[0].reason if found else ""
+
+
+def is_solution(problem: Problem, solution: Solution) -> bool:
+    return len(solution) == len(givens(problem)) and not faults(problem, solution)
+
+
+def are_solutions(
+    pairs: Sequence[tuple[Problem, Solution]], blanks_allowed: bool = False
+) -> list[bool]:
+    """For many answers at once, to any problems: has each no `faults`?"""
     verdicts = [False] * len(pairs)
-    by_box: dict[str, list[int]] = {}
-    for i, (puzzle, grid) in enumerate(pairs):
-        if len(grid) == len(puzzle.givens) and (blanks_allowed or 0 not in grid):
-            by_box.setdefault(puzzle.board.box, []).append(i)
-    for box, places in by_box.items():
-        for start in range(0, len(places), CHUNK):
-            some = places[start : start + CHUNK]
-            grids, givens = [pairs[i][1] for i in some], [pairs[i][0].givens for i in some]
-            for i, verdict in zip(some, obey(Board.of_box(box), grids, givens), strict=True):
+    by_board: dict[str, list[int]] = {}
+    by_model: dict[int, list[int]] = {}
+    for i, (problem, solution) in enumerate(pairs):
+        if isinstance(problem, Puzzle):
+            if len(solution) == len(problem.givens) and (blanks_allowed or 0 not in solution):
+                by_board.setdefault(problem.board.key, []).append(i)
+        elif len(solution) == len(problem.variables):
+            by_model.setdefault(id(problem), []).append(i)
+    for places in (*by_board.values(), *by_model.values()):
+        problem, solution = pairs[places[0]]
+        step = MODEL_CHUNK // len(solution) if isinstance(problem, Model) else CHUNK
+        for start in range(0, len(places), step):
+            some = places[start : start + step]
+            solutions = [pairs[i][1] for i in some]
+            if isinstance(problem, Model):
+                good = _obey_model(problem, solutions, blanks_allowed)
+            else:
+                good = obey(problem.board, solutions, [pairs[i][0].givens for i in some])  # type: ignore[arg-type, union-attr]
+            for i, verdict in zip(some, good, strict=True):
                 verdicts[i] = verdict
     return verdicts
 
 
-def faults(puzzle: Puzzle, grid: Grid, blanks_allowed: bool = False) -> list[Fault]:
-    """All that is wrong with one grid, in words."""
-    board, size = puzzle.board, puzzle.board.size
-    found = []
-    seen: dict[tuple[str, int], int] = {}
-    for cell, (given, digit) in enumerate(zip(puzzle.givens, grid, strict=True)):
-        name = board.cell_name(cell)
-        if given and digit != given:
-            found.append(
-                Fault((cell,), f"the given {given} at {name} was changed", "changed given")
-            )
-        if digit > size:
-            found.append(Fault((cell,), f"{name} holds no digit from 1 to {size}"))
-        elif digit:
-            row, column = divmod(cell, size)
-            box = row // board.box_rows * board.box_rows + column // board.box_columns
-            for unit in (f"row {row + 1}", f"column {column + 1}", f"box {box + 1}"):
-                first = seen.setdefault((unit, digit), cell)
-                if first != cell:
-                    reason = f"{board.cell_name(first)} and {name} are both {digit} in {unit}"
-                    found.append(Fault((first, cell), reason))
-        elif not (given or blanks_allowed):
-            found.append(Fault((cell,), f"{name} is left blank"))
-    return found
+def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
+    """For many grids on one board: is each without `faults`, if blanks are allowed?"""
+    if not grids:
+        return []
+    good: list[bool] = grid_rules.obey_units(
+        _layout(board), stacked(grids), stacked(givens)
+    ).tolist()
+    return good
 
 
-def clash(puzzle: Puzzle) -> str:
-    """Two givens that break a rule, in words, or ""."""
-    found = faults(puzzle, puzzle.givens, blanks_allowed=True)
-    return found[0].reason if found else ""
+def _obey_model(model: Model, solutions: Sequence[Solution], blanks_allowed: bool) -> list[bool]:
+    if model.variant:
+        digits = stacked([as_grid(solution) for solution in solutions])
+        good = grid_rules.obey_variant(model.variant, digits) & (
+            blanks_allowed | digits.all(axis=0)
+        )
+    else:
+        good = model_rules.obey_model(model, model_rules.stacked(solutions), blanks_allowed)
+    verdicts: list[bool] = good.tolist()
+    return verdicts
 
 
-def is_solution(puzzle: Puzzle, grid: Grid) -> bool:
-    return len(grid) == len(puzzle.givens) and not faults(puzzle, grid)
+def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:
+    """A cell that a partial solution has filled, and a solution with something else there."""
+    filled = _filled(partial)
+    values = [partial[cell] for cell in filled]
+    for solution in solutions:
+        if [solution[cell] for cell in filled] != values:
+            return next(cell for cell in filled if solution[cell] != partial[cell]), solution
+    return None
+
+
+def departures(problem: Problem, partial: Solution) -> list[Problem]:
+    """Problems whose solutions are those of `problem` that disagree with a partial solution."""
+    if isinstance(problem, Puzzle):
+        candidates = problem.candidates()
+        return [
+            problem.with_given(cell, digit)
+            for cell in _filled(partial)
+            for digit in candidates[cell]
+            if digit != partial[cell]
+        ]
+    pairs = zip(problem.variables, partial, givens(problem), strict=True)
+    others = [f"{name} != {value}" for name, value, given in pairs if value != given]
+    return [Model(problem.variables, [*problem.constraints, " or ".join(others) or "0"])]
+
+
+def _filled(partial: Solution) -> list[int]:
+    blank = 0 if isinstance(partial, bytes) else None
+    return [cell for cell, value in enumerate(partial) if value != blank]

@@ -1,6 +1,7 @@
 """The record of a run, loaded. Nothing in it is ever executed, and nothing taken on trust."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from compare.engine.rows import STATUSES
 from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
+from compare.puzzles.fault import Fault
 from compare.runs import files
 from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
 from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
-from solvers import Board, Puzzle
+from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.puzzle import SYMBOLS, parse_grid
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
@@ -30,22 +32,30 @@ class Record:
     puzzles: pd.DataFrame
     results: pd.DataFrame
     cases: NDArray[np.intp]  # for each result, its row of `puzzles`
+    by_key: dict[str, Problem] = field(default_factory=dict)  # all but the classic puzzles
 
     @property
     def partial(self) -> bool:
         return len(self.results) < self.manifest.solves
 
-    def problem(self, case: int) -> Puzzle:
-        return problem_of_row(self.puzzles.iloc[case])
+    def problem(self, case: int) -> Problem:
+        """The problem in a row of `puzzles`."""
+        return self.problems([case])[0]
+
+    def problems(self, cases: Sequence[int] | NDArray[np.intp]) -> list[Problem]:
+        columns = (_texts(self.puzzles[name], cases) for name in ("problem", "box", "puzzle"))
+        return [
+            self.by_key[key] if key else puzzle_of(box, givens)
+            for key, box, givens in zip(*columns, strict=True)
+        ]
 
     def entries(self) -> list[Entry]:
-        rows = zip(
-            *(self.puzzles[name].tolist() for name in in_format(PUZZLE_COLUMNS, 2)), strict=True
-        )
+        names = [*CASE, "level", "id", "rating", "author", "solution"]
+        problems = self.problems(np.arange(len(self.puzzles)))
+        rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
         return [
-            Entry(puzzle_of(box, givens), name, index, shuffle, level, id_, rating, author, grid)
-            for name, index, shuffle, level, _, box, givens, solution, id_, rating, author in rows
-            for grid in [parse_grid(solution) or None]
+            Entry(problem, *about, problem.read_answer(solution) if solution else None)  # type: ignore[call-arg]
+            for problem, *about, solution in rows
         ]
 
     def done(self) -> NDArray[np.bool_]:
@@ -57,18 +67,23 @@ class Record:
         return done
 
 
+def _texts(column: "pd.Series[Any]", rows: Sequence[int] | NDArray[np.intp]) -> list[str]:
+    texts: list[str] = np.asarray(column.array.take(rows), object).tolist()
+    return texts
+
+
 def puzzle_of(box: str, givens: str) -> Puzzle:
     return Puzzle(Board.of_box(box), parse_grid(givens))
 
 
-def problem_of_row(row: Any) -> Puzzle:
+def problem_of_row(row: Any) -> Problem:
     """The problem in a row of puzzles.csv, given as anything that a column's name indexes."""
-    return puzzle_of(row["box"], row["puzzle"])
+    return problem_of(row["problem"]) if row["problem"] else puzzle_of(row["box"], row["puzzle"])
 
 
 def load_record(folder: Path) -> Record:
     manifest = read_manifest(folder)
-    puzzles = _read_puzzles(folder / files.PUZZLES, manifest)
+    puzzles, by_key = _read_puzzles(folder / files.PUZZLES, manifest)
     path = folder / files.RESULTS
     results = read_table(path, in_format(RESULT_COLUMNS, manifest.format))
     results = migrate_results(results, manifest.format)
@@ -77,19 +92,22 @@ def load_record(folder: Path) -> Record:
     require(path, results["repeat"].between(1, manifest.settings.repeat), "no such repeat")
     known = pd.MultiIndex.from_frame(puzzles[CASE])
     cases = known.get_indexer(pd.MultiIndex.from_frame(results[CASE]))
-    require(path, pd.Series(cases >= 0, results.index), f"{files.PUZZLES} has no such puzzle")
-    require(path, ~results.duplicated([*CASE, "repeat", "solver"]), "this solve has a row already")
-    return Record(folder, manifest, puzzles, results.reset_index(drop=True), cases)
+    solves = results[["repeat", "solver"]].assign(case=cases)
+    require(path, solves["case"] >= 0, f"{files.PUZZLES} has no such puzzle")
+    require(path, ~solves.duplicated(), "this solve has a row already")
+    results.index, puzzles.index = pd.RangeIndex(len(results)), pd.RangeIndex(len(puzzles))
+    return Record(folder, manifest, puzzles, results, cases, by_key)
 
 
-def _read_puzzles(path: Path, manifest: Manifest) -> pd.DataFrame:
+def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, Problem]]:
     puzzles = read_table(path, in_format(PUZZLE_COLUMNS, manifest.format))
     puzzles = migrate_puzzles(puzzles, manifest.format)
     if len(puzzles) != manifest.puzzles or not len(puzzles):
         raise BadInput(f"{path}: damaged: it has {len(puzzles):,} puzzles of {manifest.puzzles:,}")
     require(path, ~puzzles.duplicated(CASE), "this puzzle has a row already")
-    for box in puzzles["box"].unique():
-        others = puzzles["box"] != box
+    keyed = puzzles["problem"] != ""
+    for box in puzzles["box"][~keyed].unique():
+        others = keyed | (puzzles["box"] != box)
         try:
             size = Board.of_box(box).size
         except ValueError as error:
@@ -97,25 +115,46 @@ def _read_puzzles(path: Path, manifest: Manifest) -> pd.DataFrame:
         row = f"[{SYMBOLS[: size + 1]}]{{{size}}}"
         grid = f"{row}(?:/{row}){{{size - 1}}}"
         require(path, others | puzzles["puzzle"].str.fullmatch(grid), "the puzzle is not a grid")
-        solutions: Any = puzzles["solution"][~others & (puzzles["solution"] != "")]
-        good = solutions.str.fullmatch(grid).reindex(puzzles.index, fill_value=True)
+        good = others | puzzles["solution"].str.fullmatch(f"(?:{grid})?")
         require(path, good, "the solution is not a grid")
-    return puzzles.reset_index(drop=True)
+    by_key: dict[str, Problem] = {}
+    for line, key, solution in puzzles.loc[keyed, ["problem", "solution"]].itertuples():
+        try:
+            by_key[key] = by_key.get(key) or problem_of(key)
+            if solution:
+                by_key[key].read_answer(solution)
+        except (ValueError, RecursionError) as error:
+            raise BadInput(f"{path}, line {line}: damaged: {error}") from None
+    return puzzles, by_key
 
 
 def audit(record: Record) -> None:
     """Verify the stored solutions again, and mark as wrong any that is none."""
     results = record.results
-    boxes, givens = record.puzzles["box"].to_numpy(), record.puzzles["puzzle"].to_numpy()
-    answers, solved = results["answer"].to_numpy(), np.flatnonzero(results["status"] == "solved")
-    for start in range(0, len(solved), rules.CHUNK):
-        rows = solved[start : start + rules.CHUNK]
-        cases = record.cases[rows]
-        puzzles = map(puzzle_of, boxes[cases], givens[cases])
-        pairs = list(zip(puzzles, map(parse_grid, answers[rows]), strict=True))
+    solved = np.flatnonzero(results["status"] == "solved")
+    solved = solved[np.argsort(record.cases[solved], kind="stable")]  # so a model is read once
+    rows, faults = [], []
+    for start in range(0, len(solved), 16 * rules.CHUNK):
+        some = solved[start : start + 16 * rules.CHUNK]
+        problems = record.problems(record.cases[some])
+        answers = map(_answer, problems, _texts(results["answer"], some))
+        pairs = list(zip(problems, answers, strict=True))
         for place in np.flatnonzero(~np.array(rules.are_solutions(pairs))):
-            puzzle, grid = pairs[place]
-            whole = len(grid) == len(puzzle.givens)
-            reason = rules.faults(puzzle, grid)[0].reason if whole else "it is not a whole grid"
-            detail = f"bad grid: stored as solved, but {reason}"
-            results.loc[rows[place], ["status", "detail", "fault"]] = ["wrong", detail, "bad grid"]
+            rows.append(some[place])
+            faults.append(_fault_fields(*pairs[place]))
+    for column, name in enumerate(("status", "detail", "fault", "fault_at") if rows else ()):
+        results.loc[rows, name] = [fields[column] for fields in faults]
+
+
+def _answer(problem: Problem, text: str) -> Solution:
+    try:
+        return problem.read_answer(text)
+    except ValueError:
+        return b""
+
+
+def _fault_fields(problem: Problem, answer: Solution) -> tuple[str, str, str, str]:
+    fault = Fault((), "it is not a whole answer", "bad grid")
+    fault = rules.faults(problem, answer)[0] if answer else fault
+    detail = f"{fault.kind}: stored as solved, but {fault.reason}"
+    return "wrong", detail, fault.kind, " ".join(rules.names(problem, fault.cells))

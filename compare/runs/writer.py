@@ -11,6 +11,7 @@ from functools import lru_cache
 from io import FileIO
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun, resume_command
@@ -21,6 +22,7 @@ from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column,
 from compare.runs.files import grid_field, text_field
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
+from solvers import Problem, Puzzle, Solution
 
 SYNC_S = 5.0  # what a power cut can cost
 
@@ -55,8 +57,9 @@ def refuse_if_taken(folder: Path) -> None:
 
 def digest_of(entries: Sequence[Entry]) -> str:
     total = hashlib.sha256()
-    for entry in entries:
-        total.update(entry.puzzle.givens)
+    for problem in (entry.puzzle for entry in entries):
+        is_classic = isinstance(problem, Puzzle) and problem.form == "classic"
+        total.update(problem.givens if is_classic else problem.key.encode())  # type: ignore[union-attr]
     return total.hexdigest()
 
 
@@ -141,13 +144,30 @@ class Writer:
 def _puzzle_lines(entries: Sequence[Entry]) -> Iterator[str]:
     yield ",".join(PUZZLE_COLUMNS) + "\n"
     for entry in entries:
-        puzzle = entry.puzzle
+        problem = entry.puzzle
+        box, givens, key = _problem_fields(problem)
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
-            f"{puzzle.clues},{puzzle.board.box},{grid_field(puzzle.givens)},"
-            f"{grid_field(entry.solution)},{text_field(entry.id)},{text_field(entry.rating)},"
-            f"{text_field(entry.author)},classic,\n"
+            f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"
+            f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)},"
+            f"{problem.kind},{key}\n"
         )
+
+
+def _problem_fields(problem: Problem) -> tuple[str, str, str]:
+    """Its box, its givens and its key. For a classic puzzle the first two say it all."""
+    if isinstance(problem, Puzzle) and problem.board.form == "classic":
+        return problem.board.box, grid_field(problem.givens), ""
+    if grid := problem.variant:
+        givens = problem.answer_text(rules.givens(problem))  # type: ignore[arg-type]
+        return "{}x{}".format(*grid.box), givens, files.quoted(problem.key)
+    return "", "", files.quoted(problem.key)
+
+
+def _answer_field(problem: Any, answer: Solution | None) -> str:
+    if not answer:
+        return ""
+    return grid_field(answer) if type(answer) is bytes else problem.answer_text(answer)
 
 
 @lru_cache(64)  # many solves in a row have the same
@@ -164,7 +184,7 @@ def _format_3_fields(row: Row) -> str:
     if not fault:
         return f",{build},{peak},,,"
     # The last field is quoted, so that a row torn inside it can be told from a whole one.
-    witness = files.quoted(grid_field(fault.witness)) if fault.witness else ""
+    witness = files.quoted(_answer_field(problem, fault.witness)) if fault.witness else ""
     return f",{build},{peak},{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 
@@ -184,6 +204,6 @@ def _result_line(row: Row, folder_format: int) -> str:
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
         f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
-        f"{grid_field(answer)},{detail and text_field(detail)},{reply.wait_s:.6g},{before},"
-        f"{others}{after}{newest}\n"
+        f"{_answer_field(entry.puzzle, answer)},{detail and text_field(detail)},"
+        f"{reply.wait_s:.6g},{before},{others}{after}{newest}\n"
     )
