@@ -35,9 +35,8 @@ class Competitor(Program):
 
     def rehearse(self, puzzle: Any) -> None:
         """The competitions have no word for "that is all", so find out whether it lists all."""
-        if not any("{limit}" in word for word in self.words):
-            output = _text(self.call(self.pose(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
-            self.counts = len(set(_solutions(PROBE, output))) >= SOLUTIONS_OF_PROBE
+        output = _text(self.call(self.pose(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
+        self.counts = len(set(_solutions(PROBE, output))) >= SOLUTIONS_OF_PROBE
 
     def pose(self, puzzle: Any) -> str:
         self.file.write_text(to_xcsp3(puzzle))

@@ -11,7 +11,7 @@ of range does, and in whether a number may stand for a truth value. None of thos
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from solvers.expression import CONDITIONS, Node, Rows, Tree, bounds, evaluator
+from solvers.expression import COMPARISONS, CONDITIONS, Node, Rows, Tree, bounds, evaluator
 from solvers.model import Model
 
 
@@ -86,6 +86,8 @@ def _rewritten(node: Node, args: list[Bounded], safe: list[Bounded]) -> tuple[Bo
             value = TRUE
         case "all_different" if len(set(args)) < len(args):
             value = FALSE
+        case op if op in COMPARISONS and args[0] == args[1]:
+            value = _node(op, [ZERO, ZERO])
         case "in" if not node.rows:
             value = FALSE
         case _:

@@ -1,0 +1,138 @@
+"""The set `classics`: the textbook problems of constraint solving, in their textbook models.
+
+`python -m compare.puzzles.classics` writes the set's file again.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations, pairwise
+
+from compare.puzzles.sets import DATA
+from solvers import Model
+
+
+def all_different(terms: Iterable[str]) -> str:
+    return f"all_different({', '.join(terms)})"
+
+
+def queens(n: int) -> Model:
+    """n queens on an n by n board, none attacking another. q3 is the column of row 3's queen."""
+    rows = range(1, n + 1)
+    return Model(
+        {f"q{row}": range(1, n + 1) for row in rows},
+        [
+            all_different(f"q{row}" for row in rows),
+            all_different(f"q{row} + {row}" for row in rows),
+            all_different(f"q{row} - {row}" for row in rows),
+        ],
+    )
+
+
+def pigeonhole(n: int) -> Model:
+    """n + 1 pigeons in n holes, no two together. Stated pair by pair, it is hard to refute."""
+    pigeons = [f"p{number}" for number in range(1, n + 2)]
+    apart = [f"{a} != {b}" for a, b in combinations(pigeons, 2)]
+    return Model(dict.fromkeys(pigeons, range(1, n + 1)), apart)
+
+
+def magic_square(n: int) -> Model:
+    """1 to n * n in a square whose rows, columns and two diagonals have the same sum."""
+    rows = [[f"r{row}c{column}" for column in range(1, n + 1)] for row in range(1, n + 1)]
+    cells = [cell for row in rows for cell in row]
+    diagonals = [[rows[i][i] for i in range(n)], [rows[i][-1 - i] for i in range(n)]]
+    lines = [*rows, *zip(*rows, strict=True), *diagonals]
+    sums = [f"{' + '.join(line)} == {n * (n * n + 1) // 2}" for line in lines]
+    return Model(dict.fromkeys(cells, range(1, n * n + 1)), [all_different(cells), *sums])
+
+
+def langford(n: int) -> Model:
+    """Two each of 1 to n in a row, with k numbers between the two k's. a3 and b3 are places."""
+    places = [f"{copy}{k}" for k in range(1, n + 1) for copy in "ab"]
+    gaps = [f"b{k} == a{k} + {k + 1}" for k in range(1, n + 1)]
+    return Model(dict.fromkeys(places, range(1, 2 * n + 1)), [all_different(places), *gaps])
+
+
+def colouring(n: int) -> Model:
+    """n colours for the queen graph: squares differ if a queen can go from one to the other."""
+    squares = [(row, column) for row in range(1, n + 1) for column in range(1, n + 1)]
+    edges = [
+        f"r{r}c{c} != r{s}c{d}"
+        for (r, c), (s, d) in combinations(squares, 2)
+        if r == s or c == d or abs(r - s) == abs(c - d)
+    ]
+    # The first row needs every colour, so it may as well name them.
+    return Model({f"r{r}c{c}": [c] if r == 1 else range(1, n + 1) for r, c in squares}, edges)
+
+
+def all_interval(n: int) -> Model:
+    """0 to n - 1 in such an order that the distances between neighbours all differ."""
+    notes = [f"x{place}" for place in range(1, n + 1)]
+    intervals = [f"abs({a} - {b})" for a, b in pairwise(notes)]
+    return Model(dict.fromkeys(notes, range(n)), [all_different(notes), all_different(intervals)])
+
+
+def send_more() -> Model:
+    """SEND + MORE = MONEY, with another digit for each letter."""
+
+    def value(word: str) -> str:
+        tens = [f"{10 ** (len(word) - place)} * {c}" for place, c in enumerate(word[:-1], 1)]
+        return " + ".join([*tens, word[-1]])
+
+    digits = {letter: range(letter in "SM", 10) for letter in "SENDMORY"}
+    addition = f"{value('SEND')} + {value('MORE')} == {value('MONEY')}"
+    return Model(digits, [all_different(digits), addition])
+
+
+def zebra() -> Model:
+    """Who owns the zebra? Each variable is the number of one of five houses in a row."""
+    groups = [
+        ["red", "green", "ivory", "yellow", "blue"],
+        ["english", "spanish", "ukrainian", "norwegian", "japanese"],
+        ["dog", "snails", "fox", "horse", "zebra"],
+        ["coffee", "tea", "milk", "juice", "water"],
+        ["old_gold", "kools", "chesterfield", "lucky_strike", "parliament"],
+    ]
+    clues = [
+        "english == red",
+        "spanish == dog",
+        "coffee == green",
+        "ukrainian == tea",
+        "green == ivory + 1",
+        "old_gold == snails",
+        "kools == yellow",
+        "milk == 3",
+        "norwegian == 1",
+        "abs(chesterfield - fox) == 1",
+        "abs(kools - horse) == 1",
+        "lucky_strike == juice",
+        "japanese == parliament",
+        "abs(norwegian - blue) == 1",
+    ]
+    houses = {name: range(1, 6) for group in groups for name in group}
+    return Model(houses, [*map(all_different, groups), *clues])
+
+
+# Each family goes on until the slowest default solver takes seconds.
+FAMILIES: dict[str, tuple[Callable[[int], Model], Iterable[int]]] = {
+    "queens": (queens, (4, 6, 8, 10, 12, 16, 20, 24)),
+    "pigeonhole": (pigeonhole, range(3, 9)),
+    "magic-square": (magic_square, (3, 4, 5)),
+    "langford": (langford, (3, 4, 5, 6, 7, 8, 11, 12)),
+    "colouring": (colouring, range(4, 9)),
+    "all-interval": (all_interval, (4, 6, 8, 10, 12)),
+}
+SINGLES = {"send-more": send_more, "zebra": zebra}
+
+
+def lines() -> Iterator[str]:
+    """The set's file. A problem's `level` is its family, and its `rating` its size."""
+    for family, (make, sizes) in FAMILIES.items():
+        for size in sizes:
+            about = {"id": f"{family}-{size}", "level": family, "rating": size}
+            yield json.dumps(about | make(size).as_json()) + "\n"
+    for family, single in SINGLES.items():
+        yield json.dumps({"id": family, "level": family} | single().as_json()) + "\n"
+
+
+if __name__ == "__main__":
+    (DATA / "classics.jsonl").write_text("".join(lines()))
