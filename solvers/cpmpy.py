@@ -11,8 +11,11 @@ from solvers.portable import portable
 
 OPERATORS: Mapping[str, Callable[..., Any]] = {
     **COMPARISONS,
-    **{"*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"neg": operator.neg, "not": operator.invert},
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "neg": operator.neg,
+    "not": operator.invert,
 }
 ALL = sys.maxsize
 # How many of an operation's first arguments must be variables, for some back end or other.

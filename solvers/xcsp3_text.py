@@ -101,8 +101,8 @@ class InstanceWriter:
         elif left.op == "count" and isinstance(first, int) and _distinct(rest, str):
             tag, parts = "count", {"list": rest, "values": [first]}
         elif left.op == "element" and op == "==" and _distinct(left.args, str):
-            texts = {"list": rest, "index": [first], "value": [right]}
-            return _compound("element", **{k: self.listed(v) for k, v in texts.items()})
+            index, value = self.expression(first), self.expression(right)
+            return _compound("element", list=self.listed(rest), index=index, value=value)
         else:
             return None
         condition = f"({RELATIONS[op]},{self.expression(right)})"

@@ -64,6 +64,8 @@ class ParserProcess:
 
     def ask(self, document: str) -> dict[str, Any]:
         with self.lock:
+            if self.process and self.process.poll() is not None:
+                self.close()
             self.process = self.process or subprocess.Popen(
                 [sys.executable, "-P", "-c", BOOT, ROOT, "-nocompile"],
                 stdin=subprocess.PIPE,

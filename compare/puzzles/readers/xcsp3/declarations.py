@@ -4,6 +4,7 @@ import keyword
 import math
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree
 
@@ -15,7 +16,7 @@ from pycsp3.parser.xparser import ParserXCSP3
 from compare.puzzles.readers.xcsp3 import terms
 from compare.puzzles.readers.xcsp3.terms import Term, Unsupported
 from solvers.model import MAX_VARIABLES
-from solvers.notation import FUNCTIONS
+from solvers.notation import FUNCTIONS, MAX_NESTING
 
 MAX_VALUES = 1_000_000  # written out, in one list or one domain with gaps
 
@@ -118,8 +119,13 @@ class Declarations(ParserXCSP3):  # type: ignore[misc]
         return methods.parse_tuples(_holding(text), True)[0] or []
 
     def expression(self, text: str) -> Term:
-        if text.count("(") != text.count(")"):
+        depths = [0, *accumulate(1 if mark == "(" else -1 for mark in re.findall("[()]", text))]
+        if depths[-1] or min(depths) < 0 or not re.fullmatch(r"[^()]*|\w+\s*\(.*\)", text, re.S):
             raise Unsupported("the brackets do not match")
+        if 0 in depths[1:-1]:
+            raise Unsupported("there must be one expression")
+        if max(depths) > MAX_NESTING:
+            raise Unsupported(f"the expression is nested deeper than the limit of {MAX_NESTING}")
         for name in re.findall(r"(\w+)\s*\(", text):
             if name not in terms.ARITIES and name not in ("in", "notin", "set"):
                 raise Unsupported(f"the operator {name} is not supported")
