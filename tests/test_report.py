@@ -53,7 +53,7 @@ def test_the_scatter_the_table_and_a_puzzle(show):
     page.wait_for_selector("#scatter .ytitle:text-is('tuples')")
     assert page.text_content("#scatter .xtitle") == "dlx"
     assert page.locator("#scatter .point").count() == 12
-    page.select_option("#plot-set", "puzzles.txt")
+    page.select_option("#plot-group", "puzzles.txt")
     page.wait_for_selector("body[data-drawn='1']", state="attached")
     assert page.locator("#scatter .point").count() == 1
 
@@ -64,10 +64,10 @@ def test_the_scatter_the_table_and_a_puzzle(show):
     page.fill("#filter", "wrong puzzles.txt")
     page.click("#cases tbody tr")
     assert page.locator("#case .grid").count() == 5
-    assert set(page.locator("#case .marked").all_inner_texts()) == {"3"}
+    assert set(page.locator("#case .marked").all_text_contents()) == {"3"}
     assert f"echo {EASY} | compare run --file - --solver dlx" in page.inner_text("#case")
 
-    page.click("#case button")
+    page.click("#case form button")
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
 
@@ -78,7 +78,7 @@ def test_the_scatter_the_table_and_a_puzzle(show):
 )
 def test_corner_cases_draw(show, solves):
     stored("run", solves).write_report()
-    assert "Ranking" in show("run").inner_text("main")
+    assert "Answers and times" in show("run").inner_text("main")
 
 
 @needs("chromium")
@@ -94,7 +94,7 @@ def test_only_a_clear_difference_is_coloured(show):
 def test_shuffles_get_their_plot_and_a_large_run_says_that_it_is_thinned(show):
     compare.run("graded", [], ["bitboard", "mrv"], shuffle=10, out="run")
     text = show("run").inner_text("main")
-    for words in ("Orientation", "By level", "By clue count", "a random 1,500 of 2,000"):
+    for words in ("Orientation", "By level", "By clue count", "to 1,000 of 2,000"):
         assert words in text
 
 

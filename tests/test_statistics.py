@@ -55,17 +55,40 @@ def test_head_to_head():
 
 
 def test_the_curves():
-    solves = stored("run", CASE).study.solves
-    cactus, profile = (f(solves).groupby("solver") for f in (curves.cactus, curves.profile))
-    assert cactus.get_group("b")["value"].tolist() == [1, 2, 2]
-    assert cactus.get_group("virtual best")["value"].tolist() == [0.5, 1, 2, 8]
-    assert profile.get_group("b")["value"].tolist() == [1, 1, 4]
-    assert profile.get_group("b")["share"].tolist() == [0.25, 0.5, 0.75]
+    (group,) = stored("run", CASE).study.groups
+    solves, cactus, profile = (
+        group.solves,
+        curves.cactus(group.trials),
+        curves.profile(group.trials),
+    )
+    assert cactus["b"][1].tolist() == [1, 2, 2]
+    assert cactus["virtual best"][1].tolist() == [0.5, 1, 2, 8]
+    assert [part.tolist() for part in profile["b"]] == [[1, 1, 4], [0.25, 0.5, 0.75]]
     assert curves.distribution(solves).loc["a"].tolist() == [1, 1.75, 3, 5, 8, 4]
-    levels = curves.breakdown(solves.assign(level=solves["index"] > 2), "level")
-    assert levels["geomean_s"][:4].tolist() == approx([2**0.5, 32**0.5, 2, 10**0.5])
+    levels = curves.breakdown(solves, solves["index"] > 2)
+    assert levels["geomean_s"].tolist() == approx([2**0.5, 32**0.5, 2, 10**0.5, 0.5])
+    assert levels["bound"].tolist() == [False, False, False, True, False]
     two_shuffles_each = solves.assign(puzzle=solves["puzzle"] // 2)
     assert curves.orientation(two_shuffles_each)["most"].to_dict() == {"a": 2, "b": 10}
+
+
+def test_only_times_that_passed_are_shown():
+    run = stored("run", CASE)
+    lines = {line.split(" | ")[1]: line for line in run.markdown().splitlines() if " | " in line}
+    assert "| 1/4 | 3 stuck | 500 ms |" in lines["c"]
+    assert "≥" not in lines["c"]
+    assert "| 15.1 s |" in lines["c"]  # PAR-2 keeps the penalty
+    assert "≥ 10.0 s" in lines["b"]
+
+
+def test_thinning_keeps_the_outliers():
+    a, b = np.random.default_rng(0).uniform(1, 2, (2, 1000)).tolist()
+    a[17], b[400], b[900] = 9, 0.01, "stuck"
+    a[600], b[600] = 0.9, 2.2  # neither is far out alone
+    (group,) = stored("run", {"a": a, "b": b}).study.groups
+    kept = curves.thinned(group.trials, 30)
+    assert len(kept) == 30
+    assert {17, 400, 600, 900} <= set(kept)
 
 
 def test_a_wrong_solver_is_last_however_quick():
@@ -80,13 +103,20 @@ def test_a_wrong_solver_is_last_however_quick():
     [
         ({"a": ["timeout"] * 6, "b": ["timeout"] * 6}, "a solved 0 of 6 puzzles (6 timeout)"),
         ({"a": ["unsupported"]}, "0 of 1 puzzle (1 unsupported)"),
+        ({"a": ["timeout"]}, "Nothing was verified: no solve ended in an answer."),
+        ({"a": ["error"] * 4}, "Errors: a ended in 4 errors; nothing was verified."),
+        ({"a": ["error", 1], "b": [1, 1]}, "Errors: a ended in 1 error;"),
+        (
+            {"a": [2] * 10, "b": [4] * 10, "c": [0.5] * 9 + ["stuck"]},
+            "; c is 4.00\u00d7 as fast as a where it answers.",
+        ),
         ({"a": [1], "b": [9]}, "no clear difference in speed between a and b: a measured 9.00"),
         ({"a": [1, 4] * 5}, "a took 2.00 s a puzzle"),
         ({"a": [1, 2] * 20, "b": [2, 1] * 20}, "no clear difference"),
         ({"a": [1] * 40, "b": [1.02] * 40}, "no clear difference"),
         (
             {"a": [3, 6] * 20, "b": [1, 2] * 20},
-            "b is fastest, 3.00\u00d7 as fast as a (40 puzzles;",
+            "b is fastest, 3.00\u00d7 as fast as a (95% interval",
         ),
         (
             {"a": [2] * 10, "b": [1] * 9 + ["stuck"]},
@@ -99,7 +129,6 @@ def test_a_wrong_solver_is_last_however_quick():
         ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "a ranks first, at most"),
         ({"a": [1, "stuck"], "b": ["stuck", 1]}, "no puzzle in common"),
     ],
-    ids=range(11),
 )
 def test_the_verdict_and_the_page_in_corner_cases(solves, words):
     run = stored("run", solves)
@@ -152,11 +181,11 @@ def test_runs_side_by_side_are_ranked_on_what_they_share():
 
 def test_warnings_of_a_poor_measurement():
     solves = stored("run", {"a": [1] * 40}, repeat=2).study.solves
-    assert findings.doubts(solves) == []
-    assert "Too few" in findings.doubts(solves[:10])[0]
-    assert "busy machine" in findings.doubts(solves.assign(cpu_s=0.5))[0]
-    assert "Unstable" in findings.doubts(solves.assign(time_s=solves["repeat"]))[0]
-    assert "varied" in findings.doubts(solves.assign(yardstick_s=solves["index"]))[0]
+    assert findings.warning_signs(solves) == []
+    assert "Too few" in findings.warning_signs(solves[:10])[0]
+    assert "busy machine" in findings.warning_signs(solves.assign(cpu_s=0.5))[0]
+    assert "Unstable" in findings.warning_signs(solves.assign(time_s=solves["repeat"]))[0]
+    assert "varied" in findings.warning_signs(solves.assign(yardstick_s=solves["index"]))[0]
 
 
 def test_separate_runs_need_a_larger_difference_and_share_a_limit():
@@ -191,7 +220,5 @@ def test_no_time_is_drawn_for_a_solver_that_has_none():
     run = stored("run", {"a": [1, 3], "late": ["timeout"] * 2, "unfit": ["unsupported"] * 2})
     solves = run.study.solves
     assert curves.orientation(solves.assign(puzzle=0))["most"].to_dict() == {"a": 3}
-    assert "unfit" not in set(
-        curves.breakdown(solves.assign(level=solves["index"]), "level")["solver"]
-    )
+    assert "unfit" not in set(curves.breakdown(solves, solves["index"])["solver"])
     assert "≥" not in stored("other", {"a": [1], "unfit": ["unsupported"]}).markdown()

@@ -1,51 +1,58 @@
-"""The points of each plot, for the solves of one set. Long curves are thinned, and say so."""
+"""The points of each plot, for the solves of one group. Long curves are thinned, and say so."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare.analysis.intervals import geometric
-from compare.analysis.ranking import VIRTUAL_BEST, best_solves
+from compare.analysis.groups import Group
+from compare.analysis.intervals import Values, geometric
+from compare.analysis.ranking import VIRTUAL_BEST
+from compare.analysis.solves import Trials
 
 MAX_STEPS = 300  # of a curve
-MAX_POINTS = 1500  # trials in a cloud of points
-MAX_GROUPS = 40  # levels or clue counts
+MAX_BINS = 40  # levels or clue counts
+MAX_PAIRED = 10  # solvers whose every pair keeps its outliers
+FEWEST_SIZES = 3  # that make a curve of time against size
 
 
-def _steps(solver: str, values: "pd.Series[float]") -> pd.DataFrame:
-    """Sorted values with their ranks. Thinning keeps both ends, where curves bend most."""
-    ordered, count = np.sort(values.to_numpy()), len(values)
+def _steps(values: Values) -> tuple[Values, Values]:
+    """Ranks and sorted values. Thinning keeps both ends, where curves bend most."""
+    count = len(values)
     kept = np.arange(count)
     if count > MAX_STEPS:
         end = np.geomspace(1, count, MAX_STEPS // 6).astype(int)
         even = np.linspace(0, count - 1, MAX_STEPS * 2 // 3).astype(int)
         kept = np.unique(np.concatenate([even, end - 1, count - end]))
-    return pd.DataFrame({"solver": solver, "rank": kept + 1, "value": ordered[kept]})
+    return kept + 1, np.sort(values)[kept]
 
 
-def cactus(solves: pd.DataFrame) -> pd.DataFrame:
-    """For each solver, the time within which it gave its first so many answers."""
-    groups = [(str(solver), own) for solver, own in solves.groupby("solver")]
-    if len(groups) > 1:
-        groups.append((VIRTUAL_BEST, best_solves(solves)))
-    return pd.concat([_steps(solver, own["time_s"][own["answered"]]) for solver, own in groups])
+def cactus(trials: Trials) -> dict[str, tuple[Values, Values]]:
+    """For each solver, a number of answers and the time within which it gave each of so many."""
+    times = dict(zip(trials.solvers, _answer_times(trials), strict=True))
+    if len(times) > 1:
+        times[VIRTUAL_BEST] = _answer_times(trials).min(axis=0)
+    return {solver: _steps(own[np.isfinite(own)]) for solver, own in times.items()}
 
 
-def profile(solves: pd.DataFrame) -> pd.DataFrame:
-    """For each solver, the share of trials that it answered within a factor of the quickest."""
-    times = solves["time_s"].where(solves["answered"])
-    factors = times / times.groupby(solves["trial"]).transform("min")
-    curves = []
-    for solver, own in factors.groupby(solves["solver"]):
-        steps = _steps(str(solver), own.dropna())
-        curves.append(steps.assign(share=steps["rank"] / len(own)))
-    return pd.concat(curves)
+def profile(trials: Trials) -> dict[str, tuple[Values, Values]]:
+    """For each solver, a factor and the share of trials answered within it of the quickest."""
+    quickest, curves = _answer_times(trials).min(axis=0), {}
+    for row, solver in enumerate(trials.solvers):
+        ranks, factors = _steps((trials.time[row] / quickest)[trials.answered[row]])
+        curves[solver] = factors, ranks / trials.present[row].sum()
+    return curves
+
+
+def _answer_times(trials: Trials) -> Values:
+    return np.where(trials.answered, trials.time, np.inf)
 
 
 def distribution(solves: pd.DataFrame) -> pd.DataFrame:
     """For each solver: least, quartiles and most of its answers' times, and how many there are."""
-    return _box(solves[solves["answered"]].groupby("solver")["time_s"])
+    answers = solves[["solver", "time_s"]][solves["answered"]]
+    return _box(answers.groupby("solver")["time_s"])
 
 
 def orientation(solves: pd.DataFrame) -> pd.DataFrame:
@@ -66,25 +73,60 @@ def _box(groups: Any) -> pd.DataFrame:
     return pd.DataFrame(columns | {"count": groups.size()})
 
 
-def breakdown(solves: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Geometric mean and share answered by level or clue count; empty if they do not vary."""
-    groups, rows = solves[column], []
-    if column == "clues" and groups.nunique() > MAX_GROUPS:
-        width = -(-int(groups.max() - groups.min()) // MAX_GROUPS)
-        groups = groups // width * width
-    if 1 < groups.nunique() <= MAX_GROUPS + 1:
-        for (solver, group), own in solves.groupby(["solver", groups]):
-            if (own["status"] == "unsupported").all():
-                continue
-            estimate = geometric(own["time_s"].to_numpy(), own["puzzle"].to_numpy())
-            rows.append((solver, group, *estimate, own["answered"].mean(), own["puzzle"].nunique()))
-    columns = ["solver", "group", "geomean_s", "low_s", "high_s", "answered", "puzzles"]
+def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
+    """Each solve's level or clue count, or None unless they differ and are few enough to draw."""
+    values = solves[column]
+    if column == "clues" and values.nunique() > MAX_BINS:
+        width = -(-int(values.max() - values.min()) // MAX_BINS)
+        values = values // width * width
+    return values if 1 < values.nunique() <= MAX_BINS + 1 else None
+
+
+def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
+    """For each solver and value of `by`: the geometric mean of its answers and timeouts."""
+    times, puzzles, timed, answered = (
+        solves[name].to_numpy() for name in ("time_s", "puzzle", "timed", "answered")
+    )
+    rows = []
+    parts: Any = solves.groupby(["solver", by]).indices
+    for (solver, value), every in parts.items():
+        if len(own := every[timed[every]]):
+            counts = answered[every].sum(), len(every), not answered[own].all()
+            rows.append((solver, value, *geometric(times[own], puzzles[own]), *counts))
+    columns = ["solver", "bin", "geomean_s", "low_s", "high_s", "answered", "solves", "bound"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def points(solves: pd.DataFrame, most: int = MAX_POINTS) -> pd.DataFrame:
-    """The solves of at most so many trials: a seeded sample."""
-    trials = np.unique(solves["trial"])
-    if len(trials) > most:
-        trials = np.random.default_rng(0).choice(trials, most, replace=False)
-    return solves[solves["trial"].isin(trials)]
+def families(group: Group, puzzles: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The `breakdown` by size of each family of models: a level whose ratings are its sizes."""
+    if group.kind != "model":
+        return {}
+    ratings = pd.to_numeric(puzzles["rating"], errors="coerce").to_numpy(float)
+    solves = group.solves.assign(size=ratings[group.solves["case"]])
+    return {
+        str(level): breakdown(own, own["size"])
+        for level, own in solves[np.isfinite(solves["size"])].groupby("level")
+        if own["size"].nunique() >= FEWEST_SIZES
+    }
+
+
+def thinned(trials: Trials, most: int) -> Values:
+    """At most so many trials. Up to half are outliers, and the rest a seeded sample.
+
+    The outliers are each solver's slowest and quickest answers and some of its failures, and the
+    trials on which two solvers differ most.
+    """
+    count = len(trials.case)
+    if count <= most:
+        return np.arange(count)
+    logs = np.where(trials.answered, np.log(trials.time), np.nan)
+    spreads = [*logs, *(a - b for a, b in combinations(logs[:MAX_PAIRED], 2))]
+    scores = [
+        *spreads,
+        *(-spread for spread in spreads),
+        *(trials.present & ~trials.answered) * 1.0,
+    ]
+    depth = max(1, most // 2 // len(scores))
+    outliers = [np.argpartition(-score, depth)[:depth] for score in scores]  # NaN sorts last
+    sample = np.random.default_rng(0).permutation(count)
+    return np.sort(pd.unique(np.concatenate([*outliers, sample]))[:most])

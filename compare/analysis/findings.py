@@ -1,14 +1,28 @@
 """What deserves a closer look: disagreements, notable puzzles, and signs of a poor measurement."""
 
-import numpy as np
 import pandas as pd
+
+from compare.text import listing
 
 FEW_PUZZLES = 30
 BUSY_SHARE = 0.10  # of the solving time, spent waiting for a processor
 DRIFT = 1.5  # of the yardstick, between its 10th and 90th percentile
 UNSTABLE = 1.5  # between the slowest and the fastest repeat of the median puzzle
 
-KINDS = ("wrong", "disagreement", "error", "memory", "timeout", "unconfirmed", "slow", "other")
+SLOWEST = 20  # solves of each solver, at most, are notable for their time
+
+# Why a solve is notable, worst first.
+REASONS = (
+    "wrong", "disagreement", "error", "memory", "timeout", "unconfirmed", "slow", "paused",
+    "stuck", "",
+)  # fmt: skip
+
+
+def some(names: list[str], most: int = 3) -> str:
+    """As in "a, b and 7 others"."""
+    return listing(
+        names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} others"]
+    )
 
 
 def disagreements(solves: pd.DataFrame) -> pd.DataFrame:
@@ -20,38 +34,59 @@ def disagreements(solves: pd.DataFrame) -> pd.DataFrame:
     return answered[groups.transform("min") != groups.transform("max")]
 
 
-def notable(solves: pd.DataFrame, most: int) -> "pd.Series[str]":
-    """Up to `most` cases, worst first, each with what is notable about it."""
-    slowest = solves[solves["answered"]].groupby("solver")["time_s"].nlargest(20)
-    rank = solves["status"].map({kind: KINDS.index(kind) for kind in KINDS}).fillna(7).astype(int)
-    for kind, rows in (
-        ("slow", slowest.index.get_level_values(-1)),
+def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
+    """For how long each solver was ready to run, and the operating system ran something else."""
+    return (solves["wall_s"] - solves["cpu_s"] - solves["wait_s"]).clip(lower=0)
+
+
+def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
+    """The answers whose time is mostly a pause, and says little of the puzzle."""
+    return solves["answered"] & (pauses(solves) > solves["wall_s"] / 2)
+
+
+def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
+    """What is notable about each solve, as a place in REASONS."""
+    places = {reason: place for place, reason in enumerate(REASONS)}
+    found = solves["status"].map(places).fillna(places[""]).astype(int)
+    answers = solves[["solver", "wall_s"]].assign(own=solves["wall_s"] - pauses(solves))
+    answers = answers[solves["answered"]]
+    count = min(SLOWEST, 1 + solves["case"].nunique() // 10)
+    slowest = {
+        time: answers.groupby("solver")[time].nlargest(count).index.get_level_values(-1)
+        for time in ("own", "wall_s")
+    }
+    for reason, rows in (
+        ("slow", slowest["own"]),
+        ("paused", slowest["wall_s"][paused(solves.loc[slowest["wall_s"]])]),
         ("unconfirmed", solves.index[unconfirmed(solves)]),
         ("disagreement", disagreements(solves).index),
     ):
-        rank[rows] = rank[rows].clip(upper=KINDS.index(kind))
-    cases = pd.DataFrame({"rank": rank, "time": solves["wall_s"]}).groupby(solves["case"])
-    table = cases.agg({"rank": "min", "time": "max"})
-    table = table.sort_values(["rank", "time"], ascending=[True, False])
-    # A share for each kind first, so that a thousand timeouts leave room for the slowest.
-    share = table.groupby("rank").cumcount() >= np.where(table["rank"] < 7, most // 8, 0)
-    kept = table.index.isin(share.sort_values(kind="stable").index[:most])
-    return table["rank"][kept].map(dict(enumerate(KINDS))).astype(str)
+        found[rows] = found[rows].clip(upper=places[reason])
+    return found
+
+
+def notable(solves: pd.DataFrame, most: int) -> list[int]:
+    """Up to `most` cases, worst first. `solves` has the column `reason`, from `reasons`."""
+    table = solves.groupby("case").agg({"reason": "min", "wall_s": "max"})
+    table = table.sort_values(["reason", "wall_s"], ascending=[True, False])
+    # A share for each reason first, so that a thousand timeouts leave room for the slowest.
+    spare = table.groupby("reason").cumcount() >= most // len(REASONS)
+    kept = table.index.isin(spare.sort_values(kind="stable").index[:most])
+    return table.index[kept].tolist()
 
 
 def unconfirmed(solves: pd.DataFrame) -> "pd.Series[bool]":
-    details = [text for text in solves["detail"].unique() if text.startswith("unconfirmed")]
-    return solves["detail"].isin(details)
+    return solves["fault"] == "unconfirmed"
 
 
-def doubts(solves: pd.DataFrame) -> list[str]:
+def warning_signs(solves: pd.DataFrame) -> list[str]:
     """Reasons to trust the times less, in words."""
     found = []
     sizes = solves.groupby("set")["puzzle"].nunique()
-    for name, size in sizes[sizes < FEW_PUZZLES].items():
-        found.append(f"Too few puzzles: {name} has {size}, so its figures are rough.")
+    if small := [f"{name} has {size}" for name, size in sizes[sizes < FEW_PUZZLES].items()]:
+        found.append(f"Too few puzzles for more than rough figures: {some(small)}.")
     timed = solves[solves["answered"]]
-    crowded = (timed["wall_s"] - timed["cpu_s"] - timed["wait_s"]).clip(lower=0).sum()
+    crowded = pauses(timed).sum()
     if crowded > max(BUSY_SHARE * timed["wall_s"].sum(), 0.02):
         share = crowded / timed["wall_s"].sum()
         found.append(f"A busy machine: the solvers waited for a processor {share:.0%} of the time.")
@@ -61,9 +96,11 @@ def doubts(solves: pd.DataFrame) -> list[str]:
     if len(timed) and timed["repeat"].max() > 1:
         repeats = timed.groupby(["solver", "case"])["time_s"]
         spreads = (repeats.max() / repeats.min()).groupby("solver").median()
-        for solver, spread in spreads[spreads > UNSTABLE].items():
+        spreads = spreads[spreads > UNSTABLE].sort_values(ascending=False)
+        if len(spreads):
             found.append(
-                f"Unstable repeats: {solver} typically varies {spread:.1f}-fold on a puzzle."
+                f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
+                f"up to {spreads.max():.1f}-fold on a puzzle."
             )
     if doubted := int(unconfirmed(solves).sum()):
         found.append(

@@ -1,4 +1,4 @@
-"""The ranking: one row per set and solver."""
+"""The figures by which solvers are ranked."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import geometric, mean_interval, quantile_interval
-from compare.analysis.solves import by_solver
+from compare.analysis.solves import Trials
 from compare.engine.rows import STATUSES
 
 VIRTUAL_BEST = "virtual best"
@@ -16,33 +16,8 @@ COLUMNS = [
     "median_s", "mean_s", "p95_s", "worst_s", "par2_s", "geomean_s", "borda",
     "answered_median_s", "at_limit",
     *(f"{name}_{end}_s" for name in ESTIMATES for end in ("low", "high")),
+    "kind", "build_s", "peak_mb",
 ]  # fmt: skip
-
-
-def ranking(solves: pd.DataFrame) -> pd.DataFrame:
-    """Best first: no wrong answer in any set, then most answered, then least geometric mean."""
-    wrong = set(solves["solver"][solves["status"] == "wrong"])
-    rows = []
-    for name, in_set in solves.groupby("set", sort=True):
-        scores = borda(in_set)
-        lines = [
-            {"set": name, "solver": solver, "borda": scores[str(solver)], **figures(own)}
-            for solver, own in in_set.groupby("solver")
-        ]
-        lines.sort(
-            key=lambda r: (r["solver"] in wrong, -r["answered"] / r["solves"], r["geomean_s"])
-        )
-        rows += [line | {"rank": rank} for rank, line in enumerate(lines, 1)]
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def virtual_best(solves: pd.DataFrame) -> pd.DataFrame:
-    """For each set, the figures of a solver that is as quick as the quickest on every trial."""
-    rows = [
-        {"set": name, "solver": VIRTUAL_BEST, **figures(best)}
-        for name, best in best_solves(solves).groupby("set")
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def best_solves(solves: pd.DataFrame) -> pd.DataFrame:
@@ -73,6 +48,7 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
     bounds = [
         name for name, share in shares.items() if share * (len(times) - 1) > answered.sum() - 1
     ]
+    builds = solves["build_s"][answered].dropna()
     return row | {
         "puzzles": count,
         "solves": len(times),
@@ -80,19 +56,21 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
         "worst_s": times.max(),
         "answered_median_s": np.median(times[answered]) if answered.any() else np.nan,
         "at_limit": " ".join(bounds),
+        "build_s": np.median(builds) if len(builds) else np.nan,
+        "peak_mb": solves["peak_mb"].max(),
     }
 
 
-def borda(solves: pd.DataFrame) -> dict[str, float]:
+def borda(trials: Trials) -> dict[str, float]:
     """The MiniZinc Challenge score: up to 1 per puzzle and rival, as a mean of shared trials."""
-    solvers, table = by_solver(
-        solves, time=solves["time_s"], answered=solves["answered"], puzzle=solves["puzzle"]
-    )
-    time, answered, puzzles = table["time"], table["answered"], np.nanmax(table["puzzle"], axis=1)
+    time, answered, puzzles = trials.time, trials.answered, trials.puzzle
     scores = {}
-    for own, solver in enumerate(solvers):
-        points = np.where(answered == 1, time / (time + time[:, [own]]), 1 - answered)
-        points[:, own] = 0
-        means = pd.DataFrame(points * answered[:, [own]]).groupby(puzzles).mean()
-        scores[solver] = float(np.nansum(means))
+    for own, solver in enumerate(trials.solvers):
+        scores[solver] = 0.0
+        shared = trials.present & trials.present[own]
+        points = np.where(answered, time / (time + time[own]), 1) * (answered[own] & shared)
+        for rival in range(len(trials.solvers)):
+            if rival != own:
+                met = np.bincount(puzzles, shared[rival]).clip(min=1)
+                scores[solver] += float((np.bincount(puzzles, points[rival]) / met).sum())
     return scores

@@ -2,11 +2,13 @@
 
 Beside the columns of results.csv it has:
 
-    run         its name, if there are several
+    run         solvers with the same value here took turns with each other
+    kind        of the problem: classic, killer and so on
     case        the row of the puzzles table: one orientation of one puzzle
     puzzle      a number that all the shuffles of a puzzle share
     trial       a number for a case and a repeat: each solver has at most one solve of it
     answered    it was solved, or rightly called unsolvable
+    timed       it was answered or timed out, so `time_s` really passed
     wanted      the most solutions asked for
     time_s      the time of an answer, and the limit for anything else: failing is never quick
 """
@@ -16,6 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from compare.engine.rows import ANSWERED
 from compare.runs.record import Record
@@ -30,9 +33,11 @@ def solves_of(record: Record) -> pd.DataFrame:
     answered = results["status"].isin(ANSWERED)
     solves = results.assign(
         case=record.cases,
-        run="",
+        run=results["solver"].map({s.label: s.added for s in record.manifest.solvers}),
+        kind=record.puzzles["kind"].array.take(record.cases),
         puzzle=originals[record.cases],
         answered=answered,
+        timed=answered | (results["status"] == "timeout"),
         wanted=record.manifest.settings.solutions,
         time_s=results["wall_s"].clip(lower=TICK_S).where(answered, limit),
     )
@@ -45,7 +50,7 @@ def _with_trials(solves: pd.DataFrame) -> pd.DataFrame:
 
 def contents(puzzles: pd.DataFrame) -> "pd.Series[Any]":
     """What makes two puzzles of different runs the same one."""
-    return puzzles["box"] + " " + puzzles["puzzle"]
+    return puzzles["box"] + " " + puzzles["puzzle"] + " " + puzzles["problem"]
 
 
 def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -71,23 +76,37 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
     for name, record in records.items():
         solves = solves_of(record)
         cases = every["case"][every["name"] == name].to_numpy()[record.cases]
-        named = solves.assign(solver=solves["solver"] + f" ({name})", case=cases, run=name)
-        failed = ~solves["answered"] & (solves["status"] != "timeout")
-        named.loc[failed, "time_s"] = longest  # or the run with the shorter limit would look better
+        named = solves.assign(solver=solves["solver"] + f" ({name})", case=cases)
+        named["run"] += f" {name}"
+        # Or the run with the shorter limit would look better.
+        named.loc[~solves["timed"], "time_s"] = longest
         parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
     puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "held", "case"])
     return puzzles, _with_trials(pd.concat(parts, ignore_index=True))
 
 
-def by_solver(solves: pd.DataFrame, **columns: Any) -> tuple[list[str], dict[str, Any]]:
-    """The solvers, and each column as a matrix of trials by solvers. NaN is a missing solve."""
-    rows, trials = pd.factorize(solves["trial"])
-    places, solvers = pd.factorize(solves["solver"])
-    matrices = {}
-    for name, values in columns.items():
-        matrices[name] = np.full((len(trials), len(solvers)), np.nan)
-        matrices[name][rows, places] = values
-    return list(solvers), matrices
+class Trials:
+    """Solves as matrices, with a row for each solver and a column for each trial."""
+
+    def __init__(self, solves: pd.DataFrame) -> None:
+        columns, trials = pd.factorize(solves["trial"], sort=True)
+        rows, solvers = pd.factorize(solves["solver"])
+        self.solvers: list[str] = list(solvers)
+
+        def matrix(values: Any, missing: Any) -> NDArray[Any]:
+            filled = np.full((len(solvers), len(trials)), missing)
+            filled[rows, columns] = values
+            return filled
+
+        self.solve = matrix(np.arange(len(solves)), -1)  # the position in `solves`
+        self.present = self.solve >= 0
+        self.time = matrix(solves["time_s"], 1.0)
+        self.answered = matrix(solves["answered"], False)
+        self.timed = matrix(solves["timed"], False)
+        some_solve = self.solve.max(axis=0)
+        self.case = solves["case"].to_numpy()[some_solve]
+        self.puzzle = pd.factorize(solves["puzzle"].to_numpy()[some_solve], sort=True)[0]
+        self.runs: list[str] = solves["run"].iloc[self.solve.max(axis=1)].tolist()
 
 
 def puzzle_name(row: Any) -> str:

@@ -1,11 +1,15 @@
 """One run, or several side by side, with every table that the reports draw on."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import combinations
 
 import pandas as pd
 
 from compare.analysis import findings, pairs, ranking
+from compare.analysis.findings import some
+from compare.analysis.groups import Group
 from compare.analysis.solves import contents, side_by_side, solves_of
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
@@ -27,35 +31,80 @@ class Study:
         }
 
     @cached_property
+    def wrong(self) -> dict[str, int]:
+        """How many wrong answers each solver gave, if any."""
+        return dict(Counter(self.solves["solver"][self.solves["status"] == "wrong"]))
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """By set, and within a set in the order of its kinds."""
+        kinds = list(self.puzzles["kind"].unique())
+        parts = {key: solves for key, solves in self.solves.groupby(["set", "kind"])}  # noqa: C416
+        sets = Counter(name for name, _ in parts)
+        return [
+            Group(f"{name}: {kind}" if sets[name] > 1 else str(name), solves, set(self.wrong))
+            for (name, kind), solves in sorted(
+                parts.items(), key=lambda part: (part[0][0], kinds.index(part[0][1]))
+            )
+        ]
+
+    @cached_property
+    def ranked(self) -> list[Group]:
+        """The groups that some solver supports."""
+        return [group for group in self.groups if group.by_solver]
+
+    @cached_property
+    def by_kind(self) -> list[Group]:
+        """For the verdict: a group for each kind, with its sets taken as one.
+
+        Runs side by side are judged on the sets that all of them have, if there is one.
+        """
+        everyone = {solver for g in self.groups for solver in [*g.by_solver, *g.left_out]}
+        shared = [g for g in self.groups if len(g.by_solver) + len(g.left_out) == len(everyone)]
+        kinds: dict[str, list[Group]] = {}
+        for group in shared or self.groups:
+            if group.by_solver:
+                kinds.setdefault(group.kind, []).append(group)
+        return [
+            Group(kind, pd.concat([g.solves for g in groups]), set(self.wrong))
+            if len(groups) > 1
+            else groups[0]
+            for kind, groups in kinds.items()
+        ]
+
+    @cached_property
     def summary(self) -> pd.DataFrame:
-        return ranking.ranking(self.solves)
+        rows = [row for group in self.ranked for row in group.ranking]
+        return pd.DataFrame(rows, columns=ranking.COLUMNS)
 
     @cached_property
     def virtual_best(self) -> pd.DataFrame:
-        return ranking.virtual_best(self.solves)
+        return pd.DataFrame([group.virtual_best for group in self.ranked], columns=ranking.COLUMNS)
 
     @cached_property
     def head_to_head(self) -> pd.DataFrame:
-        return pairs.head_to_head(self.solves)
+        rows = [
+            group.duels.between(*ordered) | {"set": group.set, "kind": group.kind}
+            for group in self.ranked
+            for pair in combinations(group.trials.solvers, 2)
+            for ordered in (pair, pair[::-1])
+        ]
+        return pd.DataFrame(rows, columns=pairs.COLUMNS)
 
     @cached_property
     def disagreements(self) -> pd.DataFrame:
         return findings.disagreements(self.solves)
 
-    @cached_property
-    def overall(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The ranking and the head to head of all sets as one, for the verdict.
+    @property
+    def correct(self) -> bool:
+        return not self.wrong and self.disagreements.empty
 
-        Runs side by side are judged on the sets that all of them have, if there is one.
-        """
-        solvers = self.summary.groupby("set")["solver"].size()
-        sets = solvers.index[solvers == self.summary["solver"].nunique()]
-        if len(sets) == 1:
-            summary, duels = self.summary, self.head_to_head
-            return summary[summary["set"] == sets[0]], duels[duels["set"] == sets[0]]
-        pooled = self.solves[self.solves["set"].isin(sets)] if len(sets) else self.solves
-        pooled = pooled.assign(set="")
-        return ranking.ranking(pooled), pairs.head_to_head(pooled)
+    @cached_property
+    def first_faults(self) -> pd.DataFrame:
+        """Each solver's first wrong answer and its first error, wrong answers first."""
+        faults = self.solves[self.solves["status"].isin(["wrong", "error"])]
+        faults = faults.sort_values(["status", "case", "repeat"], ascending=[False, True, True])
+        return faults.drop_duplicates(["solver", "status"])
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -70,18 +119,25 @@ class Study:
                 found.append(f"{name} was resumed on another machine: {machine}.")
         if len(self.records) > 1:
             found += self.differences()
-        found += [
-            f"{label} is started for each puzzle, so its times include process start-up."
-            for label, (solver, _) in self.solvers.items()
-            if solver.kind == "cmd"
-        ]
-        return found + findings.doubts(self.solves)
+        solvers = {label: solver for label, (solver, _) in self.solvers.items()}
+        if added := [label for label, solver in solvers.items() if solver.added]:
+            found.append(
+                f"Added later: {some(added)} did not take turns with the others, so a ratio "
+                f"against those is clear only from {pairs.SMALLEST_CLEAR_ACROSS_RUNS}, "
+                "as between separate runs."
+            )
+        if started := [label for label, s in solvers.items() if s.kind in ("cmd", "xcsp3")]:
+            found.append(
+                f"A process is started for each puzzle, so the times of {some(started)} "
+                "include process start-up."
+            )
+        return found + findings.warning_signs(self.solves)
 
     def differences(self) -> list[str]:
         first, *others = self.records.values()
         found = [
             "These are separate runs, and a machine's speed drifts between runs by more than the "
-            "intervals show; `compare check` corrects for that."
+            "intervals show; `compare gate` times two solvers side by side."
         ]
         if any(other.manifest.machine != first.manifest.machine for other in others):
             found.append("The machines differ, so the ratios compare machines as well as solvers.")

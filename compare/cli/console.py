@@ -7,9 +7,10 @@ from pathlib import Path
 from rich import progress
 from rich.console import Console
 
+from compare.analysis.findings import some
 from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
-from compare.text import listing, one_line, plural, warn
+from compare.text import one_line, plural, warn
 from compare.workflows.listener import Listener
 from compare.workflows.loading import Run
 
@@ -36,14 +37,14 @@ class Progress(Listener):
         self.logged = time.monotonic()
 
     def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
-        puzzles = listing([str(source) for source in manifest.sources])
+        puzzles = some([str(source) for source in manifest.sources])
         seed, done = manifest.settings.seed, manifest.solves - missing
         sampled = any(source.taken < source.available for source in manifest.sources)
         hint = f" (--seed {seed}; --all runs every one)" if sampled and self.sampling else ""
         solves = plural(manifest.solves, "solve") + (
             f", {missing:,} of them missing" if done else ""
         )
-        text = f"Running {puzzles}{hint} through {listing(manifest.labels)}: {solves}."
+        text = f"Running {puzzles}{hint} through {some(manifest.labels, 10)}: {solves}."
         print(one_line(text, 5000), flush=True)
         self.bar.update(self.task, total=manifest.solves, completed=done)
         if not self.bar.disable:

@@ -10,15 +10,28 @@ from compare.cli.options import option
 class Format(StrEnum):
     html = "html"
     markdown = "markdown"
+    latex = "latex"
 
 
 def report(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Run folders.")],
+    solvers: Annotated[
+        list[str] | None,
+        option(
+            "Show this solver and no other, in RUN/by-solver/LABEL. Give it once for each.",
+            "LABEL",
+            "--solver",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, option("Default: the run's folder; for several, a new one in reports/.", "DIR")
     ] = None,
     format: Annotated[
-        Format, option("html (the default) writes files; markdown prints the verdict and ranking.")
+        Format,
+        option(
+            "html (the default) writes files. markdown prints the verdict and the ranking, and "
+            "latex the ranking and the head to head."
+        ),
     ] = Format.html,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
@@ -27,12 +40,13 @@ def report(
     from compare.runs.writer import new_folder
     from compare.workflows.loading import load_run
 
-    loaded = load_run(*runs)
-    if format is Format.markdown:
-        print(loaded.markdown(), end="")
+    loaded = load_run(*runs, solvers=solvers or ())
+    if format is not Format.html:
+        latex = format is Format.latex
+        name, text = ("report.tex", loaded.latex()) if latex else ("report.md", loaded.markdown())
         if out:
-            out.mkdir(parents=True, exist_ok=True)
-            write_whole(out / "report.md", [loaded.markdown()])
+            write_whole(loaded.report_folder(out) / name, [text])
+        print(text, end="")
     else:
         several = len(loaded.study.records) > 1
         show_run(loaded, loaded.write_report(out or (new_folder("report") if several else None)))

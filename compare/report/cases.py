@@ -1,100 +1,162 @@
-"""The notable puzzles, with what each solver made of them, as data for the page."""
+"""Puzzles, with what each solver made of them, as data for the page."""
 
-import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
+from itertools import islice
 from typing import Any
 
 from compare.analysis import findings
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
-from compare.engine.settings import Settings
 from compare.puzzles import rules
+from compare.report import commands
+from compare.report.commands import reproduce as reproduce
+from compare.report.commands import run_words as run_words
 from compare.report.tables import rows_of
-from compare.runs.record import puzzle_of
-from compare.text import duration, one_line
-from solvers import Puzzle
-from solvers.puzzle import format_grid, parse_grid
+from compare.runs import files
+from compare.runs.record import problem_of_row
+from compare.text import one_line
+from solvers import Model, Problem, Puzzle, Variant
 
-MAX_CASES = 400
-MAX_BYTES = 1_500_000
+MAX_LISTED = 400  # rows of the table
+MAX_BYTES = 2_000_000  # roughly, for those rows, and as much again for the scatters' points
+MAX_COMMAND = 20_000  # characters of a problem that a command spells out
+MAX_CONSTRAINTS = 60  # shown of a model
+MAX_VARIABLES = 200
 _WORST_FIRST = ("wrong", "error", "memory", "timeout", "stuck", "unsupported")
+_SHOWN = [
+    "status", "wall_s", "cpu_s", "build_s", "peak_mb", "guesses", "counters", "detail", "paused",
+]  # fmt: skip
 
 
-def notable_cases(study: Study) -> list[dict[str, Any]]:
-    solvers = list(study.solvers)
-    each = 400 + 2 * len(study.puzzles["puzzle"].iloc[0])
-    kinds = findings.notable(
-        study.solves, max(16, min(MAX_CASES, MAX_BYTES // each // len(solvers)))
-    )
-    solves = study.solves[study.solves["case"].isin(kinds.index)]
+def room_for_cases(study: Study) -> int:
+    """How many puzzles fit in MAX_BYTES."""
+    lengths = study.puzzles["puzzle"].str.len() * 4 + study.puzzles["problem"].str.len() * 2
+    return int(MAX_BYTES // (lengths.clip(upper=MAX_COMMAND).mean() + 120 * len(study.solvers)))
+
+
+def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
+    """The notable puzzles for the table, and those that a point of a plot opens."""
+    solves = study.solves.assign(reason=findings.reasons(study.solves))
+    listed = findings.notable(solves, max(16, min(MAX_LISTED, room_for_cases(study))))
+    wanted = sorted({*listed, *plotted, *study.first_faults["case"].tolist()})
+    solves = solves[solves["case"].isin(wanted)]
     # Of a solver's repeats, the one that went worst stands for all.
     badness = solves["status"].map({status: i for i, status in enumerate(_WORST_FIRST)})
-    solves = solves.assign(badness=badness).sort_values(
-        ["badness", "wall_s"], ascending=[True, False]
-    )
+    solves = solves.assign(badness=badness, paused=findings.paused(solves))
+    solves = solves.sort_values(["badness", "reason", "wall_s"], ascending=[True, True, False])
+    columns = ["case", "solver", "reason", "answer", "fault_at", *_SHOWN]
     worst = {
-        (r["case"], r["solver"]): r for r in rows_of(solves.drop_duplicates(["case", "solver"]))
+        (row["case"], row["solver"]): row
+        for row in rows_of(solves.drop_duplicates(["case", "solver"])[columns])
     }
-    cases = []
-    for case, kind, row in zip(
-        kinds.index, kinds, rows_of(study.puzzles.loc[kinds.index]), strict=True
-    ):
-        puzzle = puzzle_of(row["box"], row["puzzle"])
-        answers = [_answer(study, puzzle, worst.get((case, solver))) for solver in solvers]
-        cases.append(
-            {
-                "name": puzzle_name(row),
-                "kind": kind,
-                "level": row["level"],
-                "clues": row["clues"],
-                "about": ", ".join(f"{k} {row[k]}" for k in ("id", "rating", "author") if row[k]),
-                "box": [puzzle.board.box_rows, puzzle.board.box_columns],
-                "givens": str(puzzle),
-                "answers": answers,
-            }
-        )
-    return cases
+    cases: dict[int, dict[str, Any]] = {}
+    layouts: dict[Any, tuple[int, dict[str, Any]]] = {}  # puzzles on one board share theirs
+    for case, row in zip(wanted, rows_of(study.puzzles.loc[wanted]), strict=True):
+        problem = problem_of_row(row)
+        if (key := problem.board if isinstance(problem, Puzzle) else problem) not in layouts:
+            layouts[key] = len(layouts), _layout(problem)
+        texts: dict[str, int] = {}  # and most solvers give the same answer
+        answers = [_answer(problem, worst.get((case, label)), texts) for label in study.solvers]
+        cases[case] = {
+            "name": puzzle_name(row),
+            "level": row["level"],
+            "clues": row["clues"],
+            "kind": row["kind"],
+            "about": ", ".join(f"{k} {row[k]}" for k in ("id", "rating", "author") if row[k]),
+            "layout": layouts[key][0],
+            "givens": row["puzzle"],
+            "command": _command(study, problem, row["problem"]),
+            "answers": answers,
+            "texts": list(texts),
+        }
+    return {"cases": cases, "listed": listed, "layouts": [each for _, each in layouts.values()]}
 
 
-def _answer(study: Study, puzzle: Puzzle, row: Any) -> dict[str, Any] | None:
+def solver_flags(study: Study, label: str) -> dict[str, str]:
+    """The end of a command: with the run's own time limit, to repeat a timeout, and with room."""
+    solver, record = study.solvers[label]
+    if solver.kind == "object":  # it was given in memory, so no command can name it
+        return {}
+    settings = record.manifest.settings
+    return {
+        name: shlex.join(commands.solver_words([solver.spec], limits))
+        for name, limits in (("exact", settings), ("roomy", commands.with_room(settings)))
+    }
+
+
+def _command(study: Study, problem: Problem, key: str) -> str:
+    if len(key) > MAX_COMMAND:
+        for record in study.records.values():
+            for row in record.puzzles.index[record.puzzles["problem"] == key]:
+                file = shlex.quote(str(record.folder / files.PUZZLES))
+                return f"compare run --file {file} --index {row + 1}"
+    return commands.pose(problem)
+
+
+def _answer(problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any] | None:
     if row is None:
         return None
-    solver, record = study.solvers[row["solver"]]
-    grid = parse_grid(row["answer"])
-    grid = grid if len(grid) == len(puzzle.givens) else b""
+    answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
+    if row["guesses"] == 0:
+        answer["guesses"] = 0
+    if row["reason"] < findings.REASONS.index(""):
+        answer["reason"] = row["reason"]
+    if row["answer"]:
+        text = row["answer"] if len(row["answer"]) < MAX_COMMAND else _first_values(row["answer"])
+        answer["text"] = texts.setdefault(text, len(texts))
+    if row["status"] == "wrong":
+        answer |= broken_parts(problem, row)
+    return answer
+
+
+def _first_values(answer: str) -> str:
+    return " ".join(answer.split()[:MAX_VARIABLES]) if "=" in answer else answer
+
+
+def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
+    """Of a wrong answer: the cells or variables at fault, and the rules that it breaks."""
+    try:
+        solution = problem.read_answer(row["answer"]) if row["answer"] else None
+    except ValueError:  # a stored answer may have been damaged
+        solution = None
+    faults = rules.faults(problem, solution, blanks_allowed=True) if solution else []
+    names = list(problem.as_model().variables)
+    marked = {names[cell] for fault in faults for cell in fault.cells}
+    broken = list(dict.fromkeys(fault.rule for fault in faults if fault.rule))
+    parts = {"marked": sorted(marked.union(row["fault_at"].split())), "broken": broken}
+    if isinstance(problem, Model) and not problem.variant:
+        texts = {f"constraint {n}": text for n, text in enumerate(problem.constraints, 1)}
+        broken = [rule for rule in broken if rule in texts][:MAX_CONSTRAINTS]
+        parts["broken"] = [f"{rule}: {one_line(texts[rule])}" for rule in broken]
+    return parts
+
+
+def _layout(problem: Problem) -> dict[str, Any]:
+    """What the page draws of a problem, apart from givens and answers."""
+    if problem.variant:
+        return _grid_layout(problem.variant)
+    model = problem.as_model()
+    domains = {
+        name: f"{values[0]}..{values[-1]}"
+        if isinstance(values, range)
+        else one_line(", ".join(map(str, values[:40])), 60)
+        for name, values in islice(model.variables.items(), MAX_VARIABLES)
+    }
     return {
-        "status": row["status"],
-        "order": row["time_s"],
-        "time": ("≥ " if row["status"] == "timeout" else "") + duration(row["wall_s"]),
-        "grid": format_grid(grid),
-        "marked": offending_cells(puzzle, grid, row["detail"]) if row["status"] == "wrong" else [],
-        "detail": one_line(row["detail"], 800),
-        "command": reproduce(puzzle, [solver.spec], record.manifest.settings),
+        "variables": list(domains.items()),
+        "constraints": [one_line(text, 200) for text in model.constraints[:MAX_CONSTRAINTS]],
+        "counts": [len(model.variables), len(model.constraints)],
     }
 
 
-def offending_cells(puzzle: Puzzle, grid: bytes, detail: str) -> list[int]:
-    size = puzzle.board.size
-    if unsound := re.match(r"unsound deduction: r(\d+)c(\d+)", detail):
-        return [(int(unsound[1]) - 1) * size + int(unsound[2]) - 1]
-    blanks_allowed = "blank" not in detail
-    faults = rules.faults(puzzle, grid, blanks_allowed) if grid else []
-    return sorted({cell for fault in faults for cell in fault.cells})
-
-
-def reproduce(puzzle: Puzzle, specs: Iterable[str], settings: Settings) -> str:
-    """A command that holds the puzzle itself, so it needs neither the file nor the shuffle."""
-    usual = puzzle.board == puzzle.board.of_size(puzzle.board.size) and puzzle.board.box_rows > 1
-    words = run_words("-", specs, settings, [] if usual else ["--box", puzzle.board.box])
-    return f"echo {puzzle} | {shlex.join(words)}"
-
-
-def run_words(
-    file: str, specs: Iterable[str], settings: Settings, more: Sequence[str]
-) -> list[str]:
-    words = ["compare", "run", "--file", file, *(w for spec in specs for w in ("--solver", spec))]
-    for name in ("solutions", "timeout", "memory"):
-        if (value := getattr(settings, name)) != getattr(Settings, name):
-            words += [f"--{name}", str(value).removesuffix(".0")]
-    return [*words, *more]
+def _grid_layout(variant: Variant) -> dict[str, Any]:
+    """Each rule is under the name that a fault gives it."""
+    units = variant.named_units.items()
+    return {
+        "size": variant.size,
+        "units": {name: cells for name, cells in units if not name.startswith(("row", "column"))},
+        "cages": {f"cage {n}": cage for n, cage in enumerate(variant.cages, 1)},
+        "signs": {f"sign {n}": pair for n, pair in enumerate(variant.less, 1)},
+        "adjacent": variant.adjacent or [],
+    }

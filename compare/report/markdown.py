@@ -25,27 +25,20 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) -> 
 
 
 def render_markdown(study: Study) -> str:
-    parts, rankings = [escape(" ".join(verdict(study)))], tables.ranking_tables(study)
+    parts, rankings = [escape(" ".join(verdict(study)))], tables.standings(study)
     for ranking in rankings:
         rows = [
             [
-                line.rank,
-                line.solver + (" (WRONG)" if line.wrong else ""),
-                *(f"{line.row[status]:,}" for status in ranking.statuses),
-                *(cell.text for cell in line.cells.values()),
-                line.cells["geomean"].spread,
+                *(place.rank, place.label, place.answered, place.failures),
+                *(figure.text for figure in place.figures.values()),
+                place.figures["geomean"].spread,
             ]
-            for line in ranking.lines
+            for place in ranking.places
         ]
-        headings = [
-            "#",
-            "solver",
-            *ranking.statuses,
-            *ranking.lines[0].cells,
-            "geomean, 95% interval",
-        ]
-        parts += [f"### {escape(ranking.name)}: {ranking.covers}", table(headings, rows, 2)]
-    if tables.has_bounds(rankings):
-        parts.append(tables.BOUND_NOTE)
-    notes = tables.what_ran(study) + study.warnings
+        headings = ["#", "solver", "answered", "failed", *ranking.headings, "geomean, 95% interval"]
+        parts += [f"### {escape(ranking.group.name)}: {ranking.covers}", table(headings, rows, 2)]
+        parts += map(escape, ranking.notes)
+    notes = tables.legend(rankings, {heading for r in rankings for heading in r.headings})
+    notes += [text for _, text in tables.first_faults(study)]
+    notes += tables.what_ran(study) + study.warnings
     return "\n\n".join([*parts, "\n".join(f"- {escape(note)}" for note in notes)]) + "\n"

@@ -1,217 +1,332 @@
-"""Plotly figures for one set, as plain data. The page adds the theme."""
+"""Plotly figures, as plain data for the page and for `Run.figures`."""
 
-import html
 import math
-from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from compare.analysis import curves
+from compare.analysis import curves, findings
+from compare.analysis.groups import Group
 from compare.analysis.ranking import VIRTUAL_BEST
+from compare.analysis.study import Study
 from compare.puzzles.entry import LEVELS
-from compare.report.tables import rows_of, solves_each
-from compare.text import duration, one_line, plural
+from compare.report import tables
+from compare.report.styles import (
+    GREY,
+    Chart,
+    Styles,
+    axis,
+    chart,
+    error_bars,
+    log_axis,
+    numbers,
+    plain,
+    rows_axis,
+    time_axis,
+)
+from compare.report.tables import rows_of
+from compare.text import duration, plural
 
-Figure = dict[str, Any]
-
-# The colour-blind-safe set of Okabe and Ito, less the two that vanish on white or black, and four
-# of Paul Tol's. Dashes and symbols differ too, so colour is never the only sign.
-COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #999933 #aa4499 #44aa99 #cc6677".split()  # noqa: SIM905
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
-DASHES = ("solid", "dash", "dashdot")
-GREY = "#8a8a8a"
-MAX_GUESS_POINTS = 300  # for each solver; thousands of markers take a second to draw
+MAX_POINTS = 1000  # trials in a scatter
+MAX_GUESS_POINTS = 1000  # of all solvers; thousands of markers take a second to draw
+_MEAN = "time (geometric mean)"
+_MARKS = (
+    "Answers and timeouts, with a 95% interval where there are five puzzles or more. "
+    "An open mark means that the solver failed on some."
+)
 
 
-def styles(solvers: Iterable[str]) -> dict[str, dict[str, str]]:
-    found = {
-        solver: {
-            "name": plain(solver),
-            "color": COLOURS[i % len(COLOURS)],
-            "symbol": SYMBOLS[i % len(SYMBOLS)],
-            "dash": DASHES[i // 6 % len(DASHES)],
-        }
-        for i, solver in enumerate(solvers)
+def by_group(study: Study, styles: Styles) -> Chart:
+    """All rankings in one picture."""
+    groups, traces = study.ranked, []
+    for solver in styles.leading(list(study.solvers)):
+        places = [place for place, group in enumerate(groups) if solver in group.times]
+        if marks := [_mark(groups[place], solver) for place in places]:
+            traces.append(_marks(styles, solver, places, marks, "x") | {"mode": "lines+markers"})
+    _dodge(traces, "y", 0.5)
+    times = [value for trace in traces for value in trace.pop("extent")]
+    y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
+    note = f"{_MARKS} Where lines cross, the order changes.{styles.cut}"
+    return chart("Ranking by set and kind", note, traces, time_axis(_MEAN, times), y, height)
+
+
+def _mark(group: Group, solver: str) -> dict[str, Any]:
+    row, own = group.ranking[group.solvers.index(solver)], group.times[solver]
+    return {
+        "geomean_s": own["geomean_s"],
+        "low_s": own["geomean_low_s"],
+        "high_s": own["geomean_high_s"],
+        "bound": bool(own["at_limit"]),
+        "answered": row["answered"],
+        "solves": row["solves"],
     }
-    return {VIRTUAL_BEST: {"name": VIRTUAL_BEST, "color": GREY, "dash": "dot"}} | found
 
 
-def plain(text: str) -> str:
-    """Plotly reads tags in any text, and has no room for a long one."""
-    text = one_line(text)
-    return html.escape(text if len(text) <= 34 else f"{text[:16]}…{text[-17:]}", quote=False)
+def _marks(styles: Styles, solver: str, places: list[Any], rows: list[Any], along: str) -> Chart:
+    """Geometric means with their intervals. Time runs `along` x or y."""
+    means, lows, highs = ([row[key] for row in rows] for key in ("geomean_s", "low_s", "high_s"))
+    trace = styles.trace(solver, "markers", hovertemplate="%{hovertext}")
+    symbol = trace["marker"]["symbol"]
+    symbols = [symbol + "-open" * bool(row["answered"] < row["solves"]) for row in rows]
+    trace["marker"] |= {"symbol": symbols, "size": 9, "line": {"width": 0}}
+    trace["line"]["width"] = 1
+    return trace | {
+        along: numbers(means),
+        "y" if along == "x" else "x": places,
+        f"error_{along}": error_bars(means, lows, highs, trace["line"]["color"]),
+        "hovertext": [
+            f"{_typical(r)}; {r['answered']:,} of {r['solves']:,} answered" for r in rows
+        ],
+        "extent": means + lows + highs,
+    }
 
 
-def numbers(values: Iterable[Any]) -> list[float | None]:
-    return [None if pd.isna(value) else float(f"{value:.4g}") for value in values]
+def _typical(mark: Any) -> str:
+    return "≥ " * bool(mark["bound"]) + duration(mark["geomean_s"])
 
 
-def time_axis(title: str, values: Iterable[Any]) -> Figure:
-    known = [value for value in values if value > 0] or [1.0]
-    low, high = math.log10(min(known)), math.log10(max(known))
-    steps = (1,) if high - low > 2 else (1, 2, 5) if high - low > 0.7 else (1, 1.5, 2, 3, 5, 7)
-    ticks = [s * 10.0**e for e in range(math.floor(low) - 1, math.ceil(high) + 1) for s in steps]
-    text = [duration(tick).replace(".00 ", " ").replace(".0 ", " ") for tick in ticks]
-    axis = {"title": {"text": title}, "type": "log", "tickvals": ticks, "ticktext": text}
-    return axis | {"range": [low - 0.2, high + 0.2]}
-
-
-def axis(title: str, **more: Any) -> Figure:
-    return {"title": {"text": title}, **more}
+def _dodge(traces: list[Chart], axis_name: str, room: float) -> None:
+    """Move the solvers' marks apart a little, so that no interval hides another."""
+    for place, trace in enumerate(traces):
+        shift = room * ((place + 0.5) / len(traces) - 0.5)
+        trace[axis_name] = [round(value + shift, 3) for value in trace[axis_name]]
 
 
 class Plots:
-    def __init__(self, solves: pd.DataFrame, style: Mapping[str, Any], most_points: int) -> None:
-        self.solves, self.style, self.most_points = solves, style, most_points
-        self.trials = solves["trial"].nunique()
-        self.covers = f"All {solves_each(solves['solver'].value_counts().tolist())}"
+    """The figures of one group."""
+
+    def __init__(self, study: Study, group: Group, styles: Styles, most_points: int) -> None:
+        self.study, self.group, self.styles = study, group, styles
+        self.trials = len(group.trials.case)
+        self.shown = curves.thinned(group.trials, min(MAX_POINTS, most_points))
+        self.covers = f"All {tables.solves_each([row['solves'] for row in group.ranking])}"
         thinned = f", thinned for drawing to at most {curves.MAX_STEPS} steps"
-        self.steps = self.covers + (thinned if self.trials > curves.MAX_STEPS else "") + "."
+        self.steps = self.covers + thinned * (self.trials > curves.MAX_STEPS) + "."
+        self.leading = styles.leading(group.solvers)
+        self.leading_solves = group.solves
+        if self.leading != group.solvers:
+            self.leading_solves = group.solves[group.solves["solver"].isin(self.leading)]
 
-    def figures(self) -> list[Figure]:
-        made = [self.cactus(), self.profile(), self.distribution()]
-        made += [self.breakdown("level", "level"), self.breakdown("clues", "clue count")]
-        return [figure for figure in [*made, self.guesses(), self.orientation()] if figure["data"]]
+    def figures(self) -> list[Chart]:
+        made = [
+            self.ranking(),
+            *self.families(),
+            self.cactus(),
+            self.profile(),
+            self.distribution(),
+        ]
+        made += [self.scatter(), self.breakdown("level", "level")]
+        made += [self.breakdown("clues", "clue count"), self.guesses(), self.orientation()]
+        return [figure for figure in made if figure and figure["data"]]
 
-    def sample(self, most: int) -> tuple[pd.DataFrame, str]:
-        """The solves of at most so many trials, and a sentence on what they cover."""
-        thinned = f"Thinned for drawing: a random {most:,} of {self.trials:,} solves."
-        note = thinned if self.trials > most else f"{self.covers}."
-        return curves.points(self.solves, most), note
+    def sampled(self, count: int) -> str:
+        if count == self.trials:
+            return f"{self.covers}."
+        return f"Thinned for drawing to {count:,} of {self.trials:,} solves, outliers included."
 
-    def trace(self, solver: Any, x: Any, y: Any, mode: str, hover: str, **more: Any) -> Figure:
-        style = self.style[solver]
-        return {
-            "name": style["name"],
-            "x": numbers(x),
-            "y": numbers(y),
-            "mode": "markers" if len(x) == 1 else mode,
-            "line": {"color": style["color"], "dash": style["dash"], **more.pop("line", {})},
-            "marker": {"color": style["color"], "symbol": style.get("symbol", "x"), "size": 6},
-            "hovertemplate": hover,
-            **more,
-        }
+    def ranking(self) -> Chart:
+        group, traces, labels = self.group, [], []
+        notes = tables.adapter_notes(self.study, group)
+        for place, row in enumerate(group.ranking):
+            solver = row["solver"]
+            flags = "*" * (solver in notes) + " (wrong)" * (solver in self.study.wrong)
+            labels.append(f"{row['rank']}. {plain(solver)}{flags}")
+            if solver in group.times:
+                traces.append(_marks(self.styles, solver, [place], [_mark(group, solver)], "x"))
+        times = [value for trace in traces for value in trace.pop("extent")]
+        y, height = rows_axis(labels, 30 if len(labels) <= 12 else 16)
+        figure = chart("Ranking", "", traces, time_axis(_MEAN, times), y, height, legend=False)
+        # The figures stand in a column of their own on the right, where no mark can cover them.
+        words = [
+            (_typical(_mark(group, r["solver"])) if r["solver"] in group.times else "no time")
+            + f" ({r['answered']:,}/{r['solves']:,})" * (r["answered"] < r["solves"])
+            for r in group.ranking
+        ]
+        figure["layout"]["yaxis2"] = y | {"ticktext": words, "overlaying": "y", "side": "right"}
+        figure["layout"]["yaxis2"] |= {"showgrid": False, "automargin": True, "matches": "y"}
+        figure["data"] += [{"x": [], "y": [], "yaxis": "y2"}] * bool(traces)
+        return figure | {"note": " ".join([_MARKS, *tables.note_sentences(notes)])}
 
-    def cactus(self) -> Figure:
-        table = curves.cactus(self.solves)
+    def curve(self, solver: str, x: Any, y: Any, hover: str) -> Chart:
+        trace = self.styles.trace(solver, "lines+markers", hovertemplate=hover)
+        trace["marker"]["maxdisplayed"] = 5
+        if len(x) > 1 and solver not in self.leading:
+            trace["mode"] = "lines"
+        return trace | {"x": numbers(x), "y": numbers(y)}
+
+    def cactus(self) -> Chart:
+        lines = curves.cactus(self.group.trials)
         data = [
-            self.trace(solver, own["rank"], own["value"], "lines", "%{x:,} within %{y:.3~s}s")
-            | {"x": own["rank"].tolist()}
-            for solver, own in table.groupby("solver", sort=False)
+            self.curve(solver, ranks, times, "%{x:,} within %{y:.3~s}s") | {"x": ranks.tolist()}
+            for solver in [*self.group.solvers, VIRTUAL_BEST]
+            if solver in lines
+            for ranks, times in [lines[solver]]
+            if len(ranks)
         ]
         note = "Each solver's answers, quickest first. Lower and further right is better."
         x = axis("answers", range=[0, self.trials * 1.03], tickformat=",d")
-        y = time_axis("time for each", table["value"])
-        return _figure("Cactus", f"{note} {self.steps}", data, x, y)
+        y = time_axis("time for each", [time for trace in data for time in trace["y"]])
+        return chart("Cactus", f"{note} {self.steps}{self.styles.greyed}", data, x, y)
 
-    def profile(self) -> Figure:
-        table, hover = curves.profile(self.solves), "%{y:.0%} within a factor of %{x:.3~r}"
-        data = [
-            self.trace(s, own["value"], own["share"], "lines", hover, line={"shape": "hv"})
-            for s, own in table.groupby("solver")
-        ]
-        end = max(2.0, 1.5 * table["value"].max())
-        for trace in data:  # so that every curve runs to the edge
-            trace.update(x=[*trace["x"], end], y=[*trace["y"], trace["y"][-1]], mode="lines")
+    def profile(self) -> Chart | None:
+        if len(self.group.solvers) < 2:
+            return None
+        lines, data = curves.profile(self.group.trials), []
+        end = max([2.0, *(1.5 * factors[-1] for factors, _ in lines.values() if len(factors))])
+        for solver in self.group.solvers:
+            factors, shares = lines[solver]
+            if len(factors):  # every curve runs to the edge
+                hover = "%{y:.0%} within a factor of %{x:.3~r}"
+                data.append(self.curve(solver, [*factors, end], [*shares, shares[-1]], hover))
+                data[-1]["line"]["shape"] = "hv"
         note = "The share answered within a factor of the quickest solver. Higher is better."
-        x = axis("factor", type="log", dtick=1 if end > 100 else "D2")
-        y = axis("answered", tickformat=".0%", range=[0, 1.04])
-        return _figure("Performance profile", f"{note} {self.steps}", data, x, y)
+        x, y = log_axis("factor", [1, end]), axis("answered", tickformat=".0%", range=[0, 1.04])
+        return chart("Performance profile", f"{note} {self.steps}{self.styles.greyed}", data, x, y)
 
-    def boxes(self, title: str, note: str, table: pd.DataFrame, x: Figure, of: str) -> Figure:
+    def boxes(self, table: pd.DataFrame, spell: Any, noun: str) -> tuple[list[Chart], Chart, int]:
         keys = {"lowerfence": "least", "q1": "q1", "median": "median", "q3": "q3"}
         data, labels = [], []
         for place, row in enumerate(rows_of(table.sort_values("median").reset_index())):
-            style = self.style[row["solver"]]
-            box = {
-                key: numbers([row[name]]) for key, name in (keys | {"upperfence": "most"}).items()
-            }
-            look = {"marker": {"color": style["color"]}, "orientation": "h", "width": 0.5}
-            data.append(box | look | {"type": "box", "y": [place], "hoverinfo": "x"})
-            labels.append(f"{style['name']} <br>{plural(row['count'], of)} ")
-        y = {"tickvals": list(range(len(labels))), "ticktext": labels, "autorange": "reversed"}
-        return _figure(title, note, data, x, y | {"showgrid": False, "zeroline": False})
+            trace = self.styles.trace(row["solver"], "markers")
+            box = {k: numbers([row[name]]) for k, name in (keys | {"upperfence": "most"}).items()}
+            box_look = {"type": "box", "orientation": "h", "width": 0.6, "hoverinfo": "skip"}
+            data.append(
+                box | box_look | {"y": [place], "marker": {"color": trace["line"]["color"]}}
+            )
+            # A box would show five labels at once, on top of each other; its median shows one.
+            text = (
+                f"{plural(row['count'], noun)}<br>median {spell(row['median'])}<br>"
+                f"quartiles {spell(row['q1'])} to {spell(row['q3'])}<br>"
+                f"range {spell(row['least'])} to {spell(row['most'])}<extra></extra>"
+            )
+            data.append(trace | {"x": box["median"], "y": [place], "hovertemplate": text})
+            labels.append(plain(row["solver"]))
+        return data, *rows_axis(labels, 30)
 
-    def distribution(self) -> Figure:
-        table = curves.distribution(self.solves)
-        x = time_axis("time", [*table["least"], *table["most"]]) | {"hoverformat": ".3~s"}
-        note = "Least, quartiles and most. It covers each solver's answers only, not its failures."
-        return self.boxes("Distribution", note, table, x, "answer")
+    def distribution(self) -> Chart:
+        table = curves.distribution(self.leading_solves)
+        data, y, height = self.boxes(table, duration, "answer")
+        x = time_axis("time", [*table["least"], *table["most"]])
+        note = f"Least, quartiles and most of each solver's answers.{self.styles.cut}"
+        figure = chart("Distribution", note, data, x, y, max(height, 340), legend=False)
+        figure["layout"]["hovermode"] = "y"
+        return figure
 
-    def orientation(self) -> Figure:
-        if self.solves["shuffle"].max() < 2:
-            return {"data": []}
+    def orientation(self) -> Chart | None:
+        if self.group.solves["shuffle"].max() < 2:
+            return None
+        table = curves.orientation(self.leading_solves)
+        data, y, height = self.boxes(table, tables.times, "puzzle")
         note = "A puzzle's slowest shuffle over its fastest, with a timeout at the limit. Near 1, "
         note += "the solver does not care how a puzzle is turned. Timing noise is part of it."
-        x = axis("slowest / fastest", type="log", hoverformat=".3~r")
-        return self.boxes("Orientation", note, curves.orientation(self.solves), x, "puzzle")
+        x = log_axis("slowest / fastest", [1, *table["most"]])
+        figure = chart("Orientation", note, data, x, y, max(height, 340), legend=False)
+        figure["layout"]["hovermode"] = "y"
+        return figure
 
-    def breakdown(self, column: str, name: str) -> Figure:
-        table = curves.breakdown(self.solves, column)
-        groups = sorted(set(table["group"]), key=lambda g: ([*LEVELS, g].index(g), g))
-        x, places = axis(name), {group: group for group in groups}
+    def means(self, title: str, table: pd.DataFrame, x: Chart, room: float = 0) -> Chart:
+        """From a `breakdown`, whose bins are places along `x`."""
+        rows, data = rows_of(table.sort_values("bin")), []
+        for solver in self.leading:
+            if own := [row for row in rows if row["solver"] == solver]:
+                trace = _marks(self.styles, solver, [row["bin"] for row in own], own, "y")
+                data.append(trace | {"mode": "lines+markers"})
+        _dodge(data, "x", room)
+        y = time_axis(_MEAN, [value for trace in data for value in trace.pop("extent")])
+        return chart(title, f"{_MARKS}{self.styles.cut}", data, x, y)
+
+    def breakdown(self, column: str, name: str) -> Chart | None:
+        bins = curves.bins(self.leading_solves, column)
+        if bins is None or (column == "clues" and self.group.kind == "model"):
+            return None
+        table, x = curves.breakdown(self.leading_solves, bins), axis(name)
         if column == "level":
-            places = {group: place for place, group in enumerate(groups)}
-            labels = [plain(group) or "(none)" for group in groups]
-            x |= {"tickvals": list(places.values()), "ticktext": labels, "zeroline": False}
-        data = []
-        for solver, rows in table.groupby("solver"):
-            own = rows.assign(x=rows["group"].map(places)).sort_values("x")
-            mean, hover = own["geomean_s"], "%{y:.3~s}s, %{text}"
-            trace = self.trace(solver, own["x"], mean, "lines+markers", hover)
-            trace["text"] = [
-                f"{r['answered']:.0%} of {r['puzzles']:,} answered" for r in rows_of(own)
-            ]
-            symbol = trace["marker"]["symbol"]
-            symbols = [symbol if share == 1 else f"{symbol}-open" for share in own["answered"]]
-            trace["marker"] |= {"symbol": symbols, "size": 9}
-            bars = {
-                "array": numbers(own["high_s"] - mean),
-                "arrayminus": numbers(mean - own["low_s"]),
-            }
-            data.append(trace | {"error_y": bars | {"thickness": 1, "width": 3}})
-        note = "Geometric mean with its 95% interval. An open mark is a lower bound, with failures "
-        y = time_axis("time", [*table["geomean_s"], *table["low_s"], *table["high_s"]])
-        return _figure(f"By {name}", f"{note}at the limit. {self.covers}.", data, x, y)
+            levels = sorted(set(table["bin"]), key=lambda g: ([*LEVELS, g].index(g), g))
+            table["bin"] = table["bin"].map(levels.index)
+            labels = [plain(level) or "(none)" for level in levels]
+            x |= {"tickvals": list(range(len(levels))), "ticktext": labels}
+        return self.means(f"By {name}", table, x, 0.4)
 
-    def guesses(self) -> Figure:
-        points, covers = self.sample(min(self.most_points, MAX_GUESS_POINTS))
-        table = points[points["answered"]].dropna(subset="guesses")
-        hover = "%{customdata:,} guesses, %{y:.3~s}s"
-        data = [
-            self.trace(s, own["guesses"] + 1, own["time_s"], "markers", hover, opacity=0.6)
-            | {"customdata": own["guesses"].tolist()}
-            for s, own in table.groupby("solver")
-            if own["guesses"].any()
+    def families(self) -> list[Chart]:
+        return [
+            self.means(f"Time against size: {family}", table, _size_axis(table["bin"]))
+            for family, table in curves.families(self.group, self.study.puzzles).items()
         ]
+
+    def guesses(self) -> Chart:
+        trials = self.group.trials
+        data: list[Chart] = []
+        counted = self.group.solves["guesses"].to_numpy(float, na_value=np.nan)
+        guesses = np.where(trials.answered, counted[trials.solve], np.nan)
+        rows = [row for row in map(trials.solvers.index, self.leading) if (guesses[row] > 0).any()]
+        shown = curves.thinned(trials, MAX_GUESS_POINTS // max(3, len(rows)))
+        for row in rows:
+            own = shown[guesses[row, shown] >= 0]
+            hover = "%{customdata:,} guesses, %{y:.3~s}s"
+            trace = self.styles.trace(trials.solvers[row], "markers", hovertemplate=hover)
+            trace |= {"x": numbers(guesses[row, own] + 1), "y": numbers(trials.time[row, own])}
+            data.append(trace | {"customdata": guesses[row, own].tolist(), "opacity": 0.6})
         note = "Answers of the solvers that count guesses; each counts in its own way."
-        x, y = axis("guesses + 1", type="log"), time_axis("time", table["time_s"])
-        return _figure("Guesses against time", f"{note} {covers}", data, x, y)
+        x = log_axis("guesses + 1", [value for trace in data for value in trace["x"]])
+        note = f"{note} {self.sampled(len(shown))}{self.styles.cut}"
+        y = time_axis("time", [value for trace in data for value in trace["y"]])
+        return chart("Guesses against time", note, data, x, y)
 
-    def scatter(self, solvers: list[str]) -> Figure:
+    def scatter(self) -> Chart | None:
+        """The first two solvers against each other. The page can fill it with any other two."""
+        if len(self.group.solvers) < 2:
+            return None
+        trials, pair = self.group.trials, self.group.solvers[:2]
+        rows = np.ix_(np.array([trials.solvers.index(solver) for solver in pair]), self.shown)
+        answered, both = trials.answered[rows], trials.present[rows].all(axis=0)
+        known = trials.time[rows][answered]
+        least, edge = (known.min(), 3 * known.max()) if len(known) else (0.1, 1)
+        x, y = np.where(answered, trials.time[rows], edge)
+        failed = ~answered.all(axis=0)
+        data = [
+            self.styles.trace(solver, "markers", opacity=0.7)
+            | {"x": numbers(x[own]), "y": numbers(y[own])}
+            for solver, own in ((pair[0], ~failed & (x <= y)), (pair[1], ~failed & (x > y)))
+        ]
+        crosses = {"x": numbers(x[failed & both]), "y": numbers(y[failed & both])}
+        data.append(
+            crosses | {"mode": "markers", "marker": {"color": GREY, "symbol": "x", "size": 7}}
+        )
+        # In the axes' own units, and far past both ends, so that it holds under any zoom.
+        ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
+        data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
+        note = "On the diagonal the times are equal; above it, the solver across is the quicker. "
+        note += f"A cross at the far edge is a failure. {self.sampled(len(self.shown))}"
+        across, up = (time_axis(plain(solver, 48), [least, edge]) for solver in pair)
+        return chart("One against another", note, data, across, up, legend=False) | {"pair": True}
+
+    def plotted_cases(self) -> list[int]:
+        return self.group.trials.case[self.shown].tolist() if len(self.group.solvers) > 1 else []
+
+    def points(self) -> dict[str, Any]:
         """What the page needs to plot any two solvers against each other."""
-        points, covers = self.sample(self.most_points)
-        points = points.assign(time=points["time_s"].where(points["answered"]))
-        table = points.pivot(index="trial", columns="solver", values=["time", "status"])
-        firsts = points.drop_duplicates("trial").set_index("trial").loc[table.index]
-        return {
-            "note": covers,
-            "puzzles": firsts["index"].tolist(),
-            "solvers": [
-                self.style[solver]
-                | {"label": solver, "times": numbers(table["time", solver])}
-                | {"failures": _failures(table["status", solver], table["time", solver])}
-                for solver in solvers
-                if ("time", solver) in table
-            ],
-        }
+        trials, solves = self.group.trials, self.group.solves
+        statuses, paused = solves["status"].array, findings.paused(solves).to_numpy()
+        columns = {}
+        for solver in self.group.solvers:
+            at = trials.solve[row := trials.solvers.index(solver), self.shown]
+            answered, times = (
+                trials.answered[row, self.shown],
+                numbers(trials.time[row, self.shown]),
+            )
+            outcomes = zip(at, answered, times, statuses.take(at).tolist(), strict=True)
+            columns[solver] = {
+                "times": [
+                    None if i < 0 else time if ok else word for i, ok, time, word in outcomes
+                ],
+                "paused": np.flatnonzero(paused[at]).tolist(),
+            }
+        return {"cases": self.plotted_cases(), "solvers": list(columns.items())}
 
 
-def _failures(statuses: Iterable[Any], times: Iterable[Any]) -> dict[int, str]:
-    rows = enumerate(zip(statuses, times, strict=True))
-    return {i: status for i, (status, time) in rows if pd.isna(time) and not pd.isna(status)}
-
-
-def _figure(title: str, note: str, data: list[Figure], x: Figure, y: Figure) -> Figure:
-    return {"title": title, "note": note, "data": data, "layout": {"xaxis": x, "yaxis": y}}
+def _size_axis(sizes: "pd.Series[Any]") -> Chart:
+    values = sorted(set(sizes))
+    ticks = {"tickvals": values[:: math.ceil(len(values) / 12) or 1]}
+    spread = values and values[0] > 0 and values[-1] > 8 * values[0]
+    return axis("size", type="log" if spread else "linear", **ticks)

@@ -1,4 +1,4 @@
-"""The ranking as text, the same for the terminal, Markdown and HTML."""
+"""The ranking and the head to head as text, the same for every format."""
 
 import re
 from collections.abc import Callable, Collection
@@ -6,43 +6,53 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from compare.analysis.findings import some
+from compare.analysis.groups import Group
+from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import ANSWERED, STATUSES
-from compare.text import duration, plural, significant
+from compare.runs.record import problem_of_row
+from compare.text import duration, listing, plural, significant
 
-TIMES = {
-    "median": "median",
-    "mean": "mean",
-    "p95": "p95",
-    "worst": "worst",
-    "par2": "PAR-2",
-    "geomean": "geomean",
-}
-BOUND_NOTE = "≥ marks a lower bound: a solve without a right answer counts as the time limit."
+MAX_RIVALS = 10  # in a table of every solver against every other
+STUCK = "stopped without an answer"
+_TURNED = {"at least": "at most", "at most": "at least"}
 
 
-class Cell(NamedTuple):
+class Figure(NamedTuple):
     text: str
     spread: str = ""  # its 95% interval
 
 
-class Line(NamedTuple):
-    rank: str
+class Place(NamedTuple):
+    """One line of a ranking."""
+
+    rank: str  # empty for the virtual best
     solver: str
-    wrong: bool  # in any set
-    row: Any
-    cells: dict[str, Cell]  # by heading
+    wrong: bool  # in any group
+    answered: str  # as in "131/200"
+    failures: str
+    figures: dict[str, Figure]  # by heading
+    noted: bool  # its adapter has a note about itself
+
+    @property
+    def label(self) -> str:
+        return self.solver + "*" * self.noted + " (WRONG)" * self.wrong
 
 
-class Table(NamedTuple):
-    name: str
+class Standings(NamedTuple):
+    """The ranking of one group."""
+
+    group: Group
     covers: str
-    lines: list[Line]
-    statuses: list[str]  # those that occur
+    headings: list[str]
+    places: list[Place]
+    notes: list[str]
 
 
 def rows_of(table: pd.DataFrame) -> list[Any]:
-    return table.to_dict("records")
+    columns = [table[name].to_numpy(object, na_value=float("nan")).tolist() for name in table]
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def times(ratio: float) -> str:
@@ -51,6 +61,23 @@ def times(ratio: float) -> str:
 
 def interval(low: float, high: float, spell: Callable[[float], str]) -> str:
     return f"{spell(low)} to {spell(high)}" if low == low else ""
+
+
+def relative(duel: Any) -> Figure:
+    """A solver's speed against a rival's, as in "543x slower": never a ratio below 1."""
+    if not duel["puzzles"]:
+        return Figure("-")
+    ratio, low, high, bound, word = (
+        duel["ratio"],
+        duel["low"],
+        duel["high"],
+        duel["bound"],
+        "faster",
+    )
+    if ratio < 1:
+        ratio, low, high, word = 1 / ratio, 1 / high, 1 / low, "slower"
+        bound = _TURNED.get(bound, bound)
+    return Figure(f"{bound} {times(ratio)} {word}".strip(), interval(low, high, significant))
 
 
 def failures(row: Any) -> str:
@@ -62,27 +89,128 @@ def solves_each(counts: Collection[int]) -> str:
     return f"{least:,} to " * (least < most) + f"{plural(most, 'solve')} a solver"
 
 
-def has_bounds(tables: list[Table]) -> bool:
-    cells = (cell for table in tables for line in table.lines for cell in line.cells.values())
-    return any(cell.text.startswith("≥") for cell in cells)
+def standings(study: Study) -> list[Standings]:
+    return [_standings(study, group) for group in study.ranked]
 
 
-def ranking_tables(study: Study) -> list[Table]:
-    wrong = set(study.summary["solver"][study.summary["wrong"] > 0])
-    tables = []
-    for best in rows_of(study.virtual_best):
-        rows = rows_of(study.summary[study.summary["set"] == best["set"]])
-        lines = [
-            Line(str(r["rank"]), r["solver"], r["solver"] in wrong, r, _cells(r)) for r in rows
-        ]
-        if len(rows) > 1:
-            lines.append(Line("", best["solver"], False, best, _cells(best)))
-        covers = plural(best["puzzles"], "puzzle")
-        if (counts := [row["solves"] for row in rows]) != [best["puzzles"]] * len(rows):
-            covers += f", {solves_each(counts)}"
-        statuses = [status for status in STATUSES if any(row[status] for row in rows)]
-        tables.append(Table(best["set"], covers, lines, statuses))
-    return tables
+def _standings(study: Study, group: Group) -> Standings:
+    best, notes = group.virtual_best, adapter_notes(study, group)
+    rows = group.ranking + [best] * (len(group.ranking) > 1)
+    figures = [_figures(group, row) for row in rows]
+    headings = [heading for heading in figures[0] if any(f[heading].text for f in figures)]
+    places = [
+        Place(
+            rank=str(row.get("rank", "")),
+            solver=row["solver"],
+            wrong=row["solver"] in study.wrong,
+            answered=f"{row['answered']:,}/{row['solves']:,}",
+            failures=failures(row) if row is not best else "",
+            figures={heading: own[heading] for heading in headings},
+            noted=row["solver"] in notes,
+        )
+        for row, own in zip(rows, figures, strict=True)
+    ]
+    covers = plural(best["puzzles"], "puzzle")
+    if set(counts := [row["solves"] for row in group.ranking]) != {best["puzzles"]}:
+        covers += f", {solves_each(counts)}"
+    sentences = note_sentences(notes)
+    if group.left_out:
+        sentences.append(
+            f"Not ranked, for want of support for this kind: {some(group.left_out, 8)}."
+        )
+    return Standings(group, covers, headings, places, sentences)
+
+
+def adapter_notes(study: Study, group: Group) -> dict[str, str]:
+    """What adapters say of themselves that bears on their times in this group."""
+    form = problem_of_row(study.puzzles.loc[group.solves["case"].iloc[0]]).form
+    notes = {}
+    for label in group.solvers:
+        loaded = study.solvers[label][0].loaded
+        found = loaded.found if loaded else {}
+        if said := [found[key] for key in ("note", f"note on {form}") if key in found]:
+            notes[label] = "; ".join(said)
+    return notes
+
+
+def note_sentences(notes: dict[str, str]) -> list[str]:
+    return [
+        f"* {some([label for label in notes if notes[label] == note])}: {note}."
+        for note in dict.fromkeys(notes.values())
+    ]
+
+
+def _figures(group: Group, row: Any) -> dict[str, Figure]:
+    timed, first = group.times.get(row["solver"]), group.solvers[0]
+    against = Figure("")
+    if row.get("rank", 1) > 1:
+        duel = group.duels.between(row["solver"], first)
+        against = relative(duel)
+        if duel["puzzles"] and not duel["clear"]:
+            against = against._replace(text=f"{against.text} (unclear)")
+    return {
+        "median": _time(timed, "median"),
+        "against #1": against,
+        **{name: _time(timed, name) for name in ("geomean", "mean", "p95", "worst")},
+        "PAR-2": _time(row if row["unsupported"] < row["solves"] else None, "par2"),
+        "Borda": Figure(f"{row['borda']:,.1f}" if "borda" in row else ""),
+        "build": Figure(duration(row["build_s"]) if row["build_s"] > 0 and "rank" in row else ""),
+        "memory": Figure(
+            f"{row['peak_mb']:,.0f} MB" if row["peak_mb"] > 0 and "rank" in row else ""
+        ),
+    }
+
+
+def _time(row: Any, name: str) -> Figure:
+    if row is None:
+        return Figure("-")
+    bound = "≥ " if name in row["at_limit"].split() else ""
+    low, high = (row.get(f"{name}_{end}_s", float("nan")) for end in ("low", "high"))
+    spread = interval(low, high, duration) if low != high else ""
+    spread = re.sub(r" (\S+)( to \S+ \1)$", r"\2", spread)  # a shared unit is said once
+    return Figure(bound + duration(row[f"{name}_s"]), spread)
+
+
+def legend(tables: list[Standings], headings: Collection[str]) -> list[str]:
+    """What a reader needs to be told about these tables, with these columns."""
+    places = [place for table in tables for place in table.places]
+    shown = {heading for table in tables for heading in table.headings if heading in headings}
+    sentences = []
+    if any(row["stuck"] for table in tables for row in table.group.ranking):
+        sentences.append(f"Stuck: it {STUCK}, as pure deduction may.")
+    if any(place.failures for place in places):
+        par2 = ", and PAR-2 counts each as twice the time limit" * ("PAR-2" in shown)
+        sentences.append(
+            f"Times are those of answers and timeouts; every failure lowers the rank{par2}."
+        )
+    if any(figure.text.startswith("≥") for place in places for figure in place.figures.values()):
+        sentences.append("≥ marks a lower bound: a timeout counts as the time limit.")
+    if "build" in shown:
+        sentences.append("Build is the median time spent stating the model, a part of the whole.")
+    return sentences
+
+
+def rank_by_group(tables: list[Standings]) -> dict[str, list[Place | None]]:
+    """Each solver's place in each group, with the solvers that rank best on average first."""
+    ranks = [{place.solver: place for place in table.places if place.rank} for table in tables]
+    lines = {solver: [group.get(solver) for group in ranks] for each in ranks for solver in each}
+
+    def mean_rank(solver: str) -> float:
+        return sum(int(place.rank) if place else len(lines) for place in lines[solver])
+
+    return {solver: lines[solver] for solver in sorted(lines, key=mean_rank)}
+
+
+def first_faults(study: Study) -> list[tuple[Any, str]]:
+    """Each solver's first wrong answer and first error: the solve, and a sentence."""
+    found = []
+    for row in rows_of(study.first_faults):
+        what = "wrong answer" if row["status"] == "wrong" else "error"
+        text = f"{row['solver']}, first {what}, on {puzzle_name(row)}: {row['detail']}"
+        if failure := study.solvers[row["solver"]][0].failure:
+            text = f"{row['solver']} would not load: {failure}"
+        found.append((row, text))
+    return found
 
 
 def what_ran(study: Study) -> list[str]:
@@ -90,22 +218,10 @@ def what_ran(study: Study) -> list[str]:
     sentences = []
     for record in study.records.values():
         run = record.manifest
-        parts = [str(source) for source in run.sources]
+        parts = [some([str(source) for source in run.sources])]
         parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
         parts += [plural(run.settings.repeat, "repeat")] * (run.settings.repeat > 1)
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
+    if unranked := [group.name for group in study.groups if not group.by_solver]:
+        sentences.append(f"No solver supports {listing(unranked, 'or')}.")
     return list(dict.fromkeys(sentences))
-
-
-def _cells(row: Any) -> dict[str, Cell]:
-    cells = {}
-    for name, heading in TIMES.items():
-        bound = "≥ " if name in row["at_limit"].split() else ""
-        low, high = (row.get(f"{name}_{end}_s", float("nan")) for end in ("low", "high"))
-        spread = interval(low, high, duration) if low != high else ""
-        spread = re.sub(r" (\S+)( to \S+ \1)$", r"\2", spread)  # a shared unit is said once
-        cells[heading] = Cell(bound + duration(row[f"{name}_s"]), spread)
-        if row["unsupported"] == row["solves"]:
-            cells[heading] = Cell("-")
-    cells["Borda"] = Cell(f"{row['borda']:,.1f}" if row["borda"] == row["borda"] else "")
-    return cells

@@ -1,5 +1,7 @@
 """The ranking and the verdict, for a terminal."""
 
+from typing import Any
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -7,37 +9,79 @@ from rich.text import Text
 
 from compare.analysis.study import Study
 from compare.report import tables
+from compare.report.cases import broken_parts
+from compare.report.grids import draw_grid
 from compare.report.verdict import verdict
-from compare.text import one_line
+from compare.runs.record import problem_of_row
+from compare.text import one_line, plural
+from solvers import Puzzle
 
-NARROW = 110  # columns; a narrower terminal gets the main figures only
+# The columns for a terminal of at least so many characters.
+HEADINGS = {
+    140: ["median", "against #1", "geomean", "mean", "p95", "worst", "PAR-2", "Borda", "build"],
+    110: ["median", "against #1", "mean", "worst", "PAR-2", "build"],
+    0: ["median", "worst", "PAR-2"],
+}
+MAX_FAULTS = 20
 
 
 def print_study(study: Study, console: Console) -> None:
-    headings = ["median", "mean", "p95", "worst", "PAR-2", "geomean", "Borda"]
-    if console.width < NARROW:
-        headings = ["median", "mean", "worst", "geomean"]
-    rankings = tables.ranking_tables(study)
+    def say(text: str, style: str = "") -> None:
+        console.print(Text(one_line(text, 5000), style), soft_wrap=True)
+
+    headings = next(names for width, names in HEADINGS.items() if console.width >= width)
+    rankings = tables.standings(study)
     for ranking in rankings:
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-        table.add_column("#", justify="right")
-        table.add_column("solver", overflow="fold")
-        table.add_column("answered", justify="right", no_wrap=True)
-        table.add_column("failed", overflow="fold")
-        for heading in headings:
-            table.add_column(heading, justify="right", no_wrap=True)
-        for line in ranking.lines:
-            label = Text(one_line(line.solver) + (" (WRONG)" if line.wrong else ""))
-            answered = f"{line.row['answered']:,}/{line.row['solves']:,}"
-            figures = [line.cells[heading].text for heading in headings]
-            style = "red" if line.wrong else "" if line.rank else "dim"
-            table.add_row(
-                line.rank, label, answered, tables.failures(line.row), *figures, style=style
-            )
-        console.print(Text(f"\n{one_line(ranking.name)}: {ranking.covers}", "bold"))
-        console.print(table)
-    if tables.has_bounds(rankings):
-        console.print(Text(tables.BOUND_NOTE, "dim"), soft_wrap=True)
+        console.print()
+        say(f"{ranking.group.name}: {ranking.covers}", "bold")
+        console.print(_table(ranking, [name for name in headings if name in ranking.headings]))
+        for note in ranking.notes:
+            say(note, "dim")
+    for sentence in tables.legend(rankings, headings):
+        say(sentence, "dim")
+
+    if faults := tables.first_faults(study):
+        console.print()
+    for row, text in faults[:MAX_FAULTS]:
+        say(text, "red")
+        # A run of one puzzle is how an answer is reproduced, so it shows the answer.
+        if len(study.puzzles) == 1 and row["status"] == "wrong" and row["answer"]:
+            console.print(_answer(study, row), soft_wrap=True)
+    if len(faults) > MAX_FAULTS:
+        say(f"The report has {plural(len(faults) - MAX_FAULTS, 'more such line')}.", "red")
     console.print()
     for sentence in verdict(study):
-        console.print(Text(one_line(sentence, 5000)), soft_wrap=True)
+        say(sentence)
+
+
+def _table(ranking: tables.Standings, headings: list[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table.add_column("#", justify="right", no_wrap=True)
+    table.add_column("solver", overflow="fold")
+    table.add_column("answered", justify="right", no_wrap=True)
+    table.add_column("failed", overflow="fold")
+    for heading in headings:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for place in ranking.places:
+        table.add_row(
+            place.rank,
+            Text(one_line(place.label)),
+            place.answered,
+            place.failures,
+            *(place.figures[heading].text for heading in headings),
+            style="red" if place.wrong else "" if place.rank else "dim",
+        )
+    return table
+
+
+def _answer(study: Study, row: Any) -> Text:
+    problem = problem_of_row(study.puzzles.loc[row["case"]])
+    if not isinstance(problem, Puzzle):
+        return Text(one_line(row["answer"], 5000))
+    try:
+        grid = problem.read_answer(row["answer"])
+    except ValueError:  # a stored answer may have been damaged
+        return Text(one_line(row["answer"], 5000))
+    marked = broken_parts(problem, row)["marked"]
+    cells = [cell for cell in range(len(grid)) if problem.board.cell_name(cell) in marked]
+    return draw_grid(problem, grid, cells)

@@ -1,91 +1,181 @@
 """The answer in three sentences: was anything wrong, who solved what, and who is fastest."""
 
+from collections import Counter
 from typing import Any
 
+from compare.analysis.findings import some, unconfirmed
+from compare.analysis.groups import Group
 from compare.analysis.study import Study
-from compare.report.tables import failures, interval, rows_of, times
+from compare.engine.rows import STATUSES
+from compare.report.tables import STUCK, adapter_notes, failures, interval, times
 from compare.text import duration, listing, plural
+
+MAX_NAMED = 3  # solvers in one clause; more are counted
 
 
 def verdict(study: Study) -> list[str]:
     if study.solves.empty:
         return ["Partial run: no solve has finished yet."]
-    summary, duels = study.overall
-    ranked, partial = rows_of(summary), any(record.partial for record in study.records.values())
-    wrong = study.summary.groupby("solver")["wrong"].sum()
-    trusted = [row for row in ranked if row["answered"] and not wrong[row["solver"]]]
-    return [_correctness(study, wrong[wrong > 0].to_dict()), _coverage(ranked, partial)] + (
-        [_speed(trusted, rows_of(duels), len(ranked))] if trusted else []
-    )
+    if not (kinds := study.by_kind):
+        return ["Nothing was verified: no solver supports these problems."]
+    speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
+    return [_correctness(study), _coverage(study)] + [speed] * bool(speed)
 
 
-def _correctness(study: Study, wrong: dict[Any, int]) -> str:
-    done = len(study.solves)
-    planned = sum(record.manifest.solves for record in study.records.values())
-    faults = [f"{solver} gave {plural(count, 'wrong answer')}" for solver, count in wrong.items()]
+def _correctness(study: Study) -> str:
+    solves, wrong = study.solves, study.wrong
+    errors = Counter(solves["solver"][solves["status"] == "error"])
+    unloaded = [label for label, (solver, _) in study.solvers.items() if solver.failure]
+    raised = {label: count for label, count in errors.items() if label not in unloaded}
+    faults = _clauses(wrong, "gave", "wrong answer")
     if split := study.disagreements["puzzle"].nunique():
         faults.append(f"the answers disagree on {plural(split, 'puzzle')}")
-    text = listing(faults) or f"No answer was wrong in {plural(done, 'solve')}"
+    troubles = _clauses(raised, "ended in", "error")
+    troubles += [f"{_who(unloaded)} would not load"] * bool(unloaded)
+    answers, doubted = solves["answered"].any(), int(unconfirmed(solves).sum())
+
+    if faults:
+        head, text = "Wrong", listing(faults + troubles)
+    elif troubles:
+        rest = "the answers that were given are not wrong" if answers else "nothing was verified"
+        head, text = "Errors", f"{listing(troubles)}; {rest}"
+    elif not answers:
+        head, text = "Nothing was verified", "no solve ended in an answer"
+    else:
+        head, text = "", f", but {plural(doubted, 'claim')} could not be confirmed" * bool(doubted)
+    done, planned = len(solves), sum(record.manifest.solves for record in study.records.values())
     if done < planned:
-        return f"Partial run, {done:,} of {planned:,} solves: {listing(faults) or 'none wrong'}."
-    return f"Wrong: {text}." if faults else f"{text}."
+        return f"Partial run, {done:,} of {planned:,} solves: {'none wrong' * (not head)}{text}."
+    tried = int((solves["status"] != "unsupported").sum())
+    return f"{head}: {text}." if head else f"No answer was wrong in {plural(tried, 'solve')}{text}."
 
 
-def _coverage(ranked: list[Any], partial: bool) -> str:
-    verb = "answered" if any(row["unsolvable"] for row in ranked) else "solved"
-    puzzles = max(row["puzzles"] for row in ranked)
+def _clauses(counts: dict[str, int], verb: str, noun: str) -> list[str]:
+    if len(counts) > MAX_NAMED:
+        return [f"{len(counts)} solvers {verb} {noun}s"]
+    return [f"{solver} {verb} {plural(count, noun)}" for solver, count in counts.items()]
+
+
+def _who(solvers: list[str]) -> str:
+    return listing(solvers) if len(solvers) <= MAX_NAMED else f"{len(solvers)} solvers"
+
+
+def _coverage(study: Study) -> str:
+    totals: dict[str, Counter[str]] = {}
+    for group in study.by_kind:
+        for row in group.ranking:
+            counts = {name: row[name] for name in (*STATUSES, "puzzles", "solves", "answered")}
+            totals.setdefault(row["solver"], Counter()).update(counts)
+    verb = "answered" if any(row["unsolvable"] for row in totals.values()) else "solved"
+    puzzles = sum(max(row["puzzles"] for row in group.ranking) for group in study.by_kind)
     complete = [
-        r["solver"] for r in ranked if r["answered"] == r["solves"] and r["puzzles"] == puzzles
+        solver
+        for solver, row in totals.items()
+        if row["answered"] == row["solves"] and row["puzzles"] == puzzles
     ]
     parts = []
     if complete:
         whole = f"all {puzzles:,} puzzles" if puzzles > 1 else "the one puzzle"
-        who = (
-            f"All {len(ranked)} solvers" if len(complete) == len(ranked) > 2 else listing(complete)
-        )
+        who = f"All {len(totals)} solvers" if len(complete) == len(totals) > 2 else _who(complete)
         parts.append(f"{who} {verb} {whole}")
-    for row in ranked:
-        if row["solver"] not in complete:
-            tried = plural(
-                row["solves"], "puzzle" if row["solves"] == row["puzzles"] else "attempt"
-            )
-            why = f" ({failures(row)})" if failures(row) else ""
-            parts.append(f"{row['solver']} {verb} {row['answered']:,} of {tried}{why}")
+    others = {solver: row for solver, row in totals.items() if solver not in complete}
+    if len(others) > MAX_NAMED - bool(complete):
+        shares = sorted(100 * row["answered"] // row["solves"] for row in others.values())
+        span = f"{shares[0]}% to " * (shares[0] < shares[-1]) + f"{shares[-1]}%"
+        who = f"the other {len(others)}" if complete else f"The {len(others)} solvers"
+        parts.append(f"{who} {verb} {span} of what they were given")
+    else:
+        stuck = next((solver for solver, row in others.items() if row["stuck"]), None)
+        for solver, row in others.items():
+            noun = "puzzle" if row["solves"] == row["puzzles"] else "attempt"
+            why = failures(row)
+            if solver == stuck:
+                why = why.replace("stuck", f"stuck: it {STUCK}")
+            if any(solver in group.left_out for group in study.groups):
+                why = "; ".join(filter(None, [why, "the rest unsupported"]))
+            tried = f"{row['answered']:,} of {plural(row['solves'], noun)}"
+            parts.append(f"{solver} {verb} {tried}" + f" ({why})" * bool(why))
+    partial = any(record.partial for record in study.records.values())
     return "; ".join(parts) + (", of those run so far." if partial else ".")
 
 
-def _speed(trusted: list[Any], duels: list[Any], solvers: int) -> str:
-    first = trusted[0]
-    leader = first["solver"]
+def _trusted(study: Study, group: Group) -> list[Any]:
+    return [row for row in group.ranking if row["answered"] and row["solver"] not in study.wrong]
+
+
+def _leaders(study: Study) -> str:
+    """Who ranks first on each kind of problem. Times of different kinds are not pooled."""
+    leaders: dict[str, list[str]] = {}
+    close = []
+    for group in study.by_kind:
+        if trusted := _trusted(study, group):
+            first = trusted[0]
+            leaders.setdefault(first["solver"], []).append(group.kind)
+            for second in trusted[1:2]:
+                level = second["answered"] / second["solves"] == first["answered"] / first["solves"]
+                if level and not group.duels.between(first["solver"], second["solver"])["clear"]:
+                    close.append(group.kind)
+    if not leaders or len(study.solvers) == 1:
+        return ""
+    parts = [
+        f"{solver} {'ranks first ' * (place == 0)}on {some(kinds, 4)}"
+        for place, (solver, kinds) in enumerate(leaders.items())
+    ]
+    return "; ".join(parts) + f" (with no clear lead on {some(close)})" * bool(close) + "."
+
+
+def _speed(study: Study, group: Group) -> str:
+    if not (trusted := _trusted(study, group)):
+        return ""
+    leader, notes = trusted[0]["solver"], adapter_notes(study, group)
+
+    def name(solver: str) -> str:
+        return solver + "*" * (solver in notes)
+
     if len(trusted) == 1:
-        spread = interval(first["geomean_low_s"], first["geomean_high_s"], duration)
-        least = "at least " if first["at_limit"] else ""
+        own = group.times[leader]
+        spread = interval(own["geomean_low_s"], own["geomean_high_s"], duration)
+        typical = "at least " * bool(own["at_limit"]) + duration(own["geomean_s"])
+        where = "a puzzle" if own["solves"] == trusted[0]["solves"] else "where it was timed"
         spread = f"; 95% interval {spread}" if spread else ""
-        typical = duration(first["geomean_s"])
-        return f"{leader} took {least}{typical} a puzzle (geometric mean{spread})."
-    second = trusted[1]
-    rival = second["solver"]
-    duel = next((d for d in duels if (d["solver"], d["rival"]) == (leader, rival)), None)
-    if not duel or not duel["puzzles"]:
+        return f"{name(leader)} took {typical} {where} (geometric mean{spread})."
+
+    rival = trusted[1]["solver"]
+    duel = group.duels.between(leader, rival)
+    if not duel["puzzles"]:
         return f"{leader} and {rival} were timed on no puzzle in common."
     if duel["ratio"] < 1:
-        duel = next(d for d in duels if (d["solver"], d["rival"]) == (rival, leader))
+        duel = group.duels.between(rival, leader)
     spread = interval(duel["low"], duel["high"], times)
     basis = f"95% interval {spread}" if spread else "too few to tell"
-    basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
-    ratio = f"{duel['bound']} {times(duel['ratio'])}".strip()
+    if not spread or duel["puzzles"] < trusted[0]["puzzles"]:
+        basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
     if not duel["clear"]:
-        measured = f"{duel['solver']} measured {ratio} as fast ({basis})"
-        return f"There is no clear difference in speed between {leader} and {rival}: {measured}."
-    if duel["solver"] != leader:
-        quicker = f"{rival} is quicker where both were timed, {ratio} as fast"
-        return f"{leader} ranks first, but {quicker} ({basis})."
-    # Another solver may be quicker on the part that it manages, or where the leader timed out.
-    beaten = [d for d in duels if d["solver"] == leader and not d["ratio"] < 1]
-    if sum(d["bound"] in ("", "at least") for d in beaten) == solvers - 1:
-        claim = "is fastest"
-    elif second["answered"] == second["solves"]:
-        claim = "is the fastest of those that answered all"
+        text = f"There is no clear difference in speed between {name(leader)} and {name(rival)}: "
+        text += f"{duel['solver']} measured {_ratio(duel)} as fast ({basis})"
+    elif duel["solver"] != leader:
+        quicker = f"{name(rival)} is quicker where both were timed, {_ratio(duel)} as fast"
+        return f"{name(leader)} ranks first, but {quicker} ({basis})."
     else:
-        claim = "ranks first"
-    return f"{leader} {claim}, {ratio} as fast as {rival} ({basis})."
+        claim = _claim(group, leader, trusted[1])
+        text = f"{name(leader)} {claim}, {_ratio(duel)} as fast as {name(rival)} ({basis})"
+
+    # A solver that ranks lower for its failures may be quicker on the part that it manages.
+    duels = [group.duels.between(row["solver"], leader) for row in trusted[2:]]
+    if quicker_duels := [d for d in duels if d["clear"] and d["ratio"] > 1]:
+        best = max(quicker_duels, key=lambda d: d["ratio"])
+        text += f"; {name(best['solver'])} is {_ratio(best)} as fast as {leader} where it answers"
+    return f"{text}."
+
+
+def _claim(group: Group, leader: str, second: Any) -> str:
+    duels = [group.duels.between(leader, rival) for rival in group.solvers if rival != leader]
+    if all(not duel["ratio"] < 1 and duel["bound"] in ("", "at least") for duel in duels):
+        return "is fastest"
+    if second["answered"] == second["solves"]:
+        return "is the fastest of those that answered all"
+    return "ranks first"
+
+
+def _ratio(duel: Any) -> str:
+    return f"{duel['bound']} {times(duel['ratio'])}".strip()

@@ -1,29 +1,43 @@
 """Runs and puzzles as DataFrames."""
 
+import csv
+import hashlib
+import re
 from collections import Counter
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from compare.analysis.excerpt import excerpt
 from compare.analysis.study import Study
-from compare.errors import BadInput, CannotRun
+from compare.errors import BadInput, CannotRun, unknown
+from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Selection, select
-from compare.report.html import render_html
+from compare.report import tables
+from compare.report.html import Figures, render_for_notebook, render_html
+from compare.report.latex import render_latex
 from compare.report.markdown import render_markdown
 from compare.report.verdict import verdict
 from compare.runs import files
+from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.record import Record, audit, load_record
 from compare.text import one_line, warn
 from compare.workflows.listener import Names, as_list
+from solvers import Puzzle
 from solvers.puzzle import format_grid
+
+BY_SOLVER = "by-solver"  # in a run's folder: the reports on some of its solvers
 
 
 class Run:
     """A stored run, or several side by side. The tables are those of the report."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, only: list[str] | None = None) -> None:
         self.study = study
+        self.only = only  # the labels that were asked for, if the others are left out
 
     @property
     def folder(self) -> Path:
@@ -41,11 +55,11 @@ class Run:
     @property
     def results(self) -> pd.DataFrame:
         """One row per solve, with the columns of results.csv."""
-        return self.study.solves[list(files.RESULT_COLUMNS)]
+        return self.study.solves[list(RESULT_COLUMNS)]
 
     @property
     def summary(self) -> pd.DataFrame:
-        """One row per set and solver, best first."""
+        """One row per set, kind and solver, best first."""
         return self.study.summary
 
     @property
@@ -68,24 +82,48 @@ class Run:
     @property
     def correct(self) -> bool:
         """No wrong answer, and no disagreement."""
-        return not self.summary["wrong"].any() and self.study.disagreements.empty
+        return self.study.correct
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """The report's plots, as Plotly figures by title."""
+        from plotly.graph_objects import Figure
+
+        charts = Figures(self.study, tables.standings(self.study)).by_name()
+        return {
+            name: Figure(chart["data"], chart["layout"] | {"template": "none"}, skip_invalid=True)
+            for name, chart in charts.items()
+        }
 
     def markdown(self) -> str:
         return render_markdown(self.study)
 
-    def write_report(self, out: str | PathLike[str] | None = None) -> Path:
-        """Write summary.csv and report.html, by default into the run's own folder."""
-        folder = Path(out or self.folder)
-        own = len(self.study.records) == 1 and folder.resolve() == self.folder.resolve()
-        if not own and (folder / files.MANIFEST).exists():
+    def latex(self) -> str:
+        """The ranking and the head to head, as tables for the package booktabs."""
+        return render_latex(self.study)
+
+    def report_folder(self, out: str | PathLike[str] | None = None) -> Path:
+        """Make the folder for a report, unless that would replace a report on more than this."""
+        default = self.folder / BY_SOLVER / _folder_name(self.only) if self.only else self.folder
+        folder = Path(out or default)
+        whole = len(self.study.records) == 1 and not self.only
+        if (folder / files.MANIFEST).exists() and not (whole and folder.samefile(self.folder)):
             raise BadInput(f"{folder} holds a run, whose own report this would replace")
+        if self.only and _reported_solvers(folder) > set(map(_cell, self.study.solvers)):
+            raise BadInput(f"{folder} holds a report on more solvers, which this would replace")
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise CannotRun(f"could not make {folder}: {error.strerror}") from None
-        summary = self.summary.copy()
-        for name in ("set", "solver"):
-            summary[name] = summary[name].map(lambda text: files.inert(one_line(text)))
+        return folder
+
+    def write_report(self, out: str | PathLike[str] | None = None) -> Path:
+        """Write summary.csv and report.html: by default into the run's own folder, or, for some
+        of its solvers, into by-solver/LABEL there.
+        """
+        folder, summary = self.report_folder(out), self.summary.copy()
+        for name in ("set", "solver", "kind"):
+            summary[name] = summary[name].map(_cell)
         # Quoted, so that a spreadsheet that splits at semicolons finds no formula in a label.
         quoting = (
             2 if summary[["set", "solver"]].map(lambda text: ";" in text).any(axis=None) else 0
@@ -104,6 +142,31 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run {self.folder}: {self.verdict}>"
 
+    def _repr_html_(self) -> str:
+        return render_for_notebook(self.study)
+
+
+def _folder_name(labels: list[str]) -> str:
+    """A plain label as it is; anything else with a digest, so that no two share a folder."""
+    text = "+".join(labels)
+    if len(labels) == 1 and re.fullmatch(r"\w[\w.-]{0,59}", text):
+        return text
+    digest = hashlib.sha256(repr(labels).encode()).hexdigest()[:8]
+    words = re.findall(r"\w+", text)
+    return "-".join([*words, digest])[-60:].lstrip("-")
+
+
+def _reported_solvers(folder: Path) -> set[str]:
+    try:
+        with (folder / files.SUMMARY).open(encoding="utf-8", errors="replace", newline="") as table:
+            return {row.get("solver", "") for row in csv.DictReader(table)}
+    except (OSError, csv.Error):
+        return set()
+
+
+def _cell(text: str) -> str:
+    return files.inert(one_line(text))
+
 
 def audited(folder: str | PathLike[str]) -> Record:
     record = load_record(Path(folder))
@@ -111,15 +174,26 @@ def audited(folder: str | PathLike[str]) -> Record:
     return record
 
 
-def load_run(folder: str | PathLike[str], *others: str | PathLike[str]) -> Run:
-    """Open a run folder, or set several side by side. The stored solutions are verified again."""
+def load_run(folder: str | PathLike[str], *others: str | PathLike[str], solvers: Names = ()) -> Run:
+    """Open a run folder, or set several side by side. The stored solutions are verified again.
+
+    With `solvers`, one label or several, nothing of any other solver is kept.
+    """
     folders = {Path(each).resolve(): Path(each) for each in (folder, *others)}
     uses = Counter(path.name for path in folders)
     names = {
         (path.name if uses[path.name] == 1 else str(as_given)): as_given
         for path, as_given in folders.items()
     }
-    return Run(Study({one_line(name): audited(path) for name, path in names.items()}))
+    records = {one_line(name): audited(path) for name, path in names.items()}
+    if labels := list(dict.fromkeys(as_list(solvers))):
+        known = [label for record in records.values() for label in record.manifest.labels]
+        for label in labels:
+            if label not in known:
+                raise unknown("solver of this run:", label, known)
+        records = {name: excerpt(record, labels) for name, record in records.items()}
+        records = {name: record for name, record in records.items() if record.manifest.solvers}
+    return Run(Study(records), labels)
 
 
 def load_puzzles(
@@ -132,23 +206,41 @@ def load_puzzles(
     seed: int = 0,
     box: str | None = None,
     skip_bad: bool = False,
+    rules: Names = (),
 ) -> pd.DataFrame:
-    """Every puzzle of some named sets and files, one a row, each grid as one line."""
+    """Every puzzle of some named sets and files, one a row, each grid as one line.
+
+    `problem` is the whole of any problem but a classic puzzle, as `solvers.problem_of` reads it.
+    """
     wanted = Selection(
-        as_list(sets), as_list(files), level, index, sample, sample is None, seed, 0, box, skip_bad
-    )
-    return pd.DataFrame(
-        {
-            "set": entry.set,
-            "index": entry.index,
-            "level": entry.level,
-            "clues": entry.puzzle.clues,
-            "box": entry.puzzle.board.box,
-            "puzzle": str(entry.puzzle),
-            "solution": format_grid(entry.solution or b""),
-            "id": entry.id,
-            "rating": entry.rating,
-            "author": entry.author,
-        }
-        for entry in select(wanted, warn)[1]
-    )
+        as_list(sets), as_list(files), level, index, sample, sample is None, seed,
+        box=box, skip_bad=skip_bad, rules=as_list(rules),
+    )  # fmt: skip
+    return pd.DataFrame(map(_puzzle_row, select(wanted, warn)[1]))
+
+
+def _puzzle_row(entry: Entry) -> dict[str, Any]:
+    problem, box, givens, solution = entry.puzzle, "", "", ""
+    if isinstance(problem, Puzzle):
+        box, givens, solution = problem.board.box, str(problem), format_grid(entry.solution or b"")
+    else:
+        if variant := problem.variant:
+            box = "{}x{}".format(*variant.box)
+            givens = variant.grid_text([digit or None for digit in variant.givens])
+        solution = problem.answer_text(entry.solution) if entry.solution else ""
+        if " " not in givens:  # or else numbers would run together
+            givens, solution = givens.replace("/", ""), solution.replace("/", "")
+    return {
+        "set": entry.set,
+        "index": entry.index,
+        "level": entry.level,
+        "clues": problem.clues,
+        "box": box,
+        "puzzle": givens,
+        "solution": solution,
+        "id": entry.id,
+        "rating": entry.rating,
+        "author": entry.author,
+        "kind": problem.kind,
+        "problem": "" if problem.form == "classic" else problem.key,
+    }

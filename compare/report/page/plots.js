@@ -1,100 +1,125 @@
-// Draws the figures that plots.py made, in the page's theme, and the scatter of any two solvers.
-const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
-const currentSet = () => data.sets[byId("plot-set").selectedIndex];
+// Draws and saves the figures that plots.py made. They are laid out for paper, and the style sheet
+// gives them the page's theme.
+const currentGroup = () => data.groups[byId("plot-group").selectedIndex];
+const SAVED_WIDTH = 720; // px, so that the text is 8 pt across the width of a page
+const chosen = []; // the labels in the scatter, which outlast a change of set
 
-function draw(place, traces, layout) {
-  const axis = { gridcolor: colour("--line"), linecolor: colour("--line"), zerolinecolor: colour("--line"), automargin: true };
-  const themed = {
-    paper_bgcolor: colour("--page"),
-    plot_bgcolor: colour("--page"),
-    font: { family: "system-ui, sans-serif", size: 12, color: colour("--ink") },
-    margin: { l: 10, r: 15, t: 10, b: 10 },
-    showlegend: traces[0].type !== "box",
-    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
-    hoverlabel: { namelength: -1 },
-    // On a phone a drag must scroll the page.
-    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-    ...layout,
-    xaxis: { ...axis, ...layout.xaxis },
-    yaxis: { ...axis, ...layout.yaxis },
+async function draw(plot, { data: traces, layout }) {
+  const fresh = !plot.on;
+  // On a phone a drag must scroll the page.
+  const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
+  const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
+  await Plotly.react(plot, traces, { ...structuredClone(layout), dragmode }, config);
+  if (fresh) plot.on("plotly_relayout", () => spaceTicks(plot));
+}
+
+// The step that styles.py gives to a log axis with this range.
+function tickStep([low, high]) {
+  return high - low > 2.2 ? Math.ceil((high - low) / 7) : high - low > 0.9 ? "D2" : null;
+}
+
+function spaceTicks(plot) {
+  for (const name of ["xaxis", "yaxis"]) {
+    const { type, range, dtick, tickmode } = plot._fullLayout[name];
+    if (type !== "log" || tickmode === "array") continue;
+    const step = tickStep(range);
+    if (step !== (tickmode === "linear" ? dtick : null)) {
+      Plotly.relayout(plot, { [`${name}.dtick`]: step, [`${name}.tickmode`]: step ? "linear" : "auto" });
+    }
+  }
+}
+
+function saveButton(plot, name, format) {
+  const button = element("button", "save", format.toUpperCase());
+  button.ariaLabel = `Save ${name} as ${format.toUpperCase()}`;
+  const filename = name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+  const scale = format === "png" ? 3 : 1;
+  button.onclick = () => Plotly.downloadImage(plot, { format, filename, scale, width: SAVED_WIDTH, height: plot.layout.height });
+  return button;
+}
+
+// Puts a figure's frame at the end of `place`, and returns what draws it.
+function addFigure(place, figure, groupName) {
+  const plot = element("div", "plot");
+  const name = `${groupName} ${figure.title}`.trim();
+  const buttons = element("span", "buttons", ...["svg", "png"].map((format) => saveButton(plot, name, format)));
+  const frame = element("figure", "", element("header", "", element("h3", "", figure.title), buttons));
+  plot.style.minHeight = `${figure.layout.height}px`;
+  place.append(frame);
+  const drawIt = figure.pair ? pairChooser(frame, plot, figure) : () => draw(plot, figure);
+  frame.append(element("div", "scroll", plot), element("figcaption", "note", figure.note));
+  return drawIt;
+}
+
+function pairChooser(frame, plot, figure) {
+  const { cases, solvers } = currentGroup().points;
+  const labels = solvers.map(([label]) => label);
+  const picked = [0, 1].map((side) => (labels.includes(chosen[side]) ? chosen[side] : undefined));
+  const selects = ["scatter-x", "scatter-y"].map((id, side) => {
+    const select = element("select", "", ...labels.map((label) => new Option(label, label)));
+    select.id = id;
+    select.value = picked[side] ??= labels.find((label) => !picked.includes(label));
+    select.onchange = () => (chosen.splice(0, 2, ...selects.map((each) => each.value)), drawPair());
+    return select;
+  });
+  const drawPair = () => draw(plot, scatter(figure, cases, selects.map((select) => solvers[select.selectedIndex])));
+  plot.id = "scatter";
+  frame.append(element("p", "", element("label", "", "across ", selects[0]), " ", element("label", "", "up ", selects[1])));
+  return async () => {
+    await drawPair();
+    plot.on("plotly_click", ({ points }) => openPuzzle(data.cases[points[0].customdata], selects.map((select) => select.value)));
   };
-  return Plotly.react(place, traces, structuredClone(themed), { responsive: true, displayModeBar: false });
 }
 
-function spellTime(seconds) {
-  const [scale, unit] = [[1, "s"], [1e-3, "ms"], [1e-6, "µs"]].find(([s]) => seconds >= 0.9995 * s) ?? [1e-9, "ns"];
-  return `${Number((seconds / scale).toPrecision(3))} ${unit}`;
+// The figure from plots.py with the points of this pair. A time is a number, and a failure a word.
+function scatter(figure, cases, pair) {
+  const sides = pair.map(([label, column]) => ({ ...data.solvers.find((solver) => solver.label === label), ...column }));
+  const known = sides.flatMap((side) => side.times).filter((time) => typeof time === "number");
+  const [least, edge] = known.length ? [Math.min(...known), 3 * Math.max(...known)] : [0.1, 1];
+  const { data: traces, layout } = structuredClone(figure);
+  for (const trace of traces.slice(0, 3)) Object.assign(trace, { x: [], y: [], text: [], customdata: [], hoverinfo: "text" });
+  cases.forEach((number, i) => {
+    const times = sides.map((side) => side.times[i]);
+    if (times.includes(null)) return;
+    const [x, y] = times.map((time) => (typeof time === "number" ? time : edge));
+    const trace = traces[x === edge || y === edge ? 2 : x <= y ? 0 : 1];
+    const lines = sides.map(({ name, paused }, side) =>
+      `${name}: ${typeof times[side] === "number" ? spellTime(times[side]) : times[side]}${paused.includes(i) ? " (paused)" : ""}`);
+    trace.x.push(x);
+    trace.y.push(y);
+    trace.customdata.push(number);
+    trace.text.push([data.cases[number].name.replace(/.*#/, "#"), ...lines].join("<br>"));
+  });
+  const range = [Math.log10(least) - 0.2, Math.log10(edge) + 0.2];
+  [layout.xaxis, layout.yaxis].forEach((axis, side) => {
+    Object.assign(axis, { range: [...range], dtick: tickStep(range) });
+    axis.title.text = sides[side].name;
+    [traces[side].marker.color, traces[side].marker.symbol] = sides[side].look;
+  });
+  return { data: traces, layout };
 }
 
-function drawScatter() {
-  const { solvers, puzzles, note } = currentSet().scatter;
-  const [across, up] = ["scatter-x", "scatter-y"].map((id) => solvers[byId(id).selectedIndex]);
-  const logs = [...across.times, ...up.times].filter(Boolean).map(Math.log10);
-  const [low, high] = logs.length ? [Math.min(...logs) - 0.2, Math.max(...logs) + 0.3] : [-1, 1];
-  const margin = 0.04 * (high - low);
-  const edge = 10 ** (high + margin);
-  const trace = (color, symbol) => ({
-    x: [], y: [], text: [], mode: "markers", hoverinfo: "text", marker: { color, symbol, size: 6, opacity: 0.7 },
-  });
-  const traces = [trace(across.color, across.symbol), trace(up.color, up.symbol), trace(colour("--ink"), "x")];
-  const spell = (solver, i) => `${solver.name}: ${solver.failures[i] ?? spellTime(solver.times[i])}`;
-  puzzles.forEach((index, i) => {
-    const [x, y] = [across, up].map((solver) => solver.times[i] ?? (i in solver.failures ? edge : null));
-    if (x === null || y === null) return;
-    const points = traces[x === edge || y === edge ? 2 : x <= y ? 0 : 1];
-    points.x.push(x);
-    points.y.push(y);
-    points.text.push(`#${index}<br>${spell(across, i)}<br>${spell(up, i)}`);
-  });
-  const ticks = [];
-  for (let power = Math.floor(low); power < high; power++) {
-    const steps = (high - low > 2.5 ? [1] : [1, 2, 5]).map((step) => step * 10 ** power);
-    ticks.push(...steps.filter((tick) => Math.log10(tick) < high - 2 * margin));
-  }
-  const side = (solver) => ({
-    type: "log",
-    title: { text: solver.name },
-    range: [low, high + 2 * margin],
-    tickvals: [...ticks, edge],
-    ticktext: [...ticks.map(spellTime), "failed"],
-  });
-  const diagonal = { type: "line", xref: "paper", yref: "paper", x0: 0, y0: 0, x1: 1, y1: 1, line: { color: colour("--faint"), width: 1 } };
-  byId("scatter-note").textContent = note;
-  return draw(byId("scatter"), traces, { xaxis: side(across), yaxis: side(up), showlegend: false, shapes: [diagonal] });
-}
-
-async function drawSet() {
-  const set = currentSet();
-  for (const old of byId("figures").querySelectorAll("figure:not(#pair)")) {
-    Plotly.purge(old.querySelector(".plot"));
-    old.remove();
-  }
-  const plots = set.figures.map((figure, i) => {
-    const plot = element("div", "plot");
-    const frame = element("figure", "", element("h3", "", figure.title), plot, element("figcaption", "note", figure.note));
-    byId("figures").insertBefore(frame, i < 3 ? byId("pair") : null);
-    return plot;
-  });
-  const labels = set.scatter.solvers.map((solver) => solver.label);
-  byId("pair").hidden = labels.length < 2;
-  ["scatter-x", "scatter-y"].forEach((id, i) => {
-    byId(id).replaceChildren(...labels.map((label) => new Option(label)));
-    byId(id).selectedIndex = i;
-    byId(id).onchange = drawScatter;
-  });
-  if (labels.length > 1) await drawScatter();
-  for (const [i, figure] of set.figures.entries()) {
+async function drawGroup() {
+  const group = currentGroup();
+  byId("figures").querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
+  byId("figures").replaceChildren();
+  for (const drawIt of group.figures.map((figure) => addFigure(byId("figures"), figure, group.name))) {
     await new Promise((resolve) => setTimeout(resolve)); // the page stays usable meanwhile
-    if (!plots[i].isConnected) return; // another set has been chosen
-    await draw(plots[i], figure.data, figure.layout);
+    if (group !== currentGroup()) return;
+    await drawIt();
   }
-  document.body.dataset.drawn = byId("plot-set").selectedIndex;
+  document.body.dataset.drawn = byId("plot-group").selectedIndex;
 }
 
-if (data.sets.length) {
-  byId("plot-set").onchange = drawSet;
-  matchMedia("(prefers-color-scheme: dark)").onchange = drawSet;
-  drawSet();
-} else {
-  byId("pair").hidden = true;
-}
+// With a viewBox, the print style sheet can scale a plot to the paper.
+onbeforeprint = () => {
+  for (const svg of document.querySelectorAll(".main-svg")) {
+    svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+  }
+};
+onafterprint = () => document.querySelectorAll(".main-svg").forEach((svg) => svg.removeAttribute("viewBox"));
+
+byId("leading").style.minHeight = "";
+data.leading.forEach((figure) => addFigure(byId("leading"), figure, "")());
+byId("plot-group").onchange = drawGroup;
+if (data.groups.length) drawGroup();

@@ -1,0 +1,45 @@
+"""Commands that make a solver give an answer again."""
+
+import json
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from compare.engine.settings import MAX_TIMEOUT, Settings
+from solvers import Board, Problem, Puzzle
+
+LEAST_ROOM_S = 60
+
+
+def reproduce(problem: Problem, specs: Iterable[str], settings: Settings) -> str:
+    """A command that holds the problem itself, so it needs neither the file nor the shuffle."""
+    return f"{pose(problem)} {shlex.join(solver_words(specs, settings))}"
+
+
+def pose(problem: Problem) -> str:
+    """The start of that command, which is the same for every solver."""
+    if not isinstance(problem, Puzzle) or problem.kind != "classic":
+        text = shlex.quote(json.dumps(problem.as_json(), separators=(",", ":")))
+        return f"printf %s {text} | compare run --file -"  # some shells' echo reads backslashes
+    board = problem.board
+    usual = board == Board.of_size(board.size) and board.box_rows > 1
+    return f"echo {problem} | compare run --file -" + ("" if usual else f" --box {board.box}")
+
+
+def solver_words(specs: Iterable[str], settings: Settings) -> list[str]:
+    words = [word for spec in specs for word in ("--solver", spec)]
+    for name in ("solutions", "timeout", "memory"):
+        if (value := getattr(settings, name)) != getattr(Settings, name):
+            words += [f"--{name}", str(value).removesuffix(".0")]
+    return words
+
+
+def run_words(
+    file: str, specs: Iterable[str], settings: Settings, more: Sequence[str]
+) -> list[str]:
+    return ["compare", "run", "--file", file, *solver_words(specs, settings), *more]
+
+
+def with_room(settings: Settings) -> Settings:
+    """A time limit under which a slower machine still reaches the same answer."""
+    return replace(settings, timeout=min(MAX_TIMEOUT, max(LEAST_ROOM_S, 10 * settings.timeout)))

@@ -1,0 +1,131 @@
+"""How plots look: each solver's colour and shape, the axes, and a layout that suits print."""
+
+import html
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from compare.analysis.ranking import VIRTUAL_BEST
+from compare.text import one_line
+
+Chart = dict[str, Any]  # a Plotly figure, or a part of one
+
+# Six are from the colour-blind-safe set of Okabe and Ito. Each has a shape of its own as well.
+LOOKS = (
+    ("#0072b2", "circle"), ("#e69f00", "square"), ("#009e73", "diamond"),
+    ("#cc79a7", "triangle-up"), ("#56b4e9", "cross"), ("#d55e00", "triangle-down"),
+    ("#8060e0", "star"), ("#999933", "triangle-left"), ("#96613d", "triangle-right"),
+    ("#e0205a", "hourglass"),
+)  # fmt: skip
+GREY, INK, LINE = "#8a8a8a", "#1c2127", "#dde2e7"
+FONT_PX = 13
+
+
+class Styles:
+    def __init__(self, solvers: Sequence[str], best_first: Sequence[str]) -> None:
+        """Where there are more solvers than looks, only the best get one; the rest are grey."""
+        many = len(solvers) > len(LOOKS)
+        self.looks = dict(zip(best_first if many else solvers, LOOKS, strict=False))
+        self.cut = f" Only the best {len(LOOKS)} solvers are drawn." * many
+        self.greyed = f" All but the best {len(LOOKS)} solvers are grey." * many
+
+    def look(self, solver: str) -> tuple[str, str]:
+        return self.looks.get(solver, (GREY, "circle"))
+
+    def leading(self, solvers: list[str]) -> list[str]:
+        return [solver for solver in solvers if solver in self.looks]
+
+    def trace(self, solver: str, mode: str, **more: Any) -> Chart:
+        colour, symbol = self.look(solver)
+        line: Chart = {"color": colour, "dash": "dot" if solver == VIRTUAL_BEST else "solid"}
+        if background := solver not in self.looks and solver != VIRTUAL_BEST:
+            line["width"] = 0.5
+        return {
+            "name": plain(solver),
+            "mode": mode,
+            "line": line,
+            "marker": {"color": colour, "symbol": symbol, "size": 7},
+            "showlegend": not background,
+            **more,
+        }
+
+
+def plain(text: str, width: int = 24) -> str:
+    """In up to four lines, and with no tag for Plotly to read. A sweep's labels differ only in
+    their options' values, so they are wrapped and not cut.
+    """
+    text, lines = one_line(text), [""]
+    if len(text) > 3 * width:
+        text = f"{text[:width]}…{text[1 - 2 * width :]}"
+    for word in re.findall(rf"[^:,/ ]{{1,{width}}}[:,/ ]?|.", text):
+        if len(lines[-1] + word) > width + 1:
+            lines.append("")
+        lines[-1] += word
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def numbers(values: Iterable[Any]) -> list[Any]:
+    return [float(f"{value:.4g}") if value == value else None for value in values]
+
+
+def error_bars(means: list[Any], lows: list[Any], highs: list[Any], colour: str) -> Chart:
+    return {
+        "array": numbers(high - mean for mean, high in zip(means, highs, strict=True)),
+        "arrayminus": numbers(mean - low for mean, low in zip(means, lows, strict=True)),
+        "color": colour,
+        "thickness": 1.2,
+        "width": 7,  # the caps stand out from behind the mark, however close they are
+    }
+
+
+def axis(title: str, **more: Any) -> Chart:
+    look = {"gridcolor": LINE, "linecolor": LINE, "zeroline": False, "automargin": True}
+    return {"title": {"text": title, "standoff": 8, "font": {"size": FONT_PX}}, **look, **more}
+
+
+def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
+    known = [value for value in values if value and value > 0] or [1.0]
+    low, high = math.log10(min(known)) - 0.2, math.log10(max(known)) + 0.2
+    # Plotly places the ticks, so that they follow a zoom. plots.js has the same rule for the step.
+    step = math.ceil((high - low) / 7) if high - low > 2.2 else "D2" if high - low > 0.9 else None
+    ticks = {"dtick": step, "tickformat": "~s", "minorloglabels": "complete"}
+    return axis(title, type="log", range=[low, high], **ticks, **more)
+
+
+def time_axis(title: str, values: Iterable[Any]) -> Chart:
+    return log_axis(title, values, ticksuffix="s", hoverformat=".3~s")
+
+
+def rows_axis(labels: list[str], least_px: int) -> tuple[Chart, int]:
+    """An axis with a row for each label, and the height that the figure needs."""
+    lines = max((label.count("<br>") + 1 for label in labels), default=1)
+    places = {"tickvals": list(range(len(labels))), "range": [len(labels) - 0.5, -0.5]}
+    rows = axis("", ticktext=labels, fixedrange=True, ticklabelstandoff=4, **places)
+    return rows, 60 + len(labels) * max(least_px, lines * (FONT_PX + 4))
+
+
+def chart(
+    title: str,
+    note: str,
+    data: list[Chart],
+    x: Chart,
+    y: Chart,
+    height: int = 340,
+    legend: bool = True,
+) -> Chart:
+    names = [trace["name"] for trace in data if legend and trace.get("showlegend")]
+    legend_lines = sum(name.count("<br>") + 1 for name in names) / 2.5
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "height": height + 20 * math.ceil(legend_lines),
+        "font": {"family": "Helvetica, Arial, sans-serif", "size": FONT_PX, "color": INK},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 64, "r": 20, "t": 10, "b": 46},
+        "showlegend": legend,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+    }
+    return {"title": title, "note": note, "data": data, "layout": layout}
