@@ -1,25 +1,25 @@
 from itertools import accumulate, chain
+from typing import Any
 
-from solvers import Answer, Grid, Library, Puzzle, Solver
+from solvers import Answer, Grid, Library, Modeller, Puzzle
 from solvers.placements import Placements
 
 
-class Mip(Solver):
+class Mip(Modeller):
     """HiGHS, on a 0/1 program without an objective; "infeasible" is checked without presolve."""
 
     library = Library("highspy", extra="mip")
+    forms = ("classic", "units")
 
     def __init__(self) -> None:
         import highspy
 
         self.highspy = highspy
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        placements = Placements(puzzle)
-        if placements.impossible:
-            return Answer([], True)
-        if not placements.options:  # HiGHS has a status of its own for an empty model
-            return Answer([puzzle.givens], True)
+    def build(self, problem: Puzzle) -> tuple[Placements, Any]:
+        placements = Placements(problem)
+        if placements.impossible or not placements.options:  # an empty model has its own status
+            return placements, None
         highs = self.highspy.Highs()
         highs.setOptionValue("output_flag", False)
         highs.setOptionValue("threads", 1)
@@ -31,7 +31,12 @@ class Mip(Solver):
         starts = list(accumulate(map(len, groups[:-1]), initial=0))
         ones = [1] * len(groups)
         highs.addRows(len(groups), ones, ones, len(entries), starts, entries, [1] * len(entries))
+        return placements, highs
 
+    def search(self, built: tuple[Placements, Any], limit: int) -> Answer:
+        placements, highs = built
+        if highs is None:
+            return Answer([] if placements.impossible else [placements.givens], True)
         grids: list[Grid] = []
         nodes, presolve = 0, True
         while len(grids) < limit:

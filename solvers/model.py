@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from solvers.expression import Tree
-from solvers.notation import FUNCTIONS, MAX_VALUE, Parser
+from solvers.notation import FUNCTIONS, MAX_VALUE, TABLE, Parser
 
 if TYPE_CHECKING:
     from solvers.variant import Variant
@@ -82,7 +82,15 @@ class Model:
 
     @cached_property
     def key(self) -> str:
+        """Its JSON, with each long table once: a constraint is split where it has one."""
         data = {key: value for key, value in self.as_json().items() if key != "id"}
+        tables: dict[str, int] = {}
+        for place, text in enumerate(data.get("constraints", ())):
+            if len(pieces := TABLE.split(text)) > 1:
+                pieces[1::2] = [tables.setdefault(table, len(tables)) for table in pieces[1::2]]
+                data["constraints"][place] = pieces
+        if tables:
+            data["tables"] = list(tables)
         return json.dumps(data, separators=(",", ":"))
 
     @property

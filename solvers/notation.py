@@ -11,9 +11,9 @@ from solvers.expression import Bounds, Node, Rows, Tree, bounds
 MAX_VALUE = 10**15  # of any part of a constraint: sums of many still fit a library's 64 bits
 MAX_NESTING = 50
 MAX_CHAIN = 2_000  # terms joined by + and -; Python's parser nests them, and has a limit
-MAX_PARTS = 200_000  # numbers, variables and operations in one constraint, apart from its table
+MAX_PARTS = 200_000  # numbers, variables and operations in one constraint, apart from its tables
 MAX_ROWS = 500_000
-MAX_LENGTH = 1_000_000  # characters in one constraint, apart from its table
+MAX_LENGTH = 1_000_000  # characters in one constraint, apart from its tables
 
 FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")
 _OPERATORS: Mapping[type[ast.AST], str] = {
@@ -32,9 +32,11 @@ _REFUSED: Mapping[type[ast.AST], str] = {
     **{ast.Set: "a set", ast.Dict: "a dict", ast.Slice: "a slice", ast.Starred: "unpacking with *"},
     ast.JoinedStr: "a string",
 }
-# A list of tuples of ints that ends a constraint. `json` reads it many times faster than `ast`.
-_TABLE = re.compile(r"\bin\s*(\[(?:\s*+\(\s*+-?\d++(?:\s*+,\s*+-?\d++)++\s*+\)\s*+,?)++\])\Z")
+# A table can be most of a model's text, and `json` reads it many times faster than `ast`.
+TABLE = re.compile(r"(?<= in )(\[[-0-9, ()]{40,}+\])")
+_PLAIN_TABLE = re.compile(r"\[[-0-9, ]*+\]|\[(?:\(-?\d++(?:, ?-?\d++)++\),? ?)++\]")
 _TO_JSON = str.maketrans("()", "[]")
+_UNLIKE = "`in` needs tuples on both sides, or numbers on both sides"
 
 Part = tuple[Tree, Bounds]
 
@@ -44,12 +46,15 @@ class Parser:
 
     def __init__(self, domains: Mapping[str, Sequence[int]]) -> None:
         self.variables = {name: (name, (values[0], values[-1])) for name, values in domains.items()}
-        self.tables: dict[str, Rows] = {}  # by text: many constraints often share one
-        self.last_table: Rows | None = None
-        self.parts = 0
+        self.tables: list[Rows] = []
+        self.stand_ins: dict[str, str] = {}  # by a table's text: constraints often share one
+        self.has_stand_ins, self.parts = False, 0  # of the constraint in hand
 
     def parse(self, text: str) -> Tree:
-        text, self.last_table = self.without_table(text.strip())
+        text = text.strip()
+        self.has_stand_ins = not any(mark in text for mark in "#'\"")
+        if self.has_stand_ins:
+            text = TABLE.sub(self.stand_in, text)
         if len(text) > MAX_LENGTH:
             raise ValueError(f"it has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
         try:
@@ -66,18 +71,20 @@ class Parser:
         self.parts = 0
         return self.read(syntax, 0)[0]
 
-    def without_table(self, text: str) -> tuple[str, Rows | None]:
-        """The text with `...` in place of a table at its end, and that table."""
-        match = None if "#" in text or "..." in text else _TABLE.search(text)
-        if not match:
-            return text, None
-        if (table := match[1]) not in self.tables:
-            _check_length(table.count("("))
+    def stand_in(self, match: re.Match[str]) -> str:
+        """Read a table, and give what Python parses in its place: its number, as bytes."""
+        text = match[0]
+        if text not in self.stand_ins:
+            _check_length(text.count("(") or text.count(","))
+            if not _PLAIN_TABLE.fullmatch(text):
+                return text
             try:
-                self.tables[table] = _table(json.loads(table.translate(_TO_JSON)))
-            except json.JSONDecodeError:  # such as a last comma: Python decides
-                return text, None
-        return text[: match.start(1)] + "...", self.tables[table]
+                rows = json.loads(text.translate(_TO_JSON))
+            except ValueError:  # such as a last comma: Python decides
+                return text
+            self.stand_ins[text] = f"b'{len(self.tables)}'"
+            self.tables.append(_table(rows if "(" in text else [[value] for value in rows]))
+        return self.stand_ins[text]
 
     def read(self, syntax: ast.expr, depth: int) -> Part:
         self.parts += 1
@@ -151,11 +158,13 @@ class Parser:
         is_tuple = isinstance(left, ast.Tuple)
         items = self.each(_row(left), depth)
         match right:
-            case ast.Constant() if self.last_table and right.value is ...:
-                rows = self.last_table
+            case ast.Constant(bytes(number)) if self.has_stand_ins:
+                rows = self.tables[int(number)]
+                if is_tuple and len(items) == 1:
+                    raise ValueError(_UNLIKE)
             case ast.List(listed) | ast.Tuple(listed):
                 if any(isinstance(row, ast.Tuple) != is_tuple for row in listed):
-                    raise ValueError("`in` needs tuples on both sides, or numbers on both sides")
+                    raise ValueError(_UNLIKE)
                 parts = self.parts
                 cells = [[tree for tree, _ in self.each(_row(row), depth)] for row in listed]
                 if not all(isinstance(cell, int) for row in cells for cell in row):

@@ -1,12 +1,12 @@
 """Sudoku as exact cover: the Boolean model that the library adapters share."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
-from solvers.puzzle import Board, Grid, Puzzle
+from solvers.puzzle import BOARDS_KEPT, Board, Grid, Puzzle
 
 
-@cache
+@lru_cache(BOARDS_KEPT)
 def _rules(board: Board) -> list[list[tuple[int, ...]]]:
     """For each cell and digit, the numbers of the rules "this unit has this digit" it meets."""
     return [

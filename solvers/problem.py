@@ -19,7 +19,7 @@ Solution = Grid | Values
 def problem_of(key: str) -> Problem:
     """The problem that has this `key`."""
     if key.startswith("{"):
-        return problem_from_json(json.loads(key)).as_model()
+        return problem_from_json(_with_tables(json.loads(key))).as_model()
     name, _, line = key.partition(" ")
     board, givens = Board.of_key(name), parse_grid(line)
     if len(givens) != board.cells or max(givens) > board.size:
@@ -34,3 +34,19 @@ def problem_from_json(data: Mapping[str, Any]) -> Problem:
     if "variables" in data or "constraints" in data:
         return Model.from_json(data)
     return Variant.from_json(data).problem(data.get("id", ""))
+
+
+def _with_tables(data: dict[str, Any]) -> dict[str, Any]:
+    """Put back the tables that a model's key holds apart."""
+    if "tables" in data:
+        try:
+            tables = dict(enumerate(data.pop("tables")))
+            data["constraints"] = [
+                "".join([tables.get(piece, piece) for piece in text])
+                if isinstance(text, list)
+                else text
+                for text in data["constraints"]
+            ]
+        except (KeyError, TypeError):
+            raise ValueError("the model's tables do not match its constraints") from None
+    return data

@@ -1,12 +1,13 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, ClassVar
 
-from solvers import Answer, Grid, Library, Option, Puzzle, Solver
+from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
 from solvers.placements import Placements
+from solvers.python_constraint_model import Translator
 
 Assignments = dict[int, int]
-Decode = Callable[[Assignments], Grid]
+Decode = Callable[[Assignments], Sequence[int]]
 
 CLASSES = {
     "backtracking": "BacktrackingSolver",
@@ -14,33 +15,51 @@ CLASSES = {
     "recursive": "RecursiveBacktrackingSolver",
     "minconflicts": "MinConflictsSolver",
 }
+REORDERING = ("BacktrackingSolver", "RecursiveBacktrackingSolver")
+OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the library as it comes"
 
 
-class PythonConstraint(Solver):
+class PythonConstraint(Modeller):
     """python-constraint: backtracking with forward checking."""
 
     library = Library("python-constraint2", former_names={"1": "python-constraint"})
+    forms = ("classic", "units", "model")
+    found: Mapping[str, str] = dict.fromkeys(["note on classic", "note on units"], OUR_PROPAGATOR)
     options: ClassVar[Mapping[str, Option]] = {
-        "model": Option("dual", "variables for digits too, or AllDifferent", ("dual", "textbook")),
+        "model": Option(
+            "best",
+            "for Sudoku: variables for digits too, or AllDifferent; best suits the solver class",
+            ("best", "dual", "textbook"),
+        ),
         "solver": Option(
             "backtracking", "the library's solver class", (*CLASSES, *CLASSES.values())
         ),
     }
 
-    def __init__(self, model: str = "dual", solver: str = "backtracking") -> None:
+    def __init__(self, model: str = "best", solver: str = "backtracking") -> None:
         import constraint
 
         name = CLASSES.get(solver, solver)
-        self.constraint, self.search = constraint, getattr(constraint, name)
-        self.state = self.state_dual if model == "dual" else self.state_textbook
+        self.constraint, self.solver_class = constraint, getattr(constraint, name)
+        # The dual model pays only if the smallest domain is chosen anew at each step.
+        is_dual = model == "dual" or (model == "best" and name in REORDERING)
+        self.state = self.state_dual if is_dual else self.state_textbook
+        self.found = self.found if is_dual else {}
         # The other classes give one solution or all of them, and all can be astronomically many.
         self.counts = name == "BacktrackingSolver"
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
+        self.translator = Translator(constraint)
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        problem = self.constraint.Problem(self.search())
-        decode = self.state(problem, puzzle)
+    def build(self, problem: Problem) -> tuple[Any, Decode | None]:
+        """The library's problem, and how to read its solutions: None if plainly it has none."""
+        stated = self.constraint.Problem(self.solver_class())
+        if isinstance(problem, Model):
+            return stated, self.translator.state(stated, problem)
+        return stated, self.state(stated, problem)
+
+    def search(self, built: tuple[Any, Decode | None], limit: int) -> Answer:
+        problem, decode = built
         if decode is None:
             return Answer([], True)
         if self.counts:

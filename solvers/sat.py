@@ -1,15 +1,16 @@
 from collections.abc import Mapping
 from itertools import combinations
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from solvers import Answer, Grid, Library, Option, Puzzle, Solver
+from solvers import Answer, Grid, Library, Modeller, Option, Puzzle
 from solvers.placements import Placements
 
 
-class Sat(Solver):
+class Sat(Modeller):
     """A SAT solver from PySAT, on the extended encoding."""
 
     library = Library("python-sat", extra="sat")
+    forms = ("classic", "units")
     options: ClassVar[Mapping[str, Option]] = {
         "engine": Option(
             "minisat22", "which SAT solver", ("minisat22", "glucose4", "cadical153", "maplesat")
@@ -21,19 +22,24 @@ class Sat(Solver):
 
         self.new_solver, self.engine = pysat.solvers.Solver, engine
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        placements = Placements(puzzle)
-        if placements.impossible:
-            return Answer([], True)
-        if not placements.options:  # some engines cannot take an empty formula
-            return Answer([puzzle.givens], True)
+    def build(self, problem: Puzzle) -> tuple[Placements, Any]:
+        placements = Placements(problem)
+        if placements.impossible or not placements.options:  # some engines need a formula
+            return placements, None
+        solver = self.new_solver(name=self.engine)
+        # At least one and at most one of every group. Half of that is redundant, and is what
+        # lets unit propagation see both naked and hidden singles. Variables count from 1.
+        for group in placements.groups:
+            solver.add_clause([placement + 1 for placement in group])
+            solver.append_formula(combinations([-placement - 1 for placement in group], 2))
+        return placements, solver
+
+    def search(self, built: tuple[Placements, Any], limit: int) -> Answer:
+        placements, solver = built
+        if solver is None:
+            return Answer([] if placements.impossible else [placements.givens], True)
         grids: list[Grid] = []
-        with self.new_solver(name=self.engine) as solver:
-            # At least one and at most one of every group. Half of that is redundant, and is what
-            # lets unit propagation see both naked and hidden singles. Variables count from 1.
-            for group in placements.groups:
-                solver.add_clause([placement + 1 for placement in group])
-                solver.append_formula(combinations([-placement - 1 for placement in group], 2))
+        with solver:
             while len(grids) < limit and solver.solve():
                 true = [literal for literal in solver.get_model() if literal > 0]
                 grids.append(placements.grid(literal - 1 for literal in true))

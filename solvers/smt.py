@@ -1,45 +1,73 @@
-from solvers import Answer, Grid, Library, Puzzle, Solver
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from solvers import Answer, Library, Model, Modeller, Problem, Puzzle
 from solvers.placements import Placements
+from solvers.smt_model import declarations, numeral
+
+# From Z3's model to a solution, and the SMT-LIB condition that only that solution meets.
+Decode = Callable[[str], tuple[Sequence[int], str]]
+DEFINITION = re.compile(r"\(define-fun v(\d+) \(\) Int\s+\(?(-?) ?(\d+)")
 
 
-class Smt(Solver):
-    """Z3's finite-domain solver, on Booleans with cardinality constraints."""
+class Smt(Modeller):
+    """Z3: its finite-domain solver on Booleans for Sudoku, and integers for a model."""
 
     library = Library("z3-solver", extra="smt")
+    forms = ("classic", "units", "model")
 
     def __init__(self) -> None:
         import z3
 
         self.z3 = z3
 
-    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
-        placements = Placements(puzzle)
-        if placements.impossible:
-            return Answer([], True)
-        z3 = self.z3
-        context = z3.Context()  # a fresh one, so that no term outlives its puzzle
-        solver = z3.SolverFor("QF_FD", ctx=context)
-        # Z3 parses SMT-LIB text far faster than its Python layer builds terms.
-        lines = [f"(declare-const p{i} Bool)" for i in range(len(placements.options))]
-        for group in placements.groups:
-            names = " ".join(f"p{placement}" for placement in group)
-            lines.append(f"(assert (or {names}))(assert ((_ at-most 1) {names}))")
-        solver.from_string("".join(lines))
+    def build(self, problem: Problem) -> tuple[Any, Decode]:
+        context = self.z3.Context()  # a fresh one, so that no term outlives its problem
+        if isinstance(problem, Model):  # the finite-domain solver gives up on some sums
+            solver, (text, decode) = self.z3.SimpleSolver(context), state_model(problem)
+        else:
+            solver, (text, decode) = self.z3.SolverFor("QF_FD", context), state_puzzle(problem)
+        solver.from_string(text)  # Z3 parses text far faster than its Python layer builds terms
+        return solver, decode
 
-        grids: list[Grid] = []
-        while len(grids) < limit and (status := solver.check()) != z3.unsat:
-            if status != z3.sat:
+    def search(self, built: tuple[Any, Decode], limit: int) -> Answer:
+        solver, decode = built
+        solutions: list[Sequence[int]] = []
+        while len(solutions) < limit and (status := solver.check()) != self.z3.unsat:
+            if status != self.z3.sat:
                 raise RuntimeError(f"Z3 gave up: {solver.reason_unknown()}")
-            # The model reads "(define-fun p12 () Bool true)" for each variable.
-            definitions = solver.model().sexpr().split("(define-fun p")[1:]
-            chosen = [int(text.split()[0]) for text in definitions if "true" in text]
-            grids.append(placements.grid(chosen))
-            if len(grids) < limit:
-                names = " ".join(f"p{placement}" for placement in chosen)
-                solver.from_string(f"(assert (not (and true {names})))")  # never this one again
+            solution, only_this = decode(solver.model().sexpr())
+            solutions.append(solution)
+            if len(solutions) < limit:
+                solver.from_string(f"(assert (not (and true {only_this})))")
         work = dict(list(solver.statistics()))
         counters = {
-            "guesses": work.get("sat decisions", 0),
-            "conflicts": work.get("sat conflicts", 0),
+            "guesses": work.get("sat decisions", work.get("decisions", 0)),
+            "conflicts": work.get("sat conflicts", work.get("conflicts", 0)),
         }
-        return Answer(grids, len(grids) < limit, counters)
+        return Answer(solutions, len(solutions) < limit, counters)
+
+
+def state_puzzle(puzzle: Puzzle) -> tuple[str, Decode]:
+    placements = Placements(puzzle)
+    lines = [f"(declare-const p{i} Bool)" for i in range(len(placements.options))]
+    for group in placements.groups:
+        names = " ".join(f"p{placement}" for placement in group)
+        lines.append(f"(assert (or {names}))(assert ((_ at-most 1) {names}))")
+
+    def decode(text: str) -> tuple[Sequence[int], str]:
+        # The model reads "(define-fun p12 () Bool true)" for each variable.
+        chosen = [int(part.split()[0]) for part in text.split("(define-fun p") if "true" in part]
+        return placements.grid(chosen), " ".join(f"p{placement}" for placement in chosen)
+
+    return "(assert false)" if placements.impossible else "".join(lines), decode
+
+
+def state_model(model: Model) -> tuple[str, Decode]:
+    def decode(text: str) -> tuple[Sequence[int], str]:
+        found = {int(i): int(sign + digits) for i, sign, digits in DEFINITION.findall(text)}
+        values = [found[place] for place in range(len(model.variables))]
+        return values, " ".join(f"(= v{i} {numeral(value)})" for i, value in enumerate(values))
+
+    return declarations(model), decode

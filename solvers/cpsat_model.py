@@ -1,0 +1,325 @@
+"""Stating a `Model` to CP-SAT.
+
+A variable becomes an integer, or a Boolean for each of its values, or both, as its constraints
+need. Every helper variable is a function of the declared ones, so no solution is found twice.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from math import comb
+from typing import Any
+
+from solvers.cpsat_proto import Linear, Proto, as_number, combine, complement, intervals
+from solvers.expression import CONDITIONS, Node, Tree, bounds, checker, scope
+from solvers.model import Model
+from solvers.portable import portable
+from solvers.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
+
+FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
+FEW_CHOICES = 2_000  # sets of values that are worth trying for a sum of distinct variables
+
+OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+FUNCTIONS = {"*": "int_prod", "//": "int_div", "%": "int_mod", "max": "lin_max"}
+DEFINED = {*FUNCTIONS, "abs", "min", "if", "element"}
+
+
+class Translation:
+    """Fills `proto`. If `plain`, nothing is inferred, and every all-different is the library's."""
+
+    def __init__(self, proto: Any, model: Model, plain: bool) -> None:
+        self.out, self.plain = Proto(proto), plain
+        self.true = self.out.variable((1, 1))
+        self.domains = dict(model.variables)
+        self.numbers: dict[Tree, Linear] = {}
+        self.literals: dict[Node, int] = {}
+        self.choices: dict[str, dict[int, int]] = {}  # for a variable, each value's literal
+        conditions = [condition for condition in portable(model) if not self.narrow(condition)]
+        for condition in conditions if plain else self.state_cages(conditions):
+            self.require(condition)
+        self.decode = self.close()
+
+    def narrow(self, condition: Node) -> bool:
+        """Make a condition on one variable part of its domain, if that leaves it a value."""
+        if sum(isinstance(arg, str) for arg in condition.args) > 1:
+            return False
+        name, *others = scope(condition)
+        if others or len(self.domains[name]) > 2 * FEW_VALUES:
+            return False
+        holds = checker(condition, {name: 0})
+        if values := [value for value in self.domains[name] if holds([value])]:
+            self.domains[name] = values
+        return bool(values)
+
+    def close(self) -> Callable[[Sequence[int]], list[int]]:
+        """Tie each variable's two forms together, and give the way to read a solution."""
+        for name, choices in self.choices.items():
+            if name in self.numbers and len(choices) > 2:
+                number, domain = self.numbers[name], self.domains[name]
+                for value, literal in choices.items():
+                    self.reify(literal, number, (value, value), domain[0], domain[-1])
+        forms = [
+            self.number(name)
+            if name in self.numbers or name not in self.choices
+            else combine((value, as_number(lit)) for value, lit in self.choices[name].items())
+            for name in self.domains
+        ]
+        self.out.close()
+        readers = [(offset, list(terms.items())) for terms, offset in forms]
+        return lambda values: [
+            offset + sum([weight * values[variable] for variable, weight in terms])
+            for offset, terms in readers
+        ]
+
+    # Variables
+
+    def choices_of(self, name: str) -> dict[int, int]:
+        if name not in self.choices:
+            domain = self.domains[name]
+            literals: Sequence[int] = [self.true]
+            if len(domain) == 2:
+                second = self.out.variable()
+                literals = [~second, second]
+            elif len(domain) > 2:
+                literals = list(self.out.booleans(len(domain)))
+                self.out.exactly_one(literals)
+            self.choices[name] = dict(zip(domain, literals, strict=True))
+        return self.choices[name]
+
+    def cases(self, tree: Tree) -> dict[int, int] | None:
+        """A literal for each value, if the tree is a number or linear in one small variable."""
+        terms, constant = ({tree: 1}, 0) if isinstance(tree, str) else linear_form((1, tree))
+        match list(terms.items()):
+            case []:
+                return {constant: self.true}
+            case [(str(name), weight)] if len(self.domains[name]) <= FEW_VALUES:
+                return {weight * v + constant: lit for v, lit in self.choices_of(name).items()}
+        return None
+
+    # Numbers
+
+    def linear(self, form: tuple[dict[str | Node, int], int]) -> Linear:
+        terms, constant = form
+        return combine([(weight, self.number(term)) for term, weight in terms.items()], constant)
+
+    def number(self, tree: Tree) -> Linear:
+        if (known := self.numbers.get(tree)) is None:
+            known = self.numbers[tree] = self.new_number(tree)
+        return known
+
+    def new_number(self, tree: Tree) -> Linear:
+        if isinstance(tree, int):
+            return Linear({}, tree)
+        if isinstance(tree, str):
+            domain = self.domains[tree]
+            if len(domain) == 1:
+                return Linear({}, domain[0])
+            if len(domain) == 2:
+                return Linear({self.choices_of(tree)[domain[1]]: domain[1] - domain[0]}, domain[0])
+            return Linear({self.out.variable(intervals(domain)): 1})
+        if tree.op in CONDITIONS or tree.op in ("and", "or"):
+            return as_number(self.literal(tree))
+        if tree.op == "count":
+            value, *items = tree.args
+            return combine((1, self.number(Node("==", (item, value)))) for item in items)
+        if not _is_defined(tree):
+            return self.linear(linear_form((1, tree)))
+        limits = bounds(tree.op, [self.out.bounds(self.number(arg)) for arg in tree.args])
+        target = Linear({self.out.variable(limits): 1})
+        self.define(target, tree)
+        return target
+
+    def affine(self, tree: Tree) -> Linear:
+        """The tree's value with one variable at most, as the library's functions want it."""
+        number = self.number(tree)
+        if len(number.terms) > 1:
+            single = Linear({self.out.variable(self.out.bounds(number)): 1})
+            self.out.within(combine([(1, number), (-1, single)]), (0, 0))
+            number = self.numbers[tree] = single
+        return number
+
+    def define(self, target: Linear, node: Node) -> None:
+        if node.op == "if":
+            test = self.literal(node.args[0])
+            for when, branch in zip((test, ~test), node.args[1:], strict=True):
+                self.out.within(combine([(1, self.number(branch)), (-1, target)]), (0, 0), when)
+            return
+        args = [self.affine(arg) for arg in node.args]
+        match node.op:
+            case "element":
+                self.out.element(target, args[0], args[1:])
+            case "abs":
+                self.out.function("lin_max", target, [args[0], -args[0]])
+            case "min":
+                self.out.function("lin_max", -target, [-arg for arg in args])
+            case _:
+                self.out.function(FUNCTIONS[node.op], target, args)
+
+    # Conditions
+
+    def require(self, node: Node, holds: bool = True) -> None:
+        op = node.op if holds else OPPOSITES.get(node.op, f"not {node.op}")
+        match op, node.args:
+            case "not" | "not not", [Node() as inner]:
+                self.require(inner, not holds)
+            case "or", _:
+                self.out.clause(self.disjuncts(node))
+            case "all_different", items:
+                self.all_different(items)
+            case "in" | "not in", [_, _, *_] as items:
+                self.out.table([self.affine(item) for item in items], node.rows, not holds, None)
+            case ("==", [Node() as value, str() | int() as target]) | (
+                "==",
+                [str() | int() as target, Node() as value],
+            ) if _is_defined(value):
+                self.define(self.number(target), value)
+            case _ if op in OPPOSITES and self.value_literal(node) is None:
+                linear, domain, _, _ = self.comparison(Node(op, node.args))
+                self.out.within(linear, domain) if domain else self.out.clause([~self.true])
+            case _:
+                self.out.clause([self.literal(node) if holds else ~self.literal(node)])
+
+    def disjuncts(self, tree: Tree) -> list[int]:
+        if isinstance(tree, Node) and tree.op == "or":
+            return [literal for arg in tree.args for literal in self.disjuncts(arg)]
+        return [self.literal(tree)]
+
+    def literal(self, node: Tree) -> int:
+        """A literal that is true exactly if the condition holds."""
+        assert isinstance(node, Node)
+        if (known := self.literals.get(node)) is None:
+            known = self.literals[node] = self.new_literal(node)
+        return known
+
+    def new_literal(self, node: Node) -> int:
+        match node.op:
+            case "not":
+                return ~self.literal(node.args[0])
+            case "!=" | ">=" | ">":
+                return ~self.literal(Node(OPPOSITES[node.op], node.args))
+            case "or":
+                return self.any_of(self.disjuncts(node))
+            case "and":
+                return ~self.any_of([~self.literal(arg) for arg in node.args])
+            case "all_different":
+                pairs = combinations(node.args, 2)
+                return ~self.any_of([self.literal(Node("==", pair)) for pair in pairs])
+            case "in" if len(node.args) > 1:
+                literal, items = self.out.variable(), [self.affine(arg) for arg in node.args]
+                self.out.table(items, node.rows, False, literal)
+                self.out.table(items, node.rows, True, ~literal)
+                return literal
+        if (known := self.value_literal(node)) is not None:
+            return known
+        linear, domain, low, high = self.comparison(node)
+        if domain in ([], [low, high]):
+            return self.true if domain else ~self.true
+        self.reify(literal := self.out.variable(), linear, domain, low, high)
+        return literal
+
+    def value_literal(self, node: Node) -> int | None:
+        """The literal of `variable == number`, for a small variable."""
+        match node.op, node.args:
+            case "==", [str(name), int(value)] | [int(value), str(name)]:
+                if len(self.domains[name]) <= (2 if self.plain else FEW_VALUES):
+                    return self.choices_of(name).get(value, ~self.true)
+        return None
+
+    def comparison(self, node: Node) -> tuple[Linear, list[int], int, int]:
+        """A linear expression, the domain in which the condition wants it, and its bounds."""
+        linear = self.number(node.args[0]) if node.op == "in" else self.linear(difference(node))
+        low, high = self.out.bounds(linear)
+        if node.op == "in":
+            values = sorted(value for (value,) in node.rows if low <= value <= high)
+            return linear, intervals(values) if values else [], low, high
+        first = max(low, {">": 1, "<": low, "<=": low}.get(node.op, 0))
+        last = min(high, {"<": -1, ">": high, ">=": high}.get(node.op, 0))
+        domain = [first, last] if first <= last else []
+        return linear, complement(domain, low, high) if node.op == "!=" else domain, low, high
+
+    def reify(self, literal: int, linear: Linear, domain: Sequence[int], *limits: int) -> None:
+        self.out.within(linear, domain, literal)
+        self.out.within(linear, complement(domain, *limits), ~literal)
+
+    def any_of(self, literals: list[int]) -> int:
+        result = self.out.variable()
+        self.out.clause([~result, *literals])
+        self.out.constraint(~result).bool_and.literals.extend([~literal for literal in literals])
+        return result
+
+    def all_different(self, items: Sequence[Tree]) -> None:
+        cases = [] if self.plain else [self.cases(item) for item in items]
+        if not cases or None in cases:
+            self.out.all_different([self.affine(item) for item in items])
+            return
+        takers: dict[int, list[int]] = {}
+        for literals in filter(None, cases):
+            for value, literal in literals.items():
+                takers.setdefault(value, []).append(literal)
+        for group in takers.values():
+            if len(takers) <= len(items):  # every value is needed
+                self.out.exactly_one(group)
+            elif len(group) > 1:
+                self.out.at_most_one(group)
+        if len(takers) < len(items):
+            self.out.clause([~self.true])
+
+    # Cages: sums of variables that all differ
+
+    def state_cages(self, conditions: list[Node]) -> list[Node]:
+        """State the cages, and the sums that they imply. Returns the conditions that are left."""
+        groups = {
+            node: names
+            for node in conditions
+            if node.op == "all_different"
+            and len(names := [arg for arg in node.args if isinstance(arg, str)]) == len(node.args)
+            and all(len(self.domains[name]) <= FEW_VALUES for name in names)
+        }
+        sums = {node: plain for node in conditions if groups and (plain := plain_sum(node))}
+        if not sums:
+            return conditions
+        holders: dict[str, set[int]] = {name: set() for name in self.domains}
+        permutations = []
+        for number, names in enumerate(groups.values()):
+            for name in names:
+                holders[name].add(number)
+            if len(values := self.values_of(names)) == len(names):
+                permutations.append(Sum(dict.fromkeys(names, 1), sum(values)))
+
+        cages: set[frozenset[str]] = set()
+
+        def as_cage(terms: Sequence[str], total: int) -> bool:
+            all_differ = bool(set.intersection(*[holders[name] for name in terms]))
+            if stated := all_differ and self.cage(terms, total):
+                cages.add(frozenset(terms))
+            return stated
+
+        stated = {node for node, (terms, total) in sums.items() if as_cage(list(terms), total)}
+        for terms, total in implied_sums(permutations, list(sums.values())):
+            sign, *other_sign = set(terms.values())
+            if (other_sign or not as_cage(list(terms), sign * total)) and len(terms) <= SHORT:
+                self.out.within(self.linear((dict(terms.items()), 0)), (total, total))
+        stated |= {node for node, names in groups.items() if frozenset(names) in cages}
+        return [node for node in conditions if node not in stated]
+
+    def values_of(self, names: Sequence[str]) -> list[int]:
+        return sorted(set().union(*[self.domains[name] for name in names]))
+
+    def cage(self, names: Sequence[str], total: int) -> bool:
+        """State it as the choice of one set of values, unless there are too many sets."""
+        values = self.values_of(names)
+        if comb(len(values), len(names)) > FEW_CHOICES:
+            return False
+        sets = [chosen for chosen in combinations(values, len(names)) if sum(chosen) == total]
+        picked = dict(zip(self.out.booleans(len(sets)), sets, strict=True))
+        self.out.exactly_one(list(picked) or [~self.true])
+        choices = [self.choices_of(name) for name in names]
+        for value in values:
+            unused = ~self.out.variable()
+            self.out.exactly_one([unused, *[of[value] for of in choices if value in of]])
+            self.out.exactly_one([unused, *[lit for lit in picked if value in picked[lit]]])
+        return True
+
+
+def _is_defined(node: Node) -> bool:
+    """Whether it needs a constraint of its own, as a product with a number does not."""
+    return node.op in DEFINED and not (node.op == "*" and int in map(type, node.args))

@@ -1,0 +1,54 @@
+"""CP-SAT's parameters as options, checked against the list of the version that is loaded."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from solvers.contract import BadOption
+from solvers.options import _FLAGS as FLAGS
+
+
+def read_parameter(defaults: Any, name: str, text: str, other_names: Iterable[str]) -> Any:
+    """The value that a user's text stands for. The items of a list are joined by `+`."""
+    names = [
+        known
+        for known in dir(defaults)
+        if known.islower() and known[0] != "_" and not callable(getattr(defaults, known))
+    ]
+    if name not in names:
+        near = get_close_matches(name, [*other_names, *names], 1)
+        hint = f" Did you mean {near[0]!r}?" if near else ""
+        raise BadOption(f"unknown option of cpsat or parameter of CP-SAT: {name!r}.{hint}")
+    default = getattr(defaults, name)
+    choices = FLAGS if isinstance(default, bool) else _enum_values(defaults, name)
+    try:
+        if hasattr(default, "extend"):
+            wanted = "a list of names or numbers joined by +"
+            value: Any = [int(item) if item.isdecimal() else item for item in text.split("+")]
+        elif choices:
+            wanted = "true or false" if choices is FLAGS else f"one of {', '.join(choices)}"
+            by_word = {word.lower(): value for word, value in choices.items()}
+            value = (by_word | {str(int(value)): value for value in choices.values()})[text.lower()]
+        else:
+            wanted = "a whole number in its range" if isinstance(default, int) else "a number"
+            value = type(default)(text)
+        set_parameters(defaults, {name: value})
+    except (KeyError, TypeError, ValueError, RuntimeError):
+        raise BadOption(f"cpsat's {name} is {wanted}, not {text!r}") from None
+    return value
+
+
+def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        if isinstance(value, list):
+            getattr(parameters, name).extend(value)
+        else:
+            setattr(parameters, name, value)
+
+
+def _enum_values(defaults: Any, name: str) -> Mapping[str, Any]:
+    """The names that a parameter takes, if any. In older versions they are a protobuf message."""
+    if not hasattr(defaults, "DESCRIPTOR"):
+        return getattr(getattr(defaults, name), "__members__", {})
+    enum = defaults.DESCRIPTOR.fields_by_name[name].enum_type
+    return {value.name: value.number for value in enum.values} if enum else {}

@@ -1,0 +1,138 @@
+"""Writing straight into CP-SAT's model proto: an object per variable costs as much as a search.
+
+A variable is its number in the proto. A literal is a 0/1 variable, or `~variable` for its opposite.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from solvers.expression import Bounds, Rows
+
+BOOLEAN = (0, 1)
+
+
+class Linear(NamedTuple):
+    terms: dict[int, int]  # a coefficient for each variable
+    offset: int = 0
+
+    def __neg__(self) -> "Linear":
+        return combine([(-1, self)])
+
+
+def combine(parts: Iterable[tuple[int, Linear]], offset: int = 0) -> Linear:
+    """A weighted sum."""
+    terms: dict[int, int] = {}
+    for weight, part in parts:
+        offset += weight * part.offset
+        for variable, coefficient in part.terms.items():
+            terms[variable] = terms.get(variable, 0) + weight * coefficient
+    return Linear({variable: weight for variable, weight in terms.items() if weight}, offset)
+
+
+def as_number(literal: int) -> Linear:
+    return Linear({literal: 1}) if literal >= 0 else Linear({~literal: -1}, 1)
+
+
+def intervals(values: Sequence[int]) -> list[int]:
+    """Ascending values as CP-SAT writes a domain: the first and the last of each run."""
+    if values[-1] - values[0] + 1 == len(values):
+        return [values[0], values[-1]]
+    ends: list[int] = []
+    for value in values:
+        if ends and ends[-1] == value - 1:
+            ends[-1] = value
+        else:
+            ends += value, value
+    return ends
+
+
+def complement(domain: Sequence[int], low: int, high: int) -> list[int]:
+    """What is left of `low` to `high` without a domain that lies within them."""
+    edges = [low - 1, *domain, high + 1]
+    gaps = zip(edges[::2], edges[1::2], strict=True)
+    return [end for before, after in gaps if after - before > 1 for end in (before + 1, after - 1)]
+
+
+class Proto:
+    """Constraints go in at once, and variables at `close`."""
+
+    def __init__(self, proto: Any) -> None:
+        self.proto, self.add = proto, proto.constraints.add
+        self.domains: list[Sequence[int]] = []
+
+    def variable(self, domain: Sequence[int] = BOOLEAN) -> int:
+        self.domains.append(domain)
+        return len(self.domains) - 1
+
+    def booleans(self, count: int) -> range:
+        self.domains += [BOOLEAN] * count
+        return range(len(self.domains) - count, len(self.domains))
+
+    def close(self) -> None:
+        spare, patterns = type(self.proto)(), {}
+        for domain in set(map(tuple, self.domains)):
+            spare.variables.add().domain.extend(domain)
+            patterns[domain] = len(patterns)
+        variables = list(spare.variables)
+        self.proto.variables.extend([variables[patterns[tuple(d)]] for d in self.domains])  # copies
+
+    def bounds(self, linear: Linear) -> Bounds:
+        low = high = linear.offset
+        for variable, weight in linear.terms.items():
+            domain = self.domains[variable]
+            low += weight * domain[0 if weight > 0 else -1]
+            high += weight * domain[-1 if weight > 0 else 0]
+        return low, high
+
+    def clause(self, literals: Sequence[int]) -> None:
+        self.add().bool_or.literals.extend(literals)
+
+    def exactly_one(self, literals: Sequence[int]) -> None:
+        self.add().exactly_one.literals.extend(literals)
+
+    def at_most_one(self, literals: Sequence[int]) -> None:
+        self.add().at_most_one.literals.extend(literals)
+
+    def constraint(self, when: int | None) -> Any:
+        """A new constraint, which holds only if the literal `when` does."""
+        constraint = self.add()
+        if when is not None:
+            constraint.enforcement_literal.append(when)
+        return constraint
+
+    def within(self, linear: Linear, domain: Sequence[int], when: int | None = None) -> None:
+        stated = self.constraint(when).linear
+        stated.vars.extend(list(linear.terms))
+        stated.coeffs.extend(list(linear.terms.values()))
+        stated.domain.extend([end - linear.offset for end in domain])
+
+    def function(self, name: str, target: Linear, args: Iterable[Linear]) -> None:
+        stated = getattr(self.add(), name)
+        _fill(stated.target, target)
+        _fill_each(stated.exprs, args)
+
+    def element(self, target: Linear, index: Linear, items: Iterable[Linear]) -> None:
+        stated = self.add().element
+        _fill(stated.linear_target, target)
+        _fill(stated.linear_index, index)
+        _fill_each(stated.exprs, items)
+
+    def all_different(self, items: Iterable[Linear]) -> None:
+        _fill_each(self.add().all_diff.exprs, items)
+
+    def table(self, items: Iterable[Linear], rows: Rows, negated: bool, when: int | None) -> None:
+        stated = self.constraint(when).table
+        _fill_each(stated.exprs, items)
+        stated.values.extend([value for row in rows for value in row])
+        stated.negated = negated
+
+
+def _fill(expression: Any, linear: Linear) -> None:
+    expression.vars.extend(list(linear.terms))
+    expression.coeffs.extend(list(linear.terms.values()))
+    expression.offset = linear.offset
+
+
+def _fill_each(expressions: Any, items: Iterable[Linear]) -> None:
+    for item in items:
+        _fill(expressions.add(), item)
