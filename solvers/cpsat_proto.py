@@ -69,7 +69,8 @@ class Proto:
         return range(len(self.domains) - count, len(self.domains))
 
     def close(self) -> None:
-        spare, patterns = type(self.proto)(), {}
+        spare = type(self.proto)()
+        patterns: dict[tuple[int, ...], int] = {}
         for domain in set(map(tuple, self.domains)):
             spare.variables.add().domain.extend(domain)
             patterns[domain] = len(patterns)

@@ -40,13 +40,13 @@ def _with_tables(data: dict[str, Any]) -> dict[str, Any]:
     """Put back the tables that a model's key holds apart."""
     if "tables" in data:
         try:
-            tables = dict(enumerate(data.pop("tables")))
+            tables = data.pop("tables")
             data["constraints"] = [
-                "".join([tables.get(piece, piece) for piece in text])
+                "".join([tables[piece] if isinstance(piece, int) else piece for piece in text])
                 if isinstance(text, list)
                 else text
                 for text in data["constraints"]
             ]
-        except (KeyError, TypeError):
+        except (LookupError, TypeError):
             raise ValueError("the model's tables do not match its constraints") from None
     return data
