@@ -94,7 +94,7 @@ def test_only_a_clear_difference_is_coloured(show):
 def test_shuffles_get_their_plot_and_a_large_run_says_that_it_is_thinned(show):
     compare.run("graded", [], ["bitboard", "mrv"], shuffle=10, out="run")
     text = show("run").inner_text("main")
-    for words in ("Orientation", "By level", "By clue count", "to 1,000 of 2,000"):
+    for words in ("Orientation", "By level", "By clue count", "to 800 of 2,000"):
         assert words in text
 
 

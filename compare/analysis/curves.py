@@ -60,8 +60,9 @@ def orientation(solves: pd.DataFrame) -> pd.DataFrame:
 
     A timeout counts, unless no shuffle was answered: the limit over the limit says nothing.
     """
+    solves = solves[["solver", "puzzle", "case", "answered", "timed", "time_s"]]
     some = solves.groupby(["solver", "puzzle"])["answered"].transform("any")
-    timed = solves[solves["answered"] | (some & (solves["status"] == "timeout"))]
+    timed = solves[some & solves["timed"]]
     cases = timed.groupby(["solver", "puzzle", "case"])["time_s"].median()
     shuffles = cases.groupby(["solver", "puzzle"])
     return _box((shuffles.max() / shuffles.min())[shuffles.size() > 1].groupby("solver"))

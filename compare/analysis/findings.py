@@ -27,11 +27,12 @@ def some(names: list[str], most: int = 3) -> str:
 
 def disagreements(solves: pd.DataFrame) -> pd.DataFrame:
     """The answered solves of the puzzles whose answers give different numbers of solutions."""
-    answered = solves[solves["answered"]]
-    counts = answered["solutions"].where(answered["status"] == "solved", 0)
+    counts = solves["solutions"].where(solves["status"] == "solved", 0).where(solves["answered"])
+    if counts.min() == counts.max():
+        return solves[:0]
     # Runs set side by side may have asked for different numbers.
-    groups = counts.groupby([answered["puzzle"], answered["wanted"]])
-    return answered[groups.transform("min") != groups.transform("max")]
+    groups = counts.groupby([solves["puzzle"], solves["wanted"]])
+    return solves[solves["answered"] & (groups.transform("min") != groups.transform("max"))]
 
 
 def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
@@ -47,7 +48,9 @@ def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
 def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
     """What is notable about each solve, as a place in REASONS."""
     places = {reason: place for place, reason in enumerate(REASONS)}
-    found = solves["status"].map(places).fillna(places[""]).astype(int)
+    codes, statuses = pd.factorize(solves["status"])
+    found = pd.Series([places.get(status, places[""]) for status in statuses], dtype=int)[codes]
+    found.index = solves.index
     answers = solves[["solver", "wall_s"]].assign(own=solves["wall_s"] - pauses(solves))
     answers = answers[solves["answered"]]
     count = min(SLOWEST, 1 + solves["case"].nunique() // 10)
@@ -85,7 +88,7 @@ def warning_signs(solves: pd.DataFrame) -> list[str]:
     sizes = solves.groupby("set")["puzzle"].nunique()
     if small := [f"{name} has {size}" for name, size in sizes[sizes < FEW_PUZZLES].items()]:
         found.append(f"Too few puzzles for more than rough figures: {some(small)}.")
-    timed = solves[solves["answered"]]
+    timed = solves.drop(columns=["answer", "detail", "counters"])[solves["answered"]]
     crowded = pauses(timed).sum()
     if crowded > max(BUSY_SHARE * timed["wall_s"].sum(), 0.02):
         share = crowded / timed["wall_s"].sum()

@@ -9,6 +9,13 @@ from compare.analysis import ranking
 from compare.analysis.pairs import Duels
 from compare.analysis.solves import Trials
 
+# Of the solves. The rest would only be copied from one large table to the next.
+COLUMNS = [
+    "set", "kind", "solver", "status", "level", "clues", "shuffle", "case", "puzzle", "trial",
+    "run", "answered", "timed", "time_s", "wall_s", "cpu_s", "wait_s", "guesses", "build_s",
+    "peak_mb",
+]  # fmt: skip
+
 
 class Group:
     def __init__(self, name: str, solves: pd.DataFrame, wrong: set[str]) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from compare.analysis import findings, pairs, ranking
 from compare.analysis.findings import some
-from compare.analysis.groups import Group
+from compare.analysis.groups import COLUMNS, Group
 from compare.analysis.solves import contents, side_by_side, solves_of
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
@@ -39,7 +39,7 @@ class Study:
     def groups(self) -> list[Group]:
         """By set, and within a set in the order of its kinds."""
         kinds = list(self.puzzles["kind"].unique())
-        parts = {key: solves for key, solves in self.solves.groupby(["set", "kind"])}  # noqa: C416
+        parts = dict(iter(self.solves[COLUMNS].groupby(["set", "kind"])))
         sets = Counter(name for name, _ in parts)
         return [
             Group(f"{name}: {kind}" if sets[name] > 1 else str(name), solves, set(self.wrong))

@@ -28,8 +28,8 @@ from compare.report.styles import (
 from compare.report.tables import rows_of
 from compare.text import duration, plural
 
-MAX_POINTS = 1000  # trials in a scatter
-MAX_GUESS_POINTS = 1000  # of all solvers; thousands of markers take a second to draw
+MAX_POINTS = 800  # trials in a scatter
+MAX_GUESS_POINTS = 600  # of all solvers; thousands of markers take a second to draw
 _MEAN = "time (geometric mean)"
 _MARKS = (
     "Answers and timeouts, with a 95% interval where there are five puzzles or more. "

@@ -51,8 +51,10 @@ class Standings(NamedTuple):
 
 
 def rows_of(table: pd.DataFrame) -> list[Any]:
-    columns = [table[name].to_numpy(object, na_value=float("nan")).tolist() for name in table]
-    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
+    """Plain values by column name, with NaN for any that is missing."""
+    names = table.columns.tolist()
+    columns = [table[name].to_numpy(object, na_value=float("nan")).tolist() for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def times(ratio: float) -> str:
