@@ -17,8 +17,8 @@ import compare
 from compare.engine import registry
 from compare.engine.dispatch import Here, execute
 from compare.engine.lane import Lanes, Setup
+from compare.engine.launch import Launch
 from compare.engine.plan import Plan
-from compare.engine.process import ENVIRONMENT
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
 from compare.puzzles.entry import Entry
@@ -48,7 +48,7 @@ def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
     command = [sys.executable, str(HERE / "bare.py"), registry.adapter(name).target]
     with (
         contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes,
-        Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=os.environ | ENVIRONMENT) as loop,
+        Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=Launch().environment()) as loop,
     ):
         lanes.start(puzzles[0].board)
         process = lanes.idle[0].workers[name].process

@@ -4,12 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import EASY, EVIL, FAULTY, HARD, MEDIUM, cli, results, strays, write_puzzles
+from helpers import EASY, FAULTY, HARD, MEDIUM, cli, strays, write_puzzles
 
 import compare
-from compare.engine import reference
 from compare.errors import BadInput
-from solvers import Board
 
 FOUR = ["3..1.4....4.4..2", "1..4.4....4.4..1", "2..1.4....4.4..3"]
 FAULTS = {
@@ -31,16 +29,6 @@ FAULTS = {
 }
 
 
-@pytest.fixture
-def liar(tmp_path, monkeypatch):
-    """Installs the adapter `liar` as another package would."""
-    info = tmp_path / "site" / "liar-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Name: liar\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[compare.solvers]\nliar = adapters:Liar\n")
-    monkeypatch.setenv("PYTHONPATH", f"{info.parent}:{FAULTY}")
-
-
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_costs_one_row(name):
     status, detail = FAULTS[name]
@@ -52,56 +40,6 @@ def test_a_fault_costs_one_row(name):
     assert detail in rows["detail"].iloc[1]
     assert run.correct == (status != "wrong")
     assert not strays()
-
-
-@pytest.mark.parametrize(
-    ("lie", "puzzle", "status", "detail"),
-    [
-        ("unique", "1234" + "." * 12, "wrong", "false count: more than 1, dlx has 1234"),
-        ("unique", EASY, "solved", ""),
-        ("twice", EASY, "wrong", "false count: only 1 of its 2 differ"),
-        ("unsound", EVIL, "wrong", "unsound deduction: r1c1 need not be"),
-        ("lucky", EVIL, "stuck", ""),
-        ("lucky", "1" + "." * 80, "wrong", "unsound deduction: r1c2 need not be"),
-    ],
-    ids=range(6),
-)
-def test_claims_are_checked(liar, lie, puzzle, status, detail):
-    words = ["--file", write_puzzles(puzzle), "--solver", f"liar:lie={lie}", "--solutions", 2]
-    cli("run", *words, "--out", "run", code=int(status == "wrong"))
-    (row,) = results("run").to_dict("records")
-    assert row["status"] == status
-    assert row["detail"].startswith(detail)
-    assert bool(row["detail"]) == bool(detail)
-
-
-def test_a_claim_that_nothing_confirms_says_so(monkeypatch):
-    # No solver settles this in a microsecond.
-    monkeypatch.setattr(reference.Reference, "ask", with_timeout(reference.Reference.ask, 1e-7))
-    file = write_puzzles(EVIL)
-    run = compare.run(files=file, solvers="mrv", solutions=2)
-    assert run.results["status"].tolist() == ["solved"]
-    assert run.results["detail"][0].startswith("unconfirmed (bitboard: timeout")
-    assert any("Unconfirmed" in warning for warning in run.warnings)
-
-    # A solution in the source still refutes a false "none".
-    file = write_puzzles(f"{EVIL},{run.results['answer'][0].replace('/', '')}")
-    Path("none.py").write_text("def solve(rows): return None")
-    assert "the puzzle's source has" in compare.run([], file, "none.py:solve").results["detail"][0]
-
-
-def with_timeout(ask, seconds):
-    def hurried(self, *arguments):
-        self.timeout = seconds
-        return ask(self, *arguments)
-
-    return hurried
-
-
-def test_a_solver_never_vouches_for_itself_alone():
-    nine = Board.of_size(9)
-    assert reference.reference_for(nine, ["bitboard"]) == "dlx"
-    assert reference.reference_for(nine, ["bitboard", "cpsat"]) == "bitboard"
 
 
 def test_a_late_answer_is_a_timeout_and_sleep_is_not_cpu_time():

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import shutil
 import socket
 import tempfile
@@ -39,7 +40,7 @@ class Cluster:
         except ImportError:
             raise CannotRun("--cluster needs Dask: pip install distributed") from None
         self.say, self.run_id = say, uuid.uuid4().hex
-        self.parcel = (self.run_id, setup, _files_to_send(setup))
+        self.shipment = (self.run_id, setup, _files_to_send(setup))
         self.threads, self.looked, self.checked = -1, 0.0, set[str]()
         self.exits = contextlib.ExitStack()
         for log in map(logging.getLogger, DASK_LOGS):
@@ -48,6 +49,7 @@ class Cluster:
         try:
             where: Any = address
             if address == "local":
+                self.exits.callback(_restore_environment, dict(os.environ))
                 where = distributed.LocalCluster(
                     n_workers=jobs,
                     threads_per_worker=1,
@@ -61,7 +63,7 @@ class Cluster:
                 self.exits.enter_context(where)
             else:
                 with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has a loop
-                    thread.submit(asyncio.run, _knock(address)).result()
+                    thread.submit(asyncio.run, _try_connecting(address)).result()
             self.client: Any = distributed.Client(where, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             self.exits.close()
@@ -103,7 +105,7 @@ class Cluster:
     def submit(self, jobs: list[Job]) -> Pending:
         try:
             key = f"compare-{uuid.uuid4().hex}"
-            pending: Pending = self.client.submit(_Batch(self.parcel, jobs), key=key)
+            pending: Pending = self.client.submit(_Batch(self.shipment, jobs), key=key)
         except Exception as error:
             raise CannotRun(f"lost the Dask scheduler: {error}") from None
         return pending
@@ -127,7 +129,14 @@ class Cluster:
             self.exits.close()
 
 
-async def _knock(address: str) -> None:
+def _restore_environment(before: dict[str, str]) -> None:
+    """Dask tunes its workers by changing our own variables, which a later run would inherit."""
+    for name in os.environ.keys() - before.keys():
+        del os.environ[name]
+    os.environ.update(before)
+
+
+async def _try_connecting(address: str) -> None:
     """Fail before there is a Client: one with wrong TLS settings hangs the program's exit."""
     from distributed.comm.core import connect
     from distributed.security import Security
@@ -145,7 +154,8 @@ def _files_to_send(setup: Setup) -> Files:
     """A function's files, and those that a command names by a relative path."""
     files = {}
     for spec in setup.specs:
-        for name in setup.facts[spec.label].files if spec.folder else []:
+        facts = setup.known[spec.label].facts
+        for name in facts.files if spec.folder and facts else []:
             if spec.recipe.kind == "function" or not Path(name).is_absolute():
                 path = Path(spec.folder, name)
                 if path.stat().st_size > MAX_SHIPPED:
@@ -159,28 +169,28 @@ def _files_to_send(setup: Setup) -> Files:
 # What follows runs in the Dask workers.
 
 
-class _Guest:
+class _HostedRun:
     """One run's lanes and files on this host."""
 
     def __init__(self, run_id: str, setup: Setup, files: Files) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="compare-"))
         for name, content in files.items():
-            copy = self.moved(name)
+            copy = self.local_path(name)
             copy.write_bytes(content)
             copy.chmod(0o700)
-        self.lanes = Lanes(replace(setup, specs=[self.rehomed(spec) for spec in setup.specs]))
+        self.lanes = Lanes(replace(setup, specs=[self.on_this_host(spec) for spec in setup.specs]))
         self.heard = time.monotonic()
         threading.Thread(target=self.watch, args=[run_id], daemon=True).start()
 
-    def moved(self, path: str) -> Path:
+    def local_path(self, path: str) -> Path:
         copy = self.root / path.lstrip("/")
         copy.parent.mkdir(parents=True, exist_ok=True)
         return copy
 
-    def rehomed(self, spec: Spec) -> Spec:
+    def on_this_host(self, spec: Spec) -> Spec:
         if not spec.folder:
             return spec
-        folder, recipe = self.moved(spec.folder), spec.recipe
+        folder, recipe = self.local_path(spec.folder), spec.recipe
         folder.mkdir(exist_ok=True)
         if recipe.kind == "function" and recipe.target.startswith("/"):
             recipe = recipe._replace(target=f"{self.root}{recipe.target}")
@@ -192,32 +202,32 @@ class _Guest:
                 _end(run_id)
 
 
-_guests: dict[str, _Guest] = {}
+_hosted: dict[str, _HostedRun] = {}
 _lock = threading.Lock()
 
 
 class _Batch:
     """A task as one object, so that Dask does not search its thousands of jobs for futures."""
 
-    def __init__(self, parcel: tuple[str, Setup, Files], jobs: list[Job]) -> None:
-        self.parcel, self.jobs = parcel, jobs
+    def __init__(self, shipment: tuple[str, Setup, Files], jobs: list[Job]) -> None:
+        self.shipment, self.jobs = shipment, jobs
 
     def __call__(self) -> Outcome:
-        run_id = self.parcel[0]
+        run_id = self.shipment[0]
         with _lock:
-            guest = _guests[run_id] = _guests.get(run_id) or _Guest(*self.parcel)
+            hosted = _hosted[run_id] = _hosted.get(run_id) or _HostedRun(*self.shipment)
         try:
-            return guest.lanes.run(self.jobs)
+            return hosted.lanes.run(self.jobs)
         except CompareError as error:
             raise CannotRun(f"on {socket.gethostname()}: {error}") from None
 
 
 def _renew(run_id: str) -> None:
-    if guest := _guests.get(run_id):
-        guest.heard = time.monotonic()
+    if hosted := _hosted.get(run_id):
+        hosted.heard = time.monotonic()
 
 
 def _end(run_id: str) -> None:
-    if guest := _guests.pop(run_id, None):
-        guest.lanes.close()
-        shutil.rmtree(guest.root, ignore_errors=True)
+    if hosted := _hosted.pop(run_id, None):
+        hosted.lanes.close()
+        shutil.rmtree(hosted.root, ignore_errors=True)

@@ -2,22 +2,24 @@
 
 import socket
 import threading
-import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from compare.engine import machine
 from compare.engine.facts import Facts
 from compare.engine.judge import Judge
-from compare.engine.plan import Job
+from compare.engine.launch import Launch
+from compare.engine.plan import HEAT, Job
 from compare.engine.reference import Reference
 from compare.engine.rows import Row
-from compare.engine.settings import Settings
+from compare.engine.settings import MAX_SOLVES, Settings
 from compare.engine.specs import Spec
-from compare.engine.worker import Stopped, Worker
+from compare.engine.worker import Known, Say, Stopped, Worker
 from compare.puzzles.entry import Entry
 from solvers import Board
 
@@ -30,7 +32,17 @@ class Setup:
 
     specs: Sequence[Spec]
     settings: Settings
-    facts: dict[str, Facts] = field(default_factory=dict)  # by label, once it has been loaded
+    # Every pass has fresh processes. So many passes in a row are a round, and share the loading
+    # of each solver: theirs are copies of a worker that has seen no puzzle. 0 is all passes.
+    passes_per_round: int = 1
+    launch: Launch = field(default_factory=Launch)
+    launches: dict[str, Launch] = field(default_factory=dict)  # by label, where it differs
+    known: dict[str, Known] = field(default_factory=partial(defaultdict, Known))  # by label
+
+
+def round_of(repeat: Any, passes_per_round: int) -> Any:
+    """The round, from 0, of a pass or of a column of them."""
+    return (repeat - 1) // (passes_per_round or MAX_SOLVES)
 
 
 class Outcome(NamedTuple):
@@ -39,43 +51,74 @@ class Outcome(NamedTuple):
 
 
 class Lane:
-    def __init__(self, setup: Setup, stop: threading.Event | None = None) -> None:
-        self.settings = settings = setup.settings
+    def __init__(
+        self, setup: Setup, stop: threading.Event | None = None, say: Say = lambda text: None
+    ) -> None:
+        self.setup, self.settings = setup, setup.settings
         self.stop = stop = stop or threading.Event()
         self.workers = {
-            spec.label: Worker(spec, settings.memory, stop, setup.facts.get(spec.label))
+            spec.label: Worker(
+                spec,
+                self.settings.memory,
+                stop,
+                setup.known[spec.label],
+                setup.launches.get(spec.label, setup.launch),
+                say,
+            )
             for spec in setup.specs
         }
-        self.reference = Reference(settings, stop)
-        self.adapters = {spec.label: spec.name for spec in setup.specs}
+        self.reference = Reference(self.settings, stop)
         self.host = socket.gethostname()
+        self.repeat = 1  # the pass that the workers are in
+        self.next_order: list[str] = []
 
-    def start(self, board: Board) -> dict[str, Facts]:
-        """Load and warm up every solver now, so that one that will not load stops all at once."""
+    def start(self, board: Board | None, most: int | None = None) -> dict[str, Facts]:
+        """Load and warm up the solvers now, so that one that will not load stops all at once."""
 
-        def start(worker: Worker) -> Facts:
-            began = time.monotonic()
+        def start(place: int, worker: Worker) -> None:
             worker.prepare({board}, self.settings.timeout)
-            assert worker.facts is not None
-            worker.facts.startup_s = time.monotonic() - began
-            return worker.facts
+            if place >= HEAT:
+                worker.close()
 
+        workers = list(self.workers.values())[:most]
         with ThreadPoolExecutor(machine.cores()) as pool:
             try:
-                return dict(zip(self.workers, pool.map(start, self.workers.values()), strict=True))
+                list(pool.map(start, range(len(workers)), workers))
             except BaseException:
                 self.stop.set()
                 raise
+        return {worker.spec.label: worker.facts for worker in workers if worker.facts}
+
+    def begin_pass(self, repeat: int) -> None:
+        """Nothing that a solver remembers may outlast a pass."""
+        if repeat != self.repeat:
+            rounds = {round_of(n, self.setup.passes_per_round) for n in (repeat, self.repeat)}
+            for worker in self.workers.values():
+                worker.forget() if len(rounds) == 1 else worker.close()
+            self.repeat = repeat
+
+    def turns(self, first: Job) -> list[str]:
+        """A seeded order, and next time its reverse: the second at a puzzle finds warmer caches."""
+        if order := self.next_order:
+            self.next_order = []
+        else:
+            rng = Random(f"{self.settings.seed} {first.repeat} {first.entry.index}")
+            order = rng.sample(list(self.workers), len(self.workers))
+            self.next_order = order[::-1]
+        return order
 
     def run(self, jobs: list[Job]) -> Outcome:
         """Give each solver its turn at a batch, and judge the puzzles that all have finished."""
         settings, first = self.settings, jobs[0]
+        self.begin_pass(first.repeat)
+        end = _leading(jobs, lambda job: job.repeat == first.repeat)
+        if len(self.workers) > HEAT:
+            end = _leading(jobs[:end], lambda job: job.solvers == first.solvers)
+            self.make_room(first.solvers)
         for job in jobs:
             if job.host != self.host:  # times from two hosts would not make a fair pair
                 job.replies, job.host = {}, self.host
-        rng = Random(f"{settings.seed} {first.repeat} {first.entry.puzzle}")
-        end = len(jobs)
-        for label in rng.sample(list(self.workers), len(self.workers)):
+        for label in self.turns(first):
             wanted = [
                 place
                 for place, job in enumerate(jobs[:end])
@@ -84,13 +127,20 @@ class Lane:
             if wanted:
                 puzzles = [jobs[place].entry.puzzle for place in wanted]
                 worker = self.workers[label]
+                worker.copies = self.setup.passes_per_round != 1 and settings.repeat > 1
                 replies = worker.solve(puzzles, settings.solutions, settings.timeout, TURN_S)
                 for place, reply in zip(wanted, replies, strict=False):
                     jobs[place].replies[label] = reply
                 if len(replies) < len(wanted):
                     end = wanted[len(replies)]
-        judge = Judge(settings.solutions, self.reference, self.adapters)
+        judge = Judge(settings.solutions, self.reference, self.workers)
         return Outcome(judge.rows(jobs[:end]), jobs[end:])
+
+    def make_room(self, labels: Sequence[str]) -> None:
+        """End workers of other heats, as far as these need their places."""
+        others = [w for label, w in self.workers.items() if w.process and label not in labels]
+        for worker in others[max(0, HEAT - len(labels)) :]:
+            worker.close()
 
     def solve(self, entry: Entry) -> list[Row]:
         """One puzzle, by every solver."""
@@ -102,24 +152,27 @@ class Lane:
         self.reference.close()
 
 
+def _leading(jobs: list[Job], alike: Callable[[Job], bool]) -> int:
+    return next((place for place, job in enumerate(jobs) if not alike(job)), len(jobs))
+
+
 class Lanes:
     """The lanes of one run on one host. Each batch takes an idle one, or makes one."""
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup, self.stop = setup, threading.Event()
+    def __init__(self, setup: Setup, say: Say = lambda text: None) -> None:
+        self.setup, self.say, self.stop = setup, say, threading.Event()
         self.idle: list[Lane] = []
         self.lock = threading.Lock()
 
-    def start(self, board: Board) -> dict[str, Facts]:
-        self.idle.append(lane := Lane(self.setup, self.stop))
-        self.setup.facts = lane.start(board)
-        return self.setup.facts
+    def start(self, board: Board | None) -> dict[str, Facts]:
+        self.idle.append(lane := Lane(self.setup, self.stop, self.say))
+        return lane.start(board)
 
     def run(self, jobs: list[Job]) -> Outcome:
         with self.lock:
             if self.stop.is_set():
                 raise Stopped
-            lane = self.idle.pop() if self.idle else Lane(self.setup, self.stop)
+            lane = self.idle.pop() if self.idle else Lane(self.setup, self.stop, self.say)
         try:
             return lane.run(jobs)
         finally:

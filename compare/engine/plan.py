@@ -1,8 +1,8 @@
 """The solves of a run, handed out in a seeded order and in batches of a useful size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, islice
+from itertools import compress, islice, product
 from random import Random
 
 import numpy as np
@@ -15,6 +15,8 @@ from solvers.worker.wire import Reply
 
 BATCH_S = 0.25  # long enough to hide the dispatch, short enough to share the machine's drift
 MAX_BATCH = 2000
+HEAT = 12  # the most solvers that take turns, and so the most workers that a lane keeps alive
+HEAT_PUZZLES = 25  # at least, before the next heat's workers are loaded
 
 
 @dataclass(slots=True)
@@ -41,13 +43,20 @@ class Plan:
         labels: Sequence[str],
         settings: Settings,
         done: NDArray[np.bool_] | None = None,  # by repeat, entry and solver
+        *,
+        only: int | None = None,  # one repeat, counted from 1, in place of all
+        batch_s: float = BATCH_S,
     ) -> None:
         self.total = count_solves(len(entries), len(labels), settings)
         self.missing = self.total - (0 if done is None else int(done.sum()))
-        self.left = len(entries) * settings.repeat if done is None else int((~done).any(2).sum())
-        self.jobs = _jobs(entries, labels, settings, done)
-        self.size, self.most = 1, max(1, min(MAX_BATCH, 100_000 // settings.solutions))
-        self.job_s = 0.0
+        repeats = range(1, settings.repeat + 1) if only is None else [only]
+        heats = np.array_split(np.arange(len(labels)), -(-len(labels) // HEAT))
+        self.left = len(entries) * len(repeats) * len(heats)
+        if done is not None:
+            self.left = sum(int((~done[:, :, heat]).any(2).sum()) for heat in heats)
+        self.jobs = _jobs(entries, labels, heats, settings.seed, repeats, done)
+        self.most = max(1, min(MAX_BATCH, 100_000 // settings.solutions, len(entries)))
+        self.size, self.job_s, self.batch_s = 1, 0.0, batch_s
 
     def take(self, lanes: int) -> list[Job]:
         """The next batch. Near the end they get smaller, so that all lanes finish together."""
@@ -60,19 +69,29 @@ class Plan:
         """So many jobs took so long."""
         latest = seconds / jobs + 1e-5
         self.job_s = (self.job_s + latest) / 2 if self.job_s else latest
-        self.size = max(1, min(int(BATCH_S / self.job_s), 4 * self.size, self.most))
+        self.size = max(1, min(int(self.batch_s / self.job_s), 4 * self.size, self.most))
 
 
 def _jobs(
     entries: Sequence[Entry],
     labels: Sequence[str],
-    settings: Settings,
+    heats: list[NDArray[np.intp]],
+    seed: int,
+    repeats: Iterable[int],
     done: NDArray[np.bool_] | None,
 ) -> Iterator[Job]:
-    rng = np.random.default_rng(Random(settings.seed).getrandbits(64))
-    # A pass over all puzzles for each repeat, so that a puzzle's repeats lie far apart in time.
-    for repeat in range(settings.repeat):
-        for place in rng.permutation(len(entries)):
-            wanted = labels if done is None else list(compress(labels, ~done[repeat, place]))
-            if wanted:
-                yield Job(entries[place], repeat + 1, wanted)
+    """A pass over all puzzles for each repeat. Heats alternate within it, some puzzles at a time,
+    so that a change in the machine's speed reaches them all.
+    """
+    step = max(HEAT_PUZZLES, len(entries) // 8)
+    groups = [(heat, [labels[solver] for solver in heat]) for heat in heats]
+    for repeat in repeats:
+        rng = np.random.default_rng(Random(f"{seed} {repeat}").getrandbits(64))
+        order = rng.permutation(len(entries))
+        for start, (heat, names) in product(range(0, len(order), step), groups):
+            for place in order[start : start + step]:
+                wanted = (
+                    names if done is None else list(compress(names, ~done[repeat - 1, place, heat]))
+                )
+                if wanted:
+                    yield Job(entries[place], repeat, wanted)

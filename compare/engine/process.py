@@ -4,49 +4,64 @@ import contextlib
 import fcntl
 import os
 import select
+import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 import solvers
+from compare.engine.launch import Launch
 from solvers.programs import ending
-from solvers.worker import usage
+from solvers.worker.family import Family
 from solvers.worker.wire import pack, unpack
 
 # Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
-# neither hides the library of a pinned environment.
+# neither hides the library of a pinned environment. A checkout takes the place of its work tree,
+# for our own adapters too, but the worker around them is always this one.
 BOOT = """
-import sys
-ours, theirs, requests, replies = sys.argv[1:]
+import os, sys
+ours, theirs, work_tree, checkout, requests, replies = sys.argv[1:]
 sys.path.insert(0, ours)
 import solvers
 del sys.path[0]
 sys.path += filter(None, [theirs])
 from solvers.worker.guardian import main
+for path in (sys.path, solvers.__path__) if checkout else ():
+    for place, folder in enumerate(path):
+        inside = os.path.relpath(os.path.realpath(folder), work_tree)
+        if not inside.startswith("..") and os.path.isdir(os.path.join(checkout, inside)):
+            path[place] = os.path.normpath(os.path.join(checkout, inside))
 main(int(requests), int(replies))
 """
 ROOT = str(Path(solvers.__file__).parents[1])
-# Idle BLAS threads would count as CPU time, and a random hash seed would change a search.
-ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+
+
+class Usage(NamedTuple):
+    """Of a worker and all that it has started."""
+
+    resident: int  # bytes; a page counts once for each process that shares it
+    largest: int  # the resident bytes of one process
+    cpu_s: float
 
 
 class Process:
-    def __init__(self, python: str, adapter_root: str, folder: str) -> None:
+    def __init__(self, python: str, adapter_root: str, folder: str, launch: Launch) -> None:
         theirs_in, self.requests = os.pipe()
         self.replies, theirs_out = os.pipe()
         root = "" if adapter_root == ROOT else adapter_root
+        arguments = [ROOT, root, launch.work_tree, launch.checkout, theirs_in, theirs_out]
         try:
             self.guardian = subprocess.Popen(
-                [python, "-P", "-c", BOOT, ROOT, root, str(theirs_in), str(theirs_out)],
+                [python, "-P", "-c", BOOT, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 pass_fds=(theirs_in, theirs_out),
                 cwd=folder or None,
-                env=ENVIRONMENT | dict(os.environ),
+                env=launch.environment(),
                 start_new_session=True,  # Ctrl-C is for the engine, which then stops the workers
             )
         finally:
@@ -61,6 +76,8 @@ class Process:
         self.poller = select.poll()
         self.poller.register(self.replies, select.POLLIN)
         self.poller.register(self.stderr, select.POLLIN)
+        self.family = Family(self.guardian.pid)
+        self.paused: list[psutil.Process] = []
         self.known: dict[int, psutil.Process] = {}
         self.unsent, self.unread, self.last_words = b"", bytearray(), b""
 
@@ -98,20 +115,44 @@ class Process:
         with contextlib.suppress(psutil.Error):
             if sys.platform != "linux":
                 return psutil.Process(self.guardian.pid).children(recursive=True)
-            for pid in usage.descendants(self.guardian.pid):  # psutil would read all of /proc
+            for pid in self.family.members():  # psutil would read every process each time
                 with contextlib.suppress(psutil.Error):
                     members.append(self.known.get(pid) or psutil.Process(pid))
         self.known = {member.pid: member for member in members}
         return members
 
-    def usage(self) -> tuple[int, float]:
-        """The resident bytes and the CPU seconds of the whole tree."""
-        memory, cpu = 0, 0.0
+    def usage(self) -> Usage:
+        resident, cpu = [0], 0.0
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
-                memory += member.memory_info().rss
+                resident.append(member.memory_info().rss)
                 cpu += sum(member.cpu_times()[:4])
-        return memory, cpu
+        return Usage(sum(resident), max(resident), cpu)
+
+    def memory(self) -> int:
+        """The bytes that the tree really holds, with shared pages divided among their holders.
+        Finding that out is slow.
+        """
+        total = 0
+        for member in self.tree():
+            with contextlib.suppress(psutil.Error):
+                held = member.memory_full_info()
+                total += getattr(held, "pss", held.uss)
+        return total
+
+    def pause(self) -> None:
+        self.paused = self.tree()
+        _signal(self.paused, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        _signal(self.paused, signal.SIGCONT)
+        self.paused = []
+
+    def pin(self, cores: set[int]) -> None:
+        for member in self.tree():
+            with contextlib.suppress(psutil.Error, OSError):
+                for thread in member.threads():
+                    os.sched_setaffinity(thread.id, cores)
 
     def end(self) -> str:
         """Kill the tree, if it is not dead already, and say how the worker ended."""
@@ -120,13 +161,18 @@ class Process:
         try:
             self.guardian.wait(1)
         except subprocess.TimeoutExpired:  # the guardian itself has been stopped
-            for member in self.tree():
-                with contextlib.suppress(psutil.Error):
-                    member.kill()
+            _signal(self.tree(), signal.SIGKILL)
             self.guardian.kill()
             self.guardian.wait()
+        _signal(self.tree(), signal.SIGKILL)  # there are none, unless the guardian was killed
         self.guardian.stderr.close()
         os.close(self.requests)
         os.close(self.replies)
         said = self.last_words.decode(errors="replace").strip().splitlines()
         return ending(self.guardian.returncode) + (f"; it said: {said[-1]}" if said else "")
+
+
+def _signal(processes: list[psutil.Process], number: int) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.send_signal(number)

@@ -3,95 +3,198 @@
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from compare.engine import registry
 from compare.engine.environments import python_for
 from compare.engine.facts import Facts
-from compare.engine.process import Process
+from compare.engine.launch import Launch
+from compare.engine.process import Process, Usage
 from compare.engine.specs import Spec
-from compare.errors import CannotRun
-from solvers import Board, Puzzle
-from solvers.worker.wire import Reply
+from compare.errors import BadInput, CannotRun
+from solvers import Board, Problem
+from solvers.worker.warm_up import easy_puzzle as easy_puzzle
+from solvers.worker.warm_up import practice_board, warm_up_problems
+from solvers.worker.wire import COPY, OFF_THE_CLOCK, Reply, pack_problem
 
-LOAD_S = 300  # for imports and compilation
-WARM_UP_S = 5  # at least, since a user's solver may compile on its first call
+LOAD_S = 300  # for an installed adapter's imports and compilation
+USER_LOAD_S = 60  # for a user's own code
+WARM_UP_S = 20  # at least, since a user's solver may compile on its first call
+SILENT_S = 5  # after so long, the user is told what is being waited for
+OFF_THE_CLOCK_S = 120  # for reading a large model, or a million solutions
 GRACE_S = 0.1  # for the worker's own work between solves; a late answer is a timeout all the same
 WATCH_S = 0.02  # between two looks at the memory
+
+Say = Callable[[str], None]
 
 
 class Stopped(Exception):
     """The run is being shut down."""
 
 
+class WouldNotLoad(CannotRun):
+    def __init__(self, label: str, reason: str) -> None:
+        super().__init__(label, reason)
+        self.label, self.reason = label, reason
+
+    def __str__(self) -> str:
+        return f"{self.label} would not load: {self.reason}"
+
+
+@dataclass
+class Known:
+    """What the lanes of a run have learned of one solver."""
+
+    facts: Facts | None = None  # once it has them, any solver but that very one is refused
+    failure: str = ""  # why it would not load, if it may fail
+    cannot_warm: dict[Board | None, str] = field(default_factory=dict)  # and what happened
+    said: set[str] = field(default_factory=set)
+
+
 class Worker:
     def __init__(
-        self, spec: Spec, memory: int, stop: threading.Event, facts: Facts | None = None
+        self,
+        spec: Spec,
+        memory: int,
+        stop: threading.Event,
+        known: Known | None = None,
+        launch: Launch | None = None,
+        say: Say = lambda text: None,
     ) -> None:
-        """With `facts`, any solver but that very one is refused."""
-        self.spec, self.memory, self.stop, self.facts = spec, memory, stop, facts
+        self.spec, self.memory, self.stop, self.say = spec, memory, stop, say
+        self.known, self.launch = known or Known(), launch or Launch()
         self.process: Process | None = None
-        self.resting = 0  # bytes that the loaded solver holds
-        self.warmed: set[Board] = set()
-        self.cannot_warm: set[Board] = set()
+        self.resting, self.resting_memory = Usage(0, 0, 0), 0  # of the loaded solver
+        self.warmed: set[Board | None] = set()
+        self.company = False  # it keeps threads or processes of its own
+        self.copies = False  # puzzles go to a copy, so that the next pass need not load it again
+        self.copied = self.used = False
+        self.cores: set[int] | None = None  # that it is to run on
+        self.pinned: set[int] | None = None
 
-    def start(self) -> Facts:
+    @property
+    def facts(self) -> Facts | None:
+        return self.known.facts
+
+    def start(self) -> None:
         self.close()
         spec, began = self.spec, time.monotonic()
         root = registry.adapter(spec.name).root if spec.name else ""
         try:
-            self.process = process = Process(python_for(spec), root, spec.folder)
+            self.process = process = Process(python_for(spec), root, spec.folder, self.launch)
         except OSError as error:
-            raise CannotRun(f"{spec.label} would not start: {error}") from None
+            raise WouldNotLoad(spec.label, str(error)) from None
         process.send(tuple(spec.recipe))
-        try:
-            while not (messages := process.receive(WATCH_S)):
-                self.heed_stop()
-                if time.monotonic() > began + LOAD_S:
-                    raise CannotRun(f"{spec.label} would not load within {LOAD_S} s")
-        except EOFError:
-            raise CannotRun(f"{spec.label} would not load: it {self.close()}") from None
-        outcome, said = messages[0]
+        outcome, said, *error_type = self.wait_for("loading", LOAD_S if spec.name else USER_LOAD_S)
+        if error_type == ["BadOption"]:
+            raise BadInput(f"--solver {spec.text}: {said}")
         if outcome != "ready":
-            raise CannotRun(f"{spec.label} would not load: {said}")
+            raise WouldNotLoad(spec.label, said)
         facts = Facts(**said, startup_s=time.monotonic() - began)
         if self.facts and (change := facts.change_from(self.facts)):
             raise CannotRun(f"{spec.label} is not the solver that this run began with: {change}")
-        self.facts, self.resting, self.warmed = facts, process.usage()[0], set()
-        return facts
+        self.known.facts = self.facts or facts
+        self.rest()
 
-    def prepare(self, boards: set[Board], timeout: float) -> None:
-        """Have a live worker that has solved easy puzzles on each board."""
-        while True:
-            if self.process is None or self.process.guardian.poll() is not None:
-                self.start()
-            if not (cold := boards - self.warmed - self.cannot_warm):
-                return
-            board = cold.pop()
-            self.exchange(warm_up_puzzles(board), 0, max(timeout, WARM_UP_S), math.inf)
-            # If that killed it, the real puzzles will show why.
-            (self.warmed if self.process else self.cannot_warm).add(board)
+    def copy(self) -> None:
+        """Go on in a fresh copy of the worker as it was before its first puzzle."""
+        assert self.process is not None
+        self.process.send(COPY)
+        self.wait_for("being copied", USER_LOAD_S)
+        self.copied = True
+        self.rest()
+
+    def rest(self) -> None:
+        assert self.process is not None
+        self.resting, self.resting_memory = self.process.usage(), self.process.memory()
+        self.warmed, self.used, self.pinned = set(), False, None
+
+    def forget(self) -> None:
+        """Before a new pass: leave nothing that has seen a puzzle."""
+        if self.process and self.copied and not self.company:
+            self.copy()
+        elif self.used:
+            self.close()
+
+    def wait_for(self, doing: str, seconds: float) -> Any:
+        assert self.process is not None
+        began = time.monotonic()
+        try:
+            while not (messages := self.process.receive(WATCH_S)):
+                self.heed_stop()
+                self.break_silence(doing, began, seconds)
+                if time.monotonic() > began + seconds:
+                    raise WouldNotLoad(self.spec.label, f"it was still {doing} after {seconds} s")
+        except EOFError:
+            raise WouldNotLoad(self.spec.label, f"it {self.close()}") from None
+        return messages[0]
+
+    def prepare(self, boards: set[Board | None], timeout: float) -> None:
+        """Have a live worker that has solved easy problems on each board, unless it may fail."""
+        try:
+            while not self.known.failure:
+                if self.process is None or self.process.guardian.poll() is not None:
+                    self.start()
+                elif cold := boards - self.warmed - self.known.cannot_warm.keys():
+                    self.warm_up(cold.pop(), max(timeout, WARM_UP_S))
+                elif self.copies and not (self.copied or self.used or self.company):
+                    self.copy()
+                else:
+                    return
+        except WouldNotLoad as error:
+            self.close()
+            if not self.spec.may_fail:
+                raise
+            self.known.failure = error.reason
+
+    def warm_up(self, board: Board | None, timeout: float) -> None:
+        began, first = time.monotonic(), "warmed" not in self.known.said
+        replies = self.exchange(warm_up_problems(board), 0, timeout, math.inf)
+        if first and self.facts:
+            self.known.said.add("warmed")
+            self.facts.startup_s += time.monotonic() - began
+        if self.process:
+            self.warmed.add(board)
+        else:
+            ended = f"its warm-up on an easy puzzle failed ({replies[-1].note if replies else '?'})"
+            self.known.cannot_warm[board] = ended
+            self.say_once(f"{self.spec.label}: {ended}; its first solves include any start-up")
 
     def solve(
-        self, puzzles: Sequence[Puzzle], limit: int, timeout: float, seconds: float = math.inf
+        self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float = math.inf
     ) -> list[Reply]:
-        """Replies to the first puzzles: at least one, and all unless `seconds` pass or it dies."""
-        boxes = {puzzle.board.box for puzzle in puzzles}
-        self.prepare({Board.of_box(box) for box in boxes}, timeout)
-        return self.exchange(puzzles, limit, timeout, seconds)
+        """Replies to the first problems: at least one, and all unless `seconds` pass or it dies."""
+        boards = set(map(practice_board, problems))
+        self.prepare(boards, timeout)
+        if self.known.failure:
+            note = f"it would not load: {self.known.failure}"
+            return [Reply("error", 0, 0, note=note)] * len(problems)
+        self.used = True
+        replies = self.exchange(problems, limit, timeout, seconds)
+        if replies[-1].failure == "timeout":
+            last = replies[-1]
+            if ended := self.known.cannot_warm.get(practice_board(problems[len(replies) - 1])):
+                replies[-1] = last._replace(note=f"{last.note}; {ended}")
+        return replies
 
     def exchange(
-        self, puzzles: Sequence[Puzzle], limit: int, timeout: float, seconds: float
+        self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float
     ) -> list[Reply]:
         process = self.process
         replies: list[Reply] = []
         assert process is not None
-        process.send((limit, seconds, [(board.box, givens) for board, givens in puzzles]))
-        room = self.resting + (self.memory << 20)
-        patience = timeout + GRACE_S + 2e-5 * limit  # many solutions take time to send
+        if self.cores != self.pinned and self.cores:
+            process.pin(self.cores)
+            self.pinned = self.cores
+        process.resume()
+        process.send((limit, seconds, list(map(pack_problem, problems))))
+        room = self.memory << 20
+        patience = usual_patience = timeout + GRACE_S
         began = heard = watched = time.monotonic()
         first_look: tuple[float, float] | None = None  # during this solve: when, and CPU so far
-        failure = ""
+        failure, most_seen = "", 0
         while not failure:
             try:
                 now, messages = time.monotonic(), process.receive(WATCH_S)
@@ -99,38 +202,61 @@ class Worker:
                 failure = "error"
                 break
             for message in messages:
-                if message is None:
-                    return replies
-                reply = Reply(*message)
-                if reply.wall_s > timeout or reply.peak_bytes > room or reply.failure == "memory":
+                if type(message) is not tuple:
+                    if type(message) is dict:
+                        self.end_turn(process, **message)
+                        return replies
+                    patience = OFF_THE_CLOCK_S if message == OFF_THE_CLOCK else usual_patience
+                    continue
+                reply, patience = Reply(*message), usual_patience
+                too_large = reply.peak_bytes > self.resting.largest + room
+                if reply.wall_s > timeout or too_large or reply.failure == "memory":
                     kind = "timeout" if reply.wall_s > timeout else "memory"
                     reply = self.cut_off(kind, timeout, reply.wall_s, reply.cpu_s / reply.wall_s)
                     if kind == "memory":  # what it still holds is not the next puzzle's doing
                         self.close()
                         return [*replies, reply]
+                if most_seen:
+                    reply, most_seen = reply._replace(peak_mb=reply.peak_mb or most_seen / 2**20), 0
                 replies.append(reply)
             self.heed_stop()
             if messages:
                 heard, first_look = time.monotonic(), None
             elif now > heard + patience:
                 failure = "timeout"
+            elif not limit:
+                self.break_silence("warming up", heard, timeout)
             # A quick solve reports its own peak, so then a rarer look will do.
             if now > watched + WATCH_S * (10 if messages else 0.5):
-                watched, (memory, cpu) = now, process.usage()
-                first_look = first_look or (now, cpu)
-                failure = "memory" if memory > room else failure
-            if messages and not failure:  # waking us for each reply would slow the worker
-                expected = (len(puzzles) - len(replies)) * (heard - began) / len(replies)
+                watched, usage = now, process.usage()
+                first_look = first_look or (now, usage.cpu_s)
+                most_seen = 0 if messages else max(most_seen, usage.largest)
+                # The quick figure counts a shared page many times, so it can only raise suspicion.
+                suspect = usage.resident > self.resting.resident + room
+                if suspect and process.memory() > self.resting_memory + room:
+                    failure = "memory"
+            if messages and replies and not failure:  # waking for each reply would slow the worker
+                expected = (len(problems) - len(replies)) * (heard - began) / len(replies)
                 process.nap(min(expected / 2, WATCH_S / 2))
 
         now, share = time.monotonic(), 1.0
         if first_look and failure != "error":
-            share = max(0.0, process.usage()[1] - first_look[1]) / (now - first_look[0])
+            share = max(0.0, process.usage().cpu_s - first_look[1]) / (now - first_look[0])
         ending = self.close()
-        if len(replies) < len(puzzles):
+        if len(replies) < len(problems):
             last = self.cut_off(failure, timeout, now - heard, share)
+            last = last._replace(peak_mb=most_seen / 2**20)
             replies.append(last._replace(note=f"it {ending}") if failure == "error" else last)
         return replies
+
+    def end_turn(
+        self, process: Process, company: bool, found: dict[str, str], counts: bool
+    ) -> None:
+        assert self.facts is not None
+        self.company, self.facts.found = company, self.facts.found | found
+        self.facts.counts = counts
+        if company:  # or whatever it left busy would slow its rivals' turns
+            process.pause()
 
     def cut_off(self, failure: str, timeout: float, wall: float, cpu_share: float) -> Reply:
         wall = min(wall, timeout)
@@ -138,22 +264,20 @@ class Worker:
         limit = f"{timeout:g} s" if failure == "timeout" else f"{self.memory} MB"
         return Reply(failure, wall, wall * cpu_share, wait, note=f"past the limit of {limit}")
 
+    def break_silence(self, doing: str, since: float, seconds: float) -> None:
+        if time.monotonic() > since + SILENT_S:
+            self.say_once(f"{self.spec.label} is still {doing}; it has up to {seconds:g} s")
+
+    def say_once(self, text: str) -> None:
+        if text not in self.known.said:
+            self.known.said.add(text)
+            self.say(text)
+
     def heed_stop(self) -> None:
         if self.stop.is_set():
             raise Stopped
 
     def close(self) -> str:
         process, self.process = self.process, None
+        self.company = self.copied = self.used = False
         return process.end() if process else ""
-
-
-def easy_puzzle(board: Board) -> Puzzle:
-    """A full grid without its 1s and the cells of a diagonal: any method solves it at once."""
-    digits = enumerate(board.plain_solution())
-    return Puzzle(board, bytes(d if d > 1 and c % (board.size + 1) else 0 for c, d in digits))
-
-
-def warm_up_puzzles(board: Board) -> list[Puzzle]:
-    """On a small board, also one that takes a guess or two, so that the search is warm as well."""
-    ambiguous = Puzzle(board, bytes(digit * (digit > 3) for digit in board.plain_solution()))
-    return [easy_puzzle(board), ambiguous] if board.size <= 9 else [easy_puzzle(board)]

@@ -13,9 +13,8 @@ from compare.engine.settings import Settings
 from compare.engine.specs import Spec
 from compare.errors import BadInput
 from compare.puzzles.selection import Source
+from compare.runs.columns import FORMAT
 from compare.runs.files import MANIFEST, write_whole
-
-FORMAT = 2
 
 
 @dataclass
@@ -27,13 +26,17 @@ class SolverRecord:
     folder: str = ""
     loaded: Facts | None = None
     commit: str = ""  # that it was taken from, in a gate or a history
+    subject: str = ""  # of that commit
+    may_fail: bool = False  # it is one of a class
     failure: str = ""  # why it would not load or build
     added: str = ""  # when --extend added it, if it is not one of the run's first solvers
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
         options = spec.defaults | spec.recipe.options
-        return SolverRecord(spec.label, spec.text, spec.recipe.kind, options, spec.folder)
+        return SolverRecord(
+            spec.label, spec.text, spec.recipe.kind, options, spec.folder, may_fail=spec.may_fail
+        )
 
     @property
     def version(self) -> str:
@@ -56,6 +59,10 @@ class Manifest:
     solvers: list[SolverRecord]
     machine: Machine
     resumed_on: list[Machine] = field(default_factory=list)
+    made_by: str = "run"  # or gate, or history
+    passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
+    threshold: float | None = None  # of a gate or a history, in percent
+    pinned: bool = False  # its solvers took turns on one core
 
     @property
     def labels(self) -> list[str]:

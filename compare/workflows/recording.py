@@ -16,12 +16,15 @@ from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resum
 from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Source
 from compare.runs import files
-from compare.runs.manifest import FORMAT, Manifest, SolverRecord, write_manifest
-from compare.runs.reader import whole_bytes
+from compare.runs.columns import FORMAT
+from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from compare.workflows.listener import Listener
 from compare.workflows.loading import Run, load_run
 from solvers import Board, __version__
+from solvers.worker.warm_up import practice_board
+
+MAX_ROUNDS = 12  # loading can take a second, so a larger --repeat shares it between passes
 
 
 def new_manifest(
@@ -47,6 +50,7 @@ def new_manifest(
         puzzles_sha256=digest_of(entries),
         solvers=[SolverRecord.of(spec) for spec in specs],
         machine=machine.Machine.this(),
+        passes_per_round=-(-settings.repeat // MAX_ROUNDS),
     )
 
 
@@ -63,7 +67,8 @@ class Recording:
     ) -> None:
         self.writer, self.manifest = writer, manifest
         self.listener, self.cluster = listener, cluster
-        self.lanes = Lanes(Setup(specs, manifest.settings))
+        setup = Setup(specs, manifest.settings, manifest.passes_per_round)
+        self.lanes = Lanes(setup, listener.warn)
         self.rows = 0  # that this process has stored
         manifest.cluster |= bool(cluster)
 
@@ -92,7 +97,7 @@ class Recording:
         try:
             try:
                 self.listener.planned(folder, self.manifest, plan.missing)
-                self.load(entries[0].puzzle.board)
+                self.load(practice_board(entries[0].puzzle))
                 self.solve(plan)
             finally:
                 self.lanes.close()
@@ -109,17 +114,23 @@ class Recording:
             advice = f"what is done is kept; to go on: {resume_command(folder)}"
             raise CannotRun(f"{error}; {advice}") from None
 
-    def load(self, board: Board) -> None:
+    def load(self, board: Board | None) -> None:
         for spec in self.lanes.setup.specs:
             python_for(spec, self.listener.warn)
-        facts = self.lanes.start(board)
-        for solver in self.manifest.solvers:
-            if loaded := facts.get(solver.label):
-                if solver.loaded and (change := loaded.change_from(solver.loaded)):
-                    raise BadInput(f"cannot resume with {solver.label}: {change}")
-                solver.loaded = solver.loaded or loaded
+        self.lanes.start(board)
+        records = {solver.label: solver for solver in self.manifest.solvers}
+        for spec in self.lanes.setup.specs:
+            solver, known = records[spec.label], self.lanes.setup.known[spec.label]
+            change = ""
+            if bool(solver.failure) != bool(known.failure) and (solver.failure or solver.loaded):
+                change = f"it would not load: {known.failure}" if known.failure else "it now loads"
+            elif solver.loaded and known.facts:
+                change = known.facts.change_since(solver.loaded, spec, self.listener.warn)
+            if change:
+                raise BadInput(f"cannot resume with {solver.label}: {change}")
+            solver.loaded, solver.failure = solver.loaded or known.facts, known.failure
         write_manifest(self.writer.folder, self.manifest)
-        self.writer.mend(whole_bytes(self.writer.path), self.manifest.format)
+        self.writer.continue_in(self.manifest.format)
 
     def solve(self, plan: Plan) -> None:
         jobs = self.manifest.jobs

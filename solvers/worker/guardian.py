@@ -5,29 +5,25 @@ is a pipe from the engine, which closes when the engine wants the worker dead, o
 """
 
 import contextlib
-import ctypes
 import os
 import resource
 import shutil
 import signal
-import sys
 import tempfile
 import threading
 import time
 
+from solvers.worker.family import Family
+from solvers.worker.forking import PR_SET_CHILD_SUBREAPER, ask_linux, end_as, fork
 from solvers.worker.serve import serve
-from solvers.worker.usage import descendants
-
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def main(requests: int, replies: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    _ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
+    ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
     scratch = tempfile.mkdtemp(prefix="compare-")
-    worker = os.fork()
+    worker = fork()
     if worker == 0:
-        _ask_linux(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.set_inheritable(requests, False)
@@ -47,27 +43,15 @@ def main(requests: int, replies: int) -> None:
     _kill(-worker)
     _kill_the_rest()
     shutil.rmtree(scratch, ignore_errors=True)
-
-    # End as the worker did, so that the engine can say how.
-    status = os.waitstatus_to_exitcode(ended[1])
-    if status < 0:
-        with contextlib.suppress(OSError):
-            signal.signal(-status, signal.SIG_DFL)
-        os.kill(os.getpid(), -status)
-    os._exit(status)
-
-
-def _ask_linux(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+    end_as(ended[1])
 
 
 def _kill_the_rest() -> None:
+    family = Family(os.getpid())
     with contextlib.suppress(ChildProcessError):  # raised once there is no child left
         while True:
-            for pid in descendants(os.getpid()):
-                _kill(pid)
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                family.signal(signal.SIGKILL)
                 time.sleep(0.001)
 
 

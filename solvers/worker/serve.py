@@ -1,15 +1,30 @@
-"""A worker's life: make the solver, then time it on each puzzle that it is sent."""
+"""A worker's life: make the solver, then time it on each problem that it is sent."""
 
 import gc
 import os
+import random
+import signal
 from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
 
 from solvers.loading import Recipe, describe, make
-from solvers.puzzle import Board, Puzzle
-from solvers.worker.bench import Bench, explain, floor
-from solvers.worker.wire import pack, unpack
+from solvers.worker.answers import explain
+from solvers.worker.bench import Bench, floor
+from solvers.worker.forking import end_as, fork
+from solvers.worker.usage import Meter
+from solvers.worker.wire import (
+    COPY,
+    OFF_THE_CLOCK,
+    ON_THE_CLOCK,
+    Packed,
+    pack,
+    unpack,
+    unpack_problem,
+)
+
+MANY_SOLUTIONS = 100  # more take a while to read and to send
+USED_UP = signal.SIGPROF  # by this a copy ends, to ask for the next
 
 
 def serve(requests: int, replies: int, scratch: str) -> None:
@@ -18,25 +33,54 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         while data:
             data = data[os.write(replies, data) :]
 
-    messages = _receive(requests)
+    def clock(running: bool) -> None:
+        send(ON_THE_CLOCK if running else OFF_THE_CLOCK)
+
+    def work(limit: int, seconds: float, batch: list[Packed]) -> None:
+        until = perf_counter() + seconds
+        for place, (key, givens) in enumerate(batch):
+            if place and perf_counter() > until:
+                break
+            if not limit:
+                send(tuple(bench.warm_up(unpack_problem(key, givens))))
+                continue
+            if large := givens is None or limit > MANY_SOLUTIONS:
+                clock(False)
+            problem = unpack_problem(key, givens)
+            send(tuple(bench.solve(problem, limit, not place, clock if large else None)))
+
+    messages, guardian, original = _receive(requests), os.getppid(), os.getpid()
     recipe = Recipe(*next(messages))
     try:
         solver = make(recipe, scratch)
         facts = describe(solver, recipe)
     except BaseException as error:
-        send(("failed", explain(error)))
+        send(("failed", explain(error), type(error).__name__))
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
-    bench = Bench(solver)
-    send(("ready", facts | {"floor_s": floor()}))
-    for limit, seconds, batch in messages:
-        until = perf_counter() + seconds
-        for place, (box, givens) in enumerate(batch):
-            if place and perf_counter() > until:
-                break
-            puzzle = Puzzle(Board.of_box(box), givens)
-            send(tuple(bench.solve(puzzle, limit, not place) if limit else bench.warm_up(puzzle)))
-        send(None)
+    bench = Bench(solver, guardian)
+    send(("ready", facts | {"floor_s": floor(guardian)}))
+    for request in messages:
+        if request == COPY:
+            _become_a_fresh_copy(original)
+            bench.meter = Meter(guardian)
+        else:
+            work(*request)
+        learned = {"found": dict(solver.found), "counts": bool(solver.counts)}
+        send({"company": bench.meter.has_company(), **learned})
+
+
+def _become_a_fresh_copy(original: int) -> None:
+    """Return in a new fork of the original worker, which has seen no puzzle of the run."""
+    if os.getpid() != original:
+        signal.signal(USED_UP, signal.SIG_DFL)
+        signal.raise_signal(USED_UP)
+    state = random.getstate()
+    while child := fork():
+        status = os.waitpid(child, 0)[1]
+        if os.waitstatus_to_exitcode(status) != -USED_UP:
+            end_as(status)
+    random.setstate(state)  # a fork would undo the solver's seed
 
 
 def _receive(requests: int) -> Iterator[Any]:

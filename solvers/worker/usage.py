@@ -6,17 +6,10 @@ import resource
 import sys
 import time
 
+from solvers.worker.family import REAPED_TICKS, THREADS, Family, read, stat
+
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
-
-
-def descendants(pid: int) -> list[int]:
-    """Every process below this one. Empty on systems without Linux's /proc."""
-    found = []
-    with contextlib.suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208 (Path is slow)
-            for child in map(int, _read(f"/proc/{pid}/task/{thread}/children").split()):
-                found += [child, *descendants(child)]
-    return found
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Meter:
@@ -24,35 +17,70 @@ class Meter:
     keeps to a few system calls unless the solver has started a process.
     """
 
-    def __init__(self) -> None:
-        self.schedstat = -1
+    def __init__(self, guardian: int) -> None:
+        self.family, self.ours = Family(guardian), {os.getpid(), os.getppid()}
+        self.schedstat = self.clear_refs = -1
         with contextlib.suppress(OSError):
             self.schedstat = os.open("/proc/self/schedstat", os.O_RDONLY)
-        self.reaped = self.children_cpu = self.queued = 0.0
-        self.sleeps = self.peak = 0
-        self.has_children = False
+        with contextlib.suppress(OSError):
+            self.clear_refs = os.open("/proc/self/clear_refs", os.O_WRONLY)
+        self.reaped = self.children_cpu = self.queued = self.threads_cpu = 0.0
+        self.sleeps = self.child_threads = 0
+        # Of the time since the reading before:
+        self.peak_bytes, self.peak_mb, self.parallel = 0, 0.0, False
         self.read(0, 0)
 
-    def read(self, wall: float, cpu: float) -> tuple[float, float, int]:
-        """For the solve just ended: CPU time with the children's, time spent asleep, and the most
-        bytes that the worker or one ended child has held, if that is a new record.
-        """
+    def read(self, wall: float, cpu: float) -> tuple[float, float]:
+        """For the solve just ended: CPU time with the children's, and time spent asleep."""
         own = resource.getrusage(resource.RUSAGE_SELF)
         ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+        threads_cpu = time.process_time() - time.thread_time()
         reaped = ended.ru_utime + ended.ru_stime
-        if self.has_children or reaped != self.reaped or _has_child():
-            total, self.has_children = _unreaped_cpu()
-            cpu += max(0.0, reaped + total - self.children_cpu)
-            self.reaped, self.children_cpu = reaped, reaped + total
+        queued = int(os.pread(self.schedstat, 99, 0).split()[1]) / 1e9 if self.schedstat >= 0 else 0
+        alone = not (self.child_threads or reaped != self.reaped or _has_child())
+        if not alone:
+            running_cpu, running_queued = self.look_at_children()
+            cpu += max(0.0, reaped + running_cpu - self.children_cpu)
+            queued += running_queued
+            self.reaped, self.children_cpu = reaped, reaped + running_cpu
 
         # Time that is neither computing nor queueing for a processor is sleep.
-        queued = int(os.pread(self.schedstat, 99, 0).split()[1]) / 1e9 if self.schedstat >= 0 else 0
         slept = own.ru_nvcsw > self.sleeps
-        wait = max(0.0, wall - cpu - (queued - self.queued)) if slept else 0.0
-        peak = max(own.ru_maxrss, ended.ru_maxrss) * (1 if sys.platform == "darwin" else 1024)
-        record = peak if peak > self.peak else 0
-        self.queued, self.sleeps, self.peak = queued, own.ru_nvcsw, peak
-        return cpu, wait, record
+        wait = max(0.0, wall - cpu - max(0.0, queued - self.queued)) if slept else 0.0
+        # On a busy machine threads get no second core, so the work of other threads counts too.
+        beside = max(cpu - wall, threads_cpu - self.threads_cpu)
+        self.parallel = beside > wall / 4 + 1e-4 or self.child_threads > 1
+        self.queued, self.sleeps, self.threads_cpu = queued, own.ru_nvcsw, threads_cpu
+
+        self.peak_bytes, self.peak_mb = max(own.ru_maxrss, ended.ru_maxrss) * _RSS_UNIT, 0.0
+        if self.clear_refs >= 0:
+            os.write(self.clear_refs, b"5")  # the high-water mark starts again
+            self.peak_mb = own.ru_maxrss / 1024 if alone else 0.0
+        return cpu, wait
+
+    def look_at_children(self) -> tuple[float, float]:
+        """The seconds that running and orphaned children have computed, and have queued."""
+        guardian = self.family.guardian
+        cpu, queued, self.child_threads = _reaped_by(stat(guardian)), 0.0, 0
+        for pid in set(self.family.members()) - self.ours:
+            with contextlib.suppress(OSError, IndexError):
+                fields = stat(pid)
+                cpu += _reaped_by(fields) + time.clock_gettime(~pid << 3 | 2)  # its CPU clock
+                self.child_threads += int(fields[THREADS])
+                queued += int(read(f"/proc/{pid}/schedstat").split()[1]) / 1e9
+        return cpu, queued
+
+    def has_company(self) -> bool:
+        """Has the solver left a thread or a process running? Without /proc it may have."""
+        try:
+            threads = os.stat("/proc/self/task").st_nlink - 2  # noqa: PTH116
+        except OSError:
+            return True
+        return threads > 1 or self.child_threads > 0 or _has_child()
+
+
+def _reaped_by(fields: list[bytes]) -> float:
+    return sum(map(int, fields[REAPED_TICKS])) * _TICK
 
 
 def _has_child() -> bool:
@@ -61,26 +89,3 @@ def _has_child() -> bool:
     except (ChildProcessError, AttributeError):  # macOS may have no waitid
         return False
     return True
-
-
-def _unreaped_cpu() -> tuple[float, bool]:
-    """CPU seconds of the running and the orphaned processes that this worker has started, and
-    whether any is running.
-    """
-    guardian, total = os.getppid(), 0.0
-    running = set(descendants(guardian)) - {os.getpid()}
-    for pid in [guardian, *running]:
-        with contextlib.suppress(OSError, IndexError):
-            fields = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
-            total += (int(fields[13]) + int(fields[14])) * _TICK  # the children it has reaped
-            if pid != guardian:
-                total += time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid does
-    return total, bool(running)
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-            return file.read()
-    except OSError:
-        return b""

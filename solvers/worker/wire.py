@@ -1,15 +1,21 @@
-"""What the engine and a worker say to each other: plain tuples, marshalled, behind a length.
+"""What the engine and a worker say to each other: plain values, marshalled, behind a length.
 
 The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Then it sends
-requests, (limit, seconds, [(box, givens), ...]), and gets a `Reply` for each puzzle as it is
-finished, then None. Once the seconds are over, the worker starts no further puzzle of the request.
-A request with limit 0 is a warm-up.
+requests, (limit, seconds, [problem, ...]), and gets a `Reply` for each problem as it is finished,
+then a dict that ends the request. Once the seconds are over, the worker starts no further problem
+of the request. A request with limit 0 is a warm-up, and `COPY` asks for a fresh copy of the worker.
 """
 
 import marshal
 from typing import Any, NamedTuple
 
-from solvers.puzzle import Grid
+from solvers import Board, Problem, Puzzle, Solution, problem_of
+
+COPY = "copy"
+# Around work of ours that can take long, such as reading a large model: the limit is the solver's.
+OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
+
+Packed = tuple[str, bytes | None]
 
 
 class Reply(NamedTuple):
@@ -20,14 +26,23 @@ class Reply(NamedTuple):
     cpu_s: float
     wait_s: float = 0.0
     yardsticks: tuple[float, float, float] = (0.0, 0.0, 0.0)  # plain, cold, warm
-    solutions: tuple[Grid, ...] = ()
+    solutions: tuple[Solution, ...] = ()
     exhausted: bool = False
-    partial: Grid | None = None
+    partial: Solution | None = None
     counters: dict[str, int] | None = None
     note: str = ""
-    peak_bytes: int = 0  # the worker's high-water mark, if this solve raised it
+    peak_bytes: int = 0  # the most that the worker or one ended child held, if it was looked at
     build_s: float = 0.0  # the part of wall_s spent stating the model; 0 if not known
     peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
+    parallel: bool = False  # it had work for more than one core
+
+
+def pack_problem(problem: Problem) -> Packed:
+    return (problem.board.key, problem.givens) if type(problem) is Puzzle else (problem.key, None)
+
+
+def unpack_problem(key: str, givens: bytes | None) -> Problem:
+    return problem_of(key) if givens is None else Puzzle(Board.of_key(key), givens)
 
 
 def pack(message: object) -> bytes:

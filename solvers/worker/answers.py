@@ -1,0 +1,78 @@
+"""Turning whatever a solver returned or raised into plain data."""
+
+import operator
+import sysconfig
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from solvers import Answer, Grid, Problem, Puzzle, Solution
+from solvers.contract import SolverFault
+
+_WRAPPERS = ("calling.py", "contract.py", "function.py", "importing.py", "loading.py", "shapes.py")
+
+
+def read_answer(
+    answer: Answer, problem: Problem
+) -> tuple[tuple[Solution, ...], bool, Solution | None, dict[str, int], str]:
+    if not isinstance(answer, Answer):
+        raise SolverFault(f"returned {answer!r:.60}, not an Answer")
+    if type(problem) is Puzzle:
+        read, length = _grid, len(problem.givens)
+    else:
+        read, length = _values, len(problem.as_model().variables)  # type: ignore[assignment]
+    return (
+        tuple([read(solution, length) for solution in answer.solutions]),
+        bool(answer.exhausted),
+        None if answer.partial is None else read(answer.partial, length),
+        {str(name): int(count) for name, count in answer.counters.items()},
+        str(answer.note),
+    )
+
+
+def _values(values: Sequence[Any], variables: int) -> Solution:
+    if len(values) != variables:
+        raise SolverFault(f"returned {len(values)} values for {variables} variables")
+    try:
+        return tuple(map(operator.index, values))
+    except TypeError:
+        return tuple([None if value is None else _whole(value) for value in values])
+
+
+def _grid(digits: Sequence[Any], cells: int) -> Grid:
+    if len(digits) != cells:
+        raise SolverFault(f"returned a grid of {len(digits)} cells, not {cells}")
+    if type(digits) is bytes:
+        return digits
+    try:
+        return bytes(list(digits))
+    except (TypeError, ValueError):
+        # A number that does not fit a byte is a wrong answer, and not an unreadable one.
+        numbers = [0 if digit is None else _whole(digit) for digit in digits]
+        return bytes(number if 0 <= number < 255 else 255 for number in numbers)
+
+
+def _whole(value: Any) -> int:
+    try:
+        return int(value) if isinstance(value, float) and value % 1 == 0 else operator.index(value)
+    except TypeError:
+        raise SolverFault(f"returned {value!r:.30} in a cell, not an int") from None
+
+
+def explain(error: BaseException) -> str:
+    """The last line of a traceback, and the last place in it that is the solver's own."""
+    if isinstance(error, SolverFault):
+        return str(error)
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg} ({Path(error.filename or '').name}:{error.lineno})"
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")[:300]
+    ours = Path(__file__).parent
+    wrappers = [str(ours.parent / name) for name in _WRAPPERS]
+    not_theirs = (str(ours), *wrappers, "<frozen")
+    standard = sysconfig.get_path("stdlib")
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        in_standard = frame.filename.startswith(standard) and "-packages" not in frame.filename
+        if not (in_standard or frame.filename.startswith(not_theirs)):
+            return f"{text} ({Path(frame.filename).name}:{frame.lineno} in {frame.name})"
+    return text

@@ -1,0 +1,55 @@
+"""Finding, on Linux, the processes that a solver has started. Elsewhere none is found."""
+
+import contextlib
+import os
+
+PARENT, SESSION, REAPED_TICKS, THREADS = 1, 3, slice(13, 15), 17  # places in `stat`
+
+
+class Family:
+    """The processes below a guardian, and those left in its session if it has been killed.
+
+    Not every kernel lists a process's children, so this reads /proc. Orphans go to the guardian,
+    so a process belongs to the family for all its life or never, and is read only once.
+    """
+
+    def __init__(self, guardian: int) -> None:
+        self.guardian, self.newest = guardian, b""
+        self.belongs: dict[int, bool] = {}
+
+    def members(self) -> list[int]:
+        """Some may have ended."""
+        newest = read("/proc/loadavg").rpartition(b" ")[2]  # the last pid that was handed out
+        if newest != self.newest:
+            self.newest = newest
+            pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]  # noqa: PTH208
+            self.belongs = {pid: self.belongs[pid] for pid in pids if pid in self.belongs}
+            for pid in pids:
+                self.is_member(pid)
+        return [pid for pid, belongs in self.belongs.items() if belongs and pid != self.guardian]
+
+    def is_member(self, pid: int) -> bool:
+        if pid not in self.belongs:
+            if not (fields := stat(pid)):
+                return False
+            in_session = int(fields[SESSION]) == self.guardian
+            self.belongs[pid] = in_session or self.is_member(int(fields[PARENT]))
+        return self.belongs[pid]
+
+    def signal(self, number: int) -> None:
+        for pid in self.members():
+            with contextlib.suppress(OSError):
+                os.kill(pid, number)
+
+
+def stat(pid: int) -> list[bytes]:
+    """The fields of /proc/PID/stat after the name; none if the process is gone."""
+    return read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+
+
+def read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (Path is slow)
+            return file.read()
+    except OSError:
+        return b""
