@@ -28,7 +28,7 @@ class Tuples(Solver):
         if isinstance(puzzle, Model):
             return deducing.solve(puzzle, self.max_size)
         units, _, peers = self.tables(puzzle.board)
-        digits, _, _, contradiction, singles, pairs, larger = self.deduce(
+        digits, contradiction, singles, pairs, larger = self.deduce(
             puzzle.givens, units, peers, self.max_size
         )
         grid = digits.tobytes()

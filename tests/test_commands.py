@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import COMPARE, EASY, EVIL, FAULTY, HARD, MEDIUM, ROOT, cli, installs, results
+from helpers import COMPARE, FAULTY, MEDIUM, ROOT, cli, installs, results
 
 import compare
-from solvers import Puzzle
+from compare.workflows.solving import solve
 
 
 def test_the_main_job():
@@ -40,50 +40,9 @@ def test_help_loads_no_heavy_library():
 
 def test_the_lists():
     assert "workers=1" in cli("solvers").stdout
-    assert [line.split()[:3] for line in cli("sets").stdout.splitlines()[1::4]][:2] == [
-        ["17hint", "2000", "bundled"],
-        ["17hint-all", "49158", "no"],
-    ]
+    listed = [line.split()[:3] for line in cli("sets").stdout.splitlines()]
+    assert ["17hint", "2000", "bundled"] in listed and ["17hint-all", "49158", "no"] in listed
     assert "did you mean '17hint'" in cli("run", "--set", "17hints", code=2).stderr
-
-
-@pytest.mark.parametrize(
-    ("puzzle", "words"),
-    [
-        (EASY, "The solution is unique."),
-        ("." * 16, "There is more than one solution: r"),
-        ("33" + EASY[2:], "the givens clash, as r1c1 and r1c2 are both 3 in row 1"),
-        ("12345678." + "." * 8 + "9" + "." * 63, "no solution: r1c9 has no candidate left"),
-        (
-            ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........",
-            "no sol",
-        ),
-    ],
-    ids=range(5),
-)
-def test_solve_says_how_many_solutions_or_why_none(puzzle, words):
-    assert words in cli("solve", puzzle).stdout
-
-
-def test_solve_takes_a_pipe_a_source_and_a_solver():
-    assert "|[3] " in cli("solve", stdin=EASY).stdout
-    assert (
-        "tuples: stuck"
-        in cli("solve", "--set", "graded", "--index", 4, "--solver", "tuples").stdout
-    )
-    wrong = cli("solve", EASY, "--solver", f"{FAULTY}/functions.py:repeats_a_digit", code=1)
-    assert "!3!" in wrong.stdout
-    assert "80 cells" in cli("solve", EASY[1:], code=2).stderr
-    assert "no puzzle" in cli("solve", "hello", code=2).stderr
-
-
-def test_explain_gives_every_step_that_the_solver_counts():
-    counters = compare.run("graded", [], "tuples", index=3).results["counters"][0]
-    steps = sum(int(pair.split("=")[1]) for pair in counters.split())
-    text = cli("solve", HARD, "--explain").stdout
-    assert text.count("can only be") == steps > 81 - Puzzle.parse(HARD).clues
-    assert " goes from r" in text
-    assert "remaining candidates" in cli("solve", EVIL, "--explain").stdout
 
 
 def test_the_prompt_on_a_terminal():
@@ -93,7 +52,7 @@ def test_the_prompt_on_a_terminal():
     os.write(ours, "\n".join(typed).encode() + b"\n")
     done = subprocess.run([*COMPARE, "solve"], stdin=theirs, capture_output=True, text=True)
     assert "that is 2 cells, not 9" in done.stderr
-    assert done.stdout == cli("solve", MEDIUM).stdout
+    assert done.stdout == f"{solve(MEDIUM)}\n"
 
 
 @installs

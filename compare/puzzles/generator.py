@@ -25,8 +25,8 @@ def board_of(size: int) -> Board:
 
 
 @cache
-def _searcher(board: Board) -> Solver:
-    return Bitboard() if board.box == "3x3" else Mrv()
+def _searcher(classic_nine: bool) -> Solver:
+    return Bitboard() if classic_nine else Mrv()
 
 
 @cache
@@ -35,10 +35,15 @@ def _deducer(level: str) -> Solver:
 
 
 def solutions(puzzle: Puzzle, limit: int) -> list[Grid]:
-    return [bytes(grid) for grid in _searcher(puzzle.board).solve(puzzle, limit).solutions]
+    solver = _searcher(puzzle.board.key == "3x3")
+    return [bytes(grid) for grid in solver.solve(puzzle, limit).solutions]
 
 
 def level_of(puzzle: Puzzle) -> str:
+    """The least with which `tuples` solves it: naked singles (easy), naked pairs (medium), any
+    tuples (hard), or not at all (evil). It is no measure for people: what they see at a glance as
+    a hidden single is a large tuple.
+    """
     return next((name for name in LEVELS[:-1] if _deducer(name).solve(puzzle, 1).solutions), "evil")
 
 
@@ -62,7 +67,7 @@ def thinned(puzzle: Puzzle, rng: Random, keep: Callable[[Puzzle], object]) -> Pu
 
 
 def graded(board: Board, level: str, rng: Random) -> Puzzle:
-    """A puzzle with one solution that needs exactly this level."""
+    """A puzzle with one solution, whose `level_of` is this one."""
     for _ in range(ATTEMPTS):
         puzzle = full_grid(board, rng)
         if level == "evil" and board.size <= 12:

@@ -41,11 +41,14 @@ def solutions(variant: Variant, limit: int) -> list[Grid]:
     return list(islice(search(variant, inf), limit))
 
 
-def proper(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
-    """A puzzle with one solution, and that solution."""
+def proper(kind: str, size: int, rng: Random, effort: float = 1) -> tuple[Variant, Grid]:
+    """A puzzle with one solution, and that solution.
+
+    `effort` is the share of its clues that are tried. With less, more stay, and it is easier.
+    """
     empty, grid = _full_grid(kind, size, rng)
     if kind in ("killer", "kenken"):
-        return _caged(empty, grid, kind, rng), grid
+        return _caged(empty, grid, kind, rng, effort), grid
     variant, pairs = replace(empty, givens=grid), empty.neighbours()
     if kind == "futoshiki":
         less = tuple((a, b) if grid[a] < grid[b] else (b, a) for a, b in pairs)
@@ -53,7 +56,7 @@ def proper(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
     elif kind == "adjacent":
         adjacent = tuple((a, b) for a, b in pairs if abs(grid[a] - grid[b]) == 1)
         variant = replace(variant, adjacent=adjacent)
-    return _thinned(variant, rng), grid
+    return _thinned(variant, rng, effort), grid
 
 
 def _full_grid(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
@@ -90,11 +93,12 @@ def _regions(size: int, rng: Random) -> tuple[int, ...]:
     return tuple(regions)
 
 
-def _thinned(variant: Variant, rng: Random) -> Variant:
+def _thinned(variant: Variant, rng: Random, effort: float) -> Variant:
     """Take away givens and signs; most givens first, so that it is signs that stay."""
     cells = rng.sample(range(variant.cells), variant.cells)
     last: list[int | tuple[int, int]] = [*cells[: variant.size], *variant.less]
-    for clue in [*cells[variant.size :], *rng.sample(last, len(last))]:
+    clues = [*cells[variant.size :], *rng.sample(last, len(last))]
+    for clue in clues[: round(effort * len(clues))]:
         if isinstance(clue, int):
             givens = variant.givens[:clue] + b"\0" + variant.givens[clue + 1 :]
             weaker = replace(variant, givens=givens)
@@ -105,7 +109,7 @@ def _thinned(variant: Variant, rng: Random) -> Variant:
     return variant
 
 
-def _caged(empty: Variant, grid: Grid, kind: str, rng: Random) -> Variant:
+def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) -> Variant:
     """Give each cell a cage of its own, and then join cages that touch."""
 
     def cages_on(cells: tuple[int, ...]) -> Iterator[Cage]:
@@ -120,7 +124,7 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random) -> Variant:
 
     cages = [cage for cell in range(empty.cells) for cage in cages_on((cell,))]
     pairs = empty.neighbours()
-    for a, b in rng.sample(pairs, len(pairs)):
+    for a, b in rng.sample(pairs, round(effort * len(pairs))):
         touching = [cage for cage in cages if a in cage.cells or b in cage.cells]
         cells = tuple(cell for cage in touching for cell in cage.cells)
         if len(touching) == 2 and len(cells) <= MAX_CAGE and (joined := list(cages_on(cells))):

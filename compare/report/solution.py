@@ -1,69 +1,132 @@
-"""One puzzle's solution, and the deductions that lead to it, for a terminal."""
+"""One problem's solution, and the deductions that lead to it, for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console
 from rich.text import Text
 
 from compare.engine.reference import Search
 from compare.engine.rows import Row
 from compare.puzzles import rules
-from compare.report.grids import draw_candidates, draw_grid
+from compare.puzzles.deductions import Candidates, Deductions, symbol
+from compare.report.grids import draw_candidates, draw_grid, legend
 from compare.text import duration, one_line, plural
-from solvers import Puzzle
-from solvers.puzzle import MAX_SIZE, SYMBOLS, format_grid
+from solvers import Problem, Solution
+from solvers.puzzle import format_grid
+
+MOST_LISTED = 30  # open variables of a model, and candidates of each
 
 
-def print_solution(
-    puzzle: Puzzle, rows: Sequence[Row], truth: Search, reference: str, console: Console
-) -> None:
-    """The grid of each solver that was asked for, or else the reference's; then what is true."""
-    grids = [row.answer for row in rows] or [truth.solutions[0] if truth.solutions else b""]
-    for place, answer in enumerate(grids):
-        grid = answer or puzzle.givens
-        faults = rules.faults(puzzle, grid, blanks_allowed=True)
-        console.print(draw_grid(puzzle, grid, {cell for fault in faults for cell in fault.cells}))
-        if answer:
-            console.print(Text(format_grid(answer)))
-        for row in rows[place : place + 1]:
-            counters = [f"{name} {count:,}" for name, count in (row.reply.counters or {}).items()]
-            facts = ", ".join([f"{row.status} after {duration(row.reply.wall_s)}", *counters])
-            console.print(Text(one_line(f"{row.solver}: {facts}. {row.detail}", 2000)))
-    console.print(Text(_truth(puzzle, truth, reference), "bold"))
+def solution_lines(problem: Problem, rows: Sequence[Row], truth: Search) -> Iterator[Text]:
+    """The answer of each solver that was asked for, or else the reference's."""
+    if not rows:
+        yield from _answer(problem, truth.solutions[0] if truth.solutions else b"")
+    for row in rows:
+        yield from _answer(problem, row.answer)
+        counters = [f"{name} {count:,}" for name, count in (row.reply.counters or {}).items()]
+        facts = ", ".join([f"{row.status} after {duration(row.reply.wall_s)}", *counters])
+        yield Text(one_line(f"{row.solver}: {facts}. {row.detail}", 2000))
 
 
-def _truth(puzzle: Puzzle, truth: Search, reference: str) -> str:
-    if truth.failure:
-        return one_line(f"How many solutions it has is not known ({truth.failure}).")
-    if len(truth.solutions) == 1:
-        return "The solution is unique."
-    if truth.solutions:
+def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
+    if variant := problem.variant:
+        grid = answer or rules.givens(problem)
+        faults = rules.faults(problem, grid, blanks_allowed=True)
+        yield draw_grid(problem, grid, {cell for fault in faults for cell in fault.cells})
+        if notes := legend(variant):
+            yield Text(notes)
+    if answer:
+        yield Text(
+            format_grid(answer) if isinstance(answer, bytes) else problem.answer_text(answer)
+        )
+
+
+def how_many(problem: Problem, truth: Search, reference: str, found: Deductions | None) -> str:
+    """What is known of the number of solutions. Where there is none, `found` may show why."""
+    if len(truth.solutions) > 1:
         one, other = truth.solutions
         cell = next(cell for cell in range(len(one)) if one[cell] != other[cell])
-        digits = f"{SYMBOLS[one[cell]]} or {SYMBOLS[other[cell]]}"
-        return f"There is more than one solution: {puzzle.board.cell_name(cell)} can be {digits}."
-    if clash := rules.clash(puzzle):
+        grid, name = problem.variant, rules.names(problem, [cell])[0]
+        values = [symbol(s[cell], grid.size) if grid else str(s[cell]) for s in (one, other)]
+        return f"There is more than one solution: {name} can be {' or '.join(values)}."
+    if truth.solutions:
+        if truth.all_of_them:
+            return "The solution is unique."
+        return "Whether there is another solution is not known."
+    if clash := rules.clash(problem):
         return f"There is no solution: the givens clash, as {clash}."
-    from compare.puzzles.deductions import deductions  # loads the compiler
+    if found and found.end == "contradiction":
+        before = len(found.steps) - 1
+        lead = f"after {plural(before, 'step')} (--explain lists them), " if before else ""
+        return f"There is no solution: {lead}{found.steps[-1].text}."
+    if not truth.all_of_them:
+        return one_line(f"How many solutions it has is not known ({truth.failure}).")
+    logic = "no single or tuple shows it, but " if found and found.end == "stuck" else ""
+    return (
+        f"There is no solution: {logic}in an exhaustive search by {reference} every guess ends in "
+        "a contradiction."
+    )
 
-    found = deductions(puzzle)
-    if not found.contradiction:
-        return (
-            "There is no solution: no single or tuple shows it, but in an exhaustive search by "
-            f"{reference} every guess ends in a contradiction."
-        )
-    before = len(found.steps) - 1
-    lead = f"after {plural(before, 'deduction')} (--explain lists them), " if before else ""
-    return f"There is no solution: {lead}{found.contradiction}."
 
-
-def print_deductions(puzzle: Puzzle, console: Console, max_size: int = MAX_SIZE) -> None:
-    from compare.puzzles.deductions import deductions
-
-    found = deductions(puzzle, max_size)
+def deduction_lines(problem: Problem, found: Deductions) -> Iterator[Text]:
+    """The steps. A tuple comes with the candidates, unless it follows another tuple."""
+    variant, drawn = problem.variant, False
+    if variant:
+        yield draw_grid(problem, variant.givens)
     for number, step in enumerate(found.steps, 1):
-        console.print(Text(f"{number:3}. {step}"))
-    if found.stuck:
-        console.print(Text("Stuck: no single or tuple is left. The remaining candidates:", "bold"))
-        console.print(draw_candidates(puzzle.board, found.candidates))
-    console.print()
+        if variant and step.before and not drawn:
+            yield Text(f"No single is left. The candidates, with those of step {number} in ( ):")
+            yield draw_candidates(variant, step.before, step.cells)
+        drawn = bool(step.before)
+        yield Text(f"{number:3}. {step.text}")
+    if found.end == "stuck":
+        yield Text("Stuck: no single or tuple is left. The remaining candidates:", "bold")
+        yield from _candidates(problem, found.candidates)
+    elif found.end == "unfinished":
+        yield Text("The time is up; a longer --timeout gives more steps.", "bold")
+    yield Text()
+
+
+def hint_lines(problem: Problem, found: Deductions) -> Iterator[Text]:
+    """The next step, with a drawing that gives nothing else away."""
+    step, variant = found.steps[0] if found.steps else None, problem.variant
+    if step and variant and step.before:
+        yield draw_candidates(variant, step.before, step.cells)
+    elif found.end == "stuck" and not step:
+        yield from _candidates(problem, found.candidates)
+    elif variant:
+        yield draw_grid(problem, variant.givens, step.cells if step else (), "({})", "bold yellow")
+    if variant and (notes := legend(variant)):
+        yield Text(notes)
+    yield Text(hint_text(found), "bold")
+
+
+def hint_text(found: Deductions) -> str:
+    if found.end == "contradiction":
+        return f"There is no solution: {found.steps[-1].text}."
+    if found.steps:
+        return f"Next, {found.steps[0].text}."
+    return {
+        "solved": "There is nothing left to fill.",
+        "stuck": "No single or tuple gives a next step; it takes a guess, or deeper logic.",
+        "unfinished": "No step was found in time; try a longer --timeout.",
+    }[found.end]
+
+
+def _candidates(problem: Problem, candidates: Candidates) -> Iterator[Text]:
+    """Where the deductions are stuck."""
+    if variant := problem.variant:
+        yield draw_candidates(variant, candidates)
+        if variant.cages or variant.less or variant.adjacent is not None:
+            yield Text("These steps use a cage or a sign only once it has one open cell.")
+        return
+    pairs = zip(problem.as_model().variables, candidates, strict=True)
+    lines = [f"{name}: {_values(left)}" for name, left in pairs if len(left) > 1]
+    yield from map(Text, lines[:MOST_LISTED])
+    if len(lines) > MOST_LISTED:
+        yield Text(f"and {len(lines) - MOST_LISTED:,} more")
+
+
+def _values(values: Sequence[int]) -> str:
+    if len(values) > MOST_LISTED:
+        return f"{len(values):,} values from {values[0]} to {values[-1]}"
+    return " ".join(map(str, values))

@@ -14,6 +14,7 @@ from compare.text import listing
 
 MAX_COUNT = 1_000_000
 MAX_SEVENTEENS = 10_000  # the search finds three for each that it keeps, and 49,158 exist
+EFFORTS = (1, 0.9, 0.8, 0.7, 0.6)  # in turn, so that each kind has hard and easy puzzles
 BUNDLED_KINDS = [kind for kind in KINDS if kind != "adjacent"]
 
 
@@ -73,6 +74,7 @@ def _variant_lines(kinds: Sequence[str], size: int | None, seed: int) -> Iterato
             )
     for number in range(1, MAX_COUNT + 1):
         for kind in kinds:
-            variant, _ = proper(kind, size or USUAL_SIZES[kind], Random(f"{seed} {kind} {number}"))
+            rng, effort = Random(f"{seed} {kind} {number}"), EFFORTS[(number - 1) % len(EFFORTS)]
+            variant, _ = proper(kind, size or USUAL_SIZES[kind], rng, effort)
             record = {"id": f"{kind}-{number}", "level": kind, **variant.as_json()}
             yield json.dumps(record, separators=(",", ":")) + "\n"

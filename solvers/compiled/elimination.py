@@ -85,7 +85,7 @@ def solve(
     grid, candidates, clash = start(givens, peers, units.shape[1])
     if clash:
         return solutions[:0], 0, 0
-    filled, dead_end = fill_singles(grid, candidates, peers, np.empty(len(grid), np.int32))
+    filled, dead_end = fill_singles(grid, candidates, peers)
     if dead_end >= 0:
         return solutions[:0], filled, 0
     layers = units_of.shape[1]

@@ -7,12 +7,12 @@ from solvers.compiled.singles import fill, fill_singles, start
 
 
 @kernel
-def propagate(grid: Array, candidates: Array, units: Array, peers: Array, order: Array) -> bool:
+def propagate(grid: Array, candidates: Array, units: Array, peers: Array) -> bool:
     """Fill singles of both kinds until there is none. False on a contradiction."""
     size = units.shape[1]
     progress = True
     while progress:
-        if fill_singles(grid, candidates, peers, order)[1] >= 0:
+        if fill_singles(grid, candidates, peers)[1] >= 0:
             return False
         progress = False
         for unit in range(len(units)):
@@ -49,14 +49,13 @@ def solve(givens: bytes, units: Array, peers: Array, limit: int) -> tuple[Array,
     """The solutions and the guesses."""
     cells = len(givens)
     solutions = np.empty((limit, cells), np.uint8)
-    order = np.empty(cells, np.int32)
     # For each open guess, the position as it would be with that digit struck out instead.
     other_grids = np.empty((cells, cells), np.uint8)
     other_candidates = np.empty((cells, cells), np.int32)
     grid, candidates, clash = start(givens, peers, units.shape[1])
     found = guesses = depth = 0
     while not clash:
-        if propagate(grid, candidates, units, peers, order):
+        if propagate(grid, candidates, units, peers):
             guess = fewest_candidates(candidates)
             if guess >= 0:
                 digit = lowest(candidates[guess])

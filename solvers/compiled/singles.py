@@ -30,8 +30,8 @@ def fill(grid: Array, candidates: Array, peers: Array, cell: int, digit: int) ->
 
 
 @kernel
-def fill_singles(grid: Array, candidates: Array, peers: Array, order: Array) -> tuple[int, int]:
-    """Fill cells with one candidate until there is none, and list them in `order`.
+def fill_singles(grid: Array, candidates: Array, peers: Array) -> tuple[int, int]:
+    """Fill cells with one candidate until there is none.
 
     Returns how many were filled, and a cell left without any candidate, or -1.
     """
@@ -44,6 +44,5 @@ def fill_singles(grid: Array, candidates: Array, peers: Array, order: Array) -> 
                 if left == 0:
                     return filled, cell
                 fill(grid, candidates, peers, cell, lowest(left))
-                order[filled] = cell
                 filled += 1
     return filled, -1

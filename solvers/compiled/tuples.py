@@ -98,40 +98,24 @@ def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) ->
     return best_places, best_digits
 
 
-@kernel
-def note(log: Array, line: int, unit: int, places: int, digits: int, cell: int, struck: int) -> int:
-    log[line, 0], log[line, 1], log[line, 2] = unit, places, digits
-    log[line, 3], log[line, 4] = cell, struck
-    return line + 1
-
-
 @entry(GRID, TABLE, TABLE, INT)
 def deduce(
     givens: bytes, units: Array, peers: Array, max_size: int
-) -> tuple[Array, Array, Array, bool, int, int, int]:
-    """Returns the grid, the candidates left, the log, whether there is a contradiction, and the
-    uses of singles, pairs and larger tuples.
-
-    A line of the log is (unit, places, digits, cell, digits struck from the cell). A single has
-    unit -1. A contradiction is a single without a digit, or a tuple with cell -1.
-    """
+) -> tuple[Array, bool, int, int, int]:
+    """The grid, whether there is a contradiction, and the uses of singles, pairs and the rest."""
     size = units.shape[1]
     grid, candidates, failed = start(givens, peers, size)
-    log = np.empty((len(grid) * (size + 1) + 1, 5), np.int32)
-    order = np.empty(len(grid), np.int32)
     unit = np.empty(size, np.int32)
     owner, via = np.empty(size + 1, np.uint8), np.empty(size + 1, np.uint8)
     held = np.empty(size, np.uint8)
     # Each unit's tuple is remembered with the sum of its candidates, which falls with any change.
     known = np.full((2, len(units), 4), -1, np.int64)
-    lines = singles = pairs = larger = 0
+    singles = pairs = larger = 0
     while not failed:
-        filled, dead_end = fill_singles(grid, candidates, peers, order)
+        filled, dead_end = fill_singles(grid, candidates, peers)
         singles += filled
-        for i in range(filled):
-            lines = note(log, lines, -1, 0, 1 << grid[order[i]], order[i], 0)
         if dead_end >= 0:
-            lines, failed = note(log, lines, -1, 0, 0, dead_end, 0), True
+            failed = True
             break
 
         best, smallest, places, digits = -1, NONE, 0, 0
@@ -159,14 +143,12 @@ def deduce(
         if best < 0 or smallest > max_size:
             break
         if count(places) > count(digits):
-            lines, failed = note(log, lines, best, places, digits, -1, 0), True
+            failed = True
             break
 
         pairs += smallest == 2
         larger += smallest > 2
         for place in range(size):
-            cell = units[best, place]
-            if candidates[cell] & digits and not places >> place & 1:
-                lines = note(log, lines, best, places, digits, cell, candidates[cell] & digits)
-                candidates[cell] &= ~digits
-    return grid, candidates, log[:lines], failed, singles, pairs, larger
+            if not places >> place & 1:
+                candidates[units[best, place]] &= ~digits
+    return grid, failed, singles, pairs, larger

@@ -140,17 +140,20 @@ class Network:
 
     def apply(self, constraint: Constraint) -> None:
         """Strike what a constraint forbids to its last unknown, or check it if it has none."""
-        if not constraint.unknowns:
-            if not constraint.holds(self.values):
-                raise Broken(constraint.number)
-            return
+        if constraint.unknowns:
+            self.narrow(min(constraint.unknowns), self.allowed(constraint))
+        elif not constraint.holds(self.values):
+            raise Broken(constraint.number)
+
+    def allowed(self, constraint: Constraint) -> list[int]:
+        """The candidates of a constraint's last unknown with which it holds."""
         (variable,) = constraint.unknowns
         kept = []
         for value in self.candidates[variable]:
             self.values[variable] = value
             if constraint.holds(self.values):
                 kept.append(value)
-        self.narrow(variable, kept)
+        return kept
 
     def review(self, term: Term) -> None:
         """Draw what follows in its group from a term's having lost an unknown."""
