@@ -24,7 +24,7 @@ from compare.engine.specs import parse_spec
 from compare.engine.worker import easy_puzzle
 from compare.puzzles import generator
 from compare.puzzles.entry import Entry
-from compare.puzzles.traps import Traps
+from compare.puzzles.traps import ClassicTraps
 from solvers import Board, Puzzle
 
 # Puzzles that have broken other solvers, and how many solutions each has.
@@ -76,7 +76,10 @@ class Conformance:
 
     @pytest.mark.parametrize("unit", [0, 1, 2], ids=["row", "column", "box"])
     def test_clashing_givens_have_no_solution(self, lane: Lane, unit: int) -> None:
-        for puzzle in (generator.full_grid(NINE, Random(unit)), Traps(NINE).dense(Random(unit))):
+        for puzzle in (
+            generator.full_grid(NINE, Random(unit)),
+            ClassicTraps(NINE).dense(Random(unit)),
+        ):
             clashing = generator.with_clash(puzzle, Random(0), unit)
             self.expect(self.solve(lane, clashing), "unsolvable", 0)
 
@@ -103,5 +106,5 @@ class Conformance:
     @pytest.mark.parametrize("size", [4, 6, 9])
     def test_odd_puzzles_get_no_wrong_answer(self, lane: Lane, size: int) -> None:
         rng = Random(size)
-        for make in Traps(Board.of_size(size)).makers.values():
+        for make in ClassicTraps(Board.of_size(size)).makers.values():
             self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=True)

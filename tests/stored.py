@@ -43,13 +43,20 @@ def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=
             )
             repeats = range(1, settings.repeat + 1)
             rows += [Row(entry, n, label, status, answer, "", reply, "host") for n in repeats]
+    stored_rows(folder, rows, settings=settings, machine=machine)
+    return compare.load_run(folder)
+
+
+def stored_rows(folder, rows, folder_format=FORMAT, *, settings=None, machine=MACHINE):
+    """A run of just these rows, with their puzzles and solvers."""
+    entries = list({id(row.entry): row.entry for row in rows}.values())
+    labels, count = dict.fromkeys(row.solver for row in rows), len(entries)
     facts = Facts("", "0" * 12, counts=True, deterministic=True, floor_s=1e-7)
     manifest = Manifest(
-        FORMAT, compare.__version__, "", "a test", settings, 0, 1, False,
+        folder_format, compare.__version__, "", "a test", settings or Settings(), 0, 1, False,
         [Source("made", available=count, taken=count)], count, digest_of(entries),
-        [SolverRecord(label, "mrv", "adapter", loaded=facts) for label in solves], machine,
+        [SolverRecord(label, "mrv", "adapter", loaded=facts) for label in labels], machine,
     )  # fmt: skip
     with contextlib.closing(Writer(Path(folder))) as writer:
         writer.begin(manifest, entries)
         writer.append(rows)
-    return compare.load_run(folder)

@@ -17,6 +17,7 @@ from solvers import Board, Problem, Puzzle, Solution
 from solvers.worker.wire import Reply
 
 LEAST_S = 2.0  # a short limit is meant for the contenders
+BRUTE_FORCE = "brute force"  # the rules themselves, on every assignment of a tiny model
 FEW = 20  # solutions: smt finds each by a search of its own, so it is not asked for more
 
 
@@ -29,6 +30,8 @@ class Search(NamedTuple):
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
     """The complete solvers to ask for up to so many solutions of a problem, best first."""
     if not isinstance(problem, Puzzle):
+        if rules.is_tiny(problem):
+            return [BRUTE_FORCE]
         smt = ["smt"] if limit <= FEW and _is_installed("smt") else []
         return ["cpsat", *smt, "python-constraint", "elimination"]
     if problem.board.key == "3x3":
@@ -47,7 +50,7 @@ def _is_installed(name: str) -> bool:
 
 @cache
 def lineage_of_reference(name: str) -> Lineage:
-    return lineage_of(parse_spec(name))
+    return Lineage(frozenset(), True) if name == BRUTE_FORCE else lineage_of(parse_spec(name))
 
 
 class Reference:
@@ -82,6 +85,9 @@ class Reference:
     def ask(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float
     ) -> list[Reply]:
+        if name == BRUTE_FORCE:
+            every = (rules.brute_force(problem.as_model()) for problem in problems)
+            return [Reply("", 0, 0, solutions=some[:limit], exhausted=True) for some in every]
         if name not in self.broken:
             try:
                 if name not in self.workers:

@@ -5,6 +5,8 @@ other model to its constraints (`model_rules`). This is the one place that tells
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import compress, product
+from math import log
 
 from compare.puzzles import grid_rules, model_rules
 from compare.puzzles.fault import Fault
@@ -13,6 +15,7 @@ from solvers import Board, Grid, Model, Problem, Puzzle, Solution
 
 CHUNK = 1024  # grids that numpy gets at once
 MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the constraints are read anew
+BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
 
 
 def givens(problem: Problem) -> Solution:
@@ -102,6 +105,18 @@ def _obey_model(model: Model, solutions: Sequence[Solution], blanks_allowed: boo
         good = model_rules.obey_model(model, model_rules.stacked(solutions), blanks_allowed)
     verdicts: list[bool] = good.tolist()
     return verdicts
+
+
+def is_tiny(model: Model) -> bool:
+    """Whether `brute_force` is quicker than starting a solver."""
+    assignments = sum(log(len(domain)) for domain in model.variables.values())
+    return assignments + log(len(model.key) + len(model.variables)) < log(BRUTE_FORCE_WORK)
+
+
+def brute_force(model: Model) -> tuple[Solution, ...]:
+    """All its solutions, by trying every assignment."""
+    assignments = list(product(*model.variables.values()))
+    return tuple(compress(assignments, are_solutions([(model, each) for each in assignments])))
 
 
 def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:

@@ -1,19 +1,98 @@
-"""Endless seeded puzzles of the kinds on which solvers go wrong."""
+"""Endless seeded problems of the kinds on which solvers go wrong."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from random import Random
+from typing import Any, NamedTuple
 
-from compare.puzzles import generator, sets
+from compare.puzzles import generator, sets, variant_generator
+from compare.puzzles.random_models import random_model
 from compare.puzzles.symmetry import shuffled
-from solvers import Board, Puzzle
+from solvers import Board, Grid, Problem, Puzzle, Variant
+
+KINDS = ("classic", *variant_generator.KINDS, "model")
+EASY_JIGSAW = Variant.from_json(
+    {"puzzle": ".234341221434321", "regions": "aabbaabbcccdcddd"}
+).problem()
 
 Maker = Callable[[Random], Puzzle]
 
 
-class Traps:
-    """`makers` has one function for each kind. Some start from a puzzle in `earlier`."""
+class Trap(NamedTuple):
+    """An endless source of problems of one sort."""
+
+    name: str
+    make: Callable[[Random], Problem]
+    remember: Callable[[Any], None] = lambda problem: None  # so that later ones may resemble it
+
+
+def by_family(kinds: Sequence[str], sizes: Sequence[int] | None = None) -> dict[str, list[Trap]]:
+    """The traps of some kinds, as "classic", "variant" and "model". By default, of small sizes."""
+    families: dict[str, list[Trap]] = {"classic": [], "variant": [], "model": []}
+    for size in (sizes or [9, 4, 6]) if "classic" in kinds else ():
+        classic = ClassicTraps(Board.of_size(size))
+        families["classic"] += [
+            Trap(f"{classic.board.box} {name}", make, classic.earlier.append)
+            for name, make in classic.makers.items()
+        ]
+    families["variant"] = [
+        Trap(f"{kind} {size}", VariantTraps(kind, size).make)
+        for size in sizes or [4, 5, 6, 9]
+        for kind, usual in variant_generator.USUAL_SIZES.items()
+        if kind in kinds and size in variant_generator.sizes(kind) and (sizes or size <= usual)
+    ]
+    families["model"] = [Trap("model", random_model)] * ("model" in kinds)
+    return families
+
+
+class VariantTraps:
+    """Proper puzzles of one kind, and the same with clues added, taken away or spoiled."""
+
+    def __init__(self, kind: str, size: int) -> None:
+        self.kind, self.size = kind, size
+        self.proper: tuple[Variant, Grid] | None = None
+
+    def make(self, rng: Random) -> Problem:
+        if not self.proper or rng.random() < 0.2:  # making one takes longer than solving it
+            self.proper = variant_generator.proper(self.kind, self.size, rng)
+        variant, solution = self.proper
+        variant = self.filled(variant, solution, rng)
+        for change in (self.loosened, self.spoiled):
+            variant = change(variant, rng) if rng.random() < 0.4 else variant
+        return variant.problem()
+
+    def filled(self, variant: Variant, solution: Grid, rng: Random) -> Variant:
+        share = rng.choice([0, 0, 0.2, 0.6, 1])
+        pairs = zip(variant.givens, solution, strict=True)
+        return replace(variant, givens=bytes(g or d * (rng.random() < share) for g, d in pairs))
+
+    def loosened(self, variant: Variant, rng: Random) -> Variant:
+        share = rng.choice([0.3, 0.7, 0.9])
+        return replace(
+            variant,
+            givens=bytes(given * (rng.random() < share) for given in variant.givens),
+            cages=variant.cages[:1] + tuple(c for c in variant.cages[1:] if rng.random() < share),
+            less=variant.less[:1] + tuple(p for p in variant.less[1:] if rng.random() < share),
+        )
+
+    def spoiled(self, variant: Variant, rng: Random) -> Variant:
+        """With one cage, sign or given changed, which most often leaves no solution."""
+        cages, less, givens = list(variant.cages), list(variant.less), bytearray(variant.givens)
+        if cages and rng.random() < 0.7:
+            cage = cages.pop(rng.randrange(len(cages)))
+            cages.append(cage._replace(value=cage.value + rng.choice([-1, 1, 2])))
+        elif less and rng.random() < 0.7:
+            lesser, greater = less.pop(rng.randrange(len(less)))
+            less.append((greater, lesser))
+        else:
+            givens[rng.randrange(variant.cells)] = rng.randint(1, variant.size)
+        return replace(variant, givens=bytes(givens), cages=tuple(cages), less=tuple(less))
+
+
+class ClassicTraps:
+    """`makers` has one function for each sort. Some start from a puzzle in `earlier`."""
 
     def __init__(self, board: Board) -> None:
         self.board = board

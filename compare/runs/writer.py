@@ -86,7 +86,7 @@ class Writer:
         return file
 
     def begin(self, manifest: Manifest, entries: Sequence[Entry]) -> None:
-        files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries))
+        files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries, manifest.format))
         write_manifest(self.folder, manifest)
         self.file.truncate(0)
         self.continue_in(manifest.format)
@@ -141,16 +141,16 @@ class Writer:
         self.file.close()
 
 
-def _puzzle_lines(entries: Sequence[Entry]) -> Iterator[str]:
-    yield ",".join(PUZZLE_COLUMNS) + "\n"
+def _puzzle_lines(entries: Sequence[Entry], folder_format: int) -> Iterator[str]:
+    yield ",".join(in_format(PUZZLE_COLUMNS, folder_format)) + "\n"
     for entry in entries:
         problem = entry.puzzle
         box, givens, key = _problem_fields(problem)
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
             f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"
-            f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)},"
-            f"{problem.kind},{key}\n"
+            f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)}"
+            f"{f',{problem.kind},{key}' if folder_format > 2 else ''}\n"
         )
 
 

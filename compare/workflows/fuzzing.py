@@ -1,13 +1,15 @@
-"""Hunting for a solver's bugs, and shrinking each to a small puzzle."""
+"""Hunting for a solver's bugs, and shrinking each to a small problem."""
 
 import contextlib
+import json
 import math
 import re
 import shlex
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from random import Random
@@ -18,29 +20,30 @@ from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
-from compare.engine.specs import Spec, parse_spec
-from compare.errors import BadInput
+from compare.engine.specs import OneSolver, Spec, parse_spec
+from compare.errors import BadInput, CannotRun, unknown
+from compare.puzzles import shrinking, traps, variant_generator
 from compare.puzzles.entry import Entry
 from compare.puzzles.generator import board_of
-from compare.puzzles.traps import Traps
 from compare.report.cases import reproduce, run_words
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder
-from compare.workflows.listener import Listener
-from solvers import Board, Puzzle
+from compare.workflows.listener import Listener, Names, as_list
+from solvers import Problem, Puzzle
 
-FAILURES_FILE = "failures.csv"
-MAX_KINDS = 20
-ROUND_S = 0.05  # a kind of puzzle sits out a round for each so long that its last one took
+MAX_FAILURES = 20
+ROUND_S = 0.05  # a trap sits out a round for each so long that its last problem took
+LIMITS = {"classic": (1, 2, 10), "variant": (1, 2, 10), "model": (1, 2, 300, 300)}  # solutions
+COLUMNS = ["kind", "count", "puzzle", "clues", "detail", "command", "constraints"]
 
 
 @dataclass
 class Failure:
     kind: str
-    puzzle: Puzzle
+    problem: Problem
     detail: str
     settings: Settings
-    history: list[Puzzle]  # the calls before it, if it does not fail alone
+    history: list[Problem]  # the calls before it, if it does not fail alone
     count: int = 1
 
 
@@ -48,10 +51,11 @@ class Failure:
 class Hunt:
     """What `fuzz` found."""
 
-    failures: pd.DataFrame  # kind, count, puzzle, clues, detail, command
+    failures: pd.DataFrame  # kind, count, puzzle, clues, detail, command, constraints
     statuses: Counter[str]
-    slow: Puzzle | None  # the first that timed out, which is no bug
+    slow: Problem | None  # the first that timed out, which is no bug
     file: Path | None  # the failures, for --file
+    kinds: Counter[str] = field(default_factory=Counter)  # of the problems tried
 
     def __bool__(self) -> bool:
         """True if it passed, like a `Check`."""
@@ -59,152 +63,223 @@ class Hunt:
 
 
 def fuzz(
-    solver: str,
+    solver: OneSolver,
     *,
     seconds: float = 20.0,
     seed: int = 0,
     size: int | None = None,
+    kinds: Names = (),
     timeout: float = 1.0,
     out: str | PathLike[str] | None = None,
     listener: Listener | None = None,
 ) -> Hunt:
-    """Try a solver on odd puzzles for so many seconds, and save what it fails on."""
-    if not 0 < seconds < math.inf:
+    """Try a solver on odd problems for so many seconds, and save what it fails on."""
+    if not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise BadInput("--seconds must be above 0")
-    if out and (Path(out).is_file() or Path(out, FAILURES_FILE).exists()):
+    if not isinstance(out, str | PathLike | None):
+        raise BadInput(f"--out is a folder's path, not {out!r:.60}")
+    if out and (Path(out).is_file() or any(Path(out).glob("failures.*"))):
         raise BadInput(f"{out} is a file or holds failures already; choose another --out")
+    for kind in (chosen := as_list(kinds)):
+        if kind not in traps.KINDS:
+            raise unknown("kind", kind, traps.KINDS)
+        if (
+            size is not None
+            and kind in variant_generator.KINDS
+            and size not in (has := variant_generator.sizes(kind))
+        ):
+            raise BadInput(f"--size of {kind} must be one of {', '.join(map(str, has))}")
+    first = board_of(9 if size is None or (chosen and "classic" not in chosen) else size)
     spec, listener = parse_spec(solver), listener or Listener()
-    # Most functions and programs are written for 9x9 alone, and have no way to say so.
-    boards = [
-        board_of(n) for n in ([size] if size is not None else [9, 4, 6] if spec.name else [9])
-    ]
     settings = Settings(timeout=timeout, seed=seed)
     python_for(spec, listener.warn)
-    with contextlib.closing(Lane(Setup([spec], settings))) as lane:
-        hunter = Hunter(lane, settings, max(2.0, seconds / 6))
-        counts = lane.start(boards[0])[spec.label].counts
+    with contextlib.closing(Lane(Setup([replace(spec, may_fail=False)], settings))) as lane:
+        counts = lane.start(first)[spec.label].counts
+        hunter = Hunter(lane, settings, counts, max(2.0, seconds / 6))
+        # Most code that gets only the rows is written for classic 9x9, and has no way to say so.
+        is_general = bool(spec.name) or hunter.is_told_the_rules()
+        usual = (
+            [k for k in traps.KINDS if k != "model" or size is None] if is_general else ["classic"]
+        )
+        sizes = [size] if size is not None else None if is_general else [9]
         try:
-            hunter.hunt(boards, (1, 2, 10) if counts else (1,), time.monotonic() + seconds)
+            hunter.hunt(traps.by_family(chosen or usual, sizes), time.monotonic() + seconds)
         except KeyboardInterrupt:
             if not hunter.failures:
                 raise
-    if set(hunter.statuses) == {"unsupported"}:
-        raise BadInput(f"{spec.label} does not support this board, so nothing was tested")
+    if not hunter.statuses:
+        raise BadInput(f"{spec.label} does not support this board or kind, so nothing was tested")
     failures = list(hunter.failures.values())
-    folder = (Path(out) if out else new_folder("fuzz")) if failures else None
-    table = pd.DataFrame(
-        _saved(failures, spec, folder) if folder else [],
-        columns=["kind", "count", "puzzle", "clues", "detail", "command"],
-    )
-    return Hunt(table, hunter.statuses, hunter.slow, folder and folder / FAILURES_FILE)
+    file = _save(failures, Path(out) if out else new_folder("fuzz")) if failures else None
+    rows = [_described(f, spec, file, number) for number, f in enumerate(failures, 1) if file]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    return Hunt(table, hunter.statuses, hunter.slow, file, hunter.kinds)
 
 
 @dataclass
 class Hunter:
     lane: Lane
     settings: Settings
+    counts: bool  # the solver can look for more than one solution
     shrink_s: float
     failures: dict[str, Failure] = field(default_factory=dict)
     statuses: Counter[str] = field(default_factory=Counter)
-    history: deque[Puzzle] = field(default_factory=lambda: deque(maxlen=200))
-    slow: Puzzle | None = None
+    kinds: Counter[str] = field(default_factory=Counter)
+    history: deque[Problem] = field(default_factory=lambda: deque(maxlen=200))
+    slow: Problem | None = None
 
-    def hunt(self, boards: Sequence[Board], limits: Sequence[int], until: float) -> None:
-        kinds = [
-            (traps, make, Random(f"{self.settings.seed} {traps.board.box} {name}"))
-            for traps in map(Traps, boards)
-            for name, make in traps.makers.items()
-        ]
-        rests = [0] * len(kinds)
-        while True:
-            for kind, (traps, make, rng) in enumerate(kinds):
-                rests[kind] -= 1
-                if rests[kind] < 0:
-                    settings = replace(self.settings, solutions=rng.choice(limits))
-                    row = self.attempt(puzzle := make(rng), settings)
+    def is_told_the_rules(self) -> bool:
+        """Whether it takes a problem whose rows do not say everything."""
+        return self.attempt(traps.EASY_JIGSAW, self.settings).status != "unsupported"
+
+    def hunt(self, families: Mapping[str, list[traps.Trap]], until: float) -> None:
+        """Give classic puzzles, variants and models an equal share of the time."""
+        turns = {name: self.turns(family, LIMITS[name]) for name, family in families.items()}
+        spent = dict.fromkeys(turns, 0.0)
+        while spent and (not self.statuses or time.monotonic() < until):
+            name = min(spent, key=spent.__getitem__)
+            spent[name] += (seconds := next(turns[name], -1.0))
+            if seconds < 0:
+                del spent[name]
+
+    def turns(self, family: list[traps.Trap], limits: Sequence[int]) -> Iterator[float]:
+        """Try a problem of each trap in turn, for ever, and yield how long each took."""
+        rngs = {trap: Random(f"{self.settings.seed} {trap.name}") for trap in family}
+        rests = dict.fromkeys(family, 0)
+        while rests:
+            for trap in list(rests):
+                rests[trap] -= 1
+                if rests[trap] >= 0:
+                    continue
+                rng, began = rngs[trap], time.monotonic()
+                settings = replace(
+                    self.settings, solutions=rng.choice(limits) if self.counts else 1
+                )
+                problem = trap.make(rng)
+                made_s = time.monotonic() - began
+                if (row := self.attempt(problem, settings)).status == "unsupported":
+                    if settings.solutions == 1:
+                        del rests[trap]
+                else:
                     self.note(row, settings)
-                    rests[kind] = int(row.reply.wall_s / ROUND_S)
-                    if not rests[kind]:
-                        traps.earlier.append(puzzle)
-                    if time.monotonic() > until:
-                        return
+                    rests[trap] = int((made_s + row.reply.wall_s) / ROUND_S)
+                    if row.reply.wall_s < ROUND_S:
+                        trap.remember(problem)
+                yield time.monotonic() - began
 
-    def attempt(self, puzzle: Puzzle, settings: Settings, afresh: bool = False) -> Row:
+    def attempt(self, problem: Problem, settings: Settings, afresh: bool = False) -> Row:
         if afresh:
             for worker in self.lane.workers.values():
                 worker.close()
         self.lane.settings = settings
-        return self.lane.solve(Entry(puzzle))[0]
+        return self.lane.solve(Entry(problem))[0]
 
     def note(self, row: Row, settings: Settings) -> None:
-        puzzle, kind = row.entry.puzzle, kind_of(row)
+        problem, kind = row.entry.puzzle, kind_of(row)
         self.statuses[row.status] += 1
-        self.history.append(puzzle)
+        self.kinds[problem.kind] += 1
+        self.history.append(problem)
         if row.status == "timeout":
-            self.slow = self.slow or puzzle
-        if kind in self.failures:
-            self.failures[kind].count += 1
-        elif kind and len(self.failures) < MAX_KINDS:
-            failure = Failure(kind, puzzle, row.detail, settings, list(self.history))
+            self.slow = self.slow or problem
+        # A bug that shows on classic puzzles is no news on the other kinds.
+        if known := self.failures.get(symptom_of(row)) or self.failures.get(kind):
+            known.count += 1
+        elif kind and len(self.failures) < MAX_FAILURES:
+            failure = Failure(kind, problem, row.detail, settings, list(self.history))
             self.failures[kind] = failure
-            if kind_of(self.attempt(puzzle, settings, afresh=True)) == kind:
+            if kind_of(self.attempt(problem, settings, afresh=True)) == kind:
                 failure.history = []
-                self.shrink(failure, min(settings.timeout, 0.05 + 4 * row.reply.wall_s))
+                quick = replace(
+                    settings, timeout=min(settings.timeout, 0.05 + 4 * row.reply.wall_s)
+                )
+                # If shrinking leans on what earlier calls left behind, restart for each try.
+                if not self.shrink(failure, quick, afresh=False):
+                    self.shrink(failure, quick, afresh=True)
             self.history.clear()
 
-    def shrink(self, failure: Failure, timeout: float) -> None:
-        quick = replace(failure.settings, timeout=timeout)
-        # If the quick way leans on what earlier calls left behind, restart the solver for each try.
-        for afresh in (False, True):
-            puzzle, until = failure.puzzle, time.monotonic() + self.shrink_s
-            chunk = max(1, puzzle.clues)
-            while chunk and time.monotonic() < until:
-                before = puzzle
-                for cells in _chunks([c for c, given in enumerate(puzzle.givens) if given], chunk):
-                    givens = bytes(0 if c in cells else d for c, d in enumerate(puzzle.givens))
-                    smaller = Puzzle(puzzle.board, givens)
-                    if time.monotonic() > until:
-                        break
-                    if kind_of(self.attempt(smaller, quick, afresh)) == failure.kind:
-                        puzzle = smaller
-                chunk = 1 if chunk == 1 and puzzle != before else chunk // 2
-            if kind_of(row := self.attempt(puzzle, failure.settings, afresh=True)) == failure.kind:
-                failure.puzzle, failure.detail = puzzle, row.detail
-                return
+    def shrink(self, failure: Failure, quick: Settings, afresh: bool) -> bool:
+        """Whether it has found a problem, as small as time allows, that fails all by itself."""
+        until = time.monotonic() + self.shrink_s
+
+        def fails(problem: Problem) -> bool:
+            in_time = time.monotonic() < until
+            return in_time and kind_of(self.attempt(problem, quick, afresh)) == failure.kind
+
+        problem = shrinking.shrunk(failure.problem, fails)
+        if kind_of(row := self.attempt(problem, failure.settings, afresh=True)) != failure.kind:
+            return False
+        failure.problem, failure.detail = problem, row.detail
+        return True
 
 
-def kind_of(row: Row) -> str:
+def symptom_of(row: Row) -> str:
     """What failures that are likely one bug have in common; "" if the row shows no bug."""
-    if row.status == "error":
-        cause = re.split("[:;]", row.detail)[0]
-        place = re.search(r"\(\S+:\d+ in \S+\)$", row.detail)
+    if row.status == "error":  # there is no fault, only what the solver's process said
+        cause = re.split("[:;]", row.reply.note)[0]
+        place = re.search(r"\(\S+:\d+ in \S+\)$", row.reply.note)
         return (
             f"error: {cause} {place[0]}" if place else f"error: {re.sub(r'[0-9]+', 'N', cause):.60}"
         )
-    return row.detail.partition(":")[0] if row.status == "wrong" else ""
+    return row.fault.kind if row.fault and row.status == "wrong" else ""
 
 
-def _chunks(cells: list[int], size: int) -> Iterator[list[int]]:
-    return (cells[start : start + size] for start in range(0, len(cells), size))
+def kind_of(row: Row) -> str:
+    symptom, kind = symptom_of(row), row.entry.puzzle.kind
+    return f"{symptom} ({kind})" if symptom and kind != "classic" else symptom
 
 
-def _saved(failures: list[Failure], spec: Spec, folder: Path) -> Iterator[tuple[object, ...]]:
-    folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / FAILURES_FILE, [(failure.puzzle, failure.kind) for failure in failures])
-    for number, failure in enumerate(failures, 1):
-        puzzle, detail = failure.puzzle, failure.detail
-        command = reproduce(puzzle, [spec.text], failure.settings)
-        if failure.history:
-            path = folder / f"history-{number}.csv"
-            _write(path, [(earlier, "history") for earlier in failure.history])
-            more = ["--jobs", "1", "--repeat", "3"]
-            command = shlex.join(run_words(str(path), [spec.text], failure.settings, more))
-            detail += "; only after earlier puzzles, so state may be kept between calls"
-        yield failure.kind, failure.count, str(puzzle), puzzle.clues, detail, command
+def spelled(problem: Problem) -> str:
+    """On one line, as `--file` reads it."""
+    return str(problem) if _is_classic(problem) else json.dumps(problem.as_json())
 
 
-def _write(path: Path, puzzles: list[tuple[Puzzle, str]]) -> None:
+def _is_classic(problem: Problem) -> bool:
+    return problem.form == "classic"
+
+
+def _save(failures: list[Failure], folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CannotRun(f"could not make {folder}: {error.strerror}") from None
+    return _write(folder / "failures", [(failure.problem, failure.kind) for failure in failures])
+
+
+def _described(failure: Failure, spec: Spec, file: Path, number: int) -> tuple[object, ...]:
+    problem, detail, settings = failure.problem, failure.detail, failure.settings
+    command = reproduce(problem, [spec.text], settings)
+    if failure.history:
+        earlier = [(each, "history") for each in failure.history]
+        file = _write(file.with_name(f"history-{number}"), earlier)
+        more = ["--jobs", "1", "--repeat", "3"]
+        command = shlex.join(run_words(str(file), [spec.text], settings, more))
+        detail += "; only after earlier puzzles, so state may be kept between calls"
+    if spec.recipe.kind == "object":  # it has no name on a command line
+        words = f"files={str(file)!r}, solvers=[{spec.text}], solutions={settings.solutions}"
+        command = f"compare.run({words}, jobs=1)"
+    constraints = sum(
+        part[0] in ("cage", "sign", "constraint") for part in shrinking.parts(problem)
+    )
+    return (
+        failure.kind,
+        failure.count,
+        spelled(problem),
+        problem.clues,
+        detail,
+        command,
+        constraints,
+    )
+
+
+def _write(stem: Path, problems: list[tuple[Problem, str]]) -> Path:
+    """Problems with their levels: as CSV if all are classic puzzles, and else as JSON Lines."""
+    puzzles = [(p, level) for p, level in problems if isinstance(p, Puzzle) and _is_classic(p)]
+    if len(puzzles) < len(problems):
+        lines = [f"{json.dumps({'level': level} | p.as_json())}\n" for p, level in problems]
+        write_whole(path := stem.with_suffix(".jsonl"), lines)
+        return path
     # In this order no reader takes one for the torn end, or the solution, of the one before.
     puzzles.sort(key=lambda pair: (pair[0].board.size, -pair[0].clues))
-    lines = [f"{grid_field(puzzle.givens)},{text_field(kind)}\n" for puzzle, kind in puzzles]
-    write_whole(path, ["puzzle,level\n", *lines])
+    lines = [f"{grid_field(puzzle.givens)},{text_field(level)}\n" for puzzle, level in puzzles]
+    write_whole(path := stem.with_suffix(".csv"), ["puzzle,level\n", *lines])
+    return path

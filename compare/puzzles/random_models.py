@@ -1,0 +1,89 @@
+"""Seeded models that use the whole notation, and are small enough to check by brute force."""
+
+from random import Random
+
+from compare.puzzles import rules
+from solvers import Model
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+def random_model(rng: Random) -> Model:
+    variables = {name: _domain(rng) for name in "abcd"[: rng.choice([1, 2, 3, 3, 4, 4])]}
+    grammar = Grammar(list(variables), rng)
+    constraints = [grammar.condition(rng.choice([1, 1, 2, 3])) for _ in range(rng.randint(1, 4))]
+    if rng.random() < 0.8:  # or most would have no solution
+        planted = tuple(map(rng.choice, variables.values()))
+        constraints = [
+            text if rules.is_solution(Model(variables, [text]), planted) else f"not {text}"
+            for text in constraints
+        ]
+    return Model(variables, constraints)
+
+
+def _domain(rng: Random) -> list[int]:
+    """With zero, negative values and gaps, where the libraries differ most from Python."""
+    size, least = rng.choice([1, 2, 2, 3, 3, 4, 4]), rng.choice([-3, -1, 0, 0, 0, 1])
+    return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
+
+
+class Grammar:
+    """Random expressions, nested to at most `depth`. Each is safe to use as an operand."""
+
+    def __init__(self, names: list[str], rng: Random) -> None:
+        self.names, self.rng = names, rng
+
+    def integer(self) -> int:
+        return self.rng.randint(-2, 4)
+
+    def numbers(self, depth: int, least: int = 1) -> str:
+        return ", ".join(self.number(depth) for _ in range(self.rng.randint(least, 3)))
+
+    def number(self, depth: int) -> str:
+        rng, below = self.rng, depth - 1
+        if depth <= 0 or rng.random() < 0.3:
+            return rng.choice(self.names) if rng.random() < 0.75 else str(self.integer())
+        match op := rng.choice(
+            ["+", "-", "*", "//", "%", "abs", "neg", "min", "max", "sum", "count", "[]", "if", "?"]
+        ):
+            case "abs":
+                return f"abs({self.number(below)})"
+            case "neg":
+                return f"-{self.number(below)}"
+            case "min" | "max" | "sum":
+                return f"{op}([{self.numbers(below)}])"
+            case "count":
+                return f"count([{self.numbers(below)}], {self.number(below)})"
+            case "[]":
+                return f"[{self.numbers(below)}][{self.number(below)}]"
+            case "if":
+                return (
+                    f"({self.number(below)} if {self.condition(below)} else {self.number(below)})"
+                )
+            case "?":
+                return self.condition(below)
+        return f"({self.number(below)} {op} {self.number(below)})"
+
+    def condition(self, depth: int) -> str:
+        rng, below = self.rng, depth - 1
+        forms = ["compare"] * 4 + ["chain", "all_different", "all_different", "in", "table"]
+        match form := rng.choice(forms + ["and", "or", "or", "not", "number"] * (depth > 0)):
+            case "all_different":
+                return f"all_different({self.numbers(below, 2)})"
+            case "in":
+                values = [self.integer() for _ in range(rng.randint(0, 4))]
+                return f"({self.number(depth)} {rng.choice(['in', 'not in'])} {values})"
+            case "table":
+                rows = [(self.integer(), self.integer()) for _ in range(rng.randint(0, 12))]
+                pair = f"({self.number(below)}, {self.number(below)})"
+                return f"({pair} {rng.choice(['in', 'not in'])} {rows})"
+            case "and" | "or":
+                sides = [rng.choice([self.condition] * 3 + [self.number])(below) for _ in range(2)]
+                return f"({sides[0]} {form} {sides[1]})"
+            case "not":
+                return f"(not {self.condition(below)})"
+            case "number":
+                return self.number(depth)
+        links = range(2 if form == "chain" else 1)
+        chain = "".join(f" {rng.choice(COMPARISONS)} {self.number(below)}" for _ in links)
+        return f"({self.number(depth)}{chain})"
