@@ -20,12 +20,12 @@ from compare.engine import registry
 from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
-from compare.engine.specs import parse_spec
-from compare.engine.worker import easy_puzzle
-from compare.puzzles import generator
+from compare.engine.specs import OneSolver, parse_spec
+from compare.engine.warm_up import easy_puzzle
+from compare.puzzles import generator, rules, traps, variant_generator
 from compare.puzzles.entry import Entry
-from compare.puzzles.traps import ClassicTraps
-from solvers import Board, Puzzle
+from compare.puzzles.random_models import random_model
+from solvers import Board, Problem, Puzzle
 
 # Puzzles that have broken other solvers, and how many solutions each has.
 HARD_CASES = {
@@ -36,11 +36,15 @@ HARD_CASES = {
     "..............3.85..1.2.......5.7.....4...1...9.......5......73..2.1........4...9": 1,
 }
 NINE = Board.of_size(9)
+RECALL = 20  # a solver that is so many times as quick the second time has remembered the puzzle
 
 
 class Conformance:
-    spec: ClassVar[str]
-    timeout: ClassVar[float] = 10.0  # for an easy puzzle; a hard one gets a tenth, and may time out
+    spec: ClassVar[OneSolver]
+    timeout: ClassVar[float] = 10.0  # a puzzle that needs a long search gets a tenth of it
+    # The kinds to try beside classic Sudoku. By default, all that the solver takes; but none if it
+    # gets only the rows, since it could not refuse a diagonal puzzle.
+    kinds: ClassVar[tuple[str, ...] | None] = None
 
     @pytest.fixture(scope="class")
     @classmethod
@@ -48,20 +52,46 @@ class Conformance:
         with contextlib.closing(Lane(Setup([parse_spec(cls.spec)], Settings()))) as lane:
             yield lane
 
-    def solve(self, lane: Lane, puzzle: Puzzle, limit: int = 1, hard: bool = False) -> Row:
+    def solve(self, lane: Lane, puzzle: Problem, limit: int = 1, hard: bool = False) -> Row:
+        """A row that shows no bug. Only a `hard` puzzle may time out."""
         timeout = self.timeout / 10 if hard else self.timeout
         lane.settings = replace(lane.settings, solutions=limit, timeout=timeout)
         (row,) = lane.solve(Entry(puzzle))
-        assert row.status not in ("wrong", "error", "memory"), f"{puzzle}: {row.detail}"
-        assert hard or row.status != "timeout", f"{puzzle}: {row.detail}"
+        assert row.status not in ("wrong", "error", "memory"), f"{puzzle.key}: {row.detail}"
+        assert hard or row.status != "timeout", f"{puzzle.key}: {row.detail}"
         return row
+
+    def count(
+        self, lane: Lane, puzzle: Problem, solutions: int, limit: int, hard: bool = False
+    ) -> None:
+        """Expect so many solutions up to a limit, or up to 1 if the solver cannot count."""
+        row = self.solve(lane, puzzle, limit, hard)
+        if row.status == "unsupported" and limit > 1:
+            row, limit = self.solve(lane, puzzle, 1, hard), 1
+        self.expect(row, "solved" if solutions else "unsolvable", min(solutions, limit))
 
     def expect(self, row: Row, status: str, solutions: int) -> None:
         """This answer, unless the solver has said that it may not get that far."""
-        name = parse_spec(self.spec).name
-        may_stick = name and not registry.adapter(name).solver.complete
-        if row.status not in ("unsupported", "timeout", "stuck" if may_stick else ""):
-            assert (row.status, len(row.reply.solutions)) == (status, solutions), row.entry.puzzle
+        if row.status == "timeout":
+            pytest.xfail(f"no answer to check within {row.reply.wall_s:g} s")
+        if row.status != "unsupported" and not (row.status == "stuck" and self.may_stick()):
+            found = row.status, len(row.reply.solutions)
+            assert found == (status, solutions), f"{row.entry.puzzle.key}: {row.detail}"
+
+    def may_stick(self) -> bool:
+        spec = type(self).spec
+        name = parse_spec(spec).name
+        return not getattr(registry.adapter(name).solver if name else spec, "complete", True)
+
+    def skip_unless_it_takes(self, lane: Lane, kind: str, problem: Problem) -> None:
+        if self.kinds is not None:
+            takes = kind in self.kinds
+        else:
+            is_adapter = next(iter(lane.workers.values())).spec.name
+            takes = bool(is_adapter) or self.solve(lane, traps.EASY_JIGSAW).status != "unsupported"
+        if not takes or self.solve(lane, problem).status == "unsupported":
+            assert not (takes and self.kinds), f"{kind} is unsupported, but `kinds` names it"
+            pytest.skip(f"it does not take the kind {kind}")
 
     def test_solves_an_easy_puzzle(self, lane: Lane) -> None:
         rows = [self.solve(lane, easy_puzzle(Board.of_size(size))) for size in (9, 4, 16)]
@@ -69,19 +99,16 @@ class Conformance:
 
     @pytest.mark.parametrize("box", ["2x2", "2x3", "3x2", "1x5", "3x3", "3x4", "4x4", "5x5"])
     def test_every_board(self, lane: Lane, box: str) -> None:
-        self.expect(self.solve(lane, easy_puzzle(Board.of_box(box))), "solved", 1)
+        self.count(lane, easy_puzzle(Board.of_box(box)), 1, 1)
 
     def test_a_full_grid_is_its_own_solution(self, lane: Lane) -> None:
-        self.expect(self.solve(lane, generator.full_grid(NINE, Random(0)), 2), "solved", 1)
+        self.count(lane, generator.full_grid(NINE, Random(0)), 1, 2)
 
     @pytest.mark.parametrize("unit", [0, 1, 2], ids=["row", "column", "box"])
     def test_clashing_givens_have_no_solution(self, lane: Lane, unit: int) -> None:
-        for puzzle in (
-            generator.full_grid(NINE, Random(unit)),
-            ClassicTraps(NINE).dense(Random(unit)),
-        ):
-            clashing = generator.with_clash(puzzle, Random(0), unit)
-            self.expect(self.solve(lane, clashing), "unsolvable", 0)
+        dense = traps.ClassicTraps(NINE).dense(Random(unit))
+        for puzzle in (generator.full_grid(NINE, Random(unit)), dense):
+            self.count(lane, generator.with_clash(puzzle, Random(0), unit), 0, 1)
 
     @pytest.mark.parametrize(("limit", "found"), [(2, 2), (12, 12), (13, 12)])
     def test_counts_solutions(self, lane: Lane, limit: int, found: int) -> None:
@@ -89,22 +116,52 @@ class Conformance:
         self.expect(self.solve(lane, Puzzle.parse("1234" + "." * 12), limit), "solved", found)
 
     def test_keeps_nothing_between_puzzles(self, lane: Lane) -> None:
-        one, other = (generator.graded(NINE, "easy", Random(seed)) for seed in (1, 2))
-        first, _, again = (self.solve(lane, puzzle, hard=True) for puzzle in (one, other, one))
-        facts = next(iter(lane.workers.values())).facts
-        if facts and facts.deterministic and "timeout" not in (first.status, again.status):
-            assert (first.answer, first.reply.counters) == (again.answer, again.reply.counters)
+        (worker,) = lane.workers.values()
+        puzzles = [generator.graded(NINE, "easy", Random(seed)) for seed in (1, 2, 3)]
+        # With many solutions, the answer shows the order of the search.
+        grid = generator.full_grid(NINE, Random(4)).givens
+        puzzles.append(Puzzle(NINE, bytes(digit * (digit > 4) for digit in grid)))
+        first, again = ([self.solve(lane, puzzle) for puzzle in puzzles] for _ in range(2))
+        recalled = [
+            b.reply.cpu_s * RECALL < a.reply.cpu_s for a, b in zip(first, again, strict=True)
+        ]
+        assert not all(recalled), "it answers a puzzle that it has seen without solving it again"
+        if _outcomes(first) != _outcomes(again):
+            # A function does not say whether it is deterministic, but fresh processes show it.
+            fresh = []
+            for _ in range(0 if worker.facts and worker.facts.deterministic else 3):
+                worker.close()
+                fresh.append(_outcomes([self.solve(lane, puzzle) for puzzle in puzzles * 2]))
+            is_random = any(outcomes != fresh[0] for outcomes in fresh)
+            assert is_random, "its answers or its counters depend on the puzzles that came before"
 
     @pytest.mark.parametrize("line", HARD_CASES, ids=range(len(HARD_CASES)))
     def test_puzzles_that_have_broken_others(self, lane: Lane, line: str) -> None:
-        count = min(HARD_CASES[line], 2)
-        row = self.solve(lane, Puzzle.parse(line), 2, hard=True)
-        if row.status == "unsupported":
-            row, count = self.solve(lane, Puzzle.parse(line), hard=True), min(count, 1)
-        self.expect(row, "solved" if count else "unsolvable", count)
+        # Searching on although the givens clash is a bug; being slow on the others is not.
+        puzzle = Puzzle.parse(line)
+        self.count(lane, puzzle, HARD_CASES[line], 2, hard=not rules.clash(puzzle))
 
     @pytest.mark.parametrize("size", [4, 6, 9])
     def test_odd_puzzles_get_no_wrong_answer(self, lane: Lane, size: int) -> None:
         rng = Random(size)
-        for make in ClassicTraps(Board.of_size(size)).makers.values():
-            self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=True)
+        for name, make in traps.ClassicTraps(Board.of_size(size)).makers.items():
+            is_easy = size == 4 or name.startswith(("dense", "full"))
+            self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=not is_easy)
+
+    @pytest.mark.parametrize("kind", variant_generator.KINDS)
+    def test_variants(self, lane: Lane, kind: str) -> None:
+        rng, make = Random(0), traps.VariantTraps(kind, 4).make
+        self.skip_unless_it_takes(lane, kind, make(rng))
+        for problem in (make(rng) for _ in range(8)):
+            assert problem.variant
+            self.count(lane, problem, len(variant_generator.solutions(problem.variant, 3)), 3)
+
+    def test_models(self, lane: Lane) -> None:
+        rng = Random(0)
+        self.skip_unless_it_takes(lane, "model", random_model(rng))
+        for model in (random_model(rng) for _ in range(40)):
+            self.count(lane, model, len(rules.brute_force(model)), 20)
+
+
+def _outcomes(rows: list[Row]) -> list[object]:
+    return [(row.answer, row.reply.counters) for row in rows]

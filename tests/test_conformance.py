@@ -1,9 +1,18 @@
-"""One suite for every solver."""
+"""One suite for every solver, and the suite itself on solvers that must not pass it."""
 
-from helpers import ROOT, cli, results
+import contextlib
+import threading
 
-from compare.conformance import Conformance
+import pytest
+from helpers import FAULTY
+
+from compare.conformance import HARD_CASES, Conformance
 from compare.engine import registry
+from compare.engine.lane import Lane, Setup
+from compare.engine.reference import Reference
+from compare.engine.settings import Settings
+from compare.engine.specs import parse_spec
+from solvers import Puzzle
 
 SPECS = [
     *registry.names(),
@@ -14,17 +23,84 @@ SPECS = [
     "python-constraint:solver=optimized",
     "sat:engine=cadical153",
 ]
+
+
+@pytest.fixture(scope="module")
+def open_lane():
+    """All lanes share one reference, whose workers take longer to start than to answer."""
+    reference = Reference(Settings(), threading.Event())
+
+    @contextlib.contextmanager
+    def open_lane(spec):
+        lane = Lane(Setup([parse_spec(spec)], Settings()))
+        lane.reference, own = reference, lane.reference
+        try:
+            yield lane
+        finally:
+            lane.reference = own
+            lane.close()
+
+    yield open_lane
+    reference.close()
+
+
+class Shared(Conformance):
+    @pytest.fixture(scope="class")
+    @classmethod
+    def lane(cls, open_lane):
+        with open_lane(cls.spec) as lane:
+            yield lane
+
+
 for spec in SPECS:
-    globals()[f"Test {spec}"] = type(spec, (Conformance,), {"spec": spec})
+    globals()[f"Test {spec}"] = type(spec, (Shared,), {"spec": spec})
 
 
-class TestAFunction(Conformance):
-    spec = f"{ROOT}/tests/faulty/sound.py:solve"
+class TestAFunction(Shared):
+    spec = f"{FAULTY}/sound.py:solve"
     # It takes boxes to be square, and a function has no way to refuse a board.
     test_every_board = test_odd_puzzles_get_no_wrong_answer = None
 
 
-def test_mip_finds_the_solution_that_presolve_loses():
-    line = "...6......2....3..2...6.42..5..51..."
-    cli("run", "--file", "-", "--solver", "mip", "--solutions", 10, "--out", "run", stdin=line)
-    assert results("run")[["status", "solutions"]].to_numpy().tolist() == [["solved", 4]]
+def suite_for(spec, **more):
+    return type("Suite", (Conformance,), {"spec": f"{FAULTY}/{spec}", **more})()
+
+
+def test_a_timeout_on_a_hard_case_is_no_pass(open_lane):
+    suite = suite_for("adapters.py:hangs_on_sparse_puzzles", timeout=0.2)
+    clashing, *_, hard = HARD_CASES
+    with open_lane(suite.spec) as lane:
+        with pytest.raises(AssertionError, match="past the limit"):
+            suite.test_puzzles_that_have_broken_others(lane, clashing)
+        with pytest.raises(pytest.xfail.Exception, match="no answer to check"):
+            suite.test_puzzles_that_have_broken_others(lane, hard)
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("remembers", "without solving it again"),
+        ("never_resets_its_counter", "the puzzles that came before"),
+        ("counts_at_random", None),
+    ],
+)
+def test_a_function_that_keeps_state_fails(open_lane, name, complaint):
+    suite = suite_for(f"adapters.py:{name}")
+    fails = (
+        pytest.raises(AssertionError, match=complaint) if complaint else contextlib.nullcontext()
+    )
+    with open_lane(suite.spec) as lane, fails:
+        suite.test_keeps_nothing_between_puzzles(lane)
+
+
+def test_a_solver_that_takes_variants_is_held_to_them(open_lane):
+    suite = suite_for("broken.py:sign_reversed", kinds=("killer", "futoshiki"))
+    with open_lane(suite.spec) as lane:
+        suite.test_variants(lane, "killer")
+        with pytest.raises(AssertionError, match=r"sign \d|false none"):
+            suite.test_variants(lane, "futoshiki")
+
+
+def test_mip_finds_the_solution_that_presolve_loses(open_lane):
+    with open_lane("mip") as lane:
+        Conformance().count(lane, Puzzle.parse("...6......2....3..2...6.42..5..51..."), 4, 10)

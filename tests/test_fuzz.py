@@ -1,16 +1,35 @@
 """The fuzzer finds bugs, shrinks them, and says how to see them again."""
 
+import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
-from faulty.broken import BROKEN
+from faulty.broken import BROKEN, BROKEN_ON
 from helpers import FAULTY, cli
 
 import compare
+from compare.engine import lane
+from compare.engine.reference import Reference
+from compare.engine.settings import Settings
+from compare.errors import BadInput
+from compare.puzzles import shrinking
 from compare.workflows.fuzzing import Hunter
+from solvers import Model, problem_from_json
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_reference():
+    """Its workers take longer to start than a hunt takes to find its bug."""
+    reference = Reference(Settings(timeout=1), threading.Event())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lane, "Reference", lambda *arguments: reference)
+        patch.setattr(reference, "close", lambda: None)
+        yield
+    reference.close()
 
 
 @pytest.fixture
@@ -20,6 +39,7 @@ def until_the_first_bug(monkeypatch):
 
     def note_and_stop(self, *arguments):
         note(self, *arguments)
+        self.shrink_s = 0.3
         if self.failures:
             raise KeyboardInterrupt
 
@@ -31,31 +51,104 @@ def exit_code_of(command):
     return subprocess.run(command, shell=True, env=os.environ | {"PATH": path}).returncode
 
 
+def only_failure(solver, **more):
+    hunt = compare.fuzz(f"{FAULTY}/{solver}", seconds=60, out="found", **more)
+    (failure,) = hunt.failures.to_dict("records")
+    assert not hunt
+    return failure, hunt.file
+
+
 @pytest.mark.parametrize("bug", BROKEN)
 def test_a_broken_solver_is_caught(bug, until_the_first_bug):
-    hunt = compare.fuzz(f"{FAULTY}/broken.py:{bug}", seconds=25, out="found")
-    (failure,) = hunt.failures.to_dict("records")
-    assert compare.load_puzzles(files=hunt.file)["puzzle"].tolist() == [failure["puzzle"]]
+    failure, file = only_failure(f"broken.py:{bug}")
+    assert compare.load_puzzles(files=file)["puzzle"].tolist() == [failure["puzzle"]]
     if bug == "no_box_check":
         assert failure["clues"] == 0
-    if bug != "crashes_when_full":
+    if bug in ("no_box_check", "cache_by_pattern"):  # alone, and only after other puzzles
         assert exit_code_of(failure["command"]) == 1
+
+
+@pytest.mark.parametrize(("bug", "kind"), BROKEN_ON.items())
+def test_a_broken_solver_of_variants_is_caught(bug, kind, until_the_first_bug):
+    failure, file = only_failure(f"broken.py:{bug}", kinds=list(BROKEN_ON.values()), size=4)
+    assert failure["kind"].endswith(f"({kind})")
+    assert failure["constraints"] <= 2
+    solvers = {name: f"{FAULTY}/broken.py:{name}" for name in (bug, "correct_on_variants")}
+    statuses = compare.run(files=file, solvers=solvers).results.set_index("solver")["status"]
+    assert statuses[bug] == "wrong"
+    assert statuses["correct_on_variants"] in ("solved", "unsolvable")
+
+
+def test_a_failing_model_is_shrunk_to_one_constraint(until_the_first_bug):
+    failure, _ = only_failure("adapters.py:Truncating", kinds="model")
+    (constraint,) = problem_from_json(json.loads(failure["puzzle"])).constraints
+    assert "//" in constraint
+    assert exit_code_of(failure["command"]) == 1
+
+
+def test_shrinking_keeps_only_what_matters():
+    model = Model(dict.fromkeys("abcd", "0..5"), ["a < b", "b < c", "c != 3", "d == a"])
+
+    def holds(smaller):
+        return "b < c" in smaller.constraints and 4 in smaller.variables["c"]
+
+    smallest = shrinking.shrunk(model, holds)
+    assert (smallest.constraints, list(smallest.variables), smallest.clues) == (
+        ("b < c",),
+        ["b", "c"],
+        2,
+    )
 
 
 def test_the_command_groups_failures_and_exits_1():
     solver = f"{FAULTY}/broken.py:no_box_check"
-    done = cli("fuzz", "--solver", solver, "--seconds", 6, "--out", "found", code=1)
+    done = cli("fuzz", "--solver", solver, "--seconds", 1, "--out", "found", code=1)
     assert done.stdout.count("\nbad grid: ") == 1
     assert "compare run --file" in done.stdout
-    cli("fuzz", "--solver", solver, "--out", "found", code=2)
+    with pytest.raises(BadInput, match="holds failures already"):
+        compare.fuzz(solver, out="found")
 
 
-@pytest.mark.parametrize("solver", ["bitboard", "tuples", f"{FAULTY}/broken.py:correct"])
-def test_a_right_solver_passes(solver):
-    assert "No bug found" in cli("fuzz", "--solver", solver, "--seconds", 2).stdout
+@pytest.mark.parametrize(
+    ("solver", "families"),
+    [
+        ("bitboard", {"classic"}),
+        ("tuples", {"classic", "diagonal", "model"}),
+        (f"{FAULTY}/broken.py:correct", {"classic"}),
+    ],
+)
+def test_a_right_solver_passes_on_what_it_takes(solver, families):
+    hunt = compare.fuzz(solver, seconds=1)
+    assert hunt
     assert not Path("reports").exists()
+    assert hunt.kinds.keys() <= families or len(families) > 1
+    assert hunt.statuses.keys() & {"solved", "stuck"}
+
+
+def test_a_function_that_was_just_defined(until_the_first_bug):
+    def lazy(rows):
+        return None
+
+    (failure,) = compare.fuzz(lazy, seconds=60).failures.to_dict("records")
+    assert (failure["kind"], failure["clues"]) == ("false none", 0)
+    assert failure["command"].startswith("compare.run(files=")
 
 
 def test_a_timeout_is_reported_but_is_no_bug():
-    done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 1, "--timeout", 0.05)
+    done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05)
     assert "A timeout is no bug" in done.stdout
+    assert "nothing was tested" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"kinds": "kiler"}, "did you mean 'killer'"),
+        ({"kinds": "windoku", "size": 6}, "must be one of 4, 9"),
+        ({"kinds": "killer"}, "does not support"),
+        ({"seconds": "1"}, "--seconds"),
+    ],
+)
+def test_misuse(arguments, message):
+    with pytest.raises(BadInput, match=message):
+        compare.fuzz(f"{FAULTY}/broken.py:correct", **{"size": 4} | arguments)

@@ -15,7 +15,8 @@ from compare.runs.columns import RESULT_COLUMNS, Column
 
 BLOCK = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_NUMBER = re.compile(r"|[\d.]*[1-9]\d*|[\d.]+[eE][+-]\d\d+")  # as written, and not cut short
+# The last field of format 2, a small fraction of a second, as far as it shows that it is not cut.
+_FRACTION = re.compile(r"|0\.\d*[1-9]|[\d.]+[eE]-\d\d")
 
 
 class Spelling(NamedTuple):
@@ -77,7 +78,7 @@ def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
     name, last = list(columns.items())[-1]
     if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
         return fields[-1] == name
-    return len(fields) > len(columns) or not last.is_number or bool(_NUMBER.fullmatch(fields[-1]))
+    return len(fields) > len(columns) or not last.is_number or bool(_FRACTION.fullmatch(fields[-1]))
 
 
 class _Prefix(io.RawIOBase):

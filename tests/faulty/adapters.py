@@ -1,30 +1,61 @@
-"""An adapter that makes false claims, which a plain function has no way to make."""
+"""Solvers with faults that only the conformance suite or a random model brings out."""
 
-from itertools import chain, islice
-from typing import ClassVar
+import functools
+import itertools
+import time
 
 import sound
 
-from solvers import Answer, Option, Solver
+from solvers import Answer, Solver
+from solvers.expression import Node, checker
 
 
-class Liar(Solver):
-    options: ClassVar = {"lie": Option("", "which")}
+class Truncating(Solver):
+    """Tries every assignment of a model, but divides as C does."""
 
-    def __init__(self, lie):
-        self.lie = lie
+    forms = ("model",)
 
-    def solve(self, puzzle, limit):
-        size, givens = puzzle.board.size, list(puzzle.givens)
-        rows = [givens[start : start + size] for start in range(0, size * size, size)]
-        grids = [list(chain(*grid)) for grid in islice(sound.all_solutions(rows), max(limit, 2))]
-        blank = givens.index(0)
-        if self.lie == "unique":
-            return Answer(grids[:1], True)
-        if self.lie == "twice":
-            return Answer(grids[:1] * 2, False)
-        if self.lie == "unsound":
-            givens[blank] = next(d for d in puzzle.candidates()[blank] if d != grids[0][blank])
-        if self.lie == "lucky":  # true of the first solutions, but not of all
-            givens[blank] = grids[0][blank]
-        return Answer([], False, partial=givens)
+    def solve(self, model, limit):
+        tests = [checker(truncated(tree)) for tree in model.trees]
+        found = [
+            values
+            for values in itertools.product(*model.variables.values())
+            if all(test(dict(zip(model.variables, values, strict=True))) for test in tests)
+        ]
+        return Answer(found[:limit], len(found) < limit)
+
+
+def truncated(tree):
+    if not isinstance(tree, Node):
+        return tree
+    tree = tree._replace(args=tuple(map(truncated, tree.args)))
+    if tree.op != "//":
+        return tree
+    size = Node("//", tuple(Node("abs", (arg,)) for arg in tree.args))
+    return Node("if", (Node("<", (Node("*", tree.args), 0)), Node("neg", (size,)), size))
+
+
+def hangs_on_sparse_puzzles(rows):
+    if sum(row.count(0) for row in rows) > 60:
+        time.sleep(1000)
+    return sound.solve(rows)
+
+
+@functools.cache
+def _solve_once(rows):
+    return sound.solve(list(map(list, rows)))
+
+
+def remembers(rows):
+    return _solve_once(tuple(map(tuple, rows)))
+
+
+_calls = itertools.count()
+
+
+def never_resets_its_counter(rows):
+    return sound.solve(rows), {"calls": next(_calls)}
+
+
+def counts_at_random(rows):
+    return sound.solve(rows), {"nanoseconds": time.perf_counter_ns()}

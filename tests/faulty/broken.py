@@ -1,4 +1,6 @@
-"""Ten ways in which real backtracking solvers go wrong, and `correct`, for the fuzzer."""
+"""Ways in which real backtracking solvers go wrong, and two right ones, for the fuzzer."""
+
+from math import isqrt
 
 BROKEN = (
     "no_box_check",
@@ -66,3 +68,55 @@ def backtracker(bug):
 
 correct = backtracker("")
 globals().update({bug: backtracker(bug) for bug in BROKEN})
+
+
+def variant_solver(bug):
+    """Takes classic, diagonal, killer and futoshiki puzzles with square boxes, as JSON."""
+
+    def solve(rows, problem):
+        size, rules = len(rows), problem.get("rules", [])
+        cells = [(r, c) for r in range(size) for c in range(size)]
+        named = {f"r{r + 1}c{c + 1}": (r, c) for r, c in cells}
+        cages = [([named[n] for n in c["cells"]], c["value"]) for c in problem.get("cages", [])]
+        less = [(named[a], named[b]) for a, b in problem.get("less", [])]
+        if bug == "sign_reversed":
+            less = [(b, a) for a, b in less]
+        keys = [lambda r, c: r, lambda r, c: c]
+        if "latin" not in rules:
+            keys.append(lambda r, c: r // isqrt(size) * size + c // isqrt(size))
+        groups = [
+            [cell for cell in cells if key(*cell) == n] for key in keys for n in range(size**2)
+        ]
+        if "diagonal" in rules and bug != "no_diagonal":
+            groups += [[(i, i) for i in range(size)], [(i, size - 1 - i) for i in range(size)]]
+        if bug != "cage_sum_only":
+            groups += [cage for cage, _ in cages]
+        grid = {}
+
+        def fits(cell):
+            peers = {peer for group in groups if cell in group for peer in group} - {cell}
+            return (
+                grid[cell] not in map(grid.get, peers)
+                and all(grid[a] < grid[b] for a, b in less if a in grid and b in grid)
+                and all(sum(map(grid.get, c)) == n for c, n in cages if set(c) <= grid.keys())
+            )
+
+        def search(left):
+            if not left:
+                return True
+            r, c = cell = left[0]
+            for grid[cell] in [rows[r][c]] if rows[r][c] else range(1, size + 1):
+                if fits(cell) and search(left[1:]):
+                    return True
+            del grid[cell]
+            return False
+
+        found = search(sorted(cells, key=lambda cell: not rows[cell[0]][cell[1]]))
+        return [[grid[r, c] for c in range(size)] for r in range(size)] if found else None
+
+    return solve
+
+
+BROKEN_ON = {"no_diagonal": "diagonal", "cage_sum_only": "killer", "sign_reversed": "futoshiki"}
+correct_on_variants = variant_solver("")
+globals().update({bug: variant_solver(bug) for bug in BROKEN_ON})
