@@ -25,7 +25,7 @@ from compare.errors import BadInput, CannotRun, unknown
 from compare.puzzles import shrinking, traps, variant_generator
 from compare.puzzles.entry import Entry
 from compare.puzzles.generator import board_of
-from compare.report.cases import reproduce, run_words
+from compare.report.commands import reproduce, run_words, with_room
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder
 from compare.workflows.listener import Listener, Names, as_list
@@ -246,7 +246,7 @@ def _save(failures: list[Failure], folder: Path) -> Path:
 
 
 def _described(failure: Failure, spec: Spec, file: Path, number: int) -> tuple[object, ...]:
-    problem, detail, settings = failure.problem, failure.detail, failure.settings
+    problem, detail, settings = failure.problem, failure.detail, with_room(failure.settings)
     command = reproduce(problem, [spec.text], settings)
     if failure.history:
         earlier = [(each, "history") for each in failure.history]
