@@ -21,11 +21,11 @@ from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, parse_spec
-from compare.engine.warm_up import easy_puzzle
 from compare.puzzles import generator, rules, traps, variant_generator
 from compare.puzzles.entry import Entry
 from compare.puzzles.random_models import random_model
 from solvers import Board, Problem, Puzzle
+from solvers.worker.warm_up import easy_puzzle
 
 # Puzzles that have broken other solvers, and how many solutions each has.
 HARD_CASES = {

@@ -12,7 +12,8 @@ from compare.engine.settings import Settings
 from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Source
 from compare.puzzles.symmetry import shuffled
-from compare.runs.manifest import FORMAT, Manifest, SolverRecord
+from compare.runs.columns import FORMAT
+from compare.runs.manifest import Manifest, SolverRecord
 from compare.runs.writer import Writer, digest_of
 from solvers import Board, Puzzle
 from solvers.worker.wire import Reply

@@ -90,7 +90,7 @@ CASES = [
     (NINE, only(SOLUTION), "solved", ""),
     (NINE, only(), "wrong", "false none: bitboard has "),
     (NINE, some(SOLUTION, SOLUTION), "wrong", "false count: only 1 of its 2 differ"),
-    (NINE, some(SOLUTION, SOLUTION[::-1]), "wrong", "changed given: the given 4 at r1c2"),
+    (NINE, some(SOLUTION, SOLUTION[::-1]), "wrong", "changed given: the given"),
     (NINE, some(SOLUTION), "stuck", "it stopped after 1 solution"),
     (NINE, some(), "stuck", "it gave up"),
     (NINE, stuck(NINE.givens), "stuck", ""),

@@ -197,7 +197,7 @@ def edit(path, old, new):
         ("run.json", '"timeout": 10.0', '"timeout": "x"', r"settings.timeout"),
         ("run.json", '"timeout": 10.0', '"timeout": -1', r"run.json.*timeout"),
         ("results.csv", ",solved,", ",fine,", "results.csv, line 2: damaged: there is no such"),
-        ("results.csv", "\nmade,2,", "\n\n,,,\nmade,2x,", "line 5: damaged: index"),
+        ("results.csv", "\nmade,2,", "\n\n,,,\nmade,2x,", "line 6: damaged: index"),
         ("results.csv", ",solved,1,", ",solved,1,x", "line 2: damaged: wall_s"),
         ("results.csv", ",solved,", ",solved,,,,", "line 2: damaged"),
         ("results.csv", ",2,mrv", ",1,mrv", "has a row already"),

@@ -123,8 +123,6 @@ class Judge:
     def lineage(self, label: str) -> Lineage:
         if label not in self.lineages:
             solver = self.solvers[label]
-            if isinstance(solver, str):
-                return lineage_of_reference(solver) if solver else Lineage(frozenset(), False)
             self.lineages[label] = lineage_of(solver.spec, solver.facts)
         return self.lineages[label]
 

@@ -7,7 +7,6 @@ from operator import itemgetter
 from pathlib import Path
 
 from compare.errors import CannotRun
-from compare.runs.columns import RESULT_COLUMNS as RESULT_COLUMNS
 from compare.text import one_line
 from solvers import Grid
 from solvers.puzzle import MAX_SIZE, MIN_SIZE, format_grid

@@ -102,9 +102,6 @@ class Writer:
         elif os.pread(self.file.fileno(), 1, whole - 1) != b"\n":
             self.write("\n")
 
-    def mend(self, whole: int, folder_format: int) -> None:
-        self.continue_in(folder_format)
-
     def respell(self, columns: Mapping[str, Column]) -> None:
         """Replace a file that a spreadsheet has saved by the same rows in our own spelling."""
         table = read_table(self.path, columns)
