@@ -22,30 +22,35 @@ def _import_our_solvers() -> None:
 
 _import_our_solvers()
 
-from compare.errors import BadInput, CannotRun, CompareError, Interrupted  # noqa: E402
+from compare.errors import BadInput, CannotRun, CompareError, Interrupted, refuse_windows  # noqa: E402
 from solvers import __version__  # noqa: E402
 
 if TYPE_CHECKING:
     from compare.workflows.checking import Check, check
     from compare.workflows.fuzzing import fuzz
+    from compare.workflows.gating import History, gate, history
     from compare.workflows.loading import Run, load_puzzles, load_run
-    from compare.workflows.running import resume, run
+    from compare.workflows.resuming import resume
+    from compare.workflows.running import run
 
 # Loaded on first use, so that `compare --help` does not wait for pandas.
 _HOMES = {
     "checking": ("Check", "check"),
     "fuzzing": ("fuzz",),
+    "gating": ("History", "gate", "history"),
     "loading": ("Run", "load_puzzles", "load_run"),
-    "running": ("resume", "run"),
+    "resuming": ("resume",),
+    "running": ("run",),
 }
 __all__ = [
-    "BadInput", "CannotRun", "Check", "CompareError", "Interrupted", "Run", "__version__",
-    "check", "fuzz", "load_puzzles", "load_run", "resume", "run",
+    "BadInput", "CannotRun", "Check", "CompareError", "History", "Interrupted", "Run",
+    "__version__", "check", "fuzz", "gate", "history", "load_puzzles", "load_run", "resume", "run",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
+            refuse_windows()
             return getattr(importlib.import_module(f"compare.workflows.{home}"), name)
     raise AttributeError(f"module 'compare' has no attribute {name!r}")

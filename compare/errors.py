@@ -2,6 +2,7 @@
 
 import difflib
 import shlex
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,6 +27,11 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"interrupted; to go on: {resume_command(folder)}")
         self.folder = folder
+
+
+def refuse_windows() -> None:
+    if sys.platform == "win32":
+        raise CannotRun("compare needs Linux or macOS; on Windows, run it in WSL (wsl --install)")
 
 
 def resume_command(folder: Path) -> str:

@@ -1,95 +1,81 @@
-"""One solver before and after: what it no longer answers, and how its speed has changed."""
-
-from typing import Any
+"""One solver before and after, puzzle by puzzle: what each cost, and what is no longer answered."""
 
 import numpy as np
 import pandas as pd
 
-from compare.analysis import drift
-from compare.analysis.drift import Doubt
-from compare.analysis.intervals import Z, geometric, quantile_interval
 from compare.analysis.solves import TICK_S
 
-# The puzzles of one run share its machine's mood, so however many there are, the interval is at
-# least this wide each way. docs/performance.md has the measurements behind the first.
-NOISE_BETWEEN_RUNS = 1.12
-NOISE_WITHIN_A_RUN = 1.03
-NOISE_BETWEEN_MACHINES = 2.0
-NOISE_OF_A_MOMENT = 2.0  # under 100 solves that take under 10 ms in all fit inside one hiccup
-NOISE_OF_A_SOLVE = 1.25  # what few puzzles are taken to vary by, having no spread to show
-UNEVEN = 1.12  # a geometric mean this far from the median is more than noise
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
+YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
+
+
+def with_cost(solves: pd.DataFrame) -> pd.DataFrame:
+    """Add `cost`: the wall time, less any of it spent waiting for a processor. Sleep counts, and
+    work on two cores at once counts once. A timeout costs the time that it got.
+    """
+    wall = solves["wall_s"]
+    cost = np.minimum(wall, solves["cpu_s"] + solves["wait_s"])
+    # A virtual machine's CPU clock can stand still, and then the wall clock is all there is.
+    cost = cost.where(cost > 0, wall).clip(lower=TICK_S)
+    return solves.assign(cost=cost.where(solves["timed"]), corrected=cost.where(solves["timed"]))
+
+
+def at_the_speed_of(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Set `corrected`: the cost on a machine that runs the yardsticks as the baseline's did."""
+    shared = [name for name in YARDSTICKS if (old[name] > 0).any() and (new[name] > 0).any()]
+    old_pace, new_pace = (solves[shared].map(np.log).mean(axis=1) for solves in (old, new))
+    usual = old_pace.median()
+
+    def corrected(solves: pd.DataFrame, pace: "pd.Series[float]") -> pd.DataFrame:
+        factor = np.exp((usual - pace.fillna(pace.median())).fillna(0))
+        asleep = solves["wait_s"].clip(upper=solves["cost"])  # which no machine shortens
+        return solves.assign(corrected=asleep + (solves["cost"] - asleep) * factor)
+
+    return corrected(old, old_pace), corrected(new, new_pace)
 
 
 def per_puzzle(solves: pd.DataFrame) -> pd.DataFrame:
-    """A row for each `content`, over its repeats.
-
-    Its cost is its work, corrected for the machine's speed, plus the time spent asleep, which a
-    slow machine does not stretch.
-    """
-    timed = solves["answered"] | (solves["status"] == "timeout")
-    cost = solves["work"] * solves["speed"] + solves["wait_s"]
+    """A row for each `content`, over its repeats."""
     failed = solves[~solves["answered"]].drop_duplicates("content").set_index("content")
     table = solves.assign(
-        cost=cost.clip(lower=TICK_S).where(timed),
-        raw=solves["wall_s"].clip(lower=TICK_S).where(timed),
+        wall=solves["wall_s"].clip(lower=TICK_S).where(solves["timed"]),
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     result = table[["set", "index", "shuffle", "puzzle", "guesses"]].first()
     result["solutions"], result["solves"] = table["solutions"].max(), table.size()
-    result[["cost", "raw", "speed"]] = table[["cost", "raw", "speed"]].median()
+    result[["cost", "corrected", "wall"]] = table[["cost", "corrected", "wall"]].median()
     result["slowest"], result["answered"] = table["wall_s"].max(), table["answered"].all()
-    result["calm"] = table["calm"].mean() >= 0.5
     result["failure"], result["detail"] = failed["status"], failed["detail"]
     return result
 
 
-def matched(old: pd.DataFrame, new: pd.DataFrame, corrected: bool) -> tuple[pd.DataFrame, Doubt]:
-    """The puzzles that both have, with the baseline's columns ending in `_old`."""
-    old, new, doubt = drift.with_work(old), drift.with_work(new), drift.UNCORRECTED
-    if corrected:
-        old, new, doubt = drift.corrected(old, new)
-    return per_puzzle(new).join(per_puzzle(old).add_suffix("_old"), how="inner"), doubt
+def matched(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The puzzles that both have, with the old version's columns ending in `_old`."""
+    return per_puzzle(new).join(per_puzzle(old).add_suffix("_old"), how="inner")
 
 
 def lost(both: pd.DataFrame, limit: float, slower_machine: float) -> tuple[pd.DataFrame, int]:
-    """The puzzles that are no longer answered, and how many others flipped near the limit."""
+    """The puzzles that are no longer answered, and how many others were near the time limit
+    before and are past it now.
+    """
     gone = both[both["answered_old"] & ~both["answered"] & (both["failure"] != "wrong")]
     near = gone["slowest_old"] * max(1.0, slower_machine) > NEAR_THE_LIMIT * limit
     flipped = near & (gone["failure"] == "timeout")
     return gone[~flipped], int(flipped.sum())
 
 
-def speed(both: pd.DataFrame, noise: float, doubt: Doubt, threshold: float) -> dict[str, Any]:
-    """New time over old. A new timeout counts as the time that it got."""
+def comparable(both: pd.DataFrame) -> pd.DataFrame:
+    """The puzzles whose times say something. A new timeout is a lower bound, so it can show a
+    slowdown but never an improvement.
+    """
     timed = both[both["answered_old"] & both["cost"].notna()]
-    crowding = timed["calm_old"].mean() - timed["calm"].mean()
-    # A solve that was pushed off its processor came back to cold caches, and cost more for it.
-    if (calm := timed["calm"] & timed["calm_old"]).sum() >= max(20, len(timed) / 4):
-        timed = timed[calm]
-    count = timed["puzzle"].nunique()
-    if not count:
-        return {"puzzles": 0, "verdict": "not timed"}
-    if timed["solves"].sum() < 100 and (timed["cost_old"] * timed["solves"]).sum() < 0.01:
-        noise = max(noise, NOISE_OF_A_MOMENT)
-    puzzles = timed["puzzle"].to_numpy()
-    ratios = (timed["cost"] / timed["cost_old"]).to_numpy()
-    ratio, low, high = geometric(ratios, puzzles)
-    # The median is the steadier figure, but is blind to a change in only some of the puzzles.
-    if 1 / UNEVEN < ratio / np.median(ratios) < UNEVEN:
-        ratio, (low, high) = float(np.median(ratios)), quantile_interval(ratios, 0.5, count)
-    chance = np.log(high / low) / 2 if low > 0 else Z * np.log(NOISE_OF_A_SOLVE) / count**0.5
-    margin = np.hypot(chance, np.log(noise))
-    slowing = np.log(timed["speed_old"] / timed["speed"]).mean()
-    down, up = doubt.widening(slowing, crowding)
-    low, high = ratio / np.exp(margin + down), ratio * np.exp(margin + up)
-    slower = low > 1 and ratio > 1 + threshold / 100
-    faster = high < 1 and 1 / ratio > 1 + threshold / 100
-    return {
-        "puzzles": count,
-        "raw_ratio": geometric((timed["raw"] / timed["raw_old"]).to_numpy(), puzzles)[0],
-        "ratio": ratio,
-        "low": low,
-        "high": high,
-        "verdict": "slower" if slower else "faster" if faster else "no change",
-    }
+    return timed[timed["answered"] | (timed["corrected"] > timed["corrected_old"])]
+
+
+def slowest_growth(timed: pd.DataFrame, most: int = 5) -> pd.DataFrame:
+    """The few puzzles that have gained the most time, each with its `share` of all that was
+    gained. They end once nine tenths of that is accounted for.
+    """
+    added = (timed["corrected"] - timed["corrected_old"]).clip(lower=0)
+    table = timed.assign(share=added / added.sum()).nlargest(most, "share")
+    return table[(table["share"].cumsum() - table["share"] < 0.9) & (table["share"] > 0)]

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from compare.cli import check, fuzz, report, run, sets, solve, solvers
-from compare.errors import CompareError
+from compare.cli import check, fuzz, gate, output, report, run, sets, solve, solvers
+from compare.cli.options import GroupedCommand
+from compare.errors import CompareError, refuse_windows
 from compare.text import one_line
 from solvers import __version__
 
@@ -19,9 +20,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (run.run, solve.solve, report.report, check.check, fuzz.fuzz, solvers.solvers):
+for command in (run.run, solve.solve, report.report):
     # A puzzle whose blank is a dash looks like an option.
-    app.command(context_settings={"ignore_unknown_options": command is solve.solve})(command)
+    settings = {"ignore_unknown_options": command is solve.solve}
+    app.command(cls=GroupedCommand, context_settings=settings)(command)
+for command in (gate.gate, gate.history, check.check):
+    app.command(cls=check.Comparing)(command)
+for command in (fuzz.fuzz, solvers.solvers):
+    app.command(cls=GroupedCommand)(command)
 app.add_typer(sets.app, name="sets")
 
 
@@ -37,7 +43,8 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Run the same Sudoku puzzles through different solvers, verify every answer, and time them.
+    """Run the same Sudoku puzzles, or any constraint problems, through different solvers, verify
+    every answer, and time them.
 
     Start with: compare run --set 17hint
 
@@ -53,8 +60,9 @@ def main() -> None:
         del sys.path[0]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    output.set_up(only_prints=sys.argv[1:2] == ["sets"])
     try:
+        refuse_windows()
         app(prog_name="compare")
     except (CompareError, OSError) as error:
         print(f"error: {one_line(str(error), 2000)}", file=sys.stderr)

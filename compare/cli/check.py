@@ -1,10 +1,18 @@
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from compare.cli.options import option
+from compare.cli.options import GroupedCommand, option
+from compare.errors import BadInput
+
+if TYPE_CHECKING:
+    from compare.workflows.checking import Check
+
+VERDICT = "The verdict"
+_SIDES = ("baseline", "solver", "against", "old", "revisions")
 
 
 class Format(StrEnum):
@@ -12,28 +20,59 @@ class Format(StrEnum):
     markdown = "markdown"
 
 
-def check(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
-    baseline: Annotated[Path | None, option("An earlier run to compare with.", "RUN")] = None,
-    pair: Annotated[
-        tuple[str, str] | None, option("Compare two solvers of this one run.", "OLD NEW")
-    ] = None,
-    threshold: Annotated[float, option("The slowdown that counts. Default: 15.", "PERCENT")] = 15,
-    strict: Annotated[
-        bool, option("Exit with 2 if anything could not be compared.", None, "--strict")
-    ] = False,
-    junit: Annotated[Path | None, option("Also write JUnit XML here.", "FILE")] = None,
-    format: Annotated[Format, option("Of what is printed. Default: text.")] = Format.text,
-) -> None:
-    """Fail on wrong answers, lost ground or slowdowns.
+Strict = Annotated[
+    bool,
+    option("Exit with 2 if it cannot tell, or could not compare.", None, "--strict", group=VERDICT),
+]
+Junit = Annotated[Path | None, option("Also write JUnit XML here.", "FILE", group=VERDICT)]
+Printed = Annotated[Format, option("Of what is printed. Default: text.", group=VERDICT)]
 
-    Exit code 1 is a wrong answer, a disagreement or lost ground; 3 is correct, but slower.
+
+class Comparing(GroupedCommand):
+    """No side of a comparison is silently replaced by a second one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = Counter(word.partition("=")[0] for word in args)
+        for parameter in self.params:
+            parameter.multiple |= parameter.name == "pair"  # Typer has no list of pairs
+            if parameter.name in _SIDES and given[f"--{parameter.name}"] > 1:
+                raise BadInput(f"give --{parameter.name} once")
+        return super().parse_args(ctx, args)
+
+
+def check(
+    context: typer.Context,
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
+    baseline: Annotated[
+        Path | None, option("An earlier run to compare with.", "RUN", group=VERDICT)
+    ] = None,
+    pair: Annotated[
+        tuple[str, str] | None,
+        option("Compare two solvers of this run; can be given again.", "OLD NEW", group=VERDICT),
+    ] = None,
+    threshold: Annotated[
+        float, option("The slowdown that counts. Default: 15.", "PERCENT", group=VERDICT)
+    ] = 15,
+    strict: Strict = False,
+    junit: Junit = None,
+    format: Printed = Format.text,
+) -> None:
+    """Check a stored run for wrong answers, and coarsely for slowdowns.
+
+    Exit code 1 is a wrong answer, a disagreement or lost ground; 3 is correct, but slower. For a
+    fine comparison of two versions, see `compare gate`.
     """
     from compare.workflows import checking
 
-    outcome = checking.check(run, baseline, threshold=threshold, pair=pair, strict=strict)
-    print(outcome.markdown().rstrip() if format is Format.markdown else outcome)
+    pairs = context.params["pair"]
+    show(
+        checking.check(run, baseline, threshold=threshold, pair=pairs, strict=strict), format, junit
+    )
+
+
+def show(outcome: "Check", format: Format, junit: Path | None) -> None:
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_text(outcome.junit(), "utf-8")
+    print(outcome.markdown().rstrip() if format is Format.markdown else outcome)
     raise typer.Exit(outcome.exit_code)

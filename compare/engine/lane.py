@@ -72,7 +72,7 @@ class Lane:
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []
 
-    def start(self, board: Board | None, most: int | None = None) -> dict[str, Facts]:
+    def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, Facts]:
         """Load and warm up the solvers now, so that one that will not load stops all at once."""
 
         def start(place: int, worker: Worker) -> None:
@@ -80,7 +80,7 @@ class Lane:
             if place >= HEAT:
                 worker.close()
 
-        workers = list(self.workers.values())[:most]
+        workers = [self.workers[label] for label in labels or self.workers]
         with ThreadPoolExecutor(machine.cores()) as pool:
             try:
                 list(pool.map(start, range(len(workers)), workers))

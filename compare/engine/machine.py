@@ -3,6 +3,8 @@
 import contextlib
 import os
 import platform
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,11 +22,15 @@ class Machine:
     @staticmethod
     def this() -> "Machine":
         cpu = platform.machine()
-        with contextlib.suppress(OSError, IndexError):
-            cpu = Path("/proc/cpuinfo").read_text().split("model name")[1].split("\n")[0]
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            if sys.platform == "darwin":
+                brand = ["sysctl", "-n", "machdep.cpu.brand_string"]
+                cpu = subprocess.check_output(brand, text=True).strip()
+            else:
+                cpu = processor_name(Path("/proc/cpuinfo").read_text()) or cpu
         memory = round(psutil.virtual_memory().total / 2**30, 1)
         system = f"{platform.system()} {platform.machine()}"
-        return Machine(cpu.strip("\t :"), cores(), memory, system, platform.python_version())
+        return Machine(cpu, cores(), memory, system, platform.python_version())
 
     def is_like(self, other: "Machine") -> bool:
         """Can times be compared? The yardstick runs in Python, so its version counts too."""
@@ -39,6 +45,18 @@ class Machine:
             f"{self.cpu}, {self.cores} cores, {self.memory_gb:g} GB, {self.system}, "
             f"Python {self.python}"
         )
+
+
+def processor_name(cpuinfo: str) -> str:
+    """An ARM processor has no name there, but numbers for its maker and each kind of core."""
+    values: dict[str, set[str]] = {}
+    for line in cpuinfo.splitlines():
+        key, _, value = line.partition(":")
+        values.setdefault(key.strip(), set()).add(value.strip())
+    words = {key: "+".join(sorted(found)) for key, found in values.items()}
+    if "CPU part" in words:
+        return f"ARM implementer {words.get('CPU implementer', '?')} part {words['CPU part']}"
+    return words.get("model name") or words.get("cpu", "")
 
 
 def cores() -> int:

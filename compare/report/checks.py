@@ -6,41 +6,42 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from compare.analysis.checks import FAILURES
+from compare.analysis.checks import FAULTS
+from compare.analysis.speed import CONFIDENCE, MIN_ROUNDS, Ratio
 from compare.report import markdown
-from compare.report.tables import interval, rows_of
+from compare.report.findings import ratio_text
+from compare.report.tables import rows_of
 from compare.text import listing, one_line, plural
 
 SHOWN = 20  # findings of one kind for one solver
 _NOUNS = {"wrong": "wrong answer", "disagreement": "disagreement", "lost": "lost puzzle"}
-_SPEED_HEADINGS = [
-    "solver",
-    "verdict",
-    "puzzles used",
-    "raw ratio",
-    "corrected ratio",
-    "95% interval",
-]
+_FIRST = [*FAULTS, "slower", "slower on", "cannot tell"]
+_SPEED_HEADINGS = ["solver", "verdict", "puzzles", "typical puzzle", "total", "raw ratio", "rounds"]
 
 
-def headline(findings: pd.DataFrame, solves: int, compared: bool) -> str:
-    kinds = findings.drop_duplicates(["kind", "puzzle", "reason"])["kind"].value_counts()
-    kinds = kinds.reindex(list(FAILURES), fill_value=0)
-    counts = findings["kind"].value_counts().to_dict() | {"disagreement": kinds["disagreement"]}
+def headline(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
+    distinct = findings.drop_duplicates(["kind", "puzzle", "reason"])["kind"]
+    counts = findings["kind"].value_counts().to_dict()
+    counts["disagreement"] = (distinct == "disagreement").sum()  # each is listed for every side
     faults = [plural(counts[kind], noun) for kind, noun in _NOUNS.items() if counts.get(kind)]
-    slower = findings["solver"][findings["kind"] == "slower"].tolist()
-    if slower:
+    if slower := findings["solver"][findings["kind"] == "slower"].tolist():
         faults.append(f"{listing(slower)} got slower")
     if faults:
         return f"FAILED: {listing(faults)}."
+    if unsure := _lines(findings[findings["kind"] == "cannot tell"]):
+        more = f" (and {len(unsure) - 1} more)" if len(unsure) > 1 else ""
+        return f"CANNOT TELL: {unsure[0].removeprefix('cannot tell: ')}{more}."
     text = f"Passed: no wrong answer or disagreement in {plural(solves, 'solve')}"
-    text += ", no lost ground and no slowdown" if compared else ""
+    if len(speeds):
+        faster = speeds["solver"][speeds["verdict"] == "faster"].tolist()
+        text += f", no lost ground and no slowdown beyond {threshold:g}%"
+        text += f"; {listing(faster)} got faster" if faster else ""
     return text + ("; some things were not compared." if "not compared" in counts else ".")
 
 
 def _lines(findings: pd.DataFrame) -> list[str]:
     lines = []
-    order = findings.sort_values("kind", key=lambda kinds: ~kinds.isin(FAILURES), kind="stable")
+    order = findings.sort_values("kind", key=lambda kinds: ~kinds.isin(_FIRST), kind="stable")
     order = order.drop_duplicates()  # a fault that comes back in every repeat
     for (kind, solver), group in order.groupby(["kind", "solver"], sort=False):
         for row in rows_of(group.head(SHOWN)):
@@ -53,25 +54,38 @@ def _lines(findings: pd.DataFrame) -> list[str]:
 
 def _speed_cells(row: Any) -> list[str]:
     if not row["puzzles"]:
-        return [row["solver"], row["verdict"], "0", "", "", ""]
-    spread = interval(row["low"], row["high"], "{:.2f}".format)
-    ratios = [f"{row['raw_ratio']:.2f}", f"{row['ratio']:.2f}", spread]
-    return [row["solver"], row["verdict"], f"{row['puzzles']:,}", *ratios]
+        return [row["solver"], row["verdict"], "0", "", "", "", ""]
+    ratios = [
+        ratio_text(Ratio(*(row[prefix + name] for name in ("ratio", "low", "high"))))
+        for prefix in ("", "total_")
+    ]
+    last = [f"{row['raw_ratio']:.2f}", f"{row['rounds']:.0f}" if row["rounds"] else "-"]
+    return [row["solver"], row["verdict"], f"{row['puzzles']:,}", *ratios, *last]
+
+
+def _caption(speeds: pd.DataFrame) -> str:
+    fine = (speeds["rounds"] >= MIN_ROUNDS).all()
+    spread = f"{CONFIDENCE:.0%} intervals" if fine else "the margins of a coarse comparison"
+    return f"New time over old, with {spread}:"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def as_text(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str:
-    rows = [_SPEED_HEADINGS, *([one_line(c) for c in _speed_cells(r)] for r in rows_of(speeds))]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    parts = [["New time over old:", *table] if len(speeds) else [], _lines(findings)]
-    return "\n\n".join([*("\n".join(part) for part in parts if part), one_line(title, 2000)])
+    table = aligned([_SPEED_HEADINGS, *map(_speed_cells, rows_of(speeds))])
+    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else "", "\n".join(_lines(findings))]
+    return "\n\n".join([*filter(None, parts), one_line(title, 2000)])
 
 
 def as_markdown(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str:
     parts = [f"**{markdown.escape(title)}**"]
     if len(speeds):
         table = markdown.table(_SPEED_HEADINGS, map(_speed_cells, rows_of(speeds)), 2)
-        parts += ["New time over old:", table]
+        parts += [_caption(speeds), table]
     parts.append("\n".join(f"- {markdown.escape(line)}" for line in _lines(findings)))
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -95,9 +109,12 @@ def as_junit(
             add(solver, "crashed solves have no answer to check", crashes, "skipped")
         if solver in set(speeds["solver"]):
             add(solver, "no lost ground", own[own["kind"] == "lost"])
-            add(solver, "no slowdown", own[own["kind"] == "slower"])
-    for name, gaps in findings[findings["kind"] == "not compared"].groupby("solver"):
-        add(str(name), "all is compared", gaps, "failure" if strict else "skipped")
+            slower = own[own["kind"].isin(["slower", "slower on"])]
+            if len(slower) or not (findings["kind"] == "cannot tell").any():
+                add(solver, "no slowdown", slower)
+    for kind, name in (("cannot tell", "the check can tell"), ("not compared", "all is compared")):
+        for label, gaps in findings[findings["kind"] == kind].groupby("solver"):
+            add(str(label), name, gaps, "failure" if strict else "skipped")
     for count, tag in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):
         suite.set(count, str(len(suite.findall(tag))))
     suite.set("errors", "0")

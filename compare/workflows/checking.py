@@ -1,34 +1,59 @@
 """Checking a run: alone, against a baseline, or one of its solvers against another."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike
+from pathlib import Path
 
 import pandas as pd
 
-from compare.analysis.checks import FAILURES, SPEED_COLUMNS, Checker, Finding
+from compare.analysis.checks import FAULTS, SPEED_COLUMNS, Checker
 from compare.errors import BadInput
 from compare.report import checks
+from compare.report.findings import in_words
 from compare.workflows.loading import audited
 
 Stored = str | PathLike[str]  # a folder, or a Run
+Pair = tuple[str, str]  # the labels of the old and the new solver
 
 
 @dataclass
 class Check:
-    """True if it passed, so a test can say `assert compare.check(...)` and show why not."""
+    """True unless it failed, so a test can say `assert compare.check(...)` and show why not.
+    "Cannot tell" fails only a strict check.
+    """
 
     findings: pd.DataFrame  # kind, solver, puzzle, reason
     speeds: pd.DataFrame  # for each solver compared: new time over old
     solvers: list[str]
     solves: int
     strict: bool = False
+    threshold: float = 15.0
+    folder: Path | None = None  # of the run that was checked
+
+    @staticmethod
+    def exit_code_for(kinds: Collection[str], strict: bool) -> int:
+        if any(kind in FAULTS for kind in kinds):
+            return 1
+        if "slower" in kinds:
+            return 3
+        return 2 if strict and ("cannot tell" in kinds or "not compared" in kinds) else 0
 
     @property
     def exit_code(self) -> int:
-        """0; 1 for a wrong answer or lost ground; if strict, 2 for a gap; 3 for a slowdown."""
-        codes = FAILURES | ({"not compared": 2} if self.strict else {})
-        return min((codes[kind] for kind in set(self.findings["kind"]) if kind in codes), default=0)
+        """1 for a wrong answer or lost ground; 3 for a slowdown; if strict, 2 for any doubt."""
+        return self.exit_code_for(set(self.findings["kind"]), self.strict)
+
+    @property
+    def verdict(self) -> str:
+        """One of wrong, slower, cannot tell, faster and no change."""
+        kinds, speeds = set(self.findings["kind"]), set(self.speeds["verdict"])
+        if self.exit_code == 1:
+            return "wrong"
+        found = (word for word in ("slower", "cannot tell", "faster") if word in kinds | speeds)
+        return next(found, "no change")
 
     @property
     def passed(self) -> bool:
@@ -36,9 +61,9 @@ class Check:
 
     @property
     def headline(self) -> str:
-        if self.exit_code == 2:
+        if self.exit_code == 2 and self.verdict != "cannot tell":
             return "FAILED: some things were not compared, and the check is strict."
-        return checks.headline(self.findings, self.solves, not self.speeds.empty)
+        return checks.headline(self.findings, self.speeds, self.solves, self.threshold)
 
     def markdown(self) -> str:
         return checks.as_markdown(self.headline, self.findings, self.speeds)
@@ -61,32 +86,34 @@ def check(
     baseline: Stored | None = None,
     *,
     threshold: float = 15.0,
-    pair: tuple[str, str] | None = None,
+    pair: Pair | Sequence[Pair] | None = None,
     strict: bool = False,
 ) -> Check:
     """Look for wrong answers and disagreements, and with a baseline or a pair (old, new) of
     the run's own solvers, for lost ground and for slowdowns beyond `threshold` percent.
-    With `strict`, anything that could not be compared fails too.
+    With `strict`, anything that could not be compared or told fails too.
     """
-    if not 0 <= threshold < math.inf:
-        raise BadInput(f"--threshold is a percentage from 0 up, not {threshold:g}")
-    if pair and (baseline is not None or len(pair) != 2):
+    threshold = check_threshold(threshold)
+    pairs = [pair] if pair and isinstance(pair[0], str) else list(pair or [])
+    if pairs and (baseline is not None or any(len(each) != 2 for each in pairs)):
         raise BadInput("give --baseline or --pair OLD NEW, not both")
     checker = Checker(audited(run), threshold)
-    checker.correctness()
+    checker.correctness([str(new) for _, new in pairs])
     try:
-        if pair:
-            checker.pair(*pair)
-        elif baseline is not None:
+        for old, new in pairs:
+            checker.pair(str(old), str(new))
+        if baseline is not None:
             checker.against(audited(baseline))
     except BadInput as error:
-        if not any(finding.kind in FAILURES for finding in checker.found):
+        if not checker.faulty:
             raise
-        checker.note("not compared", "", str(error))  # a wrong answer is the bigger news
-    return Check(
-        pd.DataFrame(checker.found, columns=list(Finding._fields)),
-        pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS),
-        checker.record.manifest.labels,
-        len(checker.solves),
-        strict,
-    )
+        checker.note("not compared", "", "detail", detail=str(error))  # a fault is the bigger news
+    speeds, record = pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS), checker.record
+    found, solves = in_words(checker.found), len(checker.solves)
+    return Check(found, speeds, checker.judged, solves, strict, threshold, record.folder)
+
+
+def check_threshold(threshold: float) -> float:
+    if not (isinstance(threshold, Real) and 0 <= threshold < math.inf):
+        raise BadInput(f"--threshold is a percentage from 0 up, not {threshold!r}")
+    return float(threshold)

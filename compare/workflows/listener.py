@@ -22,6 +22,9 @@ class Listener:
     def advanced(self, solves: int) -> None:
         """So many more rows are on the disk."""
 
+    def rounded(self, rounds: int) -> None:
+        """A gate or a history has done so many rounds, and needs more."""
+
     def stopped(self) -> None:
         """No solver is running any more."""
 

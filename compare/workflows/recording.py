@@ -10,6 +10,7 @@ from compare.engine.dispatch import Here, Place, execute
 from compare.engine.environments import python_for
 from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
+from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec
 from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resume_command
@@ -57,6 +58,8 @@ def new_manifest(
 class Recording:
     """One process's work on a run folder. `specs` are the solvers that have solves to do."""
 
+    resumable = True
+
     def __init__(
         self,
         writer: Writer,
@@ -80,9 +83,10 @@ class Recording:
             writer.begin(self.manifest, entries)
             return self.finish(plan, entries)
         except KeyboardInterrupt:
-            if (writer.folder / files.MANIFEST).exists():
+            if not (writer.folder / files.MANIFEST).exists():
+                writer.discard()
+            elif self.resumable:
                 raise Interrupted(writer.folder) from None
-            writer.discard()
             raise
         except CompareError:
             if not self.rows:
@@ -107,9 +111,11 @@ class Recording:
             finished.write_report()
             return finished
         except KeyboardInterrupt:
+            if not self.resumable:
+                raise
             raise Interrupted(folder) from None
         except CompareError as error:
-            if not self.rows:
+            if not (self.rows and self.resumable):
                 raise
             advice = f"what is done is kept; to go on: {resume_command(folder)}"
             raise CannotRun(f"{error}; {advice}") from None
@@ -140,6 +146,9 @@ class Recording:
             place = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
         with contextlib.closing(place):
             for rows in execute(plan, place):
-                self.rows += len(rows)
-                self.writer.append(rows)
-                self.listener.advanced(len(rows))
+                self.store(rows)
+
+    def store(self, rows: list[Row]) -> None:
+        self.rows += len(rows)
+        self.writer.append(rows)
+        self.listener.advanced(len(rows))

@@ -1,0 +1,104 @@
+"""New time over old, for the typical puzzle and for the total, and the verdict on the two.
+
+Two processes with the same code differ in speed for as long as they live, so more puzzles do not
+make a comparison surer: more processes do. docs/regressions.md explains both methods.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from compare.analysis.intervals import quantile_interval
+
+MIN_ROUNDS = 3  # fewer show no spread, and are judged coarsely
+CONFIDENCE = 0.99  # and not 0.95, since a gate looks again after every round
+
+# What a coarse comparison allows for, having no rounds to measure its noise by.
+BETWEEN_RUNS = 1.12  # also the least threshold that it can honour
+BETWEEN_PROCESSES = 1.25  # one pair of them, which no yardstick corrects
+BETWEEN_MACHINES = 2.0
+HICCUP_S = 0.005  # one pause of the machine
+
+
+class Ratio(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Speed(NamedTuple):
+    typical: Ratio
+    total: Ratio
+    rounds: int
+
+
+def round_ratios(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """For each round, the logarithms of the typical and the total ratio."""
+    before = old[old["answered"]].set_index("trial")["cost"].rename("cost_old")
+    pairs = new[["trial", "round", "repeat", "cost"]].join(before, on="trial").dropna()
+    logs = np.log(pairs["cost"] / pairs["cost_old"])
+    sums = pairs.groupby(["round", "repeat"])[["cost", "cost_old"]].sum()
+    total = np.log(sums["cost"] / sums["cost_old"]).groupby("round").median()
+    typical = logs.groupby(pairs["round"]).agg(lambda each: _middle(each, 0.25).mean())
+    return pd.DataFrame({"typical": typical, "total": total})
+
+
+def by_rounds(ratios: pd.DataFrame) -> Speed:
+    return Speed(_trimmed_mean(ratios["typical"]), _trimmed_mean(ratios["total"]), len(ratios))
+
+
+def _middle(values: Any, trim: float) -> Any:
+    """In order, without that share at each end."""
+    cut = int(trim * len(values))
+    return np.sort(values)[cut : len(values) - cut]
+
+
+def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
+    """With the interval of Tukey and McLaughlin, so that an odd process does not decide it."""
+    kept = _middle(logs, 0.1)
+    spread = np.clip(logs, kept[0], kept[-1]).std(ddof=1)
+    margin = student(len(kept) - 1) * spread * len(logs) ** 0.5 / len(kept)
+    return Ratio(*np.exp(kept.mean() + np.array([0, -margin, margin])).tolist())
+
+
+def student(freedom: int) -> float:
+    """Half the width of Student's t interval. As t = sqrt(freedom) tan(angle), the angle has the
+    density cos(angle) ** (freedom - 1), which is easy to add up.
+    """
+    edges = np.linspace(0, np.pi / 2, 20_001)
+    area = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    return float(freedom**0.5 * np.tan(np.interp(CONFIDENCE * area[-1], area, edges[1:])))
+
+
+def coarse(timed: pd.DataFrame, margin: float, rounds: int) -> Speed:
+    """From one time for each puzzle and side."""
+    new, old = timed["corrected"], timed["corrected_old"]
+    hiccup = HICCUP_S / timed["solves"].mean() / old.sum()  # as a share of the old total
+    ratios = (new / old).to_numpy()
+    typical = float(np.median(ratios))
+    low, high = quantile_interval(ratios, 0.5, timed["puzzle"].nunique())
+    chance = np.log(high / low) / 2 if low > 0 else np.log(margin)
+    if timed["solves"].sum() < 100 and hiccup > 1:  # one hiccup could have covered them all
+        chance = max(chance, np.log(BETWEEN_MACHINES))
+    around = np.exp(np.hypot(chance, np.log(margin)))
+    total = new.sum() / old.sum()
+    return Speed(
+        Ratio(typical, typical / around, typical * around),
+        Ratio(total, max(0.0, total - hiccup) / margin, (total + hiccup) * margin),
+        rounds,
+    )
+
+
+def verdict(speed: Speed, threshold: float) -> str:
+    """Slower, faster, no change, or cannot tell. `threshold` is in percent."""
+    most, ratios, fine = 1 + threshold / 100, speed[:2], speed.rounds >= MIN_ROUNDS
+    # Rounds go on until they clear half the threshold, so that a chance streak does not end them.
+    least = most**0.5 if fine else 1
+    if any(ratio.value > most and ratio.low > least for ratio in ratios):
+        return "slower"
+    if any((ratio.high if fine else ratio.value) > most for ratio in ratios):
+        return "cannot tell"
+    if any(ratio.value < 1 / most and ratio.high < 1 / least for ratio in ratios):
+        return "faster"
+    return "cannot tell" if fine and any(r.low < 1 / most for r in ratios) else "no change"

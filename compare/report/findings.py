@@ -1,0 +1,103 @@
+"""The findings of a check in words."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from compare.analysis import speed
+from compare.analysis.checks import MACHINE_SWING, Finding
+from compare.analysis.speed import Ratio, Speed
+from compare.text import duration, plural
+
+COLUMNS = ["kind", "solver", "puzzle", "reason"]
+USE_GATE = "`compare gate` runs both versions side by side, and can tell"
+
+
+def ratio_text(ratio: Ratio) -> str:
+    digits = 3 if ratio.high - ratio.low < 0.2 else 2
+    return "{:.{n}f} ({:.{n}f} to {:.{n}f})".format(*ratio, n=digits)
+
+
+def speed_text(measured: Speed) -> str:
+    typical, total = ratio_text(measured.typical), ratio_text(measured.total)
+    return f"the typical puzzle takes {typical} times as long, and all together {total}"
+
+
+def _claims(f: Any) -> str:
+    said = (
+        (row["solver"], plural(row["solutions"], "solution") if row["solutions"] else "none")
+        for row in f["claims"]
+    )
+    return ", ".join(f"{solver} says {claim}" for solver, claim in said)
+
+
+def _lost(f: Any) -> str:
+    why = f" ({f['detail']})" if f["detail"] else ""
+    return f"was answered in {duration(f['wall_old'])}, now {f['failure']}{why}"
+
+
+def _too_coarse(f: Any, what: str) -> str:
+    if not f["speed"].rounds:
+        return f"{what}; {USE_GATE}"
+    needed = f"{plural(f['speed'].rounds, 'round')} of the {speed.MIN_ROUNDS} that a fine one needs"
+    return f"{what}, with {needed}; give a gate more --budget or a smaller --sample"
+
+
+_SENTENCES: dict[str, Callable[[Any], str]] = {
+    "detail": lambda f: f["detail"],
+    "claims": _claims,
+    "other count": lambda f: (
+        f"it finds {plural(f['solutions'], 'solution')}, and found {f['solutions_old']}"
+    ),
+    "lost": _lost,
+    "crashed": lambda f: f"it crashed on {plural(f['count'], 'solve')}, first with: {f['detail']}",
+    "unconfirmed": lambda f: f"nothing confirms {plural(f['count'], 'claim')}",
+    "nothing verified": lambda f: "it gave no answer, so nothing was verified",
+    "partial": lambda f: f"the run is partial: {f['done']:,} of {f['planned']:,} solves",
+    "other limits": lambda f: "other limits: --{name} was {was:g}, and is {now:g}".format(**f),
+    "other puzzles": lambda f: (
+        f"other puzzles: the {f['side']} lacks {plural(f['count'], 'puzzle')}"
+    ),
+    "missing solver": lambda f: f"this solver is missing from the {f['side']}",
+    "another machine": lambda f: (
+        f"another machine ({f['was']}; now {f['now']}), so only a "
+        f"{speed.BETWEEN_MACHINES:g}-fold slowdown would show; {USE_GATE}"
+    ),
+    "no turns": lambda f: f"it did not take turns with {f['old']}; {USE_GATE}",
+    "flips": lambda f: (
+        f"it now times out on {plural(f['count'], 'puzzle')} that took over a third of this time "
+        "limit before; a higher --timeout would show by how much"
+    ),
+    "gained": lambda f: f"now answers {plural(f['count'], 'more puzzle')}",
+    "guesses": lambda f: (
+        f"guess counts changed on {plural(f['count'], 'puzzle')}: "
+        f"in all, from {f['was']:,.0f} to {f['now']:,.0f}"
+    ),
+    "not timed": lambda f: "no puzzle was timed on both sides",
+    "ratio": lambda f: speed_text(f["speed"]),
+    "growth": lambda f: (
+        f"from {duration(f['corrected_old'])} to {duration(f['corrected'])}, "
+        f"{f['share']:.0%} of the added time"
+    ),
+    "wide interval": lambda f: (
+        f"after {plural(f['speed'].rounds, 'round')} {speed_text(f['speed'])}; more --budget "
+        "narrows the intervals, unless the change is close to the threshold"
+    ),
+    "raw ratio": lambda f: _too_coarse(
+        f,
+        f"wall times are {f['raw']:.2f} times as long, and no more than {MACHINE_SWING:g} is put "
+        "down to the machine",
+    ),
+    "fine threshold": lambda f: _too_coarse(
+        f, f"a coarse comparison cannot honour a threshold under {speed.BETWEEN_RUNS - 1:.0%}"
+    ),
+    "within the noise": lambda f: _too_coarse(
+        f, f"{speed_text(f['speed'])}, which may be the noise of a coarse comparison"
+    ),
+}
+
+
+def in_words(found: Iterable[Finding]) -> pd.DataFrame:
+    rows = [(f.kind, f.solver, f.puzzle, _SENTENCES[f.cause](f.facts)) for f in found]
+    return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,0 +1,66 @@
+"""The outcome of `compare history`, and the verdict of a gate or a history for its report."""
+
+from typing import Any
+
+import pandas as pd
+
+from compare.analysis import history
+from compare.analysis.checks import FAULTS, Checker, check_gate
+from compare.analysis.speed import Ratio
+from compare.report import checks
+from compare.report.findings import in_words, ratio_text
+from compare.report.tables import rows_of
+from compare.runs.record import Record
+from compare.text import listing, one_line, plural
+
+_TOLD = {"broke": "Answers broke at", "slower": "Slower at", "faster": "Faster at"}
+
+
+def sentences(record: Record, steps: list[history.Step], overall: Checker | None) -> list[str]:
+    """Only the commits at which something happened are named."""
+    subjects, said = {solver.label: solver.subject for solver in record.manifest.solvers}, []
+    for step in steps:
+        if step.state in _TOLD:
+            kinds = FAULTS if step.state == "broke" else ("slower", "improved")
+            found = [f for f in step.checker.found if f.kind in kinds and f.cause != "gained"]
+            first = rows_of(in_words(found))[0]
+            why = ": ".join(filter(None, [first["puzzle"], first["reason"]]))
+            said.append(f"{_TOLD[step.state]} {step.commit} ({subjects[step.commit]}): {why}.")
+    if overall is None:
+        return ["Cannot tell: fewer than two commits could be measured."]
+    if not any(step.state == "slower" for step in steps):
+        for row in rows_of(in_words(f for f in overall.found if f.kind == "slower")):
+            said.append(f"No one commit stands out, but from first to last {row['reason']}.")
+    if unsure := [s for s in steps if any(f.kind == "cannot tell" for f in s.checker.found)]:
+        found = [f for f in unsure[0].checker.found if f.kind == "cannot tell"]
+        why = in_words(found)["reason"][0]
+        said.append(f"Cannot tell at {listing([s.commit for s in unsure])}; at the first, {why}.")
+    measured = plural(len(steps) + 1, "commit")
+    return said or [f"No step beyond {overall.threshold:g}% and no broken answer in {measured}."]
+
+
+def as_text(timeline: pd.DataFrame, said: list[str]) -> str:
+    rows = [["commit", "state", "time, over the first", "over the one before", "subject"]]
+    rows += [_cells(row) for row in rows_of(timeline)]
+    return "\n".join([checks.aligned(rows), "", *(one_line(sentence, 2000) for sentence in said)])
+
+
+def _cells(row: Any) -> list[str]:
+    ratios = [Ratio(*(row[p + n] for n in ("ratio", "low", "high"))) for p in ("", "step_")]
+    figures = [ratio_text(ratio) if ratio.low == ratio.low else "" for ratio in ratios]
+    why = f" [{row['failure']}]" if row["failure"] else ""
+    return [row["commit"], row["state"], *figures, one_line(row["subject"], 50) + why]
+
+
+def verdict_of(record: Record) -> list[str]:
+    """What a gate or a history concluded; nothing for any other run."""
+    manifest = record.manifest
+    if manifest.made_by == "run" or record.results.empty or manifest.threshold is None:
+        return []
+    if manifest.made_by == "gate":
+        checker = check_gate(record)
+        speeds = pd.DataFrame(checker.speeds)
+        found = in_words(checker.found)
+        return [checks.headline(found, speeds, len(checker.solves), manifest.threshold)]
+    steps = history.steps(record)
+    return sentences(record, steps, history.overall(record, steps) if steps else None)

@@ -1,0 +1,223 @@
+"""`gate` and `history`: versions of one solver, measured live and side by side."""
+
+import contextlib
+import math
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from compare.analysis import history as commits
+from compare.analysis.checks import check_gate
+from compare.engine.launch import Launch
+from compare.engine.plan import Plan
+from compare.engine.settings import Settings
+from compare.engine.specs import OneSolver, Spec, parse_spec
+from compare.errors import BadInput, CannotRun, unknown
+from compare.puzzles.selection import Selection, select
+from compare.report import history as history_report
+from compare.runs.manifest import SolverRecord
+from compare.runs.record import Record
+from compare.runs.writer import Writer, new_folder, refuse_if_taken
+from compare.workflows.arguments import checked
+from compare.workflows.checking import Check, check, check_threshold
+from compare.workflows.checkouts import BuildFailed, Repository, run_build
+from compare.workflows.listener import Listener, Names
+from compare.workflows.loading import Run
+from compare.workflows.recording import new_manifest
+from compare.workflows.rounds import Rounds, Standing
+
+BUDGET_S = 60.0  # for each pair of versions
+MAX_COMMITS = 200
+_FLAGS = {field.name for cls in (Selection, Settings) for field in fields(cls)} - {"repeat"}
+
+
+class Comparison:
+    """What a gate and a history share: the puzzles, the versions, and the run that they make."""
+
+    def __init__(
+        self,
+        made_by: str,
+        flags: dict[str, Any],
+        threshold: float,
+        budget: float | None,
+        build: str | None,
+        out: str | PathLike[str] | None,
+        listener: Listener | None,
+    ) -> None:
+        for name in flags.keys() - _FLAGS:
+            raise unknown(f"argument of {made_by}:", name, sorted(_FLAGS))
+        if budget is not None and not (isinstance(budget, int | float) and 0 < budget < math.inf):
+            raise BadInput(f"--budget is a number of seconds above 0, not {budget!r}")
+        given = checked(flags | {"out": out})
+        self.made_by, self.threshold = made_by, check_threshold(threshold)
+        self.budget, self.build_command = budget, build
+        self.folder, self.listener = out and Path(out), listener or Listener()
+        if self.folder:
+            refuse_if_taken(self.folder)
+        self.settings, selection = (
+            cls(**{f.name: given[f.name] for f in fields(cls) if f.name in given})
+            for cls in (Settings, Selection)
+        )
+        self.shuffle = selection.shuffle
+        self.sources, self.entries = select(selection, self.listener.warn)
+        self.records: list[SolverRecord] = []
+        self.specs: list[Spec] = []
+        self.launches: dict[str, Launch] = {}
+
+    def add(self, spec: Spec, launch: Launch | None = None, **about: str) -> None:
+        self.records.append(replace(SolverRecord.of(spec), **about))  # type: ignore[arg-type]
+        if not about.get("failure"):
+            self.specs.append(spec)
+        if launch:
+            self.launches[spec.label] = launch
+
+    def build(self, what: str, folder: str) -> None:
+        if self.build_command:
+            self.listener.warn(f"building {what}")
+            run_build(self.build_command, folder)
+
+    def measure(self, command: str, look: Callable[[Record], Standing]) -> Run:
+        settings, entries = self.settings, self.entries
+        plan = Plan(entries, [record.label for record in self.records], settings)
+        manifest = new_manifest(command, [], settings, self.sources, entries, self.shuffle, 1)
+        manifest.solvers, manifest.made_by = self.records, self.made_by
+        manifest.threshold = self.threshold
+        budget = self.budget or BUDGET_S * (len(self.specs) - 1)
+        with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
+            writer.made_folder |= not self.folder
+            rounds = Rounds(
+                writer, manifest, self.specs, self.launches, self.listener, entries, budget, look
+            )
+            return rounds.begin(plan, entries)
+
+
+def gate(
+    sets: Names = (),
+    files: Names = (),
+    solver: OneSolver | None = None,
+    *,
+    against: str | None = None,
+    old: OneSolver | None = None,
+    build: str | None = None,
+    threshold: float = 5.0,
+    budget: float | None = None,
+    strict: bool = False,
+    out: str | PathLike[str] | None = None,
+    command: str = "compare.gate(...)",
+    listener: Listener | None = None,
+    **flags: Any,
+) -> Check:
+    """Is `solver` wrong, or slower than it was at the commit `against`, or than the solver `old`?
+
+    Further keywords choose the puzzles and the limits, as in `compare.run`.
+    """
+    if solver is None or (against is None) == (old is None):
+        raise BadInput("a gate needs --solver SPEC, and one of --against REV and --old SPEC")
+    new = replace(parse_spec(solver), label="new", may_fail=False)
+    flags |= {"sets": sets, "files": files}
+    comparison = Comparison("gate", flags, threshold, budget, build, out, listener)
+
+    def look(record: Record) -> Standing:
+        checker = check_gate(record)
+        return Standing(not checker.needs_more_rounds, ["new"] if checker.faulty else [])
+
+    with tempfile.TemporaryDirectory(prefix="compare-") as scratch:
+        if old is not None:
+            comparison.add(replace(parse_spec(old), label="old", may_fail=False))
+            comparison.add(new)
+        else:
+            repository = _repository("--against", new)
+            commit = repository.commit(str(against))
+            spec, launch = repository.check_out(commit, new, "old", Path(scratch))
+            try:
+                comparison.build(f"the old version, {commit.short}", spec.folder)
+            except BuildFailed as error:
+                raise CannotRun(f"at {commit.short}, {error}") from None
+            comparison.add(spec, launch, commit=commit.id, subject=commit.subject)
+            comparison.add(new, commit=repository.work_tree())
+        comparison.build("the work tree", ".")
+        run = comparison.measure(command, look)
+    return check(run, pair=("old", "new"), threshold=threshold, strict=strict)
+
+
+@dataclass
+class History:
+    """True unless answers broke or a commit was slower, like a `Check`."""
+
+    timeline: pd.DataFrame  # a row for each commit
+    sentences: list[str]
+    exit_code: int
+    run: Run
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __str__(self) -> str:
+        return history_report.as_text(self.timeline, self.sentences)
+
+    def __repr__(self) -> str:
+        return f"<History {' '.join(self.sentences)}>"
+
+
+def history(
+    sets: Names = (),
+    files: Names = (),
+    solver: OneSolver | None = None,
+    *,
+    revisions: str | None = None,
+    build: str | None = None,
+    threshold: float = 5.0,
+    budget: float | None = None,
+    strict: bool = False,
+    out: str | PathLike[str] | None = None,
+    command: str = "compare.history(...)",
+    listener: Listener | None = None,
+    **flags: Any,
+) -> History:
+    """Measure `solver` at each commit of `revisions`, "A..B", and find where it changed.
+
+    Further keywords choose the puzzles and the limits, as in `compare.run`.
+    """
+    if solver is None or revisions is None:
+        raise BadInput("a history needs --solver SPEC and --revisions A..B")
+    wanted = parse_spec(solver)
+    repository = _repository("--revisions", wanted)
+    if len(span := repository.span(str(revisions))) > MAX_COMMITS:
+        raise BadInput(f"--revisions has {len(span):,} commits, and the limit is {MAX_COMMITS}")
+    flags |= {"sets": sets, "files": files}
+    comparison = Comparison("history", flags, threshold, budget, build, out, listener)
+
+    def look(record: Record) -> Standing:
+        steps = commits.steps(record)
+        going_on = any(step.checker.needs_more_rounds for step in steps if not step.hangs)
+        return Standing(not going_on, [step.commit for step in steps if step.hangs])
+
+    with tempfile.TemporaryDirectory(prefix="compare-") as scratch:
+        for commit in span:
+            spec, launch = repository.check_out(commit, wanted, commit.short, Path(scratch))
+            about = {"commit": commit.id, "subject": commit.subject}
+            try:
+                comparison.build(commit.short, spec.folder)
+            except BuildFailed as error:
+                about["failure"] = str(error)
+            comparison.add(replace(spec, may_fail=True), launch, **about)
+        run = comparison.measure(command, look)
+    (record,) = run.study.records.values()
+    steps = commits.steps(record)
+    overall = commits.overall(record, steps) if steps else None
+    checkers = [step.checker for step in steps] + ([overall] if overall else [])
+    kinds = {finding.kind for checker in checkers for finding in checker.found}
+    exit_code = Check.exit_code_for(kinds if steps else {"cannot tell"}, strict)
+    said = history_report.sentences(record, steps, overall)
+    return History(commits.timeline(record, steps), said, exit_code, run)
+
+
+def _repository(flag: str, spec: Spec) -> Repository:
+    if spec.recipe.pickled:
+        raise BadInput(f"{flag} needs the solver as a spec, such as file.py:function")
+    return Repository(flag)
