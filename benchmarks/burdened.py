@@ -1,40 +1,71 @@
-"""Solvers as they are, and made to compute for 30% longer. For noise.py."""
+"""Solvers that do a chosen amount of extra work, for gate.py and noise.py.
 
-from collections.abc import Callable
-from functools import cache
-from importlib.metadata import entry_points
-from time import perf_counter, process_time
-from typing import Any
+The work is adding up so many bytes: a fixed computation, and not a wait for the clock.
+"""
 
-from solvers import Board, Puzzle, Solver
+from pathlib import Path
 
-BOARD = Board.of_size(9)
+from solvers import Answer, Puzzle
+from solvers.bitboard import Bitboard
+from solvers.cpsat import CpSat
 
-
-@cache
-def load(name: str) -> Solver:
-    (point,) = entry_points(group="compare.solvers", name=name)
-    solver: Solver = point.load()()
-    return solver
+EXTRA = 0
+BYTES = bytes(EXTRA)
+UNITS = [(cell // 9, 9 + cell % 9, 18 + cell // 27 * 3 + cell % 9 // 3) for cell in range(81)]
 
 
-def burdened(name: str, more: float) -> Callable[[list[list[int]]], Any]:
-    # Reading the CPU clock would itself be a good part of a microsecond solve.
-    clock = perf_counter if name in ("bitboard", "dlx") else process_time
-
-    def solve(rows: list[list[int]]) -> Any:
-        start = clock()
-        (grid,) = load(name).solve(Puzzle(BOARD, b"".join(map(bytes, rows))), 1).solutions
-        answer = [grid[at : at + 9] for at in range(0, 81, 9)]
-        until = start + (clock() - start) * (1 + more)
-        while clock() < until:
-            pass
-        return answer
-
-    return solve
+class Microseconds(Bitboard):
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        sum(BYTES)
+        return Bitboard.solve(self, puzzle, limit)
 
 
-bitboard, bitboard_slower = burdened("bitboard", 0), burdened("bitboard", 0.3)
-cpsat, cpsat_slower = burdened("cpsat", 0), burdened("cpsat", 0.3)
-dlx, dlx_slower = burdened("dlx", 0), burdened("dlx", 0.3)
-sat, sat_slower = burdened("sat", 0), burdened("sat", 0.3)
+class Library(CpSat):
+    def solve(self, puzzle: Puzzle, limit: int) -> Answer:
+        sum(BYTES)
+        return CpSat.solve(self, puzzle, limit)
+
+
+def function(rows: list[list[int]]) -> bool:
+    """Guesses where the fewest candidates remain. Its extra work comes with every guess."""
+    used = [0] * 27
+
+    def toggle(cell: int, digit: int) -> None:
+        for unit in UNITS[cell]:
+            used[unit] ^= 1 << digit
+
+    def taken(cell: int) -> int:
+        row, column, box = UNITS[cell]
+        return used[row] | used[column] | used[box]
+
+    def search(empty: list[int]) -> bool:
+        if not empty:
+            return True
+        sum(BYTES)
+        cell = max(empty, key=lambda cell: taken(cell).bit_count())
+        for digit in range(1, 10):
+            if not taken(cell) >> digit & 1:
+                rows[cell // 9][cell % 9] = digit
+                toggle(cell, digit)
+                if search([other for other in empty if other != cell]):
+                    return True
+                toggle(cell, digit)
+        return False
+
+    givens = [digit for row in rows for digit in row]
+    for cell, digit in enumerate(givens):
+        if digit:
+            toggle(cell, digit)
+    return search([cell for cell in range(81) if not givens[cell]])
+
+
+def write(folder: Path, extra: int) -> None:
+    """This file as mine.py, and examples/fewest.c as mine.c, each with so much extra work."""
+    here = Path(__file__)
+    folder.mkdir(exist_ok=True)
+    (folder / "mine.py").write_text(here.read_text().replace("EXTRA = 0", f"EXTRA = {extra}", 1))
+    search = "static int search(void) {"
+    work = f"static volatile int extra = {extra}, bytes[64], total;\n{search}\n"
+    work += "int sum = 0; for (int i = extra; i; i--) sum += bytes[i % 64]; total = sum;"
+    program = (here.parents[1] / "examples" / "fewest.c").read_text()
+    (folder / "mine.c").write_text(program.replace(search, work))

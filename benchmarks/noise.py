@@ -1,8 +1,7 @@
-"""False alarms and catches of `compare check`: python benchmarks/noise.py [PAIRS [SOLVER...]]
+"""False alarms and catches of `check --baseline`: python benchmarks/noise.py [TRIALS [KIND...]]
 
-Each round makes three separate runs of the solvers on 17hint's default sample: a baseline, the
-same again, and one with 30% more work. In a third of the rounds, busy processes run beside the
-baseline, beside the other two, or beside all three.
+Each trial makes three separate runs: a baseline, the same again, and one with 30% more work. In a
+third of the trials, busy processes run beside the baseline, beside the other two, or beside all.
 """
 
 import contextlib
@@ -10,35 +9,36 @@ import shutil
 import sys
 
 import pandas as pd
-from common import HERE, busy_processes, scratch
+from common import busy_processes, scratch
+from versions import KINDS, Kind, extra_for, version
 
 import compare
 
 
-def run(names: list[str], suffix: str, out: str, busy: bool) -> None:
+def run(kind: Kind, folder: str, out: str, busy: bool) -> None:
     shutil.rmtree(out, ignore_errors=True)
-    solvers = [f"{name}={HERE}/burdened.py:{name}{suffix}" for name in names]
     with busy_processes() if busy else contextlib.nullcontext():
-        compare.run("17hint", [], solvers, out=out)
+        compare.run(kind.set, [], {"mine": kind.spec.format(folder)}, out=out)
 
 
-def measure(pairs: int, names: list[str]) -> None:
-    rows = []
-    for number in range(pairs):
+def measure(trials: int, name: str) -> None:
+    kind, rows = KINDS[name], []
+    version("burdened", extra_for(kind, 0.3))
+    for number in range(trials):
         busy = {0: (True, False), 3: (False, True), 6: (True, True)}.get(number % 9, (False, False))
-        run(names, "", "baseline", busy[0])
-        for kind, suffix in (("the same", ""), ("30% more work", "_slower")):
-            run(names, suffix, "new", busy[1])
-            rows.append(compare.check("new", "baseline").speeds.assign(kind=kind, busy=any(busy)))
-    for (solver, what), own in pd.concat(rows).groupby(["solver", "kind"]):
-        raw, ratio, slower = own["raw_ratio"], own["ratio"], own["verdict"] == "slower"
+        run(kind, "./plain", "baseline", busy[0])
+        for change, folder in (("the same", "./plain"), ("30% more work", "./burdened")):
+            run(kind, folder, "new", busy[1])
+            rows.append(compare.check("new", "baseline").speeds.assign(change=change))
+    for what, own in pd.concat(rows).groupby("change"):
+        raw, ratio = own["raw_ratio"], own["ratio"]
         print(
-            f"{solver}, {what}: called slower in {slower.sum()} of {len(own)} "
-            f"({own['busy'].sum()} busy); raw ratio {raw.min():.2f} to {raw.max():.2f}; "
-            f"corrected {ratio.min():.2f} to {ratio.max():.2f}, median {ratio.median():.2f}"
+            f"{name}, {what}: {own['verdict'].value_counts().to_dict()}; raw ratio {raw.min():.2f} "
+            f"to {raw.max():.2f}; corrected {ratio.min():.2f} to {ratio.max():.2f}"
         )
 
 
 if __name__ == "__main__":
     with scratch():
-        measure(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2:] or ["bitboard", "cpsat"])
+        for kind_name in sys.argv[2:] or ["bitboard", "cpsat"]:
+            measure(int(sys.argv[1]) if sys.argv[1:] else 27, kind_name)

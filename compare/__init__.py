@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from compare.workflows.loading import Run, load_puzzles, load_run
     from compare.workflows.resuming import resume
     from compare.workflows.running import run
+    from compare.workflows.solving import Solved, solve
 
 # Loaded on first use, so that `compare --help` does not wait for pandas.
 _HOMES = {
@@ -41,10 +42,12 @@ _HOMES = {
     "loading": ("Run", "load_puzzles", "load_run"),
     "resuming": ("resume",),
     "running": ("run",),
+    "solving": ("Solved", "solve"),
 }
 __all__ = [
-    "BadInput", "CannotRun", "Check", "CompareError", "History", "Interrupted", "Run",
+    "BadInput", "CannotRun", "Check", "CompareError", "History", "Interrupted", "Run", "Solved",
     "__version__", "check", "fuzz", "gate", "history", "load_puzzles", "load_run", "resume", "run",
+    "solve",
 ]  # fmt: skip
 
 

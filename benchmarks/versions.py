@@ -1,0 +1,40 @@
+"""Four kinds of solver, and how much extra work makes each slower by a given share."""
+
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import burdened
+
+import compare
+
+BUILD = "cc -O2 -o mine mine.c"
+
+
+class Kind(NamedTuple):
+    spec: str  # {} is its folder
+    set: str
+    dose: int  # of extra work that is large enough to measure easily
+
+
+KINDS = {
+    "function": Kind("{}/mine.py:function", "graded", 1000),
+    "cpsat": Kind("{}/mine.py:Library", "17hint", 200_000),
+    "bitboard": Kind("{}/mine.py:Microseconds", "17hint", 300),
+    "C": Kind("pipe:{}/mine", "graded", 300),
+}
+
+
+def version(folder: str, extra: int) -> None:
+    burdened.write(Path(folder), extra)
+    subprocess.run(BUILD.split(), cwd=folder, check=True)
+
+
+def extra_for(kind: Kind, share: float) -> int:
+    """Scaled down from a large dose, whose effect on the median puzzle an ordinary run measures."""
+    version("plain", 0)
+    version("dosed", kind.dose)
+    solvers = {name: kind.spec.format(f"./{name}") for name in ("plain", "dosed")}
+    rows = compare.run(kind.set, [], solvers, repeat=7, jobs=1).results
+    times = rows.pivot_table("wall_s", ["index", "repeat"], "solver")
+    return round(kind.dose * share / (float((times["dosed"] / times["plain"]).median()) - 1))
