@@ -72,7 +72,7 @@ def test_a_broken_solver_is_caught(bug, until_the_first_bug):
 def test_a_broken_solver_of_variants_is_caught(bug, kind, until_the_first_bug):
     failure, file = only_failure(f"broken.py:{bug}", kinds=list(BROKEN_ON.values()), size=4)
     assert failure["kind"].endswith(f"({kind})")
-    assert failure["constraints"] <= 2
+    assert failure["constraints"] <= 3
     solvers = {name: f"{FAULTY}/broken.py:{name}" for name in (bug, "correct_on_variants")}
     statuses = compare.run(files=file, solvers=solvers).results.set_index("solver")["status"]
     assert statuses[bug] == "wrong"

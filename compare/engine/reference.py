@@ -13,7 +13,7 @@ from compare.engine.specs import parse_spec
 from compare.engine.worker import Worker
 from compare.errors import CannotRun
 from compare.puzzles import rules
-from solvers import Board, Problem, Puzzle, Solution
+from solvers import Problem, Puzzle, Solution
 from solvers.worker.wire import Reply
 
 LEAST_S = 2.0  # a short limit is meant for the contenders
@@ -37,10 +37,6 @@ def references_for(problem: Problem, limit: int = 2) -> list[str]:
     if problem.board.key == "3x3":
         return ["bitboard", "dlx", "cpsat"]
     return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
-
-
-def reference_for(board: Board) -> str:
-    return references_for(Puzzle(board, b""))[0]
 
 
 @cache

@@ -87,8 +87,8 @@ def _cells_by_unit(layout: Layout) -> NDArray[np.intp]:
     return np.array(list(units.values())).T
 
 
-def stacked(grids: Sequence[Grid]) -> Digits:
-    return np.ascontiguousarray(np.frombuffer(b"".join(grids), np.uint8).reshape(len(grids), -1).T)
+def stacked(grids: Sequence[Grid], size: int) -> Digits:
+    return np.ascontiguousarray(np.frombuffer(b"".join(grids), np.uint8).reshape(-1, size**2).T)
 
 
 def obey_units(layout: Layout, digits: Digits, givens: Digits) -> Truths:
@@ -186,7 +186,7 @@ def _keep(clue: Clue, digits: Digits) -> Truths:
 
 
 def obey_variant(variant: Variant, digits: Digits) -> Truths:
-    good = obey_units(layout_of(variant), digits, stacked([variant.givens]))
+    good = obey_units(layout_of(variant), digits, stacked([variant.givens], variant.size))
     for clue in _clues(variant):
         good &= _keep(clue, digits)
     return good
@@ -194,7 +194,7 @@ def obey_variant(variant: Variant, digits: Digits) -> Truths:
 
 def variant_faults(variant: Variant, grid: Grid, blanks_allowed: bool) -> Iterator[Fault]:
     yield from unit_faults(layout_of(variant), variant.givens, grid, blanks_allowed)
-    digits = stacked([grid])
+    digits = stacked([grid], variant.size)
     for clue in _clues(variant):
         if not _keep(clue, digits)[0]:
             held = " ".join(f"{cell_name(c, variant.size)}={grid[c] or '.'}" for c in clue.cells)

@@ -6,12 +6,28 @@ from compare.puzzles import rules
 from solvers import Model
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+OPERATIONS = (
+    "+",
+    "-",
+    "*",
+    "abs",
+    "neg",
+    "min",
+    "max",
+    "sum",
+    "count",
+    "if",
+    "?",
+    *["//", "%", "[]"] * 2,
+)
 
 
 def random_model(rng: Random) -> Model:
     variables = {name: _domain(rng) for name in "abcd"[: rng.choice([1, 2, 3, 3, 4, 4])]}
     grammar = Grammar(list(variables), rng)
-    constraints = [grammar.condition(rng.choice([1, 1, 2, 3])) for _ in range(rng.randint(1, 4))]
+    constraints = [
+        grammar.condition(rng.choice([1, 1, 2, 3])) for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))
+    ]
     if rng.random() < 0.8:  # or most would have no solution
         planted = tuple(map(rng.choice, variables.values()))
         constraints = [
@@ -23,7 +39,7 @@ def random_model(rng: Random) -> Model:
 
 def _domain(rng: Random) -> list[int]:
     """With zero, negative values and gaps, where the libraries differ most from Python."""
-    size, least = rng.choice([1, 2, 2, 3, 3, 4, 4]), rng.choice([-3, -1, 0, 0, 0, 1])
+    size, least = rng.choice([1, 2, 3, 3, 4, 4, 5]), rng.choice([-4, -3, -2, -1, 0, 0, 1])
     return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
 
 
@@ -34,18 +50,19 @@ class Grammar:
         self.names, self.rng = names, rng
 
     def integer(self) -> int:
-        return self.rng.randint(-2, 4)
+        return self.rng.randint(-3, 3)
 
     def numbers(self, depth: int, least: int = 1) -> str:
         return ", ".join(self.number(depth) for _ in range(self.rng.randint(least, 3)))
 
     def number(self, depth: int) -> str:
-        rng, below = self.rng, depth - 1
-        if depth <= 0 or rng.random() < 0.3:
-            return rng.choice(self.names) if rng.random() < 0.75 else str(self.integer())
-        match op := rng.choice(
-            ["+", "-", "*", "//", "%", "abs", "neg", "min", "max", "sum", "count", "[]", "if", "?"]
-        ):
+        if depth > 0 and self.rng.random() < 0.7:
+            return self.operation(depth - 1)
+        return self.rng.choice(self.names) if self.rng.random() < 0.75 else str(self.integer())
+
+    def operation(self, below: int) -> str:
+        rng = self.rng
+        match op := rng.choice(OPERATIONS):
             case "abs":
                 return f"abs({self.number(below)})"
             case "neg":
@@ -66,8 +83,18 @@ class Grammar:
 
     def condition(self, depth: int) -> str:
         rng, below = self.rng, depth - 1
-        forms = ["compare"] * 4 + ["chain", "all_different", "all_different", "in", "table"]
+        forms = ["equation"] * 4 + [
+            "compare",
+            "compare",
+            "chain",
+            "all_different",
+            "all_different",
+            "in",
+            "table",
+        ]
         match form := rng.choice(forms + ["and", "or", "or", "not", "number"] * (depth > 0)):
+            case "equation":  # here a value that is off by one is sure to matter
+                return f"({self.operation(below)} == {self.number(0)})"
             case "all_different":
                 return f"all_different({self.numbers(below, 2)})"
             case "in":

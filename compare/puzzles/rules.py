@@ -86,18 +86,18 @@ def are_solutions(
 
 
 def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
-    """For many grids on one board: is each without `faults`, if blanks are allowed?"""
-    if not grids:
-        return []
-    good: list[bool] = grid_rules.obey_units(
-        _layout(board), stacked(grids), stacked(givens)
-    ).tolist()
+    """For many grids on one board: is each without `faults`, if blanks are allowed?
+
+    Grids may also come joined end to end.
+    """
+    digits, clues = stacked(grids, board.size), stacked(givens, board.size)
+    good: list[bool] = grid_rules.obey_units(_layout(board), digits, clues).tolist()
     return good
 
 
 def _obey_model(model: Model, solutions: Sequence[Solution], blanks_allowed: bool) -> list[bool]:
     if model.variant:
-        digits = stacked([as_grid(solution) for solution in solutions])
+        digits = stacked([as_grid(solution) for solution in solutions], model.variant.size)
         good = grid_rules.obey_variant(model.variant, digits) & (
             blanks_allowed | digits.all(axis=0)
         )

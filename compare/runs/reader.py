@@ -150,7 +150,8 @@ def _without_empty_cells(table: pd.DataFrame, columns: Mapping[str, Column]) -> 
     unnamed = [name for name in table if name not in columns and str(name).startswith("Unnamed")]
     if unnamed and empty(table[unnamed]).all(axis=None):
         table = table.drop(columns=unnamed)
-    if len(suspects := table[table["index"].isna()]):
+    if (no_index := table["index"].isna()).any():
+        suspects = table[no_index]
         table = table.drop(index=suspects.index[empty(suspects.astype(object)).all(axis=1)])
     return table
 
@@ -163,7 +164,7 @@ def _numbers(
     numbers = pd.to_numeric(values, errors="coerce").astype(float)
     good = (numbers >= 0) & (numbers < 2**53)
     if column.kind == "int":
-        good &= numbers % 1 == 0
+        good &= np.floor(numbers) == numbers
     if column.optional:
         good |= values.isna()
     require(path, good, f"{values.name} is missing, or is not a proper number")

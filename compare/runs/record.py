@@ -1,6 +1,6 @@
 """The record of a run, loaded. Nothing in it is ever executed, and nothing taken on trust."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.puzzle import SYMBOLS, parse_grid
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
+SPELLED = ["problem", "box", "puzzle"]  # the columns that spell its problem
+AUDIT_ROWS = 4096  # that are verified at once
 
 
 @dataclass
@@ -43,15 +45,11 @@ class Record:
         return self.problems([case])[0]
 
     def problems(self, cases: Sequence[int] | NDArray[np.intp]) -> list[Problem]:
-        columns = (_texts(self.puzzles[name], cases) for name in ("problem", "box", "puzzle"))
-        return [
-            self.by_key[key] if key else puzzle_of(box, givens)
-            for key, box, givens in zip(*columns, strict=True)
-        ]
+        return _problems(self.puzzles[SPELLED].take(cases), self.by_key)
 
     def entries(self) -> list[Entry]:
         names = [*CASE, "level", "id", "rating", "author", "solution"]
-        problems = self.problems(np.arange(len(self.puzzles)))
+        problems = _problems(self.puzzles, self.by_key)
         rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
         return [
             Entry(problem, *about, problem.read_answer(solution) if solution else None)  # type: ignore[call-arg]
@@ -67,18 +65,23 @@ class Record:
         return done
 
 
-def _texts(column: "pd.Series[Any]", rows: Sequence[int] | NDArray[np.intp]) -> list[str]:
-    texts: list[str] = np.asarray(column.array.take(rows), object).tolist()
+def _texts(column: "pd.Series[Any]") -> list[str]:
+    texts: list[str] = np.asarray(column, object).tolist()  # far quicker than its own `tolist`
     return texts
 
 
-def puzzle_of(box: str, givens: str) -> Puzzle:
+def _problems(puzzles: pd.DataFrame, by_key: Mapping[str, Problem]) -> list[Problem]:
+    rows = zip(*(_texts(puzzles[name]) for name in SPELLED), strict=True)
+    return [by_key[key] if key else _puzzle_of(box, givens) for key, box, givens in rows]
+
+
+def _puzzle_of(box: str, givens: str) -> Puzzle:
     return Puzzle(Board.of_box(box), parse_grid(givens))
 
 
 def problem_of_row(row: Any) -> Problem:
     """The problem in a row of puzzles.csv, given as anything that a column's name indexes."""
-    return problem_of(row["problem"]) if row["problem"] else puzzle_of(row["box"], row["puzzle"])
+    return problem_of(row["problem"]) if row["problem"] else _puzzle_of(row["box"], row["puzzle"])
 
 
 def load_record(folder: Path) -> Record:
@@ -106,8 +109,10 @@ def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[st
         raise BadInput(f"{path}: damaged: it has {len(puzzles):,} puzzles of {manifest.puzzles:,}")
     require(path, ~puzzles.duplicated(CASE), "this puzzle has a row already")
     keyed = puzzles["problem"] != ""
-    for box in puzzles["box"][~keyed].unique():
+    for box in puzzles["box"].unique():
         others = keyed | (puzzles["box"] != box)
+        if others.all():
+            continue
         try:
             size = Board.of_box(box).size
         except ValueError as error:
@@ -118,7 +123,7 @@ def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[st
         good = others | puzzles["solution"].str.fullmatch(f"(?:{grid})?")
         require(path, good, "the solution is not a grid")
     by_key: dict[str, Problem] = {}
-    for line, key, solution in puzzles.loc[keyed, ["problem", "solution"]].itertuples():
+    for line, key, solution in puzzles[["problem", "solution"]][keyed].itertuples():
         try:
             by_key[key] = by_key.get(key) or problem_of(key)
             if solution:
@@ -130,20 +135,36 @@ def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[st
 
 def audit(record: Record) -> None:
     """Verify the stored solutions again, and mark as wrong any that is none."""
-    results = record.results
-    solved = np.flatnonzero(results["status"] == "solved")
-    solved = solved[np.argsort(record.cases[solved], kind="stable")]  # so a model is read once
-    rows, faults = [], []
-    for start in range(0, len(solved), 16 * rules.CHUNK):
-        some = solved[start : start + 16 * rules.CHUNK]
-        problems = record.problems(record.cases[some])
-        answers = map(_answer, problems, _texts(results["answer"], some))
-        pairs = list(zip(problems, answers, strict=True))
+    results, rows, faults = record.results, [], []
+    spelled = record.puzzles[SPELLED].astype(object)
+    is_solved = (results["status"] == "solved").to_numpy()
+    for start in range(0, len(results), AUDIT_ROWS):
+        solved = np.flatnonzero(is_solved[start : start + AUDIT_ROWS])
+        puzzles = spelled.take(record.cases[start + solved])
+        texts = _texts(results["answer"][start : start + AUDIT_ROWS].take(solved))
+        if not texts or _are_classic_solutions(puzzles, texts):
+            continue
+        problems = _problems(puzzles, record.by_key)
+        pairs = list(zip(problems, map(_answer, problems, texts), strict=True))
         for place in np.flatnonzero(~np.array(rules.are_solutions(pairs))):
-            rows.append(some[place])
+            rows.append(start + solved[place])
             faults.append(_fault_fields(*pairs[place]))
     for column, name in enumerate(("status", "detail", "fault", "fault_at") if rows else ()):
         results.loc[rows, name] = [fields[column] for fields in faults]
+
+
+def _are_classic_solutions(puzzles: pd.DataFrame, texts: list[str]) -> bool:
+    """The usual case, without an object for each row: all are right, and on one classic board."""
+    givens, boxes = _texts(puzzles["puzzle"]), set(_texts(puzzles["box"]))
+    if (
+        any(_texts(puzzles["problem"]))
+        or len(boxes) > 1
+        or set(map(len, texts)) != {len(givens[0])}
+    ):
+        return False
+    grids, clues = parse_grid("".join(texts)), parse_grid("".join(givens))
+    is_full = len(grids) == len(clues) and 0 not in grids
+    return is_full and all(rules.obey(Board.of_box(boxes.pop()), [grids], [clues]))
 
 
 def _answer(problem: Problem, text: str) -> Solution:

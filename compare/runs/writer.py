@@ -17,6 +17,7 @@ from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun, resume_command
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
+from compare.puzzles.fault import Fault
 from compare.runs import files
 from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column, in_format
 from compare.runs.files import grid_field, text_field
@@ -57,9 +58,12 @@ def refuse_if_taken(folder: Path) -> None:
 
 def digest_of(entries: Sequence[Entry]) -> str:
     total = hashlib.sha256()
-    for problem in (entry.puzzle for entry in entries):
-        is_classic = isinstance(problem, Puzzle) and problem.form == "classic"
-        total.update(problem.givens if is_classic else problem.key.encode())  # type: ignore[union-attr]
+    for entry in entries:
+        problem = entry.puzzle
+        if isinstance(problem, Puzzle) and problem.board.form == "classic":
+            total.update(problem.givens)
+        else:
+            total.update(problem.key.encode())
     return total.hexdigest()
 
 
@@ -168,21 +172,20 @@ def _answer_field(problem: Any, answer: Solution | None) -> str:
 
 
 @lru_cache(64)  # many solves in a row have the same
-def _steady_fields(yardsticks: tuple[float, ...], host: str, folder_format: int) -> tuple[str, str]:
-    """The fields before `counters`, and those after it, up to format 2."""
-    plain, cold, warm = (f"{seconds:.4g}" if seconds else "" for seconds in yardsticks)
-    return f"{plain},{text_field(host)}", f",{cold},{warm}" if folder_format > 1 else ""
+def _steady_fields(
+    yardsticks: tuple[float, ...], host: str, build_s: float, peak_mb: float, folder_format: int
+) -> tuple[str, str]:
+    """The fields from `yardstick_s` up to `counters`, and from there up to `fault`."""
+    plain, *later = (f"{seconds:.4g}" if seconds else "" for seconds in yardsticks)
+    later += [f"{build_s:.6g}" if build_s else "", f"{peak_mb:.1f}" if peak_mb else ""]
+    later = later[: {1: 0, 2: 2}.get(folder_format)]
+    return f"{plain},{text_field(host)}", "".join(f",{field}" for field in later)
 
 
-def _format_3_fields(row: Row) -> str:
-    problem, reply, fault = row.entry.puzzle, row.reply, row.fault
-    build = f"{reply.build_s:.6g}" if reply.build_s else ""
-    peak = f"{reply.peak_mb:.1f}" if reply.peak_mb else ""
-    if not fault:
-        return f",{build},{peak},,,"
+def _fault_fields(problem: Problem, fault: Fault) -> str:
     # The last field is quoted, so that a row torn inside it can be told from a whole one.
     witness = files.quoted(_answer_field(problem, fault.witness)) if fault.witness else ""
-    return f",{build},{peak},{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
+    return f",{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 
 def _result_line(row: Row, folder_format: int) -> str:
@@ -192,15 +195,14 @@ def _result_line(row: Row, folder_format: int) -> str:
         pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
         others = text_field(" ".join(pairs))
     guesses = counters.get("guesses", -1)
-    before, after = _steady_fields(reply.yardsticks, host, folder_format)
-    if folder_format < 3:
-        newest = ""
-    else:
-        newest = _format_3_fields(row) if fault or reply.build_s or reply.peak_mb else ",,,,,"
+    before, after = _steady_fields(
+        reply.yardsticks, host, reply.build_s, reply.peak_mb, folder_format
+    )
+    last = "" if folder_format < 3 else _fault_fields(entry.puzzle, fault) if fault else ",,,"
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
         f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
         f"{_answer_field(entry.puzzle, answer)},{detail and text_field(detail)},"
-        f"{reply.wait_s:.6g},{before},{others}{after}{newest}\n"
+        f"{reply.wait_s:.6g},{before},{others}{after}{last}\n"
     )

@@ -103,7 +103,7 @@ def fuzz(
         )
         sizes = [size] if size is not None else None if is_general else [9]
         try:
-            hunter.hunt(traps.by_family(chosen or usual, sizes), time.monotonic() + seconds)
+            hunter.hunt(traps.by_family(chosen or usual, sizes), seconds)
         except KeyboardInterrupt:
             if not hunter.failures:
                 raise
@@ -132,15 +132,18 @@ class Hunter:
         """Whether it takes a problem whose rows do not say everything."""
         return self.attempt(traps.EASY_JIGSAW, self.settings).status != "unsupported"
 
-    def hunt(self, families: Mapping[str, list[traps.Trap]], until: float) -> None:
+    def hunt(self, families: Mapping[str, list[traps.Trap]], seconds: float) -> None:
         """Give classic puzzles, variants and models an equal share of the time."""
         turns = {name: self.turns(family, LIMITS[name]) for name, family in families.items()}
         spent = dict.fromkeys(turns, 0.0)
-        while spent and (not self.statuses or time.monotonic() < until):
+        until = math.inf
+        while spent and time.monotonic() < until:
             name = min(spent, key=spent.__getitem__)
-            spent[name] += (seconds := next(turns[name], -1.0))
-            if seconds < 0:
+            spent[name] += (took := next(turns[name], -1.0))
+            if took < 0:
                 del spent[name]
+            if self.statuses and until == math.inf:  # the first puzzle loads the generator
+                until, spent = time.monotonic() + seconds, dict.fromkeys(spent, 0.0)
 
     def turns(self, family: list[traps.Trap], limits: Sequence[int]) -> Iterator[float]:
         """Try a problem of each trap in turn, for ever, and yield how long each took."""
