@@ -98,9 +98,12 @@ def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
 
 def _look_up(module: ModuleType, place: str, name: str) -> tuple[Any, Any]:
     """What holds the last part of a dotted name, and what it names."""
+    # In a class, some hand in a function and others a method of that name.
+    methods = [known for known in _names(module) if known.endswith(f".{name}")]
+    path = methods[0] if len(methods) == 1 and not hasattr(module, name) else name
     owner: Any = None
     code: Any = module
-    for part in name.split("."):
+    for part in path.split("."):
         owner, code = code, getattr(code, part, None)
     if not callable(code) and not isinstance(code, Solver):
         raise SolverFault(

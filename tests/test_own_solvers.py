@@ -1,5 +1,6 @@
-"""Bring your own solver: functions, programs, adapters and other versions."""
+"""Bring your own solver: code in files and in memory, adapters and other versions."""
 
+import functools
 import json
 import shutil
 import subprocess
@@ -7,186 +8,181 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import (
-    EASY,
-    FAULTY,
-    MEDIUM,
-    ROOT,
-    cli,
-    installs,
-    needs,
-    results,
-    strays,
-    write_puzzles,
-)
+from helpers import EASY, FAULTY, MEDIUM, ROOT, cli, installs, results, write_puzzles
 
 import compare
-from compare.engine.specs import parse_spec, parse_specs
-from compare.errors import BadInput
-from solvers import Puzzle
-from solvers.printed import read_answer
-from solvers.puzzle import format_grid
+from compare.errors import BadInput, CannotRun
+from solvers import Answer, Solver, sources
 
 CLASH = "33" + EASY[2:]
-SOLVED = "1234341221434321"
+ADAPTER = ROOT / "examples/adapter/depth_first.py"
 
 
-def statuses(solver, *puzzles, **flags):
-    run = compare.run([], write_puzzles(*puzzles), solver, jobs=1, **flags)
-    return run.results.sort_values("index")["status"].tolist()
-
-
-def test_a_tutorial_solver_runs_beside_cpsat_in_one_command():
-    mine = f"{ROOT}/examples/backtracking.py:solve"
-    words = ["--set", "graded", "--level", "easy", "--sample", 3, "--timeout", 60]
-    cli("run", *words, "--solver", f"mine={mine}", "--solver", "cpsat", "--out", "run")
-    assert results("run")["status"].tolist() == ["solved"] * 6
-    assert "mine" in Path("run/report.html").read_text()
-
-
-@pytest.mark.parametrize("spec", ["solvers.py:solve", "solvers:solve", "pack.inner:solve"])
-def test_a_users_solvers_py_and_its_siblings_do_not_disturb(spec):
+def write(files):
     shutil.copy(FAULTY / "sound.py", ".")
-    Path("solvers.py").write_text(
-        "import numpy, sound\nprint('loading')\n"
-        "def solve(rows): return numpy.array(sound.solve(rows))"
-        "\nif __name__ == '__main__': raise SystemExit(9)"
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def statuses(run):
+    rows = run.results.sort_values("index")
+    return {label: list(rows["status"][rows["solver"] == label]) for label in set(rows["solver"])}
+
+
+def records(folder):
+    return {s["label"]: s for s in json.loads(Path(folder, "run.json").read_text())["solvers"]}
+
+
+def test_code_in_files_and_modules_runs_with_no_wrapper():
+    write(
+        {
+            "own/solvers.py": "import sound\nprint('loading')\nsolve = sound.solve\n"
+            "if __name__ == '__main__': raise SystemExit(9)",
+            "own/sound.py": (FAULTY / "sound.py").read_text(),
+            "pack/__init__.py": "",
+            "pack/helper.py": "from sound import solve",
+            "pack/inner.py": "from .helper import solve",
+            "style.py": "import sound, sys\nclass S:\n"
+            "    def __init__(self, depth=0): assert depth == 3\n"
+            "    def go(self, rows, name='0'): return name == '7' and sound.solve(rows)\n"
+            "    @staticmethod\n    def static(rows): return sound.solve(rows)\n"
+            "def where(rows): return sys.prefix.endswith('env-of-mine') and sound.solve(rows)",
+        }
     )
-    Path("pack").mkdir()
-    Path("pack/inner.py").write_text("from solvers import solve")
-    cli("run", "--file", write_puzzles(EASY), "--solver", spec, "--solver", "mrv", "--out", "run")
-    assert results("run")["status"].tolist() == ["solved"] * 2
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env-of-mine"], check=True)
+    solvers = ["own/solvers.py:solve", "pack.inner:solve", "pack/inner.py:solve"]
+    solvers += ["style.py:S.go:depth=3,name=7", "style.py:S.static", "style.py:where@env-of-mine"]
+    solvers += [f"{ADAPTER}:DepthFirst:descending=true", f"{ROOT}/examples/backtracking.py:solve"]
+    run = compare.run([], write_puzzles(EASY, CLASH), solvers, jobs=1, timeout=60)
+    assert statuses(run) == {solver: ["solved", "unsolvable"] for solver in solvers}
+    with pytest.raises(BadInput, match="no such Python"):
+        compare.run([], "puzzles.txt", "style.py:where@nowhere")
 
 
-@pytest.mark.parametrize(
-    ("source", "reason"),
-    [
-        ("def solve(:", "SyntaxError"),
-        ("import nowhere", "No module named 'nowhere' (mine.py:1"),
-        ("import sys; sys.exit(1)", "SystemExit"),
-        ("import os; os.abort()", "SIGABRT"),
-        ("def other(rows): pass", "has no function solve; it has other"),
-        ("def solve(rows, r, c): pass", "must take one argument"),
-    ],
-)
-def test_a_function_that_will_not_load_stops_the_run(source, reason):
-    Path("mine.py").write_text(source)
-    done = cli("run", "--set", "graded", "--solver", "mine.py:solve", "--out", "run", code=4)
-    assert reason in done.stderr
+def test_a_users_solvers_py_in_the_current_folder_does_not_disturb():
+    write(
+        {
+            "solvers.py": "import sound\ndef solve(rows, problem): return sound.solve(rows)",
+            "pack/inner.py": "from solvers import solve",
+        }
+    )
+    specs = ["solvers.py:solve", "solvers:solve", "pack.inner:solve"]
+    flags = [f"--solver={spec}" for spec in specs]
+    cli("run", "--file", write_puzzles(EASY), *flags, "--jobs", 1, "--out", "run")
+    assert results("run")["status"].tolist() == ["solved"] * 3
+
+
+WILL_NOT_LOAD = {
+    "def solve(:": "SyntaxError",
+    "import nowhere": "No module named 'nowhere' (mine.py:1",
+    "import sys; sys.exit(1)": "SystemExit",
+    "import os; os.abort()": "SIGABRT",
+    "def other(rows): pass": "has no function solve; it has other",
+    "def solve(rows, r, c): pass": "must take one argument",
+    "class solve:\n    def solve_it(self): pass": "as in solve.solve_it",
+    "import sys\nline = sys.stdin.read()\nline[80]": "--solver 'cmd:python3 ",
+    "import sys\nline = sys.argv[1]": "mine.py {puzzle}'",
+}
+
+
+def test_code_that_will_not_load_stops_a_run_but_is_a_result_in_a_class():
+    write({f"{n}/mine.py": source for n, source in enumerate(WILL_NOT_LOAD)})
+    with pytest.raises(CannotRun, match="No module named 'nowhere'"):
+        compare.run([], write_puzzles(EASY), "1/mine.py:solve", out="run")
     assert not Path("run").exists()
-
-
-@needs("cc")
-def test_the_c_example_as_a_command_and_on_a_pipe():
-    subprocess.run(["cc", "-O2", "-o", "fewest", ROOT / "examples/fewest.c"], check=True)
-    for solver in ("cmd:./fewest", "pipe:./fewest"):
-        assert statuses(solver, EASY, CLASH, MEDIUM) == ["solved", "unsolvable", "solved"]
-    run = compare.run([], write_puzzles(EASY), "cmd:./fewest")
-    assert any("process start-up" in warning for warning in run.warnings)
-    assert not strays()
-
-
-@needs("qqwing")
-@pytest.mark.parametrize(
-    "solver",
-    ["cmd:qqwing --solve", "cmd:qqwing --solve --puzzle --csv", "pipe:qqwing --solve --one-line"],
-)
-def test_qqwing(solver):
-    assert statuses(solver, EASY, CLASH, MEDIUM) == ["solved", "unsolvable", "solved"]
-
-
-def test_a_command_gets_the_puzzle_as_an_argument_or_a_file_and_no_shell():
-    assert statuses("cmd:echo {puzzle} ; touch shell", SOLVED) == ["solved"]
-    assert statuses("cmd:cat {file}", SOLVED) == ["solved"]
-    assert statuses("cmd:false", SOLVED) == ["error"]
-    assert not Path("shell").exists()
-
-
-@pytest.mark.parametrize("kind", ["cmd", "pipe"])
-def test_cpu_time_covers_the_whole_tree(kind):
-    Path("burn.py").write_text("import time\nwhile time.process_time() < 0.2: pass")
-    Path("wrap.sh").write_text(f"while read line; do {sys.executable} burn.py; echo none; done")
-    run = compare.run([], write_puzzles(CLASH), f"{kind}:sh wrap.sh")
-    assert run.results["cpu_s"][0] >= 0.15
-
-
-@pytest.mark.parametrize("kind", ["cmd", "pipe"])
-def test_no_child_of_a_program_outlives_its_limit(kind):
-    Path("wrap.sh").write_text(
-        "while read line; do case $line in 33*) sleep 999 & sleep 999;; esac; echo none; done"
-    )
-    assert statuses(f"{kind}:sh wrap.sh", CLASH, "11" + "." * 79, timeout=1) == [
-        "timeout",
-        "unsolvable",
-    ]
-    assert not strays()
+    rows = compare.run([], "puzzles.txt", "*/mine.py:solve", jobs=1).results.set_index("solver")
+    for n, reason in enumerate(WILL_NOT_LOAD.values()):
+        assert rows["status"][str(n)] == "error"
+        assert reason in rows["detail"][str(n)]
 
 
 @pytest.mark.parametrize(
-    "output",
+    ("solver", "message"),
     [
-        "1234341221434321",
-        "Puzzle:\n1...............\nSolution: 1234341221434321 (0.3 ms)",
-        "1 2 | 3 4\n3 4 | 1 2\n----+----\n2 1 | 4 3\n4 3 | 2 1\n",
-        "Solution: [[1, 2, 3, 4], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]",
-        "Solved: 1234341221434321.",
-        "  1 2 3 4\nA 1 2 3 4\nB 3 4 1 2\nC 2 1 4 3\nD 4 3 2 1\n",
-        "1...\n....\n....\n....\n\n1234\n3412\n2143\n4321\nSymmetry: none",
+        ("sound.py:solve:depth=3", "solve has no option depth"),
+        ("sound.py:solve:takes=table", "takes is one of rows"),
+        (f"{ADAPTER}:DepthFirst:descending=maybe", "true or false"),
+        ("cpsat:linearisation_level=1", "did you mean 'linearization_level'"),
     ],
 )
-def test_a_programs_output_is_read_as_a_line_or_a_grid(output):
-    (grid,) = read_answer(Puzzle.parse("1" + "." * 15), output).solutions
-    assert format_grid(grid) == SOLVED
-
-
-@pytest.mark.parametrize(
-    ("text", "label", "kind"),
-    [
-        ("cpsat:model=alldiff", "cpsat:model=alldiff", "adapter"),
-        ("old=cpsat@9.12.4544:workers=2", "old", "adapter"),
-        ("a=b=dlx", "a=b", "adapter"),
-        ("=1+1=dlx", "=1+1", "adapter"),
-        ("cmd:prog --level=dlx", "cmd:prog --level=dlx", "cmd"),
-        ("c=pipe:prog --x=1", "c", "pipe"),
-        ("mine=some/where.py:go", "mine", "function"),
-        ("package.module:go", "package.module:go", "function"),
-    ],
-)
-def test_specs(text, label, kind):
-    spec = parse_spec(text)
-    assert (spec.label, spec.recipe.kind) == (label, kind)
-
-
-@pytest.mark.parametrize(
-    ("texts", "message"),
-    [
-        (["cpstat"], "did you mean 'cpsat'"),
-        (["x=cpstat:model=alldiff"], "did you mean 'cpsat'"),
-        (["cpsat:modle=alldiff"], "did you mean 'model'"),
-        (["cpsat:model=aldiff"], "did you mean 'alldiff'"),
-        (["cpsat:workers=many"], "whole number"),
-        (["cpsat:workers"], "give a value"),
-        (["tuples:max_size=0"], "from 1 up"),
-        (["cpsat@--index-url=x"], "not a version"),
-        (["mine.py"], "mine.py:solve"),
-        (["cmd:"], "empty"),
-        (["cmd:a 'b"], "quotation"),
-        (["dlx", "dlx"], "LABEL=SPEC"),
-    ],
-)
-def test_bad_specs(texts, message):
+def test_an_option_that_only_the_worker_can_check_is_bad_input(solver, message):
+    write({})
     with pytest.raises(BadInput, match=message):
-        parse_specs(texts, print)
+        compare.run([], write_puzzles(EASY), solver)
 
 
-@pytest.mark.parametrize(
-    "words", [["17hint", "--sample", 3], ["edge", "--solutions", 2], ["16x16", "--sample", 2]]
-)
-def test_every_solver_in_one_run(words):
-    cli("run", "--set", *words, "--solver", "all", "--timeout", 2, "--out", "run")
-    rows = results("run")
-    assert {"mip", "cpsat", "smt", "sat"} <= set(rows["solver"])
-    assert not rows["status"].isin(["wrong", "error"]).any()
+def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkeypatch):
+    write({"lib/beside.py": "def solve(rows):\n    import deeper\n    return deeper.solve(rows)"})
+    shutil.copy("sound.py", "lib/deeper.py")
+    monkeypatch.syspath_prepend("lib")
+    monkeypatch.delitem(sys.modules, "beside", raising=False)
+    from beside import solve
+
+    trace = str(Path("unpickled").absolute())
+
+    class Tripwire:
+        def __reduce__(self):
+            return open, (trace, "w")
+
+    def dlx(rows, tripwire):  # named like one of ours
+        return solve(rows)
+
+    class Idle(Solver):
+        def solve(self, puzzle, limit):
+            return Answer([], False)
+
+    solvers = [functools.partial(dlx, tripwire=Tripwire()), Idle, solve]
+    expected = {"dlx": ["solved"] * 2, "Idle": ["stuck"] * 2, "solve": ["solved"] * 2}
+    run = compare.run(puzzles=[EASY, MEDIUM], solvers=solvers, out="run", jobs=1, cluster="local")
+    assert statuses(run) == expected
+
+    Path(trace).unlink()
+    compare.load_run("run").write_report()
+    compare.check("run")
+    assert set(compare.run(like="run", solvers="sound.py:solve").results["solver"]) == {
+        "sound.py:solve"
+    }
+    assert not Path(trace).exists()
+    Path("run/results.csv").write_text("")
+    assert statuses(compare.resume("run")) == expected
+    assert Path(trace).exists()
+
+    with pytest.raises(CannotRun, match="must take one argument"):
+        compare.run(puzzles=[EASY], solvers=dlx, out="never")
+    assert not Path("never").exists()
+
+
+def test_a_digest_covers_what_is_imported_and_not_the_version_of_compare():
+    write(
+        {
+            "a.py": "import os, b as x  # import never\ndef f():\n    from p import (\n c,\n e as y)",
+            "b.py": "if True: from p.d import name",
+            **dict.fromkeys(["never.py", "p/__init__.py", "p/c.py", "p/e.py", "p/f.py"], ""),
+            "p/d.py": "from . import f",
+        }
+    )
+    files = sources.with_imports(Path("a.py"), [Path()])
+    assert sorted(file.stem for file in files) == ["__init__", *"abcdef"]
+
+    from solvers import elimination
+
+    names = {str(file.relative_to(sources.OURS)) for file in sources.files_of(elimination)}
+    assert {"elimination.py", "compiled/elimination.py", "compiled/singles.py"} <= names
+    assert not names & {"__init__.py", "cpsat.py"}
+
+
+def test_every_solver_in_one_run():
+    """Puzzles of three sizes that any of them answers at once, with one, two and no solutions."""
+    large = compare.load_puzzles("16x16", sample=1)["solution"][0]
+    puzzles = [EASY, "1234341221..43..", "12..34..21..43..", CLASH, "." * 16 + large[16:]]
+    run = compare.run([], write_puzzles(*puzzles), "all", solutions=2, timeout=60, jobs=1)
+    found = statuses(run)
+    assert {"mip", "cpsat", "smt", "sat"} <= found.keys()
+    expected = ["solved", "solved", "solved", "unsolvable", "solved"]
+    assert found.pop("bitboard") == ["solved", *["unsupported"] * 2, "unsolvable", "unsupported"]
+    assert not {"wrong", "error", "timeout"} & set(found.pop("tuples"))
+    assert found == dict.fromkeys(found, expected)
 
 
 def test_the_example_adapter_installs_and_passes_the_importable_suite(monkeypatch):
@@ -211,9 +207,3 @@ def test_two_versions_of_a_library_in_one_run():
     assert "installing" in first.stderr
     assert "installing" not in cli("run", "--set", "graded", "--sample", 1, *solvers).stderr
     assert "could not install" in cli("solve", EASY, "--solver", "sat@0.0.0.1", code=4).stderr
-
-
-@pytest.mark.parametrize("script", ["echo 'TypeError: x is None'; exit 1", "cat; exit 1", "cat"])
-def test_a_program_that_gives_no_answer_is_an_error_and_not_wrong(script):
-    Path("crash.sh").write_text(script)
-    assert statuses("cmd:sh crash.sh", EASY) == ["error"]

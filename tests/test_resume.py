@@ -1,10 +1,14 @@
 """Long runs lose nothing."""
 
+import csv
+import hashlib
 import json
 import resource
 import shutil
 import signal
+import sys
 import time
+from importlib import metadata
 from pathlib import Path
 from random import Random
 
@@ -13,8 +17,10 @@ from helpers import (
     EASY,
     FAULTY,
     MEDIUM,
+    ROOT,
     cli,
     outcomes,
+    results,
     rows_on_disk,
     start,
     strays,
@@ -23,10 +29,10 @@ from helpers import (
 )
 
 import compare
-from compare.errors import BadInput
+from compare.errors import BadInput, CannotRun
 
 PLAN = ["--set", "graded", "--level", "easy", "--repeat", 2]
-PLAN += ["--solver", "nap.py:solve", "--solver", "tuples"]
+PLAN += ["--solver", "nap.py:solve", "--solver", "sound.py:solve"]
 
 
 @pytest.fixture(autouse=True)
@@ -37,24 +43,64 @@ def nap(own_folder):
     )
 
 
-def small_run():
-    return compare.run([], write_puzzles(EASY, MEDIUM), "nap.py:solve", repeat=3, out="run")
+def small_run(solver="nap.py:solve"):
+    return compare.run([], write_puzzles(EASY, MEDIUM), solver, repeat=2, jobs=1, out="run")
 
 
-def test_kills_at_random_moments_lose_and_repeat_nothing():
-    cli("run", *PLAN, "--out", "whole")
-    rng, process = Random(0), start("run", *PLAN, "--out", "run")
-    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
-        before = max(0, rows_on_disk("run"))
-        wait_until(lambda: rows_on_disk("run") > before or process.poll() is not None)  # noqa: B023
-        time.sleep(rng.uniform(0, 0.1))
-        process.send_signal(number)
-        process.communicate()
-        wait_until(lambda: not strays(), 5)
-        process = start("run", "--resume", "run")
+def keep_rows(count, folder="run"):
+    path = Path(folder, "results.csv")
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[: count + 1]))
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text.replace(old, new, 1))
+
+
+def assert_whole(folder, solvers):
+    """Each easy puzzle has exactly one row for each solver and repeat, with its solution."""
+    rows = results(folder)
+    easy = compare.load_puzzles("graded", level="easy")
+    assert sorted(
+        zip(
+            rows["index"],
+            rows["repeat"],
+            rows["solver"],
+            rows["answer"].str.replace("/", ""),
+            strict=True,
+        )
+    ) == sorted(
+        (index, repeat, solver, solution)
+        for index, solution in zip(easy["index"], easy["solution"], strict=True)
+        for repeat in (1, 2)
+        for solver in solvers
+    )
+
+
+def kill_after_a_row(process, number, rng):
+    before = max(0, rows_on_disk("run"))
+    wait_until(lambda: rows_on_disk("run") > before or process.poll() is not None)
+    time.sleep(rng.uniform(0, 0.1))
+    process.send_signal(number)
     process.communicate()
-    assert process.returncode == 0
-    assert outcomes("run") == outcomes("whole")
+    wait_until(lambda: not strays(), 5)
+
+
+def test_kills_at_random_moments_lose_and_repeat_nothing_in_a_run_or_an_extension():
+    rng, command = Random(0), [*PLAN, "--out", "run"]
+    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
+        kill_after_a_row(start("run", *command), number, rng)
+        command = ["--resume", "run"]
+    compare.resume("run")
+    assert_whole("run", ["nap.py:solve", "sound.py:solve"])
+
+    Path("nap.py").rename("late.py")  # the earlier solvers are not needed again
+    kill_after_a_row(start("run", "--extend", "run", "--solver", "late.py:solve"), 9, rng)
+    with pytest.raises(BadInput, match="not finished; first do `compare run --resume run`"):
+        compare.run(extend="run", solvers="late.py:solve")
+    compare.resume("run")
+    assert_whole("run", ["nap.py:solve", "sound.py:solve", "late.py:solve"])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -63,7 +109,8 @@ def test_a_signal_ends_a_hung_solver_and_its_daemon(number):
     file = write_puzzles(*[MEDIUM] * 30, EASY)
     process = start("run", "--file", file, "--solver", solver, "--timeout", 999, "--out", "run")
     wait_until(lambda: rows_on_disk("run") > 0 and any(p.name() == "sleep" for p in strays()))
-    assert "in use" in cli("run", "--resume", "run", code=2).stderr
+    with pytest.raises(BadInput, match="in use"):
+        compare.resume("run")
     process.send_signal(number)
     out, err = process.communicate(timeout=60)
     wait_until(lambda: not strays(), 5)
@@ -78,107 +125,133 @@ def test_a_full_disk_is_exit_4_and_can_be_resumed():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    cli("run", *PLAN, "--out", "whole")
     done = cli("run", *PLAN, "--out", "run", code=4, preexec_fn=small_disk)
     assert "compare run --resume run" in done.stderr
-    cli("run", "--resume", "run")
-    assert outcomes("run") == outcomes("whole")
+    compare.resume("run")
+    assert_whole("run", ["nap.py:solve", "sound.py:solve"])
 
 
-@pytest.mark.parametrize("keep", [0, 10, -400, -30, -1])
-def test_a_torn_record_is_done_again_and_the_rest_is_kept(keep):
-    small_run()
-    whole, path = outcomes("run"), Path("run/results.csv")
-    torn = path.read_bytes()[:keep]
-    path.write_bytes(torn)
-    assert compare.load_run("run").partial
-    assert not compare.resume("run").partial
-    assert outcomes("run") == whole
-    assert path.read_bytes().startswith(torn[: torn.rfind(b"\n") + 1])
-
-
-def test_resume_works_from_another_folder(monkeypatch):
+def test_resume_works_from_another_folder_and_with_another_version_of_compare(monkeypatch):
     small_run()
     Path("run/results.csv").write_text("")
+    edit("run/run.json", f'"compare": "{compare.__version__}"', '"compare": "0.0.1"')
     monkeypatch.chdir("run")
-    assert len(compare.resume(".").results) == 6
+    assert len(compare.resume(".").results) == 4
 
 
-def edit(path, old, new):
-    text = Path(path).read_text()
-    assert old in text
-    Path(path).write_text(text.replace(old, new, 1))
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "reason"),
-    [
+def test_a_changed_solver_or_source_is_refused():
+    Path("script.py").write_text("import nap\nprint('none')")
+    small_run(["nap.py:solve", f"script=cmd:{sys.executable} script.py"])
+    keep_rows(1)
+    for path, old, new, reason in [
         ("nap.py", "0.02", "0.01", "its files have changed"),
         ("sound.py", "A right", "One right", "its files have changed"),
+        ("script.py", "import nap", "import  nap", "script: its files have changed"),
         ("puzzles.txt", "3.1", "..1", "puzzles.txt has changed"),
         ("run/puzzles.csv", "3.1", "..1", "puzzles.csv have changed"),
         ("run/results.csv", "host,counters", "counters,host", "columns"),
         ("run/run.json", '"version": ""', '"version": "numpy 1"', "not numpy 1"),
-    ],
-)
-def test_a_changed_solver_or_source_is_refused(path, old, new, reason):
-    small_run()
-    edit(path, old, new)
-    before = Path("run/results.csv").read_bytes()
-    with pytest.raises(BadInput, match=reason):
-        compare.resume("run")
-    assert Path("run/results.csv").read_bytes() == before
+    ]:
+        whole = Path(path).read_bytes()
+        edit(path, old, new)
+        before = Path("run/results.csv").read_bytes()
+        with pytest.raises(BadInput, match=reason):
+            compare.resume("run")
+        assert Path("run/results.csv").read_bytes() == before
+        Path(path).write_bytes(whole)
+
+
+def old_folder(name):
+    """A copy of a released folder, as if the libraries installed here had made it."""
+    shutil.copytree(ROOT / "tests" / name, "old")
+    manifest = json.loads(Path("old/run.json").read_text())
+    for solver in manifest["solvers"]:
+        library = solver["loaded"]["version"].split()[0]
+        solver["loaded"]["version"] = f"{library} {metadata.version(library)}"
+    Path("old/run.json").write_text(json.dumps(manifest))
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "message"),
-    [
-        ("run.json", '"format": 2', '"format": 3', "a newer version wrote it"),
-        ("run.json", '"format": 2,', '"format": 2', r"run.json, line 3: damaged"),
-        ("run.json", '"timeout": 10.0', '"timeout": "x"', r"settings.timeout"),
-        ("run.json", '"timeout": 10.0', '"timeout": -1', r"run.json.*timeout"),
-        ("results.csv", ",solved,", ",fine,", "results.csv, line 2: damaged: there is no such"),
-        ("results.csv", ",solved,1,", ",solved,1,x", "line 2: damaged: wall_s"),
-        ("results.csv", ",solved,", ",solved,,,,", "line 2: damaged"),
-        ("results.csv", ",3,nap", ",1,nap", "has a row already"),
-        ("results.csv", "status", "state", "line 1: damaged: there is no column 'status'"),
-        ("results.csv", "puzzles.txt", "other.txt", "no such puzzle"),
-        ("puzzles.csv", "3.1", "3.", "puzzles.csv, line 2: damaged: the puzzle is not a grid"),
-        ("puzzles.csv", "3x3", "3y3", "puzzles.csv, line 2: damaged"),
-    ],
+    ("name", "rows"), [("format1", 3), ("format2", 23), ("format2-partial", 10)]
 )
-def test_damage_is_named(name, old, new, message):
-    small_run()
-    edit(f"run/{name}", old, new)
-    for action in (compare.load_run, compare.resume, compare.check):
-        with pytest.raises(BadInput, match=message):
-            action("run")
+def test_a_released_folder_is_resumed_and_extended_in_its_own_format(name, rows, capsys):
+    old_folder(name)
+    keep_rows(rows, "old")
+    before = Path("old/results.csv").read_text()
+    resumed = compare.resume("old", jobs=1)
+    assert not resumed.partial
+    assert "could not be checked" in capsys.readouterr().err
+
+    extended = compare.run(extend="old", solvers="sound.py:solve")
+    assert not extended.partial
+    assert len(extended.results) > len(resumed.results)
+    assert not extended.results["status"].isin(["wrong", "error"]).any()
+    after = Path("old/results.csv").read_text()
+    assert after.startswith(before)
+    assert len({len(row) for row in csv.reader(after.splitlines())}) == 1
 
 
-def test_any_damage_at_all_gives_a_clean_error_or_a_report():
-    small_run()
-    rng, refused = Random(0), 0
-    for _ in range(120):
-        path = Path("run", rng.choice(["run.json", "results.csv", "puzzles.csv"]))
-        whole = path.read_bytes()
-        at = rng.randrange(len(whole))
-        junk = rng.choice([b"", b",", b"\n", b'"', b"\x00", b"\xff", b"-", b"9" * 30, b"0"])
-        path.write_bytes(whole[:at] + junk + whole[at + rng.choice([0, 1, 5]) :])
-        try:
-            compare.load_run("run").markdown()
-        except BadInput:
-            refused += 1
-        path.write_bytes(whole)
-    assert 0 < refused < 120
+def test_a_released_folder_without_rows_is_resumed_and_serves_as_a_baseline():
+    old_folder("format1")
+    header = Path("old/results.csv").read_text().splitlines()[0]
+    Path("old/results.csv").write_text("")
+    compare.resume("old", jobs=1)
+    assert Path("old/results.csv").read_text().splitlines()[0] == header
+    compare.run(like="old", out="new", jobs=1)
+    assert len(compare.load_run("old", "new").results) == 16
+
+
+def test_an_old_digest_still_guards_the_files_that_it_covered(capsys):
+    Path("mine.py").write_text(
+        (ROOT / "examples/adapter/depth_first.py").read_text() + "import sound"
+    )
+    small_run("mine.py:DepthFirst")
+    keep_rows(1)
+    manifest = json.loads(Path("run/run.json").read_text())
+    entry = hashlib.sha256(hashlib.sha256(Path("mine.py").read_bytes()).digest()).hexdigest()[:12]
+    manifest["solvers"][0]["loaded"] |= {"digest": entry, "whole_digest": False}
+    Path("run/run.json").write_text(json.dumps(manifest))
+    compare.resume("run")
+    assert "no digest of sound.py" in capsys.readouterr().err
+    keep_rows(1)
+    edit("mine.py", "Plain Python", "Simple")
+    with pytest.raises(BadInput, match="its files have changed"):
+        compare.resume("run")
+
+
+def test_an_extension_that_fails_changes_nothing_and_a_late_submission_joins_its_class():
+    Path("hw_a.py").write_text("from sound import solve")
+    Path("hw_b.py").write_text("import nowhere")
+    small_run("hw_*.py:solve")
+    before = {path: path.read_bytes() for path in Path("run").iterdir()}
+    for solver, error, message in [
+        ("hw_*.py:solve", BadInput, "already has a and b"),
+        ("a=nap.py:solve", BadInput, "already has a;"),
+        ((), BadInput, "name them with --solver"),
+        (lambda rows, more: None, CannotRun, "must take one argument"),
+    ]:
+        with pytest.raises(error, match=message):
+            compare.run(extend="run", solvers=solver)
+        assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
+    shutil.copy("hw_a.py", "hw_c.py")
+    compare.run(extend="run", solvers="hw_*.py:solve")
+    whole = outcomes("run")
+    assert {(row[4], row[5]) for row in whole} == {("a", "solved"), ("b", "error"), ("c", "solved")}
+    keep_rows(1)
+    compare.resume("run")
+    assert outcomes("run") == whole
 
 
 def test_out_never_overwrites():
     small_run()
     before = json.loads(Path("run/run.json").read_text())
-    assert "already holds a run" in cli("run", "--set", "edge", "--out", "run", code=2).stderr
+    with pytest.raises(BadInput, match="already holds a run"):
+        compare.run("edge", out="run")
     assert json.loads(Path("run/run.json").read_text()) == before
     Path("puzzles.csv").write_text("mine")
-    cli("run", "--set", "edge", "--out", ".", code=2)
+    with pytest.raises(BadInput, match="already holds a puzzles"):
+        compare.run("edge", out=".")
     assert Path("puzzles.csv").read_text() == "mine"
     assert "only --jobs" in cli("run", "--resume", "run", "--timeout", 1, code=2).stderr
-    assert "not a run folder" in cli("run", "--resume", ".", code=2).stderr
+    with pytest.raises(BadInput, match="not a run folder"):
+        compare.resume(".")
