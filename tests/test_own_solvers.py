@@ -156,7 +156,7 @@ def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkey
 def test_a_digest_covers_what_is_imported_and_not_the_version_of_compare():
     write(
         {
-            "a.py": "import os, b as x  # import never\ndef f():\n    from p import (\n c,\n e as y)",
+            "a.py": "import os, b as x  # import never\ndef f():\n from p import (\n c,\n e as y)",
             "b.py": "if True: from p.d import name",
             **dict.fromkeys(["never.py", "p/__init__.py", "p/c.py", "p/e.py", "p/f.py"], ""),
             "p/d.py": "from . import f",
