@@ -7,7 +7,8 @@ from solvers.contract import BadOption, Option, Solver
 
 Unknown = Callable[[str, str, Iterable[str]], Exception]  # makes the error for a wrong name
 
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_FLAGS = FLAGS
 
 
 def _unknown(what: str, name: str, known: Iterable[str]) -> Exception:
@@ -33,9 +34,9 @@ def read_options(
 
 def _value(what: str, option: Option, text: str) -> Any:
     if isinstance(option.default, bool):
-        if text.lower() not in _FLAGS:
+        if text.lower() not in FLAGS:
             raise BadOption(f"{what} is true or false, not {text!r}")
-        return _FLAGS[text.lower()]
+        return FLAGS[text.lower()]
     if isinstance(option.default, str):
         return text
     try:

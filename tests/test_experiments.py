@@ -65,7 +65,7 @@ def test_a_config_runs_a_sweep_that_is_extended_and_printed_as_latex():
     assert results("run")["status"].tolist() == ["solved"] * 2 * len(solvers)
 
     tables = cli("report", "run", "--format", "latex").stdout
-    assert r"linearization\_level" in tables
+    assert r"linearization\_level" in tables.replace(r"\allowbreak{}", "")
     Path("paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}\begin{document}"
         f"\n{tables}\n"

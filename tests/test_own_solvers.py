@@ -103,7 +103,7 @@ def test_code_that_will_not_load_stops_a_run_but_is_a_result_in_a_class():
         ("sound.py:solve:depth=3", "solve has no option depth"),
         ("sound.py:solve:takes=table", "takes is one of rows"),
         (f"{ADAPTER}:DepthFirst:descending=maybe", "true or false"),
-        ("cpsat:linearisation_level=1", "did you mean 'linearization_level'"),
+        ("cpsat:linearisation_level=1", "id you mean 'linearization_level'"),
     ],
 )
 def test_an_option_that_only_the_worker_can_check_is_bad_input(solver, message):

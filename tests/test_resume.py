@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from importlib import metadata
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -59,23 +60,11 @@ def edit(path, old, new):
 
 
 def assert_whole(folder, solvers):
-    """Each easy puzzle has exactly one row for each solver and repeat, with its solution."""
-    rows = results(folder)
-    easy = compare.load_puzzles("graded", level="easy")
-    assert sorted(
-        zip(
-            rows["index"],
-            rows["repeat"],
-            rows["solver"],
-            rows["answer"].str.replace("/", ""),
-            strict=True,
-        )
-    ) == sorted(
-        (index, repeat, solver, solution)
-        for index, solution in zip(easy["index"], easy["solution"], strict=True)
-        for repeat in (1, 2)
-        for solver in solvers
-    )
+    """Each easy puzzle has exactly one row for each solver and repeat, and is solved in it."""
+    rows, easy = results(folder), compare.load_puzzles("graded", level="easy")
+    found = zip(rows["index"], rows["repeat"], rows["solver"], rows["status"], strict=True)
+    assert sorted(found) == sorted(product(easy["index"], (1, 2), solvers, ["solved"]))
+    assert compare.load_run(folder).correct  # which verifies the stored grids again
 
 
 def kill_after_a_row(process, number, rng):
@@ -182,7 +171,7 @@ def test_a_released_folder_is_resumed_and_extended_in_its_own_format(name, rows,
     assert not resumed.partial
     assert "could not be checked" in capsys.readouterr().err
 
-    extended = compare.run(extend="old", solvers="sound.py:solve")
+    extended = compare.run(extend="old", solvers="mrv", jobs=1)
     assert not extended.partial
     assert len(extended.results) > len(resumed.results)
     assert not extended.results["status"].isin(["wrong", "error"]).any()

@@ -125,7 +125,7 @@ def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
         if spec.defaults.get(key, value) != value
     }
     recipe = spec.recipe._replace(options=spec.recipe.options | kept)
-    return replace(spec, recipe=recipe, may_fail=bool(solver.failure))
+    return replace(spec, recipe=recipe, may_fail=solver.may_fail)
 
 
 def _new(specs: Sequence[Spec], manifest: Manifest, listener: Listener) -> list[Spec]:
