@@ -9,6 +9,8 @@ from solvers.contract import SolverFault
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
+GRID_NAMES = ("board", "grid", "puzzle", "rows", "sudoku")
+
 
 class Callee:
     """A function, a method or a constructor, with the user's options for it."""
@@ -37,6 +39,8 @@ class Callee:
         # The grid goes to the first free parameter. `problem` is that only if it stands alone.
         if free and free[0].name == "problem" and set(self.required) - {"problem"}:
             del free[0]
+        if free and free[0].name not in self.required:  # as in Sudoku(size=9, board=None)
+            free.sort(key=lambda parameter: parameter.name not in GRID_NAMES)
         self.slot = free[0] if free else None
         self.by_position = self.slot is not None and self.slot is parameters[0]
         self.needs_grid = self.slot is not None and self.slot.name in self.required

@@ -1,11 +1,12 @@
 """A user's Python function or method as a solver."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from solvers.calling import Arguments, Callee
+from solvers.calling import Callee
 from solvers.contract import Answer, BadOption, SolverFault
 from solvers.foreign import Foreign
 from solvers.printed import says_none
@@ -20,12 +21,8 @@ class Question(NamedTuple):
     problem: Problem
     grid: Any
     counters: dict[str, int]
-    arguments: Arguments
-    for_class: Arguments | None
+    ask: Callable[[], Any]
 
-
-# What was returned, the instance whose method was called, and what a generator yielded.
-Outcome = tuple[Any, Any, Answer | None]
 
 FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
@@ -40,7 +37,7 @@ class Function(Foreign):
         name: str,
         function: Callable[..., Any],
         settings: Mapping[str, str],
-        owner: type | None = None,
+        owner: Any = None,
     ) -> None:
         settings = dict(settings)
         takes = settings.pop("takes", "")
@@ -59,6 +56,7 @@ class Function(Foreign):
         first = "problem" if self.problem_only else annotated_shape(slot.annotation)
         self.shapes = [takes] if takes else list(dict.fromkeys([first, *SHAPES]))
         self.counts = inspect.isgeneratorfunction(function)
+        self.instance: Any = None  # of the latest call
         self.attribute = ""  # that holds the answer, if it is neither returned nor in the argument
         self.silent = False  # it fills a grid, and does not return True to say so
         self.take(self.shapes[0])
@@ -108,15 +106,12 @@ class Function(Foreign):
         for easy, shape in [(easy, shape) for easy in puzzles for shape in self.shapes]:
             self.take(shape)
             try:
-                outcome = self.call(question := self.pose(easy), 1)
-                places = self.places(question, outcome)
+                result, places = self.attempt(easy)
             except BaseException:  # most likely the wrong shape; else the real puzzles will show it
                 continue
-            self.counts |= outcome[2] is not None
             for where, held in places.items():
                 if (score := _score(easy, read_grid(held, easy.board.size))) > best:
-                    kept = where not in ("returned", "yielded")
-                    silent = kept and _unwrapped(outcome[0])[0] is not True
+                    silent = where.startswith("in ") and result is not True
                     attribute = where.removeprefix("in .") if where.startswith("in .") else ""
                     best, chosen = score, (shape, attribute, silent, where)
             if best == 1:
@@ -125,16 +120,18 @@ class Function(Foreign):
         self.take(shape)
         self.found = {"takes": shape, "answer": where or "none to the warm-up puzzle, in any shape"}
 
-    def places(self, question: Question, outcome: Outcome) -> dict[str, Any]:
-        """Wherever an answer may be after a call."""
-        result, instance, yielded = outcome
-        if yielded:
-            return {"yielded": next(iter(yielded.solutions), None)}
+    def attempt(self, puzzle: Puzzle) -> tuple[Any, dict[str, Any]]:
+        """What a call returns, and each place where its answer may be."""
+        question = self.pose(puzzle)
+        result = question.ask()
+        if isinstance(result, Iterator):
+            self.counts = True
+            return result, {"yielded": next(result, None)}
         result = _unwrapped(result)[0]
         places = {"returned": result, "in place": question.grid}
-        for holder in (result, instance):
+        for holder in (result, self.instance):
             places |= {f"in .{key}": held for key, held in getattr(holder, "__dict__", {}).items()}
-        return places
+        return result, places
 
     def pose(self, puzzle: Problem) -> Question:
         counters: dict[str, int] = {}
@@ -142,25 +139,28 @@ class Function(Foreign):
         if self.sees_problem:
             extras["problem"] = puzzle.as_json()
         grid = extras.get("problem") if self.shape == "problem" else _shaped(puzzle, self.shape)
-        for_class = self.constructor.arguments(grid, extras) if self.constructor else None
-        return Question(puzzle, grid, counters, self.callee.arguments(grid, extras), for_class)
+        (arguments, keywords), self.instance = self.callee.arguments(grid, extras), None
+        if not self.constructor:
+            return Question(puzzle, grid, counters, partial(self.function, *arguments, **keywords))
+        for_class = self.constructor.arguments(grid, extras)
 
-    def call(self, question: Question, limit: int) -> Outcome:
-        (arguments, keywords), instance = question.arguments, None
-        if self.owner and question.for_class:
-            instance = self.owner(*question.for_class[0], **question.for_class[1])
-            arguments = (instance, *arguments)
-        result = self.function(*arguments, **keywords)
-        if not hasattr(result, "__next__"):
-            return result, instance, None
+        def on_a_new_instance() -> Any:
+            self.instance = self.owner(*for_class[0], **for_class[1])
+            return self.function(self.instance, *arguments, **keywords)
+
+        return Question(puzzle, grid, counters, on_a_new_instance)
+
+    def call(self, question: Question, limit: int) -> Any:
+        result = question.ask()
+        if not (self.counts and isinstance(result, Iterator)):
+            return result
         # Each is read at once, since a generator often yields one grid that it goes on changing.
         found = [_solution(question.problem, one) for one in islice(result, limit)]
-        return result, instance, Answer(found, len(found) < limit, question.counters)
+        return Answer(found, len(found) < limit, question.counters)
 
-    def interpret(self, puzzle: Problem, question: Question, reply: Outcome) -> Answer:
-        result, instance, yielded = reply
-        if yielded:
-            return yielded
+    def interpret(self, puzzle: Problem, question: Question, result: Any) -> Answer:
+        if isinstance(result, Answer):
+            return result
         if (solution := _read(puzzle, result)) is not None:
             return Answer([solution], False, question.counters)
         result, reported = _unwrapped(result)
@@ -171,11 +171,11 @@ class Function(Foreign):
             return Answer([_solution(puzzle, result)], False, counters)
         held = question.grid
         if self.attribute:
-            held = getattr(result, self.attribute, getattr(instance, self.attribute, None))
+            held = getattr(result, self.attribute, getattr(self.instance, self.attribute, None))
         if result is True:
             return Answer([_solution(puzzle, held)], False, counters)
         solution = _read(puzzle, held)
-        full = solution is not None and 0 not in solution
+        full = solution is not None and all(solution)
         if full and self.silent:
             return Answer([_solution(puzzle, held)], False, counters)
         filled = full and puzzle.clues < len(solution or ())

@@ -111,7 +111,7 @@ def test_the_shape_is_found_on_the_warm_up(function, takes, answer):
 
 
 class Copies:
-    def __init__(self, rows):
+    def __init__(self, size=9, rows=None):
         self.given, self.grid = rows, [row[:] for row in rows]
 
     def solve(self):
