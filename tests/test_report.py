@@ -1,127 +1,222 @@
-"""The report, in a real browser."""
+"""The report's other forms, and what it holds. test_page.py opens it in a browser."""
 
 import csv
+import json
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import EASY, FAULTY, cli, needs, write_puzzles
-from playwright.sync_api import sync_playwright
+from helpers import EASY, ROOT, cli, needs, write_puzzles
+from hypothesis import given
+from hypothesis import strategies as st
 from stored import stored
 
 import compare
+from compare.report import latex
+from solvers import problem_of
+from solvers.worker.wire import Reply
 
 NASTY = '=1+1</script><img src=x onerror=alert(1)>[red]{{7*7}},"|'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+def page_of(report):
+    """Without Plotly, in which any short word can be found."""
+    head, _, rest = Path(report).read_text().partition("</main>")
+    return head + rest.partition("</script>")[0]
 
 
-@pytest.fixture
-def show(browser):
-    """Opens a report, and afterwards insists on no error, dialog or request."""
-    page, problems = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: problems.append(dialog))
-    page.on("request", lambda r: r.url.endswith("report.html") or problems.append(r.url))
-
-    def show(folder):
-        page.goto(Path(folder, "report.html").absolute().as_uri())
-        page.wait_for_selector("body[data-drawn]", state="attached")
-        return page
-
-    yield show
-    page.close()
-    assert problems == []
+def change_solver(folder, label, **changes):
+    path = Path(folder, "run.json")
+    manifest = json.loads(path.read_text())
+    solver = next(solver for solver in manifest["solvers"] if solver["label"] == label)
+    for key, value in changes.items():
+        (solver["loaded"] if key == "found" else solver)[key] = value
+    path.write_text(json.dumps(manifest))
+    return compare.load_run(folder)
 
 
-@needs("chromium")
-def test_the_scatter_the_table_and_a_puzzle(show):
-    solvers = ["tuples", "dlx", "mrv", f"{NASTY}={FAULTY}/functions.py:repeats_a_digit"]
-    compare.run("graded", write_puzzles(EASY), solvers, sample=12, shuffle=0, out="run")
-    page = show("run")
-    assert f"{NASTY} gave" in page.inner_text("#verdict")
-    assert page.locator("img").count() == 0
-
-    page.select_option("#scatter-x", "dlx")
-    page.select_option("#scatter-y", "tuples")
-    page.wait_for_selector("#scatter .ytitle:text-is('tuples')")
-    assert page.text_content("#scatter .xtitle") == "dlx"
-    assert page.locator("#scatter .point").count() == 12
-    page.select_option("#plot-group", "puzzles.txt")
-    page.wait_for_selector("body[data-drawn='1']", state="attached")
-    assert page.locator("#scatter .point").count() == 1
-
-    page.click("#cases th:has-text('clues')")
-    clues = list(map(int, page.locator("#cases tbody td:nth-child(4)").all_inner_texts()))
-    assert len(clues) == 13
-    assert clues == sorted(clues)
-    page.fill("#filter", "wrong puzzles.txt")
-    page.click("#cases tbody tr")
-    assert page.locator("#case .grid").count() == 5
-    assert set(page.locator("#case .marked").all_text_contents()) == {"3"}
-    assert f"echo {EASY} | compare run --file - --solver dlx" in page.inner_text("#case")
-
-    page.click("#case form button")
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
+def test_only_a_clear_difference_is_coloured():
+    times = {"quick": [0.001] * 10, "this": [1, 2] * 5, "that": [2, 1.1] * 5}
+    page = page_of(stored("run", times).write_report())
+    assert page.count('<td class="faster">') == page.count('<td class="slower">') == 2
+    assert page.count("<small>no clear difference") == 2
+    assert "1,410\u00d7 slower" in page
 
 
-@needs("chromium")
-@pytest.mark.parametrize(
-    "solves", [{"a": [1]}, {"a": ["timeout"] * 3, "b": ["error"] * 3}], ids=["one", "none"]
-)
-def test_corner_cases_draw(show, solves):
-    stored("run", solves).write_report()
-    assert "Answers and times" in show("run").inner_text("main")
+def test_figures_are_plotlys_and_a_large_run_says_that_it_is_thinned():
+    run = compare.run("graded", [], ["bitboard", "mrv"], shuffle=5, jobs=1, out="run")
+    assert "to 800 of 1,000" in page_of("run/report.html")
+    assert {"Ranking", "Orientation", "By level", "By clue count"} <= run.figures.keys()
+    first = run.figures["Ranking"].data[0]
+    best = run.summary.iloc[0]
+    assert first.name == best["solver"]
+    assert first.x[0] == pytest.approx(best["geomean_s"], rel=1e-3)
+    assert first.x[0] + first.error_x.array[0] == pytest.approx(best["geomean_high_s"], rel=1e-3)
+    assert sum(len(trace.x) for trace in run.figures["One against another"].data[:3]) == 800
 
 
-@needs("chromium")
-def test_only_a_clear_difference_is_coloured(show):
-    times = {"quick": [0.1] * 10, "this": [1, 2] * 5, "that": [2, 1.1] * 5}
-    stored("run", times).write_report()
-    page = show("run")
-    assert page.locator(".duels .faster").count() == page.locator(".duels .slower").count() == 2
-    assert page.inner_text(".duels").count("no clear difference") == 2
-
-
-@needs("chromium")
-def test_shuffles_get_their_plot_and_a_large_run_says_that_it_is_thinned(show):
-    compare.run("graded", [], ["bitboard", "mrv"], shuffle=10, out="run")
-    text = show("run").inner_text("main")
-    for words in ("Orientation", "By level", "By clue count", "to 800 of 2,000"):
-        assert words in text
-
-
-def test_users_text_stays_text_in_csv_terminal_and_markdown():
+def test_users_text_stays_text_and_a_solver_that_raises_says_where():
     file = write_puzzles(EASY, name="@sum.txt")
-    done = cli("run", "--file", file, "--solver", f"{NASTY}\x1b[2J=mrv", "--out", "run")
+    Path("raises.py").write_text("def solve(rows):\n    return rows[99]\n")
+    solvers = ["--solver", f"{NASTY}\x1b[2J=mrv", "--solver", "raises.py:solve"]
+    done = cli("run", "--file", file, *solvers, "--jobs", 1, "--out", "run")
     assert NASTY in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
+    assert re.search(r"first error, on @sum.txt #1: IndexError: .*raises.py:2", done.stdout)
+    assert "No answer was wrong" not in done.stdout
     for name in ("results.csv", "puzzles.csv", "summary.csv"):
         with Path("run", name).open(newline="") as table:
             fields = [field for row in csv.reader(table) for field in row]
         assert "'@sum.txt" in fields
         assert not [field for field in fields if field.startswith(tuple("=+-@"))]
-    assert compare.load_run("run").results["set"].tolist() == ["@sum.txt"]
-    markdown = cli("report", "run", "--format", "markdown").stdout
+    run = compare.load_run("run")
+    assert set(run.results["set"]) == {"@sum.txt"}
+    markdown = run.markdown()
     assert "<" not in markdown
     assert len({line.replace("\\|", "").count("|") for line in markdown.splitlines()} - {0}) == 1
+    assert "<img" not in run._repr_html_()
+    assert "Errors: raises.py:solve" in run._repr_html_()
+    assert "<td>1/1</td>" in run._repr_html_()
 
 
 def test_report_rebuilds_the_same_files_and_sets_runs_side_by_side():
     for out in ("one", "two"):
-        compare.run("edge", [], ["mrv", "tuples"], out=out)
-    derived = {path: path.read_bytes() for path in Path("one").glob("*") if path.suffix != ".json"}
+        shutil.copytree(ROOT / "tests/format2", out)
+    compare.load_run("one").write_report()
+    derived = {path: path.read_bytes() for path in Path("one").glob("*")}
     Path("one/report.html").unlink()
     Path("one/summary.csv").unlink()
     cli("report", "one")
     assert {path: path.read_bytes() for path in derived} == derived
-    assert "mrv (two)" in cli("report", "one", "two", "--out", "both").stdout
-    assert "separate runs" in Path("both/report.html").read_text()
-    cli("report", "one", "two", "--out", "one", code=2)
+    assert " (two)" in cli("report", "one", "two", "--out", "both").stdout
+    assert "separate runs" in page_of("both/report.html")
+    with pytest.raises(compare.BadInput, match="holds a run"):
+        compare.load_run("one", "two").write_report("one")
+
+
+def test_a_report_to_hand_back_shows_no_other_student():
+    students = {
+        "alice": "def solve(rows):\n    return None\n",
+        "bobby": (ROOT / "examples/backtracking.py").read_text(),
+        "carol": "import no_such_module\n",
+    }
+    for name, code in students.items():
+        Path("class", name).mkdir(parents=True)
+        Path("class", name, "sudoku.py").write_text(code)
+    command = "compare run alice bobby carol"
+    spec = "class/*/sudoku.py:solve"
+    run = compare.run([], write_puzzles(EASY), spec, jobs=1, out="run", command=command)
+    assert run.verdict.startswith("Wrong: alice gave 1 wrong answer and carol would not load.")
+    assert "carol would not load: ModuleNotFoundError" in run.markdown()
+    whole = {path: path.read_bytes() for path in Path("run").iterdir()}
+
+    printed = cli("report", "run", "--solver", "alice", code=1).stdout
+    assert "false none" in printed
+    for name in students:
+        own = compare.load_run("run", solvers=name)
+        folder = own.write_report().parent
+        assert folder == Path("run/by-solver", name)
+        texts = [page_of(folder / "report.html"), (folder / "summary.csv").read_text()]
+        texts += [own.markdown(), own.latex(), own._repr_html_(), own.results.to_csv()]
+        for text in texts + [printed] * (name == "alice"):
+            assert [student for student in students if student in text] == [name]
+        assert own.correct == (name != "alice")
+    assert {path: path.read_bytes() for path in whole} == whole
+
+    run.write_report("copy")
+    for taken in ("run", "copy"):
+        with pytest.raises(compare.BadInput, match="would replace"):
+            own.write_report(taken)
+    with pytest.raises(compare.BadInput, match="did you mean 'alice'"):
+        compare.load_run("run", solvers="alise")
+
+
+def test_no_label_leaves_its_folder_or_shares_one():
+    labels = ["..", "../x", "a/b", "a-b", "a:b", "x" * 200, "/"]
+    stored("run", {label: [1] for label in labels})
+    folders = {compare.load_run("run", solvers=each).report_folder().resolve() for each in labels}
+    assert len(folders) == len(labels)
+    assert {folder.parent for folder in folders} == {Path("run/by-solver").resolve()}
+
+
+@needs("pdflatex")
+def test_latex_compiles_within_the_margins_whatever_the_labels():
+    labels = [NASTY, r"\input{x} 100% $_^~#&", "[Zoë] 李 --", "cpsat:linearization_level=0,x=false"]
+    solves = {label: [n + 1.5, n + 2.5] * 3 for n, label in enumerate(labels)}
+    solves["late"] = [Reply("", 1e-5, 1e-5, build_s=2e-6)] * 5 + ["timeout"]
+    stored("run", solves | {f"s{n}": [9] * 6 for n in range(30)})
+    text = cli("report", "run", "--format", "latex", "--out", "paper").stdout
+    assert Path("paper/report.tex").read_text() == text
+    for words in (r"\toprule", r"$\geq$ 10.0 s", r"10.0 $\mu$s", r"$\times$ faster", r"Zo\"{e}"):
+        assert words in text
+    Path("paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs}"
+        r"\begin{document}\input{paper/report}\end{document}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert not re.search("Overfull|too large", done.stdout), done.stdout
+
+
+@given(st.text())
+def test_escaped_latex_has_only_our_own_commands(text):
+    escaped = latex.escape(text)
+    assert escaped.isascii()
+    rest = re.sub(r"\\(text\w+|char34|geq|times|mu|[aAoO][eE]|ss|[oOlLurHvc]|\W)", "", escaped)
+    assert not set(rest) & set("\\#%&_^~")
+    assert rest.count("{") == rest.count("}")
+
+
+def test_build_time_and_memory_are_new_columns_at_the_end():
+    replies = [Reply("", 3.0, 3.0, build_s=n / 10, peak_mb=100.0 * n) for n in (1, 2, 6)]
+    run = stored("run", {"model": replies, "plain": [4] * 3})
+    assert "600 MB" in page_of(run.write_report())
+    assert "200 ms" in run.markdown()
+    header, model, plain = Path("run/summary.csv").read_text().splitlines()
+    assert header.endswith("geomean_low_s,geomean_high_s,kind,build_s,peak_mb")
+    assert model.endswith(",classic,0.2,600.0")
+    assert plain.endswith(",classic,,")
+
+
+def test_an_added_solver_is_held_to_the_margin_between_runs():
+    assert stored("run", {"a": [1] * 40, "b": [1.3] * 40}).head_to_head["clear"].all()
+    run = change_solver("run", "b", added="2026-01-01T00:00:00+00:00")
+    assert not run.head_to_head["clear"].any()
+    assert "b did not take turns" in " ".join(run.warnings)
+
+
+def test_what_an_adapter_says_of_itself_goes_with_its_time():
+    stored("run", {"a": [1] * 9, "b": [2] * 9})
+    found = {"note on classic": "own propagator", "note on model": "plain Python", "takes": "line"}
+    run = change_solver("run", "b", found=found)
+    ranking, _, method = page_of(run.write_report()).partition('id="method"')
+    for text in (ranking, run.markdown(), run.latex(), run._repr_html_(), run.verdict):
+        assert "own propagator" in text
+        assert "plain Python" not in text
+    assert "takes: line" in method
+
+
+def test_kinds_are_ranked_apart_and_families_plotted_by_size():
+    queens = compare.load_puzzles("classics", level="queens")[:3]
+    variants = compare.load_puzzles("variants").groupby("kind").head(1)
+    variants = variants[variants["kind"].isin(["diagonal", "futoshiki"])]
+    for table in (queens, variants):
+        assert [problem_of(key).kind for key in table["problem"]] == table["kind"].tolist()
+    queens.drop(columns="set").to_csv("all.csv", index=False)
+    variants.drop(columns="set").to_csv("all.csv", index=False, header=False, mode="a")
+    run = compare.run([], "all.csv", ["cpsat", "dlx"], jobs=1, out="run")
+    assert (run.results["status"] == "unsupported").sum() == 4
+    ranked = run.summary.groupby("kind")["solver"].apply(set).to_dict()
+    assert ranked == {"model": {"cpsat"}, "futoshiki": {"cpsat"}, "diagonal": {"cpsat", "dlx"}}
+    assert set(run.head_to_head["kind"]) == {"diagonal"}
+    assert re.search("cpsat ranks first on model(,| and) ", run.verdict)
+    (trace,) = run.figures["all.csv: model: Time against size: queens"].data
+    assert list(trace.x) == list(map(int, queens["rating"]))
+
+
+def test_load_puzzles_takes_rules():
+    (row,) = compare.load_puzzles(files=write_puzzles(EASY), rules="latin").to_dict("records")
+    assert (row["kind"], row["puzzle"], str(problem_of(row["problem"]))) == ("latin", EASY, EASY)

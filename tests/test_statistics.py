@@ -11,6 +11,8 @@ from stored import stored
 import compare
 from compare.analysis import curves, findings
 from compare.analysis.intervals import mean_interval, quantile_interval
+from compare.report.verdict import verdict
+from solvers.worker.wire import Reply
 
 CASE = {"a": [1, 2, 4, 8], "b": [2, 2, 1, "timeout"], "c": [0.5, "stuck", "stuck", "stuck"]}
 
@@ -222,3 +224,20 @@ def test_no_time_is_drawn_for_a_solver_that_has_none():
     assert curves.orientation(solves.assign(puzzle=0))["most"].to_dict() == {"a": 3}
     assert "unfit" not in set(curves.breakdown(solves, solves["index"])["solver"])
     assert "≥" not in stored("other", {"a": [1], "unfit": ["unsupported"]}).markdown()
+
+
+def test_the_verdict_stays_three_short_sentences_with_many_solvers():
+    outcomes = ["wrong", "error", "timeout", "stuck", 1]
+    solves = {f"student{n}": [1 + n] * 5 + [outcomes[n % 5]] for n in range(30)}
+    sentences = verdict(stored("run", solves).study)
+    assert sentences[0] == "Wrong: 6 solvers gave wrong answers and 6 solvers ended in errors."
+    assert len(sentences) == 3
+    assert max(map(len, sentences)) < 170
+
+
+def test_the_slowest_solves_are_not_the_paused_ones():
+    busy, paused = Reply("", 2e-4, 2e-4), Reply("", 5e-3, 1e-4)
+    asleep = Reply("", 3e-4, 1e-4, wait_s=2e-4)
+    solves = stored("run", {"a": [busy, paused, asleep] + [1e-4] * 8}).study.solves
+    reasons = [findings.REASONS[place] for place in findings.reasons(solves)]
+    assert reasons == ["slow", "paused", "slow"] + [""] * 8

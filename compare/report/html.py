@@ -12,7 +12,7 @@ from compare.analysis import findings, pairs
 from compare.analysis.study import Study
 from compare.report import cases, plots, tables
 from compare.report.styles import Chart, Styles, plain
-from compare.report.verdict import verdict
+from compare.report.verdict import footnotes, verdict
 from compare.text import duration, plural
 
 PAGE = Path(__file__).with_name("page")
@@ -75,7 +75,7 @@ def render_html(study: Study) -> str:
     page = _templates().get_template("page.html")
     return page.render(
         **_summary(study, rankings),
-        what_ran=tables.what_ran(study),
+        what_ran=footnotes(study) + tables.what_ran(study),
         flawed=bool(len(study.first_faults) or not study.correct),
         leading=figures.leading,
         overview=tables.rank_by_group(rankings),

@@ -7,7 +7,7 @@ from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
-from compare.report.tables import STUCK, adapter_notes, failures, interval, times
+from compare.report.tables import STUCK, adapter_notes, failures, interval, note_sentences, times
 from compare.text import duration, listing, plural
 
 MAX_NAMED = 3  # solvers in one clause; more are counted
@@ -20,6 +20,14 @@ def verdict(study: Study) -> list[str]:
         return ["Nothing was verified: no solver supports these problems."]
     speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
     return [_correctness(study), _coverage(study)] + [speed] * bool(speed)
+
+
+def footnotes(study: Study) -> list[str]:
+    """The notes of the solvers that the verdict marks with a star, for where no table has them."""
+    if len(study.by_kind) != 1:
+        return []
+    text, notes = _speed(study, study.by_kind[0]), adapter_notes(study, study.by_kind[0])
+    return note_sentences({solver: notes[solver] for solver in notes if f"{solver}*" in text})
 
 
 def _correctness(study: Study) -> str:

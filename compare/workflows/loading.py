@@ -20,7 +20,7 @@ from compare.report import tables
 from compare.report.html import Figures, render_for_notebook, render_html
 from compare.report.latex import render_latex
 from compare.report.markdown import render_markdown
-from compare.report.verdict import verdict
+from compare.report.verdict import footnotes, verdict
 from compare.runs import files
 from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.record import Record, audit, load_record
@@ -73,7 +73,7 @@ class Run:
 
     @property
     def verdict(self) -> str:
-        return " ".join(verdict(self.study))
+        return " ".join(verdict(self.study) + footnotes(self.study))
 
     @property
     def warnings(self) -> list[str]:
