@@ -20,7 +20,7 @@ from common import scratch
 import compare
 
 PARTS = ("counts", "checker", "ace")
-FINISHED = ("solved", "multiple", "none")
+FINISHED = ("solved", "unsolvable")
 LIMIT = 1_000_000
 
 

@@ -20,7 +20,7 @@ def beside_cpmpy(files: list[Path], timeout: float) -> list[Path]:
     """Returns the files that we read."""
     run = compare.run([], files, ["cpsat", THROUGH_CPMPY], timeout=timeout, skip_bad=True, jobs=1)
     rows = run.results.merge(run.puzzles[["set", "index", "id"]])
-    answered = rows[rows["status"].isin(["solved", "none"])]
+    answered = rows[rows["status"].isin(["solved", "unsolvable"])]
     times = answered.pivot(index="id", columns="solver", values="wall_s")
     both = times.dropna()
     ratios = (both[THROUGH_CPMPY] / both["cpsat"]).sort_values()

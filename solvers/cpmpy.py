@@ -1,3 +1,4 @@
+import importlib
 import operator
 import sys
 from collections.abc import Callable, Mapping
@@ -52,6 +53,8 @@ class Cpmpy(Modeller):
             raise BadOption(f"CPMpy has no back end {name!r}. Known: {', '.join(sorted(known))}.")
         try:
             cpmpy.SolverLookup.get(backend)
+            if name == "pysat":  # CPMpy takes its encoder of sums only if an outdated one is there
+                known[name]._pb = importlib.import_module("pysat.pb")
         except Exception as error:  # it says what to install
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
         self.parameters = PARAMETERS.get(name, {})
@@ -113,10 +116,7 @@ class Cpmpy(Modeller):
     def post(self, variables: list[Any], constraints: list[Any]) -> Posted:
         solver = self.cp.SolverLookup.get(self.backend)
         solver.user_vars.update(variables)  # also those that no constraint has
-        try:
-            solver.add(constraints)
-        except ImportError as error:  # PySAT needs another package for sums
-            raise SolverFault(str(error)) from None
+        solver.add(constraints)
         return Posted(variables, constraints, solver)
 
     def search(self, built: Posted, limit: int) -> Answer:

@@ -200,6 +200,9 @@ REFUSALS = [
     (instance("", '<var id="r" type="real"> [0,1] </var>'), 3, "type real are not supported"),
     (instance("", ARRAY + ARRAY), 3, "x is declared twice"),
     (instance("", '<var id="a"> 0..+infinity </var>'), 3, "+infinity"),
+    (instance("", '<array id="x"> 0 </array>'), 3, "x needs a size"),
+    (instance("", '<var id="a" as="b"/>'), 3, "a needs a domain"),
+    (instance("", ""), 1, "the instance has no variables"),
     (instance("<sum>"), 7, "invalid XML: mismatched tag"),
     ('<instance><presentation format="XCSP 2.1"/></instance>', 1, "only version 3"),
     # Past a limit.
@@ -221,6 +224,15 @@ def test_what_is_not_read_is_refused_by_name_and_line(document, line, cause):
     bad = read(document)
     assert cause in bad.cause
     assert bad.line == line
+
+
+def test_a_short_file_that_stands_for_billions_of_terms_is_stopped(monkeypatch):
+    variables = '<array id="x" size="[5000]"> 0..9 </array>'
+    pairs = read(instance(of("allDifferent", "x[]", except_="0"), variables))
+    assert "its pairs come to more than the limit" in pairs.cause
+    monkeypatch.setattr(xcsp3, "MAX_SECONDS", 0.3)
+    repeated = read(instance(tag("allEqual", "x[] " * 100_000), variables))
+    assert repeated.cause == "reading it takes longer than the limit of 0.3 s"
 
 
 def test_no_text_of_a_file_is_executed(tmp_path):

@@ -114,11 +114,11 @@ def zebra() -> Model:
 
 # Each family goes on until the slowest default solver takes seconds.
 FAMILIES: dict[str, tuple[Callable[[int], Model], Iterable[int]]] = {
-    "queens": (queens, (4, 6, 8, 10, 12, 16, 20, 24)),
+    "queens": (queens, (4, 6, 8, 10, 12, 16, 20)),
     "pigeonhole": (pigeonhole, range(3, 9)),
     "magic-square": (magic_square, (3, 4, 5)),
-    "langford": (langford, (3, 4, 5, 6, 7, 8, 11, 12)),
-    "colouring": (colouring, range(4, 9)),
+    "langford": (langford, (3, 4, 5, 6, 7, 8, 11)),
+    "colouring": (colouring, range(4, 8)),
     "all-interval": (all_interval, (4, 6, 8, 10, 12)),
 }
 SINGLES = {"send-more": send_more, "zebra": zebra}

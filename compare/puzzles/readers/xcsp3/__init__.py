@@ -23,6 +23,8 @@ from compare.puzzles.readers.cells import Bad, Found
 from solvers import Model
 
 MAX_CHARACTERS = 64 << 20
+# A few lines of XCSP3 can stand for billions of terms, and the parser does not count them.
+MAX_SECONDS = 5  # of CPU time for one file, and one more for each megabyte
 ROOT = str(Path(__file__).parents[4])
 BOOT = f"import sys; sys.path.append(sys.argv[1]); from {__name__}.child import serve; serve()"
 
@@ -41,7 +43,7 @@ def read_xcsp3(text: TextIO, name: str) -> Iterator[Found]:
     if len(document) > MAX_CHARACTERS:
         yield Bad(1, f"it is longer than the limit for XCSP3, {MAX_CHARACTERS >> 20} MB")
         return
-    reply = _parser.ask(document)
+    reply = _parser.ask(MAX_SECONDS + (len(document) >> 20), document)
     if "cause" in reply:
         yield Bad(reply["line"], reply["cause"])
         return
@@ -62,7 +64,7 @@ class ParserProcess:
         self.lock = threading.Lock()
         atexit.register(self.close)
 
-    def ask(self, document: str) -> dict[str, Any]:
+    def ask(self, seconds: float, document: str) -> dict[str, Any]:
         with self.lock:
             if self.process and self.process.poll() is not None:
                 self.close()
@@ -78,7 +80,7 @@ class ParserProcess:
             assert self.process.stdin and self.process.stdout
             reply: dict[str, Any] = {"failure": "its process ended"}
             try:
-                print(json.dumps(document), file=self.process.stdin, flush=True)
+                print(json.dumps([seconds, document]), file=self.process.stdin, flush=True)
                 reply = json.loads(self.process.stdout.readline())
             except (OSError, ValueError):
                 pass

@@ -1,6 +1,7 @@
 """The process that holds pycsp3. It forks for each file, so that each gets its own limits."""
 
 import contextlib
+import gc
 import json
 import os
 import resource
@@ -11,9 +12,6 @@ from typing import Any, TextIO
 
 from compare.puzzles.readers.xcsp3.outline import Outline, Refusal
 
-# A few lines of XCSP3 can stand for any number of constraints. The lowering counts what it makes;
-# these limits are for what it cannot count, inside the parser.
-MAX_SECONDS = 5  # of CPU time, and one more for each megabyte
 MAX_MEMORY = 4 << 30
 
 Lower = Callable[[Outline], dict[str, Any]]
@@ -28,12 +26,13 @@ def serve() -> None:
         sys.stdin.readline()
         _reply(replies, {"failure": f"{type(error).__name__}: {error}"})
         return
+    gc.disable()  # a fork is short-lived, and collecting would copy all its pages
     for request in sys.stdin:
-        seconds = MAX_SECONDS + (len(request) >> 20)
+        seconds, document = json.loads(request)
         if os.fork() == 0:
             status = 1
             try:
-                _reply(replies, _read(json.loads(request), lower, seconds))
+                _reply(replies, _read(document, lower, seconds))
                 status = 0
             finally:
                 os._exit(status)
@@ -43,7 +42,7 @@ def serve() -> None:
             _reply(replies, {"line": 1, "cause": cause})
 
 
-def _read(document: str, lower: Lower, seconds: int) -> dict[str, Any]:
+def _read(document: str, lower: Lower, seconds: float) -> dict[str, Any]:
     signal.setitimer(signal.ITIMER_PROF, seconds)
     with contextlib.suppress(ValueError, OSError):  # a lower limit stays, and macOS has none
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))

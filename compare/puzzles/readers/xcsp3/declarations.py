@@ -3,6 +3,7 @@
 import keyword
 import math
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
@@ -51,10 +52,15 @@ class Declarations(ParserXCSP3):  # type: ignore[misc]
         name, kind = element.get("id", ""), element.get("type", "integer")
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise Unsupported(f"{name[:40]!r} is not a valid id")
-        if name in self.map_for_vars or name in self.map_for_arrays:
+        declared = ChainMap(self.map_for_vars, self.map_for_arrays)
+        if name in declared:
             raise Unsupported(f"{name} is declared twice")
         if kind not in ("integer", "symbolic"):
             raise Unsupported(f"variables of type {kind} are not supported")
+        if element.tag == "array" and not re.fullmatch(r"(\[[1-9]\d*\])+", element.get("size", "")):
+            raise Unsupported(f'{name} needs a size such as size="[4][9]"')
+        if not (element.text or len(element) or element.get("as") in declared):
+            raise Unsupported(f'{name} needs a domain, or as="..." with an earlier id')
         size = math.prod(map(int, re.findall(r"\d+", element.get("size", ""))))
         if len(self.domains) + size > MAX_VARIABLES:
             raise Unsupported(f"there are more variables than the limit of {MAX_VARIABLES:,}")
@@ -98,7 +104,10 @@ class Declarations(ParserXCSP3):  # type: ignore[misc]
         """What the parser makes of a list. 0x3 in it is 0 0 0, and x[] the whole array."""
         if sum(map(int, re.findall(r"(?<!\w)(?:\d+|\*)x(\d+)", text))) > MAX_VALUES:
             raise Unsupported(f"a list repeats more values than the limit of {MAX_VALUES:,}")
-        return list(methods.parse_sequence(self, text)) if text else []
+        try:
+            return list(methods.parse_sequence(self, text)) if text else []
+        except AssertionError:
+            raise Unsupported(f"{text[:40]} has an empty range, or a cell with no domain") from None
 
     def list_of(self, text: str) -> list[Term]:
         return [self.term(item) for item in self.sequence(text)]

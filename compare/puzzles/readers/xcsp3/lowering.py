@@ -1,5 +1,6 @@
 """XCSP3's constraints, written in our notation. No variable is added, so the count is kept."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,6 +18,9 @@ from compare.puzzles.readers.xcsp3.outline import Outline
 from compare.puzzles.readers.xcsp3.terms import Term, Unsupported
 from solvers.model import MAX_CONSTRAINTS, MAX_TEXT
 
+COMPACT = re.compile(r"^\w+\[(?:\d+\]\[)*+(?:\]|\d+\.\.)|^-?\d+x")  # x[], x[1..3] or 0x3
+PARAMETER = re.compile(r"%(\d+|\.\.\.)")
+
 
 def lower(outline: Outline) -> dict[str, Any]:
     """The instance as a model in JSON."""
@@ -24,6 +28,8 @@ def lower(outline: Outline) -> dict[str, Any]:
     for element in outline.root.findall("variables/*"):
         with _blamed(outline, element):
             declared.declare(element)
+    if not declared.domains:
+        outline.refuse(outline.root, "the instance has no variables")
     constraints: list[str] = []
     length = 0
     for element in _without_blocks(outline.root.findall("constraints/*")):
@@ -82,7 +88,7 @@ class Stated:
                 raise Unsupported(f"there is no argument for {parameter[0]}")
             return self.args[int(parameter[1])]
 
-        return re.sub(r"%(\d+|\.\.\.)", argument, part.text or "")
+        return PARAMETER.sub(argument, part.text or "")
 
     def text(self, tag: str) -> str:
         if len(texts := self.texts(tag)) != 1:
@@ -118,10 +124,11 @@ def _uses(element: Element, declared: Declarations) -> list[tuple[Element, State
     """The constraints that an element stands for, each with the element to blame for it."""
 
     def words(part: Element) -> list[str]:
+        written = re.sub(r",\s+", ",", part.text or "").split()
         return [
             str(item)
-            for word in (part.text or "").split()
-            for item in (declared.sequence(word) if re.search(r"]$|^-?\d+x", word) else [word])
+            for word in written
+            for item in (declared.sequence(word) if COMPACT.search(word) else [word])
         ]
 
     if element.tag not in ("group", "slide"):
@@ -146,6 +153,12 @@ def _paired(left: Sequence[Any], right: Sequence[Any]) -> Iterator[tuple[Any, An
     if len(left) != len(right):
         raise Unsupported(f"lists of {len(left)} and {len(right)} items must be equally long")
     return zip(left, right, strict=True)
+
+
+def _all_pairs(items: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    if math.comb(len(items), 2) > MAX_CONSTRAINTS:
+        raise Unsupported(f"its pairs come to more than the limit of {MAX_CONSTRAINTS:,}")
+    return combinations(items, 2)
 
 
 def _rows_and_columns(stated: Stated) -> list[list[list[Term]]]:
@@ -188,6 +201,9 @@ def extension(stated: Stated) -> Iterator[Term]:
 @cache  # a group's constraints share their table
 def _tables(declared: Declarations, text: str, arity: int) -> dict[tuple[int, ...], str]:
     """A * matches any value, so rows with stars in the same columns are a table of the others."""
+    integer = "(?:0|-?[1-9][0-9]*+)"
+    if arity > 1 and re.fullmatch(rf"(?:\({integer}(?:,{integer}){{{arity - 1}}}\))++", text):
+        return {tuple(range(arity)): f"[{text.replace(')(', '), (')}]"}  # the usual, and quickest
     value = cache(lambda word: declared.constant(word).text)
     tables = defaultdict(list)
     for row in declared.tuples(text):
@@ -206,14 +222,14 @@ def all_different(stated: Stated) -> Iterator[Term]:
     if len(stated.texts("list")) > 1:
         if stated.has("except"):
             raise Unsupported("<except> is not supported with several lists")
-        yield from (terms.differ(*pair) for pair in combinations(_lists(stated), 2))
+        yield from (terms.differ(*pair) for pair in _all_pairs(_lists(stated)))
         return
     matrix = stated.has("matrix")
     for lines in _rows_and_columns(stated) if matrix else [[stated.items()]]:
         for line in lines:
             if stated.has("except"):
                 excepted = stated.items("except")
-                for a, b in combinations(line, 2):
+                for a, b in _all_pairs(line):
                     yield terms.any_of([terms.relation("ne", a, b), terms.member(a, excepted)])
             elif len(line) > 1:
                 yield Term(f"all_different({terms.listed(line)})")

@@ -1,0 +1,203 @@
+"""Writing XCSP3, competition programs, the set `classics`, and the adapter for CPMpy."""
+
+import importlib.util
+import shlex
+import sys
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+import pytest
+from helpers import EASY, SHARED, cli, needs, public_data
+from test_xcsp3_reading import read, solutions
+
+import compare
+from compare.puzzles import classics, sets
+from compare.puzzles.random_models import random_model
+from solvers import Model, Puzzle, Variant
+from solvers.competition import Competitor
+from solvers.contract import SolverFault
+from solvers.xcsp3_text import to_xcsp3
+
+INSTANCES = SHARED / "problems" / "xcsp3"
+JARS = Path(importlib.util.find_spec("pycsp3").origin).with_name("solvers")
+JAVA = "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+ACE, CHOCO = (shlex.quote(str(next(JARS.glob(f"{name}/*.jar")))) for name in ("ace", "choco"))
+
+# Negative quotients, a guarded division, an index out of range, a name that XCSP3 reserves, and a
+# variable that no constraint has.
+AWKWARD = Model(
+    {"a": "-3..3", "b": [-2, 0, 3], "add": "-1..2", "idle": [1, 5]},
+    ["b == 0 or a // b + a % b < 0", "[a, 1][add] or b"],
+)
+
+
+def counts(run):
+    """Each solver's count for each problem, once all of them have finished."""
+    rows = run.results.merge(run.puzzles[["set", "index", "id"]])
+    assert set(rows["status"]) <= {"solved", "unsolvable"}, rows[["id", "solver", "detail"]]
+    return {
+        solver: dict(zip(mine["id"], mine["solutions"], strict=True))
+        for solver, mine in rows.groupby("solver")
+    }
+
+
+def test_a_model_keeps_its_solutions_when_written_and_read_again():
+    for model in [AWKWARD, *(random_model(Random(seed)) for seed in range(250))]:
+        assert solutions(read(to_xcsp3(model))) == solutions(model), model.key
+
+
+def test_global_constraints_are_written_as_such():
+    written = {
+        "all_different(a, b + 1, c)": "<allDifferent> a add(b,1) c </allDifferent>",
+        "(a, b) not in [(1, 0), (0, 2)]": "<conflicts> (0,2)(1,0) </conflicts>",
+        "a + 2 * b + 1 > c - a": "<coeffs> 2 2 -1 </coeffs> <condition> (gt,-1) </condition>",
+        "c < count([a, b], 1)": "<values> 1 </values> <condition> (gt,c) </condition> </count>",
+        "[a, b, c][d] == 2": "<index> d </index> <value> 2 </value> </element>",
+        "max(a, b) == c": "<maximum> <list> a b </list> <condition> (eq,c) </condition>",
+    }
+    for constraint, text in written.items():
+        model = Model(dict.fromkeys("abcd", "0..2"), [constraint])
+        assert text in to_xcsp3(model)
+        assert solutions(read(to_xcsp3(model))) == solutions(model)
+
+
+def test_the_command_line_writes_a_sudoku_and_reads_it_back():
+    Path("easy.txt").write_text(EASY)
+    Path("easy.xml").write_text(cli("sets", "show", "easy.txt", "--format", "xcsp3").stdout)
+    Path("other.xml").write_text(Path("easy.xml").read_text().replace("allDifferent", "circuit"))
+    assert "other.xml, line 86: the constraint <circuit>" in " ".join(
+        cli("run", "--file", "other.xml", code=2).stderr.split()
+    )
+    run = compare.run([], ["easy.txt", "other.xml", "easy.xml"], "cpsat", skip_bad=True, jobs=1)
+    grid, model = run.results.sort_values("set")["answer"]
+    assert [pair[-1] for pair in model.split()] == list(grid.replace("/", ""))
+
+
+def v_line(names, values):
+    return f"v <instantiation> <list> {names} </list> <values> {values} </values> </instantiation>"
+
+
+def competitor(output, status=0):
+    Path("program.py").write_text(f"print({output!r}); raise SystemExit({status})")
+    return Competitor(f"{sys.executable} -S program.py {{file}}", ".")
+
+
+def answer_of(program, limit=9):
+    model = Model({"a": "0..1", "b": "0..1", "c": "0..1"}, ["a <= b"])
+    question = program.pose(model)
+    return program.interpret(model, question, program.call(question, limit))
+
+
+ONE, TWO = v_line("a b c", "0 1 0"), v_line("c b a", "1x2 0")
+
+
+@pytest.mark.parametrize(
+    ("output", "found", "exhausted"),
+    [
+        ("c a remark\n\x1b[92ms UNSATISFIABLE\x1b[0m", [], True),
+        ("s UNKNOWN", [], False),
+        (f"{ONE}\n{TWO}\ns SATISFIABLE\n{TWO}", [(0, 1, 0), (0, 1, 1)], True),
+        (f"{ONE}\ns SATISFIABLE\nd INCOMPLETE EXPLORATION", [(0, 1, 0)], False),
+        (ONE, [(0, 1, 0)], False),
+        ("s SATISFIABLE\n" + ONE.replace(" ", "\nc wait\nv "), [(0, 1, 0)], True),
+        ("s SATISFIABLE\n" + v_line("a b c", "0 0 *"), [(0, 0, 0), (0, 0, 1)], True),
+        ("s SATISFIABLE\n" + v_line("a b", "1 1"), [(1, 1, 0), (1, 1, 1)], True),
+    ],
+)
+def test_the_lines_of_a_competition_program_are_read(output, found, exhausted):
+    answer = answer_of(competitor(output, status=10))
+    assert (answer.solutions, answer.exhausted) == (found, exhausted)
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ("Out of memory", "exited with status 0 without an s line; it said: Out of memory"),
+        ("s SATISFIABLE", "it said s SATISFIABLE, and gave no solution"),
+        ("s UNSUPPORTED", "it said s UNSUPPORTED"),
+        (v_line("a b c", "0 1"), "2 values for 3 variables"),
+        (v_line("a b z", "0 1 1"), "names z, which is not a variable"),
+        (v_line("a b c", "0 1 red"), "'red' for a value"),
+    ],
+)
+def test_a_program_that_gives_no_answer_is_explained(output, cause):
+    with pytest.raises(SolverFault, match=cause):
+        answer_of(competitor(output))
+
+
+def test_a_program_that_stops_at_one_solution_is_not_taken_to_have_counted():
+    program = competitor("s SATISFIABLE\n" + v_line("a b", "1 2"))
+    program.rehearse(Puzzle.parse(EASY))
+    assert not program.counts
+
+
+@needs("java")
+def test_ace_and_choco_count_what_we_write():
+    programs = {
+        "ace": f"xcsp3:{JAVA} -jar {ACE} {{file}} -s={{limit}} -xe",
+        "choco": f"xcsp3:{JAVA} -jar {CHOCO} {{file}} -a",
+    }
+    problems = [AWKWARD, classics.queens(8), classics.pigeonhole(3)]
+    run = compare.run(solvers=programs, puzzles=problems, solutions=500, timeout=60, jobs=1)
+    rows = run.results.sort_values(["solver", "index"])
+    assert list(rows["status"]) == ["solved", "solved", "unsolvable"] * 2, rows["detail"]
+    assert list(rows["solutions"]) == [len(solutions(AWKWARD)), 92, 0] * 2
+
+
+def test_the_file_of_classics_is_what_its_generator_writes():
+    lines = list(classics.lines())
+    assert sets.named("classics").path.read_text() == "".join(lines)
+    assert sets.named("classics").puzzles == len(lines)
+
+
+# From the On-Line Encyclopedia of Integer Sequences, where there is a number.
+PUBLISHED = {
+    **{"queens-4": 2, "queens-6": 4, "queens-8": 92, "queens-10": 724},  # A000170
+    **{"pigeonhole-3": 0, "pigeonhole-5": 0},
+    "magic-square-3": 8,  # A006052, times the square's 8 symmetries
+    **{"langford-3": 2, "langford-4": 2, "langford-5": 0, "langford-6": 0},  # A014552, times 2
+    **{"langford-7": 52, "langford-8": 300},
+    # The queen graph has such a colouring if n has no factor 2 or 3, and else not below n = 12.
+    **{"colouring-4": 0, "colouring-5": 2, "colouring-6": 0, "colouring-7": 4},
+    **{"all-interval-4": 4, "all-interval-6": 24, "all-interval-8": 40},  # A006967
+    **{"send-more": 1, "zebra": 1},
+}
+
+
+def test_classics_have_their_published_counts():
+    chosen = [line for line in classics.lines() if line.split('"')[3] in PUBLISHED]
+    Path("some.jsonl").write_text("".join(chosen))
+    run = compare.run([], "some.jsonl", "cpsat", solutions=1000, timeout=60, jobs=1)
+    assert counts(run) == {"cpsat": PUBLISHED}
+
+
+@public_data
+def test_public_instances_have_their_published_counts():
+    # Quick ones that between them have every kind of constraint in the collection.
+    names = [
+        *("Agatha", "Allergy", "Areas-Areas-3-3-3", "CryptoPuzzle-carry-SEND-MORE-MONEY"),
+        *("DiamondFree-8", "Domino-200-200", "LabeledDice", "NumberPartitioning-8", "Purdey"),
+        *("QuasiGroup-base-v4-5", "Sat-clause-Sat_flat30-16", "TrafficLights", "Zebra"),
+    ]
+    published = pd.read_csv(INSTANCES / "COUNTS.tsv", sep="\t", index_col="file")["solutions"]
+    files = [INSTANCES / f"{name}.xml.lzma" for name in names]
+    run = compare.run([], files, "cpsat", solutions=2000, timeout=60, jobs=1)
+    assert counts(run) == {"cpsat": {name: published[f"{name}.xml.lzma"] for name in names}}
+
+
+def test_cpmpy_counts_over_the_declared_variables_with_each_back_end():
+    models = [AWKWARD, *(random_model(Random(seed)) for seed in range(20))]
+    grids = [Puzzle.parse(EASY), Variant.from_json({"size": 3, "rules": ["latin"]}).problem()]
+    backends = "cpmpy:backend={ortools,choco,pumpkin}"
+    run = compare.run(solvers=backends, puzzles=models + grids, solutions=500, timeout=60, jobs=1)
+    assert set(run.results["status"]) <= {"solved", "unsolvable"}
+    expected = [*(len(solutions(model)) for model in models), 1, 12]
+    assert list(run.results.sort_values(["solver", "index"])["solutions"]) == expected * 3
+
+
+def test_cpmpy_names_a_back_end_that_is_unknown_or_missing():
+    with pytest.raises(compare.BadInput, match=r"no back end 'chocco'.*choco"):
+        compare.run(solvers="cpmpy:backend=chocco", puzzles=[EASY], jobs=1)
+    with pytest.raises(compare.CannotRun, match=r"back end hexaly cannot be used.*nstall"):
+        compare.run(solvers="cpmpy:backend=hexaly", puzzles=[EASY], jobs=1)
