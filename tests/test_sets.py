@@ -14,9 +14,11 @@ from helpers import EASY, EVIL, HARD, MEDIUM, cli
 
 import compare
 from compare.errors import CannotRun
-from compare.puzzles import generator, sets, seventeen
-from compare.puzzles.symmetry import fingerprint, shuffled
-from solvers import Puzzle
+from compare.puzzles import generator, rules, sets, seventeen, variant_generator
+from compare.puzzles.selection import Selection, select
+from compare.puzzles.symmetry import equivalent, fingerprint, shuffled
+from compare.workflows.generating import BUNDLED_KINDS, generate_lines
+from solvers import Board, Model, Puzzle
 from solvers.dlx import Dlx
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples
@@ -56,7 +58,7 @@ def test_the_walk_finds_new_seventeens():
 
 
 @pytest.mark.parametrize("name", ["graded", "16x16"])
-def test_each_level_needs_what_it_says(name):
+def test_each_level_is_the_least_that_tuples_needs(name):
     table, puzzles = puzzles_of(name)
     assert [generator.level_of(puzzle) for puzzle in puzzles] == table["level"].tolist()
     assert set(Counter(table["level"]).values()) == {len(table) // 4}
@@ -70,11 +72,60 @@ def test_edge_has_the_counts_that_it_states():
         assert stated == f"solutions={len(Dlx().solve(puzzle, 10_000).solutions)}"
 
 
+def generated(count, level=None, size=None, csv=False):
+    return "".join(generate_lines(count, size, level, 0, csv, print))
+
+
 def test_the_documented_commands_make_the_bundled_sets():
-    made = cli("sets", "generate", "--level", "edge", "--count", 40, "--format", "csv").stdout
-    assert made == sets.named("edge").path.read_text()
-    assert cli("sets", "generate", "--count", 4).stdout.split() == [EASY, MEDIUM, HARD, EVIL]
-    assert "too small" in cli("sets", "generate", "--size", 4, "--level", "evil", code=2).stderr
+    assert generated(40, "edge", csv=True) == sets.named("edge").path.read_text()
+    assert generated(4).split() == [EASY, MEDIUM, HARD, EVIL]
+    made = cli("sets", "generate", "--level", "variants", "--count", 7).stdout
+    assert made.splitlines() == sets.named("variants").path.read_text().splitlines()[:7]
+
+
+def test_what_cannot_be_generated_is_refused(monkeypatch):
+    monkeypatch.setattr(generator, "ATTEMPTS", 20)
+    for words, cause in [
+        (("evil", 4), "too small"),
+        (("windoku", 6), "must be 4 or 9"),
+        (("killer", 6, True), "JSON Lines"),
+        (("kiler",), "did you mean 'killer'"),
+    ]:
+        with pytest.raises(compare.BadInput, match=cause):
+            generated(1, *words)
+
+
+def test_variants_has_25_of_each_kind_with_one_solution():
+    _, entries = select(Selection(["variants"]), print)
+    assert Counter(entry.level for entry in entries) == dict.fromkeys(BUNDLED_KINDS, 25)
+    assert len({entry.puzzle.key for entry in entries}) == sets.named("variants").puzzles
+    assert [entry.puzzle.kind for entry in entries] == [entry.level for entry in entries]
+    rows = compare.run("variants", [], "cpsat", solutions=2, timeout=60, jobs=1).results
+    assert rows[["status", "solutions"]].to_numpy().tolist() == [["solved", 1]] * len(entries)
+
+
+@pytest.mark.parametrize("kind", variant_generator.KINDS)
+def test_a_shuffle_keeps_the_rules_and_the_one_solution(kind):
+    rng = Random(0)
+    for size in variant_generator.sizes(kind):
+        if size > 6:
+            break
+        variant, grid = variant_generator.proper(kind, size, rng)
+        problem = variant.problem()
+        copies = [equivalent(problem, grid, rng) for _ in range(6)]
+        assert len({copy.key for copy, _ in copies}) > 1
+        for copy, solution in copies:
+            assert (copy.kind, copy.clues) == (kind, problem.clues)
+            assert rules.is_solution(copy, solution)
+            assert variant_generator.solutions(copy.variant, 2) == [bytes(solution)]
+
+
+def test_a_shuffle_keeps_windows_and_says_when_it_knows_no_symmetry():
+    board = Board(3, 3, ("diagonal", "windoku"))
+    full = Puzzle(board, Dlx().solve(Puzzle(board, bytes(81)), 1).solutions[0])
+    assert all(rules.is_solution(*equivalent(full, full.givens, Random(n))) for n in range(30))
+    with pytest.raises(compare.BadInput, match="--shuffle cannot"):
+        equivalent(Model({"a": "0..1"}, []), None, Random(0))
 
 
 def test_level_then_index():
