@@ -15,6 +15,7 @@ from solvers.model import Model
 from solvers.portable import portable
 from solvers.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
 
+ENV=''
 FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
 FEW_CHOICES = 2_000  # sets of values that are worth trying for a sum of distinct variables
 
@@ -28,6 +29,7 @@ class Translation:
 
     def __init__(self, proto: Any, model: Model, plain: bool) -> None:
         self.out, self.plain = Proto(proto), plain
+        self.caged = False
         self.true = self.out.variable((1, 1))
         self.domains = dict(model.variables)
         self.numbers: dict[Tree, Linear] = {}
@@ -220,7 +222,7 @@ class Translation:
         """The literal of `variable == number`, for a small variable."""
         match node.op, node.args:
             case "==", [str(name), int(value)] | [int(value), str(name)]:
-                if len(self.domains[name]) <= (2 if self.plain else FEW_VALUES):
+                if len(self.domains[name]) <= (2 if self.plain or (not self.caged and 'V' not in ENV) else FEW_VALUES):
                     return self.choices_of(name).get(value, ~self.true)
         return None
 
@@ -247,7 +249,7 @@ class Translation:
         return result
 
     def all_different(self, items: Sequence[Tree]) -> None:
-        cases = [] if self.plain else [self.cases(item) for item in items]
+        cases = [] if self.plain or (not self.caged and 'H' not in ENV) else [self.cases(item) for item in items]
         if not cases or None in cases:
             self.out.all_different([self.affine(item) for item in items])
             return
@@ -310,9 +312,12 @@ class Translation:
         if comb(len(values), len(names)) > FEW_CHOICES:
             return False
         sets = [chosen for chosen in combinations(values, len(names)) if sum(chosen) == total]
+        if len(sets) > 2 * len(values):  # such a sum says little about which values it takes
+            return False
         picked = dict(zip(self.out.booleans(len(sets)), sets, strict=True))
         self.out.exactly_one(list(picked) or [~self.true])
         choices = [self.choices_of(name) for name in names]
+        self.caged = True
         for value in values:
             unused = ~self.out.variable()
             self.out.exactly_one([unused, *[of[value] for of in choices if value in of]])
