@@ -14,6 +14,7 @@ from compare.errors import BadInput
 from solvers.worker.wire import Reply
 
 TIMES = [0.001 * n for n in range(1, 41)]
+OTHER = replace(MACHINE, cpu="Other")
 
 
 def scaled(factor):
@@ -26,35 +27,85 @@ def against_baseline(times, threshold=15, **more):
 
 
 @pytest.mark.parametrize(
-    ("times", "more", "code", "kinds"),
+    ("times", "more", "verdict", "kinds"),
     [
-        (scaled(1.1), {}, 0, []),
-        (scaled(1.3), {}, 3, ["slower"]),
-        ([*scaled(3)[:12], *TIMES[12:]], {}, 3, ["slower"]),
-        (scaled(1.3), {"threshold": 50}, 0, []),
-        (scaled(1.05), {"threshold": 0}, 0, []),
-        (scaled(0.5), {}, 0, ["improved"]),
-        (scaled(1.6), {"yardstick": 1.6e-4}, 0, []),
-        (scaled(1.3 * 1.6), {"yardstick": 1.6e-4}, 3, ["slower"]),
-        (scaled(0.7), {"yardstick": 0.6e-4}, 0, []),
-        (scaled(1.0), {"yardstick": 0.6e-4}, 3, ["slower"]),
-        ([Reply("", 3 * t, t) for t in TIMES], {}, 0, []),
-        ([Reply("", 2 * t, t, wait_s=t) for t in TIMES], {}, 3, ["slower"]),
-        (TIMES, {"guesses": 5}, 0, ["guesses"]),
-        (["stuck", "error", "timeout", *TIMES[3:]], {}, 1, ["errors", *["lost"] * 3]),
-        (["stuck", *scaled(2)[1:]], {}, 1, ["lost", "slower"]),
-        (["wrong", *TIMES[1:]], {}, 1, ["wrong"]),
-        ([*TIMES[:-1], "timeout"], {"timeout": 0.05}, 0, ["not compared", "noise"]),
-        (TIMES[:30], {}, 0, ["not compared"]),
-        (scaled(1.5), {"machine": replace(MACHINE, cpu="Other")}, 0, ["not compared"]),
-        (scaled(3), {"machine": replace(MACHINE, cpu="Other")}, 3, ["not compared", "slower"]),
+        (scaled(1.1), {}, "no change", []),
+        (scaled(1.3), {}, "slower", ["slower"]),
+        ([*TIMES[:-1], 1.0], {}, "slower", ["slower"]),
+        ([*scaled(0.9)[:-1], 1.0], {}, "slower", ["slower"]),
+        (scaled(1.3), {"threshold": 50}, "no change", []),
+        (scaled(1.08), {"threshold": 5}, "cannot tell", ["cannot tell"]),
+        (scaled(1.3), {"threshold": 5}, "slower", ["slower"]),
+        (scaled(0.5), {}, "faster", ["improved"]),
+        (scaled(1.4), {"yardstick": 1.4e-4}, "no change", []),
+        (scaled(4.3), {"yardstick": 4e-4}, "cannot tell", ["cannot tell"]),
+        (scaled(1.3 * 1.6), {"yardstick": 1.6e-4}, "slower", ["slower"]),
+        (scaled(0.7), {"yardstick": 0.7e-4}, "no change", []),
+        (scaled(1.0), {"yardstick": 0.6e-4}, "slower", ["slower"]),
+        (scaled(1.3), {"yardstick": 0}, "slower", ["slower"]),
+        ([Reply("", 1.4 * t, t) for t in TIMES], {}, "no change", []),
+        ([Reply("", 4 * t, t) for t in TIMES], {}, "cannot tell", ["cannot tell"]),
+        ([Reply("", 2 * t, t, wait_s=t) for t in TIMES], {}, "slower", ["slower"]),
+        ([Reply("", t, 2 * t) for t in TIMES], {}, "no change", []),
+        (TIMES, {"guesses": 5}, "no change", ["guesses"]),
+        (["stuck", "error", *TIMES[2:]], {}, "wrong", ["errors", "lost", "lost"]),
+        (["timeout", *TIMES[1:]], {}, "wrong", ["lost", "slower"]),
+        (["stuck", *scaled(2)[1:]], {}, "wrong", ["lost", "slower"]),
+        (["wrong", *TIMES[1:]], {}, "wrong", ["wrong"]),
+        (
+            [*scaled(0.5)[:-1], "timeout"],
+            {"timeout": 0.03},
+            "cannot tell",
+            ["not compared", "cannot tell"],
+        ),
+        (
+            ["timeout"] * 40,
+            {"timeout": 0.0005},
+            "cannot tell",
+            ["cannot tell", "not compared", "cannot tell", "cannot tell"],
+        ),
+        (TIMES[:30], {}, "no change", ["not compared"]),
+        (scaled(1.36), {"machine": OTHER}, "cannot tell", ["cannot tell", "cannot tell"]),
+        (scaled(0.2), {"machine": OTHER}, "cannot tell", ["cannot tell"]),
+        (scaled(3), {"machine": OTHER}, "slower", ["cannot tell", "slower"]),
     ],
-    ids=range(20),
+    ids=range(29),
 )
-def test_against_a_baseline(times, more, code, kinds):
+def test_against_a_baseline(times, more, verdict, kinds):
     outcome = against_baseline(times, **more)
-    assert (outcome.exit_code, outcome.findings["kind"].tolist()) == (code, kinds)
-    assert bool(outcome) == (code == 0)
+    found = [kind for kind in outcome.findings["kind"] if kind != "slower on"]
+    assert (outcome.verdict, found) == (verdict, kinds)
+    code = {"wrong": 1, "slower": 3}.get(verdict, 0)
+    assert (outcome.exit_code, bool(outcome)) == (code, code == 0)
+    assert outcome.headline.startswith("Passed") == (verdict in ("no change", "faster"))
+    if verdict == "cannot tell":
+        assert outcome.headline.startswith("CANNOT TELL")
+        assert replace(outcome, strict=True).exit_code == 2
+
+
+def test_lost_parallelism_is_a_slowdown():
+    old = stored("old", {"a": [Reply("", t, 4 * t) for t in TIMES]})
+    new = stored("new", {"a": [Reply("", 4 * t, 4 * t) for t in TIMES]})
+    assert compare.check(new, old).exit_code == 3
+
+
+def test_the_puzzles_behind_a_slowdown_are_named():
+    text = str(against_baseline([*TIMES[:9], 1.0, 0.5, *TIMES[11:]]))
+    assert "slower on: a on made #10: from 10.0 ms to 1.00 s, 67% of the added time" in text
+    assert text.count("slower on") == 2
+
+
+def test_a_run_that_verified_nothing_does_not_pass():
+    stored("run", {"a": ["error"] * 3, "b": [1] * 3})
+    assert "CANNOT TELL: a: it gave no answer" in cli("check", "run", "--strict", code=2).stdout
+    assert compare.check("run", "run").verdict == "cannot tell"
+
+
+def test_a_wrong_last_row_without_its_newline_still_fails():
+    stored("run", {"a": [1, 1, "wrong"]})
+    path = Path("run/results.csv")
+    path.write_text(path.read_text().rstrip("\n"))
+    assert compare.check("run", stored("old", {"a": [1, 1, 1]})).exit_code == 1
 
 
 def test_both_ratios_are_shown_and_puzzles_are_matched_by_content():
@@ -74,15 +125,18 @@ def test_nothing_in_common_is_an_error():
             compare.check(run, "old")
 
 
-def test_a_pair_within_one_run_with_junit_and_markdown():
-    stored("run", {"old": TIMES, "<new>&": scaled(1.08)})
-    words = ["check", "run", "--pair", "old", "<new>&"]
-    cli(*words)
-    done = cli(*words, "--threshold", 5, "--junit", "j.xml", "--format", "markdown", code=3)
-    assert "| &lt;new&gt;&amp; | slower | 40 | 1.08 |" in done.stdout
+def test_every_pair_of_one_run_is_checked_with_junit_and_markdown():
+    stored("run", {"old": TIMES, "<new>&": scaled(1.4), "same": TIMES, "close": scaled(1.19)})
+    assert compare.check("run", pair=("old", "same")).verdict == "no change"
+    assert compare.check("run", pair=("old", "close"), threshold=5).verdict == "cannot tell"
+    words = ["check", "run", "--pair", "old", "<new>&", "--pair", "old", "same"]
+    done = cli(*words, "--junit", "j.xml", "--format", "markdown", code=3)
+    assert "| &lt;new&gt;&amp; | slower | 40 | 1.40 (" in done.stdout
+    assert "| same | no change |" in done.stdout
     suite = ElementTree.parse("j.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures")) == ("4", "1")
+    assert (suite.get("tests"), suite.get("failures")) == ("8", "1")
     assert suite.find("*[failure]").get("classname") == "<new>&"
+    assert "once" in cli("check", "run", "--baseline", "run", "--baseline=run", code=2).stderr
 
 
 def test_junit_agrees_with_a_strict_check_and_shows_crashes():
@@ -97,15 +151,15 @@ def test_a_wrong_answer_in_every_repeat_is_listed_once():
 
 
 def test_a_disagreement_fails():
-    stored("run", {"a": [1, 1], "b": [1, "unsolvable"]})
-    assert "made #2: a says 1 solution, b says none" in cli("check", "run", code=1).stdout
+    outcome = compare.check(stored("run", {"a": [1, 1], "b": [1, "unsolvable"]}))
+    assert (outcome.exit_code, "#2: a says 1 solution, b says none" in str(outcome)) == (1, True)
 
 
 def test_a_stored_answer_is_verified_again():
     stored("run", {"a": [1]})
     answer, path = results("run")["answer"][0], Path("run/results.csv")
     path.write_text(path.read_text().replace(answer, answer[1] + answer[1:]))
-    assert "wrong: a on made #1: bad grid" in cli("check", "run", code=1).stdout
+    assert "wrong: a on made #1: bad grid" in str(compare.check("run"))
 
 
 def test_a_solver_that_really_waits_is_caught_with_like():
@@ -115,7 +169,7 @@ def test_a_solver_that_really_waits_is_caught_with_like():
     compare.run([], file, "mine.py:solve", timeout=7, out="old")
     Path(file).unlink()
     Path("mine.py").write_text(source.format(0.025))
-    cli("run", "--like", "old", "--solver", "mine.py:solve", "--out", "new")
+    compare.run(like="old", solvers="mine.py:solve", out="new")
     assert json.loads(Path("new/run.json").read_text())["settings"]["timeout"] == 7
     assert "mine.py:solve got slower" in cli("check", "new", "--baseline", "old", code=3).stdout
 
@@ -134,11 +188,20 @@ def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     assert not Path("ran").exists()
 
 
-@pytest.mark.parametrize("folder", ["reports/example", "tests/format1"])
+@pytest.mark.parametrize("folder", ["reports/example", "tests/format1", "tests/format2"])
 def test_the_committed_runs_open_whole(folder):
     run = compare.load_run(ROOT / folder)
     assert not run.partial
-    assert compare.check(run)
+    assert compare.check(run).headline.startswith("Passed")
+
+
+@pytest.mark.parametrize("folder", ["format1", "format2", "format2-partial"])
+def test_a_released_run_serves_as_a_baseline(folder):
+    old = compare.load_run(ROOT / "tests" / folder)
+    outcome = compare.check(compare.run(like=old, repeat=1), old, threshold=10_000)
+    assert outcome.exit_code == 0
+    assert (outcome.speeds["puzzles"] > 0).all()
+    assert (compare.check(old).verdict == "cannot tell") == old.partial
 
 
 def test_a_none_that_the_baseline_refutes_is_a_disagreement():
@@ -155,5 +218,5 @@ def test_a_strict_check_fails_on_a_missing_solver():
 
 def test_a_few_quick_solves_prove_little():
     old = stored("old", {"a": [2e-5] * 10})
-    assert compare.check(stored("new", {"a": [3.6e-5] * 10}), old)
-    assert not compare.check(stored("worse", {"a": [9e-5] * 10}), old)
+    assert compare.check(stored("new", {"a": [3.6e-5] * 10}), old).verdict == "cannot tell"
+    assert compare.check(stored("worse", {"a": [9e-5] * 10}), old).verdict == "slower"

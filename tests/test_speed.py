@@ -1,0 +1,56 @@
+"""The verdict on speed, from rounds with known noise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from compare.analysis import speed
+
+
+def verdict(typical, total=None, threshold=5):
+    logs = {"typical": np.log(typical), "total": np.log(typical if total is None else total)}
+    return speed.verdict(speed.by_rounds(pd.DataFrame(logs)), threshold)
+
+
+@pytest.mark.parametrize(
+    ("freedom", "tabled"), [(1, 63.657), (2, 9.925), (10, 3.169), (120, 2.617)]
+)
+def test_students_t_is_the_tables(freedom, tabled):
+    assert speed.student(freedom) == pytest.approx(tabled, abs=0.002)
+
+
+def test_the_four_verdicts():
+    noise = np.array([0.99, 1.0, 1.01, 1.0, 0.995, 1.005])
+    assert [verdict(noise * ratio) for ratio in (1.08, 1.0, 0.9)] == [
+        "slower",
+        "no change",
+        "faster",
+    ]
+    assert verdict([0.9, 1.1, 1.0]) == verdict(noise * 1.045) == "cannot tell"
+    assert verdict(noise * 0.5, noise * 1.2) == "slower"  # most puzzles gain, and the total loses
+
+
+def test_one_odd_pair_of_processes_does_not_decide():
+    assert verdict([1.0, 1.01, 0.99] * 3 + [1.19]) == "no change"
+
+
+def gated(ratio, noise, rng):
+    """As a gate would: looking after every round, up to forty."""
+    ratios = ratio * rng.lognormal(0, noise, 40)
+    verdicts = (verdict(ratios[:rounds]) for rounds in range(speed.MIN_ROUNDS, 41))
+    return next((found for found in verdicts if found != "cannot tell"), "cannot tell")
+
+
+def test_looking_after_every_round_seldom_errs():
+    rng = np.random.default_rng(0)
+    assert [gated(1.0, 0.03, rng) for _ in range(100)].count("no change") >= 98
+    assert [gated(1.08, 0.03, rng) for _ in range(100)].count("slower") >= 98
+
+
+@given(st.lists(st.floats(0.5, 2), min_size=3, max_size=30), st.floats(1, 50))
+def test_changing_sides_mirrors_the_verdict(ratios, threshold):
+    mirrored = {"slower": "faster", "faster": "slower"}
+    there = verdict(np.array(ratios), threshold=threshold + 1e-7)
+    assert verdict(1 / np.array(ratios), threshold=threshold + 1e-7) == mirrored.get(there, there)
