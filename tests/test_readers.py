@@ -210,7 +210,7 @@ def test_more_ways_to_write_a_puzzle_twice(text):
         (f"{EASY} 1.2 {HARD} 2.0", "line 1: there are two puzzles"),
         (f"{EASY}\n{HARD.replace('.', '#')}\n", "line 2: '#' at r1c1"),
         (f"{GRID}\n{GRID.replace('.', 'o')}", "line 11: 'o' at r1c2"),
-        (f"{EASY}\n{EASY[:64]}\n", "line 2: 64 cells, but the puzzle before has 81"),
+        (f"{EASY}\n{EASY[:64]}\n", "line 2: 64 cells, but a 9x9 puzzle has 81"),
     ],
     ids=range(4),
 )

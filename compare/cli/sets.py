@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import Box, Files, Index, Level, Seed, Sets, SkipBad, option
+from compare.cli.options import Box, Files, Index, Level, Rules, Seed, Sets, SkipBad, option
 from compare.errors import BadInput
 from compare.text import warn
 
@@ -15,6 +15,12 @@ app = typer.Typer(rich_markup_mode=None)
 class Format(StrEnum):
     lines = "lines"
     csv = "csv"
+
+
+class Shown(StrEnum):
+    lines = "lines"
+    json = "json"
+    xcsp3 = "xcsp3"
 
 
 @app.callback(invoke_without_command=True)
@@ -40,22 +46,32 @@ def show(
     sample: Annotated[int | None, option("A seeded sample, as `run` takes it.", "N")] = None,
     seed: Seed = 0,
     box: Box = None,
+    rules: Rules = None,
     skip_bad: SkipBad = False,
+    format: Annotated[
+        Shown,
+        option(
+            "lines: a classic puzzle's cells, and JSON for any other. json: all in JSON, with their "
+            "levels and solutions. xcsp3: one problem, for a competition solver. Default: lines."
+        ),
+    ] = Shown.lines,
 ) -> None:
     """Print every puzzle of a source, one a line."""
     import shutil
     import tempfile
 
     from compare.puzzles.selection import Selection, sources
+    from compare.puzzles.writing import write
 
     wanted = Selection(
-        sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad
-    )
+        sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad,
+        rules or [],
+    )  # fmt: skip
+    entries = (entry for _, chosen in sources(wanted, warn) for entry in chosen)
     # Held back, so that a bad line far down prints an error and not half a list.
     with tempfile.SpooledTemporaryFile(1 << 24, "w+") as lines:
-        for _, entries in sources(wanted, warn):
-            for entry in entries:
-                lines.write(f"{entry.puzzle}\n")
+        for text in write(entries, format):
+            lines.write(text)
         lines.seek(0)
         shutil.copyfileobj(lines, sys.stdout)
 

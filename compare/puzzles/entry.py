@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from solvers import Grid, Puzzle
+from solvers import Problem, Solution
 
-# What each level needs: singles, pairs, larger tuples, guessing.
+# How far the solver `tuples` must go: naked singles, pairs, larger tuples, or it is stuck.
 LEVELS = ("easy", "medium", "hard", "evil")
 
 
 @dataclass(slots=True)
 class Entry:
-    puzzle: Puzzle
+    puzzle: Problem
     set: str = ""
     index: int = 0  # its position in its source, from 1
     shuffle: int = 0  # which equivalent of the original this is; 0 is the original
@@ -18,6 +18,6 @@ class Entry:
     id: str = ""
     rating: str = ""
     author: str = ""
-    solution: Grid | None = None  # supplied with the puzzle
+    solution: Solution | None = None  # supplied with the puzzle
     file: str = ""
     line: int = 0

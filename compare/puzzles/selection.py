@@ -4,17 +4,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
 
 from compare.errors import BadInput, unknown
 from compare.puzzles import rules, sets
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in
-from compare.puzzles.symmetry import Symmetry
+from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, place
+from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
-from solvers import Board, Puzzle
+from solvers import Board, Problem, Puzzle
+from solvers.units import RULES
 
 DEFAULT_SAMPLE = 200
 MAX_PUZZLES = 5_000_000  # in one run, shuffles included: they are held in memory
@@ -48,6 +49,9 @@ class Selection:
             if getattr(self, name) is not None and getattr(self, name) < least:
                 raise BadInput(f"--{name} must be at least {least}")
         parse_box(self.box)
+        for rule in self.rules:
+            if rule not in RULES:
+                raise unknown("rule", rule, RULES)
 
 
 @dataclass
@@ -94,16 +98,23 @@ def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator
     named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
     short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
     uses = Counter([*short.values(), *(known.name for known in named)])
+
+    def reader(say: Warn) -> Reader:
+        return Reader(say, parse_box(selection.box), selection.skip_bad, selection.rules)
+
     for known in named:
         source, path = Source(known.name), known.fetch(warn)
         sample = None if selection.all else selection.sample or DEFAULT_SAMPLE
         # The clashes in a set of ours are meant.
-        say = warn if known.origins or selection.box else lambda text: None
-        yield source, _chosen(source, path, selection, sample, say)
+        ours = reader(warn if known.origins or selection.box or selection.rules else lambda _: None)
+        yield source, _chosen(source, ours, ours.read(path), selection, sample)
     for file in files:
         absolute = "" if file == "-" else str(Path(file).absolute())
         source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
-        yield source, _chosen(source, file, selection, selection.sample, warn)
+        yield source, _chosen(source, own := reader(warn), own.read(file), selection)
+    if selection.puzzles is not None:
+        source, own = Source("given" if "puzzles" in uses else "puzzles"), reader(warn)
+        yield source, _chosen(source, own, own.read_objects(selection.puzzles), selection)
 
 
 def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]:
@@ -125,22 +136,23 @@ def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]
 
 
 def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
-    board, givens = entry.puzzle
-    symmetry = Symmetry.random(board, Random(f"{seed} {shuffle} {entry.puzzle}"))
-    solution = entry.solution and symmetry.apply(entry.solution)
-    return replace(
-        entry, puzzle=Puzzle(board, symmetry.apply(givens)), solution=solution, shuffle=shuffle
-    )
+    problem = entry.puzzle
+    name = problem if problem.form == "classic" else problem.key
+    puzzle, solution = equivalent(problem, entry.solution, Random(f"{seed} {shuffle} {name}"))
+    return replace(entry, puzzle=puzzle, solution=solution, shuffle=shuffle)
 
 
 def _chosen(
-    source: Source, path: str | Path, selection: Selection, sample: int | None, warn: Warn
+    source: Source,
+    reader: Reader,
+    entries: Iterable[Entry],
+    selection: Selection,
+    sample: int | None = None,
 ) -> Iterator[Entry]:
-    reader = Reader(warn, parse_box(selection.box), selection.skip_bad)
-    entries: Iterable[Entry] = _narrowed(source, reader.read(path), selection)
-    if sample:
+    entries = _narrowed(source, entries, selection)
+    if sample := sample or selection.sample:
         entries = _sampled(entries, sample, Random(selection.seed))
-    for entry in _checked(entries, warn):
+    for entry in _checked(entries, reader.warn):
         entry.set = source.name
         source.taken += 1
         yield entry
@@ -184,28 +196,31 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
         nonlocal problems
         problems += 1
         if problems <= MAX_WARNINGS:
-            warn(f"{entry.file}, line {entry.line}: {text}")
+            warn(f"{place(entry.file, entry.line)}: {text}")
 
-    for board, group in groupby(entries, lambda entry: entry.puzzle.board):
-        while batch := list(islice(group, rules.CHUNK)):
-            givens = [entry.puzzle.givens for entry in batch]
-            for entry, clean in zip(batch, rules.obey(board, givens, givens), strict=True):
-                if not clean:
-                    complain(entry, _clash(entry.puzzle))
-            claims = [entry for entry in batch if entry.solution]
-            pairs = [(entry.puzzle, entry.solution or b"") for entry in claims]
-            for entry, solved in zip(claims, rules.are_solutions(pairs), strict=True):
-                if not solved:
-                    complain(entry, "the supplied solution is not one, and is ignored")
-                    entry.solution = None
-            yield from batch
+    entries = iter(entries)
+    while batch := list(islice(entries, rules.CHUNK)):
+        grids = [e for e in batch if isinstance(e.puzzle, Puzzle) or e.puzzle.variant]
+        pairs = [(entry.puzzle, rules.givens(entry.puzzle)) for entry in grids]
+        for entry, clean in zip(grids, rules.are_solutions(pairs, True), strict=True):
+            if not clean:
+                complain(entry, _clash(entry.puzzle))
+        claims = [entry for entry in batch if entry.solution]
+        pairs = [(entry.puzzle, entry.solution or b"") for entry in claims]
+        for entry, solved in zip(claims, rules.are_solutions(pairs), strict=True):
+            if not solved:
+                complain(entry, "the supplied solution is not one, and is ignored")
+                entry.solution = None
+        yield from batch
     if problems > MAX_WARNINGS:
         warn(f"and {problems - MAX_WARNINGS:,} more like these")
 
 
-def _clash(puzzle: Puzzle) -> str:
-    size = puzzle.board.size
-    shapes = [Board(rows, size // rows) for rows in range(2, size) if size % rows == 0]
-    fitting = [shape.box for shape in shapes if not rules.clash(Puzzle(shape, puzzle.givens))]
-    hint = f"; they would not with --box {fitting[0]}" if fitting else ""
+def _clash(puzzle: Problem) -> str:
+    hint = ""
+    if isinstance(puzzle, Puzzle) and puzzle.form == "classic":
+        size = puzzle.board.size
+        shapes = [Board(rows, size // rows) for rows in range(2, size) if size % rows == 0]
+        fitting = [shape.box for shape in shapes if not rules.clash(Puzzle(shape, puzzle.givens))]
+        hint = f"; they would not with --box {fitting[0]}" if fitting else ""
     return f"the givens clash: {rules.clash(puzzle)}{hint}"

@@ -1,8 +1,8 @@
 """Bytes to text, whatever the packing, encoding and line endings, and within limits."""
 
-import codecs
 import gzip
 import io
+import lzma
 import unicodedata
 import zlib
 from collections.abc import Iterator
@@ -10,16 +10,10 @@ from typing import Any, BinaryIO, TextIO
 
 MB = 1 << 20
 MAX_BYTES = 2048 * MB  # unpacked
-MAX_LINE = MB
-SNIFF = 1 << 16
+SAMPLE = 1 << 16  # bytes that are looked at to tell the encoding and the format
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
+_PACKINGS = {b"\x1f\x8b": gzip.open, b"\x5d\x00\x00": lzma.open, b"\xfd7zXZ": lzma.open}
 # What word processors and box drawing put in place of the plain characters.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -39,8 +33,8 @@ class Unreadable(Exception):
         self.line = line
 
 
-class NotText(Unreadable):
-    pass
+class OtherFile(Unreadable):
+    """A kind of file that holds no puzzles for us. In a folder it is passed over."""
 
 
 def check_size(unpacked: int, packed: int) -> None:
@@ -62,8 +56,8 @@ class _Counted(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             data = self.stream.read(len(buffer))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise Unreadable(f"the gzip data is damaged: {error}") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+            raise Unreadable(f"the packed data is damaged: {error}") from None
         buffer[: len(data)] = data
         self.count += len(data)
         check_size(self.count, (self.packed or self).count)
@@ -71,46 +65,38 @@ class _Counted(io.RawIOBase):
 
 
 def unpacked(stream: BinaryIO) -> "io.BufferedReader[Any]":
-    counted = _Counted(stream)
-    reader = io.BufferedReader(counted, SNIFF)
-    if reader.peek(2).startswith(b"\x1f\x8b"):
-        return io.BufferedReader(_Counted(gzip.GzipFile(fileobj=reader), counted), SNIFF)
-    return reader
+    data = io.BufferedReader(counted := _Counted(stream), SAMPLE)
+    for mark, unpack in _PACKINGS.items():
+        if data.peek().startswith(mark):
+            return io.BufferedReader(_Counted(unpack(data), counted), SAMPLE)  # type: ignore[operator]
+    return data
 
 
-def decoded(stream: "io.BufferedReader[Any]") -> tuple[TextIO, str]:
+def decoded(data: "io.BufferedReader[Any]") -> tuple[TextIO, str]:
     """The text, and how it starts."""
-    head = stream.peek(SNIFF)
-    encoding = _encoding(head)
-    start = head.decode(encoding, "replace")
-    if "\x00" in start.rstrip("\x00"):
-        old_excel = head.startswith(b"\xd0\xcf\x11\xe0")
-        raise NotText("save this .xls as .xlsx or CSV" if old_excel else "it is not a text file")
-    return io.TextIOWrapper(stream, encoding, "replace"), start
+    sample = data.peek()
+    if sample.isascii() and b"\0" not in sample:  # nothing to tell, and the import takes a while
+        return io.TextIOWrapper(data, "utf_8", "replace"), sample.decode()
+    from charset_normalizer import from_bytes
+
+    if len(sample) == SAMPLE:  # end it between two characters
+        sample = sample[: next((i for i in range(SAMPLE - 4, 0, -4) if sample[i] < 128), 0)]
+    # The library ranks its readings as prose, which puzzles are not: they are mostly ASCII.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
+    match = max(matches, key=lambda m: sum(" " <= c <= "~" for c in str(m)) / (len(str(m)) + 1))
+    if "\0" in str(match).rstrip("\0"):
+        raise OtherFile("it is not a text file")
+    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return io.TextIOWrapper(data, encoding, "replace"), str(match)
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _BOMS:
-        if head.startswith(mark):
-            return encoding
-    for encoding, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-        if high_bytes.count(0) > 0.5 * len(high_bytes):
-            return encoding
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
-
-
-def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
-        if len(line) > MAX_LINE:
-            raise Unreadable(
-                f"the line is longer than the limit of {MAX_LINE:,} characters", number
-            )
-        yield number, plain(line.rstrip("\n\x1a\x00"))
+def numbered_lines(text: TextIO, longest: int = MB) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+        if len(line) > longest:
+            raise Unreadable(f"the line is longer than the limit of {longest // MB} MB", number)
+        line = line.rstrip("\n\x1a\x00")
+        yield number, line if line.isascii() else plain(line)
 
 
 def plain(line: str) -> str:
-    return line if line.isascii() else unicodedata.normalize("NFKC", line).translate(_PLAIN)
+    return unicodedata.normalize("NFKC", line).translate(_PLAIN)

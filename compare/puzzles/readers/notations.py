@@ -1,0 +1,238 @@
+"""Other programs' notations for variants. Each is read strictly: a slip is an error."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from compare.puzzles.readers.cells import Misread
+from solvers import Cage, Problem, Variant, problem_of
+from solvers.units import cell_name
+from solvers.variant import MAX_ORDER
+
+_SUMS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij"
+_ARROWS = dict(
+    zip(
+        "`^'<.>,v",
+        [(-1, -1), (-1, 0), (-1, 1), (0, -1), (1, 1), (0, 1), (1, -1), (1, 0)],
+        strict=True,
+    )
+)
+_FLAGS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
+_OPS = {"a": "+", "m": "*", "s": "-", "d": "/"}
+# Enough of each notation to tell that it was meant.
+_NOTATION = re.compile(
+    r"(?P<sumocue>3x3:\w*:\w*:)"
+    r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:[1-9_]*[a-z][^.\s]*$|\d+(x\d+|j)[a-z\d]*:(\d+_){15}[^.\s]*$)"
+    r"|(?P<keen>\d+[a-z]*:[_a-z][_a-z\d]*,[a-z]\d)"
+    r"|(?P<unequal>\d+[a-z]*:(\d+,)*\d+[URDL])"
+    r"|(?P<arrows>(?=(?:[^<^]*[<^]){10})\S{60,100}$)"
+    r'|(?P<key>\{"(size|puzzle|variables)":|\d+x\d+[+:]\S+ \S+$)'
+)
+
+
+def is_notation(value: object) -> bool:
+    return bool(_match(value))
+
+
+def read_notation(value: object) -> Problem | None:
+    """The problem that a text spells out whole, or None if it is in none of these notations."""
+    if not (match := _match(value)):
+        return None
+    if match.lastgroup == "key":
+        return problem_of(match.string)
+    read = {
+        "sumocue": _sumocue,
+        "solo": _solo,
+        "keen": _keen,
+        "unequal": _unequal,
+        "arrows": _arrows,
+    }
+    return read[str(match.lastgroup)](match.string.rstrip(",;")).problem()
+
+
+def _match(value: object) -> re.Match[str] | None:
+    if isinstance(value, str) and (":" in value or "<" in value or "+" in value or "^" in value):
+        return _NOTATION.match(value)
+    return None
+
+
+def _solo(text: str) -> Variant:
+    """Tatham's Solo: PARAMS:GRID[,REGIONS][,CAGES,SUMS]."""
+    params, _, description = text.partition(":")
+    known = re.fullmatch(r"(\d+)(?:x(\d+)|(j))((?:[xka]|[rm]d?\d|d[tbiaeu])*)", params)
+    if not known:
+        raise Misread(f"{params[:20]!r} are not the parameters of a Solo puzzle")
+    rows, columns = (1, int(known[1])) if known[3] else (int(known[1]), int(known[2]))
+    size, parts = _size(rows * columns), description.split(",")
+    is_jigsaw, is_killer = 1 in (rows, columns), "k" in known[4]
+    if len(parts) != (wanted := 1 + is_jigsaw + 2 * is_killer):
+        raise Misread(f"a Solo ID for {params} has {wanted} parts between commas, not {len(parts)}")
+    regions, cages = [0] * size**2 * is_jigsaw, []
+    for number, area in enumerate(_areas(parts[1], size, _SOLO_RUNS) if is_jigsaw else []):
+        for cell in area:
+            regions[cell] = number
+    sums = _numbers(parts[-1], size) if is_killer else []
+    for area in _areas(parts[-2], size, _SOLO_RUNS) if is_killer else []:
+        if len(values := [sums[cell] for cell in area if sums[cell]]) != 1:
+            raise Misread(f"the cage at {cell_name(area[0], size)} has {len(values)} sums, not one")
+        cages.append(Cage(area, values[0]))
+    givens, rules = _givens(_numbers(parts[0], size), size), ("diagonal",) * ("x" in known[4])
+    return Variant(size, givens, (rows, columns), rules, tuple(regions), tuple(cages))
+
+
+def _keen(text: str) -> Variant:
+    """Tatham's Keen: N:CAGES,CLUES."""
+    known = re.fullmatch(r"(\d+)(?:d[enhxu]|m)*:([^,]*),((?:[amsd]\d{1,30})+)", text)
+    if not known:
+        raise Misread("a Keen ID is N:CAGES,CLUES, and each clue is one of a m s d and a number")
+    size, clues = _size(int(known[1])), re.findall(r"(\D)(\d+)", known[3])
+    areas = _areas(
+        re.sub(r"(\D)(\d{1,4})", lambda run: run[1] * int(run[2]), known[2]), size, _KEEN_RUNS
+    )
+    if len(clues) != len(areas):
+        raise Misread(f"the Keen ID has {len(areas)} cages, but {len(clues)} clues")
+    cages = [Cage(area, int(n), _OPS[op]) for area, (op, n) in zip(areas, clues, strict=True)]
+    return Variant(size, rules=("latin",), cages=tuple(cages))
+
+
+def _unequal(text: str) -> Variant:
+    """Tatham's Unequal: N: or, for Adjacent, Na:, and for each cell its given and its flags."""
+    known = re.fullmatch(r"(\d+)(a?)(?:d[tekxr])?:((?:\d+[URDL]*,)+)", text + ",")
+    if not known:
+        raise Misread("an Unequal ID is N: or Na:, and for each cell a number and any of URDL")
+    size, items = _size(int(known[1])), re.findall(r"(\d+)(\w*)", known[3])
+    givens = _givens([int(number) for number, _ in items], size)
+    pairs = tuple(
+        (_neighbour(cell, _FLAGS[flag], size), cell)
+        for cell, (_, flags) in enumerate(items)
+        for flag in flags
+    )
+    if not known[2]:
+        return Variant(size, givens, rules=("latin",), less=pairs)
+    for other, cell in set(pairs) - {(b, a) for a, b in pairs}:
+        raise Misread(
+            f"{cell_name(cell, size)} is marked as adjacent to {cell_name(other, size)}, but not the reverse"
+        )
+    return Variant(size, givens, rules=("latin",), adjacent=pairs)
+
+
+def _sumocue(text: str) -> Variant:
+    """3x3:[d]:k: and for each cell its cage's sum * 256 + the cage's number."""
+    _, diagonal, kind, *numbers = text.removesuffix(":").split(":")
+    if diagonal not in ("", "d") or kind != "k":
+        raise Misread(f"the SumoCue rules {diagonal}:{kind} are not supported, only :k and d:k")
+    if len(numbers) != 81 or not all(map(str.isdecimal, numbers)):
+        raise Misread(f"a SumoCue killer has 81 whole numbers, and this has {len(numbers)} fields")
+    cages = [
+        Cage(area, int(numbers[area[0]]) // 256)
+        for area in _groups([int(n) % 256 for n in numbers])
+    ]
+    for cells, _, _ in cages:
+        if len({int(numbers[cell]) for cell in cells}) > 1:
+            raise Misread(f"the cage at {cell_name(cells[0], 9)} has two different sums")
+    return Variant(
+        9, rules=("diagonal",) * bool(diagonal), cages=tuple(c for c in cages if c.value)
+    )
+
+
+def _arrows(text: str) -> Variant:
+    """The short form of a killer: each cell is its cage's sum, or points towards it."""
+    if len(text) != 81:
+        raise Misread(f"a killer in arrows has 81 characters, not {len(text)}")
+    heads = []
+    for start in range(81):
+        trail = [start]
+        while text[trail[-1]] in _ARROWS and len(trail) <= 81:
+            trail.append(_neighbour(trail[-1], _ARROWS[text[trail[-1]]], 9))
+        if text[trail[-1]] not in _SUMS:
+            raise Misread(
+                f"the arrows from {cell_name(start, 9)} end at {text[trail[-1]]!r}, not at a sum"
+            )
+        heads.append(trail[-1])
+    cages = [Cage(area, _SUMS.index(text[heads[area[0]]])) for area in _groups(heads)]
+    return Variant(9, cages=tuple(cage for cage in cages if cage.value))
+
+
+def read_pls(order: int, rows: Sequence[str]) -> Problem:
+    """A Latin square of the numbers from 0, with -1 for a blank."""
+    if len(rows) != _size(order):
+        raise Misread(f"the square has {len(rows)} rows, but its order is {order}")
+    digits = {str(number): number + 1 for number in range(-1, order)}
+    for number, words in enumerate(map(str.split, rows), 1):
+        if len(words) != order or not digits.keys() >= set(words):
+            raise Misread(f"row {number} is not {order} numbers from -1 to {order - 1}")
+    givens = bytes(digits[word] for row in rows for word in row.split())
+    return Variant(order, givens, rules=("latin",)).problem()
+
+
+# A letter is a run of open edges and then a wall, but one letter is a long run with no wall.
+# Both games write z for 25. Yet Solo reads z as 26, and Keen reads y as 25, so an ID that was made
+# by hand may mean that. Only the right meaning covers the edges exactly.
+_SOLO_RUNS = (("z", 25), ("z", 26))
+_KEEN_RUNS = (("z", 25), ("y", 25))
+
+
+def _areas(text: str, size: int, long_runs: Sequence[tuple[str, int]]) -> list[tuple[int, ...]]:
+    """The areas between the walls, in the order of their first cells."""
+    lines = list(product(range(size), range(size - 1)))
+    edges = [(row * size + column, row * size + column + 1) for row, column in lines]
+    edges += [(row * size + column, (row + 1) * size + column) for column, row in lines]
+    if not re.fullmatch(r"[_a-z]+", text):
+        raise Misread(f"the walls {text[:20]!r} are not all letters and _")
+    for letter, length in long_runs:
+        runs = {chr(ord("a") + n): " " * (n + 1) + "|" for n in range(26)}
+        walls = "".join(
+            map((runs | {"_": "|", letter: " " * length}).__getitem__, text[: len(edges) + 2])
+        )
+        if len(walls) == len(edges) + 1 and walls.endswith("|"):
+            break
+    else:
+        raise Misread(f"the walls do not cover the edges of a {size}x{size} grid")
+    area_of = [[cell] for cell in range(size**2)]
+    for (a, b), wall in zip(edges, walls, strict=False):
+        if wall == " " and area_of[a] is not area_of[b]:
+            area_of[a] += (joined := area_of[b])
+            for cell in joined:
+                area_of[cell] = area_of[a]
+    return list(_groups([area[0] for area in area_of]))
+
+
+def _groups(labels: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """The cells of each label."""
+    groups: dict[int, list[int]] = {}
+    for cell, label in enumerate(labels):
+        groups.setdefault(label, []).append(cell)
+    return map(tuple, groups.values())
+
+
+def _numbers(text: str, size: int) -> list[int]:
+    """Solo's list of numbers, in which a to z are 1 to 26 blanks."""
+    if not re.fullmatch(r"[a-z\d_]+", text):
+        raise Misread(f"{text[:20]!r} is not made of numbers, small letters and _")
+    numbers: list[int] = []
+    for word in re.findall(r"[a-z]|\d+", text):
+        numbers += [int(word)] if word.isdecimal() else [0] * (ord(word) - ord("a") + 1)
+    if len(numbers) != size**2:
+        raise Misread(f"{len(numbers)} cells, but a {size}x{size} puzzle has {size**2}")
+    return numbers
+
+
+def _givens(numbers: list[int], size: int) -> bytes:
+    if len(numbers) != size**2:
+        raise Misread(f"{len(numbers)} cells, but a {size}x{size} puzzle has {size**2}")
+    if max(numbers) > size:
+        raise Misread(f"{max(numbers)} is no digit of a {size}x{size} puzzle")
+    return bytes(numbers)
+
+
+def _neighbour(cell: int, step: tuple[int, int], size: int) -> int:
+    row, column = cell // size + step[0], cell % size + step[1]
+    if not (0 <= row < size and 0 <= column < size):
+        raise Misread(f"{cell_name(cell, size)} points out of the grid")
+    return row * size + column
+
+
+def _size(size: int) -> int:
+    if not 2 <= size <= MAX_ORDER:
+        raise Misread(f"a grid's size is from 2 to {MAX_ORDER}, not {size}")
+    return size
