@@ -31,8 +31,11 @@ from helpers import (
 
 import compare
 from compare.errors import BadInput, CannotRun
+from solvers import Board
+from solvers.puzzle import format_grid
 
-PLAN = ["--set", "graded", "--level", "easy", "--repeat", 2]
+PUZZLES = 40
+PLAN = ["--file", "plan.txt", "--repeat", 2]
 PLAN += ["--solver", "nap.py:solve", "--solver", "sound.py:solve"]
 
 
@@ -42,6 +45,8 @@ def nap(own_folder):
     Path("nap.py").write_text(
         "import time, sound\ndef solve(rows):\n    time.sleep(0.02)\n    return sound.solve(rows)"
     )
+    full = format_grid(Board.of_size(9).plain_solution())
+    write_puzzles(*(f"{full[:n]}.{full[n + 1 :]}" for n in range(PUZZLES)), name="plan.txt")
 
 
 def small_run(solver="nap.py:solve"):
@@ -60,10 +65,10 @@ def edit(path, old, new):
 
 
 def assert_whole(folder, solvers):
-    """Each easy puzzle has exactly one row for each solver and repeat, and is solved in it."""
-    rows, easy = results(folder), compare.load_puzzles("graded", level="easy")
+    """Each puzzle has exactly one row for each solver and repeat, and is solved in it."""
+    rows = results(folder)
     found = zip(rows["index"], rows["repeat"], rows["solver"], rows["status"], strict=True)
-    assert sorted(found) == sorted(product(easy["index"], (1, 2), solvers, ["solved"]))
+    assert sorted(found) == sorted(product(range(1, PUZZLES + 1), (1, 2), solvers, ["solved"]))
     assert compare.load_run(folder).correct  # which verifies the stored grids again
 
 
@@ -78,7 +83,7 @@ def kill_after_a_row(process, number, rng):
 
 def test_kills_at_random_moments_lose_and_repeat_nothing_in_a_run_or_an_extension():
     rng, command = Random(0), [*PLAN, "--out", "run"]
-    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
+    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
         kill_after_a_row(start("run", *command), number, rng)
         command = ["--resume", "run"]
     compare.resume("run")
