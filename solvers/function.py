@@ -12,7 +12,7 @@ from solvers.foreign import Foreign
 from solvers.printed import says_none
 from solvers.problem import Problem
 from solvers.puzzle import Board, Puzzle
-from solvers.shapes import SHAPES, annotated_shape, read_grid, read_values
+from solvers.shapes import SHAPES, annotated_shape, read_grid, read_values, score
 
 
 class Question(NamedTuple):
@@ -110,10 +110,10 @@ class Function(Foreign):
             except BaseException:  # most likely the wrong shape; else the real puzzles will show it
                 continue
             for where, held in places.items():
-                if (score := _score(easy, read_grid(held, easy.board.size))) > best:
+                if (points := score(easy, read_grid(held, easy.board.size))) > best:
                     silent = where.startswith("in ") and result is not True
                     attribute = where.removeprefix("in .") if where.startswith("in .") else ""
-                    best, chosen = score, (shape, attribute, silent, where)
+                    best, chosen = points, (shape, attribute, silent, where)
             if best == 1:
                 break
         shape, self.attribute, self.silent, where = chosen
@@ -221,16 +221,3 @@ def _means_none(result: Any) -> bool:
     if isinstance(result, str):
         return not result or says_none(result)
     return result is False or (isinstance(result, list | tuple | dict) and not result)
-
-
-def _score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
-    """1 for a solution, and otherwise under a half, by how many blanks it fills."""
-    if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
-        return 0
-    pairs = list(zip(puzzle.givens, cells, strict=True))
-    digits = set(range(1, puzzle.board.size + 1))
-    if all(given in (0, cell) for given, cell in pairs) and all(
-        {cells[cell] for cell in unit} == digits for unit in puzzle.board.units
-    ):
-        return 1
-    return sum(not given and cell in digits for given, cell in pairs) / len(cells) / 2

@@ -17,6 +17,7 @@ _CLAIM = re.compile(
     rf"|\b(puzzle|sudoku|grid|board|solution|solving)( #?\d+)?\W+(is )?{_IMPOSSIBLE}\b(?! to )"
     rf"|^[\W\d]*{_IMPOSSIBLE}\s*[(,:;.!]"
 )
+_WORD = re.compile(r"[0-9A-Za-z.]+")
 _GAVE_UP = re.compile(r"time[d -]*out|\blimit\b|g[ai]v\w+ up")
 
 
@@ -51,12 +52,13 @@ def _grids(output: str, size: int) -> list[Grid]:
     grids: list[Grid] = []
     rows: list[Grid] = []
     for line in [*output.splitlines(), "the end"]:
-        words = re.findall(r"[0-9A-Za-z.]+", line)
+        words = _WORD.findall(line)
         # A line may start with a label, and a row with its name.
-        readings = [_cells(some, size) for some in (words, words[1:], words[2:])]
+        prompted = _WORD.findall(re.split("[:>?]", line)[-1])  # input() ends no line
+        readings = [_cells(some, size) for some in (words, words[1:], prompted, words[2:])]
         readings += [parse_grid(w) for word in words for w in (word, word.removesuffix("."))]
         whole = [cells for cells in readings if len(cells) == size * size and 255 not in cells]
-        row = [cells for cells in readings[:2] if len(cells) == size and 255 not in cells]
+        row = [cells for cells in readings[:3] if len(cells) == size and 255 not in cells]
         if row and not whole:
             rows.append(row[0])
         elif words:

@@ -8,23 +8,29 @@ import shutil
 import signal
 import subprocess
 import tty
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from solvers.contract import Answer, SolverFault
 from solvers.foreign import Foreign
 from solvers.printed import read_answer, uncoloured
-from solvers.puzzle import Board, Puzzle
+from solvers.puzzle import Board, Grid, Puzzle
+from solvers.shapes import SHAPES, score
 from solvers.sources import with_imports
 
-ANSWER_CODES = (
-    0,
-    1,
-    10,
-    20,
-)  # many programs exit with 1 for "no solution", and SAT solvers with 20
+# Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.
+ANSWER_CODES = (0, 1, 10, 20)
 SECOND_LINE_S = 0.025  # how long to listen for a line too many, off the clock
 OUT_OF_STEP = "out of step: a pipe: program must print exactly one line for each puzzle"
+
+# The ways to write a puzzle for a `cmd:` program, in the order in which they are tried.
+LAYOUTS: dict[str, Callable[[Grid, int], str]] = {
+    "line": SHAPES["line"],
+    "zeros": SHAPES["zeros"],
+    "rows": lambda *grid: "\n".join(" ".join(map(str, row)) for row in SHAPES["rows"](*grid)),
+    "lines of zeros": lambda *grid: "\n".join(SHAPES["lines"](*grid)).replace(".", "0"),
+    "lines": lambda *grid: "\n".join(SHAPES["lines"](*grid)),
+}
 
 
 class Program(Foreign):
@@ -50,10 +56,22 @@ class Command(Program):
     def __init__(self, command: str, scratch: str) -> None:
         super().__init__(command)
         self.file = Path(scratch, "puzzle.txt")
+        self.layout = "line"
+
+    def rehearse(self, puzzle: Puzzle) -> None:
+        """Find the layout in which it solves an easy puzzle. If there is none, it gets a line."""
+        for self.layout in LAYOUTS:
+            output = self.call(self.pose(puzzle), 1).stdout.decode(errors="replace")
+            answer = read_answer(puzzle, output)
+            if answer and answer.solutions and score(puzzle, answer.solutions[0]) == 1:
+                self.found = {"takes": self.layout}
+                return
+        self.layout = "line"
 
     def pose(self, puzzle: Puzzle) -> str:
-        self.file.write_text(f"{puzzle}\n")
-        return str(puzzle)
+        question = LAYOUTS[self.layout](puzzle.givens, puzzle.board.size)
+        self.file.write_text(f"{question}\n")
+        return question
 
     def call(self, question: str, limit: int) -> subprocess.CompletedProcess[bytes]:
         words = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from solvers.puzzle import Grid, format_grid, parse_grid
+from solvers.puzzle import Grid, Puzzle, format_grid, parse_grid
 
 
 def _rows(cells: Any, size: int) -> list[Any]:
@@ -75,6 +75,19 @@ def read_values(value: Any, names: Collection[str]) -> list[Any] | None:
         return [value[name] for name in names] if all(name in value for name in names) else None
     plain = isinstance(value, list | tuple) and not any(hasattr(v, "__len__") for v in value)
     return list(value) if plain and len(value) == len(names) else None
+
+
+def score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
+    """1 for a solution, and otherwise under a half, by how many blanks it fills."""
+    if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
+        return 0
+    pairs = list(zip(puzzle.givens, cells, strict=True))
+    digits = set(range(1, puzzle.board.size + 1))
+    if all(given in (0, cell) for given, cell in pairs) and all(
+        {cells[cell] for cell in unit} == digits for unit in puzzle.board.units
+    ):
+        return 1
+    return sum(not given and cell in digits for given, cell in pairs) / len(cells) / 2
 
 
 def _words(text: str, count: int) -> list[str]:

@@ -60,9 +60,33 @@ def test_real_programs_as_commands_and_on_pipes():
 
 def test_a_command_gets_the_puzzle_as_an_argument_or_a_file_and_no_shell():
     assert ask(Command("echo {puzzle} ; touch shell", "."), SOLVED) == SOLVED
-    assert ask(Command("cat {file}", "."), SOLVED) == SOLVED
+    program = Command("cat {file}", ".")
+    program.rehearse(Puzzle.parse(EASY))  # which it solves in no layout
+    assert program.pose(Puzzle.parse(EASY)) == EASY
+    assert ask(program, SOLVED) == SOLVED
     assert "exited with status 1" in ask(Command("false", "."), SOLVED)
     assert not Path("shell").exists()
+
+
+@pytest.mark.parametrize(
+    ("reads", "layout"),
+    [
+        ("[int(c.replace('.', '0')) for c in input('Puzzle? ')]", "line"),
+        ("[int(c) for c in input()]", "zeros"),
+        ("[int(n) for r in range(4) for n in input(f'Row {r}: ').split()]", "rows"),
+        ("[int(c) for _ in range(4) for c in input('> ')]", "lines of zeros"),
+        ("['.1234'.index(c) for _ in range(4) for c in input()]", "lines"),
+    ],
+)
+def test_a_script_gets_its_puzzle_as_it_reads_it(reads, layout):
+    Path("ask.py").write_text(
+        f"cells = {reads}\n"
+        "for row in zip(*[iter(cells)] * 4): print(*[n or 10 - sum(row) for n in row])"
+    )
+    program = Command(f"{sys.executable} -S ask.py", ".")
+    program.rehearse(Puzzle.parse("." + OTHER[1:]))
+    assert program.found == {"takes": layout}
+    assert ask(program, ".2343.1221.3432.") == SOLVED
 
 
 def test_a_program_gets_the_boards_whose_rows_say_everything():
