@@ -15,7 +15,6 @@ from compare.engine.process import Process, Usage
 from compare.engine.specs import Spec
 from compare.errors import BadInput, CannotRun
 from solvers import Board, Problem
-from solvers.worker.warm_up import easy_puzzle as easy_puzzle
 from solvers.worker.warm_up import practice_board, warm_up_problems
 from solvers.worker.wire import COPY, OFF_THE_CLOCK, Reply, pack_problem
 
