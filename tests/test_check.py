@@ -129,13 +129,14 @@ def test_every_pair_of_one_run_is_checked_with_junit_and_markdown():
     stored("run", {"old": TIMES, "<new>&": scaled(1.4), "same": TIMES, "close": scaled(1.19)})
     assert compare.check("run", pair=("old", "same")).verdict == "no change"
     assert compare.check("run", pair=("old", "close"), threshold=5).verdict == "cannot tell"
-    words = ["check", "run", "--pair", "old", "<new>&", "--pair", "old", "same"]
+    words = ["check", "run", "--pair", "old", "<new>&", "--pair=old", "same"]
     done = cli(*words, "--junit", "j.xml", "--format", "markdown", code=3)
     assert "| &lt;new&gt;&amp; | slower | 40 | 1.40 (" in done.stdout
     assert "| same | no change |" in done.stdout
     suite = ElementTree.parse("j.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("8", "1")
     assert suite.find("*[failure]").get("classname") == "<new>&"
+    assert "--pair" in cli("check", "run", "--pair", "old", code=2).stderr
     assert "once" in cli("check", "run", "--baseline", "run", "--baseline=run", code=2).stderr
 
 

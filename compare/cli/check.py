@@ -33,21 +33,23 @@ class Comparing(GroupedCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         given = Counter(word.partition("=")[0] for word in args)
-        for parameter in self.params:
-            parameter.multiple |= parameter.name == "pair"  # Typer has no list of pairs
-            if parameter.name in _SIDES and given[f"--{parameter.name}"] > 1:
-                raise BadInput(f"give --{parameter.name} once")
+        for name in _SIDES:
+            if given[f"--{name}"] > 1:
+                raise BadInput(f"give --{name} once")
+        # Typer has no list of pairs, so each half gets a flag of its own.
+        for place in reversed(range(len(args))):
+            if args[place].partition("=")[0] == "--pair":
+                args.insert(place + (1 if "=" in args[place] else 2), "--pair")
         return super().parse_args(ctx, args)
 
 
 def check(
-    context: typer.Context,
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     baseline: Annotated[
         Path | None, option("An earlier run to compare with.", "RUN", group=VERDICT)
     ] = None,
     pair: Annotated[
-        tuple[str, str] | None,
+        list[str] | None,
         option("Compare two solvers of this run; can be given again.", "OLD NEW", group=VERDICT),
     ] = None,
     threshold: Annotated[
@@ -64,7 +66,7 @@ def check(
     """
     from compare.workflows import checking
 
-    pairs = context.params["pair"]
+    pairs = list(zip(pair[::2], pair[1::2], strict=False)) if pair else None
     show(
         checking.check(run, baseline, threshold=threshold, pair=pairs, strict=strict), format, junit
     )
