@@ -14,7 +14,7 @@ def with_cost(solves: pd.DataFrame) -> pd.DataFrame:
     work on two cores at once counts once. A timeout costs the time that it got.
     """
     wall = solves["wall_s"]
-    cost = np.minimum(wall, solves["cpu_s"] + solves["wait_s"])
+    cost = (solves["cpu_s"] + solves["wait_s"]).clip(upper=wall)
     # A virtual machine's CPU clock can stand still, and then the wall clock is all there is.
     cost = cost.where(cost > 0, wall).clip(lower=TICK_S)
     return solves.assign(cost=cost.where(solves["timed"]), corrected=cost.where(solves["timed"]))

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -35,6 +36,11 @@ def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
         if value is not None and not (name != "puzzles" and _is_empty(value)):
             given[name] = _plain(name, value) if KINDS[name] else value
     return given
+
+
+def fields_of(cls: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that are fields of a dataclass."""
+    return {field.name: given[field.name] for field in fields(cls) if field.name in given}
 
 
 def with_config(given: dict[str, Any], path: Any) -> tuple[dict[str, Any], str]:

@@ -23,7 +23,7 @@ from compare.report import history as history_report
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
-from compare.workflows.arguments import checked
+from compare.workflows.arguments import checked, fields_of
 from compare.workflows.checking import Check, check, check_threshold
 from compare.workflows.checkouts import BuildFailed, Repository, run_build
 from compare.workflows.listener import Listener, Names
@@ -56,12 +56,12 @@ class Comparison:
         given = checked(flags | {"out": out})
         self.made_by, self.threshold = made_by, check_threshold(threshold)
         self.budget, self.build_command = budget, build
-        self.folder, self.listener = out and Path(out), listener or Listener()
+        self.folder, self.listener = Path(out) if out else None, listener or Listener()
         if self.folder:
             refuse_if_taken(self.folder)
         self.settings, selection = (
-            cls(**{f.name: given[f.name] for f in fields(cls) if f.name in given})
-            for cls in (Settings, Selection)
+            Settings(**fields_of(Settings, given)),
+            Selection(**fields_of(Selection, given)),
         )
         self.shuffle = selection.shuffle
         self.sources, self.entries = select(selection, self.listener.warn)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,11 @@ from compare.puzzles.selection import Selection, select
 from compare.runs.record import load_record
 from compare.runs.writer import Writer, refuse_if_taken
 from compare.workflows import pickles, resuming
-from compare.workflows.arguments import checked, with_config
+from compare.workflows.arguments import checked, fields_of, with_config
 from compare.workflows.like import specs_like
 from compare.workflows.listener import Listener, Names
 from compare.workflows.loading import Run
 from compare.workflows.recording import Recording, new_manifest
-from compare.workflows.resuming import resume as resume
 
 
 def run(
@@ -80,7 +79,7 @@ def _new_run(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Ru
     folder, jobs = Path(given["out"]) if "out" in given else None, given.get("jobs")
     if folder:
         refuse_if_taken(folder)
-    limits, choice = _for(Settings, given), _for(Selection, given)
+    limits, choice = fields_of(Settings, given), fields_of(Selection, given)
     if "like" not in given:
         settings, selection = Settings(**limits), Selection(**choice)
         sources, entries = select(selection, listener.warn)
@@ -115,11 +114,6 @@ def _extension(given: dict[str, Any], specs: list[Spec], listener: Listener) -> 
         raise BadInput("--extend adds solvers to a run: name them with --solver")
     folder = Path(given["extend"])
     return resuming.extend(folder, specs, given.get("jobs"), given.get("cluster"), listener)
-
-
-def _for(cls: Any, given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments that are fields of a dataclass."""
-    return {field.name: given[field.name] for field in fields(cls) if field.name in given}
 
 
 def _chosen(given: dict[str, Any]) -> dict[str, Any]:

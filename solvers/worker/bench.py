@@ -23,6 +23,7 @@ class Bench:
     def __init__(self, solver: Solver | Foreign, guardian: int) -> None:
         self.solver, self.forms = solver, _forms(solver)
         self.foreign = solver if isinstance(solver, Foreign) else None
+        self.call: Callable[[Any, int], Any]
         self.call = solver.call if isinstance(solver, Foreign) else solver.solve
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
             self.call = self.build_and_search
