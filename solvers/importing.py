@@ -48,7 +48,7 @@ def import_place(place: str) -> tuple[ModuleType, list[Path]]:
 
 
 def unpickle(pickled: bytes) -> tuple[Any, list[Path]]:
-    """The object that the engine packed, and the caller's own source files that it needs."""
+    """What the engine packed, and the caller's own source files that it needs."""
     import pickle
 
     sys.dont_write_bytecode = True

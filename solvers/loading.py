@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 from solvers import sources
-from solvers.contract import Solver, SolverFault
+from solvers.contract import BadOption, Solver, SolverFault
 from solvers.foreign import Foreign
 from solvers.options import read_options
 
@@ -70,20 +70,26 @@ def _program(kind: str, command: str, scratch: str) -> Foreign:
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
-    from solvers.function import Function
     from solvers.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
-    owner: Any = None
-    if recipe.kind == "object":
-        code, files = unpickle(recipe.pickled)
-    else:
+    if recipe.kind != "object":
         module, files = import_place(place)
-        owner, code = _look_up(module, place, name)
-    if isinstance(code, Solver) and not recipe.options:
-        return code, files
+        return _as_solver(*_look_up(module, place, name), name, recipe.options), files
+    (owner, code), files = unpickle(recipe.pickled)
+    try:
+        return _as_solver(owner, code, name, {}), files
+    except SolverFault as unfit:  # it has loaded in the caller, who passed the wrong thing
+        raise BadOption(str(unfit)) from None
+
+
+def _as_solver(owner: Any, code: Any, name: str, options: dict[str, Any]) -> Solver | Foreign:
+    from solvers.function import Function
+
+    if isinstance(code, Solver) and not options:
+        return code
     if isinstance(code, type) and issubclass(code, Solver):
-        return code(**read_options(code, name, recipe.options)), files
+        return code(**read_options(code, name, options))
     if isinstance(code, type):
         methods = [f"{name}.{key}" for key in vars(code) if "solve" in key.lower()]
         raise SolverFault(
@@ -93,7 +99,7 @@ def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
     # Static and class methods need no instance.
     plain = inspect.getattr_static(owner, name.rpartition(".")[2], None) is code
     cls = owner if isinstance(owner, type) and plain else None
-    return Function(name, code, recipe.options, cls), files
+    return Function(name, code, options, cls)
 
 
 def _look_up(module: ModuleType, place: str, name: str) -> tuple[Any, Any]:

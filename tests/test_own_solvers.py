@@ -113,11 +113,16 @@ def test_an_option_that_only_the_worker_can_check_is_bad_input(solver, message):
 
 
 def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkeypatch):
-    write({"lib/beside.py": "def solve(rows):\n    import deeper\n    return deeper.solve(rows)"})
+    source = (
+        "def solve(rows):\n    import deeper\n    return deeper.solve(rows)\n"
+        "class Board:\n    def __init__(self, rows): self.rows = rows\n"
+        "    def finish(self): return solve(self.rows)"
+    )
+    write({"lib/beside.py": source})
     shutil.copy("sound.py", "lib/deeper.py")
     monkeypatch.syspath_prepend("lib")
     monkeypatch.delitem(sys.modules, "beside", raising=False)
-    from beside import solve
+    from beside import Board, solve
 
     trace = str(Path("unpickled").absolute())
 
@@ -132,8 +137,10 @@ def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkey
         def solve(self, puzzle, limit):
             return Answer([], False)
 
-    solvers = [functools.partial(dlx, tripwire=Tripwire()), Idle, solve]
-    expected = {"dlx": ["solved"] * 2, "Idle": ["stuck"] * 2, "solve": ["solved"] * 2}
+    solvers = [functools.partial(dlx, tripwire=Tripwire()), Idle, solve, Board.finish]
+    expected = {name: ["solved"] * 2 for name in ("dlx", "solve", "finish")} | {
+        "Idle": ["stuck"] * 2
+    }
     run = compare.run(puzzles=[EASY, MEDIUM], solvers=solvers, out="run", jobs=1, cluster="local")
     assert statuses(run) == expected
 
@@ -148,7 +155,7 @@ def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkey
     assert statuses(compare.resume("run")) == expected
     assert Path(trace).exists()
 
-    with pytest.raises(CannotRun, match="must take one argument"):
+    with pytest.raises(BadInput, match="must take one argument"):
         compare.run(puzzles=[EASY], solvers=dlx, out="never")
     assert not Path("never").exists()
 

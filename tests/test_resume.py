@@ -30,7 +30,7 @@ from helpers import (
 )
 
 import compare
-from compare.errors import BadInput, CannotRun
+from compare.errors import BadInput
 from solvers import Board
 from solvers.puzzle import format_grid
 
@@ -222,7 +222,7 @@ def test_an_extension_that_fails_changes_nothing_and_a_late_submission_joins_its
         ("hw_*.py:solve", BadInput, "already has a and b"),
         ("a=nap.py:solve", BadInput, "already has a;"),
         ((), BadInput, "name them with --solver"),
-        (lambda rows, more: None, CannotRun, "must take one argument"),
+        (lambda rows, more: None, BadInput, "must take one argument"),
     ]:
         with pytest.raises(error, match=message):
             compare.run(extend="run", solvers=solver)

@@ -64,7 +64,7 @@ def test_global_constraints_are_written_as_such():
 
 def test_the_command_line_writes_a_sudoku_and_reads_it_back():
     Path("easy.txt").write_text(EASY)
-    Path("easy.xml").write_text(cli("sets", "show", "easy.txt", "--format", "xcsp3").stdout)
+    Path("easy.xml").write_text(cli("sets", "show", "--file", "easy.txt", "--format", "xcsp3").stdout)
     Path("other.xml").write_text(Path("easy.xml").read_text().replace("allDifferent", "circuit"))
     assert "other.xml, line 86: the constraint <circuit>" in " ".join(
         cli("run", "--file", "other.xml", code=2).stderr.split()

@@ -1,6 +1,7 @@
 """Functions and adapter classes that exist only in the caller's memory, packed for a worker."""
 
 import functools
+import inspect
 import os
 import pickle
 import site
@@ -22,7 +23,9 @@ def name_of(solver: Any) -> str:
 
 
 def pack(solver: Any, folder: str) -> bytes:
-    """Two pickles: the caller's own import folders, as seen from `folder`, and the solver."""
+    """Two pickles: the caller's own import folders, as seen from `folder`, and the solver with
+    its class, if it is a method that needs an instance.
+    """
     import cloudpickle
 
     if not (callable(solver) or isinstance(solver, solvers.Solver)):
@@ -31,7 +34,7 @@ def pack(solver: Any, folder: str) -> bytes:
             f"not {solver!r:.60}"
         )
     try:
-        pickled: bytes = cloudpickle.dumps(solver)
+        pickled: bytes = cloudpickle.dumps((_class_of(solver), solver))
     except Exception as error:  # pickling runs the objects' own code, which may raise anything
         raise BadInput(
             f"{name_of(solver)} cannot be sent to a worker process, because of something that it "
@@ -43,6 +46,18 @@ def pack(solver: Any, folder: str) -> bytes:
             f"{MAX_BYTES >> 20} MB: put it in a file that loads the data itself"
         )
     return pickle.dumps([os.path.relpath(path, folder) for path in _own_folders()]) + pickled
+
+
+def _class_of(solver: Any) -> type | None:
+    """`Sudoku.solve` is a plain function, which knows its class by name only."""
+    if not inspect.isfunction(solver):
+        return None
+    first, *path = solver.__qualname__.split(".")
+    owner = solver.__globals__.get(first)
+    for name in path[:-1]:
+        owner = getattr(owner, name, None)
+    is_method = isinstance(owner, type) and vars(owner).get(solver.__name__) is solver
+    return owner if is_method else None
 
 
 def _own_folders() -> list[Path]:
