@@ -147,7 +147,7 @@ def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkey
     Path(trace).unlink()
     compare.load_run("run").write_report()
     compare.check("run")
-    assert set(compare.run(like="run", solvers="sound.py:solve").results["solver"]) == {
+    assert set(compare.run(like=run, solvers="sound.py:solve").results["solver"]) == {
         "sound.py:solve"
     }
     assert not Path(trace).exists()

@@ -153,6 +153,29 @@ def test_misuse_is_bad_input(arguments, message):
         compare.run(**{"puzzles": [EASY]} | arguments)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: compare.run("edge", [], "dlx", 3), "compare.run: too many positional"),
+        (lambda: compare.run("edge", listener=print), "listener must be a Listener"),
+        (lambda: compare.resume("run", jobs="all"), "jobs must be a whole number"),
+        (lambda: compare.fuzz("dlx", secs=3), "did you mean 'seconds'"),
+        (lambda: compare.fuzz("dlx", timeout="1"), "timeout must be a number"),
+        (lambda: compare.fuzz("dlx", kinds=3), "kinds must be a name"),
+        (lambda: compare.gate("edge", solver="dlx", old="mrv", build=3), "build must be a text"),
+        (lambda: compare.check(None), "run must be a path"),
+        (lambda: compare.check("run", pair=3), "a pair is two"),
+        (lambda: compare.load_run(), "missing a required argument: 'folder'"),
+        (lambda: compare.load_run("run", 3), "folder must be a path"),
+        (lambda: compare.load_puzzles(3), "sets must be a name"),
+        (lambda: compare.solve(EASY, index="1"), "index must be a whole number"),
+    ],
+)
+def test_so_is_misuse_of_any_other_function(call, message):
+    with pytest.raises(BadInput, match=message):
+        call()
+
+
 def test_a_config_has_paths_from_its_own_folder_and_gives_way_to_flags():
     touch("paper/e.toml")
     text = 'files = "p.txt"\r\nout = "run"\nall = true\nseed = 3\ntimeout = 1\nsolvers = ["a.py:f"]'

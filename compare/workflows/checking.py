@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from compare.analysis.checks import FAULTS, SPEED_COLUMNS, Checker
 from compare.errors import BadInput
 from compare.report import checks
 from compare.report.findings import in_words
+from compare.workflows.arguments import checking_arguments
 from compare.workflows.loading import audited
 
 Stored = str | PathLike[str]  # a folder, or a Run
@@ -81,6 +83,7 @@ class Check:
         return f"<Check {self.headline}>"
 
 
+@checking_arguments
 def check(
     run: Stored,
     baseline: Stored | None = None,
@@ -94,8 +97,11 @@ def check(
     With `strict`, anything that could not be compared or told fails too.
     """
     threshold = check_threshold(threshold)
-    pairs = [pair] if pair and isinstance(pair[0], str) else list(pair or [])
-    if pairs and (baseline is not None or any(len(each) != 2 for each in pairs)):
+    several = isinstance(pair, list | tuple) and not (pair and isinstance(pair[0], str))
+    pairs: list[Any] = [] if pair is None else list(pair) if several else [pair]
+    if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
+        raise BadInput(f"a pair is two solvers' labels, (old, new), not {pair!r:.60}")
+    if pairs and baseline is not None:
         raise BadInput("give --baseline or --pair OLD NEW, not both")
     checker = Checker(audited(run), threshold)
     checker.correctness([str(new) for _, new in pairs])

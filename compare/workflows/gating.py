@@ -23,7 +23,7 @@ from compare.report import history as history_report
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
-from compare.workflows.arguments import checked, fields_of
+from compare.workflows.arguments import checked, checking_arguments, fields_of
 from compare.workflows.checking import Check, check, check_threshold
 from compare.workflows.checkouts import BuildFailed, Repository, run_build
 from compare.workflows.listener import Listener, Names
@@ -96,6 +96,7 @@ class Comparison:
             return rounds.begin(plan, entries)
 
 
+@checking_arguments
 def gate(
     sets: Names = (),
     files: Names = (),
@@ -164,6 +165,7 @@ class History:
         return f"<History {' '.join(self.sentences)}>"
 
 
+@checking_arguments
 def history(
     sets: Names = (),
     files: Names = (),

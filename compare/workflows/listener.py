@@ -1,5 +1,6 @@
 """How a job tells of its progress."""
 
+import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -31,4 +32,5 @@ class Listener:
 
 def as_list(names: Names) -> list[str]:
     """One name or several."""
-    return [str(names)] if isinstance(names, str | PathLike) else list(map(str, names))
+    each = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
+    return [os.fspath(name) if isinstance(name, PathLike) else str(name) for name in each]

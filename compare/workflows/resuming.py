@@ -20,12 +20,13 @@ from compare.runs.record import Record, load_record
 from compare.runs.writer import Writer, digest_of
 from compare.text import listing
 from compare.workflows import pickles
-from compare.workflows.arguments import checked
+from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Listener
 from compare.workflows.loading import Run
 from compare.workflows.recording import Recording
 
 
+@checking_arguments
 def resume(
     folder: str | PathLike[str],
     *,
@@ -34,9 +35,6 @@ def resume(
     listener: Listener | None = None,
 ) -> Run:
     """Do the solves that a run folder lacks. This runs the solvers that the folder names."""
-    if not isinstance(folder, str | PathLike):
-        raise BadInput(f"resume takes the path of a run folder, not {folder!r:.60}")
-    jobs = checked({"jobs": jobs, "cluster": cluster}).get("jobs")
     with _opened(Path(folder), "resume") as writer:
         record = _record(writer, "resume")
         manifest, unfinished = record.manifest, (~record.done()).sum(axis=(0, 1))

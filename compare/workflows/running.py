@@ -16,13 +16,14 @@ from compare.puzzles.selection import Selection, select
 from compare.runs.record import load_record
 from compare.runs.writer import Writer, refuse_if_taken
 from compare.workflows import pickles, resuming
-from compare.workflows.arguments import checked, fields_of, with_config
+from compare.workflows.arguments import checked, checking_arguments, fields_of, with_config
 from compare.workflows.like import specs_like
 from compare.workflows.listener import Listener, Names
 from compare.workflows.loading import Run
 from compare.workflows.recording import Recording, new_manifest
 
 
+@checking_arguments
 def run(
     sets: Names = (),
     files: Names = (),
@@ -50,7 +51,6 @@ def run(
     config: str | PathLike[str] | None = None,
     command: str | None = None,
     listener: Listener | None = None,
-    **mistyped: Any,
 ) -> Run:
     """Run puzzles through solvers and write a run folder. The arguments are `compare run`'s flags.
 
@@ -59,9 +59,9 @@ def run(
     report gives as the command; by default, this call.
     """
     arguments = dict(locals())
-    for name in ("config", "listener", "mistyped"):
+    for name in ("config", "listener"):
         del arguments[name]
-    called = checked(arguments | mistyped)
+    called = checked(arguments)
     given, home = (called, "") if config is None else with_config(called, config)
     listener = listener or Listener()
     if "jobs" in given:
