@@ -18,5 +18,6 @@ def excerpt(record: Record, labels: Collection[str]) -> Record:
     places = (" at " + refuted["fault_at"]).where(refuted["fault_at"] != "", "")
     words = refuted["fault"] + places + ": it misses the solution " + refuted["witness"]
     results.loc[refuted.index, "detail"] = words
-    manifest = replace(record.manifest, solvers=solvers, command=command)
+    # Without its threshold, a part of a gate or a history claims no verdict on the versions.
+    manifest = replace(record.manifest, solvers=solvers, command=command, threshold=None)
     return replace(record, manifest=manifest, results=results, cases=record.cases[kept])

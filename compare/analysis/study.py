@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from compare.analysis import findings, pairs, ranking
+from compare.analysis import findings, history, pairs, ranking
 from compare.analysis.findings import some
 from compare.analysis.groups import COLUMNS, Group
 from compare.analysis.solves import contents, side_by_side, solves_of
@@ -29,6 +29,28 @@ class Study:
             for name, record in records.items()
             for solver in record.manifest.solvers
         }
+
+    @property
+    def partial(self) -> dict[str, Record]:
+        """The runs that lack solves. A gate or a history stops by design once it has its answer."""
+        return {
+            name: record
+            for name, record in self.records.items()
+            if record.partial and record.manifest.made_by == "run"
+        }
+
+    @property
+    def versions(self) -> Record | None:
+        """The record, if this is one gate or one history, which has a verdict of its own."""
+        record, *others = self.records.values()
+        judged = record.manifest.threshold is not None and len(record.results) and not others
+        return record if judged else None
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame | None:
+        """Of a history: a row for each commit."""
+        record = self.versions
+        return history.timeline(record) if record and record.manifest.made_by == "history" else None
 
     @cached_property
     def wrong(self) -> dict[str, int]:
@@ -111,7 +133,7 @@ class Study:
         found = []
         for name, record in self.records.items():
             manifest, done = record.manifest, len(record.results)
-            if record.partial:
+            if name in self.partial:
                 found.append(f"Partial run: {name} has {done:,} of its {manifest.solves:,} solves.")
             if manifest.jobs > manifest.machine.cores and not manifest.cluster:
                 found.append(f"{name} ran {manifest.jobs} jobs on {manifest.machine.cores} cores.")

@@ -6,9 +6,11 @@ import pandas as pd
 
 from compare.analysis import history
 from compare.analysis.checks import FAULTS, Checker, check_gate
-from compare.analysis.speed import Ratio
+from compare.analysis.findings import some
+from compare.analysis.speed import Ratio, Speed
+from compare.errors import BadInput
 from compare.report import checks
-from compare.report.findings import in_words, ratio_text
+from compare.report.findings import in_words, ratio_text, speed_text
 from compare.report.tables import rows_of
 from compare.runs.record import Record
 from compare.text import listing, one_line, plural
@@ -40,27 +42,42 @@ def sentences(record: Record, steps: list[history.Step], overall: Checker | None
 
 
 def as_text(timeline: pd.DataFrame, said: list[str]) -> str:
-    rows = [["commit", "state", "time, over the first", "over the one before", "subject"]]
-    rows += [_cells(row) for row in rows_of(timeline)]
-    return "\n".join([checks.aligned(rows), "", *(one_line(sentence, 2000) for sentence in said)])
+    lines = (one_line(sentence, 2000) for sentence in said)
+    return "\n".join([checks.aligned(table(timeline)), "", *lines])
 
 
-def _cells(row: Any) -> list[str]:
-    ratios = [Ratio(*(row[p + n] for n in ("ratio", "low", "high"))) for p in ("", "step_")]
+def table(timeline: pd.DataFrame) -> list[list[str]]:
+    """The headings, and then a row for each commit."""
+    headings = ["commit", "state", "time, over the first", "over the one before", "subject"]
+    return [headings, *map(cells, rows_of(timeline))]
+
+
+def cells(row: Any) -> list[str]:
+    ratios = _ratio(row, ""), _ratio(row, "step_")
     figures = [ratio_text(ratio) if ratio.low == ratio.low else "" for ratio in ratios]
     why = f" [{row['failure']}]" if row["failure"] else ""
     return [row["commit"], row["state"], *figures, one_line(row["subject"], 50) + why]
 
 
+def _ratio(row: Any, prefix: str) -> Ratio:
+    return Ratio(*(row[prefix + name] for name in ("ratio", "low", "high")))
+
+
 def verdict_of(record: Record) -> list[str]:
-    """What a gate or a history concluded; nothing for any other run."""
-    manifest = record.manifest
-    if manifest.made_by == "run" or record.results.empty or manifest.threshold is None:
-        return []
-    if manifest.made_by == "gate":
+    """What a gate or a history concluded."""
+    if record.manifest.made_by == "history":
+        steps = history.steps(record)
+        return sentences(record, steps, history.overall(record, steps) if steps else None)
+    try:
         checker = check_gate(record)
-        speeds = pd.DataFrame(checker.speeds)
-        found = in_words(checker.found)
-        return [checks.headline(found, speeds, len(checker.solves), manifest.threshold)]
-    steps = history.steps(record)
-    return sentences(record, steps, history.overall(record, steps) if steps else None)
+    except BadInput as error:  # it was interrupted before both sides had run
+        return [f"CANNOT TELL: {error}."]
+    found, speeds = in_words(checker.found), pd.DataFrame(checker.speeds)
+    said = [checks.headline(found, speeds, len(checker.solves), checker.threshold)]
+    (speed,) = checker.speeds
+    if speed["puzzles"]:
+        measured = speed_text(Speed(_ratio(speed, ""), _ratio(speed, "total_"), speed["rounds"]))
+        said += [f"In the new version {measured}."] * (measured not in said[0])
+    if slowest := found["puzzle"][found["kind"] == "slower on"].tolist():
+        said.append(f"The puzzles that add most time: {some(slowest)}.")
+    return said

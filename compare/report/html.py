@@ -10,36 +10,13 @@ from plotly.offline import get_plotlyjs
 
 from compare.analysis import findings, pairs
 from compare.analysis.study import Study
-from compare.report import cases, plots, tables
-from compare.report.styles import Chart, Styles, plain
-from compare.report.verdict import footnotes, verdict
+from compare.report import cases, history, tables
+from compare.report.plots import Figures, points
+from compare.report.plots.styles import plain
+from compare.report.verdict import flawed, footnotes, verdict
 from compare.text import duration, plural
 
 PAGE = Path(__file__).with_name("page")
-
-
-class Figures:
-    """All plots of a study: the one that leads the page, and those of each group."""
-
-    def __init__(self, study: Study, rankings: list[tables.Standings]) -> None:
-        self.best_first = list(tables.rank_by_group(rankings))
-        self.styles = Styles(list(study.solvers), self.best_first)
-        most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
-        self.plots = [plots.Plots(study, group, self.styles, most) for group in study.ranked]
-        self.by_group = {each.group.name: each.figures() for each in self.plots}
-        self.leading: list[Chart] = []
-        if len(rankings) > 1:
-            self.leading.append(plots.by_group(study, self.styles))
-        else:
-            self.leading += [figures.pop(0) for figures in self.by_group.values() if figures]
-        self.leading = [figure for figure in self.leading if figure["data"]]
-
-    def by_name(self) -> dict[str, Chart]:
-        named = {figure["title"]: figure for figure in self.leading}
-        for name, figures in self.by_group.items():
-            prefix = f"{name}: " * (len(self.by_group) > 1)
-            named |= {prefix + figure["title"]: figure for figure in figures}
-        return named
 
 
 @cache
@@ -59,10 +36,10 @@ def render_html(study: Study) -> str:
     rankings = tables.standings(study)
     figures = Figures(study, rankings)
     groups = [
-        {"name": name, "figures": figures.by_group[name], "points": each.points()}
-        for name, each in zip(figures.by_group, figures.plots, strict=True)
+        {"name": name, "figures": figures.by_group[name], "points": points.for_any_pair(view)}
+        for name, view in zip(figures.by_group, figures.views, strict=True)
     ]
-    plotted = [case for each in figures.plots for case in each.plotted_cases()]
+    plotted = [case for view in figures.views for case in points.plotted_cases(view)]
     puzzles = cases.page_cases(study, plotted)
     solvers = [
         {"label": label, "name": plain(label, 48), "look": figures.styles.look(label)}
@@ -76,7 +53,8 @@ def render_html(study: Study) -> str:
     return page.render(
         **_summary(study, rankings),
         what_ran=footnotes(study) + tables.what_ran(study),
-        flawed=bool(len(study.first_faults) or not study.correct),
+        flawed=flawed(study),
+        commits=None if study.timeline is None else history.table(study.timeline),
         leading=figures.leading,
         overview=tables.rank_by_group(rankings),
         most_rivals=tables.MAX_RIVALS,

@@ -208,7 +208,8 @@ def first_faults(study: Study) -> list[tuple[Any, str]]:
     found = []
     for row in rows_of(study.first_faults):
         what = "wrong answer" if row["status"] == "wrong" else "error"
-        text = f"{row['solver']}, first {what}, on {puzzle_name(row)}: {row['detail']}"
+        text = f"{row['solver']}, first {what}, on {puzzle_name(row)}"
+        text += f": {row['detail']}" * bool(row["detail"])
         if failure := study.solvers[row["solver"]][0].failure:
             text = f"{row['solver']} would not load: {failure}"
         found.append((row, text))
@@ -224,6 +225,11 @@ def what_ran(study: Study) -> list[str]:
         parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
         parts += [plural(run.settings.repeat, "repeat")] * (run.settings.repeat > 1)
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
+    if study.versions:
+        sentences.append(
+            "The verdict rests on rounds of fresh processes. The ranking's intervals draw puzzles, "
+            "as for any run, and cannot show a small change."
+        )
     if unranked := [group.name for group in study.groups if not group.by_solver]:
         sentences.append(f"No solver supports {listing(unranked, 'or')}.")
     return list(dict.fromkeys(sentences))

@@ -8,8 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from compare.analysis.study import Study
-from compare.report import tables
+from compare.report import history, tables
 from compare.report.cases import broken_parts
+from compare.report.checks import aligned
 from compare.report.grids import draw_grid
 from compare.report.verdict import verdict
 from compare.runs.record import problem_of_row
@@ -50,6 +51,8 @@ def print_study(study: Study, console: Console) -> None:
     if len(faults) > MAX_FAULTS:
         say(f"The report has {plural(len(faults) - MAX_FAULTS, 'more such line')}.", "red")
     console.print()
+    if study.timeline is not None:
+        console.print(Text(aligned(history.table(study.timeline)) + "\n"), soft_wrap=True)
     for sentence in verdict(study):
         say(sentence)
 

@@ -7,6 +7,7 @@ from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
+from compare.report import history
 from compare.report.tables import STUCK, adapter_notes, failures, interval, note_sentences, times
 from compare.text import duration, listing, plural
 
@@ -16,15 +17,26 @@ MAX_NAMED = 3  # solvers in one clause; more are counted
 def verdict(study: Study) -> list[str]:
     if study.solves.empty:
         return ["Partial run: no solve has finished yet."]
+    if study.versions:
+        return history.verdict_of(study.versions)
     if not (kinds := study.by_kind):
         return ["Nothing was verified: no solver supports these problems."]
     speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
     return [_correctness(study), _coverage(study)] + [speed] * bool(speed)
 
 
+def flawed(study: Study) -> bool:
+    """Is the verdict bad news?"""
+    if study.timeline is not None:
+        return bool(study.timeline["state"].isin(["broke", "slower"]).any())
+    if study.versions:
+        return verdict(study)[0].startswith("FAILED")
+    return bool(len(study.first_faults)) or not study.correct
+
+
 def footnotes(study: Study) -> list[str]:
     """The notes of the solvers that the verdict marks with a star, for where no table has them."""
-    if len(study.by_kind) != 1:
+    if len(study.by_kind) != 1 or study.versions:
         return []
     text, notes = _speed(study, study.by_kind[0]), adapter_notes(study, study.by_kind[0])
     return note_sentences({solver: notes[solver] for solver in notes if f"{solver}*" in text})
@@ -51,8 +63,9 @@ def _correctness(study: Study) -> str:
         head, text = "Nothing was verified", "no solve ended in an answer"
     else:
         head, text = "", f", but {plural(doubted, 'claim')} could not be confirmed" * bool(doubted)
-    done, planned = len(solves), sum(record.manifest.solves for record in study.records.values())
-    if done < planned:
+    if study.partial:
+        done = len(solves)
+        planned = done + sum(r.manifest.solves - len(r.results) for r in study.partial.values())
         return f"Partial run, {done:,} of {planned:,} solves: {'none wrong' * (not head)}{text}."
     tried = int((solves["status"] != "unsupported").sum())
     return f"{head}: {text}." if head else f"No answer was wrong in {plural(tried, 'solve')}{text}."
@@ -103,8 +116,7 @@ def _coverage(study: Study) -> str:
                 why = "; ".join(filter(None, [why, "the rest unsupported"]))
             tried = f"{row['answered']:,} of {plural(row['solves'], noun)}"
             parts.append(f"{solver} {verb} {tried}" + f" ({why})" * bool(why))
-    partial = any(record.partial for record in study.records.values())
-    return "; ".join(parts) + (", of those run so far." if partial else ".")
+    return "; ".join(parts) + (", of those run so far." if study.partial else ".")
 
 
 def _trusted(study: Study, group: Group) -> list[Any]:
@@ -159,7 +171,8 @@ def _speed(study: Study, group: Group) -> str:
     if not spread or duel["puzzles"] < trusted[0]["puzzles"]:
         basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
     if not duel["clear"]:
-        text = f"There is no clear difference in speed between {name(leader)} and {name(rival)}: "
+        both = "the first two, " * (len(group.solvers) > 2) + f"{name(leader)} and {name(rival)}"
+        text = f"There is no clear difference in speed between {both}: "
         text += f"{duel['solver']} measured {_ratio(duel)} as fast ({basis})"
     elif duel["solver"] != leader:
         quicker = f"{name(rival)} is quicker where both were timed, {_ratio(duel)} as fast"

@@ -17,9 +17,10 @@ from compare.errors import BadInput, CannotRun, unknown
 from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Selection, select
 from compare.report import tables
-from compare.report.html import Figures, render_for_notebook, render_html
+from compare.report.html import render_for_notebook, render_html
 from compare.report.latex import render_latex
 from compare.report.markdown import render_markdown
+from compare.report.plots import Figures
 from compare.report.verdict import footnotes, verdict
 from compare.runs import files
 from compare.runs.columns import RESULT_COLUMNS
@@ -46,7 +47,7 @@ class Run:
 
     @property
     def partial(self) -> bool:
-        return any(record.partial for record in self.study.records.values())
+        return bool(self.study.partial)
 
     @property
     def puzzles(self) -> pd.DataFrame:

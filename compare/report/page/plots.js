@@ -1,16 +1,31 @@
-// Draws and saves the figures that plots.py made. They are laid out for paper, and the style sheet
+// Draws and saves the figures that compare.report.plots made. They are laid out for paper, and the style sheet
 // gives them the page's theme.
 const currentGroup = () => data.groups[byId("plot-group").selectedIndex];
 const SAVED_WIDTH = 720; // px, so that the text is 8 pt across the width of a page
 const chosen = []; // the labels in the scatter, which outlast a change of set
+
+const PHONE_WIDTH = 480; // px; a narrower plot gives up some text to keep room for its marks
 
 async function draw(plot, { data: traces, layout }) {
   const fresh = !plot.on;
   // On a phone a drag must scroll the page.
   const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
   const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
-  await Plotly.react(plot, traces, { ...structuredClone(layout), dragmode }, config);
-  if (fresh) plot.on("plotly_relayout", () => spaceTicks(plot));
+  const shown = { ...structuredClone(layout), dragmode };
+  plot.forPaper = innerWidth < PHONE_WIDTH && { data: traces, layout };
+  if (plot.forPaper) fitPhone(shown);
+  await Plotly.react(plot, traces, shown, config);
+  if (fresh) plot.on("plotly_relayout", (change) => change.autosize || spaceTicks(plot));
+}
+
+function fitPhone(layout) {
+  layout.font.size = 11;
+  Object.assign(layout.margin, { l: 40, r: 12 });
+  layout.legend.font = { size: 10 };
+  if (layout.yaxis2) layout.yaxis2.visible = false;
+  const { xaxis } = layout;
+  if (typeof xaxis.dtick === "number") xaxis.dtick = Math.ceil((xaxis.range[1] - xaxis.range[0]) / 4);
+  if (xaxis.dtick === "D2") xaxis.dtick = 1;
 }
 
 // The step that styles.py gives to a log axis with this range.
@@ -34,7 +49,7 @@ function saveButton(plot, name, format) {
   button.ariaLabel = `Save ${name} as ${format.toUpperCase()}`;
   const filename = name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   const scale = format === "png" ? 3 : 1;
-  button.onclick = () => Plotly.downloadImage(plot, { format, filename, scale, width: SAVED_WIDTH, height: plot.layout.height });
+  button.onclick = () => Plotly.downloadImage(plot.forPaper || plot, { format, filename, scale, width: SAVED_WIDTH, height: plot.layout.height });
   return button;
 }
 
@@ -71,7 +86,7 @@ function pairChooser(frame, plot, figure) {
   };
 }
 
-// The figure from plots.py with the points of this pair. A time is a number, and a failure a word.
+// The figure from points.py with the points of this pair. A time is a number, and a failure a word.
 function scatter(figure, cases, pair) {
   const sides = pair.map(([label, column]) => ({ ...data.solvers.find((solver) => solver.label === label), ...column }));
   const known = sides.flatMap((side) => side.times).filter((time) => typeof time === "number");

@@ -7,7 +7,7 @@ const timeOf = (answer) => (answer.status === "timeout" ? "≥ " : "") + spellTi
 function solverName(solver) {
   const mark = element("i", solver.look[1]);
   mark.style.background = solver.look[0];
-  return element("span", "solver", mark, solver.label);
+  return element("span", "solver", mark, element("span", "", solver.label));
 }
 
 function commandBox(command) {

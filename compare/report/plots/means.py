@@ -1,0 +1,153 @@
+"""Geometric means with their intervals: the ranking, and by kind, level, clues and size."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from compare.analysis import curves
+from compare.analysis.groups import Group
+from compare.analysis.study import Study
+from compare.puzzles.entry import LEVELS
+from compare.report import tables
+from compare.report.plots.styles import (
+    Chart,
+    Styles,
+    axis,
+    chart,
+    error_bars,
+    numbers,
+    plain,
+    rows_axis,
+    time_axis,
+)
+from compare.report.plots.view import View
+from compare.report.tables import rows_of
+from compare.text import duration
+
+_MEAN = "time (geometric mean)"
+_MARKS = (
+    "Answers and timeouts, with a 95% interval where there are five puzzles or more. "
+    "An open mark means that the solver failed on some."
+)
+
+
+def by_group(study: Study, styles: Styles) -> Chart:
+    """All rankings in one picture."""
+    groups, traces = study.ranked, []
+    for solver in styles.leading(list(study.solvers)):
+        places = [place for place, group in enumerate(groups) if solver in group.times]
+        if marks := [_mark(groups[place], solver) for place in places]:
+            traces.append(_marks(styles, solver, places, marks, "x") | {"mode": "lines+markers"})
+    _dodge(traces, "y", 0.5)
+    times = [value for trace in traces for value in trace.pop("extent")]
+    y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
+    note = f"{_MARKS} Where lines cross, the order changes.{styles.cut}"
+    return chart("Ranking by set and kind", note, traces, time_axis(_MEAN, times), y, height)
+
+
+def ranking(view: View) -> Chart:
+    group, traces, labels = view.group, [], []
+    notes = tables.adapter_notes(view.study, group)
+    for place, row in enumerate(group.ranking):
+        solver = row["solver"]
+        flags = "*" * (solver in notes) + " (wrong)" * (solver in view.study.wrong)
+        labels.append(f"{row['rank']}. {plain(solver)}{flags}")
+        if solver in group.times:
+            traces.append(_marks(view.styles, solver, [place], [_mark(group, solver)], "x"))
+    times = [value for trace in traces for value in trace.pop("extent")]
+    y, height = rows_axis(labels, 30 if len(labels) <= 12 else 16)
+    x = time_axis(_MEAN, times)
+    x["side"] = "top" if len(labels) > 30 else "bottom"  # the page scrolls a long ranking
+    figure = chart("Ranking", "", traces, x, y, height, legend=False)
+    # The figures stand in a column of their own on the right, where no mark can cover them.
+    words = [
+        (_typical(_mark(group, r["solver"])) if r["solver"] in group.times else "no time")
+        + f" ({r['answered']:,}/{r['solves']:,})" * (r["answered"] < r["solves"])
+        for r in group.ranking
+    ]
+    figure["layout"]["yaxis2"] = y | {"ticktext": words, "overlaying": "y", "side": "right"}
+    figure["layout"]["yaxis2"] |= {"showgrid": False, "automargin": True, "matches": "y"}
+    figure["data"] += [{"x": [], "y": [], "yaxis": "y2"}] * bool(traces)
+    return figure | {"note": " ".join([_MARKS, *tables.note_sentences(notes)])}
+
+
+def breakdown(view: View, column: str, name: str) -> Chart | None:
+    bins = curves.bins(view.leading_solves, column)
+    if bins is None or (column == "clues" and view.group.kind == "model"):
+        return None
+    table, x = curves.breakdown(view.leading_solves, bins), axis(name)
+    if column == "level":
+        levels = sorted(set(table["bin"]), key=lambda g: ([*LEVELS, g].index(g), g))
+        table["bin"] = table["bin"].map(levels.index)
+        labels = [plain(level) or "(none)" for level in levels]
+        x |= {"tickvals": list(range(len(levels))), "ticktext": labels}
+    return _means(view, f"By {name}", table, x, 0.4)
+
+
+def families(view: View) -> list[Chart]:
+    return [
+        _means(view, f"Time against size: {family}", table, _size_axis(table["bin"]))
+        for family, table in curves.families(view.group, view.study.puzzles).items()
+    ]
+
+
+def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 0) -> Chart:
+    """From a `breakdown`, whose bins are places along `x`."""
+    rows, data = rows_of(table.sort_values("bin")), []
+    for solver in view.leading:
+        if own := [row for row in rows if row["solver"] == solver]:
+            trace = _marks(view.styles, solver, [row["bin"] for row in own], own, "y")
+            data.append(trace | {"mode": "lines+markers"})
+    _dodge(data, "x", room)
+    y = time_axis(_MEAN, [value for trace in data for value in trace.pop("extent")])
+    return chart(title, f"{_MARKS}{view.styles.cut}", data, x, y)
+
+
+def _mark(group: Group, solver: str) -> dict[str, Any]:
+    row, own = group.ranking[group.solvers.index(solver)], group.times[solver]
+    return {
+        "geomean_s": own["geomean_s"],
+        "low_s": own["geomean_low_s"],
+        "high_s": own["geomean_high_s"],
+        "bound": bool(own["at_limit"]),
+        "answered": row["answered"],
+        "solves": row["solves"],
+    }
+
+
+def _marks(styles: Styles, solver: str, places: list[Any], rows: list[Any], along: str) -> Chart:
+    """Geometric means with their intervals. Time runs `along` x or y."""
+    means, lows, highs = ([row[key] for row in rows] for key in ("geomean_s", "low_s", "high_s"))
+    trace = styles.trace(solver, "markers", hovertemplate="%{hovertext}")
+    symbol = trace["marker"]["symbol"]
+    symbols = [symbol + "-open" * bool(row["answered"] < row["solves"]) for row in rows]
+    trace["marker"] |= {"symbol": symbols, "size": 9, "line": {"width": 0}}
+    trace["line"]["width"] = 1
+    return trace | {
+        along: numbers(means),
+        "y" if along == "x" else "x": places,
+        f"error_{along}": error_bars(means, lows, highs, trace["line"]["color"]),
+        "hovertext": [
+            f"{_typical(r)}; {r['answered']:,} of {r['solves']:,} answered" for r in rows
+        ],
+        "extent": means + lows + highs,
+    }
+
+
+def _typical(mark: Any) -> str:
+    return "≥ " * bool(mark["bound"]) + duration(mark["geomean_s"])
+
+
+def _dodge(traces: list[Chart], axis_name: str, room: float) -> None:
+    """Move the solvers' marks apart a little, so that no interval hides another."""
+    for place, trace in enumerate(traces):
+        shift = room * ((place + 0.5) / len(traces) - 0.5)
+        trace[axis_name] = [round(value + shift, 3) for value in trace[axis_name]]
+
+
+def _size_axis(sizes: "pd.Series[Any]") -> Chart:
+    values = sorted(set(sizes))
+    ticks = {"tickvals": values[:: math.ceil(len(values) / 12) or 1]}
+    spread = values and values[0] > 0 and values[-1] > 8 * values[0]
+    return axis("size", type="log" if spread else "linear", **ticks)

@@ -1,0 +1,89 @@
+"""The plots with a point for each solve."""
+
+from typing import Any
+
+import numpy as np
+
+from compare.analysis import curves, findings
+from compare.report.plots.styles import (
+    GREY,
+    Chart,
+    chart,
+    log_axis,
+    numbers,
+    plain,
+    time_axis,
+)
+from compare.report.plots.view import View
+
+MAX_GUESS_POINTS = 600  # of all solvers; thousands of markers take a second to draw
+
+
+def guesses(view: View) -> Chart:
+    trials = view.group.trials
+    data: list[Chart] = []
+    counted = view.group.solves["guesses"].to_numpy(float, na_value=np.nan)
+    guesses = np.where(trials.answered, counted[trials.solve], np.nan)
+    rows = [row for row in map(trials.solvers.index, view.leading) if (guesses[row] > 0).any()]
+    shown = curves.thinned(trials, MAX_GUESS_POINTS // max(3, len(rows)))
+    for row in rows:
+        own = shown[guesses[row, shown] >= 0]
+        hover = "%{customdata:,} guesses, %{y:.3~s}s"
+        trace = view.styles.trace(trials.solvers[row], "markers", hovertemplate=hover)
+        trace |= {"x": numbers(guesses[row, own] + 1), "y": numbers(trials.time[row, own])}
+        data.append(trace | {"customdata": guesses[row, own].tolist(), "opacity": 0.75})
+    note = "Answers of the solvers that count guesses; each counts in its own way."
+    x = log_axis("guesses + 1", [value for trace in data for value in trace["x"]])
+    note = f"{note} {view.sampled(len(shown))}{view.styles.cut}"
+    y = time_axis("time", [value for trace in data for value in trace["y"]])
+    return chart("Guesses against time", note, data, x, y)
+
+
+def scatter(view: View) -> Chart | None:
+    """The first two solvers against each other. The page can fill it with any other two."""
+    if len(view.group.solvers) < 2:
+        return None
+    trials, pair = view.group.trials, view.group.solvers[:2]
+    rows = np.ix_(np.array([trials.solvers.index(solver) for solver in pair]), view.shown)
+    answered, both = trials.answered[rows], trials.present[rows].all(axis=0)
+    known = trials.time[rows][answered]
+    least, edge = (known.min(), 3 * known.max()) if len(known) else (0.1, 1)
+    x, y = np.where(answered, trials.time[rows], edge)
+    failed = ~answered.all(axis=0)
+    data = [
+        view.styles.trace(solver, "markers", opacity=0.75)
+        | {"x": numbers(x[own]), "y": numbers(y[own])}
+        for solver, own in ((pair[0], ~failed & (x <= y)), (pair[1], ~failed & (x > y)))
+    ]
+    crosses = {"x": numbers(x[failed & both]), "y": numbers(y[failed & both])}
+    data.append(crosses | {"mode": "markers", "marker": {"color": GREY, "symbol": "x", "size": 7}})
+    # In the axes' own units, and far past both ends, so that it holds under any zoom.
+    ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
+    data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
+    note = "On the diagonal the times are equal; above it, the solver across is the quicker. "
+    note += f"A cross at the far edge is a failure. {view.sampled(len(view.shown))}"
+    across, up = (time_axis(plain(solver, 48), [least, edge]) for solver in pair)
+    return chart("One against another", note, data, across, up, legend=False) | {"pair": True}
+
+
+def plotted_cases(view: View) -> list[int]:
+    return view.group.trials.case[view.shown].tolist() if len(view.group.solvers) > 1 else []
+
+
+def for_any_pair(view: View) -> dict[str, Any]:
+    """What the page needs to plot any two solvers against each other."""
+    trials, solves = view.group.trials, view.group.solves
+    statuses, paused = solves["status"].array, findings.paused(solves).to_numpy()
+    columns = {}
+    for solver in view.group.solvers:
+        at = trials.solve[row := trials.solvers.index(solver), view.shown]
+        answered, times = (
+            trials.answered[row, view.shown],
+            numbers(trials.time[row, view.shown]),
+        )
+        outcomes = zip(at, answered, times, statuses.take(at).tolist(), strict=True)
+        columns[solver] = {
+            "times": [None if i < 0 else time if ok else word for i, ok, time, word in outcomes],
+            "paused": np.flatnonzero(paused[at]).tolist(),
+        }
+    return {"cases": plotted_cases(view), "solvers": list(columns.items())}

@@ -1,0 +1,105 @@
+"""How each solver's times are spread, as curves and as boxes."""
+
+from typing import Any
+
+import pandas as pd
+
+from compare.analysis import curves
+from compare.analysis.ranking import VIRTUAL_BEST
+from compare.report import tables
+from compare.report.plots.styles import (
+    Chart,
+    axis,
+    chart,
+    log_axis,
+    numbers,
+    plain,
+    rows_axis,
+    time_axis,
+)
+from compare.report.plots.view import View
+from compare.report.tables import rows_of
+from compare.text import duration, plural
+
+
+def cactus(view: View) -> Chart:
+    lines = curves.cactus(view.group.trials)
+    data = [
+        _curve(view, solver, ranks, times, "%{x:,} within %{y:.3~s}s") | {"x": ranks.tolist()}
+        for solver in [*view.group.solvers, VIRTUAL_BEST]
+        if solver in lines
+        for ranks, times in [lines[solver]]
+        if len(ranks)
+    ]
+    note = "Each solver's answers, quickest first. Lower and further right is better."
+    x = axis("answers", range=[0, view.trials * 1.03], tickformat=",d")
+    y = time_axis("time for each", [time for trace in data for time in trace["y"]])
+    return chart("Cactus", f"{note} {view.steps}{view.styles.greyed}", data, x, y)
+
+
+def profile(view: View) -> Chart | None:
+    if len(view.group.solvers) < 2:
+        return None
+    lines, data = curves.profile(view.group.trials), []
+    end = max([2.0, *(1.5 * factors[-1] for factors, _ in lines.values() if len(factors))])
+    for solver in view.group.solvers:
+        factors, shares = lines[solver]
+        if len(factors):  # every curve runs to the edge
+            hover = "%{y:.0%} within a factor of %{x:.3~r}"
+            data.append(_curve(view, solver, [*factors, end], [*shares, shares[-1]], hover))
+            data[-1]["line"]["shape"] = "hv"
+    note = "The share answered within a factor of the quickest solver. Higher is better."
+    x, y = log_axis("factor", [1, end]), axis("answered", tickformat=".0%", range=[0, 1.04])
+    return chart("Performance profile", f"{note} {view.steps}{view.styles.greyed}", data, x, y)
+
+
+def distribution(view: View) -> Chart:
+    table = curves.distribution(view.leading_solves)
+    data, y, height = _boxes(view, table, duration, "answer")
+    x = time_axis("time", [*table["least"], *table["most"]])
+    note = f"Least, quartiles and most of each solver's answers.{view.styles.cut}"
+    figure = chart("Distribution", note, data, x, y, max(height, 340), legend=False)
+    figure["layout"]["hovermode"] = "y"
+    return figure
+
+
+def orientation(view: View) -> Chart | None:
+    if view.group.solves["shuffle"].max() < 2:
+        return None
+    table = curves.orientation(view.leading_solves)
+    data, y, height = _boxes(view, table, tables.times, "puzzle")
+    note = "A puzzle's slowest shuffle over its fastest, with a timeout at the limit. Near 1, "
+    note += "the solver does not care how a puzzle is turned. Timing noise is part of it."
+    x = log_axis("slowest / fastest", [1, *table["most"]])
+    figure = chart("Orientation", note, data, x, y, max(height, 340), legend=False)
+    figure["layout"]["hovermode"] = "y"
+    return figure
+
+
+def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
+    trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
+    trace["marker"]["maxdisplayed"] = 5
+    if len(x) > 1 and solver not in view.leading:
+        trace["mode"] = "lines"
+    return trace | {"x": numbers(x), "y": numbers(y)}
+
+
+def _boxes(
+    view: View, table: pd.DataFrame, spell: Any, noun: str
+) -> tuple[list[Chart], Chart, int]:
+    keys = {"lowerfence": "least", "q1": "q1", "median": "median", "q3": "q3"}
+    data, labels = [], []
+    for place, row in enumerate(rows_of(table.sort_values("median").reset_index())):
+        trace = view.styles.trace(row["solver"], "markers")
+        box = {k: numbers([row[name]]) for k, name in (keys | {"upperfence": "most"}).items()}
+        box_look = {"type": "box", "orientation": "h", "width": 0.6, "hoverinfo": "skip"}
+        data.append(box | box_look | {"y": [place], "marker": {"color": trace["line"]["color"]}})
+        # A box would show five labels at once, on top of each other; its median shows one.
+        text = (
+            f"{plural(row['count'], noun)}<br>median {spell(row['median'])}<br>"
+            f"quartiles {spell(row['q1'])} to {spell(row['q3'])}<br>"
+            f"range {spell(row['least'])} to {spell(row['most'])}<extra></extra>"
+        )
+        data.append(trace | {"x": box["median"], "y": [place], "hovertemplate": text})
+        labels.append(plain(row["solver"]))
+    return data, *rows_axis(labels, 30)
