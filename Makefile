@@ -9,7 +9,9 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c pi
 run: $(VENV)/run.ready
 	$(BIN)/compare run $(ARGS)
 
+# The tests start thousands of processes, and none should have to compile our modules again.
 test: $(VENV)/test.ready
+	$(BIN)/python -m compileall -q compare solvers
 	$(BIN)/pytest -n 2 --dist loadscope
 
 lint: $(VENV)/dev.ready

@@ -13,7 +13,7 @@ from pathlib import Path
 import burdened
 import pandas as pd
 from common import COMPARE, busy_processes, scratch
-from versions import BUILD, KINDS, Kind, extra_for
+from versions import BUILD, KINDS, Kind, commit, extra_for
 
 import compare
 
@@ -34,9 +34,7 @@ def trial(kind: Kind, extra: int, busy: bool, out: str) -> dict[str, object]:
 
 def measure(trials: int, names: list[str]) -> None:
     burdened.write(Path("repository"), 0)
-    git = ["git", "-C", "repository", "-c", "user.name=compare", "-c", "user.email=none"]
-    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "The solvers"]):
-        subprocess.run([*git, *words], check=True)
+    commit(Path("repository"), "The solvers")
     extras = {name: extra_for(KINDS[name], 0.08) for name in names}
     rows: list[dict[str, object]] = []
     for number in range(trials):

@@ -1,4 +1,4 @@
-"""What the harness adds: to the time that it reports, to each solve, and to a whole command."""
+"""What the harness adds: to the time that it reports, and to each solve."""
 
 import contextlib
 import gc
@@ -11,7 +11,7 @@ from statistics import median
 from subprocess import PIPE, Popen
 
 from bare import bare_loop
-from common import HERE, puzzles_of, scratch, seconds_for
+from common import HERE, puzzles_of, scratch
 
 import compare
 from compare.engine import registry
@@ -90,17 +90,6 @@ def in_company() -> None:
     print(f"a solver that does nothing: {duration(loaded.floor_s) if loaded else '?'}")
 
 
-def commands() -> None:
-    for words in (
-        ["--help"],
-        ["solve", "--set", "17hint", "--index", "1"],
-        ["run", "--set", "17hint-all", "--all", "--solver", "bitboard"],
-    ):
-        print(
-            f"compare {' '.join(words)}: {duration(median(seconds_for(*words) for _ in range(5)))}"
-        )
-
-
 if __name__ == "__main__":
     with scratch():
         every = puzzles_of("17hint-all")
@@ -111,4 +100,3 @@ if __name__ == "__main__":
         overhead("tuples", every[::2], 3)
         overhead("cpsat", every[::50], 5)
         in_company()
-        commands()

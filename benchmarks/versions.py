@@ -30,6 +30,13 @@ def version(folder: str, extra: int) -> None:
     subprocess.run(BUILD.split(), cwd=folder, check=True)
 
 
+def commit(folder: Path, subject: str) -> str:
+    git = ["git", "-C", str(folder), "-c", "user.name=compare", "-c", "user.email=none"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", subject, "--allow-empty"]):
+        subprocess.run([*git, *words], check=True)
+    return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+
+
 def extra_for(kind: Kind, share: float) -> int:
     """Scaled down from a large dose, whose effect on the median puzzle an ordinary run measures."""
     version("plain", 0)

@@ -96,11 +96,11 @@ def test_a_host_with_another_library_version_is_refused(dask):
 
 def test_wrong_tls_settings_get_one_message(dask, monkeypatch):
     done = cli("run", *PLAN, "--cluster", dask.address.replace("tcp", "tls"), code=4)
-    assert "Traceback" not in done.stderr
+    assert done.stderr.startswith("error: could not reach a Dask scheduler at tls://")
     monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
     for address, word in ((dask.address, "encryption"), ("local", "TLS")):
-        done = cli("run", *PLAN, "--cluster", address, code=4)
-        assert (word in done.stderr, "Traceback" in done.stderr) == (True, False)
+        (message,) = cli("run", *PLAN, "--cluster", address, code=4).stderr.splitlines()
+        assert word in message
 
 
 def test_losing_the_scheduler_is_exit_4(dask):

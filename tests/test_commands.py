@@ -72,10 +72,15 @@ def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch
     subprocess.run([*pip, "install", "--no-deps", "--target", "site", target], check=True)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     shutil.copy(FAULTY / "sound.py", "solvers.py")
-    words = ["run", "--set", "17hint", "--index", 1, "--solver", "cpsat", "--timeout", 1]
-    for program in (["site/bin/compare"], COMPARE):
-        assert (
-            "No answer was wrong in 2"
-            in cli(*words, "--solver", "solvers.py:solve", program=program).stdout
-        )
+    installed = {"program": ["site/bin/compare"]}
+    words = ["run", "--set", "17hint", "--index", 1, "--solver", "cpsat", "--timeout", 5]
+    done = cli(*words, "--solver", "solvers.py:solve")
+    assert "No answer was wrong in 2" in done.stdout
+    sets = ["--set", "17hint", "--set", "variants", "--set", "classics"]
+    cli("run", *sets, "--index", 1, "--timeout", 1, "--out", "run", **installed)
+    rows = results("run")
+    assert (len(rows), set(rows.query("solver == 'cpsat'")["status"])) == (12, {"solved"})
+    assert "error" not in set(rows["status"])
+    words = ["gate", "--set", "graded", "--sample", 20, "--solver", "cpsat", "--old", "mrv"]
+    assert "new got slower" in cli(*words, code=3, **installed).stdout
     assert list(Path("site/solvers/__pycache__").glob("cpsat*"))
