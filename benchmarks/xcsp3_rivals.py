@@ -1,4 +1,4 @@
-"""A first solution to each XCSP3 file in FOLDER: ours beside CPMpy's and cpbenchy's.
+"""A first solution to each XCSP3 file in FOLDER: ours beside CPMpy's, or beside cpbenchy's.
 
 All three end in CP-SAT on one core.
 """
@@ -16,8 +16,7 @@ import compare
 THROUGH_CPMPY = "cpmpy:backend=ortools"
 
 
-def beside_cpmpy(files: list[Path], timeout: float) -> list[Path]:
-    """Returns the files that we read."""
+def beside_cpmpy(files: list[Path], timeout: float) -> None:
     run = compare.run([], files, ["cpsat", THROUGH_CPMPY], timeout=timeout, skip_bad=True, jobs=1)
     rows = run.results.merge(run.puzzles[["set", "index", "id"]])
     answered = rows[rows["status"].isin(["solved", "unsolvable"])]
@@ -32,10 +31,11 @@ def beside_cpmpy(files: list[Path], timeout: float) -> list[Path]:
         f" times as fast in the geometric mean, and the faster on {(ratios > 1).sum()}"
     )
     print("  its worst:", ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios[:5].items()))
-    return [file for file in files if file.name.removesuffix(".xml.lzma") in set(rows["id"])]
 
 
 def beside_cpbenchy(files: list[Path], timeout: float, program: Path) -> None:
+    ours = set(compare.load_puzzles([], files, skip_bad=True)["id"])
+    files = [file for file in files if file.name.removesuffix(".xml.lzma") in ours]
     settings = ["--solver", "ortools", "--time-limit", str(timeout), "--executor", "subprocess"]
     subprocess.run([program, "run", *files, *settings, "--out", "theirs"], capture_output=True)
     theirs = pd.read_json("theirs/results.jsonl", lines=True).set_index("instance")
@@ -66,6 +66,7 @@ if __name__ == "__main__":
     instances = sorted(options.folder.absolute().glob("*.xml.lzma"))
     rival = options.cpbenchy and options.cpbenchy.absolute()
     with scratch():
-        instances = beside_cpmpy(instances, options.timeout)
         if rival:
             beside_cpbenchy(instances, options.timeout, rival)
+        else:
+            beside_cpmpy(instances, options.timeout)
