@@ -1,14 +1,18 @@
 """The quickest CP-SAT model of 9x9 killers that we could write by hand, as an adapter.
 
-A Boolean for each cell and digit; each cage chooses one set of digits, from a table made in
-advance; and the rule of 45 gives sums of the few cells by which cages miss a block of units.
+There is a Boolean for each cell and digit, written straight into the proto. Each cage chooses one
+set of digits, from a table made in advance. The rule of 45 gives the sums of the few cells by which
+the cages miss a block of units. It shares the parameters of `cpsat`, and none of its translation.
 """
 
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
-from typing import Any
+from typing import Any, ClassVar
 
-from solvers import Board, Model
+from solvers import Board, Model, Option
 from solvers.cpsat import CpSat, Decode
+
+Cells = frozenset[int]
 
 DIGITS = range(1, 10)
 UNITS = [frozenset(unit) for unit in Board(3, 3).units]
@@ -19,82 +23,77 @@ BANDS = [
     for width in range(2, 9)
     for first in range(10 - width)
 ]
-BOX_PAIRS = [BOXES[a] | BOXES[b] for a, b in combinations(range(9), 2) if b - a == 3 or (b - a == 1 and b % 3)]
-LS = [a | b for a, b in combinations(BOX_PAIRS, 2) if a & b]
-SETS: dict[tuple[int, int], list[tuple[int, ...]]] = {}
+TWO_BOXES = [BOXES[a] | BOXES[a + 3] for a in range(6)]
+TWO_BOXES += [BOXES[a] | BOXES[a + 1] for a in range(9) if a % 3 < 2]
+THREE_BOXES = [one | other for one, other in combinations(TWO_BOXES, 2) if one & other]
+BLOCKS = UNITS + BANDS + TWO_BOXES + THREE_BOXES
+SETS: dict[tuple[int, int], list[tuple[int, ...]]] = {}  # by size and sum
 for size in DIGITS:
     for digits in combinations(DIGITS, size):
         SETS.setdefault((size, sum(digits)), []).append(digits)
-O={}
+UNIT_RULES = [[9 * cell + digit for digit in range(9)] for cell in range(81)]
+UNIT_RULES += [[9 * cell + digit for cell in unit] for unit in UNITS for digit in range(9)]
+
 
 class ByHand(CpSat):
     forms = ("model",)
+    options: ClassVar[Mapping[str, Option]] = {
+        "longest": Option(6, "the most cells in a sum by the rule of 45 that is no cage")
+    }
+
+    def __init__(self, longest: int = 6) -> None:
+        super().__init__()
+        self.longest = longest
 
     def build(self, problem: Model) -> tuple[Any, Decode]:  # type: ignore[override]
-        assert problem.variant
+        assert problem.variant and problem.kind == "killer" and problem.variant.size == 9
         model = self.cp.CpModel()
-        add = model.proto.constraints.add
-        count = 729
-        numbered: dict[int, int] = {}
+        add, booleans = model.proto.constraints.add, 729
 
-        def exactly_one(literals: Any) -> None:
+        def exactly_one(literals: Iterable[int]) -> None:
             add().exactly_one.literals.extend(literals)
 
-        def cage(cells: frozenset[int], total: int) -> None:
-            nonlocal count
-            sets = dict(enumerate(SETS.get((len(cells), total), []), count))
-            count += len(sets)
+        def cage(cells: Cells, total: int) -> None:
+            nonlocal booleans
+            sets = dict(enumerate(SETS.get((len(cells), total), []), booleans))
+            booleans += len(sets)
             exactly_one(list(sets))
-            for digit in DIGITS:
-                exactly_one([~count, *[9 * cell + digit - 1 for cell in cells]])
-                exactly_one([~count, *[chosen for chosen in sets if digit in sets[chosen]]])
-                count += 1
+            for digit in DIGITS:  # it is in one cell, or else the chosen set lacks it
+                without = [chosen for chosen in sets if digit not in sets[chosen]]
+                exactly_one([9 * cell + digit - 1 for cell in cells] + without)
 
-        for cell in range(81):
-            exactly_one(list(range(9 * cell, 9 * cell + 9)))
-        for unit in UNITS:
-            for digit in range(9):
-                exactly_one([9 * cell + digit for cell in unit])
-        cages = [(frozenset(cells), value) for cells, value, _ in problem.variant.cages]
-        for cells, value in cages:
-            cage(cells, value)
-        sums, seen = [], set()
-        for block in UNITS + BANDS + BOX_PAIRS + (LS if O.get("L") else []):
-          for share in (1, 0.5):
-            taken = [(c, v) for c, v in cages if c <= block or len(c & block) > share * len(c)]
-            covered = frozenset().union(*[c for c, _ in taken])
-            ins, outs = block - covered, covered - block
-            total = 5 * len(block) - sum(v for _, v in taken)
-            if not taken or not (ins or outs) or frozenset([ins, outs]) in seen: continue
-            seen.add(frozenset([ins, outs]))
-            if not (ins and outs) and any(ins | outs <= unit for unit in UNITS + [c for c, _ in cages]):
-                cage(ins | outs, abs(total))
-            elif len(ins | outs) <= O.get("K" if share < 1 else "I", 0):
-                sums.append((ins, outs, total))
-        for ins, outs, total in sums:
-            linear = add().linear
-            if O.get("pb"):
-                linear.vars.extend([9 * c + d for c in [*ins, *outs] for d in range(9)])
-                linear.coeffs.extend([*DIGITS] * len(ins) + [-d for d in DIGITS] * len(outs))
-            else:
-                linear.vars.extend([numbered.setdefault(c, count + len(numbered)) for c in [*ins, *outs]])
-                linear.coeffs.extend([1] * len(ins) + [-1] * len(outs))
-            linear.domain.extend((total, total))
-        for cell, number in numbered.items():
-            for digit in DIGITS:
-                literal = 9 * cell + digit - 1
-                for when, domain in ((literal, [digit, digit]), (~literal, [0, digit - 1, digit + 1, 10])):
-                    link = add()
-                    link.enforcement_literal.append(when)
-                    link.linear.vars.append(number)
-                    link.linear.coeffs.append(1)
-                    link.linear.domain.extend(domain)
-        spare = type(model.proto)()
-        spare.variables.add().domain.extend((0, 1))
-        spare.variables.add().domain.extend((1, 9))
-        boolean, digit_variable = spare.variables
-        model.proto.variables.extend([boolean] * count + [digit_variable] * len(numbered))
+        for literals in UNIT_RULES:
+            exactly_one(literals)
         for cell, given in enumerate(problem.variant.givens):
             if given:
                 exactly_one([9 * cell + given - 1])
+        cages = {frozenset(cells): value for cells, value, _ in problem.variant.cages}
+        for cells, value in cages.items():
+            cage(cells, value)
+        for ins, outs, total in rule_of_45(cages):
+            if not (ins and outs) and any(ins | outs <= group for group in [*UNITS, *cages]):
+                cage(ins | outs, abs(total))
+            elif len(ins | outs) <= self.longest:
+                linear = add().linear
+                linear.vars.extend([9 * cell + d for cell in [*ins, *outs] for d in range(9)])
+                linear.coeffs.extend([*DIGITS] * len(ins) + [-d for d in DIGITS] * len(outs))
+                linear.domain.extend((total, total))
+        spare = type(model.proto)()
+        boolean = spare.variables.add()
+        boolean.domain.extend((0, 1))
+        model.proto.variables.extend([boolean] * booleans)
         return model, lambda values: [i % 9 + 1 for i in range(729) if values[i]]
+
+
+def rule_of_45(cages: Mapping[Cells, int]) -> Iterator[tuple[Cells, Cells, int]]:
+    """Cells inside a block and outside it, and the sum of the first less that of the second."""
+    seen = set()
+    for block in BLOCKS:
+        wholly = [cage for cage in cages if cage <= block]
+        mostly = [cage for cage in cages if 2 * len(cage & block) > len(cage)]
+        for taken in filter(None, (wholly, mostly)):
+            covered = frozenset().union(*taken)
+            ins, outs = block - covered, covered - block
+            if (ins or outs) and (sides := frozenset([ins, outs])) not in seen:
+                seen.add(sides)
+                yield ins, outs, 5 * len(block) - sum(cages[cage] for cage in taken)

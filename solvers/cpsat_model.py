@@ -4,7 +4,8 @@ A variable becomes an integer, or a Boolean for each of its values, or both, as 
 need. Every helper variable is a function of the declared ones, so no solution is found twice.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -15,7 +16,6 @@ from solvers.model import Model
 from solvers.portable import portable
 from solvers.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
 
-ENV=''
 FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
 FEW_CHOICES = 2_000  # sets of values that are worth trying for a sum of distinct variables
 
@@ -29,7 +29,7 @@ class Translation:
 
     def __init__(self, proto: Any, model: Model, plain: bool) -> None:
         self.out, self.plain = Proto(proto), plain
-        self.caged = False
+        self.caged = False  # some sum is stated as a cage, on its variables' Booleans
         self.true = self.out.variable((1, 1))
         self.domains = dict(model.variables)
         self.numbers: dict[Tree, Linear] = {}
@@ -62,7 +62,7 @@ class Translation:
         forms = [
             self.number(name)
             if name in self.numbers or name not in self.choices
-            else combine((value, as_number(lit)) for value, lit in self.choices[name].items())
+            else self.of_choices({name: 1})
             for name in self.domains
         ]
         self.out.close()
@@ -87,9 +87,22 @@ class Translation:
             self.choices[name] = dict(zip(domain, literals, strict=True))
         return self.choices[name]
 
+    def of_choices(self, weights: Mapping[str, int]) -> Linear:
+        """A weighted sum of small variables, in terms of their Booleans."""
+        terms, offset = {}, 0
+        for name, weight in weights.items():
+            if len(self.domains[name]) > 2:
+                terms |= {lit: weight * value for value, lit in self.choices_of(name).items()}
+            else:
+                own, least = combine([(weight, self.number(name))])
+                terms, offset = terms | own, offset + least
+        return Linear(terms, offset)
+
     def cases(self, tree: Tree) -> dict[int, int] | None:
         """A literal for each value, if the tree is a number or linear in one small variable."""
-        terms, constant = ({tree: 1}, 0) if isinstance(tree, str) else linear_form((1, tree))
+        if isinstance(tree, str) and tree in self.choices:
+            return self.choices[tree]
+        terms, constant = linear_form((1, tree))
         match list(terms.items()):
             case []:
                 return {constant: self.true}
@@ -222,7 +235,7 @@ class Translation:
         """The literal of `variable == number`, for a small variable."""
         match node.op, node.args:
             case "==", [str(name), int(value)] | [int(value), str(name)]:
-                if len(self.domains[name]) <= (2 if self.plain or (not self.caged and 'V' not in ENV) else FEW_VALUES):
+                if len(self.domains[name]) <= (2 if self.plain else FEW_VALUES):
                     return self.choices_of(name).get(value, ~self.true)
         return None
 
@@ -249,14 +262,15 @@ class Translation:
         return result
 
     def all_different(self, items: Sequence[Tree]) -> None:
-        cases = [] if self.plain or (not self.caged and 'H' not in ENV) else [self.cases(item) for item in items]
+        """The library's own, except beside cages, whose Booleans it would make a second time."""
+        cases = [self.cases(item) for item in items] if self.caged else []
         if not cases or None in cases:
             self.out.all_different([self.affine(item) for item in items])
             return
-        takers: dict[int, list[int]] = {}
+        takers: dict[int, list[int]] = defaultdict(list)
         for literals in filter(None, cases):
             for value, literal in literals.items():
-                takers.setdefault(value, []).append(literal)
+                takers[value].append(literal)
         for group in takers.values():
             if len(takers) <= len(items):  # every value is needed
                 self.out.exactly_one(group)
@@ -299,7 +313,7 @@ class Translation:
         for terms, total in implied_sums(permutations, list(sums.values())):
             sign, *other_sign = set(terms.values())
             if (other_sign or not as_cage(list(terms), sign * total)) and len(terms) <= SHORT:
-                self.out.within(self.linear((dict(terms.items()), 0)), (total, total))
+                self.out.within(self.of_choices(terms), (total, total))
         stated |= {node for node, names in groups.items() if frozenset(names) in cages}
         return [node for node in conditions if node not in stated]
 
@@ -319,9 +333,9 @@ class Translation:
         choices = [self.choices_of(name) for name in names]
         self.caged = True
         for value in values:
-            unused = ~self.out.variable()
-            self.out.exactly_one([unused, *[of[value] for of in choices if value in of]])
-            self.out.exactly_one([unused, *[lit for lit in picked if value in picked[lit]]])
+            takers = [of[value] for of in choices if value in of]
+            without = [literal for literal in picked if value not in picked[literal]]
+            self.out.exactly_one(takers + without)
         return True
 
 

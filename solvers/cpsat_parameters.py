@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from solvers.contract import BadOption
-from solvers.options import _FLAGS as FLAGS
+from solvers.options import FLAGS
 
 
 def read_parameter(defaults: Any, name: str, text: str, other_names: Iterable[str]) -> Any:

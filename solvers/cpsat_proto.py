@@ -4,6 +4,7 @@ A variable is its number in the proto. A literal is a 0/1 variable, or `~variabl
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from solvers.expression import Bounds, Rows
@@ -70,12 +71,10 @@ class Proto:
 
     def close(self) -> None:
         spare = type(self.proto)()
-        patterns: dict[tuple[int, ...], int] = {}
-        for domain in set(map(tuple, self.domains)):
-            spare.variables.add().domain.extend(domain)
-            patterns[domain] = len(patterns)
-        variables = list(spare.variables)
-        self.proto.variables.extend([variables[patterns[tuple(d)]] for d in self.domains])  # copies
+        for domain, run in groupby(self.domains):
+            pattern = spare.variables.add()
+            pattern.domain.extend(domain)
+            self.proto.variables.extend([pattern] * len(list(run)))  # each is copied
 
     def bounds(self, linear: Linear) -> Bounds:
         low = high = linear.offset

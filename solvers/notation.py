@@ -37,6 +37,8 @@ TABLE = re.compile(r"(?<= in )(\[[-0-9, ()]{40,}+\])")
 _PLAIN_TABLE = re.compile(r"\[[-0-9, ]*+\]|\[(?:\(-?\d++(?:, ?-?\d++)++\),? ?)++\]")
 _TO_JSON = str.maketrans("()", "[]")
 _UNLIKE = "`in` needs tuples on both sides, or numbers on both sides"
+_TOO_DEEP = f"it is nested past the limit of {MAX_NESTING} levels"
+_TOO_LARGE = f"a value in it can pass the limit of {MAX_VALUE:,}, up or down"
 
 Part = tuple[Tree, Bounds]
 
@@ -61,12 +63,11 @@ class Parser:
             with warnings.catch_warnings(action="ignore"):
                 syntax = ast.parse(text, mode="eval").body
         except SyntaxError as error:
-            hint = " (equality is ==)" if re.search(r"(?<![=!<>])=(?!=)", text) else ""
-            raise ValueError(f"it is not a Python expression: {error.msg}{hint}") from None
+            raise ValueError(_syntax_cause(text, error.msg)) from None
         except (RecursionError, MemoryError):
             raise ValueError(
-                f"it is past the limit of {MAX_NESTING} levels of nesting, or that of "
-                f"{MAX_CHAIN:,} terms joined by + and - (use sum([...]))"
+                f"{_TOO_DEEP}, or has more than {MAX_CHAIN:,} terms joined by + and - "
+                "(use sum([...]))"
             ) from None
         self.parts = 0
         return self.read(syntax, 0)[0]
@@ -89,7 +90,7 @@ class Parser:
     def read(self, syntax: ast.expr, depth: int) -> Part:
         self.parts += 1
         if depth > MAX_NESTING:
-            raise ValueError(f"it is nested past the limit of {MAX_NESTING} levels")
+            raise ValueError(_TOO_DEEP)
         if self.parts > MAX_PARTS:
             raise ValueError(f"it is past the limit of {MAX_PARTS:,} parts")
         depth += 1
@@ -177,6 +178,16 @@ class Parser:
         return Node("in", tuple(tree for tree, _ in items), rows), (0, 1)
 
 
+def _syntax_cause(text: str, message: str) -> str:
+    """Python reports two limits of its own as errors of syntax. Ours are lower."""
+    if "too many nested" in message:
+        return _TOO_DEEP
+    if "integer string conversion" in message:
+        return _TOO_LARGE
+    hint = " (equality is ==)" if re.search(r"(?<![=!<>])=(?!=)", text) else ""
+    return f"it is not a Python expression: {message}{hint}"
+
+
 def _arguments(name: str, args: list[ast.expr]) -> list[ast.expr]:
     match name, args:
         case "count", [ast.List(items) | ast.Tuple(items), value]:
@@ -223,7 +234,7 @@ def _negative(part: Part) -> Part:
 
 def _checked(tree: Tree, limits: Bounds) -> Part:
     if max(-limits[0], limits[1]) > MAX_VALUE:
-        raise ValueError(f"a value in it can pass the limit of {MAX_VALUE:,}, up or down")
+        raise ValueError(_TOO_LARGE)
     return tree, limits
 
 

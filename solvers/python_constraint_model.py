@@ -4,6 +4,7 @@ A variable is known by its position, since the library breaks ties by comparing 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import metadata
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +15,8 @@ from solvers.sums import difference
 
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]
+
+SIGNED_SUMS = (2, 9)  # 1.4 and 2.4 lose solutions of a sum that has a negative term
 
 
 class Translator:
@@ -27,8 +30,7 @@ class Translator:
                 (">=", "MinSumConstraint"),
             ]
         }
-        # Older versions take every term of a sum to be positive, and would lose solutions.
-        self.signed = True
+        self.signed = _version() >= SIGNED_SUMS
 
     def state(self, problem: Any, model: Model) -> Callable[[Mapping[int, int]], list[int]] | None:
         domains = {name: list(values) for name, values in model.variables.items()}
@@ -79,6 +81,13 @@ class GuardedSum:
     def preProcess(self, variables: Sequence[int], domains: Any, *others: Any) -> None:
         if all(domains[variable] for variable in variables):
             super().preProcess(variables, domains, *others)  # type: ignore[misc]
+
+
+def _version() -> tuple[int, ...]:
+    try:
+        return tuple(map(int, metadata.version("python-constraint2").split(".")[:2]))
+    except metadata.PackageNotFoundError:  # 1.x has another name
+        return (1,)
 
 
 def are_variables(trees: Sequence[Tree]) -> bool:

@@ -1,12 +1,14 @@
 """Sums in a model: their linear form, and the sums that others imply."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from operator import add, getitem
 from typing import NamedTuple
 
 from solvers.expression import Node, Tree
 
 SHORT = 6  # an implied sum of more terms seldom prunes enough to pay for itself
-MAX_REGIONS = 2_000  # looked at for implied sums, so that stating a large model stays quick
+MAX_WORK = 200_000  # regions times sums looked at, so that stating a large model stays quick
 
 
 class Sum(NamedTuple):
@@ -56,6 +58,14 @@ def plain_sum(condition: Node) -> Sum | None:
     return Sum(dict.fromkeys(names, 1), -constant * terms[names[0]])
 
 
+class Region(NamedTuple):
+    """Some variables whose total is known."""
+
+    members: int  # a bit for each variable
+    total: int
+    shares: Sequence[int]  # how many variables of each piece it holds
+
+
 def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[Sum]:
     """Short sums that follow from plain ones: in a killer, its "innies and outies".
 
@@ -66,49 +76,63 @@ def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[S
     """
     names = list(dict.fromkeys(name for terms, _ in [*permutations, *sums] for name in terms))
     bit = {name: 1 << place for place, name in enumerate(names)}
-    groups = [(sum(map(bit.__getitem__, terms)), total) for terms, total in permutations]
-    pieces: list[tuple[int, int, int]] = []  # sums that share no variable: set, size and total
+    pieces: list[tuple[int, int, int]] = []  # sums that share no variable: members, size and total
     taken = 0
     for terms, total in sums:
         if not taken & (members := sum(map(bit.__getitem__, terms))):
             pieces.append((members, len(terms), total))
             taken |= members
+    if len(permutations) * len(pieces) > MAX_WORK:
+        return
+    groups = []
+    for terms, total in permutations:
+        members = sum(map(bit.__getitem__, terms))
+        groups.append(Region(members, total, [(members & p[0]).bit_count() for p in pieces]))
+    # How many of a piece's variables are left, by the share of them that is in a region.
+    left_by_share = [[min(n, size - n) for n in range(size + 1)] for _, size, _ in pieces]
+    left: dict[int, int] = {}  # for each region looked at, how many variables are left
+    found: dict[tuple[int, int], int] = {}  # the total, by the variables left inside and outside
 
-    def remainder(region: int, total: int, mostly: bool) -> tuple[int, int, int]:
-        """The variables left inside the region, those taken from outside it, and the total."""
-        covered = 0
-        for members, size, value in pieces:
-            inside = (members & region).bit_count()
-            if inside == size or (mostly and 2 * inside > size):
+    def take_pieces(region: Region, mostly: bool) -> None:
+        covered, total = 0, region.total
+        for (members, size, value), share in zip(pieces, region.shares, strict=True):
+            if share == size or (mostly and 2 * share > size):
                 covered |= members
                 total -= value
-        return region & ~covered, covered & ~region, total
+        if covered:
+            found[region.members & ~covered, covered & ~region.members] = total
 
-    left: dict[int, int] = {}  # for each region looked at, how many variables are left
-    found: dict[tuple[int, int], int] = {}
-
-    def look_at(grown: tuple[int, int]) -> int:
-        region, total = grown
-        if region not in left:
-            inside, outside, rest = remainder(region, total, mostly=True)
-            left[region] = (inside | outside).bit_count()
-            if left[region] <= SHORT:
-                found[inside, outside] = rest
-        return left[region]
+    def look_at(region: Region, more: Region) -> int:
+        """How many variables are left of the two together."""
+        if (members := region.members | more.members) not in left:
+            in_pieces = sum(map(getitem, left_by_share, map(add, region.shares, more.shares)))
+            left[members] = in_pieces + (members & ~taken).bit_count()
+            if left[members] <= SHORT:
+                take_pieces(_joined(region, more), mostly=True)
+        return left[members]
 
     grown_from: set[int] = set()
-    for region, total in groups if pieces else ():
-        inside, _, rest = remainder(region, total, mostly=False)
-        if inside != region:
-            found[inside, 0] = rest
-        look_at((region, total))
-        while region not in grown_from and len(left) < MAX_REGIONS:
-            grown_from.add(region)
-            larger = [(region | more, total + value) for more, value in groups if not region & more]
-            region, total = min(larger, key=look_at, default=(region, total))
+    for region in groups:
+        take_pieces(region, mostly=False)
+        look_at(region, Region(0, 0, [0] * len(pieces)))
+        while region.members not in grown_from and len(left) * len(pieces) < MAX_WORK:
+            grown_from.add(region.members)
+            if apart := [group for group in groups if not region.members & group.members]:
+                region = _joined(region, min(apart, key=partial(look_at, region)))
 
     for (inside, outside), total in found.items():
         # The rest of the grid gives the same sum, with the sides changed.
         if inside > outside or (outside, inside) not in found:
-            signs = {name: bool(inside & bit[name]) - bool(outside & bit[name]) for name in names}
-            yield Sum({name: sign for name, sign in signs.items() if sign}, total)
+            signs = [(names[place], 1) for place in _places(inside)]
+            yield Sum(dict(signs + [(names[place], -1) for place in _places(outside)]), total)
+
+
+def _joined(one: Region, other: Region) -> Region:
+    shares = list(map(add, one.shares, other.shares))
+    return Region(one.members | other.members, one.total + other.total, shares)
+
+
+def _places(bits: int) -> Iterator[int]:
+    while bits:
+        yield (place := bits.bit_length() - 1)
+        bits ^= 1 << place

@@ -8,13 +8,13 @@ from random import Random
 
 import pytest
 from helpers import EASY, EVIL, HARD, MEDIUM
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from compare.conformance import HARD_CASES
 from compare.puzzles import rules
 from compare.puzzles.deductions import deductions
-from compare.puzzles.traps import Traps
+from compare.puzzles.traps import ClassicTraps
 from solvers import Board, Puzzle
 from solvers.bitboard import Bitboard
 from solvers.dlx import Dlx
@@ -28,9 +28,10 @@ seeds = st.integers(0, 10**9).map(Random)
 
 @given(seeds)
 def test_elimination_finds_the_smallest_solution_first(rng):
-    puzzle = Traps(Board.of_size(6)).thin(rng, 0.3)
-    every = Dlx().solve(puzzle, 100_000).solutions
-    assert Elimination().solve(puzzle, 3).solutions == sorted(every)[:3]
+    puzzle = ClassicTraps(Board.of_size(6)).thin(rng, 0.3)
+    every = Dlx().solve(puzzle, 10_000)
+    assume(every.exhausted)
+    assert Elimination().solve(puzzle, 3).solutions == sorted(every.solutions)[:3]
 
 
 def test_elimination_counts_its_two_phases():
@@ -69,13 +70,15 @@ def by_brute_force(puzzle, max_size):
 
 @given(seeds, st.sampled_from([1, 2, 3, 25]))
 def test_tuples_reaches_the_one_fixpoint(rng, max_size):
-    puzzle = Traps(Board.of_size(6)).thin(rng, rng.uniform(0.2, 0.45))
-    assert deductions(puzzle, max_size).candidates == by_brute_force(puzzle, max_size)
+    puzzle = ClassicTraps(Board.of_size(6)).thin(rng, rng.uniform(0.2, 0.45))
+    assert list(map(list, deductions(puzzle, max_size, 60).candidates)) == by_brute_force(
+        puzzle, max_size
+    )
 
 
 @given(seeds)
 def test_the_complete_solvers_find_the_same_solutions(rng):
-    traps = Traps(NINE)
+    traps = ClassicTraps(NINE)
     kinds = ["dense", "no solution", "several solutions", "clash", "full", "17 clues"]
     puzzle = traps.makers[rng.choice(kinds)](rng)
     answers = [solver.solve(puzzle, 20_000) for solver in (Bitboard(), Dlx(), Mrv())]
@@ -103,7 +106,7 @@ def test_bitboard_needs_no_vector_instructions_beyond_the_baseline(tmp_path):
 
 @given(seeds, st.sampled_from(["2x2", "2x3", "3x2", "3x3", "3x4"]))
 def test_the_two_verifiers_agree(rng, box):
-    traps = Traps(Board.of_box(box))
+    traps = ClassicTraps(Board.of_box(box))
     full = traps.thin(rng, 1)
     puzzle = Puzzle(full.board, bytes(digit * (rng.random() < 0.3) for digit in full.givens))
     cell, digit = rng.randrange(full.board.cells), rng.choice([0, 1, 2, 3, 4, 26, 255])

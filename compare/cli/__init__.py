@@ -20,14 +20,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (run.run, solve.solve, report.report):
-    # A puzzle whose blank is a dash looks like an option.
-    settings = {"ignore_unknown_options": command is solve.solve}
-    app.command(cls=GroupedCommand, context_settings=settings)(command)
-for command in (gate.gate, gate.history, check.check):
-    app.command(cls=check.Comparing)(command)
-for command in (fuzz.fuzz, solvers.solvers):
-    app.command(cls=GroupedCommand)(command)
+app.command(cls=GroupedCommand)(run.run)
+# A puzzle whose blank is a dash looks like an option, so `solve` sorts out unknown flags itself.
+app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(solve.solve)
+app.command(cls=GroupedCommand)(report.report)
+app.command(cls=check.Comparing)(gate.gate)
+app.command(cls=check.Comparing)(gate.history)
+app.command(cls=check.Comparing)(check.check)
+app.command(cls=GroupedCommand)(fuzz.fuzz)
+app.command(cls=GroupedCommand)(solvers.solvers)
 app.add_typer(sets.app, name="sets")
 
 

@@ -6,30 +6,22 @@ from compare.puzzles import rules
 from solvers import Model
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-OPERATIONS = (
-    "+",
-    "-",
-    "*",
-    "abs",
-    "neg",
-    "min",
-    "max",
-    "sum",
-    "count",
-    "if",
-    "?",
-    *["//", "%", "[]"] * 2,
-)
+ARITHMETIC = ("+", "-", "*", "abs", "neg", "min", "max", "sum")
+OPERATIONS = (*ARITHMETIC, "count", "if", "?", *["//", "%", "[]"] * 2)
+CONDITIONS = (*["equation"] * 4, *["compare", "all_different"] * 2, "chain", "in", "table")
 
 
 def random_model(rng: Random) -> Model:
     variables = {name: _domain(rng) for name in "abcd"[: rng.choice([1, 2, 3, 3, 4, 4])]}
     grammar = Grammar(list(variables), rng)
+    planted = tuple(map(rng.choice, variables.values()))
     constraints = [
-        grammar.condition(rng.choice([1, 1, 2, 3])) for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))
+        grammar.condition(rng.choice([1, 1, 2, 3]))
+        if rng.random() < 0.7
+        else _global_constraint(dict(zip(variables, planted, strict=True)), rng)
+        for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))
     ]
     if rng.random() < 0.8:  # or most would have no solution
-        planted = tuple(map(rng.choice, variables.values()))
         constraints = [
             text if rules.is_solution(Model(variables, [text]), planted) else f"not {text}"
             for text in constraints
@@ -41,6 +33,26 @@ def _domain(rng: Random) -> list[int]:
     """With zero, negative values and gaps, where the libraries differ most from Python."""
     size, least = rng.choice([1, 2, 3, 3, 4, 4, 5]), rng.choice([-4, -3, -2, -1, 0, 0, 1])
     return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
+
+
+def _global_constraint(planted: dict[str, int], rng: Random) -> str:
+    """On plain variables, where an adapter uses its library's own constraints. It is nearly met."""
+    names = rng.sample(list(planted), rng.randint(min(2, len(planted)), len(planted)))
+    listed, op = ", ".join(names), rng.choice([*COMPARISONS, "==", "=="])
+    weights = {name: rng.randint(-3, 3) for name in names}
+    miss = rng.choice([-1, 0, 0, 1])
+    total = sum(planted[name] for name in names) + miss
+    weighted = sum(weights[name] * planted[name] for name in names) + miss
+    return rng.choice(
+        [
+            f"all_different({listed})",
+            f"all_different({', '.join(f'{name} + {weights[name]}' for name in names)})",
+            f"(all_different({listed}) and sum([{listed}]) == {total})",
+            f"(sum([{listed}]) {op} {total})",
+            f"({' + '.join(f'{weights[name]} * {name}' for name in names)} {op} {weighted})",
+            f"(count([{listed}], {planted[names[0]]}) {op} {rng.randint(0, 2)})",
+        ]
+    )
 
 
 class Grammar:
@@ -83,16 +95,7 @@ class Grammar:
 
     def condition(self, depth: int) -> str:
         rng, below = self.rng, depth - 1
-        forms = ["equation"] * 4 + [
-            "compare",
-            "compare",
-            "chain",
-            "all_different",
-            "all_different",
-            "in",
-            "table",
-        ]
-        match form := rng.choice(forms + ["and", "or", "or", "not", "number"] * (depth > 0)):
+        match form := rng.choice(CONDITIONS + ("and", "or", "or", "not", "number") * (depth > 0)):
             case "equation":  # here a value that is off by one is sure to matter
                 return f"({self.operation(below)} == {self.number(0)})"
             case "all_different":

@@ -28,6 +28,7 @@ from compare.puzzles.generator import board_of
 from compare.report.commands import reproduce, run_words, with_room
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder
+from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Listener, Names, as_list
 from solvers import Problem, Puzzle
 
@@ -62,6 +63,7 @@ class Hunt:
         return self.failures.empty
 
 
+@checking_arguments
 def fuzz(
     solver: OneSolver,
     *,
@@ -76,8 +78,6 @@ def fuzz(
     """Try a solver on odd problems for so many seconds, and save what it fails on."""
     if not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise BadInput("--seconds must be above 0")
-    if not isinstance(out, str | PathLike | None):
-        raise BadInput(f"--out is a folder's path, not {out!r:.60}")
     if out and (Path(out).is_file() or any(Path(out).glob("failures.*"))):
         raise BadInput(f"{out} is a file or holds failures already; choose another --out")
     for kind in (chosen := as_list(kinds)):

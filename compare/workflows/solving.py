@@ -22,6 +22,7 @@ from compare.puzzles.rules import clash
 from compare.puzzles.selection import Selection, parse_box, sources
 from compare.report import solution as words
 from compare.text import warn
+from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Problem, Solution
 from solvers.puzzle import MAX_SIZE
@@ -56,6 +57,7 @@ class Solved:
         return f"<Solved: {self.verdict}>"
 
 
+@checking_arguments
 def solve(
     puzzle: object = None,
     *,
