@@ -67,7 +67,7 @@ def test_the_curves():
     assert cactus["virtual best"][1].tolist() == [0.5, 1, 2, 8]
     assert [part.tolist() for part in profile["b"]] == [[1, 1, 4], [0.25, 0.5, 0.75]]
     assert curves.distribution(solves).loc["a"].tolist() == [1, 1.75, 3, 5, 8, 4]
-    levels = curves.breakdown(solves, solves["index"] > 2)
+    levels = curves.breakdown(solves, solves["case"] > 1)
     assert levels["geomean_s"].tolist() == approx([2**0.5, 32**0.5, 2, 10**0.5, 0.5])
     assert levels["bound"].tolist() == [False, False, False, True, False]
     two_shuffles_each = solves.assign(puzzle=solves["puzzle"] // 2)

@@ -82,6 +82,19 @@ def unconfirmed(solves: pd.DataFrame) -> "pd.Series[bool]":
     return solves["fault"] == "unconfirmed"
 
 
+def counts(solves: pd.DataFrame) -> pd.DataFrame:
+    """For each puzzle that was answered, the solve that says most about how many solutions it has.
+    `whole` is false where the count reached the number asked for, so that there may be more.
+    """
+    answers = solves[solves["answered"]]
+    found = answers["solutions"].where(answers["status"] == "solved", 0)
+    answers = answers.assign(
+        solutions=found, whole=found < answers["wanted"], unconfirmed=unconfirmed(answers)
+    )
+    answers = answers.sort_values(["solutions", "unconfirmed"], ascending=[False, True])
+    return answers.drop_duplicates("puzzle").sort_values("case")
+
+
 def warning_signs(solves: pd.DataFrame) -> list[str]:
     """Reasons to trust the times less, in words."""
     found = []
@@ -107,6 +120,6 @@ def warning_signs(solves: pd.DataFrame) -> list[str]:
             )
     if doubted := int(unconfirmed(solves).sum()):
         found.append(
-            f"Unconfirmed claims: {doubted:,}, which the reference solver could not settle."
+            f"Unconfirmed claims: {doubted:,}, which no second solver has checked to the end."
         )
     return found

@@ -10,12 +10,10 @@ from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.puzzles import rules
 from compare.report import commands
-from compare.report.commands import reproduce as reproduce
-from compare.report.commands import run_words as run_words
 from compare.report.tables import rows_of
 from compare.runs import files
 from compare.runs.record import problem_of_row
-from compare.text import one_line
+from compare.text import one_line, plural
 from solvers import Model, Problem, Puzzle, Variant
 
 MAX_LISTED = 400  # rows of the table
@@ -45,7 +43,8 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
     badness = solves["status"].map({status: i for i, status in enumerate(_WORST_FIRST)})
     solves = solves.assign(badness=badness, paused=findings.paused(solves))
     solves = solves.sort_values(["badness", "reason", "wall_s"], ascending=[True, True, False])
-    columns = ["case", "solver", "reason", "answer", "fault_at", *_SHOWN]
+    columns = ["case", "solver", "reason", "answer", "fault", "fault_at", "solutions", "wanted"]
+    columns += _SHOWN
     worst = {
         (row["case"], row["solver"]): row
         for row in rows_of(solves.drop_duplicates(["case", "solver"])[columns])
@@ -79,7 +78,7 @@ def solver_flags(study: Study, label: str) -> dict[str, str]:
     if solver.kind == "object":  # it was given in memory, so no command can name it
         return {}
     settings = record.manifest.settings
-    return {
+    return {"commit": "" if solver.commit.endswith("-dirty") else solver.commit[:12]} | {
         name: shlex.join(commands.solver_words([solver.spec], limits))
         for name, limits in (("exact", settings), ("roomy", commands.with_room(settings)))
     }
@@ -100,6 +99,11 @@ def _answer(problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]
     answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
     if row["guesses"] == 0:
         answer["guesses"] = 0
+    if row["wanted"] > 1 and row["status"] == "solved":
+        more = row["solutions"] == row["wanted"]
+        answer["count"] = "at least " * more + plural(row["solutions"], "solution")
+    if row["fault"] == "unconfirmed":
+        answer["unconfirmed"] = True
     if row["reason"] < findings.REASONS.index(""):
         answer["reason"] = row["reason"]
     if row["answer"]:

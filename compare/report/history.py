@@ -13,7 +13,7 @@ from compare.report import checks
 from compare.report.findings import in_words, ratio_text, speed_text
 from compare.report.tables import rows_of
 from compare.runs.record import Record
-from compare.text import listing, one_line, plural
+from compare.text import one_line, plural
 
 _TOLD = {"broke": "Answers broke at", "slower": "Slower at", "faster": "Faster at"}
 
@@ -33,10 +33,11 @@ def sentences(record: Record, steps: list[history.Step], overall: Checker | None
     if not any(step.state == "slower" for step in steps):
         for row in rows_of(in_words(f for f in overall.found if f.kind == "slower")):
             said.append(f"No one commit stands out, but from first to last {row['reason']}.")
-    if unsure := [s for s in steps if any(f.kind == "cannot tell" for f in s.checker.found)]:
+    sound = (step for step in steps if not step.checker.faulty)
+    if unsure := [s for s in sound if any(f.kind == "cannot tell" for f in s.checker.found)]:
         found = [f for f in unsure[0].checker.found if f.kind == "cannot tell"]
         why = in_words(found)["reason"][0]
-        said.append(f"Cannot tell at {listing([s.commit for s in unsure])}; at the first, {why}.")
+        said.append(f"Cannot tell at {some([s.commit for s in unsure], 8)}; at the first, {why}.")
     measured = plural(len(steps) + 1, "commit")
     return said or [f"No step beyond {overall.threshold:g}% and no broken answer in {measured}."]
 

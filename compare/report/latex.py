@@ -9,8 +9,8 @@ from compare.analysis.study import Study
 from compare.report import tables
 from compare.text import one_line
 
-MAX_ROWS = 40  # of one table, so that it fits a page
-MAX_LABEL = 22  # characters; a column with a longer label wraps
+MAX_LINES = 44  # of one table, so that it fits a page
+MAX_TEXT = 18  # characters; a column with a longer text wraps
 HEADINGS = ("median", "geomean", "worst", "PAR-2", "build")
 
 _SPELLED = {
@@ -19,7 +19,7 @@ _SPELLED = {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
     "≥": r"$\geq$", "\N{MULTIPLICATION SIGN}": r"$\times$", "µ": r"$\mu$",
-    "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ø": r"\o{}", "Ø": r"\O{}",
+    "\N{EN DASH}": "{--}", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ø": r"\o{}", "Ø": r"\O{}",
     "ł": r"\l{}", "Ł": r"\L{}", "œ": r"\oe{}", "Œ": r"\OE{}",
 }  # fmt: skip
 _ACCENTS = dict(
@@ -58,10 +58,10 @@ def _ranking(study: Study, ranking: tables.Standings) -> list[str]:
     for place in ranking.places:
         figures = [place.figures[heading] for heading in headings]
         rows.append([place.rank, place.label, place.answered, *(f.text for f in figures)])
-        if any(figure.spread for figure in figures):
-            rows.append(["", "", "", *(f.spread and f"({f.spread})" for f in figures)])
+        if any(spreads := [figure.spread.replace(" to ", "\N{EN DASH}") for figure in figures]):
+            rows.append(["", "", "", *spreads])
     caption = [f"Ranking on {ranking.group.name}: {ranking.covers}.", *tables.what_ran(study)]
-    caption += ["In brackets: 95% intervals.", *tables.legend([ranking], headings), *ranking.notes]
+    caption += ["Small print: 95% intervals.", *tables.legend([ranking], headings), *ranking.notes]
     return _tables(["#", "solver", "answered", *headings], rows, [1], caption)
 
 
@@ -79,42 +79,51 @@ def _head_to_head(ranking: tables.Standings) -> list[str]:
         "both answered. Where one timed out, the ratio is a bound.",
         *ranking.notes,
     ]
-    return _tables(["solver", "against", "speed", "95% interval", "puzzles"], rows, [0, 1], caption)
+    headings = ["solver", "against", "speed", "95% interval", "puzzles"]
+    return _tables(headings, rows, [0, 1, 2], caption)
 
 
 def _tables(
-    headings: list[str], rows: list[list[str]], labels: Sequence[int], caption: list[str]
+    headings: list[str], rows: list[list[str]], texts: Sequence[int], caption: list[str]
 ) -> list[str]:
-    """`labels` are the columns that hold solvers' labels."""
-    wraps = any(len(row[column]) > MAX_LABEL for row in rows for column in labels)
-    left = "p{9em}" if wraps else "l"
-    columns = "".join(left if i in labels else "r" for i in range(len(headings)))
+    """`texts` are the columns that hold words; the rest hold figures."""
+    wrapped = [column for column in texts if any(len(row[column]) > MAX_TEXT for row in rows)]
+    columns = "".join(
+        "p{9em}" if i in wrapped else "l" if i in texts else "r" for i in range(len(headings))
+    )
 
     def line(cells: list[str]) -> str:
-        texts = [escape(cell) for cell in cells]
-        for column in labels if wraps else ():
+        spelled = [escape(cell) for cell in cells]
+        for column in wrapped:
             words = re.findall(r"[^:,/=_ ]{1,12}[:,/=_ ]*|.", cells[column])
             parts = (escape(word) + " " * word.endswith(" ") for word in words)
-            texts[column] = r"\raggedright " + r"\allowbreak{}".join(parts)
-        size = r"\tiny " if not any(cells[:3]) else ""
-        return " & ".join(text and size + text for text in texts) + r" \\"
+            spelled[column] = r"\raggedright " + r"\allowbreak{}".join(parts)
+        size = "" if cells[1] else r"\tiny "
+        return " & ".join(text and size + text for text in spelled) + r" \\"
 
-    step = MAX_ROWS // 2 if wraps else MAX_ROWS
+    pages: list[list[str]] = []
+    used = MAX_LINES
+    for row in rows:
+        if used >= MAX_LINES and row[1]:  # a row of intervals stays under its figures
+            pages.append([])
+            used = 0
+        pages[-1].append(line(row))
+        used += max((1 + len(row[column]) // 14 for column in wrapped), default=1)
     return [
         "\n".join(
             [
                 r"\begin{table}[htbp]",
                 r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
-                rf"\caption{{{escape(' '.join(caption)) if start == 0 else 'Continued.'}}}",
+                rf"\caption{{{'Continued.' if number else escape(' '.join(caption))}}}",
                 rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
                 r"\toprule",
                 line(headings),
                 r"\midrule",
-                *map(line, rows[start : start + step]),
+                *lines,
                 r"\bottomrule",
                 r"\end{tabular}",
                 r"\end{table}",
             ]
         )
-        for start in range(0, len(rows), step)
+        for number, lines in enumerate(pages)
     ]

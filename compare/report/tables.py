@@ -1,12 +1,13 @@
 """The ranking and the head to head as text, the same for every format."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from compare.analysis.findings import some
+from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
@@ -100,6 +101,8 @@ def _standings(study: Study, group: Group) -> Standings:
     rows = group.ranking + [best] * (len(group.ranking) > 1)
     figures = [_figures(group, row) for row in rows]
     headings = [heading for heading in figures[0] if any(f[heading].text for f in figures)]
+    if study.versions and "against #1" in headings:  # the verdict has a finer ratio
+        headings.remove("against #1")
     places = [
         Place(
             rank=str(row.get("rank", "")),
@@ -116,6 +119,9 @@ def _standings(study: Study, group: Group) -> Standings:
     if set(counts := [row["solves"] for row in group.ranking]) != {best["puzzles"]}:
         covers += f", {solves_each(counts)}"
     sentences = note_sentences(notes)
+    if doubted := Counter(group.solves["solver"][unconfirmed(group.solves)]):
+        claims = [f"{count:,} of {solver}" for solver, count in doubted.items()]
+        sentences.append(f"Claims that no second solver has confirmed: {some(claims)}.")
     if group.left_out:
         sentences.append(
             f"Not ranked, for want of support for this kind: {some(group.left_out, 8)}."
@@ -227,8 +233,8 @@ def what_ran(study: Study) -> list[str]:
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
     if study.versions:
         sentences.append(
-            "The verdict rests on rounds of fresh processes. The ranking's intervals draw puzzles, "
-            "as for any run, and cannot show a small change."
+            "The verdict's intervals come from rounds of fresh processes. Those of the ranking "
+            "draw puzzles, and leave out the noise between processes."
         )
     if unranked := [group.name for group in study.groups if not group.by_solver]:
         sentences.append(f"No solver supports {listing(unranked, 'or')}.")

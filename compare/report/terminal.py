@@ -38,6 +38,10 @@ def print_study(study: Study, console: Console) -> None:
         console.print(_table(ranking, [name for name in headings if name in ranking.headings]))
         for note in ranking.notes:
             say(note, "dim")
+    if len(rankings) > 1 and not study.versions:
+        console.print()
+        say("Rank by set and kind", "bold")
+        console.print(_overview(rankings))
     for sentence in tables.legend(rankings, headings):
         say(sentence, "dim")
 
@@ -57,8 +61,24 @@ def print_study(study: Study, console: Console) -> None:
         say(sentence)
 
 
+def _plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+
+
+def _overview(rankings: list[tables.Standings]) -> Table:
+    """A row for each group, so that it fits however many there are."""
+    table = _plain_table()
+    table.add_column("ranked on", overflow="fold")
+    table.add_column("best first", overflow="fold")
+    for ranking in rankings:
+        labels = [place.label for place in ranking.places if place.rank]
+        order = ", ".join(labels[: tables.MAX_RIVALS]) + ", ..." * (len(labels) > tables.MAX_RIVALS)
+        table.add_row(Text(one_line(ranking.group.name)), Text(one_line(order, 5000)))
+    return table
+
+
 def _table(ranking: tables.Standings, headings: list[str]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table = _plain_table()
     table.add_column("#", justify="right", no_wrap=True)
     table.add_column("solver", overflow="fold")
     table.add_column("answered", justify="right", no_wrap=True)

@@ -1,14 +1,25 @@
-"""The answer in three sentences: was anything wrong, who solved what, and who is fastest."""
+"""The answer in three sentences: was anything wrong, who solved what, and who is fastest.
+A run that counts solutions gets a fourth, with the counts.
+"""
 
 from collections import Counter
 from typing import Any
 
-from compare.analysis.findings import some, unconfirmed
+from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
+from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
 from compare.report import history
-from compare.report.tables import STUCK, adapter_notes, failures, interval, note_sentences, times
+from compare.report.tables import (
+    STUCK,
+    adapter_notes,
+    failures,
+    interval,
+    note_sentences,
+    rows_of,
+    times,
+)
 from compare.text import duration, listing, plural
 
 MAX_NAMED = 3  # solvers in one clause; more are counted
@@ -22,7 +33,7 @@ def verdict(study: Study) -> list[str]:
     if not (kinds := study.by_kind):
         return ["Nothing was verified: no solver supports these problems."]
     speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
-    return [_correctness(study), _coverage(study)] + [speed] * bool(speed)
+    return [_correctness(study), _coverage(study), *filter(None, [speed, _counts(study)])]
 
 
 def flawed(study: Study) -> bool:
@@ -85,8 +96,8 @@ def _coverage(study: Study) -> str:
     totals: dict[str, Counter[str]] = {}
     for group in study.by_kind:
         for row in group.ranking:
-            counts = {name: row[name] for name in (*STATUSES, "puzzles", "solves", "answered")}
-            totals.setdefault(row["solver"], Counter()).update(counts)
+            own = {name: row[name] for name in (*STATUSES, "puzzles", "solves", "answered")}
+            totals.setdefault(row["solver"], Counter()).update(own)
     verb = "answered" if any(row["unsolvable"] for row in totals.values()) else "solved"
     puzzles = sum(max(row["puzzles"] for row in group.ranking) for group in study.by_kind)
     complete = [
@@ -100,23 +111,44 @@ def _coverage(study: Study) -> str:
         who = f"All {len(totals)} solvers" if len(complete) == len(totals) > 2 else _who(complete)
         parts.append(f"{who} {verb} {whole}")
     others = {solver: row for solver, row in totals.items() if solver not in complete}
+    named = list(others)
     if len(others) > MAX_NAMED - bool(complete):
-        shares = sorted(100 * row["answered"] // row["solves"] for row in others.values())
+        named = [] if complete else [max(others, key=lambda solver: others[solver]["answered"])]
+    stuck = next((solver for solver in named if others[solver]["stuck"]), None)
+    for solver in named:
+        row = others.pop(solver)
+        noun = "puzzle" if row["solves"] == row["puzzles"] else "attempt"
+        why = failures(row)
+        if solver == stuck:
+            why = why.replace("stuck", f"stuck: it {STUCK}")
+        if any(solver in group.left_out for group in study.groups):
+            why = "; ".join(filter(None, [why, "the rest unsupported"]))
+        tried = f"{row['answered']:,} of {plural(row['solves'], noun)}"
+        parts.append(f"{solver} {verb} {tried}" + f" ({why})" * bool(why))
+    if shares := sorted(100 * row["answered"] // row["solves"] for row in others.values()):
         span = f"{shares[0]}% to " * (shares[0] < shares[-1]) + f"{shares[-1]}%"
-        who = f"the other {len(others)}" if complete else f"The {len(others)} solvers"
-        parts.append(f"{who} {verb} {span} of what they were given")
-    else:
-        stuck = next((solver for solver, row in others.items() if row["stuck"]), None)
-        for solver, row in others.items():
-            noun = "puzzle" if row["solves"] == row["puzzles"] else "attempt"
-            why = failures(row)
-            if solver == stuck:
-                why = why.replace("stuck", f"stuck: it {STUCK}")
-            if any(solver in group.left_out for group in study.groups):
-                why = "; ".join(filter(None, [why, "the rest unsupported"]))
-            tried = f"{row['answered']:,} of {plural(row['solves'], noun)}"
-            parts.append(f"{solver} {verb} {tried}" + f" ({why})" * bool(why))
+        parts.append(f"the other {len(others)} {verb} {span} of what they were given")
     return "; ".join(parts) + (", of those run so far." if study.partial else ".")
+
+
+def _counts(study: Study) -> str:
+    """Asking for two solutions tests uniqueness, and asking for more is counting."""
+    if study.solves["wanted"].max() <= 2 or (found := counts(study.solves)).empty:
+        return ""
+    if len(found) <= MAX_NAMED:
+        return "; ".join(_count(study, row) for row in rows_of(found)) + "."
+    whole, doubted = int(found["whole"].sum()), int(found["unconfirmed"].sum())
+    text = f"The solutions of {plural(whole, 'puzzle')} were counted in full"
+    text += f" ({doubted:,} unconfirmed)" * bool(doubted)
+    return text + f", and {len(found) - whole:,} reached --solutions" * (whole < len(found)) + "."
+
+
+def _count(study: Study, row: Any) -> str:
+    name = study.puzzles["id"][row["case"]] or puzzle_name(row)
+    if not row["whole"]:
+        return f"{name} has at least {plural(row['solutions'], 'solution')}"
+    doubt = "unconfirmed" if row["unconfirmed"] else "confirmed"
+    return f"{name} has {plural(row['solutions'], 'solution')} ({doubt})"
 
 
 def _trusted(study: Study, group: Group) -> list[Any]:

@@ -19,13 +19,14 @@ from compare.puzzles.selection import Selection, select
 from compare.report import tables
 from compare.report.html import render_for_notebook, render_html
 from compare.report.latex import render_latex
-from compare.report.markdown import render_markdown
 from compare.report.plots import Figures
+from compare.report.pull_request import render_markdown
 from compare.report.verdict import footnotes, verdict
 from compare.runs import files
 from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.record import Record, audit, load_record
 from compare.text import one_line, warn
+from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Puzzle
 from solvers.puzzle import format_grid
@@ -175,6 +176,7 @@ def audited(folder: str | PathLike[str]) -> Record:
     return record
 
 
+@checking_arguments
 def load_run(folder: str | PathLike[str], *others: str | PathLike[str], solvers: Names = ()) -> Run:
     """Open a run folder, or set several side by side. The stored solutions are verified again.
 
@@ -197,6 +199,7 @@ def load_run(folder: str | PathLike[str], *others: str | PathLike[str], solvers:
     return Run(Study(records), labels)
 
 
+@checking_arguments
 def load_puzzles(
     sets: Names = (),
     files: Names = (),

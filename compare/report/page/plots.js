@@ -25,7 +25,7 @@ function fitPhone(layout) {
   if (layout.yaxis2) layout.yaxis2.visible = false;
   const { xaxis } = layout;
   if (typeof xaxis.dtick === "number") xaxis.dtick = Math.ceil((xaxis.range[1] - xaxis.range[0]) / 4);
-  if (xaxis.dtick === "D2") xaxis.dtick = 1;
+  if (xaxis.dtick === "D2" && xaxis.range[1] - xaxis.range[0] > 2) xaxis.dtick = 1;
 }
 
 // The step that styles.py gives to a log axis with this range.

@@ -10,7 +10,7 @@ function solverName(solver) {
   return element("span", "solver", mark, element("span", "", solver.label));
 }
 
-function commandBox(command) {
+function commandBox(command, commit) {
   const code = element("code", "", command);
   const button = element("button", "copy", "Copy");
   button.ariaLive = "polite";
@@ -24,7 +24,8 @@ function commandBox(command) {
     }
   };
   button.onblur = () => (button.textContent = "Copy");
-  return element("div", "command", element("p", "", element("small", "", "To reproduce this answer"), button), code);
+  const label = `To reproduce this answer${commit && `, with ${commit} checked out`}`;
+  return element("div", "command", element("p", "", element("small", "", label), button), code);
 }
 
 function answerPanel(puzzle, answer, solver) {
@@ -38,12 +39,12 @@ function answerPanel(puzzle, answer, solver) {
   return element(
     "div", "",
     element("h4", "", solverName(solver)),
-    element("p", answer.status, `${answer.status}, ${timeOf(answer)}`),
+    element("p", answer.status, [answer.status, timeOf(answer), answer.count].filter(Boolean).join(", ")),
     drawProblem(puzzle, answer),
     element("p", answer.status, answer.detail ?? ""),
     element("p", "note", facts.filter(Boolean).join(", ")),
     answer.paused ? element("p", "note", "Paused: for most of this time the machine ran something else.") : "",
-    solver.exact ? commandBox(`${puzzle.command} ${answer.status === "timeout" ? solver.exact : solver.roomy}`) : "",
+    solver.exact ? commandBox(`${puzzle.command} ${answer.status === "timeout" ? solver.exact : solver.roomy}`, solver.commit) : "",
   );
 }
 
@@ -109,10 +110,11 @@ function heading(name, column) {
 
 function tableRow({ puzzle, reason, why }, columns, first) {
   const row = element("tr", "", element("th", "left", puzzle.name), element("td", `left ${reason}`, why));
-  row.append(element("td", "left", puzzle.level), element("td", "", puzzle.clues));
+  row.append(element("td", "left", puzzle.level), element("td", "", data.layouts[puzzle.layout].size ? puzzle.clues : ""));
   for (const answer of columns.map((i) => puzzle.answers[i])) {
     const text = !answer ? "" : answer.status === "solved" ? timeOf(answer) : answer.status;
-    row.append(element("td", answer?.status ?? "", text, answer?.paused ? element("small", "", "paused") : ""));
+    const notes = [answer?.count, answer?.unconfirmed && "unconfirmed", answer?.paused && "paused"].filter(Boolean);
+    row.append(element("td", answer?.status ?? "", text, ...notes.map((note) => element("small", "", note))));
   }
   row.tabIndex = 0;
   row.onclick = () => openPuzzle(puzzle, first);

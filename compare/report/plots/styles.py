@@ -89,7 +89,7 @@ def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
     low, high = math.log10(min(known)) - 0.2, math.log10(max(known)) + 0.2
     # Plotly places the ticks, so that they follow a zoom. plots.js has the same rule for the step.
     step = math.ceil((high - low) / 7) if high - low > 2.2 else "D2" if high - low > 0.9 else None
-    ticks = {"dtick": step, "tickformat": "~s", "minorloglabels": "complete"}
+    ticks = {"dtick": step, "tickformat": "~s"}
     return axis(title, type="log", range=[low, high], **ticks, **more)
 
 

@@ -1,0 +1,29 @@
+"""The verdict and the ranking as Markdown, for a pull request."""
+
+from compare.analysis.study import Study
+from compare.report import history, tables
+from compare.report.markdown import escape, table
+from compare.report.verdict import verdict
+
+
+def render_markdown(study: Study) -> str:
+    parts, rankings = [escape(" ".join(verdict(study)))], tables.standings(study)
+    if study.timeline is not None:
+        headings, *commits = history.table(study.timeline)
+        parts.append(table(headings, commits, len(headings)))
+    for ranking in rankings:
+        rows = [
+            [
+                *(place.rank, place.label, place.answered, place.failures),
+                *(figure.text for figure in place.figures.values()),
+                place.figures["geomean"].spread,
+            ]
+            for place in ranking.places
+        ]
+        headings = ["#", "solver", "answered", "failed", *ranking.headings, "geomean, 95% interval"]
+        parts += [f"### {escape(ranking.group.name)}: {ranking.covers}", table(headings, rows, 2)]
+        parts += map(escape, ranking.notes)
+    notes = tables.legend(rankings, {heading for r in rankings for heading in r.headings})
+    notes += [text for _, text in tables.first_faults(study)]
+    notes += tables.what_ran(study) + study.warnings
+    return "\n\n".join([*parts, "\n".join(f"- {escape(note)}" for note in notes)]) + "\n"
