@@ -70,22 +70,28 @@ def _program(kind: str, command: str, scratch: str) -> Foreign:
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
+    from solvers.function import Function  # now, since the user may have a `solvers` too
     from solvers.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
-    if recipe.kind != "object":
+    if recipe.kind == "object":
+        (owner, code), files = unpickle(recipe.pickled)
+    else:
         module, files = import_place(place)
-        return _as_solver(*_look_up(module, place, name), name, recipe.options), files
-    (owner, code), files = unpickle(recipe.pickled)
+        owner, code = _look_up(module, place, name)
+    # Static and class methods need no instance.
+    plain = inspect.getattr_static(owner, name.rpartition(".")[2], None) is code
+    cls = owner if isinstance(owner, type) and plain else None
     try:
-        return _as_solver(owner, code, name, {}), files
-    except SolverFault as unfit:  # it has loaded in the caller, who passed the wrong thing
-        raise BadOption(str(unfit)) from None
+        adapter = _adapter(code, name, recipe.options)
+        return adapter or Function(name, code, recipe.options, cls), files
+    except SolverFault as unfit:
+        if recipe.kind == "object":  # it has loaded in the caller, who passed the wrong thing
+            raise BadOption(str(unfit)) from None
+        raise
 
 
-def _as_solver(owner: Any, code: Any, name: str, options: dict[str, Any]) -> Solver | Foreign:
-    from solvers.function import Function
-
+def _adapter(code: Any, name: str, options: dict[str, Any]) -> Solver | None:
     if isinstance(code, Solver) and not options:
         return code
     if isinstance(code, type) and issubclass(code, Solver):
@@ -96,10 +102,7 @@ def _as_solver(owner: Any, code: Any, name: str, options: dict[str, Any]) -> Sol
             f"{name} is a class but no adapter: name a method, as in "
             f"{methods[0] if methods else f'{name}.solve'}"
         )
-    # Static and class methods need no instance.
-    plain = inspect.getattr_static(owner, name.rpartition(".")[2], None) is code
-    cls = owner if isinstance(owner, type) and plain else None
-    return Function(name, code, options, cls)
+    return None
 
 
 def _look_up(module: ModuleType, place: str, name: str) -> tuple[Any, Any]:
