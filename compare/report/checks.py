@@ -52,6 +52,11 @@ def _lines(findings: pd.DataFrame) -> list[str]:
     return [one_line(line, 2000) for line in lines]
 
 
+def _beside(title: str, findings: pd.DataFrame) -> list[str]:
+    """The lines that the headline does not repeat."""
+    return [line for line in _lines(findings) if line.removeprefix("cannot tell: ") not in title]
+
+
 def _speed_cells(row: Any) -> list[str]:
     if not row["puzzles"]:
         return [row["solver"], row["verdict"], "0", "", "", "", ""]
@@ -77,7 +82,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 
 def as_text(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str:
     table = aligned([_SPEED_HEADINGS, *map(_speed_cells, rows_of(speeds))])
-    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else "", "\n".join(_lines(findings))]
+    lines = "\n".join(_beside(title, findings))
+    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else "", lines]
     return "\n\n".join([*filter(None, parts), one_line(title, 2000)])
 
 
@@ -86,7 +92,7 @@ def as_markdown(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str
     if len(speeds):
         table = markdown.table(_SPEED_HEADINGS, map(_speed_cells, rows_of(speeds)), 2)
         parts += [_caption(speeds), table]
-    parts.append("\n".join(f"- {markdown.escape(line)}" for line in _lines(findings)))
+    parts.append("\n".join(f"- {markdown.escape(line)}" for line in _beside(title, findings)))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
