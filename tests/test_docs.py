@@ -49,6 +49,14 @@ def test_the_commands_of_a_page_run(page):
     assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stdout + done.stderr
 
 
+def test_the_readmes_model_has_the_count_that_it_gives():
+    names = {}
+    exec(*blocks(PAGES[0], "python"), names)
+    (count,) = re.findall(r"the same (\d+) solutions", PAGES[0].read_text())
+    rows = names["run"].results[["status", "solutions", "fault"]].to_numpy().tolist()
+    assert rows == [["solved", int(count), ""]] * 2
+
+
 def test_every_flag_that_is_shown_exists():
     commands, seen = typer.main.get_command(app).commands, 0
     for page in PAGES:

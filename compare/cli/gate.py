@@ -64,7 +64,7 @@ def gate(
     out: Out = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Run an old and a new version side by side: is the new one wrong, or slower?
+    """Run two versions side by side: is the new one wrong, or slower?
 
     Exit code 1 is a wrong answer or lost ground; 3 is correct, but slower.
     """

@@ -75,7 +75,7 @@ SkipBad = Annotated[
     bool,
     option("Go on past malformed puzzles, and count them.", None, "--skip-bad", group=PUZZLES),
 ]
-Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
+Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S", group=PUZZLES)]
 Solutions = Annotated[
     int | None, option("Look for up to N; 2 proves uniqueness. Default: 1.", "N", group=LIMITS)
 ]
