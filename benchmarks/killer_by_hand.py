@@ -58,9 +58,10 @@ class ByHand(CpSat):
             sets = dict(enumerate(SETS.get((len(cells), total), []), booleans))
             booleans += len(sets)
             exactly_one(list(sets))
-            for digit in DIGITS:  # it is in one cell, or else the chosen set lacks it
-                without = [chosen for chosen in sets if digit not in sets[chosen]]
-                exactly_one([9 * cell + digit - 1 for cell in cells] + without)
+            for digit in DIGITS:  # it is in one cell just if the chosen set has it
+                unused, booleans = ~booleans, booleans + 1
+                exactly_one([unused, *[9 * cell + digit - 1 for cell in cells]])
+                exactly_one([unused, *[chosen for chosen in sets if digit in sets[chosen]]])
 
         for literals in UNIT_RULES:
             exactly_one(literals)

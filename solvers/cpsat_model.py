@@ -333,9 +333,9 @@ class Translation:
         choices = [self.choices_of(name) for name in names]
         self.caged = True
         for value in values:
-            takers = [of[value] for of in choices if value in of]
-            without = [literal for literal in picked if value not in picked[literal]]
-            self.out.exactly_one(takers + without)
+            unused = ~self.out.variable()
+            self.out.exactly_one([unused, *[of[value] for of in choices if value in of]])
+            self.out.exactly_one([unused, *[lit for lit in picked if value in picked[lit]]])
         return True
 
 

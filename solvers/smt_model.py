@@ -6,6 +6,7 @@ from solvers.portable import portable
 
 WORDS = {"==": "=", "!=": "distinct", "all_different": "distinct", "neg": "-", "sum": "+"}
 WORDS |= {"//": "div", "%": "mod"}
+FEW_VALUES = 32  # so few are also listed: Z3 then branches on values, and not only on bounds
 
 
 def numeral(value: int) -> str:
@@ -50,7 +51,7 @@ def declarations(model: Model) -> str:
     for name, values in zip(names.values(), model.variables.values(), strict=True):
         low, high = numeral(values[0]), numeral(values[-1])
         lines.append(f"(declare-const {name} Int)(assert (<= {low} {name} {high}))")
-        if not isinstance(values, range):
+        if not isinstance(values, range) or 2 < len(values) <= FEW_VALUES:
             lines.append(f"(assert (or {' '.join(f'(= {name} {numeral(v)})' for v in values)}))")
     lines += [f"(assert {condition(node)})" for node in portable(model)]
     return "".join(lines)

@@ -120,11 +120,14 @@ def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[S
             if apart := [group for group in groups if not region.members & group.members]:
                 region = _joined(region, min(apart, key=partial(look_at, region)))
 
-    for (inside, outside), total in found.items():
-        # The rest of the grid gives the same sum, with the sides changed.
-        if inside > outside or (outside, inside) not in found:
-            signs = [(names[place], 1) for place in _places(inside)]
-            yield Sum(dict(signs + [(names[place], -1) for place in _places(outside)]), total)
+    # The rest of the grid gives the same sum, with the sides changed.
+    sides = [(ins, outs) for ins, outs in found if ins > outs or (outs, ins) not in found]
+    # In a small grid nearly every region gives one, so only the shortest are worth stating.
+    sides.sort(key=lambda pair: (pair[0] | pair[1]).bit_count())
+    for inside, outside in sides[: len(names)]:
+        signs = [(names[place], 1) for place in _places(inside)]
+        signs += [(names[place], -1) for place in _places(outside)]
+        yield Sum(dict(signs), found[inside, outside])
 
 
 def _joined(one: Region, other: Region) -> Region:

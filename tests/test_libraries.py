@@ -106,8 +106,8 @@ def test_the_rule_of_45_finds_an_innie_and_an_outie():
     rows = [Sum(dict.fromkeys("abcd", 1), 10)]
     pair, across = Sum(dict.fromkeys("ab", 1), 3), Sum(dict.fromkeys("cdx", 1), 9)
     assert list(implied_sums(rows, [pair, across])) == [
-        Sum({"c": 1, "d": 1}, 7),
         Sum({"x": -1}, -2),
+        Sum({"c": 1, "d": 1}, 7),
     ]
 
 

@@ -19,6 +19,7 @@ from compare.puzzles.selection import Selection, select
 from compare.puzzles.symmetry import equivalent, fingerprint, shuffled
 from compare.workflows.generating import BUNDLED_KINDS, generate_lines
 from solvers import Board, Model, Puzzle
+from solvers.cpsat import CpSat
 from solvers.dlx import Dlx
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples
@@ -100,8 +101,13 @@ def test_variants_has_25_of_each_kind_with_one_solution():
     assert Counter(entry.level for entry in entries) == dict.fromkeys(BUNDLED_KINDS, 25)
     assert len({entry.puzzle.key for entry in entries}) == sets.named("variants").puzzles
     assert [entry.puzzle.kind for entry in entries] == [entry.level for entry in entries]
-    rows = compare.run("variants", [], "cpsat", solutions=2, timeout=60, jobs=1).results
-    assert rows[["status", "solutions"]].to_numpy().tolist() == [["solved", 1]] * len(entries)
+    cpsat = CpSat()
+    for entry in entries:
+        answer = cpsat.solve(entry.puzzle, 2)
+        assert (len(answer.solutions), answer.exhausted) == (1, True), entry.id
+        assert rules.is_solution(
+            entry.puzzle, type(rules.givens(entry.puzzle))(answer.solutions[0])
+        )
 
 
 @pytest.mark.parametrize("kind", variant_generator.KINDS)

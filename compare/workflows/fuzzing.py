@@ -89,7 +89,8 @@ def fuzz(
             and size not in (has := variant_generator.sizes(kind))
         ):
             raise BadInput(f"--size of {kind} must be one of {', '.join(map(str, has))}")
-    first = board_of(9 if size is None or (chosen and "classic" not in chosen) else size)
+    board = board_of(9 if size is None or (chosen and "classic" not in chosen) else size)
+    first = None if chosen == ["model"] else board  # a solver of tiny models may never end a Sudoku
     spec, listener = parse_spec(solver), listener or Listener()
     settings = Settings(timeout=timeout, seed=seed)
     python_for(spec, listener.warn)

@@ -127,9 +127,8 @@ def _is_file(text: str) -> bool:
 def _first(selection: Selection) -> Entry:
     if isinstance(given := selection.puzzles, str):
         stream = io.BytesIO(given.encode(errors="replace"))
-        entries = Reader(warn, parse_box(selection.box)).read_stream(stream, "the argument")
-    elif isinstance(given, Problem):
-        return Entry(given)
+        reader = Reader(warn, parse_box(selection.box), rules=selection.rules)
+        entries = reader.read_stream(stream, "the argument")
     else:
         _, entries = next(sources(selection, warn))
     if (first := next(entries, None)) is None:
