@@ -8,7 +8,6 @@ from solvers.contract import BadOption, Option, Solver
 Unknown = Callable[[str, str, Iterable[str]], Exception]  # makes the error for a wrong name
 
 FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_FLAGS = FLAGS
 
 
 def _unknown(what: str, name: str, known: Iterable[str]) -> Exception:
