@@ -15,6 +15,7 @@ import pytest
 from helpers import EASY, FAULTY, needs, write_puzzles
 from playwright.sync_api import sync_playwright
 from stored import stored
+from versions import COMMITS, stored_history
 
 import compare
 from solvers.worker.wire import Reply
@@ -31,10 +32,13 @@ DIAGONAL_MISS = """() => {
   const low = Math.max(xaxis.range[0], yaxis.range[0]);
   const high = Math.min(xaxis.range[1], yaxis.range[1]);
   const [x, y] = [xaxis.l2p((low + high) / 2), yaxis.l2p((low + high) / 2)];
-  const line = scatter.querySelector(".js-line");
-  const [a, b] = [0, line.getTotalLength()].map((length) => line.getPointAtLength(length));
-  const miss = (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
-  return low < high ? Math.abs(miss) / Math.hypot(b.x - a.x, b.y - a.y) : "out of view";
+  // Plotly clips the line far outside the plot, where it may add corners.
+  const corners = scatter.querySelector(".js-line").getAttribute("d").slice(1).split("L");
+  const points = corners.map((corner) => corner.split(",").map(Number));
+  const after = points.findIndex((point) => point[0] > x);
+  const [[x1, y1], [x2, y2]] = points.slice(after - 1);
+  const miss = ((x2 - x1) * (y - y1) - (y2 - y1) * (x - x1)) / Math.hypot(x2 - x1, y2 - y1);
+  return low < high ? Math.abs(miss) : "out of view";
 }""".replace("scatter.", "document.getElementById('scatter').")
 
 
@@ -272,6 +276,24 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
             page.keyboard.press("Escape")
     assert "Breaks constraint 2: a != b" in text
     assert "a=1 b=1" in shell(command)
+
+
+def test_a_history_leads_with_its_commits_in_order(browser):
+    with opened(browser, stored_history("run").write_report()) as page:
+        assert page.inner_text("#verdict").startswith("Slower at c3 (<b>c3</b>)")
+        ticks = page.locator("#leading .xtick").all_text_contents()
+        assert ticks == page.locator("#commits tbody th").all_text_contents() == list(COMMITS)
+        typical = page.locator("#leading .scatterlayer .trace").first
+        assert typical.locator(".point").count() == 4
+        assert typical.locator(".js-line").count() == 2  # the gap breaks it
+        assert typical.locator(".yerror").count() == 3  # the first commit has no interval
+        assert page.locator("#leading .legendtext").all_text_contents()[2:] == [
+            *("slower", "answers broke", "does not build or load")
+        ]
+        ticks = page.locator("figure:has(h3:text-is('Cactus')) .ytick").all_text_contents()
+        assert ticks == ["1ms", "2ms", "5ms", "10ms", "20ms"]
+        page.click("#faults button")
+        assert "with c6c6 checked out" in page.inner_text("#case")
 
 
 def test_a_hundred_solvers_and_a_paused_solve(browser):

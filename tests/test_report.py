@@ -7,11 +7,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from helpers import EASY, ROOT, cli, needs, write_puzzles
 from hypothesis import given
 from hypothesis import strategies as st
 from stored import stored
+from versions import QUICK, SLOW, stored_history, stored_versions
 
 import compare
 from compare.report import latex
@@ -215,6 +217,47 @@ def test_kinds_are_ranked_apart_and_families_plotted_by_size():
     assert re.search("cpsat ranks first on model(,| and) ", run.verdict)
     (trace,) = run.figures["all.csv: model: Time against size: queens"].data
     assert list(trace.x) == list(map(int, queens["rating"]))
+
+
+def test_a_gate_leads_with_its_own_verdict_and_is_no_partial_run():
+    run = stored_versions("run", "gate", {"old": QUICK, "new": SLOW})
+    assert run.verdict.startswith("FAILED: new got slower. In the new version the typical puzzle")
+    page = page_of(run.write_report())
+    assert 'class="flawed"' in page
+    assert not run.partial
+    for text in (page, run.markdown(), compare.load_run("run", solvers="new").markdown()):
+        assert "Partial" not in text
+
+    mended = stored_versions("mended", "gate", {"old": ["wrong", *QUICK[1:]], "new": QUICK})
+    assert mended.verdict.startswith("Passed")
+    assert 'class="sound"' in page_of(mended.write_report())
+    unfinished = stored_versions("unfinished", "gate", {"old": QUICK, "new": None})
+    assert unfinished.verdict.startswith("CANNOT TELL")
+
+
+def test_a_history_has_its_plot_and_its_commits():
+    run = stored_history("run")
+    assert re.fullmatch(r"Slower at c3 .* Answers broke at c6 \(<b>c6</b>\)[^<]*", run.verdict)
+    typical, _, *events = run.figures["History"].data
+    assert list(typical.y) == [1, 1, 3, None, 3, None]
+    assert [list(event.x) for event in events] == [[2], [5], [3]]
+    assert "<b>" not in "".join(typical.hovertext)
+    assert "| c4 | gap |" in run.markdown()
+    assert "Partial" not in run.markdown()
+
+
+def test_a_count_is_shown_and_marked_where_nothing_confirms_it():
+    model = {"id": "pair", "variables": {"a": "0..2", "b": "0..2"}, "constraints": ["a != b"]}
+    Path("m.json").write_text(json.dumps([model, model | {"id": "free", "constraints": []}]))
+    run = compare.run([], "m.json", "elimination", solutions=8, jobs=1, out="run")
+    assert run.verdict.endswith("pair has 6 solutions (confirmed); free has at least 8 solutions.")
+    table = pd.read_csv("run/results.csv", dtype=str, keep_default_na=False)
+    table.loc[table["solutions"] == "6", "fault"] = "unconfirmed"
+    table.to_csv("run/results.csv", index=False)
+    run = compare.load_run("run")
+    assert "pair has 6 solutions (unconfirmed)" in run.verdict
+    assert "no second solver has confirmed: 1 of elimination" in run.markdown()
+    assert '"count":"6 solutions","unconfirmed":true' in page_of(run.write_report())
 
 
 def test_load_puzzles_takes_rules():

@@ -29,6 +29,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"duration": duration, "plural": plural, "relative": tables.relative}
+    environment.tests["starred"] = lambda note: note.startswith("*")
     return environment
 
 

@@ -96,8 +96,8 @@ def _tables(
         spelled = [escape(cell) for cell in cells]
         for column in wrapped:
             words = re.findall(r"[^:,/=_ ]{1,12}[:,/=_ ]*|.", cells[column])
-            parts = (escape(word) + " " * word.endswith(" ") for word in words)
-            spelled[column] = r"\raggedright " + r"\allowbreak{}".join(parts)
+            parts = (escape(w) + (" " if w.endswith(" ") else r"\allowbreak{}") for w in words)
+            spelled[column] = r"\raggedright " + "".join(parts).removesuffix(r"\allowbreak{}")
         size = "" if cells[1] else r"\tiny "
         return " & ".join(text and size + text for text in spelled) + r" \\"
 

@@ -140,7 +140,11 @@ def _counts(study: Study) -> str:
     whole, doubted = int(found["whole"].sum()), int(found["unconfirmed"].sum())
     text = f"The solutions of {plural(whole, 'puzzle')} were counted in full"
     text += f" ({doubted:,} unconfirmed)" * bool(doubted)
-    return text + f", and {len(found) - whole:,} reached --solutions" * (whole < len(found)) + "."
+    return (
+        text
+        + f", and {len(found) - whole:,} had as many as were asked for" * (whole < len(found))
+        + "."
+    )
 
 
 def _count(study: Study, row: Any) -> str:

@@ -1,6 +1,7 @@
 """Geometric means with their intervals: the ranking, and by kind, level, clues and size."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import pandas as pd
@@ -26,6 +27,7 @@ from compare.report.tables import rows_of
 from compare.text import duration
 
 _MEAN = "time (geometric mean)"
+_GAP = defaultdict[str, float](lambda: math.nan)  # a mark with no time, which breaks the line
 _MARKS = (
     "Answers and timeouts, with a 95% interval where there are five puzzles or more. "
     "An open mark means that the solver failed on some."
@@ -36,9 +38,10 @@ def by_group(study: Study, styles: Styles) -> Chart:
     """All rankings in one picture."""
     groups, traces = study.ranked, []
     for solver in styles.leading(list(study.solvers)):
-        places = [place for place, group in enumerate(groups) if solver in group.times]
-        if marks := [_mark(groups[place], solver) for place in places]:
-            traces.append(_marks(styles, solver, places, marks, "x") | {"mode": "lines+markers"})
+        if any(solver in group.times for group in groups):
+            marks = [_mark(group, solver) if solver in group.times else _GAP for group in groups]
+            trace = _marks(styles, solver, list(range(len(groups))), marks, "x")
+            traces.append(trace | {"mode": "lines+markers"})
     _dodge(traces, "y", 0.5)
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
@@ -86,8 +89,11 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
 
 
 def families(view: View) -> list[Chart]:
+    note = "Where lines cross, another solver becomes the quicker. An open mark stands for a "
+    note += f"timeout. A size at which a solver failed otherwise has no mark.{view.styles.cut}"
     return [
         _means(view, f"Time against size: {family}", table, _size_axis(table["bin"]))
+        | {"note": note}
         for family, table in curves.families(view.group, view.study.puzzles).items()
     ]
 

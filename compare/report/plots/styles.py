@@ -70,9 +70,14 @@ def numbers(values: Iterable[Any]) -> list[Any]:
 
 
 def error_bars(means: list[Any], lows: list[Any], highs: list[Any], colour: str) -> Chart:
+    def lengths(ends: list[Any]) -> list[Any]:
+        known = numbers(abs(end - mean) for mean, end in zip(means, ends, strict=True))
+        # Plotly would draw a null as an interval of no width.
+        return ["none" if length is None else length for length in known]
+
     return {
-        "array": numbers(high - mean for mean, high in zip(means, highs, strict=True)),
-        "arrayminus": numbers(mean - low for mean, low in zip(means, lows, strict=True)),
+        "array": lengths(highs),
+        "arrayminus": lengths(lows),
         "color": colour,
         "thickness": 1.2,
         "width": 7,  # the caps stand out from behind the mark, however close they are
@@ -94,7 +99,10 @@ def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
 
 
 def time_axis(title: str, values: Iterable[Any]) -> Chart:
-    return log_axis(title, values, ticksuffix="s", hoverformat=".3~s")
+    # Plotly leaves the suffix off the ticks between powers of ten, and "500m" is no time.
+    between = [f"{n}{prefix}" for n in (2, 5, 20, 50, 200, 500) for prefix in ("n", "µ", "m", "")]
+    aliases = {tick: f"{tick}s" for tick in between}
+    return log_axis(title, values, ticksuffix="s", labelalias=aliases, hoverformat=".3~s")
 
 
 def rows_axis(labels: list[str], least_px: int) -> tuple[Chart, int]:
