@@ -51,8 +51,8 @@ def show(
     format: Annotated[
         Shown,
         option(
-            "lines: a classic puzzle's cells, and JSON for any other. json: all in JSON, with their "
-            "levels and solutions. xcsp3: one problem, for a competition solver. Default: lines."
+            "lines: a classic puzzle's cells, and JSON for any other. json: all in JSON, with "
+            "their levels and solutions. xcsp3: one problem, for other solvers. Default: lines."
         ),
     ] = Shown.lines,
 ) -> None:

@@ -94,6 +94,15 @@ def parse_box(box: str | None) -> Board | None:
 
 def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
     """Each source with its chosen puzzles. Its counts are known once those have been read."""
+    taken = 0
+    for source, entries in _sources(selection, warn):
+        yield source, entries
+        taken += source.taken
+    if not taken:
+        raise BadInput("every puzzle was bad, so --skip-bad has left none")
+
+
+def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
     files = list(dict.fromkeys(map(str, selection.files)))
     named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
     short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
@@ -170,9 +179,9 @@ def _narrowed(source: Source, entries: Iterable[Entry], selection: Selection) ->
         if selection.index in (None, matches):
             source.available += 1
             yield entry
-    if level and not matches:
+    if level and levels and not matches:
         raise unknown(f"level of {source.name}:", level, sorted(levels - {""})[:20])
-    if not source.available:
+    if matches and not source.available:
         kind = f"{level} puzzle" if level else "puzzle"
         raise BadInput(f"--index {selection.index}: {source.name} has {plural(matches, kind)}")
 

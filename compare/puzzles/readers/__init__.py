@@ -5,8 +5,8 @@ A file's way through this package:
 1. `streams` unpacks it, and turns its bytes into text.
 2. Its format gives plain records: `documents` for JSON, XML, workbooks and Parquet, and `text` for
    lines and CSV, which leaves drawn grids to `grids`.
-3. `records` decides what in a record is puzzle, solution, metadata or rule, by `names` and looks.
-4. `problems` builds the problem, from `cells` or from one of the `notations`.
+3. `records` decides what in a record is puzzle, solution, metadata or rule, by `names` and `looks`.
+4. `cells` turns a Sudoku's symbols into digits, and `variants` builds any other problem.
 """
 
 import io
@@ -14,22 +14,22 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import documents, streams, text, xcsp3
+from compare.puzzles.readers import documents, notations, streams, text, xcsp3
 from compare.puzzles.readers.cells import Bad
 from compare.puzzles.readers.records import Item, RecordReader
 from compare.text import plural
 from solvers import Board
 
 MAX_WARNINGS = 10  # of one kind, for one source
-LAYOUTS = (
-    "compare reads one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, OpenSudoku's XML, "
-    "Tatham's IDs, killer lines, .pls and XCSP3 (see docs/puzzles.md)"
-)
 IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items of a list
+LAYOUTS = (
+    "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
+    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls or XCSP3 (see docs/puzzles.md)"
+)
 
 
 def place(file: str, line: int) -> str:
@@ -38,14 +38,9 @@ def place(file: str, line: int) -> str:
 
 def files_in(path: Path) -> list[Path]:
     """A file, or all the files in and below a folder that are not hidden."""
-    if not path.is_dir():
-        return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file()
-        and not any(p.startswith((".", "~$")) for p in file.relative_to(path).parts)
-    )
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    hidden, depth = (".", "~$"), len(path.parts)
+    return [file for file in files if not any(p.startswith(hidden) for p in file.parts[depth:])]
 
 
 @dataclass
@@ -63,87 +58,77 @@ class Reader:
         """The puzzles of a file, a folder, or "-" for standard input, numbered from 1."""
         if str(source) == "-":
             name = "standard input"
-            return self.numbered(self.read_stream(sys.stdin.buffer, name), name, LAYOUTS)
-        return self.numbered(self.read_files(Path(source)), str(source), LAYOUTS)
+            return self.numbered(self.read_stream(sys.stdin.buffer, name), name)
+        return self.numbered(self.read_files(Path(source)), str(source))
 
     def read_objects(self, puzzles: object) -> Iterator[Entry]:
-        """The same for one puzzle or many that are given in memory."""
-        hint = "give strings, rows, arrays, a DataFrame, Puzzles, Models or dicts; a path goes in files"
+        """The same for puzzles that are given in memory. One string is read as a file's text."""
         if isinstance(puzzles, str):
-            entries = self.read_stream(io.BytesIO(puzzles.encode(errors="replace")), "the text")
-        else:
-            entries = self.entries(documents.read_objects(puzzles), IN_MEMORY)
-        return self.numbered(entries, IN_MEMORY, hint)
+            stream = io.BytesIO(puzzles.encode(errors="replace"))
+            return self.numbered(self.read_stream(stream, "the text"), "the text")
+        return self.numbered(self.entries(documents.read_objects(puzzles), IN_MEMORY), IN_MEMORY)
 
-    def numbered(self, entries: Iterable[Entry], name: str, hint: str) -> Iterator[Entry]:
+    def numbered(self, entries: Iterable[Entry], name: str) -> Iterator[Entry]:
         index = 0
         for index, entry in enumerate(entries, 1):
             entry.index = index
             yield entry
         if self.skipped:
             self.warn(f"{name}: skipped {plural(self.skipped, 'bad puzzle')}")
-        if not index:
-            raise BadInput(f"{name}: found no puzzle{'' if self.skipped else f'; {hint}'}")
+        elif not index:
+            raise BadInput(f"{name}: found no puzzle {LAYOUTS}")
 
     def read_files(self, source: Path) -> Iterator[Entry]:
         for file in files_in(source):
-            entry, skipped = None, self.skipped
+            entry, skipped, in_folder = None, self.skipped, file != source
             try:
                 with file.open("rb") as stream:
                     size = file.stat().st_size
-                    for entry in self.read_stream(stream, str(file), size, file != source):
+                    for entry in self.read_stream(stream, str(file), size, in_folder):
                         yield entry
             except OSError as error:
                 raise BadInput(f"{file}: {error.strerror or error}") from None
-            if file != source and not entry and skipped == self.skipped:
+            if in_folder and not entry and skipped == self.skipped:
                 self.warn(f"{file}: found no puzzle")
 
     def read_stream(
         self, stream: BinaryIO, name: str, size: int = 0, in_folder: bool = False
     ) -> Iterator[Entry]:
-        return self.entries(self.by_format(stream, name, size, in_folder), name)
-
-    def by_format(self, stream: BinaryIO, name: str, size: int, in_folder: bool) -> Iterator[Item]:
         try:
-            streams.check_size(size, size)
-            data = streams.unpacked(stream)
+            data = streams.unpacked(stream, size)
             if data.peek().startswith(b"PK\x03\x04"):
-                items = documents.read_workbook(data, self.box)
-            elif data.peek().startswith(b"PAR1"):
-                items = documents.read_parquet(data)
-            elif data.peek().startswith(b"\xd0\xcf\x11\xe0"):
-                raise streams.OtherFile("save this .xls as .xlsx or CSV")
+                for sheet, lines in documents.read_sheets(data):
+                    yield from self.entries(text.read_text(lines, self.box), name + sheet)
             else:
-                items = self.by_text(*streams.decoded(data), name, size)
-            yield from items
-        except streams.OtherFile:
-            if not in_folder:
-                raise
+                yield from self.entries(self.records(data, name, size), name)
+        except streams.Unreadable as error:
+            if not (in_folder and isinstance(error, streams.OtherFile)):
+                raise BadInput(f"{place(name, error.line)}: {error}") from None
 
-    def by_text(self, content: TextIO, start: str, name: str, size: int) -> Iterator[Item]:
+    def records(self, data: streams.Bytes, name: str, size: int) -> Iterator[Item]:
+        if data.peek().startswith(b"PAR1"):
+            return documents.read_parquet(data)
+        content, start = streams.decoded(data)
         if xcsp3.is_xcsp3(start):
             return xcsp3.read_xcsp3(content, name)
         if start.lstrip().startswith("<"):
-            return documents.read_xml(content, size)
+            return documents.read_xml(streams.whole(content, size))
         if documents.is_json(start):
             return documents.read_json(content, start, size)
-        if text.is_pls(start):
-            return text.read_squares(streams.numbered_lines(content))
+        if notations.is_pls(start):
+            return notations.read_pls(streams.numbered_lines(content), self.rules)
         return text.read_text(streams.numbered_lines(content), self.box)
 
     def entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
         """Give out the puzzles, and report the rest."""
-        try:
-            for item in RecordReader(self.box, self.rules).read(items):
-                if isinstance(item, Entry):
-                    item.file = name
-                    yield item
-                elif isinstance(item, Bad) and not self.skip_bad:
-                    raise BadInput(f"{place(name, item.line)}: {item.cause}")
-                else:
-                    self.skipped += isinstance(item, Bad)
-                    self.notices += 1
-                    if self.notices <= MAX_WARNINGS:
-                        self.warn(f"{place(name, item.line)}: {item[1]}")
-        except streams.Unreadable as error:
-            raise BadInput(f"{place(name, error.line)}: {error}") from None
+        for item in RecordReader(self.box, self.rules).read(items):
+            if isinstance(item, Entry):
+                item.file = name
+                yield item
+            elif isinstance(item, Bad) and not self.skip_bad:
+                raise BadInput(f"{place(name, item.line)}: {item.cause}")
+            else:
+                self.skipped += isinstance(item, Bad)
+                self.notices += 1
+                if self.notices <= MAX_WARNINGS:
+                    self.warn(f"{place(name, item.line)}: {item[1]}")

@@ -13,6 +13,7 @@ from solvers import Board
 
 Rows = Sequence[Sequence[str]]  # the fields of a sheet, or lines of characters
 Reading = list[tuple[int, list[str]]]  # each grid's first row, and its cells
+Places = list[list[int]]  # of each grid's rows, or the choices for the columns
 BARS = "|!:"
 GAPS = {"", " ", *BARS}
 
@@ -60,7 +61,7 @@ def _starts(used: set[int], size: int) -> range:
     return range(max(0, max(used) - size + 1), min(used) + 1)
 
 
-def _groupings(rows: list[int], used: list[bool], size: int) -> list[list[list[int]]]:
+def _groupings(rows: list[int], used: list[bool], size: int) -> list[Places]:
     """The ways to share rows out among grids, when an unused one may be blanks or just a gap."""
     tops = _starts({n for n, row in enumerate(rows) if used[row]}, size)
     if single := [[rows[top : top + size]] for top in tops if top + size <= len(rows)]:
@@ -91,9 +92,7 @@ def _spacings(lines: Rows, filled: set[int], board: Board) -> list[list[int]]:
     return found
 
 
-def _readings(
-    rows: Rows, groupings: list[list[list[int]]], columns: list[list[int]]
-) -> list[Reading]:
+def _readings(rows: Rows, groupings: list[Places], columns: Places) -> list[Reading]:
     def cell(row: int, place: int) -> str:
         return rows[row][place].strip() if row < len(rows) and place < len(rows[row]) else ""
 

@@ -1,10 +1,11 @@
 """Other programs' notations for variants. Each is read strictly: a slip is an error."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice, product
 
-from compare.puzzles.readers.cells import Misread
+from compare.puzzles.entry import Entry
+from compare.puzzles.readers.cells import Bad, Found, Misread
 from solvers import Cage, Problem, Variant, problem_of
 from solvers.units import cell_name
 from solvers.variant import MAX_ORDER
@@ -25,7 +26,7 @@ _NOTATION = re.compile(
     r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:[1-9_]*[a-z][^.\s]*$|\d+(x\d+|j)[a-z\d]*:(\d+_){15}[^.\s]*$)"
     r"|(?P<keen>\d+[a-z]*:[_a-z][_a-z\d]*,[a-z]\d)"
     r"|(?P<unequal>\d+[a-z]*:(\d+,)*\d+[URDL])"
-    r"|(?P<arrows>(?=(?:[^<^]*[<^]){10})\S{60,100}$)"
+    r"|(?P<arrows>(?=(?:[^<^`]*+[<^`]){10})\S{60,100}$)"
     r'|(?P<key>\{"(size|puzzle|variables)":|\d+x\d+[+:]\S+ \S+$)'
 )
 
@@ -109,10 +110,9 @@ def _unequal(text: str) -> Variant:
     )
     if not known[2]:
         return Variant(size, givens, rules=("latin",), less=pairs)
-    for other, cell in set(pairs) - {(b, a) for a, b in pairs}:
-        raise Misread(
-            f"{cell_name(cell, size)} is marked as adjacent to {cell_name(other, size)}, but not the reverse"
-        )
+    if one_way := set(pairs) - {(b, a) for a, b in pairs}:
+        other, cell = (cell_name(cell, size) for cell in min(one_way))
+        raise Misread(f"{cell} is marked as adjacent to {other}, but not the reverse")
     return Variant(size, givens, rules=("latin",), adjacent=pairs)
 
 
@@ -153,16 +153,42 @@ def _arrows(text: str) -> Variant:
     return Variant(9, cages=tuple(cage for cage in cages if cage.value))
 
 
-def read_pls(order: int, rows: Sequence[str]) -> Problem:
-    """A Latin square of the numbers from 0, with -1 for a blank."""
-    if len(rows) != _size(order):
-        raise Misread(f"the square has {len(rows)} rows, but its order is {order}")
+def is_pls(start: str) -> bool:
+    return bool(re.search(r"(?m)^[ \t]*order[ \t]+\d+[ \t\r]*$", start)) and "-1" in start
+
+
+def read_pls(lines: Iterable[tuple[int, str]], rules: Sequence[str]) -> Iterator[Found]:
+    """Latin squares, each `order N` and then N rows of the numbers from 0, with -1 for a blank."""
+    first, order = 0, ""
+    useful = (
+        (n, words) for n, line in lines if (words := line.split()) and words[0][0] not in "#%"
+    )
+    for is_start, group in groupby(useful, lambda row: row[1][0] == "order"):
+        rows = list(islice(group, MAX_ORDER * 10))
+        if is_start:
+            if len(rows) > 1:
+                yield Bad(rows[0][0], "no rows follow this order")
+            first, order = rows[-1][0], rows[-1][1][-1]
+        elif first:
+            yield _square(first, int(order) if order.isdecimal() else 0, rows, rules)
+
+
+def _square(
+    line: int, order: int, rows: list[tuple[int, list[str]]], rules: Sequence[str]
+) -> Found:
+    if not 2 <= order <= MAX_ORDER:
+        return Bad(line, f"a square's order is from 2 to {MAX_ORDER}")
     digits = {str(number): number + 1 for number in range(-1, order)}
-    for number, words in enumerate(map(str.split, rows), 1):
+    for number, words in rows[:order]:
         if len(words) != order or not digits.keys() >= set(words):
-            raise Misread(f"row {number} is not {order} numbers from -1 to {order - 1}")
-    givens = bytes(digits[word] for row in rows for word in row.split())
-    return Variant(order, givens, rules=("latin",)).problem()
+            return Bad(number, f"the row is not {order} numbers from -1 to {order - 1}")
+    if len(rows) != order:
+        return Bad(line, f"the square has {len(rows)} rows, but its order is {order}")
+    givens = bytes(digits[word] for _, words in rows for word in words)
+    try:
+        return Entry(Variant(order, givens, rules=("latin", *rules)).problem(), line=line)
+    except ValueError as error:
+        return Bad(line, str(error))
 
 
 # A letter is a run of open edges and then a wall, but one letter is a long run with no wall.

@@ -6,14 +6,18 @@ import lzma
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO, TextIO
+from itertools import islice
+from typing import Any, BinaryIO, TextIO, TypeAlias
 
 MB = 1 << 20
 MAX_BYTES = 2048 * MB  # unpacked
+MAX_DOCUMENT = 512 * MB  # of JSON or XML, which is held in memory
 SAMPLE = 1 << 16  # bytes that are looked at to tell the encoding and the format
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+Bytes: TypeAlias = "io.BufferedReader[Any]"
+Lines = Iterator[tuple[int, str]]
 
-_PACKINGS = {b"\x1f\x8b": gzip.open, b"\x5d\x00\x00": lzma.open, b"\xfd7zXZ": lzma.open}
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"\x5d\x00\x00": lzma, b"\xfd7zXZ": lzma}
 # What word processors and box drawing put in place of the plain characters.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -64,15 +68,16 @@ class _Counted(io.RawIOBase):
         return len(data)
 
 
-def unpacked(stream: BinaryIO) -> "io.BufferedReader[Any]":
+def unpacked(stream: BinaryIO, size: int) -> Bytes:
+    check_size(size, size)
     data = io.BufferedReader(counted := _Counted(stream), SAMPLE)
-    for mark, unpack in _PACKINGS.items():
+    for mark, library in _PACKINGS.items():
         if data.peek().startswith(mark):
-            return io.BufferedReader(_Counted(unpack(data), counted), SAMPLE)  # type: ignore[operator]
+            return io.BufferedReader(_Counted(library.open(data), counted), SAMPLE)
     return data
 
 
-def decoded(data: "io.BufferedReader[Any]") -> tuple[TextIO, str]:
+def decoded(data: Bytes) -> tuple[TextIO, str]:
     """The text, and how it starts."""
     sample = data.peek()
     if sample.isascii() and b"\0" not in sample:  # nothing to tell, and the import takes a while
@@ -84,19 +89,26 @@ def decoded(data: "io.BufferedReader[Any]") -> tuple[TextIO, str]:
     # The library ranks its readings as prose, which puzzles are not: they are mostly ASCII.
     matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
     match = max(matches, key=lambda m: sum(" " <= c <= "~" for c in str(m)) / (len(str(m)) + 1))
-    if "\0" in str(match).rstrip("\0"):
-        raise OtherFile("it is not a text file")
+    if (is_xls := sample.startswith(b"\xd0\xcf\x11\xe0")) or "\0" in str(match).rstrip("\0"):
+        raise OtherFile("save this .xls as .xlsx or CSV" if is_xls else "it is not a text file")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
     return io.TextIOWrapper(data, encoding, "replace"), str(match)
 
 
-def numbered_lines(text: TextIO, longest: int = MB) -> Iterator[tuple[int, str]]:
+def whole(text: TextIO, size: int) -> str:
+    """A document. One that is too large is refused by its file's size if that tells, unread."""
+    parts = islice(iter(lambda: text.read(MB), ""), MAX_DOCUMENT // MB + 1)
+    if size > MAX_DOCUMENT or sum(map(len, read := list(parts))) > MAX_DOCUMENT:
+        raise Unreadable(f"it is over the limit of {MAX_DOCUMENT // MB} MB; use JSON Lines or CSV")
+    return "".join(read)
+
+
+def numbered_lines(text: TextIO, longest: int = MB) -> Lines:
     for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
         if len(line) > longest:
             raise Unreadable(f"the line is longer than the limit of {longest // MB} MB", number)
-        line = line.rstrip("\n\x1a\x00")
-        yield number, line if line.isascii() else plain(line)
+        yield number, plain(line.rstrip("\n\x1a\x00"))
 
 
 def plain(line: str) -> str:
-    return unicodedata.normalize("NFKC", line).translate(_PLAIN)
+    return line if line.isascii() else unicodedata.normalize("NFKC", line).translate(_PLAIN)
