@@ -72,8 +72,7 @@ def by_id(run: compare.Run) -> pd.DataFrame:
 def counts(folder: Path, solvers: list[str], timeout: float) -> bool:
     published = pd.read_csv(folder / "COUNTS.tsv", sep="\t")
     known = published.set_index(published["file"].str.removesuffix(".xml.lzma"))["solutions"]
-    files = [folder / file for file in published["file"]]
-    run = compare.run([], files, solvers, solutions=LIMIT, timeout=timeout, skip_bad=True, jobs=2)
+    run = compare.run([], folder, solvers, solutions=LIMIT, timeout=timeout, skip_bad=True, jobs=2)
     rows = by_id(run)
     print(f"read {rows.index.nunique()} of {len(known)} files")
     finished = rows[rows["status"].isin(FINISHED)]
@@ -83,13 +82,14 @@ def counts(folder: Path, solvers: list[str], timeout: float) -> bool:
         print(f"{solver} finishes {len(mine) - len(rest)} counts within {timeout:g} s")
         for status, some in rest.groupby("status"):
             print(f"  {status}: {' '.join(some.index)}")
+    unconfirmed = finished["detail"].fillna("").str.contains("unconfirmed")
+    print(f"of all finished counts, {unconfirmed.sum()} are not confirmed by a second solver")
     print(f"counts that differ from COUNTS.tsv: {' '.join(differing.index) or 'none'}")
     return differing.empty and not rows["status"].eq("wrong").any()
 
 
 def checker(folder: Path, timeout: float) -> bool:
-    files = sorted(folder.glob("*.xml.lzma"))
-    rows = by_id(compare.run([], files, "cpsat", timeout=timeout, skip_bad=True, jobs=2))
+    rows = by_id(compare.run([], folder, "cpsat", timeout=timeout, skip_bad=True, jobs=2))
     answers = rows.loc[rows["status"] == "solved", "answer"]
     with ThreadPoolExecutor(2) as pool:
         verdicts = pool.map(accepted, [folder / f"{n}.xml.lzma" for n in answers.index], answers)
