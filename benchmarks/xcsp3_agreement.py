@@ -12,6 +12,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -22,6 +23,8 @@ import compare
 PARTS = ("counts", "checker", "ace")
 FINISHED = ("solved", "unsolvable")
 LIMIT = 1_000_000
+
+Limits = dict[str, Any]  # timeout and jobs
 
 
 def java() -> list[str]:
@@ -65,33 +68,39 @@ def accepted(file: Path, answer: str) -> bool:
     return "OK" in said.split() and "INVALID" not in said
 
 
+def solve(folder: Path, solvers: list[str], **settings: Any) -> compare.Run:
+    return compare.run([], sorted(folder.glob("*.xml.lzma")), solvers, skip_bad=True, **settings)
+
+
 def by_id(run: compare.Run) -> pd.DataFrame:
     return run.results.merge(run.puzzles[["set", "index", "id"]]).set_index("id")
 
 
-def counts(folder: Path, solvers: list[str], timeout: float) -> bool:
+def counts(folder: Path, solvers: list[str], limits: Limits) -> bool:
     published = pd.read_csv(folder / "COUNTS.tsv", sep="\t")
     known = published.set_index(published["file"].str.removesuffix(".xml.lzma"))["solutions"]
-    run = compare.run([], folder, solvers, solutions=LIMIT, timeout=timeout, skip_bad=True, jobs=2)
+    run = solve(folder, solvers, solutions=LIMIT, **limits)
     rows = by_id(run)
     print(f"read {rows.index.nunique()} of {len(known)} files")
     finished = rows[rows["status"].isin(FINISHED)]
     differing = finished[finished["solutions"] != finished.index.map(known)]
     for solver, mine in rows.groupby("solver"):
         rest = mine[~mine["status"].isin(FINISHED)]
-        print(f"{solver} finishes {len(mine) - len(rest)} counts within {timeout:g} s")
+        print(f"{solver} finishes {len(mine) - len(rest)} counts within {limits['timeout']:g} s")
         for status, some in rest.groupby("status"):
             print(f"  {status}: {' '.join(some.index)}")
     unconfirmed = finished["detail"].fillna("").str.contains("unconfirmed")
     print(f"of all finished counts, {unconfirmed.sum()} are not confirmed by a second solver")
+    slowest = finished.nlargest(8, "wall_s")["wall_s"]
+    print("the slowest:", ", ".join(f"{name} {seconds:.1f} s" for name, seconds in slowest.items()))
     print(f"counts that differ from COUNTS.tsv: {' '.join(differing.index) or 'none'}")
     return differing.empty and not rows["status"].eq("wrong").any()
 
 
-def checker(folder: Path, timeout: float) -> bool:
-    rows = by_id(compare.run([], folder, "cpsat", timeout=timeout, skip_bad=True, jobs=2))
+def checker(folder: Path, limits: Limits) -> bool:
+    rows = by_id(solve(folder, ["cpsat"], **limits))
     answers = rows.loc[rows["status"] == "solved", "answer"]
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(limits["jobs"]) as pool:
         verdicts = pool.map(accepted, [folder / f"{n}.xml.lzma" for n in answers.index], answers)
     refused = [name for name, good in zip(answers.index, verdicts, strict=True) if not good]
     print(
@@ -100,10 +109,10 @@ def checker(folder: Path, timeout: float) -> bool:
     return not refused
 
 
-def ace(timeout: float, most: int = 20_000) -> bool:
+def ace(limits: Limits, most: int = 20_000) -> bool:
     command = f"xcsp3:{' '.join(java())} main.Head {{file}} -s={{limit}} -xe"
     solvers = {"ace": command, "cpsat": "cpsat"}
-    rows = by_id(compare.run("classics", [], solvers, solutions=most, timeout=timeout, jobs=2))
+    rows = by_id(compare.run("classics", [], solvers, solutions=most, **limits))
     found = rows[rows["status"].isin(FINISHED)].pivot(columns="solver", values="solutions")
     both = found.dropna()
     differing = both.index[both["ace"] != both["cpsat"]]
@@ -121,11 +130,13 @@ if __name__ == "__main__":
     parser.add_argument("--part", choices=PARTS, action="append", help="by default, all")
     parser.add_argument("--solver", action="append", help="for the counts; by default, cpsat")
     parser.add_argument("--timeout", type=float, default=20)
+    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
+    limits = {"timeout": options.timeout, "jobs": options.jobs}
     parts = {
-        "counts": lambda: counts(options.folder, options.solver or ["cpsat"], options.timeout),
-        "checker": lambda: checker(options.folder, options.timeout),
-        "ace": lambda: ace(options.timeout),
+        "counts": lambda: counts(options.folder, options.solver or ["cpsat"], limits),
+        "checker": lambda: checker(options.folder, limits),
+        "ace": lambda: ace(limits),
     }
     with scratch():
         agreed = [parts[name]() for name in options.part or PARTS]

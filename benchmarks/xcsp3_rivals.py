@@ -16,8 +16,8 @@ import compare
 THROUGH_CPMPY = "cpmpy:backend=ortools"
 
 
-def beside_cpmpy(folder: Path, timeout: float) -> None:
-    run = compare.run([], folder, ["cpsat", THROUGH_CPMPY], timeout=timeout, skip_bad=True, jobs=1)
+def beside_cpmpy(files: list[Path], timeout: float) -> None:
+    run = compare.run([], files, ["cpsat", THROUGH_CPMPY], timeout=timeout, skip_bad=True, jobs=1)
     rows = run.results.merge(run.puzzles[["set", "index", "id"]])
     answered = rows[rows["status"].isin(["solved", "unsolvable"])]
     times = answered.pivot(index="id", columns="solver", values="wall_s")
@@ -33,9 +33,9 @@ def beside_cpmpy(folder: Path, timeout: float) -> None:
     print("  its worst:", ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios[:5].items()))
 
 
-def beside_cpbenchy(folder: Path, timeout: float, program: Path) -> None:
-    ours = compare.load_puzzles([], folder, skip_bad=True)["id"]
-    files = [folder / f"{name}.xml.lzma" for name in sorted(ours)]
+def beside_cpbenchy(files: list[Path], timeout: float, program: Path) -> None:
+    ours = compare.load_puzzles([], files, skip_bad=True)["id"]
+    files = [file for file in files if file.name.removesuffix(".xml.lzma") in set(ours)]
     settings = ["--solver", "ortools", "--time-limit", str(timeout), "--executor", "subprocess"]
     subprocess.run([program, "run", *files, *settings, "--out", "theirs"], capture_output=True)
     theirs = pd.read_json("theirs/results.jsonl", lines=True).set_index("instance")
@@ -63,7 +63,7 @@ if __name__ == "__main__":
     parser.add_argument("--cpbenchy", type=Path, help="its program, in an environment with pycsp3")
     parser.add_argument("--timeout", type=float, default=5)
     options = parser.parse_args()
-    instances = options.folder.absolute()
+    instances = sorted(options.folder.absolute().glob("*.xml.lzma"))
     rival = options.cpbenchy and options.cpbenchy.absolute()
     with scratch():
         if rival:
