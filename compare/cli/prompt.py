@@ -2,14 +2,22 @@
 
 import contextlib
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 
 from compare.errors import BadInput
 from compare.puzzles.readers.cells import Misread, parse_field, split_cells, value_of
+from compare.puzzles.rules import clash
 from compare.text import warn
 from solvers import Board, Grid, Puzzle
 
 
-def ask_for_puzzle(board: Board) -> Puzzle:
+def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
+    """A row that repeats a digit, in itself or with the rows above, is refused at once."""
+    try:
+        board = replace(board, rules=tuple(rules))
+    except ValueError as error:
+        raise BadInput(f"--rules: {error}") from None
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 (importing it gives `input` its line editing)
     size = board.size
@@ -23,8 +31,11 @@ def ask_for_puzzle(board: Board) -> Puzzle:
             continue
         try:
             if not rows and len(line.strip()) >= board.cells:  # the whole puzzle, pasted
-                return parse_field(line, board)
-            rows.append(parse_row(line, size))
+                return Puzzle(board, parse_field(line, board).givens)
+            row = parse_row(line, size)
+            if cause := clash(Puzzle(board, b"".join([*rows, row]).ljust(board.cells, b"\0"))):
+                raise Misread(cause)
+            rows.append(row)
         except Misread as error:
             warn(f"{error}; type that row again")
     return Puzzle(board, b"".join(rows))

@@ -92,12 +92,16 @@ def fetch(
 @app.command()
 def generate(
     count: Annotated[int, option("How many. Default: 10.", "N")] = 10,
-    size: Annotated[int, option("Of the board. Default: 9.", "N")] = 9,
+    size: Annotated[
+        int | None,
+        option("Of the board. Default: 9, but 6 for killer, kenken, futoshiki and adjacent.", "N"),
+    ] = None,
     level: Annotated[
         str | None,
         option(
-            "easy, medium, hard or evil: needs singles, pairs, larger tuples or guessing. "
-            "Default: each in turn. Also edge (odd cases) and 17hint (17 clues; slow).",
+            "easy, medium, hard or evil, for the solver tuples. Default: each in turn. Also edge "
+            "(odd cases), 17hint (17 clues; slow), or a kind: diagonal, windoku, jigsaw, latin, "
+            "killer, kenken, futoshiki, adjacent, or variants for several in turn.",
             "NAME",
         ),
     ] = None,

@@ -183,7 +183,7 @@ def _plain(value: Any, depth: int) -> Any:
         has_cells = is_puzzle(value.head(64).to_numpy().tolist()) or len(value.columns) == 81
         value = value.to_numpy() if has_cells else value.to_dict("records")
     value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, str | Puzzle) or not isinstance(value, Iterable) or not depth:
+    if isinstance(value, str | bytes | Puzzle) or not isinstance(value, Iterable) or not depth:
         return value
     if isinstance(value, Mapping):
         return {str(k): v if k == "variables" else _plain(v, depth - 1) for k, v in value.items()}

@@ -18,6 +18,7 @@ _NO_ROW = re.compile(
     r"(?!\s*\S{9}\s*$)\W*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)"
     r"([ T][\d:.]+)?\W*|\s*[A-WYZ](?!0*$)\d{2,7}\s*"
 )
+_RATINGS = re.compile(r"[\s\[]*(\d\d?\.\d{1,6}([\s,;\]]+|$))+")
 
 
 class GridLine(NamedTuple):
@@ -28,7 +29,8 @@ class GridLine(NamedTuple):
 
 def is_row(text: str, cells: list[str]) -> bool:
     """Might this line be part of a grid? A line that is not is a heading."""
-    if _NO_ROW.fullmatch(text) or is_checksum(text.strip()):
+    are_ratings = "." in cells and len(cells) not in (*SIZES, 81) and _RATINGS.fullmatch(text)
+    if are_ratings or _NO_ROW.fullmatch(text) or any(map(is_checksum, text.split())):
         return False
     others = [cell for cell in cells if not (cell.isdigit() or cell in BLANKS)]
     has_gaps = "  " in text and not text.strip("123456789ABCDEFGHIJKLMNOP |")
@@ -185,4 +187,5 @@ def _is_meant(rows: list[GridLine], cells: list[str], size: int) -> bool:
     strays = sum(cell.isdigit() and value_of(cell) > size for cell in cells) / len(cells)
     blanks = sum(cell in BLANKS for cell in cells) / len(cells)
     is_square = is_whole or abs(len(rows) - size) <= 1
-    return strays < 0.15 and (is_square or size == 9 or (size > 5 and blanks > 0.25))
+    is_part = (size == 9 or (size > 5 and blanks > 0.25)) and not _RATINGS.fullmatch(rows[0].text)
+    return strays < 0.15 and (is_square or is_part)

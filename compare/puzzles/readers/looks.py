@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from math import isqrt
+from statistics import mode
 from typing import Any
 
-from compare.puzzles.readers.cells import BLANK_MARKS, ROUNDED, symbol_of, value_of
+from compare.puzzles.readers.cells import BLANK_MARKS, BLANKS, ROUNDED, symbol_of, value_of
 from compare.puzzles.readers.notations import is_notation
 from solvers import Model, Puzzle
 
@@ -21,11 +22,12 @@ def is_puzzle(value: object) -> bool:
         is_long_number = isinstance(value, int | float) and 1e40 < value < float("inf")
         return is_long_number or isinstance(value, Puzzle | Model)
     if any(map(_is_row, value[:2])):
-        width = len(next(filter(_is_row, value)))  # a long row may be a whole puzzle
-        fits = len(value) <= 100 and width not in (36, 64, 81, 100)
-        return fits and _mostly(_is_row, value) and not are_small_puzzles(value)
-    is_flat = (len(value) == 16 or 30 < len(value) < 700) and _mostly(_is_cell, value)
-    return is_flat and not is_other_numbers(list(map(symbol_of, value)))
+        return len(value) <= 100 and _mostly(_is_row, value) and not are_small_puzzles(value)
+    if not (len(value) == 16 or 30 < len(value) < 700) or not _mostly(_is_cell, value):
+        return False
+    cells = list(map(symbol_of, value))
+    is_square, has_blanks = isqrt(len(cells)) ** 2 == len(cells), not BLANKS.isdisjoint(cells)
+    return (is_square or has_blanks) and not is_other_numbers(cells)
 
 
 def _is_line(word: str) -> bool:
@@ -60,12 +62,15 @@ def is_other_numbers(cells: Sequence[str]) -> bool:
 
 
 def are_small_puzzles(rows: Sequence[Any]) -> bool:
-    """Rows of 16 cells are each a 4x4 puzzle, or else together a 16x16."""
-    rows = [row for row in rows if isinstance(row, str | list) and len(row) == 16]
-    digits = [[d for cell in row if (d := value_of(symbol_of(cell)))] for row in rows[:64]]
-    small = [row for row in digits if max(row, default=0) <= 4]
+    """Rows of 16 cells are each a 4x4 puzzle, or else together a 16x16. So too for 36 and up."""
+    width = mode(len(row) for row in rows if isinstance(row, str | list))
+    if width not in (16, 36, 64, 81, 100):
+        return False
+    sample = [row for row in rows[:64] if isinstance(row, str | list)]
+    digits = [[digit for cell in row if (digit := value_of(symbol_of(cell)))] for row in sample]
+    small = [row for row in digits if max(row, default=0) ** 2 <= width]
     repeats = any(len(set(row)) < len(row) for row in small)
-    return len(small) > len(digits) / 2 if len(rows) % 16 else repeats and small == digits
+    return len(small) > len(digits) / 2 if len(rows) % width else repeats and small == digits
 
 
 def _is_cell(value: object) -> bool:

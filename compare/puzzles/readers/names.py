@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from compare.puzzles.readers.variants import SHAPES, is_rule
-
 METADATA = ("level", "rating", "author", "id")
 LEVELS = re.compile(
     r"\b(?:very |super )?(?:easy|simple|beginner|gentle|mild|medium|moderate|intermediate|tough|"
@@ -22,10 +20,19 @@ _NAMES = {
     "box": "box",
     "size": "size",
     "rules": "rule ruleset variant",
-    "kind": "kind type",
+    "kind": "kind type mode",
     "remark": "comment description note source checksum hash move step history log hint "
     "state current progress user",
 }
+SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out
+# Most of these rules we do not have. They are known so that a puzzle is not run without them.
+_RULES = (
+    "diagonal windoku latin jigsaw killer kenken futoshiki adjacent antiknight antiking knight "
+    "nonconsecutive consecutive disjoint disjointgroup hyper irregular cage killercage thermo "
+    "thermometer arrow kropki sandwich whisper renban palindrome inequality inequalities "
+    "greaterthan xv sudokux xsudoku extraregion evenodd oddeven"
+)
+_RULE_WORDS = set(_RULES.split())
 _FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
 _ROLES = {word: role for role, words in _NAMES.items() for word in words.split()}
 
@@ -44,3 +51,7 @@ def role_of(name: str) -> str:
     if "solution" in roles and len(words) == 2:
         return "solution"
     return roles[-1] if 0 < len(words) <= 2 else ""
+
+
+def is_rule(word: str) -> bool:
+    return word.lower().replace("-", "").replace("_", "").removesuffix("s") in _RULE_WORDS

@@ -56,10 +56,11 @@ class RecordReader:
         for item in items:
             if isinstance(item, Heading):
                 self.read_heading(item.text.strip(' \t,;"'))
+                yield from variants.unheeded(item.line, item.text.split(), self.for_section)
                 continue
             for found in self.read_record(item) if isinstance(item, Record) else [item]:
-                if self.held and isinstance(found, Entry):
-                    found = self.after(self.held, found)
+                if isinstance(found, Entry):
+                    found = self.weigh(found)
                 if isinstance(found, Entry):
                     found, self.held = self.held, found  # type: ignore[assignment]
                 if found:
@@ -95,7 +96,7 @@ class RecordReader:
         if isinstance(value, str):
             return self.entry(value, (), about)
         if type(value) is tuple:
-            return self.read_words(list(value), about)
+            return [*variants.unheeded(record.line, value, about), *self.read_words(value, about)]
         if isinstance(value, dict) and (marks := value.get("pencil marks")):
             givens = rules.givens(self.held.puzzle) if self.held else ()
             pairs = zip(givens, marks, strict=False)
@@ -106,10 +107,10 @@ class RecordReader:
             return list(self.find(value, (), about, {})) or [Bad(record.line, "it holds no puzzle")]
         return self.find(value, (), about, {})
 
-    def read_words(self, words: list[str], about: Fields) -> list[Found]:
+    def read_words(self, words: Sequence[str], about: Fields) -> list[Found]:
         """A line with no header: an id, the puzzle, and perhaps a solution, rating or level."""
         at = words.index(max(filter(is_puzzle, words), key=lambda word: len(word) > 25))
-        before, after = words[:at], words[at + 1 :]
+        before, after = list(words[:at]), list(words[at + 1 :])
         others = [w for n, w in enumerate(after) if (not n or len(w) > 70) and is_puzzle(w)]
         puzzle, *answers = sorted([words[at], *others], key=_is_full)
         if any(len(word) == len(puzzle) and not _is_full(word) for word in answers):
@@ -163,7 +164,7 @@ class RecordReader:
                 found = True
                 yield item
         promised = [key for key, value in beside.items() if _promises(key, value)][:1]
-        if not found and (promised or variants.is_empty_grid(fields, about)):
+        if not found and (promised or variants.is_empty_grid(fields, path)):
             value = fields[promised[0]] if promised else None
             yield from self.entry(value, (*path, *promised), about, answers)
 
@@ -184,9 +185,9 @@ class RecordReader:
             return [Notice(line, f"the supplied solution is ignored: {error}"), entry]
         return [entry]
 
-    def after(self, before: Entry, entry: Entry) -> Found:
-        """Weigh a grid against the puzzle before it."""
-        old, new = before.puzzle, entry.puzzle
+    def weigh(self, entry: Entry) -> Found:
+        """A grid may be the answer to the puzzle before it, or what is left of a longer line."""
+        old, new = self.held and self.held.puzzle, entry.puzzle
         if not isinstance(new, Puzzle):
             return entry
         if isinstance(old, Puzzle) and len(new.givens) < len(old.givens) and rules.clash(new):
@@ -194,10 +195,10 @@ class RecordReader:
             return Bad(entry.line, f"{cause}, and {rules.clash(new)}: is it cut short?")
         if 0 in new.givens:
             return entry
-        answer = new.givens if isinstance(old, Puzzle) else tuple(new.givens)
-        is_open = isinstance(old, Model) or old.board.size <= old.clues < old.board.cells
-        if is_open and rules.is_solution(old, answer):
-            before.solution = answer
+        answer = tuple(new.givens) if isinstance(old, Model) else new.givens
+        is_open = not isinstance(old, Puzzle) or old.board.size <= old.clues < old.board.cells
+        if self.held and is_open and rules.is_solution(self.held.puzzle, answer):
+            self.held.solution = answer
             return Notice(entry.line, "this grid is taken as the solution of the puzzle before")
         if self.section == "solution" or ("=" not in entry.id and role_of(entry.id) == "solution"):
             return Notice(entry.line, "this answer is not to the puzzle before, and is ignored")
@@ -248,7 +249,8 @@ def _answers(fields: Fields) -> list[Any]:
     """The solutions among some fields: those named so, if they are no count, or else full grids."""
     named = [value for key, value in fields.items() if role_of(key) == "solution" and value]
     named = [value for value in named if len(str(value)) > 6 or "=" in str(value)]
-    return named or [value for value in fields.values() if is_puzzle(value) and _is_full(value)]
+    others = (value for key, value in fields.items() if role_of(key) in ("", "puzzle"))
+    return named or [value for value in others if is_puzzle(value) and _is_full(value)]
 
 
 def _about(fields: Fields, outer: Fields) -> Fields:
@@ -262,7 +264,7 @@ def _about(fields: Fields, outer: Fields) -> Fields:
                 about[role] = text.lower() if role == "level" else text
                 said.add(role)
         elif role not in ("puzzle", "solution", "remark") and value is not None:
-            variants.add_rule(about, role, key, value)
+            variants.add_rule(about, key, value)
     return about
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from math import isqrt
 
 from compare.puzzles.readers import grids
-from compare.puzzles.readers.cells import BLANKS, SIZES, Bad, Notice, split_cells
+from compare.puzzles.readers.cells import BLANKS, Bad, Notice, split_cells
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import role_of
 from compare.puzzles.readers.notations import is_notation
@@ -105,9 +105,8 @@ def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
     if len(line) == 81 and not line.strip("123456789 ") and len(set(line)) > 4:
         return Record(number, line)
     cells = split_cells(text := _TRIMMINGS.sub("", line))
-    is_ratings = len(words) > 1 < len(cells) not in SIZES and all(w[1:2] == "." for w in words)
     names_cells = len(words) >= 81 and len(set(words)) == len(words)  # a header, r1c1 to r9c9
-    if (is_ratings and len(cells) != 81) or names_cells or not grids.is_row(text, cells):
+    if names_cells or not grids.is_row(text, cells):
         return Heading(number, line)
     while len(cells) > 81 and not cells[-1] and isqrt(len(cells)) ** 2 < len(cells):
         cells.pop()
@@ -131,7 +130,8 @@ def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
         ]
         holders = puzzle_fields(dict(zip(names, fields, strict=False)))
         # A first row with no puzzle in it is a broken row, unless it is the next header.
-        if not holders and len(fields) == len(names) and "puzzle" not in map(role_of, fields):
+        is_row = len(fields) == len(names) and "puzzle" not in map(role_of, fields)
+        if not holders and is_row and max(map(len, names)) < 30:  # or the header is a sentence
             holders = [name for name in names if role_of(name) == "puzzle"][:1]
         if holders and any(map(role_of, names)):
             holders.sort(key=lambda name: role_of(name) != "puzzle")

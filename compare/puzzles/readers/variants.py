@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from compare.puzzles.readers.cells import Misread, digits_of, parse_field
+from compare.puzzles.readers.cells import Misread, Notice, digits_of, parse_field
+from compare.puzzles.readers.names import SHAPES, is_rule, role_of
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
 from solvers.model import brief
@@ -13,23 +15,12 @@ from solvers.units import RULES
 
 Fields = dict[str, Any]
 
-SHAPES = ("regions", "cages", "less", "adjacent")
 # The kinds of grid whose name does not say it all, each with the key that spells it out.
 KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
 KINDS |= {"adjacent": "adjacent", "model": "variables"}
-# Rules that we do not have. They are known so that a puzzle is refused, not run without them.
-_OTHER_RULES = (
-    "antiknight antiking knight nonconsecutive consecutive disjoint disjointgroup hyper irregular "
-    "cage killercage thermo thermometer arrow kropki sandwich whisper renban palindrome inequality "
-    "inequalities greaterthan xv sudokux xsudoku extraregion evenodd oddeven"
-)
-_RULE_WORDS = {*RULES, *KINDS, *_OTHER_RULES.split()} - {"model"}
 _PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply none nan no false"
 _STATED = {"rules", "box", *SHAPES}
-
-
-def is_rule(word: str) -> bool:
-    return word.lower().replace("-", "").replace("_", "").removesuffix("s") in _RULE_WORDS
+_CELL = re.compile(r"'[rR]\d+[cC]\d+'")
 
 
 def is_model(fields: Fields) -> bool:
@@ -47,31 +38,52 @@ def is_shape(key: str, value: list[Any]) -> bool:
     return key in SHAPES and not isinstance(first, list | dict)
 
 
-def is_empty_grid(fields: Fields, about: Fields) -> bool:
-    """Do these fields give a grid's rules, and no givens?"""
-    has_size = "size" in fields and not (_STATED.isdisjoint(about) and len(fields) > 1)
-    return has_size or not fields.keys().isdisjoint(SHAPES)
+def is_empty_grid(fields: Fields, path: Sequence[str | int]) -> bool:
+    """Do these fields give a grid's rules, and no givens? Deeper down, a size may be anything's."""
+    stands_alone = not path or isinstance(path[-1], int) or role_of(path[-1]) == "puzzle"
+    roles = set(map(role_of, fields))
+    has_size = "size" in fields and (len(fields) == 1 or bool(roles & {"rules", "flag", "box"}))
+    has_shape = any(isinstance(fields.get(key), list) for key in SHAPES)
+    return has_shape or (stands_alone and (has_size or "shape" in roles))
 
 
-def add_rule(about: Fields, role: str, key: str, value: Any) -> None:
+def add_rule(about: Fields, key: str, value: Any) -> None:
     """Note the rule that a field states, if it does, whether or not we have that rule."""
-    named = []
+    role, name, named = role_of(key), key.lower().strip(), []
     if role in ("rules", "kind"):
-        names = [k for k, v in value.items() if _is_on(v)] if isinstance(value, dict) else value
-        words = re.findall(r"[^\W\d][\w-]*", re.sub(r"\d+x\d+", "", str(names).lower()))
-        named = [word for word in words if word not in _PLAIN_WORDS.split()]
+        named = _rules_in(key, value)
         named = [word for word in named if role == "rules" or is_rule(word) or named == ["x"]]
-    elif role == "shape" and key.lower().strip() in SHAPES:
-        about |= {key.lower().strip(): value} if _is_on(value) or value == [] else {}
-    elif role in ("flag", "shape") and _is_on(value) and not _is_group(value):
-        named = [re.sub(r"^(is|has)[_ ]?", "", key.lower().strip())]
-    elif isinstance(value, list | dict) and not _is_group(value) and _CELL.search(str(value)):
-        named = [key]  # whatever lists cells is a rule
+    elif name in SHAPES:
+        about |= {name: value} if _is_on(value) or value == [] else {}
+    elif not _is_on(value) or (role in ("flag", "shape") and _is_group(value)):
+        return
+    elif role in ("flag", "shape"):
+        named = [name.removeprefix("is").removeprefix("has").strip("_ ")]
+    elif isinstance(value, list | dict) and not _is_group(value):
+        named = [key] * bool(_CELL.search(str(value)))  # whatever lists cells is a rule
+        for inner, said in value.items() if isinstance(value, dict) else ():  # such as "options"
+            if role_of(inner) in ("rules", "kind", "flag"):
+                add_rule(about, inner, said)
     if named:
         about["rules"] = about.get("rules", []) + named
 
 
-_CELL = re.compile(r"'[rR]\d+[cC]\d+'")
+def _rules_in(key: str, value: Any) -> list[str]:
+    """The rules that a text or a list names. An object names those that are switched on."""
+    if isinstance(value, dict):
+        if all(map(str.isdigit, value)):  # a column as pandas writes it, which we cannot share out
+            return [f"{word} by row number" for word in _rules_in(key, list(value.values()))]
+        value = [name for name, is_on in value.items() if _is_on(is_on)]
+    if isinstance(value, list):
+        value = [item.get("type", key) if isinstance(item, dict) else item for item in value]
+    words = re.findall(r"[^\W\d][\w-]*", re.sub(r"\d+x\d+", "", str(value).lower()))
+    return [word for word in words if word not in _PLAIN_WORDS.split()]
+
+
+def unheeded(line: int, words: Sequence[str], about: Fields) -> list[Notice]:
+    """A loose word such as "diagonal" may be a rule, a level or a symmetry. We do not guess."""
+    loose = [] if "rules" in about or len(words) > 6 else list(filter(is_rule, words))
+    return [Notice(line, f"{w!r} is not taken as a rule; if it is one, see --rules") for w in loose]
 
 
 def _is_group(value: object) -> bool:
@@ -90,15 +102,15 @@ def _is_on(value: object) -> bool:
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
     """`value` is the givens, a whole problem in some notation, a model's JSON, or None."""
-    if isinstance(value, dict):
-        value = Model.from_json(value)
+    if isinstance(value, dict | Variant):
+        value = Model.from_json(value) if isinstance(value, dict) else value.problem()
     whole = value if isinstance(value, Puzzle | Model) else read_notation(value)
     if _STATED.isdisjoint(about) and (value is not None or "size" not in about):
         return whole or parse_field(value, box)
     named = about.get("rules", [])
     for name in named:
         if name not in RULES and name not in KINDS:
-            raise Misread(f"the rule {brief(name)} is not supported; {', '.join(RULES)} are")
+            raise Misread(f"the rule {brief(name)} is not supported (see docs/variants.md)")
     grid = {key: _unquoted(key, about[key]) for key in SHAPES if key in about}
     added = [name for name in named if name in RULES]
     if isinstance(whole, Model) and not whole.variant:
