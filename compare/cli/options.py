@@ -21,7 +21,7 @@ class GroupedCommand(TyperCommand):
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Other options"
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
                 group = getattr(parameter, "rich_help_panel", None) or usual
                 groups.setdefault(group, []).append(record)
         for group, records in groups.items():
@@ -75,7 +75,7 @@ SkipBad = Annotated[
     bool,
     option("Go on past malformed puzzles, and count them.", None, "--skip-bad", group=PUZZLES),
 ]
-Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S", group=PUZZLES)]
+Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
 Solutions = Annotated[
     int | None, option("Look for up to N; 2 proves uniqueness. Default: 1.", "N", group=LIMITS)
 ]
