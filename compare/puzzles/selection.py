@@ -116,7 +116,8 @@ def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterato
         sample = None if selection.all else selection.sample or DEFAULT_SAMPLE
         # The clashes in a set of ours are meant.
         ours = reader(warn if known.origins or selection.box or selection.rules else lambda _: None)
-        yield source, _chosen(source, ours, ours.read(path), selection, sample)
+        entries = ours.read_objects(known.listed()) if known.part else ours.read(path)
+        yield source, _chosen(source, ours, entries, selection, sample)
     for file in files:
         absolute = "" if file == "-" else str(Path(file).absolute())
         source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)

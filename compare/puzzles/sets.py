@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -28,12 +29,18 @@ class PuzzleSet:
     credit: str
     file: str
     origins: dict[str, str] = field(default_factory=dict)  # repository/commit/path -> sha256
+    part: str = ""  # the list of puzzles in the file, if that is JavaScript with much else in it
 
     @property
     def path(self) -> Path:
         if not self.origins:
             return DATA / self.file
         return Path(os.environ.get("COMPARE_DATA_DIR") or cache_folder()) / self.file
+
+    def listed(self) -> list[str]:
+        """The puzzles of `part`. The file's checksum is known, so its form is too."""
+        after = self.path.read_text(encoding="utf-8").partition(f"const {self.part} ")[2]
+        return re.findall(r"(?m)^ +'(\S+)',$", after)[: self.puzzles]
 
     def fetch(self, say: Callable[[str], None]) -> Path:
         """The set's file, downloaded first if need be."""
@@ -72,9 +79,9 @@ def catalogue() -> dict[str, PuzzleSet]:
     sets: dict[str, PuzzleSet] = {}
     with (DATA / "sets.tsv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
-            known = PuzzleSet(
-                row["set"], int(row["puzzles"]), row["about"], row["credit"], row["file"]
-            )
+            file, _, part = row["file"].partition("#")
+            about = row["set"], int(row["puzzles"]), row["about"], row["credit"]
+            known = PuzzleSet(*about, file, part=part)
             known = sets.setdefault(known.name, known)  # a second row is a second origin
             if row["origin"]:
                 known.origins[row["origin"]] = row["sha256"]
