@@ -1,13 +1,10 @@
-"""Time and memory of large runs, large files and a large report."""
+"""Time and memory of large runs and large files."""
 
-import shutil
-import time
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from common import puzzles_of, scratch, seconds_for, watched
-from playwright.sync_api import sync_playwright
+from common import puzzles_of, scratch, watched
 
 from compare.puzzles.symmetry import Symmetry
 from solvers import Puzzle
@@ -34,26 +31,6 @@ def show(what: str, *words: object) -> float:
     return seconds
 
 
-def large_report() -> None:
-    solvers = [word for name in ("bitboard", "mrv", "dlx", "tuples") for word in ("--solver", name)]
-    seconds_for("run", "--set", "17hint-all", "--all", *solvers, "--out", "large")
-    page_file = Path("large/report.html").absolute()
-    built, size = seconds_for("report", "large"), page_file.stat().st_size / 1e6
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page, start = browser.new_page(), time.perf_counter()
-        page.goto(page_file.as_uri())
-        loaded = time.perf_counter() - start
-        page.wait_for_selector("body[data-drawn]", state="attached")
-        drawn = time.perf_counter() - start
-        painted = page.evaluate("performance.getEntriesByType('paint').at(-1).startTime") / 1e3
-    print(f"report of 49,158 x 4: {size:.1f} MB, built in {built:.1f} s")
-    print(
-        f"  text after {painted:.1f} s, loaded after {loaded:.1f} s, all plots after {drawn:.1f} s"
-    )
-
-
 if __name__ == "__main__":
     with scratch():
         write_a_million()
@@ -64,4 +41,3 @@ if __name__ == "__main__":
             for count in (100_000, 1_000_000)
         )
         print(f"ten times the solves took {large / small:.1f} times as long")
-        large_report()

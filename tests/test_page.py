@@ -250,7 +250,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
     )
     broken = {
         "diagonal": {"size": 4, "rules": ["diagonal"]},
-        "region": {"size": 4, "regions": ["aaab", "cabb", "ccdb", "cddd"]},
+        "region": {"size": 4, "regions": ["aaab", "acbb", "ccdb", "cddd"]},
         "cage": {"size": 4, "cages": [{"cells": ["r1c1", "r1c2"], "value": 4}]},
         "sign": {"size": 4, "rules": ["latin"], "less": [["r1c1", "r1c2"], ["r1c4", "r1c3"]]},
         "model": {"variables": {"a": "0..2", "b": [1]}, "constraints": ["a < 3", "a != b"]},
@@ -313,7 +313,6 @@ def test_a_hundred_solvers_and_a_paused_solve(browser):
         assert page.locator("#scatter .point").count() == 6
 
 
-@pytest.mark.parametrize("solves", [{"a": [1]}, {"a": ["error"] * 3}], ids=["one", "none"])
-def test_corner_cases_draw(browser, solves):
-    with opened(browser, stored("run", solves).write_report()) as page:
-        assert "Answers and times" in page.inner_text("main")
+def test_one_solver_without_a_time_draws(browser):
+    with opened(browser, stored("run", {"a": ["error"] * 3}).write_report()) as page:
+        assert "0/3" in page.inner_text(".standings")

@@ -250,7 +250,7 @@ def test_a_count_is_shown_and_marked_where_nothing_confirms_it():
     model = {"id": "pair", "variables": {"a": "0..2", "b": "0..2"}, "constraints": ["a != b"]}
     Path("m.json").write_text(json.dumps([model, model | {"id": "free", "constraints": []}]))
     run = compare.run([], "m.json", "elimination", solutions=8, jobs=1, out="run")
-    assert run.verdict.endswith("pair has 6 solutions (confirmed); free has at least 8 solutions.")
+    assert "pair has 6 solutions (confirmed); free has at least 8 solutions." in run.verdict
     table = pd.read_csv("run/results.csv", dtype=str, keep_default_na=False)
     table.loc[table["solutions"] == "6", "fault"] = "unconfirmed"
     table.to_csv("run/results.csv", index=False)

@@ -27,6 +27,7 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # a template is compiled for one use, which the optimizer only delays
     )
     environment.filters |= {"duration": duration, "plural": plural, "relative": tables.relative}
     environment.tests["starred"] = lambda note: note.startswith("*")

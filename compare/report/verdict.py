@@ -140,11 +140,8 @@ def _counts(study: Study) -> str:
     whole, doubted = int(found["whole"].sum()), int(found["unconfirmed"].sum())
     text = f"The solutions of {plural(whole, 'puzzle')} were counted in full"
     text += f" ({doubted:,} unconfirmed)" * bool(doubted)
-    return (
-        text
-        + f", and {len(found) - whole:,} had as many as were asked for" * (whole < len(found))
-        + "."
-    )
+    more = len(found) - whole
+    return text + f", and {more:,} had as many as were asked for" * bool(more) + "."
 
 
 def _count(study: Study, row: Any) -> str:
