@@ -21,11 +21,12 @@ from solvers import Puzzle
 MAX_COLUMNS = 1000
 
 _DECODE = json.JSONDecoder().raw_decode
-_NEXT_VALUE = re.compile(r"[^\s,:]|\Z")
+_BETWEEN = re.compile(r"(?:[\s,:;]|(?:#|//|```)[^\r\n]*)*+")  # values: comments and fences too
 
 
 def is_json(start: str) -> bool:
     """Rows in brackets as Python or numpy print them are not: they are read as text."""
+    start = start[_skip(start, 0) :] if '":' in start else start
     if start.lstrip("[ \t\r\n")[:1].isdigit() and "{" not in start:
         first = start.lstrip().splitlines()[0]
         is_row = first.count("[") == first.count("]") == 1 and first.count(",") < 25
@@ -37,7 +38,7 @@ def is_json(start: str) -> bool:
 def read_json(text: TextIO, start: str, size: int) -> Iterator[Record]:
     """One document, or one a line."""
     try:
-        first, _, *_ = start.strip().splitlines()
+        first, _, *_ = start[_skip(start, 0) :].strip().splitlines()
         json.loads(first)
         documents: Iterable[tuple[int, str]] = streams.numbered_lines(text, MAX_DOCUMENT)
     except (ValueError, RecursionError):
@@ -67,7 +68,7 @@ def _json_values(document: str, line: int) -> Iterator[Record]:
 
 
 def _skip(document: str, at: int) -> int:
-    return _NEXT_VALUE.search(document, at).start()  # type: ignore[union-attr]
+    return _BETWEEN.match(document, at).end()  # type: ignore[union-attr]
 
 
 def _members(document: str, at: int) -> dict[str | int, int]:

@@ -21,7 +21,7 @@ _NAMES = {
     "size": "size",
     "rules": "rule ruleset variant",
     "kind": "kind type mode",
-    "remark": "comment description note source checksum hash move step history log hint "
+    "remark": "remark comment description note source checksum hash move step history log hint "
     "state current progress user",
 }
 SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out

@@ -23,9 +23,10 @@ _OPS = {"a": "+", "m": "*", "s": "-", "d": "/"}
 # Enough of each notation to tell that it was meant.
 _NOTATION = re.compile(
     r"(?P<sumocue>3x3:\w*:\w*:)"
-    r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:[1-9_]*[a-z][^.\s]*$|\d+(x\d+|j)[a-z\d]*:(\d+_){15}[^.\s]*$)"
+    r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:((\d\d?_)*(\d\d?)?[a-z]|(\d\d?_){15})[^.\s]*$)"
     r"|(?P<keen>\d+[a-z]*:[_a-z][_a-z\d]*,[a-z]\d)"
     r"|(?P<unequal>\d+[a-z]*:(\d+,)*\d+[URDL])"
+    r"|(?P<signless>(?P<order>\d\d?)a?:(\d+,)+$)"
     r"|(?P<arrows>(?=(?:[^<^`]*+[<^`]){10})\S{60,100}$)"
     r'|(?P<key>\{"(size|puzzle|variables)":|\d+x\d+[+:]\S+ \S+$)'
 )
@@ -41,20 +42,17 @@ def read_notation(value: object) -> Problem | None:
         return None
     if match.lastgroup == "key":
         return problem_of(match.string)
-    read = {
-        "sumocue": _sumocue,
-        "solo": _solo,
-        "keen": _keen,
-        "unequal": _unequal,
-        "arrows": _arrows,
-    }
-    return read[str(match.lastgroup)](match.string.rstrip(",;")).problem()
+    read = {"sumocue": _sumocue, "solo": _solo, "keen": _keen, "arrows": _arrows}
+    return read.get(str(match.lastgroup), _unequal)(match.string.rstrip(",;")).problem()
 
 
 def _match(value: object) -> re.Match[str] | None:
-    if isinstance(value, str) and (":" in value or "<" in value or "+" in value or "^" in value):
-        return _NOTATION.match(value)
-    return None
+    if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
+        return None
+    match = _NOTATION.match(value)
+    # An Unequal ID with no sign is like a numbered line, but for its length and its last comma.
+    is_numbered = match and match["order"] and value.count(",") != int(match["order"]) ** 2
+    return None if is_numbered else match
 
 
 def _solo(text: str) -> Variant:
@@ -154,7 +152,8 @@ def _arrows(text: str) -> Variant:
 
 
 def is_pls(start: str) -> bool:
-    return bool(re.search(r"(?m)^[ \t]*order[ \t]+\d+[ \t\r]*$", start)) and "-1" in start
+    lines = start.splitlines() if "-1" in start else ()
+    return any(re.fullmatch(r"\s*order\s+\d+\s*", line) for line in lines)
 
 
 def read_pls(lines: Iterable[tuple[int, str]], rules: Sequence[str]) -> Iterator[Found]:

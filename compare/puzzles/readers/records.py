@@ -15,6 +15,7 @@ from compare.puzzles.readers import variants
 from compare.puzzles.readers.cells import Bad, Found, Misread, Notice, digits_of
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import LEVELS, METADATA, role_of
+from compare.puzzles.readers.streams import plain
 from solvers import Board, Model, Puzzle
 
 MAX_DEPTH = 32
@@ -257,10 +258,11 @@ def _about(fields: Fields, outer: Fields) -> Fields:
     """What some fields say of a puzzle, on top of what is said around them."""
     about, said = dict(outer), set()
     for key, value in fields.items():
-        role, text = role_of(key), str(value) if isinstance(value, str | int | float) else ""
+        role = role_of(key)
+        text = plain(str(value)).strip() if isinstance(value, str | int | float) else ""
         role = "rating" if role == "level" and _number(text) and not text.isdecimal() else role
         if role in (*METADATA, "box", "size"):
-            if text not in ("", "nan") and role not in said:
+            if text.lower() not in ("", "nan") and role not in said:
                 about[role] = text.lower() if role == "level" else text
                 said.add(role)
         elif role not in ("puzzle", "solution", "remark") and value is not None:

@@ -97,7 +97,7 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
 def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
     if len(line) in (9, 81) and _ODD_BLANK.fullmatch(line):  # a blank that we do not know
         return grids.GridLine(number, line, list(line)) if len(line) == 9 else Record(number, line)
-    words = [word.strip('"') for word in line.rstrip(",;").split()]
+    words = [word.strip('"') for word in line.split()]
     words = words if any(map(is_notation, words)) else _WORD.findall(line)
     is_large_row = len(words) == 1 and len(words[0]) == 16 and not is_notation(words[0])
     if any(map(is_puzzle, words)) and not is_large_row:
@@ -131,7 +131,7 @@ def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
         holders = puzzle_fields(dict(zip(names, fields, strict=False)))
         # A first row with no puzzle in it is a broken row, unless it is the next header.
         is_row = len(fields) == len(names) and "puzzle" not in map(role_of, fields)
-        if not holders and is_row and max(map(len, names)) < 30:  # or the header is a sentence
+        if is_row and not holders and all(len(n) < 30 and not n.isdigit() for n in names):
             holders = [name for name in names if role_of(name) == "puzzle"][:1]
         if holders and any(map(role_of, names)):
             holders.sort(key=lambda name: role_of(name) != "puzzle")
@@ -151,7 +151,8 @@ def _read_rows(
             yield Notice(number, f"column {others.pop(0)} looks like puzzles too, and is not read")
         fields = _fields(line := _with_quoted_lines(number, line, lines), delimiter)
         filled, fields = list(filter(None, fields)), fields + [""] * (len(names) - len(fields))
-        if len(filled) == 1 and not is_puzzle(filled[0]) and sum(map(str.isalpha, line)) > 2:
+        is_remark = len(filled) == 1 or line[:5].lower() == "total"
+        if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, filled)):
             yield Notice(number, f"the line is not a row of the table, and is ignored: {filled[0]}")
         elif fields != names and line.strip('|-: \t,;"'):
             yield Record(number, {name: fields[place] for name, place in kept.items()})
