@@ -6,7 +6,9 @@ import pytest
 from helpers import SHARED, public_data
 
 import compare
-from compare.puzzles import sets
+from compare.errors import BadInput
+from compare.puzzles import rules, sets
+from compare.puzzles.readers import Reader
 from compare.puzzles.symmetry import fingerprint
 from solvers import Puzzle
 from solvers.bitboard import Bitboard
@@ -31,6 +33,30 @@ def test_every_format_is_read_exactly():
     for expected in samples:
         table = compare.load_puzzles(files=expected.with_suffix(""))
         assert table["puzzle"].tolist() == expected.read_text().split(), expected.name
+
+
+def test_every_misread_is_read_or_refused_for_its_true_cause():
+    samples = sorted((SHARED / "misreads").glob("*.expected*"))
+    assert samples
+    for expected in samples:
+        try:
+            table = compare.load_puzzles(files=expected.with_suffix(""))
+        except BadInput as error:
+            may_be_refused = expected.suffix == ".expected-or-refused"
+            assert ("in a layout that" if may_be_refused else "needs pyarrow") in str(error)
+        else:
+            assert table["puzzle"].tolist() == expected.read_text().split(), expected.name
+
+
+def test_every_variant_is_solved_by_its_recorded_solution():
+    answers = sorted((SHARED / "problems").glob("*/*.solutions"))
+    assert answers
+    for file in answers:
+        entries = Reader(print).read(file.with_suffix(""))
+        for entry, answer in zip(entries, file.read_text().split(), strict=True):
+            assert rules.is_solution(entry.puzzle, entry.puzzle.read_answer(answer)), file.name
+    assert len(list(Reader(print).read(SHARED / "problems/killer/tarek-42.txt"))) == 42
+    assert {e.puzzle.kind for e in Reader(print).read(SHARED / "problems/latin")} == {"latin"}
 
 
 def test_every_set_has_its_stated_count():

@@ -4,6 +4,7 @@ import gzip
 import io
 from pathlib import Path
 from random import Random
+from unittest import mock
 
 import layouts
 import numpy as np
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import compare
-from compare.cli.prompt import parse_row
+from compare.cli.prompt import ask_for_puzzle, parse_row
 from compare.errors import BadInput
 from compare.puzzles.readers import Reader
 from compare.puzzles.readers.cells import Misread
@@ -155,6 +156,28 @@ def test_a_typed_row(line):
 def test_a_badly_typed_row(line):
     with pytest.raises(Misread):
         parse_row(line, 9)
+
+
+def test_a_typed_row_that_clashes_is_refused_at_once(monkeypatch, capsys):
+    first, *others = GRID.split()
+    typed = iter(["7...2...7", first, "3........", *others])
+    monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
+    assert ask_for_puzzle(Board.of_size(9)) == Puzzle.parse(EASY)
+    said = capsys.readouterr().err
+    assert "row 1: r1c1 and r1c9 are both 7 in row 1; type that row again" in said
+    assert "r1c1 and r2c1 are both 3" in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32"])
+def test_encodings(encoding):
+    (entry,) = read(f"puzzle;author\n{EASY};Zoë Šimek\n".encode(encoding))
+    assert (str(entry.puzzle), entry.author) == (EASY, "Zoë Šimek")
+
+
+def test_a_long_run_of_grids_is_read_in_parts():
+    for text in (GRID, f"{GRID}\n", layouts.bordered(Puzzle.parse(EASY), ".")):
+        with mock.patch("compare.puzzles.readers.text.LONG_BLOCK", 50):
+            assert [str(entry.puzzle) for entry in read(text * 40)] == [EASY] * 40
 
 
 def test_sparse_grids_with_gaps_are_read_exactly_or_refused():
