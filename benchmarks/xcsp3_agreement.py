@@ -83,7 +83,7 @@ def counts(folder: Path, solvers: list[str], limits: Limits) -> bool:
     rows = by_id(run)
     print(f"read {rows.index.nunique()} of {len(known)} files")
     finished = rows[rows["status"].isin(FINISHED)]
-    differing = finished[finished["solutions"] != finished.index.map(known)]
+    differing = finished[finished["solutions"] != finished.index.map(known.to_dict())]
     for solver, mine in rows.groupby("solver"):
         rest = mine[~mine["status"].isin(FINISHED)]
         print(f"{solver} finishes {len(mine) - len(rest)} counts within {limits['timeout']:g} s")

@@ -23,7 +23,7 @@ class CpSat(Modeller):
     """OR-Tools CP-SAT."""
 
     library = Library("ortools")
-    forms = ("classic", "units", "model")
+    forms: tuple[str, ...] = ("classic", "units", "model")
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option("boolean", "exactly-one Booleans, or the textbook", ("boolean", "alldiff")),
         "workers": Option(1, "search threads, 0 for every core; counting solutions uses one"),

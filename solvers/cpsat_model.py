@@ -89,7 +89,7 @@ class Translation:
 
     def of_choices(self, weights: Mapping[str, int]) -> Linear:
         """A weighted sum of small variables, in terms of their Booleans."""
-        terms, offset = {}, 0
+        terms, offset = dict[int, int](), 0
         for name, weight in weights.items():
             if len(self.domains[name]) > 2:
                 terms |= {lit: weight * value for value, lit in self.choices_of(name).items()}

@@ -46,7 +46,7 @@ def read_grid(value: Any, size: int) -> Sequence[Any] | None:
     """A copy of the cells in reading order, or None if this is no grid of that size."""
     if hasattr(value, "tolist"):
         value = value.tolist()
-    cells: list[Any]
+    cells: Any
     try:
         if isinstance(value, str):
             cells = _words(value, size * size)

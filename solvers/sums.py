@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from operator import add, getitem
+from operator import add
 from typing import NamedTuple
 
 from solvers.expression import Node, Tree
@@ -105,7 +105,8 @@ def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[S
     def look_at(region: Region, more: Region) -> int:
         """How many variables are left of the two together."""
         if (members := region.members | more.members) not in left:
-            in_pieces = sum(map(getitem, left_by_share, map(add, region.shares, more.shares)))
+            shares = map(add, region.shares, more.shares)
+            in_pieces = sum(map(list.__getitem__, left_by_share, shares))
             left[members] = in_pieces + (members & ~taken).bit_count()
             if left[members] <= SHORT:
                 take_pieces(_joined(region, more), mostly=True)

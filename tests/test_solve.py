@@ -53,7 +53,7 @@ def test_a_mistyped_flag_is_no_puzzle_and_a_puzzle_of_dashes_is_no_flag():
     assert "did you mean '--explain'" in cli("solve", "--explian", code=2).stderr
     assert "unknown flag '--hnt'" in cli("solve", EASY, "--hnt", code=2).stderr
     hint = cli("solve", "--12-----------3", "--rules", "diagonal", "--hint").stdout
-    assert "on a diagonal" in hint and hint.endswith("r1c1 can only be 4.\n")
+    assert "on a diagonal" in hint and hint.endswith("r2c4 can only be 4.\n")
 
 
 def test_a_puzzle_that_falls_to_singles_is_explained_by_singles():

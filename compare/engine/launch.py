@@ -26,5 +26,5 @@ class Launch:
         return self.tuning | {
             name: text
             for name, text in os.environ.items()
-            if not (_TUNING.fullmatch(name) or name.startswith("DASK_"))
+            if not (_TUNING.fullmatch(name) or name.lstrip("_").startswith("DASK_"))
         }

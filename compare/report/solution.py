@@ -36,7 +36,9 @@ def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
             yield Text(notes)
     if answer:
         yield Text(
-            format_grid(answer) if isinstance(answer, bytes) else problem.answer_text(answer)
+            format_grid(answer)
+            if isinstance(answer, bytes)
+            else problem.as_model().answer_text(answer)
         )
 
 

@@ -119,7 +119,9 @@ def _plain(name: str, value: Any) -> Any:
         names = list(value) if several else [value]
         if all(isinstance(each, str | PathLike) for each in names):
             return list(map(os.fspath, names))
-    elif isinstance(value, {"text": str, "path": str | PathLike}.get(kind, ())):
+    elif (kind in ("text", "path") and isinstance(value, str)) or (
+        kind == "path" and isinstance(value, PathLike)
+    ):
         return os.fspath(value)
     elif kind == "listener" and isinstance(value, Listener):
         return value

@@ -11,6 +11,7 @@ from compare.puzzles import generator
 from compare.puzzles.entry import LEVELS, Entry
 from compare.puzzles.variant_generator import KINDS, USUAL_SIZES, proper, sizes
 from compare.text import listing
+from solvers import Puzzle
 
 MAX_COUNT = 1_000_000
 MAX_SEVENTEENS = 10_000  # the search finds three for each that it keeps, and 49,158 exist
@@ -58,11 +59,9 @@ def generate_lines(
         yield "puzzle,level,id\n"
     for entry in islice(entries, count):
         puzzle = entry.puzzle
-        yield (
-            f"{puzzle.answer_text(puzzle.givens)},{entry.level},{entry.id}\n"
-            if csv
-            else f"{puzzle}\n"
-        )
+        assert isinstance(puzzle, Puzzle)
+        row = f"{puzzle.answer_text(puzzle.givens)},{entry.level},{entry.id}"
+        yield f"{row if csv else puzzle}\n"
 
 
 def _variant_lines(kinds: Sequence[str], size: int | None, seed: int) -> Iterator[str]:

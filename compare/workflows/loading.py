@@ -226,7 +226,8 @@ def load_puzzles(
 def _puzzle_row(entry: Entry) -> dict[str, Any]:
     problem, box, givens, solution = entry.puzzle, "", "", ""
     if isinstance(problem, Puzzle):
-        box, givens, solution = problem.board.box, str(problem), format_grid(entry.solution or b"")
+        box, givens = problem.board.box, str(problem)
+        solution = format_grid(entry.solution) if isinstance(entry.solution, bytes) else ""
     else:
         if variant := problem.variant:
             box = "{}x{}".format(*variant.box)

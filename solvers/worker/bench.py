@@ -86,7 +86,8 @@ class Bench:
             question = problem.as_model()
         elif type(problem) is Puzzle and not self.solver.supports(problem.board):
             size, box = problem.board.size, problem.board.box
-            return _unsupported(f"no {size}x{size} boards with {box} boxes")
+            shape = f"boards with {box} boxes" if problem.form == "classic" else problem.kind
+            return _unsupported(f"no {size}x{size} {shape}")
         if limit > 1 and not self.solver.counts:
             return _unsupported("it cannot look for a second solution")
         if foreign:
