@@ -23,7 +23,7 @@ ALL = sys.maxsize
 PLAIN_ARGUMENTS = {"if": 1, "element": 1, "//": 1, "%": 1, "in": ALL, "all_different": ALL}
 PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     "ortools": {"num_workers": 1, "catch_sigint_signal": False},  # or it takes every core
-    "highs": {"threads": 1, "presolve": "off"},  # its presolve loses solutions
+    "highs": {"threads": 1, "presolve": "off"},  # see mip.py for why
 }
 
 
@@ -72,8 +72,13 @@ class Cpmpy(Modeller):
             if not isinstance(tree, Node):
                 return variables[tree] if isinstance(tree, str) else tree
             plain = PLAIN_ARGUMENTS.get(tree.op, 0)
-            args = [*map(variable_for, tree.args[:plain]), *map(state, tree.args[plain:])]
+            rest = item if tree.op in ("if", "element") else state
+            args = [*map(variable_for, tree.args[:plain]), *map(rest, tree.args[plain:])]
             return self.expression(tree, args)
+
+        def item(tree: Tree) -> Any:
+            """CPMpy may simplify an expression to a truth value, and then fail on it in a list."""
+            return tree if isinstance(tree, int) else variable_for(tree)
 
         @cache
         def variable_for(tree: Tree) -> Any:

@@ -205,6 +205,22 @@ def test_cpmpy_counts_over_the_declared_variables_with_each_back_end():
     assert list(run.results.sort_values(["solver", "index"])["solutions"]) == expected * 3
 
 
+def test_what_fuzzing_found_in_cpmpy_makes_no_answer_wrong():
+    true_item = "((not (-3, c) not in [(-2, -3), (-3, -1)]) == -3) or (c + d + 3) // [d, c, c][d]"
+    models = [
+        Model({"c": [6], "d": [-2]}, [f"not ({true_item})"]),
+        Model({"a": [0], "d": [2]}, ["a not in [3, 0, -2]", "not d in [2, -2]"]),
+        Model(dict.fromkeys("ab", "0..4"), ["2 * a + 3 * b == 12"]),  # PySAT needs an encoder
+    ]
+    backends = "cpmpy:backend={ortools,pumpkin,pysat}"
+    run = compare.run(solvers=backends, puzzles=models, jobs=1)
+    assert run.results.sort_values(["index", "solver"])["status"].tolist() == [
+        *["unsolvable"] * 3,
+        *["unsolvable", "error", "unsolvable"],
+        *["solved"] * 3,
+    ]
+
+
 def test_cpmpy_names_a_back_end_that_is_unknown_or_missing():
     with pytest.raises(compare.BadInput, match=r"no back end 'chocco'.*choco"):
         compare.run(solvers="cpmpy:backend=chocco", puzzles=[EASY], jobs=1)
