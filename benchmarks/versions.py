@@ -2,6 +2,7 @@
 
 import subprocess
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 import burdened
@@ -38,10 +39,14 @@ def commit(folder: Path, subject: str) -> str:
 
 
 def extra_for(kind: Kind, share: float) -> int:
-    """Scaled down from a large dose, whose effect on the median puzzle an ordinary run measures."""
+    """Scaled down from four times as much, whose effect is easy to measure."""
     version("plain", 0)
-    version("dosed", kind.dose)
-    solvers = {name: kind.spec.format(f"./{name}") for name in ("plain", "dosed")}
-    rows = compare.run(kind.set, [], solvers, repeat=7, jobs=1).results
-    times = rows.pivot_table("wall_s", ["index", "repeat"], "solver")
-    return round(kind.dose * share / (float((times["dosed"] / times["plain"]).median()) - 1))
+    dose = round(kind.dose * 4 * share / effect_of(kind, kind.dose, 1))
+    return round(dose * share / effect_of(kind, dose, 3))
+
+
+def effect_of(kind: Kind, dose: int, gates: int) -> float:
+    version("dosed", dose)
+    new, old = (kind.spec.format(folder) for folder in ("./dosed", "./plain"))
+    checks = (compare.gate(kind.set, [], new, old=old) for _ in range(gates))
+    return mean(float(check.speeds["ratio"].iloc[0]) for check in checks) - 1

@@ -98,7 +98,7 @@ def fuzz(
         counts = lane.start(first)[spec.label].counts
         hunter = Hunter(lane, settings, counts, max(2.0, seconds / 6))
         # Most code that gets only the rows is written for classic 9x9, and has no way to say so.
-        is_general = bool(spec.name) or hunter.is_told_the_rules()
+        is_general = bool(spec.name) or not first or hunter.is_told_the_rules()
         usual = (
             [k for k in traps.KINDS if k != "model" or size is None] if is_general else ["classic"]
         )

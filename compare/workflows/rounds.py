@@ -27,7 +27,7 @@ from solvers import Board
 
 TURN_S = 0.004  # so short that the machine's speed is the same for both sides
 TURNS = 10  # at least, in a pass
-ROUND_S = 0.5  # passes are repeated for this long, since a round also pays for loading
+ROUND_S = 0.25  # of passes for each version, since a round also pays for loading each
 UNPINNED_S = 0.1  # of solving, in which the solvers can show that they use several cores
 
 
@@ -120,7 +120,8 @@ class Rounds(Recording):
             write_manifest(self.writer.folder, manifest)
             if not self.run_pass(lane, core):
                 return False
-            if not manifest.passes_per_round and time.monotonic() > began + ROUND_S:
+            is_long = time.monotonic() > began + ROUND_S * len(self.labels)
+            if is_long and not manifest.passes_per_round:
                 manifest.passes_per_round = lane.setup.passes_per_round = self.repeat
                 write_manifest(self.writer.folder, manifest)
         return True
