@@ -10,10 +10,9 @@ run: $(VENV)/run.ready
 	$(BIN)/compare run $(ARGS)
 
 # The tests start thousands of processes, and none should have to compile our modules again.
-# They often wait for a time limit, so three at once suit two cores.
 test: $(VENV)/test.ready
 	$(BIN)/python -m compileall -q compare solvers
-	$(BIN)/pytest -n 3 --dist loadscope
+	$(BIN)/pytest -n 2 --dist loadscope
 
 lint: $(VENV)/dev.ready
 	$(BIN)/ruff check .
@@ -31,4 +30,4 @@ $(VENV)/run.ready: pyproject.toml pins.txt | $(BIN)/python
 
 $(VENV)/%.ready: pyproject.toml pins.txt | $(BIN)/python
 	$(INSTALL) -e '.[$*]'
-	@touch $@
+	@touch $@ $(VENV)/test.ready $(VENV)/run.ready

@@ -67,7 +67,7 @@ def accuracy(name: str, puzzles: list[Puzzle], block: int) -> None:
 
 def overhead(name: str, puzzles: list[Puzzle], rounds: int) -> None:
     with contextlib.closing(Lanes(Setup([parse_spec(name)], Settings()))) as lanes:
-        engine(lanes, puzzles[:200], 2)
+        engine(lanes, puzzles, 2)  # loads both lanes
         table = [(*engine(lanes, puzzles, 1), engine(lanes, puzzles, 2)[1]) for _ in range(rounds)]
     added, share = median(t - r for r, t, _ in table), median(t / r - 1 for r, t, _ in table)
     gain = median(one / two for _, one, two in table)

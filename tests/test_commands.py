@@ -77,10 +77,10 @@ def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch
     done = cli(*words, "--solver", "solvers.py:solve")
     assert "No answer was wrong in 2" in done.stdout
     sets = ["--set", "17hint", "--set", "variants", "--set", "classics"]
-    cli("run", *sets, "--index", 1, "--timeout", 1, "--out", "run", **installed)
+    cli("run", *sets, "--index", 1, "--timeout", 1, "--jobs", 1, "--out", "run", **installed)
     rows = results("run")
     assert (len(rows), set(rows.query("solver == 'cpsat'")["status"])) == (12, {"solved"})
     assert "error" not in set(rows["status"])
-    words = ["gate", "--set", "graded", "--sample", 20, "--solver", "cpsat", "--old", "mrv"]
+    words = ["gate", "--set", "graded", "--sample", 20, "--solver", "sat", "--old", "mrv"]
     assert "new got slower" in cli(*words, code=3, **installed).stdout
     assert list(Path("site/solvers/__pycache__").glob("cpsat*"))

@@ -23,7 +23,7 @@ SMALL = f"""
 compare() {{
     case "$*" in
     *--sample*|*--index*|*--all*) ;;
-    run*--set*) set -- "$@" --sample 3 --timeout 2 ;;
+    run*--set*) set -- "$@" --sample 3 --timeout 2 --jobs 1 ;;
     esac
     {sys.executable} -m compare "$@"
 }}

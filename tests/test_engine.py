@@ -1,10 +1,9 @@
 """Faulty solvers get the right row, and the run goes on."""
 
-import sys
 from pathlib import Path
 
 import pytest
-from helpers import EASY, FAULTY, HARD, MEDIUM, cli, strays, write_puzzles
+from helpers import EASY, FAULTY, HARD, MEDIUM, strays, write_puzzles
 
 import compare
 from compare.errors import BadInput
@@ -79,14 +78,6 @@ def test_unsupported_boards_and_counts():
     solvers = ["bitboard", f"{FAULTY}/sound.py:solve"]
     run = compare.run([], write_puzzles(*FOUR), solvers, solutions=2)
     assert set(run.results["status"]) == {"unsupported"}
-
-
-def test_no_solver_library_is_imported_in_the_main_process():
-    script = (
-        "import compare, sys; compare.run('graded', [], 'all', sample=2);"
-        "print(list(sys.modules.keys() & {'ortools', 'constraint', 'highspy', 'z3', 'numba'}))"
-    )
-    assert cli(program=[sys.executable, "-c", script]).stdout == "[]\n"
 
 
 @pytest.mark.parametrize(

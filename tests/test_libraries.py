@@ -8,9 +8,8 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from helpers import EASY, installs
+from helpers import EASY
 
-import compare
 from compare.puzzles import rules, variant_generator
 from compare.puzzles.random_models import random_model
 from compare.puzzles.traps import VariantTraps
@@ -169,10 +168,3 @@ def test_python_constraint_says_so_where_its_model_has_our_propagator(options, i
     }
     assert ("propagator of our own" in adapter.found.get("note on classic", "")) == is_dual
     assert rules.is_solution(puzzle, adapter.solve(puzzle, 1).solutions[0])
-
-
-@installs
-def test_the_frozen_python_constraint_loses_no_solution_of_a_signed_sum():
-    model = Model(dict.fromkeys("abc", "-2..2"), ["a + b - 2 * c == 0", "a + b + c <= 1"])
-    run = compare.run(solvers="python-constraint@1.4.0", puzzles=[model], solutions=99, jobs=1)
-    assert run.results["solutions"].tolist() == [len(rules.brute_force(model))]

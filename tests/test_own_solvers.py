@@ -12,7 +12,8 @@ from helpers import EASY, FAULTY, MEDIUM, ROOT, cli, installs, results, write_pu
 
 import compare
 from compare.errors import BadInput, CannotRun
-from solvers import Answer, Solver, sources
+from compare.puzzles import rules
+from solvers import Answer, Model, Solver, sources
 
 CLASH = "33" + EASY[2:]
 ADAPTER = ROOT / "examples/adapter/depth_first.py"
@@ -179,12 +180,17 @@ def test_a_digest_covers_what_is_imported_and_not_the_version_of_compare():
     assert not names & {"__init__.py", "cpsat.py"}
 
 
-def test_every_solver_in_one_run():
+def test_every_solver_in_one_run_and_none_of_their_libraries_in_the_main_process():
     """Puzzles of three sizes that any of them answers at once, with one, two and no solutions."""
     large = compare.load_puzzles("16x16", sample=1)["solution"][0]
     puzzles = [EASY, "1234341221..43..", "12..34..21..43..", CLASH, "." * 16 + large[16:]]
-    run = compare.run([], write_puzzles(*puzzles), "all", solutions=2, timeout=60, jobs=1)
-    found = statuses(run)
+    script = f"""
+import compare, sys
+compare.run([], {write_puzzles(*puzzles)!r}, "all", solutions=2, timeout=60, jobs=1, out="run")
+print(list(sys.modules.keys() & {{"ortools", "constraint", "highspy", "z3", "numba"}}))
+"""
+    assert cli(program=[sys.executable, "-c", script]).stdout == "[]\n"
+    found = statuses(compare.load_run("run"))
     assert {"mip", "cpsat", "smt", "sat"} <= found.keys()
     expected = ["solved", "solved", "solved", "unsolvable", "solved"]
     assert found.pop("bitboard") == ["solved", *["unsupported"] * 2, "unsolvable", "unsupported"]
@@ -212,5 +218,10 @@ def test_two_versions_of_a_library_in_one_run():
     )
     assert (old, new[:20]) == ("python-constraint 1.4.0", "python-constraint2 2")
     assert "installing" in first.stderr
-    assert "installing" not in cli("run", "--set", "graded", "--sample", 1, *solvers).stderr
+    # That version loses solutions of a sum with a negative term, if it is stated as a sum.
+    model = Model(dict.fromkeys("abc", "-2..2"), ["a + b - 2 * c == 0", "a + b + c <= 1"])
+    file = write_puzzles(json.dumps(model.as_json()))
+    again = cli("run", "--file", file, "--solutions", 99, *solvers, "--out", "count")
+    assert "installing" not in again.stderr
+    assert results("count")["solutions"].tolist() == [len(rules.brute_force(model))] * 2
     assert "could not install" in cli("solve", EASY, "--solver", "sat@0.0.0.1", code=4).stderr

@@ -11,7 +11,7 @@ import pytest
 from helpers import EASY, FAULTY, HARD, strays, write_puzzles
 
 import compare
-from compare.engine import worker
+from compare.engine import dispatch, worker
 from compare.engine.plan import HEAT
 
 CLASH = "11" + "." * 79  # so that returning None is the right answer
@@ -145,6 +145,20 @@ def test_the_engine_takes_the_time_of_building_and_each_solves_own_peak():
     assert rows.loc["cpsat"].eval("0 < build_s < wall_s").all()
     assert rows.loc["mine"]["build_s"].isna().all()
     assert 70 < rows["peak_mb"]["mine", 1] - rows["peak_mb"]["mine", 2] < 90
+
+
+@pytest.mark.parametrize(("nap", "workers"), [(0, 1), (0.7, 2)])
+def test_only_a_run_that_is_long_enough_loads_a_solver_for_each_job(nap, workers):
+    source = f"""
+        import os, time
+        def solve(rows):
+            time.sleep({nap} * (rows[0][:2] == [1, 1]))
+            print(os.getpid(), file=open("pids", "a"), flush=True)
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dispatch, "SHORT_S", 0.5 if nap else 60)  # however busy the machine is
+        compare.run([], write_puzzles(*[CLASH] * 3), solver(source), jobs=2)
+    assert len(set(Path("pids").read_text().split())) == workers
 
 
 def test_a_cluster_gives_solvers_the_environment_of_a_local_run(monkeypatch):

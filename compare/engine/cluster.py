@@ -73,7 +73,7 @@ class Cluster:
             raise CannotRun(f"could not reach a Dask scheduler at {address}: {cause}") from None
         self.exits.enter_context(self.client)
 
-    def lanes(self) -> int:
+    def lanes(self, left_s: float) -> int:
         """Once a second: count the workers, check any new one, and renew the lease."""
         if time.monotonic() > self.looked + 1:
             try:

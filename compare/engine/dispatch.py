@@ -3,6 +3,7 @@
 import gc
 import queue
 import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
@@ -12,6 +13,7 @@ from compare.engine.plan import Job, Plan
 from compare.engine.rows import Row
 
 TICK_S = 0.5
+SHORT_S = 0.5  # about what it takes to load a solver
 
 
 class Pending(Protocol):
@@ -21,8 +23,8 @@ class Pending(Protocol):
 class Place(Protocol):
     """Where batches run."""
 
-    def lanes(self) -> int:
-        """How many can run at once just now."""
+    def lanes(self, left_s: float) -> int:
+        """How many should run at once just now, with about so much solving left."""
 
     def submit(self, jobs: list[Job]) -> Pending: ...
 
@@ -36,9 +38,12 @@ class Here:
 
     def __init__(self, lanes: Lanes, jobs: int) -> None:
         self.pool, self.jobs, self.threads = lanes, jobs, ThreadPoolExecutor(jobs)
+        self.began, self.is_long = time.monotonic(), False
 
-    def lanes(self) -> int:
-        return self.jobs
+    def lanes(self, left_s: float) -> int:
+        """Each lane loads every solver again, which a short run would only wait for."""
+        self.is_long |= time.monotonic() - self.began + left_s > SHORT_S
+        return self.jobs if self.is_long else 1
 
     def submit(self, jobs: list[Job]) -> Pending:
         return self.threads.submit(self.pool.run, jobs)
@@ -70,7 +75,7 @@ def _execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
     unfinished: list[Job] = []
     rows: list[Row] = []
     while True:
-        lanes = max(1, place.lanes())
+        lanes = max(1, place.lanes(plan.left * plan.job_s))
         while len(running) < lanes and (unfinished or plan.left):
             jobs, unfinished = unfinished[: plan.size], unfinished[plan.size :]
             jobs = jobs or plan.take(lanes)
