@@ -128,11 +128,12 @@ class Conformance:
         assert not all(recalled), "it answers a puzzle that it has seen without solving it again"
         if _outcomes(first) != _outcomes(again):
             # A function does not say whether it is deterministic, but fresh processes show it.
+            # Kept state changes the second pass in the same way each time, and chance does not.
             fresh = []
             for _ in range(0 if worker.facts and worker.facts.deterministic else 3):
                 worker.close()
-                fresh.append(_outcomes([self.solve(lane, puzzle) for puzzle in puzzles * 2]))
-            is_random = any(outcomes != fresh[0] for outcomes in fresh)
+                fresh.append([_outcomes([self.solve(lane, p) for p in puzzles]) for _ in range(2)])
+            is_random = any(passes != fresh[0] or passes[0] == passes[1] for passes in fresh)
             assert is_random, "its answers or its counters depend on the puzzles that came before"
 
     @pytest.mark.parametrize("line", HARD_CASES, ids=range(len(HARD_CASES)))

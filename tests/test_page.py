@@ -128,7 +128,7 @@ def test_after_a_zoom_the_diagonal_marks_equal_times_and_there_are_ticks(page):
         page.mouse.up()
         page.wait_for_function(f"() => ({span})() < {whole / 3}")
         whole = page.evaluate(span)
-        assert page.evaluate(DIAGONAL_MISS) < 1
+        page.wait_for_function(f"() => ({DIAGONAL_MISS})() < 1")
         for axis in "xy":
             ticks = page.locator(f"#scatter .{axis}tick").all_text_contents()
             assert len(set(ticks)) >= 2

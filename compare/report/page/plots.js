@@ -39,7 +39,9 @@ function spaceTicks(plot) {
     if (type !== "log" || tickmode === "array") continue;
     const step = tickStep(range);
     if (step !== (tickmode === "linear" ? dtick : null)) {
-      Plotly.relayout(plot, { [`${name}.dtick`]: step, [`${name}.tickmode`]: step ? "linear" : "auto" });
+      // Other labels may move the margins, and Plotly then leaves the data where it was.
+      const ticks = { [`${name}.dtick`]: step, [`${name}.tickmode`]: step ? "linear" : "auto" };
+      Plotly.relayout(plot, ticks).then(Plotly.redraw);
     }
   }
 }
