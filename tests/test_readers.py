@@ -8,6 +8,7 @@ from unittest import mock
 
 import layouts
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import EASY, HARD, MEDIUM, cli, write_puzzles
 from hypothesis import given, settings
@@ -240,6 +241,17 @@ def test_more_ways_to_write_a_puzzle_twice(text):
 def test_what_looks_like_a_puzzle_is_not_passed_over(text, message):
     with pytest.raises(BadInput, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "write", [lambda t: t.to_csv(index=False), lambda t: t.to_json(orient="records")]
+)
+def test_an_id_or_a_comment_does_not_stand_in_for_the_puzzle(write):
+    rows = [("1", EASY, "fine"), ("1230341221434321", HARD, "fine"), ("3", "", MEDIUM)]
+    table = pd.DataFrame(rows, columns=["id", "puzzle", "comment"])
+    assert [(e.id, str(e.puzzle)) for e in read(write(table[:2]))] == [row[:2] for row in rows[:2]]
+    with pytest.raises(BadInput, match="the puzzle is missing"):
+        read(write(table))
 
 
 def test_a_second_column_of_puzzles_is_pointed_out(capsys):

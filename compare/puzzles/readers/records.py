@@ -21,6 +21,8 @@ from solvers import Board, Model, Puzzle
 MAX_DEPTH = 32
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}"
 _NO_PUZZLES = ("solution", "rating", "shape", "rules")  # the roles of fields that hold none
+_ASIDES = ("id", "remark")  # and of those that seldom do
+_TEXTS = {*METADATA, "box", "size"}  # the roles of fields that are kept as text
 _BESIDE_A_MODEL = (*METADATA, "solution", "remark")  # any other key in it is a mistake
 Path = tuple[str | int, ...]  # the keys that lead to a part of a record
 Fields = dict[str, Any]
@@ -31,6 +33,7 @@ class Record(NamedTuple):
     value: Any
     line_of: Callable[[Path], int] | None = None  # for a record of many lines
     promised: bool = False  # it must hold a puzzle
+    beside: Fields | None = None  # the rest of a table's row, whose header says where the puzzle is
 
 
 class Heading(NamedTuple):
@@ -94,6 +97,8 @@ class RecordReader:
         if self.for_next or self.section == "statistics":
             about, self.for_next = _about(self.for_next, about), {}
             self.section = self.section.replace("statistics", "")
+        if record.beside:
+            return self.entry(value, (), _about(record.beside, about), _answers(record.beside))
         if isinstance(value, str):
             return self.entry(value, (), about)
         if type(value) is tuple:
@@ -177,9 +182,10 @@ class RecordReader:
             place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
             at = f" (at {place.lstrip('.')})" if place and self.record.line_of else ""
             return [Bad(line, f"{error}{at}")]
+        for key in path:
+            about = about | {"level": str(key).lower()} if LEVELS.fullmatch(str(key)) else about
         if about or path:
-            levels = [key.lower() for key in map(str, path) if LEVELS.fullmatch(key)]
-            _describe(entry, about | {"level": levels[-1]} if levels else about)
+            _describe(entry, about)
         try:
             entry.solution = variants.solution_from(answers[0], entry.puzzle) if answers else None
         except ValueError as error:
@@ -212,13 +218,16 @@ class RecordReader:
 def puzzle_fields(fields: Fields) -> list[str]:
     """The names of the fields that hold a puzzle, or a list of them.
 
-    A full grid or a game in progress counts only if there is nothing better beside it.
+    A full grid counts only if there is nothing better beside it. So does an id or a remark, such as
+    a game in progress, but neither stands in for a puzzle whose field is empty.
     """
-    firsts = {k: _first_puzzle(v) for k, v in fields.items() if role_of(k) not in _NO_PUZZLES}
+    is_missing = any(not value and _promises(key, value) for key, value in fields.items())
+    others = (*_NO_PUZZLES, *_ASIDES) if is_missing else _NO_PUZZLES
+    firsts = {k: _first_puzzle(v) for k, v in fields.items() if role_of(k) not in others}
     keys = [key for key, first in firsts.items() if first is not None]
     if len(keys) < 2:
         return keys
-    ranks = {k: (k != "problem", role_of(k) == "remark", _is_full(firsts[k])) for k in keys}
+    ranks = {k: (k != "problem", role_of(k) in _ASIDES, _is_full(firsts[k])) for k in keys}
     best = min(ranks.values())
     return [key for key in keys if ranks[key] == best]
 
@@ -248,10 +257,14 @@ def _promises(key: str, value: Any) -> bool:
 
 def _answers(fields: Fields) -> list[Any]:
     """The solutions among some fields: those named so, if they are no count, or else full grids."""
-    named = [value for key, value in fields.items() if role_of(key) == "solution" and value]
-    named = [value for value in named if len(str(value)) > 6 or "=" in str(value)]
-    others = (value for key, value in fields.items() if role_of(key) in ("", "puzzle"))
-    return named or [value for value in others if is_puzzle(value) and _is_full(value)]
+    named, full = [], []
+    for key, value in fields.items():
+        role = role_of(key)
+        if role == "solution" and value and (len(str(value)) > 6 or "=" in str(value)):
+            named.append(value)
+        elif role in ("", "puzzle") and is_puzzle(value) and _is_full(value):
+            full.append(value)
+    return named or full
 
 
 def _about(fields: Fields, outer: Fields) -> Fields:
@@ -259,9 +272,9 @@ def _about(fields: Fields, outer: Fields) -> Fields:
     about, said = dict(outer), set()
     for key, value in fields.items():
         role = role_of(key)
-        text = plain(str(value)).strip() if isinstance(value, str | int | float) else ""
-        role = "rating" if role == "level" and _number(text) and not text.isdecimal() else role
-        if role in (*METADATA, "box", "size"):
+        if role in _TEXTS:
+            text = plain(str(value)).strip() if isinstance(value, (str, int, float)) else ""
+            role = "rating" if role == "level" and _number(text) and not text.isdecimal() else role
             if text.lower() not in ("", "nan") and role not in said:
                 about[role] = text.lower() if role == "level" else text
                 said.add(role)

@@ -145,7 +145,7 @@ def _read_rows(
 ) -> Iterator[Item]:
     kept = {n: i for i, n in enumerate(names) if role_of(n) not in ("", "puzzle") or n == "problem"}
     kept = {name: place for name, place in kept.items() if name not in holders}
-    kept["puzzle"], others = names.index(holders[0]), [names.index(n) + 1 for n in holders[1:]]
+    at, others = names.index(holders[0]), [names.index(name) + 1 for name in holders[1:]]
     for number, line in lines:
         while others:
             yield Notice(number, f"column {others.pop(0)} looks like puzzles too, and is not read")
@@ -155,14 +155,16 @@ def _read_rows(
         if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, filled)):
             yield Notice(number, f"the line is not a row of the table, and is ignored: {filled[0]}")
         elif fields != names and line.strip('|-: \t,;"'):
-            yield Record(number, {name: fields[place] for name, place in kept.items()})
+            beside = {name: fields[place] for name, place in kept.items()}
+            problem = beside.pop("problem", "")
+            yield Record(number, problem if is_puzzle(problem) else fields[at], beside=beside)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:
     fields = line.split(delimiter)
     if '"' in line and len(line) < csv.field_size_limit():
         fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [field.strip() for field in fields]
+    return list(map(str.strip, fields))
 
 
 def _with_quoted_lines(number: int, line: str, lines: Lines) -> str:

@@ -102,9 +102,9 @@ def _is_on(value: object) -> bool:
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
     """`value` is the givens, a whole problem in some notation, a model's JSON, or None."""
-    if isinstance(value, dict | Variant):
+    if isinstance(value, (dict, Variant)):
         value = Model.from_json(value) if isinstance(value, dict) else value.problem()
-    whole = value if isinstance(value, Puzzle | Model) else read_notation(value)
+    whole = value if isinstance(value, (Puzzle, Model)) else read_notation(value)
     if _STATED.isdisjoint(about) and (value is not None or "size" not in about):
         return whole or parse_field(value, box)
     named = about.get("rules", [])
