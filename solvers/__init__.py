@@ -4,11 +4,17 @@ Importing this package needs the standard library only, so that a worker can run
 environment that holds nothing but its own solver's library.
 """
 
+import sys
+
 from solvers.contract import Answer, Library, Modeller, Option, Solver
-from solvers.model import Model
-from solvers.problem import Problem, Solution, problem_from_json, problem_of
-from solvers.puzzle import Board, Grid, Puzzle
-from solvers.variant import Cage, Variant
+from solvers.problems.model import Model
+from solvers.problems.problem import Problem, Solution, problem_from_json, problem_of
+from solvers.problems.puzzle import Board, Grid, Puzzle
+from solvers.problems.variant import Cage, Variant
+
+# Released programs and stored pickles know these modules by shorter names.
+for _name in ("expression", "model", "problem", "puzzle", "variant"):
+    globals()[_name] = sys.modules[f"solvers.{_name}"] = sys.modules[f"solvers.problems.{_name}"]
 
 __version__ = "0.1.0"
 __all__ = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from solvers.puzzle import Board
+from solvers.problems.puzzle import Board
 
 
 @dataclass(slots=True)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option
 from solvers.contract import BadOption, SolverFault
-from solvers.expression import COMPARISONS, Node, Tree
-from solvers.portable import portable
+from solvers.problems.expression import COMPARISONS, Node, Tree
+from solvers.rewriting.portable import portable
 
 OPERATORS: Mapping[str, Callable[..., Any]] = {
     **COMPARISONS,

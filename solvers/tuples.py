@@ -2,9 +2,9 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from solvers import Answer, Library, Model, Option, Problem, Solver
-from solvers.model import MAX_VARIABLES
 from solvers.plain import NOTES, deducing
-from solvers.puzzle import MAX_SIZE
+from solvers.problems.model import MAX_VARIABLES
+from solvers.problems.puzzle import MAX_SIZE
 
 
 class Tuples(Solver):

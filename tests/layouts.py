@@ -6,7 +6,7 @@ import json
 
 import openpyxl
 
-from solvers.puzzle import SYMBOLS
+from solvers.problems.puzzle import SYMBOLS
 
 
 def rows(puzzle):

@@ -17,9 +17,9 @@ from solvers import Cage, Model, Puzzle, Variant
 from solvers.contract import BadOption
 from solvers.cpsat import CpSat
 from solvers.python_constraint import PythonConstraint
+from solvers.rewriting.sums import Sum, implied_sums
 from solvers.sat import Sat
 from solvers.smt import Smt
-from solvers.sums import Sum, implied_sums
 
 ADAPTERS = {
     "cpsat": CpSat,

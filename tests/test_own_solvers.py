@@ -13,7 +13,8 @@ from helpers import EASY, FAULTY, MEDIUM, ROOT, cli, installs, results, write_pu
 import compare
 from compare.errors import BadInput, CannotRun
 from compare.puzzles import rules
-from solvers import Answer, Model, Solver, sources
+from solvers import Answer, Model, Solver
+from solvers.worker import sources
 
 CLASH = "33" + EASY[2:]
 ADAPTER = ROOT / "examples/adapter/depth_first.py"

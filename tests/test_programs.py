@@ -10,9 +10,9 @@ from helpers import EASY, MEDIUM, ROOT, needs, strays, write_puzzles
 import compare
 from solvers import Board, Puzzle
 from solvers.contract import SolverFault
-from solvers.printed import read_answer
-from solvers.programs import Command, Pipe
-from solvers.puzzle import format_grid
+from solvers.foreign.printed import read_answer
+from solvers.foreign.programs import Command, Pipe
+from solvers.problems.puzzle import format_grid
 
 CLASH = "33" + EASY[2:]
 SOLVED = "1234341221434321"

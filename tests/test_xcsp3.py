@@ -19,9 +19,9 @@ from compare.engine.settings import Settings
 from compare.puzzles import classics, sets
 from compare.puzzles.random_models import random_model
 from solvers import Model, Puzzle, Variant, problem_of
-from solvers.competition import Competitor
 from solvers.contract import SolverFault
-from solvers.xcsp3_text import to_xcsp3
+from solvers.foreign.competition import Competitor
+from solvers.formats.xcsp3 import to_xcsp3
 
 INSTANCES = SHARED / "problems" / "xcsp3"
 JARS = Path(importlib.util.find_spec("pycsp3").origin).with_name("solvers")

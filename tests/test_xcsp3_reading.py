@@ -8,7 +8,7 @@ import pytest
 
 from compare.puzzles.readers import xcsp3
 from compare.puzzles.readers.cells import Bad
-from solvers.expression import checker
+from solvers.problems.expression import checker
 
 ARRAY = '<array id="x" size="[2][2]"> -2..2 </array>'
 # This names every cell, so that none is left out of the model.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from compare.engine.specs import Spec
 from compare.text import listing
-from solvers import sources
+from solvers.worker import sources
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
-from solvers.loading import PROGRAMS
+from solvers.worker.loading import PROGRAMS
 
 # Each engine, and the words by which a spec or an import gives it away.
 ENGINES = {

@@ -14,7 +14,7 @@ import psutil
 
 import solvers
 from compare.engine.launch import Launch
-from solvers.programs import ending
+from solvers.foreign.programs import ending
 from solvers.worker.family import Family
 from solvers.worker.wire import pack, unpack
 

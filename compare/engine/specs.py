@@ -13,8 +13,8 @@ from compare.errors import BadInput, CannotRun, unknown
 from compare.text import listing, one_line, warn
 from solvers import Solver
 from solvers.contract import BadOption
-from solvers.loading import PROGRAMS, Recipe
 from solvers.options import read_options
+from solvers.worker.loading import PROGRAMS, Recipe
 
 # A spec as text, or a function or an adapter class. Several may come with their labels as keys.
 OneSolver = str | PathLike[str] | Callable[..., Any] | Solver

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from compare.puzzles import rules
 from compare.text import listing, one_line
 from solvers import Problem
-from solvers.expression import scope
 from solvers.plain.deducing import Deducer, NakedTuple
 from solvers.plain.network import Broken, Constraint, Group, NoCandidate, Term, Variable
-from solvers.variant import GRID_SYMBOLS
+from solvers.problems.expression import scope
+from solvers.problems.variant import GRID_SYMBOLS
 
 Candidates = Sequence[Sequence[int]]  # of each cell or variable
 

@@ -15,7 +15,7 @@ from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, place
 from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
 from solvers import Board, Problem, Puzzle
-from solvers.units import RULES
+from solvers.problems.units import RULES
 
 DEFAULT_SAMPLE = 200
 MAX_PUZZLES = 5_000_000  # in one run, shuffles included: they are held in memory

@@ -9,7 +9,7 @@ import numpy as np
 
 from compare.errors import BadInput
 from solvers import Board, Grid, Problem, Puzzle, Solution, Variant
-from solvers.units import Box
+from solvers.problems.units import Box
 
 
 class Symmetry(NamedTuple):

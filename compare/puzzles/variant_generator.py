@@ -13,7 +13,7 @@ from random import Random
 
 from compare.puzzles.variant_search import GaveUp, search, worth
 from solvers import Cage, Grid, Variant
-from solvers.units import usual_box
+from solvers.problems.units import usual_box
 
 # The size of each kind in the set `variants`. Plain backtracking takes minutes on a 9x9 killer.
 USUAL_SIZES = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
-from solvers.xcsp3_text import to_xcsp3
+from solvers.formats.xcsp3 import to_xcsp3
 
 
 def write(entries: Iterator[Entry], format: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from compare.engine.launch import Launch
 from compare.engine.specs import Spec, labelled
 from compare.errors import BadInput, CannotRun
-from solvers.programs import ending
+from solvers.foreign.programs import ending
 
 
 class Commit(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from solvers.contract import Answer
-from solvers.model import Model
 from solvers.plain.network import Broken, Constraint, Network, NoCandidate, Term, Variable
+from solvers.problems.model import Model
 
 
 def solve(model: Model, limit: int) -> Answer:

@@ -8,8 +8,8 @@ from collections import deque
 from typing import NamedTuple
 
 from solvers.contract import Answer
-from solvers.model import Model
 from solvers.plain.network import Broken, Group, Network, NoCandidate, Term
+from solvers.problems.model import Model
 
 Options = dict[Term, set[int | None]]  # the values that each term can still take
 

@@ -9,8 +9,8 @@ from collections import deque
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 
-from solvers.expression import Node, Tree, checker, evaluator, scope
-from solvers.model import Model
+from solvers.problems.expression import Node, Tree, checker, evaluator, scope
+from solvers.problems.model import Model
 
 Variable = int  # its position in the declared order
 

@@ -10,7 +10,7 @@ from typing import Any
 from solvers import Answer, Grid, Problem, Puzzle, Solution
 from solvers.contract import SolverFault
 
-_WRAPPERS = ("calling.py", "contract.py", "function.py", "importing.py", "loading.py", "shapes.py")
+_WRAPPERS = ("contract.py", "foreign")
 
 
 def read_answer(

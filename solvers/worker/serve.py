@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
 
-from solvers.loading import Recipe, describe, make
 from solvers.worker.answers import explain
 from solvers.worker.bench import Bench, floor
 from solvers.worker.forking import end_as, fork
+from solvers.worker.loading import Recipe, describe, make
 from solvers.worker.usage import Meter
 from solvers.worker.wire import (
     COPY,

@@ -7,7 +7,7 @@ import time
 import sound
 
 from solvers import Answer, Solver
-from solvers.expression import Node, checker
+from solvers.problems.expression import Node, checker
 
 
 class Truncating(Solver):

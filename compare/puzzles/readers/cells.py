@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from compare.puzzles.entry import Entry
 from solvers import Board, Grid, Puzzle
-from solvers.model import brief
-from solvers.puzzle import MAX_SIZE, MIN_SIZE, SYMBOLS
-from solvers.units import cell_name
+from solvers.problems.model import brief
+from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, SYMBOLS
+from solvers.problems.units import cell_name
 
 BLANK_MARKS = "0._?*-xX"
 BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}

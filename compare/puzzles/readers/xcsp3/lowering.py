@@ -16,7 +16,7 @@ from compare.puzzles.readers.xcsp3 import terms
 from compare.puzzles.readers.xcsp3.declarations import Declarations
 from compare.puzzles.readers.xcsp3.outline import Outline
 from compare.puzzles.readers.xcsp3.terms import Term, Unsupported
-from solvers.model import MAX_CONSTRAINTS, MAX_TEXT
+from solvers.problems.model import MAX_CONSTRAINTS, MAX_TEXT
 
 COMPACT = re.compile(r"^\w+\[(?:\d+\]\[)*+(?:\]|\d+\.\.)|^-?\d+x")  # x[], x[1..3] or 0x3
 PARAMETER = re.compile(r"%(\d+|\.\.\.)")

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 
-from solvers.expression import Bounds, Node, Rows, Tree, bounds
+from solvers.problems.expression import Bounds, Node, Rows, Tree, bounds
 
 MAX_VALUE = 10**15  # of any part of a constraint: sums of many still fit a library's 64 bits
 MAX_NESTING = 50

@@ -3,8 +3,8 @@ from itertools import islice
 from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
-from solvers.placements import Placements
-from solvers.python_constraint_model import Translator
+from solvers.python_constraint.translation import Translator
+from solvers.rewriting.placements import Placements
 
 Assignments = dict[int, int]
 Decode = Callable[[Assignments], Sequence[int]]

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from solvers.calling import Callee
 from solvers.contract import Answer, BadOption, SolverFault
 from solvers.foreign import Foreign
-from solvers.printed import says_none
-from solvers.problem import Problem
-from solvers.puzzle import Board, Puzzle
-from solvers.shapes import SHAPES, annotated_shape, read_grid, read_values, score
+from solvers.foreign.calling import Callee
+from solvers.foreign.printed import says_none
+from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
+from solvers.problems.problem import Problem
+from solvers.problems.puzzle import Board, Puzzle
 
 
 class Question(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from solvers.contract import Answer
-from solvers.puzzle import Grid, Puzzle, parse_grid
+from solvers.problems.puzzle import Grid, Puzzle, parse_grid
 
 _NONE = r"(no solutions?|unsolvable|not solvable|unsat(isfiable)?|infeasible)"
 _IMPOSSIBLE = r"(impossible|not possible)"  # which programs say of much else, too

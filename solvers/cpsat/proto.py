@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from solvers.expression import Bounds, Rows
+from solvers.problems.expression import Bounds, Rows
 
 BOOLEAN = (0, 1)
 

@@ -10,11 +10,11 @@ from itertools import combinations
 from math import comb
 from typing import Any
 
-from solvers.cpsat_proto import Linear, Proto, as_number, combine, complement, intervals
-from solvers.expression import CONDITIONS, Node, Tree, bounds, checker, scope
-from solvers.model import Model
-from solvers.portable import portable
-from solvers.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
+from solvers.cpsat.proto import Linear, Proto, as_number, combine, complement, intervals
+from solvers.problems.expression import CONDITIONS, Node, Tree, bounds, checker, scope
+from solvers.problems.model import Model
+from solvers.rewriting.portable import portable
+from solvers.rewriting.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
 
 FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
 FEW_CHOICES = 2_000  # sets of values that are worth trying for a sum of distinct variables

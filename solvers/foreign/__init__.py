@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from solvers.contract import Answer
-from solvers.puzzle import Board, Puzzle
+from solvers.problems.puzzle import Board, Puzzle
 
 
 class Foreign:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from solvers.puzzle import Grid, Puzzle, format_grid, parse_grid
+from solvers.problems.puzzle import Grid, Puzzle, format_grid, parse_grid
 
 
 def _rows(cells: Any, size: int) -> list[Any]:

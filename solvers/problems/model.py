@@ -11,11 +11,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from solvers.expression import Tree
-from solvers.notation import FUNCTIONS, MAX_VALUE, TABLE, Parser
+from solvers.problems.expression import Tree
+from solvers.problems.notation import FUNCTIONS, MAX_VALUE, TABLE, Parser
 
 if TYPE_CHECKING:
-    from solvers.variant import Variant
+    from solvers.problems.variant import Variant
 
 Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from solvers.expression import Node, Tree
-from solvers.model import Domain, Model
-from solvers.portable import portable
-from solvers.problem import Problem
+from solvers.problems.expression import Node, Tree
+from solvers.problems.model import Domain, Model
+from solvers.problems.problem import Problem
+from solvers.rewriting.portable import portable
 
 MAX_EXPRESSION = 16 << 20  # characters; a division writes its operands more than once
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
-from solvers import sources
 from solvers.contract import BadOption, Solver, SolverFault
 from solvers.foreign import Foreign
 from solvers.options import read_options
+from solvers.worker import sources
 
 PROGRAMS = ("cmd", "pipe", "xcsp3")  # the kinds whose target is a command
 
@@ -59,10 +59,10 @@ def describe(solver: Solver | Foreign, recipe: Recipe) -> dict[str, Any]:
 
 
 def _program(kind: str, command: str, scratch: str) -> Foreign:
-    from solvers.programs import Command, Pipe
+    from solvers.foreign.programs import Command, Pipe
 
     if kind == "xcsp3":
-        competitor: Foreign = pkgutil.resolve_name("solvers.competition:Competitor")(
+        competitor: Foreign = pkgutil.resolve_name("solvers.foreign.competition:Competitor")(
             command, scratch
         )
         return competitor
@@ -70,8 +70,8 @@ def _program(kind: str, command: str, scratch: str) -> Foreign:
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
-    from solvers.function import Function  # now, since the user may have a `solvers` too
-    from solvers.importing import import_place, unpickle
+    from solvers.foreign.function import Function  # now, since the user may have a `solvers` too
+    from solvers.foreign.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
     if recipe.kind == "object":

@@ -5,7 +5,7 @@ from functools import partial
 from operator import add
 from typing import NamedTuple
 
-from solvers.expression import Node, Tree
+from solvers.problems.expression import Node, Tree
 
 SHORT = 6  # an implied sum of more terms seldom prunes enough to pay for itself
 MAX_WORK = 200_000  # regions times sums looked at, so that stating a large model stays quick

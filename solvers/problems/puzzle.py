@@ -7,13 +7,20 @@ from functools import cache, cached_property, lru_cache
 from math import isqrt
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from solvers.units import Cell as Cell
-from solvers.units import Unit as Unit
-from solvers.units import canonical, cell_name, kinds_of_units, named_units, parse_box, usual_box
+from solvers.problems.units import Cell as Cell
+from solvers.problems.units import Unit as Unit
+from solvers.problems.units import (
+    canonical,
+    cell_name,
+    kinds_of_units,
+    named_units,
+    parse_box,
+    usual_box,
+)
 
 if TYPE_CHECKING:
-    from solvers.model import Model
-    from solvers.variant import Variant
+    from solvers.problems.model import Model
+    from solvers.problems.variant import Variant
 
 Grid = bytes  # one digit per cell in reading order, 0 for a blank
 
@@ -176,7 +183,7 @@ class Puzzle(NamedTuple):
 
     @property
     def variant(self) -> Variant:
-        from solvers.variant import Variant  # which is built on this module
+        from solvers.problems.variant import Variant  # which is built on this module
 
         board = self.board
         box = board.box_rows, board.box_columns

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from solvers.contract import Answer, SolverFault
 from solvers.foreign import Foreign
-from solvers.printed import read_answer, uncoloured
-from solvers.puzzle import Board, Grid, Puzzle
-from solvers.shapes import SHAPES, score
-from solvers.sources import with_imports
+from solvers.foreign.printed import read_answer, uncoloured
+from solvers.foreign.shapes import SHAPES, score
+from solvers.problems.puzzle import Board, Grid, Puzzle
+from solvers.worker.sources import with_imports
 
 # Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.
 ANSWER_CODES = (0, 1, 10, 20)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from solvers.puzzle import BOARDS_KEPT, Board, Grid, Puzzle
+from solvers.problems.puzzle import BOARDS_KEPT, Board, Grid, Puzzle
 
 
 @lru_cache(BOARDS_KEPT)

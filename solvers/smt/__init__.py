@@ -3,8 +3,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from solvers import Answer, Library, Model, Modeller, Problem, Puzzle
-from solvers.placements import Placements
-from solvers.smt_model import declarations, numeral
+from solvers.rewriting.placements import Placements
+from solvers.smt.translation import declarations, numeral
 
 # From Z3's model to a solution, and the SMT-LIB condition that only that solution meets.
 Decode = Callable[[str], tuple[Sequence[int], str]]

@@ -9,9 +9,9 @@ from functools import cached_property
 from math import isqrt
 from typing import Any, NamedTuple
 
-from solvers.model import Model, Values, brief
-from solvers.puzzle import MAX_SIZE, MIN_SIZE, Board, Grid, Puzzle
-from solvers.units import (
+from solvers.problems.model import Model, Values, brief
+from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, Board, Grid, Puzzle
+from solvers.problems.units import (
     Box,
     Cell,
     Unit,

@@ -8,10 +8,10 @@ from importlib import metadata
 from itertools import combinations
 from typing import Any
 
-from solvers.expression import Node, Tree, checker, scope
-from solvers.model import Model
-from solvers.portable import portable
-from solvers.sums import difference
+from solvers.problems.expression import Node, Tree, checker, scope
+from solvers.problems.model import Model
+from solvers.rewriting.portable import portable
+from solvers.rewriting.sums import difference
 
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from solvers.contract import Answer, SolverFault
-from solvers.model import Model
-from solvers.programs import Program, ending
-from solvers.xcsp3_text import identifiers, to_xcsp3
+from solvers.foreign.programs import Program, ending
+from solvers.formats.xcsp3 import identifiers, to_xcsp3
+from solvers.problems.model import Model
 
 Output = subprocess.CompletedProcess[bytes]
 

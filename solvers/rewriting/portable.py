@@ -11,8 +11,8 @@ of range does, and in whether a number may stand for a truth value. None of thos
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from solvers.expression import COMPARISONS, CONDITIONS, Node, Rows, Tree, bounds, evaluator
-from solvers.model import Model
+from solvers.problems.expression import COMPARISONS, CONDITIONS, Node, Rows, Tree, bounds, evaluator
+from solvers.problems.model import Model
 
 
 class Bounded(NamedTuple):

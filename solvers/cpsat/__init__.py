@@ -3,9 +3,9 @@ from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
 from solvers.contract import BadOption, SolverFault
-from solvers.cpsat_model import Translation
-from solvers.cpsat_parameters import read_parameter, set_parameters
-from solvers.placements import Placements
+from solvers.cpsat.parameters import read_parameter, set_parameters
+from solvers.cpsat.translation import Translation
+from solvers.rewriting.placements import Placements
 
 Decode = Callable[[Sequence[int]], Sequence[int]]
 

@@ -1,0 +1,1 @@
+"""Writing a problem in other people's languages."""

@@ -1,0 +1,1 @@
+"""What a problem is: a model with its notation, or a grid."""

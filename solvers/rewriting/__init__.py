@@ -1,0 +1,1 @@
+"""Restatements of a problem that several adapters share."""
