@@ -85,7 +85,7 @@ def test_users_text_stays_text_and_a_solver_that_raises_says_where():
 
 def test_report_rebuilds_the_same_files_and_sets_runs_side_by_side():
     for out in ("one", "two"):
-        shutil.copytree(ROOT / "tests/format2", out)
+        shutil.copytree(ROOT / "tests/runs/format2", out)
     compare.load_run("one").write_report()
     derived = {path: path.read_bytes() for path in Path("one").glob("*")}
     Path("one/report.html").unlink()

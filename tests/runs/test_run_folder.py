@@ -76,8 +76,8 @@ def test_every_format_has_its_own_columns_and_loads_with_all(folder_format):
 
 @pytest.mark.parametrize("name", ["format1", "format2", "format2-partial"])
 def test_the_releases_folders_open_whole(name):
-    released = pd.read_csv(ROOT / "tests" / name / "results.csv")
-    loaded = compare.load_run(ROOT / "tests" / name).results
+    released = pd.read_csv(ROOT / "tests/runs" / name / "results.csv")
+    loaded = compare.load_run(ROOT / "tests/runs" / name).results
     assert loaded["status"].tolist() == released["status"].tolist()
     assert loaded["wall_s"].tolist() == released["wall_s"].tolist()
 

@@ -189,7 +189,7 @@ def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     assert not Path("ran").exists()
 
 
-@pytest.mark.parametrize("folder", ["reports/example", "tests/format1", "tests/format2"])
+@pytest.mark.parametrize("folder", ["reports/example", "tests/runs/format1", "tests/runs/format2"])
 def test_the_committed_runs_open_whole(folder):
     run = compare.load_run(ROOT / folder)
     assert not run.partial
@@ -198,7 +198,7 @@ def test_the_committed_runs_open_whole(folder):
 
 @pytest.mark.parametrize("folder", ["format1", "format2", "format2-partial"])
 def test_a_released_run_serves_as_a_baseline(folder):
-    old = compare.load_run(ROOT / "tests" / folder)
+    old = compare.load_run(ROOT / "tests/runs" / folder)
     outcome = compare.check(compare.run(like=old, repeat=1), old, threshold=10_000)
     assert outcome.exit_code == 0
     assert (outcome.speeds["puzzles"] > 0).all()

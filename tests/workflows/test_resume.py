@@ -157,7 +157,7 @@ def test_a_changed_solver_or_source_is_refused():
 
 def old_folder(name):
     """A copy of a released folder, as if the libraries installed here had made it."""
-    shutil.copytree(ROOT / "tests" / name, "old")
+    shutil.copytree(ROOT / "tests/runs" / name, "old")
     manifest = json.loads(Path("old/run.json").read_text())
     for solver in manifest["solvers"]:
         library = solver["loaded"]["version"].split()[0]

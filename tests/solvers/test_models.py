@@ -9,7 +9,8 @@ from helpers import cli
 
 from compare.puzzles import variant_generator
 from compare.puzzles.random_models import random_model
-from solvers import Model, model, notation, problem_from_json, problem_of
+from solvers import Model, problem_from_json, problem_of
+from solvers.problems import model, notation
 
 MISTAKES = {
     "9**9**9 == a": "the operator ** (use *)",
