@@ -1,3 +1,4 @@
+import os
 import uuid
 
 import pytest
@@ -14,6 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("COMPARE_TEST_EVERYTHING"):
+        pytest.skip("it is slow; set COMPARE_TEST_EVERYTHING=1")
 
 
 @pytest.fixture(autouse=True)
