@@ -1,13 +1,14 @@
 """The adapters that are installed, ours and other packages' alike."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from compare.errors import CannotRun
-from solvers import Library, Solver
+from solvers import Library, Problem, Puzzle, Solver
 
 GROUP = "compare.solvers"
 DEFAULT_SOLVERS = ("elimination", "tuples", "python-constraint", "cpsat")
@@ -62,3 +63,17 @@ def adapter(name: str) -> Adapter:
     assert point.dist is not None
     target = f"{point.module}:{point.attr}"
     return Adapter(name, target, solver, solver.library or Library(point.dist.name))
+
+
+def takers(problem: Problem, solutions: int) -> list[str]:
+    """The installed adapters that say they take this problem. None is started to ask it."""
+    found = []
+    for name in names():
+        with suppress(CannotRun, AttributeError):  # it does not load, or knows only once started
+            solver = adapter(name).solver
+            takes = "model" in solver.forms
+            if problem.form in solver.forms and isinstance(problem, Puzzle):
+                takes = object.__new__(solver).supports(problem.board)
+            if takes and adapter(name).version and (solver.counts or solutions == 1):
+                found.append(name)
+    return found

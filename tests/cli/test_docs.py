@@ -82,3 +82,12 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
             assert target.exists(), (page.name, file)
             assert not anchor or anchor in anchors(target), (page.name, file, anchor)
     assert [p.name for p in PAGES[1:] if f"(docs/{p.name})" not in PAGES[0].read_text()] == []
+
+
+def test_nothing_says_to_install_this_project_by_its_bare_name():
+    """That name is a stranger's in the package index."""
+    bare = re.compile(r"""(install|add|uvx|pipx run) +(-\S+ +)*['"]?compare\b(?!/)|compare\[""")
+    folders = ("compare", "solvers", "examples", "benchmarks")
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    assert bare.search("pip install -U 'compare[all]'")
+    assert [path.name for path in PAGES + sources if bare.search(path.read_text())] == []

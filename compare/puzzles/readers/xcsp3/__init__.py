@@ -38,7 +38,7 @@ def is_xcsp3(start: str) -> bool:
 
 def read_xcsp3(text: TextIO, name: str) -> Iterator[Found]:
     if importlib.util.find_spec("pycsp3") is None:
-        raise CannotRun(f"{name} is XCSP3, which needs pycsp3: pip install 'compare[xcsp3]'")
+        raise CannotRun(f"{name} is XCSP3, which needs pycsp3: pip install pycsp3")
     document = text.read(MAX_CHARACTERS + 1)
     if len(document) > MAX_CHARACTERS:
         yield Bad(1, f"it is longer than the limit for XCSP3, {MAX_CHARACTERS >> 20} MB")
