@@ -139,6 +139,15 @@ class Study:
                 found.append(f"{name} ran {manifest.jobs} jobs on {manifest.machine.cores} cores.")
             for machine in manifest.resumed_on:
                 found.append(f"{name} was resumed on another machine: {machine}.")
+            for version in manifest.resumed_with:
+                found.append(
+                    f"{name} began with compare {manifest.compare}, and went on with {version}."
+                )
+            if upgraded := [solver.label for solver in manifest.solvers if solver.upgraded]:
+                found.append(
+                    f"compare was upgraded during {name}, with the code of {some(upgraded)}, "
+                    "whose earlier and later solves may differ in speed."
+                )
         if len(self.records) > 1:
             found += self.differences()
         solvers = {label: solver for label, (solver, _) in self.solvers.items()}

@@ -1,7 +1,7 @@
 """What is known of a loaded solver, and whether it is still the same one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from compare.engine.specs import Spec
@@ -30,24 +30,21 @@ class Facts:
         changed = before.whole_digest and self.digest != before.digest
         return "its files have changed" if changed else ""
 
+    def is_built_in(self) -> bool:
+        return bool(self.files) and all(Path(f).is_relative_to(sources.OURS) for f in self.files)
+
     def change_since(self, recorded: "Facts", spec: Spec, warn: Callable[[str], None]) -> str:
         """The same for a run folder's record, with a warning of what an old one cannot tell."""
+        if self.is_built_in():  # its code comes with compare, whose upgrade must strand no run
+            return self.change_from(replace(recorded, digest=self.digest))
         if (change := self.change_from(recorded)) or recorded.whole_digest:
             return change
         files = [Path(spec.folder, file) for file in self.files]
         ends = range(1, len(files) + 1)
         covered = next((end for end in ends if sources.digest(files[:end]) == recorded.digest), 0)
-        if not covered and not (spec.name and files[0].is_relative_to(sources.OURS)):
-            return "its files have changed"
         if not covered:
-            # Our adapters have been extended since, so the digest differs whether or not what they
-            # do for these puzzles has. Refusing would strand every run that an older compare began.
-            warn(
-                f"{spec.label}: an older compare began this run, with another version of this "
-                "adapter. The library and the options are the same, but whether it is as fast "
-                "could not be checked"
-            )
-        elif unchecked := [file.name for file in files[covered:]]:
+            return "its files have changed"
+        if unchecked := [file.name for file in files[covered:]]:
             warn(
                 f"{spec.label}: an older compare began this run and kept no digest of "
                 f"{listing(unchecked)}, so a change there could not be checked"

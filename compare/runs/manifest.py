@@ -30,6 +30,7 @@ class SolverRecord:
     may_fail: bool = False  # it is one of a class
     failure: str = ""  # why it would not load or build
     added: str = ""  # when --extend added it, if it is not one of the run's first solvers
+    upgraded: bool = False  # it is built in, and its code changed before the run was resumed
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
@@ -59,6 +60,7 @@ class Manifest:
     solvers: list[SolverRecord]
     machine: Machine
     resumed_on: list[Machine] = field(default_factory=list)
+    resumed_with: list[str] = field(default_factory=list)  # other versions of compare
     made_by: str = "run"  # or gate, or history
     passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
     threshold: float | None = None  # of a gate or a history, in percent

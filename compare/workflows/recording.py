@@ -132,6 +132,8 @@ class Recording:
                 change = f"it would not load: {known.failure}" if known.failure else "it now loads"
             elif solver.loaded and known.facts:
                 change = known.facts.change_since(solver.loaded, spec, self.listener.warn)
+                if known.facts.is_built_in() and known.facts.digest != solver.loaded.digest:
+                    solver.upgraded = True
             if change:
                 raise BadInput(f"cannot resume with {solver.label}: {change}")
             solver.loaded, solver.failure = solver.loaded or known.facts, known.failure

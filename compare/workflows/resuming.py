@@ -24,6 +24,7 @@ from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Listener
 from compare.workflows.loading import Run
 from compare.workflows.recording import Recording
+from solvers import __version__
 
 
 @checking_arguments
@@ -39,9 +40,9 @@ def resume(
         record = _record(writer, "resume")
         manifest, unfinished = record.manifest, (~record.done()).sum(axis=(0, 1))
         for source in manifest.sources:
-            if source.sha256 and source.digest() not in ("", source.sha256):
-                name = source.path or source.name
-                raise BadInput(f"cannot resume: the source {name} has changed")
+            # A named set may have changed with compare, and the folder has its puzzles.
+            if source.path and source.sha256 and source.digest() not in ("", source.sha256):
+                raise BadInput(f"cannot resume: the source {source.path} has changed")
         specs = [_spec(writer.folder, manifest, n) for n, left in enumerate(unfinished) if left]
         plan, entries = _plan(record, jobs, "resume")
         del record
@@ -93,7 +94,7 @@ def _record(writer: Writer, verb: str) -> Record:
 
 
 def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
-    """What is left to do. The manifest learns where, and in how many lanes, it will be done."""
+    """What is left to do. The manifest learns where, and with what, it will be done."""
     manifest, entries = record.manifest, record.entries()
     if digest_of(entries) != manifest.puzzles_sha256:
         path = record.folder / files.PUZZLES
@@ -102,6 +103,8 @@ def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry
     here = machine.Machine.this()
     if here not in [manifest.machine, *manifest.resumed_on] and plan.missing:
         manifest.resumed_on.append(here)
+    if __version__ not in [manifest.compare, *manifest.resumed_with] and plan.missing:
+        manifest.resumed_with.append(__version__)
     usual = max(1, manifest.jobs) if here == manifest.machine else here.cores
     manifest.jobs = usual if jobs is None else check_range("jobs", jobs, MAX_JOBS)
     return plan, entries

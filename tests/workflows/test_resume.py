@@ -130,7 +130,9 @@ def test_resume_works_from_another_folder_and_with_another_version_of_compare(mo
     Path("run/results.csv").write_text("")
     edit("run/run.json", f'"compare": "{compare.__version__}"', '"compare": "0.0.1"')
     monkeypatch.chdir("run")
-    assert len(compare.resume(".").results) == 4
+    resumed = compare.resume(".")
+    assert len(resumed.results) == 4
+    assert f"began with compare 0.0.1, and went on with {compare.__version__}" in resumed.markdown()
 
 
 def test_a_changed_solver_or_source_is_refused():
@@ -168,13 +170,13 @@ def old_folder(name):
 @pytest.mark.parametrize(
     ("name", "rows"), [("format1", 3), ("format2", 23), ("format2-partial", 10)]
 )
-def test_a_released_folder_is_resumed_and_extended_in_its_own_format(name, rows, capsys):
+def test_a_released_folder_is_resumed_and_extended_in_its_own_format(name, rows):
     old_folder(name)
     keep_rows(rows, "old")
     before = Path("old/results.csv").read_text()
     resumed = compare.resume("old", jobs=1)
     assert not resumed.partial
-    assert "could not be checked" in capsys.readouterr().err
+    assert any("compare was upgraded" in warning for warning in resumed.warnings)
 
     extended = compare.run(extend="old", solvers="mrv", jobs=1)
     assert not extended.partial
