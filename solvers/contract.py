@@ -1,8 +1,8 @@
 """The contract between the engine and a solver."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from solvers.problems.puzzle import Board
 
@@ -16,10 +16,17 @@ class Answer:
     """
 
     solutions: Sequence[Sequence[int]]
-    exhausted: bool  # True claims that there is no other solution
+    exhausted: bool  # True claims that there is no other solution; if optimising, no better one
     counters: Mapping[str, int] = field(default_factory=dict)
     partial: Sequence[int | None] | None = None  # how far a stuck solver got
     note: str = ""  # added to the row's detail
+
+
+class Report(Protocol):
+    """What an optimising solver calls, from any thread, the moment that it knows more."""
+
+    def __call__(self, solution: Sequence[int] | None = None, bound: int | None = None) -> None:
+        """`solution` is better than its last. `bound` claims that none is better than this."""
 
 
 @dataclass(frozen=True)
@@ -57,20 +64,38 @@ class Solver:
     # If set, this says in words what other options there are. They reach `__init__` as text,
     # since only the library knows them, and it raises BadOption for one that is wrong.
     other_options: ClassVar[str] = ""
-    # Texts for run.json; `__init__` may change them. Beside its times a reader is shown "note",
-    # and "note on classic", "note on units" or "note on model" where that form is ranked.
-    found: Mapping[str, str] = {}
+    # What does the searching, such as "ortools" or "choco", if that is not the adapter's own code.
+    # Solvers with the same engine do not confirm each other's claims. `__init__` may change it.
+    engine: str = ""
+    found: Mapping[str, str] = {}  # facts for run.json, such as the version of a back end
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
     forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
     counts: bool = True  # can look for more than one solution
+    optimises: bool = False  # by its own means; if not, `solve` is asked for better and better
     complete: bool = True  # given time, never ends stuck
     deterministic: bool = True  # the same puzzle always takes the same guesses
 
     def supports(self, board: Board) -> bool:
         return True
 
+    def caveats(self, problem: Any) -> Iterable[str]:
+        """What is tuned or rewritten for this problem, in phrases for the ranking's footnote.
+
+        It is asked off the clock, before each solve.
+        """
+        # Older adapters say it in `found`.
+        return [self.found[key] for key in ("note", f"note on {problem.form}") if key in self.found]
+
     def solve(self, puzzle: Any, limit: int) -> Answer:
         """Find up to `limit` solutions of a Puzzle, or of a Model if `forms` asks for those."""
+        raise NotImplementedError
+
+    def optimise(self, model: Any, report: Report) -> Answer:
+        """Report better and better solutions of a model that has an objective.
+
+        Solutions in the answer count as reported last. `exhausted` claims that the best is
+        optimal or, if there was none, that the model has no solution.
+        """
         raise NotImplementedError
 
 
@@ -88,12 +113,23 @@ class Modeller(Solver):
         """Find up to `limit` solutions of what `build` returned."""
         raise NotImplementedError
 
+    def search_best(self, built: Any, report: Report) -> Answer:
+        """Optimise what `build` returned."""
+        raise NotImplementedError
+
     def solve(self, puzzle: Any, limit: int) -> Answer:
         return self.search(self.build(puzzle), limit)
+
+    def optimise(self, model: Any, report: Report) -> Answer:
+        return self.search_best(self.build(model), report)
 
 
 class SolverFault(Exception):
     """A solver misbehaved in a way that the message explains without a traceback."""
+
+
+class Unsupported(SolverFault):
+    """An adapter declines one problem, such as one past its range of integers, and says why."""
 
 
 class BadOption(SolverFault):

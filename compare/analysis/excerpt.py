@@ -20,4 +20,7 @@ def excerpt(record: Record, labels: Collection[str]) -> Record:
     results.loc[refuted.index, "detail"] = words
     # Without its threshold, a part of a gate or a history claims no verdict on the versions.
     manifest = replace(record.manifest, solvers=solvers, command=command, threshold=None)
-    return replace(record, manifest=manifest, results=results, cases=record.cases[kept])
+    points = record.improvements[record.improvements["solver"].isin(labels)]
+    points = points.assign(row=kept.cumsum()[points["row"].to_numpy(int)] - 1)
+    cases = record.cases[kept]
+    return replace(record, manifest=manifest, results=results, cases=cases, improvements=points)

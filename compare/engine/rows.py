@@ -7,8 +7,16 @@ from compare.puzzles.fault import Fault
 from solvers import Solution
 from solvers.worker.wire import Reply
 
-STATUSES = ("solved", "unsolvable", "stuck", "timeout", "memory", "error", "unsupported", "wrong")
-ANSWERED = STATUSES[:2]
+ANSWERED = ("solved", "unsolvable")
+STATUSES = (*ANSWERED, "stuck", "timeout", "memory", "error", "unsupported", "wrong", "feasible")
+
+
+class Improvement(NamedTuple):
+    """A point of a solve's curve: a better solution, a tighter bound, or both."""
+
+    time_s: float
+    objective: int | None
+    bound: int | None = None
 
 
 class Row(NamedTuple):
@@ -16,8 +24,10 @@ class Row(NamedTuple):
     repeat: int
     solver: str
     status: str
-    answer: Solution  # the first solution, the offending one, or a partial one; b"" if none
+    answer: Solution  # the first or best solution, the offending one, or a partial one; b"" if none
     detail: str
     reply: Reply
     host: str
     fault: Fault | None = None  # why it is wrong, or that its claim is unconfirmed
+    curve: tuple[Improvement, ...] = ()
+    solver_seed: int | None = None

@@ -21,3 +21,4 @@ class Entry:
     solution: Solution | None = None  # supplied with the puzzle
     file: str = ""
     line: int = 0
+    formulation: str = ""  # which way of stating its problem this is

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 # text: somebody else's words, guarded against spreadsheets. code: our own spelling, never guarded.
-Kind = Literal["text", "code", "int", "float"]
+# exact: an integer of any sign and size, loaded as a Python int, or None where it is empty.
+Kind = Literal["text", "code", "int", "float", "exact"]
 
 
 class Column(NamedTuple):
@@ -31,6 +32,8 @@ PUZZLE_COLUMNS = {
     "author": Column("text"),
     "kind": Column("code", since=3),
     "problem": Column("code", since=3),
+    "sense": Column("code", since=4),
+    "formulation": Column("text", since=4),
 }
 RESULT_COLUMNS = {
     "set": Column("text"),
@@ -58,6 +61,20 @@ RESULT_COLUMNS = {
     "fault": Column("code", since=3),
     "fault_at": Column("code", since=3),
     "witness": Column("code", since=3),
+    "id": Column("text", since=4),
+    "objective": Column("exact", since=4),
+    "bound": Column("exact", since=4),
+    "first_s": Column("float", since=4, optional=True),
+    "best_s": Column("float", since=4, optional=True),
+    "formulation": Column("text", since=4),
+    "solver_seed": Column("int", since=4, optional=True),
+    "caveats": Column("text", since=4),
+}
+SOLVE = ["set", "index", "shuffle", "repeat", "solver"]  # names a row of results.csv
+IMPROVEMENT_COLUMNS = {name: RESULT_COLUMNS[name] for name in SOLVE} | {
+    "time_s": Column("float", since=4),
+    "objective": Column("exact", since=4),
+    "bound": Column("exact", since=4),
 }
 FORMAT = max(column.since for column in (*PUZZLE_COLUMNS.values(), *RESULT_COLUMNS.values()))
 

@@ -12,6 +12,7 @@ from solvers import Grid
 from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, format_grid
 
 MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
+IMPROVEMENTS = "improvements.csv"  # only where some problem has an objective
 SUMMARY, REPORT = "summary.csv", "report.html"
 
 _ROWS = {

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from itertools import product
 from math import isqrt
 
 import numpy as np
 import pandas as pd
 
 from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, Column
+from compare.runs.manifest import Manifest
 
 # Before format 3 a fault was kept only in words, in `detail`. Nothing else reads those words.
 _KIND = re.compile(
@@ -35,11 +37,23 @@ def migrate_results(results: pd.DataFrame, folder_format: int) -> pd.DataFrame:
     return results
 
 
+def fill_from_puzzles(results: pd.DataFrame, puzzles: pd.DataFrame, manifest: Manifest) -> None:
+    """What rows have held since format 4. `puzzles` has the puzzle of each."""
+    results["id"], keys = puzzles["id"].array, puzzles["problem"]
+    forms = np.select([keys == "", keys.str.startswith("{")], ["classic", "model"], "units")
+    for solver, form in product(manifest.solvers, ("classic", "units", "model")):
+        found = solver.loaded.found if solver.loaded else {}
+        if notes := [found[key] for key in ("note", f"note on {form}") if key in found]:
+            theirs = (results["solver"] == solver.label) & (forms == form)
+            results.loc[theirs, "caveats"] = "; ".join(notes)
+
+
 def _with_new_columns(
     table: pd.DataFrame, columns: Mapping[str, Column], folder_format: int
 ) -> pd.DataFrame:
     new = {name: column for name, column in columns.items() if column.since > folder_format}
-    return table.assign(**{name: np.nan if new[name].is_number else "" for name in new})
+    blanks = {"float": np.nan, "int": pd.Series(index=table.index, dtype="Int64"), "exact": None}
+    return table.assign(**{name: blanks.get(new[name].kind, "") for name in new})  # type: ignore[arg-type]
 
 
 def _fault_in(detail: str) -> tuple[str, str, str] | None:

@@ -73,7 +73,7 @@ def whole_bytes(path: Path, columns: Mapping[str, Column] = RESULT_COLUMNS) -> i
 def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
     # Quoted fields go first: they may be longer than the csv module takes.
     fields = re.sub(r'"[^"]*"', "", line).split(",")
-    if len(fields) < len(columns) or '"' in fields[-1]:
+    if len(fields) < len(columns) or '"' in fields[-1] or fields[-1] == "-":
         return False
     name, last = list(columns.items())[-1]
     if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
@@ -118,6 +118,8 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
     for name, column in columns.items():
         if column.is_number:
             table[name] = _numbers(path, table[name], column, spelling)
+        elif column.kind == "exact":
+            table[name] = _exact(path, table[name])
         elif column.kind == "text" and any(text.startswith("'") for text in table[name].unique()):
             table[name] = table[name].str.removeprefix("'")
     return table
@@ -171,6 +173,14 @@ def _numbers(
     if column.kind == "int":
         return numbers.astype("Int64" if column.optional else "int64")
     return numbers
+
+
+def _exact(path: Path, texts: "pd.Series[str]") -> "pd.Series[Any]":
+    filled = texts[texts != ""]
+    require(path, filled.str.fullmatch(r"-?\d{1,1000}"), f"{texts.name} is not a whole number")
+    numbers = np.full(len(texts), None)
+    numbers[np.asarray(texts != "")] = np.array([int(text) for text in filled], object)
+    return pd.Series(numbers, texts.index, object)
 
 
 def require(path: Path, good: "pd.Series[bool]", cause: str) -> None:

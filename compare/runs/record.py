@@ -15,9 +15,15 @@ from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.fault import Fault
 from compare.runs import files
-from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
+from compare.runs.columns import (
+    IMPROVEMENT_COLUMNS,
+    PUZZLE_COLUMNS,
+    RESULT_COLUMNS,
+    SOLVE,
+    in_format,
+)
 from compare.runs.manifest import Manifest, read_manifest
-from compare.runs.migration import migrate_puzzles, migrate_results
+from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
 from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.problems.puzzle import SYMBOLS, parse_grid
@@ -35,6 +41,10 @@ class Record:
     results: pd.DataFrame
     cases: NDArray[np.intp]  # for each result, its row of `puzzles`
     by_key: dict[str, Problem] = field(default_factory=dict)  # all but the classic puzzles
+    # The rows of improvements.csv, each with its `row` of `results`; in order of time for each.
+    improvements: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=[*IMPROVEMENT_COLUMNS, "row"])
+    )
 
     @property
     def partial(self) -> bool:
@@ -48,12 +58,12 @@ class Record:
         return _problems(self.puzzles[SPELLED].take(cases), self.by_key)
 
     def entries(self) -> list[Entry]:
-        names = [*CASE, "level", "id", "rating", "author", "solution"]
+        names = [*CASE, "level", "id", "rating", "author", "solution", "formulation"]
         problems = _problems(self.puzzles, self.by_key)
         rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
         return [
-            Entry(problem, *about, problem.read_answer(solution) if solution else None)  # type: ignore[call-arg]
-            for problem, *about, solution in rows
+            Entry(problem, *about, problem.read_answer(text) if text else None, formulation=label)  # type: ignore[call-arg, misc]
+            for problem, *about, text, label in rows
         ]
 
     def done(self) -> NDArray[np.bool_]:
@@ -99,7 +109,20 @@ def load_record(folder: Path) -> Record:
     require(path, solves["case"] >= 0, f"{files.PUZZLES} has no such puzzle")
     require(path, ~solves.duplicated(), "this solve has a row already")
     results.index, puzzles.index = pd.RangeIndex(len(results)), pd.RangeIndex(len(puzzles))
-    return Record(folder, manifest, puzzles, results, cases, by_key)
+    if manifest.format < 4:
+        fill_from_puzzles(results, puzzles[["id", "problem"]].take(cases), manifest)
+    record = Record(folder, manifest, puzzles, results, cases, by_key)
+    if results["first_s"].notna().any() or (folder / files.IMPROVEMENTS).exists():
+        record.improvements = read_improvements(folder, results)
+    return record
+
+
+def read_improvements(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
+    """A curve is written before its solve's row, so a kill can leave one that is to be ignored."""
+    points = read_table(folder / files.IMPROVEMENTS, IMPROVEMENT_COLUMNS)
+    solves = pd.MultiIndex.from_frame(results[SOLVE])
+    points["row"] = solves.get_indexer(pd.MultiIndex.from_frame(points[SOLVE]))
+    return points[points["row"] >= 0].sort_values(["row", "time_s"]).reset_index(drop=True)
 
 
 def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, Problem]]:

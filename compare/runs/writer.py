@@ -13,16 +13,27 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from compare.engine.rows import Row
+import pandas as pd
+
+from compare.engine.rows import Improvement, Row
 from compare.errors import BadInput, CannotRun, resume_command
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.fault import Fault
 from compare.runs import files
-from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column, in_format
+from compare.runs.columns import (
+    FORMAT,
+    IMPROVEMENT_COLUMNS,
+    PUZZLE_COLUMNS,
+    RESULT_COLUMNS,
+    Column,
+    in_format,
+)
 from compare.runs.files import grid_field, text_field
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
+from compare.runs.record import read_improvements
+from compare.text import one_line
 from solvers import Problem, Puzzle, Solution
 
 SYNC_S = 5.0  # what a power cut can cost
@@ -51,7 +62,7 @@ def refuse_if_taken(folder: Path) -> None:
             f"{folder} already holds a run; choose another --out, or finish that run with "
             f"`{resume_command(folder)}`"
         )
-    for name in (files.PUZZLES, files.RESULTS, files.SUMMARY, files.REPORT):
+    for name in (files.PUZZLES, files.RESULTS, files.IMPROVEMENTS, files.SUMMARY, files.REPORT):
         if (folder / name).exists() and (folder / name).stat().st_size:
             raise BadInput(f"{folder} already holds a {name}; choose another --out")
 
@@ -105,19 +116,32 @@ class Writer:
             self.write(",".join(columns) + "\n")
         elif os.pread(self.file.fileno(), 1, whole - 1) != b"\n":
             self.write("\n")
+        if (curves := self.folder / files.IMPROVEMENTS).exists():
+            points = read_improvements(self.folder, read_table(self.path, columns))
+            _write_table(curves, points.drop(columns="row"), IMPROVEMENT_COLUMNS)
 
     def respell(self, columns: Mapping[str, Column]) -> None:
         """Replace a file that a spreadsheet has saved by the same rows in our own spelling."""
-        table = read_table(self.path, columns)
-        for name, column in columns.items():
-            if column.kind == "text":
-                table[name] = table[name].map(files.inert)
-        files.write_whole(self.path, [table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)])
+        _write_table(self.path, read_table(self.path, columns), columns)
         with self.file:
             self.file = self.lock()
 
     def append(self, rows: Sequence[Row]) -> None:
+        if points := [line for row in rows if row.curve for line in _improvement_lines(row)]:
+            self.append_points(points)
         self.write("".join([_result_line(row, self.format) for row in rows]))
+
+    def append_points(self, lines: list[str]) -> None:
+        """They reach the disk first, so that no row is ever without its curve."""
+        path = self.folder / files.IMPROVEMENTS
+        try:
+            with path.open("a", encoding="utf-8", errors="replace") as stream:
+                header = "" if stream.tell() else ",".join(IMPROVEMENT_COLUMNS) + "\n"
+                stream.writelines([header, *lines])
+                stream.flush()
+                os.fsync(stream.fileno())
+        except OSError as error:
+            raise CannotRun(f"could not write {path}: {error.strerror}") from None
 
     def write(self, text: str) -> None:
         data = text.encode(errors="replace")
@@ -132,7 +156,7 @@ class Writer:
 
     def discard(self) -> None:
         """Take back a record to which no row was ever added."""
-        for name in (files.MANIFEST, files.PUZZLES, files.RESULTS):
+        for name in (files.MANIFEST, files.PUZZLES, files.RESULTS, files.IMPROVEMENTS):
             (self.folder / name).unlink(missing_ok=True)
         if self.made_folder:
             with contextlib.suppress(OSError):
@@ -142,16 +166,26 @@ class Writer:
         self.file.close()
 
 
+def _write_table(path: Path, table: pd.DataFrame, columns: Mapping[str, Column]) -> None:
+    for name, column in columns.items():
+        if column.kind == "text":
+            table[name] = table[name].map(files.inert)
+    files.write_whole(path, [table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)])
+
+
 def _puzzle_lines(entries: Sequence[Entry], folder_format: int) -> Iterator[str]:
     yield ",".join(in_format(PUZZLE_COLUMNS, folder_format)) + "\n"
     for entry in entries:
         problem = entry.puzzle
         box, givens, key = _problem_fields(problem)
+        goal = getattr(problem, "objective", None)
+        sense = "" if goal is None else "maximize" if goal.maximize else "minimize"
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
             f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"
             f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)}"
-            f"{f',{problem.kind},{key}' if folder_format > 2 else ''}\n"
+            f"{f',{problem.kind},{key}' if folder_format > 2 else ''}"
+            f"{f',{sense},{text_field(entry.formulation)}' if folder_format > 3 else ''}\n"
         )
 
 
@@ -188,8 +222,35 @@ def _fault_fields(problem: Problem, fault: Fault) -> str:
     return f",{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 
+def _number(value: int | None) -> str:
+    return "" if value is None else str(value)
+
+
+def _improvement_lines(row: Row) -> Iterator[str]:
+    entry = row.entry
+    solve = f"{text_field(entry.set)},{entry.index},{entry.shuffle},{row.repeat}"
+    for time_s, objective, bound in row.curve:
+        point = f"{time_s:.6g},{_number(objective)},{_number(bound)}"
+        yield f"{solve},{text_field(row.solver)},{point}\n"
+
+
+def _curve_fields(curve: Sequence[Improvement]) -> str:
+    """`objective`, `bound`, `first_s` and `best_s`."""
+    found = [point for point in curve if point.objective is not None]
+    bound = next((point.bound for point in reversed(curve) if point.bound is not None), None)
+    if not found:
+        return f",{_number(bound)},,"
+    return f"{found[-1].objective},{_number(bound)},{found[0].time_s:.6g},{found[-1].time_s:.6g}"
+
+
+@lru_cache(64)
+def _last_fields(formulation: str, seed: int | None, caveats: str) -> str:
+    caveats = caveats and files.quoted(files.inert(one_line(caveats, 1500)))
+    return f"{text_field(formulation)},{_number(seed)},{caveats}"
+
+
 def _result_line(row: Row, folder_format: int) -> str:
-    entry, repeat, solver, status, answer, detail, reply, host, fault = row
+    entry, repeat, solver, status, answer, detail, reply, host, fault, curve, seed = row
     counters, others = reply.counters or {}, ""
     if len(counters) > ("guesses" in counters):
         pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
@@ -199,6 +260,11 @@ def _result_line(row: Row, folder_format: int) -> str:
         reply.yardsticks, host, reply.build_s, reply.peak_mb, folder_format
     )
     last = "" if folder_format < 3 else _fault_fields(entry.puzzle, fault) if fault else ",,,"
+    if folder_format > 3:
+        last += (
+            f",{entry.id and text_field(entry.id)},{_curve_fields(curve) if curve else ',,,'},"
+            f"{_last_fields(entry.formulation, seed, reply.caveats)}"
+        )
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"

@@ -5,6 +5,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 from solvers import Answer, Board, Modeller, Problem, Puzzle, Solver
+from solvers.contract import Unsupported
 from solvers.foreign import Foreign
 from solvers.worker import usage, yardsticks
 from solvers.worker.answers import explain, read_answer
@@ -90,6 +91,7 @@ class Bench:
             return _unsupported(f"no {size}x{size} {shape}")
         if limit > 1 and not self.solver.counts:
             return _unsupported("it cannot look for a second solution")
+        caveats = "" if foreign else "; ".join(self.solver.caveats(question))  # type: ignore[union-attr]
         if foreign:
             handed, question = question, foreign.pose(question)
         if clock:
@@ -118,9 +120,11 @@ class Bench:
                     answer = foreign.interpret(handed, question, answer)
                 read = read_answer(answer, problem)
                 used = peak, self.built_at and self.built_at - start, meter.peak_mb, parallel
-                return Reply("", wall, cpu, wait, self.yardsticks, *read, *used)
+                return Reply("", wall, cpu, wait, self.yardsticks, *read, *used, caveats)
             except Exception as unreadable:
                 error = unreadable
+        if isinstance(error, Unsupported):
+            return _unsupported(str(error))
         failure = "memory" if isinstance(error, MemoryError) else "error"
         return Reply(failure, wall, cpu, wait, self.yardsticks, note=explain(error))
 

@@ -35,6 +35,7 @@ class Reply(NamedTuple):
     build_s: float = 0.0  # the part of wall_s spent stating the model; 0 if not known
     peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
     parallel: bool = False  # it had work for more than one core
+    caveats: str = ""  # what was tuned or rewritten for this solver
 
 
 def pack_problem(problem: Problem) -> Packed:

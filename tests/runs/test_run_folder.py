@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from stored import stored, stored_rows
 
 import compare
-from compare.engine.rows import Row
+from compare.engine.rows import Improvement, Row
 from compare.errors import BadInput
 from compare.puzzles import rules, variant_generator
 from compare.puzzles.entry import Entry
@@ -71,7 +71,7 @@ def test_every_format_has_its_own_columns_and_loads_with_all(folder_format):
         for f in FAULTS
     ]
     numbers = record.results.loc[0, ["warm_yardstick_s", "build_s", "peak_mb"]].dropna().tolist()
-    assert numbers == {1: [], 2: [3.125e-5], 3: [3.125e-5, 1e-5, 31.5]}[folder_format]
+    assert numbers == {1: [], 2: [3.125e-5]}.get(folder_format, [3.125e-5, 1e-5, 31.5])
 
 
 @pytest.mark.parametrize("name", ["format1", "format2", "format2-partial"])
@@ -124,6 +124,23 @@ def test_a_last_row_without_its_newline_counts_and_a_torn_one_does_not(folder_fo
             writer.continue_in(folder_format)
             writer.append(rows[kept:])
         assert RESULTS.read_bytes() == whole
+
+
+def test_a_curve_keeps_every_digit_and_one_without_its_row_is_dropped():
+    large = -(2**70) - 1
+    curve = (Improvement(0.5, None, large - 5), Improvement(1, 0), Improvement(2, large, large))
+    rows = [row._replace(curve=curve) for row in faulty_rows()]
+    stored_rows("run", rows)
+    RESULTS.write_text("".join(RESULTS.read_text().splitlines(keepends=True)[:-1]))
+    assert len(load_record(Path("run")).improvements) == 3 * (len(rows) - 1)
+    with contextlib.closing(Writer(Path("run"))) as writer:
+        writer.continue_in(FORMAT)
+        writer.append(rows[-1:])
+    record = load_record(Path("run"))
+    points = record.improvements[["time_s", "objective", "bound"]]
+    assert list(points.itertuples(index=False)) == list(curve) * len(rows)
+    last = record.results[["objective", "bound", "first_s", "best_s"]]
+    assert set(last.itertuples(index=False)) == {(large, large, 1, 2)}
 
 
 def save_again(path, encoding="utf-8", separator=",", newline="\r\n", empty=None, more=0):
