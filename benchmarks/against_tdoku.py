@@ -21,7 +21,7 @@ from solvers import Puzzle
 from solvers.bitboard import Bitboard
 from solvers.compiled.bitboard import search
 from solvers.compiled.jit import Array
-from solvers.problems.puzzle import parse_grid
+from solvers.problems.board import parse_grid
 
 ROUNDS = 7
 STRIDE = 128  # bytes for each grid, in and out

@@ -7,14 +7,16 @@ environment that holds nothing but its own solver's library.
 import sys
 
 from solvers.contract import Answer, Library, Modeller, Option, Solver
+from solvers.problems.board import Board, Grid
+from solvers.problems.grids import Cage, Puzzle, Variant
 from solvers.problems.model import Model
 from solvers.problems.problem import Problem, Solution, problem_from_json, problem_of
-from solvers.problems.puzzle import Board, Grid, Puzzle
-from solvers.problems.variant import Cage, Variant
 
 # Released programs and stored pickles know these modules by shorter names.
+_MOVED = {"puzzle": "grids", "variant": "grids"}
 for _name in ("expression", "model", "problem", "puzzle", "variant"):
-    globals()[_name] = sys.modules[f"solvers.{_name}"] = sys.modules[f"solvers.problems.{_name}"]
+    _module = sys.modules[f"solvers.problems.{_MOVED.get(_name, _name)}"]
+    globals()[_name] = sys.modules[f"solvers.{_name}"] = _module
 
 __version__ = "0.1.0"
 __all__ = [

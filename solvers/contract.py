@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
-from solvers.problems.puzzle import Board
+from solvers.problems.board import Board
 
 
 @dataclass(slots=True)

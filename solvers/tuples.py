@@ -3,8 +3,8 @@ from typing import ClassVar
 
 from solvers import Answer, Library, Model, Option, Problem, Solver
 from solvers.plain import NOTES, deducing
+from solvers.problems.board import MAX_SIZE
 from solvers.problems.model import MAX_VARIABLES
-from solvers.problems.puzzle import MAX_SIZE
 
 
 class Tuples(Solver):

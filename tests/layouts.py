@@ -6,7 +6,7 @@ import json
 
 import openpyxl
 
-from solvers.problems.puzzle import SYMBOLS
+from solvers.problems.board import SYMBOLS
 
 
 def rows(puzzle):

@@ -16,7 +16,7 @@ from solvers import Problem
 from solvers.plain.deducing import Deducer, NakedTuple
 from solvers.plain.network import Broken, Constraint, Group, NoCandidate, Term, Variable
 from solvers.problems.expression import scope
-from solvers.problems.variant import GRID_SYMBOLS
+from solvers.problems.grid_json import GRID_SYMBOLS
 
 Candidates = Sequence[Sequence[int]]  # of each cell or variable
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from compare.puzzles.deductions import Candidates, symbol
 from compare.text import listing
 from solvers import Cage, Problem, Variant
-from solvers.problems.variant import Pair
+from solvers.problems.units import Pair
 
 STARRED = {"diagonal": "on a diagonal", "windoku": "in a window"}
 

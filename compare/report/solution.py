@@ -11,7 +11,7 @@ from compare.puzzles.deductions import Candidates, Deductions, symbol
 from compare.report.grids import draw_candidates, draw_grid, legend
 from compare.text import duration, one_line, plural
 from solvers import Problem, Solution
-from solvers.problems.puzzle import format_grid
+from solvers.problems.board import format_grid
 
 MOST_LISTED = 30  # open variables of a model, and candidates of each
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from compare.errors import CannotRun
 from compare.text import one_line
 from solvers import Grid
-from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, format_grid
+from solvers.problems.board import MAX_SIZE, MIN_SIZE, format_grid
 
 MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
 IMPROVEMENTS = "improvements.csv"  # only where some problem has an objective

@@ -26,7 +26,7 @@ from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
 from solvers import Board, Problem, Puzzle, Solution, problem_of
-from solvers.problems.puzzle import SYMBOLS, parse_grid
+from solvers.problems.board import SYMBOLS, parse_grid
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
 SPELLED = ["problem", "box", "puzzle"]  # the columns that spell its problem

@@ -29,7 +29,7 @@ from compare.text import one_line, warn
 from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Puzzle
-from solvers.problems.puzzle import format_grid
+from solvers.problems.board import format_grid
 
 BY_SOLVER = "by-solver"  # in a run's folder: the reports on some of its solvers
 

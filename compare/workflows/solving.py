@@ -25,7 +25,7 @@ from compare.text import warn
 from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Problem, Solution
-from solvers.problems.puzzle import MAX_SIZE
+from solvers.problems.board import MAX_SIZE
 
 
 @dataclass(frozen=True, repr=False)

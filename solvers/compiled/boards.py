@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.compiled.jit import TABLE, Array, entry, kernel
-from solvers.problems.puzzle import Board
+from solvers.problems.board import Board
 
 
 class Tables(NamedTuple):

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from solvers.contract import Answer
-from solvers.problems.puzzle import Board, Puzzle
+from solvers.problems.board import Board
+from solvers.problems.grids import Puzzle
 
 
 class Foreign:

@@ -11,8 +11,9 @@ from solvers.foreign import Foreign
 from solvers.foreign.calling import Callee
 from solvers.foreign.printed import says_none
 from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
+from solvers.problems.board import Board
+from solvers.problems.grids import Puzzle
 from solvers.problems.problem import Problem
-from solvers.problems.puzzle import Board, Puzzle
 
 
 class Question(NamedTuple):

@@ -3,7 +3,8 @@
 import re
 
 from solvers.contract import Answer
-from solvers.problems.puzzle import Grid, Puzzle, parse_grid
+from solvers.problems.board import Grid, parse_grid
+from solvers.problems.grids import Puzzle
 
 _NONE = r"(no solutions?|unsolvable|not solvable|unsat(isfiable)?|infeasible)"
 _IMPOSSIBLE = r"(impossible|not possible)"  # which programs say of much else, too

@@ -15,7 +15,8 @@ from solvers.contract import Answer, SolverFault
 from solvers.foreign import Foreign
 from solvers.foreign.printed import read_answer, uncoloured
 from solvers.foreign.shapes import SHAPES, score
-from solvers.problems.puzzle import Board, Grid, Puzzle
+from solvers.problems.board import Board, Grid
+from solvers.problems.grids import Puzzle
 from solvers.worker.sources import with_imports
 
 # Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from solvers.problems.puzzle import Grid, Puzzle, format_grid, parse_grid
+from solvers.problems.board import Grid, format_grid, parse_grid
+from solvers.problems.grids import Puzzle
 
 
 def _rows(cells: Any, size: int) -> list[Any]:

@@ -15,7 +15,7 @@ from solvers.problems.expression import Tree
 from solvers.problems.notation import FUNCTIONS, MAX_VALUE, TABLE, Parser
 
 if TYPE_CHECKING:
-    from solvers.problems.variant import Variant
+    from solvers.problems.grids import Variant
 
 Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none

@@ -8,9 +8,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from solvers.problems.board import Board, Grid, parse_grid
+from solvers.problems.grids import Puzzle, Variant
 from solvers.problems.model import Model, Values, brief
-from solvers.problems.puzzle import Board, Grid, Puzzle, parse_grid
-from solvers.problems.variant import Variant
 
 Problem = Puzzle | Model
 Solution = Grid | Values

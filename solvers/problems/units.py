@@ -6,6 +6,7 @@ from math import isqrt
 
 Cell = int  # counted from 0 in reading order
 Unit = tuple[Cell, ...]
+Pair = tuple[Cell, Cell]
 Box = tuple[int, int]  # rows, columns
 
 RULES = ("diagonal", "latin", "windoku")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from solvers.problems.puzzle import BOARDS_KEPT, Board, Grid, Puzzle
+from solvers.problems.board import BOARDS_KEPT, Board, Grid
+from solvers.problems.grids import Puzzle
 
 
 @lru_cache(BOARDS_KEPT)

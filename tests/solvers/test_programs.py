@@ -12,7 +12,7 @@ from solvers import Board, Puzzle
 from solvers.contract import SolverFault
 from solvers.foreign.printed import read_answer
 from solvers.foreign.programs import Command, Pipe
-from solvers.problems.puzzle import format_grid
+from solvers.problems.board import format_grid
 
 CLASH = "33" + EASY[2:]
 SOLVED = "1234341221434321"

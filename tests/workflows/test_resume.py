@@ -32,7 +32,7 @@ from helpers import (
 import compare
 from compare.errors import BadInput
 from solvers import Board
-from solvers.problems.puzzle import format_grid
+from solvers.problems.board import format_grid
 
 PUZZLES = 40
 PLAN = ["--file", "plan.txt", "--repeat", 2]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from compare.puzzles.entry import Entry
 from solvers import Board, Grid, Puzzle
+from solvers.problems.board import MAX_SIZE, MIN_SIZE, SYMBOLS
 from solvers.problems.model import brief
-from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, SYMBOLS
 from solvers.problems.units import cell_name
 
 BLANK_MARKS = "0._?*-xX"

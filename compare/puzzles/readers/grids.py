@@ -11,7 +11,7 @@ from compare.puzzles.readers.gaps import read_gaps
 from compare.puzzles.readers.looks import are_small_puzzles, is_checksum, is_other_numbers
 from compare.puzzles.readers.records import Item, Record
 from solvers import Board
-from solvers.problems.puzzle import MIN_SIZE
+from solvers.problems.board import MIN_SIZE
 
 # A date, or a code such as a move in a saved game.
 _NO_ROW = re.compile(

@@ -7,8 +7,8 @@ from itertools import groupby, islice, product
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers.cells import Bad, Found, Misread
 from solvers import Cage, Problem, Variant, problem_of
+from solvers.problems.grid_json import MAX_ORDER
 from solvers.problems.units import cell_name
-from solvers.problems.variant import MAX_ORDER
 
 _SUMS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij"
 _ARROWS = dict(

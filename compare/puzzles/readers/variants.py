@@ -9,8 +9,8 @@ from compare.puzzles.readers.cells import Misread, Notice, digits_of, parse_fiel
 from compare.puzzles.readers.names import SHAPES, is_rule, role_of
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
+from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
-from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE
 from solvers.problems.units import RULES
 
 Fields = dict[str, Any]

@@ -1,34 +1,99 @@
-"""A grid puzzle's own rules as plain data, their JSON, and their statement as a model."""
+"""Grid puzzles: a `Puzzle` on a board, and a `Variant`, which has any grid's rules as data."""
 
 from __future__ import annotations
 
-import string
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt
 from typing import Any, NamedTuple
 
+from solvers.problems.board import MAX_SIZE, MIN_SIZE, Board, Grid, format_grid, parse_grid
+from solvers.problems.grid_json import GRID_SYMBOLS, checked_size, digits_of, variant_fields
 from solvers.problems.model import Model, Values, brief
-from solvers.problems.puzzle import MAX_SIZE, MIN_SIZE, Board, Grid, Puzzle
 from solvers.problems.units import (
     Box,
     Cell,
+    Pair,
     Unit,
     canonical,
     cell_name,
     kinds_of_units,
     named_units,
-    parse_box,
     usual_box,
 )
 
-Pair = tuple[Cell, Cell]
 
-MAX_ORDER = 100
-GRID_SYMBOLS = "." + string.digits[1:] + string.ascii_uppercase + string.ascii_lowercase
-KEYS = ("id", "puzzle", "size", "box", "rules", "regions", "cages", "less", "adjacent")
-NO_DIGIT = 255  # what a symbol that is no digit reads as
+class Puzzle(NamedTuple):
+    """A board and its givens."""
+
+    board: Board
+    givens: Grid
+
+    @staticmethod
+    def parse(line: str) -> Puzzle:
+        """The puzzle that `str` wrote, on the usual board of its size."""
+        givens = parse_grid(line)
+        board = Board.of_size(isqrt(len(givens)) or 1)
+        if len(givens) != board.cells or max(givens) > board.size:
+            raise ValueError(f"not a puzzle: {line!r}")
+        return Puzzle(board, givens)
+
+    def __str__(self) -> str:
+        return format_grid(self.givens)
+
+    @property
+    def clues(self) -> int:
+        return len(self.givens) - self.givens.count(0)
+
+    @property
+    def form(self) -> str:
+        return self.board.form
+
+    @property
+    def kind(self) -> str:
+        return self.board.kind
+
+    @property
+    def key(self) -> str:
+        return f"{self.board.key} {self}"
+
+    @property
+    def variant(self) -> Variant:
+        board = self.board
+        box = board.box_rows, board.box_columns
+        return Variant(board.size, self.givens, box, board.rules, board.regions)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.variant.as_json()
+
+    def as_model(self) -> Model:
+        return self.variant.model()
+
+    def answer_text(self, solution: Grid) -> str:
+        """The rows, joined by `/`."""
+        line, size = format_grid(solution), self.board.size
+        return "/".join([line[start : start + size] for start in range(0, len(line), size)])
+
+    def read_answer(self, text: str) -> Grid:
+        grid = parse_grid(text)
+        if len(grid) != len(self.givens):
+            raise ValueError(f"the answer has {len(grid)} cells, not {len(self.givens)}")
+        return grid
+
+    def with_given(self, cell: Cell, digit: int) -> Puzzle:
+        """A copy with one cell changed; 0 takes a clue away."""
+        return Puzzle(self.board, self.givens[:cell] + bytes([digit]) + self.givens[cell + 1 :])
+
+    def candidates(self) -> list[list[int]]:
+        """For each cell, its given, or else the digits that no given peer holds."""
+        board, givens = self
+        taken = [{givens[cell] for cell in unit} for unit in board.units]
+        digits = set(range(1, board.size + 1))
+        return [
+            [given] if given else sorted(digits.difference(*[taken[unit] for unit in units]))
+            for given, units in zip(givens, board.units_of, strict=True)
+        ]
 
 
 class Cage(NamedTuple):
@@ -51,7 +116,7 @@ class Variant:
     adjacent: tuple[Pair, ...] | None = None  # if given, just these neighbours differ by 1
 
     def __post_init__(self) -> None:
-        size, box, rules = _size(self.size), self.box, self.rules
+        size, box, rules = checked_size(self.size), self.box, self.rules
         if box == (0, 0):
             box = usual_box(size)
             rules = (*rules, "latin") if box[0] == 1 else rules
@@ -175,7 +240,7 @@ class Variant:
         return "/".join(gap.join(words[i : i + size]) for i in range(0, len(words), size))
 
     def read_grid(self, text: str) -> Values:
-        digits = _digits(text)
+        digits = digits_of(text)
         if len(digits) != self.cells:
             raise ValueError(f"the answer has {len(digits)} cells, not {self.cells}")
         return tuple(digit or None for digit in digits)
@@ -206,89 +271,4 @@ class Variant:
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Variant:
-        """The reverse of `as_json`. Givens and regions are a line, a flat list, or rows."""
-        for key in data:
-            if key not in KEYS:
-                raise ValueError(f"unknown key {brief(key)}; a grid has {', '.join(KEYS)}")
-        if "puzzle" not in data and "size" not in data:
-            raise ValueError("a grid needs its givens as 'puzzle', or its 'size'")
-        givens = _givens(data["puzzle"]) if "puzzle" in data else b""
-        size = _size(data.get("size", isqrt(len(givens))))
-        cells = {cell_name(cell, size): cell for cell in range(size**2)}
-
-        def group(names: Any, key: str) -> tuple[Cell, ...]:
-            for name in _listed(names, f"the cells in {key}"):
-                if not isinstance(name, str) or name.lower() not in cells:
-                    last = cell_name(size**2 - 1, size)
-                    raise ValueError(f"{key}: {brief(name)} is not a cell from r1c1 to {last}")
-            return tuple(cells[name.lower()] for name in names)
-
-        def pairs(key: str) -> tuple[Pair, ...]:
-            groups = [group(names, key) for names in _listed(data.get(key, []), key)]
-            if any(len(pair) != 2 for pair in groups):
-                raise ValueError(f'{key} is a list of pairs, as in [["r1c1", "r1c2"]]')
-            return tuple((a, b) for a, b in groups)
-
-        def cage(item: Any) -> Cage:
-            if not isinstance(item, Mapping) or set(item) - {"op"} != {"cells", "value"}:
-                raise ValueError(f"a cage has cells, a value and perhaps an op, not {brief(item)}")
-            if type(item["value"]) is not int:
-                raise ValueError(f"a cage's value is a whole number, not {brief(item['value'])}")
-            return Cage(group(item["cells"], "cages"), item["value"], str(item.get("op", "")))
-
-        return Variant(
-            size,
-            givens,
-            parse_box(str(data["box"])) if "box" in data else (0, 0),
-            tuple(_listed(data.get("rules", []), "rules")),
-            _regions(data.get("regions", []), size),
-            tuple(map(cage, _listed(data.get("cages", []), "cages"))),
-            pairs("less"),
-            pairs("adjacent") if "adjacent" in data else None,
-        )
-
-
-def _size(size: Any) -> int:
-    if type(size) is not int or not 2 <= size <= MAX_ORDER:
-        raise ValueError(f"a grid's size is from 2 to {MAX_ORDER}, not {brief(size)}")
-    return size
-
-
-def _listed(value: Any, what: str) -> Sequence[Any]:
-    if not isinstance(value, list | tuple):
-        raise ValueError(f"{what} must be a list, not {brief(value)}")
-    return value
-
-
-def _digits(text: str) -> list[int]:
-    """The reverse of `grid_text`, with 0 for a blank."""
-    if " " in text:
-        words = text.replace("/", " ").replace(".", "0").split()
-        return [int(word) if word.isdecimal() and len(word) < 4 else NO_DIGIT for word in words]
-    return [GRID_SYMBOLS.find(symbol) % 256 for symbol in text.replace("/", "").replace("0", ".")]
-
-
-def _givens(value: Any) -> Grid:
-    digits: list[Any] = []
-    for row in [value] if isinstance(value, str) else _listed(value, "puzzle"):
-        if isinstance(row, str):
-            digits += _digits(row)
-        else:
-            digits += row if isinstance(row, list | tuple) else [row]
-    for number, digit in enumerate(digits, 1):
-        if digit is not None and not (type(digit) is int and 0 <= digit < NO_DIGIT):
-            raise ValueError(f"cell {number} of the puzzle is neither a digit nor a blank")
-    if not digits or isqrt(len(digits)) ** 2 != len(digits):
-        raise ValueError(f"the puzzle has {len(digits)} cells, which make no square")
-    return bytes(digit or 0 for digit in digits)
-
-
-def _regions(value: Any, size: int) -> tuple[Any, ...]:
-    names = list(value if isinstance(value, str) else _listed(value, "regions"))
-    if len(names) == size and all(isinstance(row, str | list | tuple) for row in names):
-        if any(len(row) != size for row in names):
-            raise ValueError(f"each row of regions must name {size} cells")
-        names = [name for row in names for name in row]
-    if not all(isinstance(name, str | int) for name in names):
-        raise ValueError(f"regions are {size} rows or a flat list, of numbers or texts")
-    return tuple(names)
+        return Variant(*variant_fields(data))

@@ -1,15 +1,13 @@
-"""Boards, grids and puzzles."""
+"""Boards, and grids of digits on them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from math import isqrt
-from typing import TYPE_CHECKING, Any, NamedTuple
 
-from solvers.problems.units import Cell as Cell
-from solvers.problems.units import Unit as Unit
 from solvers.problems.units import (
+    Cell,
+    Unit,
     canonical,
     cell_name,
     kinds_of_units,
@@ -17,10 +15,6 @@ from solvers.problems.units import (
     parse_box,
     usual_box,
 )
-
-if TYPE_CHECKING:
-    from solvers.problems.model import Model
-    from solvers.problems.variant import Variant
 
 Grid = bytes  # one digit per cell in reading order, 0 for a blank
 
@@ -145,80 +139,6 @@ class Board:
             for row in range(self.size)
             for column in range(self.size)
         )
-
-
-class Puzzle(NamedTuple):
-    """A board and its givens."""
-
-    board: Board
-    givens: Grid
-
-    @staticmethod
-    def parse(line: str) -> Puzzle:
-        """The puzzle that `str` wrote, on the usual board of its size."""
-        givens = parse_grid(line)
-        board = Board.of_size(isqrt(len(givens)) or 1)
-        if len(givens) != board.cells or max(givens) > board.size:
-            raise ValueError(f"not a puzzle: {line!r}")
-        return Puzzle(board, givens)
-
-    def __str__(self) -> str:
-        return format_grid(self.givens)
-
-    @property
-    def clues(self) -> int:
-        return len(self.givens) - self.givens.count(0)
-
-    @property
-    def form(self) -> str:
-        return self.board.form
-
-    @property
-    def kind(self) -> str:
-        return self.board.kind
-
-    @property
-    def key(self) -> str:
-        return f"{self.board.key} {self}"
-
-    @property
-    def variant(self) -> Variant:
-        from solvers.problems.variant import Variant  # which is built on this module
-
-        board = self.board
-        box = board.box_rows, board.box_columns
-        return Variant(board.size, self.givens, box, board.rules, board.regions)
-
-    def as_json(self) -> dict[str, Any]:
-        return self.variant.as_json()
-
-    def as_model(self) -> Model:
-        return self.variant.model()
-
-    def answer_text(self, solution: Grid) -> str:
-        """The rows, joined by `/`."""
-        line, size = format_grid(solution), self.board.size
-        return "/".join([line[start : start + size] for start in range(0, len(line), size)])
-
-    def read_answer(self, text: str) -> Grid:
-        grid = parse_grid(text)
-        if len(grid) != len(self.givens):
-            raise ValueError(f"the answer has {len(grid)} cells, not {len(self.givens)}")
-        return grid
-
-    def with_given(self, cell: Cell, digit: int) -> Puzzle:
-        """A copy with one cell changed; 0 takes a clue away."""
-        return Puzzle(self.board, self.givens[:cell] + bytes([digit]) + self.givens[cell + 1 :])
-
-    def candidates(self) -> list[list[int]]:
-        """For each cell, its given, or else the digits that no given peer holds."""
-        board, givens = self
-        taken = [{givens[cell] for cell in unit} for unit in board.units]
-        digits = set(range(1, board.size + 1))
-        return [
-            [given] if given else sorted(digits.difference(*[taken[unit] for unit in units]))
-            for given, units in zip(givens, board.units_of, strict=True)
-        ]
 
 
 def format_grid(grid: Grid) -> str:
