@@ -112,22 +112,21 @@ def families(group: Group, puzzles: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def thinned(trials: Trials, most: int) -> Values:
-    """At most so many trials. Up to half are outliers, and the rest a seeded sample.
-
-    The outliers are each solver's slowest and quickest answers and some of its failures, and the
-    trials on which two solvers differ most.
+    """A `sample` of the trials. Its outliers are each solver's slowest and quickest answers and
+    some of its failures, and the trials on which two solvers differ most.
     """
-    count = len(trials.case)
+    logs = np.where(trials.answered, np.log(trials.time), np.nan)
+    differences = [a - b for a, b in combinations(logs[:MAX_PAIRED], 2)]
+    return sample([*logs, *differences, *(trials.present & ~trials.answered) * 1.0], most)
+
+
+def sample(measures: list[Values], most: int) -> Values:
+    """About so many places: up to half from both ends of each measure, and the rest at random."""
+    count = len(measures[0])
     if count <= most:
         return np.arange(count)
-    logs = np.where(trials.answered, np.log(trials.time), np.nan)
-    spreads = [*logs, *(a - b for a, b in combinations(logs[:MAX_PAIRED], 2))]
-    scores = [
-        *spreads,
-        *(-spread for spread in spreads),
-        *(trials.present & ~trials.answered) * 1.0,
-    ]
-    depth = max(1, most // 2 // len(scores))
-    outliers = [np.argpartition(-score, depth)[:depth] for score in scores]  # NaN sorts last
-    sample = np.random.default_rng(0).permutation(count)
-    return np.sort(pd.unique(np.concatenate([*outliers, sample]))[:most])
+    depth = max(1, most // 4 // len(measures))
+    ends = [np.argpartition(way * m, depth)[:depth] for m in measures for way in (1, -1)]
+    outliers = pd.unique(np.concatenate(ends))  # NaN sorts last, so it is no outlier
+    drawn = pd.unique(np.concatenate([outliers, np.random.default_rng(0).permutation(count)]))
+    return np.sort(drawn[: max(most, len(outliers))])

@@ -11,9 +11,9 @@ UNSTABLE = 1.5  # between the slowest and the fastest repeat of the median puzzl
 
 SLOWEST = 20  # solves of each solver, at most, are notable for their time
 
-# Why a solve is notable, worst first.
+# Why a solve is notable, worst first. "hard" is for that solver: it may still beat the others.
 REASONS = (
-    "wrong", "disagreement", "error", "memory", "timeout", "unconfirmed", "slow", "paused",
+    "wrong", "disagreement", "error", "memory", "timeout", "unconfirmed", "hard", "paused",
     "stuck", "",
 )  # fmt: skip
 
@@ -52,14 +52,15 @@ def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
     found = pd.Series([places.get(status, places[""]) for status in statuses], dtype=int)[codes]
     found.index = solves.index
     answers = solves[["solver", "wall_s"]].assign(own=solves["wall_s"] - pauses(solves))
-    answers = answers[solves["answered"]]
+    answers = answers[solves["timed"]]
+    answers = answers[answers["wall_s"] > answers.groupby("solver")["wall_s"].transform("median")]
     count = min(SLOWEST, 1 + solves["case"].nunique() // 10)
     slowest = {
         time: answers.groupby("solver")[time].nlargest(count).index.get_level_values(-1)
         for time in ("own", "wall_s")
     }
     for reason, rows in (
-        ("slow", slowest["own"]),
+        ("hard", slowest["own"]),
         ("paused", slowest["wall_s"][paused(solves.loc[slowest["wall_s"]])]),
         ("unconfirmed", solves.index[unconfirmed(solves)]),
         ("disagreement", disagreements(solves).index),

@@ -22,6 +22,7 @@ class Group:
         """`wrong` holds the solvers that gave a wrong answer, here or in any other group."""
         self.name, self.wrong = name, wrong
         self.set, self.kind = solves["set"].iloc[0], solves["kind"].iloc[0]
+        self.first_case = int(solves["case"].iloc[0])
         self.by_solver = {str(solver): own for solver, own in solves.groupby("solver")}
         # Every solver is expected to take classic Sudoku; the other kinds are optional.
         self.left_out = [

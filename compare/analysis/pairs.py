@@ -22,7 +22,9 @@ class Duels:
 
     The ratio is a geometric mean over the trials that both answered, and those where one answered
     and the other timed out. A timeout counts as the limit, and `bound` says which way that errs.
-    Wins and losses count every puzzle: more answers win, and then less time.
+    A difference is `apart` if it is beyond the noise, and `clear` unless the true times of the
+    quicker solver's timeouts could undo it. Wins and losses count every puzzle: more answers win,
+    and then less time.
     """
 
     def __init__(self, trials: Trials) -> None:
@@ -53,6 +55,7 @@ class Duels:
         ratio, low, high = geometric(ratios[timed], puzzles[timed])
         own_late, rival_late = (~answered[:, timed]).any(axis=1)
         least = SMALLEST_CLEAR if trials.runs[a] == trials.runs[b] else SMALLEST_CLEAR_ACROSS_RUNS
+        faster, slower = low > 1 and ratio >= least, high < 1 and ratio <= 1 / least
 
         more_answers = np.bincount(puzzles, answered[0]) - np.bincount(puzzles, answered[1])
         less_time = np.bincount(puzzles, np.log(ratios) * answered.all(axis=0))
@@ -63,7 +66,8 @@ class Duels:
             "ratio": ratio,
             "low": low,
             "high": high,
-            "clear": (low > 1 and ratio >= least) or (high < 1 and ratio <= 1 / least),
+            "apart": faster or slower,
+            "clear": bool((faster and not own_late) or (slower and not rival_late)),
             "bound": ("", "at least", "at most", "roughly")[2 * int(own_late) + int(rival_late)],
             "puzzles": np.count_nonzero(np.bincount(puzzles[timed])),
             "wins": int((lead > 0).sum()),

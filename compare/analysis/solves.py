@@ -35,6 +35,7 @@ def solves_of(record: Record) -> pd.DataFrame:
         case=record.cases,
         run=results["solver"].map({s.label: s.added for s in record.manifest.solvers}),
         kind=record.puzzles["kind"].array.take(record.cases),
+        id=record.puzzles["id"].array.take(record.cases),
         puzzle=originals[record.cases],
         answered=answered,
         timed=answered | (results["status"] == "timeout"),
@@ -110,6 +111,10 @@ class Trials:
 
 
 def puzzle_name(row: Any) -> str:
-    return f"{row['set']} #{row['index']}" + (
-        f" shuffle {row['shuffle']}" if row["shuffle"] else ""
-    )
+    """A model goes by its id. A grid's is seldom a name."""
+    return row["id"] if row.get("kind") == "model" and row["id"] else place_in_set(row)
+
+
+def place_in_set(row: Any) -> str:
+    shuffle = f" shuffle {row['shuffle']}" if row["shuffle"] else ""
+    return f"{row['set']} #{row['index']}{shuffle}"

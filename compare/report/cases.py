@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from compare.analysis import findings
-from compare.analysis.solves import puzzle_name
+from compare.analysis.solves import place_in_set, puzzle_name
 from compare.analysis.study import Study
 from compare.puzzles import rules
 from compare.report import commands
@@ -59,6 +59,7 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
         answers = [_answer(problem, worst.get((case, label)), texts) for label in study.solvers]
         cases[case] = {
             "name": puzzle_name(row),
+            "place": place_in_set(row),
             "level": row["level"],
             "clues": row["clues"],
             "kind": row["kind"],

@@ -11,6 +11,7 @@ from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
+from compare.engine import registry
 from compare.engine.rows import ANSWERED, STATUSES
 from compare.runs.record import problem_of_row
 from compare.text import duration, listing, plural, significant
@@ -131,7 +132,7 @@ def _standings(study: Study, group: Group) -> Standings:
 
 def adapter_notes(study: Study, group: Group) -> dict[str, str]:
     """What adapters say of themselves that bears on their times in this group."""
-    form = problem_of_row(study.puzzles.loc[group.solves["case"].iloc[0]]).form
+    form = problem_of_row(study.puzzles.loc[group.first_case]).form
     notes = {}
     for label in group.solvers:
         loaded = study.solvers[label][0].loaded
@@ -236,6 +237,17 @@ def what_ran(study: Study) -> list[str]:
             "The verdict's intervals come from rounds of fresh processes. Those of the ranking "
             "draw puzzles, and leave out the noise between processes."
         )
-    if unranked := [group.name for group in study.groups if not group.by_solver]:
-        sentences.append(f"No solver supports {listing(unranked, 'or')}.")
+    if study.ranked and (unranked := [group for group in study.groups if not group.by_solver]):
+        names = listing([group.name for group in unranked], "or")
+        sentences += [f"No solver of this run supports {names}.", *who_would(study, unranked)]
     return list(dict.fromkeys(sentences))
+
+
+def who_would(study: Study, groups: list[Group]) -> list[str]:
+    """A sentence that names the solvers to try on problems that none of this run took, if any."""
+    wanted = int(study.solves["wanted"].max())
+    firsts = [problem_of_row(study.puzzles.loc[group.first_case]) for group in groups]
+    takers = [set(registry.takers(problem, wanted)) for problem in firsts]
+    tried = {solver.spec for solver, _ in study.solvers.values()}
+    able = [n for n in registry.names() if n not in tried and all(n in own for own in takers)]
+    return [f"These would, with --solver: {listing(able)}."] if able else []

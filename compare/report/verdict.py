@@ -19,6 +19,7 @@ from compare.report.tables import (
     note_sentences,
     rows_of,
     times,
+    who_would,
 )
 from compare.text import duration, listing, plural
 
@@ -30,8 +31,10 @@ def verdict(study: Study) -> list[str]:
         return ["Partial run: no solve has finished yet."]
     if study.versions:
         return history.verdict_of(study.versions)
-    if not (kinds := study.by_kind):
-        return ["Nothing was verified: no solver supports these problems."]
+    if not (kinds := study.by_kind) or (study.solves["status"] == "unsupported").all():
+        why = some(list(filter(None, study.solves["detail"].unique())))
+        text = "Nothing was verified: no solver of this run supports these problems"
+        return [text + f" ({why})" * bool(why) + ".", *who_would(study, study.groups)]
     speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
     return [_correctness(study), _coverage(study), *filter(None, [speed, _counts(study)])]
 
@@ -203,7 +206,10 @@ def _speed(study: Study, group: Group) -> str:
     basis = f"95% interval {spread}" if spread else "too few to tell"
     if not spread or duel["puzzles"] < trusted[0]["puzzles"]:
         basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
-    if not duel["clear"]:
+    if duel["apart"] and not duel["clear"]:
+        text = f"{name(leader)} ranks first, but timeouts leave the speeds open: "
+        text += f"{duel['solver']} measured {_ratio(duel)} as fast as {duel['rival']} ({basis})"
+    elif not duel["clear"]:
         both = "the first two, " * (len(group.solvers) > 2) + f"{name(leader)} and {name(rival)}"
         text = f"There is no clear difference in speed between {both}: "
         text += f"{duel['solver']} measured {_ratio(duel)} as fast ({basis})"

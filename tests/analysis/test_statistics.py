@@ -104,7 +104,8 @@ def test_a_wrong_solver_is_last_however_quick():
     ("solves", "words"),
     [
         ({"a": ["timeout"] * 6, "b": ["timeout"] * 6}, "a solved 0 of 6 puzzles (6 timeout)"),
-        ({"a": ["unsupported"]}, "0 of 1 puzzle (1 unsupported)"),
+        ({"a": ["unsupported"], "b": [1]}, "0 of 1 puzzle (1 unsupported)"),
+        ({"a": ["unsupported"]}, "supports these problems. These would, with --solver: elimina"),
         ({"a": ["timeout"]}, "Nothing was verified: no solve ended in an answer."),
         ({"a": ["error"] * 4}, "Errors: a ended in 4 errors; nothing was verified."),
         ({"a": ["error", 1], "b": [1, 1]}, "Errors: a ended in 1 error;"),
@@ -126,9 +127,9 @@ def test_a_wrong_solver_is_last_however_quick():
         ),
         (
             {"a": [9] * 40, "b": [0.1] * 39 + ["timeout"]},
-            "b is quicker where both were timed, at most",
+            "a ranks first, but timeouts leave the speeds open: b measured at most",
         ),
-        ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "a ranks first, at most"),
+        ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "open: a measured at most"),
         ({"a": [1, "stuck"], "b": ["stuck", 1]}, "no puzzle in common"),
     ],
 )
@@ -240,4 +241,4 @@ def test_the_slowest_solves_are_not_the_paused_ones():
     asleep = Reply("", 3e-4, 1e-4, wait_s=2e-4)
     solves = stored("run", {"a": [busy, paused, asleep] + [1e-4] * 8}).study.solves
     reasons = [findings.REASONS[place] for place in findings.reasons(solves)]
-    assert reasons == ["slow", "paused", "slow"] + [""] * 8
+    assert reasons == ["hard", "paused", "hard"] + [""] * 8

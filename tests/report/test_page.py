@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from helpers import EASY, FAULTY, needs, write_puzzles
 from playwright.sync_api import sync_playwright
@@ -104,7 +105,7 @@ def test_a_plot_is_saved_as_svg_and_png_for_paper(page):
     saved = {}
     for kind in ("SVG", "PNG"):
         with page.expect_download() as download:
-            page.get_by_label(f"Save graded Cactus as {kind}").click()
+            page.get_by_label(f"Save graded: Cactus as {kind}").click()
         assert download.value.suggested_filename == f"graded-cactus.{kind.lower()}"
         saved[kind] = download.value.path().read_bytes()
     page.emulate_media(color_scheme="light")
@@ -242,6 +243,110 @@ def test_the_chosen_pair_outlasts_a_change_of_set(page):
     page.wait_for_selector("body[data-drawn='0']", state="attached")
 
 
+@pytest.fixture(scope="module")
+def uneven_page(browser, tmp_path_factory):
+    """Twelve solvers far apart in speed, of which two fail, and one guesses much on a few."""
+    count = 240
+    solves = {f"s{n}": [1e-6 * 3**n * (1 + i / count) for i in range(count)] for n in range(10)}
+    solves["late"] = [1e-4] * (count - 1) + ["timeout"]
+    solves["few"] = [1e-7, 2e-7, 3e-7] + ["timeout"] * (count - 3)
+    folder = stored(tmp_path_factory.mktemp("uneven") / "run", solves).folder
+    table = pd.read_csv(folder / "results.csv", dtype=str, keep_default_na=False)
+    own = table.index[table["solver"] == "s3"]
+    table.loc[own, "guesses"] = "1"
+    table.loc[own[100:105], "guesses"] = "99999"
+    table.to_csv(folder / "results.csv", index=False)
+    with opened(browser, compare.load_run(folder).write_report()) as page:
+        yield page
+
+
+def figure(page, title):
+    return page.locator(f"figure:has(h3:text-is('{title}'))")
+
+
+@pytest.mark.slow
+def test_a_double_click_returns_to_the_pair_that_is_shown(uneven_page):
+    page, span = uneven_page, "() => document.getElementById('scatter').layout.xaxis.range.join()"
+    choose_pair(page, "s8", "s9")
+    whole, box = page.evaluate(span), page.locator("#scatter .nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 10, box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 90, box["y"] + 70, steps=3)
+    page.mouse.up()
+    page.wait_for_function(f"() => ({span})() != '{whole}'")
+    zoomed = page.evaluate(span)
+    page.wait_for_timeout(400)  # or the drag counts as the first click
+    page.mouse.dblclick(box["x"] + 40, box["y"] + 20)
+    page.wait_for_function(f"() => ({span})() != '{zoomed}'")
+    assert page.evaluate(span) == whole
+
+
+def test_a_bound_that_timeouts_could_undo_is_not_coloured(browser):
+    run = stored("run", {"a": [9] * 40, "b": [0.1] * 39 + ["timeout"], "c": [0.01] * 40})
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(run.write_report().absolute().as_uri())
+    cells = {
+        text: page.locator(f".duels td:has-text('{text}')") for text in ("at most", "at least")
+    }
+    assert cells["at most"].evaluate_all("all => all.map(td => td.className)") == ["", ""]
+    assert cells["at least"].evaluate_all("all => all.map(td => td.className)") == [
+        *("faster", "slower")
+    ]
+    page.close()
+
+
+@pytest.mark.slow
+def test_the_distribution_follows_the_ranking_and_gives_counts(uneven_page):
+    ticks = figure(uneven_page, "Distribution").locator(".ytick").all_text_contents()
+    assert (ticks[0], ticks[-2:]) == ("s0", ["late (239 of 240)", "few (3 of 240)"])
+
+
+@pytest.mark.slow
+def test_thinning_keeps_the_solves_with_most_guesses(uneven_page):
+    plot = figure(uneven_page, "Guesses against time")
+    assert "200 of 240 solves, outliers included" in plot.inner_text()
+    assert plot.locator(".plot").evaluate("plot => plot.data[0].customdata").count(99999) == 5
+
+
+@pytest.mark.slow
+def test_a_saved_plot_has_its_title_and_its_key(uneven_page):
+    choose_pair(uneven_page, "s1", "few")
+    with uneven_page.expect_download() as download:
+        uneven_page.get_by_label("Save made: One against another as SVG").click()
+    words = " ".join(ElementTree.fromstring(download.value.path().read_bytes()).itertext())
+    for part in ("made: One against another", "a failure, at", "few is quicker", "On the diagonal"):
+        assert part in words
+
+
+@pytest.mark.slow
+def test_every_solver_has_a_look_and_a_name(uneven_page):
+    marks = uneven_page.locator(".standings tbody i")
+    assert len(set(marks.evaluate_all("all => all.map(i => i.outerHTML)"))) == 13
+    for title in ("Cactus", "Performance profile"):
+        assert {"late", "few"} <= set(
+            figure(uneven_page, title).locator(".legendtext").all_text_contents()
+        )
+
+
+@pytest.mark.slow
+def test_a_solver_is_not_called_slow_on_its_quickest_solves(uneven_page):
+    uneven_page.fill("#filter", "few hard")
+    assert names(uneven_page) == []
+    uneven_page.fill("#filter", "")
+    assert "slow" not in uneven_page.text_content("#cases")
+
+
+def test_on_a_phone_the_dialog_can_always_be_closed(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.locator("#cases tbody th").first.click()
+    assert page.locator("#case").evaluate("box => (box.scrollTop = 9999, box.scrollTop)") > 600
+    button = page.locator("#case form button").bounding_box()
+    assert 0 < button["y"] < 100
+    page.mouse.click(button["x"] + 5, button["y"] + 5)
+    assert not page.is_visible("#case")
+    page.set_viewport_size(DESKTOP)
+
+
 def test_each_kind_is_drawn_with_its_broken_rule(browser):
     Path("fixed.py").write_text(
         "def solve(problem):\n"
@@ -255,6 +360,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
         "sign": {"size": 4, "rules": ["latin"], "less": [["r1c1", "r1c2"], ["r1c4", "r1c3"]]},
         "model": {"variables": {"a": "0..2", "b": [1]}, "constraints": ["a < 3", "a != b"]},
     }
+    broken["model"]["id"] = "two-apart"
     Path("kinds.json").write_text(json.dumps(list(broken.values())))
     run = compare.run([], "kinds.json", ["fixed.py:solve", "elimination"], jobs=1, out="run")
     assert run.summary["wrong"].tolist() == [0, 1] * 5
@@ -274,6 +380,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
                 assert wrong.locator(".marked").all_text_contents() == ["3", "4"]
             text, command = wrong.inner_text(), wrong.locator("code").text_content()
             page.keyboard.press("Escape")
+        assert names(page) == ["two-apart"]
     assert "Breaks constraint 2: a != b" in text
     assert "a=1 b=1" in shell(command)
 
@@ -303,7 +410,7 @@ def test_a_hundred_solvers_and_a_paused_solve(browser):
     with opened(browser, stored("run", solves).write_report()) as page:
         assert page.locator(".standings tbody tr").count() == 101
         assert page.locator(".duels tbody tr").count() == 10
-        assert page.locator("#figures .legend").first.locator(".traces").count() == 11
+        assert page.locator("#figures .legend").first.locator(".traces").count() == 21
         assert page.locator("#cases thead th").count() == 14
         page.fill("#filter", "paused")
         assert names(page) == ["made #3"]

@@ -263,3 +263,10 @@ def test_a_count_is_shown_and_marked_where_nothing_confirms_it():
 def test_load_puzzles_takes_rules():
     (row,) = compare.load_puzzles(files=write_puzzles(EASY), rules="latin").to_dict("records")
     assert (row["kind"], row["puzzle"], str(problem_of(row["problem"]))) == ("latin", EASY, EASY)
+
+
+def test_a_run_that_no_solver_takes_names_those_that_would():
+    run = compare.run("classics", [], ["dlx", "mrv"], sample=2, jobs=1, out="run")
+    _, named = run.verdict.split("(no model problems). These would, with --solver: ")
+    assert {"elimination", "cpsat"} <= set(re.findall(r"[\w-]+", named))
+    assert not re.search("bitboard|dlx|mrv|mip", named)

@@ -7,15 +7,15 @@ const chosen = []; // the labels in the scatter, which outlast a change of set
 const PHONE_WIDTH = 480; // px; a narrower plot gives up some text to keep room for its marks
 
 async function draw(plot, { data: traces, layout }) {
-  const fresh = !plot.on;
   // On a phone a drag must scroll the page.
   const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
   const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
   const shown = { ...structuredClone(layout), dragmode };
   plot.forPaper = innerWidth < PHONE_WIDTH && { data: traces, layout };
   if (plot.forPaper) fitPhone(shown);
-  await Plotly.react(plot, traces, shown, config);
-  if (fresh) plot.on("plotly_relayout", (change) => change.autosize || spaceTicks(plot));
+  // Anew, and not as an update, or a double-click would return to the range of the plot before.
+  await Plotly.newPlot(plot, traces, shown, config);
+  plot.on("plotly_relayout", (change) => change.autosize || spaceTicks(plot));
 }
 
 function fitPhone(layout) {
@@ -46,20 +46,41 @@ function spaceTicks(plot) {
   }
 }
 
-function saveButton(plot, name, format) {
+// A saved plot leaves the page, so it takes along its title, and the note that explains its marks.
+function standalone(plot, name, note) {
+  const { data: traces, layout } = plot.forPaper || plot;
+  const lines = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?= |$)|\\S+`, "g")) ?? [];
+  const spell = (text) => text.map((line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;")).join("<br>");
+  const [head, words] = [lines(name, 75), lines(note, 110)];
+  const title = {
+    text: `${spell(head)}<br><span style="font-size:11px">${spell(words)}</span>`, font: { size: 15 },
+    x: 0.01, xanchor: "left", y: 1, yanchor: "top", yref: "container", pad: { t: 22 },
+  };
+  const room = 20 * (head.length + words.length) + 16;
+  const height = layout.height + room;
+  // The key goes below the plot, where it cannot grow into the title.
+  const legend = { ...layout.legend, yref: "container", y: 0, yanchor: "bottom" };
+  const margin = { ...layout.margin, t: room + (layout.xaxis.side === "top" ? 46 : 0) };
+  return structuredClone({ data: traces, layout: { ...layout, title, height, legend, margin } });
+}
+
+function saveButton(plot, name, note, format) {
   const button = element("button", "save", format.toUpperCase());
   button.ariaLabel = `Save ${name} as ${format.toUpperCase()}`;
   const filename = name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   const scale = format === "png" ? 3 : 1;
-  button.onclick = () => Plotly.downloadImage(plot.forPaper || plot, { format, filename, scale, width: SAVED_WIDTH, height: plot.layout.height });
+  button.onclick = () => {
+    const figure = standalone(plot, name, note);
+    Plotly.downloadImage(figure, { format, filename, scale, width: SAVED_WIDTH, height: figure.layout.height });
+  };
   return button;
 }
 
 // Puts a figure's frame at the end of `place`, and returns what draws it.
 function addFigure(place, figure, groupName) {
   const plot = element("div", "plot");
-  const name = `${groupName} ${figure.title}`.trim();
-  const buttons = element("span", "buttons", ...["svg", "png"].map((format) => saveButton(plot, name, format)));
+  const name = [groupName, figure.title].filter(Boolean).join(": ");
+  const buttons = element("span", "buttons", ...["svg", "png"].map((format) => saveButton(plot, name, figure.note, format)));
   const frame = element("figure", "", element("header", "", element("h3", "", figure.title), buttons));
   plot.style.minHeight = `${figure.layout.height}px`;
   place.append(frame);
@@ -79,13 +100,13 @@ function pairChooser(frame, plot, figure) {
     select.onchange = () => (chosen.splice(0, 2, ...selects.map((each) => each.value)), drawPair());
     return select;
   });
-  const drawPair = () => draw(plot, scatter(figure, cases, selects.map((select) => solvers[select.selectedIndex])));
+  async function drawPair() {
+    await draw(plot, scatter(figure, cases, selects.map((select) => solvers[select.selectedIndex])));
+    plot.on("plotly_click", ({ points }) => openPuzzle(data.cases[points[0].customdata], selects.map((select) => select.value)));
+  }
   plot.id = "scatter";
   frame.append(element("p", "", element("label", "", "across ", selects[0]), " ", element("label", "", "up ", selects[1])));
-  return async () => {
-    await drawPair();
-    plot.on("plotly_click", ({ points }) => openPuzzle(data.cases[points[0].customdata], selects.map((select) => select.value)));
-  };
+  return drawPair;
 }
 
 // The figure from points.py with the points of this pair. A time is a number, and a failure a word.
@@ -111,6 +132,7 @@ function scatter(figure, cases, pair) {
   [layout.xaxis, layout.yaxis].forEach((axis, side) => {
     Object.assign(axis, { range: [...range], dtick: tickStep(range) });
     axis.title.text = sides[side].name;
+    traces[side].name = `${sides[side].name} is quicker`;
     [traces[side].marker.color, traces[side].marker.symbol] = sides[side].look;
   });
   return { data: traces, layout };

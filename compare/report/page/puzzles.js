@@ -51,7 +51,7 @@ function answerPanel(puzzle, answer, solver) {
 // The solvers whose labels are in `first` come first, and then the worst answers.
 function openPuzzle(puzzle, first = []) {
   const { size } = data.layouts[puzzle.layout];
-  const about = new Set([puzzle.kind, puzzle.level, size && `${puzzle.clues} clues`, puzzle.about]);
+  const about = new Set([puzzle.place !== puzzle.name && puzzle.place, puzzle.kind, puzzle.level, size && `${puzzle.clues} clues`, puzzle.about]);
   const answers = data.solvers.map((solver, i) => [puzzle.answers[i], solver]).filter(([answer]) => answer);
   const place = ([answer, solver]) => (first.includes(solver.label) ? -1 : severity(answer));
   answers.sort((a, b) => place(a) - place(b));
@@ -70,7 +70,7 @@ const rows = data.listed.map((number, place) => {
   const worst = Math.min(...puzzle.answers.map(severity));
   const blamed = data.solvers.filter((_, i) => puzzle.answers[i]?.reason === worst).map((solver) => solver.label);
   const reason = data.reasons[worst] ?? "";
-  const why = reason && `${reason}: ${blamed.length > 2 ? `${blamed.length} solvers` : blamed.join(", ")}`;
+  const why = reason && `${reason === "hard" ? "hard for" : `${reason}:`} ${blamed.length > 2 ? `${blamed.length} solvers` : blamed.join(", ")}`;
   const keys = [puzzle.name, place, puzzle.level, puzzle.clues, ...puzzle.answers.map((a) => (a?.status === "solved" ? (a.wall_s ?? 0) : 1e9 - severity(a)))];
   return { puzzle, reason, why, keys };
 });
@@ -78,12 +78,12 @@ const rows = data.listed.map((number, place) => {
 // All the words must fit the puzzle and one of its answers. "#3" is that number and no other. A
 // solver's name fits the answers that are notable, and a word that is a whole name fits no other.
 function fits({ puzzle }, words, named) {
-  const about = [puzzle.name, puzzle.kind, puzzle.level, puzzle.about].join(" ");
+  const about = [puzzle.name, puzzle.place, puzzle.kind, puzzle.level, puzzle.about].join(" ");
   return puzzle.answers.some((answer, i) => {
     const label = data.solvers[i].label.toLowerCase();
     const text = [about, answer?.status, reasonOf(answer), answer?.detail, reasonOf(answer) && label].join(" ").toLowerCase();
     return words.every((word) => {
-      if (/^#\d+$/.test(word)) return puzzle.name.split(" ").includes(word);
+      if (/^#\d+$/.test(word)) return puzzle.place.split(" ").includes(word);
       return named.includes(word) ? word === label && (reasonOf(answer) || words.length > 1) : text.includes(word);
     });
   });

@@ -13,14 +13,14 @@ class Figures:
 
     def __init__(self, study: Study, rankings: list[tables.Standings]) -> None:
         self.best_first = list(tables.rank_by_group(rankings))
-        self.styles = Styles(list(study.solvers), self.best_first)
+        self.styles = Styles(list(study.solvers))
         most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.ranked]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
         if study.timeline is not None:
             leading = [by_commit(study.timeline)]
         elif len(rankings) > 1:
-            leading = [means.by_group(study, self.styles)]
+            leading = [means.by_group(study, self.styles, self.best_first)]
         else:
             leading = [figures.pop(0) for figures in self.by_group.values() if figures]
         self.leading = [figure for figure in leading if figure["data"]]

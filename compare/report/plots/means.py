@@ -12,10 +12,12 @@ from compare.analysis.study import Study
 from compare.puzzles.entry import LEVELS
 from compare.report import tables
 from compare.report.plots.styles import (
+    MAX_DRAWN,
     Chart,
     Styles,
     axis,
     chart,
+    cut,
     error_bars,
     numbers,
     plain,
@@ -34,10 +36,10 @@ _MARKS = (
 )
 
 
-def by_group(study: Study, styles: Styles) -> Chart:
+def by_group(study: Study, styles: Styles, best_first: list[str]) -> Chart:
     """All rankings in one picture."""
     groups, traces = study.ranked, []
-    for solver in styles.leading(list(study.solvers)):
+    for solver in best_first[:MAX_DRAWN]:
         if any(solver in group.times for group in groups):
             marks = [_mark(group, solver) if solver in group.times else _GAP for group in groups]
             trace = _marks(styles, solver, list(range(len(groups))), marks, "x")
@@ -45,7 +47,7 @@ def by_group(study: Study, styles: Styles) -> Chart:
     _dodge(traces, "y", 0.5)
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
-    note = f"{_MARKS} Where lines cross, the order changes.{styles.cut}"
+    note = f"{_MARKS} Where lines cross, the order changes.{cut(best_first)}"
     return chart("Ranking by set and kind", note, traces, time_axis(_MEAN, times), y, height)
 
 
@@ -90,7 +92,7 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
 
 def families(view: View) -> list[Chart]:
     note = "Where lines cross, another solver becomes the quicker. An open mark stands for a "
-    note += f"timeout. A size at which a solver failed otherwise has no mark.{view.styles.cut}"
+    note += f"timeout. A size at which a solver failed otherwise has no mark.{view.cut}"
     return [
         _means(view, f"Time against size: {family}", table, _size_axis(table["bin"]))
         | {"note": note}
@@ -107,7 +109,7 @@ def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 
             data.append(trace | {"mode": "lines+markers"})
     _dodge(data, "x", room)
     y = time_axis(_MEAN, [value for trace in data for value in trace.pop("extent")])
-    return chart(title, f"{_MARKS}{view.styles.cut}", data, x, y)
+    return chart(title, f"{_MARKS}{view.cut}", data, x, y)
 
 
 def _mark(group: Group, solver: str) -> dict[str, Any]:

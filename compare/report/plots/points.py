@@ -25,16 +25,18 @@ def guesses(view: View) -> Chart:
     counted = view.group.solves["guesses"].to_numpy(float, na_value=np.nan)
     guesses = np.where(trials.answered, counted[trials.solve], np.nan)
     rows = [row for row in map(trials.solvers.index, view.leading) if (guesses[row] > 0).any()]
-    shown = curves.thinned(trials, MAX_GUESS_POINTS // max(3, len(rows)))
     for row in rows:
-        own = shown[guesses[row, shown] >= 0]
+        own = np.flatnonzero(guesses[row] >= 0)
+        most = MAX_GUESS_POINTS // max(3, len(rows))
+        own = own[curves.sample([guesses[row, own], trials.time[row, own]], most)]
         hover = "%{customdata:,} guesses, %{y:.3~s}s"
         trace = view.styles.trace(trials.solvers[row], "markers", hovertemplate=hover)
         trace |= {"x": numbers(guesses[row, own] + 1), "y": numbers(trials.time[row, own])}
         data.append(trace | {"customdata": guesses[row, own].tolist(), "opacity": 0.75})
     note = "Answers of the solvers that count guesses; each counts in its own way."
     x = log_axis("guesses + 1", [value for trace in data for value in trace["x"]])
-    note = f"{note} {view.sampled(len(shown))}{view.styles.cut}"
+    drawn = sum(len(trace["x"]) for trace in data)
+    note = f"{note} {view.sampled(drawn, int((guesses[rows] >= 0).sum()))}{view.cut}"
     y = time_axis("time", [value for trace in data for value in trace["y"]])
     return chart("Guesses against time", note, data, x, y)
 
@@ -51,19 +53,21 @@ def scatter(view: View) -> Chart | None:
     x, y = np.where(answered, trials.time[rows], edge)
     failed = ~answered.all(axis=0)
     data = [
-        view.styles.trace(solver, "markers", opacity=0.75)
+        view.styles.trace(solver, "markers", opacity=0.75, name=f"{plain(solver)} is quicker")
         | {"x": numbers(x[own]), "y": numbers(y[own])}
         for solver, own in ((pair[0], ~failed & (x <= y)), (pair[1], ~failed & (x > y)))
     ]
-    crosses = {"x": numbers(x[failed & both]), "y": numbers(y[failed & both])}
-    data.append(crosses | {"mode": "markers", "marker": {"color": GREY, "symbol": "x", "size": 7}})
+    crosses: Chart = {"x": numbers(x[failed & both]), "y": numbers(y[failed & both])}
+    crosses |= {"name": "a failure, at the far edge", "showlegend": True, "mode": "markers"}
+    data.append(crosses | {"marker": {"color": GREY, "symbol": "x", "size": 7}})
     # In the axes' own units, and far past both ends, so that it holds under any zoom.
     ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
     data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
+    data[-1]["showlegend"] = False
     note = "On the diagonal the times are equal; above it, the solver across is the quicker. "
-    note += f"A cross at the far edge is a failure. {view.sampled(len(view.shown))}"
+    note += view.sampled(len(view.shown), view.trials)
     across, up = (time_axis(plain(solver, 48), [least, edge]) for solver in pair)
-    return chart("One against another", note, data, across, up, legend=False) | {"pair": True}
+    return chart("One against another", note, data, across, up) | {"pair": True}
 
 
 def plotted_cases(view: View) -> list[int]:

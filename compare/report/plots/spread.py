@@ -8,6 +8,7 @@ from compare.analysis import curves
 from compare.analysis.ranking import VIRTUAL_BEST
 from compare.report import tables
 from compare.report.plots.styles import (
+    GREY,
     Chart,
     axis,
     chart,
@@ -34,7 +35,7 @@ def cactus(view: View) -> Chart:
     note = "Each solver's answers, quickest first. Lower and further right is better."
     x = axis("answers", range=[0, view.trials * 1.03], tickformat=",d")
     y = time_axis("time for each", [time for trace in data for time in trace["y"]])
-    return chart("Cactus", f"{note} {view.steps}{view.styles.greyed}", data, x, y)
+    return chart("Cactus", f"{note} {view.steps}{_greyed(view)}", data, x, y)
 
 
 def profile(view: View) -> Chart | None:
@@ -50,14 +51,15 @@ def profile(view: View) -> Chart | None:
             data[-1]["line"]["shape"] = "hv"
     note = "The share answered within a factor of the quickest solver. Higher is better."
     x, y = log_axis("factor", [1, end]), axis("answered", tickformat=".0%", range=[0, 1.04])
-    return chart("Performance profile", f"{note} {view.steps}{view.styles.greyed}", data, x, y)
+    return chart("Performance profile", f"{note} {view.steps}{_greyed(view)}", data, x, y)
 
 
 def distribution(view: View) -> Chart:
     table = curves.distribution(view.leading_solves)
-    data, y, height = _boxes(view, table, duration, "answer")
+    data, y, height = _boxes(view, table, duration, "answer", "solves")
     x = time_axis("time", [*table["least"], *table["most"]])
-    note = f"Least, quartiles and most of each solver's answers.{view.styles.cut}"
+    note = "Least, quartiles and most of each solver's answers, in the order of the ranking."
+    note += f" A count shows where the box leaves out failures.{view.cut}"
     figure = chart("Distribution", note, data, x, y, max(height, 340), legend=False)
     figure["layout"]["hovermode"] = "y"
     return figure
@@ -67,7 +69,7 @@ def orientation(view: View) -> Chart | None:
     if view.group.solves["shuffle"].max() < 2:
         return None
     table = curves.orientation(view.leading_solves)
-    data, y, height = _boxes(view, table, tables.times, "puzzle")
+    data, y, height = _boxes(view, table, tables.times, "puzzle", "puzzles")
     note = "A puzzle's slowest shuffle over its fastest, with a timeout at the limit. Near 1, "
     note += "the solver does not care how a puzzle is turned. Timing noise is part of it."
     x = log_axis("slowest / fastest", [1, *table["most"]])
@@ -79,17 +81,25 @@ def orientation(view: View) -> Chart | None:
 def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
     trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
     trace["marker"]["maxdisplayed"] = 5
-    if len(x) > 1 and solver not in view.leading:
-        trace["mode"] = "lines"
+    if solver not in (*view.leading, VIRTUAL_BEST):
+        trace |= {"line": {"color": GREY, "width": 0.5}, "showlegend": False}
+        trace |= {"mode": "lines"} if len(x) > 1 else {"marker": {"color": GREY}}
     return trace | {"x": numbers(x), "y": numbers(y)}
 
 
+def _greyed(view: View) -> str:
+    return f" All but the best {len(view.leading)} solvers are grey." * bool(view.cut)
+
+
 def _boxes(
-    view: View, table: pd.DataFrame, spell: Any, noun: str
+    view: View, table: pd.DataFrame, spell: Any, noun: str, out_of: str
 ) -> tuple[list[Chart], Chart, int]:
+    """In the ranking's order, and with counts: a box of a few answers must not look the best."""
+    wholes = {row["solver"]: row[out_of] for row in view.group.ranking}
+    table = table.loc[[solver for solver in wholes if solver in table.index]]
     keys = {"lowerfence": "least", "q1": "q1", "median": "median", "q3": "q3"}
     data, labels = [], []
-    for place, row in enumerate(rows_of(table.sort_values("median").reset_index())):
+    for place, row in enumerate(rows_of(table.reset_index())):
         trace = view.styles.trace(row["solver"], "markers")
         box = {k: numbers([row[name]]) for k, name in (keys | {"upperfence": "most"}).items()}
         box_look = {"type": "box", "orientation": "h", "width": 0.6, "hoverinfo": "skip"}
@@ -101,5 +111,6 @@ def _boxes(
             f"range {spell(row['least'])} to {spell(row['most'])}<extra></extra>"
         )
         data.append(trace | {"x": box["median"], "y": [place], "hovertemplate": text})
-        labels.append(plain(row["solver"]))
+        count, whole = row["count"], wholes[row["solver"]]
+        labels.append(plain(row["solver"]) + f" ({count:,} of {whole:,})" * (count < whole))
     return data, *rows_axis(labels, 30)

@@ -20,35 +20,36 @@ LOOKS = (
 )  # fmt: skip
 GREY, INK, LINE = "#8a8a8a", "#1c2127", "#dde2e7"
 FONT_PX = 13
+MAX_DRAWN = 20  # solvers in one plot
 
 
 class Styles:
-    def __init__(self, solvers: Sequence[str], best_first: Sequence[str]) -> None:
-        """Where there are more solvers than looks, only the best get one; the rest are grey."""
-        many = len(solvers) > len(LOOKS)
-        self.looks = dict(zip(best_first if many else solvers, LOOKS, strict=False))
-        self.cut = f" Only the best {len(LOOKS)} solvers are drawn." * many
-        self.greyed = f" All but the best {len(LOOKS)} solvers are grey." * many
+    def __init__(self, solvers: Sequence[str]) -> None:
+        self.places = {solver: place for place, solver in enumerate(solvers)}
 
     def look(self, solver: str) -> tuple[str, str]:
-        return self.looks.get(solver, (GREY, "circle"))
-
-    def leading(self, solvers: list[str]) -> list[str]:
-        return [solver for solver in solvers if solver in self.looks]
+        """When the colours come round again they take other shapes, so a hundred solvers differ."""
+        if solver not in self.places:
+            return GREY, "circle"
+        turn, place = divmod(self.places[solver], len(LOOKS))
+        return LOOKS[place][0], LOOKS[(place + turn) % len(LOOKS)][1]
 
     def trace(self, solver: str, mode: str, **more: Any) -> Chart:
         colour, symbol = self.look(solver)
-        line: Chart = {"color": colour, "dash": "dot" if solver == VIRTUAL_BEST else "solid"}
-        if background := solver not in self.looks and solver != VIRTUAL_BEST:
-            line["width"] = 0.5
+        again = self.places.get(solver, 0) >= len(LOOKS)
+        dash = "dot" if solver == VIRTUAL_BEST else "dash" if again else "solid"
         return {
             "name": plain(solver),
             "mode": mode,
-            "line": line,
+            "line": {"color": colour, "dash": dash},
             "marker": {"color": colour, "symbol": symbol, "size": 7},
-            "showlegend": not background,
+            "showlegend": True,
             **more,
         }
+
+
+def cut(solvers: Sequence[str]) -> str:
+    return f" Only the best {MAX_DRAWN} solvers are drawn." * (len(solvers) > MAX_DRAWN)
 
 
 def plain(text: str, width: int = 24) -> str:

@@ -4,7 +4,7 @@ from compare.analysis import curves
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
 from compare.report import tables
-from compare.report.plots.styles import Styles
+from compare.report.plots.styles import MAX_DRAWN, Styles, cut
 
 MAX_POINTS = 800  # trials in a scatter
 
@@ -17,12 +17,13 @@ class View:
         self.covers = f"It covers {tables.solves_each([row['solves'] for row in group.ranking])}"
         thinned = f", thinned for drawing to at most {curves.MAX_STEPS} steps"
         self.steps = self.covers + thinned * (self.trials > curves.MAX_STEPS) + "."
-        self.leading = styles.leading(group.solvers)
+        self.leading = group.solvers[:MAX_DRAWN]
+        self.cut = cut(group.solvers)
         self.leading_solves = group.solves
         if self.leading != group.solvers:
             self.leading_solves = group.solves[group.solves["solver"].isin(self.leading)]
 
-    def sampled(self, count: int) -> str:
-        if count == self.trials:
+    def sampled(self, count: int, whole: int) -> str:
+        if count == whole:
             return f"{self.covers}."
-        return f"Thinned for drawing to {count:,} of {self.trials:,} solves, outliers included."
+        return f"Thinned for drawing to {count:,} of {whole:,} solves, outliers included."
