@@ -13,7 +13,7 @@ from compare.analysis.solves import Trials
 COLUMNS = [
     "set", "kind", "solver", "status", "level", "clues", "shuffle", "case", "puzzle", "trial",
     "run", "answered", "timed", "time_s", "wall_s", "cpu_s", "wait_s", "guesses", "build_s",
-    "peak_mb", "fault",
+    "peak_mb", "fault", "caveats",
 ]  # fmt: skip
 
 

@@ -12,11 +12,12 @@ from compare.engine.rows import STATUSES
 VIRTUAL_BEST = "virtual best"
 ESTIMATES = ("median", "mean", "p95", "par2", "geomean")
 COLUMNS = [
-    "set", "solver", "rank", "puzzles", "solves", *STATUSES, "answered",
+    "set", "solver", "rank", "puzzles", "solves", *(s for s in STATUSES if s != "feasible"),
+    "answered",
     "median_s", "mean_s", "p95_s", "worst_s", "par2_s", "geomean_s", "borda",
     "answered_median_s", "at_limit",
     *(f"{name}_{end}_s" for name in ESTIMATES for end in ("low", "high")),
-    "kind", "build_s", "peak_mb",
+    "kind", "build_s", "peak_mb", "feasible",
 ]  # fmt: skip
 
 

@@ -35,7 +35,6 @@ def solves_of(record: Record) -> pd.DataFrame:
         case=record.cases,
         run=results["solver"].map({s.label: s.added for s in record.manifest.solvers}),
         kind=record.puzzles["kind"].array.take(record.cases),
-        id=record.puzzles["id"].array.take(record.cases),
         puzzle=originals[record.cases],
         answered=answered,
         timed=answered | (results["status"] == "timeout"),

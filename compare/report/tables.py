@@ -1,7 +1,7 @@
 """The ranking and the head to head as text, the same for every format."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -98,7 +98,7 @@ def standings(study: Study) -> list[Standings]:
 
 
 def _standings(study: Study, group: Group) -> Standings:
-    best, notes = group.virtual_best, adapter_notes(study, group)
+    best, notes = group.virtual_best, adapter_notes(group)
     rows = group.ranking + [best] * (len(group.ranking) > 1)
     figures = [_figures(group, row) for row in rows]
     headings = [heading for heading in figures[0] if any(f[heading].text for f in figures)]
@@ -130,16 +130,24 @@ def _standings(study: Study, group: Group) -> Standings:
     return Standings(group, covers, headings, places, sentences)
 
 
-def adapter_notes(study: Study, group: Group) -> dict[str, str]:
+def adapter_notes(group: Group) -> dict[str, str]:
     """What adapters say of themselves that bears on their times in this group."""
-    form = problem_of_row(study.puzzles.loc[group.first_case]).form
-    notes = {}
-    for label in group.solvers:
-        loaded = study.solvers[label][0].loaded
-        found = loaded.found if loaded else {}
-        if said := [found[key] for key in ("note", f"note on {form}") if key in found]:
-            notes[label] = "; ".join(said)
-    return notes
+    solves = group.solves[["solver", "case", "caveats", "status"]]
+    solves = solves[solves["status"] != "unsupported"]
+    said = solves[solves["caveats"] != ""].groupby(["solver", "caveats"], sort=False)["case"]
+    cases: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for (solver, caveats), own in said.unique().to_dict().items():  # type: ignore[misc]
+        for caveat in caveats.split("; "):
+            cases[solver][caveat].update(own)
+    taken = solves.groupby("solver")["case"].nunique() if cases else {}
+    return {
+        solver: "; ".join(
+            caveat + f" (on {len(own):,} of {taken[solver]:,})" * int(len(own) < taken[solver])
+            for caveat, own in cases[solver].items()
+        )
+        for solver in group.solvers
+        if solver in cases
+    }
 
 
 def note_sentences(notes: dict[str, str]) -> list[str]:

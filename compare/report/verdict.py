@@ -52,7 +52,7 @@ def footnotes(study: Study) -> list[str]:
     """The notes of the solvers that the verdict marks with a star, for where no table has them."""
     if len(study.by_kind) != 1 or study.versions:
         return []
-    text, notes = _speed(study, study.by_kind[0]), adapter_notes(study, study.by_kind[0])
+    text, notes = _speed(study, study.by_kind[0]), adapter_notes(study.by_kind[0])
     return note_sentences({solver: notes[solver] for solver in notes if f"{solver}*" in text})
 
 
@@ -183,7 +183,7 @@ def _leaders(study: Study) -> str:
 def _speed(study: Study, group: Group) -> str:
     if not (trusted := _trusted(study, group)):
         return ""
-    leader, notes = trusted[0]["solver"], adapter_notes(study, group)
+    leader, notes = trusted[0]["solver"], adapter_notes(group)
 
     def name(solver: str) -> str:
         return solver + "*" * (solver in notes)

@@ -178,9 +178,9 @@ def test_build_time_and_memory_are_new_columns_at_the_end():
     assert "600 MB" in page_of(run.write_report())
     assert "200 ms" in run.markdown()
     header, model, plain = Path("run/summary.csv").read_text().splitlines()
-    assert header.endswith("geomean_low_s,geomean_high_s,kind,build_s,peak_mb")
-    assert model.endswith(",classic,0.2,600.0")
-    assert plain.endswith(",classic,,")
+    assert header.endswith("geomean_low_s,geomean_high_s,kind,build_s,peak_mb,feasible")
+    assert model.endswith(",classic,0.2,600.0,0")
+    assert plain.endswith(",classic,,,0")
 
 
 def test_an_added_solver_is_held_to_the_margin_between_runs():
@@ -193,6 +193,8 @@ def test_an_added_solver_is_held_to_the_margin_between_runs():
 def test_what_an_adapter_says_of_itself_goes_with_its_time():
     stored("run", {"a": [1] * 9, "b": [2] * 9})
     found = {"note on classic": "own propagator", "note on model": "plain Python", "takes": "line"}
+    manifest = Path("run/run.json")  # before format 4 that is where it stood
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     run = change_solver("run", "b", found=found)
     ranking, _, method = page_of(run.write_report()).partition('id="method"')
     for text in (ranking, run.markdown(), run.latex(), run._repr_html_(), run.verdict):

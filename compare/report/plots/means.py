@@ -53,7 +53,7 @@ def by_group(study: Study, styles: Styles, best_first: list[str]) -> Chart:
 
 def ranking(view: View) -> Chart:
     group, traces, labels = view.group, [], []
-    notes = tables.adapter_notes(view.study, group)
+    notes = tables.adapter_notes(group)
     for place, row in enumerate(group.ranking):
         solver = row["solver"]
         flags = "*" * (solver in notes) + " (wrong)" * (solver in view.study.wrong)
