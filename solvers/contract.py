@@ -86,6 +86,19 @@ class Solver:
         # Older adapters say it in `found`.
         return [self.found[key] for key in ("note", f"note on {problem.form}") if key in self.found]
 
+    def rehearse(self, puzzle: Any) -> None:
+        """Learn how to call the code behind the adapter, once, from an easy puzzle."""
+
+    def before_solve(self, problem: Any) -> Any:
+        """What `solve` is handed. This is off the clock, so it is only for work that is not the
+        solver's, such as writing the file that a program reads.
+        """
+        return problem
+
+    def after_solve(self, problem: Any, result: Any) -> Any:
+        """Make an Answer of what `solve` returned; off the clock likewise."""
+        return result
+
     def solve(self, puzzle: Any, limit: int) -> Answer:
         """Find up to `limit` solutions of a Puzzle, or of a Model if `forms` asks for those."""
         raise NotImplementedError

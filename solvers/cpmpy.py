@@ -36,6 +36,7 @@ class Posted(NamedTuple):
 class Cpmpy(Modeller):
     """Any solver that CPMpy drives, such as Choco, Pumpkin or PySAT."""
 
+    engine = "ortools"
     library = Library("cpmpy", extra="cpmpy")
     options: ClassVar[Mapping[str, Option]] = {
         "backend": Option("ortools", "CPMpy's name for it: choco, pumpkin, pysat, z3, highs..."),
@@ -57,6 +58,7 @@ class Cpmpy(Modeller):
                 known[name]._pb = importlib.import_module("pysat.pb")
         except Exception as error:  # it says what to install
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
+        self.engine = name
         self.parameters = PARAMETERS.get(name, {})
         self.found = {"back end": f"{backend} {known[name].version()}"}
 

@@ -1,5 +1,8 @@
+from functools import cached_property
+from typing import Any
+
 from solvers import Answer, Library, Model, Problem, Solver
-from solvers.plain import NOTES, backtracking
+from solvers.plain import CAVEAT, backtracking
 
 
 class Elimination(Solver):
@@ -7,16 +10,21 @@ class Elimination(Solver):
 
     library = Library("numba")
     forms = ("classic", "units", "model")
-    found = NOTES
 
-    def __init__(self) -> None:
+    def caveats(self, problem: Problem) -> list[str]:
+        return [CAVEAT] if isinstance(problem, Model) else []
+
+    @cached_property
+    def compiled(self) -> Any:
+        """The warm-up on a board loads it, so a run of models does not wait for it."""
         from solvers.compiled import boards, elimination
 
-        self.search, self.tables = elimination.solve, boards.tables
+        return elimination.solve, boards.tables
 
     def solve(self, puzzle: Problem, limit: int) -> Answer:
         if isinstance(puzzle, Model):
             return backtracking.solve(puzzle, limit)
-        grids, filled, guesses = self.search(puzzle.givens, *self.tables(puzzle.board), limit)
+        search, tables = self.compiled
+        grids, filled, guesses = search(puzzle.givens, *tables(puzzle.board), limit)
         counters = {"guesses": guesses, "filled": filled}
         return Answer([grid.tobytes() for grid in grids], len(grids) < limit, counters)

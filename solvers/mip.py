@@ -9,6 +9,7 @@ class Mip(Modeller):
     """HiGHS, on a 0/1 program without an objective; "infeasible" is checked without presolve."""
 
     library = Library("highspy", extra="mip")
+    engine = "highs"
     forms = ("classic", "units")
 
     def __init__(self) -> None:

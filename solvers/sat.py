@@ -10,6 +10,7 @@ class Sat(Modeller):
     """A SAT solver from PySAT, on the extended encoding."""
 
     library = Library("python-sat", extra="sat")
+    engine = "pysat"
     forms = ("classic", "units")
     options: ClassVar[Mapping[str, Option]] = {
         "engine": Option(
@@ -20,13 +21,13 @@ class Sat(Modeller):
     def __init__(self, engine: str = "minisat22") -> None:
         import pysat.solvers
 
-        self.new_solver, self.engine = pysat.solvers.Solver, engine
+        self.new_solver, self.name = pysat.solvers.Solver, engine
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
         placements = Placements(problem)
         if placements.impossible or not placements.options:  # some engines need a formula
             return placements, None
-        solver = self.new_solver(name=self.engine)
+        solver = self.new_solver(name=self.name)
         # At least one and at most one of every group. Half of that is redundant, and is what
         # lets unit propagation see both naked and hidden singles. Variables count from 1.
         for group in placements.groups:

@@ -1,8 +1,9 @@
 from collections.abc import Mapping
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Option, Problem, Solver
-from solvers.plain import NOTES, deducing
+from solvers.plain import CAVEAT, deducing
 from solvers.problems.board import MAX_SIZE
 from solvers.problems.model import MAX_VARIABLES
 
@@ -12,23 +13,31 @@ class Tuples(Solver):
 
     library = Library("numba")
     forms = ("classic", "units", "model")
-    found = NOTES
+    engine = "elimination"  # they share their propagation
     options: ClassVar[Mapping[str, Option]] = {
         "max_size": Option(MAX_SIZE, "largest tuple: 1 stops at singles, 2 at pairs", minimum=1),
     }
     complete = False
 
     def __init__(self, max_size: int = MAX_SIZE) -> None:
+        self.max_size = min(max_size, MAX_VARIABLES)
+
+    def caveats(self, problem: Problem) -> list[str]:
+        return [CAVEAT] if isinstance(problem, Model) else []
+
+    @cached_property
+    def compiled(self) -> Any:
+        """The warm-up on a board loads it, so a run of models does not wait for it."""
         from solvers.compiled import boards, tuples
 
-        self.deduce, self.tables = tuples.deduce, boards.tables
-        self.max_size = min(max_size, MAX_VARIABLES)
+        return tuples.deduce, boards.tables
 
     def solve(self, puzzle: Problem, limit: int) -> Answer:
         if isinstance(puzzle, Model):
             return deducing.solve(puzzle, self.max_size)
-        units, _, peers = self.tables(puzzle.board)
-        digits, contradiction, singles, pairs, larger = self.deduce(
+        deduce, tables = self.compiled
+        units, _, peers = tables(puzzle.board)
+        digits, contradiction, singles, pairs, larger = deduce(
             puzzle.givens, units, peers, self.max_size
         )
         grid = digits.tobytes()

@@ -26,10 +26,6 @@ def solvers() -> None:
         counts = "counts solutions" if solver.counts else "finds one solution"
         print(f"    Boards {solver.boards}; {counts if solver.complete else 'may end stuck'}.")
         print(f"    Takes {_forms(solver.forms)}.")
-        for key, note in solver.found.items():
-            if key.startswith("note"):
-                form = key.removeprefix("note").removeprefix(" on ")
-                print(f"    Note{f' for {FORMS.get(form, form)}' * bool(form)}: {note}.")
         for key, option in solver.options.items():
             default = (
                 str(option.default).lower() if isinstance(option.default, bool) else option.default

@@ -45,6 +45,10 @@ class Spec:
         """Of the installed adapter, or "" for a user's own code or program."""
         return re.split("[@:]", self.text)[0] if self.recipe.kind == "adapter" else ""
 
+    @property
+    def built_in(self) -> bool:
+        return self.recipe.kind == "adapter" and self.recipe.target.startswith("solvers.")
+
 
 def parse_specs(solvers: Solvers, warn: Callable[[str], None], folder: str = "") -> list[Spec]:
     """The solvers of a run, with `all`, globs and sweeps written out. None means the usual four."""

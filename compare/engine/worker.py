@@ -70,6 +70,7 @@ class Worker:
         self.company = False  # it keeps threads or processes of its own
         self.copies = False  # puzzles go to a copy, so that the next pass need not load it again
         self.copied = self.used = False
+        self.caveats = ""  # of the solve in hand
         self.cores: set[int] | None = None  # that it is to run on
         self.pinned: set[int] | None = None
 
@@ -108,7 +109,7 @@ class Worker:
     def rest(self) -> None:
         assert self.process is not None
         self.resting, self.resting_memory = self.process.usage(), self.process.memory()
-        self.warmed, self.used, self.pinned = set(), False, None
+        self.warmed, self.used, self.pinned, self.caveats = set(), False, None, ""
 
     def forget(self) -> None:
         """Before a new pass: leave nothing that has seen a puzzle."""
@@ -150,12 +151,16 @@ class Worker:
 
     def warm_up(self, board: Board | None, timeout: float) -> None:
         began, first = time.monotonic(), "warmed" not in self.known.said
+        # Ours load their compiled code only now, if at all, and loading is held to no run's limits.
+        timeout = max(timeout, LOAD_S) if self.spec.built_in else timeout
         replies = self.exchange(warm_up_problems(board), 0, timeout, math.inf)
         if first and self.facts:
             self.known.said.add("warmed")
             self.facts.startup_s += time.monotonic() - began
         if self.process:
             self.warmed.add(board)
+            if self.spec.built_in:
+                self.resting, self.resting_memory = self.process.usage(), self.process.memory()
         else:
             ended = f"its warm-up on an easy puzzle failed ({replies[-1].note if replies else '?'})"
             self.known.cannot_warm[board] = ended
@@ -189,7 +194,7 @@ class Worker:
             self.pinned = self.cores
         process.resume()
         process.send((limit, seconds, list(map(pack_problem, problems))))
-        room = self.memory << 20
+        room = self.memory << 20 if limit or not self.spec.built_in else math.inf
         patience = usual_patience = timeout + GRACE_S
         began = heard = watched = time.monotonic()
         first_look: tuple[float, float] | None = None  # during this solve: when, and CPU so far
@@ -205,6 +210,9 @@ class Worker:
                     if type(message) is dict:
                         self.end_turn(process, **message)
                         return replies
+                    if type(message) is list:
+                        self.caveats = message[1]
+                        continue
                     patience = OFF_THE_CLOCK_S if message == OFF_THE_CLOCK else usual_patience
                     continue
                 reply, patience = Reply(*message), usual_patience
@@ -261,7 +269,8 @@ class Worker:
         wall = min(wall, timeout)
         wait = wall * (1 - cpu_share) if cpu_share < 0.1 else 0.0  # asleep, not crowded out
         limit = f"{timeout:g} s" if failure == "timeout" else f"{self.memory} MB"
-        return Reply(failure, wall, wall * cpu_share, wait, note=f"past the limit of {limit}")
+        note = f"past the limit of {limit}"
+        return Reply(failure, wall, wall * cpu_share, wait, note=note, caveats=self.caveats)
 
     def break_silence(self, doing: str, since: float, seconds: float) -> None:
         if time.monotonic() > since + SILENT_S:

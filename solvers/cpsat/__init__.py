@@ -22,6 +22,7 @@ TUNED = {
 class CpSat(Modeller):
     """OR-Tools CP-SAT."""
 
+    engine = "ortools"
     library = Library("ortools")
     forms: tuple[str, ...] = ("classic", "units", "model")
     options: ClassVar[Mapping[str, Option]] = {

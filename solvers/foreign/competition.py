@@ -7,14 +7,13 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from solvers.contract import Answer, SolverFault
+from solvers.contract import Answer, SolverFault, Unsupported
+from solvers.foreign.printed import uncoloured
 from solvers.foreign.programs import Program, ending
 from solvers.formats.xcsp3 import identifiers, to_xcsp3
 from solvers.problems.model import Model
 
-Output = subprocess.CompletedProcess[bytes]
-
-COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
 SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
@@ -35,26 +34,31 @@ class Competitor(Program):
 
     def rehearse(self, puzzle: Any) -> None:
         """The competitions have no word for "that is all", so find out whether it lists all."""
-        output = _text(self.call(self.pose(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
+        output = _text(self.solve(self.before_solve(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
         self.counts = len(set(_solutions(PROBE, output))) >= SOLUTIONS_OF_PROBE
 
-    def pose(self, puzzle: Any) -> str:
+    def before_solve(self, puzzle: Any) -> str:
         self.file.write_text(to_xcsp3(puzzle))
         return str(self.file)
 
-    def call(self, question: str, limit: int) -> Output:
+    def solve(self, question: str, limit: int) -> Any:
         self.limit = limit
         words = [w.replace("{limit}", str(limit)).replace("{file}", question) for w in self.words]
         return subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
 
-    def interpret(self, puzzle: Any, question: str, reply: Any) -> Answer:
+    def after_solve(self, puzzle: Any, reply: Any) -> Answer:
         output = _text(reply.stdout)
         verdict = (re.findall(r"^s +(\w+)", output, re.MULTILINE) or [""])[-1]
         solutions = list(islice(_solutions(puzzle, output), self.limit))
-        ended = reply.returncode >= 0 and not re.search(r"^d +INCOMPLETE", output, re.MULTILINE)
+        if verdict == "UNSUPPORTED":
+            raise Unsupported("the program said s UNSUPPORTED")
+        if len(solutions) == self.limit:
+            return Answer(solutions, False)
+        if solutions and reply.returncode not in CLEAN_EXITS:
+            raise SolverFault(f"{ending(reply.returncode)} before it had listed all solutions")
         if solutions:
-            listed_all = self.counts and ended and verdict == "SATISFIABLE"
-            return Answer(solutions, listed_all and len(solutions) < self.limit)
+            ended = not re.search(r"^d +INCOMPLETE", output, re.MULTILINE)
+            return Answer(solutions, self.counts and ended and verdict == "SATISFIABLE")
         if verdict == "UNSATISFIABLE":
             return Answer([], True)
         if verdict == "UNKNOWN":
@@ -67,7 +71,7 @@ class Competitor(Program):
 
 
 def _text(output: bytes) -> str:
-    return COLOUR.sub("", output.decode(errors="replace"))
+    return uncoloured(output.decode(errors="replace"))
 
 
 def _solutions(model: Model, output: str) -> Iterator[tuple[int, ...]]:

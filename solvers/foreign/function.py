@@ -6,9 +6,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from solvers.contract import Answer, BadOption, SolverFault
-from solvers.foreign import Foreign
-from solvers.foreign.calling import Callee
+from solvers.contract import Answer, BadOption, Solver, SolverFault
+from solvers.foreign.calling import Arguments, Callee
 from solvers.foreign.printed import says_none
 from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
 from solvers.problems.board import Board
@@ -28,10 +27,12 @@ class Question(NamedTuple):
 FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
 
-class Function(Foreign):
+class Function(Solver):
     """Calls `function(grid)`. A method of `owner` is called on a new instance for each puzzle,
     and the grid goes to whichever of the constructor and the method asks for it.
     """
+
+    deterministic = False
 
     def __init__(
         self,
@@ -123,7 +124,7 @@ class Function(Foreign):
 
     def attempt(self, puzzle: Puzzle) -> tuple[Any, dict[str, Any]]:
         """What a call returns, and each place where its answer may be."""
-        question = self.pose(puzzle)
+        question = self.before_solve(puzzle)
         result = question.ask()
         if isinstance(result, Iterator):
             self.counts = True
@@ -134,7 +135,7 @@ class Function(Foreign):
             places |= {f"in .{key}": held for key, held in getattr(holder, "__dict__", {}).items()}
         return result, places
 
-    def pose(self, puzzle: Problem) -> Question:
+    def before_solve(self, puzzle: Problem) -> Question:
         counters: dict[str, int] = {}
         extras: dict[str, Any] = {"counters": counters}
         if self.sees_problem:
@@ -142,16 +143,18 @@ class Function(Foreign):
         grid = extras.get("problem") if self.shape == "problem" else _shaped(puzzle, self.shape)
         (arguments, keywords), self.instance = self.callee.arguments(grid, extras), None
         if not self.constructor:
-            return Question(puzzle, grid, counters, partial(self.function, *arguments, **keywords))
-        for_class = self.constructor.arguments(grid, extras)
+            ask = partial(self.function, *arguments, **keywords)
+        else:
+            for_class = self.constructor.arguments(grid, extras)
+            ask = partial(self.on_a_new_instance, for_class, arguments, keywords)
+        self.question = Question(puzzle, grid, counters, ask)
+        return self.question
 
-        def on_a_new_instance() -> Any:
-            self.instance = self.owner(*for_class[0], **for_class[1])
-            return self.function(self.instance, *arguments, **keywords)
+    def on_a_new_instance(self, for_class: Arguments, arguments: Any, keywords: Any) -> Any:
+        self.instance = self.owner(*for_class[0], **for_class[1])
+        return self.function(self.instance, *arguments, **keywords)
 
-        return Question(puzzle, grid, counters, on_a_new_instance)
-
-    def call(self, question: Question, limit: int) -> Any:
+    def solve(self, question: Question, limit: int) -> Any:
         result = question.ask()
         if not (self.counts and isinstance(result, Iterator)):
             return result
@@ -159,7 +162,8 @@ class Function(Foreign):
         found = [_solution(question.problem, one) for one in islice(result, limit)]
         return Answer(found, len(found) < limit, question.counters)
 
-    def interpret(self, puzzle: Problem, question: Question, result: Any) -> Answer:
+    def after_solve(self, puzzle: Problem, result: Any) -> Answer:
+        question = self.question
         if isinstance(result, Answer):
             return result
         if (solution := _read(puzzle, result)) is not None:

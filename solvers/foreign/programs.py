@@ -10,9 +10,9 @@ import subprocess
 import tty
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from solvers.contract import Answer, SolverFault
-from solvers.foreign import Foreign
+from solvers.contract import Answer, Solver, SolverFault
 from solvers.foreign.printed import read_answer, uncoloured
 from solvers.foreign.shapes import SHAPES, score
 from solvers.problems.board import Board, Grid
@@ -34,8 +34,8 @@ LAYOUTS: dict[str, Callable[[Grid, int], str]] = {
 }
 
 
-class Program(Foreign):
-    forms: tuple[str, ...] = ("classic", "units")
+class Program(Solver):
+    counts = deterministic = False
 
     def __init__(self, command: str) -> None:
         self.words = shlex.split(command)
@@ -54,6 +54,8 @@ class Program(Foreign):
 class Command(Program):
     """`cmd:COMMAND`. The puzzle is on standard input, and in `{puzzle}` and `{file}`."""
 
+    forms = ("classic", "units")
+
     def __init__(self, command: str, scratch: str) -> None:
         super().__init__(command)
         self.file = Path(scratch, "puzzle.txt")
@@ -62,28 +64,26 @@ class Command(Program):
     def rehearse(self, puzzle: Puzzle) -> None:
         """Find the layout in which it solves an easy puzzle. If there is none, it gets a line."""
         for self.layout in LAYOUTS:
-            output = self.call(self.pose(puzzle), 1).stdout.decode(errors="replace")
+            output = self.solve(self.before_solve(puzzle), 1).stdout.decode(errors="replace")
             answer = read_answer(puzzle, output)
             if answer and answer.solutions and score(puzzle, answer.solutions[0]) == 1:
                 self.found = {"takes": self.layout}
                 return
         self.layout = "line"
 
-    def pose(self, puzzle: Puzzle) -> str:
+    def before_solve(self, puzzle: Puzzle) -> str:
         question = LAYOUTS[self.layout](puzzle.givens, puzzle.board.size)
         self.file.write_text(f"{question}\n")
         return question
 
-    def call(self, question: str, limit: int) -> subprocess.CompletedProcess[bytes]:
+    def solve(self, question: str, limit: int) -> Any:
         words = [
             word.replace("{puzzle}", question).replace("{file}", str(self.file))
             for word in self.words
         ]
         return subprocess.run(words, input=f"{question}\n".encode(), capture_output=True)
 
-    def interpret(
-        self, puzzle: Puzzle, question: str, reply: subprocess.CompletedProcess[bytes]
-    ) -> Answer:
+    def after_solve(self, puzzle: Puzzle, reply: subprocess.CompletedProcess[bytes]) -> Answer:
         output, complaint = (text.decode(errors="replace") for text in (reply.stdout, reply.stderr))
         failed = reply.returncode not in ANSWER_CODES
         answer = read_answer(puzzle, output, failed) if reply.returncode >= 0 else None
@@ -101,6 +101,8 @@ class Pipe(Program):
     A line too many would be taken for the next puzzle's answer, and so on for all the rest. So a
     program that prints one gets an error that says so, and is started again.
     """
+
+    forms = ("classic", "units")
 
     def __init__(self, command: str) -> None:
         super().__init__(command)
@@ -133,7 +135,7 @@ class Pipe(Program):
                 self.unread += data
         return bool(self.unread.strip())
 
-    def pose(self, puzzle: Puzzle) -> bytes:
+    def before_solve(self, puzzle: Puzzle) -> bytes:
         late = self.running and self.previous is not None and self.has_more()
         self.note = f"before this puzzle it was {OUT_OF_STEP}" if late else ""
         if late:
@@ -142,7 +144,7 @@ class Pipe(Program):
             self.start()
         return f"{puzzle}\n".encode()
 
-    def call(self, question: bytes, limit: int) -> bytes:
+    def solve(self, question: bytes, limit: int) -> Any:
         assert self.process.stdin is not None
         data = b""
         try:
@@ -153,7 +155,7 @@ class Pipe(Program):
             pass
         return data
 
-    def interpret(self, puzzle: Puzzle, question: bytes, reply: bytes) -> Answer:
+    def after_solve(self, puzzle: Puzzle, reply: bytes) -> Answer:
         if not reply:
             raise SolverFault(f"the program {ending(self.stop(kill=False))}")
         first, _, self.unread = reply.partition(b"\n")

@@ -3,4 +3,4 @@
 On a Sudoku stated as a model, they reach what their compiled twins reach.
 """
 
-NOTES = {"note on model": "plain Python on these problems, not compiled"}
+CAVEAT = "plain Python on these problems, not compiled"

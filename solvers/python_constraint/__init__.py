@@ -22,6 +22,7 @@ OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the 
 class PythonConstraint(Modeller):
     """python-constraint: backtracking with forward checking."""
 
+    engine = "constraint"
     library = Library("python-constraint2", former_names={"1": "python-constraint"})
     forms = ("classic", "units", "model")
     found: Mapping[str, str] = dict.fromkeys(["note on classic", "note on units"], OUR_PROPAGATOR)

@@ -14,6 +14,7 @@ DEFINITION = re.compile(r"\(define-fun v(\d+) \(\) Int\s+\(?(-?) ?(\d+)")
 class Smt(Modeller):
     """Z3: its finite-domain solver on Booleans for Sudoku, and integers for a model."""
 
+    engine = "z3"
     library = Library("z3-solver", extra="smt")
     forms = ("classic", "units", "model")
 

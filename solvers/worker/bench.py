@@ -6,11 +6,10 @@ from typing import Any
 
 from solvers import Answer, Board, Modeller, Problem, Puzzle, Solver
 from solvers.contract import Unsupported
-from solvers.foreign import Foreign
 from solvers.worker import usage, yardsticks
 from solvers.worker.answers import explain, read_answer
 from solvers.worker.warm_up import easy_puzzle
-from solvers.worker.wire import Reply
+from solvers.worker.wire import CAVEATS, OFF_THE_CLOCK, ON_THE_CLOCK, Reply, Send
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
 REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
@@ -21,11 +20,10 @@ NINE = Board.of_size(9)
 class Bench:
     """Times one solver."""
 
-    def __init__(self, solver: Solver | Foreign, guardian: int) -> None:
-        self.solver, self.forms = solver, _forms(solver)
-        self.foreign = solver if isinstance(solver, Foreign) else None
-        self.call: Callable[[Any, int], Any]
-        self.call = solver.call if isinstance(solver, Foreign) else solver.solve
+    def __init__(self, solver: Solver, guardian: int, send: Send = lambda message: None) -> None:
+        self.solver, self.forms, self.send = solver, _forms(solver), send
+        self.caveats = ""  # as the engine has them
+        self.call: Callable[[Any, int], Any] = solver.solve
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
             self.call = self.build_and_search
         self.built_at = 0.0
@@ -43,9 +41,9 @@ class Bench:
         return answer
 
     def warm_up(self, problem: Problem) -> Reply:
-        if self.foreign and not self.rehearsed:
-            self.foreign.rehearse(problem if type(problem) is Puzzle else easy_puzzle(NINE))
-            self.rehearsed, self.forms = True, self.foreign.forms
+        if not self.rehearsed:
+            self.solver.rehearse(problem if type(problem) is Puzzle else easy_puzzle(NINE))
+            self.rehearsed, self.forms = True, _forms(self.solver)
         reply = self.time(problem, 1)
         if not reply.failure and reply.wall_s < 0.1:
             again = self.time(problem, 1)
@@ -53,14 +51,12 @@ class Bench:
                 self.quick_puzzles = [*self.quick_puzzles[-1:], problem]
         return reply
 
-    def solve(
-        self, problem: Problem, limit: int, first: bool, clock: Callable[[bool], None] | None
-    ) -> Reply:
+    def solve(self, problem: Problem, limit: int, first: bool, large: bool) -> Reply:
         """Time a problem of the run; `first` of this solver's turn."""
         self.solves += 1
         if first or self.solves >= self.due_after or perf_counter() > self.due_at:
             self.calibrate()
-        return self.time(problem, limit, clock)
+        return self.time(problem, limit, large)
 
     def calibrate(self) -> None:
         """Time the yardsticks. They, and other solvers, have had the processor's caches, so a
@@ -75,34 +71,27 @@ class Bench:
             for puzzle in self.quick_puzzles:
                 self.time(puzzle, 1)
 
-    def time(
-        self, problem: Problem, limit: int, clock: Callable[[bool], None] | None = None
-    ) -> Reply:
-        """`clock` is told when the solver's own time begins and ends."""
-        foreign, call, meter = self.foreign, self.call, self.meter
-        question: Any = problem
-        if problem.form not in self.forms:
-            if "model" not in self.forms:
-                return _unsupported(f"no {problem.kind} problems")
-            question = problem.as_model()
-        elif type(problem) is Puzzle and not self.solver.supports(problem.board):
-            size, box = problem.board.size, problem.board.box
-            shape = f"boards with {box} boxes" if problem.form == "classic" else problem.kind
-            return _unsupported(f"no {size}x{size} {shape}")
-        if limit > 1 and not self.solver.counts:
-            return _unsupported("it cannot look for a second solution")
-        caveats = "" if foreign else "; ".join(self.solver.caveats(question))  # type: ignore[union-attr]
-        if foreign:
-            handed, question = question, foreign.pose(question)
-        if clock:
+    def time(self, problem: Problem, limit: int, large: bool = False) -> Reply:
+        """If it is `large`, the engine is told when the solver's own time begins and ends."""
+        solver, call, meter = self.solver, self.call, self.meter
+        try:
+            taken = self.as_taken(problem, limit)
+            caveats = "; ".join(solver.caveats(taken))
+            question = solver.before_solve(taken)
+        except Exception as refusal:
+            return _failed(refusal, Reply("", 0, 0))
+        if caveats != self.caveats:  # said now, in case the solve is cut off
+            self.caveats = caveats
+            self.send([CAVEATS, caveats])
+        if large:
             meter.read(0, 0)
-            clock(True)
+            self.send(ON_THE_CLOCK)
         error = None
 
         cpu = process_time()
         start = perf_counter()
         try:
-            answer = call(question, limit)
+            result = call(question, limit)
         except BaseException as raised:  # sys.exit too
             error = raised
         wall = perf_counter() - start
@@ -112,33 +101,45 @@ class Bench:
         if wall > LONG_S or wall - cpu > LONG_S / 10 or meter.child_threads:
             cpu, wait = meter.read(wall, cpu)
             peak, parallel = meter.peak_bytes, meter.parallel
-        if clock:
-            clock(False)
+        if large:
+            self.send(OFF_THE_CLOCK)
         if error is None:
             try:
-                if foreign:
-                    answer = foreign.interpret(handed, question, answer)
-                read = read_answer(answer, problem)
+                read = read_answer(solver.after_solve(taken, result), problem)
                 used = peak, self.built_at and self.built_at - start, meter.peak_mb, parallel
                 return Reply("", wall, cpu, wait, self.yardsticks, *read, *used, caveats)
             except Exception as unreadable:
                 error = unreadable
-        if isinstance(error, Unsupported):
-            return _unsupported(str(error))
-        failure = "memory" if isinstance(error, MemoryError) else "error"
-        return Reply(failure, wall, cpu, wait, self.yardsticks, note=explain(error))
+        return _failed(error, Reply("", wall, cpu, wait, self.yardsticks, caveats=caveats))
+
+    def as_taken(self, problem: Problem, limit: int) -> Problem:
+        """The problem in a form that the solver takes."""
+        if problem.form not in self.forms:
+            if "model" not in self.forms:
+                raise Unsupported(f"no {problem.kind} problems")
+            problem = problem.as_model()
+        elif type(problem) is Puzzle and not self.solver.supports(problem.board):
+            size, box = problem.board.size, problem.board.box
+            shape = f"boards with {box} boxes" if problem.form == "classic" else problem.kind
+            raise Unsupported(f"no {size}x{size} {shape}")
+        if limit > 1 and not self.solver.counts:
+            raise Unsupported("it cannot look for a second solution")
+        return problem
 
 
-def _unsupported(why: str) -> Reply:
-    return Reply("unsupported", 0, 0, note=why)
+def _failed(error: BaseException, reply: Reply) -> Reply:
+    if isinstance(error, Unsupported):
+        return Reply("unsupported", 0, 0, note=str(error))
+    failure = "memory" if isinstance(error, MemoryError) else "error"
+    return reply._replace(failure=failure, note=explain(error))
 
 
-def _forms(solver: Solver | Foreign) -> tuple[str, ...]:
+def _forms(solver: Solver) -> tuple[str, ...]:
     """A `solve` that overrides a built-in adapter's does not inherit its promises."""
     for owner in (solver, *type(solver).__mro__):
         if "forms" in vars(owner):
             break
-        if "solve" in vars(owner) and isinstance(solver, Solver):
+        if "solve" in vars(owner):
             return Solver.forms
     return solver.forms
 

@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 from solvers.contract import BadOption, Solver, SolverFault
-from solvers.foreign import Foreign
 from solvers.options import read_options
 from solvers.worker import sources
 
@@ -26,7 +25,7 @@ class Recipe(NamedTuple):
     pickled: bytes = b""  # an object
 
 
-def make(recipe: Recipe, scratch: str) -> Solver | Foreign:
+def make(recipe: Recipe, scratch: str) -> Solver:
     if recipe.kind in PROGRAMS:
         return _program(recipe.kind, recipe.target, scratch)
     if recipe.kind == "adapter":
@@ -35,14 +34,13 @@ def make(recipe: Recipe, scratch: str) -> Solver | Foreign:
     else:
         solver, files = _users_code(recipe)
     solver._source_files = list(map(str, files))
-    return cast(Solver | Foreign, solver)
+    return cast(Solver, solver)
 
 
-def describe(solver: Solver | Foreign, recipe: Recipe) -> dict[str, Any]:
+def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
     """The fields of the engine's `Facts`. Its files start with those that the spec names."""
     files = getattr(solver, "files" if recipe.kind in PROGRAMS else "_source_files")
-    declared = solver.library if isinstance(solver, Solver) else None
-    library, version = recipe.library or (declared.name if declared else ""), ""
+    library, version = recipe.library or (solver.library.name if solver.library else ""), ""
     if library:
         from importlib import metadata  # slow to import, and a restart should be quick
 
@@ -52,24 +50,25 @@ def describe(solver: Solver | Foreign, recipe: Recipe) -> dict[str, Any]:
         "digest": sources.digest(files, recipe.pickled),
         "files": files,
         "found": dict(solver.found),
+        "engine": solver.engine if isinstance(solver.engine, str) else "",  # older adapters' own
         "counts": bool(solver.counts),
         "deterministic": bool(solver.deterministic),
         "whole_digest": True,
     }
 
 
-def _program(kind: str, command: str, scratch: str) -> Foreign:
+def _program(kind: str, command: str, scratch: str) -> Solver:
     from solvers.foreign.programs import Command, Pipe
 
     if kind == "xcsp3":
-        competitor: Foreign = pkgutil.resolve_name("solvers.foreign.competition:Competitor")(
+        competitor: Solver = pkgutil.resolve_name("solvers.foreign.competition:Competitor")(
             command, scratch
         )
         return competitor
     return Command(command, scratch) if kind == "cmd" else Pipe(command)
 
 
-def _users_code(recipe: Recipe) -> tuple[Solver | Foreign, list[Path]]:
+def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:
     from solvers.foreign.function import Function  # now, since the user may have a `solvers` too
     from solvers.foreign.importing import import_place, unpickle
 

@@ -13,15 +13,7 @@ from solvers.worker.bench import Bench, floor
 from solvers.worker.forking import end_as, fork
 from solvers.worker.loading import Recipe, describe, make
 from solvers.worker.usage import Meter
-from solvers.worker.wire import (
-    COPY,
-    OFF_THE_CLOCK,
-    ON_THE_CLOCK,
-    Packed,
-    pack,
-    unpack,
-    unpack_problem,
-)
+from solvers.worker.wire import COPY, OFF_THE_CLOCK, Packed, pack, unpack, unpack_problem
 
 MANY_SOLUTIONS = 100  # more take a while to read and to send
 USED_UP = signal.SIGPROF  # by this a copy ends, to ask for the next
@@ -33,9 +25,6 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         while data:
             data = data[os.write(replies, data) :]
 
-    def clock(running: bool) -> None:
-        send(ON_THE_CLOCK if running else OFF_THE_CLOCK)
-
     def work(limit: int, seconds: float, batch: list[Packed]) -> None:
         until = perf_counter() + seconds
         for place, (key, givens) in enumerate(batch):
@@ -43,11 +32,12 @@ def serve(requests: int, replies: int, scratch: str) -> None:
                 break
             if not limit:
                 send(tuple(bench.warm_up(unpack_problem(key, givens))))
+                gc.freeze()  # it may have imported more
                 continue
             if large := givens is None or limit > MANY_SOLUTIONS:
-                clock(False)
+                send(OFF_THE_CLOCK)
             problem = unpack_problem(key, givens)
-            send(tuple(bench.solve(problem, limit, not place, clock if large else None)))
+            send(tuple(bench.solve(problem, limit, not place, large)))
 
     messages, guardian, original = _receive(requests), os.getppid(), os.getpid()
     recipe = Recipe(*next(messages))
@@ -58,12 +48,12 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         send(("failed", explain(error), type(error).__name__))
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
-    bench = Bench(solver, guardian)
+    bench = Bench(solver, guardian, send)
     send(("ready", facts | {"floor_s": floor(guardian)}))
     for request in messages:
         if request == COPY:
             _become_a_fresh_copy(original)
-            bench.meter = Meter(guardian)
+            bench.meter, bench.caveats = Meter(guardian), ""
         else:
             work(*request)
         learned = {"found": dict(solver.found), "counts": bool(solver.counts)}

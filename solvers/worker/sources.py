@@ -45,15 +45,26 @@ def with_imports(file: Path, folders: list[Path], package: str = "") -> list[Pat
     return [path for path in files if path != OURS / "__init__.py"]
 
 
+def imports_in(file: Path) -> Iterator[tuple[int, str]]:
+    """The dotted names that a file imports, each with the number of dots before it."""
+    text = file.read_text("utf-8", "replace") if _is_python(file) else ""
+    for dots, parent, listed in _IMPORT.findall(text):
+        for name in ["", *re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", re.sub("#.*", "", listed))]:
+            yield len(dots), f"{parent}.{name}"
+
+
+def _is_python(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return file.suffix == ".py" or bool(re.match(rb"#!.*python", stream.readline(200)))
+
+
 def _imported(file: Path, folders: list[Path], package: str) -> Iterator[Path]:
     """Where each module that a file imports would be, without its ending."""
-    if file.suffix != ".py":
-        return
-    yield file.parent
-    for dots, parent, listed in _IMPORT.findall(file.read_text("utf-8", "replace")):
-        for name in ["", *re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", re.sub("#.*", "", listed))]:
-            parts = [part for part in f"{parent}.{name}".split(".") if part]
-            if 0 < len(dots) < len(file.parts):
-                yield file.parents[len(dots) - 1].joinpath(*parts)
-            elif parts and package in ("", parts[0]):
-                yield from (folder.joinpath(*parts) for folder in folders)
+    if file.suffix == ".py":
+        yield file.parent
+    for dots, name in imports_in(file):
+        parts = [part for part in name.split(".") if part]
+        if 0 < dots < len(file.parts):
+            yield file.parents[dots - 1].joinpath(*parts)
+        elif parts and package in ("", parts[0]):
+            yield from (folder.joinpath(*parts) for folder in folders)

@@ -7,6 +7,7 @@ of the request. A request with limit 0 is a warm-up, and `COPY` asks for a fresh
 """
 
 import marshal
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from solvers import Board, Problem, Puzzle, Solution, problem_of
@@ -14,7 +15,9 @@ from solvers import Board, Problem, Puzzle, Solution, problem_of
 COPY = "copy"
 # Around work of ours that can take long, such as reading a large model: the limit is the solver's.
 OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
+CAVEATS = "caveats"  # [CAVEATS, text] holds for the solves that follow
 
+Send = Callable[[object], None]
 Packed = tuple[str, bytes | None]
 
 

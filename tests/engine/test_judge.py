@@ -8,7 +8,10 @@ import pytest
 from helpers import EASY, EVIL, write_puzzles
 
 import compare
+from compare.engine import registry
+from compare.engine.facts import Facts
 from compare.engine.judge import Judge
+from compare.engine.kinship import lineage_of
 from compare.engine.plan import Job
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
@@ -156,6 +159,20 @@ def test_a_wrapper_is_not_confirmed_by_the_solver_that_it_wraps():
     Path("outer.py").write_text("import inner\ndef solve(rows): return None\n")
     run = compare.run(files=write_puzzles(EASY), solvers="outer.py:solve")
     assert run.results["detail"][0].startswith("false none: dlx has")
+
+
+def lineage(text, engine=""):
+    return lineage_of(parse_spec(text), Facts("", "", True, True, 0, engine=engine))
+
+
+def test_an_engine_is_known_whatever_it_is_reached_through():
+    choco, jar = lineage("cpmpy:backend=choco", "choco"), "xcsp3:java -jar {}.jar {{file}}"
+    assert not choco.confirms(lineage(jar.format("lib/choco-parsers-4.10")))
+    assert choco.confirms(lineage(jar.format("choco/ACE-2.6")))
+    assert not choco.confirms(lineage(MINE, "choco"))
+    assert choco.confirms(lineage("cpsat", "ortools"))
+    for name in registry.names():
+        assert not lineage(name).confirms(lineage(name))
 
 
 def test_a_rival_confirms_a_count_and_spares_the_reference(judge, reference):

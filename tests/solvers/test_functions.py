@@ -24,8 +24,7 @@ def ready(function, owner=None, **settings):
 
 
 def ask(solver, problem, limit=1):
-    question = solver.pose(problem)
-    return solver.interpret(problem, question, solver.call(question, limit))
+    return solver.after_solve(problem, solver.solve(solver.before_solve(problem), limit))
 
 
 def digits(cells):

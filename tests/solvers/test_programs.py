@@ -31,9 +31,9 @@ def statuses(solvers, *puzzles, **flags):
 def ask(program, line):
     """What a program answers: a grid, "none", or the error."""
     puzzle = Puzzle.parse(line)
-    question = program.pose(puzzle)
+    question = program.before_solve(puzzle)
     try:
-        answer = program.interpret(puzzle, question, program.call(question, 1))
+        answer = program.after_solve(puzzle, program.solve(question, 1))
     except SolverFault as fault:
         return str(fault)
     return format_grid(answer.solutions[0]) if answer.solutions else "none"
@@ -62,7 +62,7 @@ def test_a_command_gets_the_puzzle_as_an_argument_or_a_file_and_no_shell():
     assert ask(Command("echo {puzzle} ; touch shell", "."), SOLVED) == SOLVED
     program = Command("cat {file}", ".")
     program.rehearse(Puzzle.parse(EASY))  # which it solves in no layout
-    assert program.pose(Puzzle.parse(EASY)) == EASY
+    assert program.before_solve(Puzzle.parse(EASY)) == EASY
     assert ask(program, SOLVED) == SOLVED
     assert "exited with status 1" in ask(Command("false", "."), SOLVED)
     assert not Path("shell").exists()

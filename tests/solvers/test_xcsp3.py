@@ -19,7 +19,7 @@ from compare.engine.settings import Settings
 from compare.puzzles import classics, sets
 from compare.puzzles.random_models import random_model
 from solvers import Model, Puzzle, Variant, problem_of
-from solvers.contract import SolverFault
+from solvers.contract import SolverFault, Unsupported
 from solvers.foreign.competition import Competitor
 from solvers.formats.xcsp3 import to_xcsp3
 
@@ -91,8 +91,7 @@ def competitor(output, status=0):
 
 def answer_of(program, limit=9):
     model = Model({"a": "0..1", "b": "0..1", "c": "0..1"}, ["a <= b"])
-    question = program.pose(model)
-    return program.interpret(model, question, program.call(question, limit))
+    return program.after_solve(model, program.solve(program.before_solve(model), limit))
 
 
 ONE, TWO = v_line("a b c", "0 1 0"), v_line("c b a", "1x2 0")
@@ -121,7 +120,6 @@ def test_the_lines_of_a_competition_program_are_read(output, found, exhausted):
     [
         ("Out of memory", "exited with status 0 without an s line; it said: Out of memory"),
         ("s SATISFIABLE", "it said s SATISFIABLE, and gave no solution"),
-        ("s UNSUPPORTED", "it said s UNSUPPORTED"),
         (v_line("a b c", "0 1"), "2 values for 3 variables"),
         (v_line("a b z", "0 1 1"), "names z, which is not a variable"),
         (v_line("a b c", "0 1 red"), "'red' for a value"),
@@ -130,6 +128,15 @@ def test_the_lines_of_a_competition_program_are_read(output, found, exhausted):
 def test_a_program_that_gives_no_answer_is_explained(output, cause):
     with pytest.raises(SolverFault, match=cause):
         answer_of(competitor(output))
+
+
+def test_a_program_that_dies_has_not_counted_and_one_may_decline():
+    output = f"{ONE}\ns SATISFIABLE"
+    with pytest.raises(SolverFault, match="status 1 before it had listed all"):
+        answer_of(competitor(output, status=1))
+    assert answer_of(competitor(output, status=1), limit=1).solutions == [(0, 1, 0)]
+    with pytest.raises(Unsupported):
+        answer_of(competitor("s UNSUPPORTED", status=1))
 
 
 def test_a_program_that_stops_at_one_solution_is_not_taken_to_have_counted():
