@@ -64,6 +64,8 @@ def main() -> None:
     output.set_up(only_prints=sys.argv[1:2] == ["sets"])
     try:
         refuse_windows()
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(signal.SIGHUP, signal.default_int_handler)
         app(prog_name="compare")
     except (CompareError, OSError) as error:
         print(f"error: {one_line(str(error), 2000)}", file=sys.stderr)

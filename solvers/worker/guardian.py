@@ -12,6 +12,7 @@ import signal
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 
 from solvers.worker.family import Family
 from solvers.worker.forking import PR_SET_CHILD_SUBREAPER, ask_linux, end_as, fork
@@ -19,6 +20,13 @@ from solvers.worker.serve import serve
 
 
 def main(requests: int, replies: int) -> None:
+    os.set_inheritable(requests, False)
+    os.set_inheritable(replies, False)
+    guard(lambda scratch: serve(requests, replies, scratch))
+
+
+def guard(work: Callable[[str], object]) -> None:
+    """Do the work in a child, which is given a folder that lasts as long as it does."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
     scratch = tempfile.mkdtemp(prefix="compare-")
@@ -26,9 +34,7 @@ def main(requests: int, replies: int) -> None:
     if worker == 0:
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.set_inheritable(requests, False)
-        os.set_inheritable(replies, False)
-        serve(requests, replies, scratch)
+        work(scratch)
         os._exit(0)
 
     def watch_engine() -> None:
