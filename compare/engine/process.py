@@ -15,8 +15,8 @@ import psutil
 import solvers
 from compare.engine.launch import Launch
 from solvers.foreign.programs import ending
-from solvers.worker.family import Family
-from solvers.worker.wire import pack, unpack
+from solvers.worker.family import Family, read
+from solvers.worker.wire import Reply, pack, unpack
 
 # Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
 # neither hides the library of a pinned environment. A checkout takes the place of its work tree,
@@ -45,6 +45,20 @@ class Usage(NamedTuple):
     resident: int  # bytes; a page counts once for each process that shares it
     largest: int  # the resident bytes of one process
     cpu_s: float
+    queued_s: float = 0.0  # ready to run, while something else had the core
+
+    def queued_since(self, before: "Usage", seconds: float) -> float:
+        """Of so many seconds. One process may have queued while another of the solver's ran."""
+        idle = seconds - (self.cpu_s - before.cpu_s)
+        return max(0.0, min(self.queued_s - before.queued_s, idle))
+
+
+def without_queueing(reply: Reply) -> Reply:
+    """The solve as it would have been with the core to itself."""
+    own = reply.cpu_s + reply.wait_s
+    if not 0 < own < reply.wall_s:
+        return reply
+    return reply._replace(wall_s=own, build_s=reply.build_s * own / reply.wall_s)
 
 
 class Process:
@@ -122,12 +136,13 @@ class Process:
         return members
 
     def usage(self) -> Usage:
-        resident, cpu = [0], 0.0
+        resident, cpu, queued = [0], 0.0, 0
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
                 resident.append(member.memory_info().rss)
                 cpu += sum(member.cpu_times()[:4])
-        return Usage(sum(resident), max(resident), cpu)
+            queued += sum(map(int, read(f"/proc/{member.pid}/schedstat").split()[1:2]))
+        return Usage(sum(resident), max(resident), cpu, queued / 1e9)
 
     def memory(self) -> int:
         """The bytes that the tree really holds, with shared pages divided among their holders.

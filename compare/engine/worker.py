@@ -11,7 +11,7 @@ from compare.engine import registry
 from compare.engine.environments import python_for
 from compare.engine.facts import Facts
 from compare.engine.launch import Launch
-from compare.engine.process import Process, Usage
+from compare.engine.process import Process, Usage, without_queueing
 from compare.engine.specs import Spec
 from compare.errors import BadInput, CannotRun
 from solvers import Board, Problem
@@ -73,6 +73,7 @@ class Worker:
         self.caveats = ""  # of the solve in hand
         self.cores: set[int] | None = None  # that it is to run on
         self.pinned: set[int] | None = None
+        self.shares_core = False  # with a rival; then queueing is no part of a time or a limit
 
     @property
     def facts(self) -> Facts | None:
@@ -197,7 +198,8 @@ class Worker:
         room = self.memory << 20 if limit or not self.spec.built_in else math.inf
         patience = usual_patience = timeout + GRACE_S
         began = heard = watched = time.monotonic()
-        first_look: tuple[float, float] | None = None  # during this solve: when, and CPU so far
+        first_look: tuple[float, Usage] | None = None  # during this solve
+        queued = 0.0  # since then
         failure, most_seen = "", 0
         while not failure:
             try:
@@ -216,6 +218,8 @@ class Worker:
                     patience = OFF_THE_CLOCK_S if message == OFF_THE_CLOCK else usual_patience
                     continue
                 reply, patience = Reply(*message), usual_patience
+                if self.shares_core:
+                    reply = without_queueing(reply)
                 too_large = reply.peak_bytes > self.resting.largest + room
                 if reply.wall_s > timeout or too_large or reply.failure == "memory":
                     kind = "timeout" if reply.wall_s > timeout else "memory"
@@ -228,15 +232,17 @@ class Worker:
                 replies.append(reply)
             self.heed_stop()
             if messages:
-                heard, first_look = time.monotonic(), None
-            elif now > heard + patience:
+                heard, first_look, queued = time.monotonic(), None, 0.0
+            elif now > heard + patience + queued:
                 failure = "timeout"
             elif not limit:
                 self.break_silence("warming up", heard, timeout)
             # A quick solve reports its own peak, so then a rarer look will do.
             if now > watched + WATCH_S * (10 if messages else 0.5):
                 watched, usage = now, process.usage()
-                first_look = first_look or (now, usage.cpu_s)
+                first_look = first_look or (now, usage)
+                if self.shares_core:
+                    queued = usage.queued_since(first_look[1], now - first_look[0])
                 most_seen = 0 if messages else max(most_seen, usage.largest)
                 # The quick figure counts a shared page many times, so it can only raise suspicion.
                 suspect = usage.resident > self.resting.resident + room
@@ -246,9 +252,9 @@ class Worker:
                 expected = (len(problems) - len(replies)) * (heard - began) / len(replies)
                 process.nap(min(expected / 2, WATCH_S / 2))
 
-        now, share = time.monotonic(), 1.0
+        now, share = time.monotonic() - queued, 1.0
         if first_look and failure != "error":
-            share = max(0.0, process.usage().cpu_s - first_look[1]) / (now - first_look[0])
+            share = max(0.0, process.usage().cpu_s - first_look[1].cpu_s) / (now - first_look[0])
         ending = self.close()
         if len(replies) < len(problems):
             last = self.cut_off(failure, timeout, now - heard, share)
