@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from solvers import Answer, Library, Model, Option, Problem, Solver
 from solvers.plain import CAVEAT, deducing
 from solvers.problems.board import MAX_SIZE
-from solvers.problems.model import MAX_VARIABLES
+from solvers.problems.declarations import MAX_VARIABLES
 
 
 class Tuples(Solver):

@@ -186,10 +186,10 @@ class Explainer(Deducer):
 
     def name(self, number: int) -> str:
         """Of a constraint: the unit or cage that it states, or else its own text."""
-        text = self.model.constraints[number]
+        text = self.model.statements[number]
         if self.model.variant and text.startswith("all_different"):
             cells = [self.places[name] for name in scope(self.model.trees[number])]
-            return self.units.get(frozenset(cells), f"the cage at {self.names[cells[0]]}")
+            return str(self.units.get(frozenset(cells), f"the cage at {self.names[cells[0]]}"))
         return one_line(text, 100)
 
     def known_in(self, number: int) -> str:

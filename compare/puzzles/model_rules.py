@@ -1,33 +1,31 @@
 """Checking values against a model's domains and constraints, many solutions at once.
 
-This reads the constraints from their text, and not from the trees that the solvers get, so that
-a slip in our parser shows as a wrong answer. Nothing is executed: `Evaluation` walks the syntax.
-A model keeps every part of a constraint far within 64 bits, so numpy's arithmetic is exact.
+This shares the model's trees with the solvers, and nothing else: it evaluates them by code of its
+own, and the global constraints by `definitions`. A model keeps every part of a constraint far
+within 64 bits, so numpy's arithmetic is exact.
 """
 
-import ast
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from compare.puzzles.definitions import DEFINITIONS
 from compare.puzzles.fault import Fault
 from compare.text import one_line
 from solvers import Model, Solution
+from solvers.problems.expression import Node, Tree
 
 Numbers = NDArray[np.int64]  # one for each solution, in the last axis
 Truths = NDArray[np.bool_]
-Table = frozenset[tuple[int, ...]]
 
 OPEN, TOO_LARGE = -(2**63), 2**63 - 1  # no domain holds these
-_COMPARISONS: Mapping[type[ast.cmpop], np.ufunc] = {
-    **{ast.Eq: np.equal, ast.Lt: np.less, ast.LtE: np.less_equal},
-    **{ast.NotEq: np.not_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal},
+_FUNCTIONS: Mapping[str, np.ufunc] = {
+    **{"==": np.equal, "<": np.less, "<=": np.less_equal},
+    **{"!=": np.not_equal, ">": np.greater, ">=": np.greater_equal},
+    **{"neg": np.negative, "abs": np.absolute, "not": np.logical_not, "*": np.multiply},
 }
-# A long table would take Python's parser seconds, so it is handed over as a string.
-_TABLE = re.compile(r"\bin\s*\[((?:[\s,()]*+-?\d++)++)[\s,()]*+\]")
 
 
 def stacked(solutions: Sequence[Solution]) -> Numbers:
@@ -53,130 +51,80 @@ class Evaluation:
         least = np.array([[domain[0]] for domain in model.variables.values()])
         self.values = np.where(self.in_domain, values, least)
         self.count, self.all_in_domain = values.shape[1], self.in_domain.all()
-        self.tables: dict[tuple[str, int], Table] = {}
         # Of the constraint in hand:
         self.scope: dict[int, None] = {}  # the places of its variables
         self.undefined = np.zeros(self.count, bool)  # it divided by zero, or left its list
 
-    def holds(self, constraint: str) -> Truths:
+    def holds(self, constraint: Tree) -> Truths:
         """A constraint on a variable that has no proper value is not broken yet."""
-        text = _TABLE.sub(lambda table: f"in '{' '.join(table[1].split())}'", constraint.strip())
         self.scope, self.undefined = {}, np.zeros(self.count, bool)
-        value = self.value(ast.parse(text, mode="eval").body, np.ones(self.count, bool))
-        holds: Truths = (value != 0) & ~self.undefined
+        holds: Truths = (self.value(constraint, np.ones(self.count, bool)) != 0) & ~self.undefined
         return holds if self.all_in_domain else holds | ~self.in_domain[list(self.scope)].all(0)
 
-    def value(self, syntax: ast.expr, reached: Truths) -> Any:
+    def value(self, tree: Tree, reached: Truths) -> Any:
         """`reached` tells in which solutions Python would evaluate this part at all."""
-        match syntax:
-            case ast.Name(name):
+        match tree:
+            case str(name):
                 self.scope[place := self.places[name]] = None
                 return self.values[place]
-            case ast.Constant(int(number)):
+            case int(number):
                 return np.full(self.count, number, np.int64)
-            case ast.BinOp():
-                return self.arithmetic(syntax, reached)
-            case ast.Compare():
-                return self.comparison(syntax, reached).astype(np.int64)
-            case ast.Call(ast.Name(name), arguments):
-                return self.call(name, arguments, reached).astype(np.int64)
-            case ast.UnaryOp(ast.Not(), operand):
-                return (self.value(operand, reached) == 0).astype(np.int64)
-            case ast.UnaryOp(ast.USub(), operand):
-                return -self.value(operand, reached)
-            case ast.UnaryOp(ast.UAdd(), operand):
-                return self.value(operand, reached)
-            case ast.BoolOp(op, [first, *others]):
+            case Node("and" | "or" as op, [first, *others]):
                 result = self.value(first, reached)
                 for other in others:
-                    goes_on = result != 0 if isinstance(op, ast.And) else result == 0
+                    goes_on = result != 0 if op == "and" else result == 0
                     result = np.where(goes_on, self.value(other, reached & goes_on), result)
                 return result
-            case ast.IfExp(test, body, otherwise):
+            case Node("if", [test, body, otherwise]):
                 chosen = self.value(test, reached) != 0
                 then = self.value(body, reached & chosen)
                 return np.where(chosen, then, self.value(otherwise, reached & ~chosen))
-            case ast.Subscript(listed, position):
-                items, index = self.each(_items(listed), reached), self.value(position, reached)
-                inside = (index >= 0) & (index < len(items))
-                self.undefined |= reached & ~inside
-                return items[np.where(inside, index, 0), np.arange(self.count)]
-        raise ValueError(f"the notation does not have {ast.unparse(syntax):.60}")
+            case Node(op, args) if op in _FUNCTIONS:
+                return _FUNCTIONS[op](*[self.value(arg, reached) for arg in args]).astype(np.int64)
+            case Node(op, args) if op in DEFINITIONS:
+                each = zip(*[self.by_solution(arg, reached) for arg in args], strict=True)
+                results = [DEFINITIONS[op](*arguments) for arguments in each]
+                self.undefined |= reached & np.array([result is None for result in results])
+                return np.array([result or 0 for result in results], np.int64)
+        return np.asarray(self.basic(tree, self.each(tree.args, reached), reached), np.int64)
 
-    def each(self, items: Sequence[ast.expr], reached: Truths) -> Numbers:
+    def each(self, items: Sequence[Tree], reached: Truths) -> Numbers:
         rows = [self.value(item, reached) for item in items]
         return np.array(rows, np.int64).reshape(len(items), self.count)
 
-    def arithmetic(self, syntax: ast.expr, reached: Truths) -> Any:
-        steps = []
-        while isinstance(syntax, ast.BinOp):  # a long sum is nested too deeply for recursion
-            steps.append(syntax)
-            syntax = syntax.left
-        result = self.value(syntax, reached)
-        for step in reversed(steps):
-            right = self.value(step.right, reached)
-            match step.op:
-                case ast.Add():
-                    result = result + right
-                case ast.Sub():
-                    result = result - right
-                case ast.Mult():
-                    result = result * right
-                case ast.FloorDiv() | ast.Mod():
-                    self.undefined |= reached & (right == 0)
-                    divide = np.floor_divide if isinstance(step.op, ast.FloorDiv) else np.mod
-                    result = divide(result, np.where(right == 0, 1, right))
-                case _:
-                    raise ValueError(f"the notation does not have {type(step.op).__name__}")
-        return result
+    def by_solution(self, tree: Tree, reached: Truths) -> list[Any]:
+        """An argument of a global constraint, in Python's own numbers and lists."""
+        if isinstance(tree, Node) and tree.op == "table":
+            return [tree.rows] * self.count
+        if isinstance(tree, Node) and tree.op == "list":
+            items = [self.by_solution(item, reached) for item in tree.args]
+            return list(map(list, zip(*items, strict=True))) or [[]] * self.count
+        return list(self.value(tree, reached).tolist())
 
-    def comparison(self, syntax: ast.Compare, reached: Truths) -> Truths:
-        holds, left = np.ones(self.count, bool), syntax.left
-        for op, right in zip(syntax.ops, syntax.comparators, strict=True):
-            here = reached & holds
-            if isinstance(op, ast.In | ast.NotIn):
-                rows = self.each(_items(left), here)
-                table = self.table(right, len(rows))
-                listed = np.array([tuple(row) in table for row in rows.T.tolist()])
-                holds &= listed == isinstance(op, ast.In)
-            else:
-                holds &= _COMPARISONS[type(op)](self.value(left, here), self.value(right, here))
-            left = right
-        return holds
-
-    def table(self, syntax: ast.expr, width: int) -> Table:
-        if not (isinstance(syntax, ast.Constant) and isinstance(text := syntax.value, str)):
-            nowhere = np.zeros(self.count, bool)
-            return frozenset(
-                tuple(self.each(_items(row), nowhere)[:, 0].tolist()) for row in _items(syntax)
-            )
-        if (text, width) not in self.tables:
-            numbers = map(int, re.findall(r"-?\d+", text))
-            self.tables[text, width] = frozenset(zip(*[numbers] * width, strict=True))
-        return self.tables[text, width]
-
-    def call(self, name: str, arguments: list[ast.expr], reached: Truths) -> Any:
-        if name == "count":
-            items = self.each(_items(arguments[0]), reached)
-            return (items == self.value(arguments[1], reached)).sum(axis=0)
-        items = self.each(_items(arguments[0]) if len(arguments) == 1 else arguments, reached)
-        match name:
-            case "abs":
-                return abs(items[0])
+    def basic(self, node: Node, items: Numbers, reached: Truths) -> Any:
+        match node.op:
             case "sum":
                 return items.sum(axis=0)
             case "min":
                 return items.min(axis=0)
             case "max":
                 return items.max(axis=0)
+            case "//" | "%":
+                self.undefined |= reached & (items[1] == 0)
+                divide = np.floor_divide if node.op == "//" else np.mod
+                return divide(items[0], np.where(items[1] == 0, 1, items[1]))
             case "all_different":
                 items.sort(axis=0)
                 return (items[1:] != items[:-1]).all(axis=0)
-        raise ValueError(f"the notation has no function {name}")
-
-
-def _items(syntax: ast.expr) -> list[ast.expr]:
-    return syntax.elts if isinstance(syntax, ast.List | ast.Tuple) else [syntax]
+            case "count":
+                return (items[1:] == items[0]).sum(axis=0)
+            case "element":
+                inside = (items[0] >= 0) & (items[0] < len(items) - 1)
+                self.undefined |= reached & ~inside
+                return items[np.where(inside, items[0], 0) + 1, np.arange(self.count)]
+            case "in":
+                return [tuple(row) in node.rows for row in items.T.tolist()]
+        raise ValueError(f"the verifier has no definition of {node.op!r}")
 
 
 def _within(values: Numbers, domain: Sequence[int]) -> Truths:
@@ -189,9 +137,21 @@ def obey_model(model: Model, values: Numbers, blanks_allowed: bool) -> Truths:
     evaluation = Evaluation(model, values)
     given = np.array([[len(domain) == 1] for domain in model.variables.values()])
     good: Truths = (evaluation.in_domain | (evaluation.open & ~given & blanks_allowed)).all(axis=0)
-    for constraint in model.constraints:
+    for constraint in _demands(model):
         good &= evaluation.holds(constraint)
     return good
+
+
+def _demands(model: Model) -> tuple[Tree, ...]:
+    """The constraints, and that the objective has a value."""
+    goal = model.objective
+    return (*model.trees, Node("==", (goal.tree, goal.tree))) if goal else model.trees
+
+
+def objective_values(model: Model, values: Numbers) -> list[int]:
+    assert model.objective
+    evaluation = Evaluation(model, values)
+    return list(evaluation.value(model.objective.tree, np.ones(evaluation.count, bool)).tolist())
 
 
 def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iterator[Fault]:
@@ -205,12 +165,16 @@ def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iter
             yield Fault((place,), f"{name}={_short(value)} is outside its domain", "bad solution")
         elif not blanks_allowed:
             yield Fault((place,), f"{name} has no value", "bad solution")
-    for number, constraint in enumerate(model.constraints, 1):
+    for number, constraint in enumerate(_demands(model), 1):
         if not evaluation.holds(constraint)[0]:
-            scope, rule = tuple(evaluation.scope), f"constraint {number}"
+            scope, rule = tuple(evaluation.scope), "the objective"
+            said = rule
+            if number <= len(model.trees):
+                rule = f"constraint {number}"
+                said = f"{rule}, {one_line(model.statements[number - 1], 120)},"
             held = one_line(" ".join(f"{names[place]}={solution[place]}" for place in scope), 200)
             how = "divides by zero or leaves its list" if evaluation.undefined[0] else "is false"
-            reason = f"{rule}, {one_line(constraint, 120)}, {how}{held and ' with '}{held}"
+            reason = f"{said} {how}{held and ' with '}{held}"
             yield Fault(scope, reason, "bad solution", rule)
 
 

@@ -4,39 +4,52 @@ from random import Random
 
 from compare.puzzles import rules
 from solvers import Model
+from solvers.problems.constraints.base import GLOBALS, GlobalNumber
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ARITHMETIC = ("+", "-", "*", "abs", "neg", "min", "max", "sum")
 OPERATIONS = (*ARITHMETIC, "count", "if", "?", *["//", "%", "[]"] * 2)
 CONDITIONS = (*["equation"] * 4, *["compare", "all_different"] * 2, "chain", "in", "table")
+SIZES = ("lengths", "demands", "widths", "heights", "sizes", "capacity", "values", "exponent")
 
 
-def random_model(rng: Random) -> Model:
-    variables = {name: _domain(rng) for name in "abcd"[: rng.choice([1, 2, 3, 3, 4, 4])]}
+def random_model(rng: Random, with_global: str = "", objective: bool = False) -> Model:
+    """`with_global` names a global constraint that it must have."""
+    with_global = with_global or rng.choice([*GLOBALS, *[""] * 2 * len(GLOBALS)])
+    names = "abcd"[: rng.choice([2, 3, 4, 4] if with_global else [1, 2, 3, 3, 4, 4])]
+    variables = {name: _domain(rng, of_positions=bool(with_global)) for name in names}
     grammar = Grammar(list(variables), rng)
     planted = tuple(map(rng.choice, variables.values()))
     constraints = [
         grammar.condition(rng.choice([1, 1, 2, 3]))
         if rng.random() < 0.7
-        else _global_constraint(dict(zip(variables, planted, strict=True)), rng)
-        for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))
+        else _nearly_met(dict(zip(variables, planted, strict=True)), rng)
+        for _ in range(rng.choice([0, 0, 1] if with_global else [1, 1, 2, 2, 3, 4]))
     ]
     if rng.random() < 0.8:  # or most would have no solution
         constraints = [
             text if rules.is_solution(Model(variables, [text]), planted) else f"not {text}"
             for text in constraints
         ]
-    return Model(variables, constraints)
+    if with_global:
+        place = rng.choice(["{}"] * 4 + ["not {}", "{} or {}", "{1} or not {0}"])
+        constraints.append(
+            place.format(grammar.global_constraint(with_global), grammar.condition(1))
+        )
+    goal = {rng.choice(["minimize", "maximize"]): grammar.operation(2)} if objective else {}
+    return Model.from_json({"variables": variables, "constraints": constraints, **goal})
 
 
-def _domain(rng: Random) -> list[int]:
+def _domain(rng: Random, of_positions: bool) -> list[int]:
     """With zero, negative values and gaps, where the libraries differ most from Python."""
+    if of_positions and rng.random() < 0.7:  # or few globals could hold
+        return list(range(rng.choice([2, 3, 4, 4])))
     size, least = rng.choice([1, 2, 3, 3, 4, 4, 5]), rng.choice([-4, -3, -2, -1, 0, 0, 1])
     return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
 
 
-def _global_constraint(planted: dict[str, int], rng: Random) -> str:
-    """On plain variables, where an adapter uses its library's own constraints. It is nearly met."""
+def _nearly_met(planted: dict[str, int], rng: Random) -> str:
+    """On plain variables, where an adapter uses its library's own constraints."""
     names = rng.sample(list(planted), rng.randint(min(2, len(planted)), len(planted)))
     listed, op = ", ".join(names), rng.choice([*COMPARISONS, "==", "=="])
     weights = {name: rng.randint(-3, 3) for name in names}
@@ -92,6 +105,46 @@ class Grammar:
             case "?":
                 return self.condition(below)
         return f"({self.number(below)} {op} {self.number(below)})"
+
+    def global_constraint(self, name: str) -> str:
+        """Mostly on plain variables, but with repeats, numbers, expressions and empty lists."""
+        rng, kind = self.rng, GLOBALS[name]
+        length = rng.choice([0, 1, 2, 2, 3, 3, len(self.names), len(self.names)])
+
+        def item(parameter: str) -> str:
+            if parameter in kind.constant or rng.random() < (0.5 if parameter in SIZES else 0.1):
+                return str(rng.choice([0, 0, 1, 1, 2, 2, 3, -1][: rng.choice([7, 7, 7, 8])]))
+            return rng.choice(self.names) if rng.random() < 0.85 else f"({self.operation(0)})"
+
+        def listed(parameter: str) -> list[str]:
+            is_free = parameter not in kind.equally_long and parameter not in ("xs", "next")
+            size = rng.randint(0, 3) if is_free and rng.random() < 0.6 else length
+            if size <= len(self.names) and parameter in ("xs", "next") and rng.random() < 0.5:
+                return rng.sample(self.names, size)
+            return [item(parameter) for _ in range(size)]
+
+        def argument(parameter: str, shape: str) -> str:
+            if shape == "number":
+                return f"({item(parameter)})"
+            if shape == "matrix":
+                rows = [argument(rng.choice(["xs", "xs", "row"]), "list") for _ in range(length)]
+                return f"[{', '.join(rows)}]"
+            if shape == "table" and name == "regular":
+                moves = [(s, v, rng.randint(0, 2)) for s in range(3) for v in range(3)]
+                return str(
+                    [*rng.sample(moves, rng.randint(5, 9)), *[(0, 1, 2)] * rng.randint(0, 1)]
+                )
+            if shape == "table":
+                cells = [[rng.choice([..., 0, 1, 2, -1]) for _ in range(length)] for _ in range(4)]
+                return str(list(map(tuple, cells))).replace("Ellipsis", "...")
+            items = ", ".join(listed(parameter))
+            return f"({items}{items and ','})" if name == "short_table" else f"[{items}]"
+
+        args = [argument(*parameter) for parameter in kind.parameters.items()]
+        text = kind.spelling.format(*args) or f"{name}({', '.join(args)})"
+        if issubclass(kind, GlobalNumber):
+            text += f" {rng.choice([*COMPARISONS, '==', '=='])} {self.number(0)}"
+        return f"({text})"
 
     def condition(self, depth: int) -> str:
         rng, below = self.rng, depth - 1

@@ -14,7 +14,7 @@ from compare.puzzles.grid_rules import Layout, as_grid, stacked
 from solvers import Board, Grid, Model, Problem, Puzzle, Solution
 
 CHUNK = 1024  # grids that numpy gets at once
-MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the constraints are read anew
+MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the trees are walked anew
 BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
 
 
@@ -85,6 +85,15 @@ def are_solutions(
     return verdicts
 
 
+def objective_values(model: Model, solutions: Sequence[Solution]) -> list[int]:
+    """Of verified solutions."""
+    return model_rules.objective_values(model, model_rules.stacked(solutions))
+
+
+def objective_value(problem: Problem, solution: Solution) -> int:
+    return objective_values(problem.as_model(), [solution])[0]
+
+
 def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
     """For many grids on one board: is each without `faults`, if blanks are allowed?
 
@@ -114,9 +123,13 @@ def is_tiny(model: Model) -> bool:
 
 
 def brute_force(model: Model) -> tuple[Solution, ...]:
-    """All its solutions, by trying every assignment."""
+    """All its solutions, by trying every assignment. Those that differ only in helpers are one."""
     assignments = list(product(*model.variables.values()))
-    return tuple(compress(assignments, are_solutions([(model, each) for each in assignments])))
+    solutions = list(compress(assignments, are_solutions([(model, a) for a in assignments])))
+    if model.objective and solutions:  # the best of each kind comes last, and is the one kept
+        ranked = sorted(zip(objective_values(model, solutions), solutions, strict=True))
+        solutions = [solution for _, solution in ranked[:: 1 if model.objective.maximize else -1]]
+    return tuple({model.essence(solution): solution for solution in solutions}.values())
 
 
 def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:
@@ -141,7 +154,7 @@ def departures(problem: Problem, partial: Solution) -> list[Problem]:
         ]
     pairs = zip(problem.variables, partial, givens(problem), strict=True)
     others = [f"{name} != {value}" for name, value, given in pairs if value != given]
-    return [Model(problem.variables, [*problem.constraints, " or ".join(others) or "0"])]
+    return [problem.restricted(" or ".join(others) or "0")]
 
 
 def _filled(partial: Solution) -> list[int]:

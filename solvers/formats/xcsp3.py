@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
+from solvers.problems.declarations import Domain
 from solvers.problems.expression import Node, Tree
-from solvers.problems.model import Domain, Model
+from solvers.problems.model import Model
 from solvers.problems.problem import Problem
 from solvers.rewriting.portable import portable
 

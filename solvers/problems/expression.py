@@ -15,6 +15,12 @@ A tree is an int, a variable's name, or a `Node`:
     element            the index, then the items
     in                 the items of a tuple, or one item; `rows` has the tuples of ints allowed
 
+Those are the basic operators, which every solver of models takes. Any other op is a global
+constraint (see `constraints/`), and its args may also be these:
+
+    list               the items
+    table              none; `rows` has tuples of ints, and None where any value will do
+
 Only `and`, `or` and `if` leave arguments unevaluated. A constraint holds if its value is not 0. It
 fails as a whole if it reaches a division by zero, or an index outside 0 to n-1.
 """
@@ -25,7 +31,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-Rows = frozenset[tuple[int, ...]]
+Rows = frozenset[tuple[Any, ...]]
 Bounds = tuple[int, int]  # the least and the greatest value
 
 
@@ -84,8 +90,24 @@ def scope(tree: Tree) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part for part in walk(tree) if isinstance(part, str)))
 
 
+def conjuncts(tree: Tree) -> Iterator[Tree]:
+    """The parts of a constraint that must each hold."""
+    if isinstance(tree, Node) and tree.op == "and":
+        for arg in tree.args:
+            yield from conjuncts(arg)
+    else:
+        yield tree
+
+
+def unpacked(tree: Tree) -> Any:
+    """An argument of a global constraint, with its lists as Python's, and a table as its rows."""
+    if isinstance(tree, Node) and tree.op == "list":
+        return [unpacked(item) for item in tree.args]
+    return tree.rows if isinstance(tree, Node) and tree.op == "table" else tree
+
+
 def checker(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[Any], bool]:
-    """A function that tells whether the constraint holds.
+    """A function that tells whether a constraint of basic operators holds.
 
     It takes a mapping from names to values, or a sequence if `places` gives each name's position.
     """
@@ -122,6 +144,8 @@ def evaluator(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[
     if op == "if":
         condition, then, otherwise = parts
         return lambda values: then(values) if condition(values) else otherwise(values)
+    if op not in ("and", "or"):
+        raise ValueError(f"{op!r} is not a basic operator")
     decisive = op == "or"
 
     def first_decisive(values: Any) -> int:
@@ -160,6 +184,8 @@ def bounds(op: str, args: Sequence[Bounds]) -> Bounds:
             corners = [min(0, lows[1] + 1), max(0, highs[1] - 1)]
         case "if" | "element":
             corners = lows[1:] + highs[1:]
-        case _:  # `and` and `or` give one of their arguments
+        case "and" | "or":  # they give one of their arguments
             corners = lows + highs
+        case _:
+            raise ValueError(f"{op!r} is not a basic operator")
     return min(corners), max(corners)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,8 +65,15 @@ class Puzzle(NamedTuple):
         box = board.box_rows, board.box_columns
         return Variant(board.size, self.givens, box, board.rules, board.regions)
 
+    @property
+    def objective(self) -> None:
+        return None
+
     def as_json(self) -> dict[str, Any]:
         return self.variant.as_json()
+
+    def essence(self, solution: Grid) -> Grid:
+        return solution
 
     def as_model(self) -> Model:
         return self.variant.model()
@@ -205,13 +213,9 @@ class Variant:
         return Puzzle(Board.of_key(key), self.givens)  # a shared board builds its tables once
 
     def model(self, id: str = "") -> Model:
-        variables = {
-            self.cell_name(cell): range(given or 1, (given or self.size) + 1)
-            for cell, given in enumerate(self.givens)
-        }
-        return Model(variables, self._constraints(), id, variant=self)
+        return GridModel(self, id)
 
-    def _constraints(self) -> Iterator[str]:
+    def constraints(self) -> Iterator[str]:
         for unit in self.units:
             yield f"all_different({', '.join(self.names(unit))})"
         for cells, value, op in self.cages:
@@ -272,3 +276,30 @@ class Variant:
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Variant:
         return Variant(*variant_fields(data))
+
+
+class GridModel(Model):
+    """A variant as a model. It is stored and verified by the variant's rules, and not by these."""
+
+    variant: Variant
+
+    def __init__(self, variant: Variant, id: str = "") -> None:
+        variables = {
+            variant.cell_name(cell): range(given or 1, (given or variant.size) + 1)
+            for cell, given in enumerate(variant.givens)
+        }
+        super().__init__(variables, variant.constraints(), id)
+        self.variant, self.kind = variant, variant.kind
+
+    @cached_property
+    def key(self) -> str:
+        return json.dumps(self.variant.as_json(), separators=(",", ":"))
+
+    def as_json(self) -> dict[str, Any]:
+        return ({"id": self.id} if self.id else {}) | self.variant.as_json()
+
+    def answer_text(self, solution: Sequence[int | None]) -> str:
+        return self.variant.grid_text(solution)
+
+    def read_answer(self, text: str) -> Values:
+        return self.variant.read_grid(text)

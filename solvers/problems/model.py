@@ -1,74 +1,111 @@
-"""A constraint problem: integer variables with domains, and constraints on them."""
+"""A constraint problem: integer variables with domains, constraints, and perhaps an objective."""
 
 from __future__ import annotations
 
 import json
-import keyword
-import operator
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
-from solvers.problems.expression import Tree
-from solvers.problems.notation import FUNCTIONS, MAX_VALUE, TABLE, Parser
+from solvers.problems.checking import Checker
+from solvers.problems.declarations import brief as brief
+from solvers.problems.declarations import read_helpers, read_tables, read_variables
+from solvers.problems.expression import Node, Rows, Tree, walk
+from solvers.problems.notation import Parser
+from solvers.problems.printing import ordered, table_text, text_of
 
-if TYPE_CHECKING:
-    from solvers.problems.grids import Variant
-
-Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none
 
-MAX_VARIABLES = 100_000
-MAX_DOMAIN = 10_000_001  # values of one variable
 MAX_CONSTRAINTS = 500_000
-MAX_TEXT = 100_000_000  # characters in all constraints
+MAX_TEXT = 100_000_000  # characters in all constraints that are given as text
+LONG_TABLE = 16  # values; a longer table stands once in a model's key, under a name
 
-_INTERVAL = re.compile(r"\s*([-+]?\d{1,30})\s*\.\.\s*([-+]?\d{1,30})\s*")
-_OBJECTIVES = ("objective", "minimize", "maximize", "minimise", "maximise")
+ABOUT = ("id", "level", "rating")  # these describe a model, and are no part of what it states
+KEYS = (*ABOUT, "variables", "constraints", "minimize", "maximize", "helpers", "tables")
+
+
+class Objective(NamedTuple):
+    tree: Tree
+    maximize: bool
+
+    @property
+    def sense(self) -> str:
+        return "maximize" if self.maximize else "minimize"
 
 
 class Model:
     """`variables` maps names to domains: a list of ints, a range, or text such as "0..9".
-    Each constraint is a Python expression, as text. A mistake raises ValueError.
+    Each constraint, and the objective, is a Python expression, as text or as a tree. A mistake
+    raises ValueError.
 
-    Two models are equal if they state the same, whatever their `id`.
+    `helpers` names variables that do not tell solutions apart. `tables` gives tables names, for
+    the constraints to use. `level` is the model's family, and `rating` its size in that family.
+    Two models are equal if they state the same, whatever their `id`, `level` and `rating`.
     """
 
-    form = "model"
+    form = kind = "model"
+    variant: Any = None  # only a `GridModel` has one
+    # A model that an earlier release pickled has none of these.
+    level = rating = ""
+    objective: Objective | None = None
+    helpers: tuple[str, ...] = ()
+    globals: frozenset[str] = frozenset()  # the names of the global constraints in it
+    magnitude = 0  # no part of it can be further from 0
+    _words: Sequence[str | None] = ()  # of each constraint that was given as text
 
     def __init__(
         self,
         variables: Mapping[str, Iterable[int] | str],
-        constraints: Iterable[str],
+        constraints: Iterable[Tree],
         id: str = "",
         *,
-        variant: Variant | None = None,
+        minimize: Tree | None = None,
+        maximize: Tree | None = None,
+        helpers: Iterable[str] = (),
+        tables: Mapping[str, Iterable[Any]] | None = None,
+        level: str = "",
+        rating: str | float = "",
+        variant: object = None,  # ignored: a model is what its constraints say
     ) -> None:
-        self.id = str(id)
-        self.variant = variant  # the grid puzzle that this states, if any
-        self.variables = _variables(variables)
-        self.constraints = _constraints(constraints)
-        parser, trees = Parser(self.variables), []
-        for number, text in enumerate(self.constraints, 1):
+        self.id, self.level, self.rating = str(id), str(level), str(rating)
+        self.variables = read_variables(variables)
+        self.helpers = read_helpers(helpers, self.variables)
+        parser, checker = Parser(read_tables(tables or {})), Checker(self.variables)
+
+        def read(given: Tree, place: str) -> Tree:
             try:
-                trees.append(parser.parse(text))
+                checker.bounds(tree := parser.parse(given) if isinstance(given, str) else given)
             except ValueError as error:
-                raise ValueError(f"constraint {number}, {brief(text)}: {error}") from None
+                quoted = f", {brief(given)}" if isinstance(given, str) else ""
+                raise ValueError(f"{place}{quoted}: {error}") from None
+            return tree
+
+        trees, self._words = [], []
+        for number, given in enumerate(_constraints(constraints), 1):
+            trees.append(read(given, f"constraint {number}"))
+            self._words.append(given if isinstance(given, str) and not parser.uses_names else None)
         self.trees: tuple[Tree, ...] = tuple(trees)
+        if minimize is not None and maximize is not None:
+            raise ValueError("a model has one objective, and this has both minimize and maximize")
+        if (goal := minimize if maximize is None else maximize) is not None:
+            self.objective = Objective(read(goal, "the objective"), maximize is not None)
+        self.globals, self.magnitude = frozenset(checker.globals), checker.magnitude
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Model:
         for key in data:
-            if key in _OBJECTIVES:
-                raise ValueError(f"{key!r}: an objective is not supported, only satisfaction")
-            if key not in ("id", "variables", "constraints"):
-                raise ValueError(f"a model has id, variables and constraints, not {brief(key)}")
+            if key in ("objective", "minimise", "maximise"):
+                raise ValueError(f'{key!r}: an objective is "minimize" or "maximize": "a + b"')
+            if key not in KEYS:
+                raise ValueError(f"a model has {', '.join(KEYS)}; not {brief(key)}")
         for key in ("variables", "constraints"):
             if key not in data:
                 raise ValueError(f"the model has no {key!r}")
-        return Model(data["variables"], data["constraints"], data.get("id", ""))
+        for key in ("minimize", "maximize"):
+            if not isinstance(data.get(key, ""), str):
+                raise ValueError(f'{key} is a text such as "a + b", not {brief(data[key])}')
+        return Model(**data)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self.key == other.key
@@ -77,25 +114,60 @@ class Model:
         return hash(self.key)
 
     def __repr__(self) -> str:
-        size = f"{len(self.variables)} variables, {len(self.constraints)} constraints"
+        size = f"{len(self.variables)} variables, {len(self.trees)} constraints"
         return f"<Model {self.id or self.kind}: {size}>"
 
     @cached_property
+    def constraints(self) -> tuple[str, ...]:
+        """Each as a text that stands on its own, with its tables written out."""
+        table = cache(table_text)
+        pairs = zip(self._words, self.trees, strict=True)
+        return tuple([words or text_of(tree, table) for words, tree in pairs])
+
+    @cached_property
+    def statements(self) -> tuple[str, ...]:
+        """Each constraint as a short text, which has a long table by its name in the `key`."""
+
+        def has_long_table(tree: Tree) -> bool:
+            return any(isinstance(part, Node) and _is_long(part.rows) for part in walk(tree))
+
+        return tuple(
+            words
+            if words and not (words.count(",") >= LONG_TABLE and has_long_table(tree))
+            else text_of(tree, self._table_name)
+            for words, tree in zip_longest(self._words, self.trees)
+        )
+
+    @cached_property
+    def _table_names(self) -> dict[Rows, str]:
+        return {}
+
+    def _table_name(self, rows: Rows, of_tuples: bool) -> str:
+        if not _is_long(rows):
+            return table_text(rows, of_tuples)
+        return self._table_names.setdefault(rows, f"table{len(self._table_names) + 1}")
+
+    @cached_property
     def key(self) -> str:
-        """Its JSON, with each long table once: a constraint is split where it has one."""
-        data = {key: value for key, value in self.as_json().items() if key != "id"}
-        tables: dict[str, int] = {}
-        for place, text in enumerate(data.get("constraints", ())):
-            if len(pieces := TABLE.split(text)) > 1:
-                pieces[1::2] = [tables.setdefault(table, len(tables)) for table in pieces[1::2]]
-                data["constraints"][place] = pieces
-        if tables:
-            data["tables"] = list(tables)
+        """What it states, as JSON that has each long table once."""
+        data = self._stated(self.statements, self._table_name)
+        if tables := {name: ordered(rows) for rows, name in self._table_names.items()}:
+            data["tables"] = tables
         return json.dumps(data, separators=(",", ":"))
 
-    @property
-    def kind(self) -> str:
-        return self.variant.kind if self.variant else "model"
+    def as_json(self) -> dict[str, Any]:
+        about = {key: value for key in ABOUT if (value := getattr(self, key))}
+        return about | self._stated(self.constraints, table_text)
+
+    def _stated(self, texts: Sequence[str], table: Callable[[Rows, bool], str]) -> dict[str, Any]:
+        variables = {
+            name: f"{values[0]}..{values[-1]}" if isinstance(values, range) else list(values)
+            for name, values in self.variables.items()
+        }
+        data: dict[str, Any] = {"variables": variables, "constraints": list(texts)}
+        if self.objective:
+            data[self.objective.sense] = text_of(self.objective.tree, table)
+        return data | ({"helpers": list(self.helpers)} if self.helpers else {})
 
     @property
     def clues(self) -> int:
@@ -105,26 +177,33 @@ class Model:
     def as_model(self) -> Model:
         return self
 
-    def as_json(self) -> dict[str, Any]:
-        named = {"id": self.id} if self.id else {}
-        if self.variant:
-            return named | self.variant.as_json()
-        variables = {
-            name: f"{values[0]}..{values[-1]}" if isinstance(values, range) else list(values)
-            for name, values in self.variables.items()
-        }
-        return {**named, "variables": variables, "constraints": list(self.constraints)}
+    def restricted(self, *conditions: Tree) -> Model:
+        """With more constraints, and no objective."""
+        return Model(self.variables, [*self.trees, *conditions], self.id, helpers=self.helpers)
+
+    def better_than(self, value: int | None) -> Model:
+        """A model of the solutions whose objective beats a value, or else of all solutions."""
+        assert self.objective
+        tree, maximize = self.objective
+        if value is None:  # even so, the objective must have a value
+            return self.restricted(Node("<=", (tree, self.magnitude)))
+        return self.restricted(Node(">" if maximize else "<", (tree, value)))
+
+    def essence(self, solution: Sequence[Any]) -> tuple[Any, ...]:
+        """What tells a solution from others: the values of the variables that are no helpers."""
+        return tuple([solution[place] for place in self._telling] if self.helpers else solution)
+
+    @cached_property
+    def _telling(self) -> list[int]:
+        helpers = set(self.helpers)
+        return [place for place, name in enumerate(self.variables) if name not in helpers]
 
     def answer_text(self, solution: Sequence[int | None]) -> str:
-        """A grid's rows joined by `/`, or else `name=value` for each variable that has a value."""
-        if self.variant:
-            return self.variant.grid_text(solution)
+        """`name=value` for each variable that has a value."""
         pairs = zip(self.variables, solution, strict=True)
         return " ".join([f"{name}={value}" for name, value in pairs if value is not None])
 
     def read_answer(self, text: str) -> Values:
-        if self.variant:
-            return self.variant.read_grid(text)
         values: dict[str, int | None] = dict.fromkeys(self.variables)
         for word in text.split():
             name, _, value = word.partition("=")
@@ -134,66 +213,19 @@ class Model:
         return tuple(values.values())
 
 
-def brief(value: object) -> str:
-    """A piece of a user's input, short enough for a message."""
-    text = repr(value[:80] if isinstance(value, str) else value)
-    return text if len(text) <= 70 else f"{text[:67]}..."
+def _is_long(rows: Rows) -> bool:
+    return bool(rows) and len(rows) * len(next(iter(rows))) > LONG_TABLE
 
 
-def _variables(variables: Mapping[str, Iterable[int] | str]) -> dict[str, Domain]:
-    if not isinstance(variables, Mapping) or not variables:
-        raise ValueError('variables map one or more names to domains, as in {"a": "0..9"}')
-    if len(variables) > MAX_VARIABLES:
-        raise ValueError(f"{len(variables):,} variables are past the limit of {MAX_VARIABLES:,}")
-    domains = {}
-    for name, values in variables.items():
-        try:
-            _check_name(name)
-            domains[name] = _domain(values)
-        except ValueError as error:
-            raise ValueError(f"variable {brief(name)}: {error}") from None
-    return domains
-
-
-def _check_name(name: object) -> None:
-    # Python reads a name in its normal form, so a constraint could not name any other.
-    if not (
-        isinstance(name, str) and name.isidentifier() and unicodedata.is_normalized("NFKC", name)
-    ):
-        raise ValueError("a name is made of letters, digits and _, and starts with no digit")
-    if keyword.iskeyword(name) or name in FUNCTIONS:
-        raise ValueError("that word belongs to the notation; choose another name")
-
-
-def _domain(given: Any) -> Domain:
-    if isinstance(given, str) and (ends := _INTERVAL.fullmatch(given)):
-        given = range(int(ends[1]), int(ends[2]) + 1)
-    try:
-        if isinstance(given, str | bytes | Mapping):
-            raise TypeError
-        if len(given[: MAX_DOMAIN + 1] if isinstance(given, range) else given) > MAX_DOMAIN:
-            raise ValueError(f"its domain is past the limit of {MAX_DOMAIN:,} values")
-        is_interval = isinstance(given, range) and given.step == 1
-        values: Domain = given if is_interval else sorted(set(map(operator.index, given)))
-    except TypeError:
-        raise ValueError(f'a domain is a list of integers or "0..9", not {brief(given)}') from None
-    if not values:
-        raise ValueError("its domain is empty")
-    low, high = int(values[0]), int(values[-1])
-    if max(-low, high) > MAX_VALUE:
-        raise ValueError(f"a value is past the limit of {MAX_VALUE:,}, up or down")
-    return range(low, high + 1) if high - low + 1 == len(values) else tuple(map(int, values))
-
-
-def _constraints(constraints: Iterable[str]) -> tuple[str, ...]:
+def _constraints(constraints: Iterable[Tree]) -> tuple[Tree, ...]:
     if isinstance(constraints, str | Mapping) or not isinstance(constraints, Iterable):
         raise ValueError('constraints are a list of texts, as in ["a < b"]')
-    texts = tuple(constraints)
-    if len(texts) > MAX_CONSTRAINTS:
-        raise ValueError(f"{len(texts):,} constraints are past the limit of {MAX_CONSTRAINTS:,}")
-    for number, text in enumerate(texts, 1):
-        if not isinstance(text, str):
-            raise ValueError(f'constraint {number} is {brief(text)}, not a text such as "a < b"')
-    if sum(map(len, texts)) > MAX_TEXT:
+    given = tuple(constraints)
+    if len(given) > MAX_CONSTRAINTS:
+        raise ValueError(f"{len(given):,} constraints are past the limit of {MAX_CONSTRAINTS:,}")
+    for number, each in enumerate(given, 1):
+        if not (isinstance(each, str | Node) or type(each) is int):  # True is a slip: "a" < "b"
+            raise ValueError(f'constraint {number} is {brief(each)}, not a text such as "a < b"')
+    if sum(len(each) for each in given if isinstance(each, str)) > MAX_TEXT:
         raise ValueError(f"the constraints are past the limit of {MAX_TEXT:,} characters")
-    return texts
+    return given

@@ -1,189 +1,178 @@
 """Reading a constraint's text into a tree. Python parses it, and nothing is ever executed."""
 
 import ast
-import json
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
-from solvers.problems.expression import Bounds, Node, Rows, Tree, bounds
+from solvers.problems.building import call
+from solvers.problems.checking import TOO_DEEP, TOO_LARGE
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.expression import Node, Rows, Tree
 
-MAX_VALUE = 10**15  # of any part of a constraint: sums of many still fit a library's 64 bits
-MAX_NESTING = 50
 MAX_CHAIN = 2_000  # terms joined by + and -; Python's parser nests them, and has a limit
-MAX_PARTS = 200_000  # numbers, variables and operations in one constraint, apart from its tables
-MAX_ROWS = 500_000
-MAX_LENGTH = 1_000_000  # characters in one constraint, apart from its tables
+MAX_LENGTH = 1_000_000  # characters in one constraint, apart from those that tables are made of
 
-FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")
+BASIC_FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")
+FUNCTIONS = (*BASIC_FUNCTIONS, *[name for name, kind in GLOBALS.items() if not kind.spelling])
 _OPERATORS: Mapping[type[ast.AST], str] = {
-    **{ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.And: "and", ast.Or: "or"},
+    **{ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "power"},
+    **{ast.And: "and", ast.Or: "or"},
     **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
 }
 _REFUSED: Mapping[type[ast.AST], str] = {
-    **{ast.Div: "the operator / (use //)", ast.Pow: "the operator ** (use *)"},
+    ast.Div: "the operator / (use //)",
     **{ast.BitAnd: "the operator & (use and)", ast.BitOr: "the operator | (use or)"},
     **{ast.BitXor: "the operator ^ (use !=)", ast.Invert: "the operator ~ (use not)"},
     **{ast.LShift: "the operator <<", ast.RShift: "the operator >>", ast.MatMult: "the operator @"},
     **{ast.Is: "the operator is (use ==)", ast.IsNot: "the operator is not (use !=)"},
     **dict.fromkeys([ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp], "a comprehension"),
-    **{ast.List: "a list in place of a number", ast.Tuple: "a tuple in place of a number"},
     **{ast.Attribute: "an attribute", ast.Lambda: "a lambda", ast.NamedExpr: "an assignment"},
     **{ast.Set: "a set", ast.Dict: "a dict", ast.Slice: "a slice", ast.Starred: "unpacking with *"},
     ast.JoinedStr: "a string",
 }
-# A table can be most of a model's text, and `json` reads it many times faster than `ast`.
-TABLE = re.compile(r"(?<= in )(\[[-0-9, ()]{40,}+\])")
-_PLAIN_TABLE = re.compile(r"\[[-0-9, ]*+\]|\[(?:\(-?\d++(?:, ?-?\d++)++\),? ?)++\]")
-_TO_JSON = str.maketrans("()", "[]")
+_NOT_OF_TABLES = str.maketrans("", "", "0123456789-,() ")
 _UNLIKE = "`in` needs tuples on both sides, or numbers on both sides"
-_TOO_DEEP = f"it is nested past the limit of {MAX_NESTING} levels"
-_TOO_LARGE = f"a value in it can pass the limit of {MAX_VALUE:,}, up or down"
-
-Part = tuple[Tree, Bounds]
 
 
 class Parser:
     """Reads the constraints of one model. A mistake raises ValueError with its cause."""
 
-    def __init__(self, domains: Mapping[str, Sequence[int]]) -> None:
-        self.variables = {name: (name, (values[0], values[-1])) for name, values in domains.items()}
-        self.tables: list[Rows] = []
-        self.stand_ins: dict[str, str] = {}  # by a table's text: constraints often share one
-        self.has_stand_ins, self.parts = False, 0  # of the constraint in hand
+    def __init__(self, named_tables: Mapping[str, Rows]) -> None:
+        self.named_tables = named_tables
+        self.tables: dict[Rows, Rows] = {}  # so that one which stands often is held once
+        self.is_short: dict[Rows, bool] = {}  # whether a table has wildcards
+        self.uses_names = False  # whether the constraint in hand has a table by its name
 
     def parse(self, text: str) -> Tree:
-        text = text.strip()
-        self.has_stand_ins = not any(mark in text for mark in "#'\"")
-        if self.has_stand_ins:
-            text = TABLE.sub(self.stand_in, text)
-        if len(text) > MAX_LENGTH:
+        if len(text) > MAX_LENGTH and len(text.translate(_NOT_OF_TABLES)) > MAX_LENGTH:
             raise ValueError(f"it has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
+        self.uses_names = False
         try:
             with warnings.catch_warnings(action="ignore"):
-                syntax = ast.parse(text, mode="eval").body
+                tree = self.read(ast.parse(text.strip(), mode="eval").body)
         except SyntaxError as error:
             raise ValueError(_syntax_cause(text, error.msg)) from None
         except (RecursionError, MemoryError):
             raise ValueError(
-                f"{_TOO_DEEP}, or has more than {MAX_CHAIN:,} terms joined by + and - "
+                f"{TOO_DEEP}, or has more than {MAX_CHAIN:,} terms joined by + and - "
                 "(use sum([...]))"
             ) from None
-        self.parts = 0
-        return self.read(syntax, 0)[0]
+        # Other languages have signs such as #=, and Python would drop them with all that follows.
+        is_number = not isinstance(tree, Node) or tree.op in ("sum", "neg", "*", "//", "%", "abs")
+        if "#" in text and (is_number or re.search(r"#[=<>/\\]", text)):
+            raise ValueError("# starts a comment, so the rest would be lost; write == or != or <")
+        return tree
 
-    def stand_in(self, match: re.Match[str]) -> str:
-        """Read a table, and give what Python parses in its place: its number, as bytes."""
-        text = match[0]
-        if text not in self.stand_ins:
-            _check_length(text.count("(") or text.count(","))
-            if not _PLAIN_TABLE.fullmatch(text):
-                return text
-            try:
-                rows = json.loads(text.translate(_TO_JSON))
-            except ValueError:  # such as a last comma: Python decides
-                return text
-            self.stand_ins[text] = f"b'{len(self.tables)}'"
-            self.tables.append(_table(rows if "(" in text else [[value] for value in rows]))
-        return self.stand_ins[text]
-
-    def read(self, syntax: ast.expr, depth: int) -> Part:
-        self.parts += 1
-        if depth > MAX_NESTING:
-            raise ValueError(_TOO_DEEP)
-        if self.parts > MAX_PARTS:
-            raise ValueError(f"it is past the limit of {MAX_PARTS:,} parts")
-        depth += 1
+    def read(self, syntax: ast.expr) -> Tree:
         match syntax:
             case ast.Name(name):
-                if name not in self.variables:
-                    raise ValueError(f"{name:.40} is not a declared variable")
-                return self.variables[name]
+                return name
             case ast.Constant(int(number)):
-                return _checked(int(number), (number, number))
+                return int(number)
             case ast.Constant(value):
                 raise ValueError(f"{value!r:.40} is not an integer")
             case ast.Compare(left, ops, rights):
-                links = zip([left, *rights], ops, rights, strict=False)
-                tests = [self.comparison(*link, depth) for link in links]
-                return tests[0] if len(tests) == 1 else _node("and", tests)
+                tests = tuple(map(self.comparison, [left, *rights], ops, rights))
+                return tests[0] if len(tests) == 1 else Node("and", tests)
             case ast.BinOp(_, ast.Add() | ast.Sub()):
-                return self.chain(syntax, depth)
+                return self.chain(syntax)
             case ast.BinOp(left, op, right):
-                return _node(_operator(op), self.each([left, right], depth))
+                return Node(_operator(op), self.each([left, right]))
             case ast.UnaryOp(ast.USub(), operand):
-                return _negative(self.read(operand, depth))
+                return _negative(self.read(operand))
             case ast.UnaryOp(ast.UAdd(), operand):
-                return self.read(operand, depth)
+                return self.read(operand)
             case ast.UnaryOp(ast.Not(), operand):
-                return _node("not", [self.read(operand, depth)])
+                return Node("not", (self.read(operand),))
             case ast.BoolOp(op, values):
-                return _node(_operator(op), self.each(values, depth))
+                return Node(_operator(op), self.each(values))
             case ast.IfExp(test, body, otherwise):
-                return _node("if", self.each([test, body, otherwise], depth))
-            case ast.Call(ast.Name(name), args, []) if name in FUNCTIONS:
-                return _node(name, self.each(_arguments(name, args), depth))
-            case ast.Call(ast.Name(name)) if name in FUNCTIONS:
-                raise ValueError(f"{name} takes no keyword arguments")
-            case ast.Call(ast.Name(name)):
-                raise ValueError(f"the function {name:.40} is not one of {', '.join(FUNCTIONS)}")
+                return Node("if", self.each([test, body, otherwise]))
+            case ast.List(items) | ast.Tuple(items):
+                return Node("list", self.each(items))
+            case ast.Call(ast.Name(name), args, keywords):
+                return self.call(name, args, keywords)
+            case ast.Subscript(ast.Subscript(ast.List() | ast.Tuple() as rows, row), column):
+                return Node("matrix_element", self.each([rows, row, column]))
             case ast.Subscript(ast.List(items) | ast.Tuple(items), index) if items:
-                return _node("element", self.each([index, *items], depth))
+                return Node("element", self.each([index, *items]))
             case ast.Subscript():
                 raise ValueError("only a list of one or more items has an index: [a, b, c][i]")
             case ast.Call(refused) | ast.UnaryOp(refused):
                 raise _refusal(refused)
         raise _refusal(syntax)
 
-    def each(self, items: Sequence[ast.expr], depth: int) -> list[Part]:
-        return [self.read(item, depth) for item in items]
+    def each(self, items: Iterable[ast.expr]) -> tuple[Tree, ...]:
+        return tuple(map(self.read, items))
 
-    def chain(self, syntax: ast.expr, depth: int) -> Part:
+    def call(self, name: str, args: list[ast.expr], keywords: Sequence[object]) -> Tree:
+        if name not in FUNCTIONS:
+            near = get_close_matches(name, FUNCTIONS, 1)
+            hint = f"did you mean {near[0]}?" if near else "docs/models.md lists them"
+            raise ValueError(f"the function {name:.40} is not one of the notation's; {hint}")
+        if keywords:
+            raise ValueError(f"{name} takes no keyword arguments")
+        if name in BASIC_FUNCTIONS:
+            return Node(name, self.each(_arguments(name, args)))
+        shapes = dict(enumerate(GLOBALS[name].parameters.values()))
+        parts = [
+            self.table(arg, True) if shapes.get(place) == "table" else self.read(arg)
+            for place, arg in enumerate(args)
+        ]
+        return call(name, *parts)
+
+    def chain(self, syntax: ast.expr) -> Tree:
         """a + b - c as one sum."""
-        terms: list[Part] = []
+        terms = []
         while isinstance(syntax, ast.BinOp) and isinstance(syntax.op, ast.Add | ast.Sub):
-            term = self.read(syntax.right, depth)
+            term = self.read(syntax.right)
             terms.append(term if isinstance(syntax.op, ast.Add) else _negative(term))
             syntax = syntax.left
         if len(terms) >= MAX_CHAIN:
             raise ValueError(f"+ and - join at most {MAX_CHAIN:,} terms (use sum([...]))")
-        return _node("sum", [self.read(syntax, depth), *reversed(terms)])
+        return Node("sum", (self.read(syntax), *reversed(terms)))
 
-    def comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr, depth: int) -> Part:
-        if not isinstance(op, ast.In | ast.NotIn):
-            return _node(_operator(op), self.each([left, right], depth))
-        test = self.membership(left, right, depth)
-        return test if isinstance(op, ast.In) else _node("not", [test])
+    def comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Tree:
+        if isinstance(op, ast.In | ast.NotIn):
+            items, rows = self.each(_row(left)), self.table(right, isinstance(left, ast.Tuple))
+            if (is_short := self.is_short.get(rows)) is None:
+                is_short = self.is_short[rows] = any(None in row for row in rows)
+            test = call("short_table", items, rows) if is_short else Node("in", items, rows)
+            return test if isinstance(op, ast.In) else Node("not", (test,))
+        sign, sides = _operator(op), self.each([left, right])
+        if not (isinstance(left, ast.List | ast.Tuple) and type(left) is type(right)):
+            return Node(sign, sides)
+        name = {"<": "lex_less", ">": "lex_less", "==": "lex_equal", "!=": "lex_equal"}
+        test = Node(name.get(sign, "lex_less_equal"), sides[::-1] if ">" in sign else sides)
+        return Node("not", (test,)) if sign == "!=" else test
 
-    def membership(self, left: ast.expr, right: ast.expr, depth: int) -> Part:
-        is_tuple = isinstance(left, ast.Tuple)
-        items = self.each(_row(left), depth)
-        match right:
-            case ast.Constant(bytes(number)) if self.has_stand_ins:
-                rows = self.tables[int(number)]
-                if is_tuple and len(items) == 1:
-                    raise ValueError(_UNLIKE)
+    def table(self, syntax: ast.expr, of_tuples: bool) -> Rows:
+        match syntax:
+            case ast.Name(name) if name in self.named_tables:
+                self.uses_names = True
+                return self.named_tables[name]
             case ast.List(listed) | ast.Tuple(listed):
-                if any(isinstance(row, ast.Tuple) != is_tuple for row in listed):
+                if any(isinstance(row, ast.Tuple) != of_tuples for row in listed):
                     raise ValueError(_UNLIKE)
-                parts = self.parts
-                cells = [[tree for tree, _ in self.each(_row(row), depth)] for row in listed]
-                if not all(isinstance(cell, int) for row in cells for cell in row):
-                    raise ValueError("the list after `in` holds integers or tuples of integers")
-                rows, self.parts = _table(cells), parts  # type: ignore[arg-type]
-            case _:
-                raise ValueError("`in` needs a list, as in a in [1, 2] or (a, b) in [(1, 2)]")
-        if rows and (width := len(next(iter(rows)))) != len(items):
-            raise ValueError(f"the table's rows have {width} values, for {len(items)} before `in`")
-        return Node("in", tuple(tree for tree, _ in items), rows), (0, 1)
+                rows = frozenset([tuple(map(self.cell, _row(row))) for row in listed])
+                return self.tables.setdefault(rows, rows)
+        raise ValueError(
+            "a table is a list, as in a in [1, 2] or (a, b) in [(1, 2)], or a name from `tables`"
+        )
+
+    def cell(self, syntax: ast.expr) -> Tree | None:
+        is_wildcard = isinstance(syntax, ast.Constant) and syntax.value is ...
+        return None if is_wildcard else self.read(syntax)
 
 
 def _syntax_cause(text: str, message: str) -> str:
     """Python reports two limits of its own as errors of syntax. Ours are lower."""
     if "too many nested" in message:
-        return _TOO_DEEP
+        return TOO_DEEP
     if "integer string conversion" in message:
-        return _TOO_LARGE
+        return TOO_LARGE
     hint = " (equality is ==)" if re.search(r"(?<![=!<>])=(?!=)", text) else ""
     return f"it is not a Python expression: {message}{hint}"
 
@@ -208,34 +197,8 @@ def _row(syntax: ast.expr) -> list[ast.expr]:
     return syntax.elts if isinstance(syntax, ast.Tuple) else [syntax]
 
 
-def _table(rows: list[list[int]]) -> Rows:
-    _check_length(len(rows))
-    if len(set(map(len, rows))) > 1:
-        raise ValueError("the table's rows differ in length")
-    if rows and rows[0]:
-        _checked(0, (min(map(min, rows)), max(map(max, rows))))
-    return frozenset(map(tuple, rows))
-
-
-def _check_length(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise ValueError(f"the table has {rows:,} rows, and the limit is {MAX_ROWS:,}")
-
-
-def _node(op: str, args: Sequence[Part]) -> Part:
-    tree = Node(op, tuple([tree for tree, _ in args]))
-    return _checked(tree, bounds(op, [limits for _, limits in args]))
-
-
-def _negative(part: Part) -> Part:
-    tree = part[0]
-    return (-tree, (-tree, -tree)) if isinstance(tree, int) else _node("neg", [part])
-
-
-def _checked(tree: Tree, limits: Bounds) -> Part:
-    if max(-limits[0], limits[1]) > MAX_VALUE:
-        raise ValueError(_TOO_LARGE)
-    return tree, limits
+def _negative(tree: Tree) -> Tree:
+    return -tree if isinstance(tree, int) else Node("neg", (tree,))
 
 
 def _operator(op: ast.AST) -> str:

@@ -1,10 +1,13 @@
 """A problem of any form: a puzzle, with the classic units or others, or a model.
 
-Each has a `form`, a `kind`, its number of `clues` and a `key`, and the methods `as_json`,
-`as_model`, `answer_text` and `read_answer`. A grid of either type has its rules as `variant`.
+Each has a `form`, a `kind`, its number of `clues`, a `key` and an `objective` or None, and the
+methods `as_json`, `as_model`, `answer_text`, `read_answer` and `essence`. A grid of either type has
+its rules as `variant`.
 """
 
+import ast
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +22,10 @@ Solution = Grid | Values
 def problem_of(key: str) -> Problem:
     """The problem that has this `key`."""
     if key.startswith("{"):
-        return problem_from_json(_with_tables(json.loads(key))).as_model()
+        model = problem_from_json(_in_todays_notation(json.loads(key))).as_model()
+        if key.startswith('{"variables":{'):  # as stored, whichever release wrote it
+            vars(model)["key"] = key
+        return model
     name, _, line = key.partition(" ")
     board, givens = Board.of_key(name), parse_grid(line)
     if len(givens) != board.cells or max(givens) > board.size:
@@ -36,17 +42,19 @@ def problem_from_json(data: Mapping[str, Any]) -> Problem:
     return Variant.from_json(data).problem(data.get("id", ""))
 
 
-def _with_tables(data: dict[str, Any]) -> dict[str, Any]:
-    """Put back the tables that a model's key holds apart."""
-    if "tables" in data:
-        try:
-            tables = data.pop("tables")
-            data["constraints"] = [
-                "".join([tables[piece] if isinstance(piece, int) else piece for piece in text])
-                if isinstance(text, list)
-                else text
-                for text in data["constraints"]
-            ]
-        except (LookupError, TypeError):
-            raise ValueError("the model's tables do not match its constraints") from None
+def _in_todays_notation(data: dict[str, Any]) -> dict[str, Any]:
+    """A key of format 3 may have any comment, and numbers its tables, which are text."""
+
+    def text(pieces: Any) -> Any:
+        if isinstance(pieces, list):
+            pieces = "".join(f"t{piece}" if isinstance(piece, int) else piece for piece in pieces)
+        return re.sub("#.*", "", pieces) if isinstance(pieces, str) and "#" in pieces else pieces
+
+    try:
+        if isinstance(tables := data.get("tables"), list):
+            data["tables"] = {f"t{n}": ast.literal_eval(table) for n, table in enumerate(tables)}
+        if isinstance(data.get("constraints"), list):
+            data["constraints"] = list(map(text, data["constraints"]))
+    except (SyntaxError, TypeError):
+        raise ValueError("the model's tables do not match its constraints") from None
     return data

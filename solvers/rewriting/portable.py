@@ -5,14 +5,28 @@ of range does, and in whether a number may stand for a truth value. None of thos
 
 - `//` and `%` have a dividend of 0 or more and a divisor of 1 or more, and an index is in range;
 - the trees, and the arguments of `and`, `or`, `not` and the first of `if`, are conditions;
-- every node has a variable below it, and no tree is an `and`.
+- every basic node has a variable below it, and no tree is an `and`.
+
+Global constraints must have been through `decomposed`. Those that it kept stay as they are.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from solvers.problems.expression import COMPARISONS, CONDITIONS, Node, Rows, Tree, bounds, evaluator
+from solvers.problems.checking import Checker
+from solvers.problems.constraints.base import GLOBALS, GlobalNumber
+from solvers.problems.expression import (
+    COMPARISONS,
+    CONDITIONS,
+    Node,
+    Rows,
+    Tree,
+    bounds,
+    conjuncts,
+    evaluator,
+)
 from solvers.problems.model import Model
+from solvers.rewriting.guards import guard
 
 
 class Bounded(NamedTuple):
@@ -23,31 +37,24 @@ class Bounded(NamedTuple):
 
 def portable(model: Model) -> Iterator[Node]:
     """Conditions on the model's own variables that have exactly its solutions."""
-    variables = {name: Bounded(name, d[0], d[-1]) for name, d in model.variables.items()}
-
-    def rewrite(tree: Tree) -> tuple[Bounded, Bounded]:
-        """The tree's value, and the condition under which Python gets as far as a value."""
-        if not isinstance(tree, Node):
-            return (_number(tree) if isinstance(tree, int) else variables[tree]), TRUE
-        parts = [rewrite(arg) for arg in tree.args]
-        return _rewritten(tree, [value for value, _ in parts], [safe for _, safe in parts])
-
-    for constraint in (part for tree in model.trees for part in _conjuncts(tree)):
-        value, safe = rewrite(constraint)
-        for condition in _conjuncts(_logic("and", [safe, value]).tree):
+    checker = Checker(model.variables)
+    parts = [part for tree in model.trees for part in conjuncts(tree)]
+    guards = [guard(part, checker.bounds) for part in parts]
+    if model.objective:
+        guards.append(guard(model.objective.tree, checker.bounds))
+    for part in [*(each for each in guards if each != 1), *parts]:
+        for condition in conjuncts(_truth(_rewritten(part, checker)).tree):
             if isinstance(condition, Node):
                 yield condition
             elif not condition:
-                first = next(iter(variables.values()))
-                yield Node("<", (first.tree, first.low))  # not every language has a word for false
+                name, values = next(iter(model.variables.items()))
+                yield Node("<", (name, values[0]))  # not every language has a word for false
 
 
-def _conjuncts(tree: Tree) -> Iterator[Tree]:
-    if isinstance(tree, Node) and tree.op == "and":
-        for arg in tree.args:
-            yield from _conjuncts(arg)
-    else:
-        yield tree
+def portable_objective(model: Model) -> Tree:
+    """It has the objective's value in every solution. It may be a lone number."""
+    assert model.objective
+    return _rewritten(model.objective.tree, Checker(model.variables)).tree
 
 
 def _number(value: int) -> Bounded:
@@ -57,69 +64,79 @@ def _number(value: int) -> Bounded:
 FALSE, TRUE = ZERO, ONE = _number(0), _number(1)
 
 
-def _rewritten(node: Node, args: list[Bounded], safe: list[Bounded]) -> tuple[Bounded, Bounded]:
-    match node.op:
+def _rewritten(tree: Tree, checker: Checker) -> Bounded:
+    """Where Python would give it no value, it gets any: the guard rules that out."""
+    if not isinstance(tree, Node):
+        return _number(tree) if isinstance(tree, int) else Bounded(tree, *checker.ends[tree])
+    args = [_rewritten(arg, checker) for arg in tree.args]
+    match op := tree.op:
         case "and" | "or":
-            return _short_circuit(node.op, args, safe)
+            return _short_circuit(op, args)
         case "if":
-            test = _truth(args[0])
-            guards = [safe[0], _logic("or", [_not(test), safe[1]]), _logic("or", [test, safe[2]])]
-            return _if(test, args[1], args[2]), _logic("and", guards)
+            return _if(_truth(args[0]), args[1], args[2])
         case "not":
-            value = _not(_truth(args[0]))
+            return _not(_truth(args[0]))
         case "//" | "%":
-            value = _divided(node.op, *args)
-            safe.append(_truth(args[1]))
+            return _divided(op, *args)
         case "element":
             index, last = args[0], _number(len(args) - 2)
-            if index.low < 0:
-                safe.append(_node(">=", [index, ZERO]))
-                index = _node("max", [index, ZERO])
-            if index.high > last.high:
-                safe.append(_node("<=", [index, last]))
-                index = _node("min", [index, last])
-            fixed = index.low == index.high
-            value = args[1 + index.low] if fixed else _node("element", [index, *args[1:]])
+            index = _node("max", [index, ZERO]) if index.low < 0 else index
+            index = _node("min", [index, last]) if index.high > last.high else index
+            return args[1 + index.low] if index.low == index.high else _node(op, [index, *args[1:]])
         case "sum" | "min" | "max" if len(args) == 1:
-            value = args[0]
+            return args[0]
         case "all_different" if len(args) < 2:
-            value = TRUE
+            return TRUE
         case "all_different" if len(set(args)) < len(args):
-            value = FALSE
-        case op if op in COMPARISONS and args[0] == args[1]:
-            value = _node(op, [ZERO, ZERO])
-        case "in" if not node.rows:
-            value = FALSE
-        case _:
-            value = _node(node.op, args, node.rows)
-    return value, _logic("and", safe)
+            return FALSE
+        case _ if op in COMPARISONS and args[0] == args[1]:
+            return _node(op, [ZERO, ZERO])
+        case "in" if not tree.rows:
+            return FALSE
+        case _ if op in GLOBALS or op in ("list", "table"):
+            node = Node(op, tuple([arg.tree for arg in args]), tree.rows)
+            is_number = op in GLOBALS and not is_condition(node)
+            return Bounded(node, *(checker.bounds(tree) if is_number else (0, 1)))
+    return _node(op, args, tree.rows)
 
 
-def _short_circuit(op: str, args: list[Bounded], safe: list[Bounded]) -> tuple[Bounded, Bounded]:
+def _short_circuit(op: str, args: list[Bounded]) -> Bounded:
     """Python stops at the first decisive argument, and gives that argument's value."""
-    tests = [_truth(arg) for arg in args]
-    stops = tests if op == "or" else [_not(test) for test in tests]
-    guards = [_logic("or", [*stops[:n], guard]) for n, guard in enumerate(safe) if guard != TRUE]
     if all(arg.low >= 0 and arg.high <= 1 for arg in args):
-        return _logic(op, tests), _logic("and", guards)
+        decisive, idle = (TRUE, FALSE) if op == "or" else (FALSE, TRUE)
+        tests = [test for arg in args if (test := _truth(arg)) != idle]
+        if decisive in tests:
+            return decisive
+        return _node(op, tests) if len(tests) > 1 else (tests or [idle])[0]
     value = args[-1]
-    for stop, arg in zip(stops[-2::-1], args[-2::-1], strict=True):
-        value = _if(stop, arg, value)
-    return value, _logic("and", guards)
+    for arg in args[-2::-1]:
+        value = _if(_truth(arg), arg, value) if op == "or" else _if(_truth(arg), value, ZERO)
+    return value
 
 
 def _divided(op: str, dividend: Bounded, divisor: Bounded) -> Bounded:
-    flipped = FALSE if divisor.low >= 0 else _node("<", [divisor, ZERO])
+    """No value on the way is larger than the operands, so nothing overflows that they do not."""
+    flipped = _is_negative(divisor)
     dividend = _if(flipped, _node("neg", [dividend]), dividend)  # a // b is -a // -b
     if divisor.low < 1:
         divisor = _node("max", [_node("abs", [divisor]), ONE])
-    lift = _number(max(0, -(dividend.low // divisor.low)))  # divisors that make it 0 or more
-    if lift.high:
-        dividend = _node("sum", [dividend, _node("*", [lift, divisor])])
+    # With b above 0 and a below, a // b is -1 - (-1 - a) // b, and a % b is b - 1 - (-1 - a) % b.
+    below = _is_negative(dividend)
+    if dividend.low < 0:
+        dividend = _node("max", [dividend, _mirrored(dividend), ZERO])
     result = _node(op, [dividend, divisor])
-    if op == "%":
-        return _if(flipped, _node("neg", [result]), result)
-    return _node("sum", [result, _number(-lift.high)]) if lift.high else result
+    if op == "//":
+        return _if(below, _mirrored(result), result)
+    result = _if(below, _node("sum", [divisor, _mirrored(result)]), result)
+    return _if(flipped, _node("neg", [result]), result)
+
+
+def _is_negative(value: Bounded) -> Bounded:
+    return FALSE if value.low >= 0 else TRUE if value.high < 0 else _node("<", [value, ZERO])
+
+
+def _mirrored(value: Bounded) -> Bounded:
+    return _node("sum", [_node("neg", [value]), _number(-1)])
 
 
 def _node(op: str, args: Sequence[Bounded], rows: Rows = frozenset()) -> Bounded:
@@ -134,9 +151,14 @@ def _truth(value: Bounded) -> Bounded:
     if value.low > 0 or value.high < 0:
         return TRUE
     tree = value.tree
-    if isinstance(tree, Node) and (tree.op in CONDITIONS or tree.op in ("and", "or")):
-        return value
-    return _node("!=", [value, ZERO])
+    return value if isinstance(tree, Node) and is_condition(tree) else _node("!=", [value, ZERO])
+
+
+def is_condition(node: Node) -> bool:
+    """Of a portable tree."""
+    if node.op in GLOBALS:
+        return not issubclass(GLOBALS[node.op], GlobalNumber)
+    return node.op in CONDITIONS or node.op in ("and", "or")
 
 
 def _not(test: Bounded) -> Bounded:
@@ -147,11 +169,3 @@ def _if(test: Bounded, then: Bounded, otherwise: Bounded) -> Bounded:
     if isinstance(test.tree, int):
         return then if test.tree else otherwise
     return _node("if", [test, then, otherwise])
-
-
-def _logic(op: str, args: Sequence[Bounded]) -> Bounded:
-    decisive, idle = (TRUE, FALSE) if op == "or" else (FALSE, TRUE)
-    tests = [test for arg in args if arg is not idle and (test := _truth(arg)) != idle]
-    if decisive in tests:
-        return decisive
-    return _node(op, tests) if len(tests) > 1 else (tests or [idle])[0]

@@ -10,16 +10,28 @@ from helpers import cli
 from compare.puzzles import variant_generator
 from compare.puzzles.random_models import random_model
 from solvers import Model, problem_from_json, problem_of
-from solvers.problems import model, notation
+from solvers.problems import checking, model
+from solvers.problems.expression import Node
 
 MISTAKES = {
-    "9**9**9 == a": "the operator ** (use *)",
+    "9**9**9 == a": "can pass the limit",
+    "a #= b + 1": "# starts a comment",
+    "a == 1 #\\/ b == 1": "# starts a comment",
+    "a + 1 # b": "# starts a comment",
+    "circuit(a, b)": "circuit is written circuit([next])",
+    "no_overlap([a, b], [1])": "equally long, and has 2 starts, 1 lengths",
+    "all_different_except([a, b], [b])": "only integers as its values",
+    "regular([a], [(0, 1)], 0, [1])": "rows have 2 values, for 3",
+    "regular([a], [(0, ..., 1)], 0, [1])": "only a table after `in`",
+    "[a, b][0][1] == 1": "is written [[rows]][row][column]",
+    "[a, b] == 1": "a list in place of a number",
+    "(a, b) in allowed": "a name from `tables`",
     "a << 99999999999": "the operator <<",
     "a / 2 == 1": "the operator / (use //)",
     "a = 1": "equality is ==",
     "a == z": "z is not a declared variable",
     "a == 1.5": "1.5 is not an integer",
-    "alldifferent(a, b)": "the function alldifferent is not one of abs, all_different",
+    "alldifferent(a, b)": "did you mean all_different?",
     "__import__('os').mkdir('made')": "an attribute",
     "sum(x for x in [a, b]) == 1": "a comprehension",
     "count(a, b) == 1": "count is written count([a, b, c], v)",
@@ -33,13 +45,12 @@ MISTAKES = {
     "a == " + "9" * 30: "can pass the limit",
     "a == " + "9" * 5000: "can pass the limit",
     " * ".join(["a"] * 20) + " > 0": "can pass the limit",
-    "abs(" * 60 + "a" + ")" * 60: "50 levels",
-    "abs(" * 9000 + "a" + ")" * 9000: "50 levels",
-    "-" * 100_000 + "a": "50 levels",
+    "abs(" * 110 + "a" + ")" * 110: "100 levels",
+    "abs(" * 9000 + "a" + ")" * 9000: "100 levels",
+    "-" * 100_000 + "a": "100 levels",
     " + ".join(["a"] * 2500): "use sum([...])",
     " + ".join(["a"] * 100_000): "use sum([...])",
-    "a" + " " * 1_000_000 + "> 1": "the limit is 1,000,000",
-    "a in [" + "1, " * 500_001 + "1]": "the limit is 500,000",
+    "max(" + "a," * 1_000_001 + ")": "the limit is 1,000,000",
 }
 
 
@@ -63,13 +74,22 @@ def test_a_mistake_names_the_constraint_and_the_cause(text):
         ({"variables": {"a": [0.5]}}, "a domain is a list of integers"),
         ({"variables": {"a": 3}}, "a domain is a list of integers"),
         ({"variables": {"x[0]": [1]}}, "a name is made of letters"),
-        ({"variables": {"sum": [1]}}, "belongs to the notation"),
+        ({"variables": {"if": [1]}}, "belongs to the notation"),
         ({"variables": ["a"]}, "variables map one or more names"),
         ({"variables": {f"x{n}": [0] for n in range(100_001)}}, "past the limit of 100,000"),
         ({"constraints": "a < 1"}, "a list of texts"),
         ({"constraints": [["a", "<", 1]]}, "constraint 1 is"),
         ({"constraints": ["a"] * 500_001}, "past the limit of 500,000"),
-        ({"minimize": "a"}, "an objective is not supported"),
+        ({"objective": "a"}, 'an objective is "minimize" or'),
+        ({"minimize": "a", "maximize": "a"}, "has both"),
+        ({"minimize": ["a"]}, "minimize is a text"),
+        ({"maximize": "z"}, "the objective, 'z': z is not a declared"),
+        ({"helpers": ["z"]}, "the helper 'z' is not a declared"),
+        ({"tables": [[1]]}, "tables map names to rows"),
+        ({"tables": {"t": [0.5]}, "constraints": ["a in t"]}, "holds integers"),
+        ({"tables": {"t": range(500_001)}, "constraints": ["a in t"]}, "the limit is 500,000"),
+        ({"constraints": [Node("xor", ("a", "a"))]}, "there is no operator 'xor'"),
+        ({"constraints": [True]}, "constraint 1 is True"),
         ({"constraint": []}, "not 'constraint'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -80,7 +100,7 @@ def test_a_bad_model_is_refused(data, cause):
 
 
 def test_the_limits_on_parts_and_on_all_the_text(monkeypatch):
-    monkeypatch.setattr(notation, "MAX_PARTS", 5)
+    monkeypatch.setattr(checking, "MAX_PARTS", 5)
     monkeypatch.setattr(model, "MAX_TEXT", 80)
     Model({"a": "0..9"}, [f"a in {list(range(20))}"])  # a table has a limit of its own
     for texts, cause in [(["max(a, a, a, a, a)"], "5 parts"), (["a < 1"] * 17, "80 characters")]:

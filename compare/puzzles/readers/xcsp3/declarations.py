@@ -16,8 +16,9 @@ from pycsp3.parser.xparser import ParserXCSP3
 
 from compare.puzzles.readers.xcsp3 import terms
 from compare.puzzles.readers.xcsp3.terms import Term, Unsupported
-from solvers.problems.model import MAX_VARIABLES
-from solvers.problems.notation import FUNCTIONS, MAX_NESTING
+from solvers.problems.checking import MAX_NESTING
+from solvers.problems.declarations import MAX_VARIABLES
+from solvers.problems.notation import BASIC_FUNCTIONS as FUNCTIONS
 
 MAX_VALUES = 1_000_000  # written out, in one list or one domain with gaps
 

@@ -1,0 +1,64 @@
+"""Constraints on how often values occur."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+
+from solvers.problems.building import all_of, any_of, count, member, product, relation, total
+from solvers.problems.constraints.base import Global, GlobalNumber, Trees
+from solvers.problems.expression import Bounds, Tree
+
+
+def differences(xs: Trees) -> Iterator[Tree]:
+    """`all_different` pair by pair. It is a basic operator, but not every library can nest it."""
+    return (relation(a, "!=", b) for a, b in combinations(xs, 2))
+
+
+class AllDifferentExcept(Global):
+    signature = "all_different_except([xs], [values])"
+    constant = ("values",)
+
+    def decompose(self, xs: Trees, values: Sequence[int]) -> Iterator[Tree]:
+        excepted = {x: member(x, values) for x in xs}
+        return (any_of([relation(a, "!=", b), excepted[a]]) for a, b in combinations(xs, 2))
+
+
+class AllEqual(Global):
+    signature = "all_equal([xs])"
+
+    def decompose(self, xs: Trees) -> Iterator[Tree]:
+        return (relation(a, "==", b) for a, b in pairwise(xs))
+
+
+class NValues(GlobalNumber):
+    signature = "n_values([xs])"
+
+    @staticmethod
+    def limits(xs: Sequence[Bounds]) -> Bounds:
+        return min(1, len(xs)), len(xs)
+
+    def value(self, xs: Trees) -> Tree:
+        ends = [end for x in xs for end in self.bounds(x)]
+        if ends and len(values := range(min(ends), max(ends) + 1)) <= 4 * len(xs):
+            return total(any_of(relation(x, "==", value) for x in xs) for value in values)
+        # The values are many, so count the items that are the first with theirs.
+        return total(all_of(relation(x, "!=", y) for y in xs[:i]) for i, x in enumerate(xs))
+
+
+class Cardinality(Global):
+    signature = "cardinality([xs], [values], [counts])"
+    equally_long = ("values", "counts")
+
+    def decompose(self, xs: Trees, values: Trees, counts: Trees) -> Iterator[Tree]:
+        return (relation(count(xs, v), "==", n) for v, n in zip(values, counts, strict=True))
+
+
+class BinPacking(Global):
+    signature = "bin_packing([bins], [sizes], [loads])"
+    equally_long = ("bins", "sizes")
+
+    def decompose(self, bins: Trees, sizes: Trees, loads: Trees) -> Iterator[Tree]:
+        yield from (self.within(chosen, 0, len(loads) - 1) for chosen in bins)
+        for number, load in enumerate(loads):
+            inside = [relation(chosen, "==", number) for chosen in bins]
+            yield relation(total(map(product, sizes, inside)), "==", load)
+        yield relation(total(sizes), "==", total(loads))  # it follows, but few solvers see that

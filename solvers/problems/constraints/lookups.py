@@ -1,0 +1,82 @@
+"""What is looked up: in a table with wildcards, in a matrix, or among the powers of a number."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from solvers.problems.building import all_of, any_of, choice, element, product, relation, total
+from solvers.problems.constraints.base import Global, GlobalNumber, Trees
+from solvers.problems.expression import Bounds, Node, Rows, Tree
+
+HUGE_EXPONENT = 64  # from here on, only -1, 0 and 1 have powers within a model's limits
+
+
+class ShortTable(Global):
+    signature = "short_table([xs], [(value, ...), ...])"
+    spelling = "{} in {}"
+
+    def decompose(self, xs: Trees, rows: Rows) -> Iterator[Tree]:
+        """The rows that have wildcards in the same columns are a table of the other columns."""
+        tables = defaultdict(set)
+        for row in rows:
+            columns = tuple(column for column, value in enumerate(row) if value is not None)
+            tables[columns].add(tuple(row[column] for column in columns))
+        yield any_of(
+            Node("in", tuple(xs[column] for column in columns), frozenset(part)) if columns else 1
+            for columns, part in sorted(tables.items())
+        )
+
+
+class MatrixElement(GlobalNumber):
+    signature = "matrix_element([[rows]], row, column)"
+    spelling = "{}[{}][{}]"
+
+    @staticmethod
+    def limits(rows: Sequence[Sequence[Bounds]], *_: Bounds) -> Bounds:
+        ends = [end for row in rows for item in row for end in item] or [0]
+        return min(ends), max(ends)
+
+    def is_ordinary(self, *args: Any) -> bool:
+        rows, row, column = args
+        if len({len(items) for items in rows}) != 1:
+            return False
+        return self.within(row, 0, len(rows) - 1) == self.within(column, 0, len(rows[0]) - 1) == 1
+
+    def value(self, rows: Sequence[Trees], row: Tree, column: Tree) -> Tree:
+        """The rows are joined into one list. An index of -1 has no value, as it should."""
+        widths = [len(items) for items in rows] or [0]
+        if len(set(widths)) == 1:
+            first, inside = product(widths[0], row), self.within(column, 0, widths[0] - 1)
+        else:
+            first = element(accumulate(widths[:-1], initial=0), row)
+            inside = all_of([self.within(column, 0), relation(column, "<", element(widths, row))])
+        items = [item for items in rows for item in items]
+        return element(items or [0], choice(inside, total([first, column]), -1))
+
+
+class Power(GlobalNumber):
+    signature = "power(base, exponent)"
+    spelling = "{} ** {}"
+
+    @staticmethod
+    def limits(base: Bounds, exponent: Bounds) -> Bounds:
+        most = max(1, -base[0], base[1]) ** min(max(0, exponent[1]), HUGE_EXPONENT)
+        return -most if base[0] < 0 else 0, most
+
+    def is_ordinary(self, *args: Any) -> bool:
+        return self.within(args[1], 0) == 1
+
+    def value(self, base: Tree, exponent: Tree) -> Tree:
+        if (last := self.bounds(exponent)[1]) >= HUGE_EXPONENT:  # so the powers take turns
+            parity = total([2, Node("%", (exponent, 2))])
+            exponent, last = choice(relation(exponent, "<", 2), exponent, parity), 3
+        elif isinstance(exponent, int) and exponent >= 0:
+            return _raised(base, exponent)
+        return element([_raised(base, n) for n in range(max(0, last) + 1)], exponent)
+
+
+def _raised(base: Tree, exponent: int) -> Tree:
+    if exponent < 2:
+        return base if exponent else 1
+    return product(_raised(base, exponent // 2), _raised(base, exponent - exponent // 2))

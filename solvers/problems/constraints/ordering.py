@@ -1,0 +1,47 @@
+"""Comparing lists as Python does: by the first place where they differ, or else by length."""
+
+from collections.abc import Iterator
+
+from solvers.problems.building import any_of, relation
+from solvers.problems.constraints.base import Global, Trees
+from solvers.problems.expression import Tree
+
+
+def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
+    """At each place, either an earlier place has decided it, or x is not above y."""
+    decided: list[Tree] = []
+    for x, y in zip(xs, ys, strict=False):
+        yield any_of([*decided, relation(x, "<=", y)])
+        decided.append(relation(x, "<", y))
+    if not may_tie:
+        yield any_of(decided)
+
+
+class Lexicographic(Global):
+    def is_ordinary(self, *args: Trees) -> bool:
+        return len(args[0]) == len(args[1]) > 1
+
+
+class LexLess(Lexicographic):
+    signature = "lex_less([xs], [ys])"
+    spelling = "{} < {}"
+
+    def decompose(self, xs: Trees, ys: Trees) -> Iterator[Tree]:
+        return _ordered(xs, ys, may_tie=len(xs) < len(ys))
+
+
+class LexLessEqual(Lexicographic):
+    signature = "lex_less_equal([xs], [ys])"
+    spelling = "{} <= {}"
+
+    def decompose(self, xs: Trees, ys: Trees) -> Iterator[Tree]:
+        return _ordered(xs, ys, may_tie=len(xs) <= len(ys))
+
+
+class LexEqual(Lexicographic):
+    signature = "lex_equal([xs], [ys])"
+    spelling = "{} == {}"
+
+    def decompose(self, xs: Trees, ys: Trees) -> Iterator[Tree]:
+        yield int(len(xs) == len(ys))
+        yield from (relation(x, "==", y) for x, y in zip(xs, ys, strict=False))

@@ -1,0 +1,94 @@
+"""Reading what a model declares: its variables with their domains, its helpers and its tables."""
+
+import keyword
+import operator
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from solvers.problems.checking import MAX_VALUE
+from solvers.problems.expression import Rows
+
+Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
+
+MAX_VARIABLES = 100_000
+MAX_DOMAIN = 10_000_001  # values of one variable
+
+_INTERVAL = re.compile(r"\s*([-+]?\d{1,30})\s*\.\.\s*([-+]?\d{1,30})\s*")
+
+
+def brief(value: object) -> str:
+    """A piece of a user's input, short enough for a message."""
+    text = repr(value[:80] if isinstance(value, str) else value)
+    return text if len(text) <= 70 else f"{text[:67]}..."
+
+
+def read_variables(variables: Mapping[str, Iterable[int] | str]) -> dict[str, Domain]:
+    if not isinstance(variables, Mapping) or not variables:
+        raise ValueError('variables map one or more names to domains, as in {"a": "0..9"}')
+    if len(variables) > MAX_VARIABLES:
+        raise ValueError(f"{len(variables):,} variables are past the limit of {MAX_VARIABLES:,}")
+    domains = {}
+    for name, values in variables.items():
+        try:
+            _check_name(name)
+            domains[name] = _domain(values)
+        except ValueError as error:
+            raise ValueError(f"variable {brief(name)}: {error}") from None
+    return domains
+
+
+def _check_name(name: object) -> None:
+    # Python reads a name in its normal form, so a constraint could not name any other.
+    if not (
+        isinstance(name, str) and name.isidentifier() and unicodedata.is_normalized("NFKC", name)
+    ):
+        raise ValueError("a name is made of letters, digits and _, and starts with no digit")
+    if keyword.iskeyword(name):
+        raise ValueError("that word belongs to the notation; choose another name")
+
+
+def _domain(given: Any) -> Domain:
+    if isinstance(given, str) and (ends := _INTERVAL.fullmatch(given)):
+        given = range(int(ends[1]), int(ends[2]) + 1)
+    try:
+        if isinstance(given, str | bytes | Mapping):
+            raise TypeError
+        if len(given[: MAX_DOMAIN + 1] if isinstance(given, range) else given) > MAX_DOMAIN:
+            raise ValueError(f"its domain is past the limit of {MAX_DOMAIN:,} values")
+        is_interval = isinstance(given, range) and given.step == 1
+        values: Domain = given if is_interval else sorted(set(map(operator.index, given)))
+    except TypeError:
+        raise ValueError(f'a domain is a list of integers or "0..9", not {brief(given)}') from None
+    if not values:
+        raise ValueError("its domain is empty")
+    low, high = int(values[0]), int(values[-1])
+    if max(-low, high) > MAX_VALUE:
+        raise ValueError(f"a value is past the limit of {MAX_VALUE:,}, up or down")
+    return range(low, high + 1) if high - low + 1 == len(values) else tuple(map(int, values))
+
+
+def read_helpers(helpers: Iterable[str], variables: Mapping[str, Domain]) -> tuple[str, ...]:
+    """In declared order."""
+    if isinstance(helpers, str | Mapping) or not isinstance(helpers, Iterable):
+        raise ValueError(f'helpers are a list of names, as in ["a", "b"], not {brief(helpers)}')
+    names = set()
+    for name in helpers:
+        if not (isinstance(name, str) and name in variables):
+            raise ValueError(f"the helper {brief(name)} is not a declared variable")
+        names.add(name)
+    return tuple(name for name in variables if name in names)
+
+
+def read_tables(tables: Mapping[str, Iterable[Any]]) -> dict[str, Rows]:
+    """A row is a list, or a lone value. None stands for any value."""
+    try:
+        return {
+            name: frozenset(
+                [tuple(row) if isinstance(row, list | tuple) else (row,) for row in rows]
+            )
+            for name, rows in tables.items()
+        }
+    except (AttributeError, TypeError):
+        raise ValueError('tables map names to rows, as in {"t": [[1, 2], [3, null]]}') from None
