@@ -172,7 +172,9 @@ def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iter
             if number <= len(model.trees):
                 rule = f"constraint {number}"
                 said = f"{rule}, {one_line(model.statements[number - 1], 120)},"
-            held = one_line(" ".join(f"{names[place]}={solution[place]}" for place in scope), 200)
+            held = one_line(
+                model.shown.text((names[place], solution[place]) for place in scope), 200
+            )
             how = "divides by zero or leaves its list" if evaluation.undefined[0] else "is false"
             reason = f"{said} {how}{held and ' with '}{held}"
             yield Fault(scope, reason, "bad solution", rule)

@@ -208,7 +208,7 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
         if problems <= MAX_WARNINGS:
             warn(f"{place(entry.file, entry.line)}: {text}")
 
-    entries = iter(entries)
+    entries, noted = iter(entries), set()
     while batch := list(islice(entries, rules.CHUNK)):
         grids = [e for e in batch if isinstance(e.puzzle, Puzzle) or e.puzzle.variant]
         pairs = [(entry.puzzle, rules.givens(entry.puzzle)) for entry in grids]
@@ -221,6 +221,11 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
             if not solved:
                 complain(entry, "the supplied solution is not one, and is ignored")
                 entry.solution = None
+        for entry in batch:
+            for note in getattr(entry.puzzle, "notes", ()):
+                if note not in noted:
+                    noted.add(note)
+                    warn(f"{entry.id or place(entry.file, entry.line)}: {note}")
         yield from batch
     if problems > MAX_WARNINGS:
         warn(f"and {problems - MAX_WARNINGS:,} more like these")

@@ -48,7 +48,11 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
         one, other = truth.solutions
         cell = next(cell for cell in range(len(one)) if one[cell] != other[cell])
         grid, name = problem.variant, rules.names(problem, [cell])[0]
-        values = [symbol(s[cell], grid.size) if grid else str(s[cell]) for s in (one, other)]
+        if grid:
+            values = [symbol(s[cell], grid.size) for s in (one, other)]
+        else:
+            shown = problem.as_model().shown
+            name, values = shown.name(name), [shown.value(name, s[cell]) for s in (one, other)]
         return f"There is more than one solution: {name} can be {' or '.join(values)}."
     if truth.solutions:
         if truth.all_of_them:

@@ -199,10 +199,11 @@ def _problem_fields(problem: Problem) -> tuple[str, str, str]:
     return "", "", files.quoted(problem.key)
 
 
-def _answer_field(problem: Any, answer: Solution | None) -> str:
+def _answer_field(problem: Any, answer: Solution | None, quote: bool = False) -> str:
     if not answer:
         return ""
-    return grid_field(answer) if type(answer) is bytes else problem.answer_text(answer)
+    text = grid_field(answer) if type(answer) is bytes else problem.answer_text(answer)
+    return files.quoted(text) if quote or "," in text or '"' in text or ";" in text else text
 
 
 @lru_cache(64)  # many solves in a row have the same
@@ -218,7 +219,7 @@ def _steady_fields(
 
 def _fault_fields(problem: Problem, fault: Fault) -> str:
     # The last field is quoted, so that a row torn inside it can be told from a whole one.
-    witness = files.quoted(_answer_field(problem, fault.witness)) if fault.witness else ""
+    witness = _answer_field(problem, fault.witness, quote=True)
     return f",{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 

@@ -14,6 +14,7 @@ from solvers.problems.declarations import read_helpers, read_tables, read_variab
 from solvers.problems.expression import Node, Rows, Tree, walk
 from solvers.problems.notation import Parser
 from solvers.problems.printing import ordered, table_text, text_of
+from solvers.problems.showing import Shown, read_notes
 
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none
 
@@ -22,7 +23,16 @@ MAX_TEXT = 100_000_000  # characters in all constraints that are given as text
 LONG_TABLE = 16  # values; a longer table stands once in a model's key, under a name
 
 ABOUT = ("id", "level", "rating")  # these describe a model, and are no part of what it states
-KEYS = (*ABOUT, "variables", "constraints", "minimize", "maximize", "helpers", "tables")
+KEYS: tuple[str, ...] = (
+    *ABOUT,
+    "variables",
+    "constraints",
+    "minimize",
+    "maximize",
+    "helpers",
+    "tables",
+)
+KEYS += ("shown", "notes")
 
 
 class Objective(NamedTuple):
@@ -41,6 +51,8 @@ class Model:
 
     `helpers` names variables that do not tell solutions apart. `tables` gives tables names, for
     the constraints to use. `level` is the model's family, and `rating` its size in that family.
+    `shown` has names and values as the user wrote them (see `Shown`), and `notes` are phrases that
+    say what was changed or ignored in reading it.
     Two models are equal if they state the same, whatever their `id`, `level` and `rating`.
     """
 
@@ -50,6 +62,7 @@ class Model:
     level = rating = ""
     objective: Objective | None = None
     helpers: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     globals: frozenset[str] = frozenset()  # the names of the global constraints in it
     magnitude = 0  # no part of it can be further from 0
     _words: Sequence[str | None] = ()  # of each constraint that was given as text
@@ -64,6 +77,8 @@ class Model:
         maximize: Tree | None = None,
         helpers: Iterable[str] = (),
         tables: Mapping[str, Iterable[Any]] | None = None,
+        shown: Mapping[str, Any] | None = None,
+        notes: Sequence[str] = (),
         level: str = "",
         rating: str | float = "",
         variant: object = None,  # ignored: a model is what its constraints say
@@ -71,6 +86,9 @@ class Model:
         self.id, self.level, self.rating = str(id), str(level), str(rating)
         self.variables = read_variables(variables)
         self.helpers = read_helpers(helpers, self.variables)
+        self.notes = read_notes(notes)
+        if shown:
+            self.shown = Shown(shown, self.variables)
         parser, checker = Parser(read_tables(tables or {})), Checker(self.variables)
 
         def read(given: Tree, place: str) -> Tree:
@@ -116,6 +134,10 @@ class Model:
     def __repr__(self) -> str:
         size = f"{len(self.variables)} variables, {len(self.trees)} constraints"
         return f"<Model {self.id or self.kind}: {size}>"
+
+    @cached_property
+    def shown(self) -> Shown:
+        return Shown({}, self.variables)
 
     @cached_property
     def constraints(self) -> tuple[str, ...]:
@@ -167,7 +189,8 @@ class Model:
         data: dict[str, Any] = {"variables": variables, "constraints": list(texts)}
         if self.objective:
             data[self.objective.sense] = text_of(self.objective.tree, table)
-        return data | ({"helpers": list(self.helpers)} if self.helpers else {})
+        more = {"helpers": list(self.helpers), "shown": self.shown.json, "notes": list(self.notes)}
+        return data | {key: value for key, value in more.items() if value}
 
     @property
     def clues(self) -> int:
@@ -200,17 +223,10 @@ class Model:
 
     def answer_text(self, solution: Sequence[int | None]) -> str:
         """`name=value` for each variable that has a value."""
-        pairs = zip(self.variables, solution, strict=True)
-        return " ".join([f"{name}={value}" for name, value in pairs if value is not None])
+        return self.shown.text(zip(self.variables, solution, strict=True))
 
     def read_answer(self, text: str) -> Values:
-        values: dict[str, int | None] = dict.fromkeys(self.variables)
-        for word in text.split():
-            name, _, value = word.partition("=")
-            if name not in values or not value.removeprefix("-").isdecimal():
-                raise ValueError(f"{brief(word)} does not give a value to a variable of the model")
-            values[name] = int(value)
-        return tuple(values.values())
+        return tuple(map(dict(self.shown.read(text)).get, self.variables))
 
 
 def _is_long(rows: Rows) -> bool:

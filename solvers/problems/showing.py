@@ -1,0 +1,99 @@
+"""Variables and values as the user wrote them, where a model has had to rename and number them."""
+
+import json
+import keyword
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from solvers.problems.declarations import Domain, brief
+
+_WORD = r'"(?:[^"\\]|\\.)*"|[^\s="]*'
+_PAIR = re.compile(rf"({_WORD})=({_WORD})(?!\S)|\S+")
+_BARE = re.compile(r'[^\s="#][^\s="]*')
+
+
+def identifiers(labels: Iterable[str]) -> list[str]:
+    """Different names that the notation allows, like the labels: `x_1_2` for `x[1,2]`."""
+    names: dict[str, None] = {}
+    for place, label in enumerate(labels):
+        name = re.sub("[^0-9A-Za-z]+", "_", label[:40]).strip("_") or f"v{place}"
+        name = f"v{name}" if name[0].isdigit() else name
+        while name in names or keyword.iskeyword(name):
+            name += f"_{place}"
+        names[name] = None
+    return list(names)
+
+
+def _word(text: str, never_first: tuple[str, ...] = ()) -> str:
+    """In quotes, unless it is plainly one word."""
+    if text.isprintable() and _BARE.fullmatch(text) and not text.startswith(never_first):
+        return text
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+class Shown:
+    """From `{variable: {"name": text, "values": [texts]}}`, where either key may be left out.
+
+    The values' texts are in the order of the domain.
+    """
+
+    def __init__(self, given: Mapping[str, Any], domains: Mapping[str, Domain]) -> None:
+        if not isinstance(given, Mapping):
+            raise ValueError('shown is as in {"x": {"name": "x[1]", "values": ["red", "blue"]}}')
+        self.json: dict[str, Any] = {}
+        self.names: dict[str, str] = {}
+        self.values: dict[str, dict[int, str]] = {}
+        for variable, entry in given.items():
+            if variable not in domains:
+                raise ValueError(f"shown: {brief(variable)} is not a declared variable")
+            if not isinstance(entry, Mapping) or set(entry) - {"name", "values"}:
+                raise ValueError(f'shown: {variable} can have a "name" and "values"')
+            name, texts = entry.get("name", variable), entry.get("values", ())
+            if not isinstance(texts, list | tuple) or {*map(type, [name, *texts])} != {str}:
+                raise ValueError(f"shown: {variable} needs a text as its name, and for each value")
+            if name != variable:
+                self.names[variable] = _word(name, ("+", "-", "@"))  # a spreadsheet's formulas
+                self.json[variable] = {"name": name}
+            if texts:
+                if not len(set(texts)) == len(texts) == len(domains[variable]):
+                    raise ValueError(f"shown: {variable} needs a different text for each value")
+                self.values[variable] = dict(zip(domains[variable], map(_word, texts), strict=True))
+                self.json.setdefault(variable, {})["values"] = list(texts)
+        self.variables = {self.name(variable): variable for variable in domains}
+        if len(self.variables) < len(domains):
+            raise ValueError("shown: two variables have the same name")
+
+    def name(self, variable: str) -> str:
+        return self.names.get(variable, variable)
+
+    def value(self, variable: str, number: int | None) -> str:
+        """A wrong answer can have a number that stands for no value. That is shown as `#7`."""
+        if variable not in self.values or number is None:
+            return str(number)
+        return self.values[variable].get(number, f"#{number}")
+
+    def text(self, pairs: Iterable[tuple[str, int | None]]) -> str:
+        """`name=value` for each variable that has a value."""
+        if not self.json:
+            return " ".join([f"{name}={value}" for name, value in pairs if value is not None])
+        return " ".join([f"{self.name(n)}={self.value(n, v)}" for n, v in pairs if v is not None])
+
+    def read(self, text: str) -> Iterator[tuple[str, int]]:
+        """What `text` was given."""
+        for pair in _PAIR.finditer(text):
+            variable, word = self.variables.get(pair[1], ""), pair[2] or ""
+            if texts := self.values.get(variable):
+                numbers = (str(number) for number, own in texts.items() if own == word)
+                word = word[1:] if word.startswith("#") else next(numbers, "")
+            if not variable or not word.removeprefix("-").isdecimal():
+                raise ValueError(
+                    f"{brief(pair[0])} does not give a value to a variable of the model"
+                )
+            yield variable, int(word)
+
+
+def read_notes(notes: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(notes, list | tuple) or not all(isinstance(note, str) for note in notes):
+        raise ValueError(f"notes are a list of texts, not {brief(notes)}")
+    return tuple(dict.fromkeys(notes))
