@@ -7,15 +7,16 @@ from random import Random
 import compare
 from compare.engine.facts import Facts
 from compare.engine.machine import Machine
-from compare.engine.rows import Row
+from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
 from compare.puzzles.entry import Entry
+from compare.puzzles.fault import Fault
 from compare.puzzles.selection import Source
 from compare.puzzles.symmetry import shuffled
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord
 from compare.runs.writer import Writer, digest_of
-from solvers import Board, Puzzle
+from solvers import Board, Model, Puzzle
 from solvers.worker.wire import Reply
 
 BOARD = Board.of_size(9)
@@ -45,6 +46,30 @@ def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=
             repeats = range(1, settings.repeat + 1)
             rows += [Row(entry, n, label, status, answer, "", reply, "host") for n in repeats]
     stored_rows(folder, rows, settings=settings, machine=machine)
+    return compare.load_run(folder)
+
+
+def model_entry(index, sense="", **about):
+    """A model of which every small number is a solution, and its own objective."""
+    goal = {sense: "x"} if sense else {}
+    spare = f"{index}{about.get('formulation', '')}"
+    model = Model({"x": "-1000..1000", f"y{spare}": [0]}, [], **goal)
+    return Entry(model, "made", index, **({"id": f"p{index}"} | about))
+
+
+def model_row(entry, solver, status, wall, steps=(), repeat=1, seed=None, doubted=False):
+    """`steps` are the times and the values of its solutions, each perhaps with a bound."""
+    curve = tuple(Improvement(*step) for step in steps)
+    values = [step.objective for step in curve if step.objective is not None]
+    answer = (values[-1] if values else 0, 0) if status in ("solved", "feasible") else b""
+    reply = Reply("", wall, wall, solutions=(answer,) * bool(answer))
+    fault = Fault((), "no second solver", "unconfirmed") if doubted else None
+    return Row(entry, repeat, solver, status, answer, "", reply, "host", fault, curve, seed)
+
+
+def stored_models(folder, rows, **settings):
+    repeats = max(row.repeat for row in rows)
+    stored_rows(folder, rows, settings=Settings(repeat=repeats, **settings))
     return compare.load_run(folder)
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from compare.analysis.groups import Group
 from compare.analysis.intervals import Values, geometric
 from compare.analysis.ranking import VIRTUAL_BEST
-from compare.analysis.solves import Trials
+from compare.analysis.solves import MODELS, ONLY_IN, Trials
+from compare.analysis.study import Study
 
 MAX_STEPS = 300  # of a curve
 MAX_BINS = 40  # levels or clue counts
@@ -55,17 +56,21 @@ def distribution(solves: pd.DataFrame) -> pd.DataFrame:
     return _box(answers.groupby("solver")["time_s"])
 
 
-def orientation(solves: pd.DataFrame) -> pd.DataFrame:
-    """The same for the ratio of a puzzle's slowest shuffle to its fastest.
+def swings(solves: pd.DataFrame, by: str) -> "pd.Series[float]":
+    """For each solver and puzzle: its slowest shuffle (`by` is "case") or seed over its fastest.
 
-    A timeout counts, unless no shuffle was answered: the limit over the limit says nothing.
+    A timeout counts, unless nothing was answered: the limit over the limit says nothing.
     """
-    solves = solves[["solver", "puzzle", "case", "answered", "timed", "time_s"]]
+    solves = solves[["solver", "puzzle", by, "answered", "timed", "time_s"]]
     some = solves.groupby(["solver", "puzzle"])["answered"].transform("any")
     timed = solves[some & solves["timed"]]
-    cases = timed.groupby(["solver", "puzzle", "case"])["time_s"].median()
-    shuffles = cases.groupby(["solver", "puzzle"])
-    return _box((shuffles.max() / shuffles.min())[shuffles.size() > 1].groupby("solver"))
+    each = timed.groupby(["solver", "puzzle", by])["time_s"].median().groupby(["solver", "puzzle"])
+    return (each.max() / each.min())[each.size() > 1]
+
+
+def orientation(solves: pd.DataFrame, by: str = "case") -> pd.DataFrame:
+    """The `distribution` of the `swings`."""
+    return _box(swings(solves, by).groupby("solver"))
 
 
 def _box(groups: Any) -> pd.DataFrame:
@@ -85,25 +90,32 @@ def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
 
 def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
     """For each solver and value of `by`: the geometric mean of its answers and timeouts."""
-    times, puzzles, timed, answered = (
-        solves[name].to_numpy() for name in ("time_s", "puzzle", "timed", "answered")
+    times, puzzles, seeds, timed, answered = (
+        solves[name].to_numpy() for name in ("time_s", "puzzle", "seed", "timed", "answered")
     )
     rows = []
     parts: Any = solves.groupby(["solver", by]).indices
     for (solver, value), every in parts.items():
         if len(own := every[timed[every]]):
             counts = answered[every].sum(), len(every), not answered[own].all()
-            rows.append((solver, value, *geometric(times[own], puzzles[own]), *counts))
+            rows.append((solver, value, *geometric(times[own], puzzles[own], seeds[own]), *counts))
     columns = ["solver", "bin", "geomean_s", "low_s", "high_s", "answered", "solves", "bound"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def families(group: Group, puzzles: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The `breakdown` by size of each family of models: a level whose ratings are its sizes."""
-    if group.kind != "model":
+def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
+    """The `breakdown` by size of each family of models: a level whose ratings are its sizes.
+
+    A formulation's curve goes on through the sizes that the others lack.
+    """
+    if group.kind not in MODELS or (group.formulated and ONLY_IN in group.set):
         return {}
-    ratings = pd.to_numeric(puzzles["rating"], errors="coerce").to_numpy(float)
-    solves = group.solves.assign(size=ratings[group.solves["case"]])
+    solves = group.solves
+    if group.formulated:
+        solves = study.solves[study.solves["solver"].isin(group.solvers)]
+        solves = solves[solves["kind"] == group.kind]
+    ratings = pd.to_numeric(study.puzzles["rating"], errors="coerce").to_numpy(float)
+    solves = solves.assign(size=ratings[solves["case"]])
     return {
         str(level): breakdown(own, own["size"])
         for level, own in solves[np.isfinite(solves["size"])].groupby("level")

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from compare.analysis import quality
 from compare.text import listing
 
 FEW_PUZZLES = 30
@@ -26,13 +27,15 @@ def some(names: list[str], most: int = 3) -> str:
 
 
 def disagreements(solves: pd.DataFrame) -> pd.DataFrame:
-    """The answered solves of the puzzles whose answers give different numbers of solutions."""
-    counts = solves["solutions"].where(solves["status"] == "solved", 0).where(solves["answered"])
-    if counts.min() == counts.max():
-        return solves[:0]
-    # Runs set side by side may have asked for different numbers.
-    groups = counts.groupby([solves["puzzle"], solves["wanted"]])
-    return solves[solves["answered"] & (groups.transform("min") != groups.transform("max"))]
+    """The solves that give different numbers of solutions for a puzzle, or refute each other."""
+    split = solves.index.isin(quality.refutations(solves).to_numpy().ravel())
+    counting = solves["answered"] & (solves["sense"] == "")
+    counts = solves["solutions"].where(solves["status"] == "solved", 0).where(counting)
+    if counts.min() < counts.max():
+        # Runs may have asked for different numbers, and a formulation may break a symmetry.
+        groups = counts.groupby([solves["puzzle"], solves["wanted"], solves["formulation"]])
+        split |= (counting & (groups.transform("min") != groups.transform("max"))).to_numpy()
+    return solves[split]
 
 
 def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
@@ -87,21 +90,22 @@ def counts(solves: pd.DataFrame) -> pd.DataFrame:
     """For each puzzle that was answered, the solve that says most about how many solutions it has.
     `whole` is false where the count reached the number asked for, so that there may be more.
     """
-    answers = solves[solves["answered"]]
+    answers = solves[solves["answered"] & (solves["sense"] == "")]
     found = answers["solutions"].where(answers["status"] == "solved", 0)
     answers = answers.assign(
         solutions=found, whole=found < answers["wanted"], unconfirmed=unconfirmed(answers)
     )
     answers = answers.sort_values(["solutions", "unconfirmed"], ascending=[False, True])
-    return answers.drop_duplicates("puzzle").sort_values("case")
+    return answers.drop_duplicates(["puzzle", "formulation"]).sort_values("case")
 
 
-def warning_signs(solves: pd.DataFrame) -> list[str]:
+def warning_signs(solves: pd.DataFrame, noun: str = "puzzle") -> list[str]:
     """Reasons to trust the times less, in words."""
     found = []
     sizes = solves.groupby("set")["puzzle"].nunique()
-    if small := [f"{name} has {size}" for name, size in sizes[sizes < FEW_PUZZLES].items()]:
-        found.append(f"Too few puzzles for more than rough figures: {some(small)}.")
+    small = [f"{name} has {size}" for name, size in sizes[sizes < FEW_PUZZLES].items()]
+    if small and sizes.sum() > 1:  # a verdict on one problem claims nothing of others
+        found.append(f"Too few {noun}s for more than rough figures: {some(small)}.")
     timed = solves.drop(columns=["answer", "detail", "counters"])[solves["answered"]]
     crowded = pauses(timed).sum()
     if crowded > max(BUSY_SHARE * timed["wall_s"].sum(), 0.02):
@@ -111,13 +115,13 @@ def warning_signs(solves: pd.DataFrame) -> list[str]:
     if (drift := (yardsticks.quantile(0.9) / yardsticks.quantile(0.1)).median()) > DRIFT:
         found.append(f"The machine's speed varied {drift:.1f}-fold during the run.")
     if len(timed) and timed["repeat"].max() > 1:
-        repeats = timed.groupby(["solver", "case"])["time_s"]
+        repeats = timed.groupby(["solver", "case", "seed"])["time_s"]
         spreads = (repeats.max() / repeats.min()).groupby("solver").median()
         spreads = spreads[spreads > UNSTABLE].sort_values(ascending=False)
         if len(spreads):
             found.append(
                 f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
-                f"up to {spreads.max():.1f}-fold on a puzzle."
+                f"up to {spreads.max():.1f}-fold on a {noun}."
             )
     if doubted := int(unconfirmed(solves).sum()):
         found.append(

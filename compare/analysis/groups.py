@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis import ranking
+from compare.analysis import quality, ranking
 from compare.analysis.pairs import Duels
-from compare.analysis.solves import Trials
+from compare.analysis.solves import MODELS, Trials
 
 # Of the solves. The rest would only be copied from one large table to the next.
 COLUMNS = [
     "set", "kind", "solver", "status", "level", "clues", "shuffle", "case", "puzzle", "trial",
     "run", "answered", "timed", "time_s", "wall_s", "cpu_s", "wait_s", "guesses", "build_s",
-    "peak_mb", "fault", "caveats",
+    "peak_mb", "fault", "caveats", "seed", "merit", "label", "formulation", "stated",
 ]  # fmt: skip
 
 
@@ -22,6 +22,14 @@ class Group:
         """`wrong` holds the solvers that gave a wrong answer, here or in any other group."""
         self.name, self.wrong = name, wrong
         self.set, self.kind = solves["set"].iloc[0], solves["kind"].iloc[0]
+        self.optimises = self.kind == quality.KIND
+        self.noun = "problem" if self.kind in MODELS else "puzzle"
+        self.verb = "proved" if self.optimises else "answered"
+        self.seeded = bool(solves["seed"].max() > 1)
+        self.formulated = bool(solves["formulation"].iloc[0])
+        self.alone = solves["puzzle"].nunique() == 1
+        solves = solves[COLUMNS + quality.COLUMNS * self.optimises]
+        solves = solves.assign(unit=solves["trial" if self.alone else "puzzle"])
         self.first_case = int(solves["case"].iloc[0])
         self.by_solver = {str(solver): own for solver, own in solves.groupby("solver")}
         # Every solver is expected to take classic Sudoku; the other kinds are optional.
@@ -44,21 +52,26 @@ class Group:
 
     @cached_property
     def ranking(self) -> list[dict[str, Any]]:
-        """Best first: no wrong answer, then most answered, then least geometric mean."""
+        """Best first, and those with a wrong answer last."""
         scores = ranking.borda(self.trials)
         rows = [
-            self.summary_row(solver, own) | {"borda": scores[solver]}
+            self.summary_row(solver, own)
+            | {"borda": scores[solver], "formulation": own["formulation"].iloc[0]}
             for solver, own in self.by_solver.items()
         ]
-        rows.sort(
-            key=lambda r: (r["solver"] in self.wrong, -r["answered"] / r["solves"], r["geomean_s"])
-        )
+        rows.sort(key=lambda row: (row["solver"] in self.wrong, ranking.order(row)))
         return [row | {"rank": rank} for rank, row in enumerate(rows, 1)]
 
     @property
     def solvers(self) -> list[str]:
         """Best first."""
         return [row["solver"] for row in self.ranking]
+
+    @property
+    def trusted(self) -> list[dict[str, Any]]:
+        """The lines of the ranking that have something to show, and no wrong answer."""
+        rows = [row for row in self.ranking if row["answered"] or row["feasible"]]
+        return [row for row in rows if row["solver"] not in self.wrong]
 
     @cached_property
     def best_solves(self) -> pd.DataFrame:

@@ -8,9 +8,13 @@ Beside the columns of results.csv it has:
     puzzle      a number that all the shuffles of a puzzle share
     trial       a number for a case and a repeat: each solver has at most one solve of it
     answered    it was solved, or rightly called unsolvable
-    timed       it was answered or timed out, so `time_s` really passed
+    timed       it was answered or ran to the time limit, so `time_s` really passed
+    sense       of the problem's objective, if it has one
+    seed        a number for `solver_seed`
     wanted      the most solutions asked for
     time_s      the time of an answer, and the limit for anything else: failing is never quick
+
+With an objective only a proof is an answer; quality.py scores the rest.
 """
 
 from collections.abc import Mapping
@@ -20,10 +24,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from compare.analysis import quality
 from compare.engine.rows import ANSWERED
 from compare.runs.record import Record
 from compare.text import listing
 
+MODELS = ("model", quality.KIND)  # the kinds that are no grid
+ONLY_IN = " (only in "  # in the name of a set that some run or formulation lacks
 TICK_S = 1e-9  # no time is less, so that its logarithm exists
 
 
@@ -31,13 +38,16 @@ def solves_of(record: Record) -> pd.DataFrame:
     originals = record.puzzles.groupby(["set", "index"], sort=False).ngroup().to_numpy()
     results, limit = record.results, record.manifest.settings.timeout
     answered = results["status"].isin(ANSWERED)
+    stopped = (results["status"] == "feasible") & (results["wall_s"] > 0.99 * limit)
     solves = results.assign(
         case=record.cases,
         run=results["solver"].map({s.label: s.added for s in record.manifest.solvers}),
         kind=record.puzzles["kind"].array.take(record.cases),
         puzzle=originals[record.cases],
         answered=answered,
-        timed=answered | (results["status"] == "timeout"),
+        timed=answered | stopped | (results["status"] == "timeout"),
+        sense=record.puzzles["sense"].array.take(record.cases),
+        seed=pd.factorize(results["solver_seed"])[0] + 1,
         wanted=record.manifest.settings.solutions,
         time_s=results["wall_s"].clip(lower=TICK_S).where(answered, limit),
     )
@@ -71,7 +81,7 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
     originals = puzzles.groupby(["run", "set", "index"], sort=False).ngroup().to_numpy()
     for mask in set(holders) - {0, 2 ** len(records) - 1}:
         names = [name for run, name in enumerate(records) if mask >> run & 1]
-        puzzles.loc[holders == mask, "set"] += f" (only in {listing(names)})"
+        puzzles.loc[holders == mask, "set"] += f"{ONLY_IN}{listing(names)})"
     parts, longest = [], max(record.manifest.settings.timeout for record in records.values())
     for name, record in records.items():
         solves = solves_of(record)
@@ -83,6 +93,41 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
         parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
     puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "held", "case"])
     return puzzles, _with_trials(pd.concat(parts, ignore_index=True))
+
+
+def contender(solver: Any, formulation: Any) -> Any:
+    return solver + " on " + formulation
+
+
+def across_formulations(solves: pd.DataFrame, puzzles: pd.DataFrame) -> pd.DataFrame:
+    """Make each solver on each formulation a solver of its own, and one problem of those that
+    share an id. Problems that some formulation lacks form sets of their own.
+
+    `label` keeps the solver, and `stated` the row of the puzzles table that it was given.
+    """
+    solves = solves.assign(label=solves["solver"], stated=solves["case"])
+    own = puzzles[puzzles["formulation"] != ""]
+    every = list(own["formulation"].unique())
+    if len(every) < 2:
+        return solves.assign(formulation="")
+    own = own.assign(case=own.index, copy=own.groupby(["formulation", "id", "shuffle"]).cumcount())
+    same = own.groupby(["id", "copy", "shuffle"])
+    name = own["set"].iloc[0] if own["set"].nunique() == 1 else "formulations"
+    sets = same["formulation"].transform(
+        lambda has: name + f"{ONLY_IN}{listing(list(has))})" * (len(has) < len(every))
+    )
+    stated = solves["stated"][solves["formulation"] != ""]
+    originals = own.groupby(["id", "copy"]).ngroup() + len(puzzles)
+    for column, values in (
+        ("case", same["case"].transform("first")),
+        ("puzzle", originals),
+        ("set", sets),
+    ):
+        solves.loc[stated.index, column] = stated.map(values)
+    solves["level"] = puzzles["level"].array.take(solves["case"].to_numpy())
+    named = contender(solves["solver"], solves["formulation"])
+    solves.loc[stated.index, "solver"] = named[stated.index]
+    return _with_trials(solves)
 
 
 class Trials:
@@ -103,15 +148,24 @@ class Trials:
         self.time = matrix(solves["time_s"], 1.0)
         self.answered = matrix(solves["answered"], False)
         self.timed = matrix(solves["timed"], False)
+        self.merit = matrix(solves["merit"], 0.0)
+        self.seed = matrix(solves["seed"], 0)
+        self.solves = solves
         some_solve = self.solve.max(axis=0)
         self.case = solves["case"].to_numpy()[some_solve]
         self.puzzle = pd.factorize(solves["puzzle"].to_numpy()[some_solve], sort=True)[0]
         self.runs: list[str] = solves["run"].iloc[self.solve.max(axis=1)].tolist()
+        self.unit = solves["unit"].to_numpy()[some_solve]
+
+    def of(self, column: str) -> NDArray[np.float64]:
+        """The matrix of any other column of numbers, with NaN where there is none."""
+        values = self.solves[column].to_numpy(float, na_value=np.nan)
+        return np.where(self.present, values[self.solve], np.nan)
 
 
 def puzzle_name(row: Any) -> str:
     """A model goes by its id. A grid's is seldom a name."""
-    return row["id"] if row.get("kind") == "model" and row["id"] else place_in_set(row)
+    return row["id"] if row.get("kind") in MODELS and row["id"] else place_in_set(row)
 
 
 def place_in_set(row: Any) -> str:

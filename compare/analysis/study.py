@@ -7,10 +7,17 @@ from itertools import combinations
 
 import pandas as pd
 
-from compare.analysis import findings, history, pairs, ranking
+from compare.analysis import findings, history, pairs, quality, ranking
 from compare.analysis.findings import some
 from compare.analysis.groups import COLUMNS, Group
-from compare.analysis.solves import contents, side_by_side, solves_of
+from compare.analysis.solves import (
+    MODELS,
+    across_formulations,
+    contender,
+    contents,
+    side_by_side,
+    solves_of,
+)
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 
@@ -20,15 +27,40 @@ class Study:
         self.records = dict(records)  # by name
         first = next(iter(records.values()))
         if len(records) == 1:
-            self.puzzles, self.solves = first.puzzles, solves_of(first)
+            self.puzzles, self.results = first.puzzles, solves_of(first)
         else:
-            self.puzzles, self.solves = side_by_side(records)
-        # Each solver by its label in `solves`, with the run that it is from.
+            self.puzzles, self.results = side_by_side(records)
+        self.solves = across_formulations(self.results, self.puzzles)
+        self.solves["merit"] = self.solves["answered"].astype(float)
+        self.limit = max(record.manifest.settings.timeout for record in records.values())
+        self.noun = "problem" if self.puzzles["kind"].isin(MODELS).any() else "puzzle"
+        self.rivals = "contender" if (self.solves["formulation"] != "").any() else "solver"
+        self.refutations = quality.refutations(self.solves)
+        if (self.solves["sense"] != "").any():
+            # A claim that another run refutes is no proof. One that another formulation refutes is.
+            claims, witnesses = (self.solves.loc[rows] for _, rows in self.refutations.items())
+            false = claims.index[claims["stated"].to_numpy() == witnesses["stated"].to_numpy()]
+            self.solves.loc[false, ["answered", "timed"]] = False
+            self.solves.loc[false, "time_s"] = self.limit
+            self.solves, self.falls = quality.scored(self.solves, self.improvements, self.limit)
+        # Each solver by its name in `solves`, with the run that it is from.
+        formulations = list(self.puzzles["formulation"].unique())
         self.solvers: dict[str, tuple[SolverRecord, Record]] = {
-            f"{solver.label} ({name})" if len(records) > 1 else solver.label: (solver, record)
+            contender(label, formulation) if formulation else label: (solver, record)
             for name, record in records.items()
             for solver in record.manifest.solvers
+            for label in [solver.label + f" ({name})" * (len(records) > 1)]
+            for formulation in (formulations if len({*formulations} - {""}) > 1 else [""])
         }
+
+    @cached_property
+    def improvements(self) -> pd.DataFrame:
+        """Of all runs, each with its `row` of `solves`."""
+        parts, start = [], 0
+        for record in self.records.values():
+            parts.append(record.improvements.assign(row=record.improvements["row"] + start))
+            start += len(record.results)
+        return pd.concat(parts, ignore_index=True)
 
     @property
     def partial(self) -> dict[str, Record]:
@@ -60,8 +92,9 @@ class Study:
     @cached_property
     def groups(self) -> list[Group]:
         """By set, and within a set in the order of its kinds."""
-        kinds = list(self.puzzles["kind"].unique())
-        parts = dict(iter(self.solves[COLUMNS].groupby(["set", "kind"])))
+        kinds = [*self.puzzles["kind"].unique(), quality.KIND]
+        columns = [name for name in COLUMNS + quality.COLUMNS if name in self.solves]
+        parts = dict(iter(self.solves[columns].groupby(["set", "kind"])))
         sets = Counter(name for name, _ in parts)
         return [
             Group(f"{name}: {kind}" if sets[name] > 1 else str(name), solves, set(self.wrong))
@@ -79,19 +112,21 @@ class Study:
     def by_kind(self) -> list[Group]:
         """For the verdict: a group for each kind, with its sets taken as one.
 
-        Runs side by side are judged on the sets that all of them have, if there is one.
+        Runs side by side, and formulations, are judged on the sets that all have, if there is one.
         """
-        everyone = {solver for g in self.groups for solver in [*g.by_solver, *g.left_out]}
-        shared = [g for g in self.groups if len(g.by_solver) + len(g.left_out) == len(everyone)]
-        kinds: dict[str, list[Group]] = {}
-        for group in shared or self.groups:
-            if group.by_solver:
-                kinds.setdefault(group.kind, []).append(group)
+        kinds: dict[tuple[str, bool], list[Group]] = {}
+        for formulated in (False, True):
+            groups = [group for group in self.groups if group.formulated == formulated]
+            everyone = {solver for g in groups for solver in [*g.by_solver, *g.left_out]}
+            shared = [g for g in groups if len(g.by_solver) + len(g.left_out) == len(everyone)]
+            for group in shared or groups:
+                if group.by_solver:
+                    kinds.setdefault((group.kind, formulated), []).append(group)
         return [
             Group(kind, pd.concat([g.solves for g in groups]), set(self.wrong))
             if len(groups) > 1
             else groups[0]
-            for kind, groups in kinds.items()
+            for (kind, _), groups in kinds.items()
         ]
 
     @cached_property
@@ -159,10 +194,10 @@ class Study:
             )
         if started := [label for label, s in solvers.items() if s.kind in ("cmd", "xcsp3")]:
             found.append(
-                f"A process is started for each puzzle, so the times of {some(started)} "
+                f"A process is started for each {self.noun}, so the times of {some(started)} "
                 "include process start-up."
             )
-        return found + findings.warning_signs(self.solves)
+        return found + findings.warning_signs(self.solves, self.noun)
 
     def differences(self) -> list[str]:
         first, *others = self.records.values()
@@ -173,7 +208,7 @@ class Study:
         if any(other.manifest.machine != first.manifest.machine for other in others):
             found.append("The machines differ, so the ratios compare machines as well as solvers.")
         if any(set(contents(other.puzzles)) != set(contents(first.puzzles)) for other in others):
-            found.append("The puzzles differ: those that some run lacks are ranked apart.")
+            found.append(f"The {self.noun}s differ: those that some run lacks are ranked apart.")
         effects = {
             "timeout": ": a failure that is no timeout counts as the longest limit",
             "memory": "",

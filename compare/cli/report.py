@@ -23,14 +23,22 @@ def report(
             "--solver",
         ),
     ] = None,
+    levels: Annotated[
+        list[str] | None,
+        option(
+            "Show this level or family alone, in RUN/by-level/LEVEL. Give it once for each.",
+            "LEVEL",
+            "--level",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, option("Default: the run's folder; for several, a new one in reports/.", "DIR")
     ] = None,
     format: Annotated[
         Format,
         option(
-            "html (the default) writes files. markdown prints the verdict and the ranking, and "
-            "latex the ranking and the head to head."
+            "html (the default) writes files. markdown prints the verdict and the tables, and "
+            "latex the tables alone."
         ),
     ] = Format.html,
 ) -> None:
@@ -40,7 +48,7 @@ def report(
     from compare.runs.writer import new_folder
     from compare.workflows.loading import load_run
 
-    loaded = load_run(*runs, solvers=solvers or ())
+    loaded = load_run(*runs, solvers=solvers or (), levels=levels or ())
     if format is not Format.html:
         latex = format is Format.latex
         name, text = ("report.tex", loaded.latex()) if latex else ("report.md", loaded.markdown())

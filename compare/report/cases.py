@@ -1,5 +1,6 @@
 """Puzzles, with what each solver made of them, as data for the page."""
 
+import re
 import shlex
 from collections.abc import Collection
 from itertools import islice
@@ -15,13 +16,15 @@ from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from solvers import Model, Problem, Puzzle, Variant
+from solvers.problems.printing import text_of
 
 MAX_LISTED = 400  # rows of the table
 MAX_BYTES = 2_000_000  # roughly, for those rows, and as much again for the scatters' points
 MAX_COMMAND = 20_000  # characters of a problem that a command spells out
 MAX_CONSTRAINTS = 60  # shown of a model
 MAX_VARIABLES = 200
-_WORST_FIRST = ("wrong", "error", "memory", "timeout", "stuck", "unsupported")
+_WORDS = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^\s"])+')  # as in drawing.js
+_WORST_FIRST = ("wrong", "error", "memory", "timeout", "stuck", "unsupported", "feasible")
 _SHOWN = [
     "status", "wall_s", "cpu_s", "build_s", "peak_mb", "guesses", "counters", "detail", "paused",
 ]  # fmt: skip
@@ -42,34 +45,44 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
     # Of a solver's repeats, the one that went worst stands for all.
     badness = solves["status"].map({status: i for i, status in enumerate(_WORST_FIRST)})
     solves = solves.assign(badness=badness, paused=findings.paused(solves))
-    solves = solves.sort_values(["badness", "reason", "wall_s"], ascending=[True, True, False])
+    solves = solves.sort_values(
+        ["badness", "merit", "reason", "wall_s"], ascending=[True, True, True, False]
+    )
     columns = ["case", "solver", "reason", "answer", "fault", "fault_at", "solutions", "wanted"]
-    columns += _SHOWN
+    columns += ["stated", "objective", "bound", *_SHOWN]
     worst = {
         (row["case"], row["solver"]): row
         for row in rows_of(solves.drop_duplicates(["case", "solver"])[columns])
     }
     cases: dict[int, dict[str, Any]] = {}
     layouts: dict[Any, tuple[int, dict[str, Any]]] = {}  # puzzles on one board share theirs
-    for case, row in zip(wanted, rows_of(study.puzzles.loc[wanted]), strict=True):
+    stated = {each: row["case"] for row in worst.values() for each in (row["case"], row["stated"])}
+    problems: dict[int, tuple[int, Problem]] = {}  # with its place among its case's statements
+    stated = dict(sorted(({case: case for case in wanted} | stated).items()))
+    for number, row in zip(stated, rows_of(study.puzzles.loc[list(stated)]), strict=True):
         problem = problem_of_row(row)
         if (key := problem.board if isinstance(problem, Puzzle) else problem) not in layouts:
             layouts[key] = len(layouts), _layout(problem)
-        texts: dict[str, int] = {}  # and most solvers give the same answer
-        answers = [_answer(problem, worst.get((case, label)), texts) for label in study.solvers]
-        cases[case] = {
-            "name": puzzle_name(row),
-            "place": place_in_set(row),
-            "level": row["level"],
-            "clues": row["clues"],
-            "kind": row["kind"],
-            "about": ", ".join(f"{k} {row[k]}" for k in ("id", "rating", "author") if row[k]),
-            "layout": layouts[key][0],
-            "givens": row["puzzle"],
-            "command": _command(study, problem, row["problem"]),
-            "answers": answers,
-            "texts": list(texts),
-        }
+        if number == stated[number]:
+            cases[number] = {
+                "name": puzzle_name(row),
+                "place": place_in_set(row),
+                "level": row["level"],
+                "clues": row["clues"],
+                "kind": row["kind"],
+                "about": ", ".join(f"{k} {row[k]}" for k in ("id", "rating", "author") if row[k]),
+                "givens": row["puzzle"],
+                "statements": [],  # one for each formulation
+            }
+        statements = cases[stated[number]]["statements"]
+        problems[number] = len(statements), problem
+        statement = {"name": row["formulation"], "layout": layouts[key][0]}
+        statements.append(statement | {"command": _command(study, problem, row["problem"])})
+    for case, about in cases.items():
+        texts: dict[str, int] = {}  # most solvers give the same answer
+        solved = [worst.get((case, label)) for label in study.solvers]
+        about["answers"] = [row and _answer(*problems[row["stated"]], row, texts) for row in solved]
+        about["texts"] = list(texts)
     return {"cases": cases, "listed": listed, "layouts": [each for _, each in layouts.values()]}
 
 
@@ -90,14 +103,16 @@ def _command(study: Study, problem: Problem, key: str) -> str:
         for record in study.records.values():
             for row in record.puzzles.index[record.puzzles["problem"] == key]:
                 file = shlex.quote(str(record.folder / files.PUZZLES))
-                return f"compare run --file {file} --index {row + 1}"
+                index = record.puzzles.get("in_file", record.puzzles.index)[row] + 1
+                return f"compare run --file {file} --index {index}"
     return commands.pose(problem)
 
 
-def _answer(problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any] | None:
-    if row is None:
-        return None
+def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]:
     answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
+    answer |= {name: f"{row[name]:,}" for name in ("objective", "bound") if row[name] is not None}
+    if statement:
+        answer["statement"] = statement
     if row["guesses"] == 0:
         answer["guesses"] = 0
     if row["wanted"] > 1 and row["status"] == "solved":
@@ -116,7 +131,7 @@ def _answer(problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]
 
 
 def _first_values(answer: str) -> str:
-    return " ".join(answer.split()[:MAX_VARIABLES]) if "=" in answer else answer
+    return " ".join(_WORDS.findall(answer)[:MAX_VARIABLES]) if "=" in answer else answer
 
 
 def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
@@ -131,7 +146,8 @@ def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
     broken = list(dict.fromkeys(fault.rule for fault in faults if fault.rule))
     parts = {"marked": sorted(marked.union(row["fault_at"].split())), "broken": broken}
     if isinstance(problem, Model) and not problem.variant:
-        texts = {f"constraint {n}": text for n, text in enumerate(problem.constraints, 1)}
+        texts = {f"constraint {n}": text for n, text in enumerate(problem.statements, 1)}
+        parts["marked"] = [problem.shown.name(name) for name in parts["marked"]]
         broken = [rule for rule in broken if rule in texts][:MAX_CONSTRAINTS]
         parts["broken"] = [f"{rule}: {one_line(texts[rule])}" for rule in broken]
     return parts
@@ -142,16 +158,18 @@ def _layout(problem: Problem) -> dict[str, Any]:
     if problem.variant:
         return _grid_layout(problem.variant)
     model = problem.as_model()
+    goal, shown = model.objective, model.shown
     domains = {
-        name: f"{values[0]}..{values[-1]}"
-        if isinstance(values, range)
-        else one_line(", ".join(map(str, values[:40])), 60)
+        shown.name(name): f"{values[0]}..{values[-1]}"
+        if isinstance(values, range) and name not in shown.values
+        else one_line(", ".join(shown.value(name, value) for value in values[:40]), 60)
         for name, values in islice(model.variables.items(), MAX_VARIABLES)
     }
     return {
         "variables": list(domains.items()),
-        "constraints": [one_line(text, 200) for text in model.constraints[:MAX_CONSTRAINTS]],
-        "counts": [len(model.variables), len(model.constraints)],
+        "constraints": [one_line(text, 200) for text in model.statements[:MAX_CONSTRAINTS]],
+        "goal": goal and one_line(f"{goal.sense} {text_of(goal.tree)}", 400),
+        "counts": [len(model.variables), len(model.trees)],
     }
 
 

@@ -10,13 +10,15 @@ from plotly.offline import get_plotlyjs
 
 from compare.analysis import findings, pairs
 from compare.analysis.study import Study
-from compare.report import cases, history, tables
+from compare.report import cases, formulations, history, tables
 from compare.report.plots import Figures, points
 from compare.report.plots.styles import plain
+from compare.report.sheets import sheets
 from compare.report.verdict import flawed, footnotes, verdict
 from compare.text import duration, plural
 
 PAGE = Path(__file__).with_name("page")
+MAX_MISTAKES = 10
 
 
 @cache
@@ -42,6 +44,7 @@ def render_html(study: Study) -> str:
         for name, view in zip(figures.by_group, figures.views, strict=True)
     ]
     plotted = [case for view in figures.views for case in points.plotted_cases(view)]
+    plotted += [witness["case"] for witness, _ in formulations.mistakes(study)[:MAX_MISTAKES]]
     puzzles = cases.page_cases(study, plotted)
     solvers = [
         {"label": label, "name": plain(label, 48), "look": figures.styles.look(label)}
@@ -49,13 +52,16 @@ def render_html(study: Study) -> str:
         for label in study.solvers
     ]
     data = {"leading": figures.leading, "groups": groups, "solvers": solvers, **puzzles}
-    data |= {"reasons": findings.REASONS, "order": figures.best_first}
+    data |= {"reasons": findings.REASONS, "order": figures.best_first, "noun": study.noun}
     scripts = ("drawing.js", "puzzles.js", "plots.js")
     page = _templates().get_template("page.html")
     return page.render(
         **_summary(study, rankings),
         what_ran=footnotes(study) + tables.what_ran(study),
         flawed=flawed(study),
+        sheets=sheets,
+        source_text=tables.source_text,
+        optimises=any(group.optimises for group in study.ranked),
         commits=None if study.timeline is None else history.table(study.timeline),
         leading=figures.leading,
         overview=tables.rank_by_group(rankings),
@@ -82,7 +88,7 @@ def _summary(study: Study, rankings: list[tables.Standings]) -> dict[str, Any]:
         "verdict": verdict(study),
         "rankings": rankings,
         "legend": tables.legend(rankings, headings),
-        "faults": tables.first_faults(study),
+        "faults": formulations.mistakes(study)[:MAX_MISTAKES] + tables.first_faults(study),
     }
 
 

@@ -1,4 +1,4 @@
-"""The ranking and the head to head as booktabs tables, for a paper."""
+"""The report's tables as booktabs tables, for a paper."""
 
 import re
 import unicodedata
@@ -7,11 +7,15 @@ from itertools import combinations
 
 from compare.analysis.study import Study
 from compare.report import tables
+from compare.report.sheets import Sheet, sheets
+from compare.report.tables import Figure
 from compare.text import one_line
 
 MAX_LINES = 44  # of one table, so that it fits a page
 MAX_TEXT = 18  # characters; a column with a longer text wraps
-HEADINGS = ("median", "geomean", "worst", "PAR-2", "build")
+MAX_FIGURES = 6  # columns of them in a ranking
+MAX_COLUMNS = 3  # of solvers, beside a column of names
+LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # of a ranking, to fit the page
 
 _SPELLED = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -49,20 +53,20 @@ def render_latex(study: Study) -> str:
     parts = [r"% These tables need \usepackage{booktabs}."]
     for ranking in tables.standings(study):
         parts += _ranking(study, ranking) + _head_to_head(ranking)
+        parts += [part for sheet in sheets(study, ranking.group) for part in _sheet(ranking, sheet)]
     return "\n\n".join(parts) + "\n"
 
 
 def _ranking(study: Study, ranking: tables.Standings) -> list[str]:
-    headings = [heading for heading in HEADINGS if heading in ranking.headings]
+    headings = [heading for heading in ranking.headings if heading not in LEFT_OUT][:MAX_FIGURES]
     rows = []
     for place in ranking.places:
         figures = [place.figures[heading] for heading in headings]
-        rows.append([place.rank, place.label, place.answered, *(f.text for f in figures)])
-        if any(spreads := [figure.spread.replace(" to ", "\N{EN DASH}") for figure in figures]):
-            rows.append(["", "", "", *spreads])
+        figures = [Figure(f.text, f.spread.replace(" to ", "\N{EN DASH}")) for f in figures]
+        rows.append([*map(Figure, (place.rank, place.label, place.answered)), *figures])
     caption = [f"Ranking on {ranking.group.name}: {ranking.covers}.", *tables.what_ran(study)]
     caption += ["Small print: 95% intervals.", *tables.legend([ranking], headings), *ranking.notes]
-    return _tables(["#", "solver", "answered", *headings], rows, [1], caption)
+    return _tables(["#", "solver", ranking.group.verb, *headings], rows, [1], caption)
 
 
 def _head_to_head(ranking: tables.Standings) -> list[str]:
@@ -70,54 +74,78 @@ def _head_to_head(ranking: tables.Standings) -> list[str]:
     labels = {place.solver: place.label for place in ranking.places}
     for pair in combinations(group.solvers[: tables.MAX_RIVALS], 2):
         duel = group.duels.between(*pair)
-        text, spread = tables.relative(duel)
+        text, spread, _ = tables.relative(duel)
         unclear = " (unclear)" * bool(duel["puzzles"] and not duel["clear"])
-        rows.append([*(labels[s] for s in pair), text + unclear, spread, f"{duel['puzzles']:,}"])
+        texts = [*(labels[s] for s in pair), text + unclear, spread, f"{duel['puzzles']:,}"]
+        rows.append([Figure(text) for text in texts])
     cut = f", for the first {tables.MAX_RIVALS}" * (len(group.solvers) > tables.MAX_RIVALS)
     caption = [
-        f"Head to head on {group.name}{cut}: geometric means of the ratios on the puzzles that "
-        "both answered. Where one timed out, the ratio is a bound.",
+        f"Head to head on {group.name}{cut}: geometric means of the ratios on the {group.noun}s "
+        f"that both {group.verb}. Where one timed out, the ratio is a bound.",
         *ranking.notes,
     ]
-    headings = ["solver", "against", "speed", "95% interval", "puzzles"]
+    headings = ["solver", "against", "speed", "95% interval", f"{group.noun}s"]
     return _tables(headings, rows, [0, 1, 2], caption)
 
 
+def _sheet(ranking: tables.Standings, sheet: Sheet) -> list[str]:
+    """A wide one is cut into several, each with the column of names."""
+    parts, caption = [], [f"{sheet.title}, on {ranking.group.name}.", sheet.note]
+    for start in range(1, len(sheet.headings), MAX_COLUMNS):
+        end = start + MAX_COLUMNS
+        headings = [sheet.headings[0], *sheet.headings[start:end]]
+        rows = [[row[0], *row[start:end]] for row in sheet.rows]
+        parts += _tables(headings, rows, range(len(headings)), caption)
+    return parts
+
+
 def _tables(
-    headings: list[str], rows: list[list[str]], texts: Sequence[int], caption: list[str]
+    headings: list[str], rows: list[list[Figure]], texts: Sequence[int], caption: list[str]
 ) -> list[str]:
     """`texts` are the columns that hold words; the rest hold figures."""
-    wrapped = [column for column in texts if any(len(row[column]) > MAX_TEXT for row in rows)]
+    head = [Figure(heading) for heading in headings]
+
+    def length(cell: Figure) -> int:
+        return max(len(cell.text), len(cell.spread) * 3 // 4)
+
+    wrapped = [i for i in texts if any(length(row[i]) > MAX_TEXT for row in [head, *rows])]
+    width = "p{9em}" if len(headings) < 3 + MAX_FIGURES else "p{7em}"
     columns = "".join(
-        "p{9em}" if i in wrapped else "l" if i in texts else "r" for i in range(len(headings))
+        width if i in wrapped else "l" if i in texts else "r" for i in range(len(headings))
     )
 
-    def line(cells: list[str]) -> str:
-        spelled = [escape(cell) for cell in cells]
-        for column in wrapped:
-            words = re.findall(r"[^:,/=_ ]{1,12}[:,/=_ ]*|.", cells[column])
+    def spell(text: str, column: int, style: str) -> str:
+        if text and column in wrapped:
+            words = re.findall(r"[^:,/=_ -]{1,12}[:,/=_ -]*|.", text)
             parts = (escape(w) + (" " if w.endswith(" ") else r"\allowbreak{}") for w in words)
-            spelled[column] = r"\raggedright " + "".join(parts).removesuffix(r"\allowbreak{}")
-        size = "" if cells[1] else r"\tiny "
-        return " & ".join(text and size + text for text in spelled) + r" \\"
+            return r"\raggedright " + style + "".join(parts).removesuffix(r"\allowbreak{}")
+        return text and style + escape(text)
+
+    def line(cells: list[Figure]) -> str:
+        """With the small print in a second line."""
+        lines = [[spell(c.text, i, r"\bfseries " * c.best) for i, c in enumerate(cells)]]
+        if any(cell.spread for cell in cells):
+            lines.append([spell(c.spread, i, r"\tiny ") for i, c in enumerate(cells)])
+        return "\n".join(" & ".join(each) + r" \tabularnewline" for each in lines)
 
     pages: list[list[str]] = []
     used = MAX_LINES
     for row in rows:
-        if used >= MAX_LINES and row[1]:  # a row of intervals stays under its figures
+        if used >= MAX_LINES:
             pages.append([])
             used = 0
         pages[-1].append(line(row))
-        used += max((1 + len(row[column]) // 14 for column in wrapped), default=1)
+        used += max((1 + len(row[i].text) // 14 for i in wrapped), default=1)
+        used += max(-(-len(cell.spread) // 20) for cell in row)
     return [
         "\n".join(
             [
                 r"\begin{table}[htbp]",
-                r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+                r"\centering\scriptsize\setlength{\tabcolsep}{2pt}",
                 rf"\caption{{{'Continued.' if number else escape(' '.join(caption))}}}",
                 rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
                 r"\toprule",
-                line(headings),
+                line(head),
                 r"\midrule",
                 *lines,
                 r"\bottomrule",

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from compare.report.sheets import Sheet
+from compare.report.tables import Figure
 from compare.text import one_line
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -16,6 +18,19 @@ def escape(text: str) -> str:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) -> str:
     """The first `left` columns are text, and the rest figures."""
+    return _table(headings, ([escape(cell) for cell in row] for row in rows), left)
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) -> str:
     rule = ["---"] * left + ["---:"] * (len(headings) - left)
-    lines = [headings, rule, *([escape(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in [headings, rule, *rows])
+
+
+def sheet_text(sheet: Sheet) -> str:
+    def text(cell: Figure) -> str:
+        bold = "**" * cell.best
+        return bold + escape(cell.text) + bold + f" ({escape(cell.spread)})" * bool(cell.spread)
+
+    rows = ([text(cell) for cell in row] for row in sheet.rows)
+    lines = _table([escape(heading) for heading in sheet.headings], rows, len(sheet.headings))
+    return f"#### {sheet.title}\n\n{lines}\n\n{escape(sheet.note)}"

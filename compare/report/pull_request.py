@@ -2,7 +2,8 @@
 
 from compare.analysis.study import Study
 from compare.report import history, tables
-from compare.report.markdown import escape, table
+from compare.report.markdown import escape, sheet_text, table
+from compare.report.sheets import sheets
 from compare.report.verdict import verdict
 
 
@@ -16,13 +17,15 @@ def render_markdown(study: Study) -> str:
             [
                 *(place.rank, place.label, place.answered, place.failures),
                 *(figure.text for figure in place.figures.values()),
-                place.figures["geomean"].spread,
+                place.figures[ranking.main].spread,
             ]
             for place in ranking.places
         ]
-        headings = ["#", "solver", "answered", "failed", *ranking.headings, "geomean, 95% interval"]
+        headings = ["#", "solver", ranking.group.verb, "failed", *ranking.headings]
+        headings.append(f"{ranking.main}, 95% interval")
         parts += [f"### {escape(ranking.group.name)}: {ranking.covers}", table(headings, rows, 2)]
         parts += map(escape, ranking.notes)
+        parts += map(sheet_text, sheets(study, ranking.group))
     notes = tables.legend(rankings, {heading for r in rankings for heading in r.headings})
     notes += [text for _, text in tables.first_faults(study)]
     notes += tables.what_ran(study) + study.warnings

@@ -9,21 +9,26 @@ import pandas as pd
 
 from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
+from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine import registry
 from compare.engine.rows import ANSWERED, STATUSES
+from compare.puzzles.entry import LEVELS
+from compare.puzzles.selection import Source
 from compare.runs.record import problem_of_row
 from compare.text import duration, listing, plural, significant
 
 MAX_RIVALS = 10  # in a table of every solver against every other
+MAX_NOTES = 8
 STUCK = "stopped without an answer"
 _TURNED = {"at least": "at most", "at most": "at least"}
 
 
 class Figure(NamedTuple):
     text: str
-    spread: str = ""  # its 95% interval
+    spread: str = ""  # its 95% interval, or other small print
+    best: bool = False  # of its row
 
 
 class Place(NamedTuple):
@@ -50,6 +55,7 @@ class Standings(NamedTuple):
     headings: list[str]
     places: list[Place]
     notes: list[str]
+    main: str  # the heading of the figure that stands for all
 
 
 def rows_of(table: pd.DataFrame) -> list[Any]:
@@ -61,6 +67,36 @@ def rows_of(table: pd.DataFrame) -> list[Any]:
 
 def times(ratio: float) -> str:
     return f"{significant(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def percent(share: float) -> str:
+    return f"{significant(100 * share) if share else 0}%"
+
+
+def level_order(level: str) -> tuple[int, str]:
+    return [*LEVELS, level].index(level), level
+
+
+def ratio_text(duel: Any) -> str:
+    return f"{duel['bound']} {times(duel['ratio'])}".strip()
+
+
+def basis(group: Group, duel: Any) -> str:
+    """What a ratio rests on."""
+    spread = interval(duel["low"], duel["high"], times)
+    if group.alone:
+        source = "seeds" if group.seeded else "repeats"
+        advice = f"too few to tell: --repeat {MIN_UNITS} would"
+        return f"95% interval {spread}, from its {source}" if spread else advice
+    text = f"95% interval {spread}" if spread else "too few to tell"
+    whole = spread and duel["puzzles"] == group.virtual_best["puzzles"]
+    return text if whole else f"{plural(duel['puzzles'], group.noun)}; {text}"
+
+
+def starred(group: Group, *solvers: str) -> list[str]:
+    """With a star on those that have a footnote."""
+    notes = adapter_notes(group)
+    return [solver + "*" * (solver in notes) for solver in solvers]
 
 
 def interval(low: float, high: float, spell: Callable[[float], str]) -> str:
@@ -85,7 +121,9 @@ def relative(duel: Any) -> Figure:
 
 
 def failures(row: Any) -> str:
-    return ", ".join(f"{row[s]:,} {s}" for s in STATUSES if row[s] and s not in ANSWERED)
+    return ", ".join(
+        f"{row[s]:,} {s}" for s in STATUSES if row[s] and s not in (*ANSWERED, "feasible")
+    )
 
 
 def solves_each(counts: Collection[int]) -> str:
@@ -116,10 +154,10 @@ def _standings(study: Study, group: Group) -> Standings:
         )
         for row, own in zip(rows, figures, strict=True)
     ]
-    covers = plural(best["puzzles"], "puzzle")
+    covers = plural(best["puzzles"], group.noun)
     if set(counts := [row["solves"] for row in group.ranking]) != {best["puzzles"]}:
         covers += f", {solves_each(counts)}"
-    sentences = note_sentences(notes)
+    sentences = note_sentences(notes) + _model_notes(study, group)
     if doubted := Counter(group.solves["solver"][unconfirmed(group.solves)]):
         claims = [f"{count:,} of {solver}" for solver, count in doubted.items()]
         sentences.append(f"Claims that no second solver has confirmed: {some(claims)}.")
@@ -127,7 +165,19 @@ def _standings(study: Study, group: Group) -> Standings:
         sentences.append(
             f"Not ranked, for want of support for this kind: {some(group.left_out, 8)}."
         )
-    return Standings(group, covers, headings, places, sentences)
+    main = next(name for name in ("mean gap", "geomean", "time") if name in headings)
+    return Standings(group, covers, headings, places, sentences, main)
+
+
+def _model_notes(study: Study, group: Group) -> list[str]:
+    """What was changed or ignored when the models were read."""
+    if group.noun != "problem":
+        return []
+    keys = set(study.puzzles["problem"].take(group.solves["stated"].unique()))
+    models = [m for r in study.records.values() for key, m in r.by_key.items() if key in keys]
+    notes = list(dict.fromkeys(note for model in models for note in model.as_model().notes))
+    more = [f"and {len(notes) - MAX_NOTES:,} more"] * (len(notes) > MAX_NOTES)
+    return [f"In the models: {'; '.join(notes[:MAX_NOTES] + more)}."] * bool(notes)
 
 
 def adapter_notes(group: Group) -> dict[str, str]:
@@ -136,7 +186,7 @@ def adapter_notes(group: Group) -> dict[str, str]:
     solves = solves[solves["status"] != "unsupported"]
     said = solves[solves["caveats"] != ""].groupby(["solver", "caveats"], sort=False)["case"]
     cases: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for (solver, caveats), own in said.unique().to_dict().items():  # type: ignore[misc]
+    for (solver, caveats), own in said.unique().to_dict().items():
         for caveat in caveats.split("; "):
             cases[solver][caveat].update(own)
     taken = solves.groupby("solver")["case"].nunique() if cases else {}
@@ -158,23 +208,47 @@ def note_sentences(notes: dict[str, str]) -> list[str]:
 
 
 def _figures(group: Group, row: Any) -> dict[str, Figure]:
-    timed, first = group.times.get(row["solver"]), group.solvers[0]
-    against = Figure("")
+    """An empty figure is left out, and so is a column of them."""
+    costs = {
+        "guesses": f"{row['guesses']:,.{int(row['guesses'] < 100)}f}" * (row["guesses"] >= 0),
+        "build": duration(row["build_s"]) * (row["build_s"] > 0),
+        "memory": f"{row['peak_mb']:,.0f} MB" * (row["peak_mb"] > 0),
+    }
+    scores = _qualities(group, row) if group.optimises else _speeds(group, row)
+    return scores | {name: Figure(text * ("rank" in row)) for name, text in costs.items()}
+
+
+def _qualities(group: Group, row: Any) -> dict[str, Figure]:
+    def share(name: str) -> Figure:
+        low, high = row[f"{name}_low"], row[f"{name}_high"]
+        return Figure(percent(row[name]), interval(low, high, percent) * (low != high))
+
+    rivals = len(group.solvers) > 1  # alone, a solver has the best of every value that it has
+    return {
+        "best value": Figure(f"{row['best_values']:,}/{row['solves']:,}" * rivals),
+        "mean gap": share("gap"),
+        "integral": share("integral"),
+        "MiniZinc": Figure(f"{row['borda']:,.1f}" if "borda" in row and rivals else ""),
+        "XCSP3": Figure(f"{row['xcsp3']:,.1f}" if "rank" in row and rivals else ""),
+    }
+
+
+def _speeds(group: Group, row: Any) -> dict[str, Figure]:
+    timed, against = group.times.get(row["solver"]), Figure("")
     if row.get("rank", 1) > 1:
-        duel = group.duels.between(row["solver"], first)
+        duel = group.duels.between(row["solver"], group.solvers[0])
         against = relative(duel)
         if duel["puzzles"] and not duel["clear"]:
             against = against._replace(text=f"{against.text} (unclear)")
+    if group.alone:  # the other figures would say the same
+        worst = _time(timed, "worst") if len(group.trials.case) > 1 else Figure("")
+        return {"time": _time(timed, "geomean"), "against #1": against, "worst": worst}
     return {
         "median": _time(timed, "median"),
         "against #1": against,
         **{name: _time(timed, name) for name in ("geomean", "mean", "p95", "worst")},
         "PAR-2": _time(row if row["unsupported"] < row["solves"] else None, "par2"),
         "Borda": Figure(f"{row['borda']:,.1f}" if "borda" in row else ""),
-        "build": Figure(duration(row["build_s"]) if row["build_s"] > 0 and "rank" in row else ""),
-        "memory": Figure(
-            f"{row['peak_mb']:,.0f} MB" if row["peak_mb"] > 0 and "rank" in row else ""
-        ),
     }
 
 
@@ -195,13 +269,24 @@ def legend(tables: list[Standings], headings: Collection[str]) -> list[str]:
     sentences = []
     if any(row["stuck"] for table in tables for row in table.group.ranking):
         sentences.append(f"Stuck: it {STUCK}, as pure deduction may.")
-    if any(place.failures for place in places):
+    if any(place.failures for t in tables if not t.group.optimises for place in t.places):
         par2 = ", and PAR-2 counts each as twice the time limit" * ("PAR-2" in shown)
         sentences.append(
             f"Times are those of answers and timeouts; every failure lowers the rank{par2}."
         )
     if any(figure.text.startswith("≥") for place in places for figure in place.figures.values()):
         sentences.append("≥ marks a lower bound: a timeout counts as the time limit.")
+    if "time" in shown and "worst" in shown:
+        sentences.append("Time is the geometric mean of the repeats.")
+    if "mean gap" in shown:
+        sentences.append(
+            "Proved: an optimum, or that there is no solution. The gap is how far a value is from "
+            "the best of this run, and 100% without a solution; the integral is its mean over the "
+            "time limit. MiniZinc and XCSP3 are those competitions' scores, where more is better. "
+            "The order is by XCSP3 score, then mean gap, and only then time."
+        )
+    if "guesses" in shown:
+        sentences.append("Guesses is the mean for an answer; each solver counts in its own way.")
     if "build" in shown:
         sentences.append("Build is the median time spent stating the model, a part of the whole.")
     return sentences
@@ -231,19 +316,23 @@ def first_faults(study: Study) -> list[tuple[Any, str]]:
     return found
 
 
+def source_text(source: Source, noun: str) -> str:
+    return str(source).replace(" puzzle", f" {noun}", 1)
+
+
 def what_ran(study: Study) -> list[str]:
     """A sentence for each run, or one for those that are alike."""
     sentences = []
     for record in study.records.values():
         run = record.manifest
-        parts = [some([str(source) for source in run.sources])]
+        parts = [some([source_text(source, study.noun) for source in run.sources])]
         parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
         parts += [plural(run.settings.repeat, "repeat")] * (run.settings.repeat > 1)
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
     if study.versions:
         sentences.append(
             "The verdict's intervals come from rounds of fresh processes. Those of the ranking "
-            "draw puzzles, and leave out the noise between processes."
+            f"draw {study.noun}s, and leave out the noise between processes."
         )
     if study.ranked and (unranked := [group for group in study.groups if not group.by_solver]):
         names = listing([group.name for group in unranked], "or")

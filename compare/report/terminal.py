@@ -12,17 +12,17 @@ from compare.report import history, tables
 from compare.report.cases import broken_parts
 from compare.report.checks import aligned
 from compare.report.grids import draw_grid
+from compare.report.sheets import Sheet, sheets
+from compare.report.tables import Figure
 from compare.report.verdict import verdict
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from solvers import Puzzle
 
-# The columns for a terminal of at least so many characters.
-HEADINGS = {
-    140: ["median", "against #1", "geomean", "mean", "p95", "worst", "PAR-2", "Borda", "build"],
-    110: ["median", "against #1", "mean", "worst", "PAR-2", "build"],
-    0: ["median", "worst", "PAR-2"],
-}
+# The characters that a terminal needs for a column, which the others always have room for.
+NEEDS = {"against #1": 110, "mean": 110, "build": 110, "guesses": 125}
+NEEDS |= {"geomean": 150, "p95": 150, "Borda": 150, "memory": 1000}
+MAX_ROWS = 40  # of a table beside the ranking
 MAX_FAULTS = 20
 
 
@@ -30,14 +30,22 @@ def print_study(study: Study, console: Console) -> None:
     def say(text: str, style: str = "") -> None:
         console.print(Text(one_line(text, 5000), style), soft_wrap=True)
 
-    headings = next(names for width, names in HEADINGS.items() if console.width >= width)
-    rankings = tables.standings(study)
+    rankings, headings = tables.standings(study), set[str]()
     for ranking in rankings:
         console.print()
         say(f"{ranking.group.name}: {ranking.covers}", "bold")
-        console.print(_table(ranking, [name for name in headings if name in ranking.headings]))
+        room = console.width + 40 * ranking.group.alone  # one problem has few columns
+        headings.update(shown := [name for name in ranking.headings if NEEDS.get(name, 0) <= room])
+        console.print(_table(ranking, shown))
         for note in ranking.notes:
             say(note, "dim")
+        for sheet in sheets(study, ranking.group, brief=True):
+            console.print()
+            say(sheet.title, "bold")
+            console.print(_sheet(sheet))
+            say(
+                sheet.note + " The report has the other rows." * (len(sheet.rows) > MAX_ROWS), "dim"
+            )
     if len(rankings) > 1 and not study.versions:
         console.print()
         say("Rank by set and kind", "bold")
@@ -81,7 +89,7 @@ def _table(ranking: tables.Standings, headings: list[str]) -> Table:
     table = _plain_table()
     table.add_column("#", justify="right", no_wrap=True)
     table.add_column("solver", overflow="fold")
-    table.add_column("answered", justify="right", no_wrap=True)
+    table.add_column(ranking.group.verb, justify="right", no_wrap=True)
     table.add_column("failed", overflow="fold")
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
@@ -97,8 +105,23 @@ def _table(ranking: tables.Standings, headings: list[str]) -> Table:
     return table
 
 
+def _sheet(sheet: Sheet) -> Table:
+    """The best is in brackets as well as bold, so that it stands apart without colour too."""
+
+    def text(cell: Figure) -> Text:
+        main = Text(f"[{cell.text}]", "bold") if cell.best else Text(one_line(cell.text))
+        return Text.assemble(main, (f" {one_line(cell.spread)}".rstrip(), "dim"))
+
+    table = _plain_table()
+    for heading in sheet.headings:
+        table.add_column(Text(one_line(heading)), overflow="fold")
+    for row in sheet.rows[:MAX_ROWS]:
+        table.add_row(*map(text, row))
+    return table
+
+
 def _answer(study: Study, row: Any) -> Text:
-    problem = problem_of_row(study.puzzles.loc[row["case"]])
+    problem = problem_of_row(study.puzzles.loc[row["stated"]])
     if not isinstance(problem, Puzzle):
         return Text(one_line(row["answer"], 5000))
     try:

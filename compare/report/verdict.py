@@ -1,5 +1,5 @@
 """The answer in three sentences: was anything wrong, who solved what, and who is fastest.
-A run that counts solutions gets a fourth, with the counts.
+Counts of solutions, objectives and formulations add sentences of their own.
 """
 
 from collections import Counter
@@ -7,18 +7,21 @@ from typing import Any
 
 from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
-from compare.analysis.solves import puzzle_name
+from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
-from compare.report import history
+from compare.report import formulations, history, optima
+from compare.report.sheets import name_of
 from compare.report.tables import (
     STUCK,
     adapter_notes,
+    basis,
     failures,
     interval,
     note_sentences,
+    ratio_text,
     rows_of,
-    times,
+    starred,
     who_would,
 )
 from compare.text import duration, listing, plural
@@ -35,8 +38,16 @@ def verdict(study: Study) -> list[str]:
         why = some(list(filter(None, study.solves["detail"].unique())))
         text = "Nothing was verified: no solver of this run supports these problems"
         return [text + f" ({why})" * bool(why) + ".", *who_would(study, study.groups)]
-    speed = _speed(study, kinds[0]) if len(kinds) == 1 else _leaders(study)
-    return [_correctness(study), _coverage(study), *filter(None, [speed, _counts(study)])]
+    if mistake := formulations.disagreement(study):
+        return mistake + [_correctness(study)] * bool(len(study.first_faults))
+    said = [_correctness(study)]
+    if timed := [group for group in kinds if not group.optimises]:
+        speed = _speed(study, timed[0]) if len(timed) == 1 else _leaders(study, timed)
+        said += [_coverage(study, timed), speed, _counts(study)]
+    for group in kinds:
+        said += optima.sentences(study, group) if group.optimises else []
+        said += formulations.best_for_each(group) if group.formulated else []
+    return list(filter(None, said))
 
 
 def flawed(study: Study) -> bool:
@@ -50,10 +61,12 @@ def flawed(study: Study) -> bool:
 
 def footnotes(study: Study) -> list[str]:
     """The notes of the solvers that the verdict marks with a star, for where no table has them."""
-    if len(study.by_kind) != 1 or study.versions:
+    if study.versions:
         return []
-    text, notes = _speed(study, study.by_kind[0]), adapter_notes(study.by_kind[0])
-    return note_sentences({solver: notes[solver] for solver in notes if f"{solver}*" in text})
+    text = " ".join(verdict(study))
+    notes = [adapter_notes(group) for group in study.by_kind]
+    marked = {solver: own[solver] for own in notes for solver in own if f"{solver}*" in text}
+    return note_sentences(marked)
 
 
 def _correctness(study: Study) -> str:
@@ -62,11 +75,11 @@ def _correctness(study: Study) -> str:
     unloaded = [label for label, (solver, _) in study.solvers.items() if solver.failure]
     raised = {label: count for label, count in errors.items() if label not in unloaded}
     faults = _clauses(wrong, "gave", "wrong answer")
-    if split := study.disagreements["puzzle"].nunique():
-        faults.append(f"the answers disagree on {plural(split, 'puzzle')}")
+    if split := study.disagreements["puzzle"].nunique() - len(formulations.mistakes(study)):
+        faults.append(f"the answers disagree on {plural(split, study.noun)}")
     troubles = _clauses(raised, "ended in", "error")
     troubles += [f"{_who(unloaded)} would not load"] * bool(unloaded)
-    answers, doubted = solves["answered"].any(), int(unconfirmed(solves).sum())
+    answers, doubted = solves["merit"].any(), int(unconfirmed(solves).sum())
 
     if faults:
         head, text = "Wrong", listing(faults + troubles)
@@ -91,18 +104,19 @@ def _clauses(counts: dict[str, int], verb: str, noun: str) -> list[str]:
     return [f"{solver} {verb} {plural(count, noun)}" for solver, count in counts.items()]
 
 
-def _who(solvers: list[str]) -> str:
-    return listing(solvers) if len(solvers) <= MAX_NAMED else f"{len(solvers)} solvers"
+def _who(solvers: list[str], noun: str = "solver") -> str:
+    return listing(solvers) if len(solvers) <= MAX_NAMED else f"{len(solvers)} {noun}s"
 
 
-def _coverage(study: Study) -> str:
+def _coverage(study: Study, kinds: list[Group]) -> str:
     totals: dict[str, Counter[str]] = {}
-    for group in study.by_kind:
+    for group in kinds:
         for row in group.ranking:
             own = {name: row[name] for name in (*STATUSES, "puzzles", "solves", "answered")}
             totals.setdefault(row["solver"], Counter()).update(own)
     verb = "answered" if any(row["unsolvable"] for row in totals.values()) else "solved"
-    puzzles = sum(max(row["puzzles"] for row in group.ranking) for group in study.by_kind)
+    puzzles = sum(max(row["puzzles"] for row in group.ranking) for group in kinds)
+    noun = "problem" if any(group.noun == "problem" for group in kinds) else "puzzle"
     complete = [
         solver
         for solver, row in totals.items()
@@ -110,8 +124,9 @@ def _coverage(study: Study) -> str:
     ]
     parts = []
     if complete:
-        whole = f"all {puzzles:,} puzzles" if puzzles > 1 else "the one puzzle"
-        who = f"All {len(totals)} solvers" if len(complete) == len(totals) > 2 else _who(complete)
+        whole = f"all {puzzles:,} {noun}s" if puzzles > 1 else f"the one {noun}"
+        everyone = f"All {len(totals)} {study.rivals}s"
+        who = everyone if len(complete) == len(totals) > 2 else _who(complete, study.rivals)
         parts.append(f"{who} {verb} {whole}")
     others = {solver: row for solver, row in totals.items() if solver not in complete}
     named = list(others)
@@ -120,13 +135,13 @@ def _coverage(study: Study) -> str:
     stuck = next((solver for solver in named if others[solver]["stuck"]), None)
     for solver in named:
         row = others.pop(solver)
-        noun = "puzzle" if row["solves"] == row["puzzles"] else "attempt"
+        unit = noun if row["solves"] == row["puzzles"] else "attempt"
         why = failures(row)
         if solver == stuck:
             why = why.replace("stuck", f"stuck: it {STUCK}")
         if any(solver in group.left_out for group in study.groups):
             why = "; ".join(filter(None, [why, "the rest unsupported"]))
-        tried = f"{row['answered']:,} of {plural(row['solves'], noun)}"
+        tried = f"{row['answered']:,} of {plural(row['solves'], unit)}"
         parts.append(f"{solver} {verb} {tried}" + f" ({why})" * bool(why))
     if shares := sorted(100 * row["answered"] // row["solves"] for row in others.values()):
         span = f"{shares[0]}% to " * (shares[0] < shares[-1]) + f"{shares[-1]}%"
@@ -141,7 +156,7 @@ def _counts(study: Study) -> str:
     if len(found) <= MAX_NAMED:
         return "; ".join(_count(study, row) for row in rows_of(found)) + "."
     whole, doubted = int(found["whole"].sum()), int(found["unconfirmed"].sum())
-    text = f"The solutions of {plural(whole, 'puzzle')} were counted in full"
+    text = f"The solutions of {plural(whole, study.noun)} were counted in full"
     text += f" ({doubted:,} unconfirmed)" * bool(doubted)
     more = len(found) - whole
     return text + f", and {more:,} had as many as were asked for" * bool(more) + "."
@@ -149,22 +164,19 @@ def _counts(study: Study) -> str:
 
 def _count(study: Study, row: Any) -> str:
     name = study.puzzles["id"][row["case"]] or puzzle_name(row)
+    name = contender(name, row["formulation"]) if row["formulation"] else name
     if not row["whole"]:
         return f"{name} has at least {plural(row['solutions'], 'solution')}"
     doubt = "unconfirmed" if row["unconfirmed"] else "confirmed"
     return f"{name} has {plural(row['solutions'], 'solution')} ({doubt})"
 
 
-def _trusted(study: Study, group: Group) -> list[Any]:
-    return [row for row in group.ranking if row["answered"] and row["solver"] not in study.wrong]
-
-
-def _leaders(study: Study) -> str:
+def _leaders(study: Study, kinds: list[Group]) -> str:
     """Who ranks first on each kind of problem. Times of different kinds are not pooled."""
     leaders: dict[str, list[str]] = {}
     close = []
-    for group in study.by_kind:
-        if trusted := _trusted(study, group):
+    for group in kinds:
+        if trusted := group.trusted:
             first = trusted[0]
             leaders.setdefault(first["solver"], []).append(group.kind)
             for second in trusted[1:2]:
@@ -174,57 +186,67 @@ def _leaders(study: Study) -> str:
     if not leaders or len(study.solvers) == 1:
         return ""
     parts = [
-        f"{solver} {'ranks first ' * (place == 0)}on {some(kinds, 4)}"
-        for place, (solver, kinds) in enumerate(leaders.items())
+        f"{solver} {'ranks first ' * (place == 0)}on {some(own, 4)}"
+        for place, (solver, own) in enumerate(leaders.items())
     ]
     return "; ".join(parts) + f" (with no clear lead on {some(close)})" * bool(close) + "."
 
 
 def _speed(study: Study, group: Group) -> str:
-    if not (trusted := _trusted(study, group)):
+    if not group.trusted:
         return ""
-    leader, notes = trusted[0]["solver"], adapter_notes(group)
+    text = _first_two(group)
+    if group.alone:  # it says nothing of any other problem
+        return f"On {name_of(study, group.solves)} alone, {text.replace('There is', 'there is', 1)}"
+    return text
 
-    def name(solver: str) -> str:
-        return solver + "*" * (solver in notes)
+
+def _first_two(group: Group) -> str:
+    trusted = group.trusted
+    leader, name = (
+        trusted[0]["solver"],
+        dict(zip(group.solvers, starred(group, *group.solvers), strict=True)),
+    )
 
     if len(trusted) == 1:
         own = group.times[leader]
         spread = interval(own["geomean_low_s"], own["geomean_high_s"], duration)
         typical = "at least " * bool(own["at_limit"]) + duration(own["geomean_s"])
-        where = "a puzzle" if own["solves"] == trusted[0]["solves"] else "where it was timed"
+        where = f" a {group.noun}" * (not group.alone)
+        where = where if own["solves"] == trusted[0]["solves"] else " where it was timed"
         spread = f"; 95% interval {spread}" if spread else ""
-        return f"{name(leader)} took {typical} {where} (geometric mean{spread})."
+        return f"{name[leader]} took {typical}{where} (geometric mean{spread})."
 
     rival = trusted[1]["solver"]
     duel = group.duels.between(leader, rival)
     if not duel["puzzles"]:
-        return f"{leader} and {rival} were timed on no puzzle in common."
+        return f"{leader} and {rival} were timed on no {group.noun} in common."
     if duel["ratio"] < 1:
         duel = group.duels.between(rival, leader)
-    spread = interval(duel["low"], duel["high"], times)
-    basis = f"95% interval {spread}" if spread else "too few to tell"
-    if not spread or duel["puzzles"] < trusted[0]["puzzles"]:
-        basis = f"{plural(duel['puzzles'], 'puzzle')}; {basis}"
+    grounds = basis(group, duel)
     if duel["apart"] and not duel["clear"]:
-        text = f"{name(leader)} ranks first, but timeouts leave the speeds open: "
-        text += f"{duel['solver']} measured {_ratio(duel)} as fast as {duel['rival']} ({basis})"
+        text = f"{name[leader]} ranks first, but timeouts leave the speeds open: "
+        text += (
+            f"{duel['solver']} measured {ratio_text(duel)} as fast as {duel['rival']} ({grounds})"
+        )
     elif not duel["clear"]:
-        both = "the first two, " * (len(group.solvers) > 2) + f"{name(leader)} and {name(rival)}"
+        both = "the first two, " * (len(group.solvers) > 2) + f"{name[leader]} and {name[rival]}"
         text = f"There is no clear difference in speed between {both}: "
-        text += f"{duel['solver']} measured {_ratio(duel)} as fast ({basis})"
+        text += f"{duel['solver']} measured {ratio_text(duel)} as fast ({grounds})"
     elif duel["solver"] != leader:
-        quicker = f"{name(rival)} is quicker where both were timed, {_ratio(duel)} as fast"
-        return f"{name(leader)} ranks first, but {quicker} ({basis})."
+        quicker = f"{name[rival]} is quicker where both were timed, {ratio_text(duel)} as fast"
+        return f"{name[leader]} ranks first, but {quicker} ({grounds})."
     else:
         claim = _claim(group, leader, trusted[1])
-        text = f"{name(leader)} {claim}, {_ratio(duel)} as fast as {name(rival)} ({basis})"
+        text = f"{name[leader]} {claim}, {ratio_text(duel)} as fast as {name[rival]} ({grounds})"
 
     # A solver that ranks lower for its failures may be quicker on the part that it manages.
     duels = [group.duels.between(row["solver"], leader) for row in trusted[2:]]
     if quicker_duels := [d for d in duels if d["clear"] and d["ratio"] > 1]:
         best = max(quicker_duels, key=lambda d: d["ratio"])
-        text += f"; {name(best['solver'])} is {_ratio(best)} as fast as {leader} where it answers"
+        text += (
+            f"; {name[best['solver']]} is {ratio_text(best)} as fast as {leader} where it answers"
+        )
     return f"{text}."
 
 
@@ -235,7 +257,3 @@ def _claim(group: Group, leader: str, second: Any) -> str:
     if second["answered"] == second["solves"]:
         return "is the fastest of those that answered all"
     return "ranks first"
-
-
-def _ratio(duel: Any) -> str:
-    return f"{duel['bound']} {times(duel['ratio'])}".strip()

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -32,14 +33,16 @@ from solvers import Puzzle
 from solvers.problems.board import format_grid
 
 BY_SOLVER = "by-solver"  # in a run's folder: the reports on some of its solvers
+BY_LEVEL = "by-level"
 
 
 class Run:
     """A stored run, or several side by side. The tables are those of the report."""
 
-    def __init__(self, study: Study, only: list[str] | None = None) -> None:
+    def __init__(self, study: Study, only: Sequence[str] = (), levels: Sequence[str] = ()) -> None:
         self.study = study
-        self.only = only  # the labels that were asked for, if the others are left out
+        # The labels and the levels that were asked for, if the others are left out.
+        self.only, self.levels = list(only), list(levels)
 
     @property
     def folder(self) -> Path:
@@ -57,7 +60,7 @@ class Run:
     @property
     def results(self) -> pd.DataFrame:
         """One row per solve, with the columns of results.csv."""
-        return self.study.solves[list(RESULT_COLUMNS)]
+        return self.study.results[list(RESULT_COLUMNS)]
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -106,9 +109,11 @@ class Run:
 
     def report_folder(self, out: str | PathLike[str] | None = None) -> Path:
         """Make the folder for a report, unless that would replace a report on more than this."""
-        default = self.folder / BY_SOLVER / _folder_name(self.only) if self.only else self.folder
+        default = self.folder
+        for part, names in ((BY_SOLVER, self.only), (BY_LEVEL, self.levels)):
+            default = default / part / _folder_name(names) if names else default
         folder = Path(out or default)
-        whole = len(self.study.records) == 1 and not self.only
+        whole = len(self.study.records) == 1 and default == self.folder
         if (folder / files.MANIFEST).exists() and not (whole and folder.samefile(self.folder)):
             raise BadInput(f"{folder} holds a run, whose own report this would replace")
         if self.only and _reported_solvers(folder) > set(map(_cell, self.study.solvers)):
@@ -121,10 +126,10 @@ class Run:
 
     def write_report(self, out: str | PathLike[str] | None = None) -> Path:
         """Write summary.csv and report.html: by default into the run's own folder, or, for some
-        of its solvers, into by-solver/LABEL there.
+        of its solvers, into by-solver/LABEL there, and for some levels into by-level/LEVEL.
         """
         folder, summary = self.report_folder(out), self.summary.copy()
-        for name in ("set", "solver", "kind"):
+        for name in ("set", "solver", "kind", "formulation"):
             summary[name] = summary[name].map(_cell)
         # Quoted, so that a spreadsheet that splits at semicolons finds no formula in a label.
         quoting = (
@@ -177,10 +182,16 @@ def audited(folder: str | PathLike[str]) -> Record:
 
 
 @checking_arguments
-def load_run(folder: str | PathLike[str], *others: str | PathLike[str], solvers: Names = ()) -> Run:
+def load_run(
+    folder: str | PathLike[str],
+    *others: str | PathLike[str],
+    solvers: Names = (),
+    levels: Names = (),
+) -> Run:
     """Open a run folder, or set several side by side. The stored solutions are verified again.
 
-    With `solvers`, one label or several, nothing of any other solver is kept.
+    With `solvers`, one label or several, nothing of any other solver is kept. With `levels`, only
+    the problems of those levels or families are.
     """
     folders = {Path(each).resolve(): Path(each) for each in (folder, *others)}
     uses = Counter(path.name for path in folders)
@@ -189,14 +200,23 @@ def load_run(folder: str | PathLike[str], *others: str | PathLike[str], solvers:
         for path, as_given in folders.items()
     }
     records = {one_line(name): audited(path) for name, path in names.items()}
-    if labels := list(dict.fromkeys(as_list(solvers))):
-        known = [label for record in records.values() for label in record.manifest.labels]
-        for label in labels:
-            if label not in known:
-                raise unknown("solver of this run:", label, known)
-        records = {name: excerpt(record, labels) for name, record in records.items()}
-        records = {name: record for name, record in records.items() if record.manifest.solvers}
-    return Run(Study(records), labels)
+    labels = [label for record in records.values() for label in record.manifest.labels]
+    labels = _known("solver of this run:", solvers, labels)
+    present = [level for r in records.values() for level in r.puzzles["level"].unique() if level]
+    levels = _known("level of this run:", levels, present)
+    if labels or levels:
+        records = {name: excerpt(record, labels, levels) for name, record in records.items()}
+        records = {name: record for name, record in records.items() if record.manifest.solves}
+        if not records:
+            raise BadInput("no run has both those solvers and those levels")
+    return Run(Study(records), labels, levels)
+
+
+def _known(what: str, asked: Names, known: list[str]) -> list[str]:
+    for name in as_list(asked):
+        if name not in known:
+            raise unknown(what, name, known)
+    return list(dict.fromkeys(as_list(asked)))
 
 
 @checking_arguments

@@ -76,7 +76,8 @@ def test_the_curves():
 
 def test_only_times_that_passed_are_shown():
     run = stored("run", CASE)
-    lines = {line.split(" | ")[1]: line for line in run.markdown().splitlines() if " | " in line}
+    ranking = run.markdown().partition("####")[0]
+    lines = {line.split(" | ")[1]: line for line in ranking.splitlines() if " | " in line}
     assert "| 1/4 | 3 stuck | 500 ms |" in lines["c"]
     assert "≥" not in lines["c"]
     assert "| 15.1 s |" in lines["c"]  # PAR-2 keeps the penalty

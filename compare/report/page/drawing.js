@@ -99,9 +99,10 @@ function drawGrid(layout, givens, text, { marked = [], broken = [] }) {
 
 const andMore = (shown, count) => (shown < count ? element("p", "note", `and ${(count - shown).toLocaleString("en")} more`) : "");
 
-function drawModel({ variables, constraints, counts }) {
+function drawModel({ variables, constraints, counts, goal }) {
   return element(
     "div", "model",
+    goal ? element("p", "", goal) : "",
     element("p", "values", ...variables.map(([name, domain]) => element("span", "", `${name} in ${domain}`))),
     andMore(variables.length, counts[0]),
     element("ol", "", ...constraints.map((text) => element("li", "", text))),
@@ -110,13 +111,14 @@ function drawModel({ variables, constraints, counts }) {
 }
 
 function drawAssignment(text, { marked = [], broken = [] }) {
-  const values = text.split(" ").map((word) => element("span", marked.includes(word.split("=")[0]) ? "marked" : "", word));
+  const words = text.match(/(?:"(?:[^"\\]|\\.)*"|[^\s"])+/g) ?? []; // a name or a value may be in quotes
+  const values = words.map((word) => element("span", marked.some((name) => word.startsWith(`${name}=`)) ? "marked" : "", word));
   return element("div", "model", ...broken.map((rule) => element("p", "broken", `Breaks ${rule}`)), element("p", "values", ...values));
 }
 
 // The problem itself, or with `answer` what a solver made of it.
-function drawProblem(puzzle, answer) {
-  const layout = data.layouts[puzzle.layout];
+function drawProblem(puzzle, statement, answer) {
+  const layout = data.layouts[statement.layout];
   const text = answer ? puzzle.texts[answer.text] : puzzle.givens;
   if (answer && !text) return "";
   if (layout.size) return drawGrid(layout, puzzle.givens, text, answer ?? {});

@@ -64,27 +64,37 @@ function standalone(plot, name, note) {
   return structuredClone({ data: traces, layout: { ...layout, title, height, legend, margin } });
 }
 
-function saveButton(plot, name, note, format) {
+function saveButton(plot, name, fullName, note, format) {
   const button = element("button", "save", format.toUpperCase());
   button.ariaLabel = `Save ${name} as ${format.toUpperCase()}`;
-  const filename = name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
   const scale = format === "png" ? 3 : 1;
   button.onclick = () => {
-    const figure = standalone(plot, name, note);
+    const figure = standalone(plot, fullName(), note);
+    const filename = fullName().toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
     Plotly.downloadImage(figure, { format, filename, scale, width: SAVED_WIDTH, height: figure.layout.height });
   };
   return button;
 }
 
 // Puts a figure's frame at the end of `place`, and returns what draws it.
-function addFigure(place, figure, groupName) {
+// Figures with a `choice` share one frame.
+function addFigure(place, figure, groupName, choices = []) {
   const plot = element("div", "plot");
-  const name = [groupName, figure.title].filter(Boolean).join(": ");
-  const buttons = element("span", "buttons", ...["svg", "png"].map((format) => saveButton(plot, name, figure.note, format)));
-  const frame = element("figure", "", element("header", "", element("h3", "", figure.title), buttons));
+  const named = (title) => [groupName, title].filter(Boolean).join(": ");
+  const title = figure.choice ? figure.title.split(":")[0] : figure.title;
+  const select = element("select", "", ...choices.map((each) => new Option(each.choice)));
+  const shown = () => (figure.choice ? choices[select.selectedIndex] : figure);
+  const button = (format) => saveButton(plot, named(title), () => named(shown().title), figure.note, format);
+  const frame = element("figure", "", element("header", "", element("h3", "", title), element("span", "buttons", button("svg"), button("png"))));
+  if (figure.choice) {
+    const steps = choices.map((each) => each.data.flatMap((trace) => trace.x).length);
+    select.selectedIndex = steps.indexOf(Math.max(...steps)); // it has most to show
+    select.onchange = () => draw(plot, shown());
+    frame.append(element("p", "", element("label", "choice", "problem ", select)));
+  }
   plot.style.minHeight = `${figure.layout.height}px`;
   place.append(frame);
-  const drawIt = figure.pair ? pairChooser(frame, plot, figure) : () => draw(plot, figure);
+  const drawIt = figure.pair ? pairChooser(frame, plot, figure) : () => draw(plot, shown());
   frame.append(element("div", "scroll", plot), element("figcaption", "note", figure.note));
   return drawIt;
 }
@@ -142,7 +152,9 @@ async function drawGroup() {
   const group = currentGroup();
   byId("figures").querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
   byId("figures").replaceChildren();
-  for (const drawIt of group.figures.map((figure) => addFigure(byId("figures"), figure, group.name))) {
+  const choices = group.figures.filter((figure) => figure.choice);
+  const framed = group.figures.filter((figure) => !figure.choice || figure === choices[0]);
+  for (const drawIt of framed.map((figure) => addFigure(byId("figures"), figure, group.name, choices))) {
     await new Promise((resolve) => setTimeout(resolve)); // the page stays usable meanwhile
     if (group !== currentGroup()) return;
     await drawIt();

@@ -1,7 +1,9 @@
 // The table of puzzles, and the dialog that shows one.
 const MAX_COLUMNS = 10; // of solvers; the filter brings any other into view
+const grids = data.layouts.some((layout) => layout.size);
 const reasonOf = (answer) => data.reasons[answer?.reason] ?? "";
 const severity = (answer) => answer?.reason ?? data.reasons.length;
+const layoutOf = (puzzle) => data.layouts[puzzle.statements[0].layout];
 const timeOf = (answer) => (answer.status === "timeout" ? "≥ " : "") + spellTime(answer.wall_s ?? 0);
 
 function solverName(solver) {
@@ -29,7 +31,10 @@ function commandBox(command, commit) {
 }
 
 function answerPanel(puzzle, answer, solver) {
+  const statement = puzzle.statements[answer.statement ?? 0];
+  const value = answer.objective && `value ${answer.objective}`;
   const facts = [
+    answer.bound && `bound ${answer.bound}`,
     answer.cpu_s && `CPU ${spellTime(answer.cpu_s)}`,
     answer.build_s && `stating the model ${spellTime(answer.build_s)}`,
     answer.peak_mb && `${Math.round(answer.peak_mb)} MB`,
@@ -39,18 +44,18 @@ function answerPanel(puzzle, answer, solver) {
   return element(
     "div", "",
     element("h4", "", solverName(solver)),
-    element("p", answer.status, [answer.status, timeOf(answer), answer.count].filter(Boolean).join(", ")),
-    drawProblem(puzzle, answer),
+    element("p", answer.status, [answer.status, value, timeOf(answer), answer.count, answer.unconfirmed && "unconfirmed"].filter(Boolean).join(", ")),
+    drawProblem(puzzle, statement, answer),
     element("p", answer.status, answer.detail ?? ""),
     element("p", "note", facts.filter(Boolean).join(", ")),
     answer.paused ? element("p", "note", "Paused: for most of this time the machine ran something else.") : "",
-    solver.exact ? commandBox(`${puzzle.command} ${answer.status === "timeout" ? solver.exact : solver.roomy}`, solver.commit) : "",
+    solver.exact ? commandBox(`${statement.command} ${["timeout", "feasible"].includes(answer.status) ? solver.exact : solver.roomy}`, solver.commit) : "",
   );
 }
 
 // The solvers whose labels are in `first` come first, and then the worst answers.
 function openPuzzle(puzzle, first = []) {
-  const { size } = data.layouts[puzzle.layout];
+  const { size } = layoutOf(puzzle);
   const about = new Set([puzzle.place !== puzzle.name && puzzle.place, puzzle.kind, puzzle.level, size && `${puzzle.clues} clues`, puzzle.about]);
   const answers = data.solvers.map((solver, i) => [puzzle.answers[i], solver]).filter(([answer]) => answer);
   const place = ([answer, solver]) => (first.includes(solver.label) ? -1 : severity(answer));
@@ -58,7 +63,12 @@ function openPuzzle(puzzle, first = []) {
   byId("case-name").textContent = puzzle.name;
   byId("case-grids").style.setProperty("--width", !size || size > 12 ? "24rem" : "15.5rem");
   byId("case-grids").replaceChildren(
-    element("div", "", element("h4", "", "The puzzle"), element("p", "", [...about].filter(Boolean).join(", ")), drawProblem(puzzle)),
+    ...puzzle.statements.map((statement) => element(
+      "div", "",
+      element("h4", "", statement.name ? `As ${statement.name}` : size ? "The puzzle" : "The problem"),
+      element("p", "", [...about].filter(Boolean).join(", ")),
+      drawProblem(puzzle, statement),
+    )),
     ...answers.map(([answer, solver]) => answerPanel(puzzle, answer, solver)),
   );
   byId("case").showModal();
@@ -110,10 +120,11 @@ function heading(name, column) {
 
 function tableRow({ puzzle, reason, why }, columns, first) {
   const row = element("tr", "", element("th", "left", puzzle.name), element("td", `left ${reason}`, why));
-  row.append(element("td", "left", puzzle.level), element("td", "", data.layouts[puzzle.layout].size ? puzzle.clues : ""));
+  row.append(element("td", "left", puzzle.level));
+  if (grids) row.append(element("td", "", layoutOf(puzzle).size ? puzzle.clues : ""));
   for (const answer of columns.map((i) => puzzle.answers[i])) {
     const text = !answer ? "" : answer.status === "solved" ? timeOf(answer) : answer.status;
-    const notes = [answer?.count, answer?.unconfirmed && "unconfirmed", answer?.paused && "paused"].filter(Boolean);
+    const notes = [answer?.objective && `value ${answer.objective}`, answer?.count, answer?.unconfirmed && "unconfirmed", answer?.paused && "paused"].filter(Boolean);
     row.append(element("td", answer?.status ?? "", text, ...notes.map((note) => element("small", "", note))));
   }
   row.tabIndex = 0;
@@ -133,7 +144,7 @@ function showRows() {
   const first = columns.filter(asked).map((i) => data.solvers[i].label);
   const shown = words.length ? rows.filter((row) => fits(row, words, named)) : rows;
   byId("cases").tHead.rows[0].replaceChildren(
-    ...["puzzle", "why", "level", "clues"].map(heading),
+    ...[data.noun, "why", ...(grids ? ["level", "clues"] : ["family"])].map(heading),
     ...columns.map((i) => heading(solverName(data.solvers[i]), 4 + i)),
   );
   byId("cases").tBodies[0].replaceChildren(...shown.map((row) => tableRow(row, columns, first)));

@@ -1,8 +1,9 @@
 """Plotly figures, as plain data for the page and for `Run.figures`."""
 
+from compare.analysis.solves import ONLY_IN
 from compare.analysis.study import Study
 from compare.report import cases, tables
-from compare.report.plots import means, points, spread
+from compare.report.plots import means, points, progress, spread
 from compare.report.plots.styles import Chart, Styles
 from compare.report.plots.timeline import by_commit
 from compare.report.plots.view import View
@@ -17,33 +18,48 @@ class Figures:
         most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.ranked]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
+        leading, timed = [], [group for group in study.ranked if not group.optimises]
+        pooled = len([group for group in timed if not group.formulated]) > 1
         if study.timeline is not None:
             leading = [by_commit(study.timeline)]
-        elif len(rankings) > 1:
-            leading = [means.by_group(study, self.styles, self.best_first)]
-        else:
-            leading = [figures.pop(0) for figures in self.by_group.values() if figures]
+        elif pooled:
+            leading = [means.by_group(timed, self.styles, self.best_first)]
+        for group in study.ranked if study.timeline is None else []:
+            figures = self.by_group[group.name]
+            aside = (pooled and group in timed) or (group.formulated and ONLY_IN in group.name)
+            if figures and not aside:
+                first = figures.pop(0)
+                leading.append(first | {"title": self.prefix(group.name) + first["title"]})
         self.leading = [figure for figure in leading if figure["data"]]
+
+    def prefix(self, name: str) -> str:
+        return f"{name}: " * (len(self.by_group) > 1)
 
     def by_name(self) -> dict[str, Chart]:
         named = {figure["title"]: figure for figure in self.leading}
         for name, figures in self.by_group.items():
-            prefix = f"{name}: " * (len(self.by_group) > 1)
-            named |= {prefix + figure["title"]: figure for figure in figures}
+            named |= {self.prefix(name) + figure["title"]: figure for figure in figures}
         return named
 
 
 def _of_group(view: View) -> list[Chart]:
-    made = [
-        means.ranking(view),
-        *means.families(view),
-        spread.cactus(view),
-        spread.profile(view),
-        spread.distribution(view),
-        points.scatter(view),
-        means.breakdown(view, "level", "level"),
-        means.breakdown(view, "clues", "clue count"),
-        points.guesses(view),
-        spread.orientation(view),
-    ]
+    """The first is the one that says most."""
+    made: list[Chart | None]
+    if view.group.optimises:
+        made = [progress.mean_gap(view), *progress.objectives(view), *means.families(view)]
+        made += [spread.cactus(view), points.scatter(view)]
+    else:
+        made = [means.ranking(view)]
+        families = means.families(view)
+        made = [*families, *made] if view.group.formulated else [*made, *families]
+        made += [
+            spread.cactus(view),
+            spread.profile(view),
+            spread.distribution(view),
+            points.scatter(view),
+            means.breakdown(view, "level", "family" if view.group.noun == "problem" else "level"),
+            means.breakdown(view, "clues", "clue count"),
+            points.guesses(view),
+            spread.orientation(view),
+        ]
     return [figure for figure in made if figure and figure["data"]]

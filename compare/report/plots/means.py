@@ -8,8 +8,6 @@ import pandas as pd
 
 from compare.analysis import curves
 from compare.analysis.groups import Group
-from compare.analysis.study import Study
-from compare.puzzles.entry import LEVELS
 from compare.report import tables
 from compare.report.plots.styles import (
     MAX_DRAWN,
@@ -31,14 +29,14 @@ from compare.text import duration
 _MEAN = "time (geometric mean)"
 _GAP = defaultdict[str, float](lambda: math.nan)  # a mark with no time, which breaks the line
 _MARKS = (
-    "Answers and timeouts, with a 95% interval where there are five puzzles or more. "
+    "Answers and timeouts, with a 95% interval where there is enough for one. "
     "An open mark means that the solver failed on some."
 )
 
 
-def by_group(study: Study, styles: Styles, best_first: list[str]) -> Chart:
+def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Chart:
     """All rankings in one picture."""
-    groups, traces = study.ranked, []
+    traces = []
     for solver in best_first[:MAX_DRAWN]:
         if any(solver in group.times for group in groups):
             marks = [_mark(group, solver) if solver in group.times else _GAP for group in groups]
@@ -83,7 +81,7 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
         return None
     table, x = curves.breakdown(view.leading_solves, bins), axis(name)
     if column == "level":
-        levels = sorted(set(table["bin"]), key=lambda g: ([*LEVELS, g].index(g), g))
+        levels = sorted(set(table["bin"]), key=tables.level_order)
         table["bin"] = table["bin"].map(levels.index)
         labels = [plain(level) or "(none)" for level in levels]
         x |= {"tickvals": list(range(len(levels))), "ticktext": labels}
@@ -92,11 +90,17 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
 
 def families(view: View) -> list[Chart]:
     note = "Where lines cross, another solver becomes the quicker. An open mark stands for a "
-    note += f"timeout. A size at which a solver failed otherwise has no mark.{view.cut}"
+    note += f"timeout. A size at which a solver ended otherwise has no mark.{view.cut}"
+    title = "Time to a proof" if view.group.optimises else "Time"
     return [
-        _means(view, f"Time against size: {family}", table, _size_axis(table["bin"]))
+        _means(
+            view,
+            f"{title} against size" + f": {family}" * bool(family),
+            table,
+            _size_axis(table["bin"]),
+        )
         | {"note": note}
-        for family, table in curves.families(view.group, view.study.puzzles).items()
+        for family, table in curves.families(view.group, view.study).items()
     ]
 
 

@@ -22,8 +22,7 @@ MAX_GUESS_POINTS = 600  # of all solvers; thousands of markers take a second to 
 def guesses(view: View) -> Chart:
     trials = view.group.trials
     data: list[Chart] = []
-    counted = view.group.solves["guesses"].to_numpy(float, na_value=np.nan)
-    guesses = np.where(trials.answered, counted[trials.solve], np.nan)
+    guesses = np.where(trials.answered, trials.of("guesses"), np.nan)
     rows = [row for row in map(trials.solvers.index, view.leading) if (guesses[row] > 0).any()]
     for row in rows:
         own = np.flatnonzero(guesses[row] >= 0)
@@ -58,14 +57,18 @@ def scatter(view: View) -> Chart | None:
         for solver, own in ((pair[0], ~failed & (x <= y)), (pair[1], ~failed & (x > y)))
     ]
     crosses: Chart = {"x": numbers(x[failed & both]), "y": numbers(y[failed & both])}
-    crosses |= {"name": "a failure, at the far edge", "showlegend": True, "mode": "markers"}
+    crosses |= {
+        "name": f"{'no proof' if view.group.optimises else 'a failure'}, at the far edge",
+        "showlegend": True,
+        "mode": "markers",
+    }
     data.append(crosses | {"marker": {"color": GREY, "symbol": "x", "size": 7}})
     # In the axes' own units, and far past both ends, so that it holds under any zoom.
     ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
     data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
     data[-1]["showlegend"] = False
-    note = "On the diagonal the times are equal; above it, the solver across is the quicker. "
-    note += view.sampled(len(view.shown), view.trials)
+    note = f"On the diagonal the times{' to a proof' * view.group.optimises} are equal; above it, "
+    note += "the solver across is the quicker. " + view.sampled(len(view.shown), view.trials)
     across, up = (time_axis(plain(solver, 48), [least, edge]) for solver in pair)
     return chart("One against another", note, data, across, up) | {"pair": True}
 

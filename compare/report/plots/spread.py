@@ -32,8 +32,9 @@ def cactus(view: View) -> Chart:
         for ranks, times in [lines[solver]]
         if len(ranks)
     ]
-    note = "Each solver's answers, quickest first. Lower and further right is better."
-    x = axis("answers", range=[0, view.trials * 1.03], tickformat=",d")
+    what = "proofs" if view.group.optimises else "answers"
+    note = f"Each solver's {what}, quickest first. Lower and further right is better."
+    x = axis(what, range=[0, view.trials * 1.03], tickformat=",d")
     y = time_axis("time for each", [time for trace in data for time in trace["y"]])
     return chart("Cactus", f"{note} {view.steps}{_greyed(view)}", data, x, y)
 

@@ -1,0 +1,76 @@
+"""How solutions improve with time, for problems with an objective."""
+
+from typing import Any
+
+import numpy as np
+
+from compare.analysis import quality
+from compare.report.plots.styles import Chart, axis, chart, numbers, time_axis
+from compare.report.plots.view import View
+from compare.report.sheets import MAX_ROWS, middle, name_of
+
+MAX_STEPS = 80  # of a curve
+
+
+def mean_gap(view: View) -> Chart:
+    falls, limit = view.study.falls, view.study.limit
+    moments = falls["time_s"][falls["row"].isin(view.leading_solves.index)]
+    times = np.geomspace(max(min([limit / 10, *moments]) / 2, 1e-7), limit, 2 * MAX_STEPS)
+    data = []
+    for solver in view.leading:
+        gaps = quality.mean_gap(falls, view.group.by_solver[solver].index, times)
+        trace = view.styles.trace(solver, "lines+markers", hovertemplate="%{y:.2%} at %{x}")
+        trace["marker"]["maxdisplayed"] = 5
+        trace["line"]["shape"] = "hv"
+        data.append(trace | {"x": numbers(times), "y": numbers(gaps)})
+    note = "How far each solver's value is from the best of this run, as a mean over the problems. "
+    note += f"It is 100% without a solution. Lower and further left is better.{view.cut}"
+    y = axis("mean primal gap", tickformat=".0%", range=[-0.03, 1.03])
+    return chart("Mean gap against time", note, data, time_axis("time", times), y)
+
+
+def objectives(view: View) -> list[Chart]:
+    """A plot for each problem, of which the page shows one at a time."""
+    paths = {name: quality.curves(view.study.improvements, name) for name in ("objective", "bound")}
+    problems = list(view.leading_solves.groupby("puzzle"))
+    note = "Solid steps are verified solutions, and dotted ones the solver's bound. A large mark "
+    note += "is a proof." + " Of repeats, the middle one is drawn." * (view.trials > len(problems))
+    note += f" Only the first {MAX_ROWS} problems are here." * (len(problems) > MAX_ROWS) + view.cut
+    charts = []
+    for _, own in problems[:MAX_ROWS]:
+        solves = {solver: middle(each) for solver, each in own.groupby("solver")}
+        drawn = [
+            solves[s] for s in view.leading if s in solves and solves[s].status in quality.FOUND
+        ]
+        data = [trace for solve in drawn for trace in _traces(view, solve, paths)]
+        x = time_axis("time", [time for trace in data for time in trace["x"]])
+        y = axis(f"objective ({own['sense'].iloc[0]})", tickformat=",~r", **_range(data))
+        name = name_of(view.study, own)
+        figure = chart(f"Objective against time: {name}", note, data, x, y)
+        charts.append(figure | {"choice": name})
+    return charts
+
+
+def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Chart]:
+    def steps(points: list[tuple[float, int]], mode: str, what: str) -> Chart:
+        kept = np.unique(np.linspace(0, len(points) - 1, MAX_STEPS).astype(int))
+        points = [*(points[i] for i in kept), (max(solve.wall_s, points[-1][0]), points[-1][1])]
+        trace = view.styles.trace(solve.solver, mode, hovertemplate=what + " %{y:,} at %{x}")
+        trace["line"] |= {"shape": "hv", "dash": "dot" if what == "bound" else "solid"}
+        x, y = zip(*points, strict=True)
+        return trace | {"x": numbers(x), "y": list(y), "legendgroup": trace["name"]}
+
+    path = quality.path_of(solve, paths["objective"].get(solve.Index, []))
+    values = steps(path, "lines+markers", "value")
+    values["marker"]["size"] = [6] * (len(values["x"]) - 1) + [14 * solve.answered]
+    bounds = paths["bound"].get(solve.Index)
+    return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]
+
+
+def _range(data: list[Chart]) -> Chart:
+    """A first bound is often so far off that it would flatten the solutions."""
+    values = [y for trace in data for y in trace["y"][0 if trace["showlegend"] else -1 :]]
+    if not values or max(map(abs, values)) > 1e300:
+        return {}
+    room = max(1, (max(values) - min(values)) / 12)
+    return {"range": [min(values) - room, max(values) + room]}

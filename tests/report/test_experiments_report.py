@@ -1,0 +1,173 @@
+"""Formulations, seeds, families and a single problem."""
+
+import re
+
+import numpy as np
+from helpers import cli
+from pytest import approx
+from stored import model_entry, model_row, stored, stored_models
+
+from compare.analysis.intervals import mean_interval
+from compare.report.verdict import verdict
+from solvers import Model
+from solvers.worker.wire import Reply
+
+SIZES = [4, 6, 8, 10, 12]
+SPEEDS = {("a", "pairs"): 1, ("a", "lines"): 4, ("b", "pairs"): 9, ("b", "lines"): 3}
+
+
+def queens(sizes, sense=""):
+    """Entries by formulation and size. `sizes` has those of each formulation."""
+    places = [(name, size) for name, own in sizes.items() for size in own]
+    return {
+        (name, n): model_entry(
+            i, sense, id=f"n={n}", level="queens", rating=str(n), formulation=name
+        )
+        for i, (name, n) in enumerate(places, 1)
+    }
+
+
+def timed(entries):
+    return [
+        model_row(entry, solver, "solved", SPEEDS[solver, name] * size / 1000)
+        for (name, size), entry in entries.items()
+        for solver in "ab"
+    ]
+
+
+def test_each_solver_on_each_formulation_is_a_contender():
+    run = stored_models("run", timed(queens({"pairs": SIZES, "lines": SIZES[::-1]})))
+    assert run.summary["solver"].tolist() == [
+        "a on pairs",
+        "b on lines",
+        "a on lines",
+        "b on pairs",
+    ]
+    assert set(run.results["solver"]) == {"a", "b"}
+    assert set(run.head_to_head["puzzles"]) == {5}
+    assert "For a, pairs is the best formulation, 4.00\u00d7 as fast as lines" in run.verdict
+    assert "For b, lines is the best formulation, 3.00\u00d7 as fast as pairs" in run.verdict
+    title, figure = next(iter(run.figures.items()))
+    assert title == "Time against size: queens"
+    assert [list(trace.x) for trace in figure.data] == [SIZES] * 4
+
+
+def test_sizes_that_one_formulation_lacks_do_not_count_against_the_other():
+    run = stored_models("run", timed(queens({"pairs": [*SIZES, 900], "lines": SIZES})))
+    assert run.summary["set"].unique().tolist() == ["made", "made (only in pairs)"]
+    assert "For a, pairs is the best formulation, 4.00" in run.verdict
+    assert next(iter(run.figures.values())).data[0].x[-1] == 900
+    run.write_report()
+
+
+def test_formulations_that_disagree_come_first_with_the_witness():
+    rows = timed(queens({"pairs": SIZES, "lines": SIZES}))
+    rows[-2:] = [model_row(row.entry, row.solver, "unsolvable", 1) for row in rows[-2:]]
+    first, second, third = verdict(stored_models("run", rows).study)
+    assert first == "Modelling mistake: the formulations disagree on 1 problem."
+    assert second.startswith("On n=12, lines has no solution (says a), but pairs has this verified")
+    assert "x=0 y5pairs=0" in second
+    assert "none is called the best" in third
+    assert first in cli("report", "run", code=1).stdout
+
+
+def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
+    pairs, lines = queens({"pairs": [4], "lines": [4]}, "maximize").values()
+    rows = [
+        model_row(pairs, "a", "solved", 1, [(1, 7)]),
+        model_row(lines, "a", "feasible", 1, [(1, 8)]),
+    ]
+    assert (
+        "pairs has nothing better than 7 (says a), but lines" in stored_models("one", rows).verdict
+    )
+    rows[1] = model_row(lines, "a", "feasible", 1, [(1, 6)])
+    assert "For a, pairs ranks first: it proved 1 of 1" in stored_models("two", rows).verdict
+
+    one, other = (
+        model_row(e, "a", "solved", 1) for e in queens({"pairs": [4], "lines": [4]}).values()
+    )
+    other = other._replace(reply=other.reply._replace(solutions=((0, 0), (1, 0))))
+    run = stored_models("counts", [one, other], solutions=9)
+    assert run.correct
+    assert "n=4 on pairs has 1 solution" in run.verdict
+    assert "n=4 on lines has 2 solutions" in run.verdict
+
+
+def test_the_intervals_cover_the_seeds_and_the_report_shows_what_they_do():
+    entries = [model_entry(n) for n in range(1, 9)]
+    rows = [
+        model_row(entry, solver, "solved", time, repeat=n + 1, seed=seed)
+        for entry in entries
+        for n, luck in enumerate([0.25, 1, 4])
+        for solver, time, seed in (("lucky", luck, n), ("steady", 1.5, None))
+    ]
+    run = stored_models("run", rows)
+    assert run.summary["solver"].tolist() == ["lucky", "steady"]
+    assert run.summary["geomean_low_s"].tolist() == approx([0.25, 1.5])
+    assert "no clear difference" in run.verdict  # on every problem it is 1.5 times as fast
+    assert "| lucky | 3 | 250 ms | 4.00 s | 16.0\u00d7 | 16.0\u00d7 (p1) |" in run.markdown()
+    assert "Unstable" not in " ".join(run.warnings)
+
+
+def test_seeds_that_change_nothing_leave_an_interval_as_it_is():
+    values, units = np.repeat(np.arange(9.0), 3), np.repeat(np.arange(9), 3)
+    assert mean_interval(values, units, np.tile([1, 2, 3], 9)) == approx(
+        mean_interval(values, units)
+    )
+
+
+def test_one_problem_gets_a_verdict_from_its_repeats():
+    entry = model_entry(1, id="roster")
+    rows = [
+        model_row(entry, solver, "solved", time * (1 + (n * step % 7) / 50), repeat=n)
+        for n in range(1, 11)
+        for solver, time, step in (("a", 1, 2), ("b", 3, 3))
+    ]
+    run = stored_models("run", rows)
+    assert re.search(r"On roster alone, a is fastest, .* to 3\.\d+., from its repeats", run.verdict)
+    assert "| failed | time | against #1 | worst | time, 95% interval |" in run.markdown()
+    assert not any("Too few" in warning for warning in run.warnings)
+    once = stored_models("once", rows[:2])
+    assert "too few to tell: --repeat 5 would" in once.verdict
+    assert "worst" not in once.markdown()
+
+
+def test_families_and_the_problems_that_separate_two_solvers():
+    times = {"a": [1, 1, 1, 8], "b": [2, 32, 1, 0.5]}
+    entries = [model_entry(n, level="xy"[n > 2]) for n in range(1, 5)]
+    rows = [
+        model_row(entry, solver, "solved", time / 10)
+        for solver, own in times.items()
+        for entry, time in zip(entries, own, strict=True)
+    ]
+    run = stored_models("run", rows)
+    assert "| x (2) | **100 ms** | 800 ms |\n| y (2) | 283 ms | **70.7 ms** |" in run.markdown()
+    assert "| p2 (100 ms against 3.20 s) | p4 (50.0 ms against 800 ms) |" in run.markdown()
+    for text in (run.latex(), run.write_report().read_text()):
+        assert "By family" in text
+        assert "50.0 ms against" in text
+    assert (
+        "| a | b | made #2 (1.00 s against timeout) | \\- |"
+        in stored("grids", {"a": [1, 1], "b": [2, "timeout"]}).markdown()
+    )
+
+
+def test_guesses_stand_in_the_ranking_where_they_are_counted():
+    run = stored("run", {"a": [1, Reply("", 2, 2), "timeout"]}, guesses=7)
+    assert run.summary["guesses"].tolist() == [7]
+    assert "| 7.0 |" in run.markdown()
+    assert (
+        "guesses"
+        not in stored_models("none", [model_row(model_entry(1), "a", "solved", 1)]).markdown()
+    )
+
+
+def test_a_models_notes_and_its_own_names_reach_the_report():
+    shown = {"y": {"name": "day off", "values": ["Monday"]}}
+    entry = model_entry(1)
+    entry.puzzle = Model({"x": "0..1", "y": [0]}, [], shown=shown, notes=["hints are ignored"])
+    run = stored_models("run", [model_row(entry, "a", "solved", 1)])
+    page = run.write_report().read_text()
+    for text in (page, run.markdown(), run.latex()):
+        assert "In the models: hints are ignored." in text
+    assert r'["\"day off\"","Monday"]' in page

@@ -1,0 +1,171 @@
+"""The scores and the words for problems with an objective, against cases worked out on paper."""
+
+import re
+from pathlib import Path
+
+import pytest
+from helpers import cli
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from stored import model_entry, model_row, stored_models
+
+import compare
+from compare.analysis import quality
+from compare.report.verdict import verdict
+
+
+def contest(folder="run", extra=()):
+    one, three = model_entry(1, "minimize", level="a"), model_entry(3, "minimize", level="b")
+    two, four = model_entry(2, "maximize", level="a"), model_entry(4, "minimize", level="b")
+    rows = [
+        model_row(one, "exact", "solved", 4, [(1, 20, 5), (2, 10), (4, None, 10)]),
+        model_row(one, "greedy", "feasible", 1, [(1, 10)]),
+        model_row(two, "exact", "feasible", 10, [(5, 50, 200)]),
+        model_row(two, "greedy", "feasible", 1, [(1, 100)]),
+        model_row(three, "exact", "unsolvable", 2, doubted=True),
+        model_row(three, "greedy", "stuck", 1),
+        model_row(four, "exact", "timeout", 10),
+        model_row(four, "greedy", "stuck", 1),
+    ]
+    return stored_models(folder, [*rows, *extra], timeout=10)
+
+
+def test_the_scores():
+    summary = contest().summary.set_index("solver")
+    assert summary[["rank", "answered", "feasible", "best_values"]].to_numpy().tolist() == [
+        [1, 2, 1, 2],
+        [2, 0, 2, 2],
+    ]
+    assert summary["gap"].tolist() == approx([(0 + 0.5 + 0 + 1) / 4, (0 + 0 + 1 + 1) / 4])
+    exact = (1 + 0.5) / 10 + (5 + 0.5 * 5) / 10 + 2 / 10 + 1
+    assert summary["integral"].tolist() == approx([exact / 4, (0.1 + 0.1 + 1 + 1) / 4])
+    assert summary["borda"].tolist() == [2, 1]
+    assert summary["xcsp3"].tolist() == [2, 0.5 + 1]
+
+
+@pytest.mark.parametrize(
+    ("value", "best", "gap"),
+    [(0, 0, 0), (5, 0, 1), (3, -2, 1), (-8, -10, 0.2), (None, 4, 1), (10**400, 10**399, 0.9)],
+)
+def test_the_primal_gap(value, best, gap):
+    assert quality.gap(value, best) == approx(gap)
+
+
+def test_the_words_claim_no_more_than_was_proved():
+    assert verdict(contest().study) == [
+        "No answer was wrong in 8 solves, but 1 claim could not be confirmed.",
+        "Of 4 problems with an objective, exact proved 2 (1 unconfirmed) and greedy none.",
+        "Of the 2 that nobody proved, greedy had the best value on 1; on 1 nobody found a "
+        "solution.",
+        "exact ranks first, with a mean gap to the best value of 37.5%, against 50.0% for greedy; "
+        "too few to tell.",
+        "Where both ended at the same value, neither was clearly sooner: greedy measured "
+        "2.00\u00d7 as soon (1 problem; too few to tell).",
+    ]
+
+
+def test_every_format_has_the_values_with_the_best_marked():
+    run = contest()
+    assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
+    assert "| p2 (max) | 50 | **100** |" in run.markdown()
+    assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
+    assert r"p2 & 50 & \bfseries 100" in run.latex()
+    assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
+    page = Path("run/report.html").read_text().partition("</main>")[0]
+    assert '<td class="first">100<' in page
+    assert not re.search(
+        r"\b(puzzles?|grids?|clues?|nan)\b",
+        re.sub(r"<style.*?</style>|<.*?>", "", page, flags=re.S),
+        re.I,
+    )
+
+
+def test_the_curves():
+    figures = contest().figures
+    values, bounds, greedy = figures["Objective against time: p1"].data
+    assert (list(values.x), list(values.y)) == ([1, 2, 4], [20, 10, 10])
+    assert (bounds.y[0], bounds.y[-1]) == (5, 10)
+    assert (values.marker.size[-1] > 0, greedy.marker.size[-1]) == (True, 0)  # the proof
+    exact, _ = figures["Mean gap against time"].data
+    assert sorted(set(exact.y), reverse=True) == [1, 0.875, 0.5, 0.375]
+
+
+def test_a_quick_poor_answer_ranks_below_a_better_one_that_came_late():
+    entries = [model_entry(n, "minimize") for n in range(1, 9)]
+    rows = [model_row(e, "quick", "feasible", 1e-4, [(1e-4, 101)]) for e in entries]
+    rows += [model_row(e, "slow", "feasible", 10, [(9, 100)]) for e in entries]
+    rows += [model_row(e, "soon", "feasible", 10, [(3, 100)]) for e in entries]
+    run = stored_models("run", rows, timeout=10)
+    assert run.summary["solver"].tolist() == ["soon", "slow", "quick"]
+    assert "soon got there 3.00\u00d7 as soon as slow (95% interval" in run.verdict
+    assert "proved none" in run.verdict
+    assert "Nothing was verified" not in run.verdict
+
+
+def test_problems_without_an_objective_are_ranked_apart():
+    plain = model_entry(5)
+    run = contest(
+        extra=[model_row(plain, "exact", "solved", 3), model_row(plain, "greedy", "solved", 1)]
+    )
+    assert run.summary.groupby("kind")["solver"].first().to_dict() == {
+        "model": "greedy",
+        "optimisation": "exact",
+    }
+    assert "solved the one problem" in run.verdict
+    assert "Of 4 problems with an objective" in run.verdict
+    run.write_report()
+
+
+def test_an_optimum_that_another_run_beats_is_no_proof():
+    entry = model_entry(1, "minimize")
+    stored_models("old", [model_row(entry, "a", "solved", 1, [(1, 10)])])
+    stored_models("new", [model_row(entry, "a", "feasible", 1, [(1, 9)])])
+    both = compare.load_run("old", "new")
+    assert not both.correct
+    assert both.summary[["solver", "answered"]].to_numpy().tolist() == [
+        ["a (new)", 0],
+        ["a (old)", 0],
+    ]
+    assert "the best value found is 9, by a (new); it is not proved optimal" in both.verdict
+
+
+def test_one_problem_says_whether_its_optimum_is_confirmed():
+    row = model_row(model_entry(1, "maximize"), "a", "solved", 1, [(1, 10)], doubted=True)
+    assert (
+        "On p1, a proved that the optimum is 10 (unconfirmed)." in stored_models("r", [row]).verdict
+    )
+
+
+def test_a_level_is_reported_alone():
+    contest()
+    assert "Of 2 problems" in cli("report", "run", "--level", "b").stdout
+    assert "Partial" not in Path("run/by-level/b/report.html").read_text().partition("</main>")[0]
+    assert not Path("run/report.html").exists()
+    part = compare.load_run("run", levels="a", solvers="exact")
+    assert part.summary["integral"].tolist() == approx([(0.15 + 0.5) / 2])
+    assert "Known: a, b" in cli("report", "run", "--level", "c", code=2).stderr
+
+
+STATUS = st.sampled_from(["feasible", "feasible", "timeout", "error", "unsupported"])
+
+
+@pytest.mark.slow
+@given(
+    st.lists(
+        st.tuples(STATUS, st.integers(-2, 2), st.sampled_from([0, 1, 11])), min_size=6, max_size=6
+    )
+)
+def test_any_outcomes_give_scores_in_range_and_no_proof(tmp_path_factory, outcomes):
+    entries = [model_entry(1, "minimize"), model_entry(2, "maximize")]
+    rows = [
+        model_row(
+            entries[n % 2], f"s{n // 2}", status, wall, [(wall, value)] * (status == "feasible")
+        )
+        for n, (status, value, wall) in enumerate(outcomes)
+    ]
+    run = stored_models(tmp_path_factory.mktemp("any") / "run", rows, timeout=10)
+    assert (run.summary["gap"] >= 0).all()
+    assert (run.summary["gap"] <= run.summary["integral"] + 1e-12).all()
+    assert (run.summary["integral"] <= 1).all()
+    assert not re.search(r"proved [1-9]|\(proved|\bnan\b", run.markdown())
