@@ -3,12 +3,15 @@
 import io
 import itertools
 import math
+import re
+from random import Random
 
 import pytest
 
+from compare.puzzles import rules
 from compare.puzzles.readers import xcsp3
 from compare.puzzles.readers.cells import Bad
-from solvers.problems.expression import checker
+from solvers.rewriting.decomposition import decomposed
 
 ARRAY = '<array id="x" size="[2][2]"> -2..2 </array>'
 # This names every cell, so that none is left out of the model.
@@ -16,8 +19,9 @@ ALL_FOUR = "<sum><list> x[][] </list><condition> (le,8) </condition></sum>"
 
 
 def instance(constraints, variables=ARRAY, more=""):
+    kind = "COP" if "<objectives" in more else "CSP"
     return (
-        f'<instance format="XCSP3" type="CSP">\n<variables>\n{variables}\n</variables>\n'
+        f'<instance format="XCSP3" type="{kind}">\n<variables>\n{variables}\n</variables>\n'
         f"<constraints>\n{constraints}\n</constraints>\n{more}</instance>"
     )
 
@@ -28,10 +32,8 @@ def read(document):
 
 
 def solutions(model):
-    places = {name: place for place, name in enumerate(model.variables)}
-    checks = [checker(tree, places) for tree in model.trees]
     tuples = itertools.product(*model.variables.values())
-    return [values for values in tuples if all(check(values) for check in checks)]
+    return [values for values in tuples if rules.is_solution(model, values)]
 
 
 def tag(name, *inside, **parts):
@@ -48,6 +50,31 @@ def intension(text):
 
 def of(name, text="x[][]", **parts):
     return tag(name, list=text, **parts)
+
+
+def spelled(text):
+    cells = {name: f"x[{n // 2}][{n % 2}]" for n, name in enumerate("ABCD")}
+    return re.sub(r"\b[A-D]\b", lambda letter: cells[letter[0]], text)
+
+
+def is_tour(*successors):
+    inside = [i for i, successor in enumerate(successors) if successor != i]
+    return len(inside) > 1 and any(
+        all(successors[i] == j for i, j in itertools.pairwise((*order, order[0])))
+        for order in itertools.permutations(inside)
+    )
+
+
+def precedes(values, xs):
+    return all(t not in xs or s in xs[: xs.index(t)] for s, t in itertools.pairwise(values))
+
+
+def load(bin_, *bins):
+    return sum(size for size, chosen in zip((1, 2, 2), bins, strict=True) if chosen == bin_)
+
+
+def packing(*inside, **parts):
+    return tag("binPacking", *inside, list="A B C", sizes="1 2 2", **parts)
 
 
 # The cells of x are a, b, c and d. In these texts they stand for x[0][0] and so on.
@@ -143,15 +170,179 @@ MEANINGS = [
         tag("slide", tag('list offset="2"', "x[][]"), intension("lt(%0,%1)")),
         lambda a, b, c, d: a < b and c < d,
     ),
+    (
+        tag("slide", tag("list", "A B"), tag('list collect="2"', "B C D"), intension("ne(%...)")),
+        lambda a, b, c, d: len({a, b, c}) == len({b, c, d}) == 3,
+    ),
+    (intension("eq(pow(A,abs(B)),C)"), lambda a, b, c, d: a ** abs(b) == c),
+    (tag("allDifferent", matrix="x[1][]"), lambda a, b, c, d: c != d),
+    (tag("allDifferent", matrix="x[][0]"), lambda a, b, c, d: a != c),
+    (
+        tag("element", matrix="x[1][]", index="A B", value="1"),
+        lambda a, b, c, d: a == 0 and (b, 1) in ((0, c), (1, d)),
+    ),
+    (
+        tag("element", tag('matrix startRowIndex="1"', "x[][1]"), index="A C", value="1"),
+        lambda a, b, c, d: c == 0 and (a, 1) in ((1, b), (2, d)),
+    ),
+    (
+        tag("element", tag('index rank="first"', "D"), list="A B C", value="1"),
+        lambda *x: 1 in x[:3] and x.index(1) == x[3],
+    ),
+    (
+        tag("element", tag('index rank="last"', "D"), list="A B", condition="(gt,0)"),
+        lambda a, b, c, d: (d == 1 and b > 0) or (d == 0 and a > 0 >= b),
+    ),
+    (
+        of("allDifferent", ["A B", "C D"], except_="(0,0)(1,2)"),
+        lambda a, b, c, d: (a, b) != (c, d) or (a, b) in ((0, 0), (1, 2)),
+    ),
+    (
+        tag("cardinality", tag('values closed="1"', "0 1"), list="A B C", occurs="1 D"),
+        lambda *x: sorted(x[:3]) == [0, 1, 1] and x[3] == 2,
+    ),
+    (
+        of("regular", transitions="(p,0,p)(p,-1,p)(p,-1,q)(q,0,r)", start="p", final="q r"),
+        lambda *x: set(x) <= {0, -1} and -1 in x[2:],
+    ),
+    (
+        of("mdd", "A B", transitions="(m,2,t)(r,0,m)(r,1,n)(n,-1,t)(n,2,t)"),
+        lambda a, b, c, d: (a, b) in ((0, 2), (1, -1), (1, 2)),
+    ),
+    (of("nValues", "A B abs(C)", condition="(eq,D)"), lambda a, b, c, d: len({a, b, abs(c)}) == d),
+    (of("nValues", except_="0 1 0", condition="(gt,1)"), lambda *x: len(set(x) - {0, 1}) > 1),
+    (
+        tag("channel", "A B C"),
+        lambda *x: x[:3] in ((0, 1, 2), (1, 0, 2), (0, 2, 1), (2, 1, 0)),
+    ),
+    (
+        tag("channel", tag('list startIndex="1"', "A B"), tag("list", "C D")),
+        lambda *x: x in ((0, 1, 1, 2), (1, 0, 2, 1)),
+    ),
+    (of("channel", ["A", "B C D"]), lambda a, *ys: a >= 0 and ys[a] == 0),
+    (
+        tag("channel", tag('list startIndex="-1"', "A B C"), value="D"),
+        lambda *x: x[:3].count(1) == 1 and x.index(1) - 1 == x[3],
+    ),
+    (tag("circuit", "A B C"), lambda a, b, c, d: is_tour(a, b, c)),
+    (
+        tag("circuit", tag('list startIndex="-1"', "x[][]"), size="3"),
+        lambda *x: is_tour(*(v + 1 for v in x)) and sum(v + 1 == i for i, v in enumerate(x)) == 1,
+    ),
+    (
+        tag("noOverlap", origins="A B C", lengths="2 0 abs(D)"),
+        lambda a, b, c, d: not {a, a + 1} & set(range(c, c + abs(d))),
+    ),
+    (
+        tag('noOverlap zeroIgnored="false"', origins="A B", lengths="3 0"),
+        lambda a, b, c, d: not a < b < a + 3,
+    ),
+    (
+        tag("noOverlap", origins="A B", lengths="C 1"),
+        lambda a, b, c, d: c == 0 or a + c <= b or b < a,
+    ),
+    (
+        tag("noOverlap", origins="(A,B)(C,D)", lengths="(2,1)(2,1)"),
+        lambda a, b, c, d: abs(a - c) > 1 or b != d,
+    ),
+    (
+        tag("noOverlap", origins="(A,B,C)(B,C,D)", lengths="(1,1,1)(1,1,1)"),
+        lambda *x: len(set(x)) > 1,
+    ),
+    (
+        tag("cumulative", origins="A B", lengths="2 1", heights="1 1", condition="(le,D)"),
+        lambda a, b, c, d: d >= 1 + (b in (a, a + 1)),
+    ),
+    (
+        tag(
+            "cumulative",
+            origins="A B",
+            lengths="1 2",
+            ends="C D",
+            heights="2 1",
+            condition="(lt,3)",
+        ),
+        lambda a, b, c, d: (c, d) == (a + 1, b + 2) and not b <= a < d,
+    ),
+    (
+        tag("binPacking", list="A B", sizes="1 2", loads="C D"),
+        lambda *x: x in ((0, 1, 1, 2), (1, 0, 2, 1)),
+    ),
+    (
+        of("knapsack", "A B", weights="2 3", profits="1 4", condition=["(le,C)", "(ge,D)"]),
+        lambda a, b, c, d: 2 * a + 3 * b <= c and a + 4 * b >= d,
+    ),
+    (tag("precedence", "x[][]"), lambda *x: precedes(range(-2, 3), x)),
+    (of("precedence", values="2 0 1"), lambda *x: precedes((2, 0, 1), x)),
+    (
+        tag("precedence", tag('values covered="true"', "1 -1"), list="x[][]"),
+        lambda *x: precedes((1, -1), x) and -1 in x,
+    ),
 ]
 
 
 @pytest.mark.parametrize(("constraint", "holds"), MEANINGS, ids=range(len(MEANINGS)))
 def test_a_constraint_means_what_the_specification_says(constraint, holds):
-    cells = {ord(name): f"x[{n // 2}][{n % 2}]" for n, name in enumerate("ABCD")}
-    spelled = constraint.replace("allDifferent", "@").translate(cells).replace("@", "allDifferent")
-    model = read(instance(spelled + ALL_FOUR))
+    model = read(instance(spelled(constraint) + ALL_FOUR))
     assert solutions(model) == [x for x in itertools.product(range(-2, 3), repeat=4) if holds(*x)]
+
+
+@pytest.mark.parametrize(
+    ("constraint", "holds"),
+    [
+        (packing(condition="(le,3)"), lambda *x: x[1] != x[2]),
+        (packing(condition="(ge,2)"), lambda *x: x[0] in x[1:]),  # an empty bin is not asked
+        (packing(limits="3 2"), lambda *x: x in ((0, 0, 1), (0, 1, 0))),
+        (
+            packing(tag('conditions startIndex="1"', "(ge,1) (in,{0,4})")),
+            lambda *x: min(x) > 0 and load(1, *x) and load(2, *x) in (0, 4),
+        ),
+    ],
+)
+def test_the_loads_of_bins_become_helpers_that_follow_from_the_items(constraint, holds):
+    model = read(instance(spelled(constraint), ARRAY.replace("-2..2", "1..2 0")))
+    assert model.globals == {"bin_packing"}
+    expected = [x for x in itertools.product(range(3), repeat=3) if holds(*x)]
+    assert [model.essence(values) for values in solutions(model)] == expected
+
+
+@pytest.mark.parametrize(
+    ("goal", "value"),
+    [
+        (tag("minimize", "B"), -2),
+        (tag("maximize", "sub(A, B)"), 3),
+        (tag('minimize type="sum"', "x[][]"), 3),
+        (of('maximize type="sum"', "A gt(C,0)", coeffs="3 -5"), -2),
+        (of('minimize type="maximum"', "A B", coeffs="1 -2"), 4),
+        (tag('maximize type="minimum"', "x[][]"), -2),
+        (tag('maximize type="product"', "x[][]"), -8),
+        (tag('minimize type="nValues"', "x[][]"), 3),
+    ],
+)
+def test_an_objective_has_its_sense_and_its_value(goal, value):
+    model = read(instance(ALL_FOUR, more=tag("objectives", spelled(goal))))
+    assert goal.startswith(f"<{model.objective.sense}")
+    assert rules.objective_value(model, (1, -2, 2, 2)) == value
+
+
+def test_a_tour_with_no_way_to_leave_a_node_out_is_a_circuit():
+    variables = '<var id="a"> 1 2 </var> <var id="b"> 0 2 </var> <var id="c"> 0 1 </var>'
+    assert read(instance(tag("circuit", "a b c"), variables)).constraints == ("circuit([a, b, c])",)
+
+
+def test_a_table_that_a_group_shares_is_held_once():
+    table = of("extension", "%0 %1", supports="(0,1)(1,2)")
+    first, second = read(instance(tag("group", table, args=["x[0][]", "x[1][]"]))).trees
+    assert first.rows is second.rows
+
+
+def test_an_alias_has_the_domains_of_its_array_cell_by_cell():
+    variables = """
+        <array id="x" size="[3]">
+          <domain for="x[1]"> 5 7 </domain> <domain for="others"> 0..2 </domain>
+        </array> <array id="y" size="[3]" as="x"/>"""
+    model = read(instance(tag("allDifferent", "y[]"), variables))
+    assert model.variables == {"y_0": range(3), "y_1": (5, 7), "y_2": range(3)}
 
 
 def test_variables_get_names_and_numbers_of_our_notation():
@@ -174,29 +365,57 @@ def test_variables_get_names_and_numbers_of_our_notation():
 def test_lists_of_hundreds_are_ordered_within_the_limit_on_nesting():
     variables = '<array id="x" size="[2][300]"> 0 1 </array>'
     model = read(instance(of("lex", ["x[0][]", "x[1][]"], operator="lt"), variables))
-    for place in (0, 150, 299):
-        values = dict.fromkeys(model.variables, 0)
-        assert not all(checker(tree)(values) for tree in model.trees)
+    for place, stated in itertools.product((0, 150, 299), (model, decomposed(model).model)):
+        values = dict.fromkeys(stated.variables, 0)
+        assert not rules.is_solution(stated, tuple(values.values()))
         values[f"x_1_{place}"] = 1
-        assert all(checker(tree)(values) for tree in model.trees)
+        assert rules.is_solution(stated, tuple(values.values()))
 
 
 REFUSALS = [
-    (instance(tag("circuit", "x[][]")), 6, "the constraint <circuit> is not supported"),
-    (instance(tag("group", tag("nValues"))), 6, "the constraint <nValues> is not supported"),
-    (instance("", more=tag("objectives", minimize="x")), 8, "the objective <minimize> is not"),
+    (instance(tag("stretch", "x[][]")), 6, "the constraint <stretch> is not supported"),
+    (instance(tag("group", tag("flow"))), 6, "the constraint <flow> is not supported"),
+    (instance("", more=tag("objectives", minimize=["1", "2"])), 8, "there are 2 objectives"),
+    (instance("", more=tag("objectives", tag('minimize type="lex"', "x[][]"))), 8, "type lex"),
+    (instance("").replace('CSP">', 'COP">'), 1, "its type is COP, but it has no objective"),
+    (instance(of('extension type="hybrid-1"', supports="")), 6, 'type="hybrid-1" in <extension>'),
+    (instance(of("allEqual", except_="0")), 6, "<except> in <allEqual> is not supported"),
+    (
+        instance(tag("cumulative", origins="1", lengths="1", heights="1", condition="(ge,1)")),
+        6,
+        "the condition (ge,1) is not supported",
+    ),
+    (
+        instance(tag("cumulative", origins="1", lengths="1", heights="-1", condition="(le,1)")),
+        6,
+        "a height that can be negative",
+    ),
+    (instance(of("mdd", transitions="(a,0,c)(b,0,c)")), 6, "one root and one terminal"),
+    # Nothing is left over.
+    (instance("<allEqual><list> x[0][] </list> x[1][] </allEqual>"), 6, "'x[1][]' after </list>"),
+    (instance("<allEqual> x[1][] <list> x[0][] </list></allEqual>"), 6, "outside its parts"),
+    (instance("eq(x[0][0],1)"), 5, "in <constraints> is outside its parts"),
+    (instance(tag("group", intension("lt(%0,%1)"), args="1 2 3")), 6, "2 arguments, and gets 3"),
+    (instance(of("extension", supports="", conflicts="")), 6, "has 1 <conflicts>"),
+    (instance(of("element", value="1", condition="(eq,2)")), 6, "has 1 <condition>"),
+    (instance(of("allEqual", ["x[0][]", "x[1][]"])), 6, "has 2 <list>"),
+    (instance(tag('slide circular="yes"', intension("%0"), list="1")), 6, "must be true or false"),
+    (instance(intension("eq(1,1) eq(1,2)")), 6, "is not one expression"),
+    (instance(intension("eq(1,,1)")), 6, "its brackets and commas"),
+    (instance(of("extension", "x[0][]", supports="(1 2,1)")), 6, "(1 2,1) is not a tuple"),
+    (instance("", ARRAY + '<var id="a" as="x"> 1 </var>'), 3, "a needs a domain, or else as="),
     (instance(tag('intension reifiedBy="b"', "eq(1,1)")), 6, 'reifiedBy="b" in <intension>'),
     (instance(of("minimum", index="x[0][0]")), 6, "<index> in <minimum> is not supported"),
     (instance(intension("eq(sin(x[0][0]),1)")), 6, "the operator sin is not supported"),
-    (instance(intension("eq(pow(2,x[0][0]),1)")), 6, "only with a fixed exponent"),
+    (instance(intension("eq(pow(2,x[0][0]),1)")), 6, "an exponent that can be negative"),
     (instance(intension("lt(x[0][0],1,2)")), 6, "the operator lt cannot take 3 operands"),
     (instance(intension("eq(y,1)")), 6, "y is not a declared variable"),
     (instance(intension("eq(x[0][0],1")), 6, "the brackets do not match"),
     (instance(tag("allDifferent", "x[0][0..2]")), 6, "[0][0..2] is outside its array"),
     (instance(of("sum", coeffs="1 2", condition="(eq,1)")), 6, "must be equally long"),
-    (instance(of("sum")), 6, "it needs one <condition>, and has 0"),
-    (instance(of("extension", "x[0][]", supports="(1,2)(1,2,1)")), 6, "does not have 2 values"),
-    (instance(tag("group", intension("lt(%0,%1)"), "\n", args="1")), 7, "no argument for %1"),
+    (instance(of("sum")), 6, "<sum> has 0 <condition>"),
+    (instance(of("extension", "x[0][]", supports="(1,2)(1,2,1)")), 6, "is not a tuple of 2 values"),
+    (instance(tag("group", intension("lt(%0,%1)"), "\n", args="1")), 7, "2 arguments, and gets 1"),
     (instance("", '<var id="r" type="real"> [0,1] </var>'), 3, "type real are not supported"),
     (instance("", ARRAY + ARRAY), 3, "x is declared twice"),
     (instance("", '<var id="a"> 0..+infinity </var>'), 3, "+infinity"),
@@ -207,11 +426,12 @@ REFUSALS = [
     ('<instance><presentation format="XCSP 2.1"/></instance>', 1, "only version 3"),
     # Past a limit.
     (instance("", '<array id="x" size="[99999][99999]"> 0 </array>'), 3, "more variables than"),
-    (instance("", '<var id="a"> 0..1000000000000 </var>'), 1, "past the limit"),
-    (instance("", '<var id="a"> 0 2..1000000000000 </var>'), 3, "more values than the limit"),
-    (instance(of("instantiation", values="0x99999999999")), 6, "repeats more values than"),
-    (instance(intension("eq(0," + "sqr(" * 40 + "x[0][0]" + ")" * 41)), 6, "grows past the limit"),
-    (instance(intension("neg(" * 3000 + "x[0][0]" + ")" * 3000)), 6, "nested deeper than"),
+    (instance("", '<var id="a"> 0..1000000000000 </var>'), 3, "past the limit"),
+    (instance("", '<var id="a"> 0 2..1000000000000 </var>'), 3, "more terms than its limit"),
+    (instance(of("instantiation", values="0x99999999999")), 6, "stands for more terms"),
+    (instance(intension("eq(0," + "sqr(" * 40 + "x[0][0]" + ")" * 41)), 6, "can pass the limit"),
+    (instance(intension("sqr(" * 40 + "eq(x[0][0],1)" + ")" * 40)), 6, "200,000 parts"),
+    (instance(intension("neg(" * 3000 + "x[0][0]" + ")" * 3000)), 6, "nested past the limit"),
     (instance("<block>" * 5000 + "</block>" * 5000), 6, "nested deeper than the limit"),
     (instance(tag("slide", tag('list offset="0"', "x[][]"), intension("lt(%0,%1)"))), 6, "offset"),
     ('<!DOCTYPE a [<!ENTITY e "e">]>' + instance("&e;"), 1, "XML entities are not allowed"),
@@ -227,12 +447,16 @@ def test_what_is_not_read_is_refused_by_name_and_line(document, line, cause):
 
 
 def test_a_short_file_that_stands_for_billions_of_terms_is_stopped(monkeypatch):
-    variables = '<array id="x" size="[5000]"> 0..9 </array>'
-    pairs = read(instance(of("allDifferent", "x[]", except_="0"), variables))
-    assert "its pairs come to more than the limit" in pairs.cause
-    monkeypatch.setattr(xcsp3, "MAX_SECONDS", 0.3)
-    repeated = read(instance(tag("allEqual", "x[] " * 100_000), variables))
-    assert repeated.cause == "reading it takes longer than the limit of 0.3 s"
+    monkeypatch.setattr(xcsp3, "MAX_TERMS", 50_000)
+    for constraint in (
+        tag("allEqual", "x[] " * 100_000),
+        of("count", "x[]", values="x[]", condition="(eq,1)"),
+        tag("noOverlap", origins="x[]", lengths="-1x5000"),
+        tag("slide", tag('list collect="2500"', "x[]"), tag("allEqual", "%...")),
+        of("precedence", "x[]"),
+    ):
+        bad = read(instance(constraint, '<array id="x" size="[5000]"> 0..9999 </array>'))
+        assert "stands for more terms than its limit" in bad.cause
 
 
 def test_no_text_of_a_file_is_executed(tmp_path):
@@ -251,11 +475,13 @@ def test_no_text_of_a_file_is_executed(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_one_process_serves_every_file_and_is_replaced_when_it_dies():
-    read(instance(ALL_FOUR))
-    process = xcsp3._parser.process
-    assert isinstance(read(instance("<sum/>")), Bad)
-    assert xcsp3._parser.process is process
-    process.kill()
-    process.wait()
-    assert len(read(instance(ALL_FOUR)).variables) == 4
+def test_a_damaged_file_is_read_or_refused_and_never_crashes():
+    rng, refused = Random(0), 0
+    for constraint, _ in MEANINGS * 15:
+        pieces = re.findall(rng.choice([r"<.*?>|\w+|.", "<.*?>|[^<]+"]), spelled(constraint))
+        places = [place for place, piece in enumerate(pieces) if piece[0] != "<"]
+        pieces[rng.choice(places)] = rng.choice(
+            ["", "", " ", "-1", "x[][]", "(", "%1", "*", "1..0"]
+        )
+        refused += isinstance(read(instance("".join(pieces))), Bad)
+    assert 0 < refused < 15 * len(MEANINGS)

@@ -71,8 +71,8 @@ def test_the_command_line_writes_a_sudoku_and_reads_it_back():
     Path("easy.xml").write_text(
         cli("sets", "show", "--file", "easy.txt", "--format", "xcsp3").stdout
     )
-    Path("other.xml").write_text(Path("easy.xml").read_text().replace("allDifferent", "circuit"))
-    assert "other.xml, line 86: the constraint <circuit>" in " ".join(
+    Path("other.xml").write_text(Path("easy.xml").read_text().replace("allDifferent", "stretch"))
+    assert "other.xml, line 86: the constraint <stretch>" in " ".join(
         cli("run", "--file", "other.xml", code=2).stderr.split()
     )
     run = compare.run([], ["easy.txt", "other.xml", "easy.xml"], "cpsat", skip_bad=True, jobs=1)

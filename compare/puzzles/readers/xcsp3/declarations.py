@@ -1,181 +1,285 @@
-"""The variables of an XCSP3 file, and its texts as terms over them. pycsp3 does the parsing."""
+"""The variables of an XCSP3 file, and its texts as trees over them. A mistake raises ValueError."""
 
 import keyword
 import math
 import re
-from collections import ChainMap
-from collections.abc import Sequence
-from itertools import accumulate
-from typing import Any
-from xml.etree.ElementTree import Element, ElementTree
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import product
 
-from pycsp3.classes.nodes import Node
-from pycsp3.parser import methods
-from pycsp3.parser.xentries import XVar
-from pycsp3.parser.xparser import ParserXCSP3
+from compare.puzzles.readers.xcsp3.operators import ARITIES, RELATIONS, one_of, operation
+from compare.puzzles.readers.xcsp3.outline import Part
+from solvers.problems.building import negation, relation
+from solvers.problems.checking import MAX_NESTING, TOO_DEEP, Checker
+from solvers.problems.declarations import MAX_VARIABLES, Domain, read_variables
+from solvers.problems.expression import Bounds, Rows, Tree
+from solvers.problems.notation import BASIC_FUNCTIONS
 
-from compare.puzzles.readers.xcsp3 import terms
-from compare.puzzles.readers.xcsp3.terms import Term, Unsupported
-from solvers.problems.checking import MAX_NESTING
-from solvers.problems.declarations import MAX_VARIABLES
-from solvers.problems.notation import BASIC_FUNCTIONS as FUNCTIONS
-
-MAX_VALUES = 1_000_000  # written out, in one list or one domain with gaps
-
-_parse_indexes = methods.parse_indexes
+INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
+INTERVAL = re.compile(rf"({INTEGER.pattern})\.\.({INTEGER.pattern})")
+REPEATED = re.compile(rf"({INTEGER.pattern}|\*)x([0-9]{{1,30}})")  # 0x3 is 0 0 0
+CELLS = re.compile(r"(\w+)((?:\[(?:\d{1,9}(?:\.\.\d{1,9})?)?\])++)")  # x[2][], x[1..3]
+TOKEN = re.compile(r"[^(),]*\(|[^(),]+|.")
 
 
-def _indexes_within(sizes: Sequence[int], suffix: str) -> Any:
-    """Left alone, the parser takes x[0][5] of a 5 by 5 array for x[1][0]."""
-    if suffix.count("[") == len(sizes):
-        indexes = _parse_indexes(sizes, suffix)
-        spans = [index if isinstance(index, range) else [index] for index in indexes]
-        if all(span[0] >= 0 and span[-1] < size for span, size in zip(spans, sizes, strict=True)):
-            return indexes
-    raise Unsupported(f"{suffix} is outside its array of size {''.join(f'[{n}]' for n in sizes)}")
-
-
-methods.parse_indexes = _indexes_within
-
-
-class Declarations(ParserXCSP3):  # type: ignore[misc]
-    def __init__(self, root: Element) -> None:
-        # The parser's own start would go on to the constraints, and stop without naming a line.
-        self.tree, self.discarded_classes = ElementTree(root), set[str]()
-        self.map_for_vars: dict[str, Any] = {}
-        self.map_for_arrays: dict[str, Any] = {}
-        self.domains: dict[str, str | list[int]] = {}  # by our names
-        self.by_id: dict[str, Term] = {}  # the variables, by the file's names
-        self.used: set[str] = set()  # our names of those that a constraint has
+class Declarations:
+    def __init__(self, max_terms: int) -> None:
+        self.max_terms, self.terms = max_terms, 0
+        self.domains: dict[str, Domain] = {}  # by our names
+        self.names: dict[str, str] = {}  # ours, by the file's
+        self.sizes: dict[str, list[int]] = {}  # of each array; a lone variable has none
+        self.by_id: dict[str, list[Domain | None]] = {}  # for each cell; an array may have holes
         self.symbols: dict[str, int] = {}  # the values of symbolic variables, numbered as they come
+        self.used: set[str] = set()  # our names of the variables that a constraint has
+        self.helpers: list[str] = []
+        self.checker = Checker({"": [0]})
+        self.table = cache(self._table)  # the constraints of a group share theirs
+        self.automaton = cache(self._automaton)
 
-    def declare(self, element: Element) -> None:
-        name, kind = element.get("id", ""), element.get("type", "integer")
+    def spend(self, terms: int) -> None:
+        """Called before anything is built that can be much larger than its text."""
+        self.terms += terms
+        if self.terms > self.max_terms:
+            raise ValueError(f"the file stands for more terms than its limit of {self.max_terms:,}")
+
+    def bounds(self, tree: Tree) -> Bounds:
+        ends = self.checker.bounds(tree)
+        self.spend(self.checker.parts)
+        return ends
+
+    def checked(self, tree: Tree) -> Tree:
+        """The model would check it too, but could not name the line."""
+        self.bounds(tree)
+        return tree
+
+    def declare(self, part: Part) -> None:
+        name, kind, size = part.get("id", ""), part.get("type", "integer"), part.get("size", "")
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            raise Unsupported(f"{name[:40]!r} is not a valid id")
-        declared = ChainMap(self.map_for_vars, self.map_for_arrays)
-        if name in declared:
-            raise Unsupported(f"{name} is declared twice")
+            raise ValueError(f"{name[:40]!r} is not a valid id")
+        if name in self.sizes:
+            raise ValueError(f"{name} is declared twice")
         if kind not in ("integer", "symbolic"):
-            raise Unsupported(f"variables of type {kind} are not supported")
-        if element.tag == "array" and not re.fullmatch(r"(\[[1-9]\d*\])+", element.get("size", "")):
-            raise Unsupported(f'{name} needs a size such as size="[4][9]"')
-        if not (element.text or len(element) or element.get("as") in declared):
-            raise Unsupported(f'{name} needs a domain, or as="..." with an earlier id')
-        size = math.prod(map(int, re.findall(r"\d+", element.get("size", ""))))
-        if len(self.domains) + size > MAX_VARIABLES:
-            raise Unsupported(f"there are more variables than the limit of {MAX_VARIABLES:,}")
-        self.vEntries: list[Any] = []
-        self.parse_variables([element])
-        (entry,) = self.vEntries
-        variables = [entry] if isinstance(entry, XVar) else entry.variables
-        domains: dict[int, str | list[int]] = {}  # an array's variables share a few
-        for variable in variables:
-            if variable is not None:  # an array may have holes
-                if id(variable.domain) not in domains:
-                    domains[id(variable.domain)] = self.domain(variable.domain)
-                self.add(variable.id, domains[id(variable.domain)])
+            raise ValueError(f"variables of type {kind[:40]} are not supported")
+        if part.tag == "array" and not re.fullmatch(r"(\[[1-9]\d{0,30}\]){1,30}", size):
+            raise ValueError(f'{name} needs a size such as size="[4][9]"')
+        self.sizes[name] = sizes = list(map(int, re.findall(r"\d+", size)))
+        if len(self.domains) + math.prod(sizes) > MAX_VARIABLES:
+            raise ValueError(f"there are more variables than the limit of {MAX_VARIABLES:,}")
+        cells: dict[str, Domain | None] = dict.fromkeys(self.cells(name, list(map(range, sizes))))
+        if len(part) and "as" not in part.attrib:
+            for some in part.findall("domain"):
+                with some.blamed():
+                    self.assign(cells, some, self.domain(some, name, kind))
+        elif len(set(map(id, like := self.by_id.get(part.get("as", ""), [])))) > 1:
+            if self.sizes[part.attrib["as"]] != sizes or part.text or len(part):
+                raise ValueError(f"{name} must be empty, and as large as {part.get('as')}")
+            cells = dict(zip(cells, like, strict=True))
+        else:
+            cells = dict.fromkeys(cells, self.domain(part, name, kind))
+        self.by_id[name] = list(cells.values())
+        self.spend(len(cells))
+        for cell, domain in cells.items():
+            if domain:
+                self.names[cell] = self.add(cell.replace("[", "_").replace("]", ""), domain)
 
-    def domain(self, parts: Sequence[int | str | range]) -> str | list[int]:
-        if len(parts) == 1 and isinstance(parts[0], range):
-            return f"{parts[0].start}..{parts[0].stop - 1}"
-        values: list[int] = []
-        for part in parts:
-            if isinstance(part, str):
-                part = self.symbols.setdefault(part, len(self.symbols))
-            span = part if isinstance(part, range) else range(part, part + 1)
-            if len(values) + span.stop - span.start > MAX_VALUES:
-                raise Unsupported(f"a domain has more values than the limit of {MAX_VALUES:,}")
-            values += span
-        return sorted(set(values))
+    def assign(self, cells: dict[str, Domain | None], part: Part, domain: Domain) -> None:
+        if (named := part.get("for", "").strip()) == "others":
+            cells |= {cell: domain for cell in cells if not cells[cell]}
+            self.spend(len(cells))
+            return
+        for cell in self.words(named) or ['for=""']:
+            if cells.get(cell, True):
+                raise ValueError(f"{cell[:40]} is not a cell of this array, or has two domains")
+            cells[cell] = domain
 
-    def add(self, theirs: str, domain: str | list[int]) -> None:
-        ours = theirs.replace("[", "_").replace("]", "")
-        while ours in self.domains or ours in FUNCTIONS or keyword.iskeyword(ours):
-            ours += "_"
-        self.domains[ours] = domain
-        self.by_id[theirs] = Term(ours, natural=self.span(ours).start >= 0)
+    def domain(self, part: Part, name: str, kind: str) -> Domain:
+        like = self.by_id.get(part.get("as", ""), [None])
+        if like[0] and len(set(map(id, like))) == 1 and not (part.text or len(part)):
+            return like[0]
+        if not part.text or "as" in part.attrib:
+            raise ValueError(f'{name} needs a domain, or else as="..." with an earlier id')
+        words = part.text.split()
+        values: Sequence[int]
+        if kind == "symbolic":
+            if any(map(INTEGER.match, words)):
+                raise ValueError(f"{name} is symbolic, and has a number among its values")
+            values = [self.symbols.setdefault(word, len(self.symbols)) for word in words]
+        elif len(spans := list(map(_span, words))) == 1:
+            values = spans[0]
+        else:
+            self.spend(sum(span.stop - span.start for span in spans))
+            values = [value for span in spans for value in span]
+        (domain,) = read_variables(
+            {f"{name}_" if keyword.iskeyword(name) else name: values}
+        ).values()
+        if part.tag == "domain" and "id" in part.attrib:
+            self.by_id[part.attrib["id"]] = [domain]
+        return domain
 
-    def span(self, name: str) -> range:
-        domain = self.domains[name]
-        ends = list(map(int, domain.split(".."))) if isinstance(domain, str) else domain
-        return range(ends[0], ends[-1] + 1)
+    def add(self, name: str, domain: Domain) -> str:
+        self.spend(0 if isinstance(domain, range) else len(domain) // 10)  # values cost little
+        while name in self.domains or name in BASIC_FUNCTIONS or keyword.iskeyword(name):
+            name += "_"
+        self.domains[name], self.checker.ends[name] = domain, (domain[0], domain[-1])
+        return name
 
-    def sequence(self, text: str) -> list[Any]:
-        """What the parser makes of a list. 0x3 in it is 0 0 0, and x[] the whole array."""
-        if sum(map(int, re.findall(r"(?<!\w)(?:\d+|\*)x(\d+)", text))) > MAX_VALUES:
-            raise Unsupported(f"a list repeats more values than the limit of {MAX_VALUES:,}")
-        try:
-            return list(methods.parse_sequence(self, text)) if text else []
-        except AssertionError:
-            raise Unsupported(f"{text[:40]} has an empty range, or a cell with no domain") from None
+    def helper(self, stem: str, domain: Domain) -> str:
+        """A variable that the file does not have. Its value must follow from the file's."""
+        self.helpers.append(name := self.add(f"{stem}{len(self.helpers)}", domain))
+        self.used.add(name)
+        return name
 
-    def list_of(self, text: str) -> list[Term]:
-        return [self.term(item) for item in self.sequence(text)]
+    def cells(self, array: str, spans: Sequence[range]) -> list[str]:
+        self.spend(math.prod(map(len, spans)))
+        return list(map("".join, product([array], *[[f"[{i}]" for i in s] for s in spans])))
 
-    def values(self, text: str) -> list[Term | range]:
-        return [v if isinstance(v, range) else self.term(v) for v in self.sequence(text)]
+    def spans(self, array: str, suffix: str) -> list[range]:
+        if not (sizes := self.sizes.get(array)):
+            raise ValueError(f"{array[:40]} is not a declared array")
+        indexes = suffix[1:-1].split("][")
+        spans = [_span(i) if i else range(n) for i, n in zip(indexes, sizes, strict=False)]
+        if len(indexes) != len(sizes) or any(s.stop > n for s, n in zip(spans, sizes, strict=True)):
+            size = "".join(f"[{n}]" for n in sizes)
+            raise ValueError(f"{array}{suffix[:40]} is outside its array of size {size}")
+        return spans
 
-    def matrix(self, text: str) -> list[list[Term]]:
-        if not text.startswith("("):
-            rows = methods.parse_double_sequence_of_vars(self, _holding(text))
-            return [[self.term(item) for item in row] for row in rows]
-        return [self.list_of(" ".join(row)) for row in self.tuples(text)]
+    def words(self, text: str) -> list[str]:
+        """The items of a list, with its short forms written out."""
+        words = []
+        self.spend(len(text) // 10)  # a template's text is read again for each use
+        for word in _tight(text).split():
+            if word not in self.names and (cells := CELLS.fullmatch(word)):
+                words += self.cells(cells[1], self.spans(cells[1], cells[2]))
+            elif repeated := REPEATED.fullmatch(word):
+                self.spend(int(repeated[2]))
+                words += [repeated[1]] * int(repeated[2])
+            else:
+                words.append(word)
+        return words
 
-    def tuples(self, text: str) -> list[list[str]]:
-        if not re.fullmatch(r"(\([^()]*\))*+", text := "".join(text.split())):
-            raise Unsupported("tuples must look like (1,2)(3,4)")
-        # As symbols, and without domains: given those, the parser drops tuples that are valid.
-        return methods.parse_tuples(_holding(text), True)[0] or []
+    def items(self, text: str) -> list[Tree]:
+        return [self.expression(word) for word in self.words(text)]
 
-    def expression(self, text: str) -> Term:
-        depths = [0, *accumulate(1 if mark == "(" else -1 for mark in re.findall("[()]", text))]
-        if depths[-1] or min(depths) < 0 or not re.fullmatch(r"[^()]*|\w+\s*\(.*\)", text, re.S):
-            raise Unsupported("the brackets do not match")
-        if 0 in depths[1:-1]:
-            raise Unsupported("there must be one expression")
-        if max(depths) > MAX_NESTING:
-            raise Unsupported(f"the expression is nested deeper than the limit of {MAX_NESTING}")
-        for name in re.findall(r"(\w+)\s*\(", text):
-            if name not in terms.ARITIES and name not in ("in", "notin", "set"):
-                raise Unsupported(f"the operator {name} is not supported")
-        return self.term(methods.parse_expression(self, re.sub(r"\s+\(", "(", text)))
+    def values(self, text: str) -> list[Tree | range]:
+        """A list that may have intervals, such as 1..5."""
+        return [_span(w) if INTERVAL.fullmatch(w) else self.expression(w) for w in self.words(text)]
 
-    def condition(self, left: Term, text: str) -> Term:
-        if not (parts := re.fullmatch(r"\(\s*(\w+)\s*,(.+)\)", text, re.DOTALL)):
-            raise Unsupported(f"a condition must look like (le,3), and not {text[:40]}")
-        name, right = parts[1], parts[2].strip()
-        if name in terms.RELATIONS:
-            return terms.relation(name, left, self.expression(right))
+    def matrix(self, text: str) -> list[list[Tree]]:
+        if not (cells := CELLS.fullmatch(text)):
+            return [self.items(" ".join(row)) for row in _tuples(text)]
+        spans, indexes = self.spans(cells[1], cells[2]), cells[2][1:-1].split("][")
+        # Its two axes are the ranges. With only one, x[1][] is a row, and x[][1] a column.
+        axes = [axis for axis, index in enumerate(indexes) if not index.isdecimal()]
+        if len(axes) > 2:
+            axes = [axis for axis in axes if len(spans[axis]) > 1]
+        if len(axes) > 2:
+            raise ValueError(f"the matrix {text[:40]} has more than two dimensions")
+        width, items = len(spans[axes[1] if len(axes) == 2 else -1]), self.items(text)
+        return [items[start : start + width] for start in range(0, len(items), width)]
+
+    def _table(self, text: str, width: int) -> tuple[Rows, bool]:
+        """Its rows, and whether one has a * for any value."""
+        text = _tight(text)
+        rows = re.match(rf"(?:\([^(), ]++(?:,[^(), ]++){{{max(0, width - 1)}}}\))*+", text)
+        if rest := text[rows.end() if rows else 0 :]:
+            odd = rest[:40].partition(")")
+            raise ValueError(f"{odd[0]}{odd[1]} is not a tuple of {width} values")
+        words = text[1:-1].replace(")(", ",").split(",") if text else []
+        value = {word: None if word == "*" else self.constant(word) for word in set(words)}
+        return frozenset(zip(*[map(value.get, words)] * width, strict=False)), "*" in value
+
+    def _automaton(self, text: str) -> tuple[Rows, dict[str, int]]:
+        """Its transitions, and the number of each state."""
+        states: dict[str, int] = {}
+        rows = set()
+        for row in _tuples(text):
+            if len(row) != 3:
+                raise ValueError("a transition must look like (a,1,b)")
+            source, target = (states.setdefault(state, len(states)) for state in row[::2])
+            rows.add((source, self.constant(row[1]), target))
+        return frozenset(rows), states
+
+    def constant(self, word: str) -> int:
+        if INTEGER.fullmatch(word):
+            return int(word)
+        if word in self.names:
+            raise ValueError(f"{word} is a variable, where a value must stand")
+        if word not in self.symbols:
+            raise ValueError(f"{word[:40]} is not a declared variable or value")
+        return self.symbols[word]
+
+    def atom(self, word: str) -> Tree:
+        if name := self.names.get(word):
+            self.used.add(name)
+            return name
+        if cells := CELLS.fullmatch(word):
+            self.spans(cells[1], cells[2])
+            raise ValueError(f"{word[:40]} is not one variable with a domain")
+        return self.constant(word)
+
+    def expression(self, text: str) -> Tree:
+        if "(" not in text:
+            return self.atom(text or "nothing")
+        operands: list[Tree] = []
+        calls: list[tuple[str, list[Tree]]] = []  # those that are open, with the operands outside
+        last = ","
+        self.spend(len(text) // 10)
+        for token in TOKEN.findall(_tight(text)):
+            is_after_operand = last[-1] not in "(,"
+            if token == ")" and calls and last != ",":
+                name, outside = calls.pop()
+                outside.append(operation(name, operands, self.bounds))
+                operands = outside
+            elif token == ")" or is_after_operand != (token == ",") or (operands and not calls):
+                raise ValueError(f"{text[:40]} is not one expression: see its brackets and commas")
+            elif token[-1] == "(":
+                if token[:-1] not in ARITIES:
+                    raise ValueError(f"the operator {token[:-1][:40] or '('} is not supported")
+                if len(calls) > MAX_NESTING:
+                    raise ValueError(TOO_DEEP)
+                calls.append((token[:-1], operands))
+                operands = []
+            elif token != ",":
+                operands.append(self.atom(token))
+            last = token
+        if calls:
+            raise ValueError("the brackets do not match")
+        return operands[0]
+
+    def condition(self, text: str) -> Callable[[Tree], Tree]:
+        if not (parts := re.fullmatch(r"\((\w+),(.+)\)", _tight(text))):
+            raise ValueError(f"a condition must look like (le,3), and not {text[:40]}")
+        name, right = parts.groups()
+        if name in RELATIONS:
+            limit = self.expression(right)
+            return lambda left: relation(left, RELATIONS[name], limit)
         if name not in ("in", "notin"):
-            raise Unsupported(f"the operator {name} is not supported in a condition")
-        inside = terms.member(left, self.values(re.sub(r"^set\(|[{},)]", " ", right).strip()))
-        return inside if name == "in" else terms.operation("not", [inside])
+            raise ValueError(f"the operator {name[:40]} is not supported in a condition")
+        values = self.values(re.sub(r"^set\(|[{},)]", " ", right))
 
-    def constant(self, word: str) -> Term:
-        return self.term(int(word) if re.fullmatch(r"[-+]?\d+", word) else word)
+        def holds(left: Tree) -> Tree:
+            self.spend(len(values))
+            return one_of(left, values) if name == "in" else negation(one_of(left, values))
 
-    def term(self, item: Any) -> Term:
-        """One of the parser's variables, integers, symbols or trees."""
-        if isinstance(item, XVar):
-            self.used.add(self.by_id[item.id].text)
-            return self.by_id[item.id]
-        if isinstance(item, int):
-            return terms.number(item)
-        if not isinstance(item, Node):
-            if isinstance(item, str) and item in self.symbols:
-                return terms.number(self.symbols[item])
-            raise Unsupported(f"{str(item)[:40]} is not a declared variable or value")
-        name = str(item.type)
-        if item.is_leaf():
-            return self.term(f"%{item.cnt}" if name == "par" else item.cnt)
-        if name in ("in", "notin") and len(item.cnt) == 2 and str(item[1].type) == "set":
-            inside = terms.member(self.term(item[0]), [self.term(value) for value in item[1].cnt])
-            return inside if name == "in" else terms.operation("not", [inside])
-        return terms.operation(name, [self.term(operand) for operand in item.cnt])
+        return holds
 
 
-def _holding(text: str) -> Element:
-    element = Element("text")
-    element.text = text
-    return element
+def _tight(text: str) -> str:
+    """Without the spaces that part nothing. The outline has left no two in a row."""
+    for loose in ("( ", " (", " )", ", ", " ,") if " " in text else ():
+        text = text.replace(loose, loose.strip())
+    return text
+
+
+def _tuples(text: str) -> list[list[str]]:
+    if not re.fullmatch(r"(\([^() ]+\))*+", text := _tight(text)):
+        raise ValueError("tuples must look like (1,2)(3,4)")
+    return [row.split(",") for row in text[1:-1].split(")(") if row]
+
+
+def _span(word: str) -> range:
+    if INTEGER.fullmatch(word):
+        return range(int(word), int(word) + 1)
+    if not (ends := INTERVAL.fullmatch(word)) or int(ends[1]) > int(ends[2]):
+        raise ValueError(f"{word[:40]} is not an integer, or an interval such as 1..5")
+    return range(int(ends[1]), int(ends[2]) + 1)

@@ -1,39 +1,25 @@
-"""The elements of an XCSP3 file with their lines. Whatever we do not read is refused by name.
+"""The elements of an XCSP3 file with their lines. Whatever we would not use is refused by name."""
 
-pycsp3's parser passes over attributes that it does not know, although some change the meaning.
-"""
-
-from typing import NoReturn
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn, cast
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 MAX_NESTING = 50
 
-# The constraints that we read, and the elements that each may hold.
-PARTS = {
-    "intension": {"function"},
-    "extension": {"list", "supports", "conflicts"},
-    "allDifferent": {"list", "matrix", "except"},
-    "allEqual": {"list"},
-    "ordered": {"list", "lengths", "operator"},
-    "lex": {"list", "matrix", "operator"},
-    "sum": {"list", "coeffs", "condition"},
-    "count": {"list", "values", "condition"},
-    "cardinality": {"list", "values", "occurs"},
-    "minimum": {"list", "condition"},
-    "maximum": {"list", "condition"},
-    "element": {"list", "matrix", "index", "value", "condition"},
-    "instantiation": {"list", "values"},
-    "clause": {"list"},
-}
-CONTENTS = PARTS | {
-    "instance": {"variables", "constraints"},
-    "variables": {"var", "array"},
-    "array": {"domain"},
-    "constraints": {*PARTS, "block", "group", "slide"},
-    "block": {*PARTS, "block", "group", "slide"},
-    "group": {*PARTS, "args"},
-    "slide": {*PARTS, "list"},
+# By an element's tag, the ways in which it can be made up. A part with ? after it may be left out,
+# one with + may come again, and one with * may do both.
+Forms = Mapping[str, Sequence[str]]
+
+FRAME: Forms = {
+    "instance": ["variables* constraints* objectives? annotations*"],
+    "variables": ["var* array*"],
+    "array": ["domain*"],
+    "objectives": ["minimize", "maximize"],
+    "minimize": ["list coeffs?"],
+    "maximize": ["list coeffs?"],
 }
 REMARKS = {"id", "class", "note"}
 # By an element's tag, or by its parent's and its own.
@@ -43,73 +29,137 @@ ATTRIBUTES = {
     "array": {"type", "as", "size"},
     "domain": {"for", "as"},
     "slide": {"circular"},
-    "instantiation": {"type"},
     "slide list": {"offset", "collect"},
+    "noOverlap": {"zeroIgnored"},
     "cardinality values": {"closed"},
-    "element list": {"startIndex"},
+    "precedence values": {"covered"},
     "element matrix": {"startRowIndex", "startColIndex"},
     "element index": {"rank"},
+    **{tag: {"type"} for tag in ("instantiation", "minimize", "maximize")},
+    **{
+        tag: {"startIndex"}
+        for tag in ("element list", "channel list", "circuit list", "conditions")
+    },
 }
 
 
 class Refusal(Exception):
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(cause)
-        self.line = line
+    """Its arguments are the line and the cause."""
 
 
-class Outline:
-    def __init__(self, document: str) -> None:
-        self.lines: dict[Element, int] = {}
-        self.root = self.parse(document)
-        if self.root.tag != "instance" or self.root.get("format") != "XCSP3":
-            self.refuse(self.root, 'only version 3 of XCSP is read: <instance format="XCSP3">')
-        for objectives in self.root.findall("objectives"):
-            named = "".join(f" <{goal.tag}>" for goal in objectives[:1])
-            self.refuse(objectives, f"the objective{named} is not supported: only satisfaction is")
-        if (kind := self.root.get("type", "CSP")) != "CSP":
-            self.refuse(self.root, f"the type {kind} is not supported: only CSP is")
-        for hints in self.root.findall("annotations"):  # advice on how to search
-            self.root.remove(hints)
-        self.check(self.root, "")
+class Part(Element):
+    line = 0
 
-    def parse(self, document: str) -> Element:
-        parser, builder = expat.ParserCreate("utf-8"), TreeBuilder()
-        text = document.lstrip()
-        blank = document.count("\n", 0, len(document) - len(text))
+    if TYPE_CHECKING:
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            self.lines[builder.start(tag, attributes)] = blank + parser.CurrentLineNumber
+        def findall(self, path: str) -> list["Part"]: ...  # type: ignore[override]
 
-        def entity(*_: object) -> None:
-            raise Refusal(blank + parser.CurrentLineNumber, "XML entities are not allowed")
+    def refuse(self, cause: str) -> NoReturn:
+        raise Refusal(self.line, cause)
 
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = start, builder.end
-        parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, entity
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
         try:
-            parser.Parse(text.encode(), True)
-        except expat.ExpatError as error:
-            cause = f"invalid XML: {expat.ErrorString(error.code)}"
-            raise Refusal(blank + error.lineno, cause) from None
-        return builder.close()
+            yield
+        except ValueError as error:
+            self.refuse(f"<{self.tag}>: {error}")
 
-    def check(self, element: Element, parent: str, depth: int = 0) -> None:
-        tag = element.tag
-        element.text = (element.text or "").strip()
-        if depth > MAX_NESTING:
-            self.refuse(element, f"the XML is nested deeper than the limit of {MAX_NESTING}")
-        known = ATTRIBUTES.get(tag) or ATTRIBUTES.get(f"{parent} {tag}", set())
-        for name, value in element.items():
-            if name not in known and name not in REMARKS and not name.startswith(("xmlns", "xsi:")):
-                self.refuse(element, f'{name}="{value[:40]}" in <{tag}> is not supported')
-        for child in element:
-            if child.tag in CONTENTS.get(tag, ()):
-                self.check(child, tag, depth + 1)
-            elif tag in ("constraints", "block", "group", "slide"):
-                self.refuse(child, f"the constraint <{child.tag}> is not supported")
-            else:
-                self.refuse(child, f"<{child.tag}> in <{tag}> is not supported")
+    def flag(self, name: str, default: bool = False) -> bool:
+        if (value := self.get(name, str(int(default))).strip()) not in ("true", "1", "false", "0"):
+            self.refuse(f'{name}="{value[:40]}" in <{self.tag}> must be true or false')
+        return value in ("true", "1")
 
-    def refuse(self, element: Element, cause: str) -> NoReturn:
-        raise Refusal(self.lines[element], cause)
+    def number(self, name: str, default: int = 0) -> int:
+        try:
+            return int(self.get(name, default))
+        except ValueError:
+            self.refuse(f"{name} in <{self.tag}> must be an integer")
+
+
+def outline(document: str, constraints: Forms) -> Part:
+    root = _parsed(document)
+    if root.tag != "instance" or root.get("format") != "XCSP3":
+        root.refuse('only version 3 of XCSP is read: <instance format="XCSP3">')
+    goals = root.findall("objectives/*")
+    if (kind := root.get("type", "COP" if goals else "CSP")) not in ("CSP", "COP"):
+        root.refuse(f"the type {kind[:40]} is not supported: only CSP and COP are")
+    if len(goals) > 1:
+        goals[1].refuse(f"there are {len(goals)} objectives, and only one is supported")
+    if (kind == "COP") != bool(goals):
+        root.refuse(f"its type is {kind}, but it has {'an' if goals else 'no'} objective")
+    anything = [" ".join(f"{tag}*" for tag in (*constraints, "block", "group", "slide"))]
+    holders = {
+        "constraints": anything,
+        "block": anything,
+        "group": [f"{tag} args*" for tag in constraints],
+        "slide": [f"{tag} list+" for tag in constraints],
+    }
+    _check(root, "", {**FRAME, **constraints, **holders}, 0)
+    return root
+
+
+def _parsed(document: str) -> Part:
+    parser, builder = expat.ParserCreate("utf-8"), TreeBuilder(element_factory=Part)
+    text = document.lstrip()
+    blank = document.count("\n", 0, len(document) - len(text))
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        cast(Part, builder.start(tag, attributes)).line = blank + parser.CurrentLineNumber
+
+    def entity(*_: object) -> None:
+        raise Refusal(blank + parser.CurrentLineNumber, "XML entities are not allowed")
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = entity
+    try:
+        parser.Parse(text.encode(), True)
+    except expat.ExpatError as error:
+        raise Refusal(
+            blank + error.lineno, f"invalid XML: {expat.ErrorString(error.code)}"
+        ) from None
+    return cast(Part, builder.close())
+
+
+def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
+    tag, children = part.tag, part.findall("*")
+    part.text = " ".join((part.text or "").split())
+    if depth > MAX_NESTING:
+        part.refuse(f"the XML is nested deeper than the limit of {MAX_NESTING}")
+    known = ATTRIBUTES.get(tag) or ATTRIBUTES.get(f"{parent} {tag}", set())
+    for name, value in part.items():
+        if name not in known and name not in REMARKS and not name.startswith(("xmlns", "xsi:")):
+            part.refuse(f'{name}="{value[:40]}" in <{tag}> is not supported')
+    if not children and (tag == "array" or tag not in forms):
+        return
+    ways = [{name.rstrip("?+*"): name[-1] for name in form.split()} for form in forms.get(tag, ())]
+    if not children and (first := next(iter(ways[0]))) in ("list", "function"):
+        children.append(Part(first))  # a constraint of one part may leave its tag out
+        children[0].text, children[0].line, part.text = part.text, part.line, ""
+        part.extend(children)
+    if part.text:
+        part.refuse(f"the text {part.text[:40]!r} in <{tag}> is outside its parts")
+    for child in children:
+        if not any(child.tag in way for way in ways):
+            holder = tag in ("constraints", "block", "group", "slide")
+            named = f"the constraint <{child.tag}>" if holder else f"<{child.tag}> in <{tag}>"
+            child.refuse(f"{named} is not supported")
+        if tail := (child.tail or "").strip():
+            child.refuse(f"the text {tail[:40]!r} after </{child.tag}> is outside any part")
+        if child.tag != "annotations":  # advice on how to search
+            _check(child, tag, forms, depth + 1)
+    found = Counter(child.tag for child in children)
+    if all(misfits := [_misfits(way, found) for way in ways]):
+        name, needed = min(misfits, key=len)[0]
+        has = f"{found[name]} <{name}>"
+        part.refuse(f"<{tag}> has {has}, and with its other parts it needs {needed}")
+
+
+def _misfits(way: Mapping[str, str], found: Counter[str]) -> list[tuple[str, str]]:
+    """The parts that are too few or too many for a form, each with how many it takes."""
+    misfits = [(name, "none") for name in found if name not in way]
+    for name, mark in way.items():
+        if (found[name] < 1 and mark not in "?*") or (found[name] > 1 and mark not in "+*"):
+            misfits.append((name, "one"))
+    return misfits
