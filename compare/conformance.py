@@ -11,6 +11,7 @@ The solver runs as in a real run: in a worker, under limits, with every answer j
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from random import Random
 from typing import ClassVar
 
@@ -24,7 +25,7 @@ from compare.engine.specs import OneSolver, parse_spec
 from compare.puzzles import generator, rules, traps, variant_generator
 from compare.puzzles.entry import Entry
 from compare.puzzles.random_models import random_model
-from solvers import Board, Problem, Puzzle
+from solvers import Board, Model, Problem, Puzzle
 from solvers.worker.warm_up import easy_puzzle
 
 # Puzzles that have broken other solvers, and how many solutions each has.
@@ -45,6 +46,11 @@ class Conformance:
     # The kinds to try beside classic Sudoku. By default, all that the solver takes; but none if it
     # gets only the rows, since it could not refuse a diagonal puzzle.
     kinds: ClassVar[tuple[str, ...] | None] = None
+    # Say these two, and no outcome depends on the machine's speed or on what the solver refuses.
+    # The numbers of the hard cases that it cannot finish; it must then answer the others.
+    too_hard: ClassVar[tuple[int, ...] | None] = None
+    # Words of each reason for which it may be `unsupported`; any other then fails the test.
+    declines: ClassVar[tuple[str, ...] | None] = None
 
     @pytest.fixture(scope="class")
     @classmethod
@@ -59,6 +65,9 @@ class Conformance:
         (row,) = lane.solve(Entry(puzzle))
         assert row.status not in ("wrong", "error", "memory"), f"{puzzle.key}: {row.detail}"
         assert hard or row.status != "timeout", f"{puzzle.key}: {row.detail}"
+        if row.status == "unsupported" and self.declines is not None:
+            allowed = any(words in row.detail for words in self.declines)
+            assert allowed, f"{puzzle.key} is unsupported ({row.detail}), but `declines` lacks that"
         return row
 
     def count(
@@ -74,7 +83,9 @@ class Conformance:
         """This answer, unless the solver has said that it may not get that far."""
         if row.status == "timeout":
             pytest.xfail(f"no answer to check within {row.reply.wall_s:g} s")
-        if row.status != "unsupported" and not (row.status == "stuck" and self.may_stick()):
+        if row.status == "unsupported":
+            pytest.skip(f"it is unsupported: {row.detail}")
+        if not (row.status == "stuck" and self.may_stick()):
             found = row.status, len(row.reply.solutions)
             assert found == (status, solutions), f"{row.entry.puzzle.key}: {row.detail}"
 
@@ -140,14 +151,21 @@ class Conformance:
     def test_puzzles_that_have_broken_others(self, lane: Lane, line: str) -> None:
         # Searching on although the givens clash is a bug; being slow on the others is not.
         puzzle = Puzzle.parse(line)
-        self.count(lane, puzzle, HARD_CASES[line], 2, hard=not rules.clash(puzzle))
+        if self.too_hard is not None and list(HARD_CASES).index(line) in self.too_hard:
+            self.solve(lane, puzzle, 2, hard=True)  # the judge still sees any answer that comes
+            pytest.skip("`too_hard` names it")
+        hard = self.too_hard is None and not rules.clash(puzzle)
+        self.count(lane, puzzle, HARD_CASES[line], 2, hard)
 
     @pytest.mark.parametrize("size", [4, 6, 9])
     def test_odd_puzzles_get_no_wrong_answer(self, lane: Lane, size: int) -> None:
         rng = Random(size)
+        rows = []
         for name, make in traps.ClassicTraps(Board.of_size(size)).makers.items():
             is_easy = size == 4 or name.startswith(("dense", "full"))
-            self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=not is_easy)
+            rows.append(self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=not is_easy))
+        if all(row.status == "unsupported" for row in rows):
+            pytest.skip(f"it is unsupported: {rows[0].detail}")
 
     @pytest.mark.parametrize("kind", variant_generator.KINDS)
     def test_variants(self, lane: Lane, kind: str) -> None:
@@ -162,6 +180,23 @@ class Conformance:
         self.skip_unless_it_takes(lane, "model", random_model(rng))
         for model in (random_model(rng) for _ in range(40)):
             self.count(lane, model, len(rules.brute_force(model)), 20)
+
+    def test_objectives(self, lane: Lane) -> None:
+        variables = {"a": list(range(-3, 5)), "b": [-2, 0, 5], "c": [0, 1, 2, 3]}
+        self.skip_unless_it_takes(lane, "model", Model(variables, []))
+        for constraint, objective, sense in product(
+            ["a + b != 2 * c", "a * b > 20"], ["3*a - b*c", "abs(a - b) % 3", "7"], (min, max)
+        ):
+            model = Model(variables, [constraint], **{f"{sense.__name__}imize": objective})  # type: ignore[arg-type]
+            values = [rules.objective_value(model, each) for each in rules.brute_force(model)]
+            row = self.solve(lane, model)
+            # The judge has held its claim, if it makes one, to every assignment.
+            if row.status != "feasible" or (
+                parse_spec(type(self).spec).name and not self.may_stick()
+            ):
+                self.expect(row, "solved" if values else "unsolvable", bool(values))
+            if row.status == "solved":
+                assert rules.objective_value(model, row.answer) == sense(values)
 
 
 def _outcomes(rows: list[Row]) -> list[object]:

@@ -1,10 +1,11 @@
 """The contract between the engine and a solver."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from solvers.problems.board import Board
+from solvers.problems.expression import Node
 
 
 @dataclass(slots=True)
@@ -25,8 +26,16 @@ class Answer:
 class Report(Protocol):
     """What an optimising solver calls, from any thread, the moment that it knows more."""
 
-    def __call__(self, solution: Sequence[int] | None = None, bound: int | None = None) -> None:
-        """`solution` is better than its last. `bound` claims that none is better than this."""
+    def __call__(
+        self,
+        solution: Sequence[int] | None = None,
+        bound: float | None = None,
+        objective: int | None = None,
+    ) -> None:
+        """`solution` is better than its last. `bound` claims that none is better than this.
+
+        `objective` is for a program that prints a value now, and its solution only at the end.
+        """
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,8 @@ class Solver:
     found: Mapping[str, str] = {}  # facts for run.json, such as the version of a back end
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
     forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
+    # The global constraints that it takes, such as "circuit". It gets the others decomposed.
+    globals: Collection[str] = ()
     counts: bool = True  # can look for more than one solution
     optimises: bool = False  # by its own means; if not, `solve` is asked for better and better
     complete: bool = True  # given time, never ends stuck
@@ -77,6 +88,10 @@ class Solver:
 
     def supports(self, board: Board) -> bool:
         return True
+
+    def takes(self, constraint: Node) -> bool:
+        """Whether to keep this global constraint whole, if that depends on more than its name."""
+        return constraint.op in self.globals
 
     def caveats(self, problem: Any) -> Iterable[str]:
         """What is tuned or rewritten for this problem, in phrases for the ranking's footnote.

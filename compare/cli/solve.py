@@ -34,17 +34,19 @@ def solve(
     box: Box = None,
     skip_bad: SkipBad = False,
 ) -> None:
-    """Solve one puzzle or model, and say whether its solution is unique."""
+    """Solve one puzzle or model, and say whether its solution is unique, or the best."""
     from rich.console import Console
 
     from compare.cli.prompt import ask_for_puzzle
     from compare.puzzles.selection import parse_box
+    from compare.report.solution import improvement_line
     from compare.workflows import solving
     from solvers import Board
 
     puzzle: object = _argument(words or [], context)
     if puzzle is None and not (sets or files):
         puzzle = ask_for_puzzle(parse_box(box) or Board.of_size(9)) if sys.stdin.isatty() else "-"
+    console = Console(soft_wrap=True)
     solved = solving.solve(
         puzzle,
         sets=sets or [],
@@ -58,8 +60,9 @@ def solve(
         box=box,
         rules=rules or [],
         skip_bad=skip_bad,
+        improved=lambda point: console.print(improvement_line(point)),
     )
-    Console(soft_wrap=True).print(*solved.lines, sep="\n")
+    console.print(*solved.lines, sep="\n")
     raise typer.Exit(0 if solved.correct else 1)
 
 

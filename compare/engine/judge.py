@@ -8,15 +8,17 @@ It is confirmed when another solver has searched the whole problem and found no 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from compare.engine.facts import Facts
 from compare.engine.kinship import Lineage, lineage_of
+from compare.engine.optima import judge_optima
 from compare.engine.plan import Job
 from compare.engine.reference import (
-    LEAST_S,
+    Question,
     Reference,
     Search,
+    essence,
     lineage_of_reference,
     references_for,
 )
@@ -25,12 +27,11 @@ from compare.engine.specs import Spec
 from compare.puzzles import rules
 from compare.puzzles.fault import Fault
 from compare.text import plural
-from solvers import Problem, Solution
+from solvers import Model, Problem, Solution
 from solvers.worker.wire import Reply
 
 Verdict = tuple[str, Solution, Fault | str]  # status, answer, and a fault or a remark
 Invalid = set[tuple[Problem, Solution]]  # the answers that are no solutions
-PATIENCE = 10  # on a model, a second-best reference gets so many times what the claim took
 
 
 class Contender(Protocol):
@@ -41,28 +42,27 @@ class Contender(Protocol):
     def facts(self) -> Facts | None: ...
 
 
-class Question(NamedTuple):
-    """What the reference is asked, to settle a claim."""
-
-    reference: str
-    limit: int
-    timeout: float
-
-
 @dataclass
 class Evidence:
     """What is known of one problem's solutions."""
 
+    problem: Problem
     witnesses: dict[Solution, str] = field(default_factory=dict)  # verified, and who found it
+    essences: set[Solution] = field(default_factory=set)  # no two witnesses have the same
     counts: list[tuple[Lineage, int]] = field(default_factory=list)  # by whole searches
     givens_clash: bool = False
     broken: set[Solution] = field(default_factory=set)  # the partial solutions that break a rule
     questions: dict[str, Question] = field(default_factory=dict)  # by the claimant's label
     failures: dict[str, str] = field(default_factory=dict)  # why it settled nothing, by reference
 
+    def witness(self, solution: Solution, finder: str) -> None:
+        if (telling := essence(self.problem, solution)) not in self.essences:
+            self.essences.add(telling)
+            self.witnesses[solution] = finder
+
     def add(self, reference: str, search: Search) -> None:
         for solution in search.solutions:
-            self.witnesses.setdefault(solution, reference)
+            self.witness(solution, reference)
         if search.failure:
             self.failures[reference] = search.failure
 
@@ -77,15 +77,23 @@ class Evidence:
         """A witness that is not among these solutions, which are valid and distinct."""
         if len(solutions) >= len(self.witnesses):
             return None
-        known = set(solutions)
-        return next(witness for witness in self.witnesses if witness not in known)
+        known = {essence(self.problem, solution) for solution in solutions}
+        return next(w for w in self.witnesses if essence(self.problem, w) not in known)
 
     def refutation(
         self, kind: str, problem: Problem, witness: Solution, lead: str = "", *cells: int
     ) -> Fault:
         text = problem.answer_text(witness)  # type: ignore[arg-type]
         line = text if " " in text else text.replace("/", "")
-        return Fault(cells, f"{lead}{self.witnesses[witness]} has {line}", kind, witness=witness)
+        return Fault(
+            cells,
+            f"{lead}{self.witnesses.get(witness, 'the reference')} has {line}",
+            kind,
+            witness=witness,
+        )
+
+
+_NOTHING = Evidence(Model({"a": [0]}, []))  # is needed where there is no claim
 
 
 class Judge:
@@ -95,6 +103,9 @@ class Judge:
         self.lineages: dict[str, Lineage] = {}
 
     def rows(self, jobs: Sequence[Job]) -> list[Row]:
+        optimised = [job for job in jobs if job.entry.puzzle.objective]
+        rows = [row for job in optimised for row in judge_optima(job, self.lineage, self.reference)]
+        jobs = [job for job in jobs if not job.entry.puzzle.objective] if optimised else jobs
         pairs = [
             (job.entry.puzzle, solution)
             for job in jobs
@@ -103,10 +114,9 @@ class Judge:
         ]
         checked = zip(pairs, rules.are_solutions(pairs), strict=True)
         invalid: Invalid = {pair for pair, valid in checked if not valid}
-        evidence, nothing = self.gather(jobs, invalid), Evidence()
-        rows = []
+        evidence = self.gather(jobs, invalid)
         for place, job in enumerate(jobs):
-            entry, known = job.entry, evidence.get(place, nothing)
+            entry, known = job.entry, evidence.get(place, _NOTHING)
             for label in job.solvers:
                 reply = job.replies[label]
                 status, answer, said = self.verdict(entry.puzzle, label, reply, invalid, known)
@@ -139,43 +149,66 @@ class Judge:
         }
         evidence = {place: self.evidence_in(job, invalid) for place, job in claimed.items()}
         _check_partials(claimed, evidence)
+        for wary in (True, False):
+            self.consult(claimed, evidence, invalid, wary)
+        return evidence
+
+    def consult(
+        self,
+        jobs: Mapping[int, Job],
+        evidence: Mapping[int, Evidence],
+        invalid: Invalid,
+        wary: bool,
+    ) -> None:
+        """Put the open claims to references. If `wary`, a claim on a rewritten problem is open
+        until a solver that did not get the same rewriting has confirmed it.
+        """
         batches: dict[Question, list[int]] = defaultdict(list)
-        for place, job in claimed.items():
-            known = evidence[place]
+        for place, job in jobs.items():
+            problem, known, questions = job.entry.puzzle, evidence[place], []
             for label, reply in job.replies.items():
-                if self.is_open(job.entry.puzzle, label, reply, invalid, known):
-                    known.questions[label] = self.question(job, label, known)
-            for name in {question.reference for question in known.questions.values()}:
-                if name not in known.failures:  # one search answers all that are put to it
-                    asked = [q for q in known.questions.values() if q.reference == name]
-                    most = max(q.limit for q in asked), max(q.timeout for q in asked)
-                    batches[Question(name, *most)].append(place)
+                claimant = self.lineage(label).on(problem) if wary else self.lineage(label)
+                if wary and claimant is self.lineage(label):
+                    continue
+                if self.is_open(problem, claimant, reply, invalid, known):
+                    limit = len(reply.solutions) + 1 if self.claims_count(reply) else 2
+                    question = self.reference.question(
+                        problem, limit, claimant, reply.wall_s, job.replies, known.failures
+                    )
+                    if not (question or wary):  # one that cannot confirm it may still refute it
+                        best = references_for(problem, limit)[0]
+                        question = Question(best, limit, self.reference.timeout)
+                    if question:
+                        known.questions[label] = question
+                        questions.append(question)
+            for name in {question.reference for question in questions} - known.failures.keys():
+                asked = [q for q in questions if q.reference == name]  # one search answers them all
+                most = max(q.limit for q in asked), max(q.timeout for q in asked)
+                batches[Question(name, *most)].append(place)
         for (name, limit, timeout), places in batches.items():
             problems = [jobs[place].entry.puzzle for place in places]
             searches = self.reference.search(name, problems, limit, timeout)
-            for place, search in zip(places, searches, strict=True):
+            for place, problem, search in zip(places, problems, searches, strict=True):
                 evidence[place].add(name, search)
                 if search.all_of_them:
-                    evidence[place].counts.append(
-                        (lineage_of_reference(name), len(search.solutions))
-                    )
-        return evidence
+                    searcher = lineage_of_reference(name).on(problem)
+                    evidence[place].counts.append((searcher, len(search.solutions)))
 
     def evidence_in(self, job: Job, invalid: Invalid) -> Evidence:
         """What the solvers and the puzzle's source tell, without asking the reference."""
-        problem, known = job.entry.puzzle, Evidence()
+        problem, known = job.entry.puzzle, Evidence(job.entry.puzzle)
         for label, reply in job.replies.items():
             for solution in reply.solutions:
                 if not invalid or (problem, solution) not in invalid:
-                    known.witnesses.setdefault(solution, label)
+                    known.witness(solution, label)
             if self.claims_count(reply) and not _fault_in(problem, reply.solutions, invalid):
-                known.counts.append((self.lineage(label), len(reply.solutions)))
+                known.counts.append((self.lineage(label).on(problem), len(reply.solutions)))
         if job.entry.solution:
-            known.witnesses.setdefault(job.entry.solution, "the puzzle's source")
+            known.witness(job.entry.solution, "the puzzle's source")
         return known
 
     def is_open(
-        self, problem: Problem, label: str, reply: Reply, invalid: Invalid, known: Evidence
+        self, problem: Problem, claimant: Lineage, reply: Reply, invalid: Invalid, known: Evidence
     ) -> bool:
         """Whether a reply makes a claim that is so far neither refuted nor confirmed."""
         if self.claims_count(reply):
@@ -185,28 +218,7 @@ class Judge:
             stands = False
         else:
             stands = not rules.disagreement(reply.partial or b"", known.witnesses)
-        return stands and not known.is_complete_for(self.lineage(label))
-
-    def question(self, job: Job, label: str, known: Evidence) -> Question:
-        """Whom to ask about a claim: the best reference that is not the claimant in another guise,
-        and has not just run out of time on this problem as a rival.
-        """
-        problem, reply, claimant = job.entry.puzzle, job.replies[label], self.lineage(label)
-        limit = len(reply.solutions) + 1 if self.claims_count(reply) else 2
-        names = references_for(problem, limit)
-        questions = []
-        for name in names:
-            timeout = self.reference.timeout
-            if problem.form == "model" and name != names[0]:  # it often has no chance at all
-                timeout = min(timeout, max(LEAST_S, PATIENCE * reply.wall_s))
-            if lineage_of_reference(name).confirms(claimant):
-                questions.append(Question(name, limit, timeout))
-                rival = job.replies.get(name)
-                if not (rival and rival.failure == "timeout" and rival.wall_s >= timeout):
-                    return questions[-1]
-                known.failures[name] = f"{name}: timeout, {rival.note}"
-        # Even a solver that cannot confirm the claim may find a witness against it.
-        return questions[0] if questions else Question(names[0], limit, self.reference.timeout)
+        return stands and not known.is_complete_for(claimant)
 
     def verdict(
         self, problem: Problem, label: str, reply: Reply, invalid: Invalid, known: Evidence
@@ -298,7 +310,7 @@ def _fault_in(
     for solution in solutions if invalid else ():
         if (problem, solution) in invalid:
             return solution, _foremost(problem, rules.faults(problem, solution))
-    if (distinct := len(set(solutions))) < len(solutions):
+    if (distinct := len({essence(problem, solution) for solution in solutions})) < len(solutions):
         return solutions[0], Fault(
             (), f"only {distinct} of its {len(solutions)} differ", "false count"
         )

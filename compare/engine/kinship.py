@@ -1,7 +1,9 @@
 """Which solvers are the same underneath, and so cannot confirm each other's claims."""
 
 import re
+import sys
 from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,10 @@ from compare.engine import registry
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
+from solvers import Model, Problem, Solver
+from solvers.foreign.competition import Competitor
+from solvers.problems.expression import conjuncts
+from solvers.rewriting.portable import portable
 from solvers.worker import sources
 from solvers.worker.loading import PROGRAMS
 
@@ -16,6 +22,7 @@ from solvers.worker.loading import PROGRAMS
 class Lineage(NamedTuple):
     names: frozenset[str]  # of the adapters and engines that it is, or may be, made of
     built_in: bool
+    adapter: type[Solver] | None = None  # through which it gets its problems, if any
 
     def confirms(self, claimant: "Lineage") -> bool:
         """Only a built-in solver can. Of another we know too little: it may be a copy of the
@@ -23,12 +30,35 @@ class Lineage(NamedTuple):
         """
         return self.built_in and self.names.isdisjoint(claimant.names)
 
+    def on(self, problem: Problem) -> "Lineage":
+        """With the names of the rewritings that this problem goes through on its way to it."""
+        if self.adapter is None:
+            return self
+        imported = _imported_by(self.adapter.__module__)
+        if isinstance(problem, Model):
+            names = {f"{name} decomposed" for name in problem.globals - set(self.adapter.globals)}
+            names |= {"portable"} if "portable" in imported and _is_rewritten(problem) else set()
+        else:
+            names = {"placements"} if "placements" in imported else set()
+        return self._replace(names=self.names | names) if names else self
+
+
+@cache
+def _imported_by(module: str) -> set[str]:
+    return {file.stem for file in sources.files_of(sys.modules[module])}
+
+
+@lru_cache(16)
+def _is_rewritten(model: Model) -> bool:
+    return list(portable(model)) != [part for tree in model.trees for part in conjuncts(tree)]
+
 
 def lineage_of(spec: Spec, facts: Facts | None = None) -> Lineage:
     """`facts` tell its engine, its library and its files, once it has been loaded."""
     if spec.built_in:
-        engine = facts.engine if facts else registry.adapter(spec.name).solver.engine
-        return Lineage(frozenset([spec.name, engine or spec.name]), True)
+        adapter = registry.adapter(spec.name).solver
+        engine = facts.engine if facts else adapter.engine
+        return Lineage(frozenset([spec.name, engine or spec.name]), True, adapter)
     command = spec.recipe.target.split() if spec.recipe.kind in PROGRAMS else []
     signs = [Path(word).name for word in command]  # a folder's name says nothing
     signs += [spec.recipe.library, spec.recipe.pickled.decode("ascii", "replace")]
@@ -42,4 +72,4 @@ def lineage_of(spec: Spec, facts: Facts | None = None) -> Lineage:
     for name in words.intersection(registry.names()):
         with suppress(CannotRun):
             words.add(registry.adapter(name).solver.engine)
-    return Lineage(frozenset(words), False)
+    return Lineage(frozenset(words), False, Competitor if spec.recipe.kind == "xcsp3" else Solver)

@@ -47,6 +47,12 @@ class Plan:
         only: int | None = None,  # one repeat, counted from 1, in place of all
         batch_s: float = BATCH_S,
     ) -> None:
+        if settings.solutions > 1 and (found := [e for e in entries if e.puzzle.objective]):
+            name = found[0].id or f"problem {found[0].index} of {found[0].set}"
+            raise BadInput(
+                f"--solutions {settings.solutions} counts solutions, but {name} has an objective, "
+                "and so asks for the best one; leave out the flag or the objective"
+            )
         self.total = count_solves(len(entries), len(labels), settings)
         self.missing = self.total - (0 if done is None else int(done.sum()))
         repeats = range(1, settings.repeat + 1) if only is None else [only]

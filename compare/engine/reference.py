@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from solvers.worker.wire import Reply
 
 LEAST_S = 2.0  # a short limit is meant for the contenders
 BRUTE_FORCE = "brute force"  # the rules themselves, on every assignment of a tiny model
+PATIENCE = 10  # on a model, a second-best reference gets so many times what the claim took
 FEW = 20  # solutions: smt finds each by a search of its own, so it is not asked for more
 
 
@@ -25,6 +26,19 @@ class Search(NamedTuple):
     solutions: tuple[Solution, ...]  # verified
     all_of_them: bool
     failure: str = ""
+
+
+class Question(NamedTuple):
+    """What a reference is asked, to settle a claim."""
+
+    reference: str
+    limit: int
+    timeout: float
+
+
+def essence(problem: Problem, solution: Solution) -> Solution:
+    """What tells a solution from others: all but the values of a model's helpers."""
+    return solution if isinstance(problem, Puzzle) else problem.essence(solution)
 
 
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
@@ -56,6 +70,31 @@ class Reference:
         self.workers: dict[str, Worker] = {}
         self.broken: dict[str, str] = {}  # why it would not load, by name
 
+    def question(
+        self,
+        problem: Problem,
+        limit: int,
+        claimant: Lineage,
+        took_s: float,
+        rivals: Mapping[str, Reply],
+        failures: dict[str, str],
+    ) -> Question | None:
+        """Whom to ask about a claim: the best reference that is not the claimant in another guise,
+        and has not just run out of time on this problem as a rival. Those go into `failures`.
+        """
+        names, questions = references_for(problem, limit), []
+        for name in names:
+            timeout = self.timeout
+            if problem.form == "model" and name != names[0]:  # it often has no chance at all
+                timeout = min(timeout, max(LEAST_S, PATIENCE * took_s))
+            if lineage_of_reference(name).on(problem).confirms(claimant):
+                questions.append(Question(name, limit, timeout))
+                rival = rivals.get(name)
+                if not (rival and rival.failure == "timeout" and rival.wall_s >= timeout):
+                    return questions[-1]
+                failures[name] = f"{name}: timeout, {rival.note}"
+        return questions[0] if questions else None
+
     def search(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float | None = None
     ) -> list[Search]:
@@ -64,7 +103,10 @@ class Reference:
             replies += self.ask(name, problems[len(replies) :], limit, timeout or self.timeout)
         asked = zip(problems, replies, strict=True)
         valid = iter(rules.are_solutions([(p, s) for p, reply in asked for s in reply.solutions]))
-        return [_search(name, r, limit, [next(valid) for _ in r.solutions]) for r in replies]
+        return [
+            _search(name, problem, reply, limit, [next(valid) for _ in reply.solutions])
+            for problem, reply in zip(problems, replies, strict=True)
+        ]
 
     def probe(self, name: str, problem: Problem, partial: Solution, timeout: float) -> Search:
         """Look for a solution that differs from a partial one, all within one time limit."""
@@ -73,7 +115,7 @@ class Reference:
             replies = self.ask(name, others, 1, timeout)
             for reply in replies:
                 valid = [rules.is_solution(problem, solution) for solution in reply.solutions]
-                if not (search := _search(name, reply, 1, valid)).all_of_them:
+                if not (search := _search(name, problem, reply, 1, valid)).all_of_them:
                     return search
             others = others[len(replies) :]
         return Search((), not others, f"{name} ran out of time" if others else "")
@@ -98,11 +140,11 @@ class Reference:
             worker.close()
 
 
-def _search(name: str, reply: Reply, limit: int, valid: list[bool]) -> Search:
+def _search(name: str, problem: Problem, reply: Reply, limit: int, valid: list[bool]) -> Search:
     """The reference is a solver like any other, and is not taken on trust."""
     if reply.failure:
         return Search((), False, f"{name}: {reply.failure}, {reply.note}")
-    if not all(valid) or len(set(reply.solutions)) < len(valid):
+    if not all(valid) or len({essence(problem, found) for found in reply.solutions}) < len(valid):
         return Search((), False, f"{name} gave a wrong answer")
     finished = reply.exhausted and len(valid) < limit
     return Search(

@@ -13,10 +13,11 @@ from compare.engine.facts import Facts
 from compare.engine.launch import Launch
 from compare.engine.process import Process, Usage, without_queueing
 from compare.engine.specs import Spec
+from compare.engine.stream import LAST_WORD_S, Stream
 from compare.errors import BadInput, CannotRun
 from solvers import Board, Problem
 from solvers.worker.warm_up import practice_board, warm_up_problems
-from solvers.worker.wire import COPY, OFF_THE_CLOCK, Reply, pack_problem
+from solvers.worker.wire import COPY, OFF_THE_CLOCK, Point, Reply, pack_problem
 
 LOAD_S = 300  # for an installed adapter's imports and compilation
 USER_LOAD_S = 60  # for a user's own code
@@ -70,7 +71,7 @@ class Worker:
         self.company = False  # it keeps threads or processes of its own
         self.copies = False  # puzzles go to a copy, so that the next pass need not load it again
         self.copied = self.used = False
-        self.caveats = ""  # of the solve in hand
+        self.stream = Stream()
         self.cores: set[int] | None = None  # that it is to run on
         self.pinned: set[int] | None = None
         self.shares_core = False  # with a rival; then queueing is no part of a time or a limit
@@ -110,7 +111,7 @@ class Worker:
     def rest(self) -> None:
         assert self.process is not None
         self.resting, self.resting_memory = self.process.usage(), self.process.memory()
-        self.warmed, self.used, self.pinned, self.caveats = set(), False, None, ""
+        self.warmed, self.used, self.pinned, self.stream.caveats = set(), False, None, ""
 
     def forget(self) -> None:
         """Before a new pass: leave nothing that has seen a puzzle."""
@@ -187,14 +188,15 @@ class Worker:
     def exchange(
         self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float
     ) -> list[Reply]:
-        process = self.process
+        process, stream = self.process, self.stream
         replies: list[Reply] = []
         assert process is not None
         if self.cores != self.pinned and self.cores:
             process.pin(self.cores)
             self.pinned = self.cores
         process.resume()
-        process.send((limit, seconds, list(map(pack_problem, problems))))
+        streams = any(problem.objective for problem in problems)
+        process.send((limit, seconds, list(map(pack_problem, problems)), *[timeout] * streams))
         room = self.memory << 20 if limit or not self.spec.built_in else math.inf
         patience = usual_patience = timeout + GRACE_S
         began = heard = watched = time.monotonic()
@@ -207,48 +209,59 @@ class Worker:
             except (EOFError, ValueError):  # gone, or it has scribbled on its pipe
                 failure = "error"
                 break
+            moved_on = False  # to another solve, or to another part of one
             for message in messages:
+                if type(message) is list:
+                    stream.hear(*message)
+                    continue
+                moved_on = True
                 if type(message) is not tuple:
                     if type(message) is dict:
                         self.end_turn(process, **message)
                         return replies
-                    if type(message) is list:
-                        self.caveats = message[1]
-                        continue
                     patience = OFF_THE_CLOCK_S if message == OFF_THE_CLOCK else usual_patience
                     continue
                 reply, patience = Reply(*message), usual_patience
+                if optimised := streams and problems[len(replies)].objective:
+                    stream.points += [Point(reply.wall_s, found) for found in reply.solutions]
+                elapsed = reply.wall_s
                 if self.shares_core:
                     reply = without_queueing(reply)
+                pace = reply.wall_s / elapsed if optimised and elapsed else 1.0
                 too_large = reply.peak_bytes > self.resting.largest + room
                 if reply.wall_s > timeout or too_large or reply.failure == "memory":
                     kind = "timeout" if reply.wall_s > timeout else "memory"
                     reply = self.cut_off(kind, timeout, reply.wall_s, reply.cpu_s / reply.wall_s)
-                    if kind == "memory":  # what it still holds is not the next puzzle's doing
-                        self.close()
-                        return [*replies, reply]
+                if optimised:
+                    reply = stream.end(reply, timeout, pace)
+                if reply.failure == "memory":  # what it still holds is not the next puzzle's doing
+                    self.close()
+                    return [*replies, reply]
                 if most_seen:
                     reply, most_seen = reply._replace(peak_mb=reply.peak_mb or most_seen / 2**20), 0
                 replies.append(reply)
             self.heed_stop()
-            if messages:
+            if moved_on:
                 heard, first_look, queued = time.monotonic(), None, 0.0
             elif now > heard + patience + queued:
                 failure = "timeout"
+            elif streams and now > heard + timeout + queued and patience == usual_patience:
+                if problems[len(replies) :] and problems[len(replies)].objective:
+                    patience += LAST_WORD_S * stream.ask_to_stop(process)
             elif not limit:
                 self.break_silence("warming up", heard, timeout)
             # A quick solve reports its own peak, so then a rarer look will do.
-            if now > watched + WATCH_S * (10 if messages else 0.5):
+            if now > watched + WATCH_S * (10 if moved_on else 0.5):
                 watched, usage = now, process.usage()
                 first_look = first_look or (now, usage)
                 if self.shares_core:
                     queued = usage.queued_since(first_look[1], now - first_look[0])
-                most_seen = 0 if messages else max(most_seen, usage.largest)
+                most_seen = 0 if moved_on else max(most_seen, usage.largest)
                 # The quick figure counts a shared page many times, so it can only raise suspicion.
                 suspect = usage.resident > self.resting.resident + room
                 if suspect and process.memory() > self.resting_memory + room:
                     failure = "memory"
-            if messages and replies and not failure:  # waking for each reply would slow the worker
+            if moved_on and replies and not failure:  # waking for each reply would slow the worker
                 expected = (len(problems) - len(replies)) * (heard - began) / len(replies)
                 process.nap(min(expected / 2, WATCH_S / 2))
 
@@ -258,7 +271,8 @@ class Worker:
         ending = self.close()
         if len(replies) < len(problems):
             last = self.cut_off(failure, timeout, now - heard, share)
-            last = last._replace(peak_mb=most_seen / 2**20)
+            pace = (now - heard) / (now - heard + queued)
+            last = stream.end(last._replace(peak_mb=most_seen / 2**20), timeout, pace)
             replies.append(last._replace(note=f"it {ending}") if failure == "error" else last)
         return replies
 
@@ -276,7 +290,7 @@ class Worker:
         wait = wall * (1 - cpu_share) if cpu_share < 0.1 else 0.0  # asleep, not crowded out
         limit = f"{timeout:g} s" if failure == "timeout" else f"{self.memory} MB"
         note = f"past the limit of {limit}"
-        return Reply(failure, wall, wall * cpu_share, wait, note=note, caveats=self.caveats)
+        return Reply(failure, wall, wall * cpu_share, wait, note=note, caveats=self.stream.caveats)
 
     def break_silence(self, doing: str, since: float, seconds: float) -> None:
         if time.monotonic() > since + SILENT_S:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from compare.engine.reference import Search
-from compare.engine.rows import Row
+from compare.engine.rows import Improvement, Row
 from compare.puzzles import rules
 from compare.puzzles.deductions import Candidates, Deductions, symbol
 from compare.report.grids import draw_candidates, draw_grid, legend
@@ -71,6 +71,27 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
         f"There is no solution: {logic}in an exhaustive search by {reference} every guess ends in "
         "a contradiction."
     )
+
+
+def improvement_line(point: Improvement) -> Text:
+    return Text(f"{duration(point.time_s):>9}  {point.objective}")
+
+
+def how_good(row: Row) -> str:
+    """What is known of the best value, from one solve."""
+    values = [point.objective for point in row.curve if point.objective is not None]
+    bounds = [point.bound for point in row.curve if point.bound is not None]
+    doubt = ", which no other solver has confirmed" * bool(row.fault)
+    if row.status == "wrong" and row.fault:
+        return f"The answer of {row.solver} is wrong ({row.fault.kind})."
+    if row.status == "unsolvable":
+        return f"There is no solution, by a proof of {row.solver}{doubt}."
+    if not values:
+        return "No solution was found, and whether there is one is not known."
+    if row.status == "solved":
+        return f"The optimum is {values[-1]}, by a proof of {row.solver}{doubt}."
+    bound = f" By its bound{doubt}, none is better than {bounds[-1]}." if bounds else ""
+    return f"The best value found is {values[-1]}; it is not proved optimal.{bound}"
 
 
 def deduction_lines(problem: Problem, found: Deductions) -> Iterator[Text]:

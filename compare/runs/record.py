@@ -1,7 +1,9 @@
 """The record of a run, loaded. Nothing in it is ever executed, and nothing taken on trust."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compare.engine.rows import STATUSES
+from compare.engine.curves import refuted, sign_of
+from compare.engine.rows import ANSWERED, STATUSES
 from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
@@ -25,7 +28,7 @@ from compare.runs.columns import (
 from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
-from solvers import Board, Problem, Puzzle, Solution, problem_of
+from solvers import Board, Model, Problem, Puzzle, Solution, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
@@ -160,7 +163,7 @@ def audit(record: Record) -> None:
     """Verify the stored solutions again, and mark as wrong any that is none."""
     results, rows, faults = record.results, [], []
     spelled = record.puzzles[SPELLED].astype(object)
-    is_solved = (results["status"] == "solved").to_numpy()
+    is_solved = results["status"].isin(["solved", "feasible"]).to_numpy()
     for start in range(0, len(results), AUDIT_ROWS):
         solved = np.flatnonzero(is_solved[start : start + AUDIT_ROWS])
         puzzles = spelled.take(record.cases[start + solved])
@@ -174,6 +177,29 @@ def audit(record: Record) -> None:
             faults.append(_fault_fields(*pairs[place]))
     for column, name in enumerate(("status", "detail", "fault", "fault_at") if rows else ()):
         results.loc[rows, name] = [fields[column] for fields in faults]
+    if (optimised := (record.puzzles["sense"] != "").to_numpy()[record.cases]).any():
+        keys = record.puzzles["problem"].to_numpy()[record.cases[optimised]]
+        for key, solves in results[optimised].groupby(keys):
+            _audit_optima(results, solves, record.by_key[str(key)].as_model())
+
+
+def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Model) -> None:
+    """Hold the claims on one problem to the solutions of all its solves, earlier or later."""
+    sign, answers = sign_of(model), [_answer(model, text) for text in solves["answer"]]
+    valid = rules.are_solutions([(model, answer) for answer in answers])
+    found = dict(compress(zip(solves.index, answers, strict=True), valid))
+    if not found:
+        return
+    values = dict(zip(found, rules.objective_values(model, list(found.values())), strict=True))
+    best = min(values, key=lambda row: sign * values[row])
+    for row, status, bound in solves[["status", "bound"]].itertuples():
+        results.at[row, "objective"] = values.get(row)
+        cost = sign * values[row] if row in values else math.inf
+        floor = cost if status in ANSWERED else -math.inf if bound is None else sign * bound
+        if status != "wrong" and floor > sign * values[best]:
+            fault = refuted(model, floor, cost, found[best], str(solves["solver"][best]))
+            fields = ["wrong", str(fault), fault.kind, model.answer_text(found[best])]
+            results.loc[row, ["status", "detail", "fault", "witness"]] = fields
 
 
 def _are_classic_solutions(puzzles: pd.DataFrame, texts: list[str]) -> bool:

@@ -178,8 +178,7 @@ def _puzzle_lines(entries: Sequence[Entry], folder_format: int) -> Iterator[str]
     for entry in entries:
         problem = entry.puzzle
         box, givens, key = _problem_fields(problem)
-        goal = getattr(problem, "objective", None)
-        sense = "" if goal is None else "maximize" if goal.maximize else "minimize"
+        sense = problem.objective.sense if problem.objective else ""
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
             f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"

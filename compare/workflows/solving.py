@@ -2,23 +2,25 @@
 
 import contextlib
 import io
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
 
+from compare.engine.curves import course_of, sign_of
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
 from compare.engine.reference import Search, references_for
-from compare.engine.rows import Row
+from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec, parse_specs
 from compare.errors import BadInput
 from compare.puzzles.deductions import Deductions, deductions
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import Reader
-from compare.puzzles.rules import clash
+from compare.puzzles.rules import clash, objective_value
 from compare.puzzles.selection import Selection, parse_box, sources
 from compare.report import solution as words
 from compare.text import warn
@@ -26,6 +28,9 @@ from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Problem, Solution
 from solvers.problems.board import MAX_SIZE
+from solvers.worker.wire import Point, Reply
+
+OPTIMISER = "cpsat"  # where no solver is named
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +44,15 @@ class Solved:
     steps: list[str]  # with `explain` or `hint`
     rows: Sequence[Row]  # of the solver that was asked for
     lines: Sequence[Text]
+    # Where there is an objective, `solutions` holds the best that was found.
+    improvements: Sequence[Improvement] = ()
+    optimal: bool = False  # the solver has proved it, and nothing refutes that
+
+    @property
+    def objective(self) -> int | None:
+        """The value of the best solution."""
+        is_valued = self.problem.objective and self.solutions
+        return objective_value(self.problem, self.solutions[0]) if is_valued else None
 
     @property
     def answer(self) -> str:
@@ -72,10 +86,13 @@ def solve(
     box: str | None = None,
     rules: Sequence[str] = (),
     skip_bad: bool = False,
+    improved: Callable[[Improvement], None] | None = None,
 ) -> Solved:
     """Solve one puzzle or model, as `compare solve` does.
 
-    `puzzle` is a file's name, or anything that `run` takes as `puzzles`.
+    `puzzle` is a file's name, or anything that `run` takes as `puzzles`. Where it has an
+    objective, `improved` is called with each better solution's time and value, as they come; the
+    printed result then does not list them again.
     """
     if hint and explain:
         raise BadInput("give --hint or --explain, not both")
@@ -106,8 +123,21 @@ def solve(
         lines, steps = list(words.hint_lines(problem, next_step)), _texts(next_step)[:1]
         return Solved(problem, (), None, words.hint_text(next_step), steps, (), lines)
 
-    rows, truth, reference = _search(entry, specs, settings)
     shown = deductions(problem, max_size, timeout) if explain else None
+    if problem.objective:
+        row = _optimise(entry, (specs or parse_specs([OPTIMISER], warn))[0], settings, improved)
+        found = [point for point in row.curve if point.objective is not None]
+        verdict = words.how_good(row)
+        lines = [
+            *(words.deduction_lines(problem, shown) if shown else ()),
+            *map(words.improvement_line, () if improved else found),
+            *words.solution_lines(problem, [row], Search((), False)),
+            Text(verdict, "bold"),
+        ]
+        best, optimal = [row.answer] * bool(found), row.status == "solved"
+        return Solved(problem, best, None, verdict, _texts(shown), [row], lines, found, optimal)
+
+    rows, truth, reference = _search(entry, specs, settings)
     why_none = None if truth.solutions else shown or deductions(problem, MAX_SIZE, timeout)
     verdict = words.how_many(problem, truth, reference, why_none)
     lines = [
@@ -149,6 +179,30 @@ def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[R
         if clash(entry.puzzle):
             return rows, Search((), True), "the rules"
         return rows, lane.reference.search(reference, [entry.puzzle], 2)[0], reference
+
+
+def _optimise(
+    entry: Entry, spec: Spec, settings: Settings, improved: Callable[[Improvement], None] | None
+) -> Row:
+    model, told = entry.puzzle.as_model(), math.inf  # the least cost that has been passed on
+
+    def tell(curve: Sequence[Improvement]) -> None:
+        nonlocal told
+        for point in curve:
+            if improved and point.objective is not None and sign_of(model) * point.objective < told:
+                told = sign_of(model) * point.objective
+                improved(point)
+
+    def hear(point: Point) -> None:
+        if improved and point.time_s <= settings.timeout:
+            tell(course_of(model, Reply("", 0, 0, points=(point,))).curve)
+
+    python_for(spec, warn)
+    with contextlib.closing(Lane(Setup([spec], settings))) as lane:
+        lane.workers[spec.label].stream.listener = hear
+        (row,) = lane.solve(entry)
+    tell(row.curve)  # what was returned, or verified only at the end
+    return row
 
 
 def _texts(found: Deductions | None) -> list[str]:

@@ -1,13 +1,16 @@
 """A program from the XCSP3 competitions as a solver: a file in, `s` and `v` lines out."""
 
+import os
 import re
 import subprocess
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from solvers.contract import Answer, SolverFault, Unsupported
+from solvers.contract import Answer, Report, SolverFault, Unsupported
 from solvers.foreign.printed import uncoloured
 from solvers.foreign.programs import Program, ending
 from solvers.formats.xcsp3 import identifiers, to_xcsp3
@@ -15,6 +18,9 @@ from solvers.problems.model import Model
 
 CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
+UNLIMITED = 2**31 - 1  # solutions, as `{limit}` where there is an objective
+AT_ONCE = 20  # of the values or solutions that arrive together, only the last so many are read
+ANNOUNCED = "values that it prints without a solution are not verified, but its best is"
 SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
 
@@ -23,7 +29,7 @@ class Competitor(Program):
     """`xcsp3:COMMAND`. The problem is in `{file}`, and `{limit}` solutions are wanted."""
 
     forms = ("model",)
-    counts = True
+    counts = optimises = True
 
     def __init__(self, command: str, scratch: str) -> None:
         super().__init__(command)
@@ -37,37 +43,93 @@ class Competitor(Program):
         output = _text(self.solve(self.before_solve(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
         self.counts = len(set(_solutions(PROBE, output))) >= SOLUTIONS_OF_PROBE
 
+    def caveats(self, problem: Model) -> list[str]:
+        return [ANNOUNCED] if problem.objective else []
+
     def before_solve(self, puzzle: Any) -> str:
+        self.model = puzzle
         self.file.write_text(to_xcsp3(puzzle))
         return str(self.file)
 
+    def command(self, file: str, limit: int) -> list[str]:
+        return [word.replace("{limit}", str(limit)).replace("{file}", file) for word in self.words]
+
     def solve(self, question: str, limit: int) -> Any:
-        self.limit = limit
-        words = [w.replace("{limit}", str(limit)).replace("{file}", question) for w in self.words]
+        self.limit, words = limit, self.command(question, limit)
         return subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
 
+    def optimise(self, question: str, report: Report) -> Answer:
+        """Its lines are read as they come, and none is kept longer than it is needed."""
+        words, pipe = self.command(question, UNLIMITED), subprocess.PIPE
+        verdict, unread, last, found, up_to_date = "", "", "", False, False
+        with (
+            subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as program,
+            ThreadPoolExecutor(1) as beside,
+        ):
+            assert program.stdout and program.stderr
+            complaints = beside.submit(deque[bytes], program.stderr, 5)
+            try:
+                for last in _whole_lines(program.stdout.fileno()):
+                    verdict = _verdict(last) or verdict
+                    for value in re.findall(r"(?m)^o +([-+]?\d{1,1000})(?![\d.])", last)[-AT_ONCE:]:
+                        report(objective=int(value))
+                        up_to_date = False
+                    unread += "".join(re.findall(r"(?m)^v\b(.*\n)", last))
+                    *printed, unread = unread.split("</values>")
+                    for text in printed[-AT_ONCE:]:
+                        report(next(_solutions(self.model, f"{text}</values>"), None))
+                        found = up_to_date = True
+            except BaseException:
+                program.kill()
+                raise
+        status = program.returncode
+        if not found:
+            return _without_solution(verdict, status, _text(b"".join(complaints.result())), last)
+        if status not in CLEAN_EXITS and not (verdict and up_to_date):
+            raise SolverFault(f"{ending(status)} before it had finished")
+        return Answer([], verdict == "OPTIMUM")
+
     def after_solve(self, puzzle: Any, reply: Any) -> Answer:
+        if isinstance(reply, Answer):
+            return reply
         output = _text(reply.stdout)
-        verdict = (re.findall(r"^s +(\w+)", output, re.MULTILINE) or [""])[-1]
-        solutions = list(islice(_solutions(puzzle, output), self.limit))
-        if verdict == "UNSUPPORTED":
-            raise Unsupported("the program said s UNSUPPORTED")
+        verdict, solutions = _verdict(output), list(islice(_solutions(puzzle, output), self.limit))
+        if not solutions:
+            return _without_solution(verdict, reply.returncode, _text(reply.stderr), output)
         if len(solutions) == self.limit:
             return Answer(solutions, False)
-        if solutions and reply.returncode not in CLEAN_EXITS:
+        if reply.returncode not in CLEAN_EXITS:
             raise SolverFault(f"{ending(reply.returncode)} before it had listed all solutions")
-        if solutions:
-            ended = not re.search(r"^d +INCOMPLETE", output, re.MULTILINE)
-            return Answer(solutions, self.counts and ended and verdict == "SATISFIABLE")
-        if verdict == "UNSATISFIABLE":
-            return Answer([], True)
-        if verdict == "UNKNOWN":
-            return Answer([], False, note="the program gave up")
-        if verdict:
-            raise SolverFault(f"it said s {verdict}, and gave no solution in v lines")
-        said = _text(reply.stderr).strip() or output.strip() or "(nothing)"
-        last_words = " ".join(said.split())[-200:]
-        raise SolverFault(f"{ending(reply.returncode)} without an s line; it said: {last_words}")
+        ended = not re.search(r"^d +INCOMPLETE", output, re.MULTILINE)
+        return Answer(solutions, self.counts and ended and verdict == "SATISFIABLE")
+
+
+def _without_solution(verdict: str, status: int, complaints: str, output: str) -> Answer:
+    if verdict == "UNSATISFIABLE":
+        return Answer([], True)
+    if verdict == "UNKNOWN":
+        return Answer([], False, note="the program gave up")
+    if verdict == "UNSUPPORTED":
+        raise Unsupported("the program said s UNSUPPORTED")
+    if verdict:
+        raise SolverFault(f"it said s {verdict}, and gave no solution in v lines")
+    last_words = " ".join((complaints.strip() or output.strip() or "(nothing)").split())[-200:]
+    raise SolverFault(f"{ending(status)} without an s line; it said: {last_words}")
+
+
+def _verdict(output: str) -> str:
+    return str((re.findall(r"^s +(\w+)", output, re.MULTILINE) or [""])[-1])
+
+
+def _whole_lines(pipe: int) -> Iterator[str]:
+    """All that have come since the last time."""
+    torn = b""
+    while data := os.read(pipe, 1 << 16):
+        lines, newline, torn = (torn + data).rpartition(b"\n")
+        if newline:
+            yield _text(lines + newline)
+    if torn:
+        yield _text(torn + b"\n")
 
 
 def _text(output: bytes) -> str:

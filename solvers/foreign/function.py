@@ -1,12 +1,13 @@
 """A user's Python function or method as a solver."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
-from solvers.contract import Answer, BadOption, Solver, SolverFault
+from solvers.contract import Answer, BadOption, Report, Solver, SolverFault
 from solvers.foreign.calling import Arguments, Callee
 from solvers.foreign.printed import says_none
 from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
@@ -24,6 +25,7 @@ class Question(NamedTuple):
     ask: Callable[[], Any]
 
 
+_ADDED = re.compile(r"helper\d+")  # by a decomposition; a function need not give them values
 FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
 
@@ -32,7 +34,7 @@ class Function(Solver):
     and the grid goes to whichever of the constructor and the method asks for it.
     """
 
-    deterministic = False
+    deterministic, optimises = False, True
 
     def __init__(
         self,
@@ -46,6 +48,7 @@ class Function(Solver):
         if takes and takes not in (*SHAPES, "problem"):
             raise BadOption(f"takes is one of {', '.join(SHAPES)} or problem, not {takes!r}")
         self.function, self.owner = function, owner
+        self.globals = getattr(function, "globals", ())
         self.callee = Callee(function, settings, method=owner is not None)
         self.constructor = Callee(owner, settings) if owner else None
         callees = self.share_grid(name, settings)
@@ -162,6 +165,18 @@ class Function(Solver):
         found = [_solution(question.problem, one) for one in islice(result, limit)]
         return Answer(found, len(found) < limit, question.counters)
 
+    def optimise(self, question: Question, report: Report) -> Any:
+        """What it yields is better and better, and only `return True` claims the optimum."""
+        result = question.ask()
+        while isinstance(result, Iterator):
+            try:
+                report(_solution(question.problem, next(result)))
+            except StopIteration as end:
+                if end.value is not None and not isinstance(end.value, bool):
+                    report(_solution(question.problem, end.value))
+                return Answer([], end.value is True, question.counters)
+        return result
+
     def after_solve(self, puzzle: Problem, result: Any) -> Answer:
         question = self.question
         if isinstance(result, Answer):
@@ -199,7 +214,12 @@ def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
         return read_grid(value, problem.board.size)
     if problem.variant:
         return read_grid(value, problem.variant.size)
-    return read_values(value, problem.variables)
+    names = problem.variables
+    return (
+        read_values(value, names)
+        or read_values(value, [*filterfalse(_ADDED.fullmatch, names)])
+        or None
+    )
 
 
 def _solution(problem: Problem, value: Any) -> Sequence[Any]:

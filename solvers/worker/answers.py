@@ -3,7 +3,8 @@
 import operator
 import sysconfig
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,17 @@ _WRAPPERS = ("contract.py", "foreign")
 
 
 def read_answer(
-    answer: Answer, problem: Problem
+    answer: Answer, problem: Problem, taken: Problem
 ) -> tuple[tuple[Solution, ...], bool, Solution | None, dict[str, int], str]:
+    """`taken` is the problem as the solver had it."""
     if not isinstance(answer, Answer):
         raise SolverFault(f"returned {answer!r:.60}, not an Answer")
+    read: Callable[[Sequence[Any], int], Solution]
     if type(problem) is Puzzle:
         read, length = _grid, len(problem.givens)
     else:
-        read, length = _values, len(problem.as_model().variables)  # type: ignore[assignment]
+        length = len(problem.as_model().variables)
+        read = partial(read_values, taken=len(taken.as_model().variables))
     return (
         tuple([read(solution, length) for solution in answer.solutions]),
         bool(answer.exhausted),
@@ -31,9 +35,11 @@ def read_answer(
     )
 
 
-def _values(values: Sequence[Any], variables: int) -> Solution:
-    if len(values) != variables:
-        raise SolverFault(f"returned {len(values)} values for {variables} variables")
+def read_values(values: Sequence[Any], variables: int, taken: int) -> Solution:
+    """Of the problem's own variables. Those that a decomposition adds come last, if at all."""
+    if len(values) not in (variables, taken):
+        raise SolverFault(f"returned {len(values)} values for {taken} variables")
+    values = values if len(values) == variables else list(values)[:variables]
     try:
         return tuple(map(operator.index, values))
     except TypeError:

@@ -1,13 +1,16 @@
 """Timing one solve."""
 
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter, process_time
 from typing import Any
 
-from solvers import Answer, Board, Modeller, Problem, Puzzle, Solver
-from solvers.contract import Unsupported
-from solvers.worker import usage, yardsticks
+from solvers import Answer, Board, Model, Modeller, Problem, Puzzle, Solver
+from solvers.contract import Report, Unsupported
+from solvers.rewriting.decomposition import decomposed
+from solvers.worker import looping, usage, yardsticks
 from solvers.worker.answers import explain, read_answer
+from solvers.worker.progress import Progress
 from solvers.worker.warm_up import easy_puzzle
 from solvers.worker.wire import CAVEATS, OFF_THE_CLOCK, ON_THE_CLOCK, Reply, Send
 
@@ -20,12 +23,21 @@ NINE = Board.of_size(9)
 class Bench:
     """Times one solver."""
 
-    def __init__(self, solver: Solver, guardian: int, send: Send = lambda message: None) -> None:
+    def __init__(
+        self, solver: Solver, guardian: int, send: Send = lambda message: None, scratch: str = ""
+    ) -> None:
         self.solver, self.forms, self.send = solver, _forms(solver), send
+        self.scratch, self.timeout = scratch, 0.0
         self.caveats = ""  # as the engine has them
         self.call: Callable[[Any, int], Any] = solver.solve
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
             self.call = self.build_and_search
+        self.optimise: Callable[[Any, Report], Any] = solver.optimise
+        self.loops = not (solver.optimises and _is_promised(solver, "optimises", "solve", "search"))
+        if self.loops:
+            self.optimise = partial(looping.optimise, solver)
+        elif isinstance(solver, Modeller) and type(solver).optimise is Modeller.optimise:
+            self.optimise = self.build_and_search_best
         self.built_at = 0.0
         self.rehearsed = False
         self.quick_puzzles: list[Problem] = []
@@ -38,6 +50,13 @@ class Bench:
         built = modeller.build(problem)
         self.built_at = perf_counter()
         answer: Answer = modeller.search(built, limit)
+        return answer
+
+    def build_and_search_best(self, model: Model, report: Report) -> Answer:
+        modeller: Any = self.solver
+        built = modeller.build(model)
+        self.built_at = perf_counter()
+        answer: Answer = modeller.search_best(built, report)
         return answer
 
     def warm_up(self, problem: Problem) -> Reply:
@@ -73,25 +92,33 @@ class Bench:
 
     def time(self, problem: Problem, limit: int, large: bool = False) -> Reply:
         """If it is `large`, the engine is told when the solver's own time begins and ends."""
-        solver, call, meter = self.solver, self.call, self.meter
+        solver, meter, progress, self.built_at = self.solver, self.meter, None, 0.0
+        call: Callable[[Any, Any], Any] = self.call
+        looped = False
         try:
-            taken = self.as_taken(problem, limit)
-            caveats = "; ".join(solver.caveats(taken))
-            question = solver.before_solve(taken)
+            taken, caveats = self.as_taken(problem, limit)
+            if isinstance(problem, Model) and problem.objective:
+                progress = Progress(problem, taken, self.send, self.scratch, self.timeout)
+                call, looped = self.optimise, self.loops
+                caveats += [looping.LOOPED] * looped
+            elif isinstance(problem, Model) and problem.helpers and limit > 1:
+                merging = partial(self.say, [*caveats, looping.MERGED])
+                call, looped = partial(looping.count, solver, problem, merging), True
+            question = taken if looped else solver.before_solve(taken)
         except Exception as refusal:
             return _failed(refusal, Reply("", 0, 0))
-        if caveats != self.caveats:  # said now, in case the solve is cut off
-            self.caveats = caveats
-            self.send([CAVEATS, caveats])
+        self.say(caveats)
         if large:
             meter.read(0, 0)
             self.send(ON_THE_CLOCK)
-        error = None
+        error, asked = None, progress or limit
 
         cpu = process_time()
         start = perf_counter()
+        if progress:
+            progress.start = start
         try:
-            result = call(question, limit)
+            result = call(question, asked)
         except BaseException as raised:  # sys.exit too
             error = raised
         wall = perf_counter() - start
@@ -103,17 +130,26 @@ class Bench:
             peak, parallel = meter.peak_bytes, meter.parallel
         if large:
             self.send(OFF_THE_CLOCK)
+        if progress:
+            progress.close()
         if error is None:
             try:
-                read = read_answer(solver.after_solve(taken, result), problem)
+                answer = result if looped else solver.after_solve(taken, result)
+                read = read_answer(answer, problem, taken)
                 used = peak, self.built_at and self.built_at - start, meter.peak_mb, parallel
-                return Reply("", wall, cpu, wait, self.yardsticks, *read, *used, caveats)
+                return Reply("", wall, cpu, wait, self.yardsticks, *read, *used, self.caveats)
             except Exception as unreadable:
                 error = unreadable
-        return _failed(error, Reply("", wall, cpu, wait, self.yardsticks, caveats=caveats))
+        return _failed(error, Reply("", wall, cpu, wait, self.yardsticks, caveats=self.caveats))
 
-    def as_taken(self, problem: Problem, limit: int) -> Problem:
-        """The problem in a form that the solver takes."""
+    def say(self, caveats: list[str]) -> None:
+        """At once, in case the solve is cut off."""
+        if (text := "; ".join(caveats)) != self.caveats:
+            self.caveats = text
+            self.send([CAVEATS, text])
+
+    def as_taken(self, problem: Problem, limit: int) -> tuple[Any, list[str]]:
+        """The problem in a form that the solver takes, and the caveats."""
         if problem.form not in self.forms:
             if "model" not in self.forms:
                 raise Unsupported(f"no {problem.kind} problems")
@@ -124,7 +160,10 @@ class Bench:
             raise Unsupported(f"no {size}x{size} {shape}")
         if limit > 1 and not self.solver.counts:
             raise Unsupported("it cannot look for a second solution")
-        return problem
+        if not (isinstance(problem, Model) and problem.globals):
+            return problem, [*self.solver.caveats(problem)]
+        model, names = decomposed(problem, self.solver.takes)
+        return model, [*(f"{name} decomposed" for name in names), *self.solver.caveats(model)]
 
 
 def _failed(error: BaseException, reply: Reply) -> Reply:
@@ -135,13 +174,17 @@ def _failed(error: BaseException, reply: Reply) -> Reply:
 
 
 def _forms(solver: Solver) -> tuple[str, ...]:
-    """A `solve` that overrides a built-in adapter's does not inherit its promises."""
+    return solver.forms if _is_promised(solver, "forms", "solve") else Solver.forms
+
+
+def _is_promised(solver: Solver, promise: str, *methods: str) -> bool:
+    """A method that overrides a built-in adapter's does not inherit its promises."""
     for owner in (solver, *type(solver).__mro__):
-        if "forms" in vars(owner):
+        if promise in vars(owner):
             break
-        if "solve" in vars(owner):
-            return Solver.forms
-    return solver.forms
+        if any(method in vars(owner) for method in methods):
+            return False
+    return True
 
 
 class Idle(Solver):

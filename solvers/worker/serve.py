@@ -25,8 +25,8 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         while data:
             data = data[os.write(replies, data) :]
 
-    def work(limit: int, seconds: float, batch: list[Packed]) -> None:
-        until = perf_counter() + seconds
+    def work(limit: int, seconds: float, batch: list[Packed], timeout: float = 0.0) -> None:
+        until, bench.timeout = perf_counter() + seconds, timeout
         for place, (key, givens) in enumerate(batch):
             if place and perf_counter() > until:
                 break
@@ -48,7 +48,7 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         send(("failed", explain(error), type(error).__name__))
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
-    bench = Bench(solver, guardian, send)
+    bench = Bench(solver, guardian, send, scratch)
     send(("ready", facts | {"floor_s": floor(guardian)}))
     for request in messages:
         if request == COPY:

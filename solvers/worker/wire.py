@@ -4,6 +4,7 @@ The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Th
 requests, (limit, seconds, [problem, ...]), and gets a `Reply` for each problem as it is finished,
 then a dict that ends the request. Once the seconds are over, the worker starts no further problem
 of the request. A request with limit 0 is a warm-up, and `COPY` asks for a fresh copy of the worker.
+Where a problem has an objective, the request ends with the time limit.
 """
 
 import marshal
@@ -15,10 +16,21 @@ from solvers import Board, Problem, Puzzle, Solution, problem_of
 COPY = "copy"
 # Around work of ours that can take long, such as reading a large model: the limit is the solver's.
 OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
-CAVEATS = "caveats"  # [CAVEATS, text] holds for the solves that follow
+# Said in passing, as [kind, content]: the caveats of the solves that follow, a `Point`, and the
+# path of a file that holds a further point.
+CAVEATS, POINT, SHELF = "caveats", "point", "shelf"
 
 Send = Callable[[object], None]
 Packed = tuple[str, bytes | None]
+
+
+class Point(NamedTuple):
+    """One thing that an optimising solver has reported, not yet verified."""
+
+    time_s: float
+    solution: Solution | None = None
+    bound: int | None = None
+    objective: int | None = None  # announced without its solution
 
 
 class Reply(NamedTuple):
@@ -39,6 +51,7 @@ class Reply(NamedTuple):
     peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
     parallel: bool = False  # it had work for more than one core
     caveats: str = ""  # what was tuned or rewritten for this solver
+    points: tuple[Point, ...] = ()  # these hold the solutions, where there is an objective
 
 
 def pack_problem(problem: Problem) -> Packed:

@@ -52,18 +52,43 @@ class Shared(Conformance):
             yield lane
 
 
+TOO_HARD = {
+    "elimination": (2, 4),
+    "mrv": (2,),
+    "python-constraint": (2,),
+    "python-constraint:model=textbook": (2, 4),
+    "python-constraint:solver=optimized": (2, 3, 4),
+}
+NO_MODELS = ("no killer", "no kenken", "no futoshiki", "no model")
+DECLINES = {
+    **dict.fromkeys(["dlx", "mrv", "mip", "sat", "sat:engine=cadical153"], NO_MODELS),
+    "bitboard": (" problems", " boards with "),
+    "python-constraint:solver=optimized": ("second solution",),
+}
+
 for spec in SPECS:
-    globals()[f"Test {spec}"] = type(spec, (Shared,), {"spec": spec})
+    known = {"too_hard": TOO_HARD.get(spec, ()), "declines": DECLINES.get(spec, ())}
+    globals()[f"Test {spec}"] = type(spec, (Shared,), {"spec": spec, **known})
 
 
 class TestAFunction(Shared):
     spec = f"{FAULTY}/sound.py:solve"
+    too_hard = (2, 4)
     # It takes boxes to be square, and a function has no way to refuse a board.
     test_every_board = test_odd_puzzles_get_no_wrong_answer = None
 
 
 def suite_for(spec, **more):
     return type("Suite", (Conformance,), {"spec": f"{FAULTY}/{spec}", **more})()
+
+
+def test_a_refusal_is_no_pass(open_lane):
+    suite = suite_for("sound.py:solve")
+    with open_lane(suite.spec) as lane:
+        with pytest.raises(pytest.skip.Exception, match="second solution"):
+            suite.test_counts_solutions(lane, 2, 2)
+        with pytest.raises(AssertionError, match="`declines` lacks that"):
+            suite_for("sound.py:solve", declines=()).test_counts_solutions(lane, 2, 2)
 
 
 def test_a_timeout_on_a_hard_case_is_no_pass(open_lane):
@@ -73,6 +98,9 @@ def test_a_timeout_on_a_hard_case_is_no_pass(open_lane):
         with pytest.raises(AssertionError, match="past the limit"):
             suite.test_puzzles_that_have_broken_others(lane, clashing)
         with pytest.raises(pytest.xfail.Exception, match="no answer to check"):
+            suite.test_puzzles_that_have_broken_others(lane, hard)
+        suite.too_hard = ()
+        with pytest.raises(AssertionError, match="past the limit"):
             suite.test_puzzles_that_have_broken_others(lane, hard)
 
 
