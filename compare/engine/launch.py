@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 DEFAULTS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 # These change a solver's speed, and Dask sets some of them in its workers.
 _TUNING = re.compile(r"MALLOC_.*|.*_NUM_THREADS|PYTHONHASHSEED")
+# Dask's own, and the size of a terminal, which a worker does not have.
+_NOT_FOR_WORKERS = re.compile(r"_*DASK_.*|COLUMNS|LINES")
 
 
 def _tuning() -> dict[str, str]:
@@ -26,5 +28,5 @@ class Launch:
         return self.tuning | {
             name: text
             for name, text in os.environ.items()
-            if not (_TUNING.fullmatch(name) or name.lstrip("_").startswith("DASK_"))
+            if not (_TUNING.fullmatch(name) or _NOT_FOR_WORKERS.fullmatch(name))
         }
