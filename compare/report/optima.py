@@ -78,7 +78,7 @@ def _closest(group: Group, first: Any, second: Any) -> str:
     doubt = (
         "; too few to tell" if low != low else "; the difference is not clear" * (low <= 0 <= high)
     )
-    gaps = f"a mean gap to the best value of {figures[0]}, against {figures[1]} for {other}"
+    gaps = f"a mean gap of {figures[0]} from the best values, against {figures[1]} for {other}"
     return f"{one} ranks first, {'but ' * (first['gap'] > second['gap'])}with {gaps}{doubt}."
 
 

@@ -161,6 +161,8 @@ def _standings(study: Study, group: Group) -> Standings:
     if doubted := Counter(group.solves["solver"][unconfirmed(group.solves)]):
         claims = [f"{count:,} of {solver}" for solver, count in doubted.items()]
         sentences.append(f"Claims that no second solver has confirmed: {some(claims)}.")
+    if group.formulated and len(study.refutations):
+        sentences.append("Some answers disagree, so these figures may be of different problems.")
     if group.left_out:
         sentences.append(
             f"Not ranked, for want of support for this kind: {some(group.left_out, 8)}."

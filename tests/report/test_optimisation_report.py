@@ -58,8 +58,8 @@ def test_the_words_claim_no_more_than_was_proved():
         "Of 4 problems with an objective, exact proved 2 (1 unconfirmed) and greedy none.",
         "Of the 2 that nobody proved, greedy had the best value on 1; on 1 nobody found a "
         "solution.",
-        "exact ranks first, with a mean gap to the best value of 37.5%, against 50.0% for greedy; "
-        "too few to tell.",
+        "exact ranks first, with a mean gap of 37.5% from the best values, against 50.0% for "
+        "greedy; too few to tell.",
         "Where both ended at the same value, neither was clearly sooner: greedy measured "
         "2.00\u00d7 as soon (1 problem; too few to tell).",
     ]
@@ -87,6 +87,7 @@ def test_the_curves():
     assert (list(values.x), list(values.y)) == ([1, 2, 4], [20, 10, 10])
     assert (bounds.y[0], bounds.y[-1]) == (5, 10)
     assert (values.marker.size[-1] > 0, greedy.marker.size[-1]) == (True, 0)  # the proof
+    assert list(greedy.x) == [1, 10]
     exact, _ = figures["Mean gap against time"].data
     assert sorted(set(exact.y), reverse=True) == [1, 0.875, 0.5, 0.375]
 

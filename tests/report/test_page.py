@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from helpers import EASY, FAULTY, needs, write_puzzles
 from playwright.sync_api import sync_playwright
-from stored import stored
+from stored import model_entry, model_row, stored, stored_models
 from versions import COMMITS, stored_history
 
 import compare
@@ -423,3 +423,33 @@ def test_a_hundred_solvers_and_a_paused_solve(browser):
 def test_one_solver_without_a_time_draws(browser):
     with opened(browser, stored("run", {"a": ["error"] * 3}).write_report()) as page:
         assert "0/3" in page.inner_text(".standings")
+
+
+@pytest.mark.slow
+def test_objectives_are_plotted_for_the_chosen_problem_and_each_formulation_is_shown(browser):
+    rows = [
+        model_row(entry, "a", "feasible", 10, [(1, 900 + n), (2 + place, 700 + n, 5)])
+        for place, name in enumerate(["pairs", "lines"])
+        for n in (1, 2)
+        for entry in [model_entry(2 * place + n, "minimize", id=f"p{n}", formulation=name)]
+    ]
+    with opened(browser, stored_models("run", rows).write_report()) as page:
+        assert page.inner_text("#leading h3") == "Mean gap against time"
+        plot = figure(page, "Objective against time")
+        plot.locator("select").select_option("p2")
+        assert plot.locator(".plot").evaluate("plot => plot.data[0].y") == [902, 702, 702]
+        with page.expect_download() as download:
+            plot.locator(".save").first.click()
+        assert download.value.suggested_filename == "made-objective-against-time-p2.svg"
+        assert names(page) == ["p1", "p2"]
+        page.locator("#cases tbody th").first.click()
+        assert page.locator("#case h4").all_text_contents() == [
+            *("As pairs", "As lines", "a on pairs", "a on lines")
+        ]
+        assert "minimize x" in page.inner_text("#case")
+        assert "y3lines" in page.locator("#case code").last.inner_text()
+        page.keyboard.press("Escape")
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
+        gap = page.locator(".standings th:text-is('mean gap')").bounding_box()
+        assert gap["x"] + gap["width"] <= 360

@@ -52,9 +52,11 @@ def objectives(view: View) -> list[Chart]:
 
 
 def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Chart]:
+    end = solve.wall_s if solve.answered else view.study.limit  # a value holds to the end
+
     def steps(points: list[tuple[float, int]], mode: str, what: str) -> Chart:
         kept = np.unique(np.linspace(0, len(points) - 1, MAX_STEPS).astype(int))
-        points = [*(points[i] for i in kept), (max(solve.wall_s, points[-1][0]), points[-1][1])]
+        points = [*(points[i] for i in kept), (max(end, points[-1][0]), points[-1][1])]
         trace = view.styles.trace(solve.solver, mode, hovertemplate=what + " %{y:,} at %{x}")
         trace["line"] |= {"shape": "hv", "dash": "dot" if what == "bound" else "solid"}
         x, y = zip(*points, strict=True)
@@ -62,7 +64,8 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
 
     path = quality.path_of(solve, paths["objective"].get(solve.Index, []))
     values = steps(path, "lines+markers", "value")
-    values["marker"]["size"] = [6] * (len(values["x"]) - 1) + [14 * solve.answered]
+    values["marker"]["size"] = [7] * (len(values["x"]) - 1) + [14 * solve.answered]
+    values["marker"] |= {"opacity": 1, "line": {"width": 0}}
     bounds = paths["bound"].get(solve.Index)
     return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]
 
