@@ -48,6 +48,21 @@ def test_every_misread_is_read_or_refused_for_its_true_cause():
             assert table["puzzle"].tolist() == expected.read_text().split(), expected.name
 
 
+def test_a_variant_has_its_solution_or_is_refused_for_its_rules():
+    samples = sorted((SHARED / "misreads/variants").glob("*.solution*"))
+    assert samples
+    for answer in samples:
+        try:
+            (entry,) = Reader(print).read(answer.with_suffix(""))
+        except BadInput as error:
+            assert answer.suffix == ".solution-or-refused"
+            assert "docs/variants.md" in str(error), answer.name
+        else:
+            solution = entry.puzzle.read_answer(answer.read_text().strip())
+            assert entry.puzzle.kind != "classic"
+            assert rules.is_solution(entry.puzzle, solution), answer.name
+
+
 def test_every_variant_is_solved_by_its_recorded_solution():
     answers = sorted((SHARED / "problems").glob("*/*.solutions"))
     assert answers

@@ -99,7 +99,7 @@ def test_a_loose_word_is_no_rule_but_is_pointed_out(capsys):
     ("data", "message"),
     [
         ({"puzzle": EASY, "antiKnight": True}, "the rule 'antiknight' is not supported"),
-        ({"puzzle": EASY, "lines": [["r1c1", "r1c2"]]}, "the rule 'lines'"),
+        ({"puzzle": EASY, "lines": [["r1c1", "r1c2"]]}, "lines: .* looks like a rule"),
         ({"puzzle": EASY, "constraints": [{"type": "thermo"}]}, "the rule 'thermo'"),
         (f"puzzle,variant\n{EASY},\n{EASY},sandwich\n", "line 3: the rule 'sandwich'"),
         ({"puzzle": EASY, "type": "killer"}, "needs its 'cages'"),

@@ -10,6 +10,7 @@ A file's way through this package:
 """
 
 import io
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -115,13 +116,15 @@ class Reader:
             return documents.read_xml(streams.whole(content, size))
         if documents.is_json(start):
             return documents.read_json(content, start, size)
+        if dimacs := re.search(r"^p +(w?cnf|edges?|col) +\d+ +\d+", start, re.MULTILINE):
+            raise streams.Unreadable(f"{dimacs[0]!r} makes it a DIMACS file, and not one of grids")
         if notations.is_pls(start):
             return notations.read_pls(streams.numbered_lines(content), self.rules)
         return text.read_text(streams.numbered_lines(content), self.box)
 
     def entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
         """Give out the puzzles, and report the rest."""
-        for item in RecordReader(self.box, self.rules).read(items):
+        for item in RecordReader(self.box, self.rules, self.skip_bad).read(items):
             if isinstance(item, Entry):
                 item.file = name
                 yield item

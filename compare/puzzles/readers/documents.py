@@ -14,9 +14,11 @@ from xml.parsers import expat
 
 from compare.puzzles.readers import streams
 from compare.puzzles.readers.looks import is_puzzle
+from compare.puzzles.readers.names import role_of
 from compare.puzzles.readers.records import MAX_DEPTH, TOO_DEEP, Path, Record
 from compare.puzzles.readers.streams import MAX_DOCUMENT, Lines, Unreadable
 from solvers import Puzzle
+from solvers.problems.model import brief
 
 MAX_COLUMNS = 1000
 
@@ -56,9 +58,19 @@ def _json_values(document: str, line: int) -> Iterator[Record]:
             at = members(at).get(key, at)
         return line + bisect(breaks, at)
 
+    def as_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for key, value in pairs:
+            if fields.setdefault(key, value) != value and role_of(key) != "remark":
+                raise Unreadable(
+                    f"the key {brief(key)} stands twice in one object", line_of(start, ())
+                )
+        return fields
+
+    decode = json.JSONDecoder(object_pairs_hook=as_dict).raw_decode
     while (start := _skip(document, end)) < len(document):
         try:
-            value, end = _DECODE(document, start)
+            value, end = decode(document, start)
         except json.JSONDecodeError as error:
             raise Unreadable(f"invalid JSON: {error.msg}", line + error.lineno - 1) from None
         except (RecursionError, ValueError) as error:

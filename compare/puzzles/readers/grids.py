@@ -1,13 +1,16 @@
 """Puzzles drawn as grids: from a block of rows, ruled lines and empty lines to records."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby
+from math import isqrt
 from statistics import mode
 from typing import NamedTuple
 
-from compare.puzzles.readers.cells import BLANKS, SIZES, Bad, Misread, Notice, split_words, value_of
+from compare.puzzles.readers.cells import BLANKS, SIZES, Bad, Misread, split_words, value_of
 from compare.puzzles.readers.gaps import read_gaps
+from compare.puzzles.readers.leftovers import Leftover, could_be_rule
 from compare.puzzles.readers.looks import are_small_puzzles, is_checksum, is_other_numbers
 from compare.puzzles.readers.records import Item, Record
 from solvers import Board
@@ -30,7 +33,13 @@ class GridLine(NamedTuple):
 def is_row(text: str, cells: list[str]) -> bool:
     """Might this line be part of a grid? A line that is not is a heading."""
     are_ratings = "." in cells and len(cells) not in (*SIZES, 81) and _RATINGS.fullmatch(text)
-    if are_ratings or _NO_ROW.fullmatch(text) or any(map(is_checksum, text.split())):
+    if (
+        are_ratings
+        or "<" in text
+        or ">" in text
+        or _NO_ROW.fullmatch(text)
+        or any(map(is_checksum, text.split()))
+    ):
         return False
     others = [cell for cell in cells if not (cell.isdigit() or cell in BLANKS)]
     has_gaps = "  " in text and not text.strip("123456789ABCDEFGHIJKLMNOP |")
@@ -55,10 +64,13 @@ def read_block(block: list[GridLine], box: Board | None) -> list[Item]:
     block = _without_ruled_lines(block)
     filled = [row for row in block if any(row.cells)]
     found = [item for rows in _grid_rows(block) for item in _read_rows(rows, box)]
+    short = groupby(filled, lambda row: _is_gap(row) and could_be_rule(row.text))
+    found += [_leftover(list(rows)) for is_short, rows in short if is_short]
     if not filled or _marks_blanks(block):
-        return found
+        return _in_order(found, filled)
     # No symbol marks a blank, so the blanks may be gaps.
-    all_read = found and all(isinstance(item, Record) and _fits(item) for item in found)
+    read = [item for item in found if not isinstance(item, Leftover)]
+    all_read = read and all(isinstance(item, Record) and _fits(item.value) for item in read)
     has_fields = any("" in r.cells for r in filled) and len({len(r.cells) for r in filled}) == 1
     has_spaces = len(filled) >= MIN_SIZE and any(" " in row.text for row in filled)
     try:
@@ -66,19 +78,37 @@ def read_block(block: list[GridLine], box: Board | None) -> list[Item]:
         if has_spaces and not (grids or all_read):
             grids = read_gaps([row.text for row in block], box, in_sheet=False)
         is_grid = len(filled) >= MIN_SIZE and any("  " in r.text or "" in r.cells for r in filled)
-        if is_grid and not grids and all(isinstance(item, Notice) for item in found):
+        if is_grid and not (grids or read):
             raise Misread("these lines of digits and gaps make no whole grid")
     except Misread as error:
         return [Bad(filled[0].number, str(error))]
-    return [Record(block[first].number, {"puzzle": cells}) for first, cells in grids] or found
+    return _in_order([Record(block[top].number, cells) for top, cells in grids] or found, filled)
+
+
+def _in_order(items: list[Item], rows: list[GridLine]) -> list[Item]:
+    """Add the walls of each grid whose bars part its rows in different places, as cages do."""
+    for grid in [item for item in items if isinstance(item, Record) and "|" in rows[0].text]:
+        top, size = bisect(rows, (grid.line,)), isqrt(len(grid.value))
+        parts = [
+            row.text.strip().removeprefix("|").split("|")[:-1] for row in rows[top : top + size]
+        ]
+        widths = {tuple(map(len, row)) for row in parts}
+        symbols = {tuple(len(part.replace(" ", "")) for part in row) for row in parts}
+        if len(widths) > 1 < len(symbols) and min(map(len, parts)) < size - 1:
+            items.append(_leftover(rows[top : top + size], "the drawing of walls "))
+    return sorted(items, key=lambda item: item.line)
+
+
+def _leftover(rows: list[GridLine], name: str = "") -> Leftover:
+    text = " / ".join(" ".join(row.text.split()) for row in rows[:9])
+    return Leftover(rows[0].number, name + repr(text), name)
 
 
 def _marks_blanks(rows: list[GridLine]) -> bool:
     return any(BLANKS.intersection(filter(None, row.cells)) for row in rows)
 
 
-def _fits(grid: Record) -> bool:
-    cells = grid.value.get("puzzle", "")
+def _fits(cells: list[str]) -> bool:
     return all(value_of(cell) ** 2 <= len(cells) or cell.isalpha() for cell in cells)
 
 
@@ -103,7 +133,7 @@ def _grid_rows(block: list[GridLine]) -> list[list[GridLine]]:
     groups: list[list[GridLine]] = []
     for is_gap, group in groupby(block, _is_gap):
         if not is_gap and (rows := _without_margins(list(group))):
-            size = 9 if _candidates(rows) else _width(groups[-1]) if groups else 0
+            size = 9 if _are_candidates(rows) else _width(groups[-1]) if groups else 0
             if groups and len(groups[-1]) + len(rows) <= size:
                 groups[-1] += rows
             else:
@@ -116,12 +146,8 @@ def _is_gap(row: GridLine) -> bool:
     return is_short or not any(row.cells)
 
 
-def _is_number(row: GridLine) -> bool:
-    return bool(re.fullmatch(r"\W*[1-9]\d{0,7}[\s,;]*", row.text))
-
-
 def _without_margins(rows: list[GridLine]) -> list[GridLine]:
-    """Drop a sheet's empty columns, a first row and column of labels, and a number above a grid."""
+    """Drop a sheet's empty columns, and a first row and column of labels."""
 
     def counts_up(labels: list[str]) -> bool:
         values = [value_of(label) for label in labels]
@@ -133,40 +159,37 @@ def _without_margins(rows: list[GridLine]) -> list[GridLine]:
         cut = [row.cells[left : places[-1] + 1] for row, places in zip(rows, used, strict=True)]
         if _marks_blanks(rows) or all(map(all, cut)):  # or else the empty cells are blanks
             rows = [row._replace(cells=cells) for row, cells in zip(rows, cut, strict=True)]
-        rows = [row for row in rows if len(row.cells) >= MIN_SIZE or not _is_number(row)]
     size, heading = len(rows) - 1, [cell for row in rows[:1] for cell in row.cells if cell]
     if size in SIZES and len(heading) == size and counts_up(heading):
         rows = rows[1:]
-    elif size >= MIN_SIZE and _is_number(rows[0]) and len(heading) != (width := _width(rows[1:])):
-        rows = rows if size % width else rows[1:]
     labelled = len(rows) in SIZES and all(len(row.cells) == len(rows) + 1 for row in rows)
     if labelled and counts_up([row.cells[0] for row in rows]):
         return [row._replace(cells=row.cells[1:]) for row in rows]
     return rows
 
 
-def _candidates(rows: list[GridLine]) -> list[str]:
-    """The pencil marks of each cell, if that is what the rows hold."""
-    if not all(len(row.cells) > 9 for row in rows[:9] if " " not in row.text):
-        return []
+def _are_candidates(rows: list[GridLine]) -> bool:
     words = [word for row in rows for word in split_words(row.text)]
     fits = len(words) == 9 * len(rows) > 9 and all(map(str.isdigit, words))
-    return words if fits and sum(len(word) > 1 for word in words) > 1 else []
+    return fits and sum(len(word) > 1 and word.strip("0") == word for word in words) > 1
 
 
 def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[Item]:
     size, first, last = _width(rows), rows[0].number, rows[-1].number
     cells = [cell for row in rows for cell in row.cells]
-    if words := _candidates(rows):
-        yield Record(first, {"pencil marks": words})
-    elif size == 16 and (box.size == 4 if box else are_small_puzzles([row.cells for row in rows])):
-        yield from (Record(row.number, {"puzzle": row.cells}) for row in rows)
+    runs = [list(run) for _, run in groupby(rows, lambda row: len(row.cells))]
+    if size == 16 and (box.size == 4 if box else are_small_puzzles([row.cells for row in rows])):
+        yield from (Record(row.number, row.cells) for row in rows)
+    elif _are_candidates(rows):
+        yield Leftover(first, f"the grid of candidates or numbers {rows[0].text.strip()!r}")
+    elif len(runs) > 1 and any(len(run) % len(run[0].cells) == 0 for run in runs):
+        yield from (item for run in runs for item in _read_rows(run, box))  # a grid, and more
     elif not _is_meant(rows, cells, size):
-        yield Notice(first, f"the numbers to line {last} are in no known layout, and are ignored")
+        yield from [_leftover(rows)] * (len(rows) > 1 or could_be_rule(rows[0].text))
     elif len(rows) % size == 0:
         for grid in (rows[start : start + size] for start in range(0, len(rows), size)):
             cells = [cell for row in grid for cell in row.cells]
-            yield _odd_row(grid, size) or Record(grid[0].number, {"puzzle": cells})
+            yield _odd_row(grid, size) or Record(grid[0].number, cells)
     elif len(rows) == 1:
         yield Bad(first, f"{size} cells: too few for a puzzle, and not part of a grid")
     else:
@@ -182,8 +205,13 @@ def _odd_row(rows: list[GridLine], size: int) -> Bad | None:
 def _is_meant(rows: list[GridLine], cells: list[str], size: int) -> bool:
     """Are the rows puzzles, if damaged ones, or only numbers that stand beside the puzzles?"""
     is_whole = len(rows) % size == 0
-    if is_whole and size >= 9:
-        return ", " not in rows[0].text or not is_other_numbers(cells[: size * size])  # in code
+    are_signs = "." not in cells and max(map(value_of, cells)) < 3 < len(cells) - size
+    if is_whole and size >= 9:  # in code, or the numbers of cages
+        return not (
+            re.search(r"\d[\s,]+\d", rows[0].text) and is_other_numbers(cells[: size * size])
+        )
+    if not is_whole and (are_signs or is_other_numbers([row.cells for row in rows])):
+        return False
     strays = sum(cell.isdigit() and value_of(cell) > size for cell in cells) / len(cells)
     blanks = sum(cell in BLANKS for cell in cells) / len(cells)
     is_square = is_whole or abs(len(rows) - size) <= 1

@@ -1,6 +1,7 @@
 """Whether a value was meant as a puzzle. If so, a slip in it is an error, and not other data."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from math import isqrt
 from statistics import mode
 from typing import Any
@@ -17,12 +18,14 @@ def is_puzzle(value: object) -> bool:
     if isinstance(value, str):
         if len(value) < 7 or value.startswith(("#", "//")):  # it may be commented out
             return False
-        return _is_line(value.translate(_NOT_CELLS)) or is_notation(value)
+        return _is_line(value.translate(_NOT_CELLS)) or bool(is_notation(value))
     if not isinstance(value, list) or len(value) < 3:
         is_long_number = isinstance(value, int | float) and 1e40 < value < float("inf")
         return is_long_number or isinstance(value, Puzzle | Model)
     if any(map(_is_row, value[:2])):
-        return len(value) <= 100 and _mostly(_is_row, value) and not are_small_puzzles(value)
+        is_grid = len(value) <= 100 and _mostly(_is_row, value) and not are_small_puzzles(value)
+        are_numbers = all(type(row) is list and str not in map(type, row) for row in value)
+        return is_grid and not (are_numbers and is_other_numbers(value))
     if not (len(value) == 16 or 30 < len(value) < 700) or not _mostly(_is_cell, value):
         return False
     cells = list(map(symbol_of, value))
@@ -53,12 +56,20 @@ def is_checksum(word: str) -> bool:
     return is_hex and not word.isdigit() and word.count("0") < len(word) / 4
 
 
-def is_other_numbers(cells: Sequence[str]) -> bool:
-    """Such as ratings or a program's table: much of it is no digit, or repeats one in its row."""
-    size, values = round(len(cells) ** 0.5), list(map(value_of, cells))
-    rows = [set(values[start : start + size]) for start in range(0, len(values), size)]
-    fitting = sum(0 < value <= size for row in rows for value in row)
-    return len(values) - values.count(0) - fitting >= max(size, len(values) / 6)
+def is_other_numbers(cells: Sequence[Any]) -> bool:
+    """Cells or rows of ratings, regions or a program's table: many are no digit, or repeat."""
+    size = round(len(cells) ** 0.5)
+    lines = (
+        cells
+        if type(cells[0]) is list
+        else [cells[n : n + size] for n in range(0, len(cells), size)]
+    )
+    rows = [[value_of(symbol_of(cell)) for cell in line] for line in lines]
+    count, size = sum(map(len, rows)), max(map(len, rows))
+    filled = count - sum(row.count(0) for row in rows)
+    ways = rows, zip_longest(*rows, fillvalue=0)
+    fitting = min(sum(0 < digit <= size for line in way for digit in {*line}) for way in ways)
+    return filled - fitting >= max(size, count / 6)
 
 
 def are_small_puzzles(rows: Sequence[Any]) -> bool:

@@ -1,7 +1,13 @@
-"""What the names of columns, keys and labels say that a field holds."""
+"""What the names of columns, keys and labels say that a field holds.
+
+These are the names that are known to be harmless, and those of our own rules. Any other field
+could be a rule, and is left over.
+"""
 
 import re
 from functools import lru_cache
+
+from solvers.problems.units import RULES
 
 METADATA = ("level", "rating", "author", "id")
 LEVELS = re.compile(
@@ -19,39 +25,33 @@ _NAMES = {
     "id": "id name number no title",
     "box": "box",
     "size": "size",
-    "rules": "rule ruleset variant",
+    "rules": "rule ruleset variant constraint",
     "kind": "kind type mode",
-    "remark": "remark comment description note source checksum hash move step history log hint "
-    "state current progress user",
+    "remark": "remark comment description note source checksum hash uuid hint url link licence "
+    "license date time timestamp created updated at version seed set index unnamed shuffle count "
+    "symmetry symmetric unique valid solvable completed status result message formulation",
+    "play": "move step history log stat statistic state current progress user candidate stack",
 }
 SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out
-# Most of these rules we do not have. They are known so that a puzzle is not run without them.
-_RULES = (
-    "diagonal windoku latin jigsaw killer kenken futoshiki adjacent antiknight antiking knight "
-    "nonconsecutive consecutive disjoint disjointgroup hyper irregular cage killercage thermo "
-    "thermometer arrow kropki sandwich whisper renban palindrome inequality inequalities "
-    "greaterthan xv sudokux xsudoku extraregion evenodd oddeven"
-)
-_RULE_WORDS = set(_RULES.split())
+# The kinds of grid whose name does not say it all, each with the key that spells it out.
+KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
+KINDS |= {"adjacent": "adjacent", "model": "variables"}
+OUR_RULES = {*RULES, *KINDS} - {"model"}
+# A name with one of these in it speaks of a rule. So does one that forbids something.
+OUR_WORDS = re.compile("|".join([*OUR_RULES, "cage", "region", "^anti", "^non"]), re.IGNORECASE)
 _FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
 _ROLES = {word: role for role, words in _NAMES.items() for word in words.split()}
 
 
 @lru_cache(4096)
 def role_of(name: str) -> str:
-    """One of the roles above; "shape" for cages and the like; "flag" for a rule's name; or ""."""
+    """One of the roles above; "shape" for cages and the like; "flag" if it names a rule; or ""."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if (joined := "".join(word for word in words if word not in ("is", "has"))) in SHAPES:
-        return "shape"
-    if is_rule(joined) or joined == "constraints":
-        return "flag" if is_rule(joined) else "rules"
+    if OUR_WORDS.search(name) or name.lower() in SHAPES:
+        return "shape" if name.lower() in SHAPES else "flag"
     roles = [_ROLES.get(word) or _ROLES.get(word.removesuffix("s"), "") for word in words]
     if len(words) == 2 and (words[1] in _FORMS or roles == ["rules", "kind"]):
         return roles[0] or roles[1]
-    if "solution" in roles and len(words) == 2:
-        return "solution"
+    if len(words) == 2 and ("solution" in roles or roles[1] == "size"):  # a font has a size too
+        return "solution" if "solution" in roles else "size" if roles[0] == "puzzle" else ""
     return roles[-1] if 0 < len(words) <= 2 else ""
-
-
-def is_rule(word: str) -> bool:
-    return word.lower().replace("-", "").replace("_", "").removesuffix("s") in _RULE_WORDS

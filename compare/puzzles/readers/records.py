@@ -5,6 +5,7 @@ words of a line as a tuple.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -13,19 +14,21 @@ from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import variants
 from compare.puzzles.readers.cells import Bad, Found, Misread, Notice, digits_of
-from compare.puzzles.readers.looks import is_puzzle
-from compare.puzzles.readers.names import LEVELS, METADATA, role_of
+from compare.puzzles.readers.leftovers import HOW, Leftover, Part, as_guess, could_be_rule, weigh
+from compare.puzzles.readers.looks import is_other_numbers, is_puzzle
+from compare.puzzles.readers.names import LEVELS, METADATA, OUR_RULES, SHAPES, role_of
 from compare.puzzles.readers.streams import plain
+from compare.puzzles.readers.variants import Fields
 from solvers import Board, Model, Puzzle
 
 MAX_DEPTH = 32
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}"
 _NO_PUZZLES = ("solution", "rating", "shape", "rules")  # the roles of fields that hold none
-_ASIDES = ("id", "remark")  # and of those that seldom do
+_ASIDES = ("id", "remark", "play")  # and of those that seldom do
 _TEXTS = {*METADATA, "box", "size"}  # the roles of fields that are kept as text
-_BESIDE_A_MODEL = (*METADATA, "solution", "remark")  # any other key in it is a mistake
+_BESIDE_A_MODEL = (*METADATA, *_ASIDES, "solution")  # its other keys go to Model.from_json
+_ONE = (1, "1")
 Path = tuple[str | int, ...]  # the keys that lead to a part of a record
-Fields = dict[str, Any]
 
 
 class Record(NamedTuple):
@@ -43,15 +46,17 @@ class Heading(NamedTuple):
     text: str
 
 
-Item = Record | Heading | Found  # what a format gives
+Item = Record | Heading | Part  # what a format gives
 
 
 class RecordReader:
     """Turns the records of one file into entries. `about` always holds what is said of a puzzle."""
 
-    def __init__(self, box: Board | None, rules: Sequence[str]) -> None:
-        self.box, self.record = box, Record(0, None)
+    def __init__(self, box: Board | None, rules: Sequence[str], skip_bad: bool) -> None:
+        self.box, self.skip_bad, self.record = box, skip_bad, Record(0, None)
         self.held: Entry | None = None  # what comes next may be its solution, or its statistics
+        self.before, self.after = list[Leftover](), list[Leftover]()  # what is left over around it
+        self.trials = Counter[str]()
         self.for_all: Fields = {"rules": list(rules)} if rules else {}
         self.for_section, self.for_next = self.for_all, dict[str, Any]()  # from headings
         self.section = ""  # "solution" or "statistics", if that is what follows
@@ -59,122 +64,148 @@ class RecordReader:
     def read(self, items: Iterable[Item]) -> Iterator[Found]:
         for item in items:
             if isinstance(item, Heading):
-                self.read_heading(item.text.strip(' \t,;"'))
-                yield from variants.unheeded(item.line, item.text.split(), self.for_section)
+                self.read_heading(item.line, item.text.strip(' \t,;"'))
                 continue
             for found in self.read_record(item) if isinstance(item, Record) else [item]:
-                if isinstance(found, Entry):
-                    found = self.weigh(found)
+                found = self.compare(found) if isinstance(found, Entry) else found
+                if (self.before or self.after) and isinstance(found, Entry | Bad):
+                    yield from self.settle()
                 if isinstance(found, Entry):
                     found, self.held = self.held, found  # type: ignore[assignment]
-                if found:
+                if isinstance(found, Leftover):
+                    self.after.append(found)
+                elif found:
                     yield found
-        yield from [self.held] if self.held else []
+        if self.held:
+            yield from (*self.settle(), self.held)
+        elif self.after:
+            yield Notice(self.after[0].line, f"{self.after[0].quote:.80} is not understood ({HOW})")
 
-    def read_heading(self, text: str) -> None:
+    def settle(self) -> Iterable[Found]:
+        """Weigh what is left over around the puzzle that is held, now that the next has come."""
+        around = self.before + self.after
+        self.before, self.after = [left for left in self.after if not left.name], []
+        return weigh(self.held.puzzle, around, self.trials, self.skip_bad) if self.held else []
+
+    def read_heading(self, line: int, text: str) -> None:
         name, colon, value = text.partition(":")
         role = role_of(name) if colon else ""
         if text.startswith("Number of ") or self.section == "statistics":  # qqwing's
             self.section = "statistics"
             if self.held and role in METADATA:
-                _describe(self.held, _about({role: value.strip()}, {}))
+                _describe(self.held, _about({role: value.strip()}, {})[0])
         elif role in METADATA:
             self.for_next[role] = value.strip()
-        elif role in ("rules", "kind"):  # in words, so only those that we know count
-            self.for_section = _about({"kind": value}, self.for_all)
+        elif role in ("rules", "kind"):  # a sentence may well be the usual rules
+            role = role if len(value.split()) < 3 else "kind"
+            self.for_section, _, rest = _about({role: value.strip()}, self.for_all)
+            self.after += [Leftover(line, repr(text))] * len(rest)
         elif len(text) < 80:
             self.section = "solution" * (role_of(text.partition(" ")[0]) == "solution")
             levels, number = LEVELS.findall(text), re.search(r"(?<![\w.])\d+(?![\w.-])", text)
-            level = {"level": levels[0]} if len(levels) == 1 else {}
+            level = {"level": levels[0].lower()} if len(levels) == 1 else {}
             if number:  # such as "3 Easy (a student)"
                 by = re.search(r"\((.+)\)|\bby (.+)", text)
                 self.for_next |= {"id": number[0], "author": by and (by[1] or by[2])} | level
             else:
-                self.for_section = _about(level, self.for_section)
+                self.for_section = self.for_section | level
+        heeded = self.for_section.get("rules", ())
+        if role in ("", "puzzle", "shape", "flag") and could_be_rule(text, heeded):
+            self.after.append(Leftover(line, repr(text)))
 
-    def read_record(self, record: Record) -> Iterable[Found]:
+    def read_record(self, record: Record) -> Iterable[Part]:
         self.record, value, about = record, record.value, self.for_section
         if self.for_next or self.section == "statistics":
-            about, self.for_next = _about(self.for_next, about), {}
+            about, self.for_next = _about(self.for_next, about)[0], {}
             self.section = self.section.replace("statistics", "")
         if record.beside:
-            return self.entry(value, (), _about(record.beside, about), _answers(record.beside))
-        if isinstance(value, str):
+            return self.entry_in_row(value, (), about, record.beside)
+        if isinstance(value, str) or (isinstance(value, list) and not record.line_of):
             return self.entry(value, (), about)
         if type(value) is tuple:
-            return [*variants.unheeded(record.line, value, about), *self.read_words(value, about)]
-        if isinstance(value, dict) and (marks := value.get("pencil marks")):
-            givens = rules.givens(self.held.puzzle) if self.held else ()
-            pairs = zip(givens, marks, strict=False)
-            if len(givens) == len(marks) and all(not d or str(d) == mark for d, mark in pairs):
-                return []  # after their puzzle they add nothing
-            return [Bad(record.line, "a grid of candidates does not say what was given")]
-        if record.promised:
-            return list(self.find(value, (), about, {})) or [Bad(record.line, "it holds no puzzle")]
-        return self.find(value, (), about, {})
+            return self.read_words(value, about)
+        if not (found := self.find(value, (), about, {})) and record.promised:
+            return [Bad(record.line, "it holds no puzzle")]
+        return found or [Leftover(record.line, f"{value!r:.300}")] * _says_more("", value)
 
-    def read_words(self, words: Sequence[str], about: Fields) -> list[Found]:
+    def read_words(self, words: Sequence[str], about: Fields) -> list[Part]:
         """A line with no header: an id, the puzzle, and perhaps a solution, rating or level."""
         at = words.index(max(filter(is_puzzle, words), key=lambda word: len(word) > 25))
         before, after = list(words[:at]), list(words[at + 1 :])
         others = [w for n, w in enumerate(after) if (not n or len(w) > 70) and is_puzzle(w)]
-        puzzle, *answers = sorted([words[at], *others], key=_is_full)
-        if any(len(word) == len(puzzle) and not _is_full(word) for word in answers):
+        puzzle, *others = sorted([words[at], *others], key=_is_full)
+        if any(len(word) == len(puzzle) and not _is_full(word) for word in others):
             return [Bad(self.record.line, "there are two puzzles on the line")]
-        after = [word for word in after if word not in others]
+        after = [word for word in after if word != puzzle and word not in others]
         level = LEVELS.search(" ".join(before + after)) if len(before + after) <= 4 else None
         fields = {"level": level and level[0], "rating": after and _number(after[0])}
         fields["id"] = " ".join(word for word in before if word != fields["level"])
-        return self.entry(puzzle, (), _about(fields, about), answers)
+        rest = " ".join(before + after)
+        fields[""] = rest * could_be_rule(rest, about.get("rules", ()), spare=3)
+        fields |= {f"grid {number}": word for number, word in enumerate(others, 2)}
+        return self.entry_in_row(puzzle, (), about, fields)
 
-    def find(self, value: Any, path: Path, about: Fields, columns: Fields) -> Iterator[Found]:
+    def find(self, value: Any, path: Path, about: Fields, columns: Fields) -> list[Part]:
         """The puzzles in a part of a record. `columns` are lists that run beside a list of them."""
         if len(path) > MAX_DEPTH:
-            yield Bad(self.line(path), TOO_DEEP)
-        elif isinstance(value, dict):
-            yield from self.find_in_fields(value, path, about)
-        elif is_puzzle(value):
-            yield from self.entry(value, path, about)
-        elif isinstance(value, list):
-            among_puzzles = _first_puzzle(value) is not None
-            for place, item in enumerate(value):
+            return [Bad(self.line(path), TOO_DEEP)]
+        if isinstance(value, dict):
+            return self.find_in_fields(value, path, about)
+        if not isinstance(value, list) or is_puzzle(value):
+            return self.entry(value, path, about) if is_puzzle(value) else []
+        found, rest, among_puzzles = list[Part](), Fields(), _first_puzzle(value) is not None
+        for place, item in enumerate(value):
+            if among_puzzles and (is_puzzle(item) or _is_damaged(item)):
                 row = {name: column[place] for name, column in columns.items()}
-                if among_puzzles and (is_puzzle(item) or _is_damaged(item)):
-                    yield from self.entry(item, (*path, place), _about(row, about), _answers(row))
-                elif not isinstance(item, str):
-                    yield from self.find(item, (*path, place), about, {})
+                found += self.entry_in_row(item, (*path, place), about, row)
+            elif inner := self.find(item, (*path, place), about, {}):
+                found += inner
+            elif not rest and _says_more("", item):
+                rest = {"": item}
+        return self.with_rest(found, path, rest)
 
-    def find_in_fields(self, fields: Fields, path: Path, outer: Fields) -> Iterator[Found]:
+    def find_in_fields(self, fields: Fields, path: Path, outer: Fields) -> list[Part]:
         keys = puzzle_fields(fields)
         if not keys and variants.is_model(fields):
             said = {key: value for key, value in fields.items() if role_of(key) in _BESIDE_A_MODEL}
             model = {key: value for key, value in fields.items() if key not in said}
-            yield from self.entry(model, path, _about(said, outer), _answers(said))
-            return
-        beside = {key: value for key, value in fields.items() if key not in keys}
-        columns = {}
-        if len(keys) == 1 and not is_puzzle(puzzles := fields[keys[0]]):
-            columns = {
-                k: beside.pop(k) for k in list(beside) if _runs_beside(k, beside[k], puzzles)
-            }
-        about, answers, found = _about(beside, outer), _answers(beside), False
-        shared = {role: said for role, said in about.items() if role != "id"}
+            return self.entry_in_row(model, path, outer, said)
+        taken = ("problem", "puzzle") if keys == ["problem"] else keys  # our own tables have both
+        beside = {key: value for key, value in fields.items() if key not in taken}
+        puzzles = fields[keys[0]] if len(keys) == 1 and not is_puzzle(fields[keys[0]]) else []
+        columns = {k: beside.pop(k) for k in list(beside) if _runs_beside(k, beside[k], puzzles)}
+        (about, answers, rest), found = _about(beside, outer), []
+        # The puzzles inside share no id, and this size may be the number of them.
+        shared = {("sizes" if k == "size" else k): v for k, v in about.items() if k != "id"}
         for key, value in fields.items():
-            items: Iterable[Found] = ()
-            if key in keys and is_puzzle(value):
+            said = about if (is_one := key in keys and is_puzzle(value)) else shared
+            said = _about({key: True}, said)[0] if key.lower() in OUR_RULES else said
+            if is_one:
                 own = answers[keys.index(key) :] if len(keys) in (1, len(answers)) else []
-                items = self.entry(value, (*path, key), variants.grouped(key, about), own)
+                found += self.entry(value, (*path, key), said, own)
             elif key in keys or (key in beside and _may_hold_more(key, value, bool(keys))):
-                items = self.find(value, (*path, key), variants.grouped(key, shared), columns)
-            for item in items:
-                found = True
-                yield item
+                found += (inner := self.find(value, (*path, key), said, columns))
+                rest.pop(key, None) if inner else None
         promised = [key for key, value in beside.items() if _promises(key, value)][:1]
-        if not found and (promised or variants.is_empty_grid(fields, path)):
+        if not found and (promised or _is_empty_grid(fields, path)):
             value = fields[promised[0]] if promised else None
-            yield from self.entry(value, (*path, *promised), about, answers)
+            found = self.entry(value, (*path, *promised), about, answers)
+        return self.with_rest(found, path, rest)
 
-    def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Found]:
+    def entry_in_row(self, value: Any, path: Path, outer: Fields, row: Fields) -> list[Part]:
+        about, answers, rest = _about(row, outer)
+        return self.with_rest(self.entry(value, path, about, answers), path, rest)
+
+    def with_rest(self, found: list[Part], path: Path, rest: Fields) -> list[Part]:
+        """Each puzzle, and after it the fields that are left over."""
+        for key, value in reversed(rest.items()) if rest and found else ():
+            quote = f"{key}: {value!r:.300}".removeprefix(": ")
+            name = quote if role_of(key) == "kind" else f"key {key}"  # each kind is tried apart
+            left = [Leftover(self.line((*path, key)), quote, name)]
+            found = [part for item in found for part in [item] + left * isinstance(item, Entry)]
+        return found
+
+    def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
         line = self.line(path)
         try:
             entry = Entry(variants.problem_from(value, about, self.box), line=line)
@@ -190,9 +221,13 @@ class RecordReader:
             entry.solution = variants.solution_from(answers[0], entry.puzzle) if answers else None
         except ValueError as error:
             return [Notice(line, f"the supplied solution is ignored: {error}"), entry]
-        return [entry]
+        key = next((key for key in reversed(path) if isinstance(key, str)), "") if path else ""
+        if self.record.beside or self.record.promised or (key and _promises(str(path[-1]), "")):
+            return [entry]
+        is_named = role_of(key) == "puzzle" if key else isinstance(value, str)
+        return as_guess(entry, "." if is_named else value, bool(self.held or key))
 
-    def weigh(self, entry: Entry) -> Found:
+    def compare(self, entry: Entry) -> Part:
         """A grid may be the answer to the puzzle before it, or what is left of a longer line."""
         old, new = self.held and self.held.puzzle, entry.puzzle
         if not isinstance(new, Puzzle):
@@ -227,9 +262,23 @@ def puzzle_fields(fields: Fields) -> list[str]:
     keys = [key for key, first in firsts.items() if first is not None]
     if len(keys) < 2:
         return keys
-    ranks = {k: (k != "problem", role_of(k) in _ASIDES, _is_full(firsts[k])) for k in keys}
-    best = min(ranks.values())
-    return [key for key in keys if ranks[key] == best]
+
+    def rank(key: str) -> tuple[bool, ...]:
+        is_named = _promises(re.sub(r"[\d_ ]", "", key), "") or LEVELS.search(key)
+        is_stray = not is_named and is_puzzle(fields[key])  # one more grid is most likely a map
+        return key != "problem", role_of(key) in _ASIDES, _is_full(firsts[key]), is_stray
+
+    best = min(map(rank, keys))
+    return [key for key in keys if rank(key) == best]
+
+
+def _is_empty_grid(fields: Fields, path: Path) -> bool:
+    """Do these fields give a grid's rules, and no givens? Deeper down, a size may be anything's."""
+    stands_alone = not path or isinstance(path[-1], int) or role_of(path[-1]) == "puzzle"
+    roles = set(map(role_of, fields))
+    has_size = "size" in fields and (len(fields) == 1 or bool(roles & {"rules", "flag", "box"}))
+    has_shape = any(isinstance(fields.get(key), list) for key in SHAPES)
+    return has_shape or (stands_alone and (has_size or "shape" in roles))
 
 
 def _first_puzzle(value: Any) -> Any:
@@ -238,15 +287,17 @@ def _first_puzzle(value: Any) -> Any:
 
 
 def _may_hold_more(key: str, value: Any, beside_puzzles: bool) -> bool:
-    if role_of(key) in _NO_PUZZLES or (beside_puzzles and role_of(key) == "remark"):
+    if role_of(key) in _NO_PUZZLES or (beside_puzzles and role_of(key) in ("remark", "play")):
         return False
     return isinstance(value, dict) or (isinstance(value, list) and _first_puzzle(value) is None)
 
 
 def _runs_beside(key: str, value: Any, puzzles: list[Any]) -> bool:
     """Has it an item for each of the puzzles?"""
-    if not isinstance(value, list) or len(value) != len(puzzles) or variants.is_shape(key, value):
+    if not (puzzles and isinstance(value, list) and len(value) == len(puzzles)):
         return False
+    if key in SHAPES:  # or is it one grid's?
+        return isinstance(value[0], list) and any(isinstance(v, list | dict) for v in value[0][:1])
     return bool(role_of(key)) or _is_full(value[0])
 
 
@@ -255,32 +306,40 @@ def _promises(key: str, value: Any) -> bool:
     return key.lower() in ("puzzle", "sudoku", "quiz", "grid", "board") and not holds_fields
 
 
-def _answers(fields: Fields) -> list[Any]:
-    """The solutions among some fields: those named so, if they are no count, or else full grids."""
-    named, full = [], []
+def _about(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
+    """What some fields say of a puzzle, on top of what is said around them; answers; the rest."""
+    about, said, answers, rest = dict(outer), set(), list[Any](), {}
     for key, value in fields.items():
         role = role_of(key)
-        if role == "solution" and value and (len(str(value)) > 6 or "=" in str(value)):
-            named.append(value)
-        elif role in ("", "puzzle") and is_puzzle(value) and _is_full(value):
-            full.append(value)
-    return named or full
-
-
-def _about(fields: Fields, outer: Fields) -> Fields:
-    """What some fields say of a puzzle, on top of what is said around them."""
-    about, said = dict(outer), set()
-    for key, value in fields.items():
-        role = role_of(key)
-        if role in _TEXTS:
-            text = plain(str(value)).strip() if isinstance(value, (str, int, float)) else ""
+        if role in _TEXTS and isinstance(value, (str, int, float)):
+            text = plain(str(value)).strip()
             role = "rating" if role == "level" and _number(text) and not text.isdecimal() else role
-            if text.lower() not in ("", "nan") and role not in said:
+            if text and text.lower() != "nan" and role not in said:
                 about[role] = text.lower() if role == "level" else text
                 said.add(role)
-        elif role not in ("puzzle", "solution", "remark") and value is not None:
-            variants.add_rule(about, key, value)
-    return about
+        elif role == "solution":  # unless it is a count
+            answers += [value] if value and (len(str(value)) > 6 or "=" in str(value)) else []
+        elif _says_more(key, value := variants.add_rule(about, key, value)):
+            rest[key] = value
+    full = [key for key, value in rest.items() if is_puzzle(value) and _is_full(value)]
+    unnamed = [rest.pop(key) for key in full if not is_other_numbers(digits_of(rest[key]))]
+    return about, answers or unnamed, rest
+
+
+def _says_more(key: str, value: Any) -> bool:
+    """Could a field that we have no use for be a rule? One number could not, unless it is "on"."""
+    role = role_of(key)
+    if role in ("solution", "play") or not variants.is_on(value):
+        return value is True and role == "play"  # as for "knightMove"
+    if isinstance(value, dict):
+        return any(_says_more(k, v) or (_number(str(v)) and len(k) < 3) for k, v in value.items())
+    if role in (*_TEXTS, "remark"):
+        return isinstance(value, list) and any(type(v) in (int, list, dict) for v in value)
+    if not (key or isinstance(value, list)):
+        return str(value)[0] not in "#/" and could_be_rule(str(value))
+    return (
+        not _number(str(value).lstrip("-")[:99]) or is_puzzle(value) or (not role and value in _ONE)
+    )
 
 
 def _describe(entry: Entry, about: Fields) -> None:

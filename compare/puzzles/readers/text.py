@@ -71,17 +71,19 @@ def _only_looks_like_comment(line: str) -> bool:
 
 def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     block: list[grids.GridLine] = []  # the rows since the last heading or puzzle
-    header = ""  # a heading with nothing after it yet, which may head a table
+    header = None  # a heading with nothing after it yet, which may head a table
     for number, line in lines:
         if len(line) == 81 and not (block or header or line.strip("0123456789.")):  # most are
             yield Record(number, line)
             continue
         if header and line.strip(" \t,;|-:"):
-            line = _with_quoted_lines(number, line, lines)
-            if table := _read_table(header, line, chain([(number, line)], lines)):
+            if re.search("[,;\t]", header.text) and '"""' not in line:  # as a docstring ends
+                line = _with_quoted_lines(number, line, lines)
+            if table := _read_table(header.text, line, chain([(number, line)], lines)):
                 yield from table
                 return
-            header = ""
+            yield header
+            header = None
         item = None if _RULED.fullmatch(line) else _read_line(number, line)
         if isinstance(item, grids.GridLine):
             block += [item] * bool(block or line)
@@ -89,9 +91,10 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
                 yield from grids.read_block(block, box)
                 block = []
         elif item:
-            yield from [*grids.read_block(block, box), item] if block else [item]
-            block, header = [], line if isinstance(item, Heading) else ""
-    yield from grids.read_block(block, box)
+            yield from grids.read_block(block, box) if block else ()
+            block, header = [], item if isinstance(item, Heading) else None
+            yield from () if header else [item]
+    yield from [header] if header else grids.read_block(block, box)
 
 
 def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
@@ -107,14 +110,14 @@ def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
     cells = split_cells(text := _TRIMMINGS.sub("", line))
     names_cells = len(words) >= 81 and len(set(words)) == len(words)  # a header, r1c1 to r9c9
     if names_cells or not grids.is_row(text, cells):
-        return Heading(number, line)
+        return Heading(number, "" if names_cells else line)
     while len(cells) > 81 and not cells[-1] and isqrt(len(cells)) ** 2 < len(cells):
         cells.pop()
     is_square = len(cells) > 30 and isqrt(len(cells)) ** 2 == len(cells)
     if not (is_square or sum(map(bool, cells)) > 30) or set(cells) <= {"-", "_", "*", ""}:
         return grids.GridLine(number, text, cells)
     is_meant = is_puzzle(cells) or not BLANKS.isdisjoint(cells)
-    return Record(number, {"puzzle": cells}) if is_meant else Heading(number, line)
+    return Record(number, cells) if is_meant else Heading(number, line)
 
 
 def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
@@ -143,21 +146,23 @@ def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
 def _read_rows(
     lines: Lines, delimiter: str, names: list[str], holders: list[str]
 ) -> Iterator[Item]:
-    kept = {n: i for i, n in enumerate(names) if role_of(n) not in ("", "puzzle") or n == "problem"}
-    kept = {name: place for name, place in kept.items() if name not in holders}
-    at, others = names.index(holders[0]), [names.index(name) + 1 for name in holders[1:]]
+    holder, *others = holders
     for number, line in lines:
         while others:
-            yield Notice(number, f"column {others.pop(0)} looks like puzzles too, and is not read")
+            yield Notice(number, f"column {names.index(others.pop(0)) + 1} looks like puzzles too")
         fields = _fields(line := _with_quoted_lines(number, line, lines), delimiter)
-        filled, fields = list(filter(None, fields)), fields + [""] * (len(names) - len(fields))
+        filled = list(filter(None, fields))
         is_remark = len(filled) == 1 or line[:5].lower() == "total"
         if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, filled)):
             yield Notice(number, f"the line is not a row of the table, and is ignored: {filled[0]}")
         elif fields != names and line.strip('|-: \t,;"'):
-            beside = {name: fields[place] for name, place in kept.items()}
-            problem = beside.pop("problem", "")
-            yield Record(number, problem if is_puzzle(problem) else fields[at], beside=beside)
+            beside = dict(zip(names, fields, strict=False))
+            if len(fields) > len(names):
+                beside["after the last column"] = " ".join(fields[len(names) :]).strip()
+            puzzle = beside.pop(holder, "")
+            if "problem" in beside and is_notation(beside["problem"]):
+                puzzle = beside.pop("problem")
+            yield Record(number, puzzle, None, False, beside)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from compare.puzzles.readers.cells import Misread, Notice, digits_of, parse_field
-from compare.puzzles.readers.names import SHAPES, is_rule, role_of
+from compare.puzzles.readers.cells import Misread, digits_of, parse_field
+from compare.puzzles.readers.names import KINDS, LEVELS, SHAPES, role_of
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
 from solvers.problems.board import MAX_SIZE, MIN_SIZE
@@ -15,89 +14,53 @@ from solvers.problems.units import RULES
 
 Fields = dict[str, Any]
 
-# The kinds of grid whose name does not say it all, each with the key that spells it out.
-KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
-KINDS |= {"adjacent": "adjacent", "model": "variables"}
 _PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply none nan no false"
-_STATED = {"rules", "box", *SHAPES}
-_CELL = re.compile(r"'[rR]\d+[cC]\d+'")
+_OFF = ("0", "0.0", "false", "no", "nan", "[]", "none")
+_KNOWN = {*RULES, *KINDS}
+_HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size)s?':|[\d.]{16}")
+_STATED = {"rules", "box", "size", *SHAPES}
+_CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
+_OPS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
 
 
 def is_model(fields: Fields) -> bool:
     has_texts = isinstance(texts := fields.get("constraints"), list) and str in map(type, texts)
-    return isinstance(fields.get("variables"), dict) or (has_texts and not _holds_more(fields))
+    holds_more = "size" in fields or any(name.startswith("puzzle") for name in fields)
+    return isinstance(fields.get("variables"), dict) or (has_texts and not holds_more)
 
 
-def _holds_more(fields: Fields) -> bool:
-    return "size" in fields or any(name.startswith("puzzle") for name in fields)
+def is_on(value: object) -> bool:
+    return bool(value) and str(value).lower() not in _OFF
 
 
-def is_shape(key: str, value: list[Any]) -> bool:
-    """Is it one grid's cages, regions or signs, and not a list of them for as many puzzles?"""
-    first = value[0][0] if isinstance(value[0], list) and value[0] else None
-    return key in SHAPES and not isinstance(first, list | dict)
-
-
-def is_empty_grid(fields: Fields, path: Sequence[str | int]) -> bool:
-    """Do these fields give a grid's rules, and no givens? Deeper down, a size may be anything's."""
-    stands_alone = not path or isinstance(path[-1], int) or role_of(path[-1]) == "puzzle"
-    roles = set(map(role_of, fields))
-    has_size = "size" in fields and (len(fields) == 1 or bool(roles & {"rules", "flag", "box"}))
-    has_shape = any(isinstance(fields.get(key), list) for key in SHAPES)
-    return has_shape or (stands_alone and (has_size or "shape" in roles))
-
-
-def add_rule(about: Fields, key: str, value: Any) -> None:
-    """Note the rule that a field states, if it does, whether or not we have that rule."""
-    role, name, named = role_of(key), key.lower().strip(), []
-    if role in ("rules", "kind"):
+def add_rule(about: Fields, key: str, value: Any) -> Any:
+    """Note the rules that a field states, and return what is left of it."""
+    role, named = role_of(key), []
+    if role == "shape":
+        about |= {key.lower(): value} if is_on(value) or value == [] else {}
+    elif role == "flag" and str(value).lower() in ("true", "1", "1.0", "yes"):
+        named = [re.sub(r"^(is|has)|sudoku|[\W_]", "", key.lower())]
+    elif role == "rules" or (role == "kind" and {*_rules_in(key, value)} <= _KNOWN):
         named = _rules_in(key, value)
-        named = [word for word in named if role == "rules" or is_rule(word) or named == ["x"]]
-    elif name in SHAPES:
-        about |= {name: value} if _is_on(value) or value == [] else {}
-    elif not _is_on(value) or (role in ("flag", "shape") and _is_group(value)):
-        return
-    elif role in ("flag", "shape"):
-        named = [name.removeprefix("is").removeprefix("has").strip("_ ")]
-    elif isinstance(value, list | dict) and not _is_group(value):
-        named = [key] * bool(_CELL.search(str(value)))  # whatever lists cells is a rule
-        for inner, said in value.items() if isinstance(value, dict) else ():  # such as "options"
-            if role_of(inner) in ("rules", "kind", "flag"):
-                add_rule(about, inner, said)
-    if named:
-        about["rules"] = about.get("rules", []) + named
+    elif isinstance(value, dict) and not _HOLDS_PUZZLES.search(str(value)):  # such as "options"
+        return {k: v for k, v in value.items() if role_of(k) == "shape" or add_rule(about, k, v)}
+    else:
+        return value
+    about |= {"rules": about.get("rules", []) + named} if named else {}
+    return None
 
 
 def _rules_in(key: str, value: Any) -> list[str]:
-    """The rules that a text or a list names. An object names those that are switched on."""
+    """The rules that a text or a list names, or all of a sentence. An object switches them on."""
     if isinstance(value, dict):
         if all(map(str.isdigit, value)):  # a column as pandas writes it, which we cannot share out
             return [f"{word} by row number" for word in _rules_in(key, list(value.values()))]
-        value = [name for name, is_on in value.items() if _is_on(is_on)]
+        value = [name for name, said in value.items() if is_on(said)]
     if isinstance(value, list):
-        value = [item.get("type", key) if isinstance(item, dict) else item for item in value]
-    words = re.findall(r"[^\W\d][\w-]*", re.sub(r"\d+x\d+", "", str(value).lower()))
-    return [word for word in words if word not in _PLAIN_WORDS.split()]
-
-
-def unheeded(line: int, words: Sequence[str], about: Fields) -> list[Notice]:
-    """A loose word such as "diagonal" may be a rule, a level or a symmetry. We do not guess."""
-    loose = [] if "rules" in about or len(words) > 6 else list(filter(is_rule, words))
-    return [Notice(line, f"{w!r} is not taken as a rule; if it is one, see --rules") for w in loose]
-
-
-def _is_group(value: object) -> bool:
-    """Does it hold puzzles of its own?"""
-    return bool(re.search(r"'(puzzle|grid|board|size)s?':|[\d.]{16}", str(value)))
-
-
-def grouped(key: str, about: Fields) -> Fields:
-    """Puzzles that stand under a rule's name have that rule."""
-    return about | {"rules": [*about.get("rules", []), key.lower()]} if is_rule(key) else about
-
-
-def _is_on(value: object) -> bool:
-    return bool(value) and str(value).lower() not in ("0", "0.0", "false", "no", "nan", "[]")
+        value = [item.get("type", item) if isinstance(item, dict) else item for item in value]
+    text = LEVELS.sub("", re.sub(r"\d+x\d+", "", str(value).lower())) * is_on(value)
+    words = [word for word in re.findall(r"\w[\w-]*", text) if word not in _PLAIN_WORDS.split()]
+    return words if len(words) == 1 or {*words} <= _KNOWN else [f"{key}: {value}"]
 
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
@@ -105,12 +68,11 @@ def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
     if isinstance(value, (dict, Variant)):
         value = Model.from_json(value) if isinstance(value, dict) else value.problem()
     whole = value if isinstance(value, (Puzzle, Model)) else read_notation(value)
-    if _STATED.isdisjoint(about) and (value is not None or "size" not in about):
+    if _STATED.isdisjoint(about):
         return whole or parse_field(value, box)
-    named = about.get("rules", [])
-    for name in named:
-        if name not in RULES and name not in KINDS:
-            raise Misread(f"the rule {brief(name)} is not supported (see docs/variants.md)")
+    named, size = about.get("rules", []), about.get("size", "").removesuffix(".0")
+    if unknown := [name for name in named if name not in _KNOWN]:
+        raise Misread(f"the rule {brief(unknown[0])} is not supported (see docs/variants.md)")
     grid = {key: _unquoted(key, about[key]) for key in SHAPES if key in about}
     added = [name for name in named if name in RULES]
     if isinstance(whole, Model) and not whole.variant:
@@ -123,17 +85,47 @@ def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
         if re.fullmatch(r"\d+x\d+", about.get("box", "")):
             box = box or Board.of_box(about["box"])
         if value and not (named or grid):
-            return parse_field(value, box)
-        size = about.get("size", "").partition("x")[0].removesuffix(".0")
+            return _sized(parse_field(value, box), size)
+        side = (size or about.get("sizes", "")).partition("x")[0]
         grid |= {"puzzle": _givens(value)} if value else {}
-        grid |= {"size": int(size) if size.isdecimal() else size} if size and not value else {}
+        grid |= {"size": int(side) if side.isdecimal() else side} if side and not value else {}
         grid |= {"box": box.box} if box else {}
         added += ["latin"] * any(name in ("kenken", "futoshiki") for name in named)
-    problem = Variant.from_json(grid | {"rules": [*grid.get("rules", []), *added]}).problem()
-    for name in named:
-        if name in KINDS and name not in problem.kind.split("+"):
-            raise Misread(f"a {name} puzzle needs its {KINDS[name]!r}, and this one has none")
+    grid["rules"] = [*grid.get("rules", []), *added]
+    problem = _sized(Variant.from_json(_with_our_cages(grid)).problem(), size)
+    if lacking := [name for name in named if name in KINDS and name not in problem.kind]:
+        raise Misread(f"a {lacking[0]} puzzle needs its {KINDS[lacking[0]]!r}, and this has none")
     return problem
+
+
+def _sized(problem: Problem, size: str) -> Problem:
+    """A size may count the rows, the cells, or the rows of a box."""
+    grid = problem.variant if (side := size.partition("x")[0]).isdecimal() else None
+    if grid and float(side) not in (grid.size, grid.cells, *grid.box):
+        raise Misread(f"the size is given as {size}, but the grid has {grid.cells} cells")
+    return problem
+
+
+def _with_our_cages(grid: Fields) -> Fields:
+    """Cages as most programs write them: with a sum or a target, and cells as [row, column]."""
+    given = grid.get("cages")
+    if type(given) is not list or not all(
+        type(c) is dict and type(c.get("cells")) is list for c in given
+    ):
+        return grid
+    cages = [{_CAGE_KEYS.get(k, k): c[k] for k in c if role_of(k) != "id"} for c in given]
+    cells = [cell for cage in cages for cell in cage["cells"]]
+    if cells and all(type(cell) is list and [*map(type, cell)] == [int, int] for cell in cells):
+        size = Variant.from_json({key: grid[key] for key in grid.keys() & {"puzzle", "size"}}).size
+        if (from_0 := any(0 in cell for cell in cells)) == any(size in cell for cell in cells):
+            raise Misread("the cages do not show if rows count from 0 or 1; write cells as r1c2")
+        for cage in cages:
+            cage["cells"] = [f"r{row + from_0}c{column + from_0}" for row, column in cage["cells"]]
+    if cages != given and any(cage.get("op") for cage in cages):  # another program's KenKen
+        grid["rules"] += ["latin"] * ("box" not in grid)
+        for cage in cages:
+            cage["op"] = _OPS.get(op := str(cage.get("op")), op) if cage["cells"][1:] else "+"
+    return grid | {"cages": cages}
 
 
 def solution_from(value: Any, problem: Problem) -> Solution:

@@ -1,0 +1,105 @@
+"""What a file says that we cannot place, and whether its grid is a whole puzzle without it.
+
+The grid is the evidence: one that was made for more rules than we read has many solutions, or none.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from compare.puzzles.entry import Entry
+from compare.puzzles.readers.cells import Bad, Found, Notice
+from compare.puzzles.readers.looks import is_other_numbers
+from compare.puzzles.readers.names import OUR_RULES, OUR_WORDS
+from compare.puzzles.variant_search import GaveUp, search
+from compare.text import one_line
+from solvers import Problem, Puzzle, Variant
+
+TRIALS = 20  # a key that so many grids of a file could do without is taken to be harmless
+SEARCH = 100_000  # steps times cells, for one grid
+GUESS = "the layout"  # the name of a leftover which says that its grid may be no grid at all
+HOW = "docs/variants.md shows how to state rules"
+
+_NO_NUMBERS = re.compile(  # a date, a time, a size as "9x9" or "9 9", an address, or "3/50"
+    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\d+(:\d\d){2}|\d+x\d+|\w+://\S+|(?<!\S)\d+/\d+(?!\S)"
+    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$"
+)
+_PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Za-z](?=\d)|([^\W\d])(?=\1)")
+_SWITCH = re.compile(r"[:=] *'?(true|yes|on)'?$", re.IGNORECASE)
+
+
+class Leftover(NamedTuple):
+    line: int
+    quote: str
+    name: str = ""  # its key. Without one it is loose text, which may be about either neighbour
+
+
+Part = Found | Leftover  # what a record gives
+
+
+def could_be_rule(text: str, heeded: Sequence[str] = (), spare: int = 0) -> bool:
+    """A title has words, and a number or two, or `spare` more. "aabbbc" is labels, not a word."""
+    tokens = re.findall(r"[^\W_]+", text := _NO_NUMBERS.sub(" ", text[:300]).lower())
+    if _SWITCH.search(text) or (len(tokens) < 7 and OUR_RULES.intersection(tokens) - {*heeded}):
+        return True
+    if words := sum(word.isalpha() and len(set(word)) > max(1, 0.6 * len(word)) for word in tokens):
+        return len(re.findall(r"\d\w*", re.sub(r"\d+\.\d+", "", text))) > min(words, 2) + spare
+    return bool(re.search(r"[<>^]|\b[^\W\d]{4,}\b", text)) or len(tokens) > 1 + spare
+
+
+def as_guess(entry: Entry, cells: Any, follows_a_grid: bool) -> list[Part]:
+    """Nothing says that these cells are a puzzle. They may be regions, signs or other numbers."""
+    grid, is_bare = entry.puzzle, isinstance(cells, (str, list)) and "." not in cells
+    if type(grid) is not Puzzle or not (is_bare or grid.givens.count(0) <= grid.board.size):
+        return [entry]
+    size, quote = grid.board.size, repr(" ".join(map(str, grid.givens)))
+    if len(set(grid.givens)) > 1 and is_other_numbers(grid.givens):
+        return [Leftover(entry.line, quote)]
+    if follows_a_grid and 0 < max(grid.givens) < 3 and (size > 4 or grid.clues < 4):
+        return [entry, Leftover(entry.line, quote, "signs")]
+    is_guess = is_bare and (size < 9 or "" in list(cells))
+    return [entry, Leftover(entry.line, quote, GUESS)] if is_guess else [entry]
+
+
+def weigh(
+    problem: Problem, leftovers: list[Leftover], trials: Counter[str], skip_bad: bool
+) -> Iterator[Bad | Notice]:
+    """Refuse the grid, or warn once of each name. `trials` counts the grids tried for a name."""
+    leftovers = [left for left in leftovers if trials[left.name] < TRIALS]
+    if not (leftovers and (grid := problem.variant)):  # any other model states all its rules
+        return
+    count = None
+    with suppress(GaveUp):
+        if isinstance(problem, Puzzle):  # the search does not suit large cages
+            count = len(list(islice(search(grid, SEARCH // grid.cells), 2)))
+    firsts = {left.name: left for left in reversed(leftovers)}
+    trials.update(firsts.keys())
+    for left in sorted(leftovers, key=lambda left: left.name == GUESS):
+        if doubt := _doubt(left, grid, count):
+            taken, refused = f"{doubt}; it is taken anyway", f"{doubt} ({HOW}; or see --skip-bad)"
+            yield Notice(left.line, taken) if skip_bad else Bad(left.line, refused)
+            return
+    for line, quote, name in reversed(firsts.values()):
+        if trials[name] == 1 and name != GUESS and not re.search(": '?1'?$", quote):  # a count
+            yield Notice(line, f"{one_line(quote, 80)} is not taken as a rule ({HOW})")
+
+
+def _doubt(left: Leftover, grid: Variant, count: int | None) -> str:
+    """Why the grid cannot be taken without this. `count` is of its solutions, if that is known."""
+    quote, has = one_line(left.quote, 80), "many solutions" if count else "no solution"
+    has = f"read as {grid.size}x{grid.size} {grid.kind}, the grid has {has}"
+    if left.name == GUESS:
+        return f"the numbers {quote} may be no Sudoku: {has}" if count == 0 else ""
+    if count in (0, 2):
+        return f"{quote} is not understood, and may be a rule: {has}"
+    words = len(re.findall(r"(?<!['\w])[^\W\d]{3,}(?=\W)", left.quote))  # a log has many
+    is_list = len(_PIECES.findall(_NO_NUMBERS.sub("", left.quote))) > max(2, 2 * words)
+    is_named = re.search(r"'([rR]\d+[cC]\d+|[<>])'", left.quote) or (
+        is_list and OUR_WORDS.search(quote)
+    )
+    # A small grid often has one solution by chance.
+    is_unproved = (is_list and grid.size < 9) or (not count and (is_list or _SWITCH.search(quote)))
+    return f"{quote} is not understood, and looks like a rule" if is_named or is_unproved else ""
