@@ -105,7 +105,7 @@ def test_a_loose_word_is_no_rule_but_is_pointed_out(capsys):
         ({"puzzle": EASY, "type": "killer"}, "needs its 'cages'"),
         ({"size": 4, "cages": [{"cells": ["r5c1"], "value": 1}]}, "'r5c1' is not a cell"),
         ([MODEL, MODEL | {"constraints": ["a < c"]}], r"line 16: constraint 1, .*: c is not"),
-        (MODEL | {"minimize": "a"}, "an objective is not supported"),
+        (MODEL | {"optimum": "a"}, "'optimum'"),
         (MODEL | {"constraints": ["a == 9**9**9"]}, "constraint 1"),
         (MODEL | {"variables": {"a": "0..1000000000000"}}, "past the limit"),
         ({"puzzles": [EASY, HARD[1:]]}, r"line 4: 80 cells.* \(at puzzles\[1\]\)"),
