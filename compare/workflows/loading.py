@@ -63,6 +63,11 @@ class Run:
         return self.study.results[list(RESULT_COLUMNS)]
 
     @property
+    def improvements(self) -> pd.DataFrame:
+        """One row per better solution or tighter bound; `row` is its solve's place in `results`."""
+        return self.study.improvements
+
+    @property
     def summary(self) -> pd.DataFrame:
         """One row per set, kind and solver, best first."""
         return self.study.summary

@@ -76,6 +76,21 @@ def test_a_false_optimum_is_found_by_a_reference_and_a_loop_is_named():
         assert "our loop" in row.reply.caveats
 
 
+def test_an_adapter_may_decline_one_problem():
+    (row,) = solve(KNAPSACK.better_than(None), ours("Bounds"))
+    assert (row.status, row.detail) == ("unsupported", "it only optimises")
+
+
+def test_compiled_code_is_not_loaded_for_models():
+    script = (
+        "import sys; from solvers import Model, elimination, tuples\n"
+        "for solver in elimination.Elimination(), tuples.Tuples():\n"
+        "    assert solver.solve(Model({'a': '1..2'}, ['a > 1']), 1).solutions == [(2,)]\n"
+        "assert 'numba' not in sys.modules"
+    )
+    cli("-c", script, program=[sys.executable])
+
+
 def test_a_flood_is_thinned_and_its_best_outlasts_a_kill():
     (row,) = solve(Model({"x": "0..99999"}, [], maximize="x"), ours("floods"), timeout=3)
     assert (row.status, row.answer) == ("feasible", (50_000,))

@@ -59,7 +59,7 @@ TOO_HARD = {
     "python-constraint:model=textbook": (2, 4),
     "python-constraint:solver=optimized": (2, 3, 4),
 }
-NO_MODELS = ("no killer", "no kenken", "no futoshiki", "no model")
+NO_MODELS = ("no killer", "no kenken", "no futoshiki", "no adjacent", "no model")
 DECLINES = {
     **dict.fromkeys(["dlx", "mrv", "mip", "sat", "sat:engine=cadical153"], NO_MODELS),
     "bitboard": (" problems", " boards with "),
