@@ -172,8 +172,9 @@ class Judge:
                     continue
                 if self.is_open(problem, claimant, reply, invalid, known):
                     limit = len(reply.solutions) + 1 if self.claims_count(reply) else 2
+                    took_s = 0.0 if wary else reply.wall_s  # a slip shows soon, or hardly at all
                     question = self.reference.question(
-                        problem, limit, claimant, reply.wall_s, job.replies, known.failures
+                        problem, limit, claimant, took_s, job.replies, known.failures
                     )
                     if not (question or wary):  # one that cannot confirm it may still refute it
                         best = references_for(problem, limit)[0]

@@ -63,10 +63,12 @@ class Trial:
             return
         # A bound is as far as a solver got in all its time, and that is not spent a second time.
         took_s = replies[label].wall_s if floor == course.cost else 0.0
-        for claimant in (self.lineage(label).on(model), self.lineage(label)):
+        plain = self.lineage(label)
+        for claimant in (plain.on(model), plain):
             if not self.is_open(floor, claimant):
                 continue
-            question = self.reference.question(model, 1, claimant, took_s, replies, failures)
+            patience = took_s if claimant is plain else 0.0
+            question = self.reference.question(model, 1, claimant, patience, replies, failures)
             if question and (name := question.reference) not in failures:
                 better = model.better_than(
                     None if floor == math.inf else sign_of(model) * int(floor)

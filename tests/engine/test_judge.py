@@ -202,8 +202,8 @@ def test_other_rivals_confirm_nothing(judge, reference, rival):
 def test_solvers_that_share_a_rewriting_are_checked_by_one_that_does_not(judge, reference):
     agreeing = {"cpsat": only(), "smt": only(), "cpmpy": only()}
     solvable = Model(PAIRS.variables | {"a": "-999..999"}, ["a // 2 == -1", "b == c"])
-    assert judge(solvable, agreeing).detail.startswith("false none: python-constraint has")
-    reference.slow = ["python-constraint"]  # then they are the best that there is
+    assert judge(solvable, agreeing).detail.startswith("false none: elimination has")
+    reference.slow = ["elimination"]  # then they are the best that there is
     assert judge(Model(solvable.variables, ["a // 2 == 1000"]), agreeing).fault is None
     reference.asked.clear()
     assert judge(NEVER, agreeing).fault is None  # which nobody rewrites
