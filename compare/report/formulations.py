@@ -13,6 +13,8 @@ MAX_NAMED = 4  # solvers
 
 def mistakes(study: Study) -> list[tuple[Any, str]]:
     """For each problem on which formulations disagree: the witness, and a sentence."""
+    if study.refutations.empty:
+        return []
     claims, witnesses = (rows_of(study.solves.loc[rows]) for _, rows in study.refutations.items())
     pairs = [p for p in zip(claims, witnesses, strict=True) if p[0]["stated"] != p[1]["stated"]]
     found: dict[int, tuple[Any, str]] = {}

@@ -38,7 +38,7 @@ def _cut(group: Group, rows: int = 0) -> str:
 
 def name_of(study: Study, solves: pd.DataFrame) -> str:
     """Of the puzzle of these solves, whichever shuffles they are."""
-    return puzzle_name(dict(study.puzzles.loc[solves["case"].iloc[0]]) | {"shuffle": 0})
+    return puzzle_name(study.puzzles.loc[solves["case"].iloc[0]].to_dict() | {"shuffle": 0})
 
 
 def outcome(solves: list[Any]) -> Figure:
@@ -125,7 +125,7 @@ def _apart(study: Study, group: Group) -> Sheet | None:
 def middle(solves: pd.DataFrame) -> Any:
     """Of a solver's repeats and seeds on one problem, the one that went neither best nor worst."""
     order = np.lexsort((solves["wall_s"], -solves["merit"]))
-    return next(solves.iloc[order[len(order) // 2 :]].itertuples())
+    return solves.iloc[int(order[len(order) // 2])]
 
 
 def _typical(solves: pd.DataFrame) -> str:

@@ -62,11 +62,11 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
         x, y = zip(*points, strict=True)
         return trace | {"x": numbers(x), "y": list(y), "legendgroup": trace["name"]}
 
-    path = quality.path_of(solve, paths["objective"].get(solve.Index, []))
+    path = quality.path_of(solve, paths["objective"].get(solve.name, []))
     values = steps(path, "lines+markers", "value")
-    values["marker"]["size"] = [7] * (len(values["x"]) - 1) + [14 * solve.answered]
+    values["marker"]["size"] = [7] * (len(values["x"]) - 1) + [14 * int(solve.answered)]
     values["marker"] |= {"opacity": 1, "line": {"width": 0}}
-    bounds = paths["bound"].get(solve.Index)
+    bounds = paths["bound"].get(solve.name)
     return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]
 
 
