@@ -21,7 +21,7 @@ def mistakes(study: Study) -> list[tuple[Any, str]]:
     for claim, witness in sorted(pairs, key=lambda p: (p[0]["case"], p[0]["fault"] != "")):
         floor = claim["objective"] if claim["status"] == "solved" else claim["bound"]
         has = "no solution" if claim["status"] == "unsolvable" else f"nothing better than {floor:,}"
-        doubt = ", unconfirmed" * (claim["fault"] == "unconfirmed")
+        doubt = ", unconfirmed, so that solver may be at fault" * (claim["fault"] == "unconfirmed")
         value = "" if witness["objective"] is None else f" of value {witness['objective']:,}"
         text = (
             f"On {puzzle_name(claim)}, {claim['formulation']} has {has} (says {claim['label']}"

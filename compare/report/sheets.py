@@ -66,7 +66,7 @@ def _values(study: Study, group: Group) -> Sheet | None:
         solves = rows_of(own)
         cells = [outcome([s for s in solves if s["solver"] == solver]) for solver in solvers]
         rows.append([Figure(name_of(study, own), solves[0]["sense"][:3]), *cells])
-    note = "The last verified value of each solver, with the best of this run marked. A value "
+    note = "The last verified value of each solver, with the best in this report marked. A value "
     note += f"without the word 'proved' may not be the optimum.{_cut(group, len(problems))}"
     return Sheet("Values", ["problem", *solvers], rows, note)
 
@@ -111,12 +111,13 @@ def _apart(study: Study, group: Group) -> Sheet | None:
         return Figure(name_of(study, own), f"{_typical(own)} against {_typical(other)}")
 
     rows = [
-        [Figure(solver), Figure(rival), lead(solver, rival), lead(rival, solver)]
+        [Figure(solver, f"against {rival}"), lead(solver, rival), lead(rival, solver)]
         for solver, rival in combinations(group.solvers[:MAX_RIVALS], 2)
     ]
-    headings = ["solver", "rival", "the solver leads most on", "the rival leads most on"]
+    headings = ["solver", "leads most on", "trails most on"]
     measure = "gap, and then the time to a proof" if group.optimises else "ratio of the times"
-    note = f"By the {measure}, with a failure at the time limit. An extreme may be noise."
+    note = f"By the {measure}, with a failure at the time limit. The leader's result is first. "
+    note += "An extreme may be noise."
     return Sheet(
         f"The {group.noun}s that most separate each pair", headings, rows, note + _cut(group)
     )

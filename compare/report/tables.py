@@ -163,6 +163,8 @@ def _standings(study: Study, group: Group) -> Standings:
         sentences.append(f"Claims that no second solver has confirmed: {some(claims)}.")
     if group.formulated and len(study.refutations):
         sentences.append("Some answers disagree, so these figures may be of different problems.")
+    if group.optimises and len(group.solvers) == 1:
+        sentences.append("Alone, it is measured against its own best values, however poor.")
     if group.left_out:
         sentences.append(
             f"Not ranked, for want of support for this kind: {some(group.left_out, 8)}."
@@ -283,9 +285,13 @@ def legend(tables: list[Standings], headings: Collection[str]) -> list[str]:
     if "mean gap" in shown:
         sentences.append(
             "Proved: an optimum, or that there is no solution. The gap is how far a value is from "
-            "the best of this run, and 100% without a solution; the integral is its mean over the "
-            "time limit. MiniZinc and XCSP3 are those competitions' scores, where more is better. "
-            "The order is by XCSP3 score, then mean gap, and only then time."
+            "the best in this report, and 100% without a solution; the integral is its mean over "
+            "the time limit."
+        )
+    if "XCSP3" in shown:
+        sentences.append(
+            "MiniZinc and XCSP3 are those competitions' scores, where more is better. The order "
+            "is by XCSP3 score, then mean gap, and only then time."
         )
     if "guesses" in shown:
         sentences.append("Guesses is the mean for an answer; each solver counts in its own way.")

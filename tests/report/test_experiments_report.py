@@ -147,7 +147,7 @@ def test_families_and_the_problems_that_separate_two_solvers():
         assert "By family" in text
         assert "50.0 ms against" in text
     assert (
-        "| a | b | made #2 (1.00 s against timeout) | \\- |"
+        "| a (against b) | made #2 (1.00 s against timeout) | \\- |"
         in stored("grids", {"a": [1, 1], "b": [2, "timeout"]}).markdown()
     )
 

@@ -12,7 +12,7 @@ import pytest
 from helpers import EASY, ROOT, cli, needs, write_puzzles
 from hypothesis import given
 from hypothesis import strategies as st
-from stored import stored
+from stored import model_entry, model_row, stored, stored_models
 from versions import QUICK, SLOW, stored_history, stored_versions
 
 import compare
@@ -153,6 +153,17 @@ def test_latex_compiles_within_the_margins_whatever_the_labels():
     assert Path("paper/report.tex").read_text() == text
     for words in (r"\toprule", r"$\geq$ 10.0 s", r"10.0 $\mu$s", r"$\times$ faster", r"Zo\"{e}"):
         assert words in text
+    entries = [
+        model_entry(n, "minimize", id=f"{labels[3]}{n}", level="ab"[n % 2]) for n in range(1, 31)
+    ]
+    rows = [
+        model_row(
+            entry, label, "solved" if n else "feasible", 1.5, [(1, 99 * (not n))], doubted=n == 1
+        )
+        for entry in entries
+        for n, label in enumerate(labels)
+    ]
+    Path("paper/report.tex").write_text(text + stored_models("objectives", rows).latex())
     Path("paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs}"
         r"\begin{document}\input{paper/report}\end{document}"

@@ -23,7 +23,7 @@ def mean_gap(view: View) -> Chart:
         trace["marker"]["maxdisplayed"] = 5
         trace["line"]["shape"] = "hv"
         data.append(trace | {"x": numbers(times), "y": numbers(gaps)})
-    note = "How far each solver's value is from the best of this run, as a mean over the problems. "
+    note = "How far a solver's value is from the best in this report, as a mean over the problems. "
     note += f"It is 100% without a solution. Lower and further left is better.{view.cut}"
     y = axis("mean primal gap", tickformat=".0%", range=[-0.03, 1.03])
     return chart("Mean gap against time", note, data, time_axis("time", times), y)
