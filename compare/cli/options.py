@@ -42,6 +42,17 @@ Files = Annotated[
     list[str] | None,
     option("A file or folder in any layout; - is standard input.", "PATH", "--file", group=PUZZLES),
 ]
+Models = Annotated[
+    list[str] | None,
+    option(
+        "file.py:function, which returns a Model, a python-constraint Problem or a CP-SAT CpModel. "
+        "In quotes, :n={8,10} calls it with each value. LABEL=SPEC makes it one formulation of a "
+        "problem.",
+        "SPEC",
+        "--model",
+        group=PUZZLES,
+    ),
+]
 Level = Annotated[str | None, option("Only the puzzles of this level.", "NAME", group=PUZZLES)]
 Index = Annotated[
     int | None, option("Only the Nth puzzle, from 1, after --level.", "N", group=PUZZLES)

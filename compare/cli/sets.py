@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import Box, Files, Index, Level, Rules, Seed, Sets, SkipBad, option
+from compare.cli.options import Box, Files, Index, Level, Models, Rules, Seed, Sets, SkipBad, option
 from compare.errors import BadInput
 from compare.text import warn
 
@@ -41,6 +41,7 @@ def sets(context: typer.Context) -> None:
 def show(
     sets: Sets = None,
     files: Files = None,
+    models: Models = None,
     level: Level = None,
     index: Index = None,
     sample: Annotated[int | None, option("A seeded sample, as `run` takes it.", "N")] = None,
@@ -65,7 +66,7 @@ def show(
 
     wanted = Selection(
         sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad,
-        rules or [],
+        rules or [], models=models or [],
     )  # fmt: skip
     entries = (entry for _, chosen in sources(wanted, warn) for entry in chosen)
     # Held back, so that a bad line far down prints an error and not half a list.

@@ -1,33 +1,15 @@
-"""One `--solver` that stands for many: a glob in a file's place, and `{a,b}` in a value's."""
+"""One `--solver` that stands for many, by a glob in a file's place."""
 
 import glob
-import itertools
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from compare.errors import BadInput
+from compare.sweeps import check_count
 from compare.text import listing
 
-MAX_SOLVERS = 1000  # that one pattern may stand for
-
-_CHOICE = re.compile(r"(@|[\w.]+=)\{([^{}]*)\}(?=[,:]|$)")
 _WILDCARD = re.compile(r"[*?]+|\[[^]/]+\]")
-
-
-def sweep(text: str) -> dict[str, str]:
-    """Each combination of the values in braces, written out, by the settings that vary."""
-    choices = [
-        [key + value.strip() for value in values.split(",")]
-        for key, values in _CHOICE.findall(text)
-    ]
-    _check_count(text, math.prod(map(len, choices)))
-    between = _CHOICE.split(text)[::3]
-    return {
-        ",".join(chosen): "".join(itertools.chain(*zip(between, [*chosen, ""], strict=True)))
-        for chosen in itertools.product(*choices)
-    }
 
 
 def is_glob(place: str, folder: str) -> bool:
@@ -43,7 +25,7 @@ def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str,
     files = _glob(pattern, folder)
     if not files:
         raise BadInput(f"--solver: no file matches {pattern}")
-    _check_count(pattern, len(files))
+    check_count(pattern, len(files))
     head, *_, tail = _WILDCARD.split(pattern)
     if "/" in tail and "**" not in pattern:  # somebody may have given the file another name
         homes = _glob(pattern.removesuffix(tail) + tail[: tail.index("/") + 1], folder)
@@ -55,8 +37,3 @@ def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str,
 
 def _glob(pattern: str, folder: str) -> list[str]:
     return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207 (it may be absolute)
-
-
-def _check_count(pattern: str, count: int) -> None:
-    if count > MAX_SOLVERS:
-        raise BadInput(f"--solver {pattern} is {count:,} solvers, and the limit is {MAX_SOLVERS:,}")

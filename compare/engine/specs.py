@@ -10,6 +10,7 @@ from typing import Any
 
 from compare.engine import objects, patterns, registry
 from compare.errors import BadInput, CannotRun, unknown
+from compare.sweeps import settings_of, sweep
 from compare.text import listing, one_line, warn
 from solvers import Solver
 from solvers.contract import BadOption
@@ -88,7 +89,7 @@ def labelled(label: str, text: str, folder: str = "") -> Spec:
             raise BadInput(f"--solver {text}: {error}") from None
         return Spec(label, text, Recipe(kind, command, {}, ""), folder=folder)
     if match := _function(text):
-        recipe = Recipe("function", f"{match['place']}:{match['name']}", _settings(match), "")
+        recipe = Recipe("function", f"{match['place']}:{match['name']}", settings_of(match), "")
         return Spec(label, text, recipe, folder=folder, python=match["python"] or "")
     if file := re.match(r".+\.py(?=[:@]|$)", text):
         raise BadInput(
@@ -142,7 +143,7 @@ def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
     if text.partition(":")[0] in PROGRAMS:  # a command's braces are its own
         yield labelled(label, text, folder)
         return
-    for settings, one in patterns.sweep(text).items():
+    for settings, one in sweep(text).items():
         yield labelled(f"{label}:{settings}" if label and settings else label, one, folder)
 
 
@@ -172,23 +173,12 @@ def _function(text: str) -> re.Match[str] | None:
     return _FUNCTION.fullmatch(text)
 
 
-def _settings(match: re.Match[str]) -> dict[str, str]:
-    """The options as they were written. A comma inside brackets belongs to its value."""
-    settings = {}
-    for setting in filter(None, re.split(r",(?![^[(]*[])])", match["options"] or "")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if not equals:
-            raise BadInput(f"--solver {match[0]}: give a value, as in {key}=VALUE")
-        settings[key] = value
-    return settings
-
-
 def _adapter_spec(label: str, match: re.Match[str]) -> Spec:
     adapter, pin = registry.adapter(match["name"]), match["pin"]
     if pin is not None and not _VERSION.fullmatch(pin):
         raise BadInput(f"--solver {match[0]}: {pin!r} is not a version, such as 9.12.4544")
     try:
-        options = read_options(adapter.solver, adapter.name, _settings(match), unknown)
+        options = read_options(adapter.solver, adapter.name, settings_of(match), unknown)
     except BadOption as error:
         raise BadInput(str(error)) from None
     library = adapter.library.name_at(pin) if pin else adapter.library.name

@@ -12,6 +12,7 @@ from compare.errors import BadInput, unknown
 from compare.puzzles import rules, sets
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, place
+from compare.puzzles.scripts import read_models
 from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
 from solvers import Board, Problem, Puzzle
@@ -39,10 +40,16 @@ class Selection:
     skip_bad: bool = False
     rules: Sequence[str] = ()  # added to those of every grid
     puzzles: object = None  # one or many, given in memory
+    models: Sequence[str] = ()  # functions that make them
 
     def __post_init__(self) -> None:
-        if not (self.sets or self.files) and self.puzzles is None:
-            raise BadInput("say which puzzles: --set NAME (see `compare sets`) or --file PATH")
+        if not (self.sets or self.files or self.models) and self.puzzles is None:
+            raise BadInput(
+                "say which puzzles: --set NAME (see `compare sets`), --file PATH or "
+                "--model FILE.py:FUNCTION"
+            )
+        if self.models and (self.rules or self.box):
+            raise BadInput("--rules and --box are for the grids in a file, and not for --model")
         if self.all and self.sample is not None:
             raise BadInput("give --sample or --all, not both")
         for name, least in (("index", 1), ("sample", 1), ("shuffle", 0)):
@@ -122,6 +129,8 @@ def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterato
         absolute = "" if file == "-" else str(Path(file).absolute())
         source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
         yield source, _chosen(source, own := reader(warn), own.read(file), selection)
+    for name, made in read_models(selection.models, warn).items():
+        yield (source := Source(name)), _chosen(source, reader(warn), made, selection)
     if selection.puzzles is not None:
         source, own = Source("given" if "puzzles" in uses else "puzzles"), reader(warn)
         yield source, _chosen(source, own, own.read_objects(selection.puzzles), selection)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from compare.errors import BadInput, unknown
+from compare.puzzles.scripts import from_folder
 from compare.workflows.listener import Listener
 
 P = ParamSpec("P")
@@ -19,7 +20,8 @@ T = TypeVar("T")
 
 # The arguments of `compare.run` that a file may give. One of no kind is checked as it is read.
 KINDS = {
-    "sets": "names", "files": "names", "rules": "names", "puzzles": "", "solvers": "",
+    "sets": "names", "files": "names", "rules": "names", "models": "names",
+    "puzzles": "", "solvers": "",
     "level": "text", "box": "text", "cluster": "text", "command": "text",
     "index": "whole", "sample": "whole", "shuffle": "whole", "seed": "whole", "solutions": "whole",
     "memory": "whole", "repeat": "whole", "jobs": "whole", "timeout": "number",
@@ -97,6 +99,8 @@ def with_config(given: dict[str, Any], path: Any) -> tuple[dict[str, Any], str]:
         raise BadInput(f"{path}: {error}") from None
     if "files" in stored:
         stored["files"] = [_beside(path, file) for file in stored["files"]]
+    if "models" in stored:
+        stored["models"] = [from_folder(path.parent, spec) for spec in stored["models"]]
     stored |= {key: _beside(path, stored[key]) for key in stored if KINDS[key] == "path"}
     if "sample" in given or given.get("all"):  # either replaces both
         stored = {key: value for key, value in stored.items() if key not in ("sample", "all")}

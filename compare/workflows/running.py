@@ -30,6 +30,7 @@ def run(
     solvers: Solvers = (),
     *,
     puzzles: Any = None,
+    models: Names = (),
     rules: Names = (),
     level: str | None = None,
     index: int | None = None,
@@ -55,8 +56,8 @@ def run(
     """Run puzzles through solvers and write a run folder. The arguments are `compare run`'s flags.
 
     A solver is a spec such as "cpsat", a function or an adapter class; a dict gives them labels.
-    `puzzles` are in memory: strings, rows, arrays, models or a DataFrame. `command` is what the
-    report gives as the command; by default, this call.
+    `puzzles` are in memory: strings, rows, arrays, a DataFrame, or models: ours, CP-SAT's or
+    python-constraint's. `command` is what the report gives as the command; by default, this call.
     """
     arguments = dict(locals())
     for name in ("config", "listener"):

@@ -1,0 +1,122 @@
+"""The variables of a CP-SAT model, and the numbers and literals that are made of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from solvers.problems.building import all_of, any_of, member, negation, product, relation, total
+from solvers.problems.declarations import MAX_DOMAIN
+from solvers.problems.expression import Bounds, Node, Tree, bounds
+from solvers.problems.showing import identifiers
+
+
+def runs_of(domain: Iterable[int]) -> list[Bounds]:
+    """CP-SAT writes a domain as the first and the last value of each run."""
+    ends = list(domain)
+    return list(zip(ends[::2], ends[1::2], strict=True))
+
+
+def negative(tree: Tree) -> Tree:
+    if isinstance(tree, Node) and tree.op == "neg":
+        return tree.args[0]
+    return -tree if isinstance(tree, int) else Node("neg", (tree,))
+
+
+class Task(NamedTuple):
+    """An interval."""
+
+    start: Tree
+    size: Tree
+    end: Tree
+    present: Tree
+
+
+class Terms:
+    def __init__(self, proto: Any) -> None:
+        self.proto = proto
+        given = [(variable.name, runs_of(variable.domain)) for variable in proto.variables]
+        uses = Counter(name for name, _ in given)
+        labels = [n if n and uses[n] == 1 else f"{n or 'v'}#{i}" for i, (n, _) in enumerate(given)]
+        self.domains: dict[str, Sequence[int]] = {}
+        self.shown: dict[str, dict[str, str]] = {}
+        self.variables: list[Tree] = []
+        for name, label, (own, runs) in zip(identifiers(labels), labels, given, strict=True):
+            if (size := sum(high - low + 1 for low, high in runs)) > MAX_DOMAIN:
+                raise ValueError(
+                    f"the variable {label} has {size:,} values, and the limit is {MAX_DOMAIN:,}: "
+                    "give it tighter bounds"
+                )
+            is_constant = size == 1 and not own
+            self.variables.append(runs[0][0] if is_constant else name)
+            if not is_constant:
+                parts = [range(low, high + 1) for low, high in runs]
+                self.domains[name] = [v for part in parts for v in part] if parts[1:] else parts[0]
+                self.shown[name] = {"name": label}
+
+    def new_variable(self, name: str, values: Sequence[int]) -> str:
+        while name in self.domains:
+            name += f"_{len(self.domains)}"
+        self.domains[name] = values
+        return name
+
+    def variable(self, reference: int) -> Tree:
+        return self.variables[reference] if reference >= 0 else negative(self.variables[~reference])
+
+    def literal(self, reference: int) -> Tree:
+        return self.variables[reference] if reference >= 0 else negation(self.variables[~reference])
+
+    def weighted(self, references: Iterable[int], weights: Iterable[int], offset: int = 0) -> Tree:
+        pairs = zip(map(self.variable, references), weights, strict=True)
+        terms = [negative(x) if weight == -1 else product(weight, x) for x, weight in pairs]
+        return total([*terms, offset])
+
+    def number(self, expression: Any) -> Tree:
+        return self.weighted(expression.vars, expression.coeffs, expression.offset)
+
+    def numbers(self, stated: Any) -> list[Tree]:
+        """Older models have variables where newer ones have expressions."""
+        older = getattr(stated, "vars", ())
+        return [*map(self.number, getattr(stated, "exprs", ())), *map(self.variable, older)]
+
+    def bounds(self, tree: Tree) -> Bounds:
+        if isinstance(tree, Node):
+            return bounds(tree.op, list(map(self.bounds, tree.args)))
+        values = [tree] if isinstance(tree, int) else self.domains[tree]
+        return values[0], values[-1]
+
+    def within(self, tree: Tree, runs: Iterable[Bounds]) -> Tree:
+        least, most = self.bounds(tree)
+        runs = [(max(a, least), min(b, most)) for a, b in runs if a <= most and b >= least]
+        match runs:
+            case [(low, before), (after, high)] if (low, before + 2, high) == (least, after, most):
+                return relation(tree, "!=", before + 1)
+            case [_, _, *_] if sum(high - low for low, high in runs) < 100:
+                return member(tree, [v for low, high in runs for v in range(low, high + 1)])
+        return any_of(
+            relation(tree, "==", low)
+            if low == high
+            else all_of(
+                relation(tree, sign, end)
+                for sign, end, anyway in ((">=", low, least), ("<=", high, most))
+                if end != anyway
+            )
+            for low, high in runs
+        )
+
+    def task(self, place: int) -> Task:
+        constraint = self.proto.constraints[place]
+        own, present = (
+            constraint.interval,
+            all_of(map(self.literal, constraint.enforcement_literal)),
+        )
+        return Task(self.number(own.start), self.number(own.size), self.number(own.end), present)
+
+    def goal(self, given: Any, scale: float, maximize: bool) -> dict[str, Tree]:
+        exact = [Fraction(scale) * Fraction(each) for each in (given.offset, *given.coeffs)]
+        if odd := [each for each in exact if each.denominator > 1]:
+            raise ValueError(
+                f"its objective has {float(odd[0]):g} in it, and only integers are read: scale it"
+            )
+        offset, *weights = map(int, exact)
+        return {"maximize" if maximize else "minimize": self.weighted(given.vars, weights, offset)}
