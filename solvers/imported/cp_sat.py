@@ -104,7 +104,9 @@ class Constraints(Terms):
             yield relation(target, "==", Node("max", items))
 
     def int_prod(self, stated: Any) -> Iterator[Tree]:
-        yield relation(self.number(stated.target), "==", reduce(product, self.numbers(stated), 1))
+        yield relation(
+            self.number(stated.target), "==", reduce(product, self.numbers(stated) or [1])
+        )
 
     def int_div(self, stated: Any, op: str = "//") -> Iterator[Tree]:
         """CP-SAT rounds towards zero, where we round down."""

@@ -154,7 +154,8 @@ class Reading:
             return self.sum([*terms, *[(variable, -1) for variable in target]], sign, limit)
         if not all(map(self.is_whole, scope + target)):
             return None
-        left = reduce(product, [self.names[variable] for variable in scope], 1)
+        factors: list[Tree] = [1, *[self.names[variable] for variable in scope]]
+        left = reduce(product, factors)
         if target:
             return relation(left, sign, self.names[target[0]])
         return _compared(left, sign, Fraction(str(limit)))
@@ -216,8 +217,9 @@ class Reading:
         if not (allowed and forbidden):
             return int(not forbidden)
         names = tuple(self.names[variable] for variable in scope)
-        tree = Node("in", names, frozenset(min(allowed, forbidden, key=len)))
-        return tree if len(allowed) <= len(forbidden) else negation(tree)
+        if len(forbidden) < len(allowed):
+            return negation(Node("in", names, frozenset(forbidden)))
+        return Node("in", names, frozenset(allowed))
 
     def model(self, trees: list[Tree]) -> Model:
         shown: dict[str, dict[str, Any]] = {}

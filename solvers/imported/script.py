@@ -5,6 +5,8 @@ For each request it writes a line of JSON: a list of models, or a text that says
 
 import inspect
 import json
+import sys
+import traceback
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -15,7 +17,7 @@ from solvers.foreign.calling import Callee
 from solvers.foreign.importing import import_place
 from solvers.imported import reader_of
 from solvers.problems.model import ABOUT
-from solvers.worker.answers import explain
+from solvers.worker import sources
 from solvers.worker.guardian import guard
 
 WANTED = "a Model, a python-constraint Problem or a CP-SAT CpModel, or a list of them"
@@ -32,10 +34,21 @@ def serve(folder: Path) -> None:
                 made = called(*arguments) if kind == "function" else exported(folder, *arguments)
                 reply: object = list(described(made))
             except BaseException as error:  # sys.exit too
-                reply = explain(error)
+                reply = cause_of(error)
             print(json.dumps(reply), file=replies, flush=True)
             if isinstance(reply, str):
                 return
+
+
+def cause_of(error: BaseException) -> str:
+    """With the last line of the user's own that it came through, and not one of a library's."""
+    if isinstance(error, SolverFault):
+        return str(error)
+    others = (str(sources.OURS), f"{sys.prefix}/lib", f"{sys.base_prefix}/lib", "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not f.filename.startswith(others) and Path(f.filename).is_file()]
+    where = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    return f"{where}{type(error).__name__}: {error}"
 
 
 @cache
@@ -71,7 +84,9 @@ def exported(folder: Path, is_text: bool) -> Any:
 
     data, proto = (folder / "data").read_bytes(), cp_model_pb2.CpModelProto()
     try:
-        text_format.Parse(data.decode(), proto) if is_text else proto.ParseFromString(data)
+        text_format.Parse(
+            data.decode("utf-8-sig", "replace"), proto
+        ) if is_text else proto.ParseFromString(data)
     except (message.DecodeError, text_format.ParseError) as error:
         raise SolverFault(f"it cannot be read as a CP-SAT model: {error!s:.300}") from None
     size = proto.ByteSize()

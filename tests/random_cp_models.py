@@ -1,0 +1,125 @@
+"""Seeded CpModels: CP-SAT on the original, against brute force and `cpsat` on our reading."""
+
+import sys
+from math import prod
+from random import Random
+
+from ortools.sat.python import cp_model
+
+from compare.puzzles import rules
+from solvers import problem_of
+from solvers.cpsat import CpSat
+from solvers.imported.cp_sat import from_cp_model
+from solvers.rewriting.decomposition import decomposed
+
+
+def random_model(rng):
+    model, pick = cp_model.CpModel(), rng.choice
+    domains = [rng.sample(range(-3, 5), 3), rng.sample(range(-2, 4), 4), [0, 1, 2], [0, 1, 2]]
+    xs = [
+        model.new_int_var_from_domain(cp_model.Domain.from_values(d), pick("xy")) for d in domains
+    ]
+    bs = [model.new_bool_var(f"b[{i}]") for i in range(4)]
+
+    def term():
+        return pick([pick(xs), pick(xs), pick(xs) + 1, -pick(xs), 2 * pick(xs), rng.randint(0, 2)])
+
+    def literal():
+        return pick([pick(bs), pick(bs), ~pick(bs), True])
+
+    def some(make, least=2):
+        return [make() for _ in range(rng.randint(least, 3))]
+
+    def task():
+        size = pick([0, 1, 2, xs[2], xs[1]])
+        if isinstance(size, int) and rng.random() < 0.8:
+            return model.new_optional_fixed_size_interval_var(term(), size, literal(), "")
+        return model.new_optional_interval_var(term(), size, pick(xs), literal(), "")
+
+    def arcs():
+        loops = rng.random() < 0.5
+        pairs = [(a, b) for a in (0, 2, 5) for b in (0, 2, 5) if loops or a != b]
+        return [(a, b, pick([pick(bs), ~pick(bs)])) for a, b in [*pairs[1:], pick(pairs)]]
+
+    def rows():
+        return [(rng.randint(0, 2), rng.randint(0, 2)) for _ in range(rng.randint(1, 6))]
+
+    moves = [
+        (state, value, rng.randint(0, 1)) for state in (0, 1) for value in rng.sample(range(3), 2)
+    ]
+    runs = cp_model.Domain.from_intervals([[-99, -3], [0, 0], [rng.randint(2, 4), 99]])
+    kinds = [
+        lambda: model.add(term() + pick(xs) <= term()),
+        lambda: model.add(3 * pick(xs) + pick(bs) != term()),
+        lambda: model.add(pick(xs) == term() + ~pick(bs)),
+        lambda: model.add_linear_constraint(sum(xs), 0, rng.randint(0, 4)),
+        lambda: model.add_linear_expression_in_domain(pick([1, 40]) * xs[0] + xs[1], runs),
+        lambda: model.add_bool_or(some(literal, 0)),
+        lambda: model.add_bool_and(some(literal)),
+        lambda: model.add_bool_xor(some(literal)),
+        lambda: model.add_at_most_one(some(literal)),
+        lambda: model.add_exactly_one(some(literal)),
+        lambda: model.add_max_equality(term(), some(term)),
+        lambda: model.add_min_equality(term(), some(term)),
+        lambda: model.add_abs_equality(term(), term()),
+        lambda: model.add_multiplication_equality(term(), some(term)),
+        lambda: model.add_division_equality(term(), term(), pick([2, -2, xs[2] + 1, -xs[2] - 1])),
+        lambda: model.add_modulo_equality(term(), term(), pick([2, 3, xs[2] + 1])),
+        lambda: model.add_all_different(some(term)),
+        lambda: model.add_element(pick(xs), some(term), term()),
+        lambda: model.add_allowed_assignments(rng.sample(xs, 2), rows()),
+        lambda: model.add_forbidden_assignments(rng.sample(xs, 2), rows()),
+        lambda: model.add_automaton(xs[1:], 0, [1], moves),
+        lambda: model.add_inverse(xs[:2], xs[2:]),
+        lambda: model.add_circuit(arcs()),
+        lambda: model.add_no_overlap(some(task)),
+        lambda: model.add_no_overlap_2d([task(), task()], [task(), task()]),
+        lambda: model.add_cumulative(
+            [task(), task()], [pick([1, 2, xs[3]]), 1], pick([1, 2, xs[2]])
+        ),
+        lambda: model.add_reservoir_constraint_with_active(xs[:3], [2, -1, -2], bs[:3], -1, 1),
+    ]
+    for _ in range(rng.randint(1, 2)):
+        constraint = pick(kinds)()
+        if rng.random() < 0.4:
+            constraint.only_enforce_if(some(literal, 1)[:2])
+    return model, pick([model.minimize, model.maximize]), term() + 3 * pick(xs) - 7
+
+
+class Solutions(cp_model.CpSolverSolutionCallback):
+    def __init__(self, model):
+        super().__init__()
+        self.found, solver = set(), cp_model.CpSolver()
+        solver.parameters.enumerate_all_solutions, solver.parameters.num_workers = True, 1
+        solver.parameters.cp_model_presolve = False
+        solver.solve(model, self)
+
+    def on_solution_callback(self):
+        self.found.add(tuple(self.response_proto.solution)[:8])
+
+
+def check(seed, adapter):
+    original, set_objective, objective = random_model(Random(seed))
+    if original.validate():  # older versions allow few enforcement literals
+        return None
+    model, theirs = problem_of(from_cp_model(original).key), Solutions(original).found
+    if prod(map(len, model.variables.values())) < 100_000:
+        assert sorted(one[:8] for one in rules.brute_force(model)) == sorted(theirs)
+    found = adapter.solve(decomposed(model, adapter.takes).model, 10**6).solutions
+    assert sorted(tuple(one[:8]) for one in found) == sorted(theirs)
+    if theirs:
+        set_objective(objective)
+        model, solver = problem_of(from_cp_model(original).key), cp_model.CpSolver()
+        solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
+        assert solver.solve(original) == cp_model.OPTIMAL
+        values = rules.objective_values(model, [one[: len(model.variables)] for one in found])
+        assert (max if model.objective.maximize else min)(values) == solver.objective_value
+    return len(theirs)
+
+
+if __name__ == "__main__":
+    counts, adapter = set(), CpSat()
+    for seed in range(int(sys.argv[1])):
+        print("seed", seed, file=sys.stderr)
+        counts.add(check(seed, adapter))
+    assert 0 in counts and len(counts) > 30
