@@ -12,6 +12,8 @@ from solvers.cpsat import CpSat
 from solvers.imported.cp_sat import from_cp_model
 from solvers.rewriting.decomposition import decomposed
 
+ENFORCED = ("linear", "bool_", "table", "circuit", "element", "lin_max", "exactly_one")
+
 
 def random_model(rng):
     model, pick = cp_model.CpModel(), rng.choice
@@ -81,7 +83,8 @@ def random_model(rng):
     ]
     for _ in range(rng.randint(1, 2)):
         constraint = pick(kinds)()
-        if rng.random() < 0.4:
+        # On other kinds 9.15 itself loses solutions, or crashes.
+        if str(constraint.proto).startswith(ENFORCED) and rng.random() < 0.5:
             constraint.only_enforce_if(some(literal, 1)[:2])
     return model, pick([model.minimize, model.maximize]), term() + 3 * pick(xs) - 7
 
@@ -113,7 +116,7 @@ def check(seed, adapter):
         solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
         assert solver.solve(original) == cp_model.OPTIMAL
         values = rules.objective_values(model, [one[: len(model.variables)] for one in found])
-        assert (max if model.objective.maximize else min)(values) == solver.objective_value
+        assert (max if model.objective.maximize else min)(values) == round(solver.objective_value)
     return len(theirs)
 
 

@@ -86,8 +86,8 @@ class Reading:
         wholes = (_whole(value) or 0 for domain in self.domains.values() for value in domain)
         self.first_free, self.numbers = max(wholes, default=0) + 1, dict[Hashable, int]()
         # For each variable, what its numbers stand for. Equal values have the same everywhere.
-        self.values = {v: {self.number(x): x for x in d} for v, d in self.domains.items()}
-        self.notes, self.impossible = list[str](), False
+        self.values = {v: {self.number(x): x for x in d or [0]} for v, d in self.domains.items()}
+        self.notes, self.impossible = list[str](), not all(self.domains.values())
         if any(len(self.values[v]) < len(domain) for v, domain in self.domains.items()):
             self.notes.append("a value that stands twice in a domain counts once")
 

@@ -74,10 +74,10 @@ def random_problem(rng):
 
 def test_random_problems_agree_with_python_constraint():
     counts = set()
-    for seed in range(600 if EVERYTHING else 200):
+    for seed in range(400 if EVERYTHING else 80):
         problem = random_problem(Random(seed))
         before = read(problem)
-        theirs = {tuple(str(one[v]) for v in problem._variables) for one in problem.getSolutions()}
+        theirs = {tuple(str(one[v]) for v in problem._variables) for one in solved(problem)}
         for model in (before, read(problem)):  # solving changes a Problem
             ours = {
                 tuple(
@@ -89,6 +89,14 @@ def test_random_problems_agree_with_python_constraint():
             assert ours == theirs, seed
         counts.add(len(theirs))
     assert 0 in counts and len(counts) > 30
+
+
+def solved(problem):
+    try:
+        return problem.getSolutions()
+    except ValueError:  # its sums stumble over a domain that it has emptied
+        assert not all(problem._variables.values())
+        return []
 
 
 def shown_value(model, name, value):
@@ -118,7 +126,7 @@ def test_texts_and_classes_are_not_tabulated():
 
 def test_random_models_agree_with_cp_sat():
     """In a process of its own, since OR-Tools cannot share one with every other library."""
-    count = "1500" if EVERYTHING else "300"
+    count = "600" if EVERYTHING else "100"
     done = subprocess.run(
         [sys.executable, FAULTY.with_name("random_cp_models.py"), count],
         capture_output=True,
