@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import SPEC, Box, Files, Index, Level, Rules, Sets, SkipBad, option
+from compare.cli.options import SPEC, Box, Files, Index, Level, Models, Rules, Sets, SkipBad, option
 from compare.errors import BadInput, unknown
 
 
@@ -22,6 +22,7 @@ def solve(
     ] = None,
     sets: Sets = None,
     files: Files = None,
+    models: Models = None,
     level: Level = None,
     index: Index = None,
     rules: Rules = None,
@@ -44,13 +45,14 @@ def solve(
     from solvers import Board
 
     puzzle: object = _argument(words or [], context)
-    if puzzle is None and not (sets or files):
+    if puzzle is None and not (sets or files or models):
         puzzle = ask_for_puzzle(parse_box(box) or Board.of_size(9)) if sys.stdin.isatty() else "-"
     console = Console(soft_wrap=True)
     solved = solving.solve(
         puzzle,
         sets=sets or [],
         files=files or [],
+        models=models or [],
         level=level,
         index=index,
         solver=solver,

@@ -21,6 +21,7 @@ def write(entries: Iterator[Entry], format: str) -> Iterator[str]:
 
 def _json_line(entry: Entry) -> str:
     about = {"id": entry.id, "level": entry.level, "rating": entry.rating, "author": entry.author}
+    about["formulation"] = entry.formulation
     data = {key: text for key, text in about.items() if text} | entry.puzzle.as_json()
     if entry.solution:
         data["solution"] = entry.puzzle.answer_text(entry.solution)  # type: ignore[arg-type]

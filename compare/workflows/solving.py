@@ -77,6 +77,7 @@ def solve(
     *,
     sets: Names = (),
     files: Names = (),
+    models: Names = (),
     level: str | None = None,
     index: int | None = None,
     solver: str | None = None,
@@ -97,9 +98,9 @@ def solve(
     if hint and explain:
         raise BadInput("give --hint or --explain, not both")
     specs, settings = parse_specs([solver], warn) if solver else [], Settings(timeout=timeout)
-    sets, files = as_list(sets), as_list(files)
-    if len(sets) + len(files) + (puzzle is not None) != 1:
-        raise BadInput("give one puzzle, or one --set, or one --file")
+    sets, files, models = as_list(sets), as_list(files), as_list(models)
+    if len(sets) + len(files) + len(models) + (puzzle is not None) != 1:
+        raise BadInput("give one puzzle, or one --set, or one --file, or one --model")
     if isinstance(puzzle, os.PathLike) or (isinstance(puzzle, str) and _is_file(puzzle)):
         files, puzzle = [os.fspath(puzzle)], None
     entry = _first(
@@ -113,6 +114,7 @@ def solve(
             skip_bad=skip_bad,
             rules=rules,
             puzzles=puzzle,
+            models=models,
         )
     )
     problem = entry.puzzle

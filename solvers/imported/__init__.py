@@ -4,6 +4,7 @@ They are read through their attributes, so that nothing here but `script` import
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from solvers.imported.cp_sat import from_cp_model
@@ -17,7 +18,8 @@ _READERS: dict[tuple[str, str], Callable[[Any], Model]] = {  # by package and cl
 }
 
 
-def reader_of(value: object) -> Callable[[Any], Model] | None:
-    """What makes a Model of it, or raises ValueError. None if it is no model of any kind."""
-    kinds = [(cls.__module__.partition(".")[0], cls.__name__) for cls in type(value).__mro__]
-    return next((_READERS[kind] for kind in kinds if kind in _READERS), None)
+@cache
+def reader_of(kind: type) -> Callable[[Any], Model] | None:
+    """What makes a Model of such an object, or raises ValueError. None if it is no model."""
+    names = [(cls.__module__.partition(".")[0], cls.__name__) for cls in kind.__mro__]
+    return next((_READERS[name] for name in names if name in _READERS), None)

@@ -65,7 +65,7 @@ def called(place: str, name: str, settings: Mapping[str, str]) -> Any:
     """What a function returns. The name may also be that of a model which the script has made."""
     held = vars(imported(place))
     if name not in held:
-        own = [k for k, v in held.items() if inspect.isfunction(v) or reader_of(v)]
+        own = [k for k, v in held.items() if inspect.isfunction(v) or reader_of(type(v))]
         raise SolverFault(f"{place} has no function {name}; it has {', '.join(own) or 'none'}")
     function = held[name] if callable(held[name]) else lambda: held[name]
     options = dict(settings) | Callee(function, settings).options
@@ -78,7 +78,7 @@ def called(place: str, name: str, settings: Mapping[str, str]) -> Any:
 
 
 def exported(folder: Path, is_text: bool) -> Any:
-    from google.protobuf import message, text_format
+    from google.protobuf import message, text_format  # type: ignore[import-untyped]
     from ortools.sat import cp_model_pb2
     from ortools.sat.python import cp_model
 
@@ -103,10 +103,10 @@ def exported(folder: Path, is_text: bool) -> Any:
 
 def described(made: Any) -> Iterator[dict[str, str]]:
     if isinstance(made, tuple):  # as in `return model, variables`
-        made = [item for item in made if reader_of(item)] or made
+        made = [item for item in made if reader_of(type(item))] or made
     items = list(made) if isinstance(made, list | Iterator) else [made]
     for item in items or [items]:
-        if not (read := reader_of(item)):
+        if not (read := reader_of(type(item))):
             raise SolverFault(f"it gave {item!r:.60}, and must return {WANTED}")
         try:
             model = read(item)

@@ -17,7 +17,7 @@ from solvers.imported import reader_of
 
 
 def read(problem):
-    return problem_of(reader_of(problem)(problem).key)
+    return problem_of(reader_of(type(problem))(problem).key)
 
 
 class Ascending(pc.Constraint):

@@ -13,11 +13,13 @@ from typing import Any, BinaryIO, TextIO
 from xml.parsers import expat
 
 from compare.puzzles.readers import streams
+from compare.puzzles.readers.cells import Bad
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import role_of
 from compare.puzzles.readers.records import MAX_DEPTH, TOO_DEEP, Path, Record
 from compare.puzzles.readers.streams import MAX_DOCUMENT, Lines, Unreadable
 from solvers import Puzzle
+from solvers.imported import reader_of
 from solvers.problems.model import brief
 
 MAX_COLUMNS = 1000
@@ -181,12 +183,18 @@ def read_parquet(stream: BinaryIO) -> Iterator[Record]:
         raise Unreadable(f"the Parquet file is damaged: {error}") from None
 
 
-def read_objects(puzzles: object) -> Iterator[Record]:
+def read_objects(puzzles: object) -> Iterator[Record | Bad]:
     """One puzzle or many. Nothing stands beside them, so each item must be one."""
     data = _plain(puzzles, MAX_DEPTH)
     are_many = isinstance(data, list) and not is_puzzle(data)
     for number, item in enumerate(data if are_many else [data], 1):
-        yield Record(number, item if isinstance(item, dict) else {"puzzle": item}, promised=True)
+        fields = item if isinstance(item, dict) else {"puzzle": item}
+        try:
+            fields |= {key: read(v) for key, v in fields.items() if (read := reader_of(type(v)))}
+        except ValueError as error:
+            yield Bad(number, str(error))
+        else:
+            yield Record(number, fields, promised=True)
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from solvers.problems.units import RULES
 
-METADATA = ("level", "rating", "author", "id")
+METADATA = ("level", "rating", "author", "id", "formulation")
 LEVELS = re.compile(
     r"\b(?:very |super )?(?:easy|simple|beginner|gentle|mild|medium|moderate|intermediate|tough|"
     r"hard|difficult|expert|evil|fiendish|diabolical|extreme|insane)\b",
@@ -23,13 +23,14 @@ _NAMES = {
     "rating": "rating score",
     "author": "author by",
     "id": "id name number no title",
+    "formulation": "formulation",
     "box": "box",
     "size": "size",
     "rules": "rule ruleset variant constraint",
     "kind": "kind type mode",
     "remark": "remark comment description note source checksum hash uuid hint url link licence "
     "license date time timestamp created updated at version seed set index unnamed shuffle count "
-    "symmetry symmetric unique valid solvable completed status result message formulation",
+    "symmetry symmetric unique valid solvable completed status result message",
     "play": "move step history log stat statistic state current progress user candidate stack",
 }
 SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out

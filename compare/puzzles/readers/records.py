@@ -168,6 +168,8 @@ class RecordReader:
         keys = puzzle_fields(fields)
         if not keys and variants.is_model(fields):
             said = {key: value for key, value in fields.items() if role_of(key) in _BESIDE_A_MODEL}
+            if isinstance(notes := said.get("notes"), list) and set(map(type, notes)) == {str}:
+                del said["notes"]  # the model's own; any other is a remark
             model = {key: value for key, value in fields.items() if key not in said}
             return self.entry_in_row(model, path, outer, said)
         taken = ("problem", "puzzle") if keys == ["problem"] else keys  # our own tables have both
@@ -347,6 +349,8 @@ def _describe(entry: Entry, about: Fields) -> None:
         setattr(entry, role, about[role])
     if isinstance(entry.puzzle, Model):
         entry.puzzle.id = entry.id = entry.id or entry.puzzle.id
+        entry.level = entry.level or entry.puzzle.level.lower()
+        entry.rating = entry.rating or entry.puzzle.rating
 
 
 def _number(word: str) -> str:
