@@ -1,7 +1,6 @@
 """Seeded CpModels: CP-SAT on the original, against brute force and `cpsat` on our reading."""
 
 import sys
-from math import prod
 from random import Random
 
 from ortools.sat.python import cp_model
@@ -94,11 +93,18 @@ class Solutions(cp_model.CpSolverSolutionCallback):
         super().__init__()
         self.found, solver = set(), cp_model.CpSolver()
         solver.parameters.enumerate_all_solutions, solver.parameters.num_workers = True, 1
-        solver.parameters.cp_model_presolve = False
         solver.solve(model, self)
 
     def on_solution_callback(self):
         self.found.add(tuple(self.response_proto.solution)[:8])
+
+
+def accepts(model, solution):
+    """9.15 leaves some solutions out when it lists them, and yet accepts each one."""
+    fixed = model.clone()
+    for place, value in enumerate(solution):
+        fixed.add(fixed.get_int_var_from_proto_index(place) == value)
+    return cp_model.CpSolver().solve(fixed) == cp_model.OPTIMAL
 
 
 def check(seed, adapter):
@@ -106,14 +112,15 @@ def check(seed, adapter):
     if original.validate():  # older versions allow few enforcement literals
         return None
     model, theirs = problem_of(from_cp_model(original).key), Solutions(original).found
-    if prod(map(len, model.variables.values())) < 100_000:
-        assert sorted(one[:8] for one in rules.brute_force(model)) == sorted(theirs)
+    ours = sorted(one[:8] for one in rules.brute_force(model))
+    theirs |= {one for one in ours if one not in theirs and accepts(original, one)}
+    assert ours == sorted(theirs)
     found = adapter.solve(decomposed(model, adapter.takes).model, 10**6).solutions
     assert sorted(tuple(one[:8]) for one in found) == sorted(theirs)
     if theirs:
         set_objective(objective)
         model, solver = problem_of(from_cp_model(original).key), cp_model.CpSolver()
-        solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
+        solver.parameters.num_workers = 1
         assert solver.solve(original) == cp_model.OPTIMAL
         values = rules.objective_values(model, [one[: len(model.variables)] for one in found])
         assert (max if model.objective.maximize else min)(values) == round(solver.objective_value)
