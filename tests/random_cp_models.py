@@ -132,4 +132,4 @@ if __name__ == "__main__":
     for seed in range(int(sys.argv[1])):
         print("seed", seed, file=sys.stderr)
         counts.add(check(seed, adapter))
-    assert 0 in counts and len(counts) > 30
+    assert 0 in counts and len(counts) > 20

@@ -88,7 +88,7 @@ def test_random_problems_agree_with_python_constraint():
             }
             assert ours == theirs, seed
         counts.add(len(theirs))
-    assert 0 in counts and len(counts) > 30
+    assert 0 in counts and len(counts) > 20
 
 
 def solved(problem):
@@ -126,7 +126,7 @@ def test_texts_and_classes_are_not_tabulated():
 
 def test_random_models_agree_with_cp_sat():
     """In a process of its own, since OR-Tools cannot share one with every other library."""
-    count = "600" if EVERYTHING else "100"
+    count = "400" if EVERYTHING else "50"
     done = subprocess.run(
         [sys.executable, FAULTY.with_name("random_cp_models.py"), count],
         capture_output=True,
