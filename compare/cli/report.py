@@ -37,8 +37,7 @@ def report(
     format: Annotated[
         Format,
         option(
-            "html (the default) writes files. markdown prints the verdict and the tables, and "
-            "latex the tables alone."
+            "html (the default) writes files; markdown and latex print the verdict and the tables."
         ),
     ] = Format.html,
 ) -> None:

@@ -1,4 +1,4 @@
-"""The report's tables as booktabs tables, for a paper."""
+"""The verdict, and the report's tables as booktabs tables, for a paper."""
 
 import re
 import unicodedata
@@ -9,10 +9,12 @@ from compare.analysis.study import Study
 from compare.report import tables
 from compare.report.sheets import Sheet, sheets
 from compare.report.tables import Figure
+from compare.report.verdict import verdict
 from compare.text import one_line
 
 MAX_LINES = 44  # of one table, so that it fits a page
 MAX_TEXT = 18  # characters; a column with a longer text wraps
+MAX_FLOATS = 30  # tables that wait for a page; LaTeX gives up at about fifty
 MAX_FIGURES = 6  # columns of them in a ranking
 MAX_COLUMNS = 3  # of solvers, beside a column of names
 LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # of a ranking, to fit the page
@@ -50,11 +52,14 @@ def _spell(letter: str) -> str:
 
 
 def render_latex(study: Study) -> str:
-    parts = [r"% These tables need \usepackage{booktabs}."]
+    floats = []
     for ranking in tables.standings(study):
-        parts += _ranking(study, ranking) + _head_to_head(ranking)
-        parts += [part for sheet in sheets(study, ranking.group) for part in _sheet(ranking, sheet)]
-    return "\n\n".join(parts) + "\n"
+        floats += _ranking(study, ranking) + _head_to_head(ranking)
+        floats += [part for each in sheets(study, ranking.group) for part in _sheet(ranking, each)]
+    for place in range(MAX_FLOATS, len(floats), MAX_FLOATS):
+        floats[place] = f"\\clearpage\n{floats[place]}"
+    words = rf"{{\raggedright {escape(' '.join(verdict(study)))}\par}}"
+    return "\n\n".join([r"% These tables need \usepackage{booktabs}.", words, *floats]) + "\n"
 
 
 def _ranking(study: Study, ranking: tables.Standings) -> list[str]:

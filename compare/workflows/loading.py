@@ -109,7 +109,7 @@ class Run:
         return render_markdown(self.study)
 
     def latex(self) -> str:
-        """The ranking and the head to head, as tables for the package booktabs."""
+        """The verdict, and tables for the package booktabs."""
         return render_latex(self.study)
 
     def report_folder(self, out: str | PathLike[str] | None = None) -> Path:

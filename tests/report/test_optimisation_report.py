@@ -70,6 +70,7 @@ def test_every_format_has_the_values_with_the_best_marked():
     assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
     assert "| p2 (max) | 50 | **100** |" in run.markdown()
     assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
+    assert "exact proved 2 (1 unconfirmed)" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
     assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
     page = Path("run/report.html").read_text().partition("</main>")[0]
