@@ -58,6 +58,8 @@ def _best(group: Group, first: Any, second: Any) -> str:
         return "no formulation gave an answer"
     one, other = first["formulation"], second["formulation"]
     duel = group.duels.between(first["solver"], second["solver"])
+    if not group.trials.present[group.duels.rows(duel["solver"], duel["rival"])].all(axis=0).any():
+        return f"{one} and {other} have no problem in common: they are paired by id"
     shares = [f"{row['answered']:,} of {row['solves']:,}" for row in (first, second)]
     if shares[0] != shares[1] or first.get("gap") != second.get("gap"):
         text = f"{one} ranks first: it {group.verb} {shares[0]}, against {shares[1]} for {other}"

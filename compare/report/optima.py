@@ -66,7 +66,7 @@ def _values(group: Group) -> str:
 
 
 def _closest(group: Group, first: Any, second: Any) -> str:
-    one, other = starred(group, first["solver"], second["solver"])
+    one, other = (starred(group)[row["solver"]] for row in (first, second))
     if first["gap"] == second["gap"] == 0:
         return f"{one} ranks first, though {other} found values as good."
     figures = [

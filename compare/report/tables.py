@@ -93,10 +93,10 @@ def basis(group: Group, duel: Any) -> str:
     return text if whole else f"{plural(duel['puzzles'], group.noun)}; {text}"
 
 
-def starred(group: Group, *solvers: str) -> list[str]:
-    """With a star on those that have a footnote."""
+def starred(group: Group) -> dict[str, str]:
+    """Each solver's name, with a star if it has a footnote."""
     notes = adapter_notes(group)
-    return [solver + "*" * (solver in notes) for solver in solvers]
+    return {solver: solver + "*" * (solver in notes) for solver in group.solvers}
 
 
 def interval(low: float, high: float, spell: Callable[[float], str]) -> str:

@@ -203,10 +203,7 @@ def _speed(study: Study, group: Group) -> str:
 
 def _first_two(group: Group) -> str:
     trusted = group.trusted
-    leader, name = (
-        trusted[0]["solver"],
-        dict(zip(group.solvers, starred(group, *group.solvers), strict=True)),
-    )
+    leader, name = trusted[0]["solver"], starred(group)
 
     if len(trusted) == 1:
         own = group.times[leader]

@@ -60,6 +60,13 @@ def test_sizes_that_one_formulation_lacks_do_not_count_against_the_other():
     run.write_report()
 
 
+def test_formulations_with_no_problem_in_common_get_no_winner():
+    run = stored_models("run", timed(queens({"pairs": [4, 6], "lines": [8]})))
+    assert "For a, pairs and lines have no problem in common" in run.verdict
+    assert "best formulation" not in run.verdict
+    run.write_report()
+
+
 def test_formulations_that_disagree_come_first_with_the_witness():
     rows = timed(queens({"pairs": SIZES, "lines": SIZES}))
     rows[-2:] = [model_row(row.entry, row.solver, "unsolvable", 1) for row in rows[-2:]]

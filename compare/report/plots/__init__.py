@@ -1,5 +1,6 @@
 """Plotly figures, as plain data for the page and for `Run.figures`."""
 
+from compare.analysis.groups import Group
 from compare.analysis.solves import ONLY_IN
 from compare.analysis.study import Study
 from compare.report import cases, tables
@@ -18,19 +19,23 @@ class Figures:
         most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.ranked]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
-        leading, timed = [], [group for group in study.ranked if not group.optimises]
-        pooled = len([group for group in timed if not group.formulated]) > 1
         if study.timeline is not None:
             leading = [by_commit(study.timeline)]
-        elif pooled:
-            leading = [means.by_group(timed, self.styles, self.best_first)]
-        for group in study.ranked if study.timeline is None else []:
-            figures = self.by_group[group.name]
-            aside = (pooled and group in timed) or (group.formulated and ONLY_IN in group.name)
-            if figures and not aside:
-                first = figures.pop(0)
-                leading.append(first | {"title": self.prefix(group.name) + first["title"]})
+        else:
+            leading = self.take_leading(study.ranked)
         self.leading = [figure for figure in leading if figure["data"]]
+
+    def take_leading(self, groups: list[Group]) -> list[Chart]:
+        """One plot for all the rankings by time, if there are several, and the others' first."""
+        groups = [g for g in groups if not (g.formulated and ONLY_IN in g.name)]
+        timed = [group for group in groups if not group.optimises and not group.formulated]
+        pooled = timed if len(timed) > 1 else []
+        leading = [means.by_group(pooled, self.styles, self.best_first)] if pooled else []
+        for group in groups:
+            if group not in pooled and self.by_group[group.name]:
+                first = self.by_group[group.name].pop(0)
+                leading.append(first | {"title": self.prefix(group.name) + first["title"]})
+        return leading
 
     def prefix(self, name: str) -> str:
         return f"{name}: " * (len(self.by_group) > 1)
