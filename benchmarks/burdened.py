@@ -27,6 +27,10 @@ class Library(CpSat):
 
 
 def function(rows: list[list[int]]) -> bool:
+    return fill(rows, BYTES)
+
+
+def fill(rows: list[list[int]], burden: bytes) -> bool:
     """Guesses where the fewest candidates remain. Its extra work comes with every guess."""
     used = [0] * 27
 
@@ -41,7 +45,7 @@ def function(rows: list[list[int]]) -> bool:
     def search(empty: list[int]) -> bool:
         if not empty:
             return True
-        sum(BYTES)
+        sum(burden)
         cell = max(empty, key=lambda cell: taken(cell).bit_count())
         for digit in range(1, 10):
             if not taken(cell) >> digit & 1:
@@ -57,6 +61,13 @@ def function(rows: list[list[int]]) -> bool:
         if digit:
             toggle(cell, digit)
     return search([cell for cell in range(81) if not givens[cell]])
+
+
+def slow(rows: list[list[int]]) -> bool:
+    """About 0.3 s of Python that fills and sorts tables, of which each unit of EXTRA is 0.1%."""
+    for _ in range(1000 + EXTRA):
+        sorted({number * 7919 % 2503: str(number) for number in range(1600)}.items())
+    return fill(rows, b"")
 
 
 def write(folder: Path, extra: int) -> None:

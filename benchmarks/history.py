@@ -22,6 +22,7 @@ def measure(name: str) -> None:
             (folder / "mine.c").write_text("This is not C.")
         commits.append(commit(folder, f"Change {number}"))
     words = ["history", "--set", kind.set, "--solver", kind.spec.format("."), "--build", BUILD]
+    words += ["--sample", str(kind.sample)]
     start = time.perf_counter()
     subprocess.run([*COMPARE, *words, "--revisions", f"{commits[0]}..HEAD"], cwd=folder)
     print(f"{name}: {time.perf_counter() - start:.0f} s\n", flush=True)
@@ -29,5 +30,5 @@ def measure(name: str) -> None:
 
 if __name__ == "__main__":
     with scratch():
-        for kind_name in sys.argv[1:] or KINDS:
+        for kind_name in sys.argv[1:] or [name for name in KINDS if name != "slow"]:
             measure(kind_name)

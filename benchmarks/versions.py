@@ -1,8 +1,8 @@
-"""Four kinds of solver, and how much extra work makes each slower by a given share."""
+"""Five kinds of solver, and how much extra work makes each slower by a given share."""
 
 import subprocess
+from functools import cache
 from pathlib import Path
-from statistics import mean
 from typing import NamedTuple
 
 import burdened
@@ -16,6 +16,7 @@ class Kind(NamedTuple):
     spec: str  # {} is its folder
     set: str
     dose: int  # of extra work that is large enough to measure easily
+    sample: int = 200
 
 
 KINDS = {
@@ -23,6 +24,7 @@ KINDS = {
     "cpsat": Kind("{}/mine.py:Library", "17hint", 200_000),
     "bitboard": Kind("{}/mine.py:Microseconds", "17hint", 300),
     "C": Kind("pipe:{}/mine", "graded", 300),
+    "slow": Kind("{}/mine.py:slow", "graded", 0, 10),
 }
 
 
@@ -39,14 +41,15 @@ def commit(folder: Path, subject: str) -> str:
 
 
 def extra_for(kind: Kind, share: float) -> int:
-    """Scaled down from four times as much, whose effect is easy to measure."""
+    """Scaled down from a large dose, whose effect is easy to measure. The slow kind's is exact."""
+    return round(share * (kind.dose / effect_of(kind) if kind.dose else 1000))
+
+
+@cache
+def effect_of(kind: Kind) -> float:
     version("plain", 0)
-    dose = round(kind.dose * 4 * share / effect_of(kind, kind.dose, 1))
-    return round(dose * share / effect_of(kind, dose, 3))
-
-
-def effect_of(kind: Kind, dose: int, gates: int) -> float:
-    version("dosed", dose)
+    version("dosed", kind.dose)
     new, old = (kind.spec.format(folder) for folder in ("./dosed", "./plain"))
-    checks = (compare.gate(kind.set, [], new, old=old) for _ in range(gates))
-    return mean(float(check.speeds["ratio"].iloc[0]) for check in checks) - 1
+    effect = float(compare.gate(kind.set, [], new, old=old).speeds["ratio"].iloc[0]) - 1
+    print(f"{new}: a dose of {kind.dose:,} adds {effect:.1%}", flush=True)
+    return effect

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("compare.conformance", "helpers")
 
+from gates import few_blanks  # noqa: E402, F401
+
 settings.register_profile(
     "seeded",
     derandomize=True,

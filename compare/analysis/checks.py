@@ -6,14 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare.analysis import findings, regression, speed
+from compare.analysis import findings, optima, regression, speed
 from compare.analysis.solves import contents, puzzle_name, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
+from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 
 MACHINE_SWING = 1.5  # the most of a slowdown that is put down to the machine
-FAULTS = ("wrong", "disagreement", "lost")
+FAULTS = ("wrong", "disagreement", "lost", "crashed")
+PROFILE_S = 1.0  # of solving, before the profiler slows it down
+TRIES = 4  # in a gate, a puzzle is lost if the new version fails it so often and the old one never
+# That the same code would fail so much more often on one side. The gate looks many times.
+BEYOND_CHANCE, SUSPICIOUS = 0.001, 0.1
+_UNSETTLED = (
+    "wide interval",
+    "partial",
+    "fails more often",
+    "worse",
+    "worse more often",
+)  # causes that more rounds remove
 SPEED_COLUMNS = [
     "solver", "puzzles", "raw_ratio", "ratio", "low", "high", "verdict",
     "total_ratio", "total_low", "total_high", "rounds",
@@ -21,8 +33,8 @@ SPEED_COLUMNS = [
 
 
 class Finding(NamedTuple):
-    # One of FAULTS, or: slower, slower on, cannot tell, not compared, errors, improved, guesses,
-    # noise.
+    # One of FAULTS, or: slower, slower on, slower in, larger, cannot tell, not compared, errors,
+    # improved, guesses, noise, unconfirmed, unchanged.
     kind: str
     solver: str
     puzzle: str
@@ -33,9 +45,12 @@ class Finding(NamedTuple):
 def checked_solves(record: Record) -> pd.DataFrame:
     if record.results.empty:
         raise BadInput(f"{record.folder} has no results, so there is nothing to check")
+    repeats, starts = record.results["repeat"], record.manifest.round_starts
     return regression.with_cost(solves_of(record)).assign(
         content=contents(record.puzzles).to_numpy()[record.cases],
-        round=round_of(record.results["repeat"], record.manifest.passes_per_round),
+        round=np.searchsorted(starts, repeats, "right")
+        if starts
+        else round_of(repeats, record.manifest.passes_per_round),
     )
 
 
@@ -49,6 +64,9 @@ class Checker:
         self.speeds: list[dict[str, Any]] = []
         self.judged: list[str] = []
         self.compared = 0
+        self.doubted = False  # that each version of the pair ran its own code
+        self.again: list[int] = []  # the cases that a gate must try again
+        self.to_profile: list[int] = []  # those that account for a slowdown
 
     def note(self, kind: str, solver: str, cause: str, on: Any = None, /, **facts: Any) -> None:
         puzzle = puzzle_name(on) if on else ""
@@ -63,13 +81,18 @@ class Checker:
 
     @property
     def needs_more_rounds(self) -> bool:
+        causes = {finding.cause for finding in self.found}
         early = any(row.get("rounds", np.inf) < speed.MIN_ROUNDS for row in self.speeds)
-        return early or any(finding.cause == "wide interval" for finding in self.found)
+        return (early and "remembers" not in causes) or not causes.isdisjoint(_UNSETTLED)
+
+    def has(self, kind: str, solver: str) -> bool:
+        return any((finding.kind, finding.solver) == (kind, solver) for finding in self.found)
 
     def correctness(self, new: Collection[str] = ()) -> None:
         """Of every solver; but in a gate or a history, only of the `new` ones."""
         manifest = self.record.manifest
-        labels = self.judged = list(new) if new and manifest.made_by != "run" else manifest.labels
+        is_gate = bool(new) and manifest.made_by != "run"
+        labels = self.judged = list(new) if is_gate else manifest.labels
         solves = self.solves[self.solves["solver"].isin(labels)]
         for row in _rows(solves[solves["status"] == "wrong"]):
             self.note("wrong", row["solver"], "detail", row)
@@ -83,8 +106,12 @@ class Checker:
             if count := int(unconfirmed[own.index].sum()):
                 self.note("cannot tell", label, "unconfirmed", count=count)
             if len(crashes := own[own["status"] == "error"]):
-                self.note("errors", label, "crashed", count=len(crashes), **_rows(crashes[:1])[0])
-            if len(own) and not (own["answered"] | (own["status"] == "wrong")).any():
+                first = _rows(crashes[:1])[0]
+                if is_gate and own["status"].isin(["error", "unsupported"]).all():
+                    self.note("crashed", label, "always", **first)
+                    continue
+                self.note("errors", label, "crashed", count=len(crashes), **first)
+            if len(own) and not (own["answered"] | own["status"].isin(["wrong", "feasible"])).any():
                 self.note("cannot tell", label, "nothing verified")
         untried = manifest.puzzles * len(labels) - len(solves.drop_duplicates(["case", "solver"]))
         if untried or (self.record.partial and manifest.made_by == "run"):
@@ -111,8 +138,8 @@ class Checker:
                 sides = regression.at_the_speed_of(
                     before[before["solver"] == label], self.of(label)
                 )
-                if (timed := self.ground(label, *sides, old.settings.memory)) is not None:
-                    self.judge_speed(label, timed, margin, None)
+                if self.ground(label, *sides, old.settings.memory):
+                    self.judge_speed(label, *sides, margin, paired=False)
             else:
                 side = "run" if label in old.labels else "baseline"
                 self.note("not compared", label, "missing solver", side=side)
@@ -131,86 +158,187 @@ class Checker:
         if old == new:
             raise BadInput("--pair takes two different solvers")
         before, after = self.of(old), self.of(new)
-        if (timed := self.ground(new, before, after, manifest.settings.memory)) is None:
+        if not self.ground(
+            new, before, after, manifest.settings.memory, manifest.round_starts != []
+        ):
             raise BadInput(f"nothing in common: {old} and {new} have run no puzzle both")
-        if len({solver.added for solver in manifest.solvers if solver.label in (old, new)}) > 1:
+        sides = [next(s for s in manifest.solvers if s.label == label) for label in (old, new)]
+        for side in sides:
+            for doubt in side.doubts:
+                self.note("cannot tell", side.label, "detail", detail=doubt)
+        self.doubted = any(side.doubts for side in sides)
+        if sides[0].added != sides[1].added:
             self.note("cannot tell", new, "no turns", old=old)
-            self.judge_speed(new, timed, speed.BETWEEN_MACHINES, None)
+            self.judge_speed(new, before, after, speed.BETWEEN_MACHINES, paired=False)
         else:
-            self.judge_speed(new, timed, speed.BETWEEN_PROCESSES, speed.round_ratios(before, after))
+            self.judge_speed(new, before, after, speed.BETWEEN_PROCESSES, paired=True)
+        if manifest.made_by == "gate":
+            self.gate_only(*sides)
+
+    def gate_only(self, old: SolverRecord, new: SolverRecord) -> None:
+        manifest = self.record.manifest
+        if old.commit and old.commit == new.commit:
+            self.note("unchanged", "", "unchanged", commit=old.commit[:7])
+        if (most := manifest.memory_threshold) is not None and not self.faulty:
+            if not (old.peak_mb and new.peak_mb):
+                self.note("cannot tell", new.label, "no memory")
+            elif new.peak_mb > old.peak_mb * (1 + most / 100):
+                self.note("larger", new.label, "memory", was=old.peak_mb, now=new.peak_mb)
+        for growth in manifest.profile if self.has("slower", new.label) else ():
+            self.note("slower in", new.label, "function", **vars(growth))
 
     def ground(
-        self, label: str, old: pd.DataFrame, new: pd.DataFrame, old_memory: int
-    ) -> pd.DataFrame | None:
-        """Note what is answered differently now. Returns the puzzles whose times can be compared,
-        or None if the two have no puzzle in common.
+        self, label: str, old: pd.DataFrame, new: pd.DataFrame, old_memory: int, live: bool = False
+    ) -> bool:
+        """Note what is answered differently now; false if the two have no puzzle in common.
+        `live` is for a gate, which can try a puzzle again.
         """
         both, settings = regression.matched(old, new), self.record.manifest.settings
         self.compared += len(both)
         for side, solves in (("run", old), ("baseline", new)):
             if extra := solves["content"].nunique() - len(both):
                 self.note("not compared", label, "other puzzles", side=side, count=extra)
-        if both.empty:
-            return None
+        if both.empty or self.has("crashed", label):
+            return not both.empty
+        gone = both[both["answered_old"] & ~both["answered"] & (both["failure"] != "wrong")]
+        if live:
+            gone = self.beyond_chance(label, gone, regression.paired(old, new))
         machine = new["yardstick_s"].median() / old["yardstick_s"].median()
-        gone, flipped = regression.lost(both, settings.timeout, machine)
-        for row in _rows(gone):
+        near = regression.near_the_limit(gone, settings.timeout, machine)
+        for row in _rows(gone[~near]):
             squeezed = row["failure"] == "memory" and settings.memory < old_memory
             self.note("cannot tell" if squeezed else "lost", label, "lost", row)
-        gained = int((both["answered"] & ~both["answered_old"]).sum())
-        if flipped:
+        gained = int((both["answered"] & ~both["ever_old" if live else "answered_old"]).sum())
+        if flipped := int(near.sum()):
             self.note("cannot tell" if flipped > gained else "noise", label, "flips", count=flipped)
         if gained:
             self.note("improved", label, "gained", count=gained)
-        answered = both[both["answered"] & both["answered_old"]]
-        for row in _rows(answered[answered["solutions"] != answered["solutions_old"]]):
+        answered = both[both["ever"] & both["ever_old"]]
+        agreed = answered["solutions"] == answered["solutions_old"]
+        for row in _rows(answered[~agreed]):
             self.note("disagreement", label, "other count", row)
+        agreed &= answered["objective"].fillna(0) == answered["objective_old"].fillna(0)
+        self.excuse(label, new, answered.index[agreed])
+        if (other := old["solver"].iloc[0]) != label:
+            self.excuse(other, old, answered.index[agreed])
+        if (new["sense"] != "").any():
+            self.quality(label, old, new, both)
         loaded = next(s.loaded for s in self.record.manifest.solvers if s.label == label)
         counted = answered.dropna(subset=["guesses", "guesses_old"])
         changed = int((counted["guesses"] != counted["guesses_old"]).sum())
         if changed and loaded and loaded.deterministic:
             was, now = counted["guesses_old"].sum(), counted["guesses"].sum()
             self.note("guesses", label, "guesses", count=changed, was=was, now=now)
-        return regression.comparable(both)
+        return True
+
+    def beyond_chance(self, label: str, gone: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+        """The puzzles that are really lost. A randomised solver fails now and then on any side."""
+        now, was = regression.lone_failures(pairs, self.record.manifest.settings.timeout)
+        chance, gone = regression.chance_of(len(now), was), gone[~gone["ever"]]
+        if chance > BEYOND_CHANCE:
+            self.again += gone["case"][gone["solves"] < TRIES].tolist()
+            gone = gone[gone["solves"] >= TRIES]
+        if self.again:
+            self.note("cannot tell", label, "not tried again", count=len(self.again))
+        elif len(now) and gone.empty:
+            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
+            facts = {"now": len(now), "was": was, "trials": len(pairs), **_rows(now[:1])[0]}
+            facts["failure"] = facts["status"]
+            if chance < SUSPICIOUS:
+                self.note(kind, label, "fails more often", **facts)
+            else:
+                self.note("noise", label, "fails by chance", **facts)
+        return gone
+
+    def quality(self, label: str, old: pd.DataFrame, new: pd.DataFrame, both: pd.DataFrame) -> None:
+        """Of the solutions, where the problem has an objective."""
+        for claim, witness in optima.refuted(old, new):
+            self.note("wrong", label, "refuted", claim, witness=witness["objective"])
+        was, now = optima.values(old), optima.values(new)
+        worse, better = optima.signs(was, now)
+        chance, puzzles = regression.chance_of(worse, better), optima.always_worse(was, now)
+        for row in _rows(both.loc[list(puzzles)].reset_index()):
+            if not row["answered_old"]:  # or it is a lost proof, which is noted already
+                key = row["content"]
+                is_sure = chance <= BEYOND_CHANCE or puzzles[key] <= 1 - speed.CONFIDENCE
+                facts = {"was": max(was[key]), "now": min(now[key]), "tries": len(now[key])}
+                facts["sense"] = new["sense"][new["content"] == key].iloc[0]
+                self.note("lost" if is_sure else "cannot tell", label, "worse", row, **facts)
+        if chance < SUSPICIOUS and not puzzles:
+            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
+            self.note(kind, label, "worse more often", worse=worse, better=better)
+
+    def excuse(self, label: str, solves: pd.DataFrame, agreed: "pd.Index[str]") -> None:
+        """A claim that both versions make is no regression, whether or not it is true."""
+        unconfirmed = solves["content"][findings.unconfirmed(solves)]
+        others = [f for f in self.found if (f.solver, f.cause) != (label, "unconfirmed")]
+        if len(others) < len(self.found) and unconfirmed.isin(agreed).all():
+            self.found = others
+            self.note("unconfirmed", label, "agreed", count=unconfirmed.nunique())
 
     def judge_speed(
-        self, label: str, timed: pd.DataFrame, margin: float, ratios: pd.DataFrame | None
+        self, label: str, old: pd.DataFrame, new: pd.DataFrame, margin: float, paired: bool
     ) -> None:
-        """`ratios` are by round, if the two sides took turns."""
+        """`paired` is true if the two sides met the same machine, and so have rounds."""
+        sides = {"old": old, "new": new}
+        if cached := [side for side in sides if regression.remembers(sides[side])]:
+            old, new = old[regression.first_sight(old)], new[regression.first_sight(new)]
+        timed = regression.comparable(regression.matched(old, new))
         if timed.empty:
             self.speeds.append({"solver": label, "puzzles": 0, "verdict": "not timed"})
-            self.note("cannot tell", label, "not timed")
+            if (new["status"] == "feasible").any() and (old["status"] == "feasible").any():
+                self.note("noise", label, "at the limit")
+            elif not self.has("crashed", label):
+                self.note("cannot tell", label, "not timed")
             return
-        rounds = 0 if ratios is None else len(ratios)
-        if ratios is not None and rounds >= speed.MIN_ROUNDS:
-            measured = speed.by_rounds(ratios)
+        pairs = regression.timed_pairs(regression.paired(old, new)) if paired else None
+        rounds = 0 if pairs is None else pairs["round"].nunique()
+        if pairs is not None and rounds >= speed.MIN_ROUNDS:
+            measured = speed.by_rounds(pairs)
         else:
             measured = speed.coarse(timed, margin, rounds)
         verdict = speed.verdict(measured, self.threshold)
         raw = float(np.exp(np.log(timed["wall"] / timed["wall_old"]).mean()))
-        if verdict != "slower":
-            if obstacle := self.obstacle(measured, raw, verdict):
-                self.note("cannot tell", label, obstacle, speed=measured, raw=raw)
-            unsure = {("cannot tell", label, "flips"), ("cannot tell", "", "another machine")}
-            if obstacle or unsure & {(f.kind, f.solver, f.cause) for f in self.found}:
-                verdict = "cannot tell"
+        raws = [raw, timed["measured"].sum() / timed["measured_old"].sum()]
+        obstacle = self.obstacle(measured, raws, verdict, paired)
+        if cached:
+            kind = "noise" if verdict == "slower" and not obstacle else "cannot tell"
+            self.note(kind, label, "remembers", sides=cached)
+        elif obstacle:
+            self.note("cannot tell", label, obstacle, speed=measured, raw=raw)
+        causes = {
+            f.cause for f in self.found if f.kind == "cannot tell" and f.solver in (label, "")
+        }
+        unsure = causes & {"flips", "another machine", "remembers"} or self.doubted
+        if obstacle or (unsure and verdict != "slower"):
+            verdict = "cannot tell"
         if verdict in ("slower", "faster"):
-            self.note(
-                "slower" if verdict == "slower" else "improved", label, "ratio", speed=measured
-            )
+            kind = "slower" if verdict == "slower" else "improved"
+            self.note(kind, label, "ratio", speed=measured, raw=raw, corrected=not paired)
         if verdict == "slower":
             for row in _rows(regression.slowest_growth(timed)):
                 self.note("slower on", label, "growth", row)
+            slow = regression.slowest_growth(timed, len(timed))
+            self.to_profile = slow["case"][
+                slow["measured"].cumsum().shift(fill_value=0) < PROFILE_S
+            ].tolist()
         cells = [label, timed["puzzle"].nunique(), raw, *measured.typical, verdict]
         self.speeds.append(dict(zip(SPEED_COLUMNS, [*cells, *measured.total, rounds], strict=True)))
 
-    def obstacle(self, measured: speed.Speed, raw: float, verdict: str) -> str:
-        """Why the lack of a clear slowdown proves nothing, if it does not."""
+    def obstacle(self, measured: speed.Speed, raws: list[float], verdict: str, paired: bool) -> str:
+        """Why the verdict on the figures proves nothing, if it does not. `raws` are the typical
+        and the total ratio without any correction for the machine.
+        """
+        most = 1 + self.threshold / 100
         if measured.rounds >= speed.MIN_ROUNDS:
             return "wide interval" if verdict == "cannot tell" else ""
-        if raw > max(MACHINE_SWING, 1 + self.threshold / 100):
+        if verdict == "slower":
+            return "" if paired or max(raws) > most else "raw disagrees"
+        if raws[0] > max(MACHINE_SWING, most):
             return "raw ratio"
-        if round(1 + self.threshold / 100, 6) < speed.BETWEEN_RUNS:
+        if verdict == "faster" and not paired and min(raws) > 1 / most:
+            return "raw disagrees"
+        if round(most, 6) < speed.BETWEEN_RUNS:
             return "fine threshold"
         return "within the noise" if verdict == "cannot tell" else ""
 
@@ -220,6 +348,17 @@ def check_gate(record: Record) -> Checker:
     checker.correctness(["new"])
     checker.pair("old", "new")
     return checker
+
+
+def sides(checker: Checker) -> pd.DataFrame:
+    """What each version of a gate costs besides time. Guesses are those of one pass."""
+    manifest, rows = checker.record.manifest, []
+    for solver in manifest.solvers if manifest.made_by == "gate" else ():
+        own = checker.of(solver.label)
+        guesses = own["guesses"].astype(float).groupby(own["case"]).mean().sum(min_count=1)
+        startup = solver.loaded.startup_s if solver.loaded else np.nan
+        rows.append([solver.label, solver.peak_mb or own["peak_mb"].max(), startup, guesses])
+    return pd.DataFrame(rows, columns=["version", "peak_mb", "startup_s", "guesses"])
 
 
 def _rows(table: pd.DataFrame) -> list[Any]:

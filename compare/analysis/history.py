@@ -26,7 +26,7 @@ class Step(NamedTuple):
     def hangs(self) -> bool:
         """It times out where the one before did not, so measuring it would use up the budget."""
         lost = (finding for finding in self.checker.found if finding.kind == "lost")
-        return any(finding.facts["failure"] == "timeout" for finding in lost)
+        return any(finding.facts.get("failure") == "timeout" for finding in lost)
 
 
 def steps(record: Record, solves: pd.DataFrame | None = None) -> list[Step]:
@@ -38,7 +38,8 @@ def steps(record: Record, solves: pd.DataFrame | None = None) -> list[Step]:
     before = labels[0] if labels else ""
     for label in labels[1:]:
         checker = _compared(record, solves, before, label)
-        state = checker.speeds[0]["verdict"].replace("not timed", "cannot tell")
+        untimed = "cannot tell" if checker.has("cannot tell", label) else "no change"
+        state = checker.speeds[0]["verdict"].replace("not timed", untimed)
         if checker.faulty:
             state = "still broken" if found and found[-1].hangs else "broke"
         found.append(step := Step(before, label, state, checker))

@@ -4,6 +4,7 @@ Two processes with the same code differ in speed for as long as they live, so mo
 make a comparison surer: more processes do. docs/regressions.md explains both methods.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,19 +34,34 @@ class Speed(NamedTuple):
     rounds: int
 
 
-def round_ratios(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """For each round, the logarithms of the typical and the total ratio."""
-    before = old[old["answered"]].set_index("trial")["cost"].rename("cost_old")
-    pairs = new[["trial", "round", "repeat", "cost"]].join(before, on="trial").dropna()
+def by_rounds(pairs: pd.DataFrame) -> Speed:
+    """From the `cost` and `cost_old` of each trial.
+
+    Where a round is only part of a pass, rounds also differ by their puzzles. Whole passes do not,
+    so once there are enough of those, they may give the narrower interval.
+    """
+    estimates = [_by(pairs, pairs["round"])]
+    passes = pairs.groupby("case")["round"].rank(method="dense")
+    whole = passes <= passes.groupby(pairs["case"]).max().min()
+    if passes[whole].max() >= MIN_ROUNDS:
+        estimates.append(_by(pairs[whole], passes[whole]))
+    typical, total = (
+        min(ratios, key=lambda r: r.high / r.low) for ratios in zip(*estimates, strict=True)
+    )
+    return Speed(typical, total, pairs["round"].nunique())
+
+
+def _by(pairs: pd.DataFrame, units: "pd.Series[Any]") -> tuple[Ratio, Ratio]:
     logs = np.log(pairs["cost"] / pairs["cost_old"])
-    sums = pairs.groupby(["round", "repeat"])[["cost", "cost_old"]].sum()
-    total = np.log(sums["cost"] / sums["cost_old"]).groupby("round").median()
-    typical = logs.groupby(pairs["round"]).agg(lambda each: _middle(each, 0.25).mean())
-    return pd.DataFrame({"typical": typical, "total": total})
+    sums = pairs[["cost", "cost_old"]].groupby(units).sum()
+    typical = logs.groupby(units).agg(lambda each: _middle(each, 0.25).mean())
+    return _trimmed_mean(typical), _ratio_of_sums(sums["cost"], sums["cost_old"])
 
 
-def by_rounds(ratios: pd.DataFrame) -> Speed:
-    return Speed(_trimmed_mean(ratios["typical"]), _trimmed_mean(ratios["total"]), len(ratios))
+def _ratio_of_sums(new: "pd.Series[float]", old: "pd.Series[float]") -> Ratio:
+    """Nothing is trimmed: rare slow solves are how a randomised solver gets worse."""
+    margin = student(len(new) - 1) * (new / new.mean() - old / old.mean()).std() / len(new) ** 0.5
+    return Ratio(*(new.sum() / old.sum() * np.exp([0, -margin, margin])).tolist())
 
 
 def _middle(values: Any, trim: float) -> Any:
@@ -62,6 +78,7 @@ def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
     return Ratio(*np.exp(kept.mean() + np.array([0, -margin, margin])).tolist())
 
 
+@cache
 def student(freedom: int) -> float:
     """Half the width of Student's t interval. As t = sqrt(freedom) tan(angle), the angle has the
     density cos(angle) ** (freedom - 1), which is easy to add up.
@@ -74,7 +91,9 @@ def student(freedom: int) -> float:
 def coarse(timed: pd.DataFrame, margin: float, rounds: int) -> Speed:
     """From one time for each puzzle and side."""
     new, old = timed["corrected"], timed["corrected_old"]
-    hiccup = HICCUP_S / timed["solves"].mean() / old.sum()  # as a share of the old total
+    hiccup = (
+        HICCUP_S / timed["solves"].mean() / timed["mean_old"].sum()
+    )  # as a share of the old total
     ratios = (new / old).to_numpy()
     typical = float(np.median(ratios))
     low, high = quantile_interval(ratios, 0.5, timed["puzzle"].nunique())
@@ -82,7 +101,7 @@ def coarse(timed: pd.DataFrame, margin: float, rounds: int) -> Speed:
     if timed["solves"].sum() < 100 and hiccup > 1:  # one hiccup could have covered them all
         chance = max(chance, np.log(BETWEEN_MACHINES))
     around = np.exp(np.hypot(chance, np.log(margin)))
-    total = new.sum() / old.sum()
+    total = timed["mean"].sum() / timed["mean_old"].sum()
     return Speed(
         Ratio(typical, typical / around, typical * around),
         Ratio(total, max(0.0, total - hiccup) / margin, (total + hiccup) * margin),

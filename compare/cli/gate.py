@@ -23,6 +23,10 @@ Solver = Annotated[str, option(f"{SPEC}.", "SPEC", group=VERSIONS)]
 Build = Annotated[
     str | None, option("A shell command that builds each version.", "COMMAND", group=VERSIONS)
 ]
+Turns = Annotated[
+    bool,
+    option("Never run two at once, as when they share a file.", None, "--turns", group=VERSIONS),
+]
 Threshold = Annotated[
     float, option("The change that counts. Default: 5.", "PERCENT", group=VERDICT)
 ]
@@ -41,6 +45,7 @@ def gate(
         str | None, option("The old version is this other solver.", "SPEC", group=VERSIONS)
     ] = None,
     build: Build = None,
+    turns: Turns = False,
     sets: options.Sets = None,
     files: options.Files = None,
     level: options.Level = None,
@@ -55,6 +60,13 @@ def gate(
     timeout: options.Timeout = None,
     memory: options.Memory = None,
     threshold: Threshold = 5,
+    memory_threshold: Annotated[
+        float | None, option("Also fail on so much more memory.", "PERCENT", group=VERDICT)
+    ] = None,
+    profile: Annotated[
+        bool,
+        option("If it is slower, name the functions that are.", None, "--profile", group=VERDICT),
+    ] = False,
     budget: Annotated[
         float | None, option("For measuring, builds apart. Default: 60.", "SECONDS", group=VERDICT)
     ] = None,
@@ -66,7 +78,7 @@ def gate(
 ) -> None:
     """Run two versions side by side: is the new one wrong, or slower?
 
-    Exit code 1 is a wrong answer or lost ground; 3 is correct, but slower.
+    Exit code 1 is a wrong answer or lost ground; 3 is correct, but slower or larger.
     """
     from compare.workflows import gating
 
@@ -83,6 +95,7 @@ def history(
     solver: Solver,
     revisions: Annotated[str, option("A, and each commit up to B.", "A..B", group=VERSIONS)],
     build: Build = None,
+    turns: Turns = False,
     sets: options.Sets = None,
     files: options.Files = None,
     level: options.Level = None,

@@ -1,7 +1,8 @@
-"""A lane is one worker for each solver, of which one runs at a time: it takes one core."""
+"""A lane is one worker for each solver, which between them take one core."""
 
 import socket
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -71,23 +72,30 @@ class Lane:
         self.host = socket.gethostname()
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []
+        self.at_once = False  # the solvers share one core, and the kernel makes their turns
+        self.startups: dict[str, list[float]] = defaultdict(list)  # seconds, by label
 
     def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, Facts]:
         """Load and warm up the solvers now, so that one that will not load stops all at once."""
 
         def start(place: int, worker: Worker) -> None:
+            began = time.monotonic()
             worker.prepare({board}, self.settings.timeout)
+            self.startups[worker.spec.label].append(time.monotonic() - began)
             if place >= HEAT:
                 worker.close()
 
         workers = [self.workers[label] for label in labels or self.workers]
-        with ThreadPoolExecutor(machine.cores()) as pool:
+        self.side_by_side(machine.cores(), start, range(len(workers)), workers)
+        return {worker.spec.label: worker.facts for worker in workers if worker.facts}
+
+    def side_by_side(self, threads: int, work: Callable[..., None], *arguments: Any) -> None:
+        with ThreadPoolExecutor(threads) as pool:
             try:
-                list(pool.map(start, range(len(workers)), workers))
+                list(pool.map(work, *arguments))
             except BaseException:
                 self.stop.set()
                 raise
-        return {worker.spec.label: worker.facts for worker in workers if worker.facts}
 
     def begin_pass(self, repeat: int) -> None:
         """Nothing that a solver remembers may outlast a pass."""
@@ -118,21 +126,31 @@ class Lane:
         for job in jobs:
             if job.host != self.host:  # times from two hosts would not make a fair pair
                 job.replies, job.host = {}, self.host
-        for label in self.turns(first):
+        ends = [end]
+
+        def take_turn(label: str) -> None:
             wanted = [
                 place
-                for place, job in enumerate(jobs[:end])
+                for place, job in enumerate(jobs[: min(ends)])
                 if label in job.solvers and label not in job.replies
             ]
             if wanted:
                 puzzles = [jobs[place].entry.puzzle for place in wanted]
                 worker = self.workers[label]
                 worker.copies = self.setup.passes_per_round != 1 and settings.repeat > 1
+                worker.shares_core = self.at_once
                 replies = worker.solve(puzzles, settings.solutions, settings.timeout, TURN_S)
                 for place, reply in zip(wanted, replies, strict=False):
                     jobs[place].replies[label] = reply
                 if len(replies) < len(wanted):
-                    end = wanted[len(replies)]
+                    ends.append(wanted[len(replies)])
+
+        if self.at_once:
+            self.side_by_side(HEAT, take_turn, self.turns(first))
+        else:
+            for label in self.turns(first):
+                take_turn(label)
+        end = min(ends)
         judge = Judge(settings.solutions, self.reference, self.workers)
         return Outcome(judge.rows(jobs[:end]), jobs[end:])
 

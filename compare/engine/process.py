@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import select
 import signal
 import subprocess
@@ -19,21 +20,25 @@ from solvers.worker.family import Family, read
 from solvers.worker.wire import Reply, pack, unpack
 
 # Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
-# neither hides the library of a pinned environment. A checkout takes the place of its work tree,
-# for our own adapters too, but the worker around them is always this one.
+# neither hides the library of a pinned environment. When compare gates itself, the old side finds
+# its checkout's `solvers`, worker and all, unless that is too old to understand this engine.
 BOOT = """
 import os, sys
-ours, theirs, work_tree, checkout, requests, replies = sys.argv[1:]
+ours, theirs, requests, replies = sys.argv[1:]
+startup, finders = sys.modules.get("sitecustomize"), sys.meta_path[:]
+if "COMPARE_CHECKOUT" in os.environ:
+    ours = startup.moved(ours, *finders[0].roots)
+    if not os.path.exists(f"{ours}/solvers/worker/loading.py"):
+        ours, sys.meta_path[:] = sys.argv[1], finders[1:]
 sys.path.insert(0, ours)
 import solvers
 del sys.path[0]
 sys.path += filter(None, [theirs])
 from solvers.worker.guardian import main
-for path in (sys.path, solvers.__path__) if checkout else ():
-    for place, folder in enumerate(path):
-        inside = os.path.relpath(os.path.realpath(folder), work_tree)
-        if not inside.startswith("..") and os.path.isdir(os.path.join(checkout, inside)):
-            path[place] = os.path.normpath(os.path.join(checkout, inside))
+sys.meta_path[:] = finders
+if "COMPARE_PROFILE" in os.environ:
+    from solvers.worker.bench import Bench
+    Bench.solve = startup.profiled(Bench.solve)
 main(int(requests), int(replies))
 """
 ROOT = str(Path(solvers.__file__).parents[1])
@@ -66,7 +71,7 @@ class Process:
         theirs_in, self.requests = os.pipe()
         self.replies, theirs_out = os.pipe()
         root = "" if adapter_root == ROOT else adapter_root
-        arguments = [ROOT, root, launch.work_tree, launch.checkout, theirs_in, theirs_out]
+        arguments = [ROOT, root, theirs_in, theirs_out]
         try:
             self.guardian = subprocess.Popen(
                 [python, "-P", "-c", BOOT, *map(str, arguments)],
@@ -154,6 +159,25 @@ class Process:
                 held = member.memory_full_info()
                 total += getattr(held, "pss", held.uss)
         return total
+
+    def peak(self, copied: bool) -> int:
+        """The most bytes that one living process has held. The original of a copy only waits."""
+        peaks = [0]
+        for member in self.tree():
+            with contextlib.suppress(psutil.Error):
+                if not copied or member.ppid() != self.guardian.pid:
+                    mark = re.search(rb"VmHWM:\s*(\d+)", read(f"/proc/{member.pid}/status"))
+                    peaks.append(int(mark[1]) << 10 if mark else member.memory_info().rss)
+        return max(peaks)
+
+    def mapped(self) -> set[str]:
+        """On Linux, the programs and libraries that are loaded, and the files that are open."""
+        files = set()
+        for member in self.tree() if sys.platform == "linux" else ():
+            with contextlib.suppress(psutil.Error):
+                files |= {each.path for each in member.memory_maps()}
+                files |= {each.path for each in member.open_files() if each.mode == "r"}
+        return files
 
     def pause(self) -> None:
         self.paused = self.tree()

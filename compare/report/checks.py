@@ -11,32 +11,45 @@ from compare.analysis.speed import CONFIDENCE, MIN_ROUNDS, Ratio
 from compare.report import markdown
 from compare.report.findings import ratio_text
 from compare.report.tables import rows_of
-from compare.text import listing, one_line, plural
+from compare.text import duration, listing, one_line, plural
 
 SHOWN = 20  # findings of one kind for one solver
 _NOUNS = {"wrong": "wrong answer", "disagreement": "disagreement", "lost": "lost puzzle"}
-_FIRST = [*FAULTS, "slower", "slower on", "cannot tell"]
+_FIRST = [*FAULTS, "slower", "larger", "slower on", "slower in", "cannot tell"]
 _SPEED_HEADINGS = ["solver", "verdict", "puzzles", "typical puzzle", "total", "raw ratio", "rounds"]
 
 
 def headline(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
+    unchanged = findings["reason"][findings["kind"] == "unchanged"]
+    return "; ".join([_outcome(findings, speeds, solves, threshold), *unchanged]) + "."
+
+
+def _outcome(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
     distinct = findings.drop_duplicates(["kind", "puzzle", "reason"])["kind"]
     counts = findings["kind"].value_counts().to_dict()
     counts["disagreement"] = (distinct == "disagreement").sum()  # each is listed for every side
+    rates = (findings["kind"] == "lost") & (findings["puzzle"] == "")  # of no puzzle in particular
+    counts["lost"] = counts.get("lost", 0) - rates.sum()
     faults = [plural(counts[kind], noun) for kind, noun in _NOUNS.items() if counts.get(kind)]
-    if slower := findings["solver"][findings["kind"] == "slower"].tolist():
-        faults.append(f"{listing(slower)} got slower")
+    faults += [f"{solver} fails more often" for solver in findings["solver"][rates]]
+    for kind, words in (("slower", "got slower"), ("larger", "takes more memory")):
+        if solvers := findings["solver"][findings["kind"] == kind].tolist():
+            faults.append(f"{listing(solvers)} {words}")
+    for row in rows_of(findings[findings["kind"] == "crashed"]):
+        faults.append(f"{row['solver']} crashed {row['reason']}")
     if faults:
-        return f"FAILED: {listing(faults)}."
+        return f"FAILED: {listing(faults)}"
     if unsure := _lines(findings[findings["kind"] == "cannot tell"]):
         more = f" (and {len(unsure) - 1} more)" if len(unsure) > 1 else ""
-        return f"CANNOT TELL: {unsure[0].removeprefix('cannot tell: ')}{more}."
+        return f"CANNOT TELL: {unsure[0].removeprefix('cannot tell: ')}{more}"
     text = f"Passed: no wrong answer or disagreement in {plural(solves, 'solve')}"
     if len(speeds):
         faster = speeds["solver"][speeds["verdict"] == "faster"].tolist()
-        text += f", no lost ground and no slowdown beyond {threshold:g}%"
+        slowdown = f" and no slowdown beyond {threshold:g}%" * bool(speeds["puzzles"].any())
+        text += f", no lost ground{slowdown}"
         text += f"; {listing(faster)} got faster" if faster else ""
-    return text + ("; some things were not compared." if "not compared" in counts else ".")
+    text += "; some claims are unconfirmed, but both versions make them" * ("unconfirmed" in counts)
+    return text + "; some things were not compared" * ("not compared" in counts)
 
 
 def _lines(findings: pd.DataFrame) -> list[str]:
@@ -54,7 +67,8 @@ def _lines(findings: pd.DataFrame) -> list[str]:
 
 def _beside(title: str, findings: pd.DataFrame) -> list[str]:
     """The lines that the headline does not repeat."""
-    return [line for line in _lines(findings) if line.removeprefix("cannot tell: ") not in title]
+    lines = _lines(findings[findings["kind"] != "unchanged"])
+    return [line for line in lines if line.removeprefix("cannot tell: ") not in title]
 
 
 def _speed_cells(row: Any) -> list[str]:
@@ -80,18 +94,32 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def as_text(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str:
+def side_cells(sides: pd.DataFrame) -> list[list[str]]:
+    """The headings, and a row for each version."""
+    spell = {"peak_mb": "{:,.1f} MB".format, "startup_s": duration, "guesses": "{:,.0f}".format}
+    return [["version", "peak memory", "start-up", "guesses"]] + [
+        [row["version"], *(spell[key](row[key]) if pd.notna(row[key]) else "-" for key in spell)]
+        for row in rows_of(sides)
+    ]
+
+
+def as_text(title: str, findings: pd.DataFrame, speeds: pd.DataFrame, sides: pd.DataFrame) -> str:
     table = aligned([_SPEED_HEADINGS, *map(_speed_cells, rows_of(speeds))])
-    lines = "\n".join(_beside(title, findings))
-    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else "", lines]
+    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else ""]
+    parts += [aligned(side_cells(sides)) if len(sides) else "", "\n".join(_beside(title, findings))]
     return "\n\n".join([*filter(None, parts), one_line(title, 2000)])
 
 
-def as_markdown(title: str, findings: pd.DataFrame, speeds: pd.DataFrame) -> str:
+def as_markdown(
+    title: str, findings: pd.DataFrame, speeds: pd.DataFrame, sides: pd.DataFrame
+) -> str:
     parts = [f"**{markdown.escape(title)}**"]
     if len(speeds):
         table = markdown.table(_SPEED_HEADINGS, map(_speed_cells, rows_of(speeds)), 2)
         parts += [_caption(speeds), table]
+    if len(sides):
+        headings, *rows = side_cells(sides)
+        parts.append(markdown.table(headings, rows, 1))
     parts.append("\n".join(f"- {markdown.escape(line)}" for line in _beside(title, findings)))
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -114,8 +142,10 @@ def as_junit(
         if len(crashes := own[own["kind"] == "errors"]):
             add(solver, "crashed solves have no answer to check", crashes, "skipped")
         if solver in set(speeds["solver"]):
-            add(solver, "no lost ground", own[own["kind"] == "lost"])
-            slower = own[own["kind"].isin(["slower", "slower on"])]
+            add(solver, "no lost ground", own[own["kind"].isin(["lost", "crashed"])])
+            if len(larger := own[own["kind"] == "larger"]):
+                add(solver, "no more memory", larger)
+            slower = own[own["kind"].isin(["slower", "slower on", "slower in"])]
             if len(slower) or not (findings["kind"] == "cannot tell").any():
                 add(solver, "no slowdown", slower)
     for kind, name in (("cannot tell", "the check can tell"), ("not compared", "all is compared")):

@@ -1,14 +1,16 @@
 """The findings of a check in words."""
 
 from collections.abc import Callable, Iterable
+from math import inf
 from typing import Any
 
 import pandas as pd
 
 from compare.analysis import speed
 from compare.analysis.checks import MACHINE_SWING, Finding
+from compare.analysis.quality import cost
 from compare.analysis.speed import Ratio, Speed
-from compare.text import duration, plural
+from compare.text import duration, listing, plural
 
 COLUMNS = ["kind", "solver", "puzzle", "reason"]
 USE_GATE = "`compare gate` runs both versions side by side, and can tell"
@@ -35,6 +37,20 @@ def _claims(f: Any) -> str:
 def _lost(f: Any) -> str:
     why = f" ({f['detail']})" if f["detail"] else ""
     return f"was answered in {duration(f['wall_old'])}, now {f['failure']}{why}"
+
+
+def _worse(f: Any) -> str:
+    was, now = (cost(f[key], f["sense"]) for key in ("was", "now"))
+    best = "it found no solution" if f["now"] == inf else f"its best value is {now}"
+    return f"{best} in {plural(f['tries'], 'solve')}, and the old version's worst is {was}"
+
+
+def _failures(f: Any) -> str:
+    why = ": ".join(filter(None, [f["failure"], f["detail"]]))
+    return (
+        f"of {plural(f['trials'], 'solve')}, it failed {f['now']:,} that the old version answered "
+        f"(first with {why}), and the old one {f['was']:,} that it answered"
+    )
 
 
 def _too_coarse(f: Any, what: str) -> str:
@@ -75,9 +91,53 @@ _SENTENCES: dict[str, Callable[[Any], str]] = {
         f"in all, from {f['was']:,.0f} to {f['now']:,.0f}"
     ),
     "not timed": lambda f: "no puzzle was timed on both sides",
-    "ratio": lambda f: speed_text(f["speed"]),
+    "ratio": lambda f: (
+        speed_text(f["speed"])
+        + f", corrected for the machine's speed (raw ratio {f['raw']:.2f})" * f["corrected"]
+    ),
+    "refuted": lambda f: (
+        f"false {({'solved': 'optimum', 'unsolvable': 'none'}).get(f['status'], 'bound')}: the old "
+        f"version has a solution of value {f['witness']}"
+    ),
+    "worse": _worse,
+    "worse more often": lambda f: (
+        f"its solution was worse than the old version's in {plural(f['worse'], 'solve')}, and "
+        f"better in {f['better']:,}"
+    ),
+    "at the limit": lambda f: "it runs to the time limit, so only its solutions were compared",
+    "always": lambda f: f"on every solve, first with: {f['detail']}",
+    "fails more often": _failures,
+    "fails by chance": lambda f: f"{_failures(f)}; that may be chance",
+    "not tried again": lambda f: (
+        f"it failed on {plural(f['count'], 'puzzle')} that the old version answered, and there was "
+        "no time to try again"
+    ),
+    "agreed": lambda f: (
+        f"both versions give the same answer on {plural(f['count'], 'puzzle')} where no other "
+        "solver could confirm it"
+    ),
+    "unchanged": lambda f: f"both versions are commit {f['commit']}, with nothing changed",
+    "remembers": lambda f: (
+        f"the {listing(f['sides'])} version was far slower at its first sight of a puzzle than "
+        "later, as with a cache on disk, so only those first solves were compared"
+    ),
+    "memory": lambda f: (
+        f"its memory went from {f['was']:,.1f} MB to {f['now']:,.1f} MB, "
+        f"{f['now'] / f['was']:.2f} times as much"
+    ),
+    "no memory": lambda f: "memory was not measured on both sides",
+    "function": lambda f: (
+        f"{f['function']} ({f['file']}:{f['line']}) went from "
+        f"{duration(f['old_s']) if f['old_s'] else 'nothing'} to {duration(f['new_s'])} under the "
+        f"profiler, {f['share']:.0%} of the added time"
+    ),
+    "raw disagrees": lambda f: _too_coarse(
+        f,
+        f"corrected for the machine's speed, {speed_text(f['speed'])}, but the raw ratio of wall "
+        f"times is {f['raw']:.2f}",
+    ),
     "growth": lambda f: (
-        f"from {duration(f['corrected_old'])} to {duration(f['corrected'])}, "
+        f"from {duration(f['measured_old'])} to {duration(f['measured'])}, "
         f"{f['share']:.0%} of the added time"
     ),
     "wide interval": lambda f: (

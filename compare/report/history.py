@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import history
-from compare.analysis.checks import FAULTS, Checker, check_gate
+from compare.analysis.checks import FAULTS, Checker, check_gate, sides
 from compare.analysis.findings import some
 from compare.analysis.speed import Ratio, Speed
 from compare.errors import BadInput
@@ -27,6 +27,7 @@ def sentences(record: Record, steps: list[history.Step], overall: Checker | None
             found = [f for f in step.checker.found if f.kind in kinds and f.cause != "gained"]
             first = rows_of(in_words(found))[0]
             why = ": ".join(filter(None, [first["puzzle"], first["reason"]]))
+            why = f"it crashed {why}" if first["kind"] == "crashed" else why
             said.append(f"{_TOLD[step.state]} {step.commit} ({subjects[step.commit]}): {why}.")
     if overall is None:
         return ["Cannot tell: fewer than two commits could be measured."]
@@ -81,4 +82,10 @@ def verdict_of(record: Record) -> list[str]:
         said += [f"In the new version {measured}."] * (measured not in said[0])
     if slowest := found["puzzle"][found["kind"] == "slower on"].tolist():
         said.append(f"The puzzles that add most time: {some(slowest)}.")
+    for reason in found["reason"][found["kind"] == "slower in"]:
+        said.append(f"Where the time went: {reason}.")
+    costs = []
+    for heading, old, new in list(zip(*checks.side_cells(sides(checker)), strict=True))[1:]:
+        costs += [f"{heading} {old} and {new}"] * ({old, new} != {"-"})
+    said.append(f"Old and new: {'; '.join(costs)}.")
     return said

@@ -31,6 +31,8 @@ class SolverRecord:
     failure: str = ""  # why it would not load or build
     added: str = ""  # when --extend added it, if it is not one of the run's first solvers
     upgraded: bool = False  # it is built in, and its code changed before the run was resumed
+    peak_mb: float = 0.0  # in a gate: the most that one of its processes held, in the median round
+    doubts: list[str] = field(default_factory=list)  # that it ran its own code and no more
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
@@ -42,6 +44,18 @@ class SolverRecord:
     @property
     def version(self) -> str:
         return (self.loaded.version or f"sha256 {self.loaded.digest}") if self.loaded else ""
+
+
+@dataclass
+class Growth:
+    """A function that takes longer in the new version, with the time spent in itself."""
+
+    function: str
+    file: str
+    line: int
+    old_s: float
+    new_s: float
+    share: float  # of all the time that functions have gained
 
 
 @dataclass
@@ -64,7 +78,11 @@ class Manifest:
     made_by: str = "run"  # or gate, or history
     passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
     threshold: float | None = None  # of a gate or a history, in percent
-    pinned: bool = False  # its solvers took turns on one core
+    memory_threshold: float | None = None
+    round_starts: list[int] = field(default_factory=list)  # in those, each round's first `repeat`
+    pinned: bool = False  # its solvers ran on one core
+    at_once: bool = False  # and not in turns
+    profile: list[Growth] = field(default_factory=list)
 
     @property
     def labels(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis.checks import FAULTS, SPEED_COLUMNS, Checker
+from compare.analysis.checks import FAULTS, SPEED_COLUMNS, Checker, sides
 from compare.errors import BadInput
 from compare.report import checks
 from compare.report.findings import in_words
@@ -34,27 +34,30 @@ class Check:
     strict: bool = False
     threshold: float = 15.0
     folder: Path | None = None  # of the run that was checked
+    # Of a gate: version, peak_mb, startup_s, guesses.
+    sides: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @staticmethod
     def exit_code_for(kinds: Collection[str], strict: bool) -> int:
         if any(kind in FAULTS for kind in kinds):
             return 1
-        if "slower" in kinds:
+        if "slower" in kinds or "larger" in kinds:
             return 3
         return 2 if strict and ("cannot tell" in kinds or "not compared" in kinds) else 0
 
     @property
     def exit_code(self) -> int:
-        """1 for a wrong answer or lost ground; 3 for a slowdown; if strict, 2 for any doubt."""
+        """1 for a wrong answer or lost ground; 3 if slower or larger; if strict, 2 for doubt."""
         return self.exit_code_for(set(self.findings["kind"]), self.strict)
 
     @property
     def verdict(self) -> str:
-        """One of wrong, slower, cannot tell, faster and no change."""
+        """One of wrong, slower, larger (in memory), cannot tell, faster and no change."""
         kinds, speeds = set(self.findings["kind"]), set(self.speeds["verdict"])
         if self.exit_code == 1:
             return "wrong"
-        found = (word for word in ("slower", "cannot tell", "faster") if word in kinds | speeds)
+        words = ("slower", "larger", "cannot tell", "faster")
+        found = (word for word in words if word in kinds | speeds)
         return next(found, "no change")
 
     @property
@@ -68,7 +71,7 @@ class Check:
         return checks.headline(self.findings, self.speeds, self.solves, self.threshold)
 
     def markdown(self) -> str:
-        return checks.as_markdown(self.headline, self.findings, self.speeds)
+        return checks.as_markdown(self.headline, self.findings, self.speeds, self.sides)
 
     def junit(self) -> str:
         return checks.as_junit(self.findings, self.speeds, self.solvers, self.strict)
@@ -77,7 +80,7 @@ class Check:
         return self.passed
 
     def __str__(self) -> str:
-        return checks.as_text(self.headline, self.findings, self.speeds)
+        return checks.as_text(self.headline, self.findings, self.speeds, self.sides)
 
     def __repr__(self) -> str:
         return f"<Check {self.headline}>"
@@ -116,10 +119,12 @@ def check(
         checker.note("not compared", "", "detail", detail=str(error))  # a fault is the bigger news
     speeds, record = pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS), checker.record
     found, solves = in_words(checker.found), len(checker.solves)
-    return Check(found, speeds, checker.judged, solves, strict, threshold, record.folder)
+    return Check(
+        found, speeds, checker.judged, solves, strict, threshold, record.folder, sides(checker)
+    )
 
 
-def check_threshold(threshold: float) -> float:
+def check_threshold(threshold: float, flag: str = "--threshold") -> float:
     if not (isinstance(threshold, Real) and 0 <= threshold < math.inf):
-        raise BadInput(f"--threshold is a percentage from 0 up, not {threshold!r}")
+        raise BadInput(f"{flag} is a percentage from 0 up, not {threshold!r}")
     return float(threshold)

@@ -1,14 +1,20 @@
-"""Commits of the user's repository, each in a folder of its own, and building them."""
+"""Commits of the user's repository, each in a folder of its own. The repository is only read."""
 
+import os
+import re
 import subprocess
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from compare.engine.launch import Launch
-from compare.engine.specs import Spec, labelled
 from compare.errors import BadInput, CannotRun
-from solvers.foreign.programs import ending
+
+# What a checkout needs in order to fetch what is missing, and to write files as the user has them.
+_SETTINGS = re.compile(
+    r"(remote|url|http|credential|filter|lfs|protocol)\..*|submodule\..*\.url"
+    r"|core\.(autocrlf|eol|sshcommand)|extensions\.partialclone"
+)
+_SUBMODULE = "160000"  # its mode in a tree
 
 
 class Commit(NamedTuple):
@@ -17,29 +23,45 @@ class Commit(NamedTuple):
     subject: str
 
 
-class BuildFailed(CannotRun):
-    pass
+def environment() -> dict[str, str]:
+    """Ours, less the variables by which a hook points every git command at its repository."""
+    return {name: text for name, text in os.environ.items() if name not in _local_variables()}
+
+
+@cache
+def _local_variables() -> set[str]:
+    names = subprocess.run(["git", "rev-parse", "--local-env-vars"], capture_output=True, text=True)
+    return {name for name in names.stdout.split() if not name.startswith("GIT_CONFIG_")}
 
 
 class Repository:
-    """The one around the current folder. Nothing in it is changed."""
+    def __init__(self, root: Path, flag: str) -> None:
+        self.root, self.flag = root, flag  # the flag is named in errors
 
-    def __init__(self, flag: str) -> None:
-        self.flag, self.root = flag, Path.cwd()
-        self.root = Path(self.git("rev-parse", "--show-toplevel")).resolve()
-        self.here = Path.cwd().resolve().relative_to(self.root)
+    @classmethod
+    def here(cls, flag: str) -> "Repository":
+        return cls(Path(cls(Path.cwd(), flag).git("rev-parse", "--show-toplevel")).resolve(), flag)
 
-    def git(self, *words: str | Path) -> str:
+    def git(self, *words: str | Path, stdin: str = "") -> str:
+        command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *words]
         try:
             done = subprocess.run(
-                ["git", *words], cwd=self.root, capture_output=True, text=True, errors="replace"
+                command,
+                cwd=self.root,
+                env=environment(),
+                input=os.fsencode(stdin),
+                capture_output=True,
             )
         except FileNotFoundError:
             raise CannotRun(f"{self.flag} needs git, which is not installed") from None
         if done.returncode:
-            said = (done.stderr.strip() or "git failed").splitlines()[0].removeprefix("fatal: ")
-            raise BadInput(f"{self.flag}: {said}")
-        return done.stdout.strip("\n")
+            said = done.stderr.decode(errors="replace").strip() or "git failed"
+            lines = re.findall("^fatal: (.*)", said, re.MULTILINE) or said.splitlines()
+            raise BadInput(f"{self.flag}: {lines[0]}")
+        return os.fsdecode(done.stdout).strip("\n")
+
+    def listed(self, *words: str) -> list[str]:
+        return self.git(words[0], "-z", *words[1:]).split("\0")[:-1]
 
     def commit(self, revision: str) -> Commit:
         try:
@@ -50,51 +72,66 @@ class Repository:
         return self.log("-1", found)[0]
 
     def span(self, revisions: str) -> list[Commit]:
-        """A, and each commit up to B. A merged branch counts as one commit."""
+        """A, and each commit up to B that descends from it. A merged branch counts as one."""
         first, dots, last = revisions.partition("..")
         if not (first and dots) or last.startswith("."):
             raise BadInput(f"{self.flag} is written A..B, such as v1.0..HEAD, not {revisions!r}")
         start, end = self.commit(first), self.commit(last or "HEAD")
-        later = self.log("--first-parent", "--reverse", f"{start.id}..{end.id}")
-        if not later or self.git("merge-base", start.id, end.id) != start.id:
+        between = f"{start.id}..{end.id}"
+        if not (descendants := set(self.log("--ancestry-path", between))):
             raise BadInput(f"{self.flag}: {last or 'HEAD'} does not come after {first}")
-        return [start, *later]
+        main_line = self.log("--first-parent", "--reverse", between)
+        return [start, *(commit for commit in main_line if commit in descendants)]
 
     def log(self, *words: str) -> list[Commit]:
         lines = self.git("log", "--no-show-signature", "--format=%H %h %s", *words, "--")
+        lines = os.fsencode(lines).decode(errors="replace")
         return [Commit(*line.split(" ", 2)) for line in lines.split("\n") if line]
 
     def work_tree(self) -> str:
         """Its commit, marked if tracked files have changed since."""
-        changed = self.git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
+        changed = self.listed("status", "--no-renames", "--untracked-files=no")
         return self.commit("HEAD").id + ("-dirty" if changed else "")
 
-    def check_out(self, commit: Commit, spec: Spec, label: str, under: Path) -> tuple[Spec, Launch]:
-        """The solver as that commit has it, in a new folder."""
-        checkout = under.resolve() / commit.id
-        self.git("clone", "--quiet", "--shared", "--no-checkout", self.root, checkout)
-        self.git("-C", checkout, "checkout", "--quiet", "--detach", commit.id)
-        (folder := checkout / self.here).mkdir(parents=True, exist_ok=True)
-        # An absolute path would lead back to the work tree. An interpreter stays where it is.
-        text = spec.text.replace(f"@{spec.python}", "", bool(spec.python))
-        moved = labelled(label, text.replace(f"{self.root}/", f"{checkout}/"), str(folder))
-        python = spec.python and (str(Path(spec.python).absolute()) if "/" in spec.python else "")
-        moved = replace(moved, text=spec.text, folder=str(folder), python=python or spec.python)
-        return moved, Launch(work_tree=str(self.root), checkout=str(checkout))
+    def files(self) -> set[str]:
+        """Those that are tracked, and the new Python files that git would add."""
+        new = self.listed("ls-files", "--others", "--exclude-standard", "*.py")
+        return {*self.listed("ls-files", "--recurse-submodules"), *new}
 
+    def check_out(self, commit: str, folder: Path) -> None:
+        """Make a repository that borrows this one's objects, and has the commit's files.
 
-def run_build(command: str, folder: str) -> None:
-    done = subprocess.run(
-        command,
-        shell=True,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
-    if done.returncode:
-        lines = done.stdout.strip().splitlines() or ["(nothing)"]
-        telling = next((line for line in lines if "error" in line.lower()), lines[-1])
-        raise BuildFailed(f"the build {ending(done.returncode)}; it said: {telling}")
+        `git worktree` would write to this one, and `git clone` fails on a partial clone and
+        breaks the relative URLs of submodules.
+        """
+        folder.mkdir(parents=True, exist_ok=True)
+        copy, hashes = Repository(folder, self.flag), self.git("rev-parse", "--show-object-format")
+        copy.git("init", "--quiet", "--template=", f"--object-format={hashes}")
+        objects, shallow = (
+            self.root / self.git("rev-parse", "--git-path", name) for name in ("objects", "shallow")
+        )
+        (folder / ".git/objects/info/alternates").write_bytes(bytes(objects) + b"\n")
+        if shallow.exists():
+            (folder / ".git/shallow").write_bytes(shallow.read_bytes())
+        for key, _, value in (
+            line.partition("\n") for line in self.listed("config", "--local", "-l")
+        ):
+            if _SETTINGS.fullmatch(key):
+                is_path = key.endswith(".url") and value.startswith(".")
+                copy.git("config", "--add", key, self.root / value if is_path else value)
+        tags = self.git("for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
+        copy.git(
+            "update-ref", "--stdin", stdin=tags and f"{tags}\n"
+        )  # a build may name its version
+        try:
+            copy.git("cat-file", "-e", commit)
+        except BadInput:  # a submodule's clone is often shallow
+            copy.git("fetch", "--quiet", "origin", commit)
+        copy.git("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
+        for about, _, path in (line.partition("\t") for line in copy.listed("ls-files", "--stage")):
+            mode, wanted, _ = about.split()
+            if mode == _SUBMODULE and (self.root / path / ".git").exists():
+                Repository(self.root / path, self.flag).check_out(wanted, folder / path)
+                copy.git("config", "--replace-all", "submodule.active", ".")
+            elif mode == _SUBMODULE and not (self.root / path).is_dir():  # removed or moved since
+                copy.git("submodule", "update", "--init", "--recursive", "--", path)

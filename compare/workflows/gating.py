@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from os import PathLike
@@ -13,7 +12,6 @@ import pandas as pd
 
 from compare.analysis import history as commits
 from compare.analysis.checks import check_gate
-from compare.engine.launch import Launch
 from compare.engine.plan import Plan
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
@@ -25,11 +23,12 @@ from compare.runs.record import Record
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
 from compare.workflows.arguments import checked, checking_arguments, fields_of
 from compare.workflows.checking import Check, check, check_threshold
-from compare.workflows.checkouts import BuildFailed, Repository, run_build
+from compare.workflows.checkouts import Repository
 from compare.workflows.listener import Listener, Names
 from compare.workflows.loading import Run
 from compare.workflows.recording import new_manifest
-from compare.workflows.rounds import Rounds, Standing
+from compare.workflows.rounds import Method, Rounds, Standing
+from compare.workflows.versions import BuildFailed, Version, scratch_folder
 
 BUDGET_S = 60.0  # for each pair of versions
 MAX_COMMITS = 200
@@ -66,33 +65,29 @@ class Comparison:
         self.shuffle = selection.shuffle
         self.sources, self.entries = select(selection, self.listener.warn)
         self.records: list[SolverRecord] = []
-        self.specs: list[Spec] = []
-        self.launches: dict[str, Launch] = {}
+        self.versions: list[Version] = []
+        self.memory_threshold: float | None = None
 
-    def add(self, spec: Spec, launch: Launch | None = None, **about: str) -> None:
-        self.records.append(replace(SolverRecord.of(spec), **about))  # type: ignore[arg-type]
+    def add(self, version: Version, **about: str) -> None:
+        self.records.append(replace(SolverRecord.of(version.spec), **about))  # type: ignore[arg-type]
         if not about.get("failure"):
-            self.specs.append(spec)
-        if launch:
-            self.launches[spec.label] = launch
+            self.versions.append(version)
 
-    def build(self, what: str, folder: str) -> None:
+    def build(self, what: str, version: Version) -> None:
         if self.build_command:
             self.listener.warn(f"building {what}")
-            run_build(self.build_command, folder)
+        version.build(self.build_command)
 
-    def measure(self, command: str, look: Callable[[Record], Standing]) -> Run:
+    def measure(self, command: str, look: Callable[[Record], Standing], **how: bool) -> Run:
         settings, entries = self.settings, self.entries
         plan = Plan(entries, [record.label for record in self.records], settings)
         manifest = new_manifest(command, [], settings, self.sources, entries, self.shuffle, 1)
         manifest.solvers, manifest.made_by = self.records, self.made_by
-        manifest.threshold = self.threshold
-        budget = self.budget or BUDGET_S * (len(self.specs) - 1)
+        manifest.threshold, manifest.memory_threshold = self.threshold, self.memory_threshold
+        method = Method(self.budget or BUDGET_S * (len(self.versions) - 1), look, **how)
         with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
             writer.made_folder |= not self.folder
-            rounds = Rounds(
-                writer, manifest, self.specs, self.launches, self.listener, entries, budget, look
-            )
+            rounds = Rounds(writer, manifest, self.versions, self.listener, entries, method)
             return rounds.begin(plan, entries)
 
 
@@ -105,7 +100,10 @@ def gate(
     against: str | None = None,
     old: OneSolver | None = None,
     build: str | None = None,
+    turns: bool = False,
     threshold: float = 5.0,
+    memory_threshold: float | None = None,
+    profile: bool = False,
     budget: float | None = None,
     strict: bool = False,
     out: str | PathLike[str] | None = None,
@@ -122,27 +120,34 @@ def gate(
     new = replace(parse_spec(solver), label="new", may_fail=False)
     flags |= {"sets": sets, "files": files}
     comparison = Comparison("gate", flags, threshold, budget, build, out, listener)
+    if memory_threshold is not None:
+        comparison.memory_threshold = check_threshold(memory_threshold, "--memory-threshold")
 
     def look(record: Record) -> Standing:
         checker = check_gate(record)
-        return Standing(not checker.needs_more_rounds, ["new"] if checker.faulty else [])
+        failed = ["new"] if checker.faulty else []
+        return Standing(not checker.needs_more_rounds, failed, checker.again, checker.to_profile)
 
-    with tempfile.TemporaryDirectory(prefix="compare-") as scratch:
+    with scratch_folder() as scratch:
         if old is not None:
-            comparison.add(replace(parse_spec(old), label="old", may_fail=False))
-            comparison.add(new)
+            comparison.add(
+                Version.as_it_stands(replace(parse_spec(old), label="old", may_fail=False))
+            )
+            comparison.add(ours := Version.as_it_stands(new))
         else:
             repository = _repository("--against", new)
             commit = repository.commit(str(against))
-            spec, launch = repository.check_out(commit, new, "old", Path(scratch))
+            before = Version.at(commit, replace(new, label="old"), repository, scratch)
             try:
-                comparison.build(f"the old version, {commit.short}", spec.folder)
+                comparison.build(f"the old version, {commit.short}", before)
             except BuildFailed as error:
                 raise CannotRun(f"at {commit.short}, {error}") from None
-            comparison.add(spec, launch, commit=commit.id, subject=commit.subject)
-            comparison.add(new, commit=repository.work_tree())
-        comparison.build("the work tree", ".")
-        run = comparison.measure(command, look)
+            comparison.add(before, commit=commit.id, subject=commit.subject)
+            comparison.add(
+                ours := Version.as_it_stands(new, repository), commit=repository.work_tree()
+            )
+        comparison.build("the work tree", ours)
+        run = comparison.measure(command, look, turns=turns, profile=profile)
     return check(run, pair=("old", "new"), threshold=threshold, strict=strict)
 
 
@@ -173,6 +178,7 @@ def history(
     *,
     revisions: str | None = None,
     build: str | None = None,
+    turns: bool = False,
     threshold: float = 5.0,
     budget: float | None = None,
     strict: bool = False,
@@ -197,18 +203,20 @@ def history(
     def look(record: Record) -> Standing:
         steps = commits.steps(record)
         going_on = any(step.checker.needs_more_rounds for step in steps if not step.hangs)
-        return Standing(not going_on, [step.commit for step in steps if step.hangs])
+        again = sorted({case for step in steps if not step.hangs for case in step.checker.again})
+        return Standing(not going_on, [step.commit for step in steps if step.hangs], again)
 
-    with tempfile.TemporaryDirectory(prefix="compare-") as scratch:
+    with scratch_folder() as scratch:
         for commit in span:
-            spec, launch = repository.check_out(commit, wanted, commit.short, Path(scratch))
+            version = Version.at(commit, replace(wanted, label=commit.short), repository, scratch)
+            version.spec = replace(version.spec, may_fail=True)
             about = {"commit": commit.id, "subject": commit.subject}
             try:
-                comparison.build(commit.short, spec.folder)
+                comparison.build(commit.short, version)
             except BuildFailed as error:
                 about["failure"] = str(error)
-            comparison.add(replace(spec, may_fail=True), launch, **about)
-        run = comparison.measure(command, look)
+            comparison.add(version, **about)
+        run = comparison.measure(command, look, turns=turns)
     (record,) = run.study.records.values()
     steps = commits.steps(record)
     overall = commits.overall(record, steps) if steps else None
@@ -222,4 +230,4 @@ def history(
 def _repository(flag: str, spec: Spec) -> Repository:
     if spec.recipe.pickled:
         raise BadInput(f"{flag} needs the solver as a spec, such as file.py:function")
-    return Repository(flag)
+    return Repository.here(flag)

@@ -1,34 +1,43 @@
-"""Measuring versions of a solver side by side, a round at a time, until the answer is clear."""
+"""Measuring versions of a solver side by side, a round at a time, until the answer is clear.
+
+A pass is each puzzle once. A round is a fresh process for each version, and lasts for many passes
+of a quick solver, or for part of a pass of a slow one.
+"""
 
 import math
 import os
 import time
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
-from pathlib import Path
 from random import Random
+from statistics import median
 from typing import NamedTuple
 
-from compare.engine.lane import Lane
-from compare.engine.launch import Launch
+from compare.analysis.speed import MIN_ROUNDS
 from compare.engine.plan import HEAT, Job, Plan
-from compare.engine.rows import Row
+from compare.engine.rows import ANSWERED, Row
 from compare.engine.settings import MAX_SOLVES
-from compare.engine.specs import Spec
-from compare.errors import BadInput, CannotRun
+from compare.errors import CannotRun
 from compare.puzzles.entry import Entry
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import Record, load_record
 from compare.runs.writer import Writer
+from compare.workflows import inspecting, profiling
 from compare.workflows.listener import Listener
 from compare.workflows.recording import Recording
+from compare.workflows.versions import Version
 from solvers import Board
 
-TURN_S = 0.004  # so short that the machine's speed is the same for both sides
+# For each version:
+TURN_S = 0.004  # so short that the machine's speed is the same for all
+AT_ONCE_S = float(os.environ.get("X_BATCH", 0.05))  # a batch for which the kernel makes the turns
+ROUND_S = float(os.environ.get("X_ROUND", 0.25))  # at least, since a round also pays for loading
+
 TURNS = 10  # at least, in a pass
-ROUND_S = 0.25  # of passes for each version, since a round also pays for loading each
 UNPINNED_S = 0.1  # of solving, in which the solvers can show that they use several cores
+# Rare slow solves must have their chance: a pass needs so many solves, or this share of the budget.
+ENOUGH_SOLVES, ENOUGH_BUDGET = 1000, 1 / 10
 
 
 class Standing(NamedTuple):
@@ -36,138 +45,225 @@ class Standing(NamedTuple):
 
     clear: bool
     failed: Collection[str]  # the solvers that need no further turn
+    again: Sequence[int]  # the puzzles whose failure may be chance
+    slow: Sequence[int] = ()  # those that account for a slowdown
+
+
+class Method(NamedTuple):
+    budget: float
+    look: Callable[[Record], Standing]  # is called after a round, and after a timeout
+    turns: bool = False
+    profile: bool = False
 
 
 class Rounds(Recording):
-    """`look` is called after each round, and after a timeout."""
-
     resumable = False
 
     def __init__(
         self,
         writer: Writer,
         manifest: Manifest,
-        specs: list[Spec],
-        launches: dict[str, Launch],
+        versions: list[Version],
         listener: Listener,
         entries: list[Entry],
-        budget: float,
-        look: Callable[[Record], Standing],
+        method: Method,
     ) -> None:
-        manifest.passes_per_round = 0  # until the first round has shown how many fit
-        super().__init__(writer, manifest, specs, listener)
+        manifest.passes_per_round = 0
+        super().__init__(writer, manifest, [version.spec for version in versions], listener)
         setup = self.lanes.setup
-        setup.launches, setup.settings = launches, replace(setup.settings, repeat=MAX_SOLVES)
-        self.entries, self.look = entries, look
-        self.until = time.monotonic() + budget
+        setup.launches = {version.spec.label: version.launch() for version in versions}
+        setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
+        self.versions, self.entries, self.method = versions, entries, method
+        self.until = time.monotonic() + method.budget
+        self.standing = Standing(False, (), ())
         self.labels: list[str] = []
-        self.cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        self.solving_s = self.parallel_s = 0.0
-        self.repeat, self.batch = 0, 1
         self.board: Board | None = None
+        self.cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        self.core = 0
+        self.solving_s = self.parallel_s = self.waiting_s = 0.0
+        self.repeat = self.passes = 0  # each part of a pass has a `repeat` of its own
+        self.batch = 1
+        self.troubled = False  # something has gone unanswered since the last look
+        self.tried: set[tuple[int, int]] = set()  # rounds and puzzles
+        self.peaks: dict[str, dict[int, float]] = defaultdict(dict)  # MB, by label and round
+
+    @property
+    def round(self) -> int:
+        return len(self.manifest.round_starts)
 
     def load(self, board: Board | None) -> None:
+        for solver in self.manifest.solvers:
+            solver.doubts = ["it was stopped before the files that it uses were looked at"]
+        began = time.monotonic()
         super().load(board)
-        self.board, setup = board, self.lanes.setup
-        self.labels = [spec.label for spec in setup.specs if not setup.known[spec.label].failure]
+        self.board, self.load_s, known = board, time.monotonic() - began, self.lanes.setup.known
+        self.labels = [label for label in self.lanes.setup.launches if not known[label].failure]
         if len(self.labels) < 2:
             gap = next(solver for solver in self.manifest.solvers if solver.failure)
             raise CannotRun(
                 f"fewer than two commits can be measured; at {gap.label}: {gap.failure}"
             )
-        for spec in setup.specs:
-            facts, launch = setup.known[spec.label].facts, setup.launches.get(spec.label)
-            if facts and launch:
-                self.make_sure_of(spec, facts.files, launch)
-
-    def make_sure_of(self, spec: Spec, files: list[str], launch: Launch) -> None:
-        """Comparing the work tree with itself would pass whatever had changed."""
-        paths = [Path(spec.folder, file).resolve() for file in files]
-        own = [path for path in paths if path.is_relative_to(launch.checkout)]
-        if spec.recipe.kind in ("adapter", "function") and not own:
-            raise BadInput(
-                f"{spec.text} is not loaded from this repository, so every commit would run the "
-                "same code; to compare two other solvers, use `compare gate --old SPEC`"
-            )
-        if not own:
-            self.listener.warn(
-                f"{spec.text} names no file of this repository; make sure that it runs the code "
-                "in its current folder, or every commit runs the same"
-            )
+        for version in self.versions:
+            if facts := known[version.spec.label].facts:
+                inspecting.require_own_code(version, facts.files, self.listener.warn)
 
     def solve(self, plan: Plan) -> None:
-        (lane,) = self.lanes.idle
-        for number in count(1):
-            began = time.monotonic()
-            if number > 1:
-                lane.begin_pass(self.repeat + 1)
-                lane.start(self.board, self.labels[:HEAT])  # side by side, as none is being timed
-            if not self.run_round(lane, number) or self.is_clear():
-                return
-            self.listener.rounded(number)
-            now = time.monotonic()
-            full = self.rows / number * (number + 1) > MAX_SOLVES
-            if full or now + (now - began) > self.until:
-                return
+        (self.lane,) = self.lanes.idle
+        began = time.time()
+        self.measure()
+        self.lane.close()
+        record = load_record(self.writer.folder)
+        going = [version for version in self.versions if version.spec.label in self.labels]
+        going = going if len(going) > 1 else []
+        doubts = inspecting.doubts(going, self.versions, record, self.entries, began, self.lane)
+        for solver in self.manifest.solvers:
+            solver.doubts = doubts.get(solver.label, [])
+            solver.peak_mb = round(median(self.peaks[solver.label].values() or [0]), 1)
+            if solver.loaded:
+                solver.loaded.startup_s = median(self.lane.startups[solver.label])
+        write_manifest(self.writer.folder, self.manifest)
+        if self.method.profile and going and self.standing.slow:
+            slow = [self.entries[case] for case in self.standing.slow]
+            waits = self.waiting_s > self.solving_s / 20
+            self.manifest.profile = profiling.growth(
+                going, slow, self.lane, waits, self.listener.warn
+            )
+            write_manifest(self.writer.folder, self.manifest)
 
-    def run_round(self, lane: Lane, number: int) -> bool:
-        """False if it was cut short."""
-        manifest, began = self.manifest, time.monotonic()
-        core = Random(f"{os.getpid()} {number}").choice(self.cores or [0])
-        while self.repeat < number * (manifest.passes_per_round or math.inf):
-            self.repeat += 1
-            manifest.settings = replace(manifest.settings, repeat=self.repeat)
-            write_manifest(self.writer.folder, manifest)
-            if not self.run_pass(lane, core):
-                return False
-            is_long = time.monotonic() > began + ROUND_S * len(self.labels)
-            if is_long and not manifest.passes_per_round:
-                manifest.passes_per_round = lane.setup.passes_per_round = self.repeat
-                write_manifest(self.writer.folder, manifest)
-        return True
+    def measure(self) -> None:
+        batches, enough_at = self.batches(), time.monotonic() + self.method.budget * ENOUGH_BUDGET
+        while True:
+            self.manifest.round_starts.append(self.repeat + 1)
+            self.core = Random(f"{os.getpid()} {self.round}").choice(self.cores or [0])
+            self.run_round(batches)
+            is_over = time.monotonic() + self.load_s > self.until or self.rows > MAX_SOLVES / 2
+            if self.troubled or is_over or (self.passes and self.round >= MIN_ROUNDS):
+                self.look()
+            enough = len(self.tried) >= ENOUGH_SOLVES or time.monotonic() > enough_at
+            if is_over or len(self.labels) < 2:
+                return
+            if self.standing.clear and (enough or self.standing.slow):
+                return
+            self.listener.rounded(self.round)
+            self.reload()
 
-    def run_pass(self, lane: Lane, core: int) -> bool:
-        turn_s = TURN_S * min(HEAT, len(self.labels))
-        plan = Plan(
-            self.entries, self.labels, self.manifest.settings, only=self.repeat, batch_s=turn_s
-        )
-        plan.most = max(1, min(plan.most, len(self.entries) // TURNS))
-        plan.size = min(self.batch, plan.most)
-        jobs: list[Job] = []
-        while jobs := jobs or plan.take(1):
+    def reload(self) -> None:
+        began = time.monotonic()
+        for worker in self.lane.workers.values():
+            worker.close()
+        self.lane.start(self.board, self.labels[:HEAT])  # side by side, as none is being timed
+        self.load_s = time.monotonic() - began
+
+    def run_round(self, batches: Iterator[list[Job]]) -> None:
+        began, least = time.monotonic(), ROUND_S * len(self.labels)
+        # Heats are loaded one after another, so their rounds are whole passes.
+        most = max(least, self.load_s) if len(self.labels) <= HEAT else math.inf
+        self.next_repeat()
+        for jobs in batches:
+            self.run(jobs)
+            now, ends_pass = time.monotonic(), not self.plan.left
+            is_over = now > self.until or len(self.labels) < 2
+            is_over |= now > began + (least if ends_pass else most)
+            self.passes += ends_pass
+            if ends_pass or is_over:
+                self.note_peaks()
+            if is_over:
+                return
+            if ends_pass:
+                self.next_repeat()
+
+    def batches(self) -> Iterator[list[Job]]:
+        """Pass after pass."""
+        settings = replace(self.manifest.settings, repeat=1)
+        while True:
+            self.plan = plan = Plan(self.entries, self.labels, settings, only=self.repeat)
+            most = plan.most
+            while plan.left:
+                at_once = self.lane.at_once
+                plan.batch_s = (AT_ONCE_S if at_once else TURN_S) * min(HEAT, len(self.labels))
+                plan.most = most if at_once else max(1, min(most, len(self.entries) // TURNS))
+                plan.size = min(self.batch, plan.most)
+                yield plan.take(1)
+
+    def next_repeat(self) -> None:
+        self.repeat += 1
+        self.manifest.settings = replace(self.manifest.settings, repeat=self.repeat)
+        write_manifest(self.writer.folder, self.manifest)
+
+    def run(self, jobs: list[Job], is_retry: bool = False) -> None:
+        while jobs and len(self.labels) > 1:
             for job in jobs:
+                job.repeat = self.repeat
                 job.solvers = [label for label in job.solvers if label in self.labels]
-            self.choose_cores(lane, core)
-            rows, unfinished = lane.run(jobs)
+            self.choose_cores()
+            rows, unfinished = self.lane.run(jobs)
             self.store(rows)
             if rows:
-                plan.learn(len(jobs) - len(unfinished), self.count_cores(rows))
-            jobs, self.batch = unfinished, plan.size
+                self.plan.learn(len(jobs) - len(unfinished), self.take_note(rows))
+            jobs, self.batch = unfinished, self.plan.size
             # Waiting for two hundred more timeouts would tell nothing new.
-            if any(row.status == "timeout" for row in rows):
-                self.is_clear()
-            if len(self.labels) < 2 or (time.monotonic() > self.until and (jobs or plan.left)):
-                return False
-        return True
+            if not is_retry and any(row.reply.failure == "timeout" for row in rows):
+                self.look()
+                if time.monotonic() > self.until:
+                    return
 
-    def is_clear(self) -> bool:
-        """Also ends the turns of solvers that have failed."""
-        clear, failed = self.look(load_record(self.writer.folder))
-        self.labels = [label for label in self.labels if label not in failed]
-        return clear or len(self.labels) < 2
+    def look(self) -> None:
+        """Also tries again what may have failed by chance, and drops the solvers that failed."""
+        retried = False
+        while True:
+            self.standing = standing = self.method.look(load_record(self.writer.folder))
+            self.labels = [label for label in self.labels if label not in standing.failed]
+            if not standing.again or len(self.labels) < 2:
+                break
+            self.reload()  # a copy would draw the same random numbers
+            self.next_repeat()
+            for start in range(0, len(self.labels), HEAT):
+                heat = self.labels[start : start + HEAT]
+                self.run([Job(self.entries[case], 0, heat) for case in standing.again], True)
+            retried = True
+        if retried:
+            self.next_repeat()
+        self.troubled = False
 
-    def count_cores(self, rows: list[Row]) -> float:
-        seconds = sum([row.reply.wall_s for row in rows])
-        self.solving_s += seconds
-        self.parallel_s += sum([row.reply.wall_s for row in rows if row.reply.parallel])
+    def take_note(self, rows: list[Row]) -> float:
+        """Returns the seconds that they took."""
+        seconds = 0.0
+        for row in rows:
+            reply, peaks = row.reply, self.peaks[row.solver]
+            seconds += reply.wall_s
+            # A solve that was cut off tells only its CPU time.
+            is_parallel = reply.parallel or (
+                bool(reply.failure) and reply.cpu_s > 1.25 * reply.wall_s > 0.1
+            )
+            if is_parallel or not reply.failure:
+                self.solving_s += reply.wall_s
+                self.parallel_s += reply.wall_s * is_parallel
+                self.waiting_s += reply.wait_s
+            self.troubled |= row.status not in ANSWERED
+            peak = max(reply.peak_mb, reply.peak_bytes / 2**20)
+            peaks[self.round] = max(peaks.get(self.round, 0), peak)
+            if len(self.tried) < ENOUGH_SOLVES:  # the passes of a round draw the same numbers
+                self.tried.add((self.round, id(row.entry)))
         return seconds
 
-    def choose_cores(self, lane: Lane, core: int) -> None:
-        """Cores differ in speed from moment to moment, so all take turns on one. But that would
-        hide the threads of a solver that has any.
+    def note_peaks(self) -> None:
+        """A quick solve does not report its memory, and nor does a program."""
+        for label, worker in self.lane.workers.items():
+            if worker.process and self.round in (peaks := self.peaks[label]):
+                peak = worker.process.peak(worker.copied) / 2**20
+                peaks[self.round] = max(peaks[self.round], peak)
+
+    def choose_cores(self) -> None:
+        """Cores differ in speed from moment to moment, so all run on one, and at once.
+
+        But one core would hide a solver's threads. And a solver that waits takes turns, since the
+        kernel cannot say whether it slept or a short-lived child of it queued.
         """
-        seen_enough = self.solving_s > UNPINNED_S or self.repeat > 1
+        seen_enough = self.solving_s > (0 if self.passes else UNPINNED_S)
         pinned = bool(self.cores) and seen_enough and self.parallel_s <= self.solving_s / 20
-        self.manifest.pinned = pinned
-        for worker in lane.workers.values():
-            worker.cores = {core} if pinned else set(self.cores)
+        waits = self.waiting_s > self.solving_s / 20
+        starts_programs = any(v.spec.recipe.kind in ("cmd", "xcsp3") for v in self.versions)
+        self.lane.at_once = pinned and not (waits or starts_programs or self.method.turns)
+        self.manifest.pinned, self.manifest.at_once = pinned, self.lane.at_once
+        for worker in self.lane.workers.values():
+            worker.cores = {self.core} if pinned else set(self.cores)

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from helpers import EASY, FAULTY, ROOT, cli, results, write_puzzles
-from stored import MACHINE, stored
+from stored import MACHINE, model_entry, model_row, stored, stored_models
 
 import compare
 from compare.errors import BadInput
@@ -41,7 +41,8 @@ def against_baseline(times, threshold=15, **more):
         (scaled(4.3), {"yardstick": 4e-4}, "cannot tell", ["cannot tell"]),
         (scaled(1.3 * 1.6), {"yardstick": 1.6e-4}, "slower", ["slower"]),
         (scaled(0.7), {"yardstick": 0.7e-4}, "no change", []),
-        (scaled(1.0), {"yardstick": 0.6e-4}, "slower", ["slower"]),
+        (scaled(0.82), {"yardstick": 0.6e-4}, "cannot tell", ["cannot tell"]),
+        (scaled(1.0), {"yardstick": 1.4e-4}, "cannot tell", ["cannot tell"]),
         (scaled(1.3), {"yardstick": 0}, "slower", ["slower"]),
         ([Reply("", 1.4 * t, t) for t in TIMES], {}, "no change", []),
         ([Reply("", 4 * t, t) for t in TIMES], {}, "cannot tell", ["cannot tell"]),
@@ -69,7 +70,7 @@ def against_baseline(times, threshold=15, **more):
         (scaled(0.2), {"machine": OTHER}, "cannot tell", ["cannot tell"]),
         (scaled(3), {"machine": OTHER}, "slower", ["cannot tell", "slower"]),
     ],
-    ids=range(29),
+    ids=range(30),
 )
 def test_against_a_baseline(times, more, verdict, kinds):
     outcome = against_baseline(times, **more)
@@ -221,3 +222,46 @@ def test_a_few_quick_solves_prove_little():
     old = stored("old", {"a": [2e-5] * 10})
     assert compare.check(stored("new", {"a": [3.6e-5] * 10}), old).verdict == "cannot tell"
     assert compare.check(stored("worse", {"a": [9e-5] * 10}), old).verdict == "slower"
+
+
+def test_times_are_quoted_as_measured_and_a_correction_is_named():
+    text = str(against_baseline(scaled(3), yardstick=1.5e-4))
+    assert "#40: from 40.0 ms to 120 ms" in text
+    assert "corrected for the machine's speed (raw ratio 3.00)" in text
+
+
+@pytest.mark.parametrize(("old", "code"), [("solved", 0), ("timeout", 2)])
+def test_a_claim_that_both_versions_make_passes_though_it_is_unconfirmed(old, code):
+    sure, unsure = model_entry(1), model_entry(2)
+    rows = [
+        model_row(entry, side, status, 1, repeat=repeat, doubted=entry is unsure)
+        for repeat in (1, 2, 3)
+        for side, last in (("old", old), ("new", "solved"))
+        for entry, status in ((sure, "solved"), (unsure, last))
+    ]
+    stored_models(
+        "run", [row._replace(fault=None) if row.status == "timeout" else row for row in rows]
+    )
+    outcome = compare.check("run", pair=("old", "new"), strict=True)
+    assert outcome.exit_code == code
+    assert ("unconfirmed, but both versions make them" in outcome.headline) == (not code)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status", "verdict"),
+    [
+        ([5] * 6, [5] * 6, "feasible", "no change"),
+        ([5, 7, 6, 5, 8, 6], [6, 5, 8, 7, 6, 6], "feasible", "no change"),
+        ([5, 7, 6, 5, 8, 6], [9, 9, 10, 12, 9, 9], "feasible", "wrong"),
+        ([5], [6], "feasible", "cannot tell"),
+        ([5], [6], "solved", "wrong"),
+    ],
+)
+def test_quality_at_the_limit_is_lost_only_beyond_the_noise(before, after, status, verdict):
+    entry = model_entry(1, "minimize")
+    for folder, ends, values in (("old", "feasible", before), ("new", status, after)):
+        rows = [model_row(entry, "a", ends, 10, [(1, v)], n) for n, v in enumerate(values, 1)]
+        stored_models(folder, rows)
+    outcome = compare.check("new", "old")
+    assert outcome.verdict == verdict, str(outcome)
+    assert ("false optimum" in str(outcome)) == (status == "solved")

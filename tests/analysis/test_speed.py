@@ -10,8 +10,18 @@ from compare.analysis import speed
 
 
 def verdict(typical, total=None, threshold=5):
-    logs = {"typical": np.log(typical), "total": np.log(typical if total is None else total)}
-    return speed.verdict(speed.by_rounds(pd.DataFrame(logs)), threshold)
+    """Each round has five puzzles, of which the first makes the total."""
+    total = typical if total is None else total
+    rows = [
+        (case, number, 1e9 * whole if case == 0 else most, 1e9 if case == 0 else 1)
+        for number, (most, whole) in enumerate(zip(typical, total, strict=True))
+        for case in range(5)
+    ]
+    return speed.verdict(by_rounds(rows), threshold)
+
+
+def by_rounds(rows):
+    return speed.by_rounds(pd.DataFrame(rows, columns=["case", "round", "cost", "cost_old"]))
 
 
 @pytest.mark.parametrize(
@@ -33,7 +43,21 @@ def test_the_four_verdicts():
 
 
 def test_one_odd_pair_of_processes_does_not_decide():
-    assert verdict([1.0, 1.01, 0.99] * 3 + [1.19]) == "no change"
+    assert verdict([1.0, 1.01, 0.99] * 3 + [1.19], [1] * 10) == "no change"
+
+
+def test_the_total_counts_every_solve():
+    rows = [(case, number, 1, 1) for number in range(20) for case in range(10)]
+    rows[7] = 7, 0, 201, 1
+    measured = by_rounds(rows)
+    assert (measured.typical.value, measured.total.value) == (1, 2)
+    assert speed.verdict(measured, 5) == "cannot tell"
+
+
+def test_rounds_that_are_parts_of_a_pass_still_show_one_slower_puzzle():
+    rows = [(n % 10, n // 2, 3 if n % 10 == 4 else 1 + n % 3 / 1000, 1) for n in range(34)]
+    assert speed.verdict(by_rounds(rows[:20]), 5) == "cannot tell"
+    assert speed.verdict(by_rounds(rows), 5) == "slower"
 
 
 def gated(ratio, noise, rng):
@@ -43,6 +67,7 @@ def gated(ratio, noise, rng):
     return next((found for found in verdicts if found != "cannot tell"), "cannot tell")
 
 
+@pytest.mark.slow
 def test_looking_after_every_round_seldom_errs():
     rng = np.random.default_rng(0)
     assert [gated(1.0, 0.03, rng) for _ in range(100)].count("no change") >= 98
@@ -52,5 +77,7 @@ def test_looking_after_every_round_seldom_errs():
 @given(st.lists(st.floats(0.5, 2), min_size=3, max_size=30), st.floats(1, 50))
 def test_changing_sides_mirrors_the_verdict(ratios, threshold):
     mirrored = {"slower": "faster", "faster": "slower"}
-    there = verdict(np.array(ratios), threshold=threshold + 1e-7)
-    assert verdict(1 / np.array(ratios), threshold=threshold + 1e-7) == mirrored.get(there, there)
+    rows = [(0, number, ratio, 1) for number, ratio in enumerate(ratios)]
+    back = [(case, number, old, new) for case, number, new, old in rows]
+    there = speed.verdict(by_rounds(rows), threshold + 1e-7)
+    assert speed.verdict(by_rounds(back), threshold + 1e-7) == mirrored.get(there, there)

@@ -2,9 +2,11 @@
 
 import functools
 import os
+import random
 import threading
 import time
 import tracemalloc
+from pathlib import Path
 
 
 def work(units):
@@ -61,7 +63,7 @@ def cached(rows):
 
 
 def hangs(rows):
-    if sum(row.count(0) for row in rows) == 1:  # and not on the warm-up
+    if is_real(rows):
         time.sleep(1000)
     return False
 
@@ -84,4 +86,73 @@ def computes_in_a_thread(rows):
     thread = threading.Thread(target=tells_its_cores, args=[rows])
     thread.start()
     thread.join()
+    return fill(rows)
+
+
+def is_real(rows):
+    """And not of the warm-up."""
+    return sum(row.count(0) for row in rows) == 1
+
+
+def far_slower(rows):
+    work(100)
+    return fill(rows)
+
+
+def heavy_tail(rows):
+    work(2000 if random.random() < 1 / 200 else 10)
+    return fill(rows)
+
+
+def seldom_hangs(rows):
+    return hangs(rows) if is_real(rows) and random.random() < 0.03 else plain(rows)
+
+
+def crashes_always_on_one(rows):
+    return crashes(rows) if is_real(rows) and rows[0][:2] == [1, 2] else plain(rows)
+
+
+def crashes_once_on_one(rows):
+    if is_real(rows) and not Path("crashed").exists():
+        Path("crashed").touch()
+        crashes(rows)
+    return plain(rows)
+
+
+def on_disk(rows, units=100):
+    file = Path("".join(str(digit) for row in rows for digit in row) + ".answer")
+    if not file.exists():
+        work(units)
+        file.write_text(repr(fill(rows)))
+    return eval(file.read_text())
+
+
+def guesses(rows, counters):
+    counters["guesses"] = 1
+    return plain(rows)
+
+
+@functools.cache
+def _hoard():
+    return b"x" * (60 << 20)
+
+
+def hoards(rows, counters):
+    _hoard()
+    counters["guesses"] = 2
+    return plain(rows)
+
+
+def burns(rows):
+    until = time.process_time() + 0.3 * is_real(rows)
+    while time.process_time() < until:
+        pass
+    return fill(rows)
+
+
+burns_too = burns
+
+
+def naps(rows):
+    time.sleep(0.1 * is_real(rows))
     return fill(rows)

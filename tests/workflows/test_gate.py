@@ -1,54 +1,29 @@
 """Versions of a solver, really run: by `gate`, by `history`, and by `check --baseline`."""
 
+import contextlib
 import json
 import os
 import shutil
-import subprocess
+import sys
 from pathlib import Path
-from random import Random
 from xml.etree import ElementTree
 
 import pytest
-from helpers import FAULTY, ROOT, cli, needs, results, strays, write_puzzles
+from gates import NINE, REGRESSIONS, commit, gate, git, solver_doing
+from helpers import FAULTY, ROOT, cli, needs, results, strays
 
 import compare
-from compare.puzzles.symmetry import shuffled
-from solvers import Board, Puzzle
+from compare.engine.lane import Lane, Setup
+from compare.engine.settings import Settings
+from compare.engine.specs import labelled
+from compare.puzzles.entry import Entry
+from compare.workflows import rounds
+from solvers import Puzzle
 
-NINE = Board.of_size(9)
-REGRESSIONS = f"{FAULTY}/regressions.py"
-
-
-@pytest.fixture(autouse=True)
-def puzzles(own_folder):
-    """Fifty with one blank each, of which one starts with 1 and 2."""
-    first = Puzzle(NINE, NINE.plain_solution())
-    others = (shuffled(first, Random(seed)) for seed in range(99))
-    grids = [first, *(grid for grid in others if grid.givens[:2] != b"\1\2")][:50]
-    write_puzzles(*(grid.with_given(40, 0) for grid in grids))
+pytestmark = pytest.mark.usefixtures("few_blanks")
 
 
-def git(*words):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
-    return subprocess.check_output(["git", *identity, *words], text=True).strip()
-
-
-def commit(subject, **files):
-    if not Path(".git").exists():
-        git("init", "-q")
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text)
-    git("add", *files or ["-u"])
-    git("commit", "-q", "--allow-empty", "-m", subject)
-    return git("rev-parse", "--short", "HEAD")
-
-
-def solver_doing(units, answer="fill(rows)"):
-    source = Path(REGRESSIONS).read_text()
-    return f"{source}\ndef solve(rows):\n    work({units})\n    return {answer}\n"
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
@@ -68,14 +43,16 @@ def test_the_regressions_that_solvers_really_have(old, new, code):
         assert outcome.findings.set_index("kind")["puzzle"][["slower on"]].iloc[0].endswith(" #1")
     if "hangs" in new:  # it does not wait for every timeout
         assert (results("gate")["status"] == "timeout").sum() < 5
-
-    limits = {"timeout": 0.02, "sample": 3} if "hangs" in new else {"repeat": 3}
-    compare.run([], "puzzles.txt", old, out="baseline", **limits | {"timeout": 10})
-    compare.run([], "puzzles.txt", new, out="new", **limits)
-    coarse = compare.check("new", "baseline", strict=True)
-    assert coarse.verdict in ("wrong", "slower", "cannot tell"), str(coarse)
-    assert coarse.exit_code in (1, 2, 3)
     assert not strays()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("new", "code"), [("far_slower", 3), ("hangs", 1)])
+def test_a_baseline_shows_the_large_ones(new, code):
+    limits = {"timeout": 0.3, "sample": 3} if "hangs" in new else {"repeat": 3}
+    compare.run([], "puzzles.txt", f"mine={REGRESSIONS}:plain", out="baseline", **limits)
+    compare.run([], "puzzles.txt", f"mine={REGRESSIONS}:{new}", out="new", **limits)
+    assert compare.check("new", "baseline", strict=True).exit_code == code
 
 
 def test_against_a_commit_with_junit_and_markdown():
@@ -109,6 +86,7 @@ def test_a_package_on_the_path_comes_from_the_commit_too(monkeypatch):
     assert (outcome.exit_code, outcome.verdict) == (0, "cannot tell")
 
 
+@pytest.mark.slow
 @needs("cc")
 def test_each_side_is_built_and_a_wrong_answer_fails():
     source = (ROOT / "examples/fewest.c").read_text()
@@ -130,16 +108,118 @@ def test_only_solvers_that_use_one_core_are_pinned(name, pinned):
     outcome = compare.gate([], "puzzles.txt", solver, old=solver, threshold=300, out="run")
     assert outcome.verdict == "no change"
     assert ("1" in Path("cores").read_text().split()) == pinned
-    assert json.loads(Path("run/run.json").read_text())["pinned"] == pinned
+    manifest = json.loads(Path("run/run.json").read_text())
+    assert manifest["pinned"] == manifest["at_once"] == pinned
 
 
 def test_what_cannot_be_told_is_never_passed():
-    crashes, plain = f"{REGRESSIONS}:crashes", f"{REGRESSIONS}:plain"
-    for solver, budget, why in ((crashes, 60, "nothing was verified"), (plain, 1e-3, "partial")):
-        outcome = compare.gate([], "puzzles.txt", solver, old=solver, budget=budget, strict=True)
-        assert (outcome.exit_code, outcome.verdict) == (2, "cannot tell")
-        assert outcome.headline.startswith("CANNOT TELL")
-        assert why in outcome.headline
+    outcome = gate(f"{REGRESSIONS}:plain", old=f"{REGRESSIONS}:plain", budget=1e-3)
+    assert (outcome.exit_code, outcome.verdict) == (2, "cannot tell")
+    assert outcome.headline.startswith("CANNOT TELL: the run is partial")
+
+
+@pytest.mark.parametrize("old", ["plain", "crashes"])
+def test_a_version_that_always_crashes_fails_with_its_exception(old):
+    outcome = gate(f"{REGRESSIONS}:crashes", old=f"{REGRESSIONS}:{old}")
+    assert outcome.exit_code == 1
+    assert outcome.headline.startswith("FAILED: new crashed on every solve, first with: Runtime")
+    assert "no licence" in outcome.headline
+    assert ElementTree.fromstring(outcome.junit())[0].get("failures") == "1"
+
+
+@pytest.mark.parametrize(("how", "code"), [("once", 0), ("always", 1)])
+def test_a_crash_is_tried_again_on_both_sides(how, code):
+    outcome = gate(f"{REGRESSIONS}:crashes_{how}_on_one", old=f"{REGRESSIONS}:plain", out="run")
+    assert outcome.exit_code == code, str(outcome)
+    assert (results("run")["status"] == "error").sum() >= (4 if code else 1)
+    assert ("may be chance" in str(outcome)) == (not code)
+
+
+@pytest.mark.slow
+def test_the_same_randomised_code_does_not_fail():
+    solver = f"{REGRESSIONS}:seldom_hangs"
+    outcome = gate(solver, old=solver, timeout=0.1, strict=False, budget=5, threshold=5, out="run")
+    assert outcome.exit_code == 0, str(outcome)
+    assert "timeout" in set(results("run")["status"])
+
+
+@pytest.mark.slow
+def test_a_heavy_tail_is_a_slowdown(monkeypatch):
+    monkeypatch.setattr(rounds, "ENOUGH_SOLVES", 2000)
+    outcome = gate(
+        f"{REGRESSIONS}:heavy_tail", old=f"{REGRESSIONS}:plain", threshold=20, budget=600
+    )
+    assert outcome.verdict == "slower", str(outcome)
+    assert outcome.speeds.loc[0, "ratio"] < 1.2 < outcome.speeds.loc[0, "total_ratio"]
+
+
+@pytest.mark.parametrize(("units", "code"), [(100, 3), (10, 2)])
+def test_a_cache_on_disk_hides_nothing(units, code):
+    outcome = gate(f"{REGRESSIONS}:on_disk:units={units}", old=f"{REGRESSIONS}:plain")
+    assert outcome.exit_code == code, str(outcome)
+    assert ".answer, which was written while the versions were measured" in str(outcome)
+
+
+def test_memory_start_up_and_guesses_are_shown_and_memory_can_fail():
+    flags = {"old": f"{REGRESSIONS}:guesses", "memory_threshold": 50, "out": "run"}
+    outcome = gate(f"{REGRESSIONS}:hoards", **flags)
+    assert (outcome.exit_code, outcome.verdict) == (3, "larger")
+    assert outcome.headline == "FAILED: new takes more memory."
+    old, new = outcome.sides.to_dict("records")
+    assert 55 < new["peak_mb"] - old["peak_mb"] < 65
+    assert (old["guesses"], new["guesses"], old["startup_s"] > 0) == (50, 100, True)
+    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
+        assert f"{new['peak_mb']:.1f} MB" in text
+    assert compare.check("run", pair=("old", "new"), threshold=200).exit_code == 3
+
+
+def test_a_profile_names_the_function_that_grew():
+    commit("First", **{"mine.py": solver_doing(10)})
+    added = "def tidy():\n    for _ in range(100_000):\n        pass\n\n"
+    Path("mine.py").write_text(added + solver_doing(10, "tidy() or fill(rows)"))
+    outcome = gate(profile=True, out="run", threshold=50)
+    assert outcome.findings.set_index("kind")["reason"][["slower in"]].iloc[0].startswith("tidy (")
+    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
+        assert "tidy (mine.py:1) went from nothing to" in text.replace("\\", "")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only there do two solvers share a core")
+def test_on_a_shared_core_limits_and_sleep_are_each_solvers_own():
+    """Each computes for 0.3 s of its limit of 0.5 s, which takes the two of them 0.6 s."""
+    specs = [labelled(name, f"{REGRESSIONS}:{name}") for name in ("burns", "burns_too", "hangs")]
+    specs.append(labelled("naps", f"{REGRESSIONS}:naps"))
+    with contextlib.closing(Lane(Setup(specs, Settings(timeout=0.5)))) as lane:
+        lane.start(NINE)
+        lane.at_once = True
+        for worker in lane.workers.values():
+            worker.cores = {min(os.sched_getaffinity(0))}
+        puzzle = Puzzle(NINE, NINE.plain_solution()).with_given(40, 0)
+        rows = {row.solver: row for row in lane.solve(Entry(puzzle))}
+    assert [rows[spec.label].status for spec in specs] == ["solved", "solved", "timeout", "solved"]
+    assert rows["burns"].reply.wall_s == pytest.approx(0.3, abs=0.03)
+    assert rows["naps"].reply.wall_s == pytest.approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "words"),
+    [
+        ("proves", "boasts", 1, "false optimum"),
+        ("proves", "greedy", 1, "now feasible"),
+        ("greedy", "poor", 1, "its best value is 5"),
+        ("greedy", "greedy", 0, "Passed"),
+    ],
+)
+def test_with_an_objective(old, new, code, words):
+    Path("mine.py").write_text(
+        (FAULTY / "optimisers.py").read_text() + "\ndef poor(problem):\n    return POOR"
+    )
+    knapsack = {"variables": dict.fromkeys("abcd", "0..1"), "maximize": "5*a + 6*b + 7*c + 8*d"}
+    Path("m.json").write_text(
+        json.dumps(knapsack | {"constraints": ["2*a + 3*b + 3*c + 4*d <= 7"]})
+    )
+    outcome = gate(f"mine.py:{new}", old=f"mine.py:{old}", files="m.json", threshold=2000)
+    assert (outcome.exit_code, words in str(outcome)) == (code, True), str(outcome)
 
 
 def test_a_function_needs_no_file():
@@ -170,6 +250,7 @@ def test_misuse_leaves_nothing_behind(flags, words):
     assert not list(Path().glob("reports/*"))
 
 
+@pytest.mark.slow
 def test_history_names_the_commit_that_stepped_and_passes_over_a_gap():
     names = []
     for number in range(1, 11):
@@ -186,6 +267,7 @@ def test_history_names_the_commit_that_stepped_and_passes_over_a_gap():
     assert f"Slower at {names[5]}" in Path("run/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_history_names_where_answers_broke_and_stops_measuring_what_hangs():
     answers = ["fill(rows)", "hangs(rows)", "hangs(rows)", "fill(rows)", "(", "wrong(rows)"]
     names = [commit(a, **{"mine.py": solver_doing(1, a)}) for a in [*answers, "wrong(rows)"]]

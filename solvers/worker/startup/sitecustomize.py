@@ -1,0 +1,123 @@
+"""In a gate, Python runs this as it starts: in a worker, and in any Python that a solver starts.
+
+It imports from a checkout what would come from the work tree. In the untimed runs at the end it
+also lists the files that are used, or profiles the solves. A solver's Python may be any Python 3,
+and `solvers` may be the checkout's, so this file stands alone, and imports little.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import util
+from importlib.machinery import ModuleSpec, PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+# The variables by which the engine asks.
+WORK_TREE, CHECKOUT = "COMPARE_WORK_TREE", "COMPARE_CHECKOUT"
+FILE_LOG, PROFILE, CLOCK = "COMPARE_FILE_LOG", "COMPARE_PROFILE", "COMPARE_PROFILE_CLOCK"
+
+_NAMING_FILES = {"ctypes.dlopen", "subprocess.Popen", "os.exec", "os.posix_spawn"}
+
+
+def moved(path: str, work_tree: str, checkout: str) -> str:
+    """The same place in the checkout, if this is one in the work tree and the checkout has it."""
+    real = os.path.realpath(path) + os.sep
+    if not real.startswith(work_tree + os.sep) or real.startswith(checkout + os.sep):
+        return path
+    there = os.path.normpath(checkout + real[len(work_tree) :])
+    return there if os.path.exists(there) else path
+
+
+class Redirect:
+    """Stands before Python's other finders, of which `pip install -e` may have added one."""
+
+    def __init__(self, work_tree: str, checkout: str) -> None:
+        self.roots = work_tree, checkout
+        self.folders: dict[str, str] = {}
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        folders = list(map(str, path or sys.path))
+        for folder in set(folders) - set(self.folders):
+            self.folders[folder] = moved(folder, *self.roots)
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            where = [self.folders[f] for f in folders] if finder is PathFinder else path
+            spec = hasattr(finder, "find_spec") and finder.find_spec(name, where, target)
+            if spec:
+                there = spec.has_location and moved(str(spec.origin), *self.roots)
+                is_moved = there and there != spec.origin
+                return util.spec_from_file_location(name, str(there)) if is_moved else spec
+        return None
+
+
+def log_files(log: str) -> None:
+    """Append each file as it is first used: its path, and if it is read, when it was written."""
+    seen: set[str] = set()
+
+    def note(name: Any, is_read: bool, is_used: bool = True) -> None:
+        if not isinstance(name, (str, bytes, os.PathLike)):
+            return
+        path = os.path.abspath(os.fsdecode(name))
+        is_new = path not in seen
+        seen.add(path)
+        if is_new and is_used and (os.path.isfile(path) or path.endswith(".pyc")):
+            written = os.stat(path).st_ctime if is_read and os.path.exists(path) else 0
+            with open(log, "ab") as stream:
+                stream.write(os.fsencode(f"{written} {path}\0"))
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            note(arguments[0], True, not arguments[2] & (os.O_WRONLY | os.O_TRUNC))
+        elif event == "sqlite3.connect":
+            note(arguments[0], True)
+        elif event == "import":  # of a compiled module
+            note(arguments[1], False)
+        elif event in _NAMING_FILES and isinstance(arguments[0], str):
+            for folder in ["", *os.get_exec_path()]:
+                if os.path.isfile(os.path.join(folder, arguments[0])):
+                    note(os.path.join(folder, arguments[0]), False)
+                    break
+            for word in arguments[1] if arguments[1:] else ():
+                note(word, False)
+
+    seen.add(log)
+    sys.addaudithook(hook)
+
+
+def profiled(solve: Callable[..., Any]) -> Callable[..., Any]:
+    """After each call, append the time of each function, with that of the built-ins it called."""
+    import cProfile
+    import json
+    import time
+
+    def profiling(*arguments: Any, **more: Any) -> Any:
+        profile = cProfile.Profile(getattr(time, os.environ[CLOCK]), builtins=False)
+        result = profile.runcall(solve, *arguments, **more)
+        with open(os.environ[PROFILE], "a") as stream:
+            for entry in profile.getstats():
+                code: Any = entry.code
+                row = os.path.abspath(code.co_filename), code.co_firstlineno, code.co_qualname
+                print(json.dumps([*row, entry.inlinetime]), file=stream)
+        return result
+
+    return profiling
+
+
+def _start() -> None:
+    here = os.path.dirname(__file__)
+    sys.path[:] = [folder for folder in sys.path if folder != here]
+    if FILE_LOG in os.environ:
+        log_files(os.environ[FILE_LOG])
+    if CHECKOUT in os.environ:
+        sys.meta_path.insert(0, Redirect(os.environ[WORK_TREE], os.environ[CHECKOUT]))
+    hidden = PathFinder.find_spec("sitecustomize")  # the environment's own
+    if hidden and hidden.loader:
+        hidden.loader.exec_module(util.module_from_spec(hidden))
+
+
+if __name__ == "sitecustomize":
+    _start()
