@@ -59,6 +59,23 @@ class Library:
     def name_at(self, version: str) -> str:
         return self.former_names.get(version.partition(".")[0], self.name)
 
+    def version(self) -> str | None:
+        """None if it is not installed."""
+        from importlib import metadata  # slow to import, and a worker's restart should be quick
+
+        try:
+            return metadata.version(self.name)
+        except metadata.PackageNotFoundError:
+            return None
+
+    @property
+    def install(self) -> str:
+        return f"pip install {self.name}" + (f" (the extra [{self.extra}])" if self.extra else "")
+
+    def offers(self) -> list[str]:
+        """Lines for `compare solvers`, on what this installation has."""
+        return []
+
 
 class Solver:
     """Base of every adapter.
@@ -68,7 +85,7 @@ class Solver:
     times, verifies or limits itself, and keeps nothing from one puzzle for the next.
     """
 
-    library: ClassVar[Library | None] = None
+    library: Library | None = None
     options: ClassVar[Mapping[str, Option]] = {}
     # If set, this says in words what other options there are. They reach `__init__` as text,
     # since only the library knows them, and it raises BadOption for one that is wrong.
@@ -137,6 +154,10 @@ class Modeller(Solver):
         """State the problem in the library's terms."""
         raise NotImplementedError
 
+    def build_for(self, problem: Any, limit: int) -> Any:
+        """The same, for a library that must know by then how many solutions are wanted."""
+        return self.build(problem)
+
     def search(self, built: Any, limit: int) -> Answer:
         """Find up to `limit` solutions of what `build` returned."""
         raise NotImplementedError
@@ -146,7 +167,7 @@ class Modeller(Solver):
         raise NotImplementedError
 
     def solve(self, puzzle: Any, limit: int) -> Answer:
-        return self.search(self.build(puzzle), limit)
+        return self.search(self.build_for(puzzle, limit), limit)
 
     def optimise(self, model: Any, report: Report) -> Answer:
         return self.search_best(self.build(model), report)

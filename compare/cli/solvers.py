@@ -32,6 +32,8 @@ def solvers() -> None:
             )
             choices = f" ({', '.join(option.choices)})" if option.choices else ""
             print(f"    {key}={default}: {option.help}{choices}")
+        for line in adapter.library.offers():
+            print(f"    {line}")
         if solver.other_options:
             print(f"    Also: {solver.other_options}")
         print()

@@ -21,6 +21,8 @@ def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> st
         if spec.name and not (adapter := registry.adapter(spec.name)).version:
             raise CannotRun(f"{spec.label} needs a library that is missing: {adapter.install}")
         return sys.executable
+    if not registry.adapter(spec.name).install.startswith("pip "):
+        raise CannotRun(f"{spec.label}: {spec.recipe.library} is a program, which @ cannot install")
     requirement = f"{spec.recipe.library}=={spec.pin}"
     name = f"{spec.recipe.library}-{spec.pin}-{sys.implementation.cache_tag}"
     folder = cache_folder().absolute() / "environments" / name

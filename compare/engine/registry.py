@@ -30,15 +30,11 @@ class Adapter:
     @property
     def version(self) -> str | None:
         """Of its library, if that is installed."""
-        try:
-            return metadata.version(self.library.name)
-        except metadata.PackageNotFoundError:
-            return None
+        return self.library.version()
 
     @property
     def install(self) -> str:
-        extra = self.library.extra
-        return f"pip install {self.library.name}" + (f" (the extra [{extra}])" if extra else "")
+        return self.library.install
 
 
 @cache

@@ -47,7 +47,7 @@ class Bench:
 
     def build_and_search(self, problem: Problem, limit: int) -> Answer:
         modeller: Any = self.solver
-        built = modeller.build(problem)
+        built = modeller.build_for(problem, limit)
         self.built_at = perf_counter()
         answer: Answer = modeller.search(built, limit)
         return answer

@@ -1,6 +1,7 @@
 """Making a solver from its recipe, inside a worker. Each kind imports only what it needs."""
 
 import inspect
+import os
 import pkgutil
 import sys
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
-from solvers.contract import BadOption, Solver, SolverFault
+from solvers.contract import BadOption, Library, Solver, SolverFault
 from solvers.options import read_options
 from solvers.worker import sources
 
@@ -29,6 +30,7 @@ def make(recipe: Recipe, scratch: str) -> Solver:
     if recipe.kind in PROGRAMS:
         return _program(recipe.kind, recipe.target, scratch)
     if recipe.kind == "adapter":
+        os.environ["TMPDIR"] = scratch  # a program that is killed at a limit leaves its files there
         solver: Any = pkgutil.resolve_name(recipe.target)(**recipe.options)
         files = sources.files_of(sys.modules[type(solver).__module__])
     else:
@@ -40,11 +42,10 @@ def make(recipe: Recipe, scratch: str) -> Solver:
 def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
     """The fields of the engine's `Facts`. Its files start with those that the spec names."""
     files = getattr(solver, "files" if recipe.kind in PROGRAMS else "_source_files")
-    library, version = recipe.library or (solver.library.name if solver.library else ""), ""
-    if library:
-        from importlib import metadata  # slow to import, and a restart should be quick
-
-        version = f"{library} {metadata.version(library)}"
+    library = solver.library
+    if recipe.library and not (library and library.name == recipe.library):
+        library = Library(recipe.library)
+    version = f"{library.name} {library.version()}" if library else ""
     return {
         "version": version,
         "digest": sources.digest(files, recipe.pickled),

@@ -1,4 +1,4 @@
-"""Reading puzzles from any file. The layout is found by content, never by the file's name.
+"""Reading puzzles from any file. The layout is found by content; only MiniZinc goes by a name.
 
 A file's way through this package:
 
@@ -19,7 +19,7 @@ from typing import BinaryIO
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import documents, notations, streams, text, xcsp3
+from compare.puzzles.readers import dimacs, documents, flatzinc, notations, streams, text, xcsp3
 from compare.puzzles.readers.cells import Bad
 from compare.puzzles.readers.records import Item, RecordReader
 from compare.text import plural
@@ -29,7 +29,8 @@ MAX_WARNINGS = 10  # of one kind, for one source
 IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items of a list
 LAYOUTS = (
     "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
-    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls or XCSP3 (see docs/puzzles.md)"
+    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn or DIMACS "
+    "(see docs/puzzles.md)"
 )
 
 
@@ -52,6 +53,7 @@ class Reader:
     box: Board | None = None
     skip_bad: bool = False
     rules: Sequence[str] = ()
+    data: Sequence[Path] = ()  # for MiniZinc models
     skipped: int = 0
     notices: int = 0
 
@@ -110,6 +112,12 @@ class Reader:
         if data.peek().startswith(b"PAR1"):
             return documents.read_parquet(data)
         content, start = streams.decoded(data)
+        if (suffix := flatzinc.suffix_of(name)) == ".mzn":
+            return flatzinc.read_minizinc(content, name, self.data)
+        if suffix == ".fzn":
+            return flatzinc.read_flatzinc(content, name)
+        if suffix in (".cnf", ".col") or dimacs.is_dimacs(start):
+            return dimacs.read_dimacs(streams.numbered_lines(content), flatzinc.title_of(name))
         if xcsp3.is_xcsp3(start):
             return xcsp3.read_xcsp3(content, name)
         if start.lstrip().startswith("<"):

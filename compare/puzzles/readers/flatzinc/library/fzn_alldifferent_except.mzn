@@ -1,0 +1,3 @@
+predicate compare_all_different_except(array[int] of var int: x, array[int] of int: values);
+predicate fzn_alldifferent_except(array[int] of var int: x, set of int: values) =
+  compare_all_different_except(x, [value | value in values]);

@@ -1,0 +1,2 @@
+predicate compare_subcircuit(int: first, array[int] of var int: x);
+predicate fzn_subcircuit(array[int] of var int: x) = compare_subcircuit(min(index_set(x)), x);

@@ -1,0 +1,3 @@
+predicate compare_table(array[int] of var int: x, array[int] of int: cells);
+predicate fzn_table_int(array[int] of var int: x, array[int, int] of int: rows) =
+  if length(x) = 0 then true else compare_table(x, array1d(rows)) endif;

@@ -1,0 +1,2 @@
+predicate gecode_all_different_int(array[int] of var int: x);
+predicate fzn_all_different_int(array[int] of var int: x) = gecode_all_different_int(x);
