@@ -81,6 +81,11 @@ def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch
     rows = results("run")
     assert (len(rows), set(rows.query("solver == 'cpsat'")["status"])) == (12, {"solved"})
     assert "error" not in set(rows["status"])
+    Path("m.mzn").write_text(
+        'include "globals.mzn"; array[1..3] of var 1..3: x; constraint circuit(x);'
+    )
+    assert "circuit([" in cli("sets", "show", "--file", "m.mzn", **installed).stdout
+    assert list(Path("site/solvers/minizinc/gecode").glob("*.mzn"))
     words = ["gate", "--set", "graded", "--sample", 20, "--solver", "sat", "--old", "mrv"]
     assert "new got slower" in cli(*words, code=3, **installed).stdout
     assert list(Path("site/solvers/__pycache__").glob("cpsat*"))

@@ -4,7 +4,7 @@ import contextlib
 import threading
 
 import pytest
-from helpers import FAULTY
+from helpers import FAULTY, needs
 
 from compare.conformance import HARD_CASES, Conformance
 from compare.engine import registry
@@ -69,6 +69,7 @@ DECLINES = {
 for spec in SPECS:
     known = {"too_hard": TOO_HARD.get(spec, ()), "declines": DECLINES.get(spec, ())}
     globals()[f"Test {spec}"] = type(spec, (Shared,), {"spec": spec, **known})
+globals()["Test minizinc"].pytestmark = [needs("minizinc"), pytest.mark.slow]
 
 
 class TestAFunction(Shared):

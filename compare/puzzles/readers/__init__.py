@@ -10,7 +10,6 @@ A file's way through this package:
 """
 
 import io
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -124,8 +123,6 @@ class Reader:
             return documents.read_xml(streams.whole(content, size))
         if documents.is_json(start):
             return documents.read_json(content, start, size)
-        if dimacs := re.search(r"^p +(w?cnf|edges?|col) +\d+ +\d+", start, re.MULTILINE):
-            raise streams.Unreadable(f"{dimacs[0]!r} makes it a DIMACS file, and not one of grids")
         if notations.is_pls(start):
             return notations.read_pls(streams.numbered_lines(content), self.rules)
         return text.read_text(streams.numbered_lines(content), self.box)

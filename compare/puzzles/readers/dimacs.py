@@ -19,7 +19,7 @@ _HEADER = r"p[ \t]+(cnf|edges?|col)[ \t]+(\d{1,18})[ \t]+(\d{1,18})"
 
 
 def is_dimacs(start: str) -> bool:
-    return bool(re.match(rf"(?:\s*+c.*)*+\s*{_HEADER}", start))
+    return bool(re.match(r"(?:\s*+c.*)*+\s*p\s+(w?cnf|edges?|col)\s+\d", start))
 
 
 def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:

@@ -22,7 +22,7 @@ from compare.puzzles.entry import Entry
 from compare.puzzles.readers import streams
 from compare.puzzles.readers.cells import Bad, Found, Notice
 from compare.puzzles.readers.flatzinc.lowering import Lowering
-from compare.puzzles.readers.streams import MB, Unreadable
+from compare.puzzles.readers.streams import MB, OtherFile, Unreadable
 from solvers.foreign.programs import ending
 from solvers.minizinc.program import INSTALL, error_text, message_of
 
@@ -78,6 +78,8 @@ def read_minizinc(text: TextIO, name: str, data: Sequence[Path]) -> Iterator[Fou
             compiled, line = _compiled(model, Path(name), file), 0
             yield from _problem(title, *compiled)
         except Unreadable as error:
+            if "data file?" in str(error) and not file:  # in a folder, it is passed over
+                raise OtherFile(f"{error} Give one with --data FILE.dzn", error.line) from None
             yield Bad(error.line if line is None else line, f"{given}{error}")
 
 
@@ -153,8 +155,6 @@ def _failure(status: int, said: str, copy: str, data: Path | None) -> Unreadable
     if not error:
         return Unreadable(f"MiniZinc {ending(status)}: {' '.join(said.split())[-300:]}")
     cause = error_text(error).replace(copy, str(data))
-    if "data file?" in cause and not data:
-        cause += " Give one with --data FILE.dzn"
     # The error may be deep in a library. Then the user's line that led there is more use.
     places = [step.get("location") or {} for step in [*error.get("stack", []), error]]
     places = [place for place in reversed(places) if place.get("filename")]
