@@ -46,7 +46,8 @@ def main(folder: Path, solvers: list[str]) -> None:
             proved[row["solver"]] += row["status"] == "solved"
             print(
                 f"{model.parent.name:28} {row['solver']:10} {row['status']:9} "
-                f"{row['wall_s']:5.1f} s  {row['objective']} (optimum {case['optimum']}), {verdict}",
+                f"{row['wall_s']:5.1f} s  {row['objective']} "
+                f"(optimum {case['optimum']}), {verdict}",
                 flush=True,
             )
     for solver, count in proved.items():

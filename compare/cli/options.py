@@ -42,6 +42,15 @@ Files = Annotated[
     list[str] | None,
     option("A file or folder in any layout; - is standard input.", "PATH", "--file", group=PUZZLES),
 ]
+Data = Annotated[
+    list[str] | None,
+    option(
+        "Data for a MiniZinc model: a .dzn file, a glob or a folder. Each file makes a problem.",
+        "PATH",
+        "--data",
+        group=PUZZLES,
+    ),
+]
 Models = Annotated[
     list[str] | None,
     option(

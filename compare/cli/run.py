@@ -12,6 +12,7 @@ def run(
     context: typer.Context,
     sets: options.Sets = None,
     files: options.Files = None,
+    data: options.Data = None,
     models: options.Models = None,
     level: options.Level = None,
     index: options.Index = None,

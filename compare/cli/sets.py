@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import Box, Files, Index, Level, Models, Rules, Seed, Sets, SkipBad, option
+from compare.cli.options import (
+    Box,
+    Data,
+    Files,
+    Index,
+    Level,
+    Models,
+    Rules,
+    Seed,
+    Sets,
+    SkipBad,
+    option,
+)
 from compare.errors import BadInput
 from compare.text import warn
 
@@ -21,6 +33,7 @@ class Shown(StrEnum):
     lines = "lines"
     json = "json"
     xcsp3 = "xcsp3"
+    minizinc = "minizinc"
 
 
 @app.callback(invoke_without_command=True)
@@ -41,6 +54,7 @@ def sets(context: typer.Context) -> None:
 def show(
     sets: Sets = None,
     files: Files = None,
+    data: Data = None,
     models: Models = None,
     level: Level = None,
     index: Index = None,
@@ -53,7 +67,8 @@ def show(
         Shown,
         option(
             "lines: a classic puzzle's cells, and JSON for any other. json: all in JSON, with "
-            "their levels and solutions. xcsp3: one problem, for other solvers. Default: lines."
+            "their levels and solutions. xcsp3 or minizinc: one problem, for other solvers. "
+            "Default: lines."
         ),
     ] = Shown.lines,
 ) -> None:
@@ -66,7 +81,7 @@ def show(
 
     wanted = Selection(
         sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad,
-        rules or [], models=models or [],
+        rules or [], models=models or [], data=data or [],
     )  # fmt: skip
     entries = (entry for _, chosen in sources(wanted, warn) for entry in chosen)
     # Held back, so that a bad line far down prints an error and not half a list.

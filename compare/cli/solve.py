@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import SPEC, Box, Files, Index, Level, Models, Rules, Sets, SkipBad, option
+from compare.cli.options import (
+    SPEC,
+    Box,
+    Data,
+    Files,
+    Index,
+    Level,
+    Models,
+    Rules,
+    Sets,
+    SkipBad,
+    option,
+)
 from compare.errors import BadInput, unknown
 
 
@@ -22,6 +34,7 @@ def solve(
     ] = None,
     sets: Sets = None,
     files: Files = None,
+    data: Data = None,
     models: Models = None,
     level: Level = None,
     index: Index = None,
@@ -52,6 +65,7 @@ def solve(
         puzzle,
         sets=sets or [],
         files=files or [],
+        data=data or [],
         models=models or [],
         level=level,
         index=index,

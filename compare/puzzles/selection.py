@@ -11,7 +11,7 @@ from random import Random
 from compare.errors import BadInput, unknown
 from compare.puzzles import rules, sets
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, place
+from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, flatzinc, place
 from compare.puzzles.scripts import read_models
 from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
@@ -41,6 +41,7 @@ class Selection:
     rules: Sequence[str] = ()  # added to those of every grid
     puzzles: object = None  # one or many, given in memory
     models: Sequence[str] = ()  # functions that make them
+    data: Sequence[str | Path] = ()  # for the MiniZinc models among the files
 
     def __post_init__(self) -> None:
         if not (self.sets or self.files or self.models) and self.puzzles is None:
@@ -115,8 +116,10 @@ def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterato
     short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
     uses = Counter([*short.values(), *(known.name for known in named)])
 
+    data = flatzinc.data_files(selection.data, (f for file in files for f in files_in(Path(file))))
+
     def reader(say: Warn) -> Reader:
-        return Reader(say, parse_box(selection.box), selection.skip_bad, selection.rules)
+        return Reader(say, parse_box(selection.box), selection.skip_bad, selection.rules, data)
 
     for known in named:
         source, path = Source(known.name), known.fetch(warn)

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
+from solvers.contract import Unsupported
+from solvers.formats.minizinc import to_minizinc
 from solvers.formats.xcsp3 import to_xcsp3
+
+WRITERS = {"xcsp3": ("an XCSP3", to_xcsp3), "minizinc": ("a MiniZinc", to_minizinc)}
 
 
 def write(entries: Iterator[Entry], format: str) -> Iterator[str]:
-    """`format` is "lines", "json" or "xcsp3"."""
+    """`format` is "lines", "json", or one of `WRITERS`."""
     for entry in entries:
-        if format == "xcsp3":
-            yield _only_instance(entry, entries)
+        if format in WRITERS:
+            yield _only_instance(entry, entries, format)
         elif format == "lines" and entry.puzzle.form == "classic":
             yield f"{entry.puzzle}\n"
         else:  # the cells alone would lose the rules
@@ -28,10 +32,11 @@ def _json_line(entry: Entry) -> str:
     return json.dumps(data, separators=(",", ":")) + "\n"
 
 
-def _only_instance(entry: Entry, others: Iterator[Entry]) -> str:
+def _only_instance(entry: Entry, others: Iterator[Entry], format: str) -> str:
+    kind, writer = WRITERS[format]
     if next(others, None):
-        raise BadInput("an XCSP3 file holds one problem, and there are several; add --index N")
+        raise BadInput(f"{kind} file holds one problem, and there are several; add --index N")
     try:
-        return to_xcsp3(entry.puzzle)
-    except ValueError as error:
+        return writer(entry.puzzle)
+    except (ValueError, Unsupported) as error:
         raise BadInput(f"{entry.file}: {error}") from None

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 # The arguments of `compare.run` that a file may give. One of no kind is checked as it is read.
 KINDS = {
-    "sets": "names", "files": "names", "rules": "names", "models": "names",
+    "sets": "names", "files": "names", "rules": "names", "models": "names", "data": "names",
     "puzzles": "", "solvers": "",
     "level": "text", "box": "text", "cluster": "text", "command": "text",
     "index": "whole", "sample": "whole", "shuffle": "whole", "seed": "whole", "solutions": "whole",
@@ -97,8 +97,8 @@ def with_config(given: dict[str, Any], path: Any) -> tuple[dict[str, Any], str]:
         raise BadInput(f"{path}: {error.strerror}") from None
     except ValueError as error:  # not TOML, not UTF-8, or a wrong key or value
         raise BadInput(f"{path}: {error}") from None
-    if "files" in stored:
-        stored["files"] = [_beside(path, file) for file in stored["files"]]
+    for key in stored.keys() & {"files", "data"}:
+        stored[key] = [_beside(path, file) for file in stored[key]]
     if "models" in stored:
         stored["models"] = [from_folder(path.parent, spec) for spec in stored["models"]]
     stored |= {key: _beside(path, stored[key]) for key in stored if KINDS[key] == "path"}

@@ -30,6 +30,7 @@ def run(
     solvers: Solvers = (),
     *,
     puzzles: Any = None,
+    data: Names = (),
     models: Names = (),
     rules: Names = (),
     level: str | None = None,

@@ -77,6 +77,7 @@ def solve(
     *,
     sets: Names = (),
     files: Names = (),
+    data: Names = (),
     models: Names = (),
     level: str | None = None,
     index: int | None = None,
@@ -115,6 +116,7 @@ def solve(
             rules=rules,
             puzzles=puzzle,
             models=models,
+            data=as_list(data),
         )
     )
     problem = entry.puzzle

@@ -174,7 +174,7 @@ def test_a_problem_for_each_data_file():
 
 
 MODELS = {
-    "undefined": "var -1..1: y; var bool: b; constraint not (1 div y = 1) /\\ (b -> [4, 5][y] = 4);",
+    "undefined": "var -1..1: y; var bool: b;constraint not (1 div y = 1) /\\ (b -> [4, 5][y] = 4);",
     "aliases": "var 1..3: a; var 1..3: b; var bool: p; constraint a = b /\\ p;",
     "locals": "var 1..3: a; constraint let { var 1..3: q } in q > a;",
     "sets": "var set of 1..3: s; var opt 1..2: o; constraint card(s) = 2;",
@@ -183,7 +183,7 @@ MODELS = {
     "inverse": "array[1..2] of var 4..7: f; array[5..6] of var 0..2: g; constraint inverse(f, g);",
     "strict": "array[1..2] of var 0..2: s; array[1..2] of var -1..2: d;"
     "constraint disjunctive_strict(s, d);",
-    "diffn": "array[1..2] of var 0..2: x; var 0..2: w; constraint diffn(x, [0, 0], [w, 2], [1, 1]);",
+    "diffn": "array[1..2] of var 0..2: x; var 0..2: w;constraint diffn(x, [0, 0], [w, 2], [1, 1]);",
     "packing": "array[1..3] of var 1..4: b; constraint bin_packing_capa(array1d(2..3, [3, 4]), b, "
     "[1, 2, 3]);",
     "repeats": "array[1..3] of var 1..2: x; var 0..3: n; "
@@ -234,7 +234,7 @@ def test_compiling_is_under_limits(monkeypatch):
 
 def test_without_minizinc_the_message_says_how_to_get_it():
     Path("m.mzn").write_text(QUEENS)
-    bare = {"env": os.environ | {"PATH": ""}, "code": 3}
+    bare = {"env": os.environ | {"PATH": ""}, "code": 4}
     assert "apt install minizinc" in cli("sets", "show", "--file", "m.mzn", **bare).stderr
     assert "apt install minizinc" in cli("solve", EASY, "--solver", "minizinc", **bare).stderr
 

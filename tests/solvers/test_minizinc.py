@@ -72,20 +72,22 @@ def test_a_written_model_has_its_globals_names_helpers_and_objective():
     assert len(rules.brute_force(again)) == 6
 
 
-def test_gecode_solves_counts_and_streams():
-    Path("s.txt").write_text(EASY)
-    rising = Model({"a": "0..5", "b": "0..5"}, ["a != b"], maximize="2 * a + b")
+def test_gecode_solves_and_counts():
     huge = Model({"a": "0..99999", "b": "0..99999"}, ["a * b == 3000000000"])
-    models, spec = [queens(12), rising, huge], "minizinc:solver=gecode"
-    run = compare.run(files="s.txt", puzzles=models, solvers=spec, solutions=2, jobs=1, out="run")
-    counted, best, refused, sudoku = results("run").to_dict("records")
+    puzzles, spec = [queens(12), huge, EASY], "minizinc:solver=gecode"
+    run = compare.run(puzzles=puzzles, solvers=spec, solutions=2, jobs=1, out="run")
+    counted, refused, sudoku = results("run").to_dict("records")
     assert (sudoku["status"], sudoku["solutions"], counted["solutions"]) == ("solved", 1, 2)
     assert 0 < float(sudoku["build_s"]) < float(sudoku["wall_s"]) and "nodes=" in sudoku["counters"]
-    assert (best["status"], int(best["objective"])) == ("solved", 14)
-    assert Path("run/improvements.csv").read_text().count("\n") > 2
     assert refused["status"] == "unsupported" and "integers past" in refused["detail"]
     assert "with Gecode " in Path("run/run.json").read_text()
     assert run.correct and not strays()
+
+
+def test_gecode_streams_improvements():
+    rising, found = Model({"a": "0..5", "b": "0..5"}, ["a != b"], maximize="2 * a + b"), []
+    assert MiniZinc().optimise(rising, found.append).exhausted
+    assert len(found) > 1 and found[-1] == [5, 4]
 
 
 def test_its_solvers_are_listed_and_others_refused():

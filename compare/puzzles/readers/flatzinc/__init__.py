@@ -13,7 +13,7 @@ import resource
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -42,8 +42,10 @@ def title_of(name: str) -> str:
     return Path(re.sub(r"\.(gz|xz|lzma)$", "", name)).stem
 
 
-def data_files(patterns: Sequence[str | Path]) -> list[Path]:
+def data_files(patterns: Sequence[str | Path], models: Iterable[Path]) -> list[Path]:
     """Each pattern is a file, a glob, or a folder, which stands for the .dzn files in it."""
+    if patterns and not any(suffix_of(model.name) == ".mzn" for model in models):
+        raise BadInput("--data goes with a MiniZinc model: --file MODEL.mzn")
     files = []
     for pattern in map(Path, patterns):
         paths = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207
