@@ -18,6 +18,7 @@ from compare.engine.reference import (
     Question,
     Reference,
     Search,
+    count_distinct,
     essence,
     lineage_of_reference,
     references_for,
@@ -42,7 +43,7 @@ class Contender(Protocol):
     def facts(self) -> Facts | None: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class Evidence:
     """What is known of one problem's solutions."""
 
@@ -51,6 +52,7 @@ class Evidence:
     essences: set[Solution] = field(default_factory=set)  # no two witnesses have the same
     counts: list[tuple[Lineage, int]] = field(default_factory=list)  # by whole searches
     givens_clash: bool = False
+    rewritten: bool = False  # for some solver that makes a claim
     broken: set[Solution] = field(default_factory=set)  # the partial solutions that break a rule
     questions: dict[str, Question] = field(default_factory=dict)  # by the claimant's label
     failures: dict[str, str] = field(default_factory=dict)  # why it settled nothing, by reference
@@ -68,10 +70,10 @@ class Evidence:
 
     def is_complete_for(self, claimant: Lineage) -> bool:
         """Whether the witnesses are all the solutions, on better grounds than its own word."""
-        return self.givens_clash or any(
-            count == len(self.witnesses) and searcher.confirms(claimant)
-            for searcher, count in self.counts
-        )
+        for searcher, count in self.counts:
+            if count == len(self.witnesses) and searcher.confirms(claimant):
+                return True
+        return self.givens_clash
 
     def beyond(self, solutions: Sequence[Solution]) -> Solution | None:
         """A witness that is not among these solutions, which are valid and distinct."""
@@ -85,12 +87,8 @@ class Evidence:
     ) -> Fault:
         text = problem.answer_text(witness)  # type: ignore[arg-type]
         line = text if " " in text else text.replace("/", "")
-        return Fault(
-            cells,
-            f"{lead}{self.witnesses.get(witness, 'the reference')} has {line}",
-            kind,
-            witness=witness,
-        )
+        finder = self.witnesses.get(witness, "the reference")
+        return Fault(cells, f"{lead}{finder} has {line}", kind, witness=witness)
 
 
 _NOTHING = Evidence(Model({"a": [0]}, []))  # is needed where there is no claim
@@ -149,8 +147,9 @@ class Judge:
         }
         evidence = {place: self.evidence_in(job, invalid) for place, job in claimed.items()}
         _check_partials(claimed, evidence)
-        for wary in (True, False):
-            self.consult(claimed, evidence, invalid, wary)
+        rewritten = {place: job for place, job in claimed.items() if evidence[place].rewritten}
+        self.consult(rewritten, evidence, invalid, wary=True)
+        self.consult(claimed, evidence, invalid, wary=False)
         return evidence
 
     def consult(
@@ -165,7 +164,8 @@ class Judge:
         """
         batches: dict[Question, list[int]] = defaultdict(list)
         for place, job in jobs.items():
-            problem, known, questions = job.entry.puzzle, evidence[place], []
+            problem, known = job.entry.puzzle, evidence[place]
+            asked: dict[str, Question] = {}  # one search answers all that are put to a reference
             for label, reply in job.replies.items():
                 claimant = self.lineage(label).on(problem) if wary else self.lineage(label)
                 if wary and claimant is self.lineage(label):
@@ -181,11 +181,13 @@ class Judge:
                         question = Question(best, limit, self.reference.timeout)
                     if question:
                         known.questions[label] = question
-                        questions.append(question)
-            for name in {question.reference for question in questions} - known.failures.keys():
-                asked = [q for q in questions if q.reference == name]  # one search answers them all
-                most = max(q.limit for q in asked), max(q.timeout for q in asked)
-                batches[Question(name, *most)].append(place)
+                        if other := asked.get(name := question.reference):
+                            most = max(limit, other.limit), max(question.timeout, other.timeout)
+                            question = Question(name, *most)
+                        asked[name] = question
+            for name, question in asked.items():
+                if name not in known.failures:
+                    batches[question].append(place)
         for (name, limit, timeout), places in batches.items():
             problems = [jobs[place].entry.puzzle for place in places]
             searches = self.reference.search(name, problems, limit, timeout)
@@ -202,8 +204,11 @@ class Judge:
             for solution in reply.solutions:
                 if not invalid or (problem, solution) not in invalid:
                     known.witness(solution, label)
-            if self.claims_count(reply) and not _fault_in(problem, reply.solutions, invalid):
-                known.counts.append((self.lineage(label).on(problem), len(reply.solutions)))
+            if (counted := self.claims_count(reply)) or reply.partial is not None:
+                searcher = (plain := self.lineage(label)).on(problem)
+                known.rewritten |= searcher is not plain
+                if counted and not _fault_in(problem, reply.solutions, invalid):
+                    known.counts.append((searcher, len(reply.solutions)))
         if job.entry.solution:
             known.witness(job.entry.solution, "the puzzle's source")
         return known
@@ -311,7 +316,7 @@ def _fault_in(
     for solution in solutions if invalid else ():
         if (problem, solution) in invalid:
             return solution, _foremost(problem, rules.faults(problem, solution))
-    if (distinct := len({essence(problem, solution) for solution in solutions})) < len(solutions):
+    if (distinct := count_distinct(problem, solutions)) < len(solutions):
         return solutions[0], Fault(
             (), f"only {distinct} of its {len(solutions)} differ", "false count"
         )

@@ -11,7 +11,7 @@ from compare.engine import registry
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
-from solvers import Model, Problem, Solver
+from solvers import Model, Problem, Puzzle, Solver
 from solvers.foreign.competition import Competitor
 from solvers.problems.expression import conjuncts
 from solvers.rewriting.portable import portable
@@ -35,11 +35,11 @@ class Lineage(NamedTuple):
         if self.adapter is None:
             return self
         imported = _imported_by(self.adapter.__module__)
-        if isinstance(problem, Model):
+        if isinstance(problem, Puzzle):
+            names = imported & {"placements"}
+        else:
             names = {f"{name} decomposed" for name in problem.globals - set(self.adapter.globals)}
             names |= {"portable"} if "portable" in imported and _is_rewritten(problem) else set()
-        else:
-            names = {"placements"} if "placements" in imported else set()
         return self._replace(names=self.names | names) if names else self
 
 

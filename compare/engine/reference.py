@@ -41,6 +41,10 @@ def essence(problem: Problem, solution: Solution) -> Solution:
     return solution if isinstance(problem, Puzzle) else problem.essence(solution)
 
 
+def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
+    return len(set(solutions if isinstance(problem, Puzzle) else map(problem.essence, solutions)))
+
+
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
     """The complete solvers to ask for up to so many solutions of a problem, best first."""
     if not isinstance(problem, Puzzle):
@@ -144,7 +148,7 @@ def _search(name: str, problem: Problem, reply: Reply, limit: int, valid: list[b
     """The reference is a solver like any other, and is not taken on trust."""
     if reply.failure:
         return Search((), False, f"{name}: {reply.failure}, {reply.note}")
-    if not all(valid) or len({essence(problem, found) for found in reply.solutions}) < len(valid):
+    if not all(valid) or count_distinct(problem, reply.solutions) < len(valid):
         return Search((), False, f"{name} gave a wrong answer")
     finished = reply.exhausted and len(valid) < limit
     return Search(

@@ -255,20 +255,22 @@ def _result_line(row: Row, folder_format: int) -> str:
     if len(counters) > ("guesses" in counters):
         pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
         others = text_field(" ".join(pairs))
-    guesses = counters.get("guesses", -1)
+    guesses, wait = counters.get("guesses", -1), f"{reply.wait_s:.6g}" if reply.wait_s else "0"
     before, after = _steady_fields(
         reply.yardsticks, host, reply.build_s, reply.peak_mb, folder_format
     )
     last = "" if folder_format < 3 else _fault_fields(entry.puzzle, fault) if fault else ",,,"
-    if folder_format > 3:
-        last += (
-            f",{entry.id and text_field(entry.id)},{_curve_fields(curve) if curve else ',,,'},"
-            f"{_last_fields(entry.formulation, seed, reply.caveats)}"
-        )
+    if folder_format < 4:
+        newest = ""
+    elif entry.id or curve or entry.formulation or seed is not None or reply.caveats:
+        labels = _last_fields(entry.formulation, seed, reply.caveats)
+        newest = f",{text_field(entry.id)},{_curve_fields(curve) if curve else ',,,'},{labels}"
+    else:
+        newest = ",,,,,,,,"
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
         f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
         f"{_answer_field(entry.puzzle, answer)},{detail and text_field(detail)},"
-        f"{reply.wait_s:.6g},{before},{others}{after}{last}\n"
+        f"{wait},{before},{others}{after}{last}{newest}\n"
     )
