@@ -13,6 +13,7 @@ from time import perf_counter
 from typing import Any
 
 from solvers import Model
+from solvers.problems.checking import MAX_VALUE
 from solvers.worker.answers import read_values
 from solvers.worker.looping import objective_of
 from solvers.worker.wire import POINT, SHELF, Point, Send
@@ -56,7 +57,7 @@ class Progress:
                 self.solutions.add((now, read_values(solution, *self.sizes), None, None), solution)
             elif objective is not None:
                 self.values.add((now, None, None, operator.index(objective)), objective)
-            if bound is not None and abs(bound) != math.inf:
+            if bound is not None and abs(bound) <= MAX_VALUE:  # beyond, it stands for infinity
                 # A fraction may be a library's rounding error, so it is taken to claim the less.
                 whole = math.ceil(bound) if self.maximize else math.floor(bound)
                 self.bounds.add((now, None, int(whole), None), whole)
