@@ -103,7 +103,7 @@ def test_problems_of_every_kind_come_back_and_are_verified_again():
     assert record.puzzles["kind"].tolist() == ["model", *variant_generator.KINDS]
     assert record.results["status"].tolist() == ["solved", "wrong"] * len(entries)
     assert record.results.loc[1, ["answer", "fault_at"]].tolist() == ["é=-2 b=-2", "b"]
-    edit(PUZZLES, "* b", "** b")
+    edit(PUZZLES, "* b", "@ b")
     with pytest.raises(BadInput, match=r"puzzles.csv, line 2: damaged: constraint 1"):
         load_record(Path("run"))
 
