@@ -1,15 +1,16 @@
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
-from solvers.contract import BadOption, SolverFault
+from solvers.contract import BadOption, Report, SolverFault, Unsupported
+from solvers.cpsat.native import NATIVE
 from solvers.cpsat.parameters import read_parameter, set_parameters
 from solvers.cpsat.translation import Translation
 from solvers.rewriting.placements import Placements
 
 Decode = Callable[[Sequence[int]], Sequence[int]]
 
-# On problems that take seconds or less, each of these costs more than it saves.
+# On grids, each of these costs more than it saves. Other problems get the library's defaults.
 TUNED = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
@@ -19,16 +20,25 @@ TUNED = {
 }
 
 
+class Built(NamedTuple):
+    model: Any
+    decode: Decode
+    is_grid: bool
+    bound: Callable[[float], int] = round  # the objective's, from CP-SAT's
+
+
 class CpSat(Modeller):
     """OR-Tools CP-SAT."""
 
     engine = "ortools"
     library = Library("ortools")
     forms: tuple[str, ...] = ("classic", "units", "model")
+    globals = tuple(NATIVE)
+    optimises = True
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option("boolean", "exactly-one Booleans, or the textbook", ("boolean", "alldiff")),
         "workers": Option(1, "search threads, 0 for every core; counting solutions uses one"),
-        "tuned": Option(True, "false keeps the library's presolve, probing, symmetry and LP"),
+        "tuned": Option(True, "false keeps presolve, probing, symmetry and LP on for grids too"),
     }
     other_options = "any of CP-SAT's parameters, such as linearization_level=2"
 
@@ -37,9 +47,8 @@ class CpSat(Modeller):
     ) -> None:
         from ortools.sat.python import cp_model
 
-        self.cp, self.plain = cp_model, model == "alldiff"
+        self.cp, self.textbook, self.tuning = cp_model, model == "alldiff", TUNED if tuned else {}
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
-        self.parameters |= TUNED if tuned else {}
         for name, text in parameters.items():
             defaults = cp_model.CpSolver().parameters
             self.parameters[name] = read_parameter(defaults, name, str(text), self.options)
@@ -49,49 +58,82 @@ class CpSat(Modeller):
                 raise BadOption(f"CP-SAT refuses: {solver.response_proto.solution_info}")
         self.deterministic = self.parameters["num_workers"] == 1
 
-        class Collector(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
-            def __init__(self, decode: Decode, limit: int) -> None:
+        class Listener(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
+            """Passes on each solution's values, until `hear` says that it has enough."""
+
+            def __init__(self, hear: Callable[[Sequence[int]], bool | None]) -> None:
                 super().__init__()
-                self.decode, self.limit = decode, limit
-                self.solutions: dict[tuple[int, ...], None] = {}
+                self.hear = hear
 
             def on_solution_callback(self) -> None:
-                self.solutions[tuple(self.decode(list(self.response_proto.solution)))] = None
-                if len(self.solutions) == self.limit:
+                if self.hear(list(self.response_proto.solution)):
                     self.stop_search()
 
-        self.collector = Collector
+        self.listener = Listener
 
-    def new_solver(self) -> Any:
+    def caveats(self, problem: Problem) -> Iterator[str]:
+        if self.tuning and _is_grid(problem):
+            yield "tuned for grids; tuned=false is the library as it comes"
+        if isinstance(problem, Model) and "killer" in problem.kind and not self.textbook:
+            yield "told the sums that cages imply; model=alldiff is not"
+
+    def new_solver(self, is_grid: bool = False) -> Any:
         solver = self.cp.CpSolver()
-        set_parameters(solver.parameters, self.parameters)
+        set_parameters(solver.parameters, (self.tuning if is_grid else {}) | self.parameters)
         return solver
 
-    def build(self, problem: Problem) -> tuple[Any, Decode]:
+    def build(self, problem: Problem) -> Built:
         model = self.cp.CpModel()
         if isinstance(problem, Model):
-            return model, Translation(model.proto, problem, self.plain).decode
-        return model, (state_alldiff if self.plain else state_boolean)(model, problem)
+            stated = Translation(model.proto, problem, self.textbook)
+            return Built(model, stated.decode, _is_grid(problem), stated.bound)
+        return Built(
+            model, (state_alldiff if self.textbook else state_boolean)(model, problem), True
+        )
 
-    def search(self, built: tuple[Any, Decode], limit: int) -> Answer:
-        model, decode = built
-        solver = self.new_solver()
-        solutions: list[Sequence[int]] = []
+    def search(self, built: Built, limit: int) -> Answer:
+        solver = self.new_solver(built.is_grid)
+        found: dict[tuple[int, ...], None] = {}
+
+        def keep(values: Sequence[int]) -> bool:
+            if len(found) < limit:
+                found[tuple(built.decode(values))] = None
+            return len(found) == limit
+
         if limit == 1:
-            status = solver.solve(model)
-            if status in (self.cp.OPTIMAL, self.cp.FEASIBLE):
-                solutions.append(decode(list(solver.response_proto.solution)))
-        else:
-            solver.parameters.enumerate_all_solutions = True
-            solver.parameters.num_workers = 1  # several repeat some solutions, and miss others
-            status = solver.solve(model, collector := self.collector(decode, limit))
-            solutions += list(collector.solutions)[:limit]
+            status = solver.solve(built.model)
+            solved = status in (self.cp.OPTIMAL, self.cp.FEASIBLE)
+            solutions = [built.decode(list(solver.response_proto.solution))] if solved else []
+            return self.answer(solver, status, solutions, has_enough=solved)
+        solver.parameters.enumerate_all_solutions = True
+        solver.parameters.num_workers = 1  # several repeat some solutions, and miss others
+        status = solver.solve(built.model, self.listener(keep))
+        return self.answer(solver, status, list(found), has_enough=len(found) == limit)
+
+    def search_best(self, built: Built, report: Report) -> Answer:
+        solver = self.new_solver()
+        solver.best_bound_callback = lambda least: report(bound=built.bound(least))
+        status = solver.solve(built.model, self.listener(lambda found: report(built.decode(found))))
+        if status == self.cp.OPTIMAL and solver.objective_value != solver.best_objective_bound:
+            status = self.cp.FEASIBLE  # it says OPTIMAL also within a gap that the user allows
+        return self.answer(solver, status, [], has_enough=False)
+
+    def answer(
+        self, solver: Any, status: Any, solutions: Sequence[Sequence[int]], has_enough: bool
+    ) -> Answer:
         if status == self.cp.MODEL_INVALID:
-            raise SolverFault(f"CP-SAT refuses the model: {solver.response_proto.solution_info}")
+            cause = solver.response_proto.solution_info.partition("\n")[0][:200]
+            if "overflow" in cause or "int64" in cause:
+                raise Unsupported(f"it is past CP-SAT's 64-bit integers: {cause}")
+            raise SolverFault(f"CP-SAT refuses the model: {cause}")
         counters = {"guesses": solver.num_branches, "conflicts": solver.num_conflicts}
-        if len(solutions) == limit or status in (self.cp.OPTIMAL, self.cp.INFEASIBLE):
-            return Answer(solutions, len(solutions) < limit, counters)
+        if has_enough or status in (self.cp.OPTIMAL, self.cp.INFEASIBLE):
+            return Answer(solutions, not has_enough, counters)
         return Answer(solutions, False, counters, note="CP-SAT stopped at a limit of its own")
+
+
+def _is_grid(problem: Problem) -> bool:
+    return isinstance(problem, Puzzle) or problem.variant is not None
 
 
 def state_alldiff(model: Any, puzzle: Puzzle) -> Decode:

@@ -3,13 +3,14 @@
 A variable is its number in the proto. A literal is a 0/1 variable, or `~variable` for its opposite.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from solvers.problems.expression import Bounds, Rows
+from solvers.problems.expression import Bounds, Rows, Tree
 
 BOOLEAN = (0, 1)
+FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
 
 
 class Linear(NamedTuple):
@@ -108,31 +109,63 @@ class Proto:
 
     def function(self, name: str, target: Linear, args: Iterable[Linear]) -> None:
         stated = getattr(self.add(), name)
-        _fill(stated.target, target)
-        _fill_each(stated.exprs, args)
+        fill(stated.target, target)
+        fill_each(stated.exprs, args)
 
     def element(self, target: Linear, index: Linear, items: Iterable[Linear]) -> None:
         stated = self.add().element
-        _fill(stated.linear_target, target)
-        _fill(stated.linear_index, index)
-        _fill_each(stated.exprs, items)
+        fill(stated.linear_target, target)
+        fill(stated.linear_index, index)
+        fill_each(stated.exprs, items)
 
     def all_different(self, items: Iterable[Linear]) -> None:
-        _fill_each(self.add().all_diff.exprs, items)
+        fill_each(self.add().all_diff.exprs, items)
 
     def table(self, items: Iterable[Linear], rows: Rows, negated: bool, when: int | None) -> None:
         stated = self.constraint(when).table
-        _fill_each(stated.exprs, items)
+        fill_each(stated.exprs, items)
         stated.values.extend([value for row in rows for value in row])
         stated.negated = negated
 
+    def plain_variable(self, linear: Linear) -> int:
+        """A variable that is equal to it, for the constraints that take no expression."""
+        if list(linear.terms.values()) == [1] and not linear.offset:
+            return next(iter(linear.terms))
+        variable = self.variable(self.bounds(linear))
+        self.within(combine([(1, linear), (-1, Linear({variable: 1}))]), (0, 0))
+        return variable
 
-def _fill(expression: Any, linear: Linear) -> None:
+    def interval(self, *parts: Linear, when: int | None) -> int:
+        """From its start, size and end. It is known by its number among the constraints."""
+        stated = self.constraint(when).interval
+        for expression, linear in zip((stated.start, stated.size, stated.end), parts, strict=True):
+            fill(expression, linear)
+        return len(self.proto.constraints) - 1
+
+
+class Statement(Protocol):
+    """What `Translation` offers to the code that states one kind of constraint."""
+
+    out: Proto
+    true: int  # a literal
+    caged: bool
+    domains: dict[str, Sequence[int]]
+
+    def affine(self, tree: Tree) -> Linear: ...
+
+    def literal(self, node: Tree) -> int: ...
+
+    def choices_of(self, name: str) -> dict[int, int]: ...
+
+    def of_choices(self, weights: Mapping[str, int]) -> Linear: ...
+
+
+def fill(expression: Any, linear: Linear) -> None:
     expression.vars.extend(list(linear.terms))
     expression.coeffs.extend(list(linear.terms.values()))
     expression.offset = linear.offset
 
 
-def _fill_each(expressions: Any, items: Iterable[Linear]) -> None:
+def fill_each(expressions: Any, items: Iterable[Linear]) -> None:
     for item in items:
-        _fill(expressions.add(), item)
+        fill(expressions.add(), item)

@@ -2,22 +2,22 @@
 
 A variable becomes an integer, or a Boolean for each of its values, or both, as its constraints
 need. Every helper variable is a function of the declared ones, so no solution is found twice.
+`native.py` has the global constraints.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import combinations
-from math import comb
 from typing import Any
 
-from solvers.cpsat.proto import Linear, Proto, as_number, combine, complement, intervals
-from solvers.problems.expression import CONDITIONS, Node, Tree, bounds, checker, scope
+from solvers.cpsat import cages
+from solvers.cpsat.native import NATIVE
+from solvers.cpsat.proto import FEW_VALUES, Linear, Proto, as_number, combine, complement, intervals
+from solvers.problems.building import all_of
+from solvers.problems.constraints.counting import differences
+from solvers.problems.expression import CONDITIONS, Node, Tree, bounds, checker, scope, unpacked
 from solvers.problems.model import Model
-from solvers.rewriting.portable import portable
-from solvers.rewriting.sums import SHORT, Sum, difference, implied_sums, linear_form, plain_sum
-
-FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
-FEW_CHOICES = 2_000  # sets of values that are worth trying for a sum of distinct variables
+from solvers.rewriting.portable import portable, portable_objective
+from solvers.rewriting.sums import difference, linear_form
 
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 FUNCTIONS = {"*": "int_prod", "//": "int_div", "%": "int_mod", "max": "lin_max"}
@@ -25,10 +25,11 @@ DEFINED = {*FUNCTIONS, "abs", "min", "if", "element"}
 
 
 class Translation:
-    """Fills `proto`. If `plain`, nothing is inferred, and every all-different is the library's."""
+    """Fills `proto`. The `textbook` way infers nothing about cages, and shuns Booleans."""
 
-    def __init__(self, proto: Any, model: Model, plain: bool) -> None:
-        self.out, self.plain = Proto(proto), plain
+    def __init__(self, proto: Any, model: Model, textbook: bool) -> None:
+        self.out, self.textbook = Proto(proto), textbook
+        self.bound: Callable[[float], int] = round  # on the objective, from CP-SAT's own bound
         self.caged = False  # some sum is stated as a cage, on its variables' Booleans
         self.true = self.out.variable((1, 1))
         self.domains = dict(model.variables)
@@ -36,13 +37,21 @@ class Translation:
         self.literals: dict[Node, int] = {}
         self.choices: dict[str, dict[int, int]] = {}  # for a variable, each value's literal
         conditions = [condition for condition in portable(model) if not self.narrow(condition)]
-        for condition in conditions if plain else self.state_cages(conditions):
+        if model.variant and not textbook:
+            conditions = cages.restate(self, conditions)
+        for condition in conditions:
             self.require(condition)
+        if model.objective:  # CP-SAT minimises, and wants a term even if the value is fixed
+            sign, value = -1 if model.objective.maximize else 1, portable_objective(model)
+            cost = combine([(sign, self.number(value)), (1, as_number(self.true))], -1)
+            proto.objective.vars.extend(list(cost.terms))
+            proto.objective.coeffs.extend(list(cost.terms.values()))
+            self.bound = lambda least: sign * (round(least) + cost.offset)
         self.decode = self.close()
 
     def narrow(self, condition: Node) -> bool:
         """Make a condition on one variable part of its domain, if that leaves it a value."""
-        if sum(isinstance(arg, str) for arg in condition.args) > 1:
+        if condition.op in NATIVE or sum(isinstance(arg, str) for arg in condition.args) > 1:
             return False
         name, *others = scope(condition)
         if others or len(self.domains[name]) > 2 * FEW_VALUES:
@@ -147,9 +156,7 @@ class Translation:
         """The tree's value with one variable at most, as the library's functions want it."""
         number = self.number(tree)
         if len(number.terms) > 1:
-            single = Linear({self.out.variable(self.out.bounds(number)): 1})
-            self.out.within(combine([(1, number), (-1, single)]), (0, 0))
-            number = self.numbers[tree] = single
+            number = self.numbers[tree] = Linear({self.out.plain_variable(number): 1})
         return number
 
     def define(self, target: Linear, node: Node) -> None:
@@ -178,6 +185,8 @@ class Translation:
                 self.require(inner, not holds)
             case "or", _:
                 self.out.clause(self.disjuncts(node))
+            case _, args if op in NATIVE:
+                NATIVE[op](self, *map(unpacked, args))
             case "all_different", items:
                 self.all_different(items)
             case "in" | "not in", [_, _, *_] as items:
@@ -200,7 +209,8 @@ class Translation:
 
     def literal(self, node: Tree) -> int:
         """A literal that is true exactly if the condition holds."""
-        assert isinstance(node, Node)
+        if not isinstance(node, Node):
+            return self.true if node else ~self.true
         if (known := self.literals.get(node)) is None:
             known = self.literals[node] = self.new_literal(node)
         return known
@@ -216,8 +226,7 @@ class Translation:
             case "and":
                 return ~self.any_of([~self.literal(arg) for arg in node.args])
             case "all_different":
-                pairs = combinations(node.args, 2)
-                return ~self.any_of([self.literal(Node("==", pair)) for pair in pairs])
+                return self.literal(all_of(differences(node.args)))
             case "in" if len(node.args) > 1:
                 literal, items = self.out.variable(), [self.affine(arg) for arg in node.args]
                 self.out.table(items, node.rows, False, literal)
@@ -235,7 +244,7 @@ class Translation:
         """The literal of `variable == number`, for a small variable."""
         match node.op, node.args:
             case "==", [str(name), int(value)] | [int(value), str(name)]:
-                if len(self.domains[name]) <= (2 if self.plain else FEW_VALUES):
+                if len(self.domains[name]) <= (2 if self.textbook else FEW_VALUES):
                     return self.choices_of(name).get(value, ~self.true)
         return None
 
@@ -278,65 +287,6 @@ class Translation:
                 self.out.at_most_one(group)
         if len(takers) < len(items):
             self.out.clause([~self.true])
-
-    # Cages: sums of variables that all differ
-
-    def state_cages(self, conditions: list[Node]) -> list[Node]:
-        """State the cages, and the sums that they imply. Returns the conditions that are left."""
-        groups = {
-            node: names
-            for node in conditions
-            if node.op == "all_different"
-            and len(names := [arg for arg in node.args if isinstance(arg, str)]) == len(node.args)
-            and all(len(self.domains[name]) <= FEW_VALUES for name in names)
-        }
-        sums = {node: plain for node in conditions if groups and (plain := plain_sum(node))}
-        if not sums:
-            return conditions
-        holders: dict[str, set[int]] = {name: set() for name in self.domains}
-        permutations = []
-        for number, names in enumerate(groups.values()):
-            for name in names:
-                holders[name].add(number)
-            if len(values := self.values_of(names)) == len(names):
-                permutations.append(Sum(dict.fromkeys(names, 1), sum(values)))
-
-        cages: set[frozenset[str]] = set()
-
-        def as_cage(terms: Sequence[str], total: int) -> bool:
-            all_differ = bool(set.intersection(*[holders[name] for name in terms]))
-            if stated := all_differ and self.cage(terms, total):
-                cages.add(frozenset(terms))
-            return stated
-
-        stated = {node for node, (terms, total) in sums.items() if as_cage(list(terms), total)}
-        for terms, total in implied_sums(permutations, list(sums.values())):
-            sign, *other_sign = set(terms.values())
-            if (other_sign or not as_cage(list(terms), sign * total)) and len(terms) <= SHORT:
-                self.out.within(self.of_choices(terms), (total, total))
-        stated |= {node for node, names in groups.items() if frozenset(names) in cages}
-        return [node for node in conditions if node not in stated]
-
-    def values_of(self, names: Sequence[str]) -> list[int]:
-        return sorted(set().union(*[self.domains[name] for name in names]))
-
-    def cage(self, names: Sequence[str], total: int) -> bool:
-        """State it as the choice of one set of values, unless there are too many sets."""
-        values = self.values_of(names)
-        if comb(len(values), len(names)) > FEW_CHOICES:
-            return False
-        sets = [chosen for chosen in combinations(values, len(names)) if sum(chosen) == total]
-        if len(sets) > 2 * len(values):  # such a sum says little about which values it takes
-            return False
-        picked = dict(zip(self.out.booleans(len(sets)), sets, strict=True))
-        self.out.exactly_one(list(picked) or [~self.true])
-        choices = [self.choices_of(name) for name in names]
-        self.caged = True
-        for value in values:
-            unused = ~self.out.variable()
-            self.out.exactly_one([unused, *[of[value] for of in choices if value in of]])
-            self.out.exactly_one([unused, *[lit for lit in picked if value in picked[lit]]])
-        return True
 
 
 def _is_defined(node: Node) -> bool:

@@ -47,7 +47,7 @@ class PythonConstraint(Modeller):
         self.state = self.state_dual if is_dual else self.state_textbook
         self.found = self.found if is_dual else {}
         # The other classes give one solution or all of them, and all can be astronomically many.
-        self.counts = name == "BacktrackingSolver"
+        self.counts = name in ("BacktrackingSolver", "OptimizedBacktrackingSolver")
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
         self.translator = Translator(constraint)

@@ -5,9 +5,9 @@ A variable is known by its position, since the library breaks ties by comparing 
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import metadata
-from itertools import combinations
 from typing import Any
 
+from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import Node, Tree, checker, scope
 from solvers.problems.model import Model
 from solvers.rewriting.portable import portable
@@ -97,8 +97,8 @@ def are_variables(trees: Sequence[Tree]) -> bool:
 def split(node: Node) -> Iterator[Node]:
     """AllDifferent takes only variables, so that of expressions is stated pair by pair."""
     if node.op == "all_different" and not are_variables(node.args):
-        pairs = (Node("!=", pair) for pair in combinations(node.args, 2))
-        yield from filter(scope, pairs)  # `portable` leaves no two equal numbers
+        # Two numbers make no node, and `portable` leaves no two that are equal.
+        yield from (pair for pair in differences(node.args) if isinstance(pair, Node))
     else:
         yield node
 

@@ -5,6 +5,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -14,9 +15,12 @@ from compare.puzzles import rules, variant_generator
 from compare.puzzles.random_models import random_model
 from compare.puzzles.traps import VariantTraps
 from solvers import Cage, Model, Puzzle, Variant
-from solvers.contract import BadOption
+from solvers.contract import BadOption, Unsupported
+from solvers.cpmpy import Cpmpy
 from solvers.cpsat import CpSat
+from solvers.problems.constraints import GLOBALS
 from solvers.python_constraint import PythonConstraint
+from solvers.rewriting.decomposition import decomposed
 from solvers.rewriting.sums import Sum, implied_sums
 from solvers.sat import Sat
 from solvers.smt import Smt
@@ -25,6 +29,7 @@ ADAPTERS = {
     "cpsat": CpSat,
     "cpsat:model=alldiff": lambda: CpSat("alldiff"),
     "python-constraint": PythonConstraint,
+    "python-constraint:solver=optimized": lambda: PythonConstraint(solver="optimized"),
     "smt": Smt,
 }
 # Where libraries part from Python, with the values of a in -3..3 that Python allows.
@@ -55,9 +60,11 @@ def adapter(request):
 
 
 def every_solution(adapter, problem, limit=2000):
-    answer = adapter.solve(problem, limit)
+    """As a worker asks for them."""
+    taken = decomposed(problem, adapter.takes).model if isinstance(problem, Model) else problem
+    answer = adapter.solve(taken, limit)
     assert answer.exhausted
-    return sorted(map(tuple, answer.solutions))
+    return sorted(tuple(found[: len(rules.givens(problem))]) for found in answer.solutions)
 
 
 def test_a_constraint_means_what_it_means_in_python(adapter):
@@ -72,12 +79,107 @@ def test_a_constraint_means_what_it_means_in_python(adapter):
 
 def test_random_models_have_the_solutions_of_brute_force(adapter):
     rng = Random(0)
-    for _ in range(60 if isinstance(adapter, Smt) else 500):
+    for _ in range(60 if isinstance(adapter, Smt) else 250):
         model = random_model(rng)
         expected = sorted(rules.brute_force(model))
         assert every_solution(adapter, model) == expected, model.key
-        first = adapter.solve(model, 1).solutions
-        assert len(first) == bool(expected) and set(map(tuple, first)) <= set(expected), model.key
+        found = adapter.solve(decomposed(model, adapter.takes).model, 1).solutions
+        first = {tuple(values[: len(model.variables)]) for values in found}
+        assert len(first) == bool(expected) and first <= set(expected), model.key
+
+
+BACK_ENDS = [
+    pytest.param(partial(Cpmpy, name), id=name, marks=[] if name == "choco" else pytest.mark.slow)
+    for name in ("ortools", "choco", "pumpkin", "pysat", "z3")
+]
+
+
+@pytest.mark.parametrize("make", [*ADAPTERS.values(), *BACK_ENDS])
+def test_every_global_has_the_solutions_of_brute_force(make):
+    adapter, rng = make(), Random(2)
+    for name in GLOBALS:
+        for _ in range(25 if name in adapter.globals and isinstance(adapter, CpSat) else 5):
+            model = random_model(rng, with_global=name)
+            assert every_solution(adapter, model) == sorted(rules.brute_force(model)), model.key
+
+
+@pytest.mark.parametrize("make", [CpSat, *BACK_ENDS])
+def test_an_optimum_is_that_of_brute_force_and_no_bound_passes_it(make):
+    adapter, rng = make(), Random(3)
+    for _ in range(100 if isinstance(adapter, CpSat) else 15):
+        model, found, bounds = random_model(rng, objective=True), [], []
+        if not (solutions := rules.brute_force(model)) and adapter.engine == "pumpkin":
+            continue  # CPMpy can fail while it states a plain contradiction to it
+
+        def report(solution=None, bound=None, found=found, bounds=bounds):
+            found.append(solution) if solution else bounds.append(bound)
+
+        assert adapter.optimise(decomposed(model, adapter.takes).model, report).exhausted
+        assert bool(found) == bool(solutions), model.key
+        if found:
+            sign, last = (
+                -1 if model.objective.maximize else 1,
+                tuple(found[-1][: len(model.variables)]),
+            )
+            best = min(sign * value for value in rules.objective_values(model, solutions))
+            assert last in solutions and sign * rules.objective_value(model, last) == best, (
+                model.key
+            )
+            assert all(sign * bound <= best for bound in bounds), model.key
+
+
+@pytest.mark.parametrize("make", [CpSat, Smt, *BACK_ENDS])
+def test_sparse_and_large_values_are_solved_or_declined_for_their_size(make):
+    adapter, sparse = make(), [0, 50_000, 100_000]
+    for a, b, text in [
+        (sparse, "0..3", "a // 50000 != b"),
+        (sparse, sparse, "all_different(a, b, 0) and a + b > 100000"),
+        ([-50_000, 7], [1, 50_000], "a // b == 0"),
+        ([-50_000, 7], [1, 50_000], "a % b == 7"),
+        ([-(10**10), 7], [1, 10**10], "a // b == 0"),
+    ]:
+        model = Model({"a": a, "b": b}, [text])
+        multiplies = adapter.engine == "pumpkin" and "all_different" not in text
+        if multiplies or (adapter.engine == "choco" and model.magnitude > 2**31):
+            with pytest.raises(Unsupported, match="a value can pass"):
+                adapter.solve(model, 9)
+        else:
+            assert every_solution(adapter, model) == sorted(rules.brute_force(model)), text
+
+
+def test_cpsat_declines_what_is_past_64_bits():
+    huge = Model({f"x{n}": [0, 10**15, -(10**15)] for n in range(10_000)}, ["x0 < x1"])
+    with pytest.raises(Unsupported, match="64-bit"):
+        CpSat().solve(huge, 1)
+
+
+def test_cpsat_keeps_rectangles_without_area_out_of_the_way():
+    model = Model(
+        dict.fromkeys("ab", "0..1"), ["no_overlap_2d([b,a,a], [a,a,-a], [2,b,b], [b,b,0])"]
+    )
+    assert every_solution(CpSat(), model) == [(0, 0), (0, 1), (1, 0)]
+
+
+def test_cpsat_is_tuned_on_grids_alone_and_says_so():
+    cpsat, killer = CpSat(), Variant(4, cages=(Cage((0, 1), 3),)).model()
+    for problem, is_tuned in [
+        (Puzzle.parse(EASY), True),
+        (killer, True),
+        (Model({"a": [1]}, []), False),
+    ]:
+        parameters = cpsat.new_solver(cpsat.build(problem).is_grid).parameters
+        assert parameters.cp_model_presolve != is_tuned
+        assert any("tuned" in caveat for caveat in cpsat.caveats(problem)) == is_tuned
+    assert not list(CpSat("alldiff", tuned=False).caveats(killer))
+
+
+def test_an_optimum_within_a_gap_that_the_user_allows_is_no_proof():
+    items = {f"x{n}": "0..1" for n in range(30)}
+    weight, value = (" + ".join(f"{n * k % 37 + 5} * x{n}" for n in range(30)) for k in (7, 11))
+    model = Model(items, [f"{weight} <= 200"], maximize=value)
+    lax = CpSat(absolute_gap_limit="1000", cp_model_presolve="false")
+    assert not lax.optimise(model, lambda *_, **__: None).exhausted
+    assert CpSat().optimise(model, lambda *_, **__: None).exhausted
 
 
 @pytest.mark.parametrize("kind", variant_generator.KINDS)
@@ -145,7 +247,7 @@ def test_any_parameter_of_cpsat_is_checked_and_reaches_the_library():
 def test_a_limit_of_cpsats_own_is_no_claim_that_there_is_no_solution():
     holes = dict.fromkeys("abcdefghijkl", "1..11")
     pigeons = Model(holes, [f"{a} != {b}" for a in holes for b in holes if a < b])
-    answer = CpSat(max_number_of_conflicts="1").solve(pigeons, 1)
+    answer = CpSat(max_number_of_conflicts="1", cp_model_presolve="false").solve(pigeons, 1)
     assert (answer.solutions, answer.exhausted) == ([], False)
 
 

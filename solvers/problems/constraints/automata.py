@@ -14,8 +14,11 @@ class Regular(Global):
     constant = ("start", "finals")
 
     def is_ordinary(self, *args: Any) -> bool:
-        """Most libraries want one way at most from each state for each value."""
-        return super().is_ordinary(*args) and 0 < len({row[:2] for row in args[1]}) == len(args[1])
+        """Most libraries want one move at most for a state and a value, and no idle state."""
+        _, rows, start, finals = args
+        states = {state for row in rows for state in row[::2]}
+        is_deterministic = len({row[:2] for row in rows}) == len(rows)
+        return super().is_ordinary(*args) and is_deterministic and states >= {start, *finals}
 
     def decompose(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> Iterator[Tree]:
         """After each item, a new variable numbers the set of states that can have been reached."""

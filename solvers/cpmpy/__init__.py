@@ -1,0 +1,126 @@
+import importlib
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+from solvers import Answer, Library, Model, Modeller, Option
+from solvers.contract import BadOption, Report, SolverFault, Unsupported
+from solvers.cpmpy.translation import NATIVE, Translation, is_native
+from solvers.problems.expression import Node
+
+# The largest integers of the back ends that have 32 bits, or compute with floats.
+LARGEST = {"choco": 21_474_836, "pumpkin": 2**30, "minizinc": 2**30, "highs": 10**6}
+PARAMETERS: Mapping[str, Mapping[str, Any]] = {
+    "ortools": {"num_workers": 1, "catch_sigint_signal": False},  # or it takes every core
+    "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},  # see mip.py for why
+}
+
+
+class Posted(NamedTuple):
+    stated: Translation
+    solver: Any
+
+
+class Cpmpy(Modeller):
+    """Any solver that CPMpy drives, such as Choco, Pumpkin or PySAT."""
+
+    engine = "ortools"
+    library = Library("cpmpy", extra="cpmpy")
+    options: ClassVar[Mapping[str, Option]] = {
+        "backend": Option("ortools", "CPMpy's name for it: choco, pumpkin, pysat, z3, highs..."),
+    }
+    boards = "any"
+    forms = ("model",)
+    globals = tuple(NATIVE)
+    optimises = True
+    deterministic = False  # CPMpy keeps variables in sets, whose order follows their names
+
+    def __init__(self, backend: str = "ortools") -> None:
+        import cpmpy
+
+        self.cp, self.backend = cpmpy, backend
+        known, name = dict(cpmpy.SolverLookup.base_solvers()), backend.partition(":")[0]
+        if name not in known:
+            raise BadOption(f"CPMpy has no back end {name!r}. Known: {', '.join(sorted(known))}.")
+        try:
+            cpmpy.SolverLookup.get(backend)
+            if name == "pysat":  # CPMpy takes its encoder of sums only if an outdated one is there
+                known[name]._pb = importlib.import_module("pysat.pb")
+        except Exception as error:  # it says what to install
+            raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
+        self.engine = name
+        self.parameters = PARAMETERS.get(name, {})
+        self.is_linear = "alldifferent" not in known[name].supported_global_constraints
+        self.streams = "display" in inspect.signature(known[name].solve).parameters
+        self.found = {"back end": f"{backend} {known[name].version()}"}
+
+    def takes(self, constraint: Node) -> bool:
+        return is_native(constraint, self.engine)
+
+    def caveats(self, problem: Model) -> Iterator[str]:
+        if problem.objective and not self.streams:
+            yield "asked for better after each solution, since CPMpy would give only its last"
+
+    def build(self, problem: Model) -> Posted:
+        self.check_range(problem.magnitude)
+        stated = Translation(self.cp, problem, self.is_linear)
+        if self.engine == "pumpkin":  # it divides by multiplying
+            self.check_range(stated.largest_product)
+        return Posted(stated, self.post(stated))
+
+    def check_range(self, value: int) -> None:
+        if value > (largest := LARGEST.get(self.engine, value)):
+            raise Unsupported(f"a value can pass {largest:,}, the most that {self.engine} handles")
+
+    def post(self, stated: Translation, *more: Any) -> Any:
+        solver = self.cp.SolverLookup.get(self.backend)
+        solver.user_vars.update(stated.variables.values())  # also those that no constraint has
+        try:
+            solver.add([*stated.constraints, *more])
+        except self.cp.exceptions.NotSupportedError as error:
+            raise Unsupported(str(error)) from None
+        return solver
+
+    def search(self, built: Posted, limit: int) -> Answer:
+        (stated, solver), variables = built, list(built.stated.variables.values())
+        found: dict[tuple[int, ...], None] = {}
+
+        def keep() -> None:
+            found[tuple([int(variable.value()) for variable in variables])] = None
+
+        if limit == 1 and solver.solve(**self.parameters):
+            keep()
+        # Some back ends give a solution once for each value of CPMpy's helper variables. Then
+        # those found are ruled out, and the search starts again for the rest.
+        while limit > 1 and (wanted := limit - len(found)):
+            if found:
+                others = self.cp.NegativeTable(variables, [list(values) for values in found])
+                solver = self.post(stated, others)
+            settings = {"solution_limit": wanted, "call_from_model": True, **self.parameters}
+            if solver.solveAll(display=keep, **settings) < wanted:
+                break
+        ending, solutions = solver.status().exitstatus.name, list(map(stated.solution, found))
+        if len(found) < limit and ending not in ("OPTIMAL", "UNSATISFIABLE"):
+            return Answer(solutions, False, note=f"{self.backend} ended with {ending}")
+        return Answer(solutions, len(found) < limit)
+
+    def search_best(self, built: Posted, report: Report) -> Answer:
+        (stated, solver), cost = built, built.stated.cost
+        solver.user_vars.add(cost)
+
+        def tell() -> None:
+            report(stated.solution([int(each.value()) for each in stated.variables.values()]))
+
+        if self.streams:
+            solver.minimize(cost)
+            if solver.solve(display=tell, **self.parameters):
+                tell()  # not every back end displays a solution that it had before the search
+        else:
+            while solver.solve(**self.parameters):
+                tell()
+                solver.add(cost < cost.value())
+        ending = solver.status().exitstatus.name
+        is_proved = ending in ("OPTIMAL", "UNSATISFIABLE")
+        return Answer(
+            [], is_proved, note="" if is_proved else f"{self.backend} ended with {ending}"
+        )

@@ -1,0 +1,197 @@
+"""Stating a `Model` in CPMpy's expressions."""
+
+import operator
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import compress, product
+from math import prod
+from typing import Any
+
+from solvers import Model
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.constraints.counting import differences
+from solvers.problems.expression import (
+    COMPARISONS,
+    Node,
+    Rows,
+    Tree,
+    checker,
+    scope,
+    unpacked,
+    walk,
+)
+from solvers.problems.printing import ordered
+from solvers.rewriting.portable import portable, portable_objective
+
+OPERATORS: Mapping[str, Callable[..., Any]] = {
+    **COMPARISONS,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "neg": operator.neg,
+    "not": operator.invert,
+}
+ALL = sys.maxsize
+FEW_ROWS = 10_000
+SPARSE = 100  # a domain is, if its ends are this many times further apart than it has values
+# How many of an operation's first arguments must be variables, for some back end or other.
+PLAIN_ARGUMENTS = {"if": 1, "element": 1, "//": 1, "%": 1, "in": ALL, "all_different": ALL}
+# The parameters of globals that CPMpy takes as numbers. For the others a number becomes a variable.
+DATA = ("values", "counts", "start", "finals", "lengths", "demands", "capacity", "exponent", "rows")
+
+
+def _regular(cp: Any, xs: list[Any], rows: Rows, start: int, finals: list[int]) -> Any:
+    """Choco reads no negative value, so all are raised alike."""
+    lift = -min(0, *[x.lb for x in xs], *[value for _, value, _ in rows])
+    moves = [(state, value + lift, target) for state, value, target in sorted(rows)]
+    return cp.Regular([x + lift for x in xs], moves, start, sorted(set(finals)))
+
+
+# Each global that CPMpy has, from the library and the arguments. A list's items are variables.
+NATIVE: Mapping[str, Callable[..., Any]] = {
+    "all_different_except": lambda cp, xs, values: cp.AllDifferentExceptN(xs, values),
+    "all_equal": lambda cp, xs: cp.AllEqual(xs),
+    "n_values": lambda cp, xs: cp.NValue(xs),
+    "cardinality": lambda cp, xs, values, counts: cp.GlobalCardinalityCount(xs, values, counts),
+    "lex_less": lambda cp, xs, ys: cp.LexLess(xs, ys),
+    "lex_less_equal": lambda cp, xs, ys: cp.LexLessEq(xs, ys),
+    "inverse": lambda cp, xs, ys: cp.Inverse(xs, ys),
+    "circuit": lambda cp, xs: cp.Circuit(xs),
+    "regular": _regular,
+    "no_overlap": lambda cp, starts, lengths: cp.NoOverlap(starts, lengths),
+    "cumulative": lambda cp, xs, lengths, *use: cp.Cumulative(xs, lengths, None, *use),
+    "short_table": lambda cp, xs, rows: cp.ShortTable(
+        xs, [["*" if value is None else value for value in row] for row in ordered(rows)]
+    ),
+    "matrix_element": lambda cp, rows, row, column: cp.cpm_array(rows)[row, column],
+    "power": lambda cp, base, exponent: base**exponent,
+}
+
+
+def is_native(constraint: Node, back_end: str) -> bool:
+    """Whether CPMpy states a global, and in our meaning."""
+    match constraint.op, list(map(unpacked, constraint.args)):
+        case "cardinality", [_, values, _]:
+            return all(isinstance(v, int) for v in values) and len(set(values)) == len(values)
+        case "power", [_, exponent]:
+            return isinstance(exponent, int) and exponent > 1
+        case "short_table", _ if back_end == "choco":  # CPMpy 1.1 and pychoco 0.4 disagree on it
+            return False
+        case "no_overlap" | "cumulative", [_, lengths, *use] if back_end in ("choco", "pumpkin"):
+            # They lose solutions with a task of length 0, and Pumpkin takes only numbers.
+            sizes = [*lengths, *use[0], use[1]] if use else lengths
+            return all(isinstance(size, int) and size > 0 for size in sizes)
+    return constraint.op in NATIVE
+
+
+class Translation:
+    """Has CPMpy's `variables` and `constraints`, and for an objective the `cost` to make least."""
+
+    def __init__(self, cp: Any, model: Model, is_linear: bool) -> None:
+        """A back end that `is_linear` gets a Boolean for every value between a variable's ends."""
+        self.cp, self.constraints, self.cost = cp, list[Any](), None
+        self.state, self.variable_for = cache(self.new_expression), cache(self.new_variable)
+        self.largest_product = 0  # of a dividend and its divisor
+        self.domains, self.variables = model.variables, dict[str, Any]()
+        self.values: dict[str, Any] = {}  # as expressions
+        self.sparse: set[str] = set()  # their variables are positions in their domains
+        for place, (name, domain) in enumerate(model.variables.items()):
+            if is_linear and domain[-1] - domain[0] > SPARSE * len(domain):
+                self.sparse.add(name)
+                self.variables[name] = index = cp.intvar(0, len(domain) - 1, name=f"x{place}")
+                self.values[name] = cp.sum([v * (index == at) for at, v in enumerate(domain) if v])
+                continue
+            variable = cp.intvar(domain[0], domain[-1], name=f"x{place}")
+            self.variables[name] = self.values[name] = variable
+            if not isinstance(domain, range):
+                self.constraints.append(self.among(variable, domain))
+        stated = list(map(self.constraint, portable(model)))
+        self.constraints += stated
+        if model.objective:
+            value = portable_objective(model)
+            is_negated = model.objective.maximize and not isinstance(value, int)
+            self.cost = self.variable_for(Node("neg", (value,)) if is_negated else value)
+
+    def solution(self, found: Sequence[int]) -> list[int]:
+        """From the values of `variables`."""
+        pairs = zip(self.domains, found, strict=True)
+        return [self.domains[name][n] if name in self.sparse else n for name, n in pairs]
+
+    def constraint(self, tree: Node) -> Any:
+        """One on a few sparse variables is a table of their positions."""
+        names = scope(tree) if self.sparse else ()
+        domains = [self.domains[name] for name in names]
+        is_small = not self.sparse.isdisjoint(names) and prod(map(len, domains)) <= FEW_ROWS
+        if not is_small or any(isinstance(part, Node) and part.op in NATIVE for part in walk(tree)):
+            return self.state(tree)
+        holds = checker(tree, {name: place for place, name in enumerate(names)})
+        codes = [
+            range(len(d)) if n in self.sparse else d for n, d in zip(names, domains, strict=True)
+        ]
+        rows = list(compress(product(*codes), map(holds, product(*domains))))
+        return self.cp.Table([self.variables[name] for name in names], rows) if rows else False
+
+    def among(self, variable: Any, values: Sequence[int]) -> Any:
+        """For most back ends CPMpy rules out each missing value, so few values are a table."""
+        if variable.ub - variable.lb < 2 * len(values):
+            return self.cp.InDomain(variable, list(values))
+        return self.cp.Table([variable], [[value] for value in values])
+
+    def new_variable(self, tree: Tree) -> Any:
+        if isinstance(tree, str) and hasattr(self.values[tree], "lb"):
+            return self.values[tree]
+        if isinstance(tree, int):
+            return self.cp.intvar(tree, tree)
+        helper = self.cp.intvar(*self.state(tree).get_bounds())
+        self.constraints.append(helper == self.state(tree))
+        return helper
+
+    def item(self, tree: Any, may_be_data: bool = True) -> Any:
+        """CPMpy may simplify an expression to a truth value, and then fail on it in a list."""
+        if isinstance(tree, list):
+            return [self.item(each, may_be_data) for each in tree]
+        return (
+            tree if may_be_data and isinstance(tree, int | frozenset) else self.variable_for(tree)
+        )
+
+    def new_expression(self, tree: Tree) -> Any:
+        if not isinstance(tree, Node):
+            return self.values[tree] if isinstance(tree, str) else tree
+        if tree.op in NATIVE:
+            given = zip(GLOBALS[tree.op].parameters, map(unpacked, tree.args), strict=True)
+            return NATIVE[tree.op](self.cp, *[self.item(arg, name in DATA) for name, arg in given])
+        if self.sparse and tree.op == "all_different":
+            return self.cp.all(list(map(self.state, differences(tree.args))))
+        plain = PLAIN_ARGUMENTS.get(tree.op, 0)
+        rest = self.item if tree.op in ("if", "element", "count") else self.state
+        args = [*map(self.variable_for, tree.args[:plain]), *map(rest, tree.args[plain:])]
+        if tree.op in ("//", "%"):
+            divisor = args[1] if isinstance(args[1], int) else args[1].get_bounds()[1]
+            self.largest_product = max(self.largest_product, args[0].ub * divisor)
+        return self.basic(tree, args)
+
+    def basic(self, node: Node, args: list[Any]) -> Any:
+        cp = self.cp
+        match node.op:
+            case "and":
+                return cp.all(args)
+            case "or":
+                return cp.any(args)
+            case "sum" | "min" | "max":
+                return getattr(cp, node.op)(args)
+            case "abs":
+                return cp.abs(args[0])
+            case "if":
+                return cp.Element([args[2], args[1]], args[0])
+            case "all_different":
+                return cp.AllDifferent(args)
+            case "count":
+                return cp.Count(args[1:], args[0])
+            case "element":
+                return cp.Element(args[1:], args[0])
+            case "in" if len(args) == 1:
+                return self.among(args[0], sorted(value for (value,) in node.rows))
+            case "in":
+                return cp.Table(args, [list(row) for row in sorted(node.rows)])
+        return OPERATORS[node.op](*args)

@@ -1,0 +1,116 @@
+"""The global constraints that CP-SAT has."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from solvers.cpsat.proto import Statement, fill, fill_each
+from solvers.problems.building import all_of, choice, relation, total
+from solvers.problems.constraints.base import Trees
+from solvers.problems.expression import Node, Rows, Tree
+
+
+def inverse(stated: Statement, xs: Trees, ys: Trees) -> None:
+    direct, back = (
+        [stated.out.plain_variable(stated.affine(x)) for x in each] for each in (xs, ys)
+    )
+    constraint = stated.out.add().inverse
+    constraint.f_direct.extend(direct)
+    constraint.f_inverse.extend(back)
+
+
+def circuit(stated: Statement, successors: Trees, may_skip: bool = False) -> None:
+    """CP-SAT has a literal for each arc, and a node with a true loop is left out."""
+    arcs: dict[tuple[int, int], int] = {}
+    for tail, item in enumerate(successors):
+        heads: Sequence[int] = range(len(successors))
+        if isinstance(item, str) and len(stated.domains[item]) <= 2 * len(heads):
+            literals = stated.choices_of(item)
+        else:
+            literals = {head: stated.literal(relation(item, "==", head)) for head in heads}
+        arcs |= {(tail, head): literal for head, literal in literals.items() if head in heads}
+        # A node without any arc would be no part of the graph.
+        arcs[tail, tail] = literals.get(tail, ~stated.true) if may_skip else ~stated.true
+    constraint = stated.out.add().circuit
+    constraint.tails.extend([tail for tail, _ in arcs])
+    constraint.heads.extend([head for _, head in arcs])
+    constraint.literals.extend(list(arcs.values()))
+
+
+def regular(stated: Statement, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
+    items = list(map(stated.affine, xs))
+    constraint = stated.out.add().automaton
+    fill_each(constraint.exprs, items)
+    constraint.starting_state = start
+    constraint.final_states.extend(sorted(set(finals)))
+    tails, labels, heads = zip(*sorted(rows), strict=True)
+    constraint.transition_tail.extend(tails)
+    constraint.transition_label.extend(labels)
+    constraint.transition_head.extend(heads)
+
+
+def _presence(stated: Statement, length: Tree) -> tuple[Tree, Tree]:
+    """When a task is there, and its length then. To CP-SAT a length of 0 is still in the way."""
+    present: Tree = 1
+    if isinstance(length, Node) and length.op == "if" and length.args[2] == 0:
+        present, length = length.args[:2]
+    is_positive = stated.out.bounds(stated.affine(length))[0] > 0
+    return all_of([present, 1 if is_positive else relation(length, ">", 0)]), length
+
+
+def _interval(stated: Statement, start: Tree, present: Tree, length: Tree) -> int:
+    when = None if present == 1 else stated.literal(present)
+    parts = map(stated.affine, [start, length, total([start, length])])
+    return stated.out.interval(*parts, when=when)
+
+
+def _intervals(stated: Statement, starts: Trees, lengths: Trees) -> list[int]:
+    tasks = zip(starts, lengths, strict=True)
+    return [_interval(stated, start, *_presence(stated, length)) for start, length in tasks]
+
+
+def _not_negative(stated: Statement, size: Tree) -> Tree:
+    """It never is, but CP-SAT wants to see that from its bounds."""
+    return size if stated.out.bounds(stated.affine(size))[0] >= 0 else Node("max", (size, 0))
+
+
+def no_overlap(stated: Statement, starts: Trees, lengths: Trees) -> None:
+    intervals = _intervals(stated, starts, lengths)
+    stated.out.add().no_overlap.intervals.extend(intervals)
+
+
+def no_overlap_2d(stated: Statement, xs: Trees, ys: Trees, widths: Trees, heights: Trees) -> None:
+    """CP-SAT 9.15 loses solutions with absent rectangles, so an empty one is put aside instead."""
+    aside = min(stated.out.bounds(stated.affine(x))[0] for x in xs) - 1
+    across, down = [], []
+    for x, y, width, height in zip(xs, ys, widths, heights, strict=True):
+        there = all_of(_presence(stated, side)[0] for side in (width, height))
+        width = _not_negative(stated, choice(there, width, 0))
+        across.append(_interval(stated, choice(there, x, aside), 1, width))
+        down.append(_interval(stated, y, 1, _not_negative(stated, height)))
+    constraint = stated.out.add().no_overlap_2d
+    constraint.x_intervals.extend(across)
+    constraint.y_intervals.extend(down)
+
+
+def cumulative(
+    stated: Statement, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree
+) -> None:
+    intervals = _intervals(stated, starts, lengths)
+    heights = [stated.affine(_not_negative(stated, demand)) for demand in demands]
+    limit = stated.affine(capacity)
+    stated.out.clause([stated.literal(relation(capacity, ">=", 0))])  # even if no task is present
+    constraint = stated.out.add().cumulative
+    constraint.intervals.extend(intervals)
+    fill_each(constraint.demands, heights)
+    fill(constraint.capacity, limit)
+
+
+NATIVE: dict[str, Callable[..., None]] = {
+    "inverse": inverse,
+    "circuit": circuit,
+    "subcircuit": partial(circuit, may_skip=True),
+    "regular": regular,
+    "no_overlap": no_overlap,
+    "no_overlap_2d": no_overlap_2d,
+    "cumulative": cumulative,
+}
