@@ -42,6 +42,10 @@ def run(
     repeat: Annotated[
         int | None, option("Solve each puzzle N times. Default: 1.", "N", group=LIMITS)
     ] = None,
+    solver_seeds: Annotated[
+        int | None,
+        option("Run each solver that takes a seed with the seeds 1 to N.", "N", group=LIMITS),
+    ] = None,
     out: Annotated[
         Path | None, option("The run folder. Default: a new one in reports/.", "DIR", group=FOLDER)
     ] = None,

@@ -23,6 +23,7 @@ class Facts:
     found: dict[str, str] = field(default_factory=dict)  # such as the shape that a function takes
     whole_digest: bool = False  # in formats 1 and 2 it may be of the first files only
     engine: str = ""  # what its adapter says that it runs on
+    takes_seed: bool = False
 
     def change_from(self, before: "Facts") -> str:
         """Why this is not the solver that was loaded before, or "" if nothing says so."""

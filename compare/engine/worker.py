@@ -75,6 +75,11 @@ class Worker:
         self.cores: set[int] | None = None  # that it is to run on
         self.pinned: set[int] | None = None
         self.shares_core = False  # with a rival; then queueing is no part of a time or a limit
+        self.pass_seed: int | None = None  # for its solver, if that takes one
+
+    @property
+    def solver_seed(self) -> int | None:
+        return self.pass_seed if self.facts and self.facts.takes_seed else None
 
     @property
     def facts(self) -> Facts | None:
@@ -177,6 +182,8 @@ class Worker:
         if self.known.failure:
             note = f"it would not load: {self.known.failure}"
             return [Reply("error", 0, 0, note=note)] * len(problems)
+        if self.pass_seed and not self.solver_seed:
+            self.say_once(f"{self.spec.label} takes no seed from --solver-seeds, and is repeated")
         self.used = True
         replies = self.exchange(problems, limit, timeout, seconds)
         if replies[-1].failure == "timeout":
@@ -196,7 +203,8 @@ class Worker:
             self.pinned = self.cores
         process.resume()
         streams = any(problem.objective for problem in problems)
-        process.send((limit, seconds, list(map(pack_problem, problems)), *[timeout] * streams))
+        more = [timeout, self.solver_seed] if self.solver_seed else [timeout] * streams
+        process.send((limit, seconds, list(map(pack_problem, problems)), *more))
         room = self.memory << 20 if limit or not self.spec.built_in else math.inf
         patience = usual_patience = timeout + GRACE_S
         began = heard = watched = time.monotonic()

@@ -24,7 +24,8 @@ KINDS = {
     "puzzles": "", "solvers": "",
     "level": "text", "box": "text", "cluster": "text", "command": "text",
     "index": "whole", "sample": "whole", "shuffle": "whole", "seed": "whole", "solutions": "whole",
-    "memory": "whole", "repeat": "whole", "jobs": "whole", "timeout": "number",
+    "memory": "whole", "repeat": "whole", "jobs": "whole", "solver_seeds": "whole",
+    "timeout": "number",
     "all": "flag", "skip_bad": "flag", "out": "path", "like": "path", "extend": "path",
 }  # fmt: skip
 # With the other arguments of all the public functions.

@@ -45,6 +45,7 @@ def run(
     timeout: float | None = None,
     memory: int | None = None,
     repeat: int | None = None,
+    solver_seeds: int | None = None,
     jobs: int | None = None,
     out: str | PathLike[str] | None = None,
     cluster: str | None = None,
@@ -83,7 +84,7 @@ def _new_run(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Ru
         refuse_if_taken(folder)
     limits, choice = fields_of(Settings, given), fields_of(Selection, given)
     if "like" not in given:
-        settings, selection = Settings(**limits), Selection(**choice)
+        settings, selection = Settings().changed(**limits), Selection(**choice)
         sources, entries = select(selection, listener.warn)
         shuffle = selection.shuffle
     elif _chosen(choice).keys() - {"skip_bad"}:
@@ -92,7 +93,7 @@ def _new_run(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Ru
         record = load_record(Path(given["like"]))
         baseline, entries = record.manifest, record.entries()
         del record
-        settings = replace(baseline.settings, **limits)
+        settings = baseline.settings.changed(**limits)
         specs = specs_like(baseline, specs, listener.warn)
         sources = [replace(source, path="", sha256="") for source in baseline.sources]
         shuffle, jobs = baseline.shuffle, jobs or max(1, min(baseline.jobs, machine.cores()))

@@ -1,6 +1,7 @@
 """Reading a signature: where the puzzle goes, and which keywords a user's code takes."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
@@ -10,6 +11,11 @@ from solvers.contract import SolverFault
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 GRID_NAMES = ("board", "grid", "puzzle", "rows", "sudoku")
+TEXTBOOK = re.compile(r"(var\w*|x) (dom\w*|d) (con\w*|c)", re.IGNORECASE)
+SIGNATURES = (
+    "These can be called: solve(grid), solve(problem) and solve(variables, domains, constraints), "
+    "each perhaps with seed and counters"
+)
 
 
 class Callee:
@@ -24,6 +30,9 @@ class Callee:
             parameters = [Parameter("grid", Parameter.POSITIONAL_ONLY)]
         if method and parameters and parameters[0].kind != Parameter.VAR_POSITIONAL:
             del parameters[0]
+        self.is_textbook = bool(TEXTBOOK.fullmatch(" ".join(p.name for p in parameters[:3])))
+        if self.is_textbook:  # those three are one argument, the problem
+            del parameters[1:3]
         self.named = {p.name: p for p in parameters if p.kind != Parameter.VAR_KEYWORD}
         self.takes_any = len(self.named) < len(parameters)
         self.options = {
@@ -31,7 +40,9 @@ class Callee:
             for key, text in settings.items()
             if key in self.named or self.takes_any
         }
-        free = [p for name, p in self.named.items() if name not in (*self.options, "counters")]
+        self.takes_seed = "seed" in list(self.named)[1:] and "seed" not in self.options
+        filled = (*self.options, "counters", *["seed"] * self.takes_seed)
+        free = [p for name, p in self.named.items() if name not in filled]
         self.required = [
             p.name for p in free if p.default is p.empty and p.kind != p.VAR_POSITIONAL
         ]
@@ -50,12 +61,17 @@ class Callee:
         if missing := [key for key in self.required if key not in (grid, "problem")]:
             raise SolverFault(
                 f"{name} must take one argument, the puzzle, but it also needs "
-                f"{', '.join(missing)}: give options, as in {name}:{missing[0]}=VALUE"
+                f"{', '.join(missing)}: give options, as in {name}:{missing[0]}=VALUE. "
+                f"{SIGNATURES}"
             )
 
-    def arguments(self, grid: Any, extras: Mapping[str, Any]) -> Arguments:
+    def arguments(self, grid: Any, extras: Mapping[str, Any], seed: int | None) -> Arguments:
         """`extras` are the problem and the counters, for code that names them."""
         keywords = self.options | {key: value for key, value in extras.items() if key in self.named}
+        if self.takes_seed and (seed is not None or self.named["seed"].default is Parameter.empty):
+            keywords["seed"] = seed or 0
+        if self.is_textbook:
+            return grid, keywords
         if self.slot is None:
             return (), keywords
         keywords.pop(self.slot.name, None)

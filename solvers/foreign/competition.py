@@ -51,16 +51,13 @@ class Competitor(Program):
         self.file.write_text(to_xcsp3(puzzle))
         return str(self.file)
 
-    def command(self, file: str, limit: int) -> list[str]:
-        return [word.replace("{limit}", str(limit)).replace("{file}", file) for word in self.words]
-
     def solve(self, question: str, limit: int) -> Any:
-        self.limit, words = limit, self.command(question, limit)
+        self.limit, words = limit, self.filled(limit=limit, file=question)
         return subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
 
     def optimise(self, question: str, report: Report) -> Answer:
         """Its lines are read as they come, and none is kept longer than it is needed."""
-        words, pipe = self.command(question, UNLIMITED), subprocess.PIPE
+        words, pipe = self.filled(limit=UNLIMITED, file=question), subprocess.PIPE
         verdict, unread, last, found, up_to_date = "", "", "", False, False
         with (
             subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as program,

@@ -8,9 +8,10 @@ from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 from solvers.contract import Answer, BadOption, Report, Solver, SolverFault
-from solvers.foreign.calling import Arguments, Callee
+from solvers.foreign.calling import SIGNATURES, Arguments, Callee
 from solvers.foreign.printed import says_none
 from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
+from solvers.foreign.textbook import PAIRED, as_textbook, has_all_different
 from solvers.problems.board import Board
 from solvers.problems.grids import Puzzle
 from solvers.problems.problem import Problem
@@ -60,6 +61,9 @@ class Function(Solver):
         self.problem_only = slot.name == "problem"
         first = "problem" if self.problem_only else annotated_shape(slot.annotation)
         self.shapes = [takes] if takes else list(dict.fromkeys([first, *SHAPES]))
+        if any(callee.is_textbook for callee in callees):  # it is never told of an objective
+            self.shapes, self.optimises, self.globals = ["textbook"], False, ()
+        self.takes_seed = any(callee.takes_seed for callee in callees)
         self.counts = inspect.isgeneratorfunction(function)
         self.instance: Any = None  # of the latest call
         self.attribute = ""  # that holds the answer, if it is neither returned nor in the argument
@@ -87,7 +91,7 @@ class Function(Solver):
         if not any(each.slot for each in callees):
             raise SolverFault(
                 f"{name} must take one argument, the puzzle; code that reads its puzzle itself is "
-                "a program, to be run with cmd:"
+                f"a program, to be run with cmd:. {SIGNATURES}"
             )
         return callees
 
@@ -95,6 +99,11 @@ class Function(Solver):
         self.shape, self.found = shape, {"takes": shape}
         self.sees_problem = shape == "problem" or (self.named_problem and not self.problem_only)
         self.forms = ("classic", "units", "model") if self.sees_problem else ("classic", "units")
+        if shape == "textbook":
+            self.forms = ("model",)
+
+    def caveats(self, problem: Any) -> list[str]:
+        return [PAIRED] if self.shape == "textbook" and has_all_different(problem) else []
 
     def supports(self, board: Board) -> bool:
         return self.sees_problem or not board.regions
@@ -104,6 +113,8 @@ class Function(Solver):
 
         A faulty solver gets the shape in which it fills the most cells.
         """
+        if self.shape == "textbook":
+            return
         board = Board.of_size(9)  # much code knows no other
         usual = Puzzle(board, bytes(digit * (digit > 1) for digit in board.plain_solution()))
         puzzles = [puzzle] if puzzle.board == board else [puzzle, usual]
@@ -144,11 +155,12 @@ class Function(Solver):
         if self.sees_problem:
             extras["problem"] = puzzle.as_json()
         grid = extras.get("problem") if self.shape == "problem" else _shaped(puzzle, self.shape)
-        (arguments, keywords), self.instance = self.callee.arguments(grid, extras), None
+        arguments, keywords = self.callee.arguments(grid, extras, self.solver_seed)
+        self.instance = None
         if not self.constructor:
             ask = partial(self.function, *arguments, **keywords)
         else:
-            for_class = self.constructor.arguments(grid, extras)
+            for_class = self.constructor.arguments(grid, extras, self.solver_seed)
             ask = partial(self.on_a_new_instance, for_class, arguments, keywords)
         self.question = Question(puzzle, grid, counters, ask)
         return self.question
@@ -189,7 +201,7 @@ class Function(Solver):
             return Answer([], True, counters)
         if not (result is True or result is None or self.silent):
             return Answer([_solution(puzzle, result)], False, counters)
-        held = question.grid
+        held = None if self.shape == "textbook" else question.grid
         if self.attribute:
             held = getattr(result, self.attribute, getattr(self.instance, self.attribute, None))
         if result is True:
@@ -204,6 +216,8 @@ class Function(Solver):
 
 def _shaped(problem: Problem, shape: str) -> Any:
     """The givens, or None for a model that is no grid."""
+    if shape == "textbook":
+        return as_textbook(problem.as_model())
     if isinstance(problem, Puzzle):
         return SHAPES[shape](problem.givens, problem.board.size)
     return problem.variant and SHAPES[shape](problem.variant.givens, problem.variant.size)

@@ -39,6 +39,7 @@ class Program(Solver):
 
     def __init__(self, command: str) -> None:
         self.words = shlex.split(command)
+        self.takes_seed = "{seed}" in command
         program = shutil.which(self.words[0])
         if program is None:
             hint = f"; try ./{self.words[0]}" if os.access(self.words[0], os.X_OK) else ""
@@ -49,6 +50,13 @@ class Program(Solver):
 
     def supports(self, board: Board) -> bool:
         return not board.regions  # a line of cells does not say where they are
+
+    def filled(self, **values: object) -> list[str]:
+        """The command, with these values and the seed in place of their names in braces."""
+        words = self.words
+        for name, value in (values | {"seed": self.solver_seed or 0}).items():
+            words = [word.replace(f"{{{name}}}", str(value)) for word in words]
+        return words
 
 
 class Command(Program):
@@ -77,10 +85,7 @@ class Command(Program):
         return question
 
     def solve(self, question: str, limit: int) -> Any:
-        words = [
-            word.replace("{puzzle}", question).replace("{file}", str(self.file))
-            for word in self.words
-        ]
+        words = self.filled(puzzle=question, file=self.file)
         return subprocess.run(words, input=f"{question}\n".encode(), capture_output=True)
 
     def after_solve(self, puzzle: Puzzle, reply: subprocess.CompletedProcess[bytes]) -> Answer:
@@ -115,7 +120,8 @@ class Pipe(Program):
         # Its output is a terminal, so that a program that never flushes still sends each line.
         self.output, theirs = os.openpty()
         tty.setraw(theirs)
-        self.process = subprocess.Popen(self.words, stdin=subprocess.PIPE, stdout=theirs, bufsize=0)
+        words = self.filled()
+        self.process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=theirs, bufsize=0)
         os.close(theirs)
         self.unread, self.running = b"", True
 
@@ -138,7 +144,7 @@ class Pipe(Program):
     def before_solve(self, puzzle: Puzzle) -> bytes:
         late = self.running and self.previous is not None and self.has_more()
         self.note = f"before this puzzle it was {OUT_OF_STEP}" if late else ""
-        if late:
+        if late or (self.running and self.process.args != self.filled()):  # it has a new seed
             self.stop(kill=True)
         if not self.running:
             self.start()

@@ -25,7 +25,11 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         while data:
             data = data[os.write(replies, data) :]
 
-    def work(limit: int, seconds: float, batch: list[Packed], timeout: float = 0.0) -> None:
+    def work(
+        limit: int, seconds: float, batch: list[Packed], timeout: float = 0, seed: int | None = None
+    ) -> None:
+        if seed is not None:
+            solver.solver_seed = seed
         until, bench.timeout = perf_counter() + seconds, timeout
         for place, (key, givens) in enumerate(batch):
             if place and perf_counter() > until:
@@ -49,7 +53,7 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
     bench = Bench(solver, guardian, send, scratch)
-    send(("ready", facts | {"floor_s": floor(guardian)}))
+    send(("ready", facts | {"floor_s": floor(guardian), "takes_seed": solver.takes_seed is True}))
     for request in messages:
         if request == COPY:
             _become_a_fresh_copy(original)

@@ -4,7 +4,7 @@ The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Th
 requests, (limit, seconds, [problem, ...]), and gets a `Reply` for each problem as it is finished,
 then a dict that ends the request. Once the seconds are over, the worker starts no further problem
 of the request. A request with limit 0 is a warm-up, and `COPY` asks for a fresh copy of the worker.
-Where a problem has an objective, the request ends with the time limit.
+Where a problem has an objective, the request ends with the time limit; with a seed, with both.
 """
 
 import marshal
