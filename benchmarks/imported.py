@@ -58,7 +58,7 @@ def models_in(files: list[Path]) -> Iterator[tuple[str, Any]]:
         arguments = [str(file.with_name("small.mask")), "words"] * (file.stem == "crosswords")
         try:
             with contextlib.ExitStack() as stack:
-                for owner, name in [(owner, name) for owner in SOLVING for name in SOLVING[owner]]:
+                for owner, name in [(cls, name) for cls in SOLVING for name in SOLVING[cls]]:
                     stack.enter_context(patch.object(owner, name, catch, create=True))
                 stack.enter_context(patch.object(sys, "argv", [str(file), *arguments]))
                 stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
