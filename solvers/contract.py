@@ -102,6 +102,8 @@ class Solver:
     optimises: bool = False  # by its own means; if not, `solve` is asked for better and better
     complete: bool = True  # given time, never ends stuck
     deterministic: bool = True  # the same puzzle always takes the same guesses
+    takes_seed: bool = False  # it heeds `solver_seed`
+    solver_seed: int | None = None  # set before a solve, in a run with --solver-seeds
 
     def supports(self, board: Board) -> bool:
         return True

@@ -126,7 +126,7 @@ class Lane:
         for job in jobs:
             if job.host != self.host:  # times from two hosts would not make a fair pair
                 job.replies, job.host = {}, self.host
-        ends = [end]
+        ends, seed = [end], settings.solver_seed(first.repeat)
 
         def take_turn(label: str) -> None:
             wanted = [
@@ -138,7 +138,7 @@ class Lane:
                 puzzles = [jobs[place].entry.puzzle for place in wanted]
                 worker = self.workers[label]
                 worker.copies = self.setup.passes_per_round != 1 and settings.repeat > 1
-                worker.shares_core = self.at_once
+                worker.shares_core, worker.pass_seed = self.at_once, seed
                 replies = worker.solve(puzzles, settings.solutions, settings.timeout, TURN_S)
                 for place, reply in zip(wanted, replies, strict=False):
                     jobs[place].replies[label] = reply
@@ -151,8 +151,11 @@ class Lane:
             for label in self.turns(first):
                 take_turn(label)
         end = min(ends)
-        judge = Judge(settings.solutions, self.reference, self.workers)
-        return Outcome(judge.rows(jobs[:end]), jobs[end:])
+        rows = Judge(settings.solutions, self.reference, self.workers).rows(jobs[:end])
+        if seed:
+            seeded = {label for label, worker in self.workers.items() if worker.takes_seed}
+            rows = [row._replace(solver_seed=seed) if row.solver in seeded else row for row in rows]
+        return Outcome(rows, jobs[end:])
 
     def make_room(self, labels: Sequence[str]) -> None:
         """End workers of other heats, as far as these need their places."""

@@ -78,8 +78,8 @@ class Worker:
         self.pass_seed: int | None = None  # for its solver, if that takes one
 
     @property
-    def solver_seed(self) -> int | None:
-        return self.pass_seed if self.facts and self.facts.takes_seed else None
+    def takes_seed(self) -> bool:
+        return self.facts is not None and self.facts.takes_seed
 
     @property
     def facts(self) -> Facts | None:
@@ -182,7 +182,7 @@ class Worker:
         if self.known.failure:
             note = f"it would not load: {self.known.failure}"
             return [Reply("error", 0, 0, note=note)] * len(problems)
-        if self.pass_seed and not self.solver_seed:
+        if self.pass_seed and not self.takes_seed:
             self.say_once(f"{self.spec.label} takes no seed from --solver-seeds, and is repeated")
         self.used = True
         replies = self.exchange(problems, limit, timeout, seconds)
@@ -203,7 +203,8 @@ class Worker:
             self.pinned = self.cores
         process.resume()
         streams = any(problem.objective for problem in problems)
-        more = [timeout, self.solver_seed] if self.solver_seed else [timeout] * streams
+        seed = self.takes_seed and self.pass_seed
+        more = [timeout, seed] if seed else [timeout] * streams
         process.send((limit, seconds, list(map(pack_problem, problems)), *more))
         room = self.memory << 20 if limit or not self.spec.built_in else math.inf
         patience = usual_patience = timeout + GRACE_S

@@ -32,7 +32,8 @@ from compare.workflows.versions import BuildFailed, Version, scratch_folder
 
 BUDGET_S = 60.0  # for each pair of versions
 MAX_COMMITS = 200
-_FLAGS = {field.name for cls in (Selection, Settings) for field in fields(cls)} - {"repeat"}
+_FLAGS = {field.name for cls in (Selection, Settings) for field in fields(cls)}
+_FLAGS -= {"repeat", "solver_seeds"}
 
 
 class Comparison:

@@ -237,6 +237,7 @@ def load_puzzles(
     skip_bad: bool = False,
     rules: Names = (),
     data: Names = (),
+    models: Names = (),
 ) -> pd.DataFrame:
     """Every puzzle of some named sets and files, one a row, each grid as one line.
 
@@ -245,6 +246,7 @@ def load_puzzles(
     wanted = Selection(
         as_list(sets), as_list(files), level, index, sample, sample is None, seed,
         box=box, skip_bad=skip_bad, rules=as_list(rules), data=as_list(data),
+        models=as_list(models),
     )  # fmt: skip
     return pd.DataFrame(map(_puzzle_row, select(wanted, warn)[1]))
 

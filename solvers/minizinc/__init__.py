@@ -60,6 +60,7 @@ class MiniZinc(Modeller):
         self.engine = next(engines, short_name(chosen).lower())
         self.library = MiniZincProgram("MiniZinc", solver=f"{chosen['name']} {chosen['version']}")
         self.counts = "-a" in chosen.get("stdFlags", ())
+        self.takes_seed = "-r" in chosen.get("stdFlags", ())
         self.words = ["minizinc", "--solver", f"{chosen['id']}@{chosen['version']}", "--statistics"]
         self.words += ["--input-from-stdin", "--json-stream", "--output-mode", "json"]
         if self.engine == "gecode" and re.match(r"6\.[0-2]\.", chosen["version"]):
@@ -78,6 +79,7 @@ class MiniZinc(Modeller):
         names = {name: f"v{place}" for place, name in enumerate(problem.variables)}
         text = format.ModelWriter(problem, names).document(set(names))
         flags = ["--intermediate"] if problem.objective else ["--all-solutions"] * (limit > 1)
+        flags += ["--random-seed", str(self.solver_seed)] if self.solver_seed else []
         return Running([*self.words, *flags], text, list(names.values()))
 
     def build(self, problem: Model) -> "Running":
