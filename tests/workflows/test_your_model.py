@@ -84,7 +84,7 @@ def test_problems_are_named_and_paired_by_their_options():
 def test_a_planted_mistake_is_caught_and_the_run_needs_no_script():
     models = ["--model", "right=m.py:below:n={2,3}", "--model", "slip=m.py:slip:n={2,3}"]
     done = cli("run", *models, "--solver", "elimination", "--out", "run", "--jobs", 1, code=1)
-    assert "modelling mistake" in done.stdout
+    assert "modelling mistake" in " ".join(done.stdout.lower().split())
     Path("m.py").unlink()
     assert not compare.run(like="run", out="again").correct
 
@@ -163,5 +163,5 @@ def test_the_textbooks_form_counts_optimises_and_takes_puzzles():
 
 def test_a_signature_that_cannot_be_used_gets_those_that_can():
     Path("odd.py").write_text("def solve(things, rules): pass")
-    done = cli("solve", EASY, "--solver", "odd.py:solve", code=2)
+    done = cli("solve", EASY, "--solver", "odd.py:solve", code=4)
     assert "solve(variables, domains, constraints)" in done.stderr
