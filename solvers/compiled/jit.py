@@ -31,15 +31,19 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
-def entry(*arguments: Any) -> Callable[[Function], Function]:
-    """Compile a function now, or load it from numba's cache, for these argument types."""
+def entry(
+    *arguments: Any, package: Path = Path(__file__).parent, **options: Any
+) -> Callable[[Function], Function]:
+    """Compile a function now, or load it from numba's cache, for these argument types.
+    `package` holds all the code that it calls, and `options` are numba's.
+    """
 
     def compile_now(function: Function) -> Function:
         cpu_target.target_context.refresh()  # most of a load's time, and it needs no lock
-        with _cached_source(Path(function.__code__.co_filename)) as copy:
+        with _cached_source(Path(function.__code__.co_filename), package) as copy:
             if copy:
                 function.__code__ = function.__code__.replace(co_filename=str(copy))
-            dispatcher = numba.njit(cache=bool(copy), error_model="numpy")(function)
+            dispatcher = numba.njit(cache=bool(copy), error_model="numpy", **options)(function)
             dispatcher.compile(arguments)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
@@ -48,18 +52,18 @@ def entry(*arguments: Any) -> Callable[[Function], Function]:
 
 
 @contextmanager
-def _cached_source(source: Path) -> Iterator[Path | None]:
+def _cached_source(source: Path, package: Path) -> Iterator[Path | None]:
     """A locked copy of a source file for numba to keep its cache beside, or None if there is
     nowhere to write.
 
     numba watches only the file of an entry, and would miss a change in a kernel that it calls. So
-    the copy's folder is named after all the code in this package. Checkouts and environments with
+    the copy's folder is named after all the code in the package. Checkouts and environments with
     the same code then share one folder, and compile once.
     """
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     chosen = os.environ.get("NUMBA_CACHE_DIR") or Path(user_cache, "compare", "compiled")
     for root in (chosen, source.with_name("__pycache__")):
-        copy = Path(root, _version(), source.name)
+        copy = Path(root, _version(package), source.name)
         try:
             copy.parent.mkdir(parents=True, exist_ok=True)
             file = copy.open("ab")  # NFS locks only a file that is open for writing
@@ -77,8 +81,8 @@ def _cached_source(source: Path) -> Iterator[Path | None]:
 
 
 @cache
-def _version() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+def _version(package: Path) -> str:
+    sources = b"".join(map(Path.read_bytes, [Path(__file__), *sorted(package.rglob("*.py"))]))
     return f"{hashlib.sha256(sources).hexdigest()[:16]}-numba{numba.__version__}"
 
 

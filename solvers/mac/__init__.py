@@ -1,0 +1,60 @@
+"""`mac`, for maintaining arc consistency: propagation and depth-first search, for any model.
+
+Read it in this order:
+
+    store, domains, literals        the memory, and what a propagator may do with it
+    propagators/                    what removes values
+    ordering, search, solving       the search
+    network, stating, flattening    from a model to propagators, in plain Python
+    tabulating, native              small expressions as tables; how it is compiled
+"""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+from solvers import Answer, Library, Model, Modeller, Option
+from solvers.contract import Report
+
+
+class Mac(Modeller):
+    """Propagation and depth-first search for any model, hand-written and compiled."""
+
+    library = Library("numba")
+    forms = ("model",)
+    optimises = True
+    globals: Collection[str] = (
+        *("circuit", "subcircuit", "no_overlap", "cumulative"),
+        *("lex_less", "lex_less_equal", "short_table"),
+    )
+    options: ClassVar[Mapping[str, Option]] = {
+        "inference": Option(
+            "arc",
+            "after a guess: only check, check forward, or maintain arc consistency",
+            ("none", "forward", "arc"),
+        ),
+        "order": Option(
+            "wdeg",
+            "of variables: as declared, fewest values first, or fewest for their failures",
+            ("static", "mrv", "wdeg"),
+        ),
+        "restarts": Option(True, "with wdeg: start afresh now and then, and follow conflicts"),
+    }
+
+    def __init__(self, inference: str = "arc", order: str = "wdeg", restarts: bool = True) -> None:
+        from solvers.mac.solving import Run  # this compiles it, or loads it from the cache
+
+        self.start = partial(Run, inference=inference, order=order, restarts=restarts)
+        if inference != "arc":  # a global constraint would be checked only when it is too late
+            self.globals = ()
+
+    def build(self, problem: Model) -> Any:
+        return self.start(problem)
+
+    def search(self, built: Any, limit: int) -> Answer:
+        answer: Answer = built.solve(limit)
+        return answer
+
+    def search_best(self, built: Any, report: Report) -> Answer:
+        answer: Answer = built.optimise(report)
+        return answer

@@ -1,0 +1,139 @@
+"""How this package is compiled. Nothing here is about constraints.
+
+With NUMBA_DISABLE_JIT=1 in the environment all of it runs as plain Python, so `print` and a
+debugger work, and every index is checked.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.extending import overload, register_jitable
+
+from solvers.compiled import jit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Ints = Any  # an array of 64-bit integers; compiled code has only its address
+
+ONE: int = cast(int, np.int64(1))  # plain Python's own 1 would not stop at 64 bits
+ALL: int = -ONE  # every bit set
+
+# Compiled code allocates nothing, so it can do without numba's reference counts.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+_CALLED = _OPTIONS | {"error_model": "numpy"}
+_INLINED = _CALLED | {"forceinline": True}
+_PLAIN: bool = cast(Any, numba.config).DISABLE_JIT
+_plain_propagators: list[Callable[[Any, int], bool]] = []
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function when compiled code calls it."""
+    return cast(Function, register_jitable(**_CALLED)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Likewise, but copy it into each caller."""
+    return cast(Function, register_jitable(**_INLINED)(function))
+
+
+class Struct:
+    """Numbers and arrays that compiled code gets as one pointer, which is far quicker than
+    passing each. Python sees what that code writes into the arrays, but not into the numbers.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        self.places = {name: place for place, name in enumerate(type(self).__annotations__)}
+        self.memory = np.zeros(len(self.places), np.int64)
+        vars(self).update(dict.fromkeys(self.places, 0))
+        self.put(**fields)
+
+    def put(self, **fields: Any) -> None:
+        vars(self).update(fields)
+        for name, value in fields.items():
+            is_array = isinstance(value, np.ndarray)
+            self.memory[self.places[name]] = value.ctypes.data if is_array else value
+
+
+def _compile_now(function: Callable[..., Any], **options: bool) -> Any:
+    """Or load it from the cache. The function takes a Struct and then ints."""
+    struct, *numbers, _ = get_type_hints(function).values()
+    record = types.Record.make_c_struct([(name, jit.INT) for name in struct.__annotations__])
+    for name, kind in struct.__annotations__.items():
+        if kind is Ints:  # numba can use a pointer in a record, but has no way to declare one
+            record.fields[name] = record.fields[name]._replace(type=types.CPointer(jit.INT))
+    signature = (record, *[jit.INT for _ in numbers])
+    entry = jit.entry(*signature, package=Path(__file__).parent, **_OPTIONS, **options)
+    return cast(Any, entry(function)).overloads[signature]
+
+
+def entry(function: Function) -> Function:
+    """Compile a function for Python to call."""
+    if _PLAIN:
+        return function
+    call = _compile_now(function).entry_point
+    return cast(Function, lambda struct, *numbers: call(struct.memory, *numbers))
+
+
+def propagator(function: Callable[[Any, int], bool]) -> int:
+    """Compile a function, and put in its place the number by which to `run` it: its address."""
+    if _PLAIN:
+        _plain_propagators.append(function)
+        return len(_plain_propagators) - 1
+    result = _compile_now(function, no_cpython_wrapper=True)
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def run(address: int, store: Any, p: int) -> bool:
+    return _plain_propagators[address](store, p)
+
+
+@jit.primitive
+def _call(_: Any, address: Any, store: Any, p: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, shape = context.call_conv, (types.boolean, signature.args[1:])
+        function = builder.inttoptr(values[0], convention.get_function_type(*shape).as_pointer())
+        return convention.call_function(builder, function, *shape, values[1:])[1]
+
+    return types.boolean(jit.INT, store, jit.INT), emit
+
+
+@overload(run, jit_options=_INLINED)
+def _run(address, store, p):  # type: ignore[no-untyped-def]
+    return lambda address, store, p: _call(address, store, p)
+
+
+def _instruction(native: Callable[[int], int]) -> Callable[[Function], Function]:
+    """Compiled code uses the processor's instruction in place of the function."""
+
+    def register(function: Function) -> Function:
+        overload(function, jit_options=_INLINED)(lambda bits: native)
+        return function
+
+    return register
+
+
+@_instruction(lambda bits: jit.count(bits))
+def count(bits: int) -> int:
+    """How many bits are set."""
+    return (int(bits) % 2**64).bit_count()
+
+
+@_instruction(lambda bits: trailing_zeros(bits))
+def lowest(bits: int) -> int:
+    """The position of the lowest bit that is set."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@_instruction(lambda bits: 63 - leading_zeros(bits))
+def highest(bits: int) -> int:
+    return (int(bits) % 2**64).bit_length() - 1
+
+
+@inlined
+def shifted_down(bits: int, places: int) -> int:
+    """As `>>`, but zeros come in at the top."""
+    return int(np.int64(np.uint64(bits) >> np.uint64(places)))

@@ -1,0 +1,178 @@
+"""Laying out variables, literals and propagators in the cells, before the search starts."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from solvers.contract import Unsupported
+from solvers.mac import store
+from solvers.mac.literals import FALSE, TRUE
+from solvers.mac.native import Ints
+from solvers.mac.store import BOUNDS, CHEAP, DOMAIN, Store
+
+Domain = Sequence[int]  # ascending: a range or a tuple
+Watch = tuple[int, int]  # a variable, and the event that wakes the propagator
+Made = TypeVar("Made")
+
+WIDE = 4096  # a domain that spans more values keeps only its bounds
+LIMIT = 2**60  # a few numbers of this size can be added in 64 bits
+
+
+def check_size(number: int) -> None:
+    if abs(number) > LIMIT:
+        raise Unsupported("its numbers could overflow 64 bits")
+
+
+def as_domain(values: Domain) -> Domain:
+    """Equal domains get equal forms, so that they can share tables."""
+    if values and values[-1] - values[0] + 1 == len(values):
+        return range(values[0], values[-1] + 1)
+    return tuple(values)
+
+
+def has(domain: Domain, value: int) -> bool:
+    return domain[0] <= value <= domain[-1] and domain[bisect_left(domain, value)] == value
+
+
+class Network:
+    def __init__(self) -> None:
+        self.cells = array("q", [0, 0])  # nothing has the index 0, or that of TRUE
+        self.domains: dict[int, Domain] = {}
+        self.watchers: dict[int, tuple[list[int], ...]] = {}  # of each variable, by event
+        self.propagators: list[int] = []
+        self.made: dict[Hashable, Any] = {}
+        self.scratch = 0  # the most cells that any propagator needs
+        self.impossible = False
+        self.scope = self.put([0])  # of the constraint that is being stated
+
+    def put(self, numbers: Iterable[int] | Ints) -> int:
+        """Add cells, and give the index of the first."""
+        at = len(self.cells)
+        if isinstance(numbers, np.ndarray):
+            self.cells.frombytes(numbers.tobytes())
+        else:
+            self.cells.extend(numbers)
+        return at
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """What several constraints can share is made for the first of them."""
+        made: Made | None = self.made.get(key)
+        if made is None:
+            made = self.made[key] = make()
+        return made
+
+    def variable(self, values: Domain) -> int:
+        """If they are wide, it gets all the values between their ends."""
+        least, most = values[0], values[-1]
+        check_size(max(-least, most))
+        words = (most >> 6) - (least >> 6) + 1 if most - least < WIDE else 0
+        x = self.put([0] * (store.BITS + words))
+        if words:
+            self.cells[x + store.NARROW] = 1
+            self.cells[x + store.ORIGIN] = x + store.BITS - (least >> 6)
+        self.domains[x] = as_domain(values) if words else range(least, most + 1)
+        self.watchers[x] = [], [], []
+        return x
+
+    def constant(self, value: int) -> int:
+        return self.once(("constant", value), lambda: self.variable((value,)))
+
+    def ends(self, x: int) -> tuple[int, int]:
+        return self.domains[x][0], self.domains[x][-1]
+
+    def is_narrow(self, x: int) -> bool:
+        return bool(self.cells[x + store.NARROW])
+
+    def restrict(self, x: int, values: Domain) -> None:
+        """To some of its values: for a wide variable, a range of them."""
+        if values:
+            self.domains[x] = as_domain(values)
+        else:
+            self.impossible = True
+
+    def clip(self, x: int, least: int, most: int) -> None:
+        values = self.domains[x]
+        self.restrict(x, values[bisect_left(values, least) : bisect_right(values, most)])
+
+    def equals(self, x: int, value: int) -> int:
+        """The literal `x == value`."""
+        values = self.domains[x]
+        if not has(values, value):
+            return FALSE
+        if value == values[0]:
+            return self.at_most(x, value)
+        if value == values[-1]:
+            return -self.at_most(x, values[-2])
+        return self.once((x, "==", value), lambda: self.put([x, value, 1]))
+
+    def at_most(self, x: int, value: int) -> int:
+        """The literal `x <= value`."""
+        least, most = self.ends(x)
+        if not least <= value < most:
+            return TRUE if value >= most else FALSE
+        return self.once((x, "<=", value), lambda: self.put([x, value, 0]))
+
+    def watch(self, *literals: int) -> list[Watch]:
+        """The events that can decide literals."""
+        places = [at for at in map(abs, literals) if at != TRUE]
+        return [(self.cells[at], DOMAIN if self.cells[at + 2] else BOUNDS) for at in places]
+
+    def add(
+        self,
+        code: int,
+        arguments: Iterable[int],
+        watches: Sequence[Watch],
+        cost: int = CHEAP,
+        *,
+        idempotent: bool = False,
+        scratch: int = 0,
+    ) -> int:
+        """Add a propagator. It is not taken to be idempotent if a variable has two parts in it."""
+        idempotent = idempotent and len(dict(watches)) == len(watches)
+        p = self.put([self.scope, idempotent, cost, code, 1, 0, *arguments]) + store.HEADER
+        for x, event in watches:
+            self.watchers[x][event].append(p)
+        self.propagators.append(p)
+        self.scratch = max(self.scratch, scratch)
+        return p
+
+    def finish(self, **more: Any) -> Store:
+        """The store, with every propagator in the queue."""
+        cells = self.cells
+        for x, values in self.domains.items():
+            cells[x + store.LOW], cells[x + store.HIGH] = values[0], values[-1]
+            if self.is_narrow(x):
+                words, first = _words(values), cells[x + store.ORIGIN] + (values[0] >> 6)
+                cells[first : first + len(words)] = words
+            for event, watchers in enumerate([*self.watchers[x], []]):
+                cells[x + store.WATCHERS + event] = self.put(watchers)
+        self.put([0])  # `window` reads one cell past a domain's last
+        ring = 1 << len(self.propagators).bit_length()
+        queue, tails = np.empty((store.COSTS, ring), np.int64), np.zeros(store.COSTS, np.int64)
+        for cost in range(store.COSTS):
+            waiting = [p for p in self.propagators if cells[p + store.COST] == cost]
+            queue[cost, : len(waiting)], tails[cost] = waiting, len(waiting)
+        return Store(
+            cells=np.frombuffer(cells, np.int64),
+            scratch=np.empty(self.scratch, np.int64),
+            saved_at=np.zeros(len(cells), np.int64),
+            queue=queue.ravel(),
+            ring=ring,
+            heads=np.zeros(store.COSTS, np.int64),
+            tails=tails,
+            **more,
+        )
+
+
+def _words(values: Domain) -> "array[int]":
+    start = values[0] & -64
+    length = (values[-1] - start) // 64 + 1
+    if isinstance(values, range):
+        return array("q", [-1] * length)
+    bits = sum(1 << value - start for value in values)
+    return array(
+        "q", [int(np.uint64(bits >> 64 * n & 2**64 - 1).view(np.int64)) for n in range(length)]
+    )

@@ -1,0 +1,67 @@
+"""Which variable to guess next, and which value.
+
+static  the first in the model's order
+mrv     the one with the fewest values left (minimum remaining values, or first-fail)
+wdeg    the one with the fewest values for its weight (dom/wdeg). Its weight is the number of its
+        constraints, plus the times that one of them failed while it was still open.
+
+Ties go to the first.
+"""
+
+from solvers.mac.domains import contains, fixed, high, low, size
+from solvers.mac.native import compiled, inlined
+from solvers.mac.store import FAVOURITE, GUESSED, NARROW, SCOPE, WEIGHT, Store, write
+
+STATIC, MRV, WDEG = 0, 1, 2
+ORDERS = {"static": STATIC, "mrv": MRV, "wdeg": WDEG}
+
+
+@inlined
+def is_open(s: Store, x: int) -> bool:
+    return not s.cells[x + GUESSED] if s.guesses_all else not fixed(s, x)
+
+
+@compiled
+def next_choice(s: Store) -> int:
+    """A place in `choices`, or -1 if no variable is open."""
+    first = int(s.cells[s.first_open])
+    while first < s.choosable and not is_open(s, s.choices[first]):
+        first += 1
+    if first == s.choosable:
+        return -1
+    write(s, s.first_open, first)
+    if s.order == STATIC:
+        return first
+    end = s.telling if first < s.telling else s.choosable
+    if 0 <= s.culprit < end and is_open(s, s.choices[s.culprit]):
+        return s.culprit
+    best, best_size, best_weight = first, 1.0, 0.0
+    for place in range(first, end):
+        x = s.choices[place]
+        if is_open(s, x):
+            values, weight = float(size(s, x)), float(s.cells[x + WEIGHT] if s.order == WDEG else 1)
+            if values * best_weight < best_size * weight:
+                best, best_size, best_weight = place, values, weight
+    return best
+
+
+@inlined
+def first_values(s: Store, x: int) -> tuple[int, int]:
+    """The least and the greatest value to try. That is one value: its favourite if that is left,
+    or else a bound. But of a wide domain it is a half, which propagation can rule out at once.
+    """
+    favourite, least, most = int(s.cells[x + FAVOURITE]), low(s, x), high(s, x)
+    if not (s.cells[x + NARROW] or s.guesses_all):
+        middle = (least + most) >> 1
+        return (least, middle) if favourite <= middle else (middle + 1, most)
+    if not (s.cells[x + NARROW] and contains(s, x, favourite)):
+        favourite = most if favourite >= most else least
+    return favourite, favourite
+
+
+@compiled
+def blame(s: Store, p: int) -> None:
+    cells = s.cells
+    scope = cells[p + SCOPE]
+    for at in range(scope + 1, scope + 1 + cells[scope]):
+        cells[cells[at] + WEIGHT] += is_open(s, cells[at])

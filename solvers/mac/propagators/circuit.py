@@ -1,0 +1,67 @@
+"""The successors that are not their own form one circuit. All different is stated beside it.
+
+Fixed successors make paths. A path may not be closed while a position outside it cannot stay out,
+for that one would need a second circuit. Once a circuit is closed, all other positions stay out.
+Arc consistency would be NP-hard, and this claims none.
+"""
+
+from collections.abc import Sequence
+
+from solvers.mac.domains import contains, fixed, low, remove, within
+from solvers.mac.native import propagator
+from solvers.mac.network import Network
+from solvers.mac.propagators import clause, matching
+from solvers.mac.store import DOMAIN, MEDIUM, Store
+
+ENTERED, ON_PATH, ON_CIRCUIT = 1, 2, 3
+
+
+def post(network: Network, successors: Sequence[int], visits_all: bool) -> None:
+    for position, x in enumerate(successors):
+        network.clip(x, 0, len(successors) - 1)
+        if visits_all:
+            clause.post(network, [-network.equals(x, position)])
+    matching.post(network, [(x, 0) for x in successors])
+    watches, length = [(x, DOMAIN) for x in successors], len(successors)
+    network.add(propagate, [length, *successors], watches, MEDIUM, scratch=2 * length)
+
+
+@propagator
+def propagate(s: Store, p: int) -> bool:
+    cells, marks = s.cells, s.scratch
+    length, successors = cells[p], p + 1
+    arrows = length  # in the scratch: where each position surely leads, if to another; or -1
+    needed = 0
+    for position in range(length):
+        marks[position] = 0
+    for position in range(length):
+        x = cells[successors + position]
+        needed += not contains(s, x, position)
+        marks[arrows + position] = -1
+        if fixed(s, x) and low(s, x) != position:
+            if marks[low(s, x)]:
+                return False
+            marks[arrows + position], marks[low(s, x)] = low(s, x), ENTERED
+    for start in range(length):
+        if marks[start] or marks[arrows + start] < 0:
+            continue
+        end, inside = start, 0
+        while marks[arrows + end] >= 0:
+            end, inside = marks[arrows + end], inside + 1
+            marks[end] = ON_PATH
+        last = cells[successors + end]
+        inside += not contains(s, last, end)
+        if inside < needed and not remove(s, last, start):
+            return False
+    for start in range(length):
+        if marks[start] == ENTERED:  # but by no path, so by a circuit
+            position = start
+            while marks[position] != ON_CIRCUIT:
+                marks[position] = ON_CIRCUIT
+                position = marks[arrows + position]
+            for position in range(length):
+                x = cells[successors + position]
+                if marks[position] != ON_CIRCUIT and not within(s, x, position, position):
+                    return False
+            break
+    return True

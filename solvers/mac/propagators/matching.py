@@ -1,0 +1,182 @@
+"""All different, the thorough half: Régin's algorithm, on sets of values held as bits.
+
+First each open term is matched with a value of its own; if that cannot be done, there is no
+solution. A term can take another's value only if that one can move on in its turn, and so on until
+the chain ends at a value that nobody has, or at the one that the first gave up. Other values go,
+which is arc consistency. So the terms fall into groups, each of which keeps only its own values:
+those that can reach a free value, and the strongly connected components of the rest.
+"""
+
+from collections.abc import Sequence
+
+from solvers.mac.domains import keep, window
+from solvers.mac.native import ONE, count, inlined, lowest, propagator
+from solvers.mac.network import WIDE, Network
+from solvers.mac.propagators import distinct
+from solvers.mac.propagators.distinct import DONE, LENGTH, TERM, TERMS
+from solvers.mac.store import DEAR, DOMAIN, Store
+
+# The scratch holds three sets of values, a row for each open term, and two numbers for each value.
+TAKEN, GROUP, AHEAD, SETS = 0, 1, 2, 3
+AT, VALUE, DOMAIN_BITS = 0, 1, 2  # a row: the term's cells, its matched value, and its domain
+
+
+def post(network: Network, terms: Sequence[tuple[int, int]]) -> None:
+    """Both halves of all different."""
+    cheap = distinct.post(network, terms)
+    ends = [end + offset for x, offset in terms for end in network.ends(x)]
+    words = (max(ends) - min(ends)) // 64 + 1
+    if len(terms) > 2 and 64 * words <= WIDE:
+        scratch = (SETS + 128) * words + len(terms) * (words + 4) + 2
+        watches = [(x, DOMAIN) for x, _ in terms]
+        narrow = all(network.is_narrow(x) for x, _ in terms)
+        arguments = [cheap, min(ends), words]
+        network.add(propagate, arguments, watches, DEAR, idempotent=narrow, scratch=scratch)
+
+
+@inlined
+def _has(s: Store, values: int, value: int) -> bool:
+    return bool(s.scratch[values + (value >> 6)] >> (value & 63) & 1)
+
+
+@inlined
+def _add(s: Store, values: int, value: int) -> None:
+    s.scratch[values + (value >> 6)] |= ONE << (value & 63)
+
+
+@inlined
+def _augment(s: Store, row: int, words: int, owners: int, queue: int) -> bool:
+    """Find a term a value, breadth first, by moving others along."""
+    work, seen, reached_from = s.scratch, GROUP * words, owners + 64 * words
+    for word in range(words):
+        work[seen + word] = 0
+    work[queue], end = row, queue + 1
+    while queue < end:
+        row, queue = work[queue], queue + 1
+        for word in range(words):
+            new = work[row + DOMAIN_BITS + word] & ~work[seen + word]
+            free = new & ~work[TAKEN * words + word]
+            if free:
+                value = 64 * word + lowest(free)
+                _add(s, TAKEN * words, value)
+                while True:
+                    work[owners + value] = row
+                    value, work[row + VALUE] = work[row + VALUE], value
+                    if value < 0:
+                        return True
+                    row = work[reached_from + value]
+            work[seen + word] |= new
+            while new:
+                value, new = 64 * word + lowest(new), new & new - 1
+                work[reached_from + value], work[end] = row, work[owners + value]
+                end += 1
+    return False
+
+
+@inlined
+def _grow(s: Store, first: int, end: int, words: int, group: int, ahead: int) -> None:
+    """Add to `group` the values of terms that can move into it, and, if `ahead` is not 0, add to
+    that set the values that its terms can move to.
+    """
+    work, growing = s.scratch, True
+    while growing:
+        growing, row = False, first
+        while row < end:
+            value, meets, more = work[row + VALUE], 0, 0
+            is_ahead = ahead != 0 and _has(s, ahead, value)
+            for word in range(words):
+                bits = work[row + DOMAIN_BITS + word]
+                meets |= bits & work[group + word]
+                if is_ahead:
+                    more |= bits & ~work[ahead + word]
+                    work[ahead + word] |= bits
+            joins = (meets != 0) & (not _has(s, group, value))
+            work[group + (value >> 6)] |= ONE * joins << (value & 63)
+            growing |= joins | (more != 0)
+            row += DOMAIN_BITS + words
+
+
+@inlined
+def _filter(s: Store, cheap: int, base: int, words: int) -> bool:
+    cells, work = s.cells, s.scratch
+    terms, stride = cells[cheap + LENGTH] - cells[cheap + DONE], DOMAIN_BITS + words
+    first, taken, group, ahead = SETS * words, TAKEN * words, GROUP * words, AHEAD * words
+    end = owners = first + terms * stride
+    queue = owners + 128 * words
+
+    # Nothing goes unless, for some k, there are k terms with at most k values each.
+    for size in range(terms + 1):
+        work[queue + size] = 0
+    for term in range(terms):
+        at, row, size = (
+            cheap + TERMS + TERM * (cells[cheap + DONE] + term),
+            first + term * stride,
+            0,
+        )
+        for word in range(words):
+            bits = window(s, cells[at], base + 64 * word - cells[at + 1])
+            work[row + DOMAIN_BITS + word] = bits
+            size += count(bits)
+        work[row + AT] = at
+        work[queue + min(size, terms)] += 1
+    small, crowded = 0, False
+    for size in range(1, terms):
+        small += work[queue + size]
+        crowded |= small >= size
+    if not crowded:
+        return True
+
+    for word in range(words):
+        work[taken + word] = 0
+    for term in range(terms):  # most of the last matching still holds
+        row = first + term * stride
+        value = cells[work[row + AT] + 2]
+        if _has(s, row + DOMAIN_BITS, value) and not _has(s, taken, value):
+            _add(s, taken, value)
+            work[row + VALUE], work[owners + value] = value, row
+        else:
+            work[row + VALUE] = -1
+    for term in range(terms):
+        row = first + term * stride
+        if work[row + VALUE] < 0 and not _augment(s, row, words, owners, queue):
+            return False
+
+    for word in range(words):
+        work[group + word] = ~work[taken + word]
+    seed = -1
+    while True:
+        _grow(s, first, end, words, group, ahead if seed >= 0 else 0)
+        if seed >= 0:
+            for word in range(words):
+                work[group + word] &= work[ahead + word]
+        left, row = first, first
+        while row < end:  # the group's terms are done, and the others close up
+            at = work[row + AT]
+            if _has(s, group, work[row + VALUE]):
+                cells[at + 2] = work[row + VALUE]
+                for word in range(words):
+                    start, bits = base + 64 * word - cells[at + 1], work[group + word]
+                    if work[row + DOMAIN_BITS + word] & ~bits and not keep(
+                        s, cells[at], start, bits
+                    ):
+                        return False
+            else:
+                for cell in range(stride):
+                    work[left + cell] = work[row + cell]
+                left += stride
+            row += stride
+        end = left
+        if end == first:
+            return True
+        for word in range(words):
+            work[group + word] = work[ahead + word] = 0
+        seed = work[first + VALUE]
+        _add(s, group, seed)
+        _add(s, ahead, seed)
+
+
+@propagator
+def propagate(s: Store, p: int) -> bool:
+    cheap, base, words = s.cells[p], s.cells[p + 1], s.cells[p + 2]
+    # For the usual case the compiler makes a copy without the loops over words.
+    return _filter(s, cheap, base, 1) if words == 1 else _filter(s, cheap, base, words)

@@ -1,0 +1,89 @@
+"""No two tasks share a moment. Each is taken at its least length, which is sound for any longer.
+
+Pairs: if one task cannot end before another must start, it comes after that one. Edge finding: if
+a task and a set of others cannot all be done by the set's deadline, the task ends last, and so
+starts after the whole set. Both also run with time reversed. Arc consistency would be NP-hard.
+"""
+
+from collections.abc import Sequence
+
+from solvers.mac.domains import at_least, at_most, high, low
+from solvers.mac.native import inlined, propagator
+from solvers.mac.network import LIMIT, Network, check_size
+from solvers.mac.store import BOUNDS, DEAR, Store
+
+# A task in the scratch. SET_END is the earliest end of the set, of the tasks from this one on.
+START, LENGTH, RELEASE, DEADLINE, BETTER, SET_END, TASK = range(7)
+
+
+def post(network: Network, starts: Sequence[int], lengths: Sequence[int]) -> None:
+    check_size(sum(network.ends(x)[1] for x in lengths))
+    watches = [(x, BOUNDS) for x in (*starts, *lengths)]
+    arguments = [len(starts), *starts, *lengths]
+    network.add(propagate, arguments, watches, DEAR, scratch=TASK * len(starts))
+
+
+@inlined
+def _by_release(s: Store, p: int, forwards: bool) -> int:
+    """Sort the tasks that surely take time into the scratch, and give how many they are."""
+    cells, work, tasks = s.cells, s.scratch, 0
+    for at in range(p + 1, p + 1 + cells[p]):
+        x, length = cells[at], low(s, cells[at + cells[p]])
+        if length > 0:
+            release = low(s, x) if forwards else -high(s, x) - length
+            task = TASK * tasks
+            while task and work[task - TASK + RELEASE] > release:
+                for cell in range(task, task + TASK):
+                    work[cell] = work[cell - TASK]
+                task -= TASK
+            work[task + START], work[task + LENGTH] = x, length
+            work[task + RELEASE] = work[task + BETTER] = release
+            work[task + DEADLINE] = release + high(s, x) - low(s, x) + length
+            tasks += 1
+    return tasks
+
+
+@inlined
+def _come_after(s: Store, tasks: int, last: int) -> bool:
+    """Find what must follow the task `last`, or the set of those that are due by its deadline."""
+    work = s.scratch
+    deadline, total, set_end = work[last + DEADLINE], 0, -2 * LIMIT
+    for number in range(tasks - 1, -1, -1):
+        task = TASK * number
+        if work[task + DEADLINE] <= deadline:
+            total += work[task + LENGTH]
+            set_end = max(set_end, work[task + RELEASE] + total)
+        work[task + SET_END] = set_end
+    if set_end > deadline:
+        return False
+    earlier_end = -2 * LIMIT  # the same, of the sets that begin with an earlier task
+    for number in range(tasks):
+        task = TASK * number
+        release, length, better = work[task + RELEASE], work[task + LENGTH], work[task + BETTER]
+        if task != last and release + length > deadline - work[last + LENGTH]:
+            better = max(better, work[last + RELEASE] + work[last + LENGTH])
+        if work[task + DEADLINE] <= deadline:
+            earlier_end = max(earlier_end, release + total)
+            total -= length
+        elif earlier_end + length > deadline:
+            better = max(better, set_end)
+        elif release + total + length > deadline:
+            better = max(better, work[task + SET_END])
+        work[task + BETTER] = better
+    return True
+
+
+@propagator
+def propagate(s: Store, p: int) -> bool:
+    work = s.scratch
+    for forwards in (True, False):
+        tasks = _by_release(s, p, forwards)
+        for number in range(tasks):
+            if not _come_after(s, tasks, TASK * number):
+                return False
+        for number in range(tasks):
+            task = TASK * number
+            x, release, length = work[task + START], work[task + BETTER], work[task + LENGTH]
+            if not (at_least(s, x, release) if forwards else at_most(s, x, -release - length)):
+                return False
+    return True

@@ -1,0 +1,162 @@
+"""The variables take the values of some row of a table: the compact-table algorithm.
+
+A row is live while all its values are in their domains. A value goes when no live row has it, which
+is arc consistency. The live rows are a set of bits, and so are the rows that support each value.
+Words with no live row are swapped to the back, and not looked at again.
+"""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from solvers.mac.domains import high, low, size, take_out, window
+from solvers.mac.native import Ints, inlined, lowest, propagator
+from solvers.mac.network import LIMIT, Domain, Network
+from solvers.mac.propagators import arc, element, equal
+from solvers.mac.store import DOMAIN, MEDIUM, Store, write
+
+ANY = -2 * LIMIT  # in a row, any value will do
+MAX_CELLS = 2**24  # for one table's bits
+MAX_MATRIX = 2**22  # bits, for a table of two columns to be stated as arcs
+
+
+def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> bool:
+    """False if the table does not suit this propagator. Tables with one name have the same rows."""
+    key = ("table", name, *[network.domains[x] for x in xs])
+    rows = network.once(key, lambda: _possible(rows, [network.domains[x] for x in xs]))
+    if not len(rows):
+        network.impossible = True
+        return True
+    if len(xs) == 1 and rows.min() != ANY:
+        element.one_of(network, xs[0], np.unique(rows).tolist())
+        return True
+    xs = list(xs)
+    for column, x in enumerate(xs):
+        if not network.is_narrow(x):  # stand-ins number the values of its column
+            values, ranks = np.unique(rows[:, column], return_inverse=True)
+            if values[0] == ANY:
+                return False
+            xs[column], rows = element.rank(network, x, values.tolist()), rows.copy()
+            rows[:, column], key = ranks, (*key, column)
+        elif x in xs[:column]:
+            xs[column] = network.variable(network.domains[x])
+            equal.post(network, x, xs[column])
+    domains, words = [network.domains[x] for x in xs], (len(rows) + 63) // 64
+    spans = [values[-1] - values[0] + 1 for values in domains]
+    if not all(map(network.is_narrow, xs)) or sum(map(len, domains)) * words > MAX_CELLS:
+        return False
+    key = (*key, *domains)
+    if len(xs) == 2 and spans[0] * spans[1] <= MAX_MATRIX and rows.min() != ANY:
+        arc.post(network, xs[0], xs[1], rows, (key, "forth"))
+        arc.post(network, xs[1], xs[0], rows[:, ::-1], (key, "back"))
+        return True
+    indexes = network.once(
+        (key, "supports"),
+        lambda: [_supports(network, *pair) for pair in zip(rows.T, domains, strict=True)],
+    )
+    arguments = [len(xs), words, words]
+    for x, index in zip(xs, indexes, strict=True):
+        arguments += x, 0, index  # the 0 is its size at the last run
+    arguments += [*range(words), *[-1] * words]
+    watches = [(x, DOMAIN) for x in xs]
+    network.add(propagate, arguments, watches, MEDIUM, idempotent=True, scratch=max(spans))
+    return True
+
+
+def _possible(rows: Ints, domains: Sequence[Domain]) -> Ints:
+    for column, values in enumerate(domains):
+        given = rows[:, column]
+        if isinstance(values, range):
+            rows = rows[(given == ANY) | (given >= values[0]) & (given <= values[-1])]
+        else:
+            rows = rows[np.isin(given, [ANY, *values])]
+    return rows
+
+
+def _supports(network: Network, column: Ints, values: Domain) -> int:
+    """For each value, the word that last had a live row, and then its rows. The result plus a value
+    is the cell that says where that value's are.
+    """
+    numbers = np.arange(len(column))
+    bits = np.zeros((len(values) + 1, 1 + (len(column) + 63) // 64), np.int64)
+    places = np.where(column == ANY, len(values), np.searchsorted(values, column))
+    np.bitwise_or.at(bits, (places, 1 + (numbers >> 6)), 1 << (numbers & 63))
+    first = network.put(bits[:-1] | bits[-1])
+    index = np.zeros(values[-1] - values[0] + 1, np.int64)
+    index[np.array(values) - values[0]] = first + bits.shape[1] * np.arange(len(values))
+    return network.put(index) - values[0]
+
+
+@inlined
+def _drop_rows(s: Store, x: int, index: int, order: int, live: int, alive: int) -> int:
+    """Keep the rows that x still supports, and give the number of words that have any."""
+    cells, supports, length = s.cells, s.scratch, 0
+    start = low(s, x)
+    while start <= high(s, x):
+        values = window(s, x, start)
+        while values:
+            supports[length] = cells[index + start + lowest(values)] + 1
+            length, values = length + 1, values & values - 1
+        start += 64
+    for place in range(alive - 1, -1, -1):
+        word = cells[order + place]
+        lost, value = cells[live + word], 0
+        while lost and value < length:
+            lost &= ~cells[supports[value] + word]
+            value += 1
+        if lost:
+            write(s, live + word, cells[live + word] ^ lost)
+            if not cells[live + word]:
+                alive -= 1
+                cells[order + place], cells[order + alive] = cells[order + alive], word
+    return alive
+
+
+@inlined
+def _is_supported(s: Store, rows: int, order: int, live: int, alive: int) -> bool:
+    cells = s.cells
+    if cells[rows + 1 + cells[rows]] & cells[live + cells[rows]]:
+        return True
+    for place in range(alive):
+        word = cells[order + place]
+        if cells[rows + 1 + word] & cells[live + word]:
+            cells[rows] = word
+            return True
+    return False
+
+
+@propagator
+def propagate(s: Store, p: int) -> bool:
+    cells = s.cells
+    columns, alive = cells[p], cells[p + 2]
+    order = p + 3 + 3 * columns  # the numbers of the words, those with live rows first
+    live = order + cells[p + 1]
+    changes = changed = 0
+    for column in range(columns):
+        at = p + 3 + 3 * column
+        now = size(s, cells[at])
+        if now != cells[at + 1]:
+            changes, changed = changes + 1 + (cells[at + 1] == 0), at
+            write(s, at + 1, now)
+            alive = _drop_rows(s, cells[at], cells[at + 2], order, live, alive)
+            if not alive:
+                return False
+    write(s, p + 2, alive)
+    for column in range(columns):
+        at = p + 3 + 3 * column
+        if cells[at + 1] == 1 or (changes == 1 and at == changed):
+            continue  # its values have lost no row
+        x = cells[at]
+        start = low(s, x)
+        while start <= high(s, x):
+            values, lonely = window(s, x, start), 0
+            while values:
+                rows = cells[cells[at + 2] + start + lowest(values)]
+                if not _is_supported(s, rows, order, live, alive):
+                    lonely |= values & -values
+                values &= values - 1
+            if lonely:
+                take_out(s, x, start, lonely)  # a live row's value stays
+                write(s, at + 1, size(s, x))
+            start += 64
+    return True

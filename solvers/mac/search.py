@@ -1,0 +1,112 @@
+"""Depth-first search: guess `x = v` and propagate; on the way back, take `x != v` instead.
+
+To optimise is to go on after a solution, with the objective held below its value: branch and bound.
+
+With restarts, the search goes back to the root after more and more failures, and keeps what it
+learnt: the weights, and the best solution's values as favourites. It also stays with a variable
+whose guess has just failed (last conflict). A count stops restarting at its first solution, so none
+is found twice.
+"""
+
+from solvers.mac.domains import at_least, at_most, high, low, remove, within
+from solvers.mac.native import entry, inlined
+from solvers.mac.ordering import WDEG, blame, first_values, next_choice
+from solvers.mac.store import FAVOURITE, FIXED, GUESSED, Store, fixpoint, undo, wake, write
+
+GUESSES, FAILURES, RESTARTS, FOUND, BOUND, TALLIES = range(6)  # in `tally`
+PAUSED, FINISHED, TRAIL_FULL = range(3)  # why `search` returns
+START, DESCEND, BACKTRACK = range(3)  # the next step
+MARK, PLACE, LEAST, MOST, GUESS = range(5)  # a guess in `path`; MARK is the trail's top before it
+
+
+@inlined
+def _guess(s: Store, place: int) -> None:
+    x, at = s.choices[place], GUESS * s.depth
+    least, most = first_values(s, x)
+    s.path[at + MARK], s.path[at + PLACE] = s.trail_top, place
+    s.path[at + LEAST], s.path[at + MOST] = least, most
+    s.depth += 1
+    s.node += 1
+    s.tally[GUESSES] += 1
+    within(s, x, least, most)
+    if s.guesses_all:
+        write(s, x + GUESSED, 1)
+        wake(s, x, FIXED)
+
+
+@inlined
+def _take_back(s: Store) -> bool:
+    """Undo the last guess, and rule it out. False if its variable has no other value."""
+    s.depth -= 1
+    at = GUESS * s.depth
+    undo(s, s.path[at + MARK])
+    x, least, most = s.choices[s.path[at + PLACE]], s.path[at + LEAST], s.path[at + MOST]
+    if least == low(s, x):
+        return at_least(s, x, most + 1)
+    return at_most(s, x, least - 1) if most == high(s, x) else remove(s, x, least)
+
+
+@inlined
+def _restart(s: Store) -> None:
+    undo(s, s.path[MARK])
+    s.depth = 0
+    s.patience += s.patience // 2
+    s.restart_at = s.tally[FAILURES] + s.patience
+    s.tally[RESTARTS] += 1
+
+
+@inlined
+def _note_solution(s: Store) -> None:
+    for place in range(s.width):
+        s.found[s.tally[FOUND] * s.width + place] = low(s, s.shown[place])
+    s.tally[FOUND] += 1
+    if not s.objective:
+        s.restart_at = 0
+    elif s.patience:
+        for place in range(s.choosable):
+            s.cells[s.choices[place] + FAVOURITE] = low(s, s.choices[place])
+    # Other values of helpers would give the same solution again.
+    while s.depth and s.path[GUESS * (s.depth - 1) + PLACE] >= s.telling:
+        s.depth -= 1
+
+
+@entry
+def search(s: Store, wanted: int, ceiling: int) -> int:
+    """Go on until `found` has so many solutions, whose objective is at most the ceiling."""
+    while s.tally[FOUND] < wanted:
+        if s.trail_top > s.trail_limit:
+            return TRAIL_FULL
+        s.node += 1
+        guessed = -1
+        if s.step == DESCEND:
+            guessed = next_choice(s)
+            if guessed < 0:
+                _note_solution(s)
+                s.step = BACKTRACK
+                continue
+            _guess(s, guessed)
+        elif s.step == BACKTRACK:
+            if not s.depth:
+                return FINISHED
+            if s.depth > 1 and 0 < s.restart_at <= s.tally[FAILURES]:
+                _restart(s)
+            elif not _take_back(s):
+                continue
+        s.step = BACKTRACK
+        if s.objective and not at_most(s, s.objective, ceiling):
+            s.tally[FAILURES] += 1
+            continue
+        failed = fixpoint(s)
+        if failed:
+            s.tally[FAILURES] += 1
+            if s.order == WDEG:
+                blame(s, failed)
+            if s.patience and guessed >= 0:
+                s.culprit = guessed
+        else:
+            s.step = DESCEND
+            if guessed == s.culprit:
+                s.culprit = -1
+            if s.objective and not s.depth:  # every better solution is still ahead
+                s.tally[BOUND] = low(s, s.objective)
+    return PAUSED

@@ -1,0 +1,140 @@
+"""The solver's memory, with the trail that undoes changes and the queue of propagators.
+
+Everything lives in one array of integers, `cells`. A variable is the index of its first cell, and
+so is a propagator, whose arguments start there:
+
+    a variable x     LOW HIGH ... then a bit for each value, unless it is wide
+    a propagator p   ... CODE QUEUED RETIRED | p: its arguments
+
+Guessing copies nothing. `write` notes a cell's old value on the trail, and `undo` puts it back.
+"""
+
+from solvers.mac.native import Ints, Struct, compiled, inlined, run
+
+# A variable's cells.
+LOW, HIGH = 0, 1
+NARROW = 2  # 1 if it has bits, and so can have holes
+ORIGIN = 3  # the value v has bit v % 64 of cell ORIGIN + v // 64
+GUESSED = 4  # 1 once the search has given it a value; kept only for the weaker inferences
+WEIGHT = 5  # grows when one of its constraints fails
+FAVOURITE = 6  # the value to try first
+WATCHERS = 7  # where its list of propagators starts for each event, and then where it ends
+BITS = 11
+
+# Events. Each is also a case of those after it, so it wakes their watchers too.
+FIXED, BOUNDS, DOMAIN = 0, 1, 2
+
+# A propagator's cells, before its arguments.
+RETIRED = -1  # 1 while its constraint is sure to hold
+QUEUED = -2
+CODE = -3  # the compiled function to run
+COST = -4  # its queue
+IDEMPOTENT = -5  # 1 if a second run would remove nothing, so that it need not wake itself
+SCOPE = -6  # where to find the list of the model's variables that its constraint is about
+HEADER = 6
+
+CHEAP, MEDIUM, DEAR = 0, 1, 2
+COSTS = 3
+
+
+class Store(Struct):
+    cells: Ints
+    scratch: Ints  # for a propagator to use while it runs
+
+    trail: Ints  # pairs of a cell and its old value
+    trail_top: int
+    trail_limit: int  # past this, one more node might not fit
+    saved_at: Ints  # for each cell, the node at which it last went on the trail
+    node: int
+
+    queue: Ints  # a ring for each cost
+    ring: int  # the size of each, a power of 2
+    heads: Ints
+    tails: Ints
+
+    # The rest belongs to search.py.
+    choices: Ints  # the variables to guess
+    telling: int  # so many of them come first, as they tell solutions apart
+    choosable: int  # how many there are
+    first_open: int  # the cell that says how many of them, from the front, need no guess
+    shown: Ints  # the variables of a solution
+    width: int  # how many those are
+    objective: int  # the variable to minimise
+    guesses_all: int  # 1 if a variable with one value left must still be guessed
+    order: int
+    restart_at: int  # a number of failures, or 0 for never
+    patience: int  # failures between restarts
+    culprit: int  # the variable whose guess last failed at once
+    step: int
+    depth: int
+    path: Ints  # the guesses in force
+    found: Ints  # solutions, for Python to collect
+    tally: Ints
+
+
+@inlined
+def write(s: Store, cell: int, value: int) -> None:
+    """Change a cell until the search backtracks. It goes on the trail once for each node."""
+    top = s.trail_top
+    s.trail[top], s.trail[top + 1] = cell, s.cells[cell]
+    s.trail_top = top + 2 * (s.saved_at[cell] != s.node)  # quicker than an `if`
+    s.saved_at[cell] = s.node
+    s.cells[cell] = value
+
+
+@inlined
+def undo(s: Store, mark: int) -> None:
+    cells, trail, top = s.cells, s.trail, s.trail_top
+    while top > mark:
+        top -= 2
+        cells[trail[top]] = trail[top + 1]
+    s.trail_top = mark
+
+
+@inlined
+def retire(s: Store, p: int) -> bool:
+    """The constraint holds whatever else happens, so its propagator can sleep."""
+    write(s, p + RETIRED, 1)
+    return True
+
+
+@compiled
+def wake(s: Store, x: int, event: int) -> None:
+    cells = s.cells
+    for watcher in range(cells[x + WATCHERS + event], cells[x + WATCHERS + 3]):
+        p = cells[watcher]
+        if not cells[p + QUEUED] | cells[p + RETIRED]:
+            cells[p + QUEUED] = 1
+            cost = cells[p + COST]
+            s.queue[cost * s.ring + (s.tails[cost] & s.ring - 1)] = p
+            s.tails[cost] += 1
+
+
+@inlined
+def _next_in_queue(s: Store) -> int:
+    """The cheapest propagator that waits, or 0."""
+    for cost in range(COSTS):
+        head = s.heads[cost]
+        if head < s.tails[cost]:
+            s.heads[cost] = head + 1
+            return int(s.queue[cost * s.ring + (head & s.ring - 1)])
+    return 0
+
+
+@inlined
+def fixpoint(s: Store) -> int:
+    """Run propagators until none waits. The result is the one that failed, or else 0."""
+    cells, failed = s.cells, 0
+    while True:
+        p = _next_in_queue(s)
+        if not p:
+            return failed
+        if failed or cells[p + RETIRED]:
+            cells[p + QUEUED] = 0
+            continue
+        idempotent = cells[p + IDEMPOTENT]
+        cells[p + QUEUED] = idempotent  # while it seems to be queued, nothing wakes it
+        if not run(cells[p + CODE], s, p):
+            failed = p
+        if idempotent:
+            cells[p + QUEUED] = 0

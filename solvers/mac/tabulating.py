@@ -1,0 +1,81 @@
+"""Working out a small expression for all values of its variables, to state it as a table.
+
+A table is arc consistent whatever it came from, which the expression's parts together need not be.
+"""
+
+from collections.abc import Hashable, Mapping
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.mac.domains import after, high, low
+from solvers.mac.native import Ints, entry
+from solvers.mac.network import Domain, Network
+from solvers.mac.propagators import predicate
+from solvers.mac.propagators.predicate import LENGTH, UNDEFINED, VARIABLES, Step, evaluate
+from solvers.mac.store import Store
+from solvers.problems.expression import Tree, scope
+
+FEW = 2**12  # assignments
+FEW_PAIRS = 2**16  # for two variables, whose tables are quicker
+BUDGET = 2**26  # steps of the stack machine for a whole model: under a second
+
+
+class Table(NamedTuple):
+    variables: list[int]
+    rows: Ints
+    name: Hashable  # expressions of the same shape, over the same domains, share their rows
+
+
+class Tabulator:
+    def __init__(self, network: Network, variables: Mapping[str, int]) -> None:
+        self.network, self.variables = network, variables
+        self.budget = BUDGET
+        self.known: dict[Hashable, tuple[Ints, int]] = {}
+
+    def table(self, tree: Tree, with_value: bool, at_least: int = 0) -> Table | None:
+        """The assignments for which the tree holds, or else all, each followed by its value.
+        None if they are too many; `at_least` so many are not.
+        """
+        names = scope(tree)
+        xs = [self.variables[name] for name in names]
+        domains = [self.network.domains[x] for x in xs]
+        most = max(at_least, FEW_PAIRS if len(xs) + with_value == 2 else FEW)
+        if not xs or prod(map(len, domains)) > most or not all(map(self.network.is_narrow, xs)):
+            return None
+        steps = predicate.program(tree, {name: place for place, name in enumerate(names)})
+        if (key := (with_value, *steps, *domains)) not in self.known:
+            if (work := prod(map(len, domains)) * len(steps)) > self.budget:
+                return None
+            self.budget -= work
+            self.known[key] = _rows(steps, domains, with_value), len(self.known)
+        return Table(xs, *self.known[key])
+
+
+def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:
+    network = Network()
+    p = predicate.post(network, steps, list(map(network.variable, domains)), forward=False)
+    rows = np.empty((prod(map(len, domains)), len(domains) + 1), np.int64)
+    _fill(network.finish(found=rows.ravel()), p, len(rows))
+    values = rows[:, -1]
+    # Where the value is not defined, it is either ruled out or not used: see `Flattening.defend`.
+    values[values == UNDEFINED] = 0
+    return rows if with_value else rows[values != 0, :-1]
+
+
+@entry
+def _fill(s: Store, p: int, rows: int) -> None:
+    values, length = s.scratch, s.cells[p + LENGTH]
+    for place in range(length):
+        values[place] = low(s, s.cells[p + VARIABLES + place])
+    for row in range(rows):
+        for place in range(length):
+            s.found[row * (length + 1) + place] = values[place]
+        s.found[row * (length + 1) + length] = evaluate(s, p)
+        for place in range(length - 1, -1, -1):  # on to the next, as an odometer turns
+            x = s.cells[p + VARIABLES + place]
+            values[place] = after(s, x, values[place])
+            if values[place] <= high(s, x):
+                break
+            values[place] = low(s, x)
