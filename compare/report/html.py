@@ -60,6 +60,7 @@ def render_html(study: Study) -> str:
         what_ran=footnotes(study) + tables.what_ran(study),
         flawed=flawed(study),
         sheets=sheets,
+        passes=tables.passes,
         source_text=tables.source_text,
         optimises=any(group.optimises for group in study.ranked),
         commits=None if study.timeline is None else history.table(study.timeline),

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from compare.analysis.findings import some, unconfirmed
@@ -14,6 +15,7 @@ from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine import registry
 from compare.engine.rows import ANSWERED, STATUSES
+from compare.engine.settings import Settings
 from compare.puzzles.entry import LEVELS
 from compare.puzzles.selection import Source
 from compare.runs.record import problem_of_row
@@ -177,11 +179,15 @@ def _model_notes(study: Study, group: Group) -> list[str]:
     """What was changed or ignored when the models were read."""
     if group.noun != "problem":
         return []
-    keys = set(study.puzzles["problem"].take(group.solves["stated"].unique()))
-    models = [m for r in study.records.values() for key, m in r.by_key.items() if key in keys]
-    notes = list(dict.fromkeys(note for model in models for note in model.as_model().notes))
-    more = [f"and {len(notes) - MAX_NOTES:,} more"] * (len(notes) > MAX_NOTES)
-    return [f"In the models: {'; '.join(notes[:MAX_NOTES] + more)}."] * bool(notes)
+    models = {key: model for run in study.records.values() for key, model in run.by_key.items()}
+    stated = rows_of(study.puzzles.take(np.sort(group.solves["stated"].unique())))
+    where: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in stated:
+        for note in models[row["problem"]].as_model().notes:
+            where[note][row["formulation"] or puzzle_name(row)] = None
+    said = [f"In {some(list(names))}: {note}." for note, names in where.items()]
+    more = f"The models have {plural(len(said) - MAX_NOTES, 'more note')}."
+    return said[:MAX_NOTES] + [more] * (len(said) > MAX_NOTES)
 
 
 def adapter_notes(group: Group) -> dict[str, str]:
@@ -328,6 +334,13 @@ def source_text(source: Source, noun: str) -> str:
     return str(source).replace(" puzzle", f" {noun}", 1)
 
 
+def passes(settings: Settings) -> str:
+    if not (seeds := settings.solver_seeds):
+        return plural(settings.repeat, "repeat")
+    each = f" of {plural(settings.repeat // seeds, 'repeat')}" * (settings.repeat > seeds)
+    return f"{plural(seeds, 'seed')}{each}, which are repeats for a solver that takes none"
+
+
 def what_ran(study: Study) -> list[str]:
     """A sentence for each run, or one for those that are alike."""
     sentences = []
@@ -335,7 +348,7 @@ def what_ran(study: Study) -> list[str]:
         run = record.manifest
         parts = [some([source_text(source, study.noun) for source in run.sources])]
         parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
-        parts += [plural(run.settings.repeat, "repeat")] * (run.settings.repeat > 1)
+        parts += [passes(run.settings)] * (run.settings.repeat > 1)
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
     if study.versions:
         sentences.append(

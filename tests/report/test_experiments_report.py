@@ -108,7 +108,8 @@ def test_the_intervals_cover_the_seeds_and_the_report_shows_what_they_do():
         for n, luck in enumerate([0.25, 1, 4])
         for solver, time, seed in (("lucky", luck, n), ("steady", 1.5, None))
     ]
-    run = stored_models("run", rows)
+    run = stored_models("run", rows, solver_seeds=3)
+    assert "; 3 seeds, which are repeats for a solver that takes none;" in run.markdown()
     assert run.summary["solver"].tolist() == ["lucky", "steady"]
     assert run.summary["geomean_low_s"].tolist() == approx([0.25, 1.5])
     assert "no clear difference" in run.verdict  # on every problem it is 1.5 times as fast
@@ -176,5 +177,5 @@ def test_a_models_notes_and_its_own_names_reach_the_report():
     run = stored_models("run", [model_row(entry, "a", "solved", 1)])
     page = run.write_report().read_text()
     for text in (page, run.markdown(), run.latex()):
-        assert "In the models: hints are ignored." in text
+        assert "In p1: hints are ignored." in text
     assert r'["\"day off\"","Monday"]' in page
