@@ -29,9 +29,9 @@ output [show(q[0])];
 """
 
 
-def read(name, text, warn=lambda text: None, **more):
+def read(name, text, **more):
     Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
-    (entry,) = Reader(warn, **more).read(name)
+    (entry,) = Reader(print, **more).read(name)
     return entry.puzzle
 
 
@@ -102,14 +102,13 @@ solve :: seq_search([int_search(x, first_fail, indomain_min, complete)]) satisfy
 
 
 def test_answers_have_the_models_names_and_what_the_compiler_defined_is_inlined():
-    warnings = []
-    model = read("m.fzn.gz", gzip.compress(FLAT.encode()), warnings.append)
+    model = read("m.fzn.gz", gzip.compress(FLAT.encode()))
     assert answers(model) == {  # with x[0,3] = 0 the division has no value, whatever `in` is
         f"in={truth} x[0,3]={x} x[0,4]=7 x[1,3]=0 x[1,4]={x}"
         for truth, x in (("true", 1), ("true", 2), ("false", 2))
     }
     assert len(model.helpers) == 2  # r, which may be undefined, and free
-    assert warnings == ["m.fzn.gz: MiniZinc's search annotation seq_search is ignored"]
+    assert model.notes == ("MiniZinc's search annotation seq_search is ignored",)
 
 
 def test_definitions_in_a_cycle_or_with_a_telling_domain_lose_nothing():

@@ -20,7 +20,7 @@ from typing import TextIO
 from compare.errors import BadInput, CannotRun
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import streams
-from compare.puzzles.readers.cells import Bad, Found, Notice
+from compare.puzzles.readers.cells import Bad, Found
 from compare.puzzles.readers.flatzinc.lowering import Lowering
 from compare.puzzles.readers.streams import MB, OtherFile, Unreadable
 from solvers.foreign.programs import ending
@@ -61,7 +61,7 @@ def data_files(patterns: Sequence[str | Path], models: Iterable[Path]) -> list[P
 
 def read_flatzinc(text: TextIO, name: str) -> Iterator[Found]:
     try:
-        yield from _problem(title_of(name), text.read(MAX_FLATZINC + 1))
+        yield _problem(title_of(name), text.read(MAX_FLATZINC + 1))
     except Unreadable as error:
         yield Bad(error.line, str(error))
 
@@ -78,14 +78,14 @@ def read_minizinc(text: TextIO, name: str, data: Sequence[Path]) -> Iterator[Fou
         line = None  # those of the FlatZinc would mean nothing to the user
         try:
             compiled, line = _compiled(model, Path(name), file), 0
-            yield from _problem(title, *compiled)
+            yield _problem(title, *compiled)
         except Unreadable as error:
             if "data file?" in str(error) and not file:  # in a folder, it is passed over
                 raise OtherFile(f"{error} Give one with --data FILE.dzn", error.line) from None
             yield Bad(error.line if line is None else line, f"{given}{error}")
 
 
-def _problem(title: str, flat: str, output_model: str = "") -> Iterator[Found]:
+def _problem(title: str, flat: str, output_model: str = "") -> Entry:
     if len(flat) > MAX_FLATZINC:
         raise Unreadable(TOO_LONG)
     try:
@@ -94,8 +94,7 @@ def _problem(title: str, flat: str, output_model: str = "") -> Iterator[Found]:
         model = lowering.model(title)
     except ValueError as error:
         raise Unreadable(f"in our notation, {error}") from None
-    yield from (Notice(0, note) for note in model.notes)
-    yield Entry(model, id=title)
+    return Entry(model, id=title)
 
 
 def _compiled(model: str, path: Path, data: Path | None) -> list[str]:

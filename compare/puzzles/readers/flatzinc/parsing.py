@@ -9,7 +9,7 @@ from compare.puzzles.readers.streams import Unreadable
 MAX_NESTING = 50
 
 _TOKEN = re.compile(
-    r"""(?:\s|%.*|/\*(?s:.*?)(?:\*/|\Z))*+
+    r"""(?:[\s\xa0]|%.*|/\*(?s:.*?)(?:\*/|\Z))*+
     (?: (?P<float>   [-+]?\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+) )
       | (?P<integer> [-+]?(?:0x[0-9a-fA-F]+|0o[0-7]+|\d+) )
       | (?P<name>    [A-Za-z_]\w* )
