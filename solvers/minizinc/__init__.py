@@ -63,6 +63,7 @@ class MiniZinc(Modeller):
         self.takes_seed = "-r" in chosen.get("stdFlags", ())
         self.words = ["minizinc", "--solver", f"{chosen['id']}@{chosen['version']}", "--statistics"]
         self.words += ["--input-from-stdin", "--json-stream", "--output-mode", "json"]
+        self.words += ["--verbose-compilation"]  # or it holds the compiler's report back
         if self.engine == "gecode" and re.match(r"6\.[0-2]\.", chosen["version"]):
             self.words += OLD_GECODE
 
@@ -106,8 +107,9 @@ class Running:
         self.counters: dict[str, int] = {}
         self.complaints = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self.process = subprocess.Popen(
-            words, stdin=PIPE, stdout=PIPE, stderr=self.complaints, text=True, errors="replace"
-        )
+            words, stdin=PIPE, stdout=PIPE, stderr=self.complaints, text=True, errors="replace",
+            cwd=Path(__file__).parent,  # or it would include a user's own circuit.mzn
+        )  # fmt: skip
         assert self.process.stdin and self.process.stdout
         with suppress(BrokenPipeError), self.process.stdin:  # then it has said why
             self.process.stdin.write(model)
@@ -128,7 +130,8 @@ class Running:
                 self.counters |= {key: int(said[key]) for key in COUNTERS if key in said}
         if self.process.wait() or self.errors or self.status == "ERROR":
             self.complaints.seek(0)
-            said = " ".join(self.errors) or " ".join(self.complaints.read().split())[-300:]
+            log = self.complaints.read().rpartition("SOLVING PHASE")[2]
+            said = " ".join(self.errors) or " ".join(log.split())[-300:]
             raise SolverFault(f"MiniZinc {ending(self.process.returncode)}: {said}")
 
     def answer(self, found: list[list[int]], wanted_more: bool) -> Answer:

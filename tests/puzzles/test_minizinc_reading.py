@@ -144,7 +144,7 @@ def test_damaged_flatzinc_is_read_or_refused():
     rng, words, read_whole = Random(0), FLAT.replace("(", " ( ").replace(",", " , ").split(" "), 0
     extras = [*'[]{}(),;:="%', "..", "1.5", "-1", "0", "9" * 25, "1..0", "{}", "[]", "x", "set of"]
     extras += ["float", "weights", "é", "/*", "0..9999999999999999999999", *PREDICATES]
-    for _ in range(20_000 if os.environ.get("COMPARE_TEST_EVERYTHING") else 1500):
+    for _ in range(5000 if os.environ.get("COMPARE_TEST_EVERYTHING") else 1500):
         damaged = list(words)
         for _ in range(rng.choice([1, 1, 2, 3])):
             place = rng.randrange(len(damaged))

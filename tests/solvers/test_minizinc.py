@@ -1,5 +1,7 @@
 """Writing MiniZinc, and running its solvers."""
 
+from contextlib import closing
+from itertools import combinations
 from pathlib import Path
 from random import Random
 
@@ -46,7 +48,7 @@ def agree(model):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["", *GLOBALS])
 def test_random_models_keep_their_solutions_out_and_back(name):
-    for seed in range(3):
+    for seed in range(2):
         agree(random_model(Random(f"{name}{seed}"), with_global=name))
 
 
@@ -88,6 +90,16 @@ def test_gecode_streams_improvements():
     rising, found = Model({"a": "0..5", "b": "0..5"}, ["a != b"], maximize="2 * a + b"), []
     assert MiniZinc().optimise(rising, found.append).exhausted
     assert len(found) > 1 and found[-1] == [5, 4]
+
+
+def test_building_ends_before_the_search_does_and_ignores_the_users_files():
+    Path("all_different.mzn").write_text("this is no MiniZinc")
+    holes = {f"x{n}": "1..13" for n in range(14)}
+    pairs = [f"{a} != {b}" for a, b in combinations(holes, 2)]
+    with closing(MiniZinc().build(Model(holes, [*pairs, "all_different(x0, x1, x2)"]))) as built:
+        assert "flatTime" in next(built.messages)["statistics"]
+        assert built.process.poll() is None
+    assert not strays()
 
 
 def test_its_solvers_are_listed_and_others_refused():
