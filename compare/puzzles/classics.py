@@ -10,6 +10,8 @@ from itertools import combinations, pairwise
 from compare.puzzles.sets import DATA
 from solvers import Model
 
+Families = dict[str, tuple[Callable[[int], Model], Iterable[int]]]  # how to make one, and its sizes
+
 
 def all_different(terms: Iterable[str]) -> str:
     return f"all_different({', '.join(terms)})"
@@ -113,7 +115,7 @@ def zebra() -> Model:
 
 
 # Each family goes on until the slowest default solver takes seconds.
-FAMILIES: dict[str, tuple[Callable[[int], Model], Iterable[int]]] = {
+FAMILIES: Families = {
     "queens": (queens, (4, 6, 8, 10, 12, 16, 20)),
     "pigeonhole": (pigeonhole, range(3, 9)),
     "magic-square": (magic_square, (3, 4, 5)),
@@ -124,12 +126,17 @@ FAMILIES: dict[str, tuple[Callable[[int], Model], Iterable[int]]] = {
 SINGLES = {"send-more": send_more, "zebra": zebra}
 
 
-def lines() -> Iterator[str]:
-    """The set's file. A problem's `level` is its family, and its `rating` its size."""
-    for family, (make, sizes) in FAMILIES.items():
+def family_lines(families: Families) -> Iterator[str]:
+    """A problem's `level` is its family, and its `rating` its size."""
+    for family, (make, sizes) in families.items():
         for size in sizes:
             about = {"id": f"{family}-{size}", "level": family, "rating": size}
             yield json.dumps(about | make(size).as_json()) + "\n"
+
+
+def lines() -> Iterator[str]:
+    """The set's file."""
+    yield from family_lines(FAMILIES)
     for family, single in SINGLES.items():
         yield json.dumps({"id": family, "level": family} | single().as_json()) + "\n"
 

@@ -39,8 +39,9 @@ def without(problem: Problem, gone: Collection[Part]) -> Problem | None:
         for name, domain in model.variables.items()
         if ("variable", name) not in gone
     }
+    constraints = [text for text in model.constraints if ("constraint", text) not in gone]
     try:
-        return Model(variables, [c for c in model.constraints if ("constraint", c) not in gone])
+        return Model(**model.as_json() | {"variables": variables, "constraints": constraints})
     except ValueError:
         return None
 

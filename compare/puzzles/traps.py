@@ -43,7 +43,9 @@ def by_family(kinds: Sequence[str], sizes: Sequence[int] | None = None) -> dict[
         for kind, usual in variant_generator.USUAL_SIZES.items()
         if kind in kinds and size in variant_generator.sizes(kind) and (sizes or size <= usual)
     ]
-    families["model"] = [Trap("model", random_model)] * ("model" in kinds)
+    if "model" in kinds:
+        with_objective = partial(random_model, objective=True)
+        families["model"] = [Trap("model", random_model), Trap("objective", with_objective)]
     return families
 
 

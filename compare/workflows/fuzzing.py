@@ -149,22 +149,22 @@ class Hunter:
     def turns(self, family: list[traps.Trap], limits: Sequence[int]) -> Iterator[float]:
         """Try a problem of each trap in turn, for ever, and yield how long each took."""
         rngs = {trap: Random(f"{self.settings.seed} {trap.name}") for trap in family}
-        rests = dict.fromkeys(family, 0)
+        rests, taken = dict.fromkeys(family, 0), set()
         while rests:
             for trap in list(rests):
                 rests[trap] -= 1
                 if rests[trap] >= 0:
                     continue
                 rng, began = rngs[trap], time.monotonic()
-                settings = replace(
-                    self.settings, solutions=rng.choice(limits) if self.counts else 1
-                )
-                problem = trap.make(rng)
+                limit, problem = rng.choice(limits) if self.counts else 1, trap.make(rng)
+                settings = replace(self.settings, solutions=1 if problem.objective else limit)
                 made_s = time.monotonic() - began
                 if (row := self.attempt(problem, settings)).status == "unsupported":
-                    if settings.solutions == 1:
+                    # A solver may decline one model, for its size say, and take the next.
+                    if settings.solutions == 1 and trap not in taken:
                         del rests[trap]
                 else:
+                    taken.add(trap)
                     self.note(row, settings)
                     rests[trap] = int((made_s + row.reply.wall_s) / ROUND_S)
                     if row.reply.wall_s < ROUND_S:

@@ -7,6 +7,7 @@ import time
 import sound
 
 from solvers import Answer, Solver
+from solvers.plain import backtracking
 from solvers.problems.expression import Node, checker
 
 
@@ -59,3 +60,15 @@ def never_resets_its_counter(rows):
 
 def counts_at_random(rows):
     return sound.solve(rows), {"nanoseconds": time.perf_counter_ns()}
+
+
+class Complacent(Solver):
+    """Takes its first solution for the best."""
+
+    forms, optimises = ("model",), True
+
+    def solve(self, model, limit):
+        return backtracking.solve(model, limit)
+
+    def optimise(self, model, report):
+        return Answer(self.solve(model.better_than(None), 1).solutions, True)

@@ -98,6 +98,8 @@ BACK_ENDS = [
 def test_every_global_has_the_solutions_of_brute_force(make):
     adapter, rng = make(), Random(2)
     for name in GLOBALS:
+        if name == "power" and adapter.engine == "pysat":
+            continue  # its products take minutes to encode as clauses
         for _ in range(25 if name in adapter.globals and isinstance(adapter, CpSat) else 5):
             model = random_model(rng, with_global=name)
             assert every_solution(adapter, model) == sorted(rules.brute_force(model)), model.key

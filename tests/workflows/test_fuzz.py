@@ -86,6 +86,12 @@ def test_a_failing_model_is_shrunk_to_one_constraint(until_the_first_bug):
     assert exit_code_of(failure["command"]) == 1
 
 
+def test_a_false_optimum_is_found_and_shrunk_with_its_objective(until_the_first_bug):
+    failure, _ = only_failure("adapters.py:Complacent", kinds="model")
+    assert failure["kind"] == "false optimum (model)"
+    assert problem_from_json(json.loads(failure["puzzle"])).objective
+
+
 def test_shrinking_keeps_only_what_matters():
     model = Model(dict.fromkeys("abcd", "0..5"), ["a < b", "b < c", "c != 3", "d == a"])
 
