@@ -6,7 +6,7 @@ from pathlib import Path
 
 from compare.engine.specs import Spec
 from compare.text import listing
-from solvers.worker import sources
+from solvers import sources
 
 
 @dataclass

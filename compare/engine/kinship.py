@@ -11,11 +11,10 @@ from compare.engine import registry
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
-from solvers import Model, Problem, Puzzle, Solver
+from solvers import Model, Problem, Puzzle, Solver, sources
 from solvers.foreign.competition import Competitor
 from solvers.problems.expression import conjuncts
 from solvers.rewriting.portable import portable
-from solvers.worker import sources
 from solvers.worker.loading import PROGRAMS
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from solvers import sources
 from solvers.contract import SolverFault
-from solvers.worker import sources
 
 
 def import_place(place: str) -> tuple[ModuleType, list[Path]]:

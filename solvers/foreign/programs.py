@@ -17,7 +17,7 @@ from solvers.foreign.printed import read_answer, uncoloured
 from solvers.foreign.shapes import SHAPES, score
 from solvers.problems.board import Board, Grid
 from solvers.problems.grids import Puzzle
-from solvers.worker.sources import with_imports
+from solvers.sources import with_imports
 
 # Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.
 ANSWER_CODES = (0, 1, 10, 20)

@@ -12,12 +12,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from solvers import sources
 from solvers.contract import SolverFault
 from solvers.foreign.calling import Callee
 from solvers.foreign.importing import import_place
 from solvers.imported import reader_of
 from solvers.problems.model import ABOUT
-from solvers.worker import sources
 from solvers.worker.guardian import guard
 
 WANTED = "a Model, a python-constraint Problem or a CP-SAT CpModel, or a list of them"

@@ -9,9 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
+from solvers import sources
 from solvers.contract import BadOption, Library, Solver, SolverFault
 from solvers.options import read_options
-from solvers.worker import sources
 
 PROGRAMS = ("cmd", "pipe", "xcsp3")  # the kinds whose target is a command
 

@@ -13,8 +13,7 @@ from helpers import EASY, FAULTY, MEDIUM, ROOT, cli, installs, results, write_pu
 import compare
 from compare.errors import BadInput, CannotRun
 from compare.puzzles import rules
-from solvers import Answer, Model, Solver
-from solvers.worker import sources
+from solvers import Answer, Model, Solver, sources
 
 CLASH = "33" + EASY[2:]
 ADAPTER = ROOT / "examples/adapter/depth_first.py"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 
-OURS = Path(__file__).parents[1]
+OURS = Path(__file__).parent
 
 # Parsing each file would slow every worker's start, and a name that is no file does no harm.
 _IMPORT = re.compile(
