@@ -117,7 +117,7 @@ def across_formulations(solves: pd.DataFrame, puzzles: pd.DataFrame) -> pd.DataF
         lambda has: name + f"{ONLY_IN}{listing(list(has))})" * (len(has) < len(every))
     )
     stated = solves["stated"][solves["formulation"] != ""]
-    originals = own.groupby(["id", "copy"]).ngroup() + len(puzzles)
+    originals = own.groupby(["id", "copy"], sort=False).ngroup() + len(puzzles)
     for column, values in (
         ("case", same["case"].transform("first")),
         ("puzzle", originals),

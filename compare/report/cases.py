@@ -110,7 +110,7 @@ def _command(study: Study, problem: Problem, key: str) -> str:
 
 def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]:
     answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
-    answer |= {name: f"{row[name]:,}" for name in ("objective", "bound") if row[name] is not None}
+    answer |= {name: f"{row[name]:,}" for name in ("objective", "bound") if row[name] == row[name]}
     if statement:
         answer["statement"] = statement
     if row["guesses"] == 0:

@@ -22,7 +22,7 @@ def mistakes(study: Study) -> list[tuple[Any, str]]:
         floor = claim["objective"] if claim["status"] == "solved" else claim["bound"]
         has = "no solution" if claim["status"] == "unsolvable" else f"nothing better than {floor:,}"
         doubt = ", unconfirmed, so that solver may be at fault" * (claim["fault"] == "unconfirmed")
-        value = "" if witness["objective"] is None else f" of value {witness['objective']:,}"
+        value = f" of value {witness['objective']:,}" if witness["sense"] else ""
         text = (
             f"On {puzzle_name(claim)}, {claim['formulation']} has {has} (says {claim['label']}"
             f"{doubt}), but {witness['formulation']} has this verified solution{value}: "

@@ -137,7 +137,8 @@ def test_a_wrong_solver_is_last_however_quick():
 def test_the_verdict_and_the_page_in_corner_cases(solves, words):
     run = stored("run", solves)
     assert words in run.verdict
-    page = run.write_report().read_text().partition("</main>")[0]
+    page, _, scripts = run.write_report().read_text().partition("</main>")
+    page += scripts.partition("</script>")[0]  # the data
     assert "nan" not in page.lower() + run.markdown().lower()
 
 

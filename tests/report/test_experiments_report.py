@@ -73,7 +73,7 @@ def test_formulations_that_disagree_come_first_with_the_witness():
     first, second, third = verdict(stored_models("run", rows).study)
     assert first == "Modelling mistake: the formulations disagree on 1 problem."
     assert second.startswith("On n=12, lines has no solution (says a), but pairs has this verified")
-    assert "x=0 y5pairs=0" in second
+    assert second.endswith("verified solution: x=0 y5pairs=0.")
     assert "none is called the best" in third
     assert first in cli("report", "run", code=1).stdout
 

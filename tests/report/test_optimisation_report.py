@@ -73,7 +73,8 @@ def test_every_format_has_the_values_with_the_best_marked():
     assert "exact proved 2 (1 unconfirmed)" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
     assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
-    page = Path("run/report.html").read_text().partition("</main>")[0]
+    page, _, scripts = Path("run/report.html").read_text().partition("</main>")
+    assert '"nan"' not in scripts.partition("</script>")[0]
     assert '<td class="first">100<' in page
     assert not re.search(
         r"\b(puzzles?|grids?|clues?|nan)\b",
