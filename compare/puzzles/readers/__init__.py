@@ -19,7 +19,7 @@ from typing import BinaryIO
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import dimacs, documents, flatzinc, notations, streams, text, xcsp3
-from compare.puzzles.readers.cells import Bad
+from compare.puzzles.readers.cells import Bad, Notice
 from compare.puzzles.readers.records import Item, RecordReader
 from compare.text import plural
 from solvers import Board
@@ -128,15 +128,12 @@ class Reader:
         return text.read_text(streams.numbered_lines(content), self.box)
 
     def entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
-        """Give out the puzzles, and report the rest."""
-        for item in RecordReader(self.box, self.rules, self.skip_bad).read(items):
-            if isinstance(item, Entry):
-                item.file = name
-                yield item
-            elif isinstance(item, Bad) and not self.skip_bad:
+        def report(item: Bad | Notice) -> None:
+            if isinstance(item, Bad) and not self.skip_bad:
                 raise BadInput(f"{place(name, item.line)}: {item.cause}")
-            else:
-                self.skipped += isinstance(item, Bad)
-                self.notices += 1
-                if self.notices <= MAX_WARNINGS:
-                    self.warn(f"{place(name, item.line)}: {item[1]}")
+            self.skipped += isinstance(item, Bad)
+            self.notices += 1
+            if self.notices <= MAX_WARNINGS:
+                self.warn(f"{place(name, item.line)}: {item[1]}")
+
+        return RecordReader(name, self.box, self.rules, self.skip_bad, report).read(items)

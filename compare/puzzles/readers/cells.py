@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from compare.puzzles.entry import Entry
 from solvers import Board, Grid, Puzzle
-from solvers.problems.board import MAX_SIZE, MIN_SIZE, SYMBOLS
+from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
 from solvers.problems.units import cell_name
 
@@ -16,9 +16,7 @@ BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "
 # A prime size has no boxes, and is far more likely a grid that lost a row. It takes --box.
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
 
-_QUICK = bytes(
-    0 if chr(code) in BLANK_MARKS else SYMBOLS.find(chr(code).upper()) % 256 for code in range(256)
-)
+_QUICK = bytes(0 if chr(c) in BLANK_MARKS else ".123456789".find(chr(c)) % 256 for c in range(256))
 _SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
 _FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
@@ -98,12 +96,16 @@ def parse_field(value: Any, box: Board | None) -> Puzzle:
     return Puzzle(box or Board.of_size(size), digits)
 
 
+def usual_digits(value: Any) -> Grid:
+    """Of a 9x9 grid in one line, which is by far the most common case. Else nothing."""
+    digits = value.encode("ascii", "replace").translate(_QUICK) if type(value) is str else b""
+    return digits if len(digits) == 81 and 255 not in digits else b""
+
+
 def digits_of(value: Any) -> Grid:
     """The digits of a square grid in reading order, with 0 for a blank."""
-    if isinstance(value, str) and len(value) == 81:  # by far the most common case
-        digits = value.encode("ascii", "replace").translate(_QUICK)
-        if not digits.strip(b"\0\1\2\3\4\5\6\7\10\11"):
-            return digits
+    if digits := usual_digits(value):
+        return digits
     cells = _cells_of_list(value) if isinstance(value, list) else _cells_of_text(value)
     size, count = isqrt(len(cells)), len(cells)
     values = _alphabet(cells, size)

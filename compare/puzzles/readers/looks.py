@@ -64,7 +64,9 @@ def is_other_numbers(cells: Sequence[Any]) -> bool:
         if type(cells[0]) is list
         else [cells[n : n + size] for n in range(0, len(cells), size)]
     )
-    rows = [[value_of(symbol_of(cell)) for cell in line] for line in lines]
+    rows = [
+        [max(c, 0) if type(c) is int else value_of(symbol_of(c)) for c in line] for line in lines
+    ]
     count, size = sum(map(len, rows)), max(map(len, rows))
     filled = count - sum(row.count(0) for row in rows)
     ways = rows, zip_longest(*rows, fillvalue=0)

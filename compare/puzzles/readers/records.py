@@ -8,12 +8,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import variants
-from compare.puzzles.readers.cells import Bad, Found, Misread, Notice, digits_of
+from compare.puzzles.readers.cells import Bad, Misread, Notice, digits_of
 from compare.puzzles.readers.leftovers import HOW, Leftover, Part, as_guess, could_be_rule, weigh
 from compare.puzzles.readers.looks import is_other_numbers, is_puzzle
 from compare.puzzles.readers.names import LEVELS, METADATA, OUR_RULES, SHAPES, role_of
@@ -31,7 +32,8 @@ _ONE = (1, "1")
 Path = tuple[str | int, ...]  # the keys that lead to a part of a record
 
 
-class Record(NamedTuple):
+@dataclass(slots=True)
+class Record:
     line: int
     value: Any
     line_of: Callable[[Path], int] | None = None  # for a record of many lines
@@ -49,43 +51,56 @@ class Heading(NamedTuple):
 Item = Record | Heading | Part  # what a format gives
 
 
+@dataclass
 class RecordReader:
     """Turns the records of one file into entries. `about` always holds what is said of a puzzle."""
 
-    def __init__(self, box: Board | None, rules: Sequence[str], skip_bad: bool) -> None:
-        self.box, self.skip_bad, self.record = box, skip_bad, Record(0, None)
+    file: str
+    box: Board | None
+    rules: Sequence[str]
+    skip_bad: bool
+    report: Callable[[Bad | Notice], None]
+
+    def __post_init__(self) -> None:
+        self.record, self.trials = Record(0, None), Counter[str]()
         self.held: Entry | None = None  # what comes next may be its solution, or its statistics
         self.before, self.after = list[Leftover](), list[Leftover]()  # what is left over around it
-        self.trials = Counter[str]()
-        self.for_all: Fields = {"rules": list(rules)} if rules else {}
-        self.for_section, self.for_next = self.for_all, dict[str, Any]()  # from headings
+        self.for_all: Fields = {"rules": list(self.rules)} if self.rules else {}
+        self.for_section, self.for_next = self.for_all, Fields()  # from headings
         self.section = ""  # "solution" or "statistics", if that is what follows
 
-    def read(self, items: Iterable[Item]) -> Iterator[Found]:
+    def read(self, items: Iterable[Item]) -> Iterator[Entry]:
         for item in items:
-            if isinstance(item, Heading):
-                self.read_heading(item.line, item.text.strip(' \t,;"'))
-                continue
-            for found in self.read_record(item) if isinstance(item, Record) else [item]:
-                found = self.compare(found) if isinstance(found, Entry) else found
-                if (self.before or self.after) and isinstance(found, Entry | Bad):
-                    yield from self.settle()
-                if isinstance(found, Entry):
-                    found, self.held = self.held, found  # type: ignore[assignment]
-                if isinstance(found, Leftover):
+            for found in self.read_record(item) if type(item) is Record else (item,):
+                if type(found) is Entry and type(found := self.compare(found)) is Entry:
+                    if self.before or self.after:
+                        self.settle()
+                    if self.held:
+                        yield self.held
+                    self.held, found.file = found, self.file
+                elif isinstance(found, Heading):
+                    self.read_heading(found.line, found.text.strip(' \t,;"'))
+                elif isinstance(found, Leftover):
                     self.after.append(found)
-                elif found:
-                    yield found
+                elif isinstance(found, Bad | Notice):
+                    self.settle() if isinstance(found, Bad) else None  # it may be the true cause
+                    self.report(found)
         if self.held:
-            yield from (*self.settle(), self.held)
+            self.settle()
+            yield self.held
         elif self.after:
-            yield Notice(self.after[0].line, f"{self.after[0].quote:.80} is not understood ({HOW})")
+            self.report(
+                Notice(self.after[0].line, f"{self.after[0].quote:.80} is not understood ({HOW})")
+            )
 
-    def settle(self) -> Iterable[Found]:
+    def settle(self) -> None:
         """Weigh what is left over around the puzzle that is held, now that the next has come."""
         around = self.before + self.after
         self.before, self.after = [left for left in self.after if not left.name], []
-        return weigh(self.held.puzzle, around, self.trials, self.skip_bad) if self.held else []
+        for said in (
+            weigh(self.held.puzzle, around, self.trials, self.skip_bad) if self.held else ()
+        ):
+            self.report(said)
 
     def read_heading(self, line: int, text: str) -> None:
         name, colon, value = text.partition(":")
@@ -133,7 +148,7 @@ class RecordReader:
         at = words.index(max(filter(is_puzzle, words), key=lambda word: len(word) > 25))
         before, after = list(words[:at]), list(words[at + 1 :])
         others = [w for n, w in enumerate(after) if (not n or len(w) > 70) and is_puzzle(w)]
-        puzzle, *others = sorted([words[at], *others], key=_is_full)
+        puzzle, *others = sorted([words[at], *others], key=_is_full) if others else [words[at]]
         if any(len(word) == len(puzzle) and not _is_full(word) for word in others):
             return [Bad(self.record.line, "there are two puzzles on the line")]
         after = [word for word in after if word != puzzle and word not in others]
@@ -196,11 +211,12 @@ class RecordReader:
 
     def entry_in_row(self, value: Any, path: Path, outer: Fields, row: Fields) -> list[Part]:
         about, answers, rest = _about(row, outer)
-        return self.with_rest(self.entry(value, path, about, answers), path, rest)
+        found = self.entry(value, path, about, answers)
+        return self.with_rest(found, path, rest) if rest else found
 
     def with_rest(self, found: list[Part], path: Path, rest: Fields) -> list[Part]:
         """Each puzzle, and after it the fields that are left over."""
-        for key, value in reversed(rest.items()) if rest and found else ():
+        for key, value in rest.items() if found else ():
             quote = f"{key}: {value!r:.300}".removeprefix(": ")
             name = quote if role_of(key) == "kind" else f"key {key}"  # each kind is tried apart
             left = [Leftover(self.line((*path, key)), quote, name)]
@@ -208,7 +224,7 @@ class RecordReader:
         return found
 
     def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
-        line = self.line(path)
+        line = self.line(path) if path else self.record.line
         try:
             entry = Entry(variants.problem_from(value, about, self.box), line=line)
         except ValueError as error:
@@ -223,8 +239,10 @@ class RecordReader:
             entry.solution = variants.solution_from(answers[0], entry.puzzle) if answers else None
         except ValueError as error:
             return [Notice(line, f"the supplied solution is ignored: {error}"), entry]
-        key = next((key for key in reversed(path) if isinstance(key, str)), "") if path else ""
-        if self.record.beside or self.record.promised or (key and _promises(str(path[-1]), "")):
+        if not path and type(value) is str and (self.record.beside or value.count(".") > 25):
+            return [entry]
+        key = next((key for key in reversed(path) if isinstance(key, str)), "")
+        if self.record.promised or (key and _promises(str(path[-1]), "")):
             return [entry]
         is_named = role_of(key) == "puzzle" if key else isinstance(value, str)
         return as_guess(entry, "." if is_named else value, bool(self.held or key))
@@ -310,22 +328,27 @@ def _promises(key: str, value: Any) -> bool:
 
 def _about(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
     """What some fields say of a puzzle, on top of what is said around them; answers; the rest."""
-    about, said, answers, rest = dict(outer), set(), list[Any](), {}
-    for key, value in fields.items():
-        role = role_of(key)
+    about, answers, rest = outer.copy(), [], {}
+    for key in reversed(fields):  # so the first of two ids wins
+        value, role = fields[key], role_of(key)
         if role in _TEXTS and isinstance(value, (str, int, float)):
-            text = plain(str(value)).strip()
-            role = "rating" if role == "level" and _number(text) and not text.isdecimal() else role
-            if text and text.lower() != "nan" and role not in said:
-                about[role] = text.lower() if role == "level" else text
-                said.add(role)
+            text = (text if (text := str(value)).isascii() else plain(text)).strip()
+            if role == "level":
+                role, text = (
+                    "rating" if _number(text) and not text.isdecimal() else role,
+                    text.lower(),
+                )
+            if text not in ("", "nan", "NaN"):
+                about[role] = text
         elif role == "solution":  # unless it is a count
             answers += [value] if value and (len(str(value)) > 6 or "=" in str(value)) else []
         elif _says_more(key, value := variants.add_rule(about, key, value)):
             rest[key] = value
-    full = [key for key, value in rest.items() if is_puzzle(value) and _is_full(value)]
-    unnamed = [rest.pop(key) for key in full if not is_other_numbers(digits_of(rest[key]))]
-    return about, answers or unnamed, rest
+    full = (
+        [key for key, value in rest.items() if is_puzzle(value) and _is_full(value)] if rest else ()
+    )
+    unnamed = full and [rest.pop(key) for key in full if not is_other_numbers(digits_of(rest[key]))]
+    return about, (answers or unnamed)[::-1], rest
 
 
 def _says_more(key: str, value: Any) -> bool:
@@ -345,9 +368,10 @@ def _says_more(key: str, value: Any) -> bool:
 
 
 def _describe(entry: Entry, about: Fields) -> None:
-    for role in about.keys() & METADATA:
-        setattr(entry, role, about[role])
-    if isinstance(entry.puzzle, Model):
+    for role in about:
+        if role in METADATA:
+            setattr(entry, role, about[role])
+    if type(entry.puzzle) is Model:
         entry.puzzle.id = entry.id = entry.id or entry.puzzle.id
         entry.level = entry.level or entry.puzzle.level.lower()
         entry.rating = entry.rating or entry.puzzle.rating

@@ -6,6 +6,7 @@ import lzma
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO, TextIO, TypeAlias
 
@@ -104,7 +105,7 @@ def whole(text: TextIO, size: int) -> str:
 
 
 def numbered_lines(text: TextIO, longest: int = MB) -> Lines:
-    for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+    for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
         if len(line) > longest:
             raise Unreadable(f"the line is longer than the limit of {longest // MB} MB", number)
         yield number, plain(line.rstrip("\n\x1a\x00"))

@@ -18,6 +18,7 @@ from solvers import Board
 MAX_IDLE_LINES = 100_000  # in a row, without a puzzle
 LONG_BLOCK = 20_000  # rows; a longer run of grids is read in parts
 
+_PLAIN = re.compile(r"[0-9.]*+").fullmatch
 _WORD = re.compile(r"""[^\s,;|:="'`()\[\]{}]+""")
 _COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")
 _RULED = re.compile(
@@ -44,7 +45,11 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
             if in_play or "[" in line:
                 bare = line.lower().replace(" ", "").strip('\t"')
                 in_play = bare.startswith(_PLAY) or (in_play and bare[:1] not in "[")
-            if _COMMENT.match(line) and not _only_looks_like_comment(line):
+            if (
+                line[:1] not in "0123456789."
+                and _COMMENT.match(line)
+                and not _only_looks_like_comment(line)
+            ):
                 if line[:2] in ("#A", "#L") and line[2:].lstrip()[:1].isupper():  # in .sdk files
                     yield number, f"{'author' if line[1] == 'A' else 'level'}: {line[2:]}"
             elif not in_play:
@@ -53,7 +58,7 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
                 yield number, line
 
     for item in _read_lines(without_comments(), box):
-        if isinstance(item, Record | Bad):
+        if type(item) is Record or type(item) is Bad:
             count, last_line = count + 1, item.line
         yield item
     if count and is_puzzle(first[-1][1]) and first[0][1].isdecimal() and len(first[0][1]) < 9:
@@ -73,7 +78,7 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     block: list[grids.GridLine] = []  # the rows since the last heading or puzzle
     header = None  # a heading with nothing after it yet, which may head a table
     for number, line in lines:
-        if len(line) == 81 and not (block or header or line.strip("0123456789.")):  # most are
+        if len(line) == 81 and not (block or header) and _PLAIN(line):  # most are
             yield Record(number, line)
             continue
         if header and line.strip(" \t,;|-:"):
@@ -150,19 +155,29 @@ def _read_rows(
     for number, line in lines:
         while others:
             yield Notice(number, f"column {names.index(others.pop(0)) + 1} looks like puzzles too")
-        fields = _fields(line := _with_quoted_lines(number, line, lines), delimiter)
-        filled = list(filter(None, fields))
-        is_remark = len(filled) == 1 or line[:5].lower() == "total"
-        if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, filled)):
-            yield Notice(number, f"the line is not a row of the table, and is ignored: {filled[0]}")
-        elif fields != names and line.strip('|-: \t,;"'):
-            beside = dict(zip(names, fields, strict=False))
-            if len(fields) > len(names):
-                beside["after the last column"] = " ".join(fields[len(names) :]).strip()
-            puzzle = beside.pop(holder, "")
-            if "problem" in beside and is_notation(beside["problem"]):
-                puzzle = beside.pop("problem")
-            yield Record(number, puzzle, None, False, beside)
+        fields = _fields(
+            _with_quoted_lines(number, line, lines) if '"' in line else line, delimiter
+        )
+        beside = dict(zip(names, fields))  # noqa: B905 (a row may be short or long)
+        if len(fields) > len(names):
+            beside["after the last column"] = " ".join(fields[len(names) :]).strip()
+        puzzle = beside.pop(holder, "")
+        puzzle = (
+            beside.pop("problem")
+            if "problem" in beside and is_notation(beside["problem"])
+            else puzzle
+        )
+        if len(puzzle) < 81 and not any(map(is_puzzle, filled := list(filter(None, fields)))):
+            if fields == names or not line.strip('|-: \t,;"'):
+                continue
+            if (len(filled) == 1 or line[:5].lower() == "total") and sum(
+                map(str.isalpha, line)
+            ) > 2:
+                yield Notice(
+                    number, f"the line is no row of the table, and is ignored: {filled[0]}"
+                )
+                continue
+        yield Record(number, puzzle, None, False, beside)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from compare.puzzles.readers.cells import Misread, digits_of, parse_field
+from compare.puzzles.readers.cells import Misread, digits_of, parse_field, usual_digits
 from compare.puzzles.readers.names import KINDS, LEVELS, SHAPES, role_of
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
@@ -18,6 +18,7 @@ _PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply
 _OFF = ("0", "0.0", "false", "no", "nan", "[]", "none")
 _KNOWN = {*RULES, *KINDS}
 _HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size)s?':|[\d.]{16}")
+_NINE = Board.of_size(9)
 _STATED = {"rules", "box", "size", *SHAPES}
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
 _OPS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
@@ -65,6 +66,8 @@ def _rules_in(key: str, value: Any) -> list[str]:
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
     """`value` is the givens, a whole problem in some notation, a model's JSON, or None."""
+    if not box and _STATED.isdisjoint(about) and (digits := usual_digits(value)):
+        return Puzzle(_NINE, digits)
     if isinstance(value, (dict, Variant)):
         value = Model.from_json(value) if isinstance(value, dict) else value.problem()
     whole = value if isinstance(value, (Puzzle, Model)) else read_notation(value)
