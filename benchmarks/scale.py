@@ -1,13 +1,22 @@
-"""Time and memory of large runs and large files."""
+"""Time and memory of large runs and large files.
 
+With --beside FOLDER, only the sampling is measured, in turns with the checkout in that folder.
+"""
+
+import argparse
+import os
+import subprocess
+import time
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from common import puzzles_of, scratch, watched
+from common import COMPARE, HERE, puzzles_of, scratch, watched
 
 from compare.puzzles.symmetry import Symmetry
 from solvers import Puzzle
+
+FILES = ("1000000.txt", "table.csv")
 
 
 def write_a_million() -> None:
@@ -31,13 +40,42 @@ def show(what: str, *words: object) -> float:
     return seconds
 
 
+def sampled(checkout: Path, file: str) -> tuple[float, bytes]:
+    """How long that checkout's command takes, and its sample."""
+    command = [*COMPARE, "sets", "show", "--file", file, "--sample", "200"]
+    start = time.perf_counter()
+    sample = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(checkout)})
+    return time.perf_counter() - start, sample
+
+
+def sample_beside(other: Path) -> None:
+    ours = HERE.resolve().parent
+    for checkout in (ours, other):  # so that neither is timed on its first imports
+        sampled(checkout, str(ours / "compare/puzzles/data/17hint.txt"))
+    for file in FILES:
+        times, samples = zip(*(sampled(c, file) for c in (ours, other, other, ours)), strict=True)
+        assert len(set(samples)) == 1
+        new, old = (times[0], times[3]), times[1:3]
+        turns = "{:.1f} and {:.1f} s, against {:.1f} and {:.1f} s".format(*new, *old)
+        print(f"a sample of {file}: {turns} for {other.name}; ratio {sum(new) / sum(old):.2f}")
+
+
+def measure_all() -> None:
+    for file in FILES:
+        show(f"a sample of {file}", "sets", "show", "--file", file, "--sample", 200)
+    small, large = (
+        show(f"{count:,} solves", "run", "--file", f"{count}.txt", "--solver", "bitboard")
+        for count in (100_000, 1_000_000)
+    )
+    print(f"ten times the solves took {large / small:.1f} times as long")
+
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", type=lambda folder: Path(folder).resolve(), metavar="FOLDER")
+    other = parser.parse_args().beside
+    if other and not (other / "compare/__main__.py").is_file():
+        parser.error(f"{other} is no checkout of compare")
     with scratch():
         write_a_million()
-        for file in ("1000000.txt", "table.csv"):
-            show(f"a sample of {file}", "sets", "show", "--file", file, "--sample", 200)
-        small, large = (
-            show(f"{count:,} solves", "run", "--file", f"{count}.txt", "--solver", "bitboard")
-            for count in (100_000, 1_000_000)
-        )
-        print(f"ten times the solves took {large / small:.1f} times as long")
+        sample_beside(other) if other else measure_all()

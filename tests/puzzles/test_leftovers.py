@@ -134,6 +134,8 @@ BESIDE = [
     lambda line, grid: f"{JIGSAW}\n{line}\n",
     lambda line, grid: f"{line} r1c1<r1c2\n",
     lambda line, grid: f"{line} {JIGSAW.translate(str.maketrans('123456789', 'abcdefghi'))}\n",
+    lambda line, grid: {"puzzle": line, "sums": {"row1": 10, "col4": 12}},
+    lambda line, grid: f"{grid}sums\n11\n12\n7\n",
     lambda line, grid: f"Windoku\n{grid}",
     lambda line, grid: f"{grid}knights: true\n",
     lambda line, grid: f"Rules: digits on a line rise from its bulb\n{grid}",
@@ -187,6 +189,8 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         (SMALL + "0 1 0\n0 0 0\n0 0 -1\n1 0 0\n", "line 5: '0 1 0 / 0 0 0.* looks like a rule"),
         (SMALL + "cage(3, [(1,1), (1,2)]).\n", r"line 5: 'cage\(3.* looks like a rule"),
         (GRID + "cage(3, [(1,1), (1,2)]).\n", "looks like a rule"),
+        (SMALL + ". < . .\n", "looks like a rule"),
+        ({"antiknight": [EASY]}, "the rule 'antiknight'"),
         ({"puzzle": EASY, "signs": [[0, "<", 1]]}, "signs: .* looks like a rule"),
         ({"size": 4, "less": [["r1c1", "r1c2"]], "disjoint": True}, "looks like a rule"),
         ("|1 . .|.|\n|. .|2 .|\n|.|3 . .|\n|. .|. 4|\n", "the drawing of walls"),
@@ -200,7 +204,7 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1], [0, 4]]}]}, "from 0 or 1"),
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1]], "odd": True}]}, "'odd'"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_refusal_gives_the_true_cause(data, message):
     with pytest.raises(BadInput, match=message):
@@ -216,6 +220,18 @@ def test_cages_as_other_programs_write_them(base):
     cages = [{"target": 2, "operation": "/", "cells": top}, {"target": 4, "cells": bottom[:1]}]
     kenken = Variant(4, rules=("latin",), cages=(Cage((2, 3), 2, "/"), Cage((14,), 4, "+")))
     assert read({"grid": [[0] * 4] * 4, "cages": cages}) == [kenken.problem()]
+
+
+def test_cages_that_cover_a_grid_give_its_size():
+    cages = [{"sum": 10, "cells": [[row, column] for column in range(4)]} for row in range(4)]
+    assert read({"cages": cages})[0].variant.size == 4
+
+
+def test_hopeless_test_cases_are_still_puzzles():
+    lines = [EASY, "1" * 81, "123456789" * 9, "11".ljust(81, "0")]
+    assert len(read("\n".join(lines))) == len(read(lines)) == 4
+    assert len(read("1100000000300004")) == 1
+    assert len(read({"valid": EASY, "unique": EASY, "open": OPEN, "clash": lines[3]})) == 4
 
 
 def test_a_docstring_is_no_open_quotation():

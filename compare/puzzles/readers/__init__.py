@@ -5,8 +5,9 @@ A file's way through this package:
 1. `streams` unpacks it, and turns its bytes into text.
 2. Its format gives plain records: `documents` for JSON, XML, workbooks and Parquet, and `text` for
    lines and CSV, which leaves drawn grids to `grids`.
-3. `records` decides what in a record is puzzle, solution, metadata or rule, by `names` and `looks`.
+3. `records` finds the puzzles in them, and `fields` sorts out what stands beside each.
 4. `cells` turns a Sudoku's symbols into digits, and `variants` builds any other problem.
+5. `leftovers` refuses a grid that is not whole without what could not be placed.
 """
 
 import io

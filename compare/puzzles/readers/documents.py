@@ -64,9 +64,7 @@ def _json_values(document: str, line: int) -> Iterator[Record]:
         fields: dict[str, Any] = {}
         for key, value in pairs:
             if fields.setdefault(key, value) != value and role_of(key) != "remark":
-                raise Unreadable(
-                    f"the key {brief(key)} stands twice in one object", line_of(start, ())
-                )
+                raise Unreadable(f"the key {brief(key)} stands twice", line_of(start, ()))
         return fields
 
     decode = json.JSONDecoder(object_pairs_hook=as_dict).raw_decode

@@ -32,14 +32,9 @@ class GridLine(NamedTuple):
 
 def is_row(text: str, cells: list[str]) -> bool:
     """Might this line be part of a grid? A line that is not is a heading."""
-    are_ratings = "." in cells and len(cells) not in (*SIZES, 81) and _RATINGS.fullmatch(text)
-    if (
-        are_ratings
-        or "<" in text
-        or ">" in text
-        or _NO_ROW.fullmatch(text)
-        or any(map(is_checksum, text.split()))
-    ):
+    if re.search("[<>]", text) or _NO_ROW.fullmatch(text) or any(map(is_checksum, text.split())):
+        return False
+    if "." in cells and len(cells) not in (*SIZES, 81) and _RATINGS.fullmatch(text):
         return False
     others = [cell for cell in cells if not (cell.isdigit() or cell in BLANKS)]
     has_gaps = "  " in text and not text.strip("123456789ABCDEFGHIJKLMNOP |")
@@ -64,8 +59,8 @@ def read_block(block: list[GridLine], box: Board | None) -> list[Item]:
     block = _without_ruled_lines(block)
     filled = [row for row in block if any(row.cells)]
     found = [item for rows in _grid_rows(block) for item in _read_rows(rows, box)]
-    short = groupby(filled, lambda row: _is_gap(row) and could_be_rule(row.text))
-    found += [_leftover(list(rows)) for is_short, rows in short if is_short]
+    for rows in (list(rows) for is_short, rows in groupby(filled, _is_gap) if is_short):
+        found += [_leftover(rows)] * (len(rows) > 2 or any(could_be_rule(r.text) for r in rows))
     if not filled or _marks_blanks(block):
         return _in_order(found, filled)
     # No symbol marks a blank, so the blanks may be gaps.
@@ -89,13 +84,12 @@ def _in_order(items: list[Item], rows: list[GridLine]) -> list[Item]:
     """Add the walls of each grid whose bars part its rows in different places, as cages do."""
     for grid in [item for item in items if isinstance(item, Record) and "|" in rows[0].text]:
         top, size = bisect(rows, (grid.line,)), isqrt(len(grid.value))
-        parts = [
-            row.text.strip().removeprefix("|").split("|")[:-1] for row in rows[top : top + size]
-        ]
+        drawn = rows[top : top + size]
+        parts = [row.text.strip().removeprefix("|").split("|")[:-1] for row in drawn]
         widths = {tuple(map(len, row)) for row in parts}
         symbols = {tuple(len(part.replace(" ", "")) for part in row) for row in parts}
         if len(widths) > 1 < len(symbols) and min(map(len, parts)) < size - 1:
-            items.append(_leftover(rows[top : top + size], "the drawing of walls "))
+            items.append(_leftover(drawn, "the drawing of walls "))
     return sorted(items, key=lambda item: item.line)
 
 
@@ -179,7 +173,9 @@ def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[Item]:
     cells = [cell for row in rows for cell in row.cells]
     runs = [list(run) for _, run in groupby(rows, lambda row: len(row.cells))]
     if size == 16 and (box.size == 4 if box else are_small_puzzles([row.cells for row in rows])):
-        yield from (Record(row.number, row.cells) for row in rows)
+        yield from (
+            Record(row.number, row.text if row.text.isalnum() else row.cells) for row in rows
+        )
     elif _are_candidates(rows):
         yield Leftover(first, f"the grid of candidates or numbers {rows[0].text.strip()!r}")
     elif len(runs) > 1 and any(len(run) % len(run[0].cells) == 0 for run in runs):
@@ -207,9 +203,7 @@ def _is_meant(rows: list[GridLine], cells: list[str], size: int) -> bool:
     is_whole = len(rows) % size == 0
     are_signs = "." not in cells and max(map(value_of, cells)) < 3 < len(cells) - size
     if is_whole and size >= 9:  # in code, or the numbers of cages
-        return not (
-            re.search(r"\d[\s,]+\d", rows[0].text) and is_other_numbers(cells[: size * size])
-        )
+        return rows[0].text.strip().isalnum() or not is_other_numbers(cells[: size * size])
     if not is_whole and (are_signs or is_other_numbers([row.cells for row in rows])):
         return False
     strays = sum(cell.isdigit() and value_of(cell) > size for cell in cells) / len(cells)

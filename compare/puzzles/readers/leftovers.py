@@ -27,7 +27,9 @@ _NO_NUMBERS = re.compile(  # a date, a time, a size as "9x9" or "9 9", an addres
     r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\d+(:\d\d){2}|\d+x\d+|\w+://\S+|(?<!\S)\d+/\d+(?!\S)"
     r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$"
 )
-_PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Za-z](?=\d)|([^\W\d])(?=\1)")
+_CELL_OR_SIGN = re.compile(r"'([rR]\d+[cC]\d+|[<>])'")
+# What rules are listed with: whole numbers, signs, walls, the A of "A1", and runs of a label.
+_PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Z](?=\d)|([^\W\d])(?=\1)")
 _SWITCH = re.compile(r"[:=] *'?(true|yes|on)'?$", re.IGNORECASE)
 
 
@@ -50,15 +52,19 @@ def could_be_rule(text: str, heeded: Sequence[str] = (), spare: int = 0) -> bool
     return bool(re.search(r"[<>^]|\b[^\W\d]{4,}\b", text)) or len(tokens) > 1 + spare
 
 
-def as_guess(entry: Entry, cells: Any, follows_a_grid: bool) -> list[Part]:
+def as_guess(entry: Entry, cells: Sequence[Any], follows_a_grid: bool) -> list[Part]:
     """Nothing says that these cells are a puzzle. They may be regions, signs or other numbers."""
-    grid, is_bare = entry.puzzle, isinstance(cells, (str, list)) and "." not in cells
-    if type(grid) is not Puzzle or not (is_bare or grid.givens.count(0) <= grid.board.size):
+    grid, is_bare = entry.puzzle, "." not in cells and (type(cells) is list or "," in cells)
+    if type(grid) is not Puzzle:
         return [entry]
-    size, quote = grid.board.size, repr(" ".join(map(str, grid.givens)))
-    if len(set(grid.givens)) > 1 and is_other_numbers(grid.givens):
+    size, digits = grid.board.size, grid.givens
+    may_be_map = digits.count(digits[0]) == size and digits[:size] != digits[-size:]
+    if not (is_bare or (may_be_map and digits.count(0) <= size)):
+        return [entry]
+    quote = repr(" ".join(map(str, digits)))
+    if is_other_numbers(digits):
         return [Leftover(entry.line, quote)]
-    if follows_a_grid and 0 < max(grid.givens) < 3 and (size > 4 or grid.clues < 4):
+    if follows_a_grid and 0 < max(digits) < 3 and (size > 4 or grid.clues < 4):
         return [entry, Leftover(entry.line, quote, "signs")]
     is_guess = is_bare and (size < 9 or "" in list(cells))
     return [entry, Leftover(entry.line, quote, GUESS)] if is_guess else [entry]
@@ -96,10 +102,9 @@ def _doubt(left: Leftover, grid: Variant, count: int | None) -> str:
     if count in (0, 2):
         return f"{quote} is not understood, and may be a rule: {has}"
     words = len(re.findall(r"(?<!['\w])[^\W\d]{3,}(?=\W)", left.quote))  # a log has many
-    is_list = len(_PIECES.findall(_NO_NUMBERS.sub("", left.quote))) > max(2, 2 * words)
-    is_named = re.search(r"'([rR]\d+[cC]\d+|[<>])'", left.quote) or (
-        is_list and OUR_WORDS.search(quote)
-    )
+    pieces = _PIECES.findall(_NO_NUMBERS.sub("", left.quote))
+    is_list = len(pieces) > max(3, 2 * words) or (not words and re.search("[<>^]", quote))
+    is_named = _CELL_OR_SIGN.search(left.quote) or (is_list and OUR_WORDS.search(quote))
     # A small grid often has one solution by chance.
     is_unproved = (is_list and grid.size < 9) or (not count and (is_list or _SWITCH.search(quote)))
     return f"{quote} is not understood, and looks like a rule" if is_named or is_unproved else ""

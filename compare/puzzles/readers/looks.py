@@ -58,15 +58,10 @@ def is_checksum(word: str) -> bool:
 
 def is_other_numbers(cells: Sequence[Any]) -> bool:
     """Cells or rows of ratings, regions or a program's table: many are no digit, or repeat."""
-    size = round(len(cells) ** 0.5)
-    lines = (
-        cells
-        if type(cells[0]) is list
-        else [cells[n : n + size] for n in range(0, len(cells), size)]
-    )
-    rows = [
-        [max(c, 0) if type(c) is int else value_of(symbol_of(c)) for c in line] for line in lines
-    ]
+    if type(cells[0]) is not list:
+        size = round(len(cells) ** 0.5)
+        cells = [cells[start : start + size] for start in range(0, len(cells), size)]
+    rows = [[max(c, 0) if type(c) is int else value_of(symbol_of(c)) for c in row] for row in cells]
     count, size = sum(map(len, rows)), max(map(len, rows))
     filled = count - sum(row.count(0) for row in rows)
     ways = rows, zip_longest(*rows, fillvalue=0)

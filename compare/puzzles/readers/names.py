@@ -6,8 +6,11 @@ could be a rule, and is left over.
 
 import re
 from functools import lru_cache
+from typing import Any
 
 from solvers.problems.units import RULES
+
+Fields = dict[str, Any]
 
 METADATA = ("level", "rating", "author", "id", "formulation")
 LEVELS = re.compile(
@@ -28,16 +31,19 @@ _NAMES = {
     "size": "size",
     "rules": "rule ruleset variant constraint",
     "kind": "kind type mode",
-    "remark": "remark comment description note source checksum hash uuid hint url link licence "
-    "license date time timestamp created updated at version seed set index unnamed shuffle count "
-    "symmetry symmetric unique valid solvable completed status result message",
-    "play": "move step history log stat statistic state current progress user candidate stack",
+    "remark": "remark comment description note source checksum hash",
+    "fact": "uuid url link licence license date time timestamp created updated at version seed set "
+    "index unnamed shuffle count symmetry symmetric unique valid solvable completed status result "
+    "message ok success fail",
+    "play": "move step history log stat statistic state current progress user candidate stack "
+    "solver algorithm method technique strategy",
 }
 SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out
 # The kinds of grid whose name does not say it all, each with the key that spells it out.
 KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
 KINDS |= {"adjacent": "adjacent", "model": "variables"}
-OUR_RULES = {*RULES, *KINDS} - {"model"}
+KNOWN = {*RULES, *KINDS}
+OUR_RULES = KNOWN - {"model"}
 # A name with one of these in it speaks of a rule. So does one that forbids something.
 OUR_WORDS = re.compile("|".join([*OUR_RULES, "cage", "region", "^anti", "^non"]), re.IGNORECASE)
 _FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
@@ -55,4 +61,4 @@ def role_of(name: str) -> str:
         return roles[0] or roles[1]
     if len(words) == 2 and ("solution" in roles or roles[1] == "size"):  # a font has a size too
         return "solution" if "solution" in roles else "size" if roles[0] == "puzzle" else ""
-    return roles[-1] if 0 < len(words) <= 2 else ""
+    return "play" if roles == ["play", "puzzle"] else roles[-1] if 0 < len(words) <= 2 else ""

@@ -8,10 +8,11 @@ from math import isqrt
 
 from compare.puzzles.readers import grids
 from compare.puzzles.readers.cells import BLANKS, Bad, Notice, split_cells
+from compare.puzzles.readers.fields import puzzle_fields
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import role_of
 from compare.puzzles.readers.notations import is_notation
-from compare.puzzles.readers.records import Heading, Item, Record, puzzle_fields
+from compare.puzzles.readers.records import Heading, Item, Record
 from compare.puzzles.readers.streams import Lines, Unreadable
 from solvers import Board
 
@@ -19,6 +20,7 @@ MAX_IDLE_LINES = 100_000  # in a row, without a puzzle
 LONG_BLOCK = 20_000  # rows; a longer run of grids is read in parts
 
 _PLAIN = re.compile(r"[0-9.]*+").fullmatch
+_TOTAL = re.compile("total", re.IGNORECASE)
 _WORD = re.compile(r"""[^\s,;|:="'`()\[\]{}]+""")
 _COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")
 _RULED = re.compile(
@@ -45,11 +47,7 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
             if in_play or "[" in line:
                 bare = line.lower().replace(" ", "").strip('\t"')
                 in_play = bare.startswith(_PLAY) or (in_play and bare[:1] not in "[")
-            if (
-                line[:1] not in "0123456789."
-                and _COMMENT.match(line)
-                and not _only_looks_like_comment(line)
-            ):
+            if line[:1] not in "123456789.0" and _is_comment(line):
                 if line[:2] in ("#A", "#L") and line[2:].lstrip()[:1].isupper():  # in .sdk files
                     yield number, f"{'author' if line[1] == 'A' else 'level'}: {line[2:]}"
             elif not in_play:
@@ -67,11 +65,12 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
             yield Notice(line, f"the line announces {announced:,} puzzles, but {count:,} follow")
 
 
-def _only_looks_like_comment(line: str) -> bool:
-    """It may be a puzzle whose blank is #, or a table's row with an id such as #N/A."""
+def _is_comment(line: str) -> bool:
+    """Not so a puzzle whose blank is #, or a table's row with an id such as #N/A."""
+    if not _COMMENT.match(line) or (len(line) in (9, 81) and _ODD_BLANK.fullmatch(line)):
+        return False
     id, *rest = _WORD.findall(line) or [""]
-    is_row = len(id) < 16 and line[len(id) :][:1] in (",", ";", "\t") and any(map(is_puzzle, rest))
-    return (is_row and len(id) > 1) or (len(line) in (9, 81) and bool(_ODD_BLANK.fullmatch(line)))
+    return not (1 < len(id) < 16 and line[len(id) :][:1] in ",;\t" and any(map(is_puzzle, rest)))
 
 
 def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
@@ -144,40 +143,26 @@ def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
         if holders and any(map(role_of, names)):
             holders.sort(key=lambda name: role_of(name) != "puzzle")
             ours = holders == ["problem"] and "puzzle" in names  # a run's, whose rows have either
-            return _read_rows(lines, delimiter, names, ["puzzle"] if ours else holders)
+            rows = _read_rows(lines, delimiter, names, "puzzle" if ours else holders[0])
+            others = [f"column {names.index(name) + 1} looks like puzzles too" for name in holders]
+            return chain([Notice(0, text) for text in others[1:]], rows)
     return None
 
 
-def _read_rows(
-    lines: Lines, delimiter: str, names: list[str], holders: list[str]
-) -> Iterator[Item]:
-    holder, *others = holders
+def _read_rows(lines: Lines, delimiter: str, names: list[str], holder: str) -> Iterator[Item]:
     for number, line in lines:
-        while others:
-            yield Notice(number, f"column {names.index(others.pop(0)) + 1} looks like puzzles too")
-        fields = _fields(
-            _with_quoted_lines(number, line, lines) if '"' in line else line, delimiter
-        )
-        beside = dict(zip(names, fields))  # noqa: B905 (a row may be short or long)
+        line = _with_quoted_lines(number, line, lines) if '"' in line else line
+        beside = dict(zip(names, fields := _fields(line, delimiter)))  # noqa: B905
         if len(fields) > len(names):
             beside["after the last column"] = " ".join(fields[len(names) :]).strip()
         puzzle = beside.pop(holder, "")
-        puzzle = (
-            beside.pop("problem")
-            if "problem" in beside and is_notation(beside["problem"])
-            else puzzle
-        )
-        if len(puzzle) < 81 and not any(map(is_puzzle, filled := list(filter(None, fields)))):
-            if fields == names or not line.strip('|-: \t,;"'):
-                continue
-            if (len(filled) == 1 or line[:5].lower() == "total") and sum(
-                map(str.isalpha, line)
-            ) > 2:
-                yield Notice(
-                    number, f"the line is no row of the table, and is ignored: {filled[0]}"
-                )
-                continue
-        yield Record(number, puzzle, None, False, beside)
+        if "problem" in beside and is_notation(beside["problem"]):
+            puzzle = beside.pop("problem")
+        is_remark = len(puzzle) < 81 and (sum(map(bool, fields)) == 1 or _TOTAL.match(line))
+        if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, fields)):
+            yield Notice(number, f"the line is not a row of the table, and is ignored: {line:.80}")
+        elif len(puzzle) > 80 or (fields != names and line.strip('|-: \t,;"')):
+            yield Record(number, puzzle, None, False, beside)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -1,26 +1,22 @@
-"""Rules beyond the classic ones: the fields that state them, and the problem that has them all."""
+"""The problem that some givens make with the rules that are stated beside them."""
 
 import json
 import re
+from math import isqrt
 from typing import Any
 
 from compare.puzzles.readers.cells import Misread, digits_of, parse_field, usual_digits
-from compare.puzzles.readers.names import KINDS, LEVELS, SHAPES, role_of
+from compare.puzzles.readers.names import KINDS, KNOWN, SHAPES, Fields
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
 from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
 from solvers.problems.units import RULES
 
-Fields = dict[str, Any]
-
-_PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply none nan no false"
-_OFF = ("0", "0.0", "false", "no", "nan", "[]", "none")
-_KNOWN = {*RULES, *KINDS}
-_HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size)s?':|[\d.]{16}")
 _NINE = Board.of_size(9)
 _STATED = {"rules", "box", "size", *SHAPES}
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
+_LABELS = ("id", "name", "color", "colour")
 _OPS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
 
 
@@ -28,40 +24,6 @@ def is_model(fields: Fields) -> bool:
     has_texts = isinstance(texts := fields.get("constraints"), list) and str in map(type, texts)
     holds_more = "size" in fields or any(name.startswith("puzzle") for name in fields)
     return isinstance(fields.get("variables"), dict) or (has_texts and not holds_more)
-
-
-def is_on(value: object) -> bool:
-    return bool(value) and str(value).lower() not in _OFF
-
-
-def add_rule(about: Fields, key: str, value: Any) -> Any:
-    """Note the rules that a field states, and return what is left of it."""
-    role, named = role_of(key), []
-    if role == "shape":
-        about |= {key.lower(): value} if is_on(value) or value == [] else {}
-    elif role == "flag" and str(value).lower() in ("true", "1", "1.0", "yes"):
-        named = [re.sub(r"^(is|has)|sudoku|[\W_]", "", key.lower())]
-    elif role == "rules" or (role == "kind" and {*_rules_in(key, value)} <= _KNOWN):
-        named = _rules_in(key, value)
-    elif isinstance(value, dict) and not _HOLDS_PUZZLES.search(str(value)):  # such as "options"
-        return {k: v for k, v in value.items() if role_of(k) == "shape" or add_rule(about, k, v)}
-    else:
-        return value
-    about |= {"rules": about.get("rules", []) + named} if named else {}
-    return None
-
-
-def _rules_in(key: str, value: Any) -> list[str]:
-    """The rules that a text or a list names, or all of a sentence. An object switches them on."""
-    if isinstance(value, dict):
-        if all(map(str.isdigit, value)):  # a column as pandas writes it, which we cannot share out
-            return [f"{word} by row number" for word in _rules_in(key, list(value.values()))]
-        value = [name for name, said in value.items() if is_on(said)]
-    if isinstance(value, list):
-        value = [item.get("type", item) if isinstance(item, dict) else item for item in value]
-    text = LEVELS.sub("", re.sub(r"\d+x\d+", "", str(value).lower())) * is_on(value)
-    words = [word for word in re.findall(r"\w[\w-]*", text) if word not in _PLAIN_WORDS.split()]
-    return words if len(words) == 1 or {*words} <= _KNOWN else [f"{key}: {value}"]
 
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
@@ -74,7 +36,7 @@ def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
     if _STATED.isdisjoint(about):
         return whole or parse_field(value, box)
     named, size = about.get("rules", []), about.get("size", "").removesuffix(".0")
-    if unknown := [name for name in named if name not in _KNOWN]:
+    if unknown := [name for name in named if name not in KNOWN]:
         raise Misread(f"the rule {brief(unknown[0])} is not supported (see docs/variants.md)")
     grid = {key: _unquoted(key, about[key]) for key in SHAPES if key in about}
     added = [name for name in named if name in RULES]
@@ -111,14 +73,14 @@ def _sized(problem: Problem, size: str) -> Problem:
 
 def _with_our_cages(grid: Fields) -> Fields:
     """Cages as most programs write them: with a sum or a target, and cells as [row, column]."""
-    given = grid.get("cages")
-    if type(given) is not list or not all(
-        type(c) is dict and type(c.get("cells")) is list for c in given
-    ):
+    given = grid["cages"] if type(grid.get("cages")) is list else []
+    if not given or not all(type(c) is dict and type(c.get("cells")) is list for c in given):
         return grid
-    cages = [{_CAGE_KEYS.get(k, k): c[k] for k in c if role_of(k) != "id"} for c in given]
+    cages = [{_CAGE_KEYS.get(k, k): c[k] for k in c if k not in _LABELS} for c in given]
     cells = [cell for cage in cages for cell in cage["cells"]]
     if cells and all(type(cell) is list and [*map(type, cell)] == [int, int] for cell in cells):
+        if "puzzle" not in grid and isqrt(len(cells)) ** 2 == len(cells):
+            grid.setdefault("size", isqrt(len(cells)))  # they cover the grid
         size = Variant.from_json({key: grid[key] for key in grid.keys() & {"puzzle", "size"}}).size
         if (from_0 := any(0 in cell for cell in cells)) == any(size in cell for cell in cells):
             raise Misread("the cages do not show if rows count from 0 or 1; write cells as r1c2")
