@@ -46,7 +46,8 @@ def checked_solves(record: Record) -> pd.DataFrame:
     if record.results.empty:
         raise BadInput(f"{record.folder} has no results, so there is nothing to check")
     repeats, starts = record.results["repeat"], record.manifest.round_starts
-    return regression.with_cost(solves_of(record)).assign(
+    piped = [solver.label for solver in record.manifest.solvers if solver.kind == "pipe"]
+    return regression.with_cost(regression.without_handovers(solves_of(record), piped)).assign(
         content=contents(record.puzzles).to_numpy()[record.cases],
         round=np.searchsorted(starts, repeats, "right")
         if starts
@@ -332,6 +333,13 @@ class Checker:
         most = 1 + self.threshold / 100
         if measured.rounds >= speed.MIN_ROUNDS:
             return "wide interval" if verdict == "cannot tell" else ""
+        if verdict == "slower" and self.record.manifest.round_starts and paired:
+            # A total may be one unlucky solve, and a gate that had its rounds could tell.
+            return (
+                ""
+                if measured.typical.value > most and measured.typical.low > 1
+                else "within the noise"
+            )
         if verdict == "slower":
             return "" if paired or max(raws) > most else "raw disagrees"
         if raws[0] > max(MACHINE_SWING, most):

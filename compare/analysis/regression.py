@@ -5,12 +5,26 @@ from math import comb
 import numpy as np
 import pandas as pd
 
+from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import TICK_S
 
 NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
 REMEMBERED = 3  # a puzzle that is so many times quicker the next time was not solved afresh
+NOTICEABLE_S, HANDOVER_S = 1e-4, 0.02  # the latter is a few ticks of the kernel
+COMMON = 0.1  # of the solves
 AT_THE_LIMIT = ("timeout", "feasible")
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
+
+
+def without_handovers(solves: pd.DataFrame, piped: list[str]) -> pd.DataFrame:
+    """The answer of a `pipe:` program passes through a thread of the kernel, and when that has to
+    queue, the program seems to sleep. So its short waits count only if they are common.
+    """
+    for label in piped:
+        waits = solves["wait_s"][solves["solver"] == label]
+        if (waits > NOTICEABLE_S).mean() < COMMON:
+            solves.loc[waits.index[waits.between(NOTICEABLE_S, HANDOVER_S)], "wait_s"] = 0.0
+    return solves
 
 
 def with_cost(solves: pd.DataFrame) -> pd.DataFrame:
@@ -87,10 +101,11 @@ def first_sight(solves: pd.DataFrame) -> "pd.Series[bool]":
 
 def remembers(solves: pd.DataFrame) -> bool:
     """Was the typical puzzle far slower the first time than nearly ever again?"""
+    solves = solves[solves["finished"]]
     first = first_sight(solves)
     later = solves[~first].groupby("case")["cost"].quantile(0.9)
     gains = (solves[first].set_index("case")["cost"] / later).dropna()
-    return bool(len(gains) and gains.median() > REMEMBERED)
+    return bool(len(gains) >= min(MIN_UNITS, max(1, first.sum())) and gains.median() > REMEMBERED)
 
 
 def near_the_limit(gone: pd.DataFrame, limit: float, slower_machine: float) -> "pd.Series[bool]":

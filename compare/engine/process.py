@@ -16,7 +16,7 @@ import psutil
 import solvers
 from compare.engine.launch import Launch
 from solvers.foreign.programs import ending
-from solvers.worker.family import Family, read
+from solvers.worker.family import REAPED_FAULTS, Family, read, stat
 from solvers.worker.wire import Reply, pack, unpack
 
 # Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
@@ -28,7 +28,7 @@ ours, theirs, requests, replies = sys.argv[1:]
 startup, finders = sys.modules.get("sitecustomize"), sys.meta_path[:]
 if "COMPARE_CHECKOUT" in os.environ:
     ours = startup.moved(ours, *finders[0].roots)
-    if not os.path.exists(f"{ours}/solvers/worker/loading.py"):
+    if not os.path.exists(f"{ours}/solvers/worker/forking.py"):
         ours, sys.meta_path[:] = sys.argv[1], finders[1:]
 sys.path.insert(0, ours)
 import solvers
@@ -160,15 +160,22 @@ class Process:
                 total += getattr(held, "pss", held.uss)
         return total
 
-    def peak(self, copied: bool) -> int:
-        """The most bytes that one living process has held. The original of a copy only waits."""
-        peaks = [0]
+    def solving(self, copied: bool) -> list[int]:
+        """The tree's processes, less the original of a copy, which only waits."""
+        pids = []
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
-                if not copied or member.ppid() != self.guardian.pid:
-                    mark = re.search(rb"VmHWM:\s*(\d+)", read(f"/proc/{member.pid}/status"))
-                    peaks.append(int(mark[1]) << 10 if mark else member.memory_info().rss)
-        return max(peaks)
+                pids += [member.pid] * (not copied or member.ppid() != self.guardian.pid)
+        return pids
+
+    def peak(self, copied: bool) -> int:
+        """On Linux, the most bytes that one living process has held."""
+        statuses = b"".join(read(f"/proc/{pid}/status") for pid in self.solving(copied))
+        return max(map(int, re.findall(rb"VmHWM:\s*(\d+)", statuses)), default=0) << 10
+
+    def has_reaped(self, copied: bool) -> bool:
+        """On Linux: has it run a program to its end?"""
+        return any(int(n) for pid in self.solving(copied) for n in stat(pid)[REAPED_FAULTS])
 
     def mapped(self) -> set[str]:
         """On Linux, the programs and libraries that are loaded, and the files that are open."""

@@ -348,7 +348,10 @@ def what_ran(study: Study) -> list[str]:
         run = record.manifest
         parts = [some([source_text(source, study.noun) for source in run.sources])]
         parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
-        parts += [passes(run.settings)] * (run.settings.repeat > 1)
+        if run.round_starts:
+            parts.append(plural(len(run.round_starts), "round") + ", run at once" * run.at_once)
+        elif run.settings.repeat > 1:
+            parts.append(passes(run.settings))
         sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
     if study.versions:
         sentences.append(

@@ -16,8 +16,10 @@ from compare.engine.lane import Lane
 from compare.engine.worker import Worker
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
+from compare.runs.files import RESULTS
 from compare.runs.record import Record
 from compare.workflows.versions import Version, in_environment, scratch_folder
+from solvers.sources import OURS
 from solvers.worker.startup import sitecustomize as startup
 
 WATCHED_S = 0.3  # of solving; at least one puzzle
@@ -59,7 +61,7 @@ def doubts(
 ) -> dict[str, list[str]]:
     """By label, the reasons to withhold a pass. The measuring `began` at that time."""
     used: dict[str, Used] = {}
-    ended = (record.folder / "results.csv").stat().st_ctime
+    ended = (record.folder / RESULTS).stat().st_ctime
 
     def watch(version: Version, log: Path) -> None:
         label, settings = version.spec.label, lane.settings
@@ -114,13 +116,15 @@ class _Witness:
         for path, written in used.items():
             homes = [root for root in self.roots if path.is_relative_to(root)]
             home = max(homes, default=None) if not in_environment(path) else None
+            names = {file for _, file in self.tracked.get(path.name, ())}
+            is_tracked = home is not None and str(path.relative_to(home)) in names
             if self.measured[0] < written <= self.measured[1]:
                 yield (
                     f"it read {path}, which was written while the versions were measured, so one "
                     "solve may have had the work of another"
                 )
-            elif version.repository is None:
-                continue
+            elif version.repository is None or (path.is_relative_to(OURS) and not is_tracked):
+                continue  # the worker around a solver is not part of it
             elif home is None:
                 yield from self.of_a_shared_file(version, version.repository.root, path)
             elif home != version.repository.root:
@@ -128,7 +132,7 @@ class _Witness:
                     version.repository.root / path.relative_to(home)
                 ):
                     yield f"it used {path}, which is not its own, but of {_name(version, home)}"
-            elif not version.work_tree:
+            elif not (version.work_tree or is_tracked):
                 yield from self.of_the_work_tree(version, home, path)
 
     def of_a_shared_file(self, version: Version, root: Path, path: Path) -> Iterator[str]:
@@ -139,17 +143,16 @@ class _Witness:
             )
             return
         for other, file in self.tracked.get(path.name, ()) if path.stat().st_size else ():
-            if self.bytes_of(other / file) == self.bytes_of(path) != self.bytes_of(root / file):
+            if self.bytes_of(other / file) == self.bytes_of(path) != self.bytes_of(
+                root / file
+            ) and not in_environment(other / file):
                 yield f"it used {path}, which is a copy of {file} as another version has it"
                 return
 
     def of_the_work_tree(self, version: Version, root: Path, path: Path) -> Iterator[str]:
         file = path.relative_to(root)
         is_built = version.build_began < path.stat().st_ctime <= version.build_ended
-        is_tracked = (root, str(file)) in self.tracked.get(path.name, ())
-        if not (
-            is_tracked or is_built or any((old / file).exists() for old in self.roots - {root})
-        ):
+        if not (is_built or any((old / file).exists() for old in self.roots - {root})):
             yield (
                 f"it used {file}, which git does not track and the old version lacks, so the two "
                 "differ in more than the change; add it to git, remove it, or make it with --build"

@@ -53,6 +53,9 @@ def growth(
             for entry in entries:
                 lane.run([Job(entry, 1, list(logs))])
         old, new = (_times(logs[version.spec.label], version) for version in versions)
+    for key in sorted(old.keys() - new.keys()):  # it may have moved to another file
+        if twin := next((k for k in new if k[1] == key[1] and k not in old), None):
+            old[twin] = old.pop(key)
     added = {key: seconds - old.get(key, (0, 0))[0] for key, (seconds, _) in new.items()}
     total = sum(seconds for seconds in added.values() if seconds > 0)
     most = sorted(added, key=added.__getitem__, reverse=True)[:MOST]

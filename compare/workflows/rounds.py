@@ -14,6 +14,7 @@ from random import Random
 from statistics import median
 from typing import NamedTuple
 
+from compare.analysis.regression import HANDOVER_S
 from compare.analysis.speed import MIN_ROUNDS
 from compare.engine.plan import HEAT, Job, Plan
 from compare.engine.rows import ANSWERED, Row
@@ -31,8 +32,8 @@ from solvers import Board
 
 # For each version:
 TURN_S = 0.004  # so short that the machine's speed is the same for all
-AT_ONCE_S = float(os.environ.get("X_BATCH", 0.05))  # a batch for which the kernel makes the turns
-ROUND_S = float(os.environ.get("X_ROUND", 0.25))  # at least, since a round also pays for loading
+AT_ONCE_S = 0.05  # a batch for which the kernel makes the turns
+ROUND_S = 0.25  # at least, since a round also pays for loading
 
 TURNS = 10  # at least, in a pass
 UNPINNED_S = 0.1  # of solving, in which the solvers can show that they use several cores
@@ -83,6 +84,7 @@ class Rounds(Recording):
         self.solving_s = self.parallel_s = self.waiting_s = 0.0
         self.repeat = self.passes = 0  # each part of a pass has a `repeat` of its own
         self.batch = 1
+        self.starts_programs = False
         self.troubled = False  # something has gone unanswered since the last look
         self.tried: set[tuple[int, int]] = set()  # rounds and puzzles
         self.peaks: dict[str, dict[int, float]] = defaultdict(dict)  # MB, by label and round
@@ -90,6 +92,10 @@ class Rounds(Recording):
     @property
     def round(self) -> int:
         return len(self.manifest.round_starts)
+
+    @property
+    def waits(self) -> bool:
+        return self.waiting_s > self.solving_s / 20
 
     def load(self, board: Board | None) -> None:
         for solver in self.manifest.solvers:
@@ -108,7 +114,7 @@ class Rounds(Recording):
                 inspecting.require_own_code(version, facts.files, self.listener.warn)
 
     def solve(self, plan: Plan) -> None:
-        (self.lane,) = self.lanes.idle
+        (self.lane,), self.plan = self.lanes.idle, plan
         began = time.time()
         self.measure()
         self.lane.close()
@@ -124,14 +130,14 @@ class Rounds(Recording):
         write_manifest(self.writer.folder, self.manifest)
         if self.method.profile and going and self.standing.slow:
             slow = [self.entries[case] for case in self.standing.slow]
-            waits = self.waiting_s > self.solving_s / 20
             self.manifest.profile = profiling.growth(
-                going, slow, self.lane, waits, self.listener.warn
+                going, slow, self.lane, self.waits, self.listener.warn
             )
             write_manifest(self.writer.folder, self.manifest)
 
     def measure(self) -> None:
-        batches, enough_at = self.batches(), time.monotonic() + self.method.budget * ENOUGH_BUDGET
+        step_budget = self.method.budget / (len(self.labels) - 1)
+        batches, enough_at = self.batches(), time.monotonic() + step_budget * ENOUGH_BUDGET
         while True:
             self.manifest.round_starts.append(self.repeat + 1)
             self.core = Random(f"{os.getpid()} {self.round}").choice(self.cores or [0])
@@ -149,8 +155,13 @@ class Rounds(Recording):
 
     def reload(self) -> None:
         began = time.monotonic()
+        # A copy warms up again, which pays only if a round has room for several passes.
+        is_quick = self.plan.job_s * len(self.entries) < ROUND_S * len(self.labels)
+        self.lane.setup.passes_per_round = 0 if is_quick else 1
+        self.lane.repeat = self.repeat + 1
         for worker in self.lane.workers.values():
             worker.close()
+            worker.copies = is_quick
         self.lane.start(self.board, self.labels[:HEAT])  # side by side, as none is being timed
         self.load_s = time.monotonic() - began
 
@@ -163,7 +174,10 @@ class Rounds(Recording):
             self.run(jobs)
             now, ends_pass = time.monotonic(), not self.plan.left
             is_over = now > self.until or len(self.labels) < 2
-            is_over |= now > began + (least if ends_pass else most)
+            if ends_pass:
+                is_over |= now > began + least or self.lane.setup.passes_per_round == 1
+            else:  # what is left of the pass must make a round too
+                is_over |= now > began + most and self.plan.left * self.plan.job_s > least / 2
             self.passes += ends_pass
             if ends_pass or is_over:
                 self.note_peaks()
@@ -176,7 +190,8 @@ class Rounds(Recording):
         """Pass after pass."""
         settings = replace(self.manifest.settings, repeat=1)
         while True:
-            self.plan = plan = Plan(self.entries, self.labels, settings, only=self.repeat)
+            plan = Plan(self.entries, self.labels, settings, only=self.repeat)
+            plan.job_s, self.plan = self.plan.job_s, plan
             most = plan.most
             while plan.left:
                 at_once = self.lane.at_once
@@ -238,7 +253,8 @@ class Rounds(Recording):
             if is_parallel or not reply.failure:
                 self.solving_s += reply.wall_s
                 self.parallel_s += reply.wall_s * is_parallel
-                self.waiting_s += reply.wait_s
+                is_piped = self.lane.workers[row.solver].spec.recipe.kind == "pipe"
+                self.waiting_s += reply.wait_s * (reply.wait_s > HANDOVER_S or not is_piped)
             self.troubled |= row.status not in ANSWERED
             peak = max(reply.peak_mb, reply.peak_bytes / 2**20)
             peaks[self.round] = max(peaks.get(self.round, 0), peak)
@@ -256,14 +272,16 @@ class Rounds(Recording):
     def choose_cores(self) -> None:
         """Cores differ in speed from moment to moment, so all run on one, and at once.
 
-        But one core would hide a solver's threads. And a solver that waits takes turns, since the
-        kernel cannot say whether it slept or a short-lived child of it queued.
+        But one core would hide a solver's threads. And a solver that waits or starts programs takes
+        turns, since the kernel cannot say whether it slept or a short-lived child of it queued.
         """
         seen_enough = self.solving_s > (0 if self.passes else UNPINNED_S)
         pinned = bool(self.cores) and seen_enough and self.parallel_s <= self.solving_s / 20
-        waits = self.waiting_s > self.solving_s / 20
-        starts_programs = any(v.spec.recipe.kind in ("cmd", "xcsp3") for v in self.versions)
-        self.lane.at_once = pinned and not (waits or starts_programs or self.method.turns)
+        if self.round == 1 and not self.manifest.pinned:
+            live = [(w.process, w.copied) for w in self.lane.workers.values() if w.process]
+            self.starts_programs |= any(process.has_reaped(copied) for process, copied in live)
+        takes_turns = self.waits or self.starts_programs or self.method.turns
+        self.lane.at_once = pinned and not takes_turns
         self.manifest.pinned, self.manifest.at_once = pinned, self.lane.at_once
         for worker in self.lane.workers.values():
             worker.cores = {self.core} if pinned else set(self.cores)

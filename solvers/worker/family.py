@@ -4,6 +4,7 @@ import contextlib
 import os
 
 PARENT, SESSION, REAPED_TICKS, THREADS = 1, 3, slice(13, 15), 17  # places in `stat`
+REAPED_FAULTS = slice(8, 9)
 
 
 class Family:

@@ -9,7 +9,6 @@ import time
 from solvers.worker.family import REAPED_TICKS, THREADS, Family, read, stat
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
-HANDOVER_S = 0.02  # the longest that a busy kernel is taken to hold up a program's output
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -26,8 +25,7 @@ class Meter:
         with contextlib.suppress(OSError):
             self.clear_refs = os.open("/proc/self/clear_refs", os.O_WRONLY)
         self.reaped = self.children_cpu = self.queued = self.threads_cpu = 0.0
-        self.sleeps = self.child_threads = self.child_runs = 0
-        self.waited = False
+        self.sleeps = self.child_threads = 0
         # Of the time since the reading before:
         self.peak_bytes, self.peak_mb, self.parallel = 0, 0.0, False
         self.read(0, 0)
@@ -40,7 +38,6 @@ class Meter:
         reaped = ended.ru_utime + ended.ru_stime
         queued = int(os.pread(self.schedstat, 99, 0).split()[1]) / 1e9 if self.schedstat >= 0 else 0
         alone = not (self.child_threads or reaped != self.reaped or _has_child())
-        runs, has_reaped = self.child_runs, reaped != self.reaped
         if not alone:
             running_cpu, running_queued = self.look_at_children()
             cpu += max(0.0, reaped + running_cpu - self.children_cpu)
@@ -50,11 +47,6 @@ class Meter:
         # Time that is neither computing nor queueing for a processor is sleep.
         slept = own.ru_nvcsw > self.sleeps
         wait = max(0.0, wall - cpu - max(0.0, queued - self.queued)) if slept else 0.0
-        # A program that answered in one run on a core did not sleep. Its output passes through a
-        # thread of the kernel, which queued. Only what recurs is a sleep between its answers.
-        waited, self.waited = self.waited, wait > cpu if wall else self.waited
-        if self.child_runs == runs + 1 and wait < HANDOVER_S and not (has_reaped or waited):
-            wait = 0.0
         # On a busy machine threads get no second core, so the work of other threads counts too.
         beside = max(cpu - wall, threads_cpu - self.threads_cpu)
         self.parallel = beside > wall / 4 + 1e-4 or self.child_threads > 1
@@ -70,15 +62,12 @@ class Meter:
         """The seconds that running and orphaned children have computed, and have queued."""
         guardian = self.family.guardian
         cpu, queued, self.child_threads = _reaped_by(stat(guardian)), 0.0, 0
-        self.child_runs = 0
         for pid in set(self.family.members()) - self.ours:
             with contextlib.suppress(OSError, IndexError):
                 fields = stat(pid)
                 cpu += _reaped_by(fields) + time.clock_gettime(~pid << 3 | 2)  # its CPU clock
                 self.child_threads += int(fields[THREADS])
-                schedstat = read(f"/proc/{pid}/schedstat").split()
-                queued += int(schedstat[1]) / 1e9
-                self.child_runs += int(schedstat[2])
+                queued += int(read(f"/proc/{pid}/schedstat").split()[1]) / 1e9
         return cpu, queued
 
     def has_company(self) -> bool:

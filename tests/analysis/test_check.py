@@ -265,3 +265,23 @@ def test_quality_at_the_limit_is_lost_only_beyond_the_noise(before, after, statu
     outcome = compare.check("new", "old")
     assert outcome.verdict == verdict, str(outcome)
     assert ("false optimum" in str(outcome)) == (status == "solved")
+
+
+@pytest.mark.parametrize(
+    ("kind", "every", "wait", "verdict"),
+    [
+        ("pipe", 20, 0.01, "no change"),
+        ("pipe", 20, 0.03, "slower"),
+        ("pipe", 4, 0.01, "slower"),
+        ("function", 20, 0.01, "slower"),
+    ],
+)
+def test_only_the_rare_short_waits_of_a_piped_program_are_the_kernels(kind, every, wait, verdict):
+    waits = [wait * (number % every == 0) for number in range(40)]
+    stored(
+        "run", {"old": [1e-4] * 40, "new": [Reply("", 1e-4 + w, 1e-4, w) for w in waits]}, repeat=9
+    )
+    path = Path("run/run.json")
+    text = path.read_text().replace('"kind": "adapter"', f'"kind": "{kind}"')
+    path.write_text(text.replace('"passes_per_round": 0', '"passes_per_round": 1'))
+    assert compare.check("run", pair=("old", "new")).verdict == verdict

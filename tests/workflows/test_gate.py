@@ -112,6 +112,15 @@ def test_only_solvers_that_use_one_core_are_pinned(name, pinned):
     assert manifest["pinned"] == manifest["at_once"] == pinned
 
 
+@pytest.mark.slow
+def test_a_solver_that_starts_programs_takes_turns():
+    """Or the two would meet in its file."""
+    source = "import subprocess\n" + solver_doing(1, "subprocess.run(['true']) and fill(rows)")
+    Path("mine.py").write_text(source)
+    assert gate(old="mine.py:solve", sample=10, out="run").verdict == "no change"
+    assert not json.loads(Path("run/run.json").read_text())["at_once"]
+
+
 def test_what_cannot_be_told_is_never_passed():
     outcome = gate(f"{REGRESSIONS}:plain", old=f"{REGRESSIONS}:plain", budget=1e-3)
     assert (outcome.exit_code, outcome.verdict) == (2, "cannot tell")
