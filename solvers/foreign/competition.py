@@ -6,14 +6,14 @@ import subprocess
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 from pathlib import Path
 from typing import Any
 
 from solvers.contract import Answer, Report, SolverFault, Unsupported
 from solvers.foreign.printed import uncoloured
 from solvers.foreign.programs import Program, ending
-from solvers.formats.xcsp3 import identifiers, to_xcsp3
+from solvers.formats.xcsp3 import DERIVED, identifiers, takes, to_xcsp3
 from solvers.problems.model import Model
 
 CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
@@ -21,6 +21,7 @@ INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*
 UNLIMITED = 2**31 - 1  # solutions, as `{limit}` where there is an objective
 AT_ONCE = 20  # of the values or solutions that arrive together, only the last so many are read
 ANNOUNCED = "values that it prints without a solution are not verified, but its best is"
+LARGEST = 2**31 - 12  # value; ACE keeps the last few for itself
 SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
 
@@ -30,6 +31,7 @@ class Competitor(Program):
 
     forms = ("model",)
     counts = optimises = True
+    takes = staticmethod(takes)
 
     def __init__(self, command: str, scratch: str) -> None:
         super().__init__(command)
@@ -47,6 +49,8 @@ class Competitor(Program):
         return [ANNOUNCED] if problem.objective else []
 
     def before_solve(self, puzzle: Any) -> str:
+        if puzzle.magnitude > LARGEST:
+            raise Unsupported(f"a value can reach {puzzle.magnitude:,}, past its 32-bit integers")
         self.model = puzzle
         self.file.write_text(to_xcsp3(puzzle))
         return str(self.file)
@@ -140,7 +144,7 @@ def _solutions(model: Model, output: str) -> Iterator[tuple[int, ...]]:
     if found and found[-1] in found[:-1]:  # programs give one solution again with their verdict
         found.pop()
     for values in found:
-        if strangers := values.keys() - ids.values():
+        if strangers := list(filterfalse(DERIVED.fullmatch, values.keys() - ids.values())):
             raise SolverFault(f"its solution names {min(strangers)[:40]}, which is not a variable")
         # A variable that is left out, or is *, may take any value.
         yield from product(*(values.get(ids[n]) or domain for n, domain in model.variables.items()))

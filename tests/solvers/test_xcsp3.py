@@ -16,12 +16,15 @@ from test_xcsp3_reading import read, solutions
 import compare
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
-from compare.puzzles import classics, sets
+from compare.puzzles import classics, rules, sets
 from compare.puzzles.random_models import random_model
 from solvers import Model, Puzzle, Variant, problem_of
 from solvers.contract import SolverFault, Unsupported
 from solvers.foreign.competition import Competitor
-from solvers.formats.xcsp3 import to_xcsp3
+from solvers.formats.xcsp3 import takes, to_xcsp3
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.expression import checker, scope
+from solvers.rewriting.decomposition import decomposed
 
 INSTANCES = SHARED / "problems" / "xcsp3"
 JARS = Path(importlib.util.find_spec("pycsp3").origin).with_name("solvers")
@@ -46,9 +49,89 @@ def counts(run):
     }
 
 
-def test_a_model_keeps_its_solutions_when_written_and_read_again():
-    for model in [AWKWARD, *(random_model(Random(seed)) for seed in range(120))]:
-        assert solutions(read(to_xcsp3(model))) == solutions(model), model.key
+def read_back(model):
+    """The model that its XCSP3 gives, and the solutions of that, by backtracking."""
+    again = read(to_xcsp3(model))
+    plain = decomposed(again).model
+    checks = [(set(scope(tree)), checker(tree)) for tree in plain.trees]
+    found, unset = (
+        [{}] * all(holds({}) for names, holds in checks if not names),
+        dict(plain.variables),
+    )
+    while unset:  # first a variable that completes a constraint, which is what defines a new one
+        last = [min(left) for names, _ in checks if len(left := names & unset.keys()) == 1]
+        name = next(iter(last or unset))
+        values = unset.pop(name)
+        due = [holds for names, holds in checks if name in names and not names & unset.keys()]
+        longer = (some | {name: value} for some in found for value in values)
+        found = [some for some in longer if all(holds(some) for holds in due)]
+    return again, sorted(tuple(some[name] for name in again.variables) for some in found)
+
+
+def assert_same_when_read_back(model):
+    again, found = read_back(model)
+    own = len(model.variables)
+    assert [values[:own] for values in found] == solutions(model), model.key
+    if model.objective:
+        assert again.objective.sense == model.objective.sense
+        for values in found:
+            assert rules.objective_value(again, values) == rules.objective_value(
+                model, values[:own]
+            )
+
+
+def test_a_model_keeps_its_solutions_and_their_values_when_written_and_read_again():
+    assert_same_when_read_back(AWKWARD)
+    for seed in range(120):
+        assert_same_when_read_back(random_model(Random(seed), objective=seed % 2))
+
+
+@pytest.mark.parametrize("name", GLOBALS)
+def test_each_global_keeps_its_solutions_when_written_and_read_again(name):
+    for seed in range(15):
+        assert_same_when_read_back(random_model(Random(seed), with_global=name))
+
+
+# Each is kept whole. They have what ACE or Choco takes only if it is written with care.
+CAREFUL = [
+    "all_different_except([a, b, b + 1], [2, 0])",
+    "all_equal([a, b - 1, c])",
+    "n_values([a, b, a, c]) < 3",
+    "cardinality([a, b, 2], [2, 0, 9], [c, c, 0])",
+    "bin_packing([a, b, 1], [1, 0, 2], [c, d + 1])",
+    "[a, b] < [b, c] and [c, 1] <= [d, d]",
+    "[[a, b], [b, 2]][abs(c) % 2][d > 0] == c",
+    "(2, a) in [(2, 2), (..., ...)] and (b, c) in [(0, ...), (..., 2)]",
+    "inverse([a, b], [a, c])",
+    "circuit([a, b, c])",
+    "subcircuit([a, b, c])",
+    "regular([a, b, d], [(0, -1, 1), (0, 2, 0), (1, 0, 0), (1, -1, 1)], 0, [0])",
+    "no_overlap([a, b, 1], [3, abs(c), 0])",
+    "no_overlap_2d([a, b], [c, 0], [3, abs(d)], [abs(d), 2])",
+    "cumulative([a, b, c], [2, 0, abs(d)], [1, 5, 1], 1)",
+    "0 <= a + b and 1 <= count([a, b, c], 0) <= 2 and 0 <= count([a, b, c], 1) <= 1",
+]
+CAREFUL = [Model(dict.fromkeys("abcd", "-1..2"), [text], text) for text in CAREFUL]
+
+
+@pytest.mark.parametrize("model", CAREFUL, ids=range(len(CAREFUL)))
+def test_a_global_is_still_one_when_written_and_read_again(model):
+    assert solutions(model)
+    assert not decomposed(model, takes).names
+    again = read(to_xcsp3(model))
+    assert {name.removeprefix("sub") for name in again.globals} >= {
+        name.removeprefix("sub") for name in model.globals
+    }
+    assert_same_when_read_back(model)
+
+
+def test_a_shared_table_is_written_once():
+    table = "[(0, 1), (1, 2)]"
+    text = to_xcsp3(
+        Model(dict.fromkeys("abc", "0..2"), [f"(a, b) in {table}", f"(b, c) in {table}"])
+    )
+    assert text.count("(0,1)(1,2)") == 1
+    assert "<args> b c </args>" in text
 
 
 def test_global_constraints_are_written_as_such():
@@ -58,6 +141,7 @@ def test_global_constraints_are_written_as_such():
         "a + 2 * b + 1 > c - a": "<coeffs> 2 2 -1 </coeffs> <condition> (gt,-1) </condition>",
         "c < count([a, b], 1)": "<values> 1 </values> <condition> (gt,c) </condition> </count>",
         "[a, b, c][d] == 2": "<index> d </index> <value> 2 </value> </element>",
+        "0 <= count([a, b], 1) <= 1 and 1 <= count([a, b], 2) <= 2": "<occurs> 0..1 1..2 </occurs>",
         "max(a, b) == c": "<maximum> <list> a b </list> <condition> (eq,c) </condition>",
     }
     for constraint, text in written.items():
@@ -102,6 +186,7 @@ ONE, TWO = v_line("a b c", "0 1 0"), v_line("c b a", "1x2 0")
     [
         ("c a remark\n\x1b[92ms UNSATISFIABLE\x1b[0m", [], True),
         ("s UNKNOWN", [], False),
+        (v_line("a b c derived3", "0 1 0 7"), [(0, 1, 0)], False),
         (f"{ONE}\n{TWO}\ns SATISFIABLE\n{TWO}", [(0, 1, 0), (0, 1, 1)], True),
         (f"{ONE}\ns SATISFIABLE\nd INCOMPLETE EXPLORATION", [(0, 1, 0)], False),
         (ONE, [(0, 1, 0)], False),
@@ -156,6 +241,38 @@ def test_ace_and_choco_count_what_we_write():
     rows = run.results.sort_values(["solver", "index"])
     assert list(rows["status"]) == ["solved", "unsolvable"] * 2, rows["detail"]
     assert list(rows["solutions"]) == [len(solutions(AWKWARD)), 0] * 2
+
+
+@pytest.mark.slow
+@needs("java")
+@pytest.mark.parametrize(
+    "jar", [f"{ACE} {{file}} -s={{limit}} -xe", f"{CHOCO} {{file}} -a"], ids=["ace", "choco"]
+)
+def test_a_program_counts_every_global_as_brute_force_does(jar):
+    program = {"jar": f"xcsp3:{JAVA} -jar {jar}"}
+    run = compare.run(solvers=program, puzzles=CAREFUL, solutions=500, timeout=60, jobs=1)
+    assert counts(run) == {"jar": {model.id: len(solutions(model)) for model in CAREFUL}}
+    assert not run.results["caveats"].fillna("").str.contains("decomposed").any()
+
+
+@pytest.mark.slow
+@needs("java")
+def test_ace_proves_the_optimum_that_brute_force_finds():
+    goals = ["2 * a - b + 7", "max(a, b + 1, c)", "n_values([a, b, c])", "a * b"]
+    domains = dict.fromkeys("abc", "0..3")
+    models = [Model(domains, ["a + b + c == 5"], maximize=goal) for goal in goals]
+    run = compare.run(
+        solvers=f"xcsp3:{JAVA} -jar {ACE} {{file}}", puzzles=models, timeout=60, jobs=1
+    )
+    rows = run.results.sort_values("index")
+    assert set(rows["status"]) == {"solved"}, rows["detail"]
+    best = [max(rules.objective_value(m, values) for values in solutions(m)) for m in models]
+    assert list(rows["objective"]) == best
+
+
+def test_a_problem_past_32_bits_is_not_given_to_a_program():
+    with pytest.raises(Unsupported, match="2,500,000,000, past its 32-bit integers"):
+        competitor("").before_solve(Model({"a": [0, 50_000]}, ["a * a > 1"]))
 
 
 def test_the_file_of_classics_is_what_its_generator_writes():

@@ -172,7 +172,9 @@ def cardinality(stated: Stated) -> Iterator[Tree]:
     items, values = stated.items(), stated.items("values")
     occurs = stated.declared.values(stated.text("occurs"))
     if any(isinstance(times, range) for times in occurs):  # ours has no intervals
-        yield from (one_of(count(items, v), [times]) for v, times in paired(values, occurs))
+        for value, times in paired(values, occurs):
+            span = range(times, times + 1) if isinstance(times, int) else times
+            yield one_of(count(items, value), [span])
     else:
         yield call("cardinality", items, values, occurs)
     if stated.part("values").flag("closed"):
