@@ -95,6 +95,39 @@ def test_corners_of_the_notation(constraint, solutions):
     assert [a for (a,) in rules.brute_force(model)] == solutions
 
 
+@pytest.mark.parametrize(
+    ("holds", "fails"),
+    [
+        ("all_different_except([0, 1, 0, 2], [0])", "all_different_except([0, 1, 1], [0])"),
+        ("all_equal([]) and all_equal([2, 2])", "all_equal([2, 2, 1])"),
+        ("n_values([3, 1, 3]) == 2 and n_values([]) == 0", "n_values([3, 3]) == 2"),
+        ("cardinality([1, 1, 5], [1, 2], [2, 0])", "cardinality([1, 1, 2], [1, 2], [2, 0])"),
+        ("[1, 9] < [2, 0] and [1] < [1, 0] and [] == []", "[1, 2] < [1, 2]"),
+        ("[[1, 2], [3]][1][0] == 3", "[[1, 2], [3]][1][1] != 7"),
+        ("(-2) ** 3 == -8 and 0 ** 0 == 1", "not 1 ** -1 == 5"),
+        ("(1, 7) in [(1, ...), (2, 0)]", "(2, 7) in [(1, ...), (2, 0)]"),
+        ("inverse([1, 2, 0], [2, 0, 1])", "inverse([1, 2, 0], [1, 2, 0])"),
+        ("inverse([], [])", "inverse([0], [0, 0])"),
+        ("circuit([2, 0, 1]) and circuit([0])", "circuit([1, 0, 3, 2]) or circuit([1, 0, 2])"),
+        ("not circuit([1, -2])", "circuit([1, 2, 1])"),
+        ("subcircuit([0, 1]) and subcircuit([2, 1, 0])", "subcircuit([1, 0, 3, 2])"),
+        ("regular([1, 1], [(0, 1, 0), (0, 1, 5)], 0, [5])", "regular([], [(0, 1, 5)], 0, [5])"),
+        ("no_overlap([0, 1, 3], [3, 0, 1])", "no_overlap([0, 2], [3, 1]) or no_overlap([0], [-1])"),
+        (
+            "no_overlap_2d([0, 1], [0, 2], [2, 2], [2, 2])",
+            "no_overlap_2d([0, 1], [0, 1], [2, 2], [2, 2])",
+        ),
+        ("cumulative([0, 2, 1], [2, 2, 0], [2, 2, 9], 2)", "cumulative([0, 1], [2, 2], [2, 1], 2)"),
+        ("cumulative([], [], [], 0)", "cumulative([0], [1], [-1], 5)"),
+        ("bin_packing([1, 1], [2, 3], [0, 5])", "bin_packing([1, 2], [2, 0], [0, 2])"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_known_cases_of_the_globals(holds, fails):
+    assert rules.is_solution(Model({"a": [0]}, [holds]), (0,))
+    assert not rules.is_solution(Model({"a": [0]}, [fails]), (0,))
+
+
 def test_a_models_fault_names_the_constraint_or_the_variable():
     model = Model({"a": [1, 3, 7], "b": "0..9", "c": [4]}, ["a != b", "a // b < c"])
     for values, cells, words in [
