@@ -154,7 +154,7 @@ def _failure(status: int, said: str, copy: str, data: Path | None) -> Unreadable
         return Unreadable(f"compiling it takes more than the limit of {MAX_MEMORY // MB:,} MB")
     error = next((m for m in map(message_of, said.splitlines()) if m["type"] == "error"), None)
     if not error:
-        return Unreadable(f"MiniZinc {ending(status)}: {' '.join(said.split())[-300:]}")
+        return Unreadable(f"MiniZinc {ending(status)}: {' '.join(said.split())[:200]}")
     cause = error_text(error).replace(copy, str(data))
     # The error may be deep in a library. Then the user's line that led there is more use.
     places = [step.get("location") or {} for step in [*error.get("stack", []), error]]
