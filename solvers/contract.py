@@ -117,7 +117,8 @@ class Solver:
 
         It is asked off the clock, before each solve.
         """
-        # Older adapters say it in `found`.
+        if not self.found:  # which is where older adapters say it
+            return ()
         return [self.found[key] for key in ("note", f"note on {problem.form}") if key in self.found]
 
     def rehearse(self, puzzle: Any) -> None:

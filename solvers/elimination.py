@@ -6,7 +6,9 @@ from solvers.plain import CAVEAT, backtracking
 
 
 class Elimination(Solver):
-    """Fills single candidates, then backtracks in reading order: the naive baseline."""
+    """Fills single candidates, then backtracks in reading order: the naive baseline.
+    On models it is plain Python, not compiled.
+    """
 
     library = Library("numba")
     forms = ("classic", "units", "model")

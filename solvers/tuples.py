@@ -9,7 +9,9 @@ from solvers.problems.declarations import MAX_VARIABLES
 
 
 class Tuples(Solver):
-    """Deduces with singles, pairs and larger tuples, and never guesses."""
+    """Deduces with singles, pairs and larger tuples, and never guesses.
+    On models it is plain Python, not compiled.
+    """
 
     library = Library("numba")
     forms = ("classic", "units", "model")

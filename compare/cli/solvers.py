@@ -1,3 +1,5 @@
+from itertools import takewhile
+
 from compare.errors import CannotRun
 from compare.text import listing, one_line
 
@@ -21,11 +23,13 @@ def solvers() -> None:
         solver, version = adapter.solver, adapter.version
         state = f"{adapter.library.name} {version}" if version else f"missing: {adapter.install}"
         print(f"{name} ({state}){', runs by default' if name in registry.DEFAULT_SOLVERS else ''}")
-        if solver.__doc__:
-            print(f"    {solver.__doc__.strip().splitlines()[0]}")
+        for line in takewhile(str.strip, (solver.__doc__ or "").strip().splitlines()):
+            print(f"    {line.strip()}")
         counts = "counts solutions" if solver.counts else "finds one solution"
         print(f"    Boards {solver.boards}; {counts if solver.complete else 'may end stuck'}.")
         print(f"    Takes {_forms(solver.forms)}.")
+        if "model" in solver.forms:
+            print(f"    Optimises {'by its own means' if solver.optimises else 'by our loop'}.")
         for key, option in solver.options.items():
             default = (
                 str(option.default).lower() if isinstance(option.default, bool) else option.default

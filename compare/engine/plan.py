@@ -95,7 +95,7 @@ def _jobs(
         rng = np.random.default_rng(Random(f"{seed} {repeat}").getrandbits(64))
         order = rng.permutation(len(entries))
         for start, (heat, names) in product(range(0, len(order), step), groups):
-            for place in order[start : start + step]:
+            for place in order[start : start + step].tolist():
                 wanted = (
                     names if done is None else list(compress(names, ~done[repeat - 1, place, heat]))
                 )

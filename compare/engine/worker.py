@@ -16,6 +16,7 @@ from compare.engine.specs import Spec
 from compare.engine.stream import LAST_WORD_S, Stream
 from compare.errors import BadInput, CannotRun
 from solvers import Board, Problem
+from solvers.worker.loading import PROGRAMS
 from solvers.worker.warm_up import practice_board, warm_up_problems
 from solvers.worker.wire import COPY, OFF_THE_CLOCK, Point, Reply, pack_problem
 
@@ -238,8 +239,9 @@ class Worker:
                     reply = without_queueing(reply)
                 pace = reply.wall_s / elapsed if optimised and elapsed else 1.0
                 too_large = reply.peak_bytes > self.resting.largest + room
-                if reply.wall_s > timeout or too_large or reply.failure == "memory":
-                    kind = "timeout" if reply.wall_s > timeout else "memory"
+                late = reply.wall_s > timeout or stream.asked_to_stop
+                if late or too_large or reply.failure == "memory":
+                    kind = "timeout" if late else "memory"
                     reply = self.cut_off(kind, timeout, reply.wall_s, reply.cpu_s / reply.wall_s)
                 if optimised:
                     reply = stream.end(reply, timeout, pace)
@@ -252,11 +254,15 @@ class Worker:
             self.heed_stop()
             if moved_on:
                 heard, first_look, queued = time.monotonic(), None, 0.0
+            elif (
+                now > heard + timeout + queued
+                and patience == usual_patience
+                and self.gets_last_word(problems[len(replies) :])
+                and stream.ask_to_stop(process)
+            ):
+                patience = now - heard - queued + LAST_WORD_S + GRACE_S
             elif now > heard + patience + queued:
                 failure = "timeout"
-            elif streams and now > heard + timeout + queued and patience == usual_patience:
-                if problems[len(replies) :] and problems[len(replies)].objective:
-                    patience += LAST_WORD_S * stream.ask_to_stop(process)
             elif not limit:
                 self.break_silence("warming up", heard, timeout)
             # A quick solve reports its own peak, so then a rarer look will do.
@@ -284,6 +290,10 @@ class Worker:
             last = stream.end(last._replace(peak_mb=most_seen / 2**20), timeout, pace)
             replies.append(last._replace(note=f"it {ending}") if failure == "error" else last)
         return replies
+
+    def gets_last_word(self, left: Sequence[Problem]) -> bool:
+        """A program that optimises does. A function's processes have nothing to print."""
+        return bool(left and left[0].objective) and self.spec.recipe.kind in (*PROGRAMS, "adapter")
 
     def end_turn(
         self, process: Process, company: bool, found: dict[str, str], counts: bool

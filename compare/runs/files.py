@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import itemgetter
 from pathlib import Path
+from struct import Struct
 
 from compare.errors import CannotRun
 from compare.text import one_line
@@ -15,15 +15,12 @@ MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
 IMPROVEMENTS = "improvements.csv"  # only where some problem has an objective
 SUMMARY, REPORT = "summary.csv", "report.html"
 
-_ROWS = {
-    size * size: itemgetter(*(slice(start, start + size) for start in range(0, size * size, size)))
-    for size in range(MIN_SIZE, MAX_SIZE + 1)
-}
+_ROWS = {size * size: Struct(f"{size}s" * size).unpack for size in range(MIN_SIZE, MAX_SIZE + 1)}
 
 
 def grid_field(grid: Grid | None) -> str:
     """Rows joined by `/`, so that nothing takes a grid for a number."""
-    return "/".join(_ROWS[len(grid)](format_grid(grid))) if grid else ""
+    return b"/".join(_ROWS[len(grid)](format_grid(grid).encode())).decode() if grid else ""
 
 
 def inert(text: str) -> str:

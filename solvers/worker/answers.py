@@ -5,6 +5,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def read_answer(
         length = len(problem.as_model().variables)
         read = partial(read_values, taken=len(taken.as_model().variables))
     return (
-        tuple([read(solution, length) for solution in answer.solutions]),
+        tuple(map(read, answer.solutions, repeat(length))),
         bool(answer.exhausted),
         None if answer.partial is None else read(answer.partial, length),
         {str(name): int(count) for name, count in answer.counters.items()},

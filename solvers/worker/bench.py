@@ -97,17 +97,20 @@ class Bench:
         looped = False
         try:
             taken, caveats = self.as_taken(problem, limit)
-            if isinstance(problem, Model) and problem.objective:
-                progress = Progress(problem, taken, self.send, self.scratch, self.timeout)
+            if problem.objective:
+                progress = Progress(
+                    problem.as_model(), taken, self.send, self.scratch, self.timeout
+                )
                 call, looped = self.optimise, self.loops
                 caveats += [looping.LOOPED] * looped
-            elif isinstance(problem, Model) and problem.helpers and limit > 1:
+            elif limit > 1 and isinstance(problem, Model) and problem.helpers:
                 merging = partial(self.say, [*caveats, looping.MERGED])
                 call, looped = partial(looping.count, solver, problem, merging), True
             question = taken if looped else solver.before_solve(taken)
         except Exception as refusal:
             return _failed(refusal, Reply("", 0, 0))
-        self.say(caveats)
+        if caveats or self.caveats:
+            self.say(caveats)
         if large:
             meter.read(0, 0)
             self.send(ON_THE_CLOCK)
@@ -160,7 +163,7 @@ class Bench:
             raise Unsupported(f"no {size}x{size} {shape}")
         if limit > 1 and not self.solver.counts:
             raise Unsupported("it cannot look for a second solution")
-        if not (isinstance(problem, Model) and problem.globals):
+        if isinstance(problem, Puzzle) or not problem.globals:
             return problem, [*self.solver.caveats(problem)]
         model, names = decomposed(problem, self.solver.takes)
         return model, [*(f"{name} decomposed" for name in names), *self.solver.caveats(model)]
@@ -168,7 +171,7 @@ class Bench:
 
 def _failed(error: BaseException, reply: Reply) -> Reply:
     if isinstance(error, Unsupported):
-        return Reply("unsupported", 0, 0, note=str(error))
+        return reply._replace(failure="unsupported", note=str(error))
     failure = "memory" if isinstance(error, MemoryError) else "error"
     return reply._replace(failure=failure, note=explain(error))
 
