@@ -20,12 +20,13 @@ OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the 
 
 
 class PythonConstraint(Modeller):
-    """python-constraint: backtracking with forward checking."""
+    """python-constraint: backtracking with forward checking.
+    For Sudoku its dual model adds a propagator of our own.
+    """
 
     engine = "constraint"
     library = Library("python-constraint2", former_names={"1": "python-constraint"})
     forms = ("classic", "units", "model")
-    found: Mapping[str, str] = dict.fromkeys(["note on classic", "note on units"], OUR_PROPAGATOR)
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option(
             "best",
@@ -45,12 +46,15 @@ class PythonConstraint(Modeller):
         # The dual model pays only if the smallest domain is chosen anew at each step.
         is_dual = model == "dual" or (model == "best" and name in REORDERING)
         self.state = self.state_dual if is_dual else self.state_textbook
-        self.found = self.found if is_dual else {}
+        self.is_dual = is_dual
         # The other classes give one solution or all of them, and all can be astronomically many.
         self.counts = name in ("BacktrackingSolver", "OptimizedBacktrackingSolver")
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
         self.translator = Translator(constraint)
+
+    def caveats(self, problem: Problem) -> list[str]:
+        return [OUR_PROPAGATOR] if self.is_dual and isinstance(problem, Puzzle) else []
 
     def build(self, problem: Problem) -> tuple[Any, Decode | None]:
         """The library's problem, and how to read its solutions: None if plainly it has none."""

@@ -270,5 +270,5 @@ def test_python_constraint_says_so_where_its_model_has_our_propagator(options, i
     assert {type(each).__name__ for each, _ in stated._constraints} == {
         "Channel" if is_dual else "AllDifferentConstraint"
     }
-    assert ("propagator of our own" in adapter.found.get("note on classic", "")) == is_dual
+    assert ("propagator of our own" in "".join(adapter.caveats(Puzzle.parse("." * 16)))) == is_dual
     assert rules.is_solution(puzzle, adapter.solve(puzzle, 1).solutions[0])
