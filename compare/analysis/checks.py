@@ -1,13 +1,14 @@
 """The findings of a check, as data: on one run, against a baseline, or on a pair within a run."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare.analysis import findings, optima, regression, speed
-from compare.analysis.solves import contents, puzzle_name, solves_of
+from compare.analysis import findings, regression, speed
+from compare.analysis.ground import Ground, records
+from compare.analysis.solves import contents, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
 from compare.runs.manifest import SolverRecord
@@ -16,30 +17,12 @@ from compare.runs.record import Record
 MACHINE_SWING = 1.5  # the most of a slowdown that is put down to the machine
 FAULTS = ("wrong", "disagreement", "lost", "crashed")
 PROFILE_S = 1.0  # of solving, before the profiler slows it down
-TRIES = 4  # in a gate, a puzzle is lost if the new version fails it so often and the old one never
-# That the same code would fail so much more often on one side. The gate looks many times.
-BEYOND_CHANCE, SUSPICIOUS = 0.001, 0.1
-_UNSETTLED = (
-    "wide interval",
-    "partial",
-    "fails more often",
-    "worse",
-    "worse more often",
-)  # causes that more rounds remove
+# The causes of a "cannot tell" that more rounds can remove.
+_UNSETTLED = ("wide interval", "untried", "fails more often", "worse", "worse more often")
 SPEED_COLUMNS = [
     "solver", "puzzles", "raw_ratio", "ratio", "low", "high", "verdict",
     "total_ratio", "total_low", "total_high", "rounds",
 ]  # fmt: skip
-
-
-class Finding(NamedTuple):
-    # One of FAULTS, or: slower, slower on, slower in, larger, cannot tell, not compared, errors,
-    # improved, guesses, noise, unconfirmed, unchanged.
-    kind: str
-    solver: str
-    puzzle: str
-    cause: str  # report/checks.py has a sentence for each
-    facts: dict[str, Any]
 
 
 def checked_solves(record: Record) -> pd.DataFrame:
@@ -55,23 +38,17 @@ def checked_solves(record: Record) -> pd.DataFrame:
     )
 
 
-class Checker:
+class Checker(Ground):
     def __init__(
         self, record: Record, threshold: float, solves: pd.DataFrame | None = None
     ) -> None:
-        self.record, self.threshold = record, threshold
+        super().__init__(record)
+        self.threshold = threshold
         self.solves = checked_solves(record) if solves is None else solves
-        self.found: list[Finding] = []
         self.speeds: list[dict[str, Any]] = []
         self.judged: list[str] = []
-        self.compared = 0
         self.doubted = False  # that each version of the pair ran its own code
-        self.again: list[int] = []  # the cases that a gate must try again
-        self.to_profile: list[int] = []  # those that account for a slowdown
-
-    def note(self, kind: str, solver: str, cause: str, on: Any = None, /, **facts: Any) -> None:
-        puzzle = puzzle_name(on) if on else ""
-        self.found.append(Finding(kind, solver, puzzle, cause, (on or {}) | facts))
+        self.to_profile: list[int] = []  # the cases that account for a slowdown
 
     def of(self, label: str) -> pd.DataFrame:
         return self.solves[self.solves["solver"] == label]
@@ -86,19 +63,16 @@ class Checker:
         early = any(row.get("rounds", np.inf) < speed.MIN_ROUNDS for row in self.speeds)
         return (early and "remembers" not in causes) or not causes.isdisjoint(_UNSETTLED)
 
-    def has(self, kind: str, solver: str) -> bool:
-        return any((finding.kind, finding.solver) == (kind, solver) for finding in self.found)
-
     def correctness(self, new: Collection[str] = ()) -> None:
         """Of every solver; but in a gate or a history, only of the `new` ones."""
         manifest = self.record.manifest
         is_gate = bool(new) and manifest.made_by != "run"
         labels = self.judged = list(new) if is_gate else manifest.labels
         solves = self.solves[self.solves["solver"].isin(labels)]
-        for row in _rows(solves[solves["status"] == "wrong"]):
+        for row in records(solves[solves["status"] == "wrong"]):
             self.note("wrong", row["solver"], "detail", row)
         for _, rows in findings.disagreements(solves).groupby("puzzle"):
-            claims = _rows(rows.drop_duplicates(["solver", "status", "solutions"]))
+            claims = records(rows.drop_duplicates(["solver", "status", "solutions"]))
             for solver in rows["solver"].unique():
                 self.note("disagreement", solver, "claims", claims[0], claims=claims)
         unconfirmed = findings.unconfirmed(solves)
@@ -107,7 +81,7 @@ class Checker:
             if count := int(unconfirmed[own.index].sum()):
                 self.note("cannot tell", label, "unconfirmed", count=count)
             if len(crashes := own[own["status"] == "error"]):
-                first = _rows(crashes[:1])[0]
+                first = records(crashes[:1])[0]
                 if is_gate and own["status"].isin(["error", "unsupported"]).all():
                     self.note("crashed", label, "always", **first)
                     continue
@@ -115,7 +89,9 @@ class Checker:
             if len(own) and not (own["answered"] | own["status"].isin(["wrong", "feasible"])).any():
                 self.note("cannot tell", label, "nothing verified")
         untried = manifest.puzzles * len(labels) - len(solves.drop_duplicates(["case", "solver"]))
-        if untried or (self.record.partial and manifest.made_by == "run"):
+        if untried and manifest.made_by != "run":
+            self.note("cannot tell", "", "untried", count=untried)
+        elif self.record.partial and manifest.made_by == "run":
             kind = "cannot tell" if untried else "not compared"
             self.note(kind, "", "partial", done=len(self.solves), planned=manifest.solves)
 
@@ -139,8 +115,8 @@ class Checker:
                 sides = regression.at_the_speed_of(
                     before[before["solver"] == label], self.of(label)
                 )
-                if self.ground(label, *sides, old.settings.memory):
-                    self.judge_speed(label, *sides, margin, paired=False)
+                if len(both := self.ground(label, *sides, old.settings.memory)):
+                    self.judge_speed(label, *sides, both, margin, paired=False)
             else:
                 side = "run" if label in old.labels else "baseline"
                 self.note("not compared", label, "missing solver", side=side)
@@ -151,7 +127,7 @@ class Checker:
             )
 
     def pair(self, old: str, new: str) -> None:
-        """They took turns on one machine, so the yardsticks would only add their own noise."""
+        """They met the same machine, so the yardsticks would only add their own noise."""
         manifest = self.record.manifest
         for label in (old, new):
             if label not in manifest.labels:
@@ -159,9 +135,8 @@ class Checker:
         if old == new:
             raise BadInput("--pair takes two different solvers")
         before, after = self.of(old), self.of(new)
-        if not self.ground(
-            new, before, after, manifest.settings.memory, manifest.round_starts != []
-        ):
+        live = bool(manifest.round_starts)
+        if (both := self.ground(new, before, after, manifest.settings.memory, live)).empty:
             raise BadInput(f"nothing in common: {old} and {new} have run no puzzle both")
         sides = [next(s for s in manifest.solvers if s.label == label) for label in (old, new)]
         for side in sides:
@@ -170,9 +145,9 @@ class Checker:
         self.doubted = any(side.doubts for side in sides)
         if sides[0].added != sides[1].added:
             self.note("cannot tell", new, "no turns", old=old)
-            self.judge_speed(new, before, after, speed.BETWEEN_MACHINES, paired=False)
+            self.judge_speed(new, before, after, both, speed.BETWEEN_MACHINES, paired=False)
         else:
-            self.judge_speed(new, before, after, speed.BETWEEN_PROCESSES, paired=True)
+            self.judge_speed(new, before, after, both, speed.BETWEEN_PROCESSES, paired=True)
         if manifest.made_by == "gate":
             self.gate_only(*sides)
 
@@ -188,103 +163,21 @@ class Checker:
         for growth in manifest.profile if self.has("slower", new.label) else ():
             self.note("slower in", new.label, "function", **vars(growth))
 
-    def ground(
-        self, label: str, old: pd.DataFrame, new: pd.DataFrame, old_memory: int, live: bool = False
-    ) -> bool:
-        """Note what is answered differently now; false if the two have no puzzle in common.
-        `live` is for a gate, which can try a puzzle again.
-        """
-        both, settings = regression.matched(old, new), self.record.manifest.settings
-        self.compared += len(both)
-        for side, solves in (("run", old), ("baseline", new)):
-            if extra := solves["content"].nunique() - len(both):
-                self.note("not compared", label, "other puzzles", side=side, count=extra)
-        if both.empty or self.has("crashed", label):
-            return not both.empty
-        gone = both[both["answered_old"] & ~both["answered"] & (both["failure"] != "wrong")]
-        if live:
-            gone = self.beyond_chance(label, gone, regression.paired(old, new))
-        machine = new["yardstick_s"].median() / old["yardstick_s"].median()
-        near = regression.near_the_limit(gone, settings.timeout, machine)
-        for row in _rows(gone[~near]):
-            squeezed = row["failure"] == "memory" and settings.memory < old_memory
-            self.note("cannot tell" if squeezed else "lost", label, "lost", row)
-        gained = int((both["answered"] & ~both["ever_old" if live else "answered_old"]).sum())
-        if flipped := int(near.sum()):
-            self.note("cannot tell" if flipped > gained else "noise", label, "flips", count=flipped)
-        if gained:
-            self.note("improved", label, "gained", count=gained)
-        answered = both[both["ever"] & both["ever_old"]]
-        agreed = answered["solutions"] == answered["solutions_old"]
-        for row in _rows(answered[~agreed]):
-            self.note("disagreement", label, "other count", row)
-        agreed &= answered["objective"].fillna(0) == answered["objective_old"].fillna(0)
-        self.excuse(label, new, answered.index[agreed])
-        if (other := old["solver"].iloc[0]) != label:
-            self.excuse(other, old, answered.index[agreed])
-        if (new["sense"] != "").any():
-            self.quality(label, old, new, both)
-        loaded = next(s.loaded for s in self.record.manifest.solvers if s.label == label)
-        counted = answered.dropna(subset=["guesses", "guesses_old"])
-        changed = int((counted["guesses"] != counted["guesses_old"]).sum())
-        if changed and loaded and loaded.deterministic:
-            was, now = counted["guesses_old"].sum(), counted["guesses"].sum()
-            self.note("guesses", label, "guesses", count=changed, was=was, now=now)
-        return True
-
-    def beyond_chance(self, label: str, gone: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-        """The puzzles that are really lost. A randomised solver fails now and then on any side."""
-        now, was = regression.lone_failures(pairs, self.record.manifest.settings.timeout)
-        chance, gone = regression.chance_of(len(now), was), gone[~gone["ever"]]
-        if chance > BEYOND_CHANCE:
-            self.again += gone["case"][gone["solves"] < TRIES].tolist()
-            gone = gone[gone["solves"] >= TRIES]
-        if self.again:
-            self.note("cannot tell", label, "not tried again", count=len(self.again))
-        elif len(now) and gone.empty:
-            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
-            facts = {"now": len(now), "was": was, "trials": len(pairs), **_rows(now[:1])[0]}
-            facts["failure"] = facts["status"]
-            if chance < SUSPICIOUS:
-                self.note(kind, label, "fails more often", **facts)
-            else:
-                self.note("noise", label, "fails by chance", **facts)
-        return gone
-
-    def quality(self, label: str, old: pd.DataFrame, new: pd.DataFrame, both: pd.DataFrame) -> None:
-        """Of the solutions, where the problem has an objective."""
-        for claim, witness in optima.refuted(old, new):
-            self.note("wrong", label, "refuted", claim, witness=witness["objective"])
-        was, now = optima.values(old), optima.values(new)
-        worse, better = optima.signs(was, now)
-        chance, puzzles = regression.chance_of(worse, better), optima.always_worse(was, now)
-        for row in _rows(both.loc[list(puzzles)].reset_index()):
-            if not row["answered_old"]:  # or it is a lost proof, which is noted already
-                key = row["content"]
-                is_sure = chance <= BEYOND_CHANCE or puzzles[key] <= 1 - speed.CONFIDENCE
-                facts = {"was": max(was[key]), "now": min(now[key]), "tries": len(now[key])}
-                facts["sense"] = new["sense"][new["content"] == key].iloc[0]
-                self.note("lost" if is_sure else "cannot tell", label, "worse", row, **facts)
-        if chance < SUSPICIOUS and not puzzles:
-            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
-            self.note(kind, label, "worse more often", worse=worse, better=better)
-
-    def excuse(self, label: str, solves: pd.DataFrame, agreed: "pd.Index[str]") -> None:
-        """A claim that both versions make is no regression, whether or not it is true."""
-        unconfirmed = solves["content"][findings.unconfirmed(solves)]
-        others = [f for f in self.found if (f.solver, f.cause) != (label, "unconfirmed")]
-        if len(others) < len(self.found) and unconfirmed.isin(agreed).all():
-            self.found = others
-            self.note("unconfirmed", label, "agreed", count=unconfirmed.nunique())
-
     def judge_speed(
-        self, label: str, old: pd.DataFrame, new: pd.DataFrame, margin: float, paired: bool
+        self,
+        label: str,
+        old: pd.DataFrame,
+        new: pd.DataFrame,
+        both: pd.DataFrame,
+        margin: float,
+        paired: bool,
     ) -> None:
         """`paired` is true if the two sides met the same machine, and so have rounds."""
         sides = {"old": old, "new": new}
         if cached := [side for side in sides if regression.remembers(sides[side])]:
             old, new = old[regression.first_sight(old)], new[regression.first_sight(new)]
-        timed = regression.comparable(regression.matched(old, new))
+            both = regression.matched(old, new)
+        timed = regression.comparable(both)
         if timed.empty:
             self.speeds.append({"solver": label, "puzzles": 0, "verdict": "not timed"})
             if (new["status"] == "feasible").any() and (old["status"] == "feasible").any():
@@ -317,12 +210,11 @@ class Checker:
             kind = "slower" if verdict == "slower" else "improved"
             self.note(kind, label, "ratio", speed=measured, raw=raw, corrected=not paired)
         if verdict == "slower":
-            for row in _rows(regression.slowest_growth(timed)):
+            for row in records(regression.slowest_growth(timed)):
                 self.note("slower on", label, "growth", row)
             slow = regression.slowest_growth(timed, len(timed))
-            self.to_profile = slow["case"][
-                slow["measured"].cumsum().shift(fill_value=0) < PROFILE_S
-            ].tolist()
+            before = slow["measured"].cumsum() - slow["measured"]
+            self.to_profile = slow["case"][before < PROFILE_S].tolist()
         cells = [label, timed["puzzle"].nunique(), raw, *measured.typical, verdict]
         self.speeds.append(dict(zip(SPEED_COLUMNS, [*cells, *measured.total, rounds], strict=True)))
 
@@ -335,11 +227,8 @@ class Checker:
             return "wide interval" if verdict == "cannot tell" else ""
         if verdict == "slower" and self.record.manifest.round_starts and paired:
             # A total may be one unlucky solve, and a gate that had its rounds could tell.
-            return (
-                ""
-                if measured.typical.value > most and measured.typical.low > 1
-                else "within the noise"
-            )
+            typical = measured.typical
+            return "" if typical.value > most and typical.low > 1 else "within the noise"
         if verdict == "slower":
             return "" if paired or max(raws) > most else "raw disagrees"
         if raws[0] > max(MACHINE_SWING, most):
@@ -367,7 +256,3 @@ def sides(checker: Checker) -> pd.DataFrame:
         startup = solver.loaded.startup_s if solver.loaded else np.nan
         rows.append([solver.label, solver.peak_mb or own["peak_mb"].max(), startup, guesses])
     return pd.DataFrame(rows, columns=["version", "peak_mb", "startup_s", "guesses"])
-
-
-def _rows(table: pd.DataFrame) -> list[Any]:
-    return table.to_dict("records")

@@ -67,7 +67,7 @@ def _lines(findings: pd.DataFrame) -> list[str]:
 
 def _beside(title: str, findings: pd.DataFrame) -> list[str]:
     """The lines that the headline does not repeat."""
-    lines = _lines(findings[findings["kind"] != "unchanged"])
+    lines = _lines(findings[~findings["kind"].isin(["unchanged", "crashed"])])
     return [line for line in lines if line.removeprefix("cannot tell: ") not in title]
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import speed
-from compare.analysis.checks import MACHINE_SWING, Finding
+from compare.analysis.checks import MACHINE_SWING
+from compare.analysis.ground import Finding
 from compare.analysis.quality import cost
 from compare.analysis.speed import Ratio, Speed
 from compare.text import duration, listing, plural
@@ -71,6 +72,10 @@ _SENTENCES: dict[str, Callable[[Any], str]] = {
     "unconfirmed": lambda f: f"nothing confirms {plural(f['count'], 'claim')}",
     "nothing verified": lambda f: "it gave no answer, so nothing was verified",
     "partial": lambda f: f"the run is partial: {f['done']:,} of {f['planned']:,} solves",
+    "untried": lambda f: (
+        f"the run is partial: it stopped with {plural(f['count'], 'puzzle')} untried; a gate that "
+        "ran out of time needs more --budget or a smaller --sample"
+    ),
     "other limits": lambda f: "other limits: --{name} was {was:g}, and is {now:g}".format(**f),
     "other puzzles": lambda f: (
         f"other puzzles: the {f['side']} lacks {plural(f['count'], 'puzzle')}"

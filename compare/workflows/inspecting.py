@@ -115,7 +115,7 @@ class _Witness:
     def doubts(self, version: Version, used: Used) -> Iterator[str]:
         for path, written in used.items():
             homes = [root for root in self.roots if path.is_relative_to(root)]
-            home = max(homes, default=None) if not in_environment(path) else None
+            home = max(homes) if homes and not in_environment(path) else None
             names = {file for _, file in self.tracked.get(path.name, ())}
             is_tracked = home is not None and str(path.relative_to(home)) in names
             if self.measured[0] < written <= self.measured[1]:

@@ -138,13 +138,20 @@ class Rounds(Recording):
     def measure(self) -> None:
         step_budget = self.method.budget / (len(self.labels) - 1)
         batches, enough_at = self.batches(), time.monotonic() + step_budget * ENOUGH_BUDGET
+        due = MIN_ROUNDS
         while True:
             self.manifest.round_starts.append(self.repeat + 1)
             self.core = Random(f"{os.getpid()} {self.round}").choice(self.cores or [0])
             self.run_round(batches)
             is_over = time.monotonic() + self.load_s > self.until or self.rows > MAX_SOLVES / 2
-            if self.troubled or is_over or (self.passes and self.round >= MIN_ROUNDS):
+            if (
+                self.troubled
+                or is_over
+                or self.standing.clear
+                or (self.passes and self.round >= due)
+            ):
                 self.look()
+                due = max(due, self.round + 1 + self.round // 8)  # a look reads all the rows
             enough = len(self.tried) >= ENOUGH_SOLVES or time.monotonic() > enough_at
             if is_over or len(self.labels) < 2:
                 return

@@ -55,6 +55,7 @@ def test_a_baseline_shows_the_large_ones(new, code):
     assert compare.check("new", "baseline", strict=True).exit_code == code
 
 
+@pytest.mark.slow
 def test_against_a_commit_with_junit_and_markdown():
     head = commit(
         "First", **{"sub/mine.py": "from helper import solve", "sub/helper.py": solver_doing(10)}
@@ -73,6 +74,7 @@ def test_against_a_commit_with_junit_and_markdown():
     assert not Path(old["folder"]).exists()
 
 
+@pytest.mark.slow
 def test_a_package_on_the_path_comes_from_the_commit_too(monkeypatch):
     """As after `pip install -e`. The old version is wrong, which is not held against the new."""
     commit("First", **{"src/mine/__init__.py": solver_doing(10, "wrong(rows)")})
@@ -103,6 +105,7 @@ def test_each_side_is_built_and_a_wrong_answer_fails():
 @pytest.mark.parametrize(
     ("name", "pinned"), [("tells_its_cores", True), ("computes_in_a_thread", False)]
 )
+@pytest.mark.slow
 def test_only_solvers_that_use_one_core_are_pinned(name, pinned):
     solver = f"{REGRESSIONS}:{name}"
     outcome = compare.gate([], "puzzles.txt", solver, old=solver, threshold=300, out="run")
@@ -137,6 +140,7 @@ def test_a_version_that_always_crashes_fails_with_its_exception(old):
 
 
 @pytest.mark.parametrize(("how", "code"), [("once", 0), ("always", 1)])
+@pytest.mark.slow
 def test_a_crash_is_tried_again_on_both_sides(how, code):
     outcome = gate(f"{REGRESSIONS}:crashes_{how}_on_one", old=f"{REGRESSIONS}:plain", out="run")
     assert outcome.exit_code == code, str(outcome)
@@ -163,12 +167,14 @@ def test_a_heavy_tail_is_a_slowdown(monkeypatch):
 
 
 @pytest.mark.parametrize(("units", "code"), [(100, 3), (10, 2)])
+@pytest.mark.slow
 def test_a_cache_on_disk_hides_nothing(units, code):
     outcome = gate(f"{REGRESSIONS}:on_disk:units={units}", old=f"{REGRESSIONS}:plain")
     assert outcome.exit_code == code, str(outcome)
     assert ".answer, which was written while the versions were measured" in str(outcome)
 
 
+@pytest.mark.slow
 def test_memory_start_up_and_guesses_are_shown_and_memory_can_fail():
     flags = {"old": f"{REGRESSIONS}:guesses", "memory_threshold": 50, "out": "run"}
     outcome = gate(f"{REGRESSIONS}:hoards", **flags)
@@ -219,6 +225,7 @@ def test_on_a_shared_core_limits_and_sleep_are_each_solvers_own():
         ("greedy", "greedy", 0, "Passed"),
     ],
 )
+@pytest.mark.slow
 def test_with_an_objective(old, new, code, words):
     Path("mine.py").write_text(
         (FAULTY / "optimisers.py").read_text() + "\ndef poor(problem):\n    return POOR"

@@ -64,6 +64,7 @@ def test_installed_packages():
 
 
 @pytest.mark.parametrize("by", ["PYTHONPATH", "sys.path"])
+@pytest.mark.slow
 def test_an_absolute_path_to_the_code_is_redirected(by, monkeypatch):
     source, first = str(Path("src").resolve()), ""
     if by == "PYTHONPATH":
@@ -111,6 +112,7 @@ def test_a_script_that_runs_the_work_trees_program_withholds_the_pass():
     assert_withheld(gate("pipe:sh run.sh", build="cc -o mine mine.c"), "/mine,", "of the work tree")
 
 
+@pytest.mark.slow
 def test_a_new_module_that_is_not_yet_added_is_part_of_the_change():
     commit("First", **{"mine.py": OLD})
     Path("moved.py").write_text(OLD)

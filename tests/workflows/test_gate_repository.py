@@ -28,7 +28,8 @@ def check_out(revision):
     return folder
 
 
-@pytest.mark.parametrize("hook", ["pre-commit", pytest.param("pre-push", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("hook", ["pre-commit", "pre-push"])
+@pytest.mark.slow
 def test_from_a_hook_of_a_linked_work_tree(hook, monkeypatch):
     """There git sets both GIT_DIR and GIT_INDEX_FILE. The build uses git too."""
     commit(
@@ -104,7 +105,13 @@ def test_a_history_keeps_to_the_commits_that_descend_from_its_first():
     assert [each.subject for each in span] == ["A", "Merge", "After"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number",
+    [
+        signal.SIGHUP,
+        *(pytest.param(n, marks=pytest.mark.slow) for n in (signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
 def test_a_signal_leaves_no_checkout_and_no_build(number, monkeypatch):
     commit("First", **{"mine.py": solver_doing(1)})
     Path("scratch").mkdir()
