@@ -88,4 +88,4 @@ def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch
     assert list(Path("site/solvers/minizinc/gecode").glob("*.mzn"))
     words = ["gate", "--set", "graded", "--sample", 20, "--solver", "sat", "--old", "mrv"]
     assert "new got slower" in cli(*words, code=3, **installed).stdout
-    assert list(Path("site/solvers/__pycache__").glob("cpsat*"))
+    assert list(Path("site/solvers/cpsat/__pycache__").glob("__init__*"))
