@@ -4,7 +4,6 @@ They are read through their attributes, so that nothing here but `script` import
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from solvers.imported.cp_sat import from_cp_model
@@ -18,7 +17,6 @@ _READERS: dict[tuple[str, str], Callable[[Any], Model]] = {  # by package and cl
 }
 
 
-@cache
 def reader_of(kind: type) -> Callable[[Any], Model] | None:
     """What makes a Model of such an object, or raises ValueError. None if it is no model."""
     names = [(cls.__module__.partition(".")[0], cls.__name__) for cls in kind.__mro__]
