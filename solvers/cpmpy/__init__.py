@@ -14,6 +14,7 @@ PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     "ortools": {"num_workers": 1, "catch_sigint_signal": False},  # or it takes every core
     "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},  # see mip.py for why
 }
+SEEDED = ("ortools", "highs", "z3", "pumpkin")  # the last takes its seed when it is made
 
 
 class Posted(NamedTuple):
@@ -49,10 +50,15 @@ class Cpmpy(Modeller):
         except Exception as error:  # it says what to install
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
         self.engine = name
-        self.parameters = PARAMETERS.get(name, {})
+        self.takes_seed = name in SEEDED
         self.is_linear = "alldifferent" not in known[name].supported_global_constraints
         self.streams = "display" in inspect.signature(known[name].solve).parameters
         self.found = {"back end": f"{backend} {known[name].version()}"}
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        seed = self.solver_seed if self.engine != "pumpkin" else None
+        return {**PARAMETERS.get(self.engine, {}), **({"random_seed": seed} if seed else {})}
 
     def takes(self, constraint: Node) -> bool:
         return is_native(constraint, self.engine)
@@ -73,7 +79,8 @@ class Cpmpy(Modeller):
             raise Unsupported(f"a value can pass {largest:,}, the most that {self.engine} handles")
 
     def post(self, stated: Translation, *more: Any) -> Any:
-        solver = self.cp.SolverLookup.get(self.backend)
+        seed = self.solver_seed if self.engine == "pumpkin" else None
+        solver = self.cp.SolverLookup.get(self.backend, **{"seed": seed} if seed else {})
         solver.user_vars.update(stated.variables.values())  # also those that no constraint has
         try:
             solver.add([*stated.constraints, *more])

@@ -56,6 +56,7 @@ class CpSat(Modeller):
             solver = self.new_solver()
             if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
                 raise BadOption(f"CP-SAT refuses: {solver.response_proto.solution_info}")
+        self.takes_seed = "random_seed" not in parameters
         self.deterministic = self.parameters["num_workers"] == 1
 
         class Listener(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
@@ -80,6 +81,8 @@ class CpSat(Modeller):
     def new_solver(self, is_grid: bool = False) -> Any:
         solver = self.cp.CpSolver()
         set_parameters(solver.parameters, (self.tuning if is_grid else {}) | self.parameters)
+        if self.solver_seed is not None:
+            solver.parameters.random_seed = self.solver_seed
         return solver
 
     def build(self, problem: Problem) -> Built:

@@ -58,7 +58,7 @@ def _presence(stated: Statement, length: Tree) -> tuple[Tree, Tree]:
 
 
 def _interval(stated: Statement, start: Tree, present: Tree, length: Tree) -> int:
-    when = None if present == 1 else stated.literal(present)
+    when = [] if present == 1 else [stated.literal(present)]
     parts = map(stated.affine, [start, length, total([start, length])])
     return stated.out.interval(*parts, when=when)
 

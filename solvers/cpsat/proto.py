@@ -94,15 +94,15 @@ class Proto:
     def at_most_one(self, literals: Sequence[int]) -> None:
         self.add().at_most_one.literals.extend(literals)
 
-    def constraint(self, when: int | None) -> Any:
-        """A new constraint, which holds only if the literal `when` does."""
+    def constraint(self, *when: int) -> Any:
+        """A new constraint, which need hold only if all the literals `when` do."""
         constraint = self.add()
-        if when is not None:
-            constraint.enforcement_literal.append(when)
+        if when:
+            constraint.enforcement_literal.extend(when)
         return constraint
 
-    def within(self, linear: Linear, domain: Sequence[int], when: int | None = None) -> None:
-        stated = self.constraint(when).linear
+    def within(self, linear: Linear, domain: Sequence[int], *when: int) -> None:
+        stated = self.constraint(*when).linear
         stated.vars.extend(list(linear.terms))
         stated.coeffs.extend(list(linear.terms.values()))
         stated.domain.extend([end - linear.offset for end in domain])
@@ -121,8 +121,8 @@ class Proto:
     def all_different(self, items: Iterable[Linear]) -> None:
         fill_each(self.add().all_diff.exprs, items)
 
-    def table(self, items: Iterable[Linear], rows: Rows, negated: bool, when: int | None) -> None:
-        stated = self.constraint(when).table
+    def table(self, items: Iterable[Linear], rows: Rows, negated: bool, *when: int) -> None:
+        stated = self.constraint(*when).table
         fill_each(stated.exprs, items)
         stated.values.extend([value for row in rows for value in row])
         stated.negated = negated
@@ -135,9 +135,9 @@ class Proto:
         self.within(combine([(1, linear), (-1, Linear({variable: 1}))]), (0, 0))
         return variable
 
-    def interval(self, *parts: Linear, when: int | None) -> int:
+    def interval(self, *parts: Linear, when: Sequence[int]) -> int:
         """From its start, size and end. It is known by its number among the constraints."""
-        stated = self.constraint(when).interval
+        stated = self.constraint(*when).interval
         for expression, linear in zip((stated.start, stated.size, stated.end), parts, strict=True):
             fill(expression, linear)
         return len(self.proto.constraints) - 1

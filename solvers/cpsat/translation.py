@@ -6,7 +6,7 @@ need. Every helper variable is a function of the declared ones, so no solution i
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from solvers.cpsat import cages
@@ -14,7 +14,16 @@ from solvers.cpsat.native import NATIVE
 from solvers.cpsat.proto import FEW_VALUES, Linear, Proto, as_number, combine, complement, intervals
 from solvers.problems.building import all_of
 from solvers.problems.constraints.counting import differences
-from solvers.problems.expression import CONDITIONS, Node, Tree, bounds, checker, scope, unpacked
+from solvers.problems.expression import (
+    CONDITIONS,
+    Node,
+    Tree,
+    bounds,
+    checker,
+    conjuncts,
+    scope,
+    unpacked,
+)
 from solvers.problems.model import Model
 from solvers.rewriting.portable import portable, portable_objective
 from solvers.rewriting.sums import difference, linear_form
@@ -39,8 +48,11 @@ class Translation:
         conditions = [condition for condition in portable(model) if not self.narrow(condition)]
         if model.variant and not textbook:
             conditions = cages.restate(self, conditions)
+        # A circuit makes a literal for each arc, which a declared Boolean may then simply be.
+        conditions.sort(key=lambda condition: not condition.op.endswith("circuit"))
         for condition in conditions:
-            self.require(condition)
+            if not self.alias(condition):
+                self.require(condition)
         if model.objective:  # CP-SAT minimises, and wants a term even if the value is fixed
             sign, value = -1 if model.objective.maximize else 1, portable_objective(model)
             cost = combine([(sign, self.number(value)), (1, as_number(self.true))], -1)
@@ -60,6 +72,16 @@ class Translation:
         if values := [value for value in self.domains[name] if holds([value])]:
             self.domains[name] = values
         return bool(values)
+
+    def alias(self, condition: Node) -> bool:
+        """Of `b == (x == 3)`, where b is yet unused: give b the literal that x has for 3."""
+        match condition.op, condition.args:
+            case "==", [str(b), Node("==", [str(x), int(value)])] if x in self.choices:
+                if b not in self.choices and self.domains[b] == range(2):
+                    literal = self.choices[x].get(value, ~self.true)
+                    self.choices[b] = {0: ~literal, 1: literal}
+                    return True
+        return False
 
     def close(self) -> Callable[[Sequence[int]], list[int]]:
         """Tie each variable's two forms together, and give the way to read a solution."""
@@ -138,7 +160,8 @@ class Translation:
             if len(domain) == 1:
                 return Linear({}, domain[0])
             if len(domain) == 2:
-                return Linear({self.choices_of(tree)[domain[1]]: domain[1] - domain[0]}, domain[0])
+                is_second = as_number(self.choices_of(tree)[domain[1]])
+                return combine([(domain[1] - domain[0], is_second)], domain[0])
             return Linear({self.out.variable(intervals(domain)): 1})
         if tree.op in CONDITIONS or tree.op in ("and", "or"):
             return as_number(self.literal(tree))
@@ -184,13 +207,13 @@ class Translation:
             case "not" | "not not", [Node() as inner]:
                 self.require(inner, not holds)
             case "or", _:
-                self.out.clause(self.disjuncts(node))
+                self.require_any(list(_disjuncts(node)))
             case _, args if op in NATIVE:
                 NATIVE[op](self, *map(unpacked, args))
             case "all_different", items:
                 self.all_different(items)
             case "in" | "not in", [_, _, *_] as items:
-                self.out.table([self.affine(item) for item in items], node.rows, not holds, None)
+                self.out.table([self.affine(item) for item in items], node.rows, not holds)
             case ("==", [Node() as value, str() | int() as target]) | (
                 "==",
                 [str() | int() as target, Node() as value],
@@ -202,10 +225,30 @@ class Translation:
             case _:
                 self.out.clause([self.literal(node) if holds else ~self.literal(node)])
 
-    def disjuncts(self, tree: Tree) -> list[int]:
-        if isinstance(tree, Node) and tree.op == "or":
-            return [literal for arg in tree.args for literal in self.disjuncts(arg)]
-        return [self.literal(tree)]
+    def require_any(self, ways: list[Node]) -> None:
+        """Booleans beside one other condition enforce it, and it needs no literal of its own."""
+        others = [way for way in ways if not self.is_boolean(way)]
+        if len(others) != 1:
+            self.out.clause(list(map(self.literal, ways)))
+            return
+        unless = [self.literal(way) for way in ways if way is not others[0]]
+        for part in conjuncts(others[0]):
+            assert isinstance(part, Node)
+            if part.op in OPPOSITES and not self.is_boolean(part):
+                linear, domain, _, _ = self.comparison(part)
+                if domain:
+                    self.out.within(linear, domain, *[~literal for literal in unless])
+                    continue
+            self.out.clause([*unless, self.literal(part)])
+
+    def is_boolean(self, node: Tree) -> bool:
+        """Whether it only asks for a value of a variable that has a literal for each."""
+        match node:
+            case Node("not", [inner]):
+                return self.is_boolean(inner)
+            case Node("==" | "!=", [str(name), int()]):
+                return len(self.domains[name]) <= 2 or name in self.choices
+        return False
 
     def literal(self, node: Tree) -> int:
         """A literal that is true exactly if the condition holds."""
@@ -222,7 +265,7 @@ class Translation:
             case "!=" | ">=" | ">":
                 return ~self.literal(Node(OPPOSITES[node.op], node.args))
             case "or":
-                return self.any_of(self.disjuncts(node))
+                return self.any_of(list(map(self.literal, _disjuncts(node))))
             case "and":
                 return ~self.any_of([~self.literal(arg) for arg in node.args])
             case "all_different":
@@ -244,7 +287,8 @@ class Translation:
         """The literal of `variable == number`, for a small variable."""
         match node.op, node.args:
             case "==", [str(name), int(value)] | [int(value), str(name)]:
-                if len(self.domains[name]) <= (2 if self.textbook else FEW_VALUES):
+                most = 2 if self.textbook else FEW_VALUES
+                if len(self.domains[name]) <= most or name in self.choices:
                     return self.choices_of(name).get(value, ~self.true)
         return None
 
@@ -287,6 +331,14 @@ class Translation:
                 self.out.at_most_one(group)
         if len(takers) < len(items):
             self.out.clause([~self.true])
+
+
+def _disjuncts(tree: Tree) -> Iterator[Node]:
+    assert isinstance(tree, Node)
+    if tree.op != "or":
+        yield tree
+    else:
+        yield from (way for arg in tree.args for way in _disjuncts(arg))
 
 
 def _is_defined(node: Node) -> bool:
