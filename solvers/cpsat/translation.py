@@ -21,8 +21,8 @@ from solvers.problems.expression import (
     bounds,
     checker,
     conjuncts,
-    scope,
     unpacked,
+    walk,
 )
 from solvers.problems.model import Model
 from solvers.rewriting.portable import portable, portable_objective
@@ -63,10 +63,11 @@ class Translation:
 
     def narrow(self, condition: Node) -> bool:
         """Make a condition on one variable part of its domain, if that leaves it a value."""
-        if condition.op in NATIVE or sum(isinstance(arg, str) for arg in condition.args) > 1:
+        names = (part for part in walk(condition) if isinstance(part, str))
+        name = next(names, "")
+        if condition.op in NATIVE or any(other != name for other in names):
             return False
-        name, *others = scope(condition)
-        if others or len(self.domains[name]) > 2 * FEW_VALUES:
+        if len(self.domains[name]) > 2 * FEW_VALUES:
             return False
         holds = checker(condition, {name: 0})
         if values := [value for value in self.domains[name] if holds([value])]:
@@ -97,11 +98,16 @@ class Translation:
             for name in self.domains
         ]
         self.out.close()
-        readers = [(offset, list(terms.items())) for terms, offset in forms]
-        return lambda values: [
-            offset + sum([weight * values[variable] for variable, weight in terms])
-            for offset, terms in readers
-        ]
+        offsets = [form.offset for form in forms]
+        terms = [(place, *term) for place, form in enumerate(forms) for term in form.terms.items()]
+
+        def decode(values: Sequence[int]) -> list[int]:
+            solution = offsets.copy()
+            for place, variable, weight in terms:
+                solution[place] += weight * values[variable]
+            return solution
+
+        return decode
 
     # Variables
 
