@@ -1,4 +1,4 @@
-"""Reading puzzles from any file. The layout is found by content; only MiniZinc goes by a name.
+"""Reading puzzles from any file. The layout is found by content; only a few kinds go by a name.
 
 A file's way through this package:
 
@@ -19,7 +19,16 @@ from typing import BinaryIO
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import dimacs, documents, flatzinc, notations, streams, text, xcsp3
+from compare.puzzles.readers import (
+    cp_sat,
+    dimacs,
+    documents,
+    flatzinc,
+    notations,
+    streams,
+    text,
+    xcsp3,
+)
 from compare.puzzles.readers.cells import Bad, Notice
 from compare.puzzles.readers.records import Item, RecordReader
 from compare.text import plural
@@ -29,8 +38,8 @@ MAX_WARNINGS = 10  # of one kind, for one source
 IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items of a list
 LAYOUTS = (
     "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
-    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn or DIMACS "
-    "(see docs/puzzles.md)"
+    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or "
+    "CP-SAT's .pb (see docs/puzzles.md)"
 )
 
 
@@ -111,6 +120,8 @@ class Reader:
     def records(self, data: streams.Bytes, name: str, size: int) -> Iterator[Item]:
         if data.peek().startswith(b"PAR1"):
             return documents.read_parquet(data)
+        if cp_sat.is_cp_sat(data.peek(), name):
+            return cp_sat.read_cp_sat(data, name)
         content, start = streams.decoded(data)
         if (suffix := flatzinc.suffix_of(name)) == ".mzn":
             return flatzinc.read_minizinc(content, name, self.data)
