@@ -93,7 +93,12 @@ Rules = Annotated[
 ]
 SkipBad = Annotated[
     bool,
-    option("Go on past malformed puzzles, and count them.", None, "--skip-bad", group=PUZZLES),
+    option(
+        "Go on past malformed puzzles, and take grids whose files say more than was understood.",
+        None,
+        "--skip-bad",
+        group=PUZZLES,
+    ),
 ]
 Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
 Solutions = Annotated[

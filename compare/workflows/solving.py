@@ -161,7 +161,7 @@ def _is_file(text: str) -> bool:
 def _first(selection: Selection) -> Entry:
     if isinstance(given := selection.puzzles, str):
         stream = io.BytesIO(given.encode(errors="replace"))
-        reader = Reader(warn, parse_box(selection.box), rules=selection.rules)
+        reader = Reader(warn, parse_box(selection.box), selection.skip_bad, selection.rules)
         entries = reader.read_stream(stream, "the argument")
     else:
         _, entries = next(sources(selection, warn))

@@ -198,7 +198,7 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         ("c a graph\np edge 4 5\ne 1 2\ne 2 3\ne 3 4\ne 1 4\n", "promises 5 edges"),
         ("p wcnf 4 3\n1 2 3 0\n1 2 4 0\n1 -3 4 0\n", "expected `p cnf"),
         ({"puzzle": EASY, "ruleset": "Sums and dots apply."}, "'ruleset: Sums and dots apply.'"),
-        (f'{{"puzzle": "{EASY}",\n"puzzle": "{OPEN}"}}', "the key 'puzzle' stands twice"),
+        (f'{{"puzzle": "{EASY}",\n"puzzle": "{OPEN}"}}', "line 2: the key 'puzzle' stands twice"),
         ({"size": 6, "puzzle": "1.....2..3.....4"}, "size is given as 6, but the grid has 16"),
         ({"size": 4, "cages": [{"sum": 3, "cells": [[1, 1], [1, 2]]}]}, "from 0 or 1"),
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1], [0, 4]]}]}, "from 0 or 1"),
@@ -242,3 +242,30 @@ def test_skip_bad_takes_the_grid_anyway():
     file = write_puzzles(OPEN, "1 2 < 1 3")
     assert "--skip-bad" in cli("sets", "show", "--file", file, code=2).stderr
     assert cli("sets", "show", "--file", file, "--skip-bad").stdout.split() == [OPEN]
+
+
+KEYS = "puzzle puzzles grid cages cells sum op size rules type clues solution id zz diagonal"
+LEAVES = [EASY, OPEN, JIGSAW, layouts.rows(Puzzle.parse(EASY)), "", "x", "r1c1", 0, 1, 4, 2.5, None]
+
+
+def any_json(rng, depth):
+    if not depth or rng.random() < 0.25:
+        return rng.choice(LEAVES)
+    items = [any_json(rng, depth - 1) for _ in range(rng.randrange(4))]
+    return items if rng.random() < 0.5 else {rng.choice(KEYS.split()): item for item in items}
+
+
+@given(st.integers(0, 10**9))
+@settings(max_examples=200)
+def test_any_json_gives_puzzles_or_a_clean_error(seed):
+    try:
+        read([any_json(Random(seed), 4)])
+    except BadInput as error:
+        assert str(error).startswith("file")
+
+
+def test_what_is_left_over_may_run_beside_the_puzzles_or_be_nested_deeply():
+    with pytest.raises(BadInput, match=r"line 4: clues: \[5, 6\]"):
+        read({"puzzles": [EASY, OPEN], "clues": [None, [5, 6]]})
+    with pytest.raises(BadInput, match="nested deeper"):
+        read(f'{{"puzzle": "{EASY}", ' + '"a": {' * 600 + '"b": 2' + "}" * 601)

@@ -57,14 +57,17 @@ def _json_values(document: str, line: int) -> Iterator[Record]:
 
     def line_of(at: int, path: Path) -> int:  # which the json module does not tell
         for key in path if breaks else ():
-            at = members(at).get(key, at)
+            at = members(at).get(key, at) if document[at] in "[{" else at
         return line + bisect(breaks, at)
 
     def as_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for key, value in pairs:
             if fields.setdefault(key, value) != value and role_of(key) != "remark":
-                raise Unreadable(f"the key {brief(key)} stands twice", line_of(start, ()))
+                name = re.escape(json.dumps(key))  # twice, with at most flat objects between
+                again = re.search(rf"{name}\s*:(?:[^{{}}]|\{{[^{{}}]*\}})*?{name}\s*:", document)
+                at = line_of(again.end() - 1 if again else start, ())
+                raise Unreadable(f"the key {brief(key)} stands twice in one object", at)
         return fields
 
     decode = json.JSONDecoder(object_pairs_hook=as_dict).raw_decode

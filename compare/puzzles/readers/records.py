@@ -129,9 +129,12 @@ class RecordReader:
             return self.entry(value, (), about)
         if type(value) is tuple:
             return self.read_words(value, about)
-        if not (found := self.find(value, (), about, {})) and record.promised:
-            return [Bad(record.line, "it holds no puzzle")]
-        return found or [Leftover(record.line, repr(value)[:300])] * fields.says_more("", value)
+        try:
+            if (found := self.find(value, (), about, {})) or record.promised:
+                return found or [Bad(record.line, "it holds no puzzle")]
+            return [Leftover(record.line, repr(value)[:300])] * fields.says_more("", value)
+        except RecursionError:
+            return [Bad(record.line, TOO_DEEP)]
 
     def read_words(self, words: Sequence[str], about: Fields) -> list[Part]:
         """A line with no header: an id, the puzzle, and perhaps a solution, rating or level."""
