@@ -130,7 +130,8 @@ def test_a_command_gets_its_seed():
 @pytest.mark.slow
 def test_queens_in_three_formulations_through_two_solvers_with_three_seeds():
     models = [f"{f}={QUEENS}:{f}:n={{4,5,6,7,8}}" for f in ("pairs", "squares", "lines")]
-    run = compare.run(models=models, solvers=["cpsat", "python-constraint"], solver_seeds=3)
+    solvers = ["cpsat=cpsat:permute_variable_randomly=true", "python-constraint"]
+    run = compare.run(models=models, solvers=solvers, solver_seeds=3)
     rows = run.results
     assert run.correct and len(rows) == 90 and set(rows["status"]) == {"solved"}
     largest = rows[(rows["solver"] == "cpsat") & (rows["id"] == "queens n=8")]
