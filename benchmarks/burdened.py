@@ -66,7 +66,7 @@ def fill(rows: list[list[int]], burden: bytes) -> bool:
 def slow(rows: list[list[int]]) -> bool:
     """About 0.3 s of Python that fills and sorts tables, of which each unit of EXTRA is 0.1%."""
     for _ in range(1000 + EXTRA):
-        sorted({number * 7919 % 2503: str(number) for number in range(1600)}.items())
+        sorted({number * 7919 % 2503: str(number) for number in range(900)}.items())
     return fill(rows, b"")
 
 

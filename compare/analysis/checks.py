@@ -16,7 +16,7 @@ from compare.runs.record import Record
 
 MACHINE_SWING = 1.5  # the most of a slowdown that is put down to the machine
 FAULTS = ("wrong", "disagreement", "lost", "crashed")
-PROFILE_S = 1.0  # of solving, before the profiler slows it down
+PROFILE_S = 0.5  # of solving, before the profiler slows it down
 # The causes of a "cannot tell" that more rounds can remove.
 _UNSETTLED = ("wide interval", "untried", "fails more often", "worse", "worse more often")
 SPEED_COLUMNS = [
@@ -212,7 +212,7 @@ class Checker(Ground):
         if verdict == "slower":
             for row in records(regression.slowest_growth(timed)):
                 self.note("slower on", label, "growth", row)
-            slow = regression.slowest_growth(timed, len(timed))
+            slow = regression.slowest_growth(timed[timed["finished"]], len(timed))
             before = slow["measured"].cumsum() - slow["measured"]
             self.to_profile = slow["case"][before < PROFILE_S].tolist()
         cells = [label, timed["puzzle"].nunique(), raw, *measured.typical, verdict]

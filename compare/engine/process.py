@@ -27,9 +27,10 @@ import os, sys
 ours, theirs, requests, replies = sys.argv[1:]
 startup, finders = sys.modules.get("sitecustomize"), sys.meta_path[:]
 if "COMPARE_CHECKOUT" in os.environ:
-    ours = startup.moved(ours, *finders[0].roots)
+    ours = startup.moved(ours, os.environ["COMPARE_WORK_TREE"], os.environ["COMPARE_CHECKOUT"])
     if not os.path.exists(f"{ours}/solvers/worker/forking.py"):
-        ours, sys.meta_path[:] = sys.argv[1], finders[1:]
+        ours = sys.argv[1]
+        sys.meta_path[:] = [each for each in finders if not isinstance(each, startup.Redirect)]
 sys.path.insert(0, ours)
 import solvers
 del sys.path[0]

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -98,6 +99,19 @@ class Repository:
         new = self.listed("ls-files", "--others", "--exclude-standard", "*.py")
         return {*self.listed("ls-files", "--recurse-submodules"), *new}
 
+    def settings(self) -> Iterator[str]:
+        """Those that a checkout takes over, as sections of a configuration file."""
+        for key, has_value, value in (
+            s.partition("\n") for s in self.listed("config", "--local", "-l")
+        ):
+            if _SETTINGS.fullmatch(key):
+                if key.endswith(".url") and value.startswith("."):
+                    value = str(self.root / value)
+                section, _, name = key.rpartition(".")
+                section, _, part = section.partition(".")
+                title = f"{section} {_quoted(part)}" if part else section
+                yield f"[{title}]\n{name} = {_quoted(value) if has_value else 'true'}\n"
+
     def check_out(self, commit: str, folder: Path) -> None:
         """Make a repository that borrows this one's objects, and has the commit's files.
 
@@ -113,12 +127,8 @@ class Repository:
         (folder / ".git/objects/info/alternates").write_bytes(bytes(objects) + b"\n")
         if shallow.exists():
             (folder / ".git/shallow").write_bytes(shallow.read_bytes())
-        for key, _, value in (
-            line.partition("\n") for line in self.listed("config", "--local", "-l")
-        ):
-            if _SETTINGS.fullmatch(key):
-                is_path = key.endswith(".url") and value.startswith(".")
-                copy.git("config", "--add", key, self.root / value if is_path else value)
+        with (folder / ".git/config").open("ab") as config:  # a command line would show a token
+            config.write(os.fsencode("".join(self.settings())))
         tags = self.git("for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
         copy.git(
             "update-ref", "--stdin", stdin=tags and f"{tags}\n"
@@ -135,3 +145,7 @@ class Repository:
                 copy.git("config", "--replace-all", "submodule.active", ".")
             elif mode == _SUBMODULE and not (self.root / path).is_dir():  # removed or moved since
                 copy.git("submodule", "update", "--init", "--recursive", "--", path)
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", "\\n") + '"'

@@ -16,6 +16,7 @@ from solvers.worker.loading import PROGRAMS
 from solvers.worker.startup import sitecustomize as startup
 
 MOST, LEAST_SHARE = 5, 0.05  # of the functions that are named
+NOISE = 0.02  # of a function's time, between two processes
 SLOWED = 20  # the profiler can make a solve take so many times as long
 
 Times = dict[tuple[str, str], tuple[float, int]]  # by file and function: seconds, and its line
@@ -64,7 +65,7 @@ def growth(
             key[1], key[0], new[key][1], new[key][0] - added[key], new[key][0], added[key] / total
         )
         for key in most
-        if added[key] > LEAST_SHARE * total
+        if added[key] > max(LEAST_SHARE * total, NOISE * new[key][0])
     ]
     if sum(s for s, _ in new.values()) <= sum(s for s, _ in old.values()):
         warn("under the profiler the new version was not slower, so no function is named")

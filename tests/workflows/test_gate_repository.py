@@ -23,7 +23,7 @@ def check_out(revision):
     """The folder of a checkout, whose making has changed nothing."""
     before, repository = contents(), Repository.here("--against")
     repository.work_tree()
-    repository.check_out(repository.commit(revision).id, folder := Path("../checkout").resolve())
+    repository.check_out(repository.commit(revision).id, folder := Path("checkout").resolve())
     assert contents() == before
     return folder
 
@@ -91,6 +91,16 @@ def test_submodules_with_relative_urls_are_as_the_commit_had_them(since, monkeyp
     assert (folder / "lib/notes").read_text() == "old library"
     git("-C", folder, "submodule", "update", "--init")  # as a build may
     assert (folder / "lib/notes").read_text() == "old library"
+
+
+def test_a_checkout_takes_over_only_the_settings_that_it_needs():
+    commit("First", notes="")
+    key, odd = 'http.https://a.b/"c".extraheader', 'x: "y" \\ # ;\nz'
+    git("config", key, odd)
+    git("config", "core.worktree", Path.cwd())
+    folder = check_out("HEAD")
+    assert git("-C", folder, "config", key) == odd
+    assert git("-C", folder, "rev-parse", "--show-toplevel") == str(folder)
 
 
 def test_a_history_keeps_to_the_commits_that_descend_from_its_first():

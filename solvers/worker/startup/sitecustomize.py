@@ -41,7 +41,7 @@ class Redirect:
         self.folders: dict[str, str] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        folders = list(map(str, path or sys.path))
+        folders = list(map(str, sys.path if path is None else path))
         for folder in set(folders) - set(self.folders):
             self.folders[folder] = moved(folder, *self.roots)
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
