@@ -33,7 +33,9 @@ def ruler(marks: int) -> Model:
     names = [f"m{mark}" for mark in range(marks)]
     gaps = ", ".join(f"{later} - {earlier}" for earlier, later in combinations(names, 2))
     rules = [" < ".join(names), "m0 == 0", f"all_different({gaps})"]
-    return Model(dict.fromkeys(names, f"0..{marks**2}"), rules, "ruler", minimize=names[-1])
+    return Model(
+        dict.fromkeys(names, f"0..{marks**2}"), rules, f"ruler-{marks}", minimize=names[-1]
+    )
 
 
 def job_shop(size: int) -> Model:
@@ -49,7 +51,7 @@ def job_shop(size: int) -> Model:
         ends.append(end)
     rules += [f"no_overlap([{', '.join(dict(on))}], {list(dict(on).values())})" for on in tasks]
     starts = {start: f"0..{50 * size**2}" for on in tasks for start, _ in on}
-    return Model(starts, rules, "job shop", minimize=f"max({', '.join(ends)})")
+    return Model(starts, rules, f"job-shop-{size}", minimize=f"max({', '.join(ends)})")
 
 
 def bare_script() -> None:
@@ -71,7 +73,8 @@ def side_by_side() -> None:
     from compare.engine.settings import Settings
     from compare.engine.specs import parse_spec
 
-    models = [knapsack(60, 3), ruler(7), job_shop(8)]
+    # A report costs the same in any search, so each kind comes in a brief and a longer size.
+    models = [knapsack(60, 3), knapsack(80, 5), ruler(7), ruler(8), job_shop(8), job_shop(10)]
     ratios: dict[str, list[float]] = {model.id: [] for model in models}
     notes, command = {}, [sys.executable, __file__, "bare"]
     with (
