@@ -80,8 +80,8 @@ def sort_out(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
     about, answers, rest = outer.copy(), [], {}
     for key in reversed(fields):  # so the first of two ids wins
         value, role = fields[key], role_of(key)
-        if role in _TEXTS and isinstance(value, (str, int, float)):
-            text = (text if (text := str(value)).isascii() else plain(text)).strip()
+        if role in _TEXTS and (type(value) is str or isinstance(value, int | float)):
+            text = (text if (text := f"{value}").isascii() else plain(text)).strip()
             if role == "level":  # which is a rating if it is a fraction
                 text = text.lower()
                 role = "rating" if as_number(text) and not text.isdecimal() else role
@@ -94,7 +94,7 @@ def sort_out(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
     if rest and not answers:  # a full grid under any name, unless it is a map
         full = [key for key, value in rest.items() if is_puzzle(value) and is_full(value)]
         answers = [rest.pop(key) for key in full if not is_other_numbers(digits_of(rest[key]))]
-    return about, answers[::-1], rest
+    return about, answers and answers[::-1], rest
 
 
 def says_more(key: str, value: Any) -> bool:

@@ -221,11 +221,12 @@ class RecordReader:
     def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
         line = self.line(path) if path else self.record.line
         try:
-            entry = Entry(variants.problem_from(value, about, self.box), line=line)
+            entry = Entry(variants.problem_from(value, about, self.box))
         except ValueError as error:
             place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
             at = f" (at {place.lstrip('.')})" if place and self.record.line_of else ""
             return [Bad(line, f"{error}{at}")]
+        entry.line = line
         for key in path:
             about = about | {"level": str(key).lower()} if LEVELS.fullmatch(str(key)) else about
         if about or path:
@@ -245,9 +246,9 @@ class RecordReader:
     def compare(self, entry: Entry) -> Part:
         """A grid may be the answer to the puzzle before it, or what is left of a longer line."""
         old, new = self.held and self.held.puzzle, entry.puzzle
-        if not isinstance(new, Puzzle):
+        if type(new) is not Puzzle:
             return entry
-        if isinstance(old, Puzzle) and len(new.givens) < len(old.givens) and rules.clash(new):
+        if type(old) is Puzzle and len(new.givens) < len(old.givens) and rules.clash(new):
             cause = f"{new.board.cells} cells after puzzles of {old.board.cells}"
             return Bad(entry.line, f"{cause}, and {rules.clash(new)}: is it cut short?")
         if 0 in new.givens:

@@ -169,7 +169,7 @@ def _fields(line: str, delimiter: str) -> list[str]:
     fields = line.split(delimiter)
     if '"' in line and len(line) < csv.field_size_limit():
         fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return list(map(str.strip, fields))
+    return list(map(str.strip, fields)) if " " in line or "\t" in line else fields
 
 
 def _with_quoted_lines(number: int, line: str, lines: Lines) -> str:
