@@ -34,17 +34,16 @@ class Mac(Modeller):
             ("none", "forward", "arc"),
         ),
         "order": Option(
-            "wdeg",
-            "of variables: as declared, fewest values first, or fewest for their failures",
-            ("static", "mrv", "wdeg"),
+            "race",
+            "of variables: declared, fewest values, fewest per failure, or the last two in turns",
+            ("static", "mrv", "wdeg", "race"),
         ),
-        "restarts": Option(True, "with wdeg: start afresh now and then, and follow conflicts"),
     }
 
-    def __init__(self, inference: str = "arc", order: str = "wdeg", restarts: bool = True) -> None:
+    def __init__(self, inference: str = "arc", order: str = "race") -> None:
         from solvers.mac.solving import Run  # this compiles it, or loads it from the cache
 
-        self.start = partial(Run, inference=inference, order=order, restarts=restarts)
+        self.start = partial(Run, inference=inference, order=order)
         if inference != "arc":  # a global constraint would be checked only when it is too late
             self.globals = ()
 

@@ -139,8 +139,8 @@ class Network:
         self.scratch = max(self.scratch, scratch)
         return p
 
-    def finish(self, **more: Any) -> Store:
-        """The store, with every propagator in the queue."""
+    def close(self) -> None:
+        """Write the domains and the watchers, now that they are known."""
         cells = self.cells
         for x, values in self.domains.items():
             cells[x + store.LOW], cells[x + store.HIGH] = values[0], values[-1]
@@ -150,13 +150,17 @@ class Network:
             for event, watchers in enumerate([*self.watchers[x], []]):
                 cells[x + store.WATCHERS + event] = self.put(watchers)
         self.put([0])  # `window` reads one cell past a domain's last
+
+    def new_store(self, **more: Any) -> Store:
+        """With a copy of the cells, and every propagator in the queue."""
+        cells = self.cells
         ring = 1 << len(self.propagators).bit_length()
         queue, tails = np.empty((store.COSTS, ring), np.int64), np.zeros(store.COSTS, np.int64)
         for cost in range(store.COSTS):
             waiting = [p for p in self.propagators if cells[p + store.COST] == cost]
             queue[cost, : len(waiting)], tails[cost] = waiting, len(waiting)
         return Store(
-            cells=np.frombuffer(cells, np.int64),
+            cells=np.array(cells, np.int64),
             scratch=np.empty(self.scratch, np.int64),
             saved_at=np.zeros(len(cells), np.int64),
             queue=queue.ravel(),

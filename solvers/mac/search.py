@@ -11,9 +11,9 @@ is found twice.
 from solvers.mac.domains import at_least, at_most, high, low, remove, within
 from solvers.mac.native import entry, inlined
 from solvers.mac.ordering import WDEG, blame, first_values, next_choice
-from solvers.mac.store import FAVOURITE, FIXED, GUESSED, Store, fixpoint, undo, wake, write
+from solvers.mac.store import FIXED, GUESSED, Store, fixpoint, undo, wake, write
 
-GUESSES, FAILURES, RESTARTS, FOUND, BOUND, TALLIES = range(6)  # in `tally`
+GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)  # in `tally`
 PAUSED, FINISHED, TRAIL_FULL = range(3)  # why `search` returns
 START, DESCEND, BACKTRACK = range(3)  # the next step
 MARK, PLACE, LEAST, MOST, GUESS = range(5)  # a guess in `path`; MARK is the trail's top before it
@@ -52,28 +52,28 @@ def _restart(s: Store) -> None:
     s.depth = 0
     s.patience += s.patience // 2
     s.restart_at = s.tally[FAILURES] + s.patience
-    s.tally[RESTARTS] += 1
 
 
 @inlined
 def _note_solution(s: Store) -> None:
-    for place in range(s.width):
-        s.found[s.tally[FOUND] * s.width + place] = low(s, s.shown[place])
+    for place in range(s.choosable):
+        s.found[s.tally[FOUND] * s.choosable + place] = low(s, s.shown[place])
     s.tally[FOUND] += 1
     if not s.objective:
         s.restart_at = 0
-    elif s.patience:
-        for place in range(s.choosable):
-            s.cells[s.choices[place] + FAVOURITE] = low(s, s.choices[place])
     # Other values of helpers would give the same solution again.
     while s.depth and s.path[GUESS * (s.depth - 1) + PLACE] >= s.telling:
         s.depth -= 1
 
 
 @entry
-def search(s: Store, wanted: int, ceiling: int) -> int:
-    """Go on until `found` has so many solutions, whose objective is at most the ceiling."""
-    while s.tally[FOUND] < wanted:
+def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
+    """Go on until `found` has so many solutions, whose objective is at most the ceiling, or
+    until the guesses reach a number.
+    """
+    if s.step == DESCEND:  # the ceiling may have come down during the pause
+        s.step = START
+    while s.tally[FOUND] < wanted and s.tally[GUESSES] < guesses:
         if s.trail_top > s.trail_limit:
             return TRAIL_FULL
         s.node += 1

@@ -1,59 +1,49 @@
-"""Starting the compiled search, and collecting what it finds."""
+"""Starting the compiled search, and collecting what it finds.
 
-from collections.abc import Sequence
+No order suits every model, so the default is a race. Two searches take turns, each in a memory of
+its own, and the first to finish gives the answer: `wdeg` with restarts, and plain `mrv`, which
+keeps to the modeller's order where domains tie. When they optimise, they share the best value.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
 from solvers.contract import Answer, Report
 from solvers.mac import search
+from solvers.mac.native import Ints
 from solvers.mac.network import LIMIT
-from solvers.mac.ordering import ORDERS
-from solvers.mac.stating import Checks, Propagators
+from solvers.mac.ordering import MRV, ORDERS, WDEG
+from solvers.mac.stating import Checks, Propagators, Statement
 from solvers.mac.store import FAVOURITE, WEIGHT
 from solvers.problems.expression import Node, Tree, evaluator
 from solvers.problems.model import Model
 from solvers.rewriting.sums import linear_form
 
 PATIENCE = 100  # failures before the first restart
+TURN = 2000  # guesses
 BATCH = 2**16  # values of solutions that are collected at a time
 
 
-class Run:
-    """One search of one model."""
+class Runner:
+    """One search, which can be paused."""
 
-    def __init__(self, model: Model, inference: str, order: str, restarts: bool) -> None:
-        self.model, self.sign = model, -1 if model.objective and model.objective.maximize else 1
-        goal: Tree | None = model.objective.tree if model.objective else None
-        self.goal = goal = Node("neg", (goal,)) if goal is not None and self.sign < 0 else goal
-        is_arc, restarts = inference == "arc", restarts and order == "wdeg"
-        stated = Propagators(model, goal) if is_arc else Checks(model, goal, inference == "forward")
-        network, variables = stated.network, stated.variables
-
-        helpers = set() if model.objective else set(model.helpers)
-        telling = [x for name, x in variables.items() if name not in helpers]
-        choices = telling + [x for name, x in variables.items() if name in helpers]
-        for x in choices:
-            network.cells[x + FAVOURITE] = -LIMIT
-            network.cells[x + WEIGHT] = max(1, network.cells[x + WEIGHT])
-        if restarts and goal is not None:  # begin at the end that suits the objective
-            for term, weight in linear_form((1, goal))[0].items():
-                if isinstance(term, str) and weight < 0:
-                    network.cells[variables[term] + FAVOURITE] = LIMIT
-
-        self.impossible = network.impossible
+    def __init__(self, stated: Statement, helpers: set[str], order: int, restarts: bool) -> None:
+        variables, self.restarts = stated.variables, restarts
+        choices = [variables[name] for name in sorted(variables, key=helpers.__contains__)]
         self.batch = np.empty((BATCH // len(variables) + 1, len(variables)), np.int64)
         self.tally = np.zeros(search.TALLIES, np.int64)
         self.tally[search.BOUND] = -LIMIT
-        self.store = network.finish(
+        self.store = s = stated.network.new_store(
             choices=np.array(choices, np.int64),
-            telling=len(telling),
+            telling=len(choices) - len(helpers),
             choosable=len(choices),
-            first_open=network.put([0]),
+            first_open=stated.first_open,
             shown=np.array(list(variables.values()), np.int64),
-            width=len(variables),
             objective=stated.objective,
-            guesses_all=not is_arc,
-            order=ORDERS[order],
+            guesses_all=isinstance(stated, Checks),
+            order=order,
             restart_at=PATIENCE * restarts,
             patience=PATIENCE * restarts,
             culprit=-1,
@@ -62,6 +52,11 @@ class Run:
             tally=self.tally,
             trail=np.empty(0, np.int64),
         )
+        s.cells[s.shown + FAVOURITE] = -LIMIT
+        s.cells[s.shown + WEIGHT] = np.maximum(1, s.cells[s.shown + WEIGHT])
+        self.finished = stated.network.impossible
+        self.solutions: list[Ints] = []  # in batches
+        self.count = 0
         self.lengthen_trail()
 
     def lengthen_trail(self) -> None:
@@ -72,33 +67,71 @@ class Run:
         trail[: len(old)] = old
         self.store.put(trail=trail, trail_limit=limit)
 
-    def next_solutions(self, wanted: int, ceiling: int = LIMIT) -> list[Sequence[int]]:
-        """Fewer than are wanted only if there are no more."""
-        self.tally[search.FOUND] = 0
-        while (
-            not self.impossible and search.search(self.store, wanted, ceiling) == search.TRAIL_FULL
-        ):
+    def favour(self, values: Sequence[int]) -> None:
+        if self.restarts:
+            self.store.cells[self.store.shown + FAVOURITE] = values
+
+    def advance(self, wanted: int, guesses: int, ceiling: int = LIMIT) -> Ints:
+        """Search for more solutions, but pause when the guesses reach a number."""
+        self.tally[search.FOUND], wanted = 0, min(wanted, len(self.batch))
+        while not self.finished:
+            outcome = search.search(self.store, wanted, guesses, ceiling)
+            self.finished = outcome == search.FINISHED
+            if outcome != search.TRAIL_FULL:
+                break
             self.lengthen_trail()
-        solutions: list[Sequence[int]] = self.batch[: self.tally[search.FOUND]].tolist()
-        return solutions
+        return self.batch[: self.tally[search.FOUND]].copy()
+
+
+class Run:
+    """All that is done for one model."""
+
+    def __init__(self, model: Model, inference: str, order: str) -> None:
+        self.model, self.order = model, order
+        self.sign = -1 if model.objective and model.objective.maximize else 1
+        goal: Tree | None = model.objective.tree if model.objective else None
+        self.goal = goal = Node("neg", (goal,)) if goal is not None and self.sign < 0 else goal
+        is_arc, forward = inference == "arc", inference == "forward"
+        self.stated = Propagators(model, goal) if is_arc else Checks(model, goal, forward)
+        self.stated.network.close()
+        self.helpers = set() if model.objective else set(model.helpers)
+        self.runners = [Runner(self.stated, self.helpers, ORDERS.get(order, WDEG), order == "race")]
+
+    def turns(self) -> Iterator[tuple[Runner, int]]:
+        """Who runs next, and up to how many guesses. Most models need no second runner."""
+        for guesses in count(TURN, TURN):
+            for runner in self.runners:
+                while runner.tally[search.GUESSES] < guesses:
+                    yield runner, guesses
+            if self.order == "race" and len(self.runners) == 1:
+                self.runners.append(Runner(self.stated, self.helpers, MRV, restarts=False))
 
     def answer(self, solutions: list[Sequence[int]], exhausted: bool) -> Answer:
-        counters = {"guesses": search.GUESSES, "failures": search.FAILURES}
-        return Answer(solutions, exhausted, {k: int(self.tally[at]) for k, at in counters.items()})
+        tally = np.sum([runner.tally for runner in self.runners], axis=0).tolist()
+        counters = {"guesses": tally[search.GUESSES], "failures": tally[search.FAILURES]}
+        return Answer(solutions, exhausted, counters)
 
     def solve(self, limit: int) -> Answer:
-        solutions: list[Sequence[int]] = []
-        while wanted := min(limit - len(solutions), len(self.batch)):
-            solutions += (more := self.next_solutions(wanted))
-            if len(more) < wanted:
+        for runner, guesses in self.turns():
+            runner.solutions.append(found := runner.advance(limit - runner.count, guesses))
+            runner.count += len(found)
+            if runner.finished or runner.count == limit:
                 break
-        return self.answer(solutions, len(solutions) < limit)
+        solutions = [row for batch in runner.solutions for row in batch.tolist()]
+        return self.answer(solutions, runner.finished)
 
     def optimise(self, report: Report) -> Answer:
         assert self.goal is not None
-        cost = evaluator(self.goal, {name: at for at, name in enumerate(self.model.variables)})
-        ceiling = LIMIT
-        while found := self.next_solutions(1, ceiling):
-            ceiling = cost(found[0]) - 1
-            report(found[0], self.sign * int(self.tally[search.BOUND]))
+        names, first, ceiling = self.model.variables, self.runners[0], LIMIT
+        cost = evaluator(self.goal, {name: place for place, name in enumerate(names)})
+        weights, _ = linear_form((1, self.goal))  # begin at the ends that suit the objective
+        first.favour([LIMIT if weights.get(name, 0) < 0 else -LIMIT for name in names])
+        for runner, guesses in self.turns():
+            for solution in runner.advance(1, guesses, ceiling).tolist():
+                bound = max(int(each.tally[search.BOUND]) for each in self.runners)
+                report(solution, self.sign * bound)
+                ceiling = cost(solution) - 1
+                first.favour(solution)
+            if runner.finished:
+                break
         return self.answer([], True)

@@ -32,6 +32,8 @@ class Statement:
 
     def __init__(self, model: Model) -> None:
         self.network = network = Network()
+        self.first_open = network.put([0])
+        self.objective = 0
         self.variables = {
             name: network.variable(values) for name, values in model.variables.items()
         }
@@ -53,7 +55,6 @@ class Checks(Statement):
     def __init__(self, model: Model, goal: Tree | None, forward: bool) -> None:
         super().__init__(model)
         trees = [part for tree in model.trees for part in _pairwise(tree)]
-        self.objective = 0
         if goal is not None:  # it is never guessed: the search lowers its upper bound
             self.objective = self.network.variable(range(-model.magnitude, model.magnitude + 1))
             self.network.cells[self.objective + GUESSED] = 1
@@ -86,7 +87,6 @@ class Propagators(Statement):
         for tree, names in sorted(scopes, key=lambda pair: len(pair[1]) > 1):
             self.begin(names)
             self.require(tree)
-        self.objective = 0
         if goal is not None:
             self.begin(scope(goal))
             self.parts.defend(goal)

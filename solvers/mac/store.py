@@ -57,14 +57,13 @@ class Store(Struct):
     telling: int  # so many of them come first, as they tell solutions apart
     choosable: int  # how many there are
     first_open: int  # the cell that says how many of them, from the front, need no guess
-    shown: Ints  # the variables of a solution
-    width: int  # how many those are
+    shown: Ints  # the same variables, in the order of a solution
     objective: int  # the variable to minimise
     guesses_all: int  # 1 if a variable with one value left must still be guessed
     order: int
     restart_at: int  # a number of failures, or 0 for never
     patience: int  # failures between restarts
-    culprit: int  # the variable whose guess last failed at once
+    culprit: int  # the place in `choices` whose guess last failed at once
     step: int
     depth: int
     path: Ints  # the guesses in force

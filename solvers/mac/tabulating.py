@@ -57,7 +57,8 @@ def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:
     network = Network()
     p = predicate.post(network, steps, list(map(network.variable, domains)), forward=False)
     rows = np.empty((prod(map(len, domains)), len(domains) + 1), np.int64)
-    _fill(network.finish(found=rows.ravel()), p, len(rows))
+    network.close()
+    _fill(network.new_store(found=rows.ravel()), p, len(rows))
     values = rows[:, -1]
     # Where the value is not defined, it is either ruled out or not used: see `Flattening.defend`.
     values[values == UNDEFINED] = 0
