@@ -148,9 +148,12 @@ class Judge:
         evidence = {place: self.evidence_in(job, invalid) for place, job in claimed.items()}
         _check_partials(claimed, evidence)
         rewritten = {place: job for place, job in claimed.items() if evidence[place].rewritten}
-        self.consult(rewritten, evidence, invalid, wary=True)
-        self.consult(claimed, evidence, invalid, wary=False)
-        return evidence
+        while True:  # once more, if a failure has brought in another reference
+            had_mac = self.reference.calls_on_mac
+            self.consult(rewritten, evidence, invalid, wary=True)
+            self.consult(claimed, evidence, invalid, wary=False)
+            if self.reference.calls_on_mac == had_mac:
+                return evidence
 
     def consult(
         self,

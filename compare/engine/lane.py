@@ -68,7 +68,7 @@ class Lane:
             )
             for spec in setup.specs
         }
-        self.reference = Reference(self.settings, stop)
+        self.reference = Reference(self.settings, stop, say)
         self.host = socket.gethostname()
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []

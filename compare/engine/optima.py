@@ -64,7 +64,7 @@ class Trial:
         # A bound is as far as a solver got in all its time, and that is not spent a second time.
         took_s = replies[label].wall_s if floor == course.cost else 0.0
         plain = self.lineage(label)
-        for claimant in (plain.on(model), plain):
+        for claimant in (plain.on(model), plain, plain):  # a failure may bring in mac
             if not self.is_open(floor, claimant):
                 continue
             patience = took_s if claimant is plain else 0.0

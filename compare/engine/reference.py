@@ -10,7 +10,7 @@ from compare.engine import registry
 from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
-from compare.engine.worker import Worker
+from compare.engine.worker import Say, Worker
 from compare.errors import CannotRun
 from compare.puzzles import rules
 from solvers import Problem, Puzzle, Solution
@@ -51,7 +51,7 @@ def references_for(problem: Problem, limit: int = 2) -> list[str]:
         if rules.is_tiny(problem):
             return [BRUTE_FORCE]
         smt = ["smt"] if limit <= FEW and _is_installed("smt") else []
-        return ["cpsat", *smt, "python-constraint", "elimination"]
+        return ["cpsat", "mac", *smt, "python-constraint", "elimination"]
     if problem.board.key == "3x3":
         return ["bitboard", "dlx", "cpsat"]
     return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
@@ -68,11 +68,16 @@ def lineage_of_reference(name: str) -> Lineage:
 
 
 class Reference:
-    def __init__(self, settings: Settings, stop: threading.Event) -> None:
+    def __init__(
+        self, settings: Settings, stop: threading.Event, say: Say = lambda text: None
+    ) -> None:
+        self.say = say
         self.timeout = max(settings.timeout, LEAST_S)
         self.memory, self.stop = max(settings.memory, Settings.memory), stop
         self.workers: dict[str, Worker] = {}
         self.broken: dict[str, str] = {}  # why it would not load, by name
+        # mac may first have to be compiled, so it waits until one that is ready has failed.
+        self.calls_on_mac = False
 
     def question(
         self,
@@ -88,6 +93,8 @@ class Reference:
         """
         names, questions = references_for(problem, limit), []
         for name in names:
+            if name == "mac" and not self.calls_on_mac:
+                continue
             timeout = self.timeout
             if problem.form == "model" and name != names[0]:  # it often has no chance at all
                 timeout = min(timeout, max(LEAST_S, PATIENCE * took_s))
@@ -105,11 +112,13 @@ class Reference:
         replies: list[Reply] = []
         while len(replies) < len(problems):
             replies += self.ask(name, problems[len(replies) :], limit, timeout or self.timeout)
-        asked = zip(problems, replies, strict=True)
+        asked = list(zip(problems, replies, strict=True))
+        if name != "cpsat" and any(reply.failure and p.form == "model" for p, reply in asked):
+            self.calls_on_mac = True
         valid = iter(rules.are_solutions([(p, s) for p, reply in asked for s in reply.solutions]))
         return [
             _search(name, problem, reply, limit, [next(valid) for _ in reply.solutions])
-            for problem, reply in zip(problems, replies, strict=True)
+            for problem, reply in asked
         ]
 
     def probe(self, name: str, problem: Problem, partial: Solution, timeout: float) -> Search:
@@ -133,7 +142,9 @@ class Reference:
         if name not in self.broken:
             try:
                 if name not in self.workers:
-                    self.workers[name] = Worker(parse_spec(name), self.memory, self.stop)
+                    self.workers[name] = Worker(
+                        parse_spec(name), self.memory, self.stop, say=self.say
+                    )
                 return self.workers[name].solve(problems, limit, timeout, LEAST_S / 4)
             except CannotRun as error:
                 self.broken[name] = str(error)

@@ -95,7 +95,9 @@ class Worker:
         except OSError as error:
             raise WouldNotLoad(spec.label, str(error)) from None
         process.send(tuple(spec.recipe))
-        outcome, said, *error_type = self.wait_for("loading", LOAD_S if spec.name else USER_LOAD_S)
+        compiles = spec.name and registry.adapter(spec.name).library.name == "numba"
+        doing = "being compiled (once, for all later runs)" if compiles else "loading"
+        outcome, said, *error_type = self.wait_for(doing, LOAD_S if spec.name else USER_LOAD_S)
         if error_type == ["BadOption"]:
             raise BadInput(f"--solver {spec.text}: {said}")
         if outcome != "ready":

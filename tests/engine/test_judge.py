@@ -53,6 +53,7 @@ def shared_reference():
 @pytest.fixture
 def reference(shared_reference):
     shared_reference.asked, shared_reference.timeouts, shared_reference.slow = [], [], []
+    shared_reference.calls_on_mac = False
     return shared_reference
 
 
@@ -203,7 +204,7 @@ def test_solvers_that_share_a_rewriting_are_checked_by_one_that_does_not(judge, 
     agreeing = {"cpsat": only(), "smt": only(), "cpmpy": only()}
     solvable = Model(PAIRS.variables | {"a": "-999..999"}, ["a // 2 == -1", "b == c"])
     assert judge(solvable, agreeing).detail.startswith("false none: elimination has")
-    reference.slow = ["elimination"]  # then they are the best that there is
+    reference.slow = ["elimination", "mac"]  # then they are the best that there is
     assert judge(Model(solvable.variables, ["a // 2 == 1000"]), agreeing).fault is None
     reference.asked.clear()
     assert judge(NEVER, agreeing).fault is None  # which nobody rewrites
@@ -212,10 +213,19 @@ def test_solvers_that_share_a_rewriting_are_checked_by_one_that_does_not(judge, 
 
 def test_the_reference_does_not_repeat_a_rivals_timeout(judge, reference):
     late = Reply("timeout", 10, 10, note="past the limit of 10 s")
-    reference.slow = ["elimination"]
+    reference.slow = ["elimination", "mac"]
     row = judge(NEVER, {"cpsat": only(), "smt": late, "python-constraint": late})
     assert row.fault.kind == "unconfirmed"
-    assert (reference.asked, reference.timeouts) == (["elimination"], [2])
+    assert (reference.asked, reference.timeouts) == (["elimination", "mac"], [2, 2])
+
+
+def test_mac_is_asked_only_once_a_reference_that_needs_no_compiling_has_failed(judge, reference):
+    assert judge(NEVER, {"cpsat": only()}).fault is None
+    assert "mac" not in reference.asked
+    reference.slow, reference.asked = ["smt", "python-constraint"], []
+    assert judge(NEVER, {"cpsat": only()}).fault is None
+    assert judge(PAIRS, {"cpsat": only()}).detail.startswith("false none: mac has")
+    assert reference.asked[1:] == ["mac", "mac"]
 
 
 def test_a_solution_in_the_source_refutes_without_the_reference(judge, reference):
