@@ -89,18 +89,23 @@ def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
 
 
 def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
-    """For each solver and value of `by`: the geometric mean of its answers and timeouts."""
+    """For each solver and value of `by`: the geometric mean of its answers and timeouts, and
+    its mean guesses if it always answered.
+    """
     times, puzzles, seeds, timed, answered = (
         solves[name].to_numpy() for name in ("time_s", "puzzle", "seed", "timed", "answered")
     )
+    guesses = solves["guesses"].to_numpy(float, na_value=np.nan)
     rows = []
     parts: Any = solves.groupby(["solver", by]).indices
     for (solver, value), every in parts.items():
         if len(own := every[timed[every]]):
             counts = answered[every].sum(), len(every), not answered[own].all()
-            rows.append((solver, value, *geometric(times[own], puzzles[own], seeds[own]), *counts))
+            means = geometric(times[own], puzzles[own], seeds[own])
+            work = guesses[every].mean() if answered[every].all() else np.nan
+            rows.append((solver, value, *means, *counts, work))
     columns = ["solver", "bin", "geomean_s", "low_s", "high_s", "answered", "solves", "bound"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "guesses"])
 
 
 def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:

@@ -17,6 +17,7 @@ from compare.report.plots.styles import (
     chart,
     cut,
     error_bars,
+    log_axis,
     numbers,
     plain,
     rows_axis,
@@ -92,16 +93,26 @@ def families(view: View) -> list[Chart]:
     note = "Where lines cross, another solver becomes the quicker. An open mark stands for a "
     note += f"timeout. A size at which a solver ended otherwise has no mark.{view.cut}"
     title = "Time to a proof" if view.group.optimises else "Time"
-    return [
-        _means(
-            view,
-            f"{title} against size" + f": {family}" * bool(family),
-            table,
-            _size_axis(table["bin"]),
-        )
-        | {"note": note}
-        for family, table in curves.families(view.group, view.study).items()
-    ]
+    charts = []
+    for family, table in curves.families(view.group, view.study).items():
+        rest, x = " against size" + f": {family}" * bool(family), _size_axis(table["bin"])
+        charts.append(_means(view, title + rest, table, x) | {"note": note})
+        if (table["guesses"] > 0).any():
+            charts.append(_guesses(view, "Guesses" + rest, table.sort_values("bin"), x))
+    return charts
+
+
+def _guesses(view: View, title: str, table: pd.DataFrame, x: Chart) -> Chart:
+    data = []
+    for solver in view.leading:
+        if len(own := table[(table["solver"] == solver) & table["guesses"].notna()]):
+            hover = "%{customdata:,} guesses"
+            trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
+            trace |= {"x": own["bin"].tolist(), "y": numbers(own["guesses"] + 1)}
+            data.append(trace | {"customdata": own["guesses"].round().tolist()})
+    y = log_axis("guesses + 1", [value for trace in data for value in trace["y"]])
+    note = "Each solver counts in its own way. A size that it did not always answer has no mark."
+    return chart(title, note + view.cut, data, x, y)
 
 
 def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 0) -> Chart:
