@@ -11,6 +11,7 @@ import pytest
 from compare.puzzles import rules
 from compare.puzzles.readers import xcsp3
 from compare.puzzles.readers.cells import Bad
+from solvers.problems.expression import checker, walk
 from solvers.rewriting.decomposition import decomposed
 
 ARRAY = '<array id="x" size="[2][2]"> -2..2 </array>'
@@ -303,7 +304,9 @@ def test_the_loads_of_bins_become_helpers_that_follow_from_the_items(constraint,
     model = read(instance(spelled(constraint), ARRAY.replace("-2..2", "1..2 0")))
     assert model.globals == {"bin_packing"}
     expected = [x for x in itertools.product(range(3), repeat=3) if holds(*x)]
-    assert [model.essence(values) for values in solutions(model)] == expected
+    loads = [[x for x in itertools.product(range(6), repeat=len(model.helpers)) if sum(x) == 5]]
+    tuples = (x + y for x, y in itertools.product(itertools.product(range(3), repeat=3), *loads))
+    assert [model.essence(x) for x in tuples if rules.is_solution(model, x)] == expected
 
 
 @pytest.mark.parametrize(
@@ -365,11 +368,15 @@ def test_variables_get_names_and_numbers_of_our_notation():
 def test_lists_of_hundreds_are_ordered_within_the_limit_on_nesting():
     variables = '<array id="x" size="[2][300]"> 0 1 </array>'
     model = read(instance(of("lex", ["x[0][]", "x[1][]"], operator="lt"), variables))
-    for place, stated in itertools.product((0, 150, 299), (model, decomposed(model).model)):
-        values = dict.fromkeys(stated.variables, 0)
-        assert not rules.is_solution(stated, tuple(values.values()))
-        values[f"x_1_{place}"] = 1
-        assert rules.is_solution(stated, tuple(values.values()))
+    plain, rng = decomposed(model).model, Random(0)
+    assert sum(len(list(walk(tree))) for tree in plain.trees) < 20_000  # and not 300 squared
+    checks = [checker(tree) for tree in plain.trees]
+    for _ in range(60):
+        xs = rng.choices((0, 1), k=300)
+        same = rng.choice([rng.randrange(300), 149, 150, 299, 300])
+        ys = xs[:same] + rng.choices((0, 1), k=300 - same)
+        values = dict(zip(plain.variables, xs + ys, strict=True))
+        assert all(holds(values) for holds in checks) == (xs < ys)
 
 
 REFUSALS = [

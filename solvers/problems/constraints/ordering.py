@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 
-from solvers.problems.building import any_of, relation
+from solvers.problems.building import all_of, any_of, relation
 from solvers.problems.constraints.base import Global, Trees
 from solvers.problems.expression import Tree
+
+SHORT = 8  # places in half a list
 
 
 def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
     """At each place, either an earlier place has decided it, or x is not above y."""
+    if (half := min(len(xs), len(ys)) // 2) > SHORT:  # or it would grow as the square
+        yield from _ordered(xs[:half], ys[:half], may_tie=True)
+        differ = [relation(x, "!=", y) for x, y in zip(xs[:half], ys[:half], strict=True)]
+        yield any_of([*differ, all_of(_ordered(xs[half:], ys[half:], may_tie))])
+        return
     decided: list[Tree] = []
     for x, y in zip(xs, ys, strict=False):
         yield any_of([*decided, relation(x, "<=", y)])
