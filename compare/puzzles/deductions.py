@@ -6,8 +6,9 @@ hidden pair. The steps here use the solver's rules, easiest first, and so end wh
 """
 
 import time
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from compare.puzzles import rules
@@ -69,8 +70,9 @@ class Explainer(Deducer):
     def __init__(self, problem: Problem, max_size: int, in_a_step: int) -> None:
         self.model = model = problem.as_model()
         super().__init__(model, max_size)
-        self.names, self.in_a_step = list(model.variables), in_a_step
-        self.places = {name: place for place, name in enumerate(self.names)}
+        self.names, self.in_a_step = list(map(model.shown.name, model.variables)), in_a_step
+        self.places = {name: place for place, name in enumerate(model.variables)}
+        self.words = [model.shown.values.get(name, {}) for name in model.variables]
         self.steps: list[Step] = []
         units = model.variant.named_units if model.variant else {}
         self.units = {frozenset(cells): name for name, cells in units.items()}
@@ -98,7 +100,7 @@ class Explainer(Deducer):
                 cells.append(self.singles.popleft())
                 self.fill(cells[-1])
         finally:
-            said = [(self.names[cell], self.say([self.values[cell]])) for cell in cells]
+            said = [(self.names[cell], self.say([self.values[cell]], [cell])) for cell in cells]
             if len(said) == 1:
                 text = "naked single: {} can only be {}".format(*said[0])
             else:
@@ -112,7 +114,8 @@ class Explainer(Deducer):
         (cell,) = constraint.unknowns
         kept = self.allowed(constraint)
         if len(kept) < len(self.candidates[cell]):
-            result = f"can only be {self.say(kept)}" if kept else "can be none of its candidates"
+            only = f"can only be {self.say(kept, [cell])}"
+            result = only if kept else "can be none of its candidates"
             text = f"{self.name(constraint.number)}{self.known_in(constraint.number)}"
             self.steps.append(Step(f"{text}, so {self.names[cell]} {result}", (cell,)))
             self.settle(cell, kept)
@@ -131,7 +134,8 @@ class Explainer(Deducer):
 
     def hidden_single(self, term: Term, value: int) -> None:
         cell, where = term.unknown, self.name(term.group.number)
-        text = f"hidden single: in {where}, {self.say([value])} can only go in {self.names[cell]}"
+        word = self.say([value], [cell])
+        text = f"hidden single: in {where}, {word} can only go in {self.names[cell]}"
         self.steps.append(Step(text, (cell,)))
         self.settle(cell, [value])
 
@@ -155,19 +159,20 @@ class Explainer(Deducer):
     def any_tuple(self, found: NakedTuple) -> None:
         group, where = found.group, self.name(found.group.number)
         options, rest = self.options(group), self.rest(found)
+        say = partial(self.say, of=[term.unknown for term in options if term.is_variable])
         if len(found.terms) > len(found.values):
-            cause = f"in {where}, {self.terms(found.terms)} can only be {self.say(found.values)}"
+            cause = f"in {where}, {self.terms(found.terms)} can only be {say(found.values)}"
             raise TooFew(group.number, f"{cause}, which is too few for {len(found.terms)}")
         if 0 < len(rest) < len(found.terms):
             values = set().union(*options.values()) - found.values
             sort, terms = "hidden", rest
-            premise = f"{self.say(values, 'and')} can only go in {self.terms(rest)}"
+            premise = f"{say(values, last='and')} can only go in {self.terms(rest)}"
             result = "those can be nothing else"
         else:
             sort, terms = "naked", found.terms
-            premise = f"{self.terms(terms)} can only be {self.say(found.values)}"
+            premise = f"{self.terms(terms)} can only be {say(found.values)}"
             result = "; ".join(
-                f"{self.say([value])} goes from {self.terms(losers)}"
+                f"{say([value])} goes from {self.terms(losers)}"
                 for value in _ascending(found.values)
                 if (losers := [t for t in options if t not in terms and value in options[t]])
             )
@@ -194,7 +199,8 @@ class Explainer(Deducer):
 
     def known_in(self, number: int) -> str:
         cells = [self.places[name] for name in scope(self.model.trees[number])]
-        known = [f"{self.names[c]}={self.say([self.values[c]])}" for c in cells if self.filled[c]]
+        filled = [cell for cell in cells if self.filled[cell]]
+        known = [f"{self.names[c]}={self.say([self.values[c]], [c])}" for c in filled]
         return f" with {_short(known, 'and')}" if known else ""
 
     def terms(self, terms: Collection[Term]) -> str:
@@ -202,9 +208,12 @@ class Explainer(Deducer):
         pairs = zip(terms, names, strict=True)
         return listing([name if t.is_variable else f"the term of {name}" for t, name in pairs])
 
-    def say(self, values: Iterable[int | None], last: str = "or") -> str:
-        grid = self.model.variant
-        return _short([symbol(v, grid.size) if grid else str(v) for v in _ascending(values)], last)
+    def say(self, values: Iterable[int | None], of: list[Variable], last: str = "or") -> str:
+        """As a grid has them, or as the user wrote them for those variables."""
+        if grid := self.model.variant:
+            return _short([symbol(value, grid.size) for value in _ascending(values)], last)
+        words = ChainMap(*[self.words[variable] for variable in of])
+        return _short([words.get(value, str(value)) for value in _ascending(values)], last)
 
 
 class TooFew(Broken):

@@ -1,6 +1,7 @@
 """One problem's solution, and the deductions that lead to it, for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rich.text import Text
 
@@ -10,7 +11,7 @@ from compare.puzzles import rules
 from compare.puzzles.deductions import Candidates, Deductions, symbol
 from compare.report.grids import draw_candidates, draw_grid, legend
 from compare.text import duration, one_line, plural
-from solvers import Problem, Solution
+from solvers import Model, Problem, Solution
 from solvers.problems.board import format_grid
 
 MOST_LISTED = 30  # open variables of a model, and candidates of each
@@ -147,13 +148,14 @@ def _candidates(problem: Problem, candidates: Candidates) -> Iterator[Text]:
             yield Text("These steps use a cage or a sign only once it has one open cell.")
         return
     pairs = zip(problem.as_model().variables, candidates, strict=True)
-    lines = [f"{name}: {_values(left)}" for name, left in pairs if len(left) > 1]
+    lines = [_values(problem.as_model(), name, left) for name, left in pairs if len(left) > 1]
     yield from map(Text, lines[:MOST_LISTED])
     if len(lines) > MOST_LISTED:
         yield Text(f"and {len(lines) - MOST_LISTED:,} more")
 
 
-def _values(values: Sequence[int]) -> str:
+def _values(model: Model, variable: str, values: Sequence[int]) -> str:
+    name, word = model.shown.name(variable), partial(model.shown.value, variable)
     if len(values) > MOST_LISTED:
-        return f"{len(values):,} values from {values[0]} to {values[-1]}"
-    return " ".join(map(str, values))
+        return f"{name}: {len(values):,} values from {word(values[0])} to {word(values[-1])}"
+    return f"{name}: {' '.join(map(word, values))}"

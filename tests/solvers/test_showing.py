@@ -29,6 +29,13 @@ def test_mistakes(shown):
         Model({"a": "0..1", "b": "0..1"}, [], shown=shown)
 
 
+def test_deductions_have_them():
+    shown = {name: {"name": f"{name}[1]", "values": ["red", "blue"]} for name in "abc"}
+    model = Model(dict.fromkeys("abc", "0..1"), ["a > 0", "a != b"], shown=shown)
+    text = str(compare.solve(model, explain=True))
+    assert "with a[1]=blue, so b[1] can only be red" in text and "c[1]: red blue" in text
+
+
 def test_a_run_folder_has_them(capsys):
     shown = {"a": {"name": "x[1,2]", "values": ["red", "dark blue"]}, "b": {"name": "-1"}}
     model = Model({"a": "0..1", "b": "0..1"}, ["a > b"], shown=shown, notes=["hints are ignored"])

@@ -151,6 +151,24 @@ def test_exported_files_are_read():
     assert "q.pb: it cannot be read as a CP-SAT" in cli("solve", "q.pb", code=2).stderr
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "code", "said"),
+    [
+        ("m.add_multiple_circuit([(0, 1, b), (1, 0, b)])", 2, "is add_multiple_circuit"),
+        ("m.minimize(0.5 * b)", 2, "its objective has 0.5 in it"),
+        ("m.new_int_var(0, 2**40, 'wide')", 2, "the variable wide has"),
+        ("m.new_int_var(3, 2, 'empty')", 2, "CP-SAT itself refuses it"),
+        ("m.add_hint(b, 1)", 0, "its hints are ignored"),
+        ("m.add_decision_strategy([b], CHOOSE_FIRST, SELECT_MIN_VALUE)", 0, "strategy is ignored"),
+    ],
+)
+def test_what_is_not_read_of_cp_sat_is_named(statement, code, said):
+    start = "from ortools.sat.python.cp_model import *\nm = CpModel(); b = m.new_bool_var('b')\n"
+    Path("cp.py").write_text(start + statement)
+    assert said in cli("sets", "show", "--model", "cp.py:m", code=code).stderr
+
+
 def test_the_textbooks_form_counts_optimises_and_takes_puzzles():
     tour = Model(dict.fromkeys("abcd", "0..3"), ["circuit([a, b, c, d])"])
     best = Model(dict.fromkeys("ab", "0..9"), ["a + b < 8"], maximize="a * b")
