@@ -115,6 +115,7 @@ def test_seeds_reach_the_solvers_also_in_a_resumed_or_extended_run():
     assert seen.loc["fixed"].tolist() == [[""] * 4, ["seen=7"] * 4]
 
 
+@pytest.mark.slow
 def test_a_command_gets_its_seed():
     """It says "no solution" with seed 2 alone."""
     Path("p.sh").write_text(
