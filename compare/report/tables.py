@@ -203,7 +203,7 @@ def adapter_notes(group: Group) -> dict[str, str]:
     return {
         solver: "; ".join(
             caveat + f" (on {len(own):,} of {taken[solver]:,})" * int(len(own) < taken[solver])
-            for caveat, own in cases[solver].items()
+            for caveat, own in sorted(cases[solver].items(), key=lambda item: -len(item[1]))
         )
         for solver in group.solvers
         if solver in cases

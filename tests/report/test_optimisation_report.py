@@ -135,6 +135,8 @@ def test_an_optimum_that_another_run_beats_is_no_proof():
 
 def test_one_problem_says_whether_its_optimum_is_confirmed():
     row = model_row(model_entry(1, "maximize"), "a", "solved", 1, [(1, 10)], doubted=True)
+    (drawn,) = stored_models("plot", [row]).figures["Objective against time: p1"].data
+    assert drawn.marker.symbol[-1].endswith("-open")
     assert (
         "On p1, a proved that the optimum is 10 (unconfirmed)." in stored_models("r", [row]).verdict
     )

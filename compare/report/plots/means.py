@@ -90,8 +90,8 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
 
 
 def families(view: View) -> list[Chart]:
-    note = "Where lines cross, another solver becomes the quicker. An open mark stands for a "
-    note += f"timeout. A size at which a solver ended otherwise has no mark.{view.cut}"
+    note = "Where lines cross, another solver becomes the quicker. An open mark reached the "
+    note += f"time limit. A size at which a solver ended otherwise has no mark.{view.cut}"
     title = "Time to a proof" if view.group.optimises else "Time"
     charts = []
     for family, table in curves.families(view.group, view.study).items():

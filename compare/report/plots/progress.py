@@ -34,7 +34,8 @@ def objectives(view: View) -> list[Chart]:
     paths = {name: quality.curves(view.study.improvements, name) for name in ("objective", "bound")}
     problems = list(view.leading_solves.groupby("puzzle"))
     note = "Solid steps are verified solutions, and dotted ones the solver's bound. A large mark "
-    note += "is a proof." + " Of repeats, the middle one is drawn." * (view.trials > len(problems))
+    note += "is a proof, open if unconfirmed."
+    note += " Of repeats, the middle one is drawn." * (view.trials > len(problems))
     note += f" Only the first {MAX_ROWS} problems are here." * (len(problems) > MAX_ROWS) + view.cut
     charts = []
     for _, own in problems[:MAX_ROWS]:
@@ -62,10 +63,13 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
         x, y = zip(*points, strict=True)
         return trace | {"x": numbers(x), "y": list(y), "legendgroup": trace["name"]}
 
+    colour, _ = view.styles.look(solve.solver)
     path = quality.path_of(solve, paths["objective"].get(solve.name, []))
     values = steps(path, "lines+markers", "value")
     values["marker"]["size"] = [7] * (len(values["x"]) - 1) + [14 * int(solve.answered)]
-    values["marker"] |= {"opacity": 1, "line": {"width": 0}}
+    symbols = [values["marker"]["symbol"]] * len(values["x"])
+    symbols[-1] += "-open" * (solve.fault == "unconfirmed")
+    values["marker"] |= {"symbol": symbols, "opacity": 1, "line": {"width": 1, "color": colour}}
     bounds = paths["bound"].get(solve.name)
     return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]
 
