@@ -41,7 +41,9 @@ def without(problem: Problem, gone: Collection[Part]) -> Problem | None:
     }
     constraints = [text for text in model.constraints if ("constraint", text) not in gone]
     try:
-        return Model(**model.as_json() | {"variables": variables, "constraints": constraints})
+        return Model.from_json(
+            model.as_json() | {"variables": variables, "constraints": constraints}
+        )
     except ValueError:
         return None
 

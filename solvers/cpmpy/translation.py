@@ -90,7 +90,8 @@ class Translation:
 
     def __init__(self, cp: Any, model: Model, is_linear: bool) -> None:
         """A back end that `is_linear` gets a Boolean for every value between a variable's ends."""
-        self.cp, self.constraints, self.cost = cp, list[Any](), None
+        self.cp, self.constraints = cp, list[Any]()
+        self.cost: Any = None
         self.state, self.variable_for = cache(self.new_expression), cache(self.new_variable)
         self.largest_product = 0  # of a dividend and its divisor
         self.domains, self.variables = model.variables, dict[str, Any]()

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
 from solvers.contract import BadOption, Report, SolverFault, Unsupported
@@ -18,13 +18,6 @@ TUNED = {
     "linearization_level": 0,
     "use_sat_inprocessing": False,
 }
-
-
-class Built(NamedTuple):
-    model: Any
-    decode: Decode
-    is_grid: bool
-    bound: Callable[[float], int] = round  # the objective's, from CP-SAT's
 
 
 class CpSat(Modeller):
@@ -47,7 +40,8 @@ class CpSat(Modeller):
     ) -> None:
         from ortools.sat.python import cp_model
 
-        self.cp, self.textbook, self.tuning = cp_model, model == "alldiff", TUNED if tuned else {}
+        self.cp, self.textbook = cp_model, model == "alldiff"
+        self.tuning = {name: TUNED[name] for name in TUNED if tuned and name not in parameters}
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
         for name, text in parameters.items():
             defaults = cp_model.CpSolver().parameters
@@ -73,50 +67,49 @@ class CpSat(Modeller):
         self.listener = Listener
 
     def caveats(self, problem: Problem) -> Iterator[str]:
-        if self.tuning and _is_grid(problem):
+        if self.tuning and (isinstance(problem, Puzzle) or problem.variant):
             yield "tuned for grids; tuned=false is the library as it comes"
         if isinstance(problem, Model) and "killer" in problem.kind and not self.textbook:
             yield "told the sums that cages imply; model=alldiff is not"
 
-    def new_solver(self, is_grid: bool = False) -> Any:
+    def new_solver(self) -> Any:
         solver = self.cp.CpSolver()
-        set_parameters(solver.parameters, (self.tuning if is_grid else {}) | self.parameters)
+        set_parameters(solver.parameters, self.parameters)
         if self.solver_seed is not None:
             solver.parameters.random_seed = self.solver_seed
         return solver
 
-    def build(self, problem: Problem) -> Built:
+    def build(self, problem: Problem) -> tuple[Any, Decode]:
         model = self.cp.CpModel()
         if isinstance(problem, Model):
-            stated = Translation(model.proto, problem, self.textbook)
-            return Built(model, stated.decode, _is_grid(problem), stated.bound)
-        return Built(
-            model, (state_alldiff if self.textbook else state_boolean)(model, problem), True
-        )
+            return model, Translation(model.proto, problem, self.textbook)
+        return model, (state_alldiff if self.textbook else state_boolean)(model, problem)
 
-    def search(self, built: Built, limit: int) -> Answer:
-        solver = self.new_solver(built.is_grid)
+    def search(self, built: tuple[Any, Decode], limit: int) -> Answer:
+        (model, decode), solver = built, self.new_solver()
+        if not isinstance(decode, Translation) or decode.is_grid:
+            set_parameters(solver.parameters, self.tuning)
         found: dict[tuple[int, ...], None] = {}
 
         def keep(values: Sequence[int]) -> bool:
             if len(found) < limit:
-                found[tuple(built.decode(values))] = None
+                found[tuple(decode(values))] = None
             return len(found) == limit
 
         if limit == 1:
-            status = solver.solve(built.model)
+            status = solver.solve(model)
             solved = status in (self.cp.OPTIMAL, self.cp.FEASIBLE)
-            solutions = [built.decode(list(solver.response_proto.solution))] if solved else []
+            solutions = [decode(list(solver.response_proto.solution))] if solved else []
             return self.answer(solver, status, solutions, has_enough=solved)
         solver.parameters.enumerate_all_solutions = True
         solver.parameters.num_workers = 1  # several repeat some solutions, and miss others
-        status = solver.solve(built.model, self.listener(keep))
+        status = solver.solve(model, self.listener(keep))
         return self.answer(solver, status, list(found), has_enough=len(found) == limit)
 
-    def search_best(self, built: Built, report: Report) -> Answer:
-        solver = self.new_solver()
-        solver.best_bound_callback = lambda least: report(bound=built.bound(least))
-        status = solver.solve(built.model, self.listener(lambda found: report(built.decode(found))))
+    def search_best(self, built: tuple[Any, Translation], report: Report) -> Answer:
+        (model, decode), solver = built, self.new_solver()
+        solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
+        status = solver.solve(model, self.listener(lambda found: report(decode(found))))
         if status == self.cp.OPTIMAL and solver.objective_value != solver.best_objective_bound:
             status = self.cp.FEASIBLE  # it says OPTIMAL also within a gap that the user allows
         return self.answer(solver, status, [], has_enough=False)
@@ -133,10 +126,6 @@ class CpSat(Modeller):
         if has_enough or status in (self.cp.OPTIMAL, self.cp.INFEASIBLE):
             return Answer(solutions, not has_enough, counters)
         return Answer(solutions, False, counters, note="CP-SAT stopped at a limit of its own")
-
-
-def _is_grid(problem: Problem) -> bool:
-    return isinstance(problem, Puzzle) or problem.variant is not None
 
 
 def state_alldiff(model: Any, puzzle: Puzzle) -> Decode:

@@ -59,7 +59,11 @@ class Translation:
             proto.objective.vars.extend(list(cost.terms))
             proto.objective.coeffs.extend(list(cost.terms.values()))
             self.bound = lambda least: sign * (round(least) + cost.offset)
-        self.decode = self.close()
+        self.decode, self.is_grid = self.close(), bool(model.variant)
+
+    def __call__(self, values: Sequence[int]) -> Sequence[int]:
+        """The model's solution, from CP-SAT's."""
+        return self.decode(values)
 
     def narrow(self, condition: Node) -> bool:
         """Make a condition on one variable part of its domain, if that leaves it a value."""

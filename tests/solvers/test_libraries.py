@@ -169,8 +169,10 @@ def test_cpsat_is_tuned_on_grids_alone_and_says_so():
         (killer, True),
         (Model({"a": [1]}, []), False),
     ]:
-        parameters = cpsat.new_solver(cpsat.build(problem).is_grid).parameters
-        assert parameters.cp_model_presolve != is_tuned
+        solver = CpSat().new_solver()
+        cpsat.new_solver = lambda solver=solver: solver
+        cpsat.solve(problem, 1)
+        assert solver.parameters.cp_model_presolve != is_tuned
         assert any("tuned" in caveat for caveat in cpsat.caveats(problem)) == is_tuned
     assert not list(CpSat("alldiff", tuned=False).caveats(killer))
 
