@@ -16,7 +16,7 @@ from compare.errors import BadInput
 from compare.puzzles import sets
 from compare.puzzles.readers import Reader
 from compare.puzzles.variant_search import search
-from solvers import Board, Cage, Puzzle, Variant
+from solvers import Board, Cage, Model, Puzzle, Variant
 
 OPEN = "....." + EASY[5:40] + "." * 41  # it has many solutions
 GRID, OPEN_GRID = (layouts.grid(Puzzle.parse(line), ".") for line in (EASY, OPEN))
@@ -137,6 +137,15 @@ BESIDE = [
     lambda line, grid: {"puzzle": line, "sums": {"row1": 10, "col4": 12}},
     lambda line, grid: f"{grid}sums\n11\n12\n7\n",
     lambda line, grid: f"Windoku\n{grid}",
+    lambda line, grid: f"Sudoku X\n{grid}",
+    lambda line, grid: f"Anti-knight no. 12, from the Sunday paper of last week\n{grid}",
+    lambda line, grid: f"Title: Sandwich\n{grid}",
+    lambda line, grid: f"# Killer\n{line}\n",
+    lambda line, grid: f"{grid}A line from r1c1 to r1c4\n",
+    lambda line, grid: f"id,thermo\n1,{line}\n",
+    lambda line, grid: f"puzzle,comment\n{line},diagonals too\n",
+    lambda line, grid: {"puzzle": line, "title": "Killer 12"},
+    lambda line, grid: {"puzzle": line, "extra": "digits on a line rise from its bulb"},
     lambda line, grid: f"{grid}knights: true\n",
     lambda line, grid: f"Rules: digits on a line rise from its bulb\n{grid}",
     lambda line, grid: f"{grid}REL:\nA2;A3\n",
@@ -169,10 +178,74 @@ def test_the_grid_decides_between_a_warning_and_a_refusal(write):
     {"meta": {"title": "Open", "version": 2}, "size": 20, "all": [{"grid": OPEN, "type": "hard"}]},
     {"puzzle": OPEN, "size": 3, "cellSize": 40, "thermo": [], "antiKnight": False},
     [["open one", OPEN]],
+    f"Sudoku 9 x 9\n{OPEN_GRID}Solved in 12 ms with 340 guesses and 12 backtracks\n",
+    f"{OPEN_GRID}1. Round: 1 - Mark given (Row: 1 - Column: 2 - Value: 2)\n",
+    f"puzzle,guesses,minimal,symmetry,author\n{OPEN},1,True,diagonal,A. Knight\n",
+    {"puzzle": OPEN, "timings": {"dlx": 12, "sat": 30}, "meta": {"givens": 20, "year": 2020}},
 )
 def test_titles_ratings_and_logs_are_no_rules(data):
     said = []
     assert (read(data, said.append), said) == ([Puzzle.parse(OPEN)], [])
+
+
+@pytest.mark.parametrize(
+    "value", ["The Times", "3 March 2021", "12 ms", "7.2/1.2/1.2", ">1000", ["test", "ambiguous"]]
+)
+def test_a_label_under_an_unknown_key_is_named_once_and_refuses_nothing(value):
+    said = []
+    assert len(read([{"puzzle": OPEN, "zz": value}] * 3, said.append)) == 3
+    assert len(said) == 1
+    assert f"zz: {value!r} is not taken as a rule" in said[0]
+
+
+@pytest.mark.parametrize(
+    "group",
+    [lambda p: p, lambda p: [p, p], lambda p: [{"puzzle": p}], lambda p: {"easy": [p]}],
+    ids=range(4),
+)
+def test_the_key_that_puzzles_stand_under_is_accounted_for(group):
+    with pytest.raises(BadInput, match="the rule 'thermo' is not supported"):
+        read({"thermo_puzzles": group(EASY)})
+    said = []
+    assert read({"zipper": group(EASY)}, said.append)
+    assert not said
+    assert read({"zipper": group(OPEN)}, said.append)
+    assert "the key 'zipper', above a grid with many solutions" in said[0]
+
+
+def test_a_title_may_name_the_rules_that_its_grid_has():
+    said, cages = [], [{"cells": ["r1c1", "r1c2"], "value": 3}]
+    assert read({"title": "Killer 12", "size": 4, "cages": cages}, said.append)
+    assert read(f"Diagonal\n{OPEN_GRID}", said.append, rules=["diagonal"])
+    assert not said
+
+
+def test_a_key_is_tried_on_grid_after_grid_and_the_end_of_that_is_said(monkeypatch):
+    rows = [{"puzzle": line, "dots": [[0, 1]]} for line in [EASY] * 25 + [OPEN]]
+    with pytest.raises(BadInput, match="many solutions"):
+        read(rows)
+    monkeypatch.setattr("compare.puzzles.readers.leftovers.TRIALS", 3)
+    said = []
+    assert len(read(rows, said.append)) == 26
+    assert "no more grids are tried" in said[1]
+
+
+@pytest.mark.parametrize("rows", [layouts.rows(Puzzle.parse(EASY)), GRID.split()], ids=range(2))
+def test_a_grid_in_yaml(rows):
+    for form in ("  - {}\n", "- {!r}\n"):
+        assert read("name: one\ngrid:\n" + "".join(map(form.format, rows))) == [Puzzle.parse(EASY)]
+
+
+def test_a_model_is_never_taken_for_a_grid():
+    long_sum = "+".join(f"{n}*a" for n in range(100, 140))
+    data = {"variables": {"a": "0..9"}, "constraints": ["a > 1"], "minimize": long_sum}
+    data |= {"id": EASY, "notes": [EASY], "level": "sums", "rating": "40"}
+    model = Model.from_json(data)
+    for around in (data, [data], {"model": data}, {"problem": data, "source": "a book"}):
+        assert read(around) == [model]
+    for puzzles in (model, [model], [data]):
+        (entry,) = Reader(print).read_objects(puzzles)
+        assert (entry.puzzle, entry.level, entry.rating) == (model, "sums", "40")
 
 
 def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():

@@ -17,6 +17,7 @@ BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
 
 _QUICK = bytes(0 if chr(c) in BLANK_MARKS else ".123456789".find(chr(c)) % 256 for c in range(256))
+_NINE_ROWS = re.compile(r"\[(?:\[(?:\d, ){8}\d\](?:, )?){9}\]")
 _SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
 _FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
@@ -97,7 +98,9 @@ def parse_field(value: Any, box: Board | None) -> Puzzle:
 
 
 def usual_digits(value: Any) -> Grid:
-    """Of a 9x9 grid in one line, which is by far the most common case. Else nothing."""
+    """Of a 9x9 grid in one line or in rows of numbers, as by far the most are. Else nothing."""
+    if type(value) is list and len(value) == 9 and _NINE_ROWS.fullmatch(text := str(value)):
+        return text.encode().translate(_QUICK, b"[], ")
     digits = value.encode("ascii", "replace").translate(_QUICK) if type(value) is str else b""
     return digits if len(digits) == 81 and 255 not in digits else b""
 

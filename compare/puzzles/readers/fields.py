@@ -8,7 +8,7 @@ from typing import Any
 from compare.puzzles.readers.cells import Misread, digits_of
 from compare.puzzles.readers.leftovers import could_be_rule
 from compare.puzzles.readers.looks import is_other_numbers, is_puzzle
-from compare.puzzles.readers.names import KNOWN, LEVELS, METADATA, SHAPES, Fields, role_of
+from compare.puzzles.readers.names import KNOWN, LEVELS, METADATA, SHAPES, VARIANTS, Fields, role_of
 from compare.puzzles.readers.streams import plain
 
 _NO_PUZZLES = ("solution", "rating", "shape", "rules")  # the roles of fields that hold none
@@ -16,7 +16,7 @@ ASIDES = ("id", "remark", "play")  # and of those that seldom do
 _TEXTS = {*METADATA, "box", "size"}  # the roles of fields that are kept as text
 _PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply none nan no false"
 _OFF = ("0", "0.0", "false", "no", "nan", "[]", "none")
-_HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size)s?':|[\d.]{16}")
+_HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size|variable)s?':|[\d.]{16}")
 
 
 def puzzle_fields(fields: Fields) -> list[str]:
@@ -87,6 +87,8 @@ def sort_out(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
                 role = "rating" if as_number(text) and not text.isdecimal() else role
             if text not in ("", "nan", "NaN"):
                 about[role] = text
+            if role == "id" and not text.isdecimal() and VARIANTS.search(text):
+                rest[key] = value
         elif role == "solution":  # unless it is a count
             answers += [value] if value and (len(str(value)) > 6 or "=" in str(value)) else []
         elif says_more(key, value := _add_rule(about, key, value)):
@@ -98,19 +100,22 @@ def sort_out(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
 
 
 def says_more(key: str, value: Any) -> bool:
-    """Could a field that we have no use for be a rule? One number could not, unless it is "on"."""
+    """Could a field that we have no use for be a rule? One number could not."""
     role = role_of(key)
-    if role in ("solution", "play") or not _is_on(value):
-        return value is True and role == "play"  # as for "knightMove"
-    if isinstance(value, dict):
+    if role == "solution" or not _is_on(value):
+        return False
+    if role in ASIDES and (VARIANTS.search(f"{value!s:.2000}") or value is True):  # "knightMove"
+        return True
+    if isinstance(value, dict) and role != "play":
         numbers = [k for k, v in value.items() if str(v).isdigit() and not role_of(k)]
-        return (bool(numbers) and role not in _TEXTS) or any(map(says_more, value, value.values()))
-    if role in (*_TEXTS, "remark") or (role == "fact" and not is_puzzle(value)):
-        return isinstance(value, list) and any(type(v) in (int, list, dict) for v in value)
+        is_table = bool(numbers) and role not in (*_TEXTS, "fact")
+        return is_table or any(map(says_more, value, value.values()))
+    if role in (*_TEXTS, *ASIDES) or (role == "fact" and not is_puzzle(value)):
+        is_list = role != "play" and isinstance(value, list)
+        return is_list and any(type(item) in (int, list, dict) for item in value)
     if not (key or isinstance(value, list)):
         return str(value)[0] not in "#/" and could_be_rule(str(value))
-    is_number = as_number(str(value).lstrip("-")) and not is_puzzle(value)
-    return not is_number or (not role and value in (1, "1"))
+    return not as_number(str(value).lstrip("-")) or is_puzzle(value) or bool(VARIANTS.search(key))
 
 
 def as_number(word: str) -> str:

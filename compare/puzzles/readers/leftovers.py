@@ -7,30 +7,32 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers.cells import Bad, Found, Notice
 from compare.puzzles.readers.looks import is_other_numbers
-from compare.puzzles.readers.names import OUR_RULES, OUR_WORDS
+from compare.puzzles.readers.names import OUR_WORDS, VARIANTS
 from compare.puzzles.variant_search import GaveUp, search
 from compare.text import one_line
 from solvers import Problem, Puzzle, Variant
 
-TRIALS = 20  # a key that so many grids of a file could do without is taken to be harmless
+TRIALS = 1000  # grids of a file that are solved for one key; a million would take an hour
 SEARCH = 100_000  # steps times cells, for one grid
 GUESS = "the layout"  # the name of a leftover which says that its grid may be no grid at all
+GROUP = "the group"  # and of one which is the key that its grid stands under
 HOW = "docs/variants.md shows how to state rules"
 
-_NO_NUMBERS = re.compile(  # a date, a time, a size as "9x9" or "9 9", an address, or "3/50"
-    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\d+(:\d\d){2}|\d+x\d+|\w+://\S+|(?<!\S)\d+/\d+(?!\S)"
-    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$"
+_NO_NUMBERS = re.compile(  # a date, a time, "9x9" or "9 9", an address, "3/50", "7.2" or ">1000"
+    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\b(19|20)\d\d\b|\d+(:\d\d){2}|\d+ ?x ?\d+|\w+://\S+"
+    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$|(?<!\S)\d+/\d+(?!\S)|(?<![\d.])\d+\.\d+(?![\d.])|^>\d+$"
 )
 _CELL_OR_SIGN = re.compile(r"'([rR]\d+[cC]\d+|[<>])'")
 # What rules are listed with: whole numbers, signs, walls, the A of "A1", and runs of a label.
 _PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Z](?=\d)|([^\W\d])(?=\1)")
-_SWITCH = re.compile(r"[:=] *'?(true|yes|on)'?$", re.IGNORECASE)
+_SWITCH = re.compile(r"(^|[:=] *)'?(true|yes|on)'?$", re.IGNORECASE)
 
 
 class Leftover(NamedTuple):
@@ -42,14 +44,22 @@ class Leftover(NamedTuple):
 Part = Found | Leftover  # what a record gives
 
 
-def could_be_rule(text: str, heeded: Sequence[str] = (), spare: int = 0) -> bool:
-    """A title has words, and a number or two, or `spare` more. "aabbbc" is labels, not a word."""
+@lru_cache(4096)
+def could_be_rule(text: str, spare: int = 0) -> bool:
+    """A title or a log has a word for each number, but for `spare`. "aabbbc" is no word."""
     tokens = re.findall(r"[^\W_]+", text := _NO_NUMBERS.sub(" ", text[:300]).lower())
-    if _SWITCH.search(text) or (len(tokens) < 7 and OUR_RULES.intersection(tokens) - {*heeded}):
+    if _SWITCH.search(text) or VARIANTS.search(text) or re.search(r"r\dc\d.*r\dc\d", text):
         return True
-    if words := sum(word.isalpha() and len(set(word)) > max(1, 0.6 * len(word)) for word in tokens):
-        return len(re.findall(r"\d\w*", re.sub(r"\d+\.\d+", "", text))) > min(words, 2) + spare
+    if words := sum(word.isalpha() and len(set(word)) > max(1, len(word) / 2) for word in tokens):
+        return len(re.findall(r"\d\w*", text)) > words + spare
     return bool(re.search(r"[<>^]|\b[^\W\d]{4,}\b", text)) or len(tokens) > 1 + spare
+
+
+def is_label(key: str, value: Any) -> bool:
+    """A few plain words, such as a newspaper's name, or a list of tags. It refuses no grid."""
+    form = r"[^\d<>{]*" if type(value) is list else r"([^ {]{1,15}+( |$)){,5}"
+    is_plain = re.fullmatch(form, text := str(value))
+    return bool(is_plain and key and not (VARIANTS.search(key) or could_be_rule(text)))
 
 
 def as_guess(entry: Entry, cells: Sequence[Any], follows_a_grid: bool) -> list[Part]:
@@ -74,36 +84,49 @@ def weigh(
     problem: Problem, leftovers: list[Leftover], trials: Counter[str], skip_bad: bool
 ) -> Iterator[Bad | Notice]:
     """Refuse the grid, or warn once of each name. `trials` counts the grids tried for a name."""
-    leftovers = [left for left in leftovers if trials[left.name] < TRIALS]
+    leftovers = [x for x in leftovers if trials[x.name] < TRIALS and not _is_heeded(x, problem)]
     if not (leftovers and (grid := problem.variant)):  # any other model states all its rules
         return
     count = None
     with suppress(GaveUp):
         if isinstance(problem, Puzzle):  # the search does not suit large cages
             count = len(list(islice(search(grid, SEARCH // grid.cells), 2)))
-    firsts = {left.name: left for left in reversed(leftovers)}
-    trials.update(firsts.keys())
-    for left in sorted(leftovers, key=lambda left: left.name == GUESS):
+    for left in sorted(leftovers, key=lambda left: (left.name == GUESS, -len(left.quote))):
         if doubt := _doubt(left, grid, count):
             taken, refused = f"{doubt}; it is taken anyway", f"{doubt} ({HOW}; or see --skip-bad)"
             yield Notice(left.line, taken) if skip_bad else Bad(left.line, refused)
             return
-    for line, quote, name in reversed(firsts.values()):
-        if trials[name] == 1 and name != GUESS and not re.search(": '?1'?$", quote):  # a count
-            yield Notice(line, f"{one_line(quote, 80)} is not taken as a rule ({HOW})")
+    for line, quote, name in reversed({left.name: left for left in leftovers[::-1]}.values()):
+        trials[name] += 1
+        if name != GUESS and (count in (0, 2) if name == GROUP else trials[name] in (1, TRIALS)):
+            yield ignored(line, quote, "; no more grids are tried" * (trials[name] == TRIALS))
+
+
+def ignored(line: int, quote: str, more: str = "") -> Notice:
+    return Notice(line, f"{one_line(quote, 80)} is not taken as a rule{more} ({HOW})")
+
+
+def _is_heeded(left: Leftover, problem: Problem) -> bool:
+    """A title may say "killer" of a grid that has its cages."""
+    names = [name.lower() in problem.kind for name in VARIANTS.findall(left.quote)]
+    return bool(names) and all(names) and not (VARIANTS.search(left.name) or _is_list(left.quote))
+
+
+def _is_list(quote: str) -> bool:
+    words = len(re.findall(r"(?<!['\w])[^\W\d]{3,}(?=\W)", quote))  # a log has many
+    pieces = _PIECES.findall(_NO_NUMBERS.sub("", quote))
+    return len(pieces) > max(3, 2 * words) or bool(not words and re.search("[<>^]", quote))
 
 
 def _doubt(left: Leftover, grid: Variant, count: int | None) -> str:
     """Why the grid cannot be taken without this. `count` is of its solutions, if that is known."""
     quote, has = one_line(left.quote, 80), "many solutions" if count else "no solution"
     has = f"read as {grid.size}x{grid.size} {grid.kind}, the grid has {has}"
-    if left.name == GUESS:
-        return f"the numbers {quote} may be no Sudoku: {has}" if count == 0 else ""
+    if left.name in (GUESS, GROUP):
+        return f"the numbers {quote} may be no Sudoku: {has}" * (left.name == GUESS and count == 0)
     if count in (0, 2):
         return f"{quote} is not understood, and may be a rule: {has}"
-    words = len(re.findall(r"(?<!['\w])[^\W\d]{3,}(?=\W)", left.quote))  # a log has many
-    pieces = _PIECES.findall(_NO_NUMBERS.sub("", left.quote))
-    is_list = len(pieces) > max(3, 2 * words) or (not words and re.search("[<>^]", quote))
+    is_list = _is_list(left.quote)
     is_named = _CELL_OR_SIGN.search(left.quote) or (is_list and OUR_WORDS.search(quote))
     # A small grid often has one solution by chance.
     is_unproved = (is_list and grid.size < 9) or (not count and (is_list or _SWITCH.search(quote)))

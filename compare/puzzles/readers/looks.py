@@ -6,7 +6,14 @@ from math import isqrt
 from statistics import mode
 from typing import Any
 
-from compare.puzzles.readers.cells import BLANK_MARKS, BLANKS, ROUNDED, symbol_of, value_of
+from compare.puzzles.readers.cells import (
+    BLANK_MARKS,
+    BLANKS,
+    ROUNDED,
+    symbol_of,
+    usual_digits,
+    value_of,
+)
 from compare.puzzles.readers.notations import is_notation
 from solvers import Model, Puzzle
 
@@ -22,6 +29,8 @@ def is_puzzle(value: object) -> bool:
     if not isinstance(value, list) or len(value) < 3:
         is_long_number = isinstance(value, int | float) and 1e40 < value < float("inf")
         return is_long_number or isinstance(value, Puzzle | Model)
+    if digits := usual_digits(value):
+        return not is_other_numbers(digits)
     if any(map(_is_row, value[:2])):
         is_grid = len(value) <= 100 and _mostly(_is_row, value) and not are_small_puzzles(value)
         are_numbers = all(type(row) is list and str not in map(type, row) for row in value)
@@ -61,11 +70,10 @@ def is_other_numbers(cells: Sequence[Any]) -> bool:
     if type(cells[0]) is not list:
         size = round(len(cells) ** 0.5)
         cells = [cells[start : start + size] for start in range(0, len(cells), size)]
-    rows = [[max(c, 0) if type(c) is int else value_of(symbol_of(c)) for c in row] for row in cells]
+    rows = [row if type(row) is bytes else [value_of(symbol_of(c)) for c in row] for row in cells]
     count, size = sum(map(len, rows)), max(map(len, rows))
-    filled = count - sum(row.count(0) for row in rows)
-    ways = rows, zip_longest(*rows, fillvalue=0)
-    fitting = min(sum(0 < digit <= size for line in way for digit in {*line}) for way in ways)
+    filled, fits = count - sum(row.count(0) for row in rows), set(range(1, size + 1)).intersection
+    fitting = min(sum(map(len, map(fits, way))) for way in (rows, zip_longest(*rows, fillvalue=0)))
     return filled - fitting >= max(size, count / 6)
 
 

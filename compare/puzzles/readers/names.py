@@ -1,7 +1,6 @@
 """What the names of columns, keys and labels say that a field holds.
 
-These are the names that are known to be harmless, and those of our own rules. Any other field
-could be a rule, and is left over.
+These are the names that are known to be harmless, and those of rules. Any other field is left over.
 """
 
 import re
@@ -34,7 +33,7 @@ _NAMES = {
     "remark": "remark comment description note source checksum hash",
     "fact": "uuid url link licence license date time timestamp created updated at version seed set "
     "index unnamed shuffle count symmetry symmetric unique valid solvable completed status result "
-    "message ok success fail",
+    "message ok success fail minimal year day published timing elapsed all",
     "play": "move step history log stat statistic state current progress user candidate stack "
     "solver algorithm method technique strategy",
 }
@@ -43,9 +42,16 @@ SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rul
 KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
 KINDS |= {"adjacent": "adjacent", "model": "variables"}
 KNOWN = {*RULES, *KINDS}
-OUR_RULES = KNOWN - {"model"}
-# A name with one of these in it speaks of a rule. So does one that forbids something.
-OUR_WORDS = re.compile("|".join([*OUR_RULES, "cage", "region", "^anti", "^non"]), re.IGNORECASE)
+# A key with one of these in it states a rule. So does one that forbids something.
+OUR_WORDS = re.compile("|".join([*KNOWN - {"model"}, "cage", "region", "^anti", "^non"]), re.I)
+# Numbers and signs give a rule away by their form. Among words, only a variant's name does.
+VARIANTS = re.compile(
+    rf"(?<![a-z])({'|'.join(KNOWN - {'model'})}|cage|thermo|sandwich|arrow|kropki|hyper|"
+    r"samurai|knight|anti.?king|(?:non.?)?consecutive|disjoint|irregular|squiggly|skyscraper|"
+    r"calcudoku|mathdoku|kakuro|renban|whisper|palindrom|odd.?even|even.?odd|greater.?than|"
+    r"(?:sudoku.?x|x.?sudoku|xv)(?![a-z]))(?!.{0,4}symm)",
+    re.IGNORECASE,
+)
 _FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
 _ROLES = {word: role for role, words in _NAMES.items() for word in words.split()}
 

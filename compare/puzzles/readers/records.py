@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import fields, variants
+from compare.puzzles.readers import fields, leftovers, variants
 from compare.puzzles.readers.cells import Bad, Notice
-from compare.puzzles.readers.leftovers import HOW, Leftover, Part, as_guess, could_be_rule, weigh
+from compare.puzzles.readers.leftovers import GROUP, HOW, Leftover, Part, could_be_rule
 from compare.puzzles.readers.looks import is_puzzle
-from compare.puzzles.readers.names import LEVELS, METADATA, Fields, role_of
+from compare.puzzles.readers.names import LEVELS, METADATA, VARIANTS, Fields, role_of
 from solvers import Board, Model, Puzzle
 
 MAX_DEPTH = 32
@@ -55,7 +55,7 @@ class RecordReader:
     report: Callable[[Bad | Notice], None]
 
     def __post_init__(self) -> None:
-        self.record, self.trials = Record(0, None), Counter[str]()
+        self.record, self.trials, self.labels = Record(0, None), Counter[str](), set[str]()
         self.held: Entry | None = None  # what comes next may be its solution, or its statistics
         self.before, self.after = list[Leftover](), list[Leftover]()  # what is left over around it
         self.for_all: Fields = {"rules": list(self.rules)} if self.rules else {}
@@ -87,7 +87,7 @@ class RecordReader:
         around = self.before + self.after
         self.before, self.after = [left for left in self.after if not left.name], []
         if self.held:
-            for said in weigh(self.held.puzzle, around, self.trials, self.skip_bad):
+            for said in leftovers.weigh(self.held.puzzle, around, self.trials, self.skip_bad):
                 self.report(said)
         elif is_last and around:
             self.report(Notice(around[0].line, f"{around[0].quote:.80} is not understood ({HOW})"))
@@ -114,8 +114,8 @@ class RecordReader:
                 self.for_next |= {"id": number[0], "author": by and (by[1] or by[2])} | level
             else:
                 self.for_section = self.for_section | level
-        heeded = self.for_section.get("rules", ())
-        if role in ("", "puzzle", "shape", "flag") and could_be_rule(text, heeded):
+        is_loose = role in ("", "puzzle", "shape", "flag")
+        if could_be_rule(text) if is_loose else role in fields.ASIDES and VARIANTS.search(text):
             self.after.append(Leftover(line, repr(text)))
 
     def read_record(self, record: Record) -> Iterable[Part]:
@@ -149,7 +149,7 @@ class RecordReader:
         row = {"level": level and level[0], "rating": after and fields.as_number(after[0])}
         row["id"] = " ".join(word for word in before if word != row["level"])
         rest = " ".join(before + after)
-        row[""] = rest * could_be_rule(rest, about.get("rules", ()), spare=3)
+        row[""] = rest * could_be_rule(rest, spare=3)
         row |= {f"grid {number}": word for number, word in enumerate(others, 2)}
         return self.entry_in_row(puzzle, (), about, row)
 
@@ -173,13 +173,13 @@ class RecordReader:
         return self.with_rest(found, path, rest)
 
     def find_in_fields(self, data: Fields, path: Path, outer: Fields) -> list[Part]:
-        keys = fields.puzzle_fields(data)
-        if not keys and variants.is_model(data):
+        if variants.is_model(data):
             said = {key: value for key, value in data.items() if role_of(key) in _BESIDE_A_MODEL}
             if isinstance(notes := said.get("notes"), list) and set(map(type, notes)) == {str}:
                 del said["notes"]  # the model's own; any other is a remark
             model = {key: value for key, value in data.items() if key not in said}
             return self.entry_in_row(model, path, outer, said)
+        keys = fields.puzzle_fields(data)
         taken = ("problem", "puzzle") if keys == ["problem"] else keys  # our own tables have both
         beside = {key: value for key, value in data.items() if key not in taken}
         puzzles = data[keys[0]] if len(keys) == 1 and not is_puzzle(data[keys[0]]) else []
@@ -188,21 +188,30 @@ class RecordReader:
         (about, answers, rest), found = fields.sort_out(beside, outer), []
         # The puzzles inside share no id, and this size may be the number of them.
         shared = {("sizes" if k == "size" else k): v for k, v in about.items() if k != "id"}
-        holders = set[str]()
         for key, value in data.items():
             said = about if (is_one := key in keys and is_puzzle(value)) else shared
-            said = fields.sort_out({key: True}, said)[0] if role_of(key) == "flag" else said
+            if role_of(key) == "flag":
+                said = fields.sort_out({key: True}, said)[0]
+            elif name := VARIANTS.search(key):
+                said = said | {"rules": [*said.get("rules", []), name[0].lower()]}
             if is_one:
                 own = answers[keys.index(key) :] if len(keys) in (1, len(answers)) else []
-                found += self.entry(value, (*path, key), said, own)
+                inner = self.entry(value, (*path, key), said, own)
             elif key in keys or (key in beside and fields.may_hold_more(key, value, bool(keys))):
-                found += (inner := self.find(value, (*path, key), said, columns))
-                holders.update([key] if inner else [])
+                inner = self.find(value, (*path, key), said, columns)
+            else:
+                continue
+            if inner and not (role_of(key) or LEVELS.search(key)) and type(inner[0]) is Entry:
+                quote = f"the key {key!r}, above a grid with many solutions or none,"
+                inner.insert(1, Leftover(inner[0].line, quote, GROUP))
+            if inner:
+                found += inner
+                rest.pop(key, None)
         promised = [key for key, value in beside.items() if fields.promises(key, value)][:1]
         if not found and (promised or fields.is_empty_grid(data, path)):
             value = data[promised[0]] if promised else None
             found = self.entry(value, (*path, *promised), about, answers)
-        return self.with_rest(found, path, {k: rest[k] for k in rest if k not in holders})
+        return self.with_rest(found, path, rest)
 
     def entry_in_row(self, value: Any, path: Path, outer: Fields, row: Fields) -> list[Part]:
         about, answers, rest = fields.sort_out(row, outer)
@@ -213,9 +222,13 @@ class RecordReader:
         """Each puzzle, and after it the fields that are left over."""
         for key, value in rest.items() if found else ():
             quote = f"{key}: {value!r:.300}".removeprefix(": ")
-            name = quote if role_of(key) == "kind" else f"key {key}"  # each kind is tried apart
-            left = [Leftover(self.line((*path, key)), quote, name)]
-            found = [part for item in found for part in [item] + left * isinstance(item, Entry)]
+            line, name = self.line((*path, key)), f"key {key}"
+            if not leftovers.is_label(key, value):
+                left = [Leftover(line, quote, name)]
+                found = [part for item in found for part in [item] + left * (type(item) is Entry)]
+            elif key not in self.labels:
+                self.labels.add(key)
+                found = [*found, leftovers.ignored(line, quote)]
         return found
 
     def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
@@ -241,7 +254,7 @@ class RecordReader:
         if self.record.promised or (key and fields.promises(str(path[-1]), "")):
             return [entry]
         is_named = role_of(key) == "puzzle" or type(value) not in (str, list)
-        return as_guess(entry, "" if is_named else value, bool(self.held or key))
+        return leftovers.as_guess(entry, "" if is_named else value, bool(self.held or key))
 
     def compare(self, entry: Entry) -> Part:
         """A grid may be the answer to the puzzle before it, or what is left of a longer line."""

@@ -9,8 +9,9 @@ from math import isqrt
 from compare.puzzles.readers import grids
 from compare.puzzles.readers.cells import BLANKS, Bad, Notice, split_cells
 from compare.puzzles.readers.fields import puzzle_fields
+from compare.puzzles.readers.leftovers import Leftover
 from compare.puzzles.readers.looks import is_puzzle
-from compare.puzzles.readers.names import role_of
+from compare.puzzles.readers.names import VARIANTS, role_of
 from compare.puzzles.readers.notations import is_notation
 from compare.puzzles.readers.records import Heading, Item, Record
 from compare.puzzles.readers.streams import Lines, Unreadable
@@ -27,10 +28,11 @@ _RULED = re.compile(
     r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
 )
 _ODD_BLANK = re.compile(r"(?=.*[1-9])[1-9]*([^\d\s._?*xX=,;|!:+-])(\1|[1-9])*")
-# What source code and LaTeX put around a row; an id before a whole puzzle, and a remark after it.
+# What code, YAML and LaTeX put around a row; an id before a whole puzzle, and a remark after it.
 _TRIMMINGS = re.compile(
     r"^\s*(\w+\s*=\s*)?([\w.]*array\()?(?=[\[{])|\s+(#|//).*|^\w+: (?=.{81})"
     r"|(?<=\|)\.\s*$(?<=.{10})|(?<=.{81})\s+[^\W\d]{3}[^\d.]*$"
+    r"|^\s*- (?=[\[\"']|[\d.]{4,}\s*$)"
 )
 _PLAY = ("[state]", "[pencilmark", "[colours]", "[colors]", "[undo]", "[redo]")  # of a saved game
 
@@ -38,6 +40,7 @@ _PLAY = ("[state]", "[pencilmark", "[colours]", "[colors]", "[undo]", "[redo]") 
 def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
     count = last_line = 0  # of puzzles
     first: list[tuple[int, str]] = []  # the first line may say how many follow
+    comments: list[Leftover] = []  # that name a variant
 
     def without_comments() -> Lines:
         in_play = False
@@ -50,6 +53,8 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
             if line[:1] not in "123456789.0" and _is_comment(line):
                 if line[:2] in ("#A", "#L") and line[2:].lstrip()[:1].isupper():  # in .sdk files
                     yield number, f"{'author' if line[1] == 'A' else 'level'}: {line[2:]}"
+                elif VARIANTS.search(line):
+                    comments.append(Leftover(number, repr(line)))
             elif not in_play:
                 if len(first) < 2 and line.strip():
                     first.append((number, line.strip(' \t,;"')))
@@ -58,7 +63,10 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
     for item in _read_lines(without_comments(), box):
         if type(item) is Record or type(item) is Bad:
             count, last_line = count + 1, item.line
+        while comments and comments[0].line < item.line:
+            yield comments.pop(0)
         yield item
+    yield from comments
     if count and is_puzzle(first[-1][1]) and first[0][1].isdecimal() and len(first[0][1]) < 9:
         line, announced = first[0][0], int(first[0][1])
         if announced not in (0, 1, count):
@@ -145,7 +153,8 @@ def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
             ours = holders == ["problem"] and "puzzle" in names  # a run's, whose rows have either
             rows = _read_rows(lines, delimiter, names, "puzzle" if ours else holders[0])
             others = [f"column {names.index(name) + 1} looks like puzzles too" for name in holders]
-            return chain([Notice(0, text) for text in others[1:]], rows)
+            named = [Leftover(0, repr(holders[0]))] * bool(VARIANTS.search(holders[0]))
+            return chain(named, [Notice(0, text) for text in others[1:]], rows)
     return None
 
 

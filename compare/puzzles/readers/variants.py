@@ -6,7 +6,8 @@ from math import isqrt
 from typing import Any
 
 from compare.puzzles.readers.cells import Misread, digits_of, parse_field, usual_digits
-from compare.puzzles.readers.names import KINDS, KNOWN, SHAPES, Fields
+from compare.puzzles.readers.fields import puzzle_fields
+from compare.puzzles.readers.names import KINDS, KNOWN, SHAPES, Fields, role_of
 from compare.puzzles.readers.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
 from solvers.problems.board import MAX_SIZE, MIN_SIZE
@@ -21,9 +22,12 @@ _OPS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
 
 
 def is_model(fields: Fields) -> bool:
+    """Only keys and types tell, since a model's texts and tables may look like any grid."""
+    if isinstance(fields.get("variables"), dict):
+        return "puzzle" not in map(role_of, puzzle_fields(fields))
     has_texts = isinstance(texts := fields.get("constraints"), list) and str in map(type, texts)
     holds_more = "size" in fields or any(name.startswith("puzzle") for name in fields)
-    return isinstance(fields.get("variables"), dict) or (has_texts and not holds_more)
+    return has_texts and not (holds_more or puzzle_fields(fields))
 
 
 def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
