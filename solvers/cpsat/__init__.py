@@ -106,7 +106,7 @@ class CpSat(Modeller):
         status = solver.solve(model, self.listener(keep))
         return self.answer(solver, status, list(found), has_enough=len(found) == limit)
 
-    def search_best(self, built: tuple[Any, Translation], report: Report) -> Answer:
+    def search_best(self, built: tuple[Any, Any], report: Report) -> Answer:
         (model, decode), solver = built, self.new_solver()
         solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
         status = solver.solve(model, self.listener(lambda found: report(decode(found))))
