@@ -60,6 +60,10 @@ class Decomposition:
         self.definitions: list[Tree] = []
         self.names: set[str] = set()
 
+    def domain(self, tree: Tree) -> Sequence[int]:
+        low, high = self.bounds(tree)
+        return self.variables[tree] if isinstance(tree, str) else range(low, high + 1)
+
     def new_variable(self, values: Sequence[int]) -> str:
         self.variables[name := next(self.fresh)] = values
         self.checker.ends[name] = values[0], values[-1]

@@ -139,6 +139,12 @@ def test_a_decomposition_past_the_limits_is_declined(monkeypatch):
         decomposed(model)
 
 
+def test_n_values_is_decomposed_over_the_values_that_can_occur():
+    variables = {f"x{n}": [0, 500, 1000] for n in range(400)}
+    model = decomposed(Model(variables, [], minimize=f"n_values([{', '.join(variables)}])")).model
+    assert evaluator(model.objective.tree)(dict.fromkeys(variables, 0) | {"x7": 1000}) == 2
+
+
 def test_a_variable_may_have_the_name_of_a_function():
     model = Model({"circuit": "0..1", "helper1": "0..1"}, ["circuit([circuit, helper1])"])
     assert rules.brute_force(model) == ((1, 0),)

@@ -18,6 +18,9 @@ class Context(Protocol):
     @property
     def bounds(self) -> Callable[[Tree], Bounds]: ...
 
+    def domain(self, tree: Tree) -> Sequence[int]:
+        """The values that it can have, and for an expression perhaps more."""
+
     def new_variable(self, values: Sequence[int]) -> str: ...
 
     def require(self, condition: Tree) -> None:

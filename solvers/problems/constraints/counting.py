@@ -37,9 +37,12 @@ class NValues(GlobalNumber):
         return min(1, len(xs)), len(xs)
 
     def value(self, xs: Trees) -> Tree:
-        ends = [end for x in xs for end in self.bounds(x)]
-        if ends and len(values := range(min(ends), max(ends) + 1)) <= 4 * len(xs):
-            return total(any_of(relation(x, "==", value) for x in xs) for value in values)
+        domains, most = {x: self.context.domain(x) for x in xs}, 4 * len(xs)
+        if len(values := set[int]().union(*[d[: most + 1] for d in domains.values()])) <= most:
+            return total(
+                any_of(relation(x, "==", value) for x in domains if value in domains[x])
+                for value in sorted(values)
+            )
         # The values are many, so count the items that are the first with theirs.
         return total(all_of(relation(x, "!=", y) for y in xs[:i]) for i, x in enumerate(xs))
 
