@@ -138,6 +138,9 @@ BESIDE = [
     lambda line, grid: f"{grid}sums\n11\n12\n7\n",
     lambda line, grid: f"Windoku\n{grid}",
     lambda line, grid: f"Sudoku X\n{grid}",
+    lambda line, grid: f"#DKiller\n{grid}",
+    lambda line, grid: {"puzzle": line, "type": "X"},
+    lambda line, grid: f"{grid}The first two cells of the top row add up to 10\n",
     lambda line, grid: f"Anti-knight no. 12, from the Sunday paper of last week\n{grid}",
     lambda line, grid: f"Title: Sandwich\n{grid}",
     lambda line, grid: f"# Killer\n{line}\n",
@@ -178,6 +181,8 @@ def test_the_grid_decides_between_a_warning_and_a_refusal(write):
     {"meta": {"title": "Open", "version": 2}, "size": 20, "all": [{"grid": OPEN, "type": "hard"}]},
     {"puzzle": OPEN, "size": 3, "cellSize": 40, "thermo": [], "antiKnight": False},
     [["open one", OPEN]],
+    f"# latin-1, 10 consecutive runs\npuzzle,has_multiple_solutions\n{OPEN},True\n",
+    {"diagonal_symmetry": True, "puzzle": OPEN, "source": "Knight Ridder"},
     f"Sudoku 9 x 9\n{OPEN_GRID}Solved in 12 ms with 340 guesses and 12 backtracks\n",
     f"{OPEN_GRID}1. Round: 1 - Mark given (Row: 1 - Column: 2 - Value: 2)\n",
     f"puzzle,guesses,minimal,symmetry,author\n{OPEN},1,True,diagonal,A. Knight\n",
@@ -189,7 +194,12 @@ def test_titles_ratings_and_logs_are_no_rules(data):
 
 
 @pytest.mark.parametrize(
-    "value", ["The Times", "3 March 2021", "12 ms", "7.2/1.2/1.2", ">1000", ["test", "ambiguous"]]
+    "value",
+    [
+        *("The Times", "The Big Book of Sudoku for Long Journeys", ["test", "ambiguous"]),
+        *("3 March 2021", "2024-01-02T10:11:12Z", "12 ms", "1e-05", "7.2/1.2/1.2", ">1000"),
+        *("https://example.org/1/2", "set_1/p_12.txt", "3f2b8c1e-1234-4abc-9def-0123456789ab"),
+    ],
 )
 def test_a_label_under_an_unknown_key_is_named_once_and_refuses_nothing(value):
     said = []

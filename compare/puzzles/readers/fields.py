@@ -132,21 +132,27 @@ def _is_on(value: object) -> bool:
     return bool(value) and str(value).lower() not in _OFF
 
 
+def with_rule(about: Fields, key: str) -> Fields:
+    """`about`, and the rule that a key such as "isDiagonal" or "thermo_puzzles" names."""
+    name = re.sub(r"^(is|has)|sudokus?|puzzles?|[\W_]", "", key.lower())
+    return about | {"rules": [*about.get("rules", []), name]}
+
+
 def _add_rule(about: Fields, key: str, value: Any) -> Any:
     """Note the rules that a field states, and return what is left of it."""
-    role, named = role_of(key), []
+    role = role_of(key)
     if role == "shape":
         about |= {key.lower(): value} if _is_on(value) or value == [] else {}
     elif role == "flag" and str(value).lower() in ("true", "1", "1.0", "yes"):
-        named = [re.sub(r"^(is|has)|sudokus?|puzzles?|[\W_]", "", key.lower())]
+        about |= with_rule(about, key)
     elif role in ("rules", "kind") and not str(value).isdigit():  # which would be a count
         if not {*(named := _rules_in(key, value))} <= KNOWN and role == "kind":
             return value
+        about |= {"rules": about.get("rules", []) + named} if named else {}
     elif isinstance(value, dict) and not _HOLDS_PUZZLES.search(str(value)):  # such as "options"
         return {k: v for k, v in value.items() if role_of(k) == "shape" or _add_rule(about, k, v)}
     else:
         return value
-    about |= {"rules": about.get("rules", []) + named} if named else {}
     return None
 
 

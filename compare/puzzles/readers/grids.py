@@ -190,7 +190,8 @@ def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[Item]:
         yield Bad(first, f"{size} cells: too few for a puzzle, and not part of a grid")
     else:
         shape = f"the grid on lines {first}-{last} has {len(rows)} rows of {size} cells"
-        yield _odd_row(rows, size) or Bad(first, f"{shape}; a row is missing or extra")
+        cause = "is a column extra?" if len(rows) == 9 < size else "a row is missing or extra"
+        yield _odd_row(rows, size) or Bad(first, f"{shape}; {cause}")
 
 
 def _odd_row(rows: list[GridLine], size: int) -> Bad | None:

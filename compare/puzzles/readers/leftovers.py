@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers.cells import Bad, Found, Notice
-from compare.puzzles.readers.looks import is_other_numbers
-from compare.puzzles.readers.names import OUR_WORDS, VARIANTS
+from compare.puzzles.readers.looks import is_other_numbers, is_puzzle
+from compare.puzzles.readers.names import OUR_WORDS, VARIANTS, role_of
 from compare.puzzles.variant_search import GaveUp, search
 from compare.text import one_line
 from solvers import Problem, Puzzle, Variant
@@ -25,10 +25,13 @@ GUESS = "the layout"  # the name of a leftover which says that its grid may be n
 GROUP = "the group"  # and of one which is the key that its grid stands under
 HOW = "docs/variants.md shows how to state rules"
 
-_NO_NUMBERS = re.compile(  # a date, a time, "9x9" or "9 9", an address, "3/50", "7.2" or ">1000"
-    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\b(19|20)\d\d\b|\d+(:\d\d){2}|\d+ ?x ?\d+|\w+://\S+"
-    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$|(?<!\S)\d+/\d+(?!\S)|(?<![\d.])\d+\.\d+(?![\d.])|^>\d+$"
+# A date, a time, "9x9" or "9 9", "3/50", "7.2", ">1000", an address, a file's name or a UUID.
+_NO_NUMBERS = re.compile(
+    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\b(19|20)\d\d\b|\d+(:\d\d){2}|\d+ ?x ?\d+|^>\d+$"
+    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$|(?<!\S)\d+/\d+(?!\S)|(?<![\d.])\d+(\.\d+|e-\d+)(?![\d.])"
+    r"|\w+://\S+|(?<!\S)[\w/-]+\.[a-z]{2,4}$|\b\w{8}(-\w{4}){3}-\w{12}"
 )
+_OF_CELLS = re.compile(r"r\dc\d.*r\dc\d|\b(sums?|adds? up)\b.*\d")
 _CELL_OR_SIGN = re.compile(r"'([rR]\d+[cC]\d+|[<>])'")
 # What rules are listed with: whole numbers, signs, walls, the A of "A1", and runs of a label.
 _PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Z](?=\d)|([^\W\d])(?=\1)")
@@ -48,7 +51,7 @@ Part = Found | Leftover  # what a record gives
 def could_be_rule(text: str, spare: int = 0) -> bool:
     """A title or a log has a word for each number, but for `spare`. "aabbbc" is no word."""
     tokens = re.findall(r"[^\W_]+", text := _NO_NUMBERS.sub(" ", text[:300]).lower())
-    if _SWITCH.search(text) or VARIANTS.search(text) or re.search(r"r\dc\d.*r\dc\d", text):
+    if _SWITCH.search(text) or VARIANTS.search(text) or _OF_CELLS.search(text):
         return True
     if words := sum(word.isalpha() and len(set(word)) > max(1, len(word) / 2) for word in tokens):
         return len(re.findall(r"\d\w*", text)) > words + spare
@@ -56,10 +59,12 @@ def could_be_rule(text: str, spare: int = 0) -> bool:
 
 
 def is_label(key: str, value: Any) -> bool:
-    """A few plain words, such as a newspaper's name, or a list of tags. It refuses no grid."""
-    form = r"[^\d<>{]*" if type(value) is list else r"([^ {]{1,15}+( |$)){,5}"
-    is_plain = re.fullmatch(form, text := str(value))
-    return bool(is_plain and key and not (VARIANTS.search(key) or could_be_rule(text)))
+    """A name, a few plain words or a list of tags, such as a source. It refuses no grid."""
+    text, name = f"{value!s:.300}", f"{value}-sudoku" if role_of(key) == "kind" else key
+    if not key or is_puzzle(value) or (type(value) in (list, dict) and re.search(r"[\d{]", text)):
+        return False
+    is_sentence = len(re.findall(r" [a-z]", text)) > 4
+    return not (is_sentence or VARIANTS.search(name) or could_be_rule(text))
 
 
 def as_guess(entry: Entry, cells: Sequence[Any], follows_a_grid: bool) -> list[Part]:

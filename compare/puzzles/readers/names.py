@@ -33,7 +33,7 @@ _NAMES = {
     "remark": "remark comment description note source checksum hash",
     "fact": "uuid url link licence license date time timestamp created updated at version seed set "
     "index unnamed shuffle count symmetry symmetric unique valid solvable completed status result "
-    "message ok success fail minimal year day published timing elapsed all",
+    "message ok success fail minimal year day published timing elapsed all ambiguous",
     "play": "move step history log stat statistic state current progress user candidate stack "
     "solver algorithm method technique strategy",
 }
@@ -42,14 +42,15 @@ SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rul
 KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
 KINDS |= {"adjacent": "adjacent", "model": "variables"}
 KNOWN = {*RULES, *KINDS}
+_OURS = rf"(?:{'|'.join(KNOWN - {'model'})}|cage)(?!.{{0,4}}symm|-1)"  # but "latin-1" is none
 # A key with one of these in it states a rule. So does one that forbids something.
-OUR_WORDS = re.compile("|".join([*KNOWN - {"model"}, "cage", "region", "^anti", "^non"]), re.I)
+OUR_WORDS = re.compile(f"{_OURS}|region|^anti|^non", re.IGNORECASE)
 # Numbers and signs give a rule away by their form. Among words, only a variant's name does.
 VARIANTS = re.compile(
-    rf"(?<![a-z])({'|'.join(KNOWN - {'model'})}|cage|thermo|sandwich|arrow|kropki|hyper|"
-    r"samurai|knight|anti.?king|(?:non.?)?consecutive|disjoint|irregular|squiggly|skyscraper|"
-    r"calcudoku|mathdoku|kakuro|renban|whisper|palindrom|odd.?even|even.?odd|greater.?than|"
-    r"(?:sudoku.?x|x.?sudoku|xv)(?![a-z]))(?!.{0,4}symm)",
+    rf"(?<![a-z])({_OURS}|thermo|sandwich|arrow|kropki|samurai|anti.?k(?:ing|night)|disjoint|"
+    r"non.?consecutive|irregular|squiggly|skyscraper|calcudoku|mathdoku|kakuro|renban|whisper|"
+    r"odd.?even|even.?odd|greater.?than|(?:knight|consecutive)(?=.{,3}(?:$|sudoku|move))|"
+    r"(?:hyper(?:sudoku)?|sudoku.?x|x.?sudoku|xv)(?![a-z]))",
     re.IGNORECASE,
 )
 _FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
@@ -62,6 +63,7 @@ def role_of(name: str) -> str:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     if OUR_WORDS.search(name) or name.lower() in SHAPES:
         return "shape" if name.lower() in SHAPES else "flag"
+    words = [word for word in words if word not in ("is", "has")]
     roles = [_ROLES.get(word) or _ROLES.get(word.removesuffix("s"), "") for word in words]
     if len(words) == 2 and (words[1] in _FORMS or roles == ["rules", "kind"]):
         return roles[0] or roles[1]

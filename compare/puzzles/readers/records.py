@@ -190,10 +190,8 @@ class RecordReader:
         shared = {("sizes" if k == "size" else k): v for k, v in about.items() if k != "id"}
         for key, value in data.items():
             said = about if (is_one := key in keys and is_puzzle(value)) else shared
-            if role_of(key) == "flag":
-                said = fields.sort_out({key: True}, said)[0]
-            elif name := VARIANTS.search(key):
-                said = said | {"rules": [*said.get("rules", []), name[0].lower()]}
+            if role_of(key) == "flag" or VARIANTS.search(key):
+                said = fields.with_rule(said, key)
             if is_one:
                 own = answers[keys.index(key) :] if len(keys) in (1, len(answers)) else []
                 inner = self.entry(value, (*path, key), said, own)
@@ -221,14 +219,15 @@ class RecordReader:
     def with_rest(self, found: list[Part], path: Path, rest: Fields) -> list[Part]:
         """Each puzzle, and after it the fields that are left over."""
         for key, value in rest.items() if found else ():
-            quote = f"{key}: {value!r:.300}".removeprefix(": ")
-            line, name = self.line((*path, key)), f"key {key}"
-            if not leftovers.is_label(key, value):
-                left = [Leftover(line, quote, name)]
-                found = [part for item in found for part in [item] + left * (type(item) is Entry)]
-            elif key not in self.labels:
+            if (is_label := leftovers.is_label(key, value)) and key in self.labels:
+                continue
+            line, quote = self.line((*path, key)), f"{key}: {value!r:.300}".removeprefix(": ")
+            if is_label:
                 self.labels.add(key)
                 found = [*found, leftovers.ignored(line, quote)]
+            else:
+                left = [Leftover(line, quote, f"key {key}")]
+                found = [part for item in found for part in [item] + left * (type(item) is Entry)]
         return found
 
     def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:

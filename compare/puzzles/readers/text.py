@@ -53,7 +53,7 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
             if line[:1] not in "123456789.0" and _is_comment(line):
                 if line[:2] in ("#A", "#L") and line[2:].lstrip()[:1].isupper():  # in .sdk files
                     yield number, f"{'author' if line[1] == 'A' else 'level'}: {line[2:]}"
-                elif VARIANTS.search(line):
+                elif VARIANTS.search(line.removeprefix("#D")):
                     comments.append(Leftover(number, repr(line)))
             elif not in_play:
                 if len(first) < 2 and line.strip():
