@@ -8,7 +8,7 @@ import pandas as pd
 
 from compare.analysis import findings, regression, speed
 from compare.analysis.ground import Ground, records
-from compare.analysis.solves import contents, solves_of
+from compare.analysis.solves import contents, restated, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
 from compare.runs.manifest import SolverRecord
@@ -31,7 +31,7 @@ def checked_solves(record: Record) -> pd.DataFrame:
     repeats, starts = record.results["repeat"], record.manifest.round_starts
     piped = [solver.label for solver in record.manifest.solvers if solver.kind == "pipe"]
     return regression.with_cost(regression.without_handovers(solves_of(record), piped)).assign(
-        content=contents(record.puzzles).to_numpy()[record.cases],
+        content=contents(record).to_numpy()[record.cases],
         round=np.searchsorted(starts, repeats, "right")
         if starts
         else round_of(repeats, record.manifest.passes_per_round),
@@ -120,11 +120,12 @@ class Checker(Ground):
             else:
                 side = "run" if label in old.labels else "baseline"
                 self.note("not compared", label, "missing solver", side=side)
+        for reason in (reasons := restated(baseline, self.record)):
+            self.note("not compared", "", "detail", detail=reason)
         if not self.compared:
             what = "puzzle" if set(old.labels) & set(new.labels) else "solver"
-            raise BadInput(
-                f"nothing in common: {baseline.folder} has no row for a {what} of this run"
-            )
+            lack = f"nothing in common: {baseline.folder} has no row for a {what} of this run"
+            raise BadInput(". ".join([lack, *reasons]))
 
     def pair(self, old: str, new: str) -> None:
         """They met the same machine, so the yardsticks would only add their own noise."""

@@ -28,6 +28,7 @@ from compare.analysis import quality
 from compare.engine.rows import ANSWERED
 from compare.runs.record import Record
 from compare.text import listing
+from solvers import Model
 
 MODELS = ("model", quality.KIND)  # the kinds that are no grid
 ONLY_IN = " (only in "  # in the name of a set that some run or formulation lacks
@@ -58,9 +59,37 @@ def _with_trials(solves: pd.DataFrame) -> pd.DataFrame:
     return solves.assign(trial=solves.groupby(["case", "repeat"]).ngroup())
 
 
-def contents(puzzles: pd.DataFrame) -> "pd.Series[Any]":
-    """What makes two puzzles of different runs the same one."""
-    return puzzles["box"] + " " + puzzles["puzzle"] + " " + puzzles["problem"]
+def contents(record: Record) -> "pd.Series[Any]":
+    """What makes two puzzles of different runs the same one. A model is printed afresh from its
+    trees, since releases differ in how they spell brackets and tables.
+    """
+    puzzles, keys = record.puzzles, record.puzzles["problem"]
+    printed = {
+        key: model.restricted().key
+        for key, model in record.by_key.items()
+        if isinstance(model, Model) and not (model.variant or model.objective)
+    }
+    keys = keys.map(lambda key: printed.get(key, key)) if printed else keys
+    return puzzles["box"] + " " + puzzles["puzzle"] + " " + keys
+
+
+def restated(one: Record, other: Record) -> list[str]:
+    """A sentence on the models that two releases made differently of one source, if any."""
+
+    def models(record: Record) -> dict[tuple[Any, ...], str]:
+        digests = {s.name: s.sha256 for s in record.manifest.sources if s.path}
+        table = record.puzzles.assign(content=contents(record)).query("kind == 'model'")
+        rows = table[["set", "index", "shuffle", "id", "content"]].to_numpy()
+        return {(*place, digests.get(place[0])): content for *place, content in rows}
+
+    if one.manifest.format == other.manifest.format:
+        return []
+    ours, theirs = models(one), models(other)
+    sets = sorted({place[0] for place in ours if theirs.get(place, ours[place]) != ours[place]})
+    return [
+        f"Some models of {listing(sets)} are not paired, as an earlier release stated them with "
+        "other constraints (as when it broke up XCSP3's globals); run those again with this one"
+    ] * bool(sets)
 
 
 def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -71,7 +100,7 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
     """
     tables = []
     for run, (name, record) in enumerate(records.items()):
-        table = record.puzzles.assign(content=contents(record.puzzles), run=run, name=name)
+        table = record.puzzles.assign(content=contents(record), run=run, name=name)
         held = np.isin(np.arange(len(table)), record.cases).astype(object) * 2**run
         tables.append(table.assign(copy=table.groupby("content").cumcount(), held=held))
     every = pd.concat(tables, ignore_index=True)

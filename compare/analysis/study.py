@@ -15,6 +15,7 @@ from compare.analysis.solves import (
     across_formulations,
     contender,
     contents,
+    restated,
     side_by_side,
     solves_of,
 )
@@ -207,8 +208,9 @@ class Study:
         ]
         if any(other.manifest.machine != first.manifest.machine for other in others):
             found.append("The machines differ, so the ratios compare machines as well as solvers.")
-        if any(set(contents(other.puzzles)) != set(contents(first.puzzles)) for other in others):
+        if any(set(contents(other)) != set(contents(first)) for other in others):
             found.append(f"The {self.noun}s differ: those that some run lacks are ranked apart.")
+            found += [f"{reason}." for other in others for reason in restated(first, other)]
         effects = {
             "timeout": ": a failure that is no timeout counts as the longest limit",
             "memory": "",

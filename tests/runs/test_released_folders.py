@@ -14,6 +14,8 @@ import pytest
 from helpers import ROOT
 
 import compare
+from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
+from solvers import Model
 
 FOLDERS = ROOT / "tests/runs"
 
@@ -85,3 +87,29 @@ def test_a_partial_one_resumes_in_its_own_format(name, rows):
         assert "the code of mrv, cpsat and python-constraint" in run.markdown()
         solvers = json.loads(Path("old/run.json").read_text())["solvers"]
         assert [solver["upgraded"] for solver in solvers] == [True, True, True, False]
+
+
+def test_a_model_pairs_however_a_release_spelled_it_or_else_that_is_said():
+    rows = [(a, (a * a) % 7) for a in range(9)]
+    stated = {"table": [f"(a, b) in {rows}", "a + b == 6"], "global": ["all_equal([a, b])"]}
+    released = {
+        "table": {"constraints": [["(a, b) in ", 0, ""], "(a + b) == 6"], "tables": [str(rows)]},
+        "global": {"constraints": ["a == b"]},
+    }
+    variables = {"a": "0..8", "b": "0..8"}
+    models = [Model(variables, constraints, id) for id, constraints in stated.items()]
+    compare.run(puzzles=models, solvers="tuples", out="new")
+    shutil.copytree("new", "old")
+    for name, columns in (("puzzles.csv", PUZZLE_COLUMNS), ("results.csv", RESULT_COLUMNS)):
+        table = stored("old", name)[list(in_format(columns, 3))]
+        if "problem" in table:
+            keys = [{"variables": variables} | released[id] for id in table["id"]]
+            table["problem"] = [json.dumps(key, separators=(",", ":")) for key in keys]
+        table.to_csv(Path("old", name), index=False)
+    manifest = json.loads(Path("old/run.json").read_text())
+    Path("old/run.json").write_text(json.dumps(manifest | {"format": 3}))
+    both = compare.load_run("old", "new")
+    assert sorted(both.puzzles["id"]) == ["global", "global", "table"]
+    assert "are not paired" in " ".join(both.warnings)
+    outcome = str(compare.check("new", baseline="old"))
+    assert "are not paired" in outcome and "the baseline lacks 1 puzzle" in outcome
