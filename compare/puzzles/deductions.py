@@ -14,10 +14,12 @@ from typing import NamedTuple
 from compare.puzzles import rules
 from compare.text import listing, one_line
 from solvers import Problem
+from solvers.contract import Unsupported
 from solvers.plain.deducing import Deducer, NakedTuple
 from solvers.plain.network import Broken, Constraint, Group, NoCandidate, Term, Variable
 from solvers.problems.expression import scope
 from solvers.problems.grid_json import GRID_SYMBOLS
+from solvers.rewriting.decomposition import decomposed
 
 Candidates = Sequence[Sequence[int]]  # of each cell or variable
 
@@ -43,7 +45,10 @@ def deductions(problem: Problem, max_size: int, seconds: float, hint: bool = Fal
     if clash := rules.clash(problem):
         return Deductions([Step(f"the givens clash: {clash}")], "contradiction", [])
     until = time.monotonic() + seconds
-    explainer = Explainer(problem, max_size, in_a_step=1 if hint else SINGLES_IN_A_STEP)
+    try:
+        explainer = Explainer(problem, max_size, in_a_step=1 if hint else SINGLES_IN_A_STEP)
+    except Unsupported:  # it is too large to decompose
+        return Deductions([], "stuck", list(problem.as_model().variables.values()))
     steps = explainer.steps
     try:
         explainer.start()
@@ -68,11 +73,12 @@ class Explainer(Deducer):
     """Each step is written down before it is taken, since it may end in a contradiction."""
 
     def __init__(self, problem: Problem, max_size: int, in_a_step: int) -> None:
-        self.model = model = problem.as_model()
+        shown = problem.as_model().shown
+        self.model = model = decomposed(problem.as_model()).model  # as the solver gets it
         super().__init__(model, max_size)
-        self.names, self.in_a_step = list(map(model.shown.name, model.variables)), in_a_step
+        self.names, self.in_a_step = list(map(shown.name, model.variables)), in_a_step
         self.places = {name: place for place, name in enumerate(model.variables)}
-        self.words = [model.shown.values.get(name, {}) for name in model.variables]
+        self.words = [shown.values.get(name, {}) for name in model.variables]
         self.steps: list[Step] = []
         units = model.variant.named_units if model.variant else {}
         self.units = {frozenset(cells): name for name, cells in units.items()}

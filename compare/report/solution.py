@@ -147,7 +147,7 @@ def _candidates(problem: Problem, candidates: Candidates) -> Iterator[Text]:
         if variant.cages or variant.less or variant.adjacent is not None:
             yield Text("These steps use a cage or a sign only once it has one open cell.")
         return
-    pairs = zip(problem.as_model().variables, candidates, strict=True)
+    pairs = zip(problem.as_model().variables, candidates, strict=False)  # less any new variables
     lines = [_values(problem.as_model(), name, left) for name, left in pairs if len(left) > 1]
     yield from map(Text, lines[:MOST_LISTED])
     if len(lines) > MOST_LISTED:

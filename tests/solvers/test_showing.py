@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import compare
+from compare.puzzles.deductions import deductions
+from compare.report.solution import deduction_lines
 from solvers import Model, problem_of
 from solvers.problems.showing import identifiers
 
@@ -43,3 +45,18 @@ def test_a_run_folder_has_them(capsys):
     (row,) = run.results.itertuples()
     assert (row.status, row.answer) == ("solved", 'x[1,2]="dark blue" "-1"=0')
     assert "hints are ignored" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("rules", "end"),
+    [
+        (["circuit([a, b, c])", "a == 1"], "solved"),
+        (["regular([a, b, c], [(0, 0, 1), (0, 1, 0), (1, 0, 0), (1, 1, 1)], 0, [0])"], "stuck"),
+        (["all_equal([a, b])", "a == 1", "[b, c] < [a, 0]"], "contradiction"),
+    ],
+)
+def test_deductions_are_shown_for_global_constraints(rules, end):
+    model = Model(dict.fromkeys("abc", "0..2"), rules, shown={"a": {"name": "first"}})
+    found = deductions(model, 4, 60)
+    assert found.end == end
+    assert "first" in " ".join(map(str, deduction_lines(model, found)))
