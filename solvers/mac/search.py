@@ -3,7 +3,7 @@
 To optimise is to go on after a solution, with the objective held below its value: branch and bound.
 
 With restarts, the search goes back to the root after more and more failures, and keeps what it
-learnt: the weights, and the best solution's values as favourites. It also stays with a variable
+has: the weights, and the best solution's values as favourites. It also stays with a variable
 whose guess has just failed (last conflict). A count stops restarting at its first solution, so none
 is found twice.
 """

@@ -7,6 +7,7 @@ import numpy as np
 
 from solvers.mac.flattening import Flattening, is_condition, is_linear, some_row
 from solvers.mac.literals import TRUE
+from solvers.mac.native import Ints
 from solvers.mac.network import Network
 from solvers.mac.propagators import (
     circuit,
@@ -170,9 +171,11 @@ GLOBALS = {
 }
 
 
-def _array(rows: Rows) -> "np.ndarray":
+def _array(rows: Rows) -> Ints:
+    """In order, so that the rows which outlive a guess share few words."""
     cells = [table.ANY if value is None else value for row in rows for value in row]
-    return np.array(cells, np.int64).reshape(len(rows), -1)
+    unordered = np.array(cells, np.int64).reshape(len(rows), -1)
+    return unordered[np.lexsort(unordered.T[::-1])]
 
 
 def _definition(node: Node) -> tuple[Node, Tree] | None:

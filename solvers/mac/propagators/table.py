@@ -13,7 +13,7 @@ from solvers.mac.domains import high, low, size, take_out, window
 from solvers.mac.native import Ints, inlined, lowest, propagator
 from solvers.mac.network import LIMIT, Domain, Network
 from solvers.mac.propagators import arc, element, equal
-from solvers.mac.store import DOMAIN, MEDIUM, Store, write
+from solvers.mac.store import DOMAIN, MEDIUM, Store, retire, write
 
 ANY = -2 * LIMIT  # in a row, any value will do
 MAX_CELLS = 2**24  # for one table's bits
@@ -142,9 +142,11 @@ def propagate(s: Store, p: int) -> bool:
             if not alive:
                 return False
     write(s, p + 2, alive)
+    open_columns = 0
     for column in range(columns):
         at = p + 3 + 3 * column
         if cells[at + 1] == 1 or (changes == 1 and at == changed):
+            open_columns += cells[at + 1] > 1
             continue  # its values have lost no row
         x = cells[at]
         start = low(s, x)
@@ -159,4 +161,5 @@ def propagate(s: Store, p: int) -> bool:
                 take_out(s, x, start, lonely)  # a live row's value stays
                 write(s, at + 1, size(s, x))
             start += 64
-    return True
+        open_columns += cells[at + 1] > 1
+    return open_columns > 1 or retire(s, p)
