@@ -251,7 +251,7 @@ def test_a_model_is_never_taken_for_a_grid():
     data = {"variables": {"a": "0..9"}, "constraints": ["a > 1"], "minimize": long_sum}
     data |= {"id": EASY, "notes": [EASY], "level": "sums", "rating": "40"}
     model = Model.from_json(data)
-    for around in (data, [data], {"model": data}, {"problem": data, "source": "a book"}):
+    for around in (data, [data], {"knights": [data]}, {"problem": data, "source": "a book"}):
         assert read(around) == [model]
     for puzzles in (model, [model], [data]):
         (entry,) = Reader(print).read_objects(puzzles)
@@ -273,6 +273,7 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         (SMALL + "cage(3, [(1,1), (1,2)]).\n", r"line 5: 'cage\(3.* looks like a rule"),
         (GRID + "cage(3, [(1,1), (1,2)]).\n", "looks like a rule"),
         (SMALL + ". < . .\n", "looks like a rule"),
+        (GRID.replace("\n", "5\n"), "9 rows of 10 cells; is a column extra"),
         ({"antiknight": [EASY]}, "the rule 'antiknight'"),
         ({"puzzle": EASY, "signs": [[0, "<", 1]]}, "signs: .* looks like a rule"),
         ({"size": 4, "less": [["r1c1", "r1c2"]], "disjoint": True}, "looks like a rule"),
@@ -287,7 +288,7 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1], [0, 4]]}]}, "from 0 or 1"),
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1]], "odd": True}]}, "'odd'"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_refusal_gives_the_true_cause(data, message):
     with pytest.raises(BadInput, match=message):

@@ -190,7 +190,8 @@ class RecordReader:
         shared = {("sizes" if k == "size" else k): v for k, v in about.items() if k != "id"}
         for key, value in data.items():
             said = about if (is_one := key in keys and is_puzzle(value)) else shared
-            if role_of(key) == "flag" or VARIANTS.search(key):
+            names_rule = role_of(key) == "flag" or VARIANTS.search(key)
+            if names_rule and "'variables': {" not in str(value):  # a model states all its rules
                 said = fields.with_rule(said, key)
             if is_one:
                 own = answers[keys.index(key) :] if len(keys) in (1, len(answers)) else []
