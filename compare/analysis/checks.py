@@ -8,7 +8,7 @@ import pandas as pd
 
 from compare.analysis import findings, regression, speed
 from compare.analysis.ground import Ground, records
-from compare.analysis.solves import contents, restated, solves_of
+from compare.analysis.solves import across_formulations, contents, restated, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
 from compare.runs.manifest import SolverRecord
@@ -71,9 +71,10 @@ class Checker(Ground):
         solves = self.solves[self.solves["solver"].isin(labels)]
         for row in records(solves[solves["status"] == "wrong"]):
             self.note("wrong", row["solver"], "detail", row)
-        for _, rows in findings.disagreements(solves).groupby("puzzle"):
-            claims = records(rows.drop_duplicates(["solver", "status", "solutions"]))
-            for solver in rows["solver"].unique():
+        split = findings.disagreements(across_formulations(solves, self.record.puzzles))
+        for _, rows in split.groupby("puzzle"):
+            claims = records(rows.drop_duplicates(["solver", "status", "solutions", "objective"]))
+            for solver in rows["label"].unique():
                 self.note("disagreement", solver, "claims", claims[0], claims=claims)
         unconfirmed = findings.unconfirmed(solves)
         for label in labels:

@@ -27,12 +27,13 @@ def speed_text(measured: Speed) -> str:
     return f"the typical puzzle takes {typical} times as long, and all together {total}"
 
 
-def _claims(f: Any) -> str:
-    said = (
-        (row["solver"], plural(row["solutions"], "solution") if row["solutions"] else "none")
-        for row in f["claims"]
-    )
-    return ", ".join(f"{solver} says {claim}" for solver, claim in said)
+def _claim(row: Any) -> str:
+    if row["sense"] and row["status"] == "solved":
+        return f"says the optimum is {row['objective']}"
+    if row["sense"] and row["status"] != "unsolvable":
+        known = [f"{name} {row[name]}" for name in ("objective", "bound") if row[name] is not None]
+        return f"has {listing(known)}"
+    return f"says {plural(row['solutions'], 'solution') if row['solutions'] else 'none'}"
 
 
 def _lost(f: Any) -> str:
@@ -63,7 +64,7 @@ def _too_coarse(f: Any, what: str) -> str:
 
 _SENTENCES: dict[str, Callable[[Any], str]] = {
     "detail": lambda f: f["detail"],
-    "claims": _claims,
+    "claims": lambda f: ", ".join(f"{row['solver']} {_claim(row)}" for row in f["claims"]),
     "other count": lambda f: (
         f"it finds {plural(f['solutions'], 'solution')}, and found {f['solutions_old']}"
     ),

@@ -7,6 +7,7 @@ from helpers import cli
 from pytest import approx
 from stored import model_entry, model_row, stored, stored_models
 
+import compare
 from compare.analysis.intervals import mean_interval
 from compare.report.verdict import verdict
 from solvers import Model
@@ -76,6 +77,9 @@ def test_formulations_that_disagree_come_first_with_the_witness():
     assert second.endswith("verified solution: x=0 y5pairs=0.")
     assert "none is called the best" in third
     assert first in cli("report", "run", code=1).stdout
+    outcome = compare.check("run")
+    assert outcome.headline == "FAILED: 1 disagreement."
+    assert "a on pairs says 1 solution" in str(outcome) and "a on lines says none" in str(outcome)
 
 
 def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
@@ -87,6 +91,8 @@ def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
     assert (
         "pairs has nothing better than 7 (says a), but lines" in stored_models("one", rows).verdict
     )
+    said = "a on pairs says the optimum is 7, a on lines has objective 8"
+    assert said in str(outcome := compare.check("one")) and not outcome
     rows[1] = model_row(lines, "a", "feasible", 1, [(1, 6)])
     assert "For a, pairs ranks first: it proved 1 of 1" in stored_models("two", rows).verdict
 
