@@ -18,6 +18,7 @@ LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much 
 REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
 YARDSTICK_EVERY_S = 0.04
 NINE = Board.of_size(9)
+SOLVING = ("solve", "build", "search")
 
 
 class Bench:
@@ -33,7 +34,9 @@ class Bench:
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
             self.call = self.build_and_search
         self.optimise: Callable[[Any, Report], Any] = solver.optimise
-        self.loops = not (solver.optimises and _is_promised(solver, "optimises", "solve", "search"))
+        self.loops = not (solver.optimises and _is_promised(solver, "optimises", *SOLVING))
+        whole = any(_is_promised(solver, promise, *SOLVING) for promise in ("globals", "takes"))
+        self.takes = solver.takes if whole else lambda constraint: False
         if self.loops:
             self.optimise = partial(looping.optimise, solver)
         elif isinstance(solver, Modeller) and type(solver).optimise is Modeller.optimise:
@@ -165,7 +168,7 @@ class Bench:
             raise Unsupported("it cannot look for a second solution")
         if isinstance(problem, Puzzle) or not problem.globals:
             return problem, [*self.solver.caveats(problem)]
-        model, names = decomposed(problem, self.solver.takes)
+        model, names = decomposed(problem, self.takes)
         return model, [*(f"{name} decomposed" for name in names), *self.solver.caveats(model)]
 
 
