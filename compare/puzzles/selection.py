@@ -15,7 +15,7 @@ from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, flatzinc, pl
 from compare.puzzles.scripts import read_models
 from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
-from solvers import Board, Problem, Puzzle
+from solvers import Board, Model, Problem, Puzzle
 from solvers.problems.units import RULES
 
 DEFAULT_SAMPLE = 200
@@ -72,6 +72,7 @@ class Source:
     available: int = 0  # after --level and --index
     taken: int = 0
     skipped: int = 0
+    noun: str = "puzzle"  # or "problem", if it has a model that is no grid
 
     def digest(self) -> str:
         """The checksum of the file or folder, or "" if it is gone or can be read only once."""
@@ -88,9 +89,9 @@ class Source:
 
     def __str__(self) -> str:
         if self.taken < self.available:
-            whole = f"the {self.available:,} puzzles of {self.name}"
+            whole = f"the {self.available:,} {self.noun}s of {self.name}"
             return f"a seeded sample of {self.taken:,} of {whole}"
-        return f"{plural(self.taken, 'puzzle')} of {self.name}"
+        return f"{plural(self.taken, self.noun)} of {self.name}"
 
 
 def parse_box(box: str | None) -> Board | None:
@@ -177,6 +178,8 @@ def _chosen(
     for entry in _checked(entries, reader.warn):
         entry.set = source.name
         source.taken += 1
+        if type(entry.puzzle) is Model:
+            source.noun = "problem"
         yield entry
     source.skipped = reader.skipped
 
