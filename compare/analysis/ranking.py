@@ -24,7 +24,8 @@ COLUMNS = [
 
 
 def best_solves(solves: pd.DataFrame) -> pd.DataFrame:
-    order = np.lexsort((solves["time_s"], -solves["merit"], solves["trial"]))
+    gaps = [solves["gap"]] if "gap" in solves else []  # formulations may prove different optima
+    order = np.lexsort((solves["time_s"], *gaps, -solves["merit"], solves["trial"]))
     _, firsts = np.unique(solves["trial"].to_numpy()[order], return_index=True)
     return solves.iloc[order[firsts]]
 

@@ -82,6 +82,15 @@ def test_formulations_that_disagree_come_first_with_the_witness():
     assert "a on pairs says 1 solution" in str(outcome) and "a on lines says none" in str(outcome)
 
 
+def test_the_virtual_best_has_the_better_of_two_proved_optima():
+    pairs, lines = queens({"pairs": [4], "lines": [4]}, "maximize").values()
+    rows = [
+        model_row(pairs, "a", "solved", 1, [(1, 7)]),
+        model_row(lines, "a", "solved", 2, [(2, 8)]),
+    ]
+    assert stored_models("run", rows).virtual_best["gap"].tolist() == [0]
+
+
 def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
     pairs, lines = queens({"pairs": [4], "lines": [4]}, "maximize").values()
     rows = [
