@@ -246,7 +246,9 @@ def test_ace_and_choco_count_what_we_write():
 @pytest.mark.slow
 @needs("java")
 @pytest.mark.parametrize(
-    "jar", [f"{ACE} {{file}} -s={{limit}} -xe", f"{CHOCO} {{file}} -a"], ids=["ace", "choco"]
+    "jar",
+    [f"{ACE} {{file}} -s={{limit}} -xe -g_noa=false", f"{CHOCO} {{file}} -a"],
+    ids=["ace", "choco"],
 )
 def test_a_program_counts_every_global_as_brute_force_does(jar):
     program = {"jar": f"xcsp3:{JAVA} -jar {jar}"}
