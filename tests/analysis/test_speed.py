@@ -79,5 +79,6 @@ def test_changing_sides_mirrors_the_verdict(ratios, threshold):
     mirrored = {"slower": "faster", "faster": "slower"}
     rows = [(0, number, ratio, 1) for number, ratio in enumerate(ratios)]
     back = [(case, number, old, new) for case, number, new, old in rows]
-    there = speed.verdict(by_rounds(rows), threshold + 1e-7)
-    assert speed.verdict(by_rounds(back), threshold + 1e-7) == mirrored.get(there, there)
+    for pair in zip(by_rounds(rows)[:2], by_rounds(back)[:2], strict=True):  # typical, then total
+        there, again = (speed.verdict(speed.Speed(r, r, len(rows)), threshold + 1e-7) for r in pair)
+        assert again == mirrored.get(there, there)
