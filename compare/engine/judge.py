@@ -19,7 +19,6 @@ from compare.engine.reference import (
     Reference,
     Search,
     count_distinct,
-    essence,
     lineage_of_reference,
     references_for,
 )
@@ -58,7 +57,7 @@ class Evidence:
     failures: dict[str, str] = field(default_factory=dict)  # why it settled nothing, by reference
 
     def witness(self, solution: Solution, finder: str) -> None:
-        if (telling := essence(self.problem, solution)) not in self.essences:
+        if (telling := self.problem.essence(solution)) not in self.essences:
             self.essences.add(telling)
             self.witnesses[solution] = finder
 
@@ -79,8 +78,8 @@ class Evidence:
         """A witness that is not among these solutions, which are valid and distinct."""
         if len(solutions) >= len(self.witnesses):
             return None
-        known = {essence(self.problem, solution) for solution in solutions}
-        return next(w for w in self.witnesses if essence(self.problem, w) not in known)
+        known = {self.problem.essence(solution) for solution in solutions}
+        return next(w for w in self.witnesses if self.problem.essence(w) not in known)
 
     def refutation(
         self, kind: str, problem: Problem, witness: Solution, lead: str = "", *cells: int

@@ -36,11 +36,6 @@ class Question(NamedTuple):
     timeout: float
 
 
-def essence(problem: Problem, solution: Solution) -> Solution:
-    """What tells a solution from others: all but the values of a model's helpers."""
-    return solution if isinstance(problem, Puzzle) else problem.essence(solution)
-
-
 def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
     return len(set(solutions if isinstance(problem, Puzzle) else map(problem.essence, solutions)))
 

@@ -72,7 +72,7 @@ class Puzzle(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         return self.variant.as_json()
 
-    def essence(self, solution: Grid) -> Grid:
+    def essence(self, solution: Grid | Values) -> Grid | Values:
         return solution
 
     def as_model(self) -> Model:
