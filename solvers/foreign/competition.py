@@ -13,7 +13,8 @@ from typing import Any
 from solvers.contract import Answer, Report, SolverFault, Unsupported
 from solvers.foreign.printed import uncoloured
 from solvers.foreign.programs import Program, ending
-from solvers.formats.xcsp3 import DERIVED, identifiers, takes, to_xcsp3
+from solvers.formats.names import allowed_names
+from solvers.formats.xcsp3 import DERIVED, RESERVED, takes, to_xcsp3
 from solvers.problems.model import Model
 
 CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
@@ -138,7 +139,7 @@ def _text(output: bytes) -> str:
 
 
 def _solutions(model: Model, output: str) -> Iterator[tuple[int, ...]]:
-    ids = identifiers(model)
+    ids = allowed_names(model, RESERVED)
     printed = INSTANTIATION.findall(re.sub(r"(?m)^(v\b|c\b.*)", "", output))
     found = [_values(names.split(), values) for names, values in printed]
     if found and found[-1] in found[:-1]:  # programs give one solution again with their verdict

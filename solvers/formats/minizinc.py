@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from solvers.formats.names import allowed_names
 from solvers.problems.building import all_of, any_of, call, product, relation
 from solvers.problems.checking import Checker
 from solvers.problems.constraints.base import Trees
@@ -76,15 +77,9 @@ def takes(constraint: Node) -> bool:
 def to_minizinc(problem: Problem) -> str:
     """Under the problem's own names, where MiniZinc allows those."""
     own = problem.as_model()
-    model, names, helpers = decomposed(own, takes).model, {}, set(own.helpers)
-    for place, name in enumerate(model.variables):
-        names[name] = name
-        if RESERVED.fullmatch(name) or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            names[name] = f"v{place}_{re.sub('[^A-Za-z0-9]', '', name)}"
-            while names[name] in model.variables:
-                names[name] += "_"
+    model, helpers = decomposed(own, takes).model, set(own.helpers)
     telling = {name for name in own.variables if name not in helpers}
-    return ModelWriter(model, names).document(telling)
+    return ModelWriter(model, allowed_names(model, RESERVED)).document(telling)
 
 
 class ModelWriter:

@@ -4,12 +4,12 @@
 """
 
 from solvers.formats.xcsp3.constraints import Writer, takes
-from solvers.formats.xcsp3.document import DERIVED, identifiers
+from solvers.formats.xcsp3.document import DERIVED, RESERVED
 from solvers.problems.problem import Problem
 from solvers.rewriting.decomposition import decomposed
 from solvers.rewriting.portable import portable, portable_objective
 
-__all__ = ["DERIVED", "identifiers", "takes", "to_xcsp3"]
+__all__ = ["DERIVED", "RESERVED", "takes", "to_xcsp3"]
 
 
 def to_xcsp3(problem: Problem) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from solvers.formats.names import allowed_names
 from solvers.problems.building import all_of, any_of, relation
 from solvers.problems.checking import Checker
 from solvers.problems.constraints.counting import differences
@@ -27,26 +28,13 @@ RESERVED = re.compile(
 )
 
 
-def identifiers(model: Model) -> dict[str, str]:
-    """Each variable's name in XCSP3: its own, unless the format forbids that."""
-    names = {}
-    for place, name in enumerate(model.variables):
-        theirs = name
-        if RESERVED.fullmatch(name) or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            theirs = f"v{place}_{re.sub('[^A-Za-z0-9]', '', name)}"
-            while theirs in model.variables:
-                theirs += "_"
-        names[name] = theirs
-    return names
-
-
 class Document:
     """Most of XCSP3's constraints take only variables, and solvers want those all different. So
     any other argument gets a *derived* variable, whose value follows from the model's own.
     """
 
     def __init__(self, model: Model) -> None:
-        self.ids, self.domains = identifiers(model), dict(model.variables)
+        self.ids, self.domains = allowed_names(model, RESERVED), dict(model.variables)
         self.checker = Checker(self.domains)
         self.bounds = self.checker.bounds
         self.derived: dict[Tree, str] = {}
