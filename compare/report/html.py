@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from compare.analysis import findings, pairs
 from compare.analysis.study import Study
-from compare.report import cases, formulations, history, tables
+from compare.report import captions, cases, formulations, history, tables
 from compare.report.plots import Figures, points
 from compare.report.plots.styles import plain
 from compare.report.sheets import sheets
@@ -57,11 +57,11 @@ def render_html(study: Study) -> str:
     page = _templates().get_template("page.html")
     return page.render(
         **_summary(study, rankings),
-        what_ran=footnotes(study) + tables.what_ran(study),
+        what_ran=footnotes(study) + captions.what_ran(study),
         flawed=flawed(study),
         sheets=sheets,
-        passes=tables.passes,
-        source_text=tables.source_text,
+        passes=captions.passes,
+        source_text=captions.source_text,
         optimises=any(group.optimises for group in study.ranked),
         commits=None if study.timeline is None else history.table(study.timeline),
         leading=figures.leading,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from compare.analysis.study import Study
-from compare.report import tables
+from compare.report import captions, tables
 from compare.report.sheets import Sheet, sheets
 from compare.report.tables import Figure
 from compare.report.verdict import verdict
@@ -69,7 +69,7 @@ def _ranking(study: Study, ranking: tables.Standings) -> list[str]:
         figures = [place.figures[heading] for heading in headings]
         figures = [Figure(f.text, f.spread.replace(" to ", "\N{EN DASH}")) for f in figures]
         rows.append([*map(Figure, (place.rank, place.label, place.answered)), *figures])
-    caption = [f"Ranking on {ranking.group.name}: {ranking.covers}.", *tables.what_ran(study)]
+    caption = [f"Ranking on {ranking.group.name}: {ranking.covers}.", *captions.what_ran(study)]
     caption += ["Small print: 95% intervals.", *tables.legend([ranking], headings), *ranking.notes]
     return _tables(["#", "solver", ranking.group.verb, *headings], rows, [1], caption)
 

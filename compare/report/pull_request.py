@@ -1,7 +1,7 @@
 """The verdict and the ranking as Markdown, for a pull request."""
 
 from compare.analysis.study import Study
-from compare.report import history, tables
+from compare.report import captions, history, tables
 from compare.report.markdown import escape, sheet_text, table
 from compare.report.sheets import sheets
 from compare.report.verdict import verdict
@@ -28,5 +28,5 @@ def render_markdown(study: Study) -> str:
         parts += map(sheet_text, sheets(study, ranking.group))
     notes = tables.legend(rankings, {heading for r in rankings for heading in r.headings})
     notes += [text for _, text in tables.first_faults(study)]
-    notes += tables.what_ran(study) + study.warnings
+    notes += captions.what_ran(study) + study.warnings
     return "\n\n".join([*parts, "\n".join(f"- {escape(note)}" for note in notes)]) + "\n"

@@ -11,6 +11,7 @@ from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
 from compare.report import formulations, history, optima
+from compare.report.captions import who_would
 from compare.report.sheets import name_of
 from compare.report.tables import (
     STUCK,
@@ -22,7 +23,6 @@ from compare.report.tables import (
     ratio_text,
     rows_of,
     starred,
-    who_would,
 )
 from compare.text import duration, listing, plural
 
