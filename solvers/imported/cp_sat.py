@@ -17,6 +17,7 @@ from solvers.problems.building import (
     product,
     relation,
     total,
+    truncated,
 )
 from solvers.problems.expression import Node, Tree
 from solvers.problems.model import Model
@@ -109,12 +110,8 @@ class Constraints(Terms):
         )
 
     def int_div(self, stated: Any, op: str = "//") -> Iterator[Tree]:
-        """CP-SAT rounds towards zero, where we round down."""
         a, b = self.numbers(stated)
-        a_below, b_below = (self.within(x, [(self.bounds(x)[0], -1)]) for x in (a, b))
-        size = Node(op, (Node("abs", (a,)) if a_below else a, Node("abs", (b,)) if b_below else b))
-        below = relation(a_below, "!=", b_below) if b_below and op == "//" else a_below
-        yield relation(self.number(stated.target), "==", choice(below, negative(size), size))
+        yield relation(self.number(stated.target), "==", truncated(op, a, b, self.bounds))
 
     def int_mod(self, stated: Any) -> Iterator[Tree]:
         return self.int_div(stated, "%")

@@ -3,10 +3,10 @@
 So a part may be dropped, and its division by zero with it. Use `Node` itself where that matters.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from solvers.problems.expression import COMPARISONS, Node, Tree
+from solvers.problems.expression import COMPARISONS, Bounds, Node, Tree
 
 
 def call(name: str, *args: Any) -> Node:
@@ -76,6 +76,21 @@ def product(left: Tree, right: Tree) -> Tree:
     if 0 in (left, right):
         return 0
     return right if left == 1 else left if right == 1 else Node("*", (left, right))
+
+
+def negative(tree: Tree) -> Tree:
+    return -tree if isinstance(tree, int) else Node("neg", (tree,))
+
+
+def truncated(op: str, a: Tree, b: Tree, bounds: Callable[[Tree], Bounds]) -> Tree:
+    """`//` or `%` rounding towards zero, as in XCSP3, MiniZinc and CP-SAT. Ours round down."""
+    a_below, b_below = (
+        1 if high < 0 else relation(x, "<", 0) if low < 0 else 0
+        for x, (low, high) in ((a, bounds(a)), (b, bounds(b)))
+    )
+    size = Node(op, (Node("abs", (a,)) if a_below else a, Node("abs", (b,)) if b_below else b))
+    below = relation(a_below, "!=", b_below) if b_below and op == "//" else a_below
+    return choice(below, negative(size), size)
 
 
 def element(items: Iterable[Tree], index: Tree) -> Node:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
-from solvers.problems.building import call
+from solvers.problems.building import call, negative
 from solvers.problems.checking import TOO_DEEP, TOO_LARGE
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import Node, Rows, Tree
@@ -81,7 +81,7 @@ class Parser:
             case ast.BinOp(left, op, right):
                 return Node(_operator(op), self.each([left, right]))
             case ast.UnaryOp(ast.USub(), operand):
-                return _negative(self.read(operand))
+                return negative(self.read(operand))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.read(operand)
             case ast.UnaryOp(ast.Not(), operand):
@@ -128,7 +128,7 @@ class Parser:
         terms = []
         while isinstance(syntax, ast.BinOp) and isinstance(syntax.op, ast.Add | ast.Sub):
             term = self.read(syntax.right)
-            terms.append(term if isinstance(syntax.op, ast.Add) else _negative(term))
+            terms.append(term if isinstance(syntax.op, ast.Add) else negative(term))
             syntax = syntax.left
         if len(terms) >= MAX_CHAIN:
             raise ValueError(f"+ and - join at most {MAX_CHAIN:,} terms (use sum([...]))")
@@ -195,10 +195,6 @@ def _arguments(name: str, args: list[ast.expr]) -> list[ast.expr]:
 
 def _row(syntax: ast.expr) -> list[ast.expr]:
     return syntax.elts if isinstance(syntax, ast.Tuple) else [syntax]
-
-
-def _negative(tree: Tree) -> Tree:
-    return -tree if isinstance(tree, int) else Node("neg", (tree,))
 
 
 def _operator(op: ast.AST) -> str:

@@ -10,7 +10,7 @@ from compare.puzzles.readers.flatzinc.inlining import inlined, is_wide, substitu
 from compare.puzzles.readers.flatzinc.parsing import Call, Constraint, Declaration, Goal, Parser
 from compare.puzzles.readers.streams import Unreadable
 from solvers import Model
-from solvers.problems.building import between, member, relation
+from solvers.problems.building import between, member, relation, truncated
 from solvers.problems.checking import MAX_VALUE
 from solvers.problems.declarations import MAX_DOMAIN, Domain
 from solvers.problems.expression import Tree
@@ -130,8 +130,9 @@ class Lowering:
         if len(args) != len(signature):
             raise ValueError(f"it takes {len(signature)} arguments, and has {len(args)}")
         tree = meaning(*map(self.checked, args, signature))
-        if name in ("int_div", "int_mod") and min(self.ends(arg)[0] for arg in args[:2]) < 0:
-            tree = predicates.truncated("//" if name == "int_div" else "%", *args)
+        if name in ("int_div", "int_mod"):  # how they round depends on the signs
+            op, (a, b, result) = "//" if name == "int_div" else "%", args
+            tree = relation(result, "==", truncated(op, a, b, self.ends))
         match item.annotations.get("defines_var"):
             case [str(defined)]:
                 self.definitions[defined] = len(self.trees)

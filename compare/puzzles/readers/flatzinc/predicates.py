@@ -19,6 +19,7 @@ from solvers.problems.building import (
     element,
     member,
     negation,
+    negative,
     product,
     relation,
     total,
@@ -32,10 +33,7 @@ SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def weighted(terms: Iterable[tuple[int, Tree]]) -> Tree:
-    return total(
-        Node("neg", (x,)) if weight == -1 and not isinstance(x, int) else product(weight, x)
-        for weight, x in terms
-    )
+    return total(negative(x) if weight == -1 else product(weight, x) for weight, x in terms)
 
 
 def reified(condition: Tree, truth: Tree) -> Tree:
@@ -172,15 +170,6 @@ PREDICATES: dict[str, Predicate] = RELATIONS | {
     "compare_subcircuit": ("cV", lambda first, xs: call("subcircuit", _from(first, xs))),
     "compare_table": ("VC", _table),
 }
-
-
-def truncated(op: str, a: Tree, b: Tree, result: Tree) -> Tree:
-    """MiniZinc's div and mod round towards zero, so they are `//` and `%` only without signs."""
-    size = Node(op, (Node("abs", (a,)), Node("abs", (b,))))
-    negative = relation(a, "<", 0)
-    if op == "//":
-        negative = relation(negative, "!=", relation(b, "<", 0))
-    return relation(result, "==", choice(negative, Node("neg", (size,)), size))
 
 
 def look_up(name: str, arguments: int) -> Predicate:

@@ -4,7 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
 
-from solvers.problems.building import all_of, any_of, between, member, relation, total
+from solvers.problems.building import (
+    all_of,
+    any_of,
+    between,
+    member,
+    negative,
+    relation,
+    total,
+    truncated,
+)
 from solvers.problems.expression import Bounds, Node, Tree
 
 RELATIONS = {"lt": "<", "le": "<=", "ge": ">=", "gt": ">", "eq": "==", "ne": "!="}
@@ -27,11 +36,11 @@ def operation(name: str, operands: Sequence[Tree], bounds: Callable[[Tree], Boun
     a, b = operands[0], operands[-1]
     match name:
         case "neg":
-            return _negative(a)
+            return negative(a)
         case "add":
             return Node("sum", tuple(operands))
         case "sub":
-            return Node("sum", (a, _negative(b)))
+            return Node("sum", (a, negative(b)))
         case "dist":
             return Node("abs", (operation("sub", operands, bounds),))
         case "sqr":
@@ -39,15 +48,7 @@ def operation(name: str, operands: Sequence[Tree], bounds: Callable[[Tree], Boun
         case "mul":
             return reduce(lambda left, right: Node("*", (left, right)), operands)
         case "div" | "mod":
-            op = "//" if name == "div" else "%"
-            if bounds(a)[0] >= 0 and bounds(b)[0] >= 0:
-                return Node(op, (a, b))
-            # XCSP3 rounds a quotient towards zero, and Python downwards.
-            size = Node(op, (Node("abs", (a,)), Node("abs", (b,))))
-            negative = relation(a, "<", 0)
-            if name == "div" and bounds(b)[0] < 0:
-                negative = relation(negative, "!=", relation(b, "<", 0))
-            return Node("if", (negative, _negative(size), size))
+            return truncated("//" if name == "div" else "%", a, b, bounds)
         case "pow" if bounds(b)[0] < 0:
             raise ValueError("pow is not supported with an exponent that can be negative")
         case "pow":
@@ -77,7 +78,3 @@ def one_of(item: Tree, values: Sequence[Tree | range]) -> Tree:
         elif not isinstance(value, int):
             cases.append(relation(item, "==", value))
     return any_of(cases)
-
-
-def _negative(tree: Tree) -> Tree:
-    return -tree if isinstance(tree, int) else Node("neg", (tree,))
