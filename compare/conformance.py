@@ -22,9 +22,10 @@ from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, parse_spec
-from compare.puzzles import generator, rules, traps, variant_generator
+from compare.puzzles import rules
 from compare.puzzles.entry import Entry
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating import generator, traps, variant_generator
+from compare.puzzles.generating.random_models import random_model
 from solvers import Board, Model, Problem, Puzzle
 from solvers.worker.warm_up import easy_puzzle
 

@@ -22,9 +22,9 @@ from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
 from compare.errors import BadInput, CannotRun, unknown
-from compare.puzzles import shrinking, traps, variant_generator
 from compare.puzzles.entry import Entry
-from compare.puzzles.generator import board_of
+from compare.puzzles.generating import shrinking, traps, variant_generator
+from compare.puzzles.generating.generator import board_of
 from compare.report.commands import reproduce, run_words, with_room
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder

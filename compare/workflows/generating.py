@@ -7,9 +7,9 @@ from random import Random
 
 from compare.engine.settings import check_range
 from compare.errors import BadInput, unknown
-from compare.puzzles import generator
 from compare.puzzles.entry import LEVELS, Entry
-from compare.puzzles.variant_generator import KINDS, USUAL_SIZES, proper, sizes
+from compare.puzzles.generating import generator
+from compare.puzzles.generating.variant_generator import KINDS, USUAL_SIZES, proper, sizes
 from compare.text import listing
 from solvers import Puzzle
 
@@ -39,7 +39,9 @@ def generate_lines(
     board, rng = generator.board_of(9 if size is None else size), Random(seed)
     entries: Iterable[Entry]
     if level == "17hint":
-        from compare.puzzles.seventeen import seventeens  # compiles code that nothing else needs
+        from compare.puzzles.generating.seventeen import (
+            seventeens,  # compiles code that nothing else needs
+        )
 
         if board.size != 9:
             raise BadInput("17-clue puzzles are 9x9")

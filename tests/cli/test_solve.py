@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import compare
-from compare.puzzles import variant_generator
 from compare.puzzles.deductions import deductions
+from compare.puzzles.generating import variant_generator
 from compare.report.grids import draw_grid, legend
 from compare.workflows.solving import solve
 from solvers import Cage, Model, Puzzle, Variant

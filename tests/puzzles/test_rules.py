@@ -9,9 +9,10 @@ from unittest.mock import ANY
 import pytest
 from helpers import ROOT
 
-from compare.puzzles import rules, variant_generator
-from compare.puzzles.definitions import DEFINITIONS
-from compare.puzzles.random_models import random_model
+from compare.puzzles import rules
+from compare.puzzles.generating import variant_generator
+from compare.puzzles.generating.random_models import random_model
+from compare.puzzles.rules.definitions import DEFINITIONS
 from solvers import Board, Cage, Model, Puzzle, Variant
 
 
@@ -198,8 +199,8 @@ def test_large_latin_squares(size):
 
 
 def test_the_verifier_uses_nothing_of_the_solvers_view():
-    for name in ("rules", "grid_rules", "model_rules", "definitions"):
-        syntax = ast.parse((ROOT / f"compare/puzzles/{name}.py").read_text())
+    for name in ("__init__", "grid_rules", "model_rules", "definitions"):
+        syntax = ast.parse((ROOT / f"compare/puzzles/rules/{name}.py").read_text())
         used = {node.attr for node in ast.walk(syntax) if isinstance(node, ast.Attribute)}
         assert used.isdisjoint({"units", "named_units", "units_of", "peers", "neighbours"})
         imports = [node for node in ast.walk(syntax) if isinstance(node, ast.ImportFrom)]

@@ -14,7 +14,8 @@ from helpers import EASY, EVIL, HARD, MEDIUM, cli
 
 import compare
 from compare.errors import CannotRun
-from compare.puzzles import generator, rules, sets, seventeen, variant_generator
+from compare.puzzles import rules, sets
+from compare.puzzles.generating import generator, seventeen, variant_generator
 from compare.puzzles.selection import Selection, select
 from compare.puzzles.symmetry import equivalent, fingerprint, shuffled
 from compare.workflows.generating import BUNDLED_KINDS, generate_lines

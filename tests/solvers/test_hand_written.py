@@ -14,7 +14,7 @@ from helpers import EASY, EVIL, HARD, MEDIUM, ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compare.puzzles import generator, variant_generator
+from compare.puzzles.generating import generator, variant_generator
 from solvers import Board, Model, Puzzle
 from solvers.bitboard import Bitboard
 from solvers.compiled import boards

@@ -11,9 +11,10 @@ from random import Random
 import pytest
 from helpers import EASY
 
-from compare.puzzles import rules, variant_generator
-from compare.puzzles.random_models import random_model
-from compare.puzzles.traps import VariantTraps
+from compare.puzzles import rules
+from compare.puzzles.generating import variant_generator
+from compare.puzzles.generating.random_models import random_model
+from compare.puzzles.generating.traps import VariantTraps
 from solvers import Cage, Model, Puzzle, Variant
 from solvers.contract import BadOption, Unsupported
 from solvers.cpmpy import Cpmpy

@@ -11,7 +11,7 @@ import pytest
 import compare
 from compare.puzzles import rules
 from compare.puzzles.classics import pigeonhole, queens
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating.random_models import random_model
 from solvers import Model
 from solvers.contract import Unsupported
 from solvers.mac import Mac

@@ -12,7 +12,7 @@ import compare
 from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.classics import queens
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating.random_models import random_model
 from compare.puzzles.readers import Reader
 from solvers import Model
 from solvers.formats.minizinc import to_minizinc

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from helpers import cli
 
-from compare.puzzles import variant_generator
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating import variant_generator
+from compare.puzzles.generating.random_models import random_model
 from solvers import Model, problem_from_json, problem_of
 from solvers.problems import checking, model
 from solvers.problems.expression import Node

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from compare.puzzles import rules
-from compare.puzzles.definitions import DEFINITIONS
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating.random_models import random_model
+from compare.puzzles.rules.definitions import DEFINITIONS
 from solvers import Model, problem_of
 from solvers.contract import Unsupported
 from solvers.plain import backtracking

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from compare.conformance import HARD_CASES
 from compare.puzzles import rules
 from compare.puzzles.deductions import deductions
-from compare.puzzles.traps import ClassicTraps
+from compare.puzzles.generating.traps import ClassicTraps
 from solvers import Board, Puzzle
 from solvers.bitboard import Bitboard
 from solvers.dlx import Dlx

@@ -17,7 +17,7 @@ import compare
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
 from compare.puzzles import classics, rules, sets
-from compare.puzzles.random_models import random_model
+from compare.puzzles.generating.random_models import random_model
 from solvers import Model, Puzzle, Variant, problem_of
 from solvers.contract import SolverFault, Unsupported
 from solvers.foreign.competition import Competitor

@@ -16,7 +16,7 @@ from compare.engine import lane
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
 from compare.errors import BadInput
-from compare.puzzles import shrinking
+from compare.puzzles.generating import shrinking
 from compare.workflows.fuzzing import Hunter
 from solvers import Model, problem_from_json
 

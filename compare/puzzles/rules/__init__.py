@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, product
 from math import log
 
-from compare.puzzles import grid_rules, model_rules
 from compare.puzzles.fault import Fault
-from compare.puzzles.grid_rules import Layout, as_grid, stacked
+from compare.puzzles.rules import grid_rules, model_rules
+from compare.puzzles.rules.grid_rules import Layout, as_grid, stacked
 from solvers import Board, Grid, Model, Problem, Puzzle, Solution
 
 CHUNK = 1024  # grids that numpy gets at once

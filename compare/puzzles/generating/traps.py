@@ -7,8 +7,9 @@ from functools import cache, partial
 from random import Random
 from typing import Any, NamedTuple
 
-from compare.puzzles import generator, sets, variant_generator
-from compare.puzzles.random_models import random_model
+from compare.puzzles import sets
+from compare.puzzles.generating import generator, variant_generator
+from compare.puzzles.generating.random_models import random_model
 from compare.puzzles.symmetry import shuffled
 from solvers import Board, Grid, Problem, Puzzle, Variant
 

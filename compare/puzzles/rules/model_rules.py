@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compare.puzzles.definitions import DEFINITIONS
 from compare.puzzles.fault import Fault
+from compare.puzzles.rules.definitions import DEFINITIONS
 from compare.text import one_line
 from solvers import Model, Solution
 from solvers.problems.expression import Node, Tree
