@@ -1,5 +1,7 @@
 """What was run, in sentences, and which solvers would take what none of the run's did."""
 
+from dataclasses import replace
+
 from compare.analysis.findings import some
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
@@ -11,7 +13,7 @@ from compare.text import listing, plural
 
 
 def source_text(source: Source, noun: str) -> str:
-    return str(source).replace(" puzzle", f" {noun}", 1)
+    return str(replace(source, noun=noun))
 
 
 def passes(settings: Settings) -> str:

@@ -9,6 +9,8 @@ from stored import model_entry, model_row, stored, stored_models
 
 import compare
 from compare.analysis.intervals import mean_interval
+from compare.puzzles.selection import Source
+from compare.report.captions import source_text
 from compare.report.verdict import verdict
 from solvers import Model
 from solvers.worker.wire import Reply
@@ -194,3 +196,9 @@ def test_a_models_notes_and_its_own_names_reach_the_report():
     for text in (page, run.markdown(), run.latex()):
         assert "In p1: hints are ignored." in text
     assert r'["\"day off\"","Monday"]' in page
+
+
+def test_the_name_of_a_source_is_left_as_it_is():
+    for noun in ("puzzle", "problem"):
+        source = Source("my puzzles", available=2, taken=2, noun=noun)
+        assert source_text(source, "problem") == "2 problems of my puzzles"
