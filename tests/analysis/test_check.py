@@ -176,6 +176,7 @@ def test_a_solver_that_really_waits_is_caught_with_like():
     assert "mine.py:solve got slower" in cli("check", "new", "--baseline", "old", code=3).stdout
 
 
+@pytest.mark.slow
 def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     solvers = ["mrv", "cmd:touch ran", f"{FAULTY}/sound.py:solve"]
     compare.run([], write_puzzles(EASY), solvers, out="old")
@@ -197,6 +198,7 @@ def test_the_committed_runs_open_whole(folder):
     assert compare.check(run).headline.startswith("Passed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["format1", "format2", "format2-partial"])
 def test_a_released_run_serves_as_a_baseline(folder):
     old = compare.load_run(ROOT / "tests/runs" / folder)

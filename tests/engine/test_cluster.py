@@ -58,6 +58,7 @@ def solver_processes():
     return [process for process in strays() if "guardian" in " ".join(process.info["cmdline"])]
 
 
+@pytest.mark.slow
 def test_losing_a_worker_loses_no_row(dask):
     victim, _ = dask.worker(), dask.worker()
     cli("run", *PLAN, "--out", "local")
@@ -73,6 +74,7 @@ def test_losing_a_worker_loses_no_row(dask):
     wait_until(lambda: not solver_processes(), 15)
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_solver_on_the_cluster_and_resumes(dask):
     dask.worker()
     process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")
@@ -94,6 +96,7 @@ def test_a_host_with_another_library_version_is_refused(dask):
     assert "its library is numba 0.0.1" in done.stderr
 
 
+@pytest.mark.slow
 def test_wrong_tls_settings_get_one_message(dask, monkeypatch):
     done = cli("run", *PLAN, "--cluster", dask.address.replace("tcp", "tls"), code=4)
     assert done.stderr.startswith("error: could not reach a Dask scheduler at tls://")
@@ -103,6 +106,7 @@ def test_wrong_tls_settings_get_one_message(dask, monkeypatch):
         assert word in message
 
 
+@pytest.mark.slow
 def test_losing_the_scheduler_is_exit_4(dask):
     dask.worker()
     process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")
@@ -138,6 +142,7 @@ cluster.close()
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_a_local_cluster_listens_on_loopback_only_and_stops_on_ctrl_c():
     process = start("run", *PLAN, "--cluster", "local", "--jobs", 2, "--out", "run")
     wait_until(lambda: rows_on_disk("run") > 10)

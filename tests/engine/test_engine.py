@@ -60,6 +60,7 @@ def test_a_slow_puzzle_in_a_quick_batch_loses_no_row():
     assert run.results["status"].value_counts().to_dict() == {"unsolvable": 1203, "timeout": 3}
 
 
+@pytest.mark.slow
 def test_repeats_and_shuffles_are_the_same_for_all_and_seeded():
     def go(seed):
         solvers = ["dlx", "mrv"]

@@ -74,6 +74,7 @@ def test_every_variant_is_solved_by_its_recorded_solution():
     assert {e.puzzle.kind for e in Reader(print).read(SHARED / "problems/latin")} == {"latin"}
 
 
+@pytest.mark.slow
 def test_every_set_has_its_stated_count():
     with (SHARED / "puzzles/SOURCES.tsv").open() as sources:
         counts = {r["set"]: int(r["puzzles"]) for r in csv.DictReader(sources, delimiter="\t")}
@@ -98,6 +99,7 @@ def test_tuples_solves_exactly_so_many(name, level, counts):
     assert [sum(bool(s.solve(p, 1).solutions) for p in puzzles) for s in solvers] == counts
 
 
+@pytest.mark.slow
 def test_every_bundled_seventeen_is_equivalent_to_one_of_the_complete_list():
     known = {fingerprint(puzzle.givens) for puzzle in puzzles_of("17hint-all")}
     assert len(known) == 49_158

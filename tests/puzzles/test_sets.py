@@ -59,6 +59,7 @@ def test_the_walk_finds_new_seventeens():
     assert {(p.clues, len(Dlx().solve(p, 2).solutions)) for p in found} == {(17, 1)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["graded", "16x16"])
 def test_each_level_is_the_least_that_tuples_needs(name):
     table, puzzles = puzzles_of(name)

@@ -347,6 +347,7 @@ def test_on_a_phone_the_dialog_can_always_be_closed(page):
     page.set_viewport_size(DESKTOP)
 
 
+@pytest.mark.slow
 def test_each_kind_is_drawn_with_its_broken_rule(browser):
     Path("fixed.py").write_text(
         "def solve(problem):\n"
@@ -385,6 +386,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
     assert "a=1 b=1" in shell(command)
 
 
+@pytest.mark.slow
 def test_a_history_leads_with_its_commits_in_order(browser):
     with opened(browser, stored_history("run").write_report()) as page:
         assert page.inner_text("#verdict").startswith("Slower at c3 (<b>c3</b>)")
@@ -403,6 +405,7 @@ def test_a_history_leads_with_its_commits_in_order(browser):
         assert "with c6c6 checked out" in page.inner_text("#case")
 
 
+@pytest.mark.slow
 def test_a_hundred_solvers_and_a_paused_solve(browser):
     solves = {f"s{n:03}": [n * 1e-3 + i * 1e-5 for i in range(6)] for n in range(1, 99)}
     solves["s001"][2] = Reply("", 0.005, 0.0001)

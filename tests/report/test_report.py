@@ -250,6 +250,7 @@ def test_a_gate_leads_with_its_own_verdict_and_is_no_partial_run():
     assert unfinished.verdict.startswith("CANNOT TELL")
 
 
+@pytest.mark.slow
 def test_a_history_has_its_plot_and_its_commits():
     run = stored_history("run")
     assert re.fullmatch(r"Slower at c3 .* Answers broke at c6 \(<b>c6</b>\)[^<]*", run.verdict)

@@ -124,6 +124,7 @@ def test_texts_and_classes_are_not_tabulated():
     assert model.constraints == ("2 * a + b + 4 * c <= 10", "a * b == c + 1") and not model.notes
 
 
+@pytest.mark.slow
 def test_random_models_agree_with_cp_sat():
     """In a process of its own, since OR-Tools cannot share one with every other library."""
     count = "400" if EVERYTHING else "50"

@@ -180,6 +180,7 @@ def test_a_digest_covers_what_is_imported_and_not_the_version_of_compare():
     assert not names & {"__init__.py", "cpsat.py"}
 
 
+@pytest.mark.slow
 def test_every_solver_in_one_run_and_none_of_their_libraries_in_the_main_process():
     """Puzzles of three sizes that any of them answers at once, with one, two and no solutions."""
     large = compare.load_puzzles("16x16", sample=1)["solution"][0]
@@ -198,6 +199,7 @@ print(list(sys.modules.keys() & {{"ortools", "constraint", "highspy", "z3", "num
     assert found == dict.fromkeys(found, expected)
 
 
+@pytest.mark.slow
 def test_the_example_adapter_installs_and_passes_the_importable_suite(monkeypatch):
     shutil.copytree(ROOT / "examples/adapter", "package")
     pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation"]

@@ -94,6 +94,7 @@ def test_the_reference_counts_the_hard_cases(line):
     assert (len(answer.solutions), answer.exhausted) == (HARD_CASES[line], True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="it names an x86 processor")
 def test_bitboard_needs_no_vector_instructions_beyond_the_baseline(tmp_path):
     script = (

@@ -230,6 +230,7 @@ def test_a_program_that_stops_at_one_solution_is_not_taken_to_have_counted():
     assert not program.counts
 
 
+@pytest.mark.slow
 @needs("java")
 def test_ace_and_choco_count_what_we_write():
     programs = {
@@ -307,6 +308,7 @@ def test_classics_have_their_published_counts():
     assert {n: len(s.solutions) for n, s in zip(PUBLISHED, searches, strict=True)} == PUBLISHED
 
 
+@pytest.mark.slow
 @public_data
 def test_public_instances_have_their_published_counts():
     # Quick ones that between them have every kind of constraint in the collection.

@@ -40,6 +40,7 @@ def test_seven_styles_are_graded_by_one_command_and_each_gets_its_own_report():
         assert [name for name in STUDENTS if f"submissions/{name}/" in page] == [label]
 
 
+@pytest.mark.slow
 @needs("pdflatex")
 def test_a_config_runs_a_sweep_that_is_extended_and_printed_as_latex():
     shutil.copytree(ROOT / "examples", "paper")

@@ -58,6 +58,7 @@ def only_failure(solver, **more):
     return failure, hunt.file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", BROKEN)
 def test_a_broken_solver_is_caught(bug, until_the_first_bug):
     failure, file = only_failure(f"broken.py:{bug}")
@@ -68,6 +69,7 @@ def test_a_broken_solver_is_caught(bug, until_the_first_bug):
         assert exit_code_of(failure["command"]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bug", "kind"), BROKEN_ON.items())
 def test_a_broken_solver_of_variants_is_caught(bug, kind, until_the_first_bug):
     failure, file = only_failure(f"broken.py:{bug}", kinds=list(BROKEN_ON.values()), size=4)
@@ -115,6 +117,7 @@ def test_the_command_groups_failures_and_exits_1():
         compare.fuzz(solver, out="found")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("solver", "families"),
     [
@@ -140,6 +143,7 @@ def test_a_function_that_was_just_defined(until_the_first_bug):
     assert failure["command"].startswith("compare.run(files=")
 
 
+@pytest.mark.slow
 def test_a_timeout_is_reported_but_is_no_bug():
     done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05)
     assert "A timeout is no bug" in done.stdout

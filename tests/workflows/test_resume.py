@@ -81,6 +81,7 @@ def kill_after_a_row(process, number, rng):
     wait_until(lambda: not strays(), 5)
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_lose_and_repeat_nothing_in_a_run_or_an_extension():
     rng, command = Random(0), [*PLAN, "--out", "run"]
     for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
