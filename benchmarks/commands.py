@@ -1,6 +1,7 @@
 """Whole commands, beside another version of compare: python benchmarks/commands.py OTHER_PYTHON
 
-The two take turns. Each figure is a median, and the ratio is the median of the turns' ratios.
+Commands from the list below may follow, in quotes, to time only those. The two take turns.
+Each figure is a median, and the ratio is the median of the turns' ratios.
 """
 
 import subprocess
@@ -47,5 +48,5 @@ if __name__ == "__main__":
     with scratch():
         for each in both:  # so that all is compiled
             seconds(each, "run --set graded --sample 1 --solver all")
-        for words in TURNS:
+        for words in sys.argv[2:] or TURNS:
             measure(both, words)
