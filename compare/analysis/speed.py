@@ -5,6 +5,7 @@ make a comparison surer: more processes do. docs/regressions.md explains both me
 """
 
 from functools import cache
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +49,27 @@ def by_rounds(pairs: pd.DataFrame) -> Speed:
     typical, total = (
         min(ratios, key=lambda r: r.high / r.low) for ratios in zip(*estimates, strict=True)
     )
+    low, high = _luck_of_the_solves(pairs, typical.value)
+    total = Ratio(total.value, min(total.low, low), max(total.high, high))
     return Speed(typical, total, pairs["round"].nunique())
+
+
+def _luck_of_the_solves(pairs: pd.DataFrame, typical: float) -> tuple[float, float]:
+    """An interval for the total, from how each puzzle's trials differ.
+
+    Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three.
+    So a slow solve is chance until its puzzle has shown it again.
+    """
+    new, old = pairs["cost"], pairs["cost_old"] * typical
+    excess = (new - old).groupby(pairs["case"])
+    variance = (excess.var() * excess.size()).fillna(excess.first() ** 2).sum()
+    luck = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
+
+    def least(one: float, other: float) -> float:
+        """Their ratio, if so many seconds had been spared the one, or added to the other."""
+        return float(max((one - luck) / other, one / (other + luck)))
+
+    return typical * least(new.sum(), old.sum()), typical / least(old.sum(), new.sum())
 
 
 def _by(pairs: pd.DataFrame, units: "pd.Series[Any]") -> tuple[Ratio, Ratio]:

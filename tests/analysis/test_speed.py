@@ -54,6 +54,16 @@ def test_the_total_counts_every_solve():
     assert speed.verdict(measured, 5) == "cannot tell"
 
 
+def test_one_unlucky_solve_in_every_round_is_not_yet_a_slowdown():
+    def rounds(count, slow):
+        trials = [(case, number) for number in range(count) for case in range(15)]
+        return by_rounds([(*trial, 300 if slow(*trial) else 1, 1) for trial in trials])
+
+    assert speed.verdict(rounds(3, lambda case, number: case == number), 5) == "cannot tell"
+    assert speed.verdict(rounds(12, lambda case, number: case == number), 5) == "slower"
+    assert speed.verdict(rounds(3, lambda case, number: case == 0), 5) == "slower"
+
+
 def test_rounds_that_are_parts_of_a_pass_still_show_one_slower_puzzle():
     rows = [(n % 10, n // 2, 3 if n % 10 == 4 else 1 + n % 3 / 1000, 1) for n in range(34)]
     assert speed.verdict(by_rounds(rows[:20]), 5) == "cannot tell"
