@@ -108,10 +108,6 @@ class Solver:
     def supports(self, board: Board) -> bool:
         return True
 
-    def takes(self, constraint: Node) -> bool:
-        """Whether to keep this global constraint whole, if that depends on more than its name."""
-        return constraint.op in self.globals
-
     def caveats(self, problem: Any) -> Iterable[str]:
         """What is tuned or rewritten for this problem, in phrases for the ranking's footnote.
 
@@ -120,6 +116,13 @@ class Solver:
         if not self.found:  # which is where older adapters say it
             return ()
         return [self.found[key] for key in ("note", f"note on {problem.form}") if key in self.found]
+
+    def takes(self, constraint: Node) -> bool:
+        """Whether to keep this global constraint whole, if that depends on more than its name.
+
+        This and the next three are asked only of the built-in adapters, and so is `build_for`.
+        """
+        return constraint.op in self.globals
 
     def rehearse(self, puzzle: Any) -> None:
         """Learn how to call the code behind the adapter, once, from an easy puzzle."""

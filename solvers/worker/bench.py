@@ -30,18 +30,21 @@ class Bench:
         self.solver, self.forms, self.send = solver, _forms(solver), send
         self.scratch, self.timeout = scratch, 0.0
         self.caveats = ""  # as the engine has them
+        self.before_solve = _hook(solver, "before_solve")
+        self.after_solve = _hook(solver, "after_solve")
+        self.caveats_of = solver.caveats if callable(solver.caveats) else _hook(solver, "caveats")
         self.call: Callable[[Any, int], Any] = solver.solve
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
-            self.call = self.build_and_search
+            self.call, self.build_for = self.build_and_search, _hook(solver, "build_for")
         self.optimise: Callable[[Any, Report], Any] = solver.optimise
         self.loops = not (solver.optimises and _is_promised(solver, "optimises", *SOLVING))
         whole = any(_is_promised(solver, promise, *SOLVING) for promise in ("globals", "takes"))
-        self.takes = solver.takes if whole else lambda constraint: False
+        self.takes = _hook(solver, "takes") if whole else lambda constraint: False
         if self.loops:
-            self.optimise = partial(looping.optimise, solver)
+            self.optimise = partial(looping.optimise, self.in_a_loop)
         elif isinstance(solver, Modeller) and type(solver).optimise is Modeller.optimise:
             self.optimise = self.build_and_search_best
-        self.built_at = 0.0
+        self.build_s = 0.0
         self.rehearsed = False
         self.quick_puzzles: list[Problem] = []
         self.meter = usage.Meter(guardian)
@@ -50,21 +53,29 @@ class Bench:
 
     def build_and_search(self, problem: Problem, limit: int) -> Answer:
         modeller: Any = self.solver
-        built = modeller.build_for(problem, limit)
-        self.built_at = perf_counter()
+        start = perf_counter()
+        built = self.build_for(problem, limit)
+        self.build_s += perf_counter() - start
         answer: Answer = modeller.search(built, limit)
         return answer
 
     def build_and_search_best(self, model: Model, report: Report) -> Answer:
         modeller: Any = self.solver
+        start = perf_counter()
         built = modeller.build(model)
-        self.built_at = perf_counter()
+        self.build_s += perf_counter() - start
         answer: Answer = modeller.search_best(built, report)
         return answer
 
+    def in_a_loop(self, model: Model, limit: int) -> Any:
+        """One of several solves, between which the clock runs on."""
+        return self.after_solve(model, self.call(self.before_solve(model), limit))
+
     def warm_up(self, problem: Problem) -> Reply:
         if not self.rehearsed:
-            self.solver.rehearse(problem if type(problem) is Puzzle else easy_puzzle(NINE))
+            _hook(self.solver, "rehearse")(
+                problem if type(problem) is Puzzle else easy_puzzle(NINE)
+            )
             self.rehearsed, self.forms = True, _forms(self.solver)
         reply = self.time(problem, 1)
         if not reply.failure and reply.wall_s < 0.1:
@@ -95,7 +106,7 @@ class Bench:
 
     def time(self, problem: Problem, limit: int, large: bool = False) -> Reply:
         """If it is `large`, the engine is told when the solver's own time begins and ends."""
-        solver, meter, progress, self.built_at = self.solver, self.meter, None, 0.0
+        meter, progress, self.build_s = self.meter, None, 0.0
         call: Callable[[Any, Any], Any] = self.call
         looped = False
         try:
@@ -108,8 +119,8 @@ class Bench:
                 caveats += [looping.LOOPED] * looped
             elif limit > 1 and isinstance(problem, Model) and problem.helpers:
                 merging = partial(self.say, [*caveats, looping.MERGED])
-                call, looped = partial(looping.count, solver, problem, merging), True
-            question = taken if looped else solver.before_solve(taken)
+                call, looped = partial(looping.count, self.in_a_loop, problem, merging), True
+            question = taken if looped else self.before_solve(taken)
         except Exception as refusal:
             return _failed(refusal, Reply("", 0, 0))
         if caveats or self.caveats:
@@ -140,9 +151,9 @@ class Bench:
             progress.close()
         if error is None:
             try:
-                answer = result if looped else solver.after_solve(taken, result)
+                answer = result if looped else self.after_solve(taken, result)
                 read = read_answer(answer, problem, taken)
-                used = peak, self.built_at and self.built_at - start, meter.peak_mb, parallel
+                used = peak, self.build_s, meter.peak_mb, parallel
                 return Reply("", wall, cpu, wait, self.yardsticks, *read, *used, self.caveats)
             except Exception as unreadable:
                 error = unreadable
@@ -167,9 +178,9 @@ class Bench:
         if limit > 1 and not self.solver.counts:
             raise Unsupported("it cannot look for a second solution")
         if isinstance(problem, Puzzle) or not problem.globals:
-            return problem, [*self.solver.caveats(problem)]
+            return problem, [*self.caveats_of(problem)]
         model, names = decomposed(problem, self.takes)
-        return model, [*(f"{name} decomposed" for name in names), *self.solver.caveats(model)]
+        return model, [*(f"{name} decomposed" for name in names), *self.caveats_of(model)]
 
 
 def _failed(error: BaseException, reply: Reply) -> Reply:
@@ -177,6 +188,12 @@ def _failed(error: BaseException, reply: Reply) -> Reply:
         return reply._replace(failure="unsupported", note=str(error))
     failure = "memory" if isinstance(error, MemoryError) else "error"
     return reply._replace(failure=failure, note=explain(error))
+
+
+def _hook(solver: Solver, name: str) -> Any:
+    """A method that is for our own adapters. In a user's, the name means something else."""
+    ours = (cls for cls in type(solver).__mro__ if cls.__module__.startswith("solvers."))
+    return getattr(next(ours), name).__get__(solver)
 
 
 def _forms(solver: Solver) -> tuple[str, ...]:

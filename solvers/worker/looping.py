@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from solvers.contract import Answer, Report, Solver, SolverFault
+from solvers.contract import Answer, Report, SolverFault
 from solvers.problems.expression import Node, evaluator
 from solvers.problems.model import Model
 from solvers.worker.answers import read_answer
 
 LOOPED = "optimised by our loop, which demands a better solution and solves from the start"
 MERGED = "counted by our loop, which merges solutions that differ only in helpers"
+
+Solve = Callable[[Model, int], Any]
 
 
 def objective_of(model: Model) -> Callable[[Any], int]:
@@ -20,18 +22,17 @@ def objective_of(model: Model) -> Callable[[Any], int]:
     return evaluator(model.objective.tree, places)
 
 
-def _solve(solver: Solver, model: Model, limit: int, counters: Counter[str]) -> Answer:
-    answer = solver.after_solve(model, solver.solve(solver.before_solve(model), limit))
-    solutions, exhausted, partial, counted, note = read_answer(answer, model, model)
+def _solve(solve: Solve, model: Model, limit: int, counters: Counter[str]) -> Answer:
+    solutions, exhausted, partial, counted, note = read_answer(solve(model, limit), model, model)
     counters.update(counted)
     return Answer(solutions, exhausted and len(solutions) < limit, counters, partial, note)  # type: ignore[arg-type]
 
 
-def optimise(solver: Solver, model: Model, report: Report) -> Answer:
+def optimise(solve: Solve, model: Model, report: Report) -> Answer:
     """Solve, demand better, solve again."""
     assert model.objective
     value_of, best, counters = objective_of(model), None, Counter[str]()
-    while (answer := _solve(solver, model.better_than(best), 1, counters)).solutions:
+    while (answer := _solve(solve, model.better_than(best), 1, counters)).solutions:
         report(answer.solutions[0])
         value = value_of(answer.solutions[0])
         if best is not None and (value <= best if model.objective.maximize else value >= best):
@@ -41,14 +42,14 @@ def optimise(solver: Solver, model: Model, report: Report) -> Answer:
 
 
 def count(
-    solver: Solver, stated: Model, merging: Callable[[], None], model: Model, limit: int
+    solve: Solve, stated: Model, merging: Callable[[], None], model: Model, limit: int
 ) -> Answer:
     """Solutions that differ in more than the helpers of `stated`, which `model` is made from."""
     names = tuple(name for name in stated.variables if name not in stated.helpers)
     found: dict[tuple[int, ...], Any] = {}
     rest, counters = model, Counter[str]()
     while True:
-        answer, before = _solve(solver, rest, limit, counters), len(found)
+        answer, before = _solve(solve, rest, limit, counters), len(found)
         if len(set(answer.solutions)) < len(answer.solutions):
             return answer  # one solution twice is a fault, which is not for us to mend
         found |= {stated.essence(solution): solution for solution in answer.solutions}

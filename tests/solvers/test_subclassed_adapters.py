@@ -22,3 +22,34 @@ def test_one_with_its_own_build_sees_no_global_and_no_objective():
     run = compare.run(puzzles=[model], solvers="own.py:Own")
     assert run.results[["status", "objective"]].to_numpy().tolist() == [["solved", -1]]
     assert str(run.study.records[run.folder.name].manifest.sources[0]) == "1 problem of puzzles"
+
+
+OWN_NAMES = """
+from solvers import Modeller
+from solvers.elimination import Elimination
+
+class Own(Modeller):
+    forms = ("model",)
+    takes, caveats, engine, globals = "models", ["none"], object(), {}
+
+    def rehearse(self): ...
+    def before_solve(self, problem): ...
+    def after_solve(self, problem): ...
+    def build_for(self, size): ...
+    def optimise(self): ...
+
+    def build(self, model):
+        assert "circuit" not in str(model.constraints)
+        return model
+
+    def search(self, model, limit):
+        return Elimination().solve(model, limit)
+"""
+
+
+def test_names_that_a_release_left_free_stay_the_adapters_own():
+    Path("own.py").write_text(OWN_NAMES)
+    model = Model(dict.fromkeys("abc", "0..2"), ["circuit([a, b, c])"], maximize="-a")
+    (row,) = compare.run(puzzles=[model], solvers="own.py:Own").results.to_dict("records")
+    assert (row["status"], row["objective"]) == ("solved", -1)
+    assert 0 < row["build_s"] < row["wall_s"]  # of all the solves in our loop
