@@ -60,12 +60,14 @@ class Here:
 def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
     gc.freeze()  # or every full collection would walk all the puzzles
-    patience = sys.getswitchinterval()
+    patience, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    gc.set_threshold(50_000)  # a batch's rows then come and go between two collections
     sys.setswitchinterval(2e-4)  # or a lane would wait for Python while rows are being written
     try:
         yield from _execute(plan, place)
     finally:
         sys.setswitchinterval(patience)
+        gc.set_threshold(*thresholds)
         gc.unfreeze()
 
 
