@@ -48,13 +48,13 @@ def regular(stated: Statement, xs: Trees, rows: Rows, start: int, finals: Sequen
     constraint.transition_head.extend(heads)
 
 
-def _presence(stated: Statement, length: Tree) -> tuple[Tree, Tree]:
-    """When a task is there, and its length then. To CP-SAT a length of 0 is still in the way."""
+def _presence(stated: Statement, length: Tree, least: int = 1) -> tuple[Tree, Tree]:
+    """When a task is there with at least that length, and its length then."""
     present: Tree = 1
     if isinstance(length, Node) and length.op == "if" and length.args[2] == 0:
         present, length = length.args[:2]
-    is_positive = stated.out.bounds(stated.affine(length))[0] > 0
-    return all_of([present, 1 if is_positive else relation(length, ">", 0)]), length
+    is_long = stated.out.bounds(stated.affine(length))[0] >= least
+    return all_of([present, 1 if is_long else relation(length, ">=", least)]), length
 
 
 def _interval(stated: Statement, start: Tree, present: Tree, length: Tree) -> int:
@@ -63,9 +63,9 @@ def _interval(stated: Statement, start: Tree, present: Tree, length: Tree) -> in
     return stated.out.interval(*parts, when=when)
 
 
-def _intervals(stated: Statement, starts: Trees, lengths: Trees) -> list[int]:
+def _intervals(stated: Statement, starts: Trees, lengths: Trees, least: int) -> list[int]:
     tasks = zip(starts, lengths, strict=True)
-    return [_interval(stated, start, *_presence(stated, length)) for start, length in tasks]
+    return [_interval(stated, start, *_presence(stated, length, least)) for start, length in tasks]
 
 
 def _not_negative(stated: Statement, size: Tree) -> Tree:
@@ -74,7 +74,7 @@ def _not_negative(stated: Statement, size: Tree) -> Tree:
 
 
 def no_overlap(stated: Statement, starts: Trees, lengths: Trees) -> None:
-    intervals = _intervals(stated, starts, lengths)
+    intervals = _intervals(stated, starts, lengths, 1)  # to CP-SAT a length of 0 is in the way
     stated.out.add().no_overlap.intervals.extend(intervals)
 
 
@@ -95,7 +95,7 @@ def no_overlap_2d(stated: Statement, xs: Trees, ys: Trees, widths: Trees, height
 def cumulative(
     stated: Statement, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree
 ) -> None:
-    intervals = _intervals(stated, starts, lengths)
+    intervals = _intervals(stated, starts, lengths, 0)
     heights = [stated.affine(_not_negative(stated, demand)) for demand in demands]
     limit = stated.affine(capacity)
     stated.out.clause([stated.literal(relation(capacity, ">=", 0))])  # even if no task is present

@@ -275,3 +275,11 @@ def test_python_constraint_says_so_where_its_model_has_our_propagator(options, i
     }
     assert ("propagator of our own" in "".join(adapter.caveats(Puzzle.parse("." * 16)))) == is_dual
     assert rules.is_solution(puzzle, adapter.solve(puzzle, 1).solutions[0])
+
+
+def test_cpsat_gets_no_optional_task_for_a_length_that_may_be_0_in_cumulative():
+    """The library ignores such a task by itself, and searches many times as long if told to."""
+    model = Model(dict.fromkeys("abn", "0..2"), ["cumulative([a, b], [n, 2], [1, 1], 1)"])
+    stated, _ = CpSat().build(model)
+    assert not any(len(each.enforcement_literal) for each in stated.proto.constraints)
+    assert every_solution(CpSat(), model) == list(rules.brute_force(model))
