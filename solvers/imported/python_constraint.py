@@ -8,26 +8,29 @@ import ast
 import inspect
 import operator
 import re
+import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 from itertools import product as combinations_of
 from math import ceil, floor, lcm, prod
-from numbers import Real
 from typing import Any
 
-from solvers.problems.building import call, member, negation, product, relation, total
-from solvers.problems.checking import MAX_VALUE
+from solvers.problems.building import all_of, call, member, negation, product, relation, total
+from solvers.problems.checking import MAX_VALUE, Checker
 from solvers.problems.expression import Node, Tree, walk
 from solvers.problems.model import Model
 from solvers.problems.notation import Parser
 from solvers.problems.showing import identifiers
 
 MAX_COMBINATIONS = 1_000_000  # for one function
+GLANCE = 100  # combinations on which the library's reading of a text is held against Python's
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
 TABULATED = "its functions were turned into tables of values, off the clock"
+NOT_PYTHONS = "{}, at least, is read as python-constraint reads it, and not as Python does"
 _ARITHMETIC = re.compile(r"(Variable)?(Exact|Min|Max)(Sum|Prod)Constraint")
 
 
@@ -66,8 +69,10 @@ def _place(constraint: Any) -> str:
 
 def _whole(value: Any) -> int | None:
     """The integer that it is equal to, as 2.0 and True are."""
-    is_whole = isinstance(value, Real) and abs(value) <= MAX_VALUE and value % 1 == 0  # type: ignore[operator]
-    return int(value) if is_whole else None
+    with suppress(TypeError, ValueError, OverflowError):
+        if (whole := int(value)) == value and abs(whole) <= MAX_VALUE:
+            return whole
+    return None
 
 
 def _texts(things: Sequence[Any]) -> list[str]:
@@ -88,8 +93,16 @@ class Reading:
         # For each variable, what its numbers stand for. Equal values have the same everywhere.
         self.values = {v: {self.number(x): x for x in d or [0]} for v, d in self.domains.items()}
         self.notes, self.impossible = list[str](), not all(self.domains.values())
-        if any(len(self.values[v]) < len(domain) for v, domain in self.domains.items()):
-            self.notes.append("a value that stands twice in a domain counts once")
+        self.unlike_python: list[str] = []  # a note on the first such text
+        for variable, domain in self.domains.items():
+            if len(kept := self.values[variable]) < len(domain):
+                self.notes.append("a value that stands twice in a domain counts once")
+                for value in domain:  # a function could tell 1 from True
+                    if type(other := kept[self.number(value)]) is not type(value):
+                        raise ValueError(
+                            f"the variable {variable!r} has the values {value!r} and {other!r}, "
+                            "which are equal and yet not the same: keep one"
+                        )
 
     def number(self, value: Any) -> int:
         if (whole := _whole(value)) is not None:
@@ -184,12 +197,20 @@ class Reading:
         syntax = _guarded(place, ast.parse, text.strip(), "<text>", "eval")
         words = dict.fromkeys(node.id for node in ast.walk(syntax) if isinstance(node, ast.Name))
         scope = [word for word in words if word in self.names]
-        with suppress(ValueError):
-            tree = Parser({}).parse(text)
-            is_ours = all(self.names[word] == word and self.is_whole(word) for word in scope)
-            if is_ours and not any(map(_differs_in_python, walk(tree))):
-                return tree
         function = eval(f"lambda {', '.join(scope)}: ({text}\n)", {})  # as the library would
+        if classes := _as_classes(text, self.domains):
+            for values in islice(combinations_of(*map(self.domains.__getitem__, scope)), GLANCE):
+                given = dict(zip(scope, values, strict=True))
+                with suppress(ArithmeticError, TypeError):
+                    if function(*values) != all(c(own, self.domains, given) for c, own in classes):
+                        self.unlike_python = self.unlike_python or [NOT_PYTHONS.format(place)]
+            return all_of(self.constraint(*pair) for pair in classes)
+        if scope and all(self.names[word] == word and self.is_whole(word) for word in scope):
+            with suppress(ValueError):
+                tree = Parser({}).parse(text)
+                Checker({word: sorted(self.values[word]) for word in scope}).bounds(tree)
+                if not any(map(_differs_in_python, walk(tree))):
+                    return tree
         return self.table(function, scope, place)
 
     def table(self, holds: Callable[..., Any], scope: list[Any], place: str) -> Tree:
@@ -230,13 +251,22 @@ class Reading:
                 shown[name]["values"] = _texts(values)
         domains = {name: list(self.values[variable]) for variable, name in self.names.items()}
         trees = [0] if self.impossible else [tree for tree in trees if tree != 1]
-        return Model(domains, trees, shown=shown, notes=self.notes)
+        return Model(domains, trees, shown=shown, notes=self.notes + self.unlike_python)
 
 
 def _compared(left: Tree, sign: str, limit: Fraction) -> Tree:
     if sign == "==" and limit.denominator > 1:
         return 0
     return relation(left, sign, floor(limit) if sign == "<=" else ceil(limit))
+
+
+def _as_classes(text: str, domains: Any) -> list[tuple[Any, list[str]]]:
+    """Of some texts the library makes its own classes, which round, and may say something else."""
+    with suppress(SyntaxError, ValueError):  # then it has no reading of its own
+        parts = sys.modules["constraint.parser"].compile_to_constraints([text], domains)
+        if not any(source for _, _, source in parts):
+            return [(constraint, sorted(scope)) for constraint, scope, _ in parts]
+    return []
 
 
 def _differs_in_python(part: Tree) -> bool:

@@ -5,9 +5,11 @@ Ours are found by brute force and the verifier, so no adapter has a part in it.
 
 import subprocess
 import sys
+from decimal import Decimal
 from random import Random
 
 import constraint as pc
+import numpy as np
 import pytest
 from helpers import EVERYTHING, FAULTY
 
@@ -122,6 +124,43 @@ def test_texts_and_classes_are_not_tabulated():
     problem.addConstraint(pc.MaxSumConstraint(2.5, [0.5, 0.25, 1]))
     model = read(problem)
     assert model.constraints == ("2 * a + b + 4 * c <= 10", "a * b == c + 1") and not model.notes
+
+
+def with_text(text, values):
+    problem = pc.Problem()
+    problem.addVariables("abc", values)
+    problem.addConstraint(text)
+    return problem
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "as_in_python"),
+    [
+        ("a + b == c", [0.1, 0.2, 0.3, 0.4], False),  # it rounds
+        ("a + b > 0.3", [0.1, 0.2, 0.3, 0.4], False),
+        ("a != b != c", range(3), False),  # all different
+        ("a / b == c", range(1, 5), True),
+        ("1 <= a + b <= 2.5", range(4), True),
+        ("a in [b, c]", range(3), True),  # the notation has only numbers there
+        ("a ** 40 > b or c", range(4), True),  # past our largest value
+    ],
+)
+def test_a_text_means_what_it_does_to_the_library(text, values, as_in_python):
+    model = read(with_text(text, values))
+    assert len(rules.brute_force(model)) == len(with_text(text, values).getSolutions())
+    assert any("not as Python does" in note for note in model.notes) != as_in_python
+
+
+@pytest.mark.parametrize("one", [1.0, True, np.True_, Decimal(1)])
+def test_equal_values_are_one_value_but_not_in_one_domain(one):
+    problem = pc.Problem()
+    problem.addVariable("a", [one])
+    problem.addVariable("b", [1, 2])
+    problem.addConstraint(pc.AllDifferentConstraint())
+    assert rules.brute_force(read(problem)) == ((1, 2),)
+    problem.addVariable("c", [1, one])
+    with pytest.raises(ValueError, match=r"'c' has the values 1 and .* equal and yet not the same"):
+        read(problem)
 
 
 @pytest.mark.slow
