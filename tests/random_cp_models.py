@@ -39,7 +39,7 @@ def random_model(rng):
 
     def arcs():
         loops = rng.random() < 0.5
-        pairs = [(a, b) for a in (0, 2, 5) for b in (0, 2, 5) if loops or a != b]
+        pairs = [(a, b) for a in (-1, 2, 5) for b in (-1, 2, 5) if loops or a != b]
         return [(a, b, pick([pick(bs), ~pick(bs)])) for a, b in [*pairs[1:], pick(pairs)]]
 
     def rows():

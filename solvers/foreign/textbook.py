@@ -6,6 +6,7 @@ from typing import NamedTuple
 from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import COMPARISONS, Node, Tree, checker, conjuncts, scope
 from solvers.problems.model import Model
+from solvers.rewriting.listing import listable
 
 PAIRED = "all_different is given pair by pair"
 
@@ -16,7 +17,7 @@ class Constraint(NamedTuple):
 
 
 def as_textbook(model: Model) -> tuple[list[str], dict[str, list[int]], list[Constraint]]:
-    domains = {name: list(values) for name, values in model.variables.items()}
+    domains = {name: list(values) for name, values in listable(model).items()}
     names = list(domains)
     return names, domains, [_constraint(part, names[0]) for part in _parts(model) if part != 1]
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from solvers.problems.building import all_of, any_of, member, negation, product, relation, total
-from solvers.problems.declarations import MAX_DOMAIN
+from solvers.problems.declarations import MAX_DOMAIN, MAX_RANGE
 from solvers.problems.expression import Bounds, Node, Tree, bounds
 from solvers.problems.showing import identifiers
 
@@ -42,9 +42,10 @@ class Terms:
         self.shown: dict[str, dict[str, str]] = {}
         self.variables: list[Tree] = []
         for name, label, (own, runs) in zip(identifiers(labels), labels, given, strict=True):
-            if (size := sum(high - low + 1 for low, high in runs)) > MAX_DOMAIN:
+            limit = MAX_DOMAIN if runs[1:] else MAX_RANGE
+            if (size := sum(high - low + 1 for low, high in runs)) > limit:
                 raise ValueError(
-                    f"the variable {label} has {size:,} values, and the limit is {MAX_DOMAIN:,}: "
+                    f"the variable {label} has {size:,} values, and the limit is {limit:,}: "
                     "give it tighter bounds"
                 )
             is_constant = size == 1 and not own
@@ -55,6 +56,7 @@ class Terms:
                 self.shown[name] = {"name": label}
 
     def new_variable(self, name: str, values: Sequence[int]) -> str:
+        name = name.replace("-", "_")  # a node's number may be negative
         while name in self.domains:
             name += f"_{len(self.domains)}"
         self.domains[name] = values

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from solvers.problems.expression import Node, Tree, checker, evaluator, scope
 from solvers.problems.model import Model
+from solvers.rewriting.listing import listable
 
 Variable = int  # its position in the declared order
 
@@ -77,7 +78,7 @@ class Network:
 
     def __init__(self, model: Model) -> None:
         places = {name: place for place, name in enumerate(model.variables)}
-        self.candidates: list[Sequence[int]] = list(model.variables.values())
+        self.candidates: list[Sequence[int]] = list(listable(model).values())
         self.values = [0] * len(places)  # an unknown's is only the last that was tried
         self.filled = [False] * len(places)
         self.deduced = 0  # how many were filled by elimination

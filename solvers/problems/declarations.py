@@ -13,7 +13,8 @@ from solvers.problems.expression import Rows
 Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 
 MAX_VARIABLES = 100_000
-MAX_DOMAIN = 10_000_001  # values of one variable
+MAX_DOMAIN = 10_000_001  # values of one variable, wherever they are listed
+MAX_RANGE = 2**32 + 1  # if they have no gap: scripts often write a 32-bit bound for no bound
 
 _INTERVAL = re.compile(r"\s*([-+]?\d{1,30})\s*\.\.\s*([-+]?\d{1,30})\s*")
 
@@ -55,9 +56,10 @@ def _domain(given: Any) -> Domain:
     try:
         if isinstance(given, str | bytes | Mapping):
             raise TypeError
-        if len(given[: MAX_DOMAIN + 1] if isinstance(given, range) else given) > MAX_DOMAIN:
-            raise ValueError(f"its domain is past the limit of {MAX_DOMAIN:,} values")
         is_interval = isinstance(given, range) and given.step == 1
+        limit = MAX_RANGE if is_interval else MAX_DOMAIN
+        if len(given[: limit + 1] if isinstance(given, range) else given) > limit:
+            raise ValueError(f"its domain is past the limit of {limit:,} values")
         values: Domain = given if is_interval else sorted(set(map(operator.index, given)))
     except TypeError:
         raise ValueError(f'a domain is a list of integers or "0..9", not {brief(given)}') from None

@@ -10,6 +10,7 @@ from typing import Any
 from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import Node, Tree, checker, scope
 from solvers.problems.model import Model
+from solvers.rewriting.listing import listable
 from solvers.rewriting.portable import portable
 from solvers.rewriting.sums import difference
 
@@ -33,7 +34,7 @@ class Translator:
         self.signed = _version() >= SIGNED_SUMS
 
     def state(self, problem: Any, model: Model) -> Callable[[Mapping[int, int]], list[int]] | None:
-        domains = {name: list(values) for name, values in model.variables.items()}
+        domains = {name: list(values) for name, values in listable(model).items()}
         conditions = narrow(domains, [part for node in portable(model) for part in split(node)])
         if not all(domains.values()):  # the library refuses an empty domain
             return None
