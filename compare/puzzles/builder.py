@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,7 @@ def build(requests: Mapping[str, list[object]], data: bytes = b"") -> Iterator[l
         (replies := folder / "replies").touch()
         with subprocess.Popen(
             [sys.executable, "-P", "-c", BOOT, ROOT, name],
+            env={"PYTHONHASHSEED": "0", **os.environ},  # or a set of texts would reorder the model
             stdin=subprocess.PIPE,  # when this closes, its guardian ends all that it has started
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -98,6 +98,9 @@ def _check_pairs(entries: list[Entry], warn: Callable[[str], None]) -> None:
                 "give each its own label"
             )
         stated[entry.id].append(entry.formulation)
+    goals = {(entry.id, not entry.puzzle.objective) for entry in entries if entry.formulation}
+    if mixed := [id for id in stated if {(id, True), (id, False)} <= goals]:
+        warn(f"only some formulations of {mixed[0]} have an objective, so they are ranked apart")
     alone = [id for id, labels in stated.items() if len(labels) == 1]
     if alone and len(set().union(*stated.values())) > 1:
         warn(

@@ -28,6 +28,8 @@ def mistakes(study: Study) -> list[tuple[Any, str]]:
             f"{doubt}), but {witness['formulation']} has this verified solution{value}: "
             f"{one_line(witness['answer'], 300)}."
         )
+        if {claim["sense"], witness["sense"]} == {"minimize", "maximize"}:
+            text += " One minimises and the other maximises, so their optima must be opposites."
         found.setdefault(claim["puzzle"], (witness, text))
     return list(found.values())
 

@@ -93,6 +93,13 @@ def test_the_virtual_best_has_the_better_of_two_proved_optima():
     assert stored_models("run", rows).virtual_best["gap"].tolist() == [0]
 
 
+def test_a_formulation_that_optimises_the_other_way_is_named_as_the_cause():
+    (pairs,) = queens({"pairs": [4]}, "minimize").values()
+    lines = queens({"pairs": [4], "lines": [4]}, "maximize")["lines", 4]
+    rows = [model_row(entry, "a", "solved", 1, [(1, 7)]) for entry in (pairs, lines)]
+    assert "One minimises and the other maximises" in stored_models("run", rows).verdict
+
+
 def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
     pairs, lines = queens({"pairs": [4], "lines": [4]}, "maximize").values()
     rows = [

@@ -13,6 +13,7 @@ from helpers import EASY, ROOT, cli, results, strays, wait_until
 import compare
 from compare.errors import BadInput
 from compare.puzzles import builder
+from compare.puzzles.scripts import read_models
 from solvers import Model
 
 QUEENS = ROOT / "examples" / "queens.py"
@@ -27,6 +28,8 @@ def slip(n): return Model({"a": "0..9"}, [f"a <= {n}"], maximize="a")
 def several(): return [top, top]
 def nothing(): pass
 def typo(): return Model({"a": "0..3"}, ["a < b"])
+def best(): return slip(3)
+def words(): return Model({name: "0..1" for name in {"a", "b", "c", "d", "e", "f", "g"}}, [])
 def crash(): os._exit(7)
 def endless(): subprocess.Popen(["sleep", "600"], start_new_session=True); time.sleep(600)
 def greedy(): held = b"x" * 2**29; time.sleep(600)
@@ -69,6 +72,12 @@ def test_a_script_is_held_to_its_limits(name, limit, value, monkeypatch):
     wait_until(lambda: not strays())
 
 
+def test_a_script_that_goes_through_a_set_gives_the_same_model_each_time(monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    one, other = (next(builder.build({"": ["function", "m.py", "words", {}]})) for _ in range(2))
+    assert one == other
+
+
 def test_problems_are_named_and_paired_by_their_options():
     specs = ["x=m.py:below:n={2,3}", "y=m.py:slip:n=2", "m.py:several"]
     done = cli("sets", "show", *[word for spec in specs for word in ("--model", spec)])
@@ -79,6 +88,12 @@ def test_problems_are_named_and_paired_by_their_options():
     ]
     assert "only one formulation states m n=3" in done.stderr
     assert cli("sets", "show", "--file", "-", stdin=done.stdout).stdout == done.stdout
+
+
+def test_a_formulation_that_lacks_the_objective_is_warned_of():
+    said = []
+    read_models(["x=m.py:top", "y=m.py:best"], said.append)
+    assert said == ["only some formulations of m have an objective, so they are ranked apart"]
 
 
 def test_a_planted_mistake_is_caught_and_the_run_needs_no_script():
@@ -168,6 +183,18 @@ def test_what_is_not_read_of_cp_sat_is_named(statement, code, said):
     start = "from ortools.sat.python.cp_model import *\nm = CpModel(); b = m.new_bool_var('b')\n"
     Path("cp.py").write_text(start + statement)
     assert said in cli("sets", "show", "--model", "cp.py:m", code=code).stderr
+
+
+@pytest.mark.slow
+def test_a_32_bit_bound_is_read_and_unsupported_where_values_are_listed():
+    Path("cp.py").write_text(
+        "from ortools.sat.python.cp_model import *\nm = CpModel()\n"
+        "x = m.new_int_var(INT32_MIN, INT32_MAX, 'x'); m.add(3 * x >= 10**9); m.minimize(x)"
+    )
+    listers = ["python-constraint", "elimination", TEXTBOOK]
+    rows = compare.run(models="cp.py:m", solvers=["cpsat", *listers], jobs=1).results
+    assert rows["objective"].dropna().tolist() == [333_333_334]
+    assert sorted(rows["status"]) == ["solved", *["unsupported"] * 3]
 
 
 def test_the_textbooks_form_counts_optimises_and_takes_puzzles():
