@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from inspect import getattr_static
 from time import perf_counter, process_time
 from typing import Any
 
@@ -193,7 +194,7 @@ def _failed(error: BaseException, reply: Reply) -> Reply:
 def _hook(solver: Solver, name: str) -> Any:
     """A method that is for our own adapters. In a user's, the name means something else."""
     ours = (cls for cls in type(solver).__mro__ if cls.__module__.startswith("solvers."))
-    return getattr(next(ours), name).__get__(solver)
+    return getattr_static(next(ours), name).__get__(solver)
 
 
 def _forms(solver: Solver) -> tuple[str, ...]:
