@@ -37,7 +37,9 @@ def decomposed(model: Model, takes: Callable[[Node], bool] = lambda node: False)
         goal = {goal.sense: work.objective(goal.tree)} if (goal := model.objective) else {}
         if work.names or work.definitions:
             trees += work.definitions
-            model = Model(work.variables, trees, model.id, helpers=model.helpers, **goal)  # type: ignore[arg-type]
+            # A new variable that follows from a helper must not tell solutions apart either.
+            helpers = model.helpers and (*model.helpers, *[*work.variables][len(model.variables) :])
+            model = Model(work.variables, trees, model.id, helpers=helpers, **goal)  # type: ignore[arg-type]
     except ValueError as error:
         raise Unsupported(f"with {', '.join(sorted(work.names))} decomposed, {error}") from None
     return Decomposed(model, tuple(sorted(work.names)))

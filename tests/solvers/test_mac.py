@@ -219,6 +219,11 @@ def test_helpers_do_not_multiply_solutions():
     assert sorted(found) == [pair for pair in product(range(4), repeat=2) if sum(pair) < 4]
 
 
+def test_a_decomposition_of_helpers_does_not_multiply_solutions():
+    model = Model({"a": "0..1", "h": "0..2"}, ["not circuit([h, a, 0])"], helpers=["h"])
+    assert [solution[0] for solution in solutions(model)] == [0, 1]
+
+
 def test_wide_and_sparse_domains():
     sparse = [-(10**12), 5, 7, 10**9, 10**9 + 2]
     variables = {"a": sparse, "b": sparse, "c": "0..10000000"}
@@ -226,6 +231,13 @@ def test_wide_and_sparse_domains():
     assert solutions(model) == [(5, 7, 7 * 10**6), (10**9, 10**9 + 2, 7 * 10**6)]
     best = Model(dict.fromkeys("ab", "0..10000000"), ["3 * a + b < 10 ** 7"], maximize="4 * a + b")
     assert improvements(best)[0][-1] == (3333333, 0)
+
+
+@pytest.mark.parametrize("inference", ["none", "forward", "arc"])
+def test_a_gap_in_a_wide_domain_is_crossed_in_one_step(inference):
+    variables, far = dict.fromkeys("ab", (0, 10**14)), 10**14
+    assert solutions(Model(variables, [f"a + {far} == b"]), inference=inference) == [(0, far)]
+    assert solutions(Model(variables, ["a < b", "b < a"]), inference=inference) == []
 
 
 def test_overflow_is_unsupported():

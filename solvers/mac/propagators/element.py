@@ -11,22 +11,26 @@ from solvers.mac.domains import after, at_most, fixed, high, keep, low, remove, 
 from solvers.mac.native import propagator
 from solvers.mac.network import LIMIT, WIDE, Domain, Network, has
 from solvers.mac.propagators.equal import can_equal, follow
-from solvers.mac.store import DOMAIN, MEDIUM, Store
+from solvers.mac.store import CHEAP, DOMAIN, MEDIUM, Store
 
 
-def post(network: Network, items: Sequence[int], index: int, result: int) -> None:
+def post(
+    network: Network, items: Sequence[int], index: int, result: int, cost: int = MEDIUM
+) -> None:
     network.clip(index, 0, len(items) - 1)
     changing = [x for x in items if len(network.domains[x]) > 1]
     watches = [(x, DOMAIN) for x in (index, result, *changing)]
     narrow = all(network.is_narrow(x) for x, _ in watches)
     arguments = [index, result, *items]
-    network.add(propagate, arguments, watches, MEDIUM, idempotent=narrow, scratch=WIDE // 64)
+    network.add(propagate, arguments, watches, cost, idempotent=narrow, scratch=WIDE // 64)
 
 
 def rank(network: Network, x: int, values: Domain) -> int:
-    """A new variable that says which of the values x has."""
+    """A new variable that says which of the values x has. This moves x's bounds across the gaps,
+    so it must not wait behind cheap propagators that move them a step at a time.
+    """
     index = network.variable(range(len(values)))
-    post(network, [network.constant(value) for value in values], index, x)
+    post(network, [network.constant(value) for value in values], index, x, CHEAP)
     return index
 
 

@@ -48,7 +48,8 @@ def post(network: Network, steps: Sequence[Step], xs: Sequence[int], forward: bo
         arguments += op, length, detail
     watches = [(x, BOUNDS) for x in xs]
     scratch = len(xs) + len(steps) + 2
-    return network.add(propagate, arguments, watches, idempotent=True, scratch=scratch)
+    idempotent = not forward or all(map(network.is_narrow, xs))
+    return network.add(propagate, arguments, watches, idempotent=idempotent, scratch=scratch)
 
 
 @inlined
@@ -143,10 +144,9 @@ def propagate(s: Store, p: int) -> bool:
     value = low(s, x)
     while contains(s, x, value):
         s.scratch[last] = value
-        if not _holds(s, p):
-            if not remove(s, x, value):
-                return False
-        elif not cells[x + NARROW]:  # only its bounds can move
+        if not (_holds(s, p) or remove(s, x, value)):
+            return False
+        if not cells[x + NARROW]:  # only its bounds can move; if one did, this will run again
             break
         value = after(s, x, value)
     return True
