@@ -1,7 +1,7 @@
 """Puzzles as text that the readers read again."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
@@ -12,11 +12,16 @@ from solvers.formats.xcsp3 import to_xcsp3
 WRITERS = {"xcsp3": ("an XCSP3", to_xcsp3), "minizinc": ("a MiniZinc", to_minizinc)}
 
 
-def write(entries: Iterator[Entry], format: str) -> Iterator[str]:
+def write(entries: Iterator[Entry], format: str, warn: Callable[[str], None]) -> Iterator[str]:
     """`format` is "lines", "json", or one of `WRITERS`."""
     for entry in entries:
         if format in WRITERS:
             yield _only_instance(entry, entries, format)
+            if format == "xcsp3" and (helpers := entry.puzzle.as_model().helpers):
+                warn(
+                    f"XCSP3 cannot mark helpers, such as {helpers[0]}. In this file their values "
+                    "tell solutions apart, so a count can be higher."
+                )
         elif format == "lines" and entry.puzzle.form == "classic":
             yield f"{entry.puzzle}\n"
         else:  # the cells alone would lose the rules

@@ -1,6 +1,7 @@
 """Other programs' notations for variants, and writing problems out again."""
 
 import io
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -108,7 +109,7 @@ def test_a_set_comes_back_from_json_and_from_a_table(name):
         return [(entry.puzzle, entry.id, entry.level, entry.rating) for entry in entries]
 
     entries = select(Selection([name], all=True), print)[1]
-    Path("out").write_text("".join(write(iter(entries), "json")))
+    Path("out").write_text("".join(write(iter(entries), "json", print)))
     table = compare.load_puzzles(name)
     table.to_csv("table")
     assert facts(sets=[name]) == facts(files=["out"]) == facts(puzzles=table)
@@ -123,10 +124,17 @@ def test_sets_show_keeps_rules_in_every_format():
     with pytest.raises(BadInput, match="unknown rule"):
         Selection(["edge"], rules=["knight"])
     with pytest.raises(BadInput, match="holds one problem"):
-        list(write(Reader(print).read(write_puzzles(EASY, EASY, name="two.txt")), "xcsp3"))
+        list(write(Reader(print).read(write_puzzles(EASY, EASY, name="two.txt")), "xcsp3", print))
     (model,) = read(cli(*show, "--format", "xcsp3").stdout)
     assert model.variables == latin.as_model().variables
     assert len(model.constraints) == 18
+
+
+def test_an_xcsp3_file_is_said_to_lose_its_helpers():
+    model = {"variables": {"a": "0..1", "h": "0..1"}, "constraints": ["a <= h"], "helpers": ["h"]}
+    show = ["sets", "show", "--file", write_puzzles(json.dumps(model)), "--format"]
+    assert "cannot mark helpers, such as h" in cli(*show, "xcsp3").stderr
+    assert not cli(*show, "minizinc").stderr
 
 
 def test_a_public_set_may_be_one_list_in_a_program(monkeypatch):
