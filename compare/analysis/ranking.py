@@ -56,6 +56,7 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
     guesses = solves["guesses"][answered].dropna()
     if "gap" in solves:
         row["best_values"] = int(solves["is_best"].sum())
+        row["merit"] = solves["merit"].mean()
         row["xcsp3"] = solves["xcsp3"].groupby(solves["puzzle"]).mean().sum()
         for name in QUALITIES:
             estimate = arithmetic(solves[name].to_numpy(), *chance)
@@ -75,9 +76,9 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
 
 def order(row: dict[str, Any]) -> tuple[float, ...]:
     """Less is better. Time only parts solvers whose answers are equally good."""
-    if "gap" in row:
-        scores = -row["xcsp3"] / row["puzzles"], row["gap"], row["geomean_s"], row["integral"]
-        return tuple(round(score, 12) for score in scores)
+    if "gap" in row:  # against a best of 0 all gaps are 100%, and only the merit tells values apart
+        scores = -row["xcsp3"] / row["puzzles"], row["gap"], -row["merit"]
+        return tuple(round(score, 12) for score in (*scores, row["geomean_s"], row["integral"]))
     return -row["answered"] / row["solves"], row["geomean_s"]
 
 

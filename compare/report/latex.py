@@ -78,9 +78,10 @@ def _head_to_head(ranking: tables.Standings) -> list[str]:
     group, rows = ranking.group, []
     labels = {place.solver: place.label for place in ranking.places}
     for pair in combinations(group.solvers[: tables.MAX_RIVALS], 2):
-        duel = group.duels.between(*pair)
+        if not (duel := group.duels.between(*pair))["puzzles"]:
+            continue
         text, spread, _ = tables.relative(duel)
-        unclear = " (unclear)" * bool(duel["puzzles"] and not duel["clear"])
+        unclear = " (unclear)" * (not duel["clear"])
         texts = [*(labels[s] for s in pair), text + unclear, spread, f"{duel['puzzles']:,}"]
         rows.append([Figure(text) for text in texts])
     cut = f", for the first {tables.MAX_RIVALS}" * (len(group.solvers) > tables.MAX_RIVALS)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
@@ -10,6 +12,7 @@ from compare.report.tables import basis, interval, percent, starred, times
 from compare.text import listing, plural
 
 MAX_NAMED = 4  # solvers in one sentence
+SPOILT = ("wrong", "error")
 
 
 def sentences(study: Study, group: Group) -> list[str]:
@@ -27,10 +30,16 @@ def _only(study: Study, group: Group) -> str:
         claim = "there is no solution" if best is None else f"the optimum is {best:,}"
         doubt = "unconfirmed" if unconfirmed(proofs).all() else "confirmed"
         return f"On {name}, {some(list(proofs['solver'].unique()))} proved that {claim} ({doubt})."
+    name += _aside(solves)
     if best is None:
         return f"On {name}, no solver found a solution, or proved that there is none."
     finders = some(list(solves["solver"][solves["is_best"] > 0].unique()))
     return f"On {name}, the best value found is {best:,}, by {finders}; it is not proved optimal."
+
+
+def _aside(solves: pd.DataFrame) -> str:
+    """Such a solve may have had a solution, even the best, but it earns nothing."""
+    return ", wrong answers and errors aside" * bool(solves["status"].isin(SPOILT).any())
 
 
 def _proofs(group: Group) -> str:
@@ -43,7 +52,7 @@ def _proofs(group: Group) -> str:
         count += f" ({doubted:,} unconfirmed)" * bool(doubted)
         parts.append(f"{row['solver']} {'proved ' * (not parts)}{count}")
     if rest := len(group.ranking) - len(parts):
-        parts.append(f"{plural(rest, 'other')} no more")
+        parts.append(f"{plural(rest, 'other')} {'no more' if row['answered'] else 'none'}")
     return f"Of {plural(problems, 'problem')} with an objective, {listing(parts)}."
 
 
@@ -60,14 +69,17 @@ def _values(group: Group) -> str:
     ]
     shared = int((best.groupby("puzzle")["solver"].nunique() > 1).sum())
     said = [listing(parts) + f" ({shared:,} tied)" * bool(shared)] * bool(parts)
-    if empty := left["puzzle"].nunique() - best["puzzle"].nunique():
+    unproved = left["puzzle"].nunique()
+    if empty := unproved - best["puzzle"].nunique():
         said.append(f"on {empty:,} nobody found a solution")
-    return f"Of the {left['puzzle'].nunique():,} that nobody proved, {'; '.join(said)}."
+    return f"Of the {unproved:,} that nobody proved{_aside(left)}, {'; '.join(said)}."
 
 
 def _closest(group: Group, first: Any, second: Any) -> str:
     one, other = (starred(group)[row["solver"]] for row in (first, second))
     if first["gap"] == second["gap"] == 0:
+        if first["answered"] * second["solves"] == second["answered"] * first["solves"]:
+            return f"{one} ranks first on time alone: the results of {other} are as good."
         return f"{one} ranks first, though {other} found values as good."
     figures = [
         percent(row["gap"]) + f" (95% interval {spread})" * bool(spread)

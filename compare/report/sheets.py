@@ -66,7 +66,7 @@ def _values(study: Study, group: Group) -> Sheet | None:
         solves = rows_of(own)
         cells = [outcome([s for s in solves if s["solver"] == solver]) for solver in solvers]
         rows.append([Figure(name_of(study, own), solves[0]["sense"][:3]), *cells])
-    note = "The last verified value of each solver, with the best in this report marked. A value "
+    note = "Each solver's best verified value, with the best in this report marked. A value "
     note += f"without the word 'proved' may not be the optimum.{_cut(group, len(problems))}"
     return Sheet("Values", ["problem", *solvers], rows, note)
 

@@ -15,11 +15,12 @@ from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import ANSWERED, STATUSES
 from compare.puzzles.entry import LEVELS
-from compare.text import duration, plural, significant
+from compare.text import duration, listing, plural, significant
 
 MAX_RIVALS = 10  # in a table of every solver against every other
 MAX_NOTES = 8
 STUCK = "stopped without an answer"
+DECOMPOSED = " decomposed"  # ends the caveat that names a global constraint
 _TURNED = {"at least": "at most", "at most": "at least"}
 
 
@@ -195,6 +196,10 @@ def adapter_notes(group: Group) -> dict[str, str]:
     for (solver, caveats), own in said.unique().to_dict().items():
         for caveat in caveats.split("; "):
             cases[solver][caveat].update(own)
+    for phrases in cases.values():  # one phrase for all that was decomposed
+        if names := sorted(phrase for phrase in phrases if phrase.endswith(DECOMPOSED)):
+            merged = listing([name.removesuffix(DECOMPOSED) for name in names]) + DECOMPOSED
+            phrases[merged] = set().union(*map(phrases.pop, names))
     taken = solves.groupby("solver")["case"].nunique() if cases else {}
     return {
         solver: "; ".join(

@@ -106,6 +106,39 @@ def test_a_quick_poor_answer_ranks_below_a_better_one_that_came_late():
     assert "Nothing was verified" not in run.verdict
 
 
+def test_values_are_ranked_even_where_every_gap_is_whole():
+    entry, values = model_entry(1, "minimize"), {"b": 18, "c": 1, "d": 0}
+    rows = [model_row(entry, s, "feasible", 1, [(1, value)]) for s, value in values.items()]
+    run = stored_models("run", [model_row(entry, "a", "stuck", 1), *rows], timeout=10)
+    assert run.summary["gap"].tolist() == [0, 1, 1, 1]
+    assert run.summary["solver"].tolist() == ["d", "c", "b", "a"]
+
+
+@pytest.mark.parametrize("problems", [1, 2])
+def test_the_words_say_that_a_solve_which_crashed_does_not_count(problems):
+    entries = [model_entry(n + 1, "minimize") for n in range(problems)]
+    rows = [model_row(entry, "a", "error", 1, [(1, 3)]) for entry in entries]
+    assert ", wrong answers and errors aside, " in stored_models("run", rows).verdict
+
+
+def test_equal_results_are_not_called_a_win():
+    entry = model_entry(1, "minimize")
+    rows = [model_row(entry, "a", "unsolvable", 2), model_row(entry, "b", "unsolvable", 1)]
+    said = "b ranks first on time alone: the results of a are as good."
+    assert said in stored_models("run", rows).verdict
+
+
+def test_one_footnote_names_all_that_was_decomposed():
+    caveats = ["circuit decomposed; looped", "n_values decomposed; circuit decomposed; looped", ""]
+    rows = [model_row(model_entry(n + 1, "minimize"), "a", "timeout", 1) for n in range(3)]
+    rows = [
+        row._replace(reply=row.reply._replace(caveats=said))
+        for row, said in zip(rows, caveats, strict=True)
+    ]
+    note = "a: looped (on 2 of 3); circuit and n_values decomposed (on 2 of 3)."
+    assert note in stored_models("run", rows).markdown()
+
+
 def test_problems_without_an_objective_are_ranked_apart():
     plain = model_entry(5)
     run = contest(
