@@ -71,8 +71,11 @@ def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     # Any colouring can be renumbered so that colours first occur in order, and a greedy one needs
     # no more than the greatest degree and one.
     colours = {f"v{n}": range(min(n, degree + 1)) for n in range(1, size + 1)}
-    different = [relation(f"v{a}", "!=", f"v{b}") for a, b in edges]
-    return Model(colours, different, title, minimize=total([Node("max", tuple(colours)), 1]))
+    different = [relation(f"v{a}", "!=", f"v{b}") for a, b in edges if a != b]
+    # Such an edge is a slip in the data: obeyed, it would rule out every colouring.
+    notes = ["an edge from a vertex to itself is ignored"] * (len(different) < len(edges))
+    used = total([Node("max", tuple(colours)), 1])
+    return Model(colours, different, title, minimize=used, notes=notes)
 
 
 def _numbers(words: list[str], allowed: range, line: int) -> Iterator[int]:
