@@ -64,5 +64,5 @@ def message_of(line: str) -> Message:
 
 
 def error_text(error: Message) -> str:
-    what, message = error.get("what", "error"), " ".join(error.get("message", "").split())[:400]
+    what, message = error.get("what", ""), " ".join(error.get("message", "").split())[:400]
     return message if message.startswith(what) else f"{what}: {message}"

@@ -177,6 +177,11 @@ MODELS = {
     "aliases": "var 1..3: a; var 1..3: b; var bool: p; constraint a = b /\\ p;",
     "locals": "var 1..3: a; constraint let { var 1..3: q } in q > a;",
     "sets": "var set of 1..3: s; var opt 1..2: o; constraint card(s) = 2;",
+    "absent": "var opt bool: p; array[1..3] of var opt -1..1: o = [<>, _, 0];"
+    "constraint p \\/ o[2] > 0;",
+    "unprinted": "var 1..3: a; var 1..3: b; var int: c :: add_to_output = a * b;"
+    "var 3..5: t = a + 2 * b;",
+    "printed only": "var 1..3: a; var 1..2: b; int: c :: output_only :: add_to_output = fix(a);",
     "circuit": "array[3..6] of var 2..6: x; constraint circuit(x);",
     "subcircuit": "array[1..4] of var 1..4: x; constraint subcircuit(x);",
     "inverse": "array[1..2] of var 4..7: f; array[5..6] of var 0..2: g; constraint inverse(f, g);",
@@ -201,8 +206,54 @@ def test_counts_agree_with_minizincs(name):
     said = subprocess.run(words, capture_output=True, text=True, check=True).stdout
     theirs = [json.loads(text) for text in said.split("----------")[:-1]]
     assert len(rules.brute_force(model)) == len(theirs)
-    if name == "aliases":
-        assert answers(model) == {f"a={n} p=true b={n}" for n in (1, 2, 3)}
+
+
+@minizinc
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (
+            "enum C = {red, green}; enum P = {ida}; array[P, 0..1] of var C: x; var C: y;"
+            "constraint x[ida, 0] < x[ida, 1] /\\ y = x[ida, 0]; % no end of line",
+            "x[ida,0]=red x[ida,1]=green y=red",
+        ),
+        (
+            "enum C = {red, green}; var set of C: s; var opt C: o; var opt -1..0: n;"
+            "constraint card(s) = 1 /\\ green in s /\\ absent(o) /\\ deopt(n) = 0 /\\ occurs(n);",
+            "s{red}=false s{green}=true o=<> n=0",
+        ),
+        (
+            "var 1..2: a; var 1..2: b; var 1..2: max; var bool: h1;"
+            "constraint a = b /\\ max = a /\\ a * b > 1 /\\ h1;",
+            "a=2 b=2 max=2 h1=true",
+        ),
+        (
+            'include "table.mzn"; include "count.mzn"; array[1..2] of var int: x; var int: n;'
+            "constraint table(x, [| 7, 7 | 1, 2 |]) /\\ count(x, 7, n) /\\ n * x[1] > 0;",
+            "x[1]=7 x[2]=7 n=2",
+        ),
+    ],
+    ids=["enums", "sets and optional values", "aliases", "no declared bounds"],
+)
+def test_an_answer_is_in_the_models_words(text, answer):
+    assert answers(read("m.mzn", text)) == {answer}
+
+
+@minizinc
+def test_a_model_is_the_same_problem_each_time_it_is_read():
+    text = """array[1..20] of var bool: b; array[1..20] of var 0..3: x;
+    constraint forall(i in 1..19)(b[i] -> x[i] < x[i + 1] /\\ [true, false, true][x[i]]);"""
+    assert read("m.mzn", text) == read("m.mzn", text)
+
+
+@minizinc
+def test_warnings_are_passed_on_and_a_file_of_predicates_is_no_problem(capsys):
+    Path("my models").mkdir()
+    Path("my models/part.mzn").write_text("predicate big(var int: x) = x > 1;")
+    text = 'include "part.mzn"; var 1..3: x;\nconstraint big(x) \\/ x = [1, 2][3];'
+    Path("my models/m.mzn").write_text(text)
+    assert [entry.id for entry in Reader(print).read("my models")] == ["m"]
+    assert "m.mzn, line 2: MiniZinc warns: undefined result" in capsys.readouterr().out
 
 
 @minizinc
@@ -213,7 +264,7 @@ def test_counts_agree_with_minizincs(name):
         ("int: n;", "", "line 1: .* --data FILE.dzn"),
         ("int: n;", "\n\nn = ;", "m.mzn: with d.dzn: its line 3: syntax error"),
         ('int: n;\nconstraint assert(n > 3, "small");', "n = 1;", "line 2: with d.dzn: .*small"),
-        ("var 0.0..1.0: f; constraint f > 0.5;", "", "m.mzn: f: it is a float variable"),
+        ("array[1..2] of var 0.0..1.0: f;", "", "m.mzn: f: it is a float variable"),
     ],
 )
 def test_minizincs_errors_are_passed_on(model, data, message):
@@ -255,7 +306,12 @@ def test_the_fewest_colours():
     wheel = [(n, n % 5 + 1) for n in range(1, 6)] + [(6, n) for n in range(1, 6)]
     model = read("w.col", "p edge 7 10\n" + "".join(f"e {a} {b}\n" for a, b in wheel))
     assert min(rules.objective_values(model, rules.brute_force(model))) == 4
-    assert not model.objective.maximize
+    assert not model.objective.maximize and not model.notes
+
+
+def test_a_loop_does_not_make_a_graph_impossible_to_colour():
+    model = read("loop.col", "p col 2 4\ne 1 2\ne 2 1\ne 2 2\ne 2 2\n")
+    assert answers(model) == {"v1=0 v2=1"} and "to itself is ignored" in model.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,9 @@ class Parser:
         else:
             word, kind = self.word, self.value()
             kind = "float" if isinstance(kind, float) else kind
-            if not (kind in ("bool", "int", "float") or isinstance(kind, range | frozenset)):
+            if not (
+                kind in ("bool", "int", "float", "string") or isinstance(kind, range | frozenset)
+            ):
                 raise self.error(f"expected a type, a constraint or solve, and found {word!r:.40}")
         self.expect(":")
         name, annotations = self.name(), self.annotations()
