@@ -79,8 +79,9 @@ class Competitor(Program):
                     unread += "".join(re.findall(r"(?m)^v\b(.*\n)", last))
                     *printed, unread = unread.split("</values>")
                     for text in printed[-AT_ONCE:]:
-                        report(next(_solutions(self.model, f"{text}</values>"), None))
-                        found = up_to_date = True
+                        for solution in islice(_solutions(self.model, f"{text}</values>"), 1):
+                            report(solution)
+                            found = up_to_date = True
             except BaseException:
                 program.kill()
                 raise

@@ -174,7 +174,7 @@ class Function(Solver):
         if not (self.counts and isinstance(result, Iterator)):
             return result
         # Each is read at once, since a generator often yields one grid that it goes on changing.
-        found = [_solution(question.problem, one) for one in islice(result, limit)]
+        found = [_solution(question.problem, one, yielded=True) for one in islice(result, limit)]
         return Answer(found, len(found) < limit, question.counters)
 
     def optimise(self, question: Question, report: Report) -> Any:
@@ -182,11 +182,11 @@ class Function(Solver):
         result = question.ask()
         while isinstance(result, Iterator):
             try:
-                report(_solution(question.problem, next(result)))
+                report(_solution(question.problem, next(result), yielded=True))
             except StopIteration as end:
-                if end.value is not None and not isinstance(end.value, bool):
-                    report(_solution(question.problem, end.value))
-                return Answer([], end.value is True, question.counters)
+                if (last := _plain(end.value)) is not None and not isinstance(last, bool):
+                    report(_solution(question.problem, last))
+                return Answer([], last is True, question.counters)
         return result
 
     def after_solve(self, puzzle: Problem, result: Any) -> Answer:
@@ -236,11 +236,13 @@ def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
     )
 
 
-def _solution(problem: Problem, value: Any) -> Sequence[Any]:
+def _solution(problem: Problem, value: Any, yielded: bool = False) -> Sequence[Any]:
     if (solution := _read(problem, value)) is not None:
         return solution
     size = problem.variant.size if problem.variant else 0
     wanted = f"{size} rows of {size}" if size else "a value for each variable"
+    if yielded:
+        raise SolverFault(f"yielded {value!r:.60}, not {wanted}")
     raise SolverFault(f"returned {value!r:.60}, not {wanted}, None, True or False")
 
 
@@ -253,7 +255,12 @@ def _unwrapped(result: Any) -> tuple[Any, dict[str, int]]:
             counters = dict(others.pop())
         grids = [other for other in others if hasattr(other, "__len__")]
         result = grids[0] if grids and first is True else first
-    return (result.tolist() if hasattr(result, "tolist") else result), counters
+    return _plain(result), counters
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's arrays and truth values as Python's."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _means_none(result: Any) -> bool:

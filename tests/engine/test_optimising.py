@@ -50,6 +50,8 @@ def values(row):
         ("greedy", "feasible", [11], ""),
         ("proves", "solved", [5, 11, 15], ""),
         ("boasts", "wrong", [11], "false optimum: 15 beats 11: brute force has a=0 b=0 c=1 d=1"),
+        ("yields_none", "error", [5], "yielded None, not a value for each variable"),
+        ("proves_with_numpy", "solved", [15], ""),
         ("hangs", "feasible", [5, 11], "past the limit of 1 s"),
         ("crashes", "error", [5], "it was killed by SIGABRT"),
         ("cheats", "wrong", [], "bad solution: constraint 1"),
@@ -119,12 +121,13 @@ PROOF = {"verdict": "OPTIMUM FOUND", "last": "0 0 1 1", "best": 15}
     [
         (PROOF, "solved", [5, 11, 15]),
         ({"verdict": "OPTIMUM FOUND"}, "wrong", [5, 11]),
+        (PROOF | {"last": "<lost/>"}, "error", []),
         ({"best": 99}, "feasible", [5, 11]),
         ({"last": "0 1 0 0"}, "feasible", [6]),
         ({"nap": 60, "status": 143}, "feasible", [5, 11]),
         ({"nap": 60, "handler": "signal.SIG_IGN"}, "timeout", []),
     ],
-    ids=["proof", "false", "never shown", "other values", "stopped", "deaf"],
+    ids=["proof", "false", "garbled", "never shown", "other values", "stopped", "deaf"],
 )
 def test_a_programs_values_count_as_far_as_its_solution_bears_them_out(how, status, curve):
     Path("program.py").write_text(PROGRAM.format(**{"handler": "finish"} | USUAL | how))

@@ -19,6 +19,17 @@ def proves(problem):
     return True
 
 
+def yields_none(problem):
+    yield from (POOR, None)
+
+
+def proves_with_numpy(problem):
+    import numpy as np
+
+    yield np.array(BEST)
+    return np.True_
+
+
 def boasts(problem):
     yield FAIR
     return True
