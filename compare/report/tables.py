@@ -238,7 +238,7 @@ def _qualities(group: Group, row: Any) -> dict[str, Figure]:
     return {
         "best value": Figure(f"{row['best_values']:,}/{row['solves']:,}" * rivals),
         "mean gap": share("gap"),
-        "integral": share("integral"),
+        "integral": share("integral") if "rank" in row else Figure(""),  # the best may come late
         "MiniZinc": Figure(f"{row['borda']:,.1f}" if "borda" in row and rivals else ""),
         "XCSP3": Figure(f"{row['xcsp3']:,.1f}" if "rank" in row and rivals else ""),
     }

@@ -2,6 +2,7 @@
 Counts of solutions, objectives and formulations add sentences of their own.
 """
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -43,7 +44,10 @@ def verdict(study: Study) -> list[str]:
     said = [_correctness(study)]
     if timed := [group for group in kinds if not group.optimises]:
         speed = _speed(study, timed[0]) if len(timed) == 1 else _leaders(study, timed)
-        said += [_coverage(study, timed), speed, _counts(study)]
+        coverage = _coverage(study, timed)
+        if len(timed) < len(kinds):
+            coverage = "Where there is no objective, " + re.sub("^All ", "all ", coverage)
+        said += [coverage, speed, _counts(study)]
     for group in kinds:
         said += optima.sentences(study, group) if group.optimises else []
         said += formulations.best_for_each(group) if group.formulated else []

@@ -70,6 +70,7 @@ def test_every_format_has_the_values_with_the_best_marked():
     assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
     assert "| p2 (max) | 50 | **100** |" in run.markdown()
     assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
+    assert "| virtual best | 2/4 |  | 3/4 | 25.0% |  |" in run.markdown()  # it has no integral
     assert "exact proved 2 (1 unconfirmed)" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
     assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
@@ -148,7 +149,7 @@ def test_problems_without_an_objective_are_ranked_apart():
         "model": "greedy",
         "optimisation": "exact",
     }
-    assert "solved the one problem" in run.verdict
+    assert "Where there is no objective, greedy and exact solved the one problem" in run.verdict
     assert "Of 4 problems with an objective" in run.verdict
     run.write_report()
 
