@@ -33,7 +33,7 @@ class Ground:
         self.again: list[int] = []  # the cases that a gate must try again
 
     def note(self, kind: str, solver: str, cause: str, on: Any = None, /, **facts: Any) -> None:
-        puzzle = puzzle_name(on) if on else ""
+        puzzle = " as ".join(filter(None, [puzzle_name(on), on.get("formulation")])) if on else ""
         self.found.append(Finding(kind, solver, puzzle, cause, (on or {}) | facts))
 
     def has(self, kind: str, solver: str) -> bool:
