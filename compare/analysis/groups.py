@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import quality, ranking
+from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.pairs import Duels
 from compare.analysis.solves import MODELS, Trials
 
@@ -28,8 +29,11 @@ class Group:
         self.seeded = bool(solves["seed"].max() > 1)
         self.formulated = bool(solves["formulation"].iloc[0])
         self.alone = solves["puzzle"].nunique() == 1
-        solves = solves[COLUMNS + quality.COLUMNS * self.optimises]
-        solves = solves.assign(unit=solves["trial" if self.alone else "puzzle"])
+        self.few = solves["puzzle"].nunique() < MIN_UNITS  # so they stand only for themselves
+        unit = solves["puzzle"]
+        if self.few:
+            unit = solves.groupby("puzzle")["trial"].rank(method="dense").astype(int)
+        solves = solves[COLUMNS + quality.COLUMNS * self.optimises].assign(unit=unit)
         self.first_case = int(solves["case"].iloc[0])
         self.by_solver = {str(solver): own for solver, own in solves.groupby("solver")}
         # Every solver is expected to take classic Sudoku; the other kinds are optional.

@@ -1,6 +1,6 @@
 """95% intervals. The unit of chance is the puzzle: its repeats and shuffles go together.
 
-Where there is only one puzzle, the unit is one of its trials. Solvers' seeds are drawn as well.
+Where there are too few puzzles, the unit is one trial of each. Solvers' seeds are drawn as well.
 """
 
 from functools import lru_cache

@@ -83,10 +83,13 @@ def ratio_text(duel: Any) -> str:
 def basis(group: Group, duel: Any) -> str:
     """What a ratio rests on."""
     spread = interval(duel["low"], duel["high"], times)
-    if group.alone:
+    if group.few:
         source = "seeds" if group.seeded else "repeats"
-        advice = f"too few to tell: --repeat {MIN_UNITS} would"
-        return f"95% interval {spread}, from its {source}" if spread else advice
+        problems = plural(duel["puzzles"], group.noun)
+        source = f"its {source}" if group.alone else f"{source}, so for {problems} alone"
+        advice = f"{problems}; " * (not group.alone)
+        advice += f"too few to tell: --repeat {MIN_UNITS} would"
+        return f"95% interval {spread}, from {source}" if spread else advice
     text = f"95% interval {spread}" if spread else "too few to tell"
     whole = spread and duel["puzzles"] == group.virtual_best["puzzles"]
     return text if whole else f"{plural(duel['puzzles'], group.noun)}; {text}"

@@ -164,6 +164,19 @@ def test_one_problem_gets_a_verdict_from_its_repeats():
     assert "worst" not in once.markdown()
 
 
+def test_a_few_problems_get_a_verdict_that_is_about_them_alone():
+    entries = {size: model_entry(size) for size in (1, 2, 3)}
+    rows = [
+        model_row(entry, solver, "solved", size * time * (1 + (n * step % 7) / 50), repeat=n)
+        for n in range(1, 6)
+        for size, entry in entries.items()
+        for solver, time, step in (("a", 1, 2), ("b", 3, 3))
+    ]
+    said = stored_models("run", rows).verdict
+    assert re.search(r"a is fastest, .*, from repeats, so for 3 problems alone", said)
+    assert "too few to tell: --repeat 5 would" in stored_models("once", rows[:6]).verdict
+
+
 def test_families_and_the_problems_that_separate_two_solvers():
     times = {"a": [1, 1, 1, 8], "b": [2, 32, 1, 0.5]}
     entries = [model_entry(n, level="xy"[n > 2]) for n in range(1, 5)]

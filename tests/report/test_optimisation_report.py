@@ -61,7 +61,7 @@ def test_the_words_claim_no_more_than_was_proved():
         "exact ranks first, with a mean gap of 37.5% from the best values, against 50.0% for "
         "greedy; too few to tell.",
         "Where both ended at the same value, neither was clearly sooner: greedy measured "
-        "2.00\u00d7 as soon (1 problem; too few to tell).",
+        "2.00\u00d7 as soon (1 problem; too few to tell: --repeat 5 would).",
     ]
 
 
