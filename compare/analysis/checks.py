@@ -8,6 +8,7 @@ import pandas as pd
 
 from compare.analysis import findings, regression, speed
 from compare.analysis.ground import Ground, records
+from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import across_formulations, contents, restated, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
@@ -197,6 +198,9 @@ class Checker(Ground):
         raw = float(np.exp(np.log(timed["wall"] / timed["wall_old"]).mean()))
         raws = [raw, timed["measured"].sum() / timed["measured_old"].sum()]
         obstacle = self.obstacle(measured, raws, verdict, paired)
+        is_sparse = paired and rounds < speed.MIN_ROUNDS and timed["solves"].sum() < MIN_UNITS
+        if is_sparse and verdict in ("slower", "faster") and not self.is_deterministic(label):
+            obstacle = "within the noise"  # a randomised solver's next solve may be quite another
         if cached:
             kind = "noise" if verdict == "slower" and not obstacle else "cannot tell"
             self.note(kind, label, "remembers", sides=cached)

@@ -39,6 +39,10 @@ class Ground:
     def has(self, kind: str, solver: str) -> bool:
         return any((finding.kind, finding.solver) == (kind, solver) for finding in self.found)
 
+    def is_deterministic(self, label: str) -> bool:
+        loaded = next(s.loaded for s in self.record.manifest.solvers if s.label == label)
+        return bool(loaded and loaded.deterministic)
+
     def ground(
         self, label: str, old: pd.DataFrame, new: pd.DataFrame, old_memory: int, live: bool = False
     ) -> pd.DataFrame:
@@ -75,10 +79,9 @@ class Ground:
             self.excuse(other, old, answered.index[agreed])
         if (new["sense"] != "").any():
             self.quality(label, old, new, both)
-        loaded = next(s.loaded for s in self.record.manifest.solvers if s.label == label)
         counted = answered.dropna(subset=["guesses", "guesses_old"])
         changed = int((counted["guesses"] != counted["guesses_old"]).sum())
-        if changed and loaded and loaded.deterministic:
+        if changed and self.is_deterministic(label):
             was, now = counted["guesses_old"].sum(), counted["guesses"].sum()
             self.note("guesses", label, "guesses", count=changed, was=was, now=now)
         return both

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from compare.analysis.regression import HANDOVER_S
 from compare.analysis.speed import MIN_ROUNDS
+from compare.engine.environments import python_for
 from compare.engine.plan import HEAT, Job, Plan
 from compare.engine.rows import ANSWERED, Row
 from compare.engine.settings import MAX_SOLVES
@@ -75,7 +76,6 @@ class Rounds(Recording):
         setup.launches = {version.spec.label: version.launch() for version in versions}
         setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
         self.versions, self.entries, self.method = versions, entries, method
-        self.until = time.monotonic() + method.budget
         self.standing = Standing(False, (), ())
         self.labels: list[str] = []
         self.board: Board | None = None
@@ -100,7 +100,10 @@ class Rounds(Recording):
     def load(self, board: Board | None) -> None:
         for solver in self.manifest.solvers:
             solver.doubts = ["it was stopped before the files that it uses were looked at"]
+        for version in self.versions:  # installing a library is no part of the budget
+            python_for(version.spec, self.listener.warn)
         began = time.monotonic()
+        self.until = began + self.method.budget
         super().load(board)
         self.board, self.load_s, known = board, time.monotonic() - began, self.lanes.setup.known
         self.labels = [label for label in self.lanes.setup.launches if not known[label].failure]

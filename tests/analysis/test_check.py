@@ -141,6 +141,21 @@ def test_every_pair_of_one_run_is_checked_with_junit_and_markdown():
     assert "once" in cli("check", "run", "--baseline", "run", "--baseline=run", code=2).stderr
 
 
+def test_one_solve_of_a_solver_that_may_be_random_decides_nothing():
+    stored("run", {"old": [1], "new": [3]})
+    assert compare.check("run", pair=("old", "new")).verdict == "slower"
+    path = Path("run/run.json")
+    path.write_text(path.read_text().replace('"deterministic": true', '"deterministic": false'))
+    assert compare.check("run", pair=("old", "new")).verdict == "cannot tell"
+
+
+def test_a_finding_names_the_formulation():
+    entries = [model_entry(1, formulation="pairs"), model_entry(2, id="p1", formulation="lines")]
+    statuses = zip(entries, ("wrong", "solved"), strict=True)
+    run = stored_models("run", [model_row(entry, "a", status, 1) for entry, status in statuses])
+    assert compare.check(run).findings["puzzle"].tolist() == ["p1 as pairs"]
+
+
 def test_junit_agrees_with_a_strict_check_and_shows_crashes():
     old, new = stored("old", {"a": ["error", 1], "b": [1, 1]}), stored("new", {"a": ["error", 1]})
     for strict, counts in ((False, ("0", "2")), (True, ("1", "1"))):
