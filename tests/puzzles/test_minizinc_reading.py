@@ -223,9 +223,9 @@ def test_counts_agree_with_minizincs(name):
             "s{red}=false s{green}=true o=<> n=0",
         ),
         (
-            "var 1..2: a; var 1..2: b; var 1..2: max; var bool: h1;"
+            "var 1..2: a; var 1..2: b; var 1..2: max; var bool: h1; var 0..0: 'c\"d';"
             "constraint a = b /\\ max = a /\\ a * b > 1 /\\ h1;",
-            "a=2 b=2 max=2 h1=true",
+            "a=2 b=2 max=2 h1=true c_d=0",
         ),
         (
             'include "table.mzn"; include "count.mzn"; array[1..2] of var int: x; var int: n;'

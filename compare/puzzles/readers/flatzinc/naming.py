@@ -26,7 +26,7 @@ def naming(output: Mapping[str, Any], model: str) -> dict[str, str]:
 
 def _constraint(name: str, about: Mapping[str, Any]) -> str:
     item = whole = f"'{name}'"
-    label, loops, axes = name, [], about.get("dim", 0)
+    label, loops, axes = re.sub(r'["\\]', "_", name), [], about.get("dim", 0)
     if indexes := [f"compare_{n}" for n in range(1, axes + 1)]:
         ends = [f"_{n}of{axes}" * (axes > 1) for n in range(1, axes + 1)]
         loops = [f"{i} in index_set{end}({whole})" for i, end in zip(indexes, ends, strict=True)]
