@@ -35,19 +35,23 @@ def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
         yield draw_grid(problem, grid, {cell for fault in faults for cell in fault.cells})
         if notes := legend(variant):
             yield Text(notes)
-    if answer:
-        yield Text(
-            format_grid(answer)
-            if isinstance(answer, bytes)
-            else problem.as_model().answer_text(answer)
-        )
+    if not answer:
+        return
+    if isinstance(answer, bytes):
+        yield Text(format_grid(answer))
+    elif (model := problem.as_model()).helpers:
+        told = zip(model.essence(list(model.variables)), model.essence(answer), strict=True)
+        yield Text(model.shown.text(told))
+    else:
+        yield Text(model.answer_text(answer))
 
 
 def how_many(problem: Problem, truth: Search, reference: str, found: Deductions | None) -> str:
     """What is known of the number of solutions. Where there is none, `found` may show why."""
     if len(truth.solutions) > 1:
         one, other = truth.solutions
-        cell = next(cell for cell in range(len(one)) if one[cell] != other[cell])
+        telling = problem.as_model().essence(range(len(one)))
+        cell = next(cell for cell in telling if one[cell] != other[cell])
         grid, name = problem.variant, rules.names(problem, [cell])[0]
         if grid:
             values = [symbol(s[cell], grid.size) for s in (one, other)]
@@ -60,7 +64,8 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
             return "The solution is unique."
         return "Whether there is another solution is not known."
     if clash := rules.clash(problem):
-        return f"There is no solution: the givens clash, as {clash}."
+        lead = "the givens clash, as " if problem.clues else ""
+        return f"There is no solution: {lead}{clash}."
     if found and found.end == "contradiction":
         before = len(found.steps) - 1
         lead = f"after {plural(before, 'step')} (--explain lists them), " if before else ""

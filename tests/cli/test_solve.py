@@ -36,6 +36,12 @@ def test_it_says_how_many_solutions_or_why_none(puzzle, unique, words):
     assert str(solved).endswith(solved.verdict)
 
 
+def test_helpers_are_not_shown_and_a_model_has_no_givens_to_blame():
+    model = Model({"h": "0..9", "a": "1..2"}, ["h == 2 * a"], helpers=["h"])
+    assert re.fullmatch(r"a=\d\n.* more than one solution: a can be .*", str(solve(model)))
+    assert "givens" not in solve(Model({"a": "1..2"}, ["1 > 2"])).verdict
+
+
 def test_it_takes_a_pipe_a_source_and_a_solver():
     piped = cli("solve", stdin=EASY).stdout
     assert "|[3] " in piped and piped.endswith("The solution is unique.\n")
