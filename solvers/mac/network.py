@@ -64,11 +64,11 @@ class Network:
             made = self.made[key] = make()
         return made
 
-    def variable(self, values: Domain) -> int:
-        """If they are wide, it gets all the values between their ends."""
+    def variable(self, values: Domain, narrow: bool = False) -> int:
+        """If they are wide, it gets all the values between their ends, unless it is `narrow`."""
         least, most = values[0], values[-1]
         check_size(max(-least, most))
-        words = (most >> 6) - (least >> 6) + 1 if most - least < WIDE else 0
+        words = (most >> 6) - (least >> 6) + 1 if narrow or most - least < WIDE else 0
         x = self.put([0] * (store.BITS + words))
         if words:
             self.cells[x + store.NARROW] = 1

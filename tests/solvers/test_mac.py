@@ -240,6 +240,14 @@ def test_a_gap_in_a_wide_domain_is_crossed_in_one_step(inference):
     assert solutions(Model(variables, ["a < b", "b < a"]), inference=inference) == []
 
 
+def test_a_table_with_thousands_of_values_in_a_column_stays_a_table():
+    rows = [(3 * n, 7 * n % 5003) for n in range(4200)]
+    variables = {"a": "0..20000", "b": "0..5002"}
+    model = Model(variables, ["(a, b) in rows", "b % 1000 == 5"], tables={"rows": rows})
+    assert len(Mac().build(model).stated.network.propagators) < 10
+    assert solutions(model) == [row for row in rows if row[1] % 1000 == 5]
+
+
 def test_overflow_is_unsupported():
     """Each part is within a model's limits, but the terms of the sum are not, all together."""
     big = dict.fromkeys([f"x{n}" for n in range(2000)], (10**15 - 1, 10**15))

@@ -25,12 +25,10 @@ def post(
     network.add(propagate, arguments, watches, cost, idempotent=narrow, scratch=WIDE // 64)
 
 
-def rank(network: Network, x: int, values: Domain) -> int:
-    """A new variable that says which of the values x has. This moves x's bounds across the gaps,
-    so it must not wait behind cheap propagators that move them a step at a time.
-    """
-    index = network.variable(range(len(values)))
-    post(network, [network.constant(value) for value in values], index, x, CHEAP)
+def rank(network: Network, x: int, values: Domain, cost: int = MEDIUM) -> int:
+    """A new variable that says which of the values x has."""
+    index = network.variable(range(len(values)), narrow=True)
+    post(network, [network.constant(value) for value in values], index, x, cost)
     return index
 
 
@@ -39,8 +37,8 @@ def one_of(network: Network, x: int, values: Domain) -> None:
     values = [value for value in values if has(network.domains[x], value)]
     if network.is_narrow(x) or not values or values[-1] - values[0] < len(values):
         network.restrict(x, values)
-    else:
-        rank(network, x, values)
+    else:  # its bounds must cross a gap before cheap propagators go through it a step at a time
+        rank(network, x, values, CHEAP)
 
 
 @propagator

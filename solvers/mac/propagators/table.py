@@ -43,7 +43,7 @@ def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> boo
             equal.post(network, x, xs[column])
     domains, words = [network.domains[x] for x in xs], (len(rows) + 63) // 64
     spans = [values[-1] - values[0] + 1 for values in domains]
-    if not all(map(network.is_narrow, xs)) or sum(map(len, domains)) * words > MAX_CELLS:
+    if sum(map(len, domains)) * words > MAX_CELLS:
         return False
     key = (*key, *domains)
     if len(xs) == 2 and spans[0] * spans[1] <= MAX_MATRIX and rows.min() != ANY:
