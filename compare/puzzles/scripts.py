@@ -25,17 +25,24 @@ class Script(NamedTuple):
     place: str
     name: str
 
+    @property
+    def stem(self) -> str:
+        return Path(self.place).name.removesuffix(".py")  # a module keeps all its parts
+
 
 def read_models(specs: Sequence[str], warn: Callable[[str], None]) -> dict[str, list[Entry]]:
     """The problems of each source, by its name."""
     calls: dict[Script, dict[str, dict[str, str]]] = defaultdict(dict)
     for text in (one for spec in specs for one in sweep(spec, "model").values()):
         if not (match := SPEC.fullmatch(text)):
-            raise BadInput(f"--model {text}: name a file and a function, as in queens.py:build:n=8")
+            raise BadInput(
+                f"--model {text}: name a file and a function, as in queens.py:build:n=8. A model "
+                "that is not in Python goes with --file"
+            )
         script = Script(one_line(match["label"] or "", 200), match["place"], match["name"])
         calls[script][text] = settings_of(match, "model")
     # Formulations are of one family, which is called after the first one's file.
-    family = next((Path(each.place).stem for each in calls if each.formulation), "")
+    family = next((each.stem for each in calls if each.formulation), "")
     found = {
         one_line(f"{script.formulation}={script.place}:{script.name}".removeprefix("=")): list(
             _entries(script, own, family)
@@ -68,7 +75,7 @@ def _entries(script: Script, calls: dict[str, dict[str, str]], family: str) -> I
                 level, id = family, " ".join([family, *words])
             else:
                 level = own["level"] or script.name
-                id = own["id"] or " ".join([Path(script.place).stem, script.name, *words])
+                id = own["id"] or " ".join([script.stem, script.name, *words])
             if isinstance(problem, Model):
                 problem.id = id
             yield Entry(

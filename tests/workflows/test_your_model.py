@@ -51,6 +51,7 @@ def script(own_folder):
     ("spec", "cause"),
     [
         ("m.py", "name a file and a function"),
+        ("m.mzn", "not in Python goes with --file"),
         ("m.py:nothing", "it gave None, and must return a Model"),
         ("m.py:typo", "m.py, line 10: ValueError: constraint 1"),
         ("m.py:below:m=1", r"below\(n\): missing"),
@@ -60,6 +61,12 @@ def script(own_folder):
 def test_a_mistake_gets_its_cause(spec, cause):
     with pytest.raises(BadInput, match=cause):
         compare.solve(models=spec)
+
+
+def test_a_model_from_a_module_is_named_after_all_of_it():
+    found = read_models(["compare.puzzles.classics:pigeonhole:n=2"], print)
+    ((entry,),) = found.values()
+    assert entry.id == "compare.puzzles.classics pigeonhole n=2"
 
 
 @pytest.mark.parametrize(

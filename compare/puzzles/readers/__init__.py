@@ -39,7 +39,7 @@ IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items
 LAYOUTS = (
     "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
     "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or "
-    "CP-SAT's .pb (see docs/puzzles.md)"
+    "CP-SAT's .pb (see docs/puzzles.md). A Python script goes with --model FILE.py:FUNCTION"
 )
 
 
