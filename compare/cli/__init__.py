@@ -49,8 +49,8 @@ def _root(
 
     Start with: compare run --set 17hint
 
-    Exit codes: 0 done, 1 a wrong answer or lost ground, 2 bad usage or input, 3 slower, 4 could
-    not do the job, 130 interrupted.
+    Exit codes: 0 done; 1 a wrong answer, a disagreement, or a problem that is no longer answered; 2
+    bad usage or input; 3 slower or larger; 4 could not do the job; 130 interrupted.
     """
 
 

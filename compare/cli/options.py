@@ -30,9 +30,9 @@ class GroupedCommand(TyperCommand):
 
 
 SPEC = (
-    "NAME, NAME@VERSION, file.py:function, file.py:Class.method, file.py:AdapterClass or "
-    "package.module:function, each with :key=value,... for options; or cmd:COMMAND, pipe:COMMAND "
-    "or xcsp3:COMMAND"
+    "A NAME from `compare solvers`, NAME@VERSION, file.py:function, file.py:Class.method, "
+    "file.py:AdapterClass or package.module:function, each with :key=value,... for options; or a "
+    "program, as cmd:COMMAND, pipe:COMMAND or xcsp3:COMMAND"
 )
 
 Sets = Annotated[
@@ -40,12 +40,19 @@ Sets = Annotated[
 ]
 Files = Annotated[
     list[str] | None,
-    option("A file or folder in any layout; - is standard input.", "PATH", "--file", group=PUZZLES),
+    option(
+        "Sudoku in any layout, or a model: our JSON, MiniZinc, XCSP3, DIMACS or CP-SAT's .pb. A "
+        "file, a folder, or - for standard input.",
+        "PATH",
+        "--file",
+        group=PUZZLES,
+    ),
 ]
 Data = Annotated[
     list[str] | None,
     option(
-        "Data for a MiniZinc model: a .dzn file, a glob or a folder. Each file makes a problem.",
+        "Data for a MiniZinc model: a .dzn or .json file, a glob or a folder. Each file makes a "
+        "problem.",
         "PATH",
         "--data",
         group=PUZZLES,
@@ -62,7 +69,7 @@ Models = Annotated[
         group=PUZZLES,
     ),
 ]
-Level = Annotated[str | None, option("Only the puzzles of this level.", "NAME", group=PUZZLES)]
+Level = Annotated[str | None, option("Only this level, or family.", "NAME", group=PUZZLES)]
 Index = Annotated[
     int | None, option("Only the Nth puzzle, from 1, after --level.", "N", group=PUZZLES)
 ]
@@ -102,7 +109,7 @@ SkipBad = Annotated[
 ]
 Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
 Solutions = Annotated[
-    int | None, option("Look for up to N; 2 proves uniqueness. Default: 1.", "N", group=LIMITS)
+    int | None, option("Count up to N; 2 proves uniqueness. Default: 1.", "N", group=LIMITS)
 ]
 Timeout = Annotated[float | None, option("Wall time. Default: 10.", "SECONDS", group=LIMITS)]
 Memory = Annotated[

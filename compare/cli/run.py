@@ -28,8 +28,8 @@ def run(
     solvers: Annotated[
         list[str] | None,
         option(
-            f"{SPEC}; or all. LABEL=SPEC names it. In quotes, a glob in the file's place runs a "
-            "whole class, and key={a,b} tries each value. Give it once for each solver. "
+            f"{SPEC}; or all. LABEL=SPEC names it. In quotes, a glob in the file's place runs "
+            "each file, and key={a,b} tries each value. Give it once for each solver. "
             "Default: elimination, tuples, python-constraint, cpsat.",
             "SPEC",
             "--solver",
@@ -71,7 +71,7 @@ def run(
         Path | None, option("Add the solvers to this finished run.", "DIR", group=FOLDER)
     ] = None,
 ) -> None:
-    """Run puzzles through solvers, and write a report."""
+    """Run puzzles or models through solvers, and write a report."""
     import shlex
     import sys
 

@@ -72,7 +72,7 @@ def show(
         ),
     ] = Shown.lines,
 ) -> None:
-    """Print every puzzle of a source, one a line."""
+    """Print the problems of a source as they were read, or convert one."""
     import shutil
     import tempfile
 
