@@ -39,7 +39,9 @@ def solve(
     level: Level = None,
     index: Index = None,
     rules: Rules = None,
-    solver: Annotated[str | None, option(f"{SPEC}. Default: the reference solver.", "SPEC")] = None,
+    solver: Annotated[
+        str | None, option(f"{SPEC}. Default: a quick, complete one.", "SPEC")
+    ] = None,
     explain: Annotated[
         bool, option("Show the deductions, step by step.", None, "--explain")
     ] = False,

@@ -40,7 +40,7 @@ def _outcome(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshol
     if faults:
         return f"FAILED: {listing(faults)}"
     if unsure := _lines(findings[findings["kind"] == "cannot tell"]):
-        more = f" (and {len(unsure) - 1} more)" if len(unsure) > 1 else ""
+        more = f" (and {plural(len(unsure) - 1, 'more reason')})" if len(unsure) > 1 else ""
         return f"CANNOT TELL: {unsure[0].removeprefix('cannot tell: ')}{more}"
     text = f"Passed: no wrong answer or disagreement in {plural(solves, 'solve')}"
     if len(speeds):

@@ -58,8 +58,8 @@ def _failures(f: Any) -> str:
 def _too_coarse(f: Any, what: str) -> str:
     if not f["speed"].rounds:
         return f"{what}; {USE_GATE}"
-    needed = f"{plural(f['speed'].rounds, 'round')} of the {speed.MIN_ROUNDS} that a fine one needs"
-    return f"{what}, with {needed}; give a gate more --budget or a smaller --sample"
+    done = f"only {f['speed'].rounds} of the {speed.MIN_ROUNDS} rounds needed were done"
+    return f"{done}, and {what}; give a gate more --budget or a smaller --sample"
 
 
 _SENTENCES: dict[str, Callable[[Any], str]] = {

@@ -144,6 +144,9 @@ def solve(
     rows, truth, reference = _search(entry, specs, settings)
     why_none = None if truth.solutions else shown or deductions(problem, MAX_SIZE, timeout)
     verdict = words.how_many(problem, truth, reference, why_none)
+    for row in rows:
+        if row.status == "wrong":
+            verdict = f"{words.how_good(row)} {verdict}"
     lines = [
         *(words.deduction_lines(problem, shown) if shown else ()),
         *words.solution_lines(problem, rows, truth),

@@ -36,6 +36,7 @@ class Function(Solver):
     """
 
     deterministic, optimises = False, True
+    _advice = ", which need solve(problem) or solve(variables, domains, constraints)"
 
     def __init__(
         self,

@@ -170,7 +170,9 @@ class Bench:
         """The problem in a form that the solver takes, and the caveats."""
         if problem.form not in self.forms:
             if "model" not in self.forms:
-                raise Unsupported(f"no {problem.kind} problems")
+                raise Unsupported(
+                    f"no {problem.kind} problems{getattr(self.solver, '_advice', '')}"
+                )
             problem = problem.as_model()
         elif type(problem) is Puzzle and not self.solver.supports(problem.board):
             size, box = problem.board.size, problem.board.box

@@ -36,6 +36,11 @@ def test_it_says_how_many_solutions_or_why_none(puzzle, unique, words):
     assert str(solved).endswith(solved.verdict)
 
 
+def test_a_wrong_answer_leads_the_verdict():
+    verdict = solve(EASY, solver=lambda rows: [[1] * 9] * 9).verdict
+    assert re.fullmatch(r"The answer of .* is wrong \(.*\)\. The solution is unique\.", verdict)
+
+
 def test_helpers_are_not_shown_and_a_model_has_no_givens_to_blame():
     model = Model({"h": "0..9", "a": "1..2"}, ["h == 2 * a"], helpers=["h"])
     assert re.fullmatch(r"a=\d\n.* more than one solution: a can be .*", str(solve(model)))

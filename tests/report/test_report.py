@@ -281,6 +281,11 @@ def test_load_puzzles_takes_rules():
     assert (row["kind"], row["puzzle"], str(problem_of(row["problem"]))) == ("latin", EASY, EASY)
 
 
+def test_a_function_for_grids_is_told_the_signatures_for_models():
+    run = compare.run("classics", [], [lambda csp: None], sample=1, jobs=1)
+    assert "solve(variables, domains, constraints)" in run.verdict
+
+
 def test_a_run_that_no_solver_takes_names_those_that_would():
     run = compare.run("classics", [], ["dlx", "mrv"], sample=2, jobs=1, out="run")
     _, named = run.verdict.split("(no model problems). These would, with --solver: ")
