@@ -80,8 +80,8 @@ def gated(ratio, noise, rng):
 @pytest.mark.slow
 def test_looking_after_every_round_seldom_errs():
     rng = np.random.default_rng(0)
-    assert [gated(1.0, 0.03, rng) for _ in range(50)].count("no change") >= 49
-    assert [gated(1.08, 0.03, rng) for _ in range(50)].count("slower") >= 49
+    assert [gated(1.0, 0.03, rng) for _ in range(100)].count("no change") >= 98
+    assert [gated(1.08, 0.03, rng) for _ in range(100)].count("slower") >= 98
 
 
 @given(st.lists(st.floats(0.5, 2), min_size=3, max_size=30), st.floats(1, 50))

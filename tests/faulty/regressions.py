@@ -105,11 +105,7 @@ def heavy_tail(rows):
 
 
 def seldom_hangs(rows):
-    """Five times at most: a long streak on one side would be evidence, and the gate may say so."""
-    if is_real(rows) and random.random() < 0.1 and len(list(Path().glob("*.hung"))) < 5:
-        Path(f"{random.random()}.hung").touch()
-        return hangs(rows)
-    return plain(rows)
+    return hangs(rows) if is_real(rows) and random.random() < 0.03 else plain(rows)
 
 
 def crashes_always_on_one(rows):

@@ -264,6 +264,7 @@ def test_warnings_are_passed_on_and_a_file_of_predicates_is_no_problem(capsys):
         ("int: n;", "", "line 1: .* --data FILE.dzn"),
         ("int: n;", "\n\nn = ;", "m.mzn: with d.dzn: its line 3: syntax error"),
         ('int: n;\nconstraint assert(n > 3, "small");', "n = 1;", "line 2: with d.dzn: .*small"),
+        ("var 0.0..1.0: f; constraint f > 0.5;", "", "m.mzn: f: it is a float variable"),
         ("array[1..2] of var 0.0..1.0: f;", "", "m.mzn: f: it is a float variable"),
     ],
 )
