@@ -1,8 +1,11 @@
+import contextlib
 import os
 import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from solvers.compiled.cache import compiled_folder
 
 pytest.register_assert_rewrite("compare.conformance", "helpers")
 
@@ -18,6 +21,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+COMPILED = compiled_folder().absolute()
+with contextlib.suppress(OSError):  # then the code is kept beside its source
+    COMPILED.mkdir(parents=True, exist_ok=True)
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("slow") and not os.environ.get("COMPARE_TEST_EVERYTHING"):
@@ -25,9 +32,14 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True)
-def own_folder(tmp_path, monkeypatch):
-    """Each test works in an empty folder, with an empty cache, and can find its own processes."""
+def own_folder(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test works in an empty folder, and can find its own processes. Its cache holds nothing
+    but the compiled code, which all tests share.
+    """
+    cache = tmp_path_factory.mktemp("user") / "cache"
+    cache.mkdir()
+    (cache / "compiled").symlink_to(COMPILED)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COMPARE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("COMPARE_CACHE_DIR", str(cache))
     monkeypatch.delenv("COMPARE_DATA_DIR", raising=False)
     monkeypatch.setenv("COMPARE_TEST_MARK", uuid.uuid4().hex)

@@ -2,7 +2,7 @@
 
 import fcntl
 import hashlib
-import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -12,10 +12,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba import types
+from numba.core import event
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from solvers.compiled.cache import COMPILING, compiled_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = NDArray[Any]
@@ -44,11 +47,26 @@ def entry(
             if copy:
                 function.__code__ = function.__code__.replace(co_filename=str(copy))
             dispatcher = numba.njit(cache=bool(copy), error_model="numpy", **options)(function)
-            dispatcher.compile(arguments)
+            with event.install_listener("numba:compile", _Announcer()):
+                dispatcher.compile(arguments)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
 
     return compile_now
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says that compilation has begun. Loading from the cache is no such event."""
+
+    has_spoken = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not _Announcer.has_spoken:
+            _Announcer.has_spoken = True
+            print(COMPILING, file=sys.stderr, flush=True)
+
+    def on_end(self, event: event.Event) -> None:
+        pass
 
 
 @contextmanager
@@ -60,10 +78,8 @@ def _cached_source(source: Path, package: Path) -> Iterator[Path | None]:
     the copy's folder is named after all the code in the package. Checkouts and environments with
     the same code then share one folder, and compile once.
     """
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    chosen = os.environ.get("NUMBA_CACHE_DIR") or Path(user_cache, "compare", "compiled")
-    for root in (chosen, source.with_name("__pycache__")):
-        copy = Path(root, _version(package), source.name)
+    for root in (compiled_folder(), source.with_name("__pycache__")):
+        copy = Path(root, _version(package), source.name).absolute()
         try:
             copy.parent.mkdir(parents=True, exist_ok=True)
             file = copy.open("ab")  # NFS locks only a file that is open for writing

@@ -48,6 +48,7 @@ def test_compiled_code_is_shared_by_checkouts_until_any_of_its_sources_changes(t
         (compiled / "outer.py").write_text(start + outer)
         env = os.environ | {"XDG_CACHE_HOME": str(cache)}
         env.pop("NUMBA_CACHE_DIR", None)
+        env.pop("COMPARE_CACHE_DIR")
         command = [sys.executable, "-c", ON_NFS]
         return subprocess.check_output(command, cwd=checkout, env=env, text=True).strip()
 
