@@ -3,17 +3,30 @@
 import os
 import signal
 import sys
-from typing import Annotated
+import traceback
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from compare.cli import check, fuzz, gate, output, report, run, sets, solve, solvers
 from compare.cli.options import GroupedCommand
-from compare.errors import CompareError, refuse_windows
+from compare.errors import CannotRun, CompareError, refuse_windows
 from compare.text import one_line
 from solvers import __version__
 
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (EOFError, BrokenPipeError) as error:  # typer would exit with 1, "a wrong answer"
+            raise CannotRun(_unexpected(error)) from error
+
+
 app = typer.Typer(
+    cls=Commands,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -61,8 +74,8 @@ def main() -> None:
         del sys.path[0]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    output.set_up(only_prints=sys.argv[1:2] == ["sets"])
     try:
+        output.set_up(only_prints=sys.argv[1:2] == ["sets"])
         refuse_windows()
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
             signal.signal(signal.SIGHUP, signal.default_int_handler)
@@ -72,3 +85,15 @@ def main() -> None:
         sys.exit(error.exit_code if isinstance(error, CompareError) else 4)
     except KeyboardInterrupt:
         sys.exit(130)
+    except SystemExit:
+        raise
+    except BaseException as error:  # a library's panic is no Exception
+        print(f"error: {one_line(_unexpected(error), 2000)}", file=sys.stderr)
+        sys.exit(CannotRun.exit_code)
+
+
+def _unexpected(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno} in {frame.name}"
+    cause = traceback.format_exception_only(error)[0].strip()
+    return f"compare itself failed, and no solver is to blame: {cause} ({place})"

@@ -61,7 +61,10 @@ def solve(
 
     puzzle: object = _argument(words or [], context)
     if puzzle is None and not (sets or files or models):
-        puzzle = ask_for_puzzle(parse_box(box) or Board.of_size(9)) if sys.stdin.isatty() else "-"
+        if sys.stdin.isatty():
+            puzzle = ask_for_puzzle(parse_box(box) or Board.of_size(9), rules or [])
+        else:
+            puzzle = "-"
     console = Console(soft_wrap=True)
     solved = solving.solve(
         puzzle,

@@ -55,6 +55,38 @@ def test_the_prompt_on_a_terminal():
     assert done.stdout == f"{solve(MEDIUM)}\n"
 
 
+@pytest.mark.parametrize(
+    ("rule", "rows", "refusal"),
+    [
+        ("diagonal", ["1234", "....", "....", "...1", "...."], "both 1 in diagonal 1"),
+        ("latin", ["1234", "2341", "3412", "...."], None),
+    ],
+)
+def test_the_prompt_holds_each_row_to_the_rules_that_were_given(rule, rows, refusal):
+    ours, theirs = pty.openpty()
+    os.write(ours, "\n".join(rows).encode() + b"\n\x04")
+    command = [*COMPARE, "solve", "--box", "2x2", "--rules", rule, "--hint"]
+    done = subprocess.run(command, stdin=theirs, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("type that row again") == bool(refusal)
+    assert refusal is None or refusal in done.stderr
+
+
+@pytest.mark.parametrize(
+    "error", ["ZeroDivisionError", "MemoryError", "EOFError", "BrokenPipeError", "BaseException"]
+)
+def test_a_fault_of_ours_gets_one_message_and_exit_4(error):
+    program = (
+        "from compare.cli import app, main\n"
+        "@app.command()\n"
+        f"def faulty(): raise {error}(32, 'oops')\n"
+        "main()"
+    )
+    (line,) = cli("faulty", program=[sys.executable, "-c", program], code=4).stderr.splitlines()
+    assert line.startswith(f"error: compare itself failed, and no solver is to blame: {error}")
+    assert line.endswith(":3 in faulty)")
+
+
 @installs
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch):
