@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from solvers.contract import Answer, BadOption, Report, Solver, SolverFault
 from solvers.foreign.calling import SIGNATURES, Arguments, Callee
 from solvers.foreign.printed import says_none
+from solvers.foreign.probing import KnownRules
 from solvers.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
 from solvers.foreign.textbook import PAIRED, as_textbook, has_all_different
 from solvers.problems.board import Board
@@ -49,6 +50,7 @@ class Function(Solver):
         takes = settings.pop("takes", "")
         if takes and takes not in (*SHAPES, "problem"):
             raise BadOption(f"takes is one of {', '.join(SHAPES)} or problem, not {takes!r}")
+        self.known_rules = KnownRules(self, settings.pop("knows", ""))
         self.function, self.owner = function, owner
         self.globals = getattr(function, "globals", ())
         self.callee = Callee(function, settings, method=owner is not None)
@@ -76,7 +78,7 @@ class Function(Solver):
         callee, constructor = self.callee, self.constructor
         callees = [constructor, callee] if constructor else [callee]
         if unknown := [key for key in settings if not any(key in c.options for c in callees)]:
-            known = ["takes", *(key for c in callees for key in list(c.named)[1:])]
+            known = ["takes", "knows", *(key for c in callees for key in list(c.named)[1:])]
             raise BadOption(f"{name} has no option {unknown[0]}; it has {', '.join(known)}")
         for each in callees:
             each.check(name)
@@ -107,7 +109,12 @@ class Function(Solver):
         return [PAIRED] if self.shape == "textbook" and has_all_different(problem) else []
 
     def supports(self, board: Board) -> bool:
-        return self.sees_problem or not board.regions
+        if self.sees_problem:
+            return True
+        if board.regions:
+            return False
+        self.known_rules.require(board)
+        return True
 
     def rehearse(self, puzzle: Puzzle) -> None:
         """Find the shape in which it solves an easy puzzle, and where it leaves the answer.

@@ -14,6 +14,7 @@ from typing import Any
 
 from solvers.contract import Answer, Solver, SolverFault
 from solvers.foreign.printed import read_answer, uncoloured
+from solvers.foreign.probing import KnownRules
 from solvers.foreign.shapes import SHAPES, score
 from solvers.problems.board import Board, Grid
 from solvers.problems.grids import Puzzle
@@ -39,6 +40,10 @@ class Program(Solver):
 
     def __init__(self, command: str) -> None:
         self.words = shlex.split(command)
+        declared = ""
+        if len(self.words) > 1 and self.words[0].startswith("knows="):
+            declared = self.words.pop(0).removeprefix("knows=")
+        self.known_rules = KnownRules(self, declared)
         self.takes_seed = "{seed}" in command
         program = shutil.which(self.words[0])
         if program is None:
@@ -49,7 +54,10 @@ class Program(Solver):
             self.files += map(str, with_imports(script, [script.parent])[1:])
 
     def supports(self, board: Board) -> bool:
-        return not board.regions  # a line of cells does not say where they are
+        if board.regions:  # a line of cells does not say where they are
+            return False
+        self.known_rules.require(board)
+        return True
 
     def filled(self, **values: object) -> list[str]:
         """The command, with these values and the seed in place of their names in braces."""

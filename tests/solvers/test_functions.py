@@ -154,7 +154,7 @@ def test_a_function_counts_by_yielding_and_reports_counters():
 
 def test_only_a_function_that_names_problem_gets_jigsaws_and_models():
     jigsaw = Board(2, 2, regions=tuple(map(int, "0001011122232333")))
-    assert ready(sound.solve).supports(Board(3, 3, ("diagonal",)))
+    assert ready(sound.solve, knows="diagonal").supports(Board(3, 3, ("diagonal",)))
     assert not ready(sound.solve).supports(jigsaw)
 
     seen = []

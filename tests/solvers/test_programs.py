@@ -89,8 +89,8 @@ def test_a_script_gets_its_puzzle_as_it_reads_it(reads, layout):
     assert ask(program, ".2343.1221.3432.") == SOLVED
 
 
-def test_a_program_gets_the_boards_whose_rows_say_everything():
-    program = Command("cat", ".")
+def test_a_program_gets_the_boards_whose_rules_it_knows_and_no_jigsaw():
+    program = Command("knows=diagonal cat", ".")
     assert program.forms == ("classic", "units")
     assert program.supports(Board(3, 3, ("diagonal",)))
     assert not program.supports(Board(2, 2, regions=tuple(map(int, "0001011122232333"))))
