@@ -26,6 +26,7 @@ from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.generating import generator, traps, variant_generator
 from compare.puzzles.generating.random_models import random_model
+from compare.workflows.fuzzing import RIGHT, knowing
 from solvers import Board, Model, Problem, Puzzle
 from solvers.worker.warm_up import easy_puzzle
 
@@ -45,7 +46,7 @@ class Conformance:
     spec: ClassVar[OneSolver]
     timeout: ClassVar[float] = 10.0  # a puzzle that needs a long search gets a tenth of it
     # The kinds to try beside classic Sudoku. By default, all that the solver takes; but none if it
-    # gets only the rows, since it could not refuse a diagonal puzzle.
+    # gets only the rows. Naming a kind here says that it knows those rules.
     kinds: ClassVar[tuple[str, ...] | None] = None
     # Say these two, and no outcome depends on the machine's speed or on what the solver refuses.
     # The numbers of the hard cases that it cannot finish; it must then answer the others.
@@ -56,7 +57,8 @@ class Conformance:
     @pytest.fixture(scope="class")
     @classmethod
     def lane(cls) -> Iterator[Lane]:
-        with contextlib.closing(Lane(Setup([parse_spec(cls.spec)], Settings()))) as lane:
+        spec = knowing(parse_spec(cls.spec), cls.kinds or ())
+        with contextlib.closing(Lane(Setup([spec], Settings()))) as lane:
             yield lane
 
     def solve(self, lane: Lane, puzzle: Problem, limit: int = 1, hard: bool = False) -> Row:
@@ -134,6 +136,7 @@ class Conformance:
         grid = generator.full_grid(NINE, Random(4)).givens
         puzzles.append(Puzzle(NINE, bytes(digit * (digit > 4) for digit in grid)))
         first, again = ([self.solve(lane, puzzle) for puzzle in puzzles] for _ in range(2))
+        _skip_unless_answered(first)
         recalled = [
             b.reply.cpu_s * RECALL < a.reply.cpu_s for a, b in zip(first, again, strict=True)
         ]
@@ -165,8 +168,7 @@ class Conformance:
         for name, make in traps.ClassicTraps(Board.of_size(size)).makers.items():
             is_easy = size == 4 or name.startswith(("dense", "full"))
             rows.append(self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=not is_easy))
-        if all(row.status == "unsupported" for row in rows):
-            pytest.skip(f"it is unsupported: {rows[0].detail}")
+        _skip_unless_answered(rows)
 
     @pytest.mark.parametrize("kind", variant_generator.KINDS)
     def test_variants(self, lane: Lane, kind: str) -> None:
@@ -198,6 +200,11 @@ class Conformance:
                 self.expect(row, "solved" if values else "unsolvable", bool(values))
             if row.status == "solved":
                 assert rules.objective_value(model, row.answer) == sense(values)
+
+
+def _skip_unless_answered(rows: list[Row]) -> None:
+    if not any(row.status in RIGHT for row in rows):
+        pytest.skip(f"no answer came, so nothing was tested: {rows[0].detail or rows[0].status}")
 
 
 def _outcomes(rows: list[Row]) -> list[object]:

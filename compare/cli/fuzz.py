@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from compare.cli.options import SPEC, Seed, option
-from compare.text import one_line, plural
+from compare.errors import CannotRun
+from compare.text import listing, one_line, plural
 
 
 def fuzz(
@@ -49,11 +50,16 @@ def fuzz(
         ]
         print(f"  with {' and '.join(sizes) or '0 clues'}: {one_line(failure['detail'], 1500)}")
         print(f"  {one_line(failure['command'], 5000)}")
-    if not hunt.file:
-        judged = hunt.statuses.keys() & {"solved", "unsolvable", "stuck"}
+    if hunt.file:
+        print(f"\nFound {plural(len(hunt.failures), 'kind')} of failure, saved in {hunt.file}")
+        raise typer.Exit(1)
+    if not hunt.answers:
+        print("No answer came, so nothing was tested; try --timeout.")
+        raise typer.Exit(CannotRun.exit_code)
+    if hunt.untested:
         print(
-            "No bug found." if judged else "No answer came, so nothing was tested; try --timeout."
+            f"No answer came for {listing(hunt.untested)}, so that was not tested. Unless the "
+            "solver does not take it, try --timeout or --seconds."
         )
-        return
-    print(f"\nFound {plural(len(hunt.failures), 'kind')} of failure, saved in {hunt.file}")
-    raise typer.Exit(1)
+        raise typer.Exit(CannotRun.exit_code)
+    print("No bug found.")

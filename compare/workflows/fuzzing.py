@@ -18,7 +18,7 @@ import pandas as pd
 
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
-from compare.engine.rows import Row
+from compare.engine.rows import ANSWERED, Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
 from compare.errors import BadInput, CannotRun, unknown
@@ -31,10 +31,12 @@ from compare.runs.writer import new_folder
 from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Listener, Names, as_list
 from solvers import Problem, Puzzle
+from solvers.problems.units import RULES
 
 MAX_FAILURES = 20
 ROUND_S = 0.05  # a trap sits out a round for each so long that its last problem took
 LIMITS = {"classic": (1, 2, 10), "variant": (1, 2, 10), "model": (1, 2, 300, 300)}  # solutions
+RIGHT = (*ANSWERED, "feasible")  # the statuses of a solve that gave the judge something to check
 COLUMNS = ["kind", "count", "puzzle", "clues", "detail", "command", "constraints"]
 
 
@@ -57,10 +59,15 @@ class Hunt:
     slow: Problem | None  # the first that timed out, which is no bug
     file: Path | None  # the failures, for --file
     kinds: Counter[str] = field(default_factory=Counter)  # of the problems tried
+    untested: list[str] = field(default_factory=list)  # kinds that were named, and got no answer
+
+    @property
+    def answers(self) -> int:
+        return sum(self.statuses[status] for status in RIGHT)
 
     def __bool__(self) -> bool:
-        """True if it passed, like a `Check`."""
-        return self.failures.empty
+        """True if it passed, like a `Check`. What was not tested has not passed."""
+        return self.failures.empty and self.answers > 0 and not self.untested
 
 
 @checking_arguments
@@ -94,6 +101,7 @@ def fuzz(
     spec, listener = parse_spec(solver), listener or Listener()
     settings = Settings(timeout=timeout, seed=seed)
     python_for(spec, listener.warn)
+    spec = knowing(spec, chosen)
     with contextlib.closing(Lane(Setup([replace(spec, may_fail=False)], settings))) as lane:
         counts = lane.start(first)[spec.label].counts
         hunter = Hunter(lane, settings, counts, max(2.0, seconds / 6))
@@ -114,7 +122,35 @@ def fuzz(
     file = _save(failures, Path(out) if out else new_folder("fuzz")) if failures else None
     rows = [_described(f, spec, file, number) for number, f in enumerate(failures, 1) if file]
     table = pd.DataFrame(rows, columns=COLUMNS)
-    return Hunt(table, hunter.statuses, hunter.slow, file, hunter.kinds)
+    untested = [kind for kind in chosen if kind not in hunter.answered_kinds]
+    return Hunt(table, hunter.statuses, hunter.slow, file, hunter.kinds, untested)
+
+
+def knowing(spec: Spec, kinds: Sequence[str]) -> Spec:
+    """The spec with `knows=` for these kinds, if it is of a function or a program.
+
+    Whoever asks to test a kind says that the solver is written for it. Without this, a bug in
+    those very rules would make it `unsupported`.
+    """
+    rules = "+".join(kind for kind in kinds if kind in RULES)
+    recipe = spec.recipe
+    if not rules or spec.name or "knows=" in spec.text:
+        return spec
+    if recipe.kind in ("cmd", "pipe"):
+        command = f"knows={rules} {recipe.target}"
+        return replace(
+            spec, text=f"{recipe.kind}:{command}", recipe=recipe._replace(target=command)
+        )
+    with contextlib.closing(Lane(Setup([replace(spec, may_fail=False)], Settings()))) as lane:
+        is_function = "takes" in lane.start(None)[spec.label].found  # it may be an adapter
+    if not is_function:
+        return spec
+    text = spec.text
+    if recipe.kind == "function":
+        text += f"{',' if recipe.options else ':'}knows={rules}"
+    return replace(
+        spec, text=text, recipe=recipe._replace(options=recipe.options | {"knows": rules})
+    )
 
 
 @dataclass
@@ -126,6 +162,7 @@ class Hunter:
     failures: dict[str, Failure] = field(default_factory=dict)
     statuses: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)
+    answered_kinds: set[str] = field(default_factory=set)
     history: deque[Problem] = field(default_factory=lambda: deque(maxlen=200))
     slow: Problem | None = None
 
@@ -182,6 +219,8 @@ class Hunter:
         problem, kind = row.entry.puzzle, kind_of(row)
         self.statuses[row.status] += 1
         self.kinds[problem.kind] += 1
+        if row.status in RIGHT:
+            self.answered_kinds.add(problem.kind)
         self.history.append(problem)
         if row.status == "timeout":
             self.slow = self.slow or problem

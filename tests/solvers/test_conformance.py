@@ -92,6 +92,17 @@ def test_a_refusal_is_no_pass(open_lane):
             suite_for("sound.py:solve", declines=()).test_counts_solutions(lane, 2, 2)
 
 
+def test_a_test_in_which_nothing_is_answered_is_no_pass(open_lane, tmp_path):
+    (tmp_path / "picky.py").write_text(
+        "from solvers import Solver\n"
+        "class Picky(Solver):\n"
+        "    def supports(self, board): return False"
+    )
+    skips = pytest.raises(pytest.skip.Exception, match="nothing was tested")
+    with open_lane("picky.py:Picky") as lane, skips:
+        Conformance().test_keeps_nothing_between_puzzles(lane)
+
+
 def test_a_timeout_on_a_hard_case_is_no_pass(open_lane):
     suite = suite_for("adapters.py:hangs_on_sparse_puzzles", timeout=0.2)
     clashing, *_, hard = HARD_CASES

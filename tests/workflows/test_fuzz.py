@@ -145,9 +145,34 @@ def test_a_function_that_was_just_defined(until_the_first_bug):
 
 @pytest.mark.slow
 def test_a_timeout_is_reported_but_is_no_bug():
-    done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05)
+    done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05, code=4)
     assert "A timeout is no bug" in done.stdout
     assert "nothing was tested" in done.stdout
+
+
+def test_a_solver_that_never_answers_has_not_passed():
+    Path("idle.py").write_text(
+        "from solvers import Answer, Solver\n"
+        "class Idle(Solver):\n"
+        "    def solve(self, puzzle, limit): return Answer([], False)"
+    )
+    hunt = compare.fuzz("idle.py:Idle", seconds=0.05, size=4, kinds="classic")
+    assert (bool(hunt), hunt.failures.empty, set(hunt.statuses)) == (False, True, {"stuck"})
+    done = cli("fuzz", "--solver", "idle.py:Idle", "--seconds", 0.05, "--size", 4, code=4)
+    assert "nothing was tested" in done.stdout
+
+
+def test_a_kind_that_was_named_and_not_tested_is_no_pass():
+    hunt = compare.fuzz(
+        f"{FAULTY}/sound.py:solve", seconds=0.1, size=4, kinds=["classic", "killer"]
+    )
+    assert (bool(hunt), hunt.failures.empty, hunt.untested) == (False, True, ["killer"])
+
+
+def test_naming_a_kind_holds_a_function_to_its_rules(until_the_first_bug):
+    failure, _ = only_failure("sound.py:solve", kinds="diagonal", size=4)
+    assert failure["kind"].endswith("(diagonal)")
+    assert exit_code_of(failure["command"]) == 1
 
 
 @pytest.mark.parametrize(
