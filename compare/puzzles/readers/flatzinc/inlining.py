@@ -7,11 +7,12 @@ constraint only once its variables have values, does far better without them.
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 
+from compare.puzzles.readers.flatzinc.bounding import is_wide, size
 from compare.puzzles.readers.flatzinc.predicates import weighted
 from solvers.problems.building import between
 from solvers.problems.checking import Checker
 from solvers.problems.constraints import GLOBALS
-from solvers.problems.declarations import MAX_DOMAIN, Domain
+from solvers.problems.declarations import MAX_RANGE, Domain
 from solvers.problems.expression import Node, Tree, scope, walk
 from solvers.rewriting.guards import guard
 from solvers.rewriting.sums import difference
@@ -19,10 +20,6 @@ from solvers.rewriting.sums import difference
 SMALL = 4  # parts; an expression of no more is written out however often it is used
 LARGE = 2000  # parts
 DEEP = 20  # definitions within definitions
-
-
-def is_wide(domain: Domain) -> bool:
-    return isinstance(domain, range) and domain.stop - domain.start > MAX_DOMAIN
 
 
 def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
@@ -33,15 +30,18 @@ def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
 
 def inlined(
     domains: dict[str, Domain],
+    declared: Mapping[str, Domain],
     trees: Sequence[Tree],
     objective: Tree,
     definitions: Mapping[str, int],
     own: Container[str],
+    shown: Container[str],
 ) -> tuple[list[Tree], Tree]:
     """The new constraints and objective. The variables that are gone are taken out of `domains`.
 
-    `definitions` gives the place of the tree that defines a variable. One of the user's `own`
-    goes only if it has too many values to stay.
+    `domains` may be narrower than those `declared`, by what the constraints imply. `definitions`
+    gives the place of the tree that defines a variable. One of the user's `own` goes only if it is
+    wide, and one that is `shown` in answers only if it has too many values for any model.
     """
     trees = list(trees)
     if not domains:
@@ -51,17 +51,14 @@ def inlined(
     depths: Counter[str] = Counter()
     staying: set[str] = set()  # named in a value already, which is how a cycle of them ends
     for name in [name for name in domains if name in definitions]:
-        if (flat := _solved_for(name, trees[definitions[name]])) is None:
+        if (flat := solved_for(name, trees[definitions[name]])) is None:
             continue
-        value, domain = substituted(flat, values), domains[name]
+        value, domain = substituted(flat, values), declared[name]
         try:
             low, high = checker.bounds(value)
         except ValueError:  # past a limit, which the model will report if it matters
             continue
-        size, depth = checker.parts, 1 + max([depths[part] for part in scope(flat)], default=0)
-        if is_wide(domain):
-            domain = range(max(low, domain[0]), min(high, domain[-1]) + 1) or domain[:1]
-            domains[name], checker.ends[name] = domain, (domain[0], domain[-1])
+        parts, depth = checker.parts, 1 + max([depths[part] for part in scope(flat)], default=0)
         # Its domain says nothing more, and under an `or` no undefined value would go unnoticed.
         is_implied = (
             isinstance(domain, range)
@@ -69,9 +66,14 @@ def inlined(
             and guard(value, checker.bounds) == 1
             and not _has_global(value)
         )
-        gains = is_implied and name not in own and (uses[name] <= 2 or size <= SMALL)
-        if (gains or is_wide(domain)) and name not in staying and size <= LARGE and depth <= DEEP:
-            trees[definitions[name]] = 1 if is_implied else between(domain[0], value, domain[-1])
+        gains = is_implied and name not in own and (uses[name] <= 2 or parts <= SMALL)
+        if name in shown:
+            is_too_wide = size(domains[name]) > MAX_RANGE
+        else:
+            is_too_wide = is_wide(domains[name]) and isinstance(domain, range)
+        if (gains or is_too_wide) and name not in staying and parts <= LARGE and depth <= DEEP:
+            kept = between(domains[name][0], value, domains[name][-1])
+            trees[definitions[name]] = 1 if is_implied else kept
             values[name], depths[name] = value, depth
             staying.update(scope(flat))
             del domains[name]
@@ -79,7 +81,8 @@ def inlined(
     return left, substituted(objective, values)
 
 
-def _solved_for(name: str, tree: Tree) -> Tree | None:
+def solved_for(name: str, tree: Tree) -> Tree | None:
+    """The value that an equation gives a variable, if it gives one without a division."""
     if not (isinstance(tree, Node) and tree.op == "=="):
         return None
     terms, constant = difference(tree)

@@ -35,9 +35,10 @@ class Declaration(NamedTuple):
     name: str
     is_variable: bool
     length: int | None  # of an array
-    kind: Any  # "bool", "int", "float", "set", or the integers that it may be
+    kind: Any  # "bool", "int", "float", "string", "set", or the integers that it may be
     annotations: Annotations
     value: Any
+    universe: Any = None  # of a set: "int", or the integers that it may hold
 
 
 class Constraint(NamedTuple):
@@ -75,7 +76,7 @@ class Parser:
             self.expect(";")
 
     def declaration(self) -> Declaration:
-        length = None
+        length = universe = None
         if self.skip("array"):
             match self.listed("[", "]"):
                 case [range(start=1, stop=stop)]:
@@ -86,7 +87,7 @@ class Parser:
         is_variable = self.skip("var")
         if self.skip("set"):
             self.expect("of")
-            kind, _ = "set", self.value()
+            kind, universe = "set", self.value()
         else:
             word, kind = self.word, self.value()
             kind = "float" if isinstance(kind, float) else kind
@@ -97,7 +98,7 @@ class Parser:
         self.expect(":")
         name, annotations = self.name(), self.annotations()
         value = self.value() if self.skip("=") else None
-        return Declaration(name, is_variable, length, kind, annotations, value)
+        return Declaration(name, is_variable, length, kind, annotations, value, universe)
 
     def annotations(self) -> Annotations:
         found = {}

@@ -1,7 +1,8 @@
 """What each FlatZinc predicate means, as a tree.
 
 A signature has a letter for each argument: `v` a variable or an integer, `b` a Boolean, `c` a
-constant and `s` a set of integers. A capital is an array of those.
+constant, `s` a set of integers and `m` such a set or a set variable. A capital is an array of
+those.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -9,15 +10,14 @@ from functools import partial
 from itertools import product as pairs
 from typing import Any
 
+from compare.puzzles.readers.flatzinc import sets
 from solvers.problems.building import (
     all_of,
     any_of,
-    between,
     call,
     choice,
     count,
     element,
-    member,
     negation,
     negative,
     product,
@@ -54,12 +54,6 @@ def _linear(op: str, weights: Sequence[int], xs: Trees, right: Tree) -> Tree:
         (_, y), (_, x) = sorted(terms, key=lambda term: term[0])
         return relation(x, op, total([y, right]))
     return relation(weighted(terms), op, right)
-
-
-def _member(x: Tree, values: range | frozenset[int]) -> Tree:
-    if isinstance(values, range):
-        return between(values.start, x, values.stop - 1)
-    return member(x, values)
 
 
 def _is(result: Tree, op: str, *args: Tree) -> Tree:
@@ -121,8 +115,15 @@ RELATIONS: dict[str, Predicate] = {
             ("bool_lin", "CBv", _linear),
         )
     },
-    "set_in": ("vs", _member),
+    "set_in": ("vm", sets.contains),
+    "set_eq": ("mm", partial(sets.memberwise, "==")),
+    "set_ne": ("mm", sets.differ),
+    "set_subset": ("mm", partial(sets.memberwise, "<=")),
+    "set_superset": ("mm", partial(sets.memberwise, ">=")),
+    "set_lt": ("mm", partial(sets.ordered, "lex_less")),
+    "set_le": ("mm", partial(sets.ordered, "lex_less_equal")),
     "bool_clause": ("BB", _clause),
+    "compare_clause": ("BB", _clause),  # see library/redefinitions-2.0.mzn
     "bool_not": ("bb", lambda a, b: reified(negation(a), b)),
     "bool_xor": ("bb", partial(_compared, "!=")),
     "bool_and": ("bb", lambda *both: all_of(both)),
@@ -151,6 +152,13 @@ PREDICATES: dict[str, Predicate] = RELATIONS | {
     "array_bool_element": ("vBb", _element),
     "array_var_int_element": ("vVv", _element),
     "array_var_bool_element": ("vBb", _element),
+    "set_card": ("mv", sets.cardinality),
+    "set_union": ("mmm", partial(sets.combined, lambda a, b: any_of([a, b]))),
+    "set_intersect": ("mmm", partial(sets.combined, lambda a, b: all_of([a, b]))),
+    "set_diff": ("mmm", partial(sets.combined, lambda a, b: all_of([a, negation(b)]))),
+    "set_symdiff": ("mmm", partial(sets.combined, partial(_compared, "!="))),
+    "array_set_element": ("vSm", sets.chosen),
+    "array_var_set_element": ("vMm", sets.chosen),
     # The globals that `library/` keeps whole.
     "fzn_all_different_int": ("V", lambda xs: Node("all_different", tuple(xs))),
     "fzn_all_equal_int": ("V", partial(call, "all_equal")),
@@ -172,7 +180,23 @@ PREDICATES: dict[str, Predicate] = RELATIONS | {
 }
 
 
+# Before MiniZinc 2.3, a global that a solver kept whole had no `fzn_` in its name.
+OLD_NAMES = {
+    "all_different_int": "fzn_all_different_int",
+    "all_equal_int": "fzn_all_equal_int",
+    "count": "fzn_count_eq",
+    "count_eq": "fzn_count_eq",
+    "cumulative": "fzn_cumulative",
+    "lex_less_int": "fzn_lex_less_int",
+    "lex_lesseq_int": "fzn_lex_lesseq_int",
+    "nvalue": "fzn_nvalue",
+    "regular": "compare_regular",
+    "table_int": "compare_table",
+}
+
+
 def look_up(name: str, arguments: int) -> Predicate:
+    name = OLD_NAMES.get(name, name)
     base, _, ending = name.rpartition("_")
     if name in CONNECTIVES and arguments > len(RELATIONS[name][0]):
         base, ending = name, "reif"

@@ -1,0 +1,92 @@
+"""FlatZinc's sets of integers, each as a Boolean for every integer that it may hold."""
+
+from collections.abc import Callable, Sequence
+
+from solvers.problems.building import (
+    all_of,
+    any_of,
+    between,
+    call,
+    choice,
+    element,
+    member,
+    negation,
+    product,
+    relation,
+    total,
+)
+from solvers.problems.declarations import MAX_VARIABLES
+from solvers.problems.expression import Tree
+
+MAX_ORDERED = 300  # possible members of two sets; the tree that orders them grows as the square
+
+Members = dict[int, Tree]  # a set variable: for each possible member, whether it is in the set
+Set = Members | range | frozenset[int]
+
+
+def members(given: Set) -> Members:
+    if isinstance(given, dict):
+        return given
+    if isinstance(given, range) and given.stop - given.start > MAX_VARIABLES:
+        raise ValueError(f"a set in it is past the limit of {MAX_VARIABLES:,} members")
+    return dict.fromkeys(sorted(given), 1)
+
+
+def _aligned(*sets: Set) -> list[list[Tree]]:
+    """For each integer that one of the sets may hold, in ascending order, whether each holds it."""
+    every = [members(each) for each in sets]
+    universe = sorted(set[int]().union(*every))
+    return [[each.get(value, 0) for each in every] for value in universe]
+
+
+def contains(item: Tree, given: Set) -> Tree:
+    if isinstance(given, range):
+        return between(given.start, item, given.stop - 1)
+    if isinstance(given, frozenset):
+        return member(item, given)
+    return any_of(all_of([relation(item, "==", value), held]) for value, held in given.items())
+
+
+def within(given: Set, universe: range | frozenset[int]) -> Tree:
+    return all_of(negation(held) for value, held in members(given).items() if value not in universe)
+
+
+def cardinality(given: Set, size: Tree) -> Tree:
+    return relation(size, "==", total(members(given).values()))
+
+
+def memberwise(op: str, left: Set, right: Set) -> Tree:
+    """`==` makes the sets equal, and `<=` makes the left one a subset of the right one."""
+    return all_of(relation(a, op, b) for a, b in _aligned(left, right))
+
+
+def combined(operation: Callable[[Tree, Tree], Tree], left: Set, right: Set, result: Set) -> Tree:
+    return all_of(relation(c, "==", operation(a, b)) for a, b, c in _aligned(left, right, result))
+
+
+def chosen(index: Tree, sets: Sequence[Set], result: Set) -> Tree:
+    """The result is the set at an index, which counts from 1."""
+    if not sets:
+        return 0
+    place = total([index, -1])
+    same = [relation(held, "==", element(row, place)) for held, *row in _aligned(result, *sets)]
+    return all_of([between(1, index, len(sets)), *same])
+
+
+def ordered(order: str, left: Set, right: Set) -> Tree:
+    """MiniZinc orders sets as their sorted lists. `order` is `lex_less` or `lex_less_equal`."""
+    rows = _aligned(left, right)
+    if len(rows) > MAX_ORDERED:
+        raise ValueError(f"sets that are ordered may have up to {MAX_ORDERED} possible members")
+    if not rows:
+        return int(order == "lex_less_equal")
+    return call(order, _ranks([a for a, _ in rows]), _ranks([b for _, b in rows]))
+
+
+def _ranks(held: Sequence[Tree]) -> list[Tree]:
+    """At each integer, a list ranks 0 if it has ended, 1 if it has it, and 2 if it skips it."""
+    return [choice(here, 1, product(2, any_of(held[n + 1 :]))) for n, here in enumerate(held)]
+
+
+def differ(left: Set, right: Set) -> Tree:
+    return negation(memberwise("==", left, right))
