@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from compare.errors import BadInput
 from compare.puzzles.entry import Entry
+from solvers import Problem
 from solvers.contract import Unsupported
 from solvers.formats.minizinc import to_minizinc
 from solvers.formats.xcsp3 import to_xcsp3
+from solvers.problems.model import ABOUT
 
 WRITERS = {"xcsp3": ("an XCSP3", to_xcsp3), "minizinc": ("a MiniZinc", to_minizinc)}
 
@@ -31,10 +34,19 @@ def write(entries: Iterator[Entry], format: str, warn: Callable[[str], None]) ->
 def _json_line(entry: Entry) -> str:
     about = {"id": entry.id, "level": entry.level, "rating": entry.rating, "author": entry.author}
     about["formulation"] = entry.formulation
-    data = {key: text for key, text in about.items() if text} | entry.puzzle.as_json()
+    data = {key: text for key, text in about.items() if text} | _stated(entry.puzzle)
     if entry.solution:
         data["solution"] = entry.puzzle.answer_text(entry.solution)  # type: ignore[arg-type]
     return json.dumps(data, separators=(",", ":")) + "\n"
+
+
+def _stated(problem: Problem) -> dict[str, Any]:
+    """As `as_json`, but a long table stands once, under "tables", however often it is used."""
+    if problem.variant:
+        return problem.as_json()
+    model = problem.as_model()
+    about = {key: getattr(model, key) for key in ABOUT if getattr(model, key)}
+    return about | dict(json.loads(model.key))
 
 
 def _only_instance(entry: Entry, others: Iterator[Entry], format: str) -> str:

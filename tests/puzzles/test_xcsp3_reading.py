@@ -109,6 +109,8 @@ MEANINGS = [
     (of("allDifferent", ["x[0][]", "x[1][]"]), lambda a, b, c, d: (a, b) != (c, d)),
     (of("allDifferent", except_="0"), lambda *x: len(set(x) - {0}) == 4 - x.count(0)),
     (tag("allEqual", "x[][1] A"), lambda a, b, c, d: a == b == d),
+    (of("allEqual", except_="0"), lambda *x: len(set(x) - {0}) <= 1),
+    (of("allEqual", except_="1 -2 1 7"), lambda *x: len(set(x) - {1, -2}) <= 1),
     (of("ordered", operator="ge"), lambda a, b, c, d: a >= b >= c >= d),
     (of("ordered", "A B C", lengths="1 D", operator="le"), lambda a, b, c, d: a < b <= c - d),
     (of("lex", ["A B C", "B D A"], operator="gt"), lambda a, b, c, d: (a, b, c) > (b, d, a)),
@@ -386,7 +388,7 @@ REFUSALS = [
     (instance("", more=tag("objectives", tag('minimize type="lex"', "x[][]"))), 8, "type lex"),
     (instance("").replace('CSP">', 'COP">'), 1, "its type is COP, but it has no objective"),
     (instance(of('extension type="hybrid-1"', supports="")), 6, 'type="hybrid-1" in <extension>'),
-    (instance(of("allEqual", except_="0")), 6, "<except> in <allEqual> is not supported"),
+    (instance(of("clause", except_="0")), 6, "<except> in <clause> is not supported"),
     (
         instance(tag("cumulative", origins="1", lengths="1", heights="1", condition="(ge,1)")),
         6,

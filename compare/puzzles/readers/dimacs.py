@@ -16,20 +16,30 @@ from solvers.problems.model import MAX_CONSTRAINTS
 Rows = Iterator[tuple[int, list[str]]]  # each line's number and words
 
 _HEADER = r"p[ \t]+(cnf|edges?|col)[ \t]+(\d{1,18})[ \t]+(\d{1,18})"
+NO_WEIGHTS = "this is weighted MaxSAT, and weights are not read"
 
 
 def is_dimacs(start: str) -> bool:
     return bool(re.match(r"(?:\s*+c.*)*+\s*p\s+(w?cnf|edges?|col)\s+\d", start))
 
 
+def read_weighted() -> Iterator[Found]:
+    """For a file that is named .wcnf. The newer form of those has no `p` line to know it by."""
+    yield Bad(0, NO_WEIGHTS)
+
+
 def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
     rows = ((n, words) for n, line in lines if (words := line.split()) and words[0][0] != "c")
     line, words = next(rows, (0, []))
     try:
+        if words[:2] == ["p", "wcnf"]:
+            raise Unreadable(f"expected `p cnf`; {NO_WEIGHTS}", line)
         if not (header := re.fullmatch(_HEADER, " ".join(words))):
             raise Unreadable("expected `p cnf VARIABLES CLAUSES` or `p edge VERTICES EDGES`", line)
         size, promised = int(header[2]), int(header[3])
-        if not 0 < size <= MAX_VARIABLES or promised > MAX_CONSTRAINTS:
+        if size == 0:
+            raise Unreadable(f"it has no {'variables' if header[1] == 'cnf' else 'vertices'}", line)
+        if size > MAX_VARIABLES or promised > MAX_CONSTRAINTS:
             limits = f"1 to {MAX_VARIABLES:,} variables and up to {MAX_CONSTRAINTS:,} constraints"
             raise Unreadable(f"a model has {limits}", line)
         read = _clauses if header[1] == "cnf" else _colouring
@@ -50,11 +60,13 @@ def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
             else:
                 clauses.append(any_of(literals))
                 literals = []
-    if literals:
-        raise Unreadable("the last clause does not end in 0, so the file may be cut short", line)
+    notes = []
+    if literals:  # the format lets the end of the file end the last clause
+        clauses.append(any_of(literals))
+        notes.append("the last clause does not end in 0, and is taken to be whole")
     if len(clauses) != promised:
         raise Unreadable(f"this line promises {promised} clauses, and there are {len(clauses)}")
-    return Model({f"x{n}": range(2) for n in range(1, size + 1)}, clauses, title)
+    return Model({f"x{n}": range(2) for n in range(1, size + 1)}, clauses, title, notes=notes)
 
 
 def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
@@ -64,8 +76,8 @@ def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
             raise Unreadable("expected an edge, as in `e 1 2`", line)
         listed.append(tuple(sorted(_numbers(words[1:], range(1, size + 1), line))))
     edges = dict.fromkeys(listed)
-    # Some files list an edge in both directions, and some count it twice.
-    if promised not in (len(listed), len(edges), 2 * len(edges)):
+    # Some files list an edge in both directions, and count it once or twice.
+    if promised not in (len(listed), len(edges)):
         raise Unreadable(f"this line promises {promised} edges, and there are {len(listed)}")
     degree = max(Counter(end for edge in edges for end in edge).values(), default=0)
     # Any colouring can be renumbered so that colours first occur in order, and a greedy one needs

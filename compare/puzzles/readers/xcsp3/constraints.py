@@ -95,9 +95,14 @@ def all_different(stated: Stated) -> Iterator[Tree]:
         yield from (Node("all_different", tuple(xs)) for xs in lines if len(xs) > 1)
 
 
-@reads("allEqual", "list")
+@reads("allEqual", "list except?")
 def all_equal(stated: Stated) -> Iterator[Tree]:
-    yield call("all_equal", stated.items())
+    if not stated.has("except"):
+        yield call("all_equal", stated.items())
+        return
+    # Beside the excepted values, the items may have only one.
+    excepted = sorted(set(stated.constants("except")))
+    yield relation(call("n_values", [*stated.items(), *excepted]), "<=", len(excepted) + 1)
 
 
 @reads("ordered", "list lengths? operator")
