@@ -47,6 +47,11 @@ class Group:
         self.solves = solves[~solves["solver"].isin(self.left_out)] if self.left_out else solves
 
     @cached_property
+    def has_open_problems(self) -> bool:
+        """Whether it has a problem with an objective on which nobody has a proof."""
+        return self.optimises and not self.solves.groupby("puzzle")["answered"].any().all()
+
+    @cached_property
     def trials(self) -> Trials:
         return Trials(self.solves)
 

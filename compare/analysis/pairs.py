@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from compare.analysis.intervals import Estimate, Values, arithmetic, geometric
+from compare.analysis.quality import ties
 from compare.analysis.solves import TICK_S, Trials
 
 SMALLEST_CLEAR = 1.05  # two processes with the same code can differ by a few percent throughout
@@ -73,7 +74,9 @@ class Duels:
         times = self.trials.of("best_s").clip(min=TICK_S)
         values = self.trials.solves["objective"].to_numpy()[self.trials.solve]
         found = (self.trials.merit[pair] > 0) & np.isfinite(times[pair])
-        return self._ratio(pair, times[b] / times[a], found.all(axis=0) & (values[a] == values[b]))
+        same = found.all(axis=0)
+        same[same] = list(map(ties, values[a][same], values[b][same]))
+        return self._ratio(pair, times[b] / times[a], same)
 
     def difference(self, solver: str, rival: str, column: str) -> Estimate:
         """The mean of a column less the rival's, on the trials that both have."""

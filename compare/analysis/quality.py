@@ -6,31 +6,70 @@
     is_best     it ended at that value, or proved that there is no solution
     merit       orders the solves of a problem: 0 with nothing, 2 with a proof, else by value
     gap         its primal gap at the end
+    best_bound  the tightest bound of its problem that no solution refutes, or None
+    bound_gap   its gap to that, which its gap to the optimum cannot pass; NaN if there is none
     integral    the mean of its gap over the time limit
     xcsp3       its points by the rules of that competition
 """
 
+from bisect import bisect_right
+from math import inf
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import Values
+from solvers.problems.objective import Value, beats, sign_of
 
 KIND = "optimisation"
-COLUMNS = ["sense", "objective", "bound", "best", "is_best", "gap", "integral", "xcsp3", "best_s"]
+COLUMNS = [
+    "sense", "objective", "bound", "best", "is_best", "gap", "integral", "xcsp3", "best_s",
+    "best_bound", "bound_gap",
+]  # fmt: skip
 FOUND = ("solved", "feasible")  # the statuses that come with a verified solution
 
 
-def gap(value: int | None, best: int | None) -> float:
-    if value is None or best is None or value * best < 0:
+def ties(value: Value, other: Value) -> bool:
+    return not (beats(value, other) or beats(other, value))
+
+
+def gap(value: Value | None, best: Value | None) -> float:
+    if value is None or best is None:
         return 1.0
-    return abs(best - value) / max(abs(best), abs(value), 1)
+    if ties(value, best):
+        return 0.0
+    if value * best < 0:
+        return 1.0
+    return abs(best - value) / max(abs(best), abs(value))
 
 
-def cost(value: int, sense: str) -> int:
-    """Less is better. Values stay Python's integers, since floats would merge large ones."""
-    return -value if sense == "maximize" else value
+def cost(value: Value, sense: str) -> Value:
+    """Less is better. Whole values stay Python's integers, since floats would merge large ones."""
+    return sign_of(sense) * value
+
+
+def _distinct(costs: set[Value]) -> list[Value]:
+    """From the least, with one for all that tie with it."""
+    kept: list[Value] = []
+    for each in sorted(costs):
+        if not kept or beats(kept[-1], each):
+            kept.append(each)
+    return kept
+
+
+def _best_bounds(solves: pd.DataFrame, ladders: dict[int, list[Value]]) -> dict[int, Value]:
+    """By puzzle, as costs. `ladders` has the costs of each puzzle's solutions, from the least."""
+    bounds: dict[int, Value] = {}
+    solve: Any
+    for solve in solves.itertuples():
+        claim = solve.objective if solve.status == "solved" else solve.bound
+        if claim is None or solve.status == "wrong":
+            continue
+        bound, ladder = cost(claim, solve.sense), ladders[solve.puzzle]
+        if not (ladder and beats(ladder[0], bound)):
+            bounds[solve.puzzle] = max(bound, bounds.get(solve.puzzle, bound))
+    return bounds
 
 
 def scored(
@@ -39,10 +78,11 @@ def scored(
     """The solves with their scores, and each `fall` of a solve's gap, by its `row` and `time_s`."""
     own = solves[solves["sense"] != ""]
     found = own["status"].isin(FOUND) & own["objective"].notna()
-    costs: dict[int, set[int]] = {puzzle: set() for puzzle in own["puzzle"]}
+    costs: dict[int, set[Value]] = {puzzle: set() for puzzle in own["puzzle"]}
     for puzzle, value, sense in own[["puzzle", "objective", "sense"]][found].to_numpy().tolist():
         costs[puzzle].add(cost(value, sense))
-    ladders = {puzzle: sorted(each) for puzzle, each in costs.items()}
+    ladders = {puzzle: _distinct(each) for puzzle, each in costs.items()}
+    bounds = _best_bounds(own, ladders)
     proved = set(own["puzzle"][own["answered"]])
     steps = curves(improvements, "objective")
     scores, falls = [], []
@@ -52,8 +92,10 @@ def scored(
         best = cost(ladder[0], sense) if ladder else None
         place, gaps = len(ladder), []
         if has_value:
-            place = ladder.index(cost(solve.objective, sense))
-            path = path_of(solve, steps.get(solve.Index, []))
+            place = bisect_right(ladder, cost(solve.objective, sense)) - 1
+            # Values that tie get the very same gap.
+            tied = solve._replace(objective=cost(ladder[place], sense))
+            path = path_of(tied, steps.get(solve.Index, []))
             gaps = [(time_s, gap(value, best)) for time_s, value in path]
         elif solve.answered and not ladder:  # there is no solution, so nothing is left to find
             gaps = [(solve.wall_s, 0.0)]
@@ -65,29 +107,38 @@ def scored(
         is_best = bool(gaps) and place == 0
         merit = 2 if solve.answered else 1 / (1 + place) if has_value else 0
         points = 1 if solve.answered else is_best * (0.5 if solve.puzzle in proved else 1)
-        scores.append((best, is_best, merit, last, integral, points))
-    names = ["best", "is_best", "merit", "gap", "integral", "xcsp3"]
-    table = pd.DataFrame(scores, own.index, names, object).astype(dict.fromkeys(names[1:], float))
+        bound = cost(bounds[solve.puzzle], sense) if solve.puzzle in bounds else None
+        if solve.puzzle in proved:
+            bound_gap = last
+        elif bound is None:
+            bound_gap = np.nan
+        else:
+            bound_gap = gap(solve.objective if has_value else None, bound)
+        scores.append((best, bound, is_best, merit, last, bound_gap, integral, points))
+    names = ["best", "best_bound", "is_best", "merit", "gap", "bound_gap", "integral", "xcsp3"]
+    table = pd.DataFrame(scores, own.index, names, object).astype(dict.fromkeys(names[2:], float))
     solves = solves.assign(**table.reindex(solves.index))
     solves["merit"] = solves["merit"].fillna(solves["answered"].astype(float))
     solves.loc[own.index, "kind"] = KIND
     return solves, pd.DataFrame(falls, columns=["row", "time_s", "fall"])
 
 
-def curves(improvements: pd.DataFrame, column: str) -> dict[int, list[tuple[float, int]]]:
+def curves(improvements: pd.DataFrame, column: str) -> dict[int, list[tuple[float, Value]]]:
     """For each solve, the times at which its `objective` or its `bound` moved, and where to."""
-    found: dict[int, list[tuple[float, int]]] = {}
+    found: dict[int, list[tuple[float, Value]]] = {}
     for row, time_s, value in improvements[["row", "time_s", column]].itertuples(index=False):
         if value is not None:
             found.setdefault(row, []).append((time_s, value))
     return found
 
 
-def path_of(solve: Any, steps: list[tuple[float, int]]) -> list[tuple[float, int]]:
+def path_of(solve: Any, steps: list[tuple[float, Value]]) -> list[tuple[float, Value]]:
     """The steps of a solve that has a solution. They end at the value that was verified."""
     end = cost(solve.objective, solve.sense)
     reached = solve.best_s if solve.best_s == solve.best_s else solve.wall_s
-    before = [step for step in steps if step[0] <= reached and cost(step[1], solve.sense) > end]
+    before = [
+        step for step in steps if step[0] <= reached and beats(end, cost(step[1], solve.sense))
+    ]
     return [*before, (reached, solve.objective)]
 
 
@@ -111,17 +162,17 @@ def refutations(solves: pd.DataFrame) -> pd.DataFrame:
     solve: Any
     for solve in own.itertuples():
         if solve.status in FOUND:
-            value = np.inf if solve.objective is None else cost(solve.objective, solve.sense)
+            value = inf if solve.objective is None else cost(solve.objective, solve.sense)
             mark = value, solve.Index
             witnesses[solve.puzzle] = min(mark, witnesses.get(solve.puzzle, mark))
         floor = solve.objective if solve.status == "solved" else solve.bound
         if solve.status == "unsolvable":
-            floors.append((solve.Index, solve.puzzle, np.inf))
+            floors.append((solve.Index, solve.puzzle, inf))
         elif floor is not None and solve.status != "wrong":
             floors.append((solve.Index, solve.puzzle, cost(floor, solve.sense)))
     pairs = [
         (claim, witnesses[puzzle][1])
         for claim, puzzle, floor in floors
-        if puzzle in witnesses and (floor == np.inf or witnesses[puzzle][0] < floor)
+        if puzzle in witnesses and (floor == inf or beats(witnesses[puzzle][0], floor))
     ]
     return pd.DataFrame(pairs, columns=["claim", "witness"], dtype=int)

@@ -20,6 +20,7 @@ COLUMNS = [
     *(f"{name}_{end}_s" for name in ESTIMATES for end in ("low", "high")),
     "kind", "build_s", "peak_mb", "feasible", "guesses", "formulation", "best_values", "xcsp3",
     *(f"{name}{end}" for name in QUALITIES for end in ("", "_low", "_high")),
+    "bound_gap",
 ]  # fmt: skip
 
 
@@ -58,6 +59,7 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
         row["best_values"] = int(solves["is_best"].sum())
         row["merit"] = solves["merit"].mean()
         row["xcsp3"] = solves["xcsp3"].groupby(solves["puzzle"]).mean().sum()
+        row["bound_gap"] = _mean_bound_gap(solves)
         for name in QUALITIES:
             estimate = arithmetic(solves[name].to_numpy(), *chance)
             row |= dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
@@ -74,6 +76,12 @@ def figures(solves: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _mean_bound_gap(solves: pd.DataFrame) -> float:
+    """A problem without a bound counts as 100%, since its optimum could be anywhere."""
+    gaps = solves["bound_gap"]
+    return float(gaps.fillna(1).mean()) if gaps.notna().any() else np.nan
+
+
 def order(row: dict[str, Any]) -> tuple[float, ...]:
     """Less is better. Time only parts solvers whose answers are equally good."""
     if "gap" in row:  # against a best of 0 all gaps are 100%, and only the merit tells values apart
@@ -83,7 +91,9 @@ def order(row: dict[str, Any]) -> tuple[float, ...]:
 
 
 def borda(trials: Trials) -> dict[str, float]:
-    """The MiniZinc Challenge score: up to 1 per puzzle and rival, as a mean of shared trials."""
+    """Up to 1 per puzzle and rival, as a mean of shared trials. The MiniZinc Challenge scores
+    likewise, but rounds times down to whole seconds, which would make most of ours ties.
+    """
     time, merit, puzzles = trials.of("wall_s").clip(min=TICK_S), trials.merit, trials.puzzle
     scores = {}
     for own, solver in enumerate(trials.solvers):

@@ -5,7 +5,7 @@ from typing import Any
 from compare.analysis.groups import Group
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
-from compare.report.tables import basis, percent, ratio_text, rows_of
+from compare.report.tables import basis, percent, ratio_text, rows_of, value_text
 from compare.text import one_line, plural
 
 MAX_NAMED = 4  # solvers
@@ -20,9 +20,11 @@ def mistakes(study: Study) -> list[tuple[Any, str]]:
     found: dict[int, tuple[Any, str]] = {}
     for claim, witness in sorted(pairs, key=lambda p: (p[0]["case"], p[0]["fault"] != "")):
         floor = claim["objective"] if claim["status"] == "solved" else claim["bound"]
-        has = "no solution" if claim["status"] == "unsolvable" else f"nothing better than {floor:,}"
+        has = "no solution"
+        if claim["status"] != "unsolvable":
+            has = f"nothing better than {value_text(floor)}"
         doubt = ", unconfirmed, so that solver may be at fault" * (claim["fault"] == "unconfirmed")
-        value = f" of value {witness['objective']:,}" if witness["sense"] else ""
+        value = f" of value {value_text(witness['objective'])}" if witness["sense"] else ""
         text = (
             f"On {puzzle_name(claim)}, {claim['formulation']} has {has} (says {claim['label']}"
             f"{doubt}), but {witness['formulation']} has this verified solution{value}: "

@@ -17,7 +17,7 @@ MAX_TEXT = 18  # characters; a column with a longer text wraps
 MAX_FLOATS = 30  # tables that wait for a page; LaTeX gives up at about fifty
 MAX_FIGURES = 6  # columns of them in a ranking
 MAX_COLUMNS = 3  # of solvers, beside a column of names
-LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # of a ranking, to fit the page
+LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # of a ranking by time, to fit
 
 _SPELLED = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -63,7 +63,8 @@ def render_latex(study: Study) -> str:
 
 
 def _ranking(study: Study, ranking: tables.Standings) -> list[str]:
-    headings = [heading for heading in ranking.headings if heading not in LEFT_OUT][:MAX_FIGURES]
+    left_out = ["memory"] if ranking.group.optimises else LEFT_OUT
+    headings = [heading for heading in ranking.headings if heading not in left_out][:MAX_FIGURES]
     rows = []
     for place in ranking.places:
         figures = [place.figures[heading] for heading in headings]

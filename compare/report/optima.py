@@ -6,9 +6,10 @@ import pandas as pd
 
 from compare.analysis.findings import some, unconfirmed
 from compare.analysis.groups import Group
+from compare.analysis.quality import gap
 from compare.analysis.study import Study
 from compare.report.sheets import name_of
-from compare.report.tables import basis, interval, percent, starred, times
+from compare.report.tables import basis, interval, percent, starred, times, value_text
 from compare.text import listing, plural
 
 MAX_NAMED = 4  # solvers in one sentence
@@ -27,14 +28,22 @@ def _only(study: Study, group: Group) -> str:
     solves, name = group.solves, name_of(study, group.solves)
     best, proofs = solves["best"].iloc[0], solves[solves["answered"]]
     if len(proofs):
-        claim = "there is no solution" if best is None else f"the optimum is {best:,}"
+        claim = "there is no solution"
+        if best is not None:
+            proved = proofs["objective"][proofs["is_best"] > 0]
+            claim = f"the optimum is {value_text(next(iter(proved), best))}"
         doubt = "unconfirmed" if unconfirmed(proofs).all() else "confirmed"
         return f"On {name}, {some(list(proofs['solver'].unique()))} proved that {claim} ({doubt})."
     name += _aside(solves)
     if best is None:
         return f"On {name}, no solver found a solution, or proved that there is none."
     finders = some(list(solves["solver"][solves["is_best"] > 0].unique()))
-    return f"On {name}, the best value found is {best:,}, by {finders}; it is not proved optimal."
+    text = f"On {name}, the best value found is {value_text(best)}, by {finders}; "
+    bound = solves["best_bound"].iloc[0]
+    if bound is None:
+        return text + "it is not proved optimal, and no solver has a bound."
+    distance = f"its gap to the best bound, {value_text(bound)}, is {percent(gap(best, bound))}"
+    return text + f"it is not proved optimal, and {distance}."
 
 
 def _aside(solves: pd.DataFrame) -> str:

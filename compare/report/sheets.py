@@ -6,14 +6,24 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare.analysis import curves
+from compare.analysis import curves, seeds
 from compare.analysis.groups import Group
 from compare.analysis.quality import FOUND
 from compare.analysis.ranking import figures
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
-from compare.report.tables import MAX_RIVALS, Figure, level_order, percent, rows_of, times
+from compare.report.tables import (
+    MAX_RIVALS,
+    Figure,
+    bound_gap_text,
+    level_order,
+    percent,
+    rows_of,
+    times,
+    value_text,
+)
 from compare.text import duration
+from solvers.problems.objective import beats
 
 MAX_ROWS = 200
 
@@ -46,8 +56,12 @@ def outcome(solves: list[Any]) -> Figure:
     if not solves:
         return Figure("-")
     found = [solve for solve in solves if solve["status"] in FOUND]
-    values = sorted({solve["objective"] for solve in found})
-    words = [" to ".join(f"{value:,}" for value in values[:1] + values[1:][-1:])] * bool(values)
+    words = []
+    if found:
+        values = [solve["objective"] for solve in found]
+        least, most = min(values), max(values)
+        ends = [least, most] if beats(least, most) else [least]
+        words.append(" to ".join(map(value_text, ends)))
     others = {solve["status"] for solve in solves} - set(FOUND)
     words += sorted("no solution" if status == "unsolvable" else status for status in others)
     proofs, proof = [solve for solve in solves if solve["answered"]], ""
@@ -92,7 +106,10 @@ def _families(group: Group) -> Sheet | None:
 def _in_family(family: Group, row: Any) -> Figure:
     share, first = f"{row['answered']:,}/{row['solves']:,}", row in family.trusted[:1]
     if family.optimises:
-        return Figure(percent(row["gap"]), f"{share} proved", first)
+        small_print = f"{share} proved"
+        if family.has_open_problems:
+            small_print += f", gap to bound {bound_gap_text(row)}"
+        return Figure(percent(row["gap"]), small_print, first)
     timed = family.times.get(row["solver"])
     text = "≥ " * bool(timed["at_limit"]) + duration(timed["geomean_s"]) if timed else "-"
     return Figure(text, f"{share} answered" * (row["answered"] < row["solves"]), first)
@@ -132,35 +149,67 @@ def middle(solves: pd.DataFrame) -> Any:
 def _typical(solves: pd.DataFrame) -> str:
     solve = middle(solves)
     if solve.status == "feasible":
-        return f"{solve.objective:,} unproved"
+        return f"{value_text(solve.objective)} unproved"
     if not solve.answered:
         return str(solve.status)
     value = getattr(solve, "objective", None)
-    return duration(solve.wall_s) if value is None else f"{value:,} in {duration(solve.wall_s)}"
+    if value is None:
+        return duration(solve.wall_s)
+    return f"{value_text(value)} in {duration(solve.wall_s)}"
 
 
 def _seeds(study: Study, group: Group) -> Sheet | None:
     if not group.seeded:
         return None
-    swings, rows = curves.swings(group.solves, "seed"), []
-    for solver in group.solvers:
-        own = group.by_solver[solver]
-        if (count := own["seed"].nunique()) < 2:
-            continue
-        spell = percent if group.optimises else duration
-        means = [
-            figures(each)["gap" if group.optimises else "geomean_s"]
-            for _, each in own.groupby("seed")
-        ]
-        row = [Figure(text) for text in (solver, str(count), spell(min(means)), spell(max(means)))]
-        row += [Figure("-")] * 2
-        if solver in swings.index:
-            moved: Any = swings[solver]
-            where = name_of(study, own[own["puzzle"] == moved.idxmax()])
-            row[-2:] = Figure(times(moved.median())), Figure(times(moved.max()), where)
-        rows.append(row)
+    seeded = [solver for solver in group.solvers if group.by_solver[solver]["seed"].nunique() > 1]
     headings = ["solver", "seeds", "best seed", "worst seed", "median swing", "widest swing"]
     what = "mean gap" if group.optimises else "geometric mean, with each failure at the time limit"
-    note = f"The best and the worst seed have their {what}. A swing is the time of the slowest "
-    note += f"seed over the fastest on one {group.noun}. Timing noise is part of it."
-    return Sheet("How far the seed moves each solver", headings, rows, note)
+    note = (
+        "The seed changed the search where the guesses, other counters or solutions differ, or "
+        f"where {seeds.FEWEST_REPEATS} repeats of each seed set the times apart. The figures cover "
+        f"those {group.noun}s alone, as any other difference may be timing noise. The best and the "
+        f"worst seed have their {what}. A swing is the time of the slowest seed over the fastest "
+        f"on one {group.noun}; noise is in it, but not in the swing of the guesses."
+    )
+    rows = [_seed_row(study, group, solver) for solver in seeded]
+    return Sheet("How far the seed moves each solver", [*headings, "search changed"], rows, note)
+
+
+def _seed_row(study: Study, group: Group, solver: str) -> list[Figure]:
+    own = group.by_solver[solver]
+    effects = seeds.effects(study.solves.loc[own.index], study.improvements, study.limit)
+    changed = [puzzle for puzzle, effect in effects.items() if effect is seeds.Effect.CHANGED]
+    unknown = list(effects.values()).count(seeds.Effect.UNKNOWN)
+    summary = f"on {len(changed):,} of {len(effects):,}"
+    if unknown == len(effects):
+        summary = "cannot tell from timing noise"
+    elif unknown:
+        summary += f"; cannot tell on {unknown:,}"
+    elif not changed:
+        summary = "never: the seed did nothing"
+    moved = [Figure("-")] * 4
+    if changed:
+        solves = own[own["puzzle"].isin(changed)]
+        moved = [*_best_and_worst_seed(group, solves), *_swings(study, solves)]
+    return [Figure(solver), Figure(str(own["seed"].nunique())), *moved, Figure(summary)]
+
+
+def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Figure]:
+    column, spell = ("gap", percent) if group.optimises else ("geomean_s", duration)
+    means = [figures(each)[column] for _, each in solves.groupby("seed")]
+    return [Figure(spell(min(means))), Figure(spell(max(means)))]
+
+
+def _swings(study: Study, solves: pd.DataFrame) -> list[Figure]:
+    """The median and the widest of one solver."""
+    swings = curves.swings(solves, "seed").droplevel("solver")
+    if swings.empty:
+        return [Figure("-")] * 2
+    guesses = solves[solves["answered"]].dropna(subset="guesses").groupby("puzzle")["guesses"]
+    in_guesses = (guesses.max().clip(lower=1) / guesses.min().clip(lower=1))[guesses.size() > 1]
+    median = f"{times(in_guesses.median())} in guesses" if len(in_guesses) else ""
+    puzzle: Any = swings.idxmax()
+    widest = name_of(study, solves[solves["puzzle"] == puzzle])
+    if puzzle in in_guesses.index:
+        widest += f", {times(in_guesses[puzzle])} in guesses"
+    return [Figure(times(swings.median()), median), Figure(times(swings.max()), widest)]

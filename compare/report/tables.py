@@ -16,6 +16,7 @@ from compare.analysis.study import Study
 from compare.engine.rows import ANSWERED, STATUSES
 from compare.puzzles.entry import LEVELS
 from compare.text import duration, listing, plural, significant
+from solvers.problems.objective import Value
 
 MAX_RIVALS = 10  # in a table of every solver against every other
 MAX_NOTES = 8
@@ -70,6 +71,17 @@ def times(ratio: float) -> str:
 
 def percent(share: float) -> str:
     return f"{significant(100 * share) if share else 0}%"
+
+
+def value_text(value: Value) -> str:
+    """An objective's value: all digits of an integer, and a fraction without its rounding error."""
+    if isinstance(value, float):
+        return f"{float(f'{value:.12g}') + 0:,}".removesuffix(".0")  # adding 0 turns -0 into 0
+    return f"{value:,}"
+
+
+def bound_gap_text(row: Any) -> str:
+    return "unknown" if np.isnan(row["bound_gap"]) else percent(row["bound_gap"])
 
 
 def level_order(level: str) -> tuple[int, str]:
@@ -241,8 +253,9 @@ def _qualities(group: Group, row: Any) -> dict[str, Figure]:
     return {
         "best value": Figure(f"{row['best_values']:,}/{row['solves']:,}" * rivals),
         "mean gap": share("gap"),
+        "gap to bound": Figure(bound_gap_text(row) if group.has_open_problems else ""),
         "integral": share("integral") if "rank" in row else Figure(""),  # the best may come late
-        "MiniZinc": Figure(f"{row['borda']:,.1f}" if "borda" in row and rivals else ""),
+        "Borda": Figure(f"{row['borda']:,.1f}" if "borda" in row and rivals else ""),
         "XCSP3": Figure(f"{row['xcsp3']:,.1f}" if "rank" in row and rivals else ""),
     }
 
@@ -298,10 +311,17 @@ def legend(tables: list[Standings], headings: Collection[str]) -> list[str]:
             "the best in this report, and 100% without a solution; the integral is its mean over "
             "the time limit."
         )
-    if "XCSP3" in shown:
+    if "gap to bound" in shown:
         sentences.append(
-            "MiniZinc and XCSP3 are those competitions' scores, where more is better. The order "
-            "is by XCSP3 score, then mean gap, and only then time."
+            "Where nobody has a proof, the best value may be far from the optimum. The gap to "
+            "bound is the mean gap to the best bound or proof of any solver, and 100% without one."
+        )
+    if "XCSP3" in shown:
+        if "Borda" in shown:
+            sentences.append("Borda gives up to one point for each problem and rival.")
+        sentences.append(
+            "XCSP3 is that competition's score, where more is better. The order is by XCSP3 "
+            "score, then mean gap, and only then time."
         )
     if "guesses" in shown:
         sentences.append("Guesses is the mean for an answer; each solver counts in its own way.")

@@ -124,10 +124,61 @@ def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
     assert "n=4 on lines has 2 solutions" in run.verdict
 
 
+def guessing(row, guesses):
+    return row._replace(reply=row.reply._replace(counters={"guesses": int(guesses)}))
+
+
+def seeded(times, entry=None):
+    """Rows of one problem, with the seeds 1 and 2 in turn."""
+    entry = entry or model_entry(1)
+    return [
+        model_row(entry, "a", "solved", time, repeat=n + 1, seed=n % 2 + 1)
+        for n, time in enumerate(times)
+    ]
+
+
+def seed_line(folder, rows):
+    text = stored_models(folder, rows, solver_seeds=2).markdown()
+    return re.search(r"^\| a \| 2 \| (.*) \|$", text, re.M)[1].replace("\\", "")
+
+
+def test_timing_noise_is_not_put_down_to_the_seed():
+    same = [guessing(row, 7) for row in seeded([1, 3.5])]
+    said = "- | - | - | - | never: the seed did nothing"
+    assert seed_line("same", same) == said
+    unknown = "- | - | - | - | cannot tell from timing noise"
+    assert seed_line("uncounted", seeded([1, 3.5])) == unknown
+    assert seed_line("noisy", seeded([1, 3.5, 3, 1, 1, 3])) == unknown
+    threads = [guessing(row, n) for n, row in enumerate(seeded([1, 2, 2, 1]))]
+    assert seed_line("threads", threads) == unknown
+    moved = [guessing(row, 10 * row.reply.wall_s) for row in seeded([1, 2], model_entry(2))]
+    line = seed_line("mixed", same + moved)
+    assert "3.50" not in line
+    assert line.endswith("2.00\u00d7 (p2, 2.00\u00d7 in guesses) | on 1 of 2")
+
+
+def test_repeats_and_timeouts_show_the_seeds_effect_without_counters():
+    assert seed_line("repeats", seeded([1, 3.5, 1.2, 3, 1, 3])).endswith("| on 1 of 1")
+    for time, said in ((0.1, "on 1 of 1"), (9, "cannot tell")):
+        (first,) = seeded([time])
+        late = model_row(first.entry, "a", "timeout", 10, repeat=2, seed=2)
+        assert said in seed_line(f"limit-{time}", [first, late])
+
+
+def test_a_search_that_the_limit_stopped_sooner_is_the_same_search():
+    entry, whole = model_entry(1, "minimize"), [(1, 30), (2, 20), (9, 10)]
+    for folder, steps, said in (("cut", whole[:2], "cannot tell"), ("other", [(1, 25)], "1 of 1")):
+        rows = [
+            model_row(entry, "a", "feasible", 10, own, repeat=seed, seed=seed)
+            for seed, own in enumerate([whole, steps], 1)
+        ]
+        assert said in seed_line(folder, rows)
+
+
 def test_the_intervals_cover_the_seeds_and_the_report_shows_what_they_do():
     entries = [model_entry(n) for n in range(1, 9)]
     rows = [
-        model_row(entry, solver, "solved", time, repeat=n + 1, seed=seed)
+        guessing(model_row(entry, solver, "solved", time, repeat=n + 1, seed=seed), 100 * time)
         for entry in entries
         for n, luck in enumerate([0.25, 1, 4])
         for solver, time, seed in (("lucky", luck, n), ("steady", 1.5, None))
@@ -137,7 +188,8 @@ def test_the_intervals_cover_the_seeds_and_the_report_shows_what_they_do():
     assert run.summary["solver"].tolist() == ["lucky", "steady"]
     assert run.summary["geomean_low_s"].tolist() == approx([0.25, 1.5])
     assert "no clear difference" in run.verdict  # on every problem it is 1.5 times as fast
-    assert "| lucky | 3 | 250 ms | 4.00 s | 16.0\u00d7 | 16.0\u00d7 (p1) |" in run.markdown()
+    assert "| lucky | 3 | 250 ms | 4.00 s | 16.0\u00d7 (16.0\u00d7 in guesses) |" in run.markdown()
+    assert "| 16.0\u00d7 (p1, 16.0\u00d7 in guesses) | on 8 of 8 |" in run.markdown()
     assert "Unstable" not in " ".join(run.warnings)
 
 

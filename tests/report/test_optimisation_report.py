@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from helpers import cli
 from hypothesis import given
@@ -12,6 +13,8 @@ from stored import model_entry, model_row, stored_models
 
 import compare
 from compare.analysis import quality
+from compare.analysis.study import Study
+from compare.report.tables import value_text
 from compare.report.verdict import verdict
 
 
@@ -46,7 +49,17 @@ def test_the_scores():
 
 @pytest.mark.parametrize(
     ("value", "best", "gap"),
-    [(0, 0, 0), (5, 0, 1), (3, -2, 1), (-8, -10, 0.2), (None, 4, 1), (10**400, 10**399, 0.9)],
+    [
+        (0, 0, 0),
+        (5, 0, 1),
+        (3, -2, 1),
+        (-8, -10, 0.2),
+        (None, 4, 1),
+        (10**400, 10**399, 0.9),
+        (0.5, 0.25, 0.5),
+        (0.1 + 0.2, 0.3, 0),
+        (-1e-9, 1e-9, 0),
+    ],
 )
 def test_the_primal_gap(value, best, gap):
     assert quality.gap(value, best) == approx(gap)
@@ -70,7 +83,9 @@ def test_every_format_has_the_values_with_the_best_marked():
     assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
     assert "| p2 (max) | 50 | **100** |" in run.markdown()
     assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
-    assert "| virtual best | 2/4 |  | 3/4 | 25.0% |  |" in run.markdown()  # it has no integral
+    assert (
+        "| virtual best | 2/4 |  | 3/4 | 25.0% | 37.5% |  |" in run.markdown()
+    )  # it has no integral
     assert "exact proved 2 (1 unconfirmed)" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
     assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
@@ -184,6 +199,78 @@ def test_a_level_is_reported_alone():
     part = compare.load_run("run", levels="a", solvers="exact")
     assert part.summary["integral"].tolist() == approx([(0.15 + 0.5) / 2])
     assert "Known: a, b" in cli("report", "run", "--level", "c", code=2).stderr
+
+
+def test_without_a_proof_the_gap_to_the_best_bound_stands_beside_the_gap():
+    shop = model_entry(1, "minimize")
+    run = stored_models("run", [model_row(shop, "a", "feasible", 10, [(1, 1000, 800)])])
+    assert run.summary[["gap", "bound_gap"]].to_numpy().tolist() == [[0, approx(0.2)]]
+    assert "its gap to the best bound, 800, is 20.0%" in run.verdict
+    assert "| 0% | 20.0% |" in run.markdown()
+    assert r"0\% & 20.0\%" in run.latex()
+    assert re.search(r"gap to bound.* 0% +20\.0%", cli("report", "run").stdout, re.S)
+    assert "<td>20.0%<small>" in Path("run/report.html").read_text()
+    assert pd.read_csv("run/summary.csv")["bound_gap"].tolist() == [0.2]
+
+
+def test_the_gap_to_the_bound_uses_any_solvers_bound_and_invents_none():
+    entry = model_entry(1, "maximize")
+    guess = model_row(entry, "guess", "feasible", 1, [(1, 50)])
+    alone = stored_models("alone", [guess])
+    assert alone.summary["bound_gap"].isna().all()
+    assert "| 0% | unknown |" in alone.markdown()
+    bounded = model_row(entry, "exact", "feasible", 10, [(1, 40, 200), (2, None, 100)])
+    assert stored_models("both", [guess, bounded]).summary["bound_gap"].tolist() == [0.5, 0.6]
+    stored_models("false", [model_row(entry, "exact", "feasible", 10, [(1, 40, 45)])])
+    assert compare.load_run("alone", "false").summary["bound_gap"].isna().all()
+    proof = model_row(entry, "exact", "solved", 1, [(1, 100)])
+    assert "gap to bound" not in stored_models("proved", [guess, proof]).markdown()
+
+
+def test_no_score_is_named_after_the_challenge_that_rounds_its_times():
+    run = contest()
+    for text in (run.markdown(), run.latex()):
+        assert "Borda" in text
+        assert "MiniZinc" not in text
+
+
+def fractional(rows):
+    """A run of these rows, with each value in thousandths and with a rounding error of its own."""
+    (record,) = stored_models("run", rows, timeout=10).study.records.values()
+    for table in (record.results, record.improvements):
+        errors = 1e-9 * pd.factorize(table["solver"])[0]
+        for column in ("objective", "bound"):
+            pairs = zip(table[column], errors.tolist(), strict=True)
+            values = [value and value / 1000 - error for value, error in pairs]
+            table[column] = pd.Series(values, table.index, object)
+    return compare.Run(Study({"run": record}))
+
+
+def test_fractions_tie_within_the_tolerance_and_have_true_gaps():
+    entry = model_entry(1, "minimize")
+    run = fractional(
+        [
+            model_row(entry, "exact", "solved", 4, [(1, 500), (2, 250)]),
+            model_row(entry, "close", "feasible", 1, [(1, 250)]),
+            model_row(entry, "poor", "feasible", 1, [(1, 500)]),
+        ]
+    )
+    assert run.correct
+    assert run.summary["best_values"].tolist() == [1, 1, 0]
+    assert run.summary["gap"].tolist() == [0, 0, approx(0.5)]
+    assert "exact proved that the optimum is 0.25 (confirmed)" in run.verdict
+    assert "Where both ended at the same value" in run.verdict
+    low, high = run.figures["Objective against time: p1"].layout.yaxis.range
+    assert 0.2 < low < high < 0.6
+    run.write_report()
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.1 + 0.2, "0.3"), (1200.0, "1,200"), (-0.0, "0"), (10**18 + 1, f"{10**18 + 1:,}")],
+)
+def test_a_value_is_written_without_its_rounding_error(value, text):
+    assert value_text(value) == text
 
 
 STATUS = st.sampled_from(["feasible", "feasible", "timeout", "error", "unsupported"])

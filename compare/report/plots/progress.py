@@ -8,6 +8,7 @@ from compare.analysis import quality
 from compare.report.plots.styles import Chart, axis, chart, numbers, time_axis
 from compare.report.plots.view import View
 from compare.report.sheets import MAX_ROWS, middle, name_of
+from solvers.problems.objective import Value
 
 MAX_STEPS = 80  # of a curve
 
@@ -55,7 +56,7 @@ def objectives(view: View) -> list[Chart]:
 def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Chart]:
     end = solve.wall_s if solve.answered else view.study.limit  # a value holds to the end
 
-    def steps(points: list[tuple[float, int]], mode: str, what: str) -> Chart:
+    def steps(points: list[tuple[float, Value]], mode: str, what: str) -> Chart:
         kept = np.unique(np.linspace(0, len(points) - 1, MAX_STEPS).astype(int))
         points = [*(points[i] for i in kept), (max(end, points[-1][0]), points[-1][1])]
         trace = view.styles.trace(solve.solver, mode, hovertemplate=what + " %{y:,} at %{x}")
@@ -79,5 +80,9 @@ def _range(data: list[Chart]) -> Chart:
     values = [y for trace in data for y in trace["y"][0 if trace["showlegend"] else -1 :]]
     if not values or max(map(abs, values)) > 1e300:
         return {}
-    room = max(1, (max(values) - min(values)) / 12)
+    room = (max(values) - min(values)) / 12
+    if all(isinstance(value, int) for value in values):
+        room = max(1, room)
+    elif quality.ties(min(values), max(values)):
+        room = abs(values[0]) / 12 or 1
     return {"range": [min(values) - room, max(values) + room]}
