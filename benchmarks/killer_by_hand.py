@@ -45,7 +45,7 @@ class ByHand(CpSat):
         super().__init__()
         self.longest = longest
 
-    def build(self, problem: Model) -> tuple[Any, Decode]:  # type: ignore[override]
+    def build(self, problem: Model) -> tuple[Any, Decode]:
         assert problem.variant and problem.kind == "killer" and problem.variant.size == 9
         model = self.cp.CpModel()
         add, booleans = model.proto.constraints.add, 729

@@ -9,11 +9,13 @@ import sys
 from solvers.contract import Answer, Library, Modeller, Option, Solver
 from solvers.problems.board import Board, Grid
 from solvers.problems.grids import Cage, Puzzle, Variant
+from solvers.problems.keys import problem_from_json, problem_of
 from solvers.problems.model import Model
-from solvers.problems.problem import Problem, Solution, problem_from_json, problem_of
+from solvers.problems.original import Original
+from solvers.problems.problem import Problem, Solution
 
 # Released programs and stored pickles know these modules by shorter names.
-_MOVED = {"puzzle": "grids", "variant": "grids"}
+_MOVED = {"puzzle": "grids", "variant": "grids", "problem": "keys"}
 for _name in ("expression", "model", "problem", "puzzle", "variant"):
     _module = sys.modules[f"solvers.problems.{_MOVED.get(_name, _name)}"]
     globals()[_name] = sys.modules[f"solvers.{_name}"] = _module
@@ -28,6 +30,7 @@ __all__ = [
     "Model",
     "Modeller",
     "Option",
+    "Original",
     "Problem",
     "Puzzle",
     "Solution",

@@ -16,7 +16,7 @@ class Answer:
     declared order.
     """
 
-    solutions: Sequence[Sequence[int]]
+    solutions: Sequence[Sequence[Any]]
     exhausted: bool  # True claims that there is no other solution; if optimising, no better one
     counters: Mapping[str, int] = field(default_factory=dict)
     partial: Sequence[int | None] | None = None  # how far a stuck solver got
@@ -28,13 +28,14 @@ class Report(Protocol):
 
     def __call__(
         self,
-        solution: Sequence[int] | None = None,
+        solution: Sequence[Any] | None = None,
         bound: float | None = None,
-        objective: int | None = None,
+        objective: float | None = None,
     ) -> None:
         """`solution` is better than its last. `bound` claims that none is better than this.
 
         `objective` is for a program that prints a value now, and its solution only at the end.
+        It may also come with a solution of an original.
         """
 
 
@@ -96,6 +97,12 @@ class Solver:
     found: Mapping[str, str] = {}  # facts for run.json, such as the version of a back end
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
     forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
+    # The originals that it takes as they are, such as "minizinc". It gets any other translated, and
+    # also one on which it raises Unsupported.
+    languages: tuple[str, ...] = ()
+    # Options that send its engine down another path. Where no other engine settles its claim about
+    # an original, it is tried with the first of these that it does not have already.
+    other_settings: ClassVar[tuple[str, ...]] = ()
     # The global constraints that it takes, such as "circuit". It gets the others decomposed.
     globals: Collection[str] = ()
     counts: bool = True  # can look for more than one solution

@@ -1,7 +1,7 @@
 from functools import cached_property
 from typing import Any
 
-from solvers import Answer, Library, Model, Problem, Solver
+from solvers import Answer, Library, Model, Puzzle, Solver
 from solvers.plain import CAVEAT, backtracking
 
 
@@ -13,7 +13,7 @@ class Elimination(Solver):
     library = Library("numba")
     forms = ("classic", "units", "model")
 
-    def caveats(self, problem: Problem) -> list[str]:
+    def caveats(self, problem: Puzzle | Model) -> list[str]:
         return [CAVEAT] if isinstance(problem, Model) else []
 
     @cached_property
@@ -23,7 +23,7 @@ class Elimination(Solver):
 
         return elimination.solve, boards.tables
 
-    def solve(self, puzzle: Problem, limit: int) -> Answer:
+    def solve(self, puzzle: Puzzle | Model, limit: int) -> Answer:
         if isinstance(puzzle, Model):
             return backtracking.solve(puzzle, limit)
         search, tables = self.compiled

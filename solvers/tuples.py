@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
-from solvers import Answer, Library, Model, Option, Problem, Solver
+from solvers import Answer, Library, Model, Option, Puzzle, Solver
 from solvers.plain import CAVEAT, deducing
 from solvers.problems.board import MAX_SIZE
 from solvers.problems.declarations import MAX_VARIABLES
@@ -24,7 +24,7 @@ class Tuples(Solver):
     def __init__(self, max_size: int = MAX_SIZE) -> None:
         self.max_size = min(max_size, MAX_VARIABLES)
 
-    def caveats(self, problem: Problem) -> list[str]:
+    def caveats(self, problem: Puzzle | Model) -> list[str]:
         return [CAVEAT] if isinstance(problem, Model) else []
 
     @cached_property
@@ -34,7 +34,7 @@ class Tuples(Solver):
 
         return tuples.deduce, boards.tables
 
-    def solve(self, puzzle: Problem, limit: int) -> Answer:
+    def solve(self, puzzle: Puzzle | Model, limit: int) -> Answer:
         if isinstance(puzzle, Model):
             return deducing.solve(puzzle, self.max_size)
         deduce, tables = self.compiled

@@ -4,11 +4,11 @@ import sys
 from random import Random
 
 from ortools.sat.python import cp_model
+from solvers.imported.cp_sat import from_cp_model
 
 from compare.puzzles import rules
 from solvers import problem_of
 from solvers.cpsat import CpSat
-from solvers.imported.cp_sat import from_cp_model
 from solvers.rewriting.decomposition import decomposed
 
 ENFORCED = ("linear", "bool_", "table", "circuit", "element", "lin_max", "exactly_one")

@@ -28,7 +28,6 @@ from compare.analysis import quality
 from compare.engine.rows import ANSWERED
 from compare.runs.record import Record
 from compare.text import listing
-from solvers import Model
 
 MODELS = ("model", quality.KIND)  # the kinds that are no grid
 ONLY_IN = " (only in "  # in the name of a set that some run or formulation lacks
@@ -60,16 +59,10 @@ def _with_trials(solves: pd.DataFrame) -> pd.DataFrame:
 
 
 def contents(record: Record) -> "pd.Series[Any]":
-    """What makes two puzzles of different runs the same one. A model is printed afresh from its
-    trees, since releases differ in how they spell brackets and tables.
-    """
-    puzzles, keys = record.puzzles, record.puzzles["problem"]
-    printed = {
-        key: model.restricted().key
-        for key, model in record.by_key.items()
-        if isinstance(model, Model) and not (model.variant or model.objective)
-    }
-    keys = keys.map(lambda key: printed.get(key, key)) if printed else keys
+    """What makes two puzzles of different runs the same one."""
+    puzzles = record.puzzles
+    by_key = {key: problem.content for key, problem in record.by_key.items()}
+    keys = puzzles["problem"].map(by_key | {"": ""}) if by_key else puzzles["problem"]
     return puzzles["box"] + " " + puzzles["puzzle"] + " " + keys
 
 
@@ -87,8 +80,8 @@ def restated(one: Record, other: Record) -> list[str]:
     ours, theirs = models(one), models(other)
     sets = sorted({place[0] for place in ours if theirs.get(place, ours[place]) != ours[place]})
     return [
-        f"Some models of {listing(sets)} are not paired, as an earlier release stated them with "
-        "other constraints (as when it broke up XCSP3's globals); run those again with this one"
+        f"Some models of {listing(sets)} are not paired, as an earlier release stated them "
+        "otherwise (as when it translated what this one keeps); run those again with this one"
     ] * bool(sets)
 
 

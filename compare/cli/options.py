@@ -32,7 +32,7 @@ class GroupedCommand(TyperCommand):
 SPEC = (
     "A NAME from `compare solvers`, NAME@VERSION, file.py:function, file.py:Class.method, "
     "file.py:AdapterClass or package.module:function, each with :key=value,... for options; or a "
-    "program, as cmd:COMMAND, pipe:COMMAND or xcsp3:COMMAND"
+    "program, as cmd:COMMAND, pipe:COMMAND, xcsp3:COMMAND or fzn:COMMAND"
 )
 
 Sets = Annotated[
@@ -51,7 +51,7 @@ Files = Annotated[
 Data = Annotated[
     list[str] | None,
     option(
-        "Data for a MiniZinc model: a .dzn or .json file, a glob or a folder. Each file makes a "
+        "Data for a script or a MiniZinc model: a file, a glob or a folder. Each file makes a "
         "problem.",
         "PATH",
         "--data",
@@ -61,7 +61,8 @@ Data = Annotated[
 Models = Annotated[
     list[str] | None,
     option(
-        "file.py:function, which returns a Model, a python-constraint Problem or a CP-SAT CpModel. "
+        "A script for CP-SAT, CPMpy or python-constraint, which is stopped at its first solve: "
+        "file.py, 'file.py ARGUMENT...' or file.py:function, with @ENV for its own environment. "
         "In quotes, :n={8,10} calls it with each value. LABEL=SPEC makes it one formulation of a "
         "problem.",
         "SPEC",

@@ -30,7 +30,8 @@ def run(
         option(
             f"{SPEC}; or all. LABEL=SPEC names it. In quotes, a glob in the file's place runs "
             "each file, and key={a,b} tries each value. Give it once for each solver. "
-            "Default: elimination, tuples, python-constraint, cpsat.",
+            "Default: elimination, tuples, python-constraint and cpsat; for a model in another "
+            "language, that language's solver, cpsat and mac.",
             "SPEC",
             "--solver",
             group=SOLVERS,

@@ -76,7 +76,7 @@ def show(
     import shutil
     import tempfile
 
-    from compare.puzzles.selection import Selection, sources
+    from compare.puzzles.selection import Selection, sources, translated
     from compare.puzzles.writing import write
 
     wanted = Selection(
@@ -86,7 +86,7 @@ def show(
     entries = (entry for _, chosen in sources(wanted, warn) for entry in chosen)
     # Held back, so that a bad line far down prints an error and not half a list.
     with tempfile.SpooledTemporaryFile(1 << 24, "w+") as lines:
-        for text in write(entries, format, warn):
+        for text in write(map(translated, entries), format, warn):
             lines.write(text)
         lines.seek(0)
         shutil.copyfileobj(lines, sys.stdout)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from compare.engine.rows import Improvement
 from compare.puzzles import rules
 from compare.puzzles.fault import Fault
-from solvers import Model, Solution
+from solvers import Problem, Solution
+from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Point, Reply
 
 
@@ -20,29 +21,26 @@ class Course(NamedTuple):
 
     curve: tuple[Improvement, ...]
     best: Solution  # b"" if it has none
-    cost: float  # of that; an int unless it is infinite, and so is the floor
+    cost: float  # of that; an int unless it is infinite or fractional, and so is the floor
     floor: float
     invalid: Solution | None  # the first that it reported and that is no solution
 
 
-def sign_of(model: Model) -> int:
-    assert model.objective
-    return -1 if model.objective.maximize else 1
-
-
-def course_of(model: Model, reply: Reply) -> Course:
-    sign, solutions = sign_of(model), [p.solution for p in reply.points if p.solution is not None]
+def course_of(problem: Problem, reply: Reply) -> Course:
+    sign = sign_of(problem.sense)
+    solutions = [point.solution for point in reply.points if point.solution is not None]
     checked = list(
-        zip(solutions, rules.are_solutions([(model, s) for s in solutions]), strict=True)
+        zip(solutions, rules.are_solutions([(problem, s) for s in solutions]), strict=True)
     )
     valid = [solution for solution, is_valid in checked if is_valid]
-    values = dict(zip(valid, rules.objective_values(model, valid) if valid else [], strict=True))
+    values = dict(zip(valid, rules.objective_values(problem, valid) if valid else [], strict=True))
     best = min(values, key=lambda solution: sign * values[solution], default=b"")
     cost = sign * values[best] if best else math.inf
 
     # A program prints values as it goes, and a solution only at the end. They count if that one
     # bears them out, and as far as it does.
-    borne_out = bool(best) and any(point.objective == values[best] for point in reply.points)
+    announced_costs = [sign * p.objective for p in reply.points if p.objective is not None]
+    borne_out = any(not (beats(each, cost) or beats(cost, each)) for each in announced_costs)
     proof = [Point(reply.wall_s, bound=values[best])] if reply.exhausted and best else []
     curve, least, floor = [], math.inf, -math.inf
     for time_s, solution, bound, announced in (*reply.points, *proof):
@@ -58,11 +56,11 @@ def course_of(model: Model, reply: Reply) -> Course:
     return Course(tuple(curve), best, cost, floor, invalid)
 
 
-def refuted(model: Model, floor: float, cost: float, witness: Solution, finder: str) -> Fault:
+def refuted(problem: Problem, floor: float, cost: float, witness: Solution, finder: str) -> Fault:
     """The fault of a solve with this floor and best cost, given a solution below the floor."""
-    value, text = rules.objective_value(model, witness), model.answer_text(witness)
+    value, text = rules.objective_value(problem, witness), problem.answer_text(witness)
     if floor == math.inf:
         return Fault((), f"{finder} has {text}", "false none", witness=witness)
     kind = "false optimum" if floor == cost else "false bound"
-    reason = f"{value} beats {sign_of(model) * floor}: {finder} has {text}"
+    reason = f"{value} beats {sign_of(problem.sense) * floor}: {finder} has {text}"
     return Fault((), reason, kind, witness=witness)

@@ -5,18 +5,18 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from compare.engine import registry
 from compare.engine.specs import Spec
-from compare.errors import BadInput, CannotRun
+from compare.errors import CannotRun
 from compare.puzzles.sets import cache_folder
+from compare.pythons import users_python
 
 
 def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> str:
     if spec.python:
-        return _users_python(spec.python, spec.folder)
+        return users_python(spec.python, spec.folder)
     if not spec.pin:
         if spec.name and not (adapter := registry.adapter(spec.name)).version:
             raise CannotRun(f"{spec.label} needs a library that is missing: {adapter.install}")
@@ -36,27 +36,6 @@ def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> st
                 _build(folder, requirement)
                 ready.touch()
     return str(python)
-
-
-@cache
-def _users_python(written: str, folder: str) -> str:
-    """An interpreter, by its path, its environment's folder or its name on PATH.
-
-    A checkout of an older commit has no .venv of its own, so the current folder is tried too.
-    """
-    path = Path(written).expanduser()
-    places = [
-        Path(start, path, end) for start in (folder, Path.cwd()) for end in ("bin/python", "")
-    ]
-    python = next(filter(None, map(shutil.which, [*map(str, places), written])), None)
-    if python is None:
-        raise BadInput(
-            f"@{written}: there is no such Python; give an interpreter or an environment's folder"
-        )
-    check = [python, "-c", "import sys; print(sys.version_info >= (3, 11))"]
-    if subprocess.run(check, capture_output=True, input=b"").stdout.split()[-1:] != [b"True"]:
-        raise BadInput(f"@{written}: a solver's own environment needs Python 3.11 or later")
-    return python
 
 
 def _build(folder: Path, requirement: str) -> None:

@@ -24,6 +24,7 @@ class Facts:
     whole_digest: bool = False  # in formats 1 and 2 it may be of the first files only
     engine: str = ""  # what its adapter says that it runs on
     takes_seed: bool = False
+    languages: list[str] = field(default_factory=list)  # of the originals that it takes
 
     def change_from(self, before: "Facts") -> str:
         """Why this is not the solver that was loaded before, or "" if nothing says so."""

@@ -10,27 +10,33 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from compare.engine import originals
 from compare.engine.facts import Facts
 from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.optima import judge_optima
 from compare.engine.plan import Job
 from compare.engine.reference import (
+    LEAST_S,
     Question,
     Reference,
     Search,
     count_distinct,
     lineage_of_reference,
     references_for,
+    with_other_settings,
 )
 from compare.engine.rows import Row
 from compare.engine.specs import Spec
 from compare.puzzles import rules
 from compare.puzzles.fault import Fault
+from compare.puzzles.rules.originals import VerifiableOriginal
 from compare.text import plural
 from solvers import Model, Problem, Solution
-from solvers.worker.wire import Reply
+from solvers.problems.building import relation
+from solvers.worker.wire import ORIGINAL, TRANSLATED, Reply
 
 Verdict = tuple[str, Solution, Fault | str]  # status, answer, and a fault or a remark
+FOUND = ("solved", "feasible")
 Invalid = set[tuple[Problem, Solution]]  # the answers that are no solutions
 
 
@@ -84,7 +90,7 @@ class Evidence:
     def refutation(
         self, kind: str, problem: Problem, witness: Solution, lead: str = "", *cells: int
     ) -> Fault:
-        text = problem.answer_text(witness)  # type: ignore[arg-type]
+        text = problem.answer_text(witness)
         line = text if " " in text else text.replace("/", "")
         finder = self.witnesses.get(witness, "the reference")
         return Fault(cells, f"{lead}{finder} has {line}", kind, witness=witness)
@@ -100,9 +106,56 @@ class Judge:
         self.lineages: dict[str, Lineage] = {}
 
     def rows(self, jobs: Sequence[Job]) -> list[Row]:
-        optimised = [job for job in jobs if job.entry.puzzle.objective]
-        rows = [row for job in optimised for row in judge_optima(job, self.lineage, self.reference)]
-        jobs = [job for job in jobs if not job.entry.puzzle.objective] if optimised else jobs
+        on_originals = [job for job in jobs if isinstance(job.entry.puzzle, VerifiableOriginal)]
+        if not on_originals:
+            return self.judged(jobs)
+        others = [job for job in jobs if not isinstance(job.entry.puzzle, VerifiableOriginal)]
+        return self.judged(others) + [row for job in on_originals for row in self.of_original(job)]
+
+    def of_original(self, job: Job) -> list[Row]:
+        """If the translation turns out to be misread, nothing that was said of it counts."""
+        original, rows = job.entry.puzzle, self.judged([job])
+        assert isinstance(original, VerifiableOriginal)
+        if not original.has_been_translated:
+            return rows
+        for row in rows:
+            witness = row.fault.witness if row.fault else None
+            if row.reply.given == TRANSLATED and witness:
+                self.look_for_misreading(original, witness)
+            elif row.reply.given == ORIGINAL and row.status in FOUND and not original.is_large:
+                originals.hold_translation_to(original, row.answer)
+        if not original.misreading:
+            return rows
+        for label, reply in job.replies.items():
+            if reply.given == TRANSLATED:
+                job.replies[label] = originals.misread(original, reply)
+        return self.judged([job])
+
+    def look_for_misreading(self, original: VerifiableOriginal, witness: Solution) -> None:
+        """A solver that had the translation is not to blame for a solution that it lacks."""
+        originals.hold_translation_to(original, witness)
+        model, _, project, _ = original.translation
+        values = project(witness)
+        if None in values and not original.misreading:  # its helpers may have no values that fit
+            pairs = zip(model.names, values, strict=True)
+            fixed = model.restricted(*[relation(n, "==", v) for n, v in pairs if v is not None])
+            (search,) = self.reference.search(references_for(fixed)[0], [fixed], 1)
+            if search.all_of_them:
+                original.misreading = "the translation lacks a solution"
+
+    def retry(self, label: str, reply: Reply, took_s: float) -> Question | None:
+        """The claimant's own engine under other settings: it may refute, and cannot confirm."""
+        spec = with_other_settings(self.solvers[label].spec) if reply.given == ORIGINAL else ""
+        if not spec:
+            return None
+        timeout = min(self.reference.timeout, max(LEAST_S, took_s))
+        return Question(spec, len(reply.solutions) + 1, timeout)
+
+    def judged(self, jobs: Sequence[Job]) -> list[Row]:
+        rows = []
+        for job in (optimised := [job for job in jobs if job.entry.puzzle.sense]):
+            rows += judge_optima(job, self.lineage, self.reference, self.retry)
+        jobs = [job for job in jobs if not job.entry.puzzle.sense] if optimised else jobs
         pairs = [
             (job.entry.puzzle, solution)
             for job in jobs
@@ -152,7 +205,19 @@ class Judge:
             self.consult(rewritten, evidence, invalid, wary=True)
             self.consult(claimed, evidence, invalid, wary=False)
             if self.reference.calls_on_mac == had_mac:
-                return evidence
+                break
+        for place, job in claimed.items():
+            self.try_again(job, evidence[place], invalid)
+        return evidence
+
+    def try_again(self, job: Job, known: Evidence, invalid: Invalid) -> None:
+        """Put the claims that are still open to their own engines."""
+        problem = job.entry.puzzle
+        for label, reply in job.replies.items():
+            question = self.retry(label, reply, reply.wall_s)
+            if question and self.is_open(problem, self.lineage(label), reply, invalid, known):
+                name, limit, timeout = question
+                known.add(name, self.reference.search(name, [problem], limit, timeout)[0])
 
     def consult(
         self,
@@ -178,7 +243,8 @@ class Judge:
                     question = self.reference.question(
                         problem, limit, claimant, took_s, job.replies, known.failures
                     )
-                    if not (question or wary):  # one that cannot confirm it may still refute it
+                    # One that cannot confirm it may still refute it. `try_again` does that better.
+                    if not (question or wary or reply.given):
                         best = references_for(problem, limit)[0]
                         question = Question(best, limit, self.reference.timeout)
                     if question:

@@ -11,6 +11,7 @@ from compare.engine import registry
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
+from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Model, Problem, Puzzle, Solver, sources
 from solvers.foreign.competition import Competitor
 from solvers.problems.expression import conjuncts
@@ -22,6 +23,7 @@ class Lineage(NamedTuple):
     names: frozenset[str]  # of the adapters and engines that it is, or may be, made of
     built_in: bool
     adapter: type[Solver] | None = None  # through which it gets its problems, if any
+    languages: tuple[str, ...] = ()
 
     def confirms(self, claimant: "Lineage") -> bool:
         """Only a built-in solver can. Of another we know too little: it may be a copy of the
@@ -29,16 +31,25 @@ class Lineage(NamedTuple):
         """
         return self.built_in and self.names.isdisjoint(claimant.names)
 
+    def takes(self, problem: Problem) -> bool:
+        """Whether it gets this original as it is."""
+        return problem.form in self.languages
+
     def on(self, problem: Problem) -> "Lineage":
         """With the names of the rewritings that this problem goes through on its way to it."""
+        if isinstance(problem, VerifiableOriginal):
+            if self.takes(problem) or not problem.is_translatable():
+                return self
+            return self._replace(names=self.names | {"translation"}).on(problem.as_model())
         if self.adapter is None:
             return self
         imported = _imported_by(self.adapter.__module__)
         if isinstance(problem, Puzzle):
             names = imported & {"placements"}
         else:
-            names = {f"{name} decomposed" for name in problem.globals - set(self.adapter.globals)}
-            names |= {"portable"} if "portable" in imported and _is_rewritten(problem) else set()
+            model = problem.as_model()
+            names = {f"{name} decomposed" for name in model.globals - set(self.adapter.globals)}
+            names |= {"portable"} if "portable" in imported and _is_rewritten(model) else set()
         return self._replace(names=self.names | names) if names else self
 
 
@@ -57,7 +68,9 @@ def lineage_of(spec: Spec, facts: Facts | None = None) -> Lineage:
     if spec.built_in:
         adapter = registry.adapter(spec.name).solver
         engine = facts.engine if facts else adapter.engine
-        return Lineage(frozenset([spec.name, engine or spec.name]), True, adapter)
+        return Lineage(
+            frozenset([spec.name, engine or spec.name]), True, adapter, adapter.languages
+        )
     command = spec.recipe.target.split() if spec.recipe.kind in PROGRAMS else []
     signs = [Path(word).name for word in command]  # a folder's name says nothing
     signs += [spec.recipe.library, spec.recipe.pickled.decode("ascii", "replace")]
@@ -71,4 +84,5 @@ def lineage_of(spec: Spec, facts: Facts | None = None) -> Lineage:
     for name in words.intersection(registry.names()):
         with suppress(CannotRun):
             words.add(registry.adapter(name).solver.engine)
-    return Lineage(frozenset(words), False, Competitor if spec.recipe.kind == "xcsp3" else Solver)
+    adapter = Competitor if spec.recipe.kind == "xcsp3" else Solver
+    return Lineage(frozenset(words), False, adapter, tuple(facts.languages) if facts else ())

@@ -47,7 +47,7 @@ class Plan:
         only: int | None = None,  # one repeat, counted from 1, in place of all
         batch_s: float = BATCH_S,
     ) -> None:
-        if settings.solutions > 1 and (found := [e for e in entries if e.puzzle.objective]):
+        if settings.solutions > 1 and (found := [e for e in entries if e.puzzle.sense]):
             name = found[0].id or f"problem {found[0].index} of {found[0].set}"
             raise BadInput(
                 f"--solutions {settings.solutions} counts solutions, but {name} has an objective, "

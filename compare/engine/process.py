@@ -99,7 +99,7 @@ class Process:
         self.family = Family(self.guardian.pid)
         self.paused: list[psutil.Process] = []
         self.known: dict[int, psutil.Process] = {}
-        self.unsent, self.unread, self.last_words = b"", bytearray(), b""
+        self.unsent, self.unread, self.last_words = bytearray(), bytearray(), b""
 
     def send(self, message: object) -> None:
         self.unsent += pack(message)
@@ -110,9 +110,9 @@ class Process:
         ready = dict(self.poller.poll(seconds * 1000))
         if self.requests in ready:
             try:
-                self.unsent = self.unsent[os.write(self.requests, self.unsent) :]
+                del self.unsent[: os.write(self.requests, self.unsent)]
             except BrokenPipeError:
-                self.unsent = b""
+                self.unsent.clear()
             if not self.unsent:
                 self.poller.unregister(self.requests)
         if self.stderr in ready:

@@ -1,19 +1,23 @@
 """The solvers that settle claims which the rules cannot: "none", "only these", "this is forced"."""
 
+import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from compare.engine import registry
+from compare.engine import originals, registry
+from compare.engine.curves import course_of
 from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.settings import Settings
-from compare.engine.specs import parse_spec
+from compare.engine.specs import Spec, parse_spec
 from compare.engine.worker import Say, Worker
 from compare.errors import CannotRun
 from compare.puzzles import rules
+from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Problem, Puzzle, Solution
+from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply
 
 LEAST_S = 2.0  # a short limit is meant for the contenders
@@ -37,19 +41,39 @@ class Question(NamedTuple):
 
 
 def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
-    return len(set(solutions if isinstance(problem, Puzzle) else map(problem.essence, solutions)))
+    return len(set(map(problem.essence, solutions)))
 
 
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
     """The complete solvers to ask for up to so many solutions of a problem, best first."""
+    if isinstance(problem, VerifiableOriginal):
+        is_worth_it = problem.has_been_translated or not problem.is_large
+        can_translate = is_worth_it and not problem.misreading and problem.is_translatable()
+        names = references_for(problem.as_model(), limit) if can_translate else []
+        return list(dict.fromkeys([*names, *own_solver(problem)]))
     if not isinstance(problem, Puzzle):
-        if rules.is_tiny(problem):
+        if rules.is_tiny(problem.as_model()):
             return [BRUTE_FORCE]
         smt = ["smt"] if limit <= FEW and _is_installed("smt") else []
         return ["cpsat", "mac", *smt, "python-constraint", "elimination"]
     if problem.board.key == "3x3":
         return ["bitboard", "dlx", "cpsat"]
     return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
+
+
+def own_solver(problem: Problem) -> list[str]:
+    """The built-in solver that takes an original as it is, if there is one and it is installed."""
+    name = problem.own_solver if isinstance(problem, VerifiableOriginal) else ""
+    return [name] if name and _is_installed(name) else []
+
+
+def with_other_settings(spec: Spec) -> str:
+    """The spec under which a built-in solver tries its own claim again, or "" if it has none."""
+    if spec.built_in:
+        for settings in registry.adapter(spec.name).solver.other_settings:
+            if settings not in spec.text:
+                return f"{spec.text}{',' if ':' in spec.text else ':'}{settings}"
+    return ""
 
 
 @cache
@@ -91,7 +115,9 @@ class Reference:
             if name == "mac" and not self.calls_on_mac:
                 continue
             timeout = self.timeout
-            if problem.form == "model" and name != names[0]:  # it often has no chance at all
+            if (
+                not isinstance(problem, Puzzle) and name != names[0]
+            ):  # it often has no chance at all
                 timeout = min(timeout, max(LEAST_S, PATIENCE * took_s))
             if lineage_of_reference(name).on(problem).confirms(claimant):
                 questions.append(Question(name, limit, timeout))
@@ -108,13 +134,38 @@ class Reference:
         while len(replies) < len(problems):
             replies += self.ask(name, problems[len(replies) :], limit, timeout or self.timeout)
         asked = list(zip(problems, replies, strict=True))
-        if name != "cpsat" and any(reply.failure and p.form == "model" for p, reply in asked):
+        if name != "cpsat" and any(
+            reply.failure and not isinstance(p, Puzzle) for p, reply in asked
+        ):
             self.calls_on_mac = True
         valid = iter(rules.are_solutions([(p, s) for p, reply in asked for s in reply.solutions]))
         return [
             _search(name, problem, reply, limit, [next(valid) for _ in reply.solutions])
             for problem, reply in asked
         ]
+
+    def search_below(self, name: str, problem: Problem, floor: float, timeout: float) -> Search:
+        """Look for a solution that costs less than a floor. With none, it has found them all."""
+        value = None if floor == math.inf else sign_of(problem.sense) * floor
+        if not isinstance(problem, VerifiableOriginal):
+            better = problem.as_model().better_than(None if value is None else int(value))
+            return self.search(name, [better], 1, timeout)[0]
+        if not lineage_of_reference(name).takes(problem):
+            (reply,) = self.ask(name, [problem.translation.better_than(value)], 1, timeout)
+            self.calls_on_mac |= name != "cpsat" and bool(reply.failure)
+            reply = originals.lifted(problem, reply)
+            valid = [rules.is_solution(problem, solution) for solution in reply.solutions]
+            return _search(name, problem, reply, 1, valid)
+        # We add no constraint to an original, so the reference optimises it from the start.
+        (reply,) = self.ask(name, [problem], 1, timeout)
+        course = course_of(problem, reply)
+        if course.invalid is not None:
+            return Search((), False, f"{name} gave a wrong answer")
+        if beats(course.cost, floor):
+            return Search((course.best,), False)
+        if beats(course.floor, floor):
+            return Search((), False, f"{name}: {reply.failure or 'it gave up'}, {reply.note}")
+        return Search((), True)
 
     def probe(self, name: str, problem: Problem, partial: Solution, timeout: float) -> Search:
         """Look for a solution that differs from a partial one, all within one time limit."""
@@ -132,8 +183,7 @@ class Reference:
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float
     ) -> list[Reply]:
         if name == BRUTE_FORCE:
-            every = (rules.brute_force(problem.as_model()) for problem in problems)
-            return [Reply("", 0, 0, solutions=some[:limit], exhausted=True) for some in every]
+            return [_by_brute_force(problem, limit) for problem in problems]
         if name not in self.broken:
             try:
                 if name not in self.workers:
@@ -148,6 +198,12 @@ class Reference:
     def close(self) -> None:
         for worker in self.workers.values():
             worker.close()
+
+
+def _by_brute_force(problem: Problem, limit: int) -> Reply:
+    solutions = rules.brute_force(problem.as_model())
+    reply = Reply("", 0, 0, solutions=solutions[:limit], exhausted=True)
+    return originals.lifted(problem, reply) if isinstance(problem, VerifiableOriginal) else reply
 
 
 def _search(name: str, problem: Problem, reply: Reply, limit: int, valid: list[bool]) -> Search:

@@ -1,6 +1,7 @@
 """The adapters that are installed, ours and other packages' alike."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -8,10 +9,12 @@ from importlib import metadata
 from pathlib import Path
 
 from compare.errors import CannotRun
+from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Library, Problem, Puzzle, Solver
 
 GROUP = "compare.solvers"
 DEFAULT_SOLVERS = ("elimination", "tuples", "python-constraint", "cpsat")
+TRANSLATION_SOLVERS = ("cpsat", "mac")  # these run an original by default, after its own solver
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,19 @@ def adapter(name: str) -> Adapter:
     return Adapter(name, target, solver, solver.library or Library(point.dist.name))
 
 
+def default_solvers(problems: Iterable[Problem]) -> list[str]:
+    """Those of each kind of problem that is among these."""
+    found: dict[str, None] = {}
+    for problem in {type(problem): problem for problem in problems}.values():
+        if not isinstance(problem, VerifiableOriginal):
+            found |= dict.fromkeys(DEFAULT_SOLVERS)
+            continue
+        if problem.own_solver and adapter(problem.own_solver).version:
+            found[problem.own_solver] = None
+        found |= dict.fromkeys(TRANSLATION_SOLVERS)
+    return list(found)
+
+
 def takers(problem: Problem, solutions: int) -> list[str]:
     """The installed adapters that say they take this problem. None is started to ask it."""
     found = []
@@ -68,7 +84,11 @@ def takers(problem: Problem, solutions: int) -> list[str]:
         with suppress(CannotRun, AttributeError):  # it does not load, or knows only once started
             solver = adapter(name).solver
             takes = "model" in solver.forms
-            if problem.form in solver.forms and isinstance(problem, Puzzle):
+            if isinstance(problem, VerifiableOriginal):
+                takes = problem.language in solver.languages or (
+                    takes and problem.is_translatable()
+                )
+            elif problem.form in solver.forms and isinstance(problem, Puzzle):
                 takes = object.__new__(solver).supports(problem.board)
             if takes and adapter(name).version and (solver.counts or solutions == 1):
                 found.append(name)

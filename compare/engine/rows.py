@@ -5,6 +5,7 @@ from typing import NamedTuple
 from compare.puzzles.entry import Entry
 from compare.puzzles.fault import Fault
 from solvers import Solution
+from solvers.problems.objective import Value
 from solvers.worker.wire import Reply
 
 ANSWERED = ("solved", "unsolvable")
@@ -15,8 +16,8 @@ class Improvement(NamedTuple):
     """A point of a solve's curve: a better solution, a tighter bound, or both."""
 
     time_s: float
-    objective: int | None
-    bound: int | None = None
+    objective: Value | None
+    bound: Value | None = None
 
 
 class Row(NamedTuple):

@@ -5,9 +5,10 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
-from compare.engine import registry
+from compare.engine import originals, registry
 from compare.engine.environments import python_for
 from compare.engine.facts import Facts
 from compare.engine.launch import Launch
@@ -15,10 +16,12 @@ from compare.engine.process import Process, Usage, without_queueing
 from compare.engine.specs import Spec
 from compare.engine.stream import LAST_WORD_S, Stream
 from compare.errors import BadInput, CannotRun
+from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Board, Problem
+from solvers.contract import Unsupported
 from solvers.worker.loading import PROGRAMS
 from solvers.worker.warm_up import practice_board, warm_up_problems
-from solvers.worker.wire import COPY, OFF_THE_CLOCK, Point, Reply, pack_problem
+from solvers.worker.wire import COPY, OFF_THE_CLOCK, TRANSLATED, Point, Reply, pack_problem
 
 LOAD_S = 300  # for an installed adapter's imports and compilation
 USER_LOAD_S = 60  # for a user's own code
@@ -179,7 +182,36 @@ class Worker:
     def solve(
         self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float = math.inf
     ) -> list[Reply]:
-        """Replies to the first problems: at least one, and all unless `seconds` pass or it dies."""
+        """Replies to the first problems: at least one, and more until `seconds` pass, the worker
+        dies, or an original comes. That one goes alone.
+        """
+        if isinstance(problems[0], VerifiableOriginal):
+            return [self.solve_original(problems[0], limit, timeout)]
+        plain = list(takewhile(lambda each: not isinstance(each, VerifiableOriginal), problems))
+        return self.solve_as_they_are(plain, limit, timeout, seconds)
+
+    def solve_original(self, original: VerifiableOriginal, limit: int, timeout: float) -> Reply:
+        """The solver gets the original if it takes it, and otherwise the translation."""
+        self.prepare({None}, timeout)
+        refusals = []
+        if self.known.failure or (self.facts and original.language in self.facts.languages):
+            (reply,) = self.solve_as_they_are([original], limit, timeout)
+            if reply.failure != "unsupported":
+                return originals.checked(original, reply)
+            refusals.append(reply.note)
+        if original.misreading:
+            return originals.misread(original, Reply("", 0, 0, given=TRANSLATED))
+        try:
+            model = original.as_model()
+        except Unsupported as refusal:
+            return Reply("unsupported", 0, 0, note="; ".join([*refusals, str(refusal)]))
+        (reply,) = self.solve_as_they_are([model], limit, timeout)
+        note = "; ".join(dict.fromkeys(filter(None, [*refusals, reply.note])))
+        return originals.lifted(original, reply._replace(note=note))
+
+    def solve_as_they_are(
+        self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float = math.inf
+    ) -> list[Reply]:
         boards = set(map(practice_board, problems))
         self.prepare(boards, timeout)
         if self.known.failure:
@@ -205,7 +237,7 @@ class Worker:
             process.pin(self.cores)
             self.pinned = self.cores
         process.resume()
-        streams = any(problem.objective for problem in problems)
+        streams = any(problem.sense for problem in problems)
         seed = self.takes_seed and self.pass_seed
         more = [timeout, seed] if seed else [timeout] * streams
         process.send((limit, seconds, list(map(pack_problem, problems)), *more))
@@ -234,7 +266,7 @@ class Worker:
                     patience = OFF_THE_CLOCK_S if message == OFF_THE_CLOCK else usual_patience
                     continue
                 reply, patience = Reply(*message), usual_patience
-                if optimised := streams and problems[len(replies)].objective:
+                if optimised := streams and problems[len(replies)].sense:
                     stream.points += [Point(reply.wall_s, found) for found in reply.solutions]
                 elapsed = reply.wall_s
                 if self.shares_core:
@@ -244,7 +276,8 @@ class Worker:
                 late = reply.wall_s > timeout or stream.asked_to_stop
                 if late or too_large or reply.failure == "memory":
                     kind = "timeout" if late else "memory"
-                    reply = self.cut_off(kind, timeout, reply.wall_s, reply.cpu_s / reply.wall_s)
+                    share = reply.cpu_s / reply.wall_s if reply.wall_s else 1.0
+                    reply = self.cut_off(kind, timeout, reply.wall_s, share)
                 if optimised:
                     reply = stream.end(reply, timeout, pace)
                 if reply.failure == "memory":  # what it still holds is not the next puzzle's doing
@@ -295,7 +328,7 @@ class Worker:
 
     def gets_last_word(self, left: Sequence[Problem]) -> bool:
         """A program that optimises does. A function's processes have nothing to print."""
-        return bool(left and left[0].objective) and self.spec.recipe.kind in (*PROGRAMS, "adapter")
+        return bool(left and left[0].sense) and self.spec.recipe.kind in (*PROGRAMS, "adapter")
 
     def end_turn(
         self, process: Process, company: bool, found: dict[str, str], counts: bool

@@ -1,66 +1,77 @@
-"""Having models built in a process of their own, under limits: see solvers/imported/script.py."""
+"""Running users' scripts in a separate process, under limits: see solvers/imported/script.py."""
 
 import contextlib
-import json
+import marshal
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 import solvers
-from compare.errors import BadInput
 from compare.text import one_line
-from solvers import Problem, problem_of
 
-MAX_SECONDS = 60  # for one request
-MAX_GB = 4
+MAX_SECONDS = 120  # for one request
+MAX_GB = 8
 ROOT = str(Path(solvers.__file__).parents[1])
-BOOT = "import sys; sys.path.append(sys.argv[1]); from solvers.imported import script; "
-BOOT += "script.main(sys.argv[2])"
+# Our folder is on the path only while `solvers` is found, so that it hides no user's library.
+BOOT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import solvers
+del sys.path[0]
+from solvers.imported import script
+script.main(sys.argv[2])
+"""
+# A random hash seed would reorder a model that goes through a set of texts, and a plot's window
+# would wait for a click.
+VARIABLES = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
 
-Built = tuple[Problem, dict[str, str]]  # with its id, level and rating
+Request = tuple[Any, ...]  # its kind, and its arguments
 
 
-def build(requests: Mapping[str, list[object]], data: bytes = b"") -> Iterator[list[Built]]:
-    """The models of each request. Its key is what a message calls it."""
+class ScriptFailed(Exception):
+    """The message says why, in a phrase."""
+
+
+def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
+    """In their order. The first request that has failed raises ScriptFailed in its turn."""
     with tempfile.TemporaryDirectory(prefix="compare-") as name:
         folder = Path(name)
-        (folder / "requests").write_text(json.dumps(list(requests.values())))
-        (folder / "data").write_bytes(data)
-        (replies := folder / "replies").touch()
-        with subprocess.Popen(
-            [sys.executable, "-P", "-c", BOOT, ROOT, name],
-            env={"PYTHONHASHSEED": "0", **os.environ},  # or a set of texts would reorder the model
-            stdin=subprocess.PIPE,  # when this closes, its guardian ends all that it has started
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for us
-        ) as process:
-            failure = _watch(process, replies)
-        lines = replies.read_text().split("\n")[:-1]
-    for place, title in enumerate(requests):
-        reply = json.loads(lines[place]) if place < len(lines) else failure
-        try:
+        (folder / "requests").write_bytes(marshal.dumps(list(requests), 4))
+        with (
+            (folder / "said").open("wb") as said,
+            subprocess.Popen(
+                [python or sys.executable, "-P", "-c", BOOT, ROOT, name],
+                env=VARIABLES | dict(os.environ),
+                stdin=subprocess.PIPE,  # when this closes, its guardian ends all its processes
+                stdout=subprocess.DEVNULL,
+                stderr=said,
+                start_new_session=True,  # Ctrl-C is for us
+            ) as process,
+        ):
+            failure = _watch(process, folder)
+        for number in range(len(requests)):
+            path = folder / f"reply{number}"
+            reply = marshal.loads(path.read_bytes()) if path.exists() else failure
             if isinstance(reply, str):
-                raise ValueError(reply)
-            yield [(problem_of(about.pop("key")), about) for about in reply]
-        except ValueError as error:
-            raise BadInput(f"{title}: {one_line(str(error), 1000)}") from None
+                raise ScriptFailed(one_line(reply, 1000))
+            yield reply
 
 
-def _watch(process: subprocess.Popen[bytes], replies: Path) -> str:
+def _watch(process: subprocess.Popen[bytes], folder: Path) -> str:
     """Wait for its end or a limit. Returns why a reply may be missing."""
-    written, since = 0, time.monotonic()
+    answered, since = 0, time.monotonic()
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
             return f"its process ended, with status {process.wait(0.1)}"
-        if (size := replies.stat().st_size) > written:
-            written, since = size, time.monotonic()
+        while (folder / f"reply{answered}").exists():
+            answered, since = answered + 1, time.monotonic()
         if time.monotonic() > since + MAX_SECONDS:
             return f"building the model takes longer than the limit of {MAX_SECONDS} s"
         with contextlib.suppress(psutil.Error):

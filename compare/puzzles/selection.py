@@ -1,6 +1,7 @@
 """From sources to the puzzles of a run: narrowing, sampling and shuffling."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,8 @@ from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, flatzinc, pl
 from compare.puzzles.scripts import read_models
 from compare.puzzles.symmetry import equivalent
 from compare.text import one_line, plural
-from solvers import Board, Model, Problem, Puzzle
+from solvers import Board, Original, Problem, Puzzle
+from solvers.contract import Unsupported
 from solvers.problems.units import RULES
 
 DEFAULT_SAMPLE = 200
@@ -41,13 +43,13 @@ class Selection:
     rules: Sequence[str] = ()  # added to those of every grid
     puzzles: object = None  # one or many, given in memory
     models: Sequence[str] = ()  # functions that make them
-    data: Sequence[str | Path] = ()  # for the MiniZinc models among the files
+    data: Sequence[str | Path] = ()  # for those functions, and the MiniZinc models among the files
 
     def __post_init__(self) -> None:
         if not (self.sets or self.files or self.models) and self.puzzles is None:
             raise BadInput(
                 "say which puzzles: --set NAME (see `compare sets`), --file PATH or "
-                "--model FILE.py:FUNCTION"
+                "--model SCRIPT.py"
             )
         if self.models and (self.rules or self.box):
             raise BadInput("--rules and --box are for the grids in a file, and not for --model")
@@ -112,12 +114,18 @@ def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator
 
 
 def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
-    files = list(dict.fromkeys(map(str, selection.files)))
+    files = _distinct(selection.files)
     named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
     short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
     uses = Counter([*short.values(), *(known.name for known in named)])
 
-    data = flatzinc.data_files(selection.data, (f for file in files for f in files_in(Path(file))))
+    data = []
+    if selection.data:
+        found = [each for file in files for each in files_in(Path(file))]
+        if any(flatzinc.suffix_of(each.name) == ".mzn" for each in found):
+            data = flatzinc.data_files(selection.data, found)
+        elif not selection.models:
+            raise BadInput("--data goes with --model SCRIPT.py, or with --file MODEL.mzn")
 
     def reader(say: Warn) -> Reader:
         return Reader(say, parse_box(selection.box), selection.skip_bad, selection.rules, data)
@@ -133,11 +141,19 @@ def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterato
         absolute = "" if file == "-" else str(Path(file).absolute())
         source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
         yield source, _chosen(source, own := reader(warn), own.read(file), selection)
-    for name, made in read_models(selection.models, warn).items():
+    for name, made in read_models(selection.models, warn, selection.data).items():
         yield (source := Source(name)), _chosen(source, reader(warn), made, selection)
     if selection.puzzles is not None:
         source, own = Source("given" if "puzzles" in uses else "puzzles"), reader(warn)
         yield source, _chosen(source, own, own.read_objects(selection.puzzles), selection)
+
+
+def _distinct(files: Iterable[str | Path]) -> list[str]:
+    """Each once, under the first of its names."""
+    by_place: dict[str, str] = {}
+    for file in map(str, files):
+        by_place.setdefault(file if file == "-" else os.path.realpath(file), file)
+    return list(by_place.values())
 
 
 def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]:
@@ -158,6 +174,16 @@ def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]
     return found, entries
 
 
+def translated(entry: Entry) -> Entry:
+    """The same entry, with an original's translation in its place."""
+    if not isinstance(entry.puzzle, Original):
+        return entry
+    try:
+        return replace(entry, puzzle=entry.puzzle.as_model())
+    except Unsupported as refusal:
+        raise BadInput(f"{entry.id or entry.file}: {refusal}") from None
+
+
 def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
     problem = entry.puzzle
     name = problem if problem.form == "classic" else problem.key
@@ -172,19 +198,19 @@ def _chosen(
     selection: Selection,
     sample: int | None = None,
 ) -> Iterator[Entry]:
-    entries = _narrowed(source, entries, selection)
+    entries = narrowed(source, entries, selection)
     if sample := sample or selection.sample:
         entries = _sampled(entries, sample, Random(selection.seed))
     for entry in _checked(entries, reader.warn):
         entry.set = source.name
         source.taken += 1
-        if type(entry.puzzle) is Model:
+        if not entry.puzzle.is_grid:
             source.noun = "problem"
         yield entry
     source.skipped = reader.skipped
 
 
-def _narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> Iterator[Entry]:
+def narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> Iterator[Entry]:
     level = selection.level and selection.level.lower()
     levels, matches = set(), 0
     for entry in entries:
@@ -225,8 +251,8 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
 
     entries, noted = iter(entries), set()
     while batch := list(islice(entries, rules.CHUNK)):
-        grids = [e for e in batch if isinstance(e.puzzle, Puzzle) or e.puzzle.variant]
-        pairs = [(entry.puzzle, rules.givens(entry.puzzle)) for entry in grids]
+        grids = [e for e in batch if e.puzzle.is_grid]
+        pairs = [(entry.puzzle, entry.puzzle.known) for entry in grids]
         for entry, clean in zip(grids, rules.are_solutions(pairs, True), strict=True):
             if not clean:
                 complain(entry, _clash(entry.puzzle))
@@ -237,7 +263,7 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
                 complain(entry, "the supplied solution is not one, and is ignored")
                 entry.solution = None
         for entry in batch:
-            for note in getattr(entry.puzzle, "notes", ()):
+            for note in entry.puzzle.notes:
                 if note not in noted:
                     noted.add(note)
                     warn(f"{entry.id or place(entry.file, entry.line)}: {note}")

@@ -96,7 +96,9 @@ def equivalent(
     elif variant := problem.variant:
         symmetry = Symmetry.keeping(variant, rng)
         moved = symmetry.move(variant)
-        other = moved.problem() if isinstance(problem, Puzzle) else moved.model(problem.id)
+        other = (
+            moved.problem() if isinstance(problem, Puzzle) else moved.model(problem.as_model().id)
+        )
     else:
         raise BadInput(
             "--shuffle cannot be used on a model that is not a grid, since its symmetries are not "

@@ -36,7 +36,7 @@ def _json_line(entry: Entry) -> str:
     about["formulation"] = entry.formulation
     data = {key: text for key, text in about.items() if text} | _stated(entry.puzzle)
     if entry.solution:
-        data["solution"] = entry.puzzle.answer_text(entry.solution)  # type: ignore[arg-type]
+        data["solution"] = entry.puzzle.answer_text(entry.solution)
     return json.dumps(data, separators=(",", ":")) + "\n"
 
 

@@ -15,8 +15,7 @@ from compare.report.tables import rows_of
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
-from solvers import Model, Problem, Puzzle, Variant
-from solvers.problems.printing import text_of
+from solvers import Problem, Puzzle, Variant
 
 MAX_LISTED = 400  # rows of the table
 MAX_BYTES = 2_000_000  # roughly, for those rows, and as much again for the scatters' points
@@ -131,7 +130,9 @@ def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -
 
 
 def _first_values(answer: str) -> str:
-    return " ".join(_WORDS.findall(answer)[:MAX_VARIABLES]) if "=" in answer else answer
+    if "=" not in answer:
+        return answer
+    return " ".join(word[0] for word in islice(_WORDS.finditer(answer), MAX_VARIABLES))
 
 
 def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
@@ -140,36 +141,31 @@ def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
         solution = problem.read_answer(row["answer"]) if row["answer"] else None
     except ValueError:  # a stored answer may have been damaged
         solution = None
-    faults = rules.faults(problem, solution, blanks_allowed=True) if solution else []
-    names = list(problem.as_model().variables)
+    faults = rules.stored_faults(problem, solution) if solution else []
+    names = problem.names
     marked = {names[cell] for fault in faults for cell in fault.cells}
-    broken = list(dict.fromkeys(fault.rule for fault in faults if fault.rule))
-    parts = {"marked": sorted(marked.union(row["fault_at"].split())), "broken": broken}
-    if isinstance(problem, Model) and not problem.variant:
-        texts = {f"constraint {n}": text for n, text in enumerate(problem.statements, 1)}
-        parts["marked"] = [problem.shown.name(name) for name in parts["marked"]]
-        broken = [rule for rule in broken if rule in texts][:MAX_CONSTRAINTS]
-        parts["broken"] = [f"{rule}: {one_line(texts[rule])}" for rule in broken]
-    return parts
+    marked.update(row["fault_at"].split())
+    if problem.is_grid:
+        broken = dict.fromkeys(fault.rule for fault in faults if fault.rule)
+        return {"marked": sorted(marked), "broken": list(broken)}
+    places = [place for place, name in enumerate(names) if name in marked]
+    reasons = [one_line(fault.reason) for fault in faults if fault.rule]
+    return {
+        "marked": sorted(problem.value_text(place, None)[0] for place in places),
+        "broken": reasons[:MAX_CONSTRAINTS],
+    }
 
 
 def _layout(problem: Problem) -> dict[str, Any]:
     """What the page draws of a problem, apart from givens and answers."""
     if problem.variant:
         return _grid_layout(problem.variant)
-    model = problem.as_model()
-    goal, shown = model.objective, model.shown
-    domains = {
-        shown.name(name): f"{values[0]}..{values[-1]}"
-        if isinstance(values, range) and name not in shown.values
-        else one_line(", ".join(shown.value(name, value) for value in values[:40]), 60)
-        for name, values in islice(model.variables.items(), MAX_VARIABLES)
-    }
+    outline = problem.outline(MAX_VARIABLES, MAX_CONSTRAINTS)
     return {
-        "variables": list(domains.items()),
-        "constraints": [one_line(text, 200) for text in model.statements[:MAX_CONSTRAINTS]],
-        "goal": goal and one_line(f"{goal.sense} {text_of(goal.tree)}", 400),
-        "counts": [len(model.variables), len(model.trees)],
+        "variables": [(name, one_line(domain, 60)) for name, domain in outline.variables],
+        "constraints": [one_line(text, 200) for text in outline.constraints],
+        "goal": one_line(outline.goal, 400),
+        "counts": outline.counts,
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from compare.engine.settings import MAX_TIMEOUT, Settings
+from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Board, Problem, Puzzle
 
 LEAST_ROOM_S = 60
@@ -18,6 +19,8 @@ def reproduce(problem: Problem, specs: Iterable[str], settings: Settings) -> str
 
 def pose(problem: Problem) -> str:
     """The start of that command, which is the same for every solver."""
+    if isinstance(problem, VerifiableOriginal):
+        return shlex.join(["compare", "run", *problem.source_words()])
     if not isinstance(problem, Puzzle) or problem.kind != "classic":
         text = shlex.quote(json.dumps(problem.as_json(), separators=(",", ":")))
         return f"printf %s {text} | compare run --file -"  # some shells' echo reads backslashes

@@ -39,25 +39,22 @@ def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
         return
     if isinstance(answer, bytes):
         yield Text(format_grid(answer))
-    elif (model := problem.as_model()).helpers:
-        told = zip(model.essence(list(model.variables)), model.essence(answer), strict=True)
-        yield Text(model.shown.text(told))
     else:
-        yield Text(model.answer_text(answer))
+        telling = set(problem.essence(range(len(answer))))
+        shown = [value if place in telling else None for place, value in enumerate(answer)]
+        yield Text(problem.answer_text(shown))
 
 
 def how_many(problem: Problem, truth: Search, reference: str, found: Deductions | None) -> str:
     """What is known of the number of solutions. Where there is none, `found` may show why."""
     if len(truth.solutions) > 1:
         one, other = truth.solutions
-        telling = problem.as_model().essence(range(len(one)))
+        telling = problem.essence(range(len(one)))
         cell = next(cell for cell in telling if one[cell] != other[cell])
-        grid, name = problem.variant, rules.names(problem, [cell])[0]
-        if grid:
-            values = [symbol(s[cell], grid.size) for s in (one, other)]
-        else:
-            shown = problem.as_model().shown
-            name, values = shown.name(name), [shown.value(name, s[cell]) for s in (one, other)]
+        name = problem.value_text(cell, one[cell])[0]
+        values = [problem.value_text(cell, each[cell])[1] for each in (one, other)]
+        if grid := problem.variant:
+            values = [symbol(each[cell], grid.size) for each in (one, other)]
         return f"There is more than one solution: {name} can be {' or '.join(values)}."
     if truth.solutions:
         if truth.all_of_them:

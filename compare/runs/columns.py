@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 # text: somebody else's words, guarded against spreadsheets. code: our own spelling, never guarded.
-# exact: an integer of any sign and size, loaded as a Python int, or None where it is empty.
+# exact: an objective's value, loaded as a Python int of any size or as a float; None if empty.
 Kind = Literal["text", "code", "int", "float", "exact"]
 
 
@@ -69,6 +69,7 @@ RESULT_COLUMNS = {
     "formulation": Column("text", since=4),
     "solver_seed": Column("int", since=4, optional=True),
     "caveats": Column("text", since=4),
+    "given": Column("code", since=5),
 }
 SOLVE = ["set", "index", "shuffle", "repeat", "solver"]  # names a row of results.csv
 IMPROVEMENT_COLUMNS = {name: RESULT_COLUMNS[name] for name in SOLVE} | {

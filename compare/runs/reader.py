@@ -12,6 +12,7 @@ import pandas as pd
 
 from compare.errors import BadInput
 from compare.runs.columns import RESULT_COLUMNS, Column
+from solvers.worker.wire import ORIGINAL, TRANSLATED
 
 BLOCK = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -78,6 +79,8 @@ def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
     name, last = list(columns.items())[-1]
     if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
         return fields[-1] == name
+    if name == "given":
+        return fields[-1] in ("", ORIGINAL, TRANSLATED)
     return len(fields) > len(columns) or not last.is_number or bool(_FRACTION.fullmatch(fields[-1]))
 
 
@@ -119,7 +122,7 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
         if column.is_number:
             table[name] = _numbers(path, table[name], column, spelling)
         elif column.kind == "exact":
-            table[name] = _exact(path, table[name])
+            table[name] = _exact(path, table[name], spelling)
         elif column.kind == "text" and any(text.startswith("'") for text in table[name].unique()):
             table[name] = table[name].str.removeprefix("'")
     return table
@@ -175,12 +178,19 @@ def _numbers(
     return numbers
 
 
-def _exact(path: Path, texts: "pd.Series[str]") -> "pd.Series[Any]":
+def _exact(path: Path, texts: "pd.Series[str]", spelling: Spelling) -> "pd.Series[Any]":
     filled = texts[texts != ""]
-    require(path, filled.str.fullmatch(r"-?\d{1,1000}"), f"{texts.name} is not a whole number")
+    if spelling.separator != ",":
+        filled = filled.str.replace(",", ".")
+    is_number = filled.str.fullmatch(r"-?\d{1,1000}(\.\d+)?([eE][-+]?\d{1,3})?")
+    require(path, is_number, f"{texts.name} is not a number")
     numbers = np.full(len(texts), None)
-    numbers[np.asarray(texts != "")] = np.array([int(text) for text in filled], object)
+    numbers[np.asarray(texts != "")] = np.array(list(map(_value, filled)), object)
     return pd.Series(numbers, texts.index, object)
+
+
+def _value(text: str) -> int | float:
+    return int(text) if text.removeprefix("-").isdecimal() else float(text)
 
 
 def require(path: Path, good: "pd.Series[bool]", cause: str) -> None:

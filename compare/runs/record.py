@@ -1,6 +1,7 @@
 """The record of a run, loaded. Nothing in it is ever executed, and nothing taken on trust."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -11,12 +12,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compare.engine.curves import refuted, sign_of
+from compare.engine.curves import refuted
 from compare.engine.rows import ANSWERED, STATUSES
 from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.fault import Fault
+from compare.puzzles.readers import languages
+from compare.puzzles.rules.originals import FOLDER, VerifiableOriginal
 from compare.runs import files
 from compare.runs.columns import (
     IMPROVEMENT_COLUMNS,
@@ -28,8 +31,9 @@ from compare.runs.columns import (
 from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
-from solvers import Board, Model, Problem, Puzzle, Solution, problem_of
+from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
+from solvers.problems.objective import beats, sign_of
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
 SPELLED = ["problem", "box", "puzzle"]  # the columns that spell its problem
@@ -48,6 +52,8 @@ class Record:
     improvements: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=[*IMPROVEMENT_COLUMNS, "row"])
     )
+    # The originals as they were stored. Those in `by_key` are only data.
+    with_code: dict[str, VerifiableOriginal] = field(default_factory=dict)
 
     @property
     def partial(self) -> bool:
@@ -60,9 +66,10 @@ class Record:
     def problems(self, cases: Sequence[int] | NDArray[np.intp]) -> list[Problem]:
         return _problems(self.puzzles[SPELLED].take(cases), self.by_key)
 
-    def entries(self) -> list[Entry]:
+    def entries(self, with_code: bool = False) -> list[Entry]:
+        """Only `with_code` may an original run the script that it names."""
         names = [*CASE, "level", "id", "rating", "author", "solution", "formulation"]
-        problems = _problems(self.puzzles, self.by_key)
+        problems = _problems(self.puzzles, self.by_key | (self.with_code if with_code else {}))
         rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
         return [
             Entry(problem, *about, problem.read_answer(text) if text else None, formulation=label)  # type: ignore[call-arg, misc]
@@ -94,12 +101,15 @@ def _puzzle_of(box: str, givens: str) -> Puzzle:
 
 def problem_of_row(row: Any) -> Problem:
     """The problem in a row of puzzles.csv, given as anything that a column's name indexes."""
-    return problem_of(row["problem"]) if row["problem"] else _puzzle_of(row["box"], row["puzzle"])
+    key = row["problem"]
+    if not key:
+        return _puzzle_of(row["box"], row["puzzle"])
+    return languages.load(Path(key)).as_data() if languages.is_stored(key) else problem_of(key)
 
 
 def load_record(folder: Path) -> Record:
     manifest = read_manifest(folder)
-    puzzles, by_key = _read_puzzles(folder / files.PUZZLES, manifest)
+    puzzles, by_key, with_code = _read_puzzles(folder / files.PUZZLES, manifest)
     path = folder / files.RESULTS
     results = read_table(path, in_format(RESULT_COLUMNS, manifest.format))
     results = migrate_results(results, manifest.format)
@@ -114,7 +124,7 @@ def load_record(folder: Path) -> Record:
     results.index, puzzles.index = pd.RangeIndex(len(results)), pd.RangeIndex(len(puzzles))
     if manifest.format < 4:
         fill_from_puzzles(results, puzzles[["id", "problem"]].take(cases), manifest)
-    record = Record(folder, manifest, puzzles, results, cases, by_key)
+    record = Record(folder, manifest, puzzles, results, cases, by_key, with_code=with_code)
     if results["first_s"].notna().any() or (folder / files.IMPROVEMENTS).exists():
         record.improvements = read_improvements(folder, results)
     return record
@@ -128,7 +138,10 @@ def read_improvements(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
     return points[points["row"] >= 0].sort_values(["row", "time_s"]).reset_index(drop=True)
 
 
-def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[str, Problem]]:
+def _read_puzzles(
+    path: Path, manifest: Manifest
+) -> tuple[pd.DataFrame, dict[str, Problem], dict[str, VerifiableOriginal]]:
+    """An original's `problem` becomes a path that starts where the run folder's does."""
     puzzles = read_table(path, in_format(PUZZLE_COLUMNS, manifest.format))
     puzzles = migrate_puzzles(puzzles, manifest.format)
     if len(puzzles) != manifest.puzzles or not len(puzzles):
@@ -149,14 +162,19 @@ def _read_puzzles(path: Path, manifest: Manifest) -> tuple[pd.DataFrame, dict[st
         good = others | puzzles["solution"].str.fullmatch(f"(?:{grid})?")
         require(path, good, "the solution is not a grid")
     by_key: dict[str, Problem] = {}
+    originals: dict[str, VerifiableOriginal] = {}
     for line, key, solution in puzzles[["problem", "solution"]][keyed].itertuples():
         try:
+            if re.fullmatch(rf"{FOLDER}/\w+", key):
+                puzzles.loc[line, "problem"] = key = str(path.parent / key)
+                originals[key] = originals.get(key) or languages.load(Path(key))
+                by_key[key] = originals[key].as_data()
             by_key[key] = by_key.get(key) or problem_of(key)
             if solution:
                 by_key[key].read_answer(solution)
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{path}, line {line}: damaged: {error}") from None
-    return puzzles, by_key
+    return puzzles, by_key, originals
 
 
 def audit(record: Record) -> None:
@@ -172,7 +190,7 @@ def audit(record: Record) -> None:
             continue
         problems = _problems(puzzles, record.by_key)
         pairs = list(zip(problems, map(_answer, problems, texts), strict=True))
-        for place in np.flatnonzero(~np.array(rules.are_solutions(pairs))):
+        for place in np.flatnonzero(~np.array(_still_solutions(pairs))):
             rows.append(start + solved[place])
             faults.append(_fault_fields(*pairs[place]))
     for column, name in enumerate(("status", "detail", "fault", "fault_at") if rows else ()):
@@ -180,13 +198,27 @@ def audit(record: Record) -> None:
     if (optimised := (record.puzzles["sense"] != "").to_numpy()[record.cases]).any():
         keys = record.puzzles["problem"].to_numpy()[record.cases[optimised]]
         for key, solves in results[optimised].groupby(keys):
-            _audit_optima(results, solves, record.by_key[str(key)].as_model())
+            _audit_optima(results, solves, record.by_key[str(key)])
 
 
-def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Model) -> None:
+def _still_solutions(pairs: Sequence[tuple[Problem, Solution]]) -> list[bool]:
+    """Opening a folder starts no program, so some originals' answers need only be whole."""
+    plain = [pair for pair in pairs if not isinstance(pair[0], VerifiableOriginal)]
+    verdicts = iter(rules.are_solutions(plain))
+    return [
+        not (problem.missing_value(answer) or rules.stored_faults(problem, answer))
+        if isinstance(problem, VerifiableOriginal)
+        else next(verdicts)
+        for problem, answer in pairs
+    ]
+
+
+def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Problem) -> None:
     """Hold the claims on one problem to the solutions of all its solves, earlier or later."""
-    sign, answers = sign_of(model), [_answer(model, text) for text in solves["answer"]]
-    valid = rules.are_solutions([(model, answer) for answer in answers])
+    sign, answers = sign_of(model.sense), [_answer(model, text) for text in solves["answer"]]
+    valid = _still_solutions([(model, answer) for answer in answers])
+    for place in np.flatnonzero(solves["fault"] == "bad solution"):
+        valid[place] = False  # it may have taken a program to find that out
     found = dict(compress(zip(solves.index, answers, strict=True), valid))
     if not found:
         return
@@ -196,7 +228,7 @@ def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Model) -> 
         results.at[row, "objective"] = values.get(row)
         cost = sign * values[row] if row in values else math.inf
         floor = cost if status in ANSWERED else -math.inf if bound is None else sign * bound
-        if status != "wrong" and floor > sign * values[best]:
+        if status != "wrong" and beats(sign * values[best], floor):
             fault = refuted(model, floor, cost, found[best], str(solves["solver"][best]))
             fields = ["wrong", str(fault), fault.kind, model.answer_text(found[best])]
             results.loc[row, ["status", "detail", "fault", "witness"]] = fields

@@ -5,6 +5,7 @@ import csv
 import fcntl
 import hashlib
 import os
+import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -20,6 +21,8 @@ from compare.errors import BadInput, CannotRun, resume_command
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
 from compare.puzzles.fault import Fault
+from compare.puzzles.readers import languages
+from compare.puzzles.rules.originals import FOLDER, VerifiableOriginal
 from compare.runs import files
 from compare.runs.columns import (
     FORMAT,
@@ -85,6 +88,7 @@ class Writer:
         self.made_folder = folder is None or not folder.exists()
         self.folder = folder = folder or new_folder("run")
         self.path, self.synced, self.format = folder / files.RESULTS, time.monotonic(), FORMAT
+        self.originals: list[Path] = []  # the folders that it has written
         self.file = self.lock()
 
     def lock(self) -> FileIO:
@@ -101,10 +105,23 @@ class Writer:
         return file
 
     def begin(self, manifest: Manifest, entries: Sequence[Entry]) -> None:
+        self.store_originals(entries)
         files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries, manifest.format))
         write_manifest(self.folder, manifest)
         self.file.truncate(0)
         self.continue_in(manifest.format)
+
+    def store_originals(self, entries: Sequence[Entry]) -> None:
+        """Each once, however many rows of puzzles.csv name it."""
+        originals = {e.puzzle for e in entries if isinstance(e.puzzle, VerifiableOriginal)}
+        try:
+            for original in originals:
+                self.originals.append(self.folder / original.key)
+                languages.store(original, self.folder / original.key)
+            if originals:  # a folder is named by its digest, so git must leave the line ends alone
+                (self.folder / FOLDER / ".gitattributes").write_text("* -text\n")
+        except OSError as error:
+            raise CannotRun(f"could not write {error.filename}: {error.strerror}") from None
 
     def continue_in(self, folder_format: int) -> None:
         """Make results.csv ready for further rows, in the format that the folder has."""
@@ -158,7 +175,10 @@ class Writer:
         """Take back a record to which no row was ever added."""
         for name in (files.MANIFEST, files.PUZZLES, files.RESULTS, files.IMPROVEMENTS):
             (self.folder / name).unlink(missing_ok=True)
+        for original in self.originals:
+            shutil.rmtree(original, ignore_errors=True)
         if self.made_folder:
+            shutil.rmtree(self.folder / FOLDER, ignore_errors=True)
             with contextlib.suppress(OSError):
                 self.folder.rmdir()
 
@@ -178,13 +198,12 @@ def _puzzle_lines(entries: Sequence[Entry], folder_format: int) -> Iterator[str]
     for entry in entries:
         problem = entry.puzzle
         box, givens, key = _problem_fields(problem)
-        sense = problem.objective.sense if problem.objective else ""
         yield (
             f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
             f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"
             f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)}"
             f"{f',{problem.kind},{key}' if folder_format > 2 else ''}"
-            f"{f',{sense},{text_field(entry.formulation)}' if folder_format > 3 else ''}\n"
+            f"{f',{problem.sense},{text_field(entry.formulation)}' if folder_format > 3 else ''}\n"
         )
 
 
@@ -193,7 +212,7 @@ def _problem_fields(problem: Problem) -> tuple[str, str, str]:
     if isinstance(problem, Puzzle) and problem.board.form == "classic":
         return problem.board.box, grid_field(problem.givens), ""
     if grid := problem.variant:
-        givens = problem.answer_text(rules.givens(problem))  # type: ignore[arg-type]
+        givens = problem.answer_text(problem.known)
         return "{}x{}".format(*grid.box), givens, files.quoted(problem.key)
     return "", "", files.quoted(problem.key)
 
@@ -222,7 +241,7 @@ def _fault_fields(problem: Problem, fault: Fault) -> str:
     return f",{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
 
 
-def _number(value: int | None) -> str:
+def _number(value: float | None) -> str:
     return "" if value is None else str(value)
 
 
@@ -267,6 +286,8 @@ def _result_line(row: Row, folder_format: int) -> str:
         newest = f",{text_field(entry.id)},{_curve_fields(curve) if curve else ',,,'},{labels}"
     else:
         newest = ",,,,,,,,"
+    if folder_format >= 5:
+        newest += f",{reply.given}"
     return (
         f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
         f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"

@@ -16,6 +16,7 @@ from compare.analysis.excerpt import excerpt
 from compare.analysis.study import Study
 from compare.errors import BadInput, CannotRun, unknown
 from compare.puzzles.entry import Entry
+from compare.puzzles.rules.originals import VerifiableOriginal
 from compare.puzzles.selection import Selection, select
 from compare.report import tables
 from compare.report.html import render_for_notebook, render_html
@@ -29,7 +30,7 @@ from compare.runs.record import Record, audit, load_record
 from compare.text import one_line, warn
 from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
-from solvers import Puzzle
+from solvers import Problem, Puzzle
 from solvers.problems.board import format_grid
 
 BY_SOLVER = "by-solver"  # in a run's folder: the reports on some of its solvers
@@ -242,6 +243,7 @@ def load_puzzles(
     """Every puzzle of some named sets and files, one a row, each grid as one line.
 
     `problem` is the whole of any problem but a classic puzzle, as `solvers.problem_of` reads it.
+    For an original it is the translation, and empty if there is none.
     """
     wanted = Selection(
         as_list(sets), as_list(files), level, index, sample, sample is None, seed,
@@ -275,5 +277,11 @@ def _puzzle_row(entry: Entry) -> dict[str, Any]:
         "rating": entry.rating,
         "author": entry.author,
         "kind": problem.kind,
-        "problem": "" if problem.form == "classic" else problem.key,
+        "problem": _key(problem),
     }
+
+
+def _key(problem: Problem) -> str:
+    if isinstance(problem, VerifiableOriginal):
+        return problem.as_model().key if problem.is_translatable() else ""
+    return "" if problem.form == "classic" else problem.key

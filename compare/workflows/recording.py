@@ -22,7 +22,7 @@ from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from compare.workflows.listener import Listener
 from compare.workflows.loading import Run, load_run
-from solvers import Board, __version__
+from solvers import Board, Original, __version__
 from solvers.worker.warm_up import practice_board
 
 MAX_ROUNDS = 12  # loading can take a second, so a larger --repeat shares it between passes
@@ -106,8 +106,11 @@ class Recording:
             finally:
                 self.lanes.close()
                 self.listener.stopped()
-                entries.clear()  # the report needs the memory
+                # The report needs the memory, but it should not have to parse an original again.
+                originals = [e.puzzle for e in entries if isinstance(e.puzzle, Original)]
+                entries.clear()
             finished = load_run(folder)
+            del originals
             finished.write_report()
             return finished
         except KeyboardInterrupt:

@@ -95,7 +95,12 @@ def _record(writer: Writer, verb: str) -> Record:
 
 def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
     """What is left to do. The manifest learns where, and with what, it will be done."""
-    manifest, entries = record.manifest, record.entries()
+    manifest, entries = record.manifest, record.entries(with_code=True)
+    for original in record.with_code.values():
+        try:
+            original.check_unchanged()
+        except ValueError as error:
+            raise BadInput(f"cannot {verb}: {error}") from None
     if digest_of(entries) != manifest.puzzles_sha256:
         path = record.folder / files.PUZZLES
         raise BadInput(f"cannot {verb}: the puzzles in {path} have changed")

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from compare.engine import machine
+from compare.engine import machine, registry
 from compare.engine.plan import Plan
 from compare.engine.settings import MAX_JOBS, Settings, check_range
 from compare.engine.specs import Solvers, Spec, parse_specs
@@ -69,9 +69,7 @@ def run(
     listener = listener or Listener()
     if "jobs" in given:
         check_range("jobs", given["jobs"], MAX_JOBS)
-    # An extension or a repeat has no default solvers.
-    wanted = "solvers" in given or not given.keys() & {"like", "extend"}
-    specs = parse_specs(given.get("solvers", ()), listener.warn, home) if wanted else []
+    specs = parse_specs(given["solvers"], listener.warn, home) if "solvers" in given else []
     if "extend" in given:
         return _extension(given, specs, listener)
     given.setdefault("command", _call(called | ({"config": str(config)} if config else {})))
@@ -87,6 +85,8 @@ def _new_run(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Ru
         settings, selection = Settings().changed(**limits), Selection(**choice)
         sources, entries = select(selection, listener.warn)
         shuffle = selection.shuffle
+        defaults = registry.default_solvers(entry.puzzle for entry in entries) if not specs else []
+        specs = specs or parse_specs(defaults, listener.warn)
     elif _chosen(choice).keys() - {"skip_bad"}:
         raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
     else:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from compare.engine.curves import course_of, sign_of
+from compare.engine.curves import course_of
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
-from compare.engine.reference import Search, references_for
+from compare.engine.reference import Search, own_solver, references_for
 from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec, parse_specs
@@ -21,13 +21,16 @@ from compare.puzzles.deductions import Deductions, deductions
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import Reader
 from compare.puzzles.rules import clash, objective_value
-from compare.puzzles.selection import Selection, parse_box, sources
+from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.puzzles.selection import Selection, Source, narrowed, parse_box, sources
 from compare.report import solution as words
 from compare.text import warn
 from compare.workflows.arguments import checking_arguments
 from compare.workflows.listener import Names, as_list
 from solvers import Problem, Solution
+from solvers.contract import Unsupported
 from solvers.problems.board import MAX_SIZE
+from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import Point, Reply
 
 OPTIMISER = "cpsat"  # where no solver is named
@@ -49,15 +52,15 @@ class Solved:
     optimal: bool = False  # the solver has proved it, and nothing refutes that
 
     @property
-    def objective(self) -> int | None:
+    def objective(self) -> Value | None:
         """The value of the best solution."""
-        is_valued = self.problem.objective and self.solutions
+        is_valued = self.problem.sense and self.solutions
         return objective_value(self.problem, self.solutions[0]) if is_valued else None
 
     @property
     def answer(self) -> str:
         """The first solution as results.csv would have it, or ""."""
-        return self.problem.answer_text(self.solutions[0]) if self.solutions else ""  # type: ignore[arg-type]
+        return self.problem.answer_text(self.solutions[0]) if self.solutions else ""
 
     @property
     def correct(self) -> bool:
@@ -120,6 +123,11 @@ def solve(
         )
     )
     problem = entry.puzzle
+    if hint or explain:
+        try:
+            problem.as_model()
+        except Unsupported as refusal:
+            raise BadInput(f"{entry.id} cannot be explained: {refusal}") from None
     options = next((spec.recipe.options for spec in specs if spec.name == "tuples"), {})
     max_size = options.get("max_size", MAX_SIZE)
     if hint:
@@ -128,8 +136,9 @@ def solve(
         return Solved(problem, (), None, words.hint_text(next_step), steps, (), lines)
 
     shown = deductions(problem, max_size, timeout) if explain else None
-    if problem.objective:
-        row = _optimise(entry, (specs or parse_specs([OPTIMISER], warn))[0], settings, improved)
+    if problem.sense:
+        specs = specs or parse_specs(own_solver(problem) or [OPTIMISER], warn)
+        row = _optimise(entry, specs[0], settings, improved)
         found = [point for point in row.curve if point.objective is not None]
         verdict = words.how_good(row)
         lines = [
@@ -142,7 +151,9 @@ def solve(
         return Solved(problem, best, None, verdict, _texts(shown), [row], lines, found, optimal)
 
     rows, truth, reference = _search(entry, specs, settings)
-    why_none = None if truth.solutions else shown or deductions(problem, MAX_SIZE, timeout)
+    why_none = shown
+    if not (truth.solutions or shown) and _has_model(problem):
+        why_none = deductions(problem, MAX_SIZE, timeout)
     verdict = words.how_many(problem, truth, reference, why_none)
     for row in rows:
         if row.status == "wrong":
@@ -157,6 +168,12 @@ def solve(
     return Solved(problem, truth.solutions, unique, verdict, _texts(shown), rows, lines)
 
 
+def _has_model(problem: Problem) -> bool:
+    if isinstance(problem, VerifiableOriginal):
+        return not (problem.is_large or problem.misreading) and problem.is_translatable()
+    return True
+
+
 def _is_file(text: str) -> bool:
     return text == "-" or os.path.exists(text)  # noqa: PTH110 (Path raises on a long name)
 
@@ -166,6 +183,8 @@ def _first(selection: Selection) -> Entry:
         stream = io.BytesIO(given.encode(errors="replace"))
         reader = Reader(warn, parse_box(selection.box), selection.skip_bad, selection.rules)
         entries = reader.read_stream(stream, "the argument")
+        if selection.level or selection.index:
+            entries = narrowed(Source("the argument"), entries, selection)
     else:
         _, entries = next(sources(selection, warn))
     if (first := next(entries, None)) is None:
@@ -182,7 +201,8 @@ def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[R
     for spec in specs:
         python_for(spec, warn)
     with contextlib.closing(Lane(Setup(specs, settings))) as lane:
-        reference, rows = references_for(entry.puzzle)[0], lane.solve(entry)
+        reference = (own_solver(entry.puzzle) or references_for(entry.puzzle) or [OPTIMISER])[0]
+        rows = lane.solve(entry)
         if clash(entry.puzzle):
             return rows, Search((), True), "the rules"
         return rows, lane.reference.search(reference, [entry.puzzle], 2)[0], reference
@@ -191,18 +211,26 @@ def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[R
 def _optimise(
     entry: Entry, spec: Spec, settings: Settings, improved: Callable[[Improvement], None] | None
 ) -> Row:
-    model, told = entry.puzzle.as_model(), math.inf  # the least cost that has been passed on
+    problem, sign = entry.puzzle, sign_of(entry.puzzle.sense)
+    told = math.inf  # the least cost that has been passed on
 
     def tell(curve: Sequence[Improvement]) -> None:
         nonlocal told
         for point in curve:
-            if improved and point.objective is not None and sign_of(model) * point.objective < told:
-                told = sign_of(model) * point.objective
+            if improved and point.objective is not None and sign * point.objective < told:
+                told = sign * point.objective
                 improved(point)
 
     def hear(point: Point) -> None:
-        if improved and point.time_s <= settings.timeout:
-            tell(course_of(model, Reply("", 0, 0, points=(point,))).curve)
+        if improved and point.time_s <= settings.timeout and is_checked_at_once():
+            tell(course_of(problem, Reply("", 0, 0, points=(point,))).curve)
+
+    def is_checked_at_once() -> bool:
+        """Solutions of a translation, and those that a program must verify, wait for the end."""
+        if not isinstance(problem, VerifiableOriginal):
+            return True
+        facts = lane.workers[spec.label].facts
+        return bool(facts and problem.language in facts.languages and not problem.starts_a_program)
 
     python_for(spec, warn)
     with contextlib.closing(Lane(Setup([spec], settings))) as lane:

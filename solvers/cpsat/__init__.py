@@ -1,11 +1,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
+from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
 from solvers.contract import BadOption, Report, SolverFault, Unsupported
+from solvers.cpsat.loading import as_cp_model, parse
 from solvers.cpsat.native import NATIVE
-from solvers.cpsat.parameters import read_parameter, set_parameters
+from solvers.cpsat.parameters import merge_text, read_parameter, set_parameters
 from solvers.cpsat.translation import Translation
+from solvers.problems.objective import beats
 from solvers.rewriting.placements import Placements
 
 Decode = Callable[[Sequence[int]], Sequence[int]]
@@ -20,12 +22,22 @@ TUNED = {
 }
 
 
+class Untouched(NamedTuple):
+    """A user's own model, with the search parameters that their script has set."""
+
+    model: Any
+    parameters: Any
+    is_fractional: bool
+
+
 class CpSat(Modeller):
     """OR-Tools CP-SAT."""
 
     engine = "ortools"
     library = Library("ortools")
     forms: tuple[str, ...] = ("classic", "units", "model")
+    languages = ("cp-sat",)
+    other_settings = ("cp_model_presolve=false", "cp_model_presolve=true")
     globals = tuple(NATIVE)
     optimises = True
     options: ClassVar[Mapping[str, Option]] = {
@@ -45,6 +57,7 @@ class CpSat(Modeller):
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
         for name, text in parameters.items():
             defaults = cp_model.CpSolver().parameters
+            name = name.replace("num_search_workers", "num_workers")  # it refuses to have both
             self.parameters[name] = read_parameter(defaults, name, str(text), self.options)
         if parameters:  # the library checks their ranges only when it solves
             solver = self.new_solver()
@@ -67,28 +80,55 @@ class CpSat(Modeller):
         self.listener = Listener
 
     def caveats(self, problem: Problem) -> Iterator[str]:
-        if self.tuning and (isinstance(problem, Puzzle) or problem.variant):
+        if self.tuning and problem.is_grid:
             yield "tuned for grids; tuned=false is the library as it comes"
-        if isinstance(problem, Model) and "killer" in problem.kind and not self.textbook:
+        if "killer" in problem.kind and not self.textbook:
             yield "told the sums that cages imply; model=alldiff is not"
+        if isinstance(problem, Original) and (settings := self.settings_of_script(problem)):
+            yield f"with the script's own {', '.join(settings).replace(': ', '=')}"
 
-    def new_solver(self) -> Any:
+    def settings_of_script(self, original: Original) -> list[str]:
+        """In protobuf's text format. A spec's options win, and so does a seed of the run."""
+        ours = set(self.parameters)
+        if self.solver_seed is not None:
+            ours.add("random_seed")
+        return [text for name, text in original.about["parameters"].items() if name not in ours]
+
+    def before_solve(self, problem: Problem) -> Problem | Untouched:
+        """The user has an original in memory already, so loading it is no part of its time."""
+        if not isinstance(problem, Original):
+            return problem
+        parameters = self.cp.CpSolver().parameters
+        for setting in self.settings_of_script(problem):
+            merge_text(parameters, setting)
+        model = as_cp_model(parse(problem.files["model.pb"]))
+        return Untouched(model, parameters, problem.is_fractional)
+
+    def new_solver(self, defaults: Any = None) -> Any:
         solver = self.cp.CpSolver()
+        if defaults is not None:
+            solver.parameters = defaults
         set_parameters(solver.parameters, self.parameters)
         if self.solver_seed is not None:
             solver.parameters.random_seed = self.solver_seed
         return solver
 
-    def build(self, problem: Problem) -> tuple[Any, Decode]:
+    def build(self, problem: Any) -> tuple[Any, Decode] | Untouched:
+        if isinstance(problem, Untouched):
+            return problem
         model = self.cp.CpModel()
         if isinstance(problem, Model):
             return model, Translation(model.proto, problem, self.textbook)
         return model, (state_alldiff if self.textbook else state_boolean)(model, problem)
 
-    def search(self, built: tuple[Any, Decode], limit: int) -> Answer:
-        (model, decode), solver = built, self.new_solver()
-        if not isinstance(decode, Translation) or decode.is_grid:
-            set_parameters(solver.parameters, self.tuning)
+    def search(self, built: tuple[Any, Decode] | Untouched, limit: int) -> Answer:
+        decode: Decode
+        if isinstance(built, Untouched):
+            model, decode, solver = built.model, tuple, self.new_solver(built.parameters)
+        else:
+            (model, decode), solver = built, self.new_solver()
+            if not isinstance(decode, Translation) or decode.is_grid:
+                set_parameters(solver.parameters, self.tuning)
         found: dict[tuple[int, ...], None] = {}
 
         def keep(values: Sequence[int]) -> bool:
@@ -106,12 +146,21 @@ class CpSat(Modeller):
         status = solver.solve(model, self.listener(keep))
         return self.answer(solver, status, list(found), has_enough=len(found) == limit)
 
-    def search_best(self, built: tuple[Any, Any], report: Report) -> Answer:
-        (model, decode), solver = built, self.new_solver()
-        solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
-        status = solver.solve(model, self.listener(lambda found: report(decode(found))))
-        if status == self.cp.OPTIMAL and solver.objective_value != solver.best_objective_bound:
-            status = self.cp.FEASIBLE  # it says OPTIMAL also within a gap that the user allows
+    def search_best(self, built: tuple[Any, Any] | Untouched, report: Report) -> Answer:
+        if isinstance(built, Untouched):
+            model, solver = built.model, self.new_solver(built.parameters)
+            solver.best_bound_callback = lambda bound: report(bound=bound)
+            listener = self.listener(report)
+        else:
+            (model, decode), solver = built, self.new_solver()
+            solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
+            listener = self.listener(lambda found: report(decode(found)))
+        status = solver.solve(model, listener)
+        # It says OPTIMAL also within a gap that the user allows.
+        low, high = sorted([solver.objective_value, solver.best_objective_bound])
+        is_fractional = isinstance(built, Untouched) and built.is_fractional
+        if status == self.cp.OPTIMAL and (beats(low, high) if is_fractional else high - low >= 0.5):
+            status = self.cp.FEASIBLE
         return self.answer(solver, status, [], has_enough=False)
 
     def answer(

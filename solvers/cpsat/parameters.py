@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from solvers.contract import BadOption
+from solvers.contract import BadOption, SolverFault
 from solvers.options import FLAGS
 
 
@@ -44,6 +44,21 @@ def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
             getattr(parameters, name).extend(value)
         else:
             setattr(parameters, name, value)
+
+
+def merge_text(parameters: Any, text: str) -> None:
+    """Set what a line of protobuf's text format says."""
+    from google.protobuf import text_format
+
+    refusal = SolverFault(f"this version of CP-SAT does not take the script's parameter {text}")
+    if hasattr(parameters, "merge_text_format"):  # from 9.15 on
+        if not parameters.merge_text_format(text):
+            raise refusal
+        return
+    try:
+        text_format.Merge(text, parameters)
+    except text_format.ParseError:
+        raise refusal from None
 
 
 def _enum_values(defaults: Any, name: str) -> Mapping[str, Any]:

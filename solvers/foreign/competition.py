@@ -4,18 +4,20 @@ import os
 import re
 import subprocess
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import filterfalse, islice, product
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from solvers.contract import Answer, Report, SolverFault, Unsupported
 from solvers.foreign.printed import uncoloured
 from solvers.foreign.programs import Program, ending
 from solvers.formats.names import allowed_names
 from solvers.formats.xcsp3 import DERIVED, RESERVED, takes, to_xcsp3
+from solvers.problems.declarations import Domain, read_variables
 from solvers.problems.model import Model
+from solvers.problems.original import Original
 
 CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
@@ -27,10 +29,45 @@ SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
 
 
+class Variables(NamedTuple):
+    """What it takes to read the solutions of the file that a program was given."""
+
+    domains: Mapping[str, Domain]  # by their ids, in the order of a solution
+    sizes: Mapping[str, Sequence[int]]  # of everything that the file declares
+    symbols: Mapping[str, int]  # our numbers for the values that are words
+
+    @staticmethod
+    def of_model(model: Model) -> "Variables":
+        ids = allowed_names(model, RESERVED)
+        domains = {ids[name]: domain for name, domain in model.variables.items()}
+        return Variables(domains, dict.fromkeys(domains, ()), {})
+
+    @staticmethod
+    def of_original(original: Original) -> "Variables":
+        about = original.about
+        shared = read_variables(about["domains"])
+        domains = {id: shared[name] for id, name in about["variables"].items()}
+        return Variables(domains, about["sizes"], about["symbols"])
+
+    def cells(self, word: str) -> list[str]:
+        """The ids for which a word such as x[2][] or x[1..3] stands."""
+        name, *indexes = word.replace("]", "").split("[")
+        if DERIVED.fullmatch(name) and name not in self.sizes:
+            return [name]
+        if name not in self.sizes or len(indexes) != len(self.sizes[name]):
+            raise SolverFault(f"its solution names {word[:40]}, which is not a variable")
+        spans = []
+        for index, size in zip(indexes, self.sizes[name], strict=True):
+            first, _, last = (index or f"0..{size - 1}").partition("..")
+            spans.append([f"[{i}]" for i in range(int(first), min(size, int(last or first) + 1))])
+        return list(map("".join, product([name], *spans)))
+
+
 class Competitor(Program):
     """`xcsp3:COMMAND`. The problem is in `{file}`, and `{limit}` solutions are wanted."""
 
     forms = ("model",)
+    languages = ("xcsp3",)
     counts = optimises = True
     takes = staticmethod(takes)
 
@@ -44,15 +81,19 @@ class Competitor(Program):
     def rehearse(self, puzzle: Any) -> None:
         """The competitions have no word for "that is all", so find out whether it lists all."""
         output = _text(self.solve(self.before_solve(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
-        self.counts = len(set(_solutions(PROBE, output))) >= SOLUTIONS_OF_PROBE
+        self.counts = len(set(_solutions(self.variables, output))) >= SOLUTIONS_OF_PROBE
 
-    def caveats(self, problem: Model) -> list[str]:
-        return [ANNOUNCED] if problem.objective else []
+    def caveats(self, problem: Model | Original) -> list[str]:
+        return [ANNOUNCED] if problem.sense else []
 
     def before_solve(self, puzzle: Any) -> str:
+        if isinstance(puzzle, Original):
+            self.variables = Variables.of_original(puzzle)
+            self.file.write_bytes(puzzle.files[self.file.name])
+            return str(self.file)
         if puzzle.magnitude > LARGEST:
             raise Unsupported(f"a value can reach {puzzle.magnitude:,}, past its 32-bit integers")
-        self.model = puzzle
+        self.variables = Variables.of_model(puzzle)
         self.file.write_text(to_xcsp3(puzzle))
         return str(self.file)
 
@@ -79,7 +120,7 @@ class Competitor(Program):
                     unread += "".join(re.findall(r"(?m)^v\b(.*\n)", last))
                     *printed, unread = unread.split("</values>")
                     for text in printed[-AT_ONCE:]:
-                        for solution in islice(_solutions(self.model, f"{text}</values>"), 1):
+                        for solution in islice(_solutions(self.variables, f"{text}</values>"), 1):
                             report(solution)
                             found = up_to_date = True
             except BaseException:
@@ -96,7 +137,8 @@ class Competitor(Program):
         if isinstance(reply, Answer):
             return reply
         output = _text(reply.stdout)
-        verdict, solutions = _verdict(output), list(islice(_solutions(puzzle, output), self.limit))
+        verdict = _verdict(output)
+        solutions = list(islice(_solutions(self.variables, output), self.limit))
         if not solutions:
             return _without_solution(verdict, reply.returncode, _text(reply.stderr), output)
         if len(solutions) == self.limit:
@@ -139,25 +181,24 @@ def _text(output: bytes) -> str:
     return uncoloured(output.decode(errors="replace"))
 
 
-def _solutions(model: Model, output: str) -> Iterator[tuple[int, ...]]:
-    ids = allowed_names(model, RESERVED)
+def _solutions(variables: Variables, output: str) -> Iterator[tuple[int, ...]]:
     printed = INSTANTIATION.findall(re.sub(r"(?m)^(v\b|c\b.*)", "", output))
-    found = [_values(names.split(), values) for names, values in printed]
+    found = [_values(variables, names, values) for names, values in printed]
     if found and found[-1] in found[:-1]:  # programs give one solution again with their verdict
         found.pop()
     for values in found:
-        if strangers := list(filterfalse(DERIVED.fullmatch, values.keys() - ids.values())):
-            raise SolverFault(f"its solution names {min(strangers)[:40]}, which is not a variable")
         # A variable that is left out, or is *, may take any value.
-        yield from product(*(values.get(ids[n]) or domain for n, domain in model.variables.items()))
+        yield from product(*(values.get(id) or domain for id, domain in variables.domains.items()))
 
 
-def _values(names: Sequence[str], text: str) -> dict[str, tuple[int, ...]]:
+def _values(variables: Variables, listed: str, text: str) -> dict[str, tuple[int, ...]]:
+    ids = [id for word in listed.split() for id in variables.cells(word)]
     values: list[tuple[int, ...]] = []
     for word in text.split():
+        word = str(variables.symbols.get(word, word))
         if not (parts := re.fullmatch(r"(\*|[-+]?\d+)(?:x(\d{1,7}))?", word)):  # 0x3 is 0 0 0
             raise SolverFault(f"its solution has {word[:40]!r} for a value")
         values += [() if parts[1] == "*" else (int(parts[1]),)] * int(parts[2] or 1)
-    if len(values) != len(names):
-        raise SolverFault(f"its solution has {len(values)} values for {len(names)} variables")
-    return dict(zip(names, values, strict=True))
+    if len(values) != len(ids):
+        raise SolverFault(f"its solution has {len(values)} values for {len(ids)} variables")
+    return dict(zip(ids, values, strict=True))

@@ -27,7 +27,7 @@ def import_place(place: str) -> tuple[ModuleType, list[Path]]:
             path = Path(place).expanduser().absolute()
             module = _import_file(path)
             return module, sources.files_of(module, path.parent)
-        _search_first(Path.cwd())
+        search_first(Path.cwd())
         module = importlib.import_module(place)
         return module, sources.files_of(module, Path.cwd())
     except BaseException as error:
@@ -89,7 +89,7 @@ def _import_file(path: Path) -> ModuleType:
     name, home = path.stem.replace(".", "_"), path.parent
     while (home / "__init__.py").is_file() and home.name.isidentifier():
         name, home = f"{home.name}.{name}", home.parent  # for its relative imports
-    _search_first(path.parent, home)
+    search_first(path.parent, home)
     name = name if name not in sys.modules else f"{name}_of_user"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None and spec.loader is not None
@@ -99,7 +99,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _search_first(*folders: Path) -> None:
+def search_first(*folders: Path) -> None:
     """Import from these folders first. If the user has a `solvers`, ours gives up the name."""
     sys.path[:0] = dict.fromkeys(map(str, folders))
     theirs = importlib.machinery.PathFinder.find_spec("solvers")

@@ -9,6 +9,7 @@ import inspect
 import operator
 import re
 import sys
+import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -26,6 +27,7 @@ from solvers.problems.notation import Parser
 from solvers.problems.showing import identifiers
 
 MAX_COMBINATIONS = 1_000_000  # for one function
+MAX_SECONDS = 60  # for all the functions of a problem
 GLANCE = 100  # combinations on which the library's reading of a text is held against Python's
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
@@ -35,19 +37,25 @@ _ARITHMETIC = re.compile(r"(Variable)?(Exact|Min|Max)(Sum|Prod)Constraint")
 
 
 def from_problem(problem: Any) -> Model:
-    reading, texts = Reading(problem), getattr(problem, "_str_constraints", [])
-    stated = []
-    for constraint, given in problem._constraints:
+    reading = Reading(problem)
+    stated = [(constraint, scope) for _, constraint, scope in stated_constraints(problem)]
+    left = [pair for pair in stated if not reading.settled(*pair)]
+    trees = [reading.constraint(*pair) for pair in left]
+    return reading.model(trees + list(map(reading.text, getattr(problem, "_str_constraints", []))))
+
+
+def stated_constraints(problem: Any) -> list[tuple[int, Any, list[Any]]]:
+    """Those that are no texts, each with its place in the problem's list, and its scope."""
+    has_texts, stated = bool(getattr(problem, "_str_constraints", [])), []
+    for place, (constraint, given) in enumerate(problem._constraints):
         scope = list(given or problem._variables)
-        if missing := [variable for variable in scope if variable not in reading.names]:
+        if missing := [variable for variable in scope if variable not in problem._variables]:
             raise ValueError(f"{_place(constraint)} names {missing[0]!r}, which is no variable")
         # Once it has been solved, a problem also holds its texts as functions.
         code = getattr(getattr(constraint, "_func", None), "__code__", None)
-        if not (texts and code and (code.co_filename, code.co_name) == ("<string>", "r")):
-            stated.append((constraint, scope))
-    left = [pair for pair in stated if not reading.settled(*pair)]
-    trees = [reading.constraint(*pair) for pair in left] + list(map(reading.text, texts))
-    return reading.model(trees)
+        if not (has_texts and code and (code.co_filename, code.co_name) == ("<string>", "r")):
+            stated.append((place, constraint, scope))
+    return stated
 
 
 def _library_class(constraint: object) -> str:
@@ -93,6 +101,7 @@ class Reading:
         # For each variable, what its numbers stand for. Equal values have the same everywhere.
         self.values = {v: {self.number(x): x for x in d or [0]} for v, d in self.domains.items()}
         self.notes, self.impossible = list[str](), not all(self.domains.values())
+        self.deadline = time.monotonic() + MAX_SECONDS
         self.unlike_python: list[str] = []  # a note on the first such text
         for variable, domain in self.domains.items():
             if len(kept := self.values[variable]) < len(domain):
@@ -111,6 +120,9 @@ class Reading:
             return self.numbers.setdefault(value, self.first_free + len(self.numbers))
         except TypeError:  # it has no hash, as a list has none
             return self.number((type(value), repr(value)))
+
+    def numbers_of(self, solution: dict[Any, Any]) -> tuple[int, ...]:
+        return tuple([self.number(solution[variable]) for variable in self.names])
 
     def is_whole(self, variable: Hashable) -> bool:
         return max(self.values[variable]) < self.first_free
@@ -222,6 +234,8 @@ class Reading:
                 'integer variables, as in problem.addConstraint("10*a + b == c * d"), which is '
                 "read in the notation of docs/models.md"
             )
+        if time.monotonic() > self.deadline:
+            raise ValueError(f"turning its functions into tables takes over {MAX_SECONDS} s")
         self.notes.append(TABULATED)
         allowed: list[tuple[int, ...]] = []
         forbidden: list[tuple[int, ...]] = []
@@ -241,6 +255,10 @@ class Reading:
         if len(forbidden) < len(allowed):
             return negation(Node("in", names, frozenset(forbidden)))
         return Node("in", names, frozenset(allowed))
+
+    def variables(self) -> Model:
+        """A model that has the variables, and says nothing of them."""
+        return self.model([])
 
     def model(self, trees: list[Tree]) -> Model:
         shown: dict[str, dict[str, Any]] = {}

@@ -40,6 +40,10 @@ def read_variables(variables: Mapping[str, Iterable[int] | str]) -> dict[str, Do
     return domains
 
 
+def domain_json(values: Domain) -> str | list[int]:
+    return f"{values[0]}..{values[-1]}" if isinstance(values, range) else list(values)
+
+
 def _check_name(name: object) -> None:
     # Python reads a name in its normal form, so a constraint could not name any other.
     if not (

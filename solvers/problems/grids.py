@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from solvers.problems.board import MAX_SIZE, MIN_SIZE, Board, Grid, format_grid, parse_grid
 from solvers.problems.grid_json import GRID_SYMBOLS, checked_size, digits_of, variant_fields
 from solvers.problems.model import Model, Values, brief
+from solvers.problems.objective import Sense
+from solvers.problems.problem import Problem
 from solvers.problems.units import (
     Box,
     Cell,
@@ -25,11 +27,18 @@ from solvers.problems.units import (
 )
 
 
-class Puzzle(NamedTuple):
-    """A board and its givens."""
-
+class _BoardAndGivens(NamedTuple):
     board: Board
     givens: Grid
+
+
+class Puzzle(_BoardAndGivens, Problem):
+    """A board and its givens. It is a tuple, since a run may hold millions."""
+
+    __slots__ = ()
+    is_grid = True
+    sense: Sense = ""
+    objective = None
 
     @staticmethod
     def parse(line: str) -> Puzzle:
@@ -66,14 +75,15 @@ class Puzzle(NamedTuple):
         return Variant(board.size, self.givens, box, board.rules, board.regions)
 
     @property
-    def objective(self) -> None:
-        return None
+    def names(self) -> list[str]:
+        return list(map(self.board.cell_name, range(self.board.cells)))
+
+    @property
+    def known(self) -> Grid:
+        return self.givens
 
     def as_json(self) -> dict[str, Any]:
         return self.variant.as_json()
-
-    def essence(self, solution: Grid | Values) -> Grid | Values:
-        return solution
 
     def as_model(self) -> Model:
         return self.variant.model()
@@ -294,6 +304,10 @@ class GridModel(Model):
     @cached_property
     def key(self) -> str:
         return json.dumps(self.variant.as_json(), separators=(",", ":"))
+
+    @property
+    def content(self) -> str:
+        return self.key
 
     def as_json(self) -> dict[str, Any]:
         return ({"id": self.id} if self.id else {}) | self.variant.as_json()

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from solvers.problems.checking import Checker
 from solvers.problems.declarations import brief as brief
-from solvers.problems.declarations import read_helpers, read_tables, read_variables
+from solvers.problems.declarations import domain_json, read_helpers, read_tables, read_variables
 from solvers.problems.expression import Node, Rows, Tree, walk
 from solvers.problems.notation import Parser
+from solvers.problems.objective import Sense
 from solvers.problems.printing import ordered, table_text, text_of
+from solvers.problems.problem import Outline, Problem
 from solvers.problems.showing import Shown, read_notes
 
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none
@@ -40,11 +42,11 @@ class Objective(NamedTuple):
     maximize: bool
 
     @property
-    def sense(self) -> str:
+    def sense(self) -> Sense:
         return "maximize" if self.maximize else "minimize"
 
 
-class Model:
+class Model(Problem):
     """`variables` maps names to domains: a list of ints, a range, or text such as "0..9".
     Each constraint, and the objective, is a Python expression, as text or as a tree. A mistake
     raises ValueError.
@@ -64,6 +66,7 @@ class Model:
     helpers: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     globals: frozenset[str] = frozenset()  # the names of the global constraints in it
+    lines: Sequence[str] = ()  # of a translation: where each constraint stands, as in a.py:7
     magnitude = 0  # no part of it can be further from 0
     _words: Sequence[str | None] = ()  # of each constraint that was given as text
 
@@ -182,10 +185,7 @@ class Model:
         return about | self._stated(self.constraints, table_text)
 
     def _stated(self, texts: Sequence[str], table: Callable[[Rows, bool], str]) -> dict[str, Any]:
-        variables = {
-            name: f"{values[0]}..{values[-1]}" if isinstance(values, range) else list(values)
-            for name, values in self.variables.items()
-        }
+        variables = {name: domain_json(values) for name, values in self.variables.items()}
         data: dict[str, Any] = {"variables": variables, "constraints": list(texts)}
         if self.objective:
             data[self.objective.sense] = text_of(self.objective.tree, table)
@@ -193,12 +193,43 @@ class Model:
         return data | {key: value for key, value in more.items() if value}
 
     @property
+    def content(self) -> str:
+        """It is printed afresh, since releases differ in how they spell brackets and tables."""
+        return self.key if self.objective else self.restricted().key
+
+    @property
+    def sense(self) -> Sense:
+        return self.objective.sense if self.objective else ""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.variables)
+
+    @property
+    def known(self) -> Values:
+        return tuple(domain[0] if len(domain) == 1 else None for domain in self.variables.values())
+
+    @property
     def clues(self) -> int:
-        """The variables whose value is given."""
         return sum(len(domain) == 1 for domain in self.variables.values())
 
     def as_model(self) -> Model:
         return self
+
+    def outline(self, variables: int, constraints: int) -> Outline:
+        domains = []
+        for name, values in islice(self.variables.items(), variables):
+            text = f"{values[0]}..{values[-1]}"
+            if name in self.shown.values or not isinstance(values, range):
+                text = ", ".join(self.shown.value(name, value) for value in values[:40])
+            domains.append((self.shown.name(name), text))
+        goal = f"{self.sense} {text_of(self.objective.tree)}" if self.objective else ""
+        counts = len(self.variables), len(self.trees)
+        return Outline(domains, list(self.statements[:constraints]), goal, counts)
+
+    def value_text(self, place: int, value: Any) -> tuple[str, str]:
+        name = self.names[place]
+        return self.shown.name(name), self.shown.value(name, value)
 
     def restricted(self, *conditions: Tree) -> Model:
         """With more constraints, and no objective."""

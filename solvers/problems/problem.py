@@ -1,60 +1,111 @@
-"""A problem of any form: a puzzle, with the classic units or others, or a model.
+"""What every problem offers, whether it is a grid, a model in our notation or an original."""
 
-Each has a `form`, a `kind`, its number of `clues`, a `key` and an `objective` or None, and the
-methods `as_json`, `as_model`, `answer_text`, `read_answer` and `essence`. A grid of either type has
-its rules as `variant`.
-"""
+from __future__ import annotations
 
-import ast
-import json
-import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from solvers.problems.board import Board, Grid, parse_grid
-from solvers.problems.grids import Puzzle, Variant
-from solvers.problems.model import Model, Values, brief
+from solvers.problems.objective import Sense
 
-Problem = Puzzle | Model
-Solution = Grid | Values
+if TYPE_CHECKING:
+    from solvers.problems.grids import Variant
+    from solvers.problems.model import Model
+
+# A value for each cell or variable. A `Puzzle` has bytes, with 0 for a blank, and any other problem
+# has a tuple, with None for a blank.
+Solution = bytes | tuple[Any, ...]
 
 
-def problem_of(key: str) -> Problem:
-    """The problem that has this `key`."""
-    if key.startswith("{"):
-        model = problem_from_json(_in_todays_notation(json.loads(key))).as_model()
-        if key.startswith('{"variables":{'):  # as stored, whichever release wrote it
-            vars(model)["key"] = key
-        return model
-    name, _, line = key.partition(" ")
-    board, givens = Board.of_key(name), parse_grid(line)
-    if len(givens) != board.cells or max(givens) > board.size:
-        raise ValueError(f"not a puzzle: {brief(key)}")
-    return Puzzle(board, givens)
+class Outline(NamedTuple):
+    """The start of a problem that is no grid, in words."""
+
+    variables: list[tuple[str, str]]  # names and domains
+    constraints: list[str]
+    goal: str
+    counts: tuple[int, int]  # of all its variables, and all its constraints
 
 
-def problem_from_json(data: Mapping[str, Any]) -> Problem:
-    """A model or a grid puzzle, from its JSON object. A mistake raises ValueError."""
-    if not isinstance(data, Mapping):
-        raise ValueError(f"a problem is a JSON object, not {brief(data)}")
-    if "variables" in data or "constraints" in data:
-        return Model.from_json(data)
-    return Variant.from_json(data).problem(data.get("id", ""))
+class Problem:
+    """The engine, the run folder and the report know a problem through these methods alone."""
 
+    __slots__ = ()
 
-def _in_todays_notation(data: dict[str, Any]) -> dict[str, Any]:
-    """A key of format 3 may have any comment, and numbers its tables, which are text."""
+    @property
+    def form(self) -> str:
+        """What a solver must take: "classic", "units", "model", or an original's language."""
+        raise NotImplementedError
 
-    def text(pieces: Any) -> Any:
-        if isinstance(pieces, list):
-            pieces = "".join(f"t{piece}" if isinstance(piece, int) else piece for piece in pieces)
-        return re.sub("#.*", "", pieces) if isinstance(pieces, str) and "#" in pieces else pieces
+    @property
+    def kind(self) -> str:
+        """What it is ranked with, such as "classic", "killer" or "model"."""
+        raise NotImplementedError
 
-    try:
-        if isinstance(tables := data.get("tables"), list):
-            data["tables"] = {f"t{n}": ast.literal_eval(table) for n, table in enumerate(tables)}
-        if isinstance(data.get("constraints"), list):
-            data["constraints"] = list(map(text, data["constraints"]))
-    except (SyntaxError, TypeError):
-        raise ValueError("the model's tables do not match its constraints") from None
-    return data
+    @property
+    def key(self) -> str:
+        """What stands for it in puzzles.csv. Equal problems have the same."""
+        raise NotImplementedError
+
+    @property
+    def content(self) -> str:
+        """What pairs it with the same problem in another run, however that one spelled it."""
+        return self.key
+
+    @property
+    def sense(self) -> Sense:
+        return ""
+
+    @property
+    def is_grid(self) -> bool:
+        return self.variant is not None
+
+    @property
+    def variant(self) -> Variant | None:
+        """The rules of a grid."""
+        return None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Phrases that say what was changed or ignored in reading it."""
+        return ()
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Of the cells or variables, in the order of a solution."""
+        raise NotImplementedError
+
+    @property
+    def known(self) -> Solution:
+        """What is given before any solving, as a partial solution."""
+        raise NotImplementedError
+
+    @property
+    def clues(self) -> int:
+        """The number of cells or variables whose value is given."""
+        raise NotImplementedError
+
+    def as_model(self) -> Model:
+        """The problem in our notation. An original that has no translation raises Unsupported."""
+        raise NotImplementedError
+
+    def as_json(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def outline(self, variables: int, constraints: int) -> Outline:
+        """With at most so many of each."""
+        return self.as_model().outline(variables, constraints)
+
+    def essence(self, solution: Any) -> Solution:
+        """What tells a solution from others."""
+        return solution  # type: ignore[no-any-return]
+
+    def answer_text(self, solution: Any) -> str:
+        """A solution as results.csv has it."""
+        raise NotImplementedError
+
+    def read_answer(self, text: str) -> Solution:
+        """The reverse of `answer_text`. A text that is no answer raises ValueError."""
+        raise NotImplementedError
+
+    def value_text(self, place: int, value: Any) -> tuple[str, str]:
+        """The name of a cell or variable, and one of its values, as the user wrote them."""
+        return self.names[place], str(value)

@@ -32,6 +32,22 @@ def _word(text: str, never_first: tuple[str, ...] = ()) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
+def name_word(name: str) -> str:
+    return _word(name, ("+", "-", "@"))  # a spreadsheet's formulas start so
+
+
+def value_word(value: str) -> str:
+    return _word(value)
+
+
+def read_pairs(text: str) -> list[tuple[str, str]]:
+    """The words on both sides of each `name=value`, with any quotes that they have."""
+    pairs: list[tuple[str, str]] = _PAIR.findall(text)
+    if ("", "") in pairs:
+        raise ValueError(f"{brief(text)} is not a list of name=value")
+    return pairs
+
+
 class Shown:
     """From `{variable: {"name": text, "values": [texts]}}`, where either key may be left out.
 
@@ -53,7 +69,7 @@ class Shown:
             if not isinstance(texts, list | tuple) or {*map(type, [name, *texts])} != {str}:
                 raise ValueError(f"shown: {variable} needs a text as its name, and for each value")
             if name != variable:
-                self.names[variable] = _word(name, ("+", "-", "@"))  # a spreadsheet's formulas
+                self.names[variable] = name_word(name)
                 self.json[variable] = {"name": name}
             if texts:
                 if not len(set(texts)) == len(texts) == len(domains[variable]):

@@ -1,8 +1,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from solvers import Answer, Library, Model, Modeller, Option, Problem, Puzzle
+from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
+from solvers.contract import Unsupported
 from solvers.python_constraint.translation import Translator
 from solvers.rewriting.placements import Placements
 
@@ -17,6 +18,15 @@ CLASSES = {
 }
 REORDERING = ("BacktrackingSolver", "RecursiveBacktrackingSolver")
 OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the library as it comes"
+COMPLETE = (*REORDERING, "OptimizedBacktrackingSolver", "ParallelSolver")
+LAZY = ("BacktrackingSolver", "OptimizedBacktrackingSolver")  # they give solutions one at a time
+
+
+class Untouched(NamedTuple):
+    """A user's own Problem, and what gives our numbers for one of its solutions."""
+
+    problem: Any
+    numbers: Callable[[dict[Any, Any]], tuple[int, ...]]
 
 
 class PythonConstraint(Modeller):
@@ -27,6 +37,8 @@ class PythonConstraint(Modeller):
     engine = "constraint"
     library = Library("python-constraint2", former_names={"1": "python-constraint"})
     forms = ("classic", "units", "model")
+    languages = ("python-constraint",)
+    other_settings = ("solver=backtracking", "solver=optimized")
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option(
             "best",
@@ -34,21 +46,24 @@ class PythonConstraint(Modeller):
             ("best", "dual", "textbook"),
         ),
         "solver": Option(
-            "backtracking", "the library's solver class", (*CLASSES, *CLASSES.values())
+            "backtracking",
+            "the library's solver class; a user's own Problem keeps its own, unless this is given",
+            (*CLASSES, *CLASSES.values()),
         ),
     }
 
-    def __init__(self, model: str = "best", solver: str = "backtracking") -> None:
+    def __init__(self, model: str = "best", solver: str = "") -> None:
         import constraint
 
-        name = CLASSES.get(solver, solver)
+        self.overrides_solver = bool(solver)
+        name = CLASSES.get(solver or "backtracking", solver)
         self.constraint, self.solver_class = constraint, getattr(constraint, name)
         # The dual model pays only if the smallest domain is chosen anew at each step.
         is_dual = model == "dual" or (model == "best" and name in REORDERING)
         self.state = self.state_dual if is_dual else self.state_textbook
         self.is_dual = is_dual
         # The other classes give one solution or all of them, and all can be astronomically many.
-        self.counts = name in ("BacktrackingSolver", "OptimizedBacktrackingSolver")
+        self.counts = name in LAZY
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
         self.translator = Translator(constraint)
@@ -56,14 +71,33 @@ class PythonConstraint(Modeller):
     def caveats(self, problem: Problem) -> list[str]:
         return [OUR_PROPAGATOR] if self.is_dual and isinstance(problem, Puzzle) else []
 
-    def build(self, problem: Problem) -> tuple[Any, Decode | None]:
+    def before_solve(self, problem: Problem) -> Problem | Untouched:
+        """A user's script runs anew for each solve, since a search changes the Problem."""
+        if not isinstance(problem, Original):
+            return problem
+        from solvers.imported.python_constraint import Reading
+        from solvers.imported.users_problem import rebuilt
+
+        try:
+            theirs = rebuilt(problem.files, problem.about)
+        except (Exception, SystemExit) as error:
+            raise Unsupported(f"its Problem could not be made here: {error}") from None
+        if self.overrides_solver:
+            theirs.setSolver(self.solver_class())
+        return Untouched(theirs, Reading(theirs).numbers_of)
+
+    def build(self, problem: Any) -> tuple[Any, Decode | None] | Untouched:
         """The library's problem, and how to read its solutions: None if plainly it has none."""
+        if isinstance(problem, Untouched):
+            return problem
         stated = self.constraint.Problem(self.solver_class())
         if isinstance(problem, Model):
             return stated, self.translator.state(stated, problem)
         return stated, self.state(stated, problem)
 
-    def search(self, built: tuple[Any, Decode | None], limit: int) -> Answer:
+    def search(self, built: tuple[Any, Decode | None] | Untouched, limit: int) -> Answer:
+        if isinstance(built, Untouched):
+            return search_untouched(built, limit)
         problem, decode = built
         if decode is None:
             return Answer([], True)
@@ -99,6 +133,24 @@ class PythonConstraint(Modeller):
         for variable, group in enumerate(groups):
             problem.addConstraint(self.channel(variable, group, holders), [variable])
         return lambda solution: placements.grid(set(solution.values()) - {-1})
+
+
+def search_untouched(built: Untouched, limit: int) -> Answer:
+    problem, numbers = built
+    name = type(problem.getSolver()).__name__
+    if limit == 1 and name != "ParallelSolver":
+        solutions = filter(None, [problem.getSolution()])
+    elif name in COMPLETE:
+        solutions = problem.getSolutionIter() if name in LAZY else problem.getSolutions()
+    else:
+        raise Unsupported(f"its {name} cannot look for a second solution")
+    # The library gives a solution twice where a value stands twice in a domain.
+    found: dict[tuple[int, ...], None] = {}
+    for solution in solutions:
+        found[numbers(solution)] = None
+        if len(found) == limit:
+            break
+    return Answer(list(found), name in COMPLETE and len(found) < limit)
 
 
 class Channel:

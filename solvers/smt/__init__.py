@@ -2,7 +2,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from solvers import Answer, Library, Model, Modeller, Problem, Puzzle
+from solvers import Answer, Library, Model, Modeller, Puzzle
 from solvers.rewriting.placements import Placements
 from solvers.smt.translation import declarations, numeral
 
@@ -23,7 +23,7 @@ class Smt(Modeller):
 
         self.z3 = z3
 
-    def build(self, problem: Problem) -> tuple[Any, Decode]:
+    def build(self, problem: Puzzle | Model) -> tuple[Any, Decode]:
         context = self.z3.Context()  # a fresh one, so that no term outlives its problem
         if isinstance(problem, Model):  # the finite-domain solver gives up on some sums
             solver, (text, decode) = self.z3.SimpleSolver(context), state_model(problem)

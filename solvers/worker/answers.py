@@ -9,7 +9,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from solvers import Answer, Grid, Problem, Puzzle, Solution
+from solvers import Answer, Grid, Original, Problem, Puzzle, Solution
 from solvers.contract import SolverFault
 
 _WRAPPERS = ("contract.py", "foreign")
@@ -24,6 +24,8 @@ def read_answer(
     read: Callable[[Sequence[Any], int], Solution]
     if type(problem) is Puzzle:
         read, length = _grid, len(problem.givens)
+    elif isinstance(problem, Original):  # only the engine knows its variables
+        read, length = lambda values, _: tuple(values), 0
     else:
         length = len(problem.as_model().variables)
         read = partial(read_values, taken=len(taken.as_model().variables))

@@ -20,6 +20,7 @@ REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats i
 YARDSTICK_EVERY_S = 0.04
 NINE = Board.of_size(9)
 SOLVING = ("solve", "build", "search")
+OPTIMISING = ("optimise", "search_best")
 
 
 class Bench:
@@ -30,6 +31,8 @@ class Bench:
     ) -> None:
         self.solver, self.forms, self.send = solver, _forms(solver), send
         self.scratch, self.timeout = scratch, 0.0
+        keeps_promise = _is_promised(solver, "languages", *SOLVING, *OPTIMISING, "caveats")
+        self.languages = solver.languages if keeps_promise else ()
         self.caveats = ""  # as the engine has them
         self.before_solve = _hook(solver, "before_solve")
         self.after_solve = _hook(solver, "after_solve")
@@ -112,10 +115,8 @@ class Bench:
         looped = False
         try:
             taken, caveats = self.as_taken(problem, limit)
-            if problem.objective:
-                progress = Progress(
-                    problem.as_model(), taken, self.send, self.scratch, self.timeout
-                )
+            if problem.sense:
+                progress = Progress(problem, taken, self.send, self.scratch, self.timeout)
                 call, looped = self.optimise, self.loops
                 caveats += [looping.LOOPED] * looped
             elif limit > 1 and isinstance(problem, Model) and problem.helpers:
@@ -168,7 +169,7 @@ class Bench:
 
     def as_taken(self, problem: Problem, limit: int) -> tuple[Any, list[str]]:
         """The problem in a form that the solver takes, and the caveats."""
-        if problem.form not in self.forms:
+        if problem.form not in self.forms and problem.form not in self.languages:
             if "model" not in self.forms:
                 raise Unsupported(
                     f"no {problem.kind} problems{getattr(self.solver, '_advice', '')}"
@@ -180,7 +181,7 @@ class Bench:
             raise Unsupported(f"no {size}x{size} {shape}")
         if limit > 1 and not self.solver.counts:
             raise Unsupported("it cannot look for a second solution")
-        if isinstance(problem, Puzzle) or not problem.globals:
+        if not (isinstance(problem, Model) and problem.globals):
             return problem, [*self.caveats_of(problem)]
         model, names = decomposed(problem, self.takes)
         return model, [*(f"{name} decomposed" for name in names), *self.caveats_of(model)]

@@ -13,7 +13,12 @@ from solvers import sources
 from solvers.contract import BadOption, Library, Solver, SolverFault
 from solvers.options import read_options
 
-PROGRAMS = ("cmd", "pipe", "xcsp3")  # the kinds whose target is a command
+PROGRAMS = ("cmd", "pipe", "xcsp3", "fzn")  # the kinds whose target is a command
+_STARTED_FOR_EACH = {
+    "cmd": "solvers.foreign.programs:Command",
+    "xcsp3": "solvers.foreign.competition:Competitor",
+    "fzn": "solvers.minizinc.flatzinc_program:FlatZincProgram",
+}
 
 
 class Recipe(NamedTuple):
@@ -59,14 +64,9 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
 
 
 def _program(kind: str, command: str, scratch: str) -> Solver:
-    from solvers.foreign.programs import Command, Pipe
-
-    if kind == "xcsp3":
-        competitor: Solver = pkgutil.resolve_name("solvers.foreign.competition:Competitor")(
-            command, scratch
-        )
-        return competitor
-    return Command(command, scratch) if kind == "cmd" else Pipe(command)
+    if kind == "pipe":
+        return cast(Solver, pkgutil.resolve_name("solvers.foreign.programs:Pipe")(command))
+    return cast(Solver, pkgutil.resolve_name(_STARTED_FOR_EACH[kind])(command, scratch))
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:

@@ -25,7 +25,7 @@ def objective_of(model: Model) -> Callable[[Any], int]:
 def _solve(solve: Solve, model: Model, limit: int, counters: Counter[str]) -> Answer:
     solutions, exhausted, partial, counted, note = read_answer(solve(model, limit), model, model)
     counters.update(counted)
-    return Answer(solutions, exhausted and len(solutions) < limit, counters, partial, note)  # type: ignore[arg-type]
+    return Answer(solutions, exhausted and len(solutions) < limit, counters, partial, note)
 
 
 def optimise(solve: Solve, model: Model, report: Report) -> Answer:

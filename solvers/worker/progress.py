@@ -8,12 +8,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
-from solvers import Model
+from solvers import Original, Problem
 from solvers.problems.checking import MAX_VALUE
+from solvers.problems.objective import sign_of
 from solvers.worker.answers import read_values
 from solvers.worker.looping import objective_of
 from solvers.worker.wire import POINT, SHELF, Point, Send
@@ -23,44 +24,57 @@ STEP, LEAST_STEP_S = 0.05, 0.001  # after those, one for each 5% of the time so 
 
 
 class Progress:
-    """The `Report` of one solve of a model, which the solver has as `taken`."""
+    """The `Report` of one solve of a problem, which the solver has as `taken`."""
 
     def __init__(
-        self,
-        model: Model,
-        taken: Model,
-        send: Send,
-        scratch: str,
-        timeout: float,
+        self, problem: Problem, taken: Problem, send: Send, scratch: str, timeout: float
     ) -> None:
-        assert model.objective
-        self.sizes = len(model.variables), len(taken.variables)
+        self.problem, self.taken, self.sign = problem, taken, sign_of(problem.sense)
+        self.is_fractional = isinstance(problem, Original) and problem.is_fractional
         self.lock, self.over = threading.Lock(), False
-        self.maximize, value = model.objective.maximize, cache(partial(objective_of, taken))
-        sign = -1 if self.maximize else 1
-        self.solutions = Trickle(lambda solution: sign * value()(solution), send, scratch, timeout)
-        self.bounds = Trickle(lambda bound: -sign * bound, send, scratch, timeout)
-        self.values = Trickle(lambda announced: sign * announced, send, scratch, timeout)
+        self.solutions = Trickle(self.cost, send, scratch, timeout)
+        self.bounds = Trickle(lambda bound: -self.sign * bound, send, scratch, timeout)
+        self.values = Trickle(lambda announced: self.sign * announced, send, scratch, timeout)
         self.start = perf_counter()
 
     def __call__(
         self,
-        solution: Sequence[int] | None = None,
+        solution: Sequence[Any] | None = None,
         bound: float | None = None,
-        objective: int | None = None,
+        objective: Any = None,
     ) -> None:
         with self.lock:
             if self.over:  # from a thread that the solver has left running
                 return
             now = perf_counter() - self.start
+            if objective is not None:
+                objective = float(objective) if self.is_fractional else operator.index(objective)
             if solution is not None:
-                self.solutions.add((now, read_values(solution, *self.sizes), None, None), solution)
+                self.solutions.add(self.point(now, solution, objective), (solution, objective))
             elif objective is not None:
-                self.values.add((now, None, None, operator.index(objective)), objective)
+                self.values.add((now, None, None, objective), objective)
             if bound is not None and abs(bound) <= MAX_VALUE:  # beyond, it stands for infinity
-                # A fraction may be a library's rounding error, so it is taken to claim the less.
-                whole = math.ceil(bound) if self.maximize else math.floor(bound)
-                self.bounds.add((now, None, int(whole), None), whole)
+                bound = float(f"{bound:.13g}") if self.is_fractional else self.whole(bound)
+                self.bounds.add((now, None, bound, None), bound)
+
+    def point(self, now: float, solution: Sequence[Any], objective: Any) -> tuple[Any, ...]:
+        if isinstance(self.problem, Original):
+            return now, tuple(solution), None, objective
+        sizes = len(self.problem.names), len(self.taken.names)
+        return now, read_values(solution, *sizes), None, None
+
+    def whole(self, bound: float) -> int:
+        """A fraction may be a library's rounding error, so it is taken to claim the less."""
+        return self.sign * math.floor(self.sign * bound)
+
+    def cost(self, reported: tuple[Sequence[Any], Any]) -> Any:
+        """Only the solver knows what a solution of an original is worth."""
+        solution, objective = reported
+        return self.sign * (objective if isinstance(self.taken, Original) else self.value(solution))
+
+    @cached_property
+    def value(self) -> Callable[[Any], int]:
+        return objective_of(self.taken.as_model())
 
     def close(self) -> None:
         with self.lock:
@@ -76,7 +90,7 @@ class Trickle:
     lies on a *shelf*: a mapped file, which costs no system call to write and outlasts the process.
     """
 
-    def __init__(self, cost: Callable[[Any], int], send: Send, scratch: str, timeout: float):
+    def __init__(self, cost: Callable[[Any], float], send: Send, scratch: str, timeout: float):
         self.cost, self.send, self.scratch, self.timeout = cost, send, scratch, timeout
         self.count, self.due, self.least = 0, 0.0, math.inf
         self.held: tuple[Any, ...] | None = None

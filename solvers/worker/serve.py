@@ -4,6 +4,7 @@ import gc
 import os
 import random
 import signal
+import tempfile
 from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
@@ -21,7 +22,7 @@ USED_UP = signal.SIGPROF  # by this a copy ends, to ask for the next
 
 def serve(requests: int, replies: int, scratch: str) -> None:
     def send(message: object) -> None:
-        data = pack(message)
+        data = memoryview(pack(message))
         while data:
             data = data[os.write(replies, data) :]
 
@@ -38,11 +39,12 @@ def serve(requests: int, replies: int, scratch: str) -> None:
                 send(tuple(bench.warm_up(unpack_problem(key, givens))))
                 gc.freeze()  # it may have imported more
                 continue
-            if large := givens is None or limit > MANY_SOLUTIONS:
+            if large := type(givens) is not bytes or limit > MANY_SOLUTIONS:
                 send(OFF_THE_CLOCK)
             problem = unpack_problem(key, givens)
             send(tuple(bench.solve(problem, limit, not place, large)))
 
+    tempfile.tempdir = scratch  # so that a worker that is killed leaves no files
     messages, guardian, original = _receive(requests), os.getppid(), os.getpid()
     recipe = Recipe(*next(messages))
     try:
@@ -53,7 +55,8 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
     bench = Bench(solver, guardian, send, scratch)
-    send(("ready", facts | {"floor_s": floor(guardian), "takes_seed": solver.takes_seed is True}))
+    facts |= {"takes_seed": solver.takes_seed is True, "languages": list(bench.languages)}
+    send(("ready", facts | {"floor_s": floor(guardian)}))
     for request in messages:
         if request == COPY:
             _become_a_fresh_copy(original)

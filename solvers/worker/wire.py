@@ -11,7 +11,8 @@ import marshal
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from solvers import Board, Problem, Puzzle, Solution, problem_of
+from solvers import Board, Original, Problem, Puzzle, Solution, problem_of
+from solvers.problems.objective import Value
 
 COPY = "copy"
 # Around work of ours that can take long, such as reading a large model: the limit is the solver's.
@@ -20,8 +21,12 @@ OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
 # path of a file that holds a further point.
 CAVEATS, POINT, SHELF = "caveats", "point", "shelf"
 
+# How a solver was given an original.
+ORIGINAL, TRANSLATED = "original", "translated"
+
 Send = Callable[[object], None]
-Packed = tuple[str, bytes | None]
+# A board's key and the givens, a model's key and None, or an original's language and the rest.
+Packed = tuple[str, bytes | tuple[Any, ...] | None]
 
 
 class Point(NamedTuple):
@@ -29,8 +34,8 @@ class Point(NamedTuple):
 
     time_s: float
     solution: Solution | None = None
-    bound: int | None = None
-    objective: int | None = None  # announced without its solution
+    bound: Value | None = None
+    objective: Value | None = None  # the solver's own word
 
 
 class Reply(NamedTuple):
@@ -52,14 +57,21 @@ class Reply(NamedTuple):
     parallel: bool = False  # it had work for more than one core
     caveats: str = ""  # what was tuned or rewritten for this solver
     points: tuple[Point, ...] = ()  # these hold the solutions, where there is an objective
+    given: str = ""  # the engine notes here how it was given an original
 
 
 def pack_problem(problem: Problem) -> Packed:
-    return (problem.board.key, problem.givens) if type(problem) is Puzzle else (problem.key, None)
+    if type(problem) is Puzzle:
+        return problem.board.key, problem.givens
+    if isinstance(problem, Original):
+        return problem.language, (problem.files, problem.sense, problem.about)
+    return problem.key, None
 
 
-def unpack_problem(key: str, givens: bytes | None) -> Problem:
-    return problem_of(key) if givens is None else Puzzle(Board.of_key(key), givens)
+def unpack_problem(key: str, rest: bytes | tuple[Any, ...] | None) -> Problem:
+    if isinstance(rest, bytes):
+        return Puzzle(Board.of_key(key), rest)
+    return problem_of(key) if rest is None else Original(key, *rest)
 
 
 def pack(message: object) -> bytes:

@@ -24,6 +24,7 @@ from compare.puzzles.readers import (
     dimacs,
     documents,
     flatzinc,
+    languages,
     notations,
     streams,
     text,
@@ -32,14 +33,14 @@ from compare.puzzles.readers import (
 from compare.puzzles.readers.cells import Bad, Notice
 from compare.puzzles.readers.records import Item, RecordReader
 from compare.text import plural
-from solvers import Board
+from solvers import Board, sources
 
 MAX_WARNINGS = 10  # of one kind, for one source
 IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items of a list
 LAYOUTS = (
     "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
     "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or "
-    "CP-SAT's .pb (see docs/puzzles.md). A Python script goes with --model FILE.py:FUNCTION"
+    "CP-SAT's .pb (see docs/puzzles.md). A Python script goes with --model FILE.py"
 )
 
 
@@ -52,6 +53,11 @@ def files_in(path: Path) -> list[Path]:
     files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
     hidden, depth = (".", "~$"), len(path.parts)
     return [file for file in files if not any(p.startswith(hidden) for p in file.parts[depth:])]
+
+
+def _builds_a_model(script: Path) -> bool:
+    imported = {name.strip(".").partition(".")[0] for _, name in sources.imports_in(script)}
+    return not imported.isdisjoint({"ortools", "constraint", "cpmpy", "pyjobshop", "solvers"})
 
 
 @dataclass
@@ -71,6 +77,8 @@ class Reader:
         if str(source) == "-":
             name = "standard input"
             return self.numbered(self.read_stream(sys.stdin.buffer, name), name)
+        if (Path(source) / languages.DESCRIPTION).is_file():
+            return self.numbered(self.read_stored(Path(source)), str(source))
         return self.numbered(self.read_files(Path(source)), str(source))
 
     def read_objects(self, puzzles: object) -> Iterator[Entry]:
@@ -90,9 +98,18 @@ class Reader:
         elif not index:
             raise BadInput(f"{name}: found no puzzle {LAYOUTS}")
 
+    def read_stored(self, folder: Path) -> Iterator[Entry]:
+        """An original from a run folder."""
+        try:
+            yield Entry(languages.load(folder).as_data(), file=str(folder))
+        except ValueError as error:
+            raise BadInput(str(error)) from None
+
     def read_files(self, source: Path) -> Iterator[Entry]:
         for file in files_in(source):
             entry, skipped, in_folder = None, self.skipped, file != source
+            if file.suffix == ".py" and file.is_file() and not in_folder and _builds_a_model(file):
+                raise BadInput(f"{file} is a script, and --file runs none: give --model {file}")
             try:
                 with file.open("rb") as stream:
                     size = file.stat().st_size

@@ -14,12 +14,13 @@ from xml.parsers import expat
 
 from compare.puzzles.readers import streams
 from compare.puzzles.readers.cells import Bad
+from compare.puzzles.readers.libraries import problem_of_object
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import role_of
 from compare.puzzles.readers.records import MAX_DEPTH, TOO_DEEP, Path, Record
 from compare.puzzles.readers.streams import MAX_DOCUMENT, Lines, Unreadable
 from solvers import Puzzle
-from solvers.imported import reader_of
+from solvers.imported import library_of
 from solvers.problems.model import brief
 
 MAX_COLUMNS = 1000
@@ -191,7 +192,7 @@ def read_objects(puzzles: object) -> Iterator[Record | Bad]:
     for number, item in enumerate(data if are_many else [data], 1):
         fields = item if isinstance(item, dict) else {"puzzle": item}
         try:
-            fields |= {key: read(v) for key, v in fields.items() if (read := reader_of(type(v)))}
+            fields |= {key: problem_of_object(v) for key, v in fields.items() if library_of(v)}
         except ValueError as error:
             yield Bad(number, str(error))
         else:

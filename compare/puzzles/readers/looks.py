@@ -14,8 +14,9 @@ from compare.puzzles.readers.cells import (
     usual_digits,
     value_of,
 )
+from compare.puzzles.readers.languages import is_stored
 from compare.puzzles.readers.notations import is_notation
-from solvers import Model, Puzzle
+from solvers import Problem
 
 _NOT_CELLS = str.maketrans("", "", " \t\r\n,;|[]='\"`")
 _CELLS = ("123456789" + BLANK_MARKS).encode()
@@ -25,10 +26,10 @@ def is_puzzle(value: object) -> bool:
     if isinstance(value, str):
         if len(value) < 7 or value.startswith(("#", "//")):  # it may be commented out
             return False
-        return _is_line(value.translate(_NOT_CELLS)) or bool(is_notation(value))
+        return _is_line(value.translate(_NOT_CELLS)) or bool(is_notation(value)) or is_stored(value)
     if not isinstance(value, list) or len(value) < 3:
         is_long_number = isinstance(value, int | float) and 1e40 < value < float("inf")
-        return is_long_number or isinstance(value, Puzzle | Model)
+        return is_long_number or isinstance(value, Problem)
     if digits := usual_digits(value):
         return not is_other_numbers(digits)
     if any(map(_is_row, value[:2])):

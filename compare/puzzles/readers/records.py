@@ -4,6 +4,7 @@ A record is plain data, whatever format it came from: a text, a list, a dict of 
 words of a line as a tuple.
 """
 
+import pathlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,12 +13,12 @@ from typing import Any, NamedTuple
 
 from compare.puzzles import rules
 from compare.puzzles.entry import Entry
-from compare.puzzles.readers import fields, leftovers, variants
+from compare.puzzles.readers import fields, languages, leftovers, variants
 from compare.puzzles.readers.cells import Bad, Notice
 from compare.puzzles.readers.leftovers import GROUP, HOW, Leftover, Part, could_be_rule
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import LEVELS, METADATA, VARIANTS, Fields, role_of
-from solvers import Board, Model, Puzzle
+from solvers import Board, Model, Original, Puzzle
 
 MAX_DEPTH = 32
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}"
@@ -234,6 +235,8 @@ class RecordReader:
     def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
         line = self.line(path) if path else self.record.line
         try:
+            if isinstance(value, str) and languages.is_stored(value):
+                value = languages.load(pathlib.Path(self.file).parent / value).as_data()
             entry = Entry(variants.problem_from(value, about, self.box))
         except ValueError as error:
             place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
@@ -268,7 +271,12 @@ class RecordReader:
             return entry
         answer = tuple(new.givens) if isinstance(old, Model) else new.givens
         is_open = not isinstance(old, Puzzle) or old.board.size <= old.clues < old.board.cells
-        if self.held and is_open and rules.is_solution(self.held.puzzle, answer):
+        if (
+            self.held
+            and is_open
+            and not isinstance(old, Original)
+            and rules.is_solution(self.held.puzzle, answer)
+        ):
             self.held.solution = answer
             return Notice(entry.line, "this grid is taken as the solution of the puzzle before")
         if self.section == "solution" or ("=" not in entry.id and role_of(entry.id) == "solution"):

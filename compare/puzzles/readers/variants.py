@@ -36,7 +36,7 @@ def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
         return Puzzle(_NINE, digits)
     if isinstance(value, (dict, Variant)):
         value = Model.from_json(value) if isinstance(value, dict) else value.problem()
-    whole = value if isinstance(value, (Puzzle, Model)) else read_notation(value)
+    whole = value if isinstance(value, Problem) else read_notation(value)
     if _STATED.isdisjoint(about):
         return whole or parse_field(value, box)
     named, size = about.get("rules", []), about.get("size", "").removesuffix(".0")
@@ -44,7 +44,7 @@ def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
         raise Misread(f"the rule {brief(unknown[0])} is not supported (see docs/variants.md)")
     grid = {key: _unquoted(key, about[key]) for key in SHAPES if key in about}
     added = [name for name in named if name in RULES]
-    if isinstance(whole, Model) and not whole.variant:
+    if whole and not whole.is_grid:
         if added or grid:
             raise Misread(f"{[*added, *grid][0]} is for grids, and this is a model")
         return whole

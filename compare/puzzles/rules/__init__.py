@@ -1,17 +1,21 @@
 """Checking answers against the rules of any problem, by code that shares nothing with a solver.
 
 A grid is held to its own rules, even where the solvers had it as a model (`grid_rules`), and any
-other model to its constraints (`model_rules`). This is the one place that tells them apart.
+other model to its constraints (`model_rules`). An original brings its own verifier (`originals`).
+This is the one place that tells them apart.
 """
 
 from collections.abc import Iterable, Sequence
 from itertools import compress, product
 from math import log
+from typing import Any
 
 from compare.puzzles.fault import Fault
 from compare.puzzles.rules import grid_rules, model_rules
 from compare.puzzles.rules.grid_rules import Layout, as_grid, stacked
-from solvers import Board, Grid, Model, Problem, Puzzle, Solution
+from compare.puzzles.rules.originals import Unverifiable, VerifiableOriginal
+from solvers import Board, Model, Problem, Puzzle, Solution
+from solvers.problems.objective import Value
 
 CHUNK = 1024  # grids that numpy gets at once
 MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the trees are walked anew
@@ -20,16 +24,12 @@ BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
 
 def givens(problem: Problem) -> Solution:
     """What is known before any solving, as a partial solution."""
-    if isinstance(problem, Puzzle):
-        return problem.givens
-    return tuple(domain[0] if len(domain) == 1 else None for domain in problem.variables.values())
+    return problem.known
 
 
 def names(problem: Problem, cells: Iterable[int]) -> list[str]:
     """Of cells or variables, from their positions."""
-    if isinstance(problem, Puzzle):
-        return [grid_rules.cell_name(cell, problem.board.size) for cell in cells]
-    every = list(problem.variables)
+    every = problem.names
     return [every[cell] for cell in cells]
 
 
@@ -44,7 +44,30 @@ def faults(problem: Problem, solution: Solution, blanks_allowed: bool = False) -
         return list(grid_rules.unit_faults(layout, problem.givens, grid, blanks_allowed))
     if problem.variant:
         return list(grid_rules.variant_faults(problem.variant, as_grid(solution), blanks_allowed))
-    return list(model_rules.model_faults(problem, solution, blanks_allowed))
+    if not isinstance(problem, VerifiableOriginal):
+        return list(model_rules.model_faults(problem.as_model(), solution, blanks_allowed))
+    if blanks_allowed and problem.missing_value(solution):  # its verifier takes only whole ones
+        return []
+    return list(filter(None, problem.faults_of([solution])))
+
+
+def stored_faults(problem: Problem, solution: Solution) -> list[Fault]:
+    """The rules that an answer from a run folder breaks, as far as shows without a program."""
+    if isinstance(problem, VerifiableOriginal) and problem.starts_a_program:
+        return []
+    try:
+        return faults(problem, solution, blanks_allowed=True)
+    except Unverifiable:
+        return []
+
+
+def first_faults(problem: Problem, solutions: Sequence[Solution]) -> list[Fault | None]:
+    """For each answer, the first thing that is wrong with it, if any."""
+    valid = are_solutions([(problem, solution) for solution in solutions])
+    return [
+        None if is_valid else faults(problem, solution)[0]
+        for solution, is_valid in zip(solutions, valid, strict=True)
+    ]
 
 
 def clash(problem: Problem) -> str:
@@ -68,7 +91,9 @@ def are_solutions(
         if isinstance(problem, Puzzle):
             if len(solution) == len(problem.givens) and (blanks_allowed or 0 not in solution):
                 by_board.setdefault(problem.board.key, []).append(i)
-        elif len(solution) == len(problem.variables):
+        elif isinstance(problem, VerifiableOriginal):
+            verdicts[i] = not faults(problem, solution, blanks_allowed)
+        elif len(solution) == len(problem.names):
             by_model.setdefault(id(problem), []).append(i)
     for places in (*by_board.values(), *by_model.values()):
         problem, solution = pairs[places[0]]
@@ -76,25 +101,27 @@ def are_solutions(
         for start in range(0, len(places), step):
             some = places[start : start + step]
             solutions = [pairs[i][1] for i in some]
-            if isinstance(problem, Model):
-                good = _obey_model(problem, solutions, blanks_allowed)
+            if isinstance(problem, Puzzle):
+                good = obey(problem.board, solutions, [pairs[i][0].known for i in some])
             else:
-                good = obey(problem.board, solutions, [pairs[i][0].givens for i in some])  # type: ignore[arg-type, union-attr]
+                good = _obey_model(problem.as_model(), solutions, blanks_allowed)
             for i, verdict in zip(some, good, strict=True):
                 verdicts[i] = verdict
     return verdicts
 
 
-def objective_values(model: Model, solutions: Sequence[Solution]) -> list[int]:
+def objective_values(problem: Problem, solutions: Sequence[Solution]) -> list[Value]:
     """Of verified solutions."""
-    return model_rules.objective_values(model, model_rules.stacked(solutions))
+    if isinstance(problem, VerifiableOriginal):
+        return problem.objective_values(solutions)
+    return list(model_rules.objective_values(problem.as_model(), model_rules.stacked(solutions)))
 
 
-def objective_value(problem: Problem, solution: Solution) -> int:
-    return objective_values(problem.as_model(), [solution])[0]
+def objective_value(problem: Problem, solution: Solution) -> Value:
+    return objective_values(problem, [solution])[0]
 
 
-def obey(board: Board, grids: Sequence[Grid], givens: Sequence[Grid]) -> list[bool]:
+def obey(board: Board, grids: Sequence[Any], givens: Sequence[Any]) -> list[bool]:
     """For many grids on one board: is each without `faults`, if blanks are allowed?
 
     Grids may also come joined end to end.
@@ -152,9 +179,9 @@ def departures(problem: Problem, partial: Solution) -> list[Problem]:
             for digit in candidates[cell]
             if digit != partial[cell]
         ]
-    pairs = zip(problem.variables, partial, givens(problem), strict=True)
+    pairs = zip(problem.names, partial, givens(problem), strict=True)
     others = [f"{name} != {value}" for name, value, given in pairs if value != given]
-    return [problem.restricted(" or ".join(others) or "0")]
+    return [problem.as_model().restricted(" or ".join(others) or "0")]
 
 
 def _filled(partial: Solution) -> list[int]:

@@ -46,7 +46,7 @@ def as_grid(solution: Solution) -> Grid:
     if isinstance(solution, bytes):
         return solution
     try:
-        if 0 not in (grid := bytes(solution)):  # type: ignore[arg-type]
+        if 0 not in (grid := bytes(solution)):
             return grid
     except (TypeError, ValueError):
         pass

@@ -172,6 +172,8 @@ def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iter
             if number <= len(model.trees):
                 rule = f"constraint {number}"
                 said = f"{rule}, {one_line(model.statements[number - 1], 120)},"
+                if model.lines and model.lines[number - 1]:
+                    said += f" from {model.lines[number - 1]},"
             held = one_line(
                 model.shown.text((names[place], solution[place]) for place in scope), 200
             )

@@ -1,12 +1,15 @@
 """A CP-SAT model as a `Model` with the same solutions. Its format is OR-Tools' cp_model.proto."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import combinations
 from typing import Any
 
-from solvers.imported.cp_sat_terms import Task, Terms, negative, runs_of
+from compare.puzzles.readers.cp_sat.objective import ProtoObjective
+from compare.puzzles.readers.cp_sat.terms import Task, Terms, negative, runs_of
+from compare.puzzles.rules.originals import Translation
+from solvers import Solution
+from solvers.imported.lines import SourceLines
 from solvers.problems.building import (
     all_of,
     any_of,
@@ -19,62 +22,68 @@ from solvers.problems.building import (
     total,
     truncated,
 )
+from solvers.problems.declarations import MAX_VARIABLES
 from solvers.problems.expression import Node, Tree
 from solvers.problems.model import Model
 from solvers.rewriting.sums import linear_form
 
 NAMES = {"routes": "add_multiple_circuit"}  # of what is refused, as users call it
-IGNORED = {"solution_hint": "its hints are ignored", "symmetry": "its symmetries are ignored"}
+IGNORED = {"solution_hint": "hints", "search_strategy": "search strategy"}
 
 
-def from_cp_model(model: Any) -> Model:
-    if cause := model.validate():
-        raise ValueError(f"CP-SAT itself refuses it: {' '.join(cause.split()):.300}")
-    proto = model.proto
-    reading, trees = Constraints(proto), []
-    for number, constraint in enumerate(proto.constraints, 1):
-        if not (kind := _kind(constraint)):
+def translated(
+    proto: Any,
+    labels: Sequence[str],
+    constants: Mapping[int, int],
+    objective: ProtoObjective,
+    lines: SourceLines,
+) -> Translation:
+    """What our notation cannot say raises ValueError."""
+    if len(labels) - len(constants) > MAX_VARIABLES:
+        raise ValueError(f"{len(labels):,} variables are past our notation's {MAX_VARIABLES:,}")
+    reading = Constraints(proto, labels, constants)
+    stated: list[tuple[Tree, str]] = []
+    for place, constraint in enumerate(proto.constraints):
+        line, kind = lines.of(place), constraint.WhichOneof("constraint")
+        if not kind:
             continue
         if not hasattr(reading, kind):
-            raise ValueError(f"constraint {number} is {NAMES.get(kind, kind)}, which is not read")
+            where = line or f"constraint {place + 1}"
+            raise ValueError(f"{where} is {NAMES.get(kind, kind)}, which our notation lacks")
         reading.excuses = [reading.literal(~each) for each in constraint.enforcement_literal]
-        conditions = getattr(reading, kind)(getattr(constraint, kind))
-        trees += [any_of([*reading.excuses, condition]) for condition in conditions]
-    trees += map(reading.literal, proto.assumptions)
-    trees += reading.definitions
+        for condition in getattr(reading, kind)(getattr(constraint, kind)):
+            stated.append((any_of([*reading.excuses, condition]), str(line or "")))
+    others = [*map(reading.literal, proto.assumptions), *reading.definitions]
+    if proto.objective.domain:
+        others += reading.linear(proto.objective)
+    stated = [pair for pair in stated + [(tree, "") for tree in others] if pair[0] != 1]
     goal: dict[str, Any] = {}
-    if _has(proto, "floating_point_objective"):
-        given = proto.floating_point_objective
-        goal = reading.goal(given, 1, given.maximize)
-    elif _has(proto, "objective"):  # it is minimised, and shown times its scaling factor
-        given = proto.objective
-        goal = reading.goal(given, given.scaling_factor or 1, given.scaling_factor < 0)
-        trees += reading.linear(given) if len(given.domain) else ()
-    notes = [note for field, note in IGNORED.items() if _has(proto, field)]
-    notes += ["its search strategy is ignored"] * len(proto.search_strategy)
-    notes += ["its assumptions are taken as constraints"] * len(proto.assumptions)
-    trees = [tree for tree in trees if tree != 1]
-    return Model(reading.domains, trees, shown=reading.shown, notes=notes + reading.notes, **goal)
+    weights, offset, unit = objective.in_whole_units()
+    if objective.sense:
+        goal[objective.sense] = reading.weighted(objective.variables, weights, offset)
+    fields = {field.name for field, _ in proto.ListFields()}
+    notes = [f"without the model's {what}" for field, what in IGNORED.items() if field in fields]
+    trees = [tree for tree, _ in stated]
+    model = Model(reading.domains, trees, shown=reading.shown, notes=notes + reading.notes, **goal)
+    model.lines = [line for _, line in stated]
+    places = [place for place in range(len(labels)) if place not in constants]
 
+    def lift(solution: Solution) -> Solution:
+        values = iter(solution)  # the variables that we have added come last
+        return tuple([constants[p] if p in constants else next(values) for p in range(len(labels))])
 
-def _has(message: Any, field: str) -> bool:
-    """From 9.15 on, a model holds OR-Tools' own classes, and no longer protobuf's."""
-    has_field = getattr(message, "HasField", None)
-    return bool(has_field(field) if has_field else getattr(message, f"has_{field}")())
+    def project(solution: Solution) -> Solution:
+        added = len(model.variables) - len(places)
+        return (*[solution[place] for place in places], *[None] * added)
 
-
-def _kind(constraint: Any) -> str | None:
-    if hasattr(constraint, "WhichOneof"):
-        return constraint.WhichOneof("constraint")  # type: ignore[no-any-return]
-    fields = (name[4:] for name in vars(type(constraint)) if name.startswith("has_"))
-    return next((field for field in fields if _has(constraint, field)), None)
+    return Translation(model, lift, project, unit)
 
 
 class Constraints(Terms):
     """A method for each kind of constraint, under its name in the proto. It yields conditions."""
 
-    def __init__(self, proto: Any) -> None:
-        super().__init__(proto)
+    def __init__(self, proto: Any, labels: Sequence[str], constants: Mapping[int, int]) -> None:
+        super().__init__(proto, labels, constants)
         self.excuses: list[Tree] = []  # if one holds, the constraint in hand is not enforced
         self.definitions: list[Tree] = []  # of the variables that are added
         self.notes: list[str] = []
@@ -161,7 +170,7 @@ class Constraints(Terms):
             self.definitions.append(any_of([negation(any_of(self.excuses)), idle]))
 
     def reservoir(self, stated: Any) -> Iterator[Tree]:
-        self.notes.append("its reservoirs are stated as a sum for each event")
+        self.notes.append("reservoirs stated as a sum for each event")
         times = list(map(self.number, stated.time_exprs))
         active = list(map(self.literal, stated.active_literals)) or [1] * len(times)
         events = list(zip(times, map(self.number, stated.level_changes), active, strict=True))
@@ -185,16 +194,11 @@ class Constraints(Terms):
         axes = [list(map(self.task, axis)) for axis in intervals]
         yield call(name, *[[task.start for task in axis] for axis in axes], *map(_lengths, axes))
         # To us a task of size 0 overlaps nothing, but to CP-SAT it may not lie inside another.
-        boxes = list(zip(*axes, strict=True))
-        thin = [any(self.bounds(task.size)[0] < 1 for task in box) for box in boxes]
-        for i, j in combinations(range(len(boxes) * any(thin)), 2):
-            if thin[i] or thin[j]:
-                pairs = [
-                    *zip(boxes[i], boxes[j], strict=True),
-                    *zip(boxes[j], boxes[i], strict=True),
-                ]
-                absent = [negation(task.present) for task, _ in pairs]
-                yield any_of([*absent, *[relation(a.end, "<=", b.start) for a, b in pairs]])
+        if any(self.least(task.size) < 1 for axis in axes for task in axis):
+            finer = list(map(_on_a_finer_scale, axes))
+            yield call(
+                name, *[[task.start for task in axis] for axis in finer], *map(_lengths, finer)
+            )
 
     def cumulative(self, stated: Any) -> Iterator[Tree]:
         tasks, demands = list(map(self.task, stated.intervals)), map(self.number, stated.demands)
@@ -204,3 +208,18 @@ class Constraints(Terms):
 
 def _lengths(tasks: Iterable[Task]) -> list[Tree]:
     return [choice(task.present, task.size, 0) for task in tasks]
+
+
+def _on_a_finer_scale(tasks: Sequence[Task]) -> list[Task]:
+    """Tasks that are never empty, and that overlap just where CP-SAT says that these do.
+
+    Each unit of time becomes n + 1 steps. An empty task takes one of the first n steps of its
+    unit, each its own, and any other task starts after those. That needs no condition on pairs.
+    """
+    steps, finer = len(tasks) + 1, []
+    for place, (start, size, present) in enumerate(tasks):
+        is_empty = relation(size, "==", 0)
+        fine_start = total([product(steps, start), choice(is_empty, place, steps - 1)])
+        fine_size = Node("max", (1, total([product(steps, size), 1 - steps])))
+        finer.append(Task(fine_start, fine_size, present))
+    return finer

@@ -1,8 +1,7 @@
 """The variables of a CP-SAT model, and the numbers and literals that are made of them."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from solvers.problems.building import all_of, any_of, member, negation, product, relation, total
@@ -28,32 +27,34 @@ class Task(NamedTuple):
 
     start: Tree
     size: Tree
-    end: Tree
     present: Tree
 
 
 class Terms:
-    def __init__(self, proto: Any) -> None:
+    def __init__(self, proto: Any, labels: Sequence[str], constants: Mapping[int, int]) -> None:
         self.proto = proto
-        given = [(variable.name, runs_of(variable.domain)) for variable in proto.variables]
-        uses = Counter(name for name, _ in given)
-        labels = [n if n and uses[n] == 1 else f"{n or 'v'}#{i}" for i, (n, _) in enumerate(given)]
         self.domains: dict[str, Sequence[int]] = {}
         self.shown: dict[str, dict[str, str]] = {}
         self.variables: list[Tree] = []
-        for name, label, (own, runs) in zip(identifiers(labels), labels, given, strict=True):
-            limit = MAX_DOMAIN if runs[1:] else MAX_RANGE
-            if (size := sum(high - low + 1 for low, high in runs)) > limit:
-                raise ValueError(
-                    f"the variable {label} has {size:,} values, and the limit is {limit:,}: "
-                    "give it tighter bounds"
-                )
-            is_constant = size == 1 and not own
-            self.variables.append(runs[0][0] if is_constant else name)
-            if not is_constant:
-                parts = [range(low, high + 1) for low, high in runs]
-                self.domains[name] = [v for part in parts for v in part] if parts[1:] else parts[0]
+        for place, (name, label) in enumerate(zip(identifiers(labels), labels, strict=True)):
+            self.variables.append(constants.get(place, name))
+            if place not in constants:
+                self.domains[name] = _domain(label, runs_of(proto.variables[place].domain))
                 self.shown[name] = {"name": label}
+
+    @cached_property
+    def demanded(self) -> dict[Tree, int]:
+        """For some variables, a lower bound that a constraint on it alone gives."""
+        found: dict[Tree, int] = {}
+        for constraint in self.proto.constraints:
+            linear = constraint.linear
+            if linear.coeffs == [1] and linear.domain and not constraint.enforcement_literal:
+                found[self.variable(linear.vars[0])] = linear.domain[0]
+        return found
+
+    def least(self, tree: Tree) -> int:
+        low = self.bounds(tree)[0]
+        return max(low, self.demanded.get(tree, low))
 
     def new_variable(self, name: str, values: Sequence[int]) -> str:
         name = name.replace("-", "_")  # a node's number may be negative
@@ -112,13 +113,14 @@ class Terms:
             constraint.interval,
             all_of(map(self.literal, constraint.enforcement_literal)),
         )
-        return Task(self.number(own.start), self.number(own.size), self.number(own.end), present)
+        return Task(self.number(own.start), self.number(own.size), present)
 
-    def goal(self, given: Any, scale: float, maximize: bool) -> dict[str, Tree]:
-        exact = [Fraction(scale) * Fraction(each) for each in (given.offset, *given.coeffs)]
-        if odd := [each for each in exact if each.denominator > 1]:
-            raise ValueError(
-                f"its objective has {float(odd[0]):g} in it, and only integers are read: scale it"
-            )
-        offset, *weights = map(int, exact)
-        return {"maximize" if maximize else "minimize": self.weighted(given.vars, weights, offset)}
+
+def _domain(label: str, runs: list[Bounds]) -> Sequence[int]:
+    limit = MAX_DOMAIN if runs[1:] else MAX_RANGE
+    if (size := sum(high - low + 1 for low, high in runs)) > limit:
+        raise ValueError(
+            f"the variable {label} has {size:,} values, and our notation's limit is {limit:,}"
+        )
+    parts = [range(low, high + 1) for low, high in runs]
+    return [value for part in parts for value in part] if parts[1:] else parts[0]

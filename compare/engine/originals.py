@@ -1,0 +1,125 @@
+"""Between a solver and the judge: holding what was said of an original to the original itself.
+
+A solver that had the translation answers in the translation's terms. Its solutions are lifted to
+the original's, so the judge never sees a translation. If our verifier on the translation and the
+original's verifier disagree, the problem has been *misread*. That is our fault and no solver's, so
+whoever had the translation gets an error.
+"""
+
+import math
+from collections.abc import Sequence
+
+from compare.puzzles import rules
+from compare.puzzles.rules.originals import Unverifiable, VerifiableOriginal
+from solvers import Solution
+from solvers.problems.objective import Value, sign_of
+from solvers.worker.wire import ORIGINAL, TRANSLATED, Point, Reply
+
+SAMPLE = 3  # of a count's solutions, so many go to a slow verifier even if ours has accepted them
+UNCHECKED = "only its best solution is verified, and not the values on the way"
+
+
+def checked(original: VerifiableOriginal, reply: Reply) -> Reply:
+    """The reply of a solver that had the original."""
+    reply = reply._replace(given=ORIGINAL)
+    if not original.is_slow_to_verify:
+        return _verified(original, reply)
+    rest = reply.solutions[SAMPLE:]
+    if rest and not original.misreading and original.is_translatable():
+        model, _, project, _ = original.translation
+        whole = [solution for solution in rest if not original.missing_value(solution)]
+        valid = rules.are_solutions([(model, project(solution)) for solution in whole])
+        original.accept(s for s, is_valid in zip(whole, valid, strict=True) if is_valid)
+    if sum(point.solution is not None for point in reply.points) > 1:
+        reply = _with_caveats(reply, [UNCHECKED])
+    return _verified(original, reply._replace(points=_announced(original, reply.points)))
+
+
+def lifted(original: VerifiableOriginal, reply: Reply) -> Reply:
+    """The reply of a solver that had the translation, in the original's terms."""
+    model, lift, _, unit = original.translation
+    found = [*reply.solutions, *(p.solution for p in reply.points if p.solution is not None)]
+    valid = rules.are_solutions([(model, solution) for solution in found])
+    accepted = [solution for solution, is_valid in zip(found, valid, strict=True) if is_valid]
+    values: dict[Solution | None, Value] = {}
+    if reply.points and accepted:
+        values = dict(zip(accepted, rules.objective_values(model, accepted), strict=True))
+
+    def in_units(number: Value | None) -> Value | None:
+        if number is None or not original.is_fractional:
+            return number
+        return float(f"{float(number * unit):.13g}")
+
+    points = tuple(
+        Point(
+            time_s,
+            None if solution is None else lift(solution),
+            in_units(bound),
+            in_units(values.get(solution, objective)),
+        )
+        for time_s, solution, bound, objective in reply.points
+    )
+    ours = list(map(lift, accepted))
+    if original.is_slow_to_verify and original.sense:
+        points = _announced(original, points)
+        ours = [point.solution for point in points if point.solution in ours]
+    elif original.is_slow_to_verify:
+        original.accept(ours[SAMPLE:])
+    # Deductions on a translation may be about variables that the original does not have.
+    reply = reply._replace(
+        solutions=tuple(map(lift, reply.solutions)), points=points, partial=None, given=TRANSLATED
+    )
+    reply = _verified(original, _with_caveats(reply, model.notes))
+    if reply.solutions or reply.points:
+        for fault in filter(None, original.faults_of(ours)):
+            original.misreading = (
+                f"the translation allows what the original does not: {fault.reason}"
+            )
+    return misread(original, reply) if original.misreading else reply
+
+
+def misread(original: VerifiableOriginal, reply: Reply) -> Reply:
+    cause = f"two verifiers disagree, so compare has misread the problem; {original.misreading}"
+    return _error(reply, cause)
+
+
+def hold_translation_to(original: VerifiableOriginal, solution: Solution) -> None:
+    """Note it if the translation forbids a verified solution, as far as shows without a search."""
+    model, _, project, _ = original.translation
+    faults = rules.faults(model, project(solution), blanks_allowed=True)
+    if faults:
+        original.misreading = f"the translation forbids a solution: {faults[0].reason}"
+
+
+def _announced(original: VerifiableOriginal, points: Sequence[Point]) -> tuple[Point, ...]:
+    """Only the best keeps its solution, and any that came without a value."""
+    sign = sign_of(original.sense)
+
+    def cost(point: Point) -> Value:
+        if point.solution is None or point.objective is None:
+            return math.inf
+        return sign * point.objective
+
+    best = min(points, key=cost, default=None)
+    return tuple(
+        point if point is best or point.objective is None else point._replace(solution=None)
+        for point in points
+    )
+
+
+def _verified(original: VerifiableOriginal, reply: Reply) -> Reply:
+    """The original remembers its verdicts, so the judge will not have to start a program."""
+    streamed = [point.solution for point in reply.points if point.solution is not None]
+    try:
+        original.faults_of([*reply.solutions, *streamed])
+    except Unverifiable as cause:
+        return _error(reply, f"its answer could not be verified: {cause}")
+    return reply
+
+
+def _error(reply: Reply, cause: str) -> Reply:
+    return reply._replace(failure="error", note=cause, solutions=(), points=(), exhausted=False)
+
+
+def _with_caveats(reply: Reply, caveats: Sequence[str]) -> Reply:
+    return reply._replace(caveats="; ".join(filter(None, [reply.caveats, *caveats])))

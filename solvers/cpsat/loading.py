@@ -1,0 +1,46 @@
+"""From the bytes of a CP-SAT model to the proto, and to a model that this OR-Tools can solve."""
+
+from typing import Any
+
+from solvers.contract import SolverFault, Unsupported
+
+
+def parse(data: bytes) -> Any:
+    """The binary form. This loads protobuf, and none of the solver's own code."""
+    from google.protobuf.message import DecodeError
+    from ortools.sat import cp_model_pb2
+
+    try:
+        proto = cp_model_pb2.CpModelProto.FromString(data)
+    except DecodeError as error:
+        raise SolverFault(f"it cannot be read as a CP-SAT model: {error!s:.300}") from None
+    size = proto.ByteSize()
+    proto.DiscardUnknownFields()
+    if proto.ByteSize() < size:  # without them it would be another problem
+        raise Unsupported("it has fields that the CP-SAT models of this OR-Tools do not have")
+    return proto
+
+
+def as_cp_model(proto: Any) -> Any:
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    if hasattr(model.proto, "CopyFrom"):
+        model.proto.CopyFrom(proto)
+    else:  # from 9.15 on it is a class of OR-Tools' own, which reads only text
+        model.proto.parse_text_format(str(proto))
+    return model
+
+
+def read_exported(data: bytes) -> Any:
+    """What `export_to_file` wrote, as text or binary."""
+    from google.protobuf import text_format
+    from ortools.sat import cp_model_pb2
+
+    if b"\x12" in data:  # this byte starts each variable in the binary form
+        return as_cp_model(parse(data))
+    try:
+        proto = text_format.Parse(data.decode("utf-8-sig", "replace"), cp_model_pb2.CpModelProto())
+    except text_format.ParseError as error:
+        raise SolverFault(f"it cannot be read as a CP-SAT model: {error!s:.300}") from None
+    return as_cp_model(proto)
