@@ -1,13 +1,14 @@
-"""Seeded CpModels: CP-SAT on the original, against brute force and `cpsat` on our reading."""
+"""Seeded CpModels: CP-SAT by itself, against our checker of the proto and our translation."""
 
 import sys
+from itertools import product
 from random import Random
 
+from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
-from solvers.imported.cp_sat import from_cp_model
 
 from compare.puzzles import rules
-from solvers import problem_of
+from compare.puzzles.readers.libraries import problem_of_object
 from solvers.cpsat import CpSat
 from solvers.rewriting.decomposition import decomposed
 
@@ -73,6 +74,9 @@ def random_model(rng):
         lambda: model.add_automaton(xs[1:], 0, [1], moves),
         lambda: model.add_inverse(xs[:2], xs[2:]),
         lambda: model.add_circuit(arcs()),
+        lambda: model.add_multiple_circuit(
+            [(a, b, literal()) for a in range(3) for b in range(3) if a or b]
+        ),
         lambda: model.add_no_overlap(some(task)),
         lambda: model.add_no_overlap_2d([task(), task()], [task(), task()]),
         lambda: model.add_cumulative(
@@ -107,29 +111,58 @@ def accepts(model, solution):
     return cp_model.CpSolver().solve(fixed) == cp_model.OPTIMAL
 
 
-def check(seed, adapter):
-    original, set_objective, objective = random_model(Random(seed))
-    if original.validate():  # older versions allow few enforcement literals
+def assignments(model):
+    domains = [list(variable.domain) for variable in model.proto.variables]
+    runs = [zip(ends[::2], ends[1::2], strict=True) for ends in domains]
+    return list(product(*[[v for a, b in each for v in range(a, b + 1)] for each in runs]))
+
+
+def check(seed, adapter, kinds):
+    rng = Random(seed)
+    model, set_objective, objective = random_model(rng)
+    if model.validate():  # older versions allow few enforcement literals
         return None
-    model, theirs = problem_of(from_cp_model(original).key), Solutions(original).found
-    ours = sorted(one[:8] for one in rules.brute_force(model))
-    theirs |= {one for one in ours if one not in theirs and accepts(original, one)}
+    original, theirs = problem_of_object(model), Solutions(model).found
+    kinds.update(each.WhichOneof("constraint") for each in original.proto.constraints)
+    # Every assignment is tried, so each solution is also seen with each one value spoilt.
+    every = assignments(model)
+    whole = [one for one in every if original.checker.first_broken(one) is None]
+    assert not any(original.verify(whole))
+    rejected = sorted(set(every) - set(whole))
+    assert all(original.verify(rng.sample(rejected, min(20, len(rejected)))))
+    ours = [one[:8] for one in whole]
+    theirs |= {one for one in ours if one not in theirs and accepts(model, one)}
     assert ours == sorted(theirs)
-    found = adapter.solve(decomposed(model, adapter.takes).model, 10**6).solutions
-    assert sorted(tuple(one[:8]) for one in found) == sorted(theirs)
+    for solution in whole[:3]:
+        place = rng.randrange(len(solution))
+        assert original.verify([(*solution[:place], 5, *solution[place + 1 :])])[0]
+        assert original.read_answer(original.answer_text(solution)) == solution
+    if original.is_translatable():
+        translation = original.translation
+        assert sorted(map(translation.lift, rules.brute_force(translation.model))) == whole
+        found = adapter.solve(decomposed(translation.model, adapter.takes).model, 10**6).solutions
+        assert sorted(tuple(one[:8]) for one in found) == ours
+    else:
+        assert "routes" in str(model.proto)
     if theirs:
-        set_objective(objective)
-        model, solver = problem_of(from_cp_model(original).key), cp_model.CpSolver()
+        set_objective(objective * rng.choice([1, 0.25, 0.1]))
+        original, solver = problem_of_object(model), cp_model.CpSolver()
         solver.parameters.num_workers = 1
-        assert solver.solve(original) == cp_model.OPTIMAL
-        values = rules.objective_values(model, [one[: len(model.variables)] for one in found])
-        assert (max if model.objective.maximize else min)(values) == round(solver.objective_value)
+        assert solver.solve(model) == cp_model.OPTIMAL
+        best = max if original.sense == "maximize" else min
+        assert abs(best(original.objective_values(whole)) - solver.objective_value) < 1e-9
+        if original.is_translatable():
+            translated, _, _, unit = original.translation
+            values = rules.objective_values(translated, rules.brute_force(translated))
+            assert abs(best(values) * unit - solver.objective_value) < 1e-9
     return len(theirs)
 
 
 if __name__ == "__main__":
-    counts, adapter = set(), CpSat()
+    counts, kinds, adapter = set(), set(), CpSat()
     for seed in range(int(sys.argv[1])):
         print("seed", seed, file=sys.stderr)
-        counts.add(check(seed, adapter))
+        counts.add(check(seed, adapter, kinds))
     assert 0 in counts and len(counts) > 20
+    every_kind = cp_model_pb2.ConstraintProto.DESCRIPTOR.oneofs_by_name["constraint"].fields
+    assert {field.name for field in every_kind} - kinds == {"dummy_constraint"}

@@ -208,6 +208,7 @@ class Judge:
                 break
         for place, job in claimed.items():
             self.try_again(job, evidence[place], invalid)
+            self.find_true_count(job, evidence[place])
         return evidence
 
     def try_again(self, job: Job, known: Evidence, invalid: Invalid) -> None:
@@ -218,6 +219,17 @@ class Judge:
             if question and self.is_open(problem, self.lineage(label), reply, invalid, known):
                 name, limit, timeout = question
                 known.add(name, self.reference.search(name, [problem], limit, timeout)[0])
+
+    def find_true_count(self, job: Job, known: Evidence) -> None:
+        """One more solution refutes a count, but the user will want to know how many there are."""
+        for label, (name, limit, timeout) in known.questions.items():
+            reply = job.replies[label]
+            is_refuted = self.claims_count(reply) and len(reply.solutions) < len(known.witnesses)
+            if is_refuted and limit < self.limit and not known.is_complete_for(self.lineage(label)):
+                (search,) = self.reference.search(name, [known.problem], self.limit, timeout)
+                known.add(name, search)
+                if search.all_of_them:
+                    known.counts.append((lineage_of_reference(name), len(search.solutions)))
 
     def consult(
         self,
@@ -307,9 +319,11 @@ class Judge:
             return "solved", first, ""
         if reply.exhausted:
             if witness := known.beyond(solutions):
-                kind, lead = (
-                    ("false count", f"more than {found}, ") if found else ("false none", "")
-                )
+                kind, lead = "false none", ""
+                if found:
+                    kind, lead = "false count", f"more than {found}, "
+                    if known.is_complete_for(self.lineage(label)):
+                        lead += f"namely {len(known.witnesses)}, and "
                 return "wrong", first, known.refutation(kind, problem, witness, lead)
             return "solved" if found else "unsolvable", first, self.unless_confirmed(label, known)
         if found:

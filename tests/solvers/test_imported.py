@@ -6,6 +6,7 @@ Ours are found by brute force and the verifier, so no adapter has a part in it.
 import subprocess
 import sys
 from decimal import Decimal
+from itertools import product
 from random import Random
 
 import constraint as pc
@@ -15,11 +16,12 @@ from helpers import EVERYTHING, FAULTY
 
 from compare.puzzles import rules
 from solvers import problem_of
-from solvers.imported import reader_of
+from solvers.imported.python_constraint import Reading, from_problem
+from solvers.imported.users_problem import first_broken
 
 
 def read(problem):
-    return problem_of(reader_of(type(problem))(problem).key)
+    return problem_of(from_problem(problem).key)
 
 
 class Ascending(pc.Constraint):
@@ -91,6 +93,17 @@ def test_random_problems_agree_with_python_constraint():
             assert ours == theirs, seed
         counts.add(len(theirs))
     assert 0 in counts and len(counts) > 20
+
+
+def test_the_users_own_constraints_accept_just_what_the_library_finds():
+    for seed in range(200 if EVERYTHING else 40):
+        problem = random_problem(Random(seed))
+        reading = Reading(problem)
+        every = list(product(*reading.values.values()))
+        accepted = {
+            s for s, broken in zip(every, first_broken(problem, every), strict=True) if not broken
+        }
+        assert accepted == set(map(reading.numbers_of, solved(problem))), seed
 
 
 def solved(problem):
