@@ -14,7 +14,7 @@ from compare.analysis.solves import MODELS, Trials
 COLUMNS = [
     "set", "kind", "solver", "status", "level", "clues", "shuffle", "case", "puzzle", "trial",
     "run", "answered", "timed", "time_s", "wall_s", "cpu_s", "wait_s", "guesses", "build_s",
-    "peak_mb", "fault", "caveats", "seed", "merit", "label", "formulation", "stated",
+    "peak_mb", "fault", "caveats", "seed", "merit", "label", "formulation", "stated", "given",
 ]  # fmt: skip
 
 
@@ -66,6 +66,7 @@ class Group:
         rows = [
             self.summary_row(solver, own)
             | {"borda": scores[solver], "formulation": own["formulation"].iloc[0]}
+            | {"given": ranking.given(own)}
             for solver, own in self.by_solver.items()
         ]
         rows.sort(key=lambda row: (row["solver"] in self.wrong, ranking.order(row)))

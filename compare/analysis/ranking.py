@@ -20,7 +20,7 @@ COLUMNS = [
     *(f"{name}_{end}_s" for name in ESTIMATES for end in ("low", "high")),
     "kind", "build_s", "peak_mb", "feasible", "guesses", "formulation", "best_values", "xcsp3",
     *(f"{name}{end}" for name in QUALITIES for end in ("", "_low", "_high")),
-    "bound_gap",
+    "bound_gap", "given",
 ]  # fmt: skip
 
 
@@ -80,6 +80,14 @@ def _mean_bound_gap(solves: pd.DataFrame) -> float:
     """A problem without a bound counts as 100%, since its optimum could be anywhere."""
     gaps = solves["bound_gap"]
     return float(gaps.fillna(1).mean()) if gaps.notna().any() else np.nan
+
+
+def given(solves: pd.DataFrame) -> str:
+    """What one solver got: "original", "translated" or "both"; "" if no problem has an original."""
+    forms = set(solves["given"][solves["status"] != "unsupported"].unique()) - {""}
+    if len(forms) > 1:
+        return "both"
+    return next(iter(forms), "")
 
 
 def order(row: dict[str, Any]) -> tuple[float, ...]:

@@ -22,6 +22,11 @@ MAX_RIVALS = 10  # in a table of every solver against every other
 MAX_NOTES = 8
 STUCK = "stopped without an answer"
 DECOMPOSED = " decomposed"  # ends the caveat that names a global constraint
+_GIVEN = {
+    "original": "the original model",
+    "translated": "our translation of the model",
+    "both": "some models in the original and some in our translation",
+}
 _TURNED = {"at least": "at most", "at most": "at least"}
 
 
@@ -171,7 +176,7 @@ def _standings(study: Study, group: Group) -> Standings:
     covers = plural(best["puzzles"], group.noun)
     if set(counts := [row["solves"] for row in group.ranking]) != {best["puzzles"]}:
         covers += f", {solves_each(counts)}"
-    sentences = note_sentences(notes) + _model_notes(study, group)
+    sentences = note_sentences(notes) + _given_note(group) + _model_notes(study, group)
     if doubted := Counter(group.solves["solver"][unconfirmed(group.solves)]):
         claims = [f"{count:,} of {solver}" for solver, count in doubted.items()]
         sentences.append(f"Claims that no second solver has confirmed: {some(claims)}.")
@@ -185,6 +190,16 @@ def _standings(study: Study, group: Group) -> Standings:
         )
     main = next(name for name in ("mean gap", "geomean", "time") if name in headings)
     return Standings(group, covers, headings, places, sentences, main)
+
+
+def _given_note(group: Group) -> list[str]:
+    """Who got the problems as their owner has them, and who got our translation."""
+    clauses = []
+    for given, words in _GIVEN.items():
+        solvers = [row["solver"] for row in group.ranking if row["given"] == given]
+        if solvers:
+            clauses.append(f"{some(solvers, 8)} got {words}")
+    return ["; ".join(clauses) + "."] if clauses else []
 
 
 def _model_notes(study: Study, group: Group) -> list[str]:

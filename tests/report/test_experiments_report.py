@@ -1,16 +1,21 @@
 """Formulations, seeds, families and a single problem."""
 
+import io
 import re
 
 import numpy as np
+import pandas as pd
 from helpers import cli
 from pytest import approx
+from rich.console import Console
 from stored import model_entry, model_row, stored, stored_models
 
 import compare
 from compare.analysis.intervals import mean_interval
+from compare.analysis.study import Study
 from compare.puzzles.selection import Source
 from compare.report.captions import source_text
+from compare.report.terminal import print_study
 from compare.report.verdict import verdict
 from solvers import Model
 from solvers.worker.wire import Reply
@@ -274,3 +279,26 @@ def test_the_name_of_a_source_is_left_as_it_is():
     for noun in ("puzzle", "problem"):
         source = Source("my puzzles", available=2, taken=2, noun=noun)
         assert source_text(source, "problem") == "2 problems of my puzzles"
+
+
+def test_every_form_of_the_report_says_who_got_the_original():
+    entries = [model_entry(1), model_entry(2)]
+    rows = [model_row(e, s, "solved", n) for n, s in enumerate("abc", 1) for e in entries]
+    rows += [model_row(entry, "d", "unsupported", 0) for entry in entries]
+    plain = stored_models("run", rows)
+    assert set(plain.summary["given"]) == {""}
+    assert " got " not in plain.markdown()
+
+    (record,) = plain.study.records.values()
+    record.results["given"] = ["original"] * 2 + ["translated"] * 3 + ["original"] * 3
+    run = compare.Run(Study({"run": record}))
+    note = (
+        "a got the original model; b got our translation of the model; "
+        "c got some models in the original and some in our translation."
+    )
+    terminal = Console(file=io.StringIO())
+    print_study(run.study, terminal)
+    page = run.write_report().read_text()
+    for text in (terminal.file.getvalue(), page, run.markdown(), run.latex(), run._repr_html_()):
+        assert note in text
+    assert pd.read_csv("run/summary.csv")["given"].tolist() == ["original", "translated", "both"]
