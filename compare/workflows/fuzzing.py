@@ -194,7 +194,7 @@ class Hunter:
                     continue
                 rng, began = rngs[trap], time.monotonic()
                 limit, problem = rng.choice(limits) if self.counts else 1, trap.make(rng)
-                settings = replace(self.settings, solutions=1 if problem.objective else limit)
+                settings = replace(self.settings, solutions=1 if problem.sense else limit)
                 made_s = time.monotonic() - began
                 if (row := self.attempt(problem, settings)).status == "unsupported":
                     # A solver may decline one model, for its size say, and take the next.

@@ -236,7 +236,7 @@ def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
         return read_grid(value, problem.board.size)
     if problem.variant:
         return read_grid(value, problem.variant.size)
-    names = problem.variables
+    names = problem.names
     return (
         read_values(value, names)
         or read_values(value, [*filterfalse(_ADDED.fullmatch, names)])
