@@ -27,10 +27,11 @@ def main() -> None:
                 "--timeout", asked.timeout, "--memory", 16_000, "--out", people,
             )  # fmt: skip
             row = pd.read_csv(f"{people}/results.csv").iloc[0]
+            rest_s = whole_s - row["wall_s"]
             print(
                 f"{people:,} people: built in {build_s:.1f} s ({script_s:.1f} s with imports); "
-                f"{row['status']} in {row['wall_s']:.1f} s; all else {whole_s - row['wall_s']:.1f} s,"
-                f" against {2 * build_s + 5:.1f} s; peak {max(mb for _, mb in samples):,.0f} MB, "
+                f"{row['status']} in {row['wall_s']:.1f} s; all else {rest_s:.1f} s, "
+                f"against {2 * build_s + 5:.1f} s; peak {max(mb for _, mb in samples):,.0f} MB, "
                 f"of which the solver {row['peak_mb']:,.0f} MB",
                 flush=True,
             )

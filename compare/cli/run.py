@@ -5,7 +5,7 @@ import typer
 
 from compare.cli import options
 from compare.cli.options import FOLDER, LIMITS, PUZZLES, SOLVERS, SPEC, option
-from compare.errors import BadInput, Interrupted
+from compare.errors import BadInput, CannotRun, Interrupted
 
 
 def run(
@@ -99,4 +99,6 @@ def run(
         show_run(partial, partial.write_report())
         raise typer.Exit(130) from None
     show_run(finished, finished.folder / "report.html")
+    if finished.results["status"].isin(["unsupported", "error"]).all():
+        raise CannotRun("nothing was tested: every solve was unsupported or ended in an error")
     raise typer.Exit(0 if finished.correct else 1)

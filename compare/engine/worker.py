@@ -18,6 +18,7 @@ from compare.engine.stream import LAST_WORD_S, Stream
 from compare.errors import BadInput, CannotRun
 from compare.puzzles.rules.originals import VerifiableOriginal
 from solvers import Board, Problem
+from solvers.compiled.cache import COMPILING
 from solvers.contract import Unsupported
 from solvers.worker.loading import PROGRAMS
 from solvers.worker.warm_up import practice_board, warm_up_problems
@@ -98,9 +99,7 @@ class Worker:
         except OSError as error:
             raise WouldNotLoad(spec.label, str(error)) from None
         process.send(tuple(spec.recipe))
-        compiles = spec.name and registry.adapter(spec.name).library.name == "numba"
-        doing = "being compiled (once, for all later runs)" if compiles else "loading"
-        outcome, said, *error_type = self.wait_for(doing, LOAD_S if spec.name else USER_LOAD_S)
+        outcome, said, *error_type = self.wait_for("loading", LOAD_S if spec.name else USER_LOAD_S)
         if error_type == ["BadOption"]:
             raise BadInput(f"--solver {spec.text}: {said}")
         if outcome != "ready":
@@ -348,6 +347,8 @@ class Worker:
 
     def break_silence(self, doing: str, since: float, seconds: float) -> None:
         if time.monotonic() > since + SILENT_S:
+            if self.process and COMPILING.encode() in self.process.last_words:
+                doing = "being compiled (once, for all later runs)"
             self.say_once(f"{self.spec.label} is still {doing}; it has up to {seconds:g} s")
 
     def say_once(self, text: str) -> None:

@@ -11,7 +11,7 @@ from compare.analysis.solves import place_in_set, puzzle_name
 from compare.analysis.study import Study
 from compare.puzzles import rules
 from compare.report import commands
-from compare.report.tables import rows_of
+from compare.report.tables import rows_of, value_text
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
@@ -109,7 +109,9 @@ def _command(study: Study, problem: Problem, key: str) -> str:
 
 def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]:
     answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
-    answer |= {name: f"{row[name]:,}" for name in ("objective", "bound") if row[name] == row[name]}
+    answer |= {
+        name: value_text(row[name]) for name in ("objective", "bound") if row[name] == row[name]
+    }
     if statement:
         answer["statement"] = statement
     if row["guesses"] == 0:

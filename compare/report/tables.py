@@ -210,7 +210,7 @@ def _model_notes(study: Study, group: Group) -> list[str]:
     stated = rows_of(study.puzzles.take(np.sort(group.solves["stated"].unique())))
     where: dict[str, dict[str, None]] = defaultdict(dict)
     for row in stated:
-        for note in models[row["problem"]].as_model().notes:
+        for note in models[row["problem"]].notes:
             where[note][row["formulation"] or puzzle_name(row)] = None
     said = [f"In {some(list(names))}: {note}." for note, names in where.items()]
     more = f"The models have {plural(len(said) - MAX_NOTES, 'more note')}."

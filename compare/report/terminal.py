@@ -20,7 +20,7 @@ from compare.text import one_line, plural
 from solvers import Puzzle
 
 # The characters that a terminal needs for a column, which the others always have room for.
-NEEDS = {"MiniZinc": 90, "against #1": 110, "mean": 110, "build": 110, "guesses": 125}
+NEEDS = {"against #1": 110, "mean": 110, "build": 110, "guesses": 125}
 NEEDS |= {"geomean": 150, "p95": 150, "Borda": 150, "memory": 1000}
 MAX_ROWS = 40  # of a table beside the ranking
 MAX_FAULTS = 20
