@@ -6,23 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare.analysis import findings, regression, speed
+from compare.analysis import findings, rare, regression, speed
 from compare.analysis.ground import Ground, records
 from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import across_formulations, contents, restated, solves_of
+from compare.analysis.verdicts import FAULTS, Verdict
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 
 MACHINE_SWING = 1.5  # the most of a slowdown that is put down to the machine
-FAULTS = ("wrong", "disagreement", "lost", "crashed")
 PROFILE_S = 0.5  # of solving, before the profiler slows it down
 # The causes of a "cannot tell" that more rounds can remove.
 _UNSETTLED = ("wide interval", "untried", "fails more often", "worse", "worse more often")
+_UNSETTLED_IN_LONG_ROUNDS = ("rare slow solves", "fails more often")
 SPEED_COLUMNS = [
     "solver", "puzzles", "raw_ratio", "ratio", "low", "high", "verdict",
-    "total_ratio", "total_low", "total_high", "rounds",
+    "total_ratio", "total_low", "total_high", "rounds", "one_in", "longest_life",
 ]  # fmt: skip
 
 
@@ -31,11 +32,15 @@ def checked_solves(record: Record) -> pd.DataFrame:
         raise BadInput(f"{record.folder} has no results, so there is nothing to check")
     repeats, starts = record.results["repeat"], record.manifest.round_starts
     piped = [solver.label for solver in record.manifest.solvers if solver.kind == "pipe"]
-    return regression.with_cost(regression.without_handovers(solves_of(record), piped)).assign(
+    solves = regression.without_handovers(solves_of(record), piped, side_by_side=bool(starts))
+    if starts:
+        rounds = np.searchsorted(starts, repeats, "right")
+    else:
+        rounds = round_of(repeats, record.manifest.passes_per_round)
+    return regression.with_cost(solves).assign(
         content=contents(record).to_numpy()[record.cases],
-        round=np.searchsorted(starts, repeats, "right")
-        if starts
-        else round_of(repeats, record.manifest.passes_per_round),
+        round=rounds,
+        long=np.isin(rounds, record.manifest.long_rounds),
     )
 
 
@@ -50,6 +55,8 @@ class Checker(Ground):
         self.judged: list[str] = []
         self.doubted = False  # that each version of the pair ran its own code
         self.to_profile: list[int] = []  # the cases that account for a slowdown
+        self.lacks_rounds = False  # there are too few to show the noise between processes
+        self.lacks_solves = False  # there are too few for a rare slow one to have shown
 
     def of(self, label: str) -> pd.DataFrame:
         return self.solves[self.solves["solver"] == label]
@@ -60,9 +67,13 @@ class Checker(Ground):
 
     @property
     def needs_more_rounds(self) -> bool:
+        return self.lacks_rounds or any(finding.cause in _UNSETTLED for finding in self.found)
+
+    @property
+    def needs_long_rounds(self) -> bool:
         causes = {finding.cause for finding in self.found}
-        early = any(row.get("rounds", np.inf) < speed.MIN_ROUNDS for row in self.speeds)
-        return (early and "remembers" not in causes) or not causes.isdisjoint(_UNSETTLED)
+        is_open = self.lacks_solves or not causes.isdisjoint(_UNSETTLED_IN_LONG_ROUNDS)
+        return is_open and not self.faulty
 
     def correctness(self, new: Collection[str] = ()) -> None:
         """Of every solver; but in a gate or a history, only of the `new` ones."""
@@ -176,6 +187,10 @@ class Checker(Ground):
         paired: bool,
     ) -> None:
         """`paired` is true if the two sides met the same machine, and so have rounds."""
+        long_rounds = rare.LongRounds(old, new) if paired else None
+        if old["long"].any() or new["long"].any():
+            old, new = old[~old["long"]], new[~new["long"]]
+            both = regression.matched(old, new)
         sides = {"old": old, "new": new}
         if cached := [side for side in sides if regression.remembers(sides[side])]:
             old, new = old[regression.first_sight(old)], new[regression.first_sight(new)]
@@ -195,9 +210,20 @@ class Checker(Ground):
         else:
             measured = speed.coarse(timed, margin, rounds)
         verdict = speed.verdict(measured, self.threshold)
+        self.lacks_rounds = rounds < speed.MIN_ROUNDS and not cached
+        coverage, cause = rare.coverage(new), "ratio"
+        if long_rounds and not cached and verdict is not Verdict.SLOWER:
+            coverage = long_rounds.coverage
+            long_verdict, long_speed = long_rounds.judge(measured, self.threshold)
+            if long_verdict is Verdict.SLOWER:
+                verdict, measured, cause = long_verdict, long_speed, "ratio in long rounds"
+                timed = regression.comparable(regression.matched(long_rounds.old, long_rounds.new))
+            elif long_verdict is Verdict.CANNOT_TELL:
+                self.note("cannot tell", label, "rare slow solves", speed=long_speed)
+            self.lacks_solves = verdict is not Verdict.SLOWER and not coverage.is_enough
         raw = float(np.exp(np.log(timed["wall"] / timed["wall_old"]).mean()))
         raws = [raw, timed["measured"].sum() / timed["measured_old"].sum()]
-        obstacle = self.obstacle(measured, raws, verdict, paired)
+        obstacle = self.obstacle(measured, raws, verdict, paired) if cause == "ratio" else ""
         is_sparse = paired and rounds < speed.MIN_ROUNDS and timed["solves"].sum() < MIN_UNITS
         if is_sparse and verdict in ("slower", "faster") and not self.is_deterministic(label):
             obstacle = "within the noise"  # a randomised solver's next solve may be quite another
@@ -209,20 +235,21 @@ class Checker(Ground):
         causes = {
             f.cause for f in self.found if f.kind == "cannot tell" and f.solver in (label, "")
         }
-        unsure = causes & {"flips", "another machine", "remembers"} or self.doubted
-        if obstacle or (unsure and verdict != "slower"):
-            verdict = "cannot tell"
+        unsure = causes & {"flips", "another machine", "remembers", "rare slow solves"}
+        if obstacle or ((unsure or self.doubted) and verdict != "slower"):
+            verdict = Verdict.CANNOT_TELL
         if verdict in ("slower", "faster"):
             kind = "slower" if verdict == "slower" else "improved"
-            self.note(kind, label, "ratio", speed=measured, raw=raw, corrected=not paired)
+            self.note(kind, label, cause, speed=measured, raw=raw, corrected=not paired)
         if verdict == "slower":
             for row in records(regression.slowest_growth(timed)):
                 self.note("slower on", label, "growth", row)
             slow = regression.slowest_growth(timed[timed["finished"]], len(timed))
             before = slow["measured"].cumsum() - slow["measured"]
             self.to_profile = slow["case"][before < PROFILE_S].tolist()
-        cells = [label, timed["puzzle"].nunique(), raw, *measured.typical, verdict]
-        self.speeds.append(dict(zip(SPEED_COLUMNS, [*cells, *measured.total, rounds], strict=True)))
+        cells = [label, timed["puzzle"].nunique(), raw, *measured.typical, verdict.value]
+        cells += [*measured.total, measured.rounds, coverage.one_in, coverage.longest_life]
+        self.speeds.append(dict(zip(SPEED_COLUMNS, cells, strict=True)))
 
     def obstacle(self, measured: speed.Speed, raws: list[float], verdict: str, paired: bool) -> str:
         """Why the verdict on the figures proves nothing, if it does not. `raws` are the typical
@@ -246,10 +273,16 @@ class Checker(Ground):
         return "within the noise" if verdict == "cannot tell" else ""
 
 
-def check_gate(record: Record) -> Checker:
-    checker = Checker(record, record.manifest.threshold or 0)
-    checker.correctness(["new"])
-    checker.pair("old", "new")
+def compare_versions(
+    record: Record, threshold: float, solves: pd.DataFrame, old: str, new: str
+) -> Checker:
+    """One comparison, of a gate or a history. The old version's faults do not count in it."""
+    checker = Checker(record, threshold, solves)
+    checker.correctness([new])
+    try:
+        checker.pair(old, new)
+    except BadInput as error:  # it was interrupted before both had run
+        checker.note("cannot tell", "", "detail", detail=str(error))
     return checker
 
 
@@ -258,6 +291,7 @@ def sides(checker: Checker) -> pd.DataFrame:
     manifest, rows = checker.record.manifest, []
     for solver in manifest.solvers if manifest.made_by == "gate" else ():
         own = checker.of(solver.label)
+        own = own[~own["long"]]
         guesses = own["guesses"].astype(float).groupby(own["case"]).mean().sum(min_count=1)
         startup = solver.loaded.startup_s if solver.loaded else np.nan
         rows.append([solver.label, solver.peak_mb or own["peak_mb"].max(), startup, guesses])

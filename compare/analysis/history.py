@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare.analysis.checks import FAULTS, Checker, checked_solves
+from compare.analysis.checks import Checker, checked_solves, compare_versions
+from compare.analysis.verdicts import FAULTS
 from compare.runs.record import Record
 
 TIMELINE_COLUMNS = [
@@ -29,40 +30,54 @@ class Step(NamedTuple):
         return any(finding.facts.get("failure") == "timeout" for finding in lost)
 
 
-def steps(record: Record, solves: pd.DataFrame | None = None) -> list[Step]:
+def steps(record: Record, threshold: float, solves: pd.DataFrame) -> list[Step]:
     """Gaps are passed over, and so is a commit that hangs."""
-    solves = checked_solves(record) if solves is None else solves
     ran = set(solves["solver"])
     labels = [s.label for s in record.manifest.solvers if not s.failure and s.label in ran]
     found: list[Step] = []
     before = labels[0] if labels else ""
     for label in labels[1:]:
-        checker = _compared(record, solves, before, label)
-        untimed = "cannot tell" if checker.has("cannot tell", label) else "no change"
-        state = checker.speeds[0]["verdict"].replace("not timed", untimed)
-        if checker.faulty:
-            state = "still broken" if found and found[-1].hangs else "broke"
-        found.append(step := Step(before, label, state, checker))
-        before = before if step.hangs else label
+        checker = compare_versions(record, threshold, solves, before, label)
+        if not checker.faulty:
+            state = _state_of_speed(checker, label)
+        elif (found and found[-1].hangs) or _inherits_its_faults(checker, before):
+            state = "still broken"
+        else:
+            state = "broke"
+        step = Step(before, label, state, checker)
+        found.append(step)
+        if not step.hangs:
+            before = label
     return found
 
 
-def _compared(record: Record, solves: pd.DataFrame, old: str, new: str) -> Checker:
-    checker = Checker(record, record.manifest.threshold or 0, solves)
-    checker.correctness([old])
-    inherited = {finding.puzzle for finding in checker.found if finding.kind in FAULTS}
-    checker.found.clear()
-    checker.correctness([new])
-    checker.pair(old, new)
-    checker.found = [f for f in checker.found if f.kind not in FAULTS or f.puzzle not in inherited]
-    return checker
+def _state_of_speed(checker: Checker, label: str) -> str:
+    if checker.speeds and checker.speeds[0]["puzzles"]:
+        return str(checker.speeds[0]["verdict"])
+    if checker.has("cannot tell", label) or not checker.speeds:
+        return "cannot tell"
+    return "no change"
 
 
-def overall(record: Record, found: list[Step]) -> Checker:
-    """The last sound commit against the first: small steps can add up."""
+def _inherits_its_faults(checker: Checker, before: str) -> bool:
+    earlier = Checker(checker.record, checker.threshold, checker.solves)
+    earlier.correctness([before])
+    inherited = {finding.puzzle for finding in earlier.found if finding.kind in FAULTS}
+    return all(finding.puzzle in inherited for finding in checker.found if finding.kind in FAULTS)
+
+
+def overall(found: list[Step]) -> Checker:
+    """The last commit that does not hang, against the first: small steps can add up."""
     last = found[-1].before if found[-1].hangs else found[-1].commit
-    first = found[0].before
-    return found[0].checker if last == first else _compared(record, _solves(found), first, last)
+    first = found[0]
+    if last in (first.before, first.commit):
+        return first.checker
+    return _since_first(found, last)
+
+
+def _since_first(found: list[Step], commit: str) -> Checker:
+    first = found[0].checker
+    return compare_versions(first.record, first.threshold, first.solves, found[0].before, commit)
 
 
 def timeline(record: Record, found: list[Step] | None = None) -> pd.DataFrame:
@@ -70,7 +85,8 @@ def timeline(record: Record, found: list[Step] | None = None) -> pd.DataFrame:
     measured, whose state is "first", and `step_ratio` over that at `before`. A commit that did
     not build or load is a "gap".
     """
-    found = steps(record) if found is None else found
+    if found is None:
+        found = steps(record, record.manifest.threshold or 0, checked_solves(record))
     by_commit, rows = {step.commit: step for step in found}, []
     for solver in record.manifest.solvers:
         row: dict[str, object] = {"commit": solver.label, "subject": solver.subject, "before": ""}
@@ -78,16 +94,11 @@ def timeline(record: Record, found: list[Step] | None = None) -> pd.DataFrame:
         if found and solver.label == found[0].before:
             row |= {"state": "first", "ratio": 1.0, "total_ratio": 1.0}
         elif step := by_commit.get(solver.label):
-            since_first = Checker(record, step.checker.threshold, _solves(found))
-            since_first.pair(found[0].before, solver.label)
-            own = step.checker.speeds[0]
-            row |= since_first.speeds[0] | {"state": step.state, "before": step.before}
+            since_first = next(iter(_since_first(found, solver.label).speeds), {})
+            own = next(iter(step.checker.speeds), {})
+            row |= since_first | {"state": step.state, "before": step.before}
             row |= {
                 f"step_{n}": own.get(n, np.nan) for n in ("ratio", "low", "high", "total_ratio")
             }
         rows.append(row)
     return pd.DataFrame(rows, columns=TIMELINE_COLUMNS)
-
-
-def _solves(found: list[Step]) -> pd.DataFrame:
-    return found[0].checker.solves

@@ -1,7 +1,5 @@
 """One solver before and after, puzzle by puzzle: what each cost, and what is no longer answered."""
 
-from math import comb
-
 import numpy as np
 import pandas as pd
 
@@ -12,18 +10,26 @@ NEAR_THE_LIMIT = 1 / 3  # a busy machine can triple a wall time
 REMEMBERED = 3  # a puzzle that is so many times quicker the next time was not solved afresh
 NOTICEABLE_S, HANDOVER_S = 1e-4, 0.02  # the latter is a few ticks of the kernel
 COMMON = 0.1  # of the solves
+UNEVEN = 0.005  # the chance below which one version's many short waits are its own
 AT_THE_LIMIT = ("timeout", "feasible")
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
 
 
-def without_handovers(solves: pd.DataFrame, piped: list[str]) -> pd.DataFrame:
+def without_handovers(solves: pd.DataFrame, piped: list[str], side_by_side: bool) -> pd.DataFrame:
     """The answer of a `pipe:` program passes through a thread of the kernel, and when that has to
-    queue, the program seems to sleep. So its short waits count only if they are common.
+    queue, the program seems to sleep. So its short waits count only if they are common, or if
+    versions that ran `side_by_side`, and so met the same kernel, have very different numbers.
     """
+    is_short = solves["wait_s"].between(NOTICEABLE_S, HANDOVER_S)
+    if side_by_side and piped:
+        shared = solves.groupby("trial")["solver"].transform("size") > 1
+        counts = is_short[shared].groupby(solves["solver"]).sum().reindex(piped).dropna()
+        if len(counts) > 1 and chance_of(int(counts.max()), int(counts.min())) < UNEVEN:
+            return solves
     for label in piped:
-        waits = solves["wait_s"][solves["solver"] == label]
-        if (waits > NOTICEABLE_S).mean() < COMMON:
-            solves.loc[waits.index[waits.between(NOTICEABLE_S, HANDOVER_S)], "wait_s"] = 0.0
+        own = solves["solver"] == label
+        if (solves["wait_s"][own] > NOTICEABLE_S).mean() < COMMON:
+            solves.loc[own & is_short, "wait_s"] = 0.0
     return solves
 
 
@@ -130,7 +136,11 @@ def lone_failures(pairs: pd.DataFrame, limit: float) -> tuple[pd.DataFrame, int]
 def chance_of(heads: int, tails: int) -> float:
     """That a fair coin gives so many heads or more: the sign test."""
     tosses = heads + tails
-    return sum(comb(tosses, count) for count in range(tails + 1)) / (1 << tosses)
+    ways = total = 1
+    for count in range(tails):
+        ways = ways * (tosses - count) // (count + 1)
+        total += ways
+    return total / (1 << tosses)
 
 
 def comparable(both: pd.DataFrame) -> pd.DataFrame:

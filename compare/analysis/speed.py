@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import quantile_interval
+from compare.analysis.verdicts import Verdict
 
 MIN_ROUNDS = 3  # fewer show no spread, and are judged coarsely
 CONFIDENCE = 0.99  # and not 0.95, since a gate looks again after every round
@@ -49,12 +50,29 @@ def by_rounds(pairs: pd.DataFrame) -> Speed:
     typical, total = (
         min(ratios, key=lambda r: r.high / r.low) for ratios in zip(*estimates, strict=True)
     )
-    low, high = _luck_of_the_solves(pairs, typical.value)
+    low, high = luck_of_the_solves(pairs, typical.value)
     total = Ratio(total.value, min(total.low, low), max(total.high, high))
     return Speed(typical, total, pairs["round"].nunique())
 
 
-def _luck_of_the_solves(pairs: pd.DataFrame, typical: float) -> tuple[float, float]:
+def by_solves(pairs: pd.DataFrame, usual: float) -> Speed:
+    """From many solves in too few rounds to show how processes differ, so that is allowed for.
+    `usual` is the typical ratio that other rounds have shown.
+    """
+    logs = np.log(pairs["cost"] / pairs["cost_old"])
+    typical = float(np.exp(_middle(logs, 0.25).mean()))
+    chance = student(max(1, len(logs) - 1)) * logs.std(ddof=0) / len(logs) ** 0.5
+    margin = BETWEEN_PROCESSES * float(np.exp(chance))
+    low, high = luck_of_the_solves(pairs, usual)
+    total = float(pairs["cost"].sum() / pairs["cost_old"].sum())
+    return Speed(
+        Ratio(typical, typical / margin, typical * margin),
+        Ratio(total, low / BETWEEN_PROCESSES, high * BETWEEN_PROCESSES),
+        pairs["round"].nunique(),
+    )
+
+
+def luck_of_the_solves(pairs: pd.DataFrame, typical: float) -> tuple[float, float]:
     """An interval for the total, from how each puzzle's trials differ.
 
     Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three.
@@ -130,15 +148,17 @@ def coarse(timed: pd.DataFrame, margin: float, rounds: int) -> Speed:
     )
 
 
-def verdict(speed: Speed, threshold: float) -> str:
+def verdict(speed: Speed, threshold: float) -> Verdict:
     """Slower, faster, no change, or cannot tell. `threshold` is in percent."""
     most, ratios, fine = 1 + threshold / 100, speed[:2], speed.rounds >= MIN_ROUNDS
     # Rounds go on until they clear half the threshold, so that a chance streak does not end them.
     least = most**0.5 if fine else 1
     if any(ratio.value > most and ratio.low > least for ratio in ratios):
-        return "slower"
+        return Verdict.SLOWER
     if any((ratio.high if fine else ratio.value) > most for ratio in ratios):
-        return "cannot tell"
+        return Verdict.CANNOT_TELL
     if any(ratio.value < 1 / most and ratio.high < 1 / least for ratio in ratios):
-        return "faster"
-    return "cannot tell" if fine and any(r.low < 1 / most for r in ratios) else "no change"
+        return Verdict.FASTER
+    if fine and any(ratio.low < 1 / most for ratio in ratios):
+        return Verdict.CANNOT_TELL
+    return Verdict.NO_CHANGE

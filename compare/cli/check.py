@@ -53,8 +53,9 @@ def check(
         option("Compare two solvers of this run; can be given again.", "OLD NEW", group=VERDICT),
     ] = None,
     threshold: Annotated[
-        float, option("The slowdown that counts. Default: 15.", "PERCENT", group=VERDICT)
-    ] = 15,
+        float | None,
+        option("The slowdown that counts. Default: 15, or a gate's own.", "PERCENT", group=VERDICT),
+    ] = None,
     strict: Strict = False,
     junit: Junit = None,
     format: Printed = Format.text,

@@ -124,7 +124,7 @@ def history(
 ) -> None:
     """Measure a solver at each commit, and name those where it changed.
 
-    Exit code 1 is a commit that broke answers; 3 is one that is slower.
+    Exit code 1 is a commit with a wrong answer or lost ground; 3 is one that is slower.
     """
     from compare.workflows import gating
 

@@ -42,6 +42,7 @@ def report(
     ] = Format.html,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
+    from compare.analysis.judgement import judge
     from compare.cli.console import show_run
     from compare.runs.files import write_whole
     from compare.runs.writer import new_folder
@@ -57,4 +58,6 @@ def report(
     else:
         several = len(loaded.study.records) > 1
         show_run(loaded, loaded.write_report(out or (new_folder("report") if several else None)))
+    if loaded.study.versions:
+        raise typer.Exit(judge(loaded.study.versions).exit_code())
     raise typer.Exit(0 if loaded.correct else 1)

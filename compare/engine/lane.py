@@ -73,6 +73,7 @@ class Lane:
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []
         self.at_once = False  # the solvers share one core, and the kernel makes their turns
+        self.keeps_processes = False  # from pass to pass, as in a gate's long round
         self.startups: dict[str, list[float]] = defaultdict(list)  # seconds, by label
 
     def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, Facts]:
@@ -98,12 +99,12 @@ class Lane:
                 raise
 
     def begin_pass(self, repeat: int) -> None:
-        """Nothing that a solver remembers may outlast a pass."""
-        if repeat != self.repeat:
+        """Nothing that a solver remembers may outlast a pass, unless that is what is measured."""
+        if repeat != self.repeat and not self.keeps_processes:
             rounds = {round_of(n, self.setup.passes_per_round) for n in (repeat, self.repeat)}
             for worker in self.workers.values():
                 worker.forget() if len(rounds) == 1 else worker.close()
-            self.repeat = repeat
+        self.repeat = repeat
 
     def turns(self, first: Job) -> list[str]:
         """A seeded order, and next time its reverse: the second at a puzzle finds warmer caches."""

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from compare.analysis.checks import FAULTS
 from compare.analysis.speed import CONFIDENCE, MIN_ROUNDS, Ratio
+from compare.analysis.verdicts import FAULTS, Verdict
 from compare.report import markdown
 from compare.report.findings import ratio_text
 from compare.report.tables import rows_of
@@ -20,11 +20,34 @@ _SPEED_HEADINGS = ["solver", "verdict", "puzzles", "typical puzzle", "total", "r
 
 
 def headline(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
+    verdict = Verdict.of(set(findings["kind"]), set(speeds["verdict"]))
+    rest = ""
+    if verdict.exit_code():
+        outcome = f"FAILED: {_faults(findings)}"
+    elif verdict is Verdict.CANNOT_TELL:
+        outcome = f"CANNOT TELL: {_doubts(findings)}"
+    else:
+        outcome = f"Passed: {_grounds(findings, speeds, solves, threshold)}"
+        rest = could_have_missed(rows_of(speeds))
     unchanged = findings["reason"][findings["kind"] == "unchanged"]
-    return "; ".join([_outcome(findings, speeds, solves, threshold), *unchanged]) + "."
+    return f"{'; '.join([outcome, *unchanged])}. {rest}".rstrip()
 
 
-def _outcome(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
+def could_have_missed(speeds: Sequence[Any]) -> str:
+    """A sentence on how far a pass reaches, by the comparison that had the fewest solves."""
+    timed = [row for row in speeds if row["puzzles"]]
+    if not timed:
+        return ""
+    one_in = min(row["one_in"] for row in timed)
+    life = min(row["longest_life"] for row in timed)
+    rare = f"fewer than 1 solve in {one_in:,.0f}" if one_in > 1 else "only some solves"
+    late = f"after {plural(int(life), 'solve')} in one process"
+    if not life:
+        late = "in a process that has been running for a while"
+    return f"It could have missed a slowdown on {rare}, or one that only comes {late}."
+
+
+def _faults(findings: pd.DataFrame) -> str:
     distinct = findings.drop_duplicates(["kind", "puzzle", "reason"])["kind"]
     counts = findings["kind"].value_counts().to_dict()
     counts["disagreement"] = (distinct == "disagreement").sum()  # each is listed for every side
@@ -37,19 +60,28 @@ def _outcome(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshol
             faults.append(f"{listing(solvers)} {words}")
     for row in rows_of(findings[findings["kind"] == "crashed"]):
         faults.append(f"{row['solver']} crashed {row['reason']}")
-    if faults:
-        return f"FAILED: {listing(faults)}"
-    if unsure := _lines(findings[findings["kind"] == "cannot tell"]):
-        more = f" (and {plural(len(unsure) - 1, 'more reason')})" if len(unsure) > 1 else ""
-        return f"CANNOT TELL: {unsure[0].removeprefix('cannot tell: ')}{more}"
-    text = f"Passed: no wrong answer or disagreement in {plural(solves, 'solve')}"
+    return listing(faults)
+
+
+def _doubts(findings: pd.DataFrame) -> str:
+    first, *others = _lines(findings[findings["kind"] == "cannot tell"])
+    more = f" (and {plural(len(others), 'more reason')})" if others else ""
+    return first.removeprefix("cannot tell: ") + more
+
+
+def _grounds(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
+    kinds = set(findings["kind"])
+    text = f"no wrong answer or disagreement in {plural(solves, 'solve')}"
     if len(speeds):
         faster = speeds["solver"][speeds["verdict"] == "faster"].tolist()
         slowdown = f" and no slowdown beyond {threshold:g}%" * bool(speeds["puzzles"].any())
         text += f", no lost ground{slowdown}"
         text += f"; {listing(faster)} got faster" if faster else ""
-    text += "; some claims are unconfirmed, but both versions make them" * ("unconfirmed" in counts)
-    return text + "; some things were not compared" * ("not compared" in counts)
+    if "unconfirmed" in kinds:
+        text += "; some claims are unconfirmed, but both versions make them"
+    if "not compared" in kinds:
+        text += "; some things were not compared"
+    return text
 
 
 def _lines(findings: pd.DataFrame) -> list[str]:

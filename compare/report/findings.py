@@ -101,6 +101,15 @@ _SENTENCES: dict[str, Callable[[Any], str]] = {
         speed_text(f["speed"])
         + f", corrected for the machine's speed (raw ratio {f['raw']:.2f})" * f["corrected"]
     ),
+    "ratio in long rounds": lambda f: (
+        f"in a process that has been running for a while, {speed_text(f['speed'])}"
+    ),
+    "rare slow solves": lambda f: (
+        f"in a process that has been running for a while, {speed_text(f['speed'])}; more --budget "
+        "may show whether its slow solves are chance"
+    ),
+    "one commit": lambda f: "fewer than two commits could be measured",
+    "gap at an end": lambda f: "it could not be measured, and it is an end of the range",
     "refuted": lambda f: (
         f"false {({'solved': 'optimum', 'unsolvable': 'none'}).get(f['status'], 'bound')}: the old "
         f"version has a solution of value {f['witness']}"

@@ -1,14 +1,16 @@
 """The outcome of `compare history`, and the verdict of a gate or a history for its report."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
-from compare.analysis import history
-from compare.analysis.checks import FAULTS, Checker, check_gate, sides
+from compare.analysis.checks import SPEED_COLUMNS, sides
 from compare.analysis.findings import some
+from compare.analysis.ground import Finding
+from compare.analysis.judgement import Judgement, judge
 from compare.analysis.speed import Ratio, Speed
-from compare.errors import BadInput
+from compare.analysis.verdicts import FAULTS, Verdict
 from compare.report import checks
 from compare.report.findings import in_words, ratio_text, speed_text
 from compare.report.tables import rows_of
@@ -18,29 +20,47 @@ from compare.text import one_line, plural
 _TOLD = {"broke": "Answers broke at", "slower": "Slower at", "faster": "Faster at"}
 
 
-def sentences(record: Record, steps: list[history.Step], overall: Checker | None) -> list[str]:
-    """Only the commits at which something happened are named."""
-    subjects, said = {solver.label: solver.subject for solver in record.manifest.solvers}, []
+def sentences(judgement: Judgement) -> list[str]:
+    """Of a history. Only the commits at which something happened are named."""
+    steps, findings = judgement.steps, judgement.findings
+    subjects = {solver.label: solver.subject for solver in judgement.record.manifest.solvers}
+    if not steps:
+        return [f"Cannot tell: {_why(findings, ['cannot tell'])}."]
+    said = []
+    if steps[0].state == "still broken":
+        first, why = steps[0].before, _why(steps[0].checker.found, FAULTS)
+        said.append(
+            f"Answers were already wrong at {first}, and still at {steps[0].commit}: {why}."
+        )
     for step in steps:
         if step.state in _TOLD:
             kinds = FAULTS if step.state == "broke" else ("slower", "improved")
-            found = [f for f in step.checker.found if f.kind in kinds and f.cause != "gained"]
-            first = rows_of(in_words(found))[0]
-            why = ": ".join(filter(None, [first["puzzle"], first["reason"]]))
-            why = f"it crashed {why}" if first["kind"] == "crashed" else why
+            why = _why(step.checker.found, kinds)
             said.append(f"{_TOLD[step.state]} {step.commit} ({subjects[step.commit]}): {why}.")
-    if overall is None:
-        return ["Cannot tell: fewer than two commits could be measured."]
-    if not any(step.state == "slower" for step in steps):
-        for row in rows_of(in_words(f for f in overall.found if f.kind == "slower")):
-            said.append(f"No one commit stands out, but from first to last {row['reason']}.")
-    sound = (step for step in steps if not step.checker.faulty)
-    if unsure := [s for s in sound if any(f.kind == "cannot tell" for f in s.checker.found)]:
-        found = [f for f in unsure[0].checker.found if f.kind == "cannot tell"]
-        why = in_words(found)["reason"][0]
-        said.append(f"Cannot tell at {some([s.commit for s in unsure], 8)}; at the first, {why}.")
-    measured = plural(len(steps) + 1, "commit")
-    return said or [f"No step beyond {overall.threshold:g}% and no broken answer in {measured}."]
+    if judgement.verdict is Verdict.WRONG and not any(step.checker.faulty for step in steps):
+        said.append(f"Answers broke from first to last: {_why(findings, FAULTS)}.")
+    is_slower_at_a_step = any(step.checker.has("slower", step.commit) for step in steps)
+    if "slower" in judgement.kinds and not is_slower_at_a_step:
+        why = _why(findings, ["slower"])
+        said.append(f"No one commit stands out, but from first to last {why}.")
+    broken = {step.commit for step in steps if step.checker.faulty}
+    doubts = [f for f in findings if f.kind == "cannot tell" and f.solver not in broken]
+    if doubts:
+        where = some(list(dict.fromkeys(f.solver or "every commit" for f in doubts)), 8)
+        said.append(f"Cannot tell at {where}; at the first, {_why(doubts, ['cannot tell'])}.")
+    if judgement.verdict is Verdict.NO_CHANGE:
+        measured = plural(len(steps) + 1, "commit")
+        said.append(f"No step beyond {judgement.threshold:g}% and no broken answer in {measured}.")
+    if judgement.verdict in (Verdict.NO_CHANGE, Verdict.FASTER):
+        said.append(checks.could_have_missed(judgement.speeds))
+    return list(filter(None, said))
+
+
+def _why(findings: list[Finding], kinds: Collection[str]) -> str:
+    """The first finding of those kinds, in words."""
+    first = next(f for f in findings if f.kind in kinds and f.cause != "gained")
+    why = ": ".join(filter(None, [first.puzzle, in_words([first])["reason"][0]]))
+    return f"it crashed {why}" if first.kind == "crashed" else why
 
 
 def as_text(timeline: pd.DataFrame, said: list[str]) -> str:
@@ -67,16 +87,16 @@ def _ratio(row: Any, prefix: str) -> Ratio:
 
 def verdict_of(record: Record) -> list[str]:
     """What a gate or a history concluded."""
+    judgement = judge(record)
     if record.manifest.made_by == "history":
-        steps = history.steps(record)
-        return sentences(record, steps, history.overall(record, steps) if steps else None)
-    try:
-        checker = check_gate(record)
-    except BadInput as error:  # it was interrupted before both sides had run
-        return [f"CANNOT TELL: {error}."]
-    found, speeds = in_words(checker.found), pd.DataFrame(checker.speeds)
-    said = [checks.headline(found, speeds, len(checker.solves), checker.threshold)]
-    (speed,) = checker.speeds
+        return sentences(judgement)
+    (checker,) = judgement.comparisons
+    found = in_words(judgement.findings)
+    speeds = pd.DataFrame(judgement.speeds, columns=SPEED_COLUMNS)
+    said = [checks.headline(found, speeds, len(checker.solves), judgement.threshold)]
+    if not judgement.speeds:  # it was interrupted before both versions had run
+        return said
+    (speed,) = judgement.speeds
     if speed["puzzles"]:
         measured = speed_text(Speed(_ratio(speed, ""), _ratio(speed, "total_"), speed["rounds"]))
         said += [f"In the new version {measured}."] * (measured not in said[0])

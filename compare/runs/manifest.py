@@ -80,6 +80,8 @@ class Manifest:
     threshold: float | None = None  # of a gate or a history, in percent
     memory_threshold: float | None = None
     round_starts: list[int] = field(default_factory=list)  # in those, each round's first `repeat`
+    # The rounds, counted from 1, in which each version kept one process for pass after pass.
+    long_rounds: list[int] = field(default_factory=list)
     pinned: bool = False  # its solvers ran on one core
     at_once: bool = False  # and not in turns
     profile: list[Growth] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Checking a run: alone, against a baseline, or one of its solvers against another."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
@@ -10,7 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis.checks import FAULTS, SPEED_COLUMNS, Checker, sides
+from compare.analysis.checks import SPEED_COLUMNS, Checker, sides
+from compare.analysis.judgement import Judgement, judge
+from compare.analysis.verdicts import Verdict
 from compare.errors import BadInput
 from compare.report import checks
 from compare.report.findings import in_words
@@ -19,6 +21,7 @@ from compare.workflows.loading import audited
 
 Stored = str | PathLike[str]  # a folder, or a Run
 Pair = tuple[str, str]  # the labels of the old and the new solver
+THRESHOLD = 15.0  # in percent, for a run that has none of its own
 
 
 @dataclass
@@ -32,33 +35,35 @@ class Check:
     solvers: list[str]
     solves: int
     strict: bool = False
-    threshold: float = 15.0
+    threshold: float = THRESHOLD
     folder: Path | None = None  # of the run that was checked
     # Of a gate: version, peak_mb, startup_s, guesses.
     sides: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @staticmethod
-    def exit_code_for(kinds: Collection[str], strict: bool) -> int:
-        if any(kind in FAULTS for kind in kinds):
-            return 1
-        if "slower" in kinds or "larger" in kinds:
-            return 3
-        return 2 if strict and ("cannot tell" in kinds or "not compared" in kinds) else 0
+    def of(judgement: Judgement, strict: bool) -> "Check":
+        """The verdict of a gate or a history."""
+        record, comparisons = judgement.record, judgement.comparisons
+        return Check(
+            in_words(judgement.findings),
+            pd.DataFrame(judgement.speeds, columns=SPEED_COLUMNS),
+            [label for comparison in comparisons for label in comparison.judged],
+            len(record.results),
+            strict,
+            judgement.threshold,
+            record.folder,
+            sides(comparisons[0]) if comparisons else pd.DataFrame(),
+        )
 
     @property
     def exit_code(self) -> int:
         """1 for a wrong answer or lost ground; 3 if slower or larger; if strict, 2 for doubt."""
-        return self.exit_code_for(set(self.findings["kind"]), self.strict)
+        return self.verdict.exit_code(self.strict, "not compared" not in set(self.findings["kind"]))
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         """One of wrong, slower, larger (in memory), cannot tell, faster and no change."""
-        kinds, speeds = set(self.findings["kind"]), set(self.speeds["verdict"])
-        if self.exit_code == 1:
-            return "wrong"
-        words = ("slower", "larger", "cannot tell", "faster")
-        found = (word for word in words if word in kinds | speeds)
-        return next(found, "no change")
+        return Verdict.of(set(self.findings["kind"]), set(self.speeds["verdict"]))
 
     @property
     def passed(self) -> bool:
@@ -66,7 +71,7 @@ class Check:
 
     @property
     def headline(self) -> str:
-        if self.exit_code == 2 and self.verdict != "cannot tell":
+        if self.exit_code == 2 and self.verdict is not Verdict.CANNOT_TELL:
             return "FAILED: some things were not compared, and the check is strict."
         return checks.headline(self.findings, self.speeds, self.solves, self.threshold)
 
@@ -91,22 +96,35 @@ def check(
     run: Stored,
     baseline: Stored | None = None,
     *,
-    threshold: float = 15.0,
+    threshold: float | None = None,
     pair: Pair | Sequence[Pair] | None = None,
     strict: bool = False,
 ) -> Check:
     """Look for wrong answers and disagreements, and with a baseline or a pair (old, new) of
     the run's own solvers, for lost ground and for slowdowns beyond `threshold` percent.
     With `strict`, anything that could not be compared or told fails too.
+
+    The folder of a gate or a history gets the verdict that it got when it was made. The default
+    threshold is its own, and 15 for any other comparison.
     """
-    threshold = check_threshold(threshold)
+    if threshold is not None:
+        threshold = check_threshold(threshold)
     several = isinstance(pair, list | tuple) and not (pair and isinstance(pair[0], str))
     pairs: list[Any] = [] if pair is None else list(pair) if several else [pair]
     if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
         raise BadInput(f"a pair is two solvers' labels, (old, new), not {pair!r:.60}")
     if pairs and baseline is not None:
         raise BadInput("give --baseline or --pair OLD NEW, not both")
-    checker = Checker(audited(run), threshold)
+    record = audited(run)
+    if record.manifest.made_by != "run" and baseline is None:
+        is_the_gates_pair = [tuple(each) for each in pairs] == [("old", "new")]
+        if not pairs or (is_the_gates_pair and record.manifest.made_by == "gate"):
+            return Check.of(judge(record, threshold), strict)
+        if threshold is None:
+            threshold = record.manifest.threshold
+    if threshold is None:
+        threshold = THRESHOLD
+    checker = Checker(record, threshold)
     checker.correctness([str(new) for _, new in pairs])
     try:
         for old, new in pairs:
@@ -117,7 +135,7 @@ def check(
         if not checker.faulty:
             raise
         checker.note("not compared", "", "detail", detail=str(error))  # a fault is the bigger news
-    speeds, record = pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS), checker.record
+    speeds = pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS)
     found, solves = in_words(checker.found), len(checker.solves)
     return Check(
         found, speeds, checker.judged, solves, strict, threshold, record.folder, sides(checker)

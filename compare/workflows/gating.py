@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import history as commits
-from compare.analysis.checks import check_gate
+from compare.analysis.judgement import judge
+from compare.analysis.verdicts import Verdict
 from compare.engine.plan import Plan
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
@@ -19,15 +19,14 @@ from compare.errors import BadInput, CannotRun, unknown
 from compare.puzzles.selection import Selection, select
 from compare.report import history as history_report
 from compare.runs.manifest import SolverRecord
-from compare.runs.record import Record
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
 from compare.workflows.arguments import checked, checking_arguments, fields_of
-from compare.workflows.checking import Check, check, check_threshold
+from compare.workflows.checking import Check, check_threshold
 from compare.workflows.checkouts import Repository
 from compare.workflows.listener import Listener, Names
 from compare.workflows.loading import Run
 from compare.workflows.recording import new_manifest
-from compare.workflows.rounds import Method, Rounds, Standing
+from compare.workflows.rounds import Method, Rounds
 from compare.workflows.versions import BuildFailed, Version, scratch_folder
 
 BUDGET_S = 60.0  # for each pair of versions
@@ -36,7 +35,7 @@ _FLAGS = {field.name for cls in (Selection, Settings) for field in fields(cls)}
 _FLAGS -= {"repeat", "solver_seeds"}
 
 
-class Comparison:
+class Measurement:
     """What a gate and a history share: the puzzles, the versions, and the run that they make."""
 
     def __init__(
@@ -79,13 +78,13 @@ class Comparison:
             self.listener.warn(f"building {what}")
         version.build(self.build_command)
 
-    def measure(self, command: str, look: Callable[[Record], Standing], **how: bool) -> Run:
+    def measure(self, command: str, turns: bool, profile: bool = False) -> Run:
         settings, entries = self.settings, self.entries
         plan = Plan(entries, [record.label for record in self.records], settings)
         manifest = new_manifest(command, [], settings, self.sources, entries, self.shuffle, 1)
         manifest.solvers, manifest.made_by = self.records, self.made_by
         manifest.threshold, manifest.memory_threshold = self.threshold, self.memory_threshold
-        method = Method(self.budget or BUDGET_S * (len(self.versions) - 1), look, **how)
+        method = Method(self.budget or BUDGET_S * (len(self.versions) - 1), turns, profile)
         with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
             writer.made_folder |= not self.folder
             rounds = Rounds(writer, manifest, self.versions, self.listener, entries, method)
@@ -120,46 +119,43 @@ def gate(
         raise BadInput("a gate needs --solver SPEC, and one of --against REV and --old SPEC")
     new = replace(parse_spec(solver), label="new", may_fail=False)
     flags |= {"sets": sets, "files": files}
-    comparison = Comparison("gate", flags, threshold, budget, build, out, listener)
+    measurement = Measurement("gate", flags, threshold, budget, build, out, listener)
     if memory_threshold is not None:
-        comparison.memory_threshold = check_threshold(memory_threshold, "--memory-threshold")
-
-    def look(record: Record) -> Standing:
-        checker = check_gate(record)
-        failed = ["new"] if checker.faulty else []
-        return Standing(not checker.needs_more_rounds, failed, checker.again, checker.to_profile)
+        measurement.memory_threshold = check_threshold(memory_threshold, "--memory-threshold")
 
     with scratch_folder() as scratch:
         if old is not None:
-            comparison.add(
+            measurement.add(
                 Version.as_it_stands(replace(parse_spec(old), label="old", may_fail=False))
             )
-            comparison.add(ours := Version.as_it_stands(new))
+            measurement.add(ours := Version.as_it_stands(new))
         else:
             repository = _repository("--against", new)
             commit = repository.commit(str(against))
             before = Version.at(commit, replace(new, label="old"), repository, scratch)
             try:
-                comparison.build(f"the old version, {commit.short}", before)
+                measurement.build(f"the old version, {commit.short}", before)
             except BuildFailed as error:
                 raise CannotRun(f"at {commit.short}, {error}") from None
-            comparison.add(before, commit=commit.id, subject=commit.subject)
-            comparison.add(
+            measurement.add(before, commit=commit.id, subject=commit.subject)
+            measurement.add(
                 ours := Version.as_it_stands(new, repository), commit=repository.work_tree()
             )
-        comparison.build("the work tree", ours)
-        run = comparison.measure(command, look, turns=turns, profile=profile)
-    return check(run, pair=("old", "new"), threshold=threshold, strict=strict)
+        measurement.build("the work tree", ours)
+        run = measurement.measure(command, turns=turns, profile=profile)
+    (record,) = run.study.records.values()
+    return Check.of(judge(record), strict)
 
 
 @dataclass
 class History:
-    """True unless answers broke or a commit was slower, like a `Check`."""
+    """True unless a commit was wrong or slower, like a `Check`."""
 
     timeline: pd.DataFrame  # a row for each commit
     sentences: list[str]
     exit_code: int
     run: Run
+    verdict: Verdict
 
     def __bool__(self) -> bool:
         return self.exit_code == 0
@@ -199,13 +195,7 @@ def history(
     if len(span := repository.span(str(revisions))) > MAX_COMMITS:
         raise BadInput(f"--revisions has {len(span):,} commits, and the limit is {MAX_COMMITS}")
     flags |= {"sets": sets, "files": files}
-    comparison = Comparison("history", flags, threshold, budget, build, out, listener)
-
-    def look(record: Record) -> Standing:
-        steps = commits.steps(record)
-        going_on = any(step.checker.needs_more_rounds for step in steps if not step.hangs)
-        again = sorted({case for step in steps if not step.hangs for case in step.checker.again})
-        return Standing(not going_on, [step.commit for step in steps if step.hangs], again)
+    measurement = Measurement("history", flags, threshold, budget, build, out, listener)
 
     with scratch_folder() as scratch:
         for commit in span:
@@ -213,19 +203,15 @@ def history(
             version.spec = replace(version.spec, may_fail=True)
             about = {"commit": commit.id, "subject": commit.subject}
             try:
-                comparison.build(commit.short, version)
+                measurement.build(commit.short, version)
             except BuildFailed as error:
                 about["failure"] = str(error)
-            comparison.add(version, **about)
-        run = comparison.measure(command, look, turns=turns)
+            measurement.add(version, **about)
+        run = measurement.measure(command, turns=turns)
     (record,) = run.study.records.values()
-    steps = commits.steps(record)
-    overall = commits.overall(record, steps) if steps else None
-    checkers = [step.checker for step in steps] + ([overall] if overall else [])
-    kinds = {finding.kind for checker in checkers for finding in checker.found}
-    exit_code = Check.exit_code_for(kinds if steps else {"cannot tell"}, strict)
-    said = history_report.sentences(record, steps, overall)
-    return History(commits.timeline(record, steps), said, exit_code, run)
+    judgement = judge(record)
+    timeline, said = commits.timeline(record, judgement.steps), history_report.sentences(judgement)
+    return History(timeline, said, judgement.exit_code(strict), run, judgement.verdict)
 
 
 def _repository(flag: str, spec: Spec) -> Repository:

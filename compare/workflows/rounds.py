@@ -1,7 +1,8 @@
 """Measuring versions of a solver side by side, a round at a time, until the answer is clear.
 
 A pass is each puzzle once. A round is a fresh process for each version, and lasts for many passes
-of a quick solver, or for part of a pass of a slow one.
+of a quick solver, or for part of a pass of a slow one. Each pass has a copy of that process,
+except in a long round, which is there to meet rare slow solves: see analysis/rare.py.
 """
 
 import math
@@ -14,6 +15,8 @@ from random import Random
 from statistics import median
 from typing import NamedTuple
 
+from compare.analysis import rare
+from compare.analysis.judgement import Judgement, judge
 from compare.analysis.regression import HANDOVER_S
 from compare.analysis.speed import MIN_ROUNDS
 from compare.engine.environments import python_for
@@ -23,7 +26,7 @@ from compare.engine.settings import MAX_SOLVES
 from compare.errors import CannotRun
 from compare.puzzles.entry import Entry
 from compare.runs.manifest import Manifest, write_manifest
-from compare.runs.record import Record, load_record
+from compare.runs.record import load_record
 from compare.runs.writer import Writer
 from compare.workflows import inspecting, profiling
 from compare.workflows.listener import Listener
@@ -38,24 +41,47 @@ ROUND_S = 0.25  # at least, since a round also pays for loading
 
 TURNS = 10  # at least, in a pass
 UNPINNED_S = 0.1  # of solving, in which the solvers can show that they use several cores
-# Rare slow solves must have their chance: a pass needs so many solves, or this share of the budget.
-ENOUGH_SOLVES, ENOUGH_BUDGET = 1000, 1 / 10
+# While ordinary rounds are still needed, a long round may take at most this share of the budget.
+LONG_ROUND_SHARE = 1 / 3
 
 
 class Standing(NamedTuple):
-    """Of a comparison, by the rows so far."""
+    """What is left to measure, by the rows so far."""
 
-    clear: bool
-    failed: Collection[str]  # the solvers that need no further turn
-    again: Sequence[int]  # the puzzles whose failure may be chance
+    needs_rounds: bool = True
+    needs_long_rounds: bool = False
+    failed: Collection[str] = ()  # the solvers that need no further turn
+    again: Sequence[int] = ()  # the puzzles whose failure may be chance
     slow: Sequence[int] = ()  # those that account for a slowdown
+
+    @staticmethod
+    def of(judgement: Judgement) -> "Standing":
+        if judgement.record.manifest.made_by == "gate":
+            comparisons = judgement.comparisons
+            failed = ["new"] if comparisons[0].faulty else []
+        else:  # a wrong commit is still timed, but one that hangs would use up the budget
+            comparisons = [step.checker for step in judgement.steps if not step.hangs]
+            failed = [step.commit for step in judgement.steps if step.hangs]
+            if comparisons and judgement.overall and not judgement.failed:
+                comparisons.append(judgement.overall)
+        return Standing(
+            any(comparison.needs_more_rounds for comparison in comparisons),
+            any(comparison.needs_long_rounds for comparison in comparisons),
+            failed,
+            sorted({case for comparison in comparisons for case in comparison.again}),
+            [case for comparison in comparisons for case in comparison.to_profile],
+        )
+
+    @property
+    def clear(self) -> bool:
+        return not (self.needs_rounds or self.needs_long_rounds)
 
 
 class Method(NamedTuple):
     budget: float
-    look: Callable[[Record], Standing]  # is called after a round, and after a timeout
     turns: bool = False
     profile: bool = False
+    clock: Callable[[], float] = time.monotonic
 
 
 class Rounds(Recording):
@@ -76,7 +102,8 @@ class Rounds(Recording):
         setup.launches = {version.spec.label: version.launch() for version in versions}
         setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
         self.versions, self.entries, self.method = versions, entries, method
-        self.standing = Standing(False, (), ())
+        self.standing = Standing()
+        self.clock = method.clock
         self.labels: list[str] = []
         self.board: Board | None = None
         self.cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
@@ -86,7 +113,7 @@ class Rounds(Recording):
         self.batch = 1
         self.starts_programs = False
         self.troubled = False  # something has gone unanswered since the last look
-        self.tried: set[tuple[int, int]] = set()  # rounds and puzzles
+        self.ordinary_s = self.long_s = 0.0  # spent on each kind of round
         self.peaks: dict[str, dict[int, float]] = defaultdict(dict)  # MB, by label and round
 
     @property
@@ -102,10 +129,10 @@ class Rounds(Recording):
             solver.doubts = ["it was stopped before the files that it uses were looked at"]
         for version in self.versions:  # installing a library is no part of the budget
             python_for(version.spec, self.listener.warn)
-        began = time.monotonic()
+        began = self.clock()
         self.until = began + self.method.budget
         super().load(board)
-        self.board, self.load_s, known = board, time.monotonic() - began, self.lanes.setup.known
+        self.board, self.load_s, known = board, self.clock() - began, self.lanes.setup.known
         self.labels = [label for label in self.lanes.setup.launches if not known[label].failure]
         if len(self.labels) < 2:
             gap = next(solver for solver in self.manifest.solvers if solver.failure)
@@ -139,50 +166,89 @@ class Rounds(Recording):
             write_manifest(self.writer.folder, self.manifest)
 
     def measure(self) -> None:
-        step_budget = self.method.budget / (len(self.labels) - 1)
-        batches, enough_at = self.batches(), time.monotonic() + step_budget * ENOUGH_BUDGET
-        due = MIN_ROUNDS
+        """Round after round, until the verdict is clear or the budget is spent."""
+        batches, due = self.batches(), MIN_ROUNDS
         while True:
-            self.manifest.round_starts.append(self.repeat + 1)
-            self.core = Random(f"{os.getpid()} {self.round}").choice(self.cores or [0])
-            self.run_round(batches)
-            is_over = time.monotonic() + self.load_s > self.until or self.rows > MAX_SOLVES / 2
-            if (
-                self.troubled
-                or is_over
-                or self.standing.clear
-                or (self.passes and self.round >= due)
-            ):
+            began = self.clock()
+            is_long = self.is_time_for_a_long_round()
+            if is_long:
+                self.run_long_rounds()
+                self.long_s += self.clock() - began
+            else:
+                self.begin_round(self.labels[:HEAT])
+                self.run_round(batches)
+                self.ordinary_s += self.clock() - began
+            is_over = self.clock() + self.load_s > self.until or self.rows > MAX_SOLVES / 2
+            is_due = self.passes > 0 and self.round >= due
+            if self.troubled or is_over or is_due or is_long or self.standing.clear:
                 self.look()
                 due = max(due, self.round + 1 + self.round // 8)  # a look reads all the rows
-            enough = len(self.tried) >= ENOUGH_SOLVES or time.monotonic() > enough_at
-            if is_over or len(self.labels) < 2:
-                return
-            if self.standing.clear and (enough or self.standing.slow):
+            if is_over or len(self.labels) < 2 or self.standing.clear:
                 return
             self.listener.rounded(self.round)
-            self.reload()
 
-    def reload(self) -> None:
-        began = time.monotonic()
+    def is_time_for_a_long_round(self) -> bool:
+        """While both kinds of round are needed, they share the time."""
+        if not (self.standing.needs_long_rounds and self.passes and self.round >= MIN_ROUNDS):
+            return False
+        if not self.standing.needs_rounds:
+            return True
+        expected_s = rare.ENOUGH_SOLVES * self.plan.job_s
+        return self.long_s < self.ordinary_s and expected_s < LONG_ROUND_SHARE * self.method.budget
+
+    def begin_round(self, labels: Sequence[str], is_long: bool = False) -> None:
+        self.lane.keeps_processes = is_long
+        if self.round:  # the first round has the processes that were loaded to begin with
+            self.reload(labels)
+        self.manifest.round_starts.append(self.repeat + 1)
+        if is_long:
+            self.manifest.long_rounds.append(self.round)
+        self.core = Random(f"{os.getpid()} {self.round}").choice(self.cores or [0])
+
+    def reload(self, labels: Sequence[str]) -> None:
+        began = self.clock()
         # A copy warms up again, which pays only if a round has room for several passes.
         is_quick = self.plan.job_s * len(self.entries) < ROUND_S * len(self.labels)
-        self.lane.setup.passes_per_round = 0 if is_quick else 1
+        copies = is_quick and not self.lane.keeps_processes
+        self.lane.setup.passes_per_round = 0 if copies else 1
         self.lane.repeat = self.repeat + 1
         for worker in self.lane.workers.values():
             worker.close()
-            worker.copies = is_quick
-        self.lane.start(self.board, self.labels[:HEAT])  # side by side, as none is being timed
-        self.load_s = time.monotonic() - began
+            worker.copies = copies
+        self.lane.start(self.board, labels)  # side by side, as none is being timed
+        self.load_s = self.clock() - began
+
+    def run_long_rounds(self) -> None:
+        """One for all versions, or if they are too many to be alive at once, one for each group.
+        Each group has the first version, and the last of the group before.
+        """
+        first, *later = self.labels
+        for start in range(0, max(1, len(later) - 1), HEAT - 2):
+            if self.clock() < self.until and len(self.labels) > 1:
+                self.run_long_round([first, *later[start : start + HEAT - 1]])
+
+    def run_long_round(self, labels: list[str]) -> None:
+        self.begin_round(labels, is_long=True)
+        at_least_until, solves = self.clock() + ROUND_S * len(labels), 0
+        self.next_repeat()
+        for jobs in self.batches(labels):
+            self.run(jobs)
+            solves += len(jobs)
+            is_done = solves >= rare.ENOUGH_SOLVES and self.clock() > at_least_until
+            if is_done or self.clock() > self.until or len(self.labels) < 2:
+                break
+            if not self.plan.left:
+                self.next_repeat()
+        self.note_peaks()
 
     def run_round(self, batches: Iterator[list[Job]]) -> None:
-        began, least = time.monotonic(), ROUND_S * len(self.labels)
+        began, least = self.clock(), ROUND_S * len(self.labels)
         # Heats are loaded one after another, so their rounds are whole passes.
         most = max(least, self.load_s) if len(self.labels) <= HEAT else math.inf
         self.next_repeat()
         for jobs in batches:
             self.run(jobs)
-            now, ends_pass = time.monotonic(), not self.plan.left
+            now, ends_pass = self.clock(), not self.plan.left
             is_over = now > self.until or len(self.labels) < 2
             if ends_pass:
                 is_over |= now > began + least or self.lane.setup.passes_per_round == 1
@@ -196,14 +262,15 @@ class Rounds(Recording):
             if ends_pass:
                 self.next_repeat()
 
-    def batches(self) -> Iterator[list[Job]]:
-        """Pass after pass."""
+    def batches(self, labels: Sequence[str] = ()) -> Iterator[list[Job]]:
+        """Pass after pass, for these versions, or for all that are left."""
         settings = replace(self.manifest.settings, repeat=1)
         while True:
-            plan = Plan(self.entries, self.labels, settings, only=self.repeat)
-            plan.job_s, self.plan = self.plan.job_s, plan
+            plan = Plan(self.entries, labels or self.labels, settings, only=self.repeat)
+            plan.job_s = self.plan.job_s
             most = plan.most
             while plan.left:
+                self.plan = plan  # a long round may have come in the middle of this pass
                 at_once = self.lane.at_once
                 plan.batch_s = (AT_ONCE_S if at_once else TURN_S) * min(HEAT, len(self.labels))
                 plan.most = most if at_once else max(1, min(most, len(self.entries) // TURNS))
@@ -229,18 +296,18 @@ class Rounds(Recording):
             # Waiting for two hundred more timeouts would tell nothing new.
             if not is_retry and any(row.reply.failure == "timeout" for row in rows):
                 self.look()
-                if time.monotonic() > self.until:
+                if self.clock() > self.until:
                     return
 
     def look(self) -> None:
         """Also tries again what may have failed by chance, and drops the solvers that failed."""
         retried = False
         while True:
-            self.standing = standing = self.method.look(load_record(self.writer.folder))
+            self.standing = standing = Standing.of(judge(load_record(self.writer.folder)))
             self.labels = [label for label in self.labels if label not in standing.failed]
             if not standing.again or len(self.labels) < 2:
                 break
-            self.reload()  # a copy would draw the same random numbers
+            self.reload(self.labels[:HEAT])  # a copy would draw the same random numbers
             self.next_repeat()
             for start in range(0, len(self.labels), HEAT):
                 heat = self.labels[start : start + HEAT]
@@ -268,8 +335,6 @@ class Rounds(Recording):
             self.troubled |= row.status not in ANSWERED
             peak = max(reply.peak_mb, reply.peak_bytes / 2**20)
             peaks[self.round] = max(peaks.get(self.round, 0), peak)
-            if len(self.tried) < ENOUGH_SOLVES:  # the passes of a round draw the same numbers
-                self.tried.add((self.round, id(row.entry)))
         return seconds
 
     def note_peaks(self) -> None:

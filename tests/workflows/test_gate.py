@@ -13,11 +13,11 @@ from gates import NINE, REGRESSIONS, commit, gate, git, solver_doing
 from helpers import FAULTY, ROOT, cli, needs, results, strays
 
 import compare
+from compare.analysis import rare
 from compare.engine.lane import Lane, Setup
 from compare.engine.settings import Settings
 from compare.engine.specs import labelled
 from compare.puzzles.entry import Entry
-from compare.workflows import rounds
 from solvers import Puzzle
 
 pytestmark = pytest.mark.usefixtures("few_blanks")
@@ -158,7 +158,7 @@ def test_the_same_randomised_code_does_not_fail():
 
 @pytest.mark.slow
 def test_a_heavy_tail_is_a_slowdown(monkeypatch):
-    monkeypatch.setattr(rounds, "ENOUGH_SOLVES", 2000)
+    monkeypatch.setattr(rare, "ENOUGH_SOLVES", 2000)
     outcome = gate(
         f"{REGRESSIONS}:heavy_tail", old=f"{REGRESSIONS}:plain", threshold=20, budget=600
     )
@@ -289,7 +289,7 @@ def test_history_names_where_answers_broke_and_stops_measuring_what_hangs():
     names = [commit(a, **{"mine.py": solver_doing(1, a)}) for a in [*answers, "wrong(rows)"]]
     flags = {"revisions": f"{names[0]}..", "threshold": 300, "timeout": 0.3, "sample": 10}
     outcome = compare.history([], "puzzles.txt", "mine.py:solve", **flags)
-    states = ["first", "broke", "still broken", "no change", "gap", "broke", "cannot tell"]
+    states = ["first", "broke", "still broken", "no change", "gap", "broke", "still broken"]
     assert (outcome.exit_code, outcome.timeline["state"].tolist()) == (1, states)
     assert "SyntaxError" in outcome.timeline["failure"][4]
     for revisions in ("HEAD", f"HEAD..{names[0]}"):
