@@ -3,6 +3,9 @@
 The work is adding up so many bytes: a fixed computation, and not a wait for the clock.
 """
 
+import itertools
+import random
+import time
 from pathlib import Path
 
 from solvers import Answer, Puzzle
@@ -11,6 +14,7 @@ from solvers.cpsat import CpSat
 
 EXTRA = 0
 BYTES = bytes(EXTRA)
+CALLS = itertools.count(1)
 UNITS = [(cell // 9, 9 + cell % 9, 18 + cell // 27 * 3 + cell % 9 // 3) for cell in range(81)]
 
 
@@ -61,6 +65,28 @@ def fill(rows: list[list[int]], burden: bytes) -> bool:
         if digit:
             toggle(cell, digit)
     return search([cell for cell in range(81) if not givens[cell]])
+
+
+def rarely_slow(rows: list[list[int]]) -> bool:
+    """One solve in 100, drawn at random, does 200 times the work."""
+    if random.random() < 1 / 100:
+        for _ in range(199):
+            function([row[:] for row in rows])
+    return function(rows)
+
+
+def pauses(rows: list[list[int]]) -> bool:
+    """Every 60th call of a process waits, as for a log to be flushed."""
+    if next(CALLS) % 60 == 0:
+        time.sleep(0.05)
+    return function(rows)
+
+
+def randomised(rows: list[list[int]]) -> bool:
+    """Every solve takes a random number of tries, as a search that restarts does."""
+    while random.random() < 1 / 2:
+        function([row[:] for row in rows])
+    return function(rows)
 
 
 def slow(rows: list[list[int]]) -> bool:
