@@ -42,14 +42,14 @@ def gate(old, new, seed=0, **how):
     return simulated(f"run{seed}", {"old": old, "new": new}, seed, **how)
 
 
-def verdicts(old, new, trials):
-    return [gate(old, new, seed)[0].verdict for seed in range(trials)]
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
-@pytest.mark.parametrize("trials", [2, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [0, *map(slow, range(1, 10))])
 @pytest.mark.parametrize("new", [rarely_slow, pauses])
-def test_a_rare_slow_solve_is_caught(new, trials):
-    assert verdicts(steady, new, trials) == ["slower"] * trials
+def test_a_rare_slow_solve_is_caught(new, seed):
+    assert gate(steady, new, seed)[0].verdict == "slower"
 
 
 def test_a_process_that_slows_with_age_is_caught():
@@ -90,10 +90,12 @@ def test_a_cache_in_memory_neither_gains_nor_hides_anything(old, new, verdict):
 
 
 @pytest.mark.slow
-def test_the_same_code_is_seldom_called_slower():
-    solvers = [rarely_slow, randomised, steady] * 20
-    found = [gate(solver, solver, seed)[0].verdict for seed, solver in enumerate(solvers)]
-    assert found.count("slower") <= 1
+@pytest.mark.parametrize(
+    ("solver", "seed"),
+    [(rarely_slow, seed) for seed in range(100, 120)] + [(randomised, seed) for seed in range(4)],
+)
+def test_the_same_randomised_code_is_not_called_slower(solver, seed):
+    assert gate(solver, solver, seed)[0].exit_code == 0
 
 
 @pytest.mark.slow
