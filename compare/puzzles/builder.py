@@ -3,6 +3,7 @@
 import contextlib
 import marshal
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -69,7 +70,10 @@ def _watch(process: subprocess.Popen[bytes], folder: Path) -> str:
     answered, since = 0, time.monotonic()
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            return f"its process ended, with status {process.wait(0.1)}"
+            status = process.wait(0.1)
+            if status < 0:
+                return f"its process was ended by a signal: {signal.strsignal(-status)}"
+            return f"its process ended, with status {status}"
         while (folder / f"reply{answered}").exists():
             answered, since = answered + 1, time.monotonic()
         if time.monotonic() > since + MAX_SECONDS:

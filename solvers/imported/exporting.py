@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from solvers.imported import library_of
+from solvers.imported.cpmpy_lines import traced_through_cpmpy
 from solvers.imported.first_solve import Solve
 from solvers.imported.lines import lines_of
 from solvers.imported.python_constraint import Reading, from_problem
@@ -71,7 +72,7 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
         if not model.ExportToFile(str(path)):
             raise ValueError(f"CP-SAT could not write it to {path}")
         files = {"model.pb": path.read_bytes()}
-    lines = lines_of(model, constraints)
+    lines = traced_through_cpmpy(model, lines_of(model, constraints))
     if lines.lines:
         files["lines.json"] = json.dumps(lines, separators=(",", ":")).encode()
     return Exported("cp-sat", files, {"parameters": _search_parameters(parameters)})

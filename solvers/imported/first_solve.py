@@ -13,7 +13,9 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from solvers.imported.cpmpy_lines import watch_cpmpy
 from solvers.imported.lines import SourceLine, logged, source_line, users_frame
+from solvers.imported.randomness import seed_numpy
 
 _ADDS_CONSTRAINTS = re.compile(r"add(?!_hint|_assumption|_decision)\w*|new_\w*interval_var")
 
@@ -27,21 +29,15 @@ class Solve(NamedTuple):
     line: SourceLine | None = None
 
 
-class Stop(BaseException):
-    """Ends the user's code. It is no Exception, so that their own handlers let it pass."""
-
-
 _listeners: list[Callable[[Solve], None]] = []
 
 
 @contextmanager
 def listening(listener: Callable[[Solve], None]) -> Iterator[None]:
-    """Meanwhile `listener` is called before each solve, and may raise Stop."""
+    """Meanwhile `listener` is called before each solve, and need not return."""
     _listeners.append(listener)
     try:
         yield
-    except Stop:
-        pass
     finally:
         _listeners.pop()
 
@@ -99,7 +95,12 @@ def texts_of(problem: Any) -> list[str]:
     return list(getattr(problem, "_str_constraints", ()))
 
 
-_PATCHES = {"ortools.sat.python.cp_model": _patch_cp_sat, "constraint": _patch_python_constraint}
+_PATCHES = {
+    "ortools.sat.python.cp_model": _patch_cp_sat,
+    "constraint": _patch_python_constraint,
+    "cpmpy": watch_cpmpy,
+    "numpy.random": seed_numpy,
+}
 
 
 class _PatchOnImport(importlib.abc.MetaPathFinder):

@@ -43,6 +43,8 @@ class SourceLines(NamedTuple):
 @functools.cache
 def is_the_users(file: str) -> bool:
     """Whether a source file is neither ours nor an installed library's."""
+    if "/site-packages/" in file or "/dist-packages/" in file:
+        return False
     return not file.startswith(_NOT_THE_USERS) and os.path.isfile(file)  # noqa: PTH113
 
 

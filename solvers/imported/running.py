@@ -3,21 +3,19 @@
 import ast
 import contextlib
 import inspect
-import random
 import runpy
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 from solvers.contract import SolverFault
 from solvers.foreign.calling import Callee
 from solvers.foreign.importing import import_place, search_first
 from solvers.imported import library_of
-from solvers.imported.first_solve import Solve, Stop, listening, watch_libraries
-
-T = TypeVar("T")
+from solvers.imported.first_solve import Solve, listening, watch_libraries
+from solvers.imported.randomness import repeatable_draws
 
 WANTED = (
     "a Model, a python-constraint Problem, a CP-SAT CpModel or a CPMpy Model, or a list of them"
@@ -36,50 +34,36 @@ class Call(NamedTuple):
     python: str = ""  # the interpreter of its own environment, if it has one
 
 
-def models_of(call: Call, take: Callable[[Solve], T]) -> list[T]:
-    """What `take` makes of each model. It gets a solved one before the code can change it."""
+def models_of(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
+    """The models that the code returns or leaves behind, unless `stop` ends it at a solve."""
     watch_libraries()
-    random.seed(0)  # so that a script which draws its data makes the same problem each time
-    with contextlib.chdir(call.folder):
+    with contextlib.chdir(call.folder), repeatable_draws():
         if call.function:
-            return _of_function(call, take)
-        return _of_script(call, take)
+            return _of_function(call, stop)
+        return _of_script(call, stop)
 
 
-def _of_script(call: Call, take: Callable[[Solve], T]) -> list[T]:
+def _of_script(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
     path = Path(call.place).expanduser().absolute()
     if not path.is_file():
         raise SolverFault(f"there is no file {path}")
     sys.dont_write_bytecode = True
     sys.argv = [call.place, *call.arguments]
     sys.argv += [f"--{key}={value}" for key, value in call.options.items()]
-    search_first(path.parent)
-    taken: list[T] = []
-
-    def stop(solve: Solve) -> None:
-        if not taken:  # a bare `except:` lets the script go on to its next solve
-            taken.append(take(solve))
-        raise Stop
-
-    held: dict[str, Any] = {}
-    try:
-        with listening(stop):
-            held = runpy.run_path(str(path), run_name="__main__")
-    except BaseException:
-        if not taken:
-            raise
-    if taken:
-        return taken
+    search_first(path.resolve().parent)
+    with listening(stop):
+        held = runpy.run_path(str(path), run_name="__main__")
     models = {id(value): value for value in held.values() if library_of(value)}
     if len(models) == 1:
-        return [take(Solve(*models.values()))]
+        return list(models.values())
     raise SolverFault(
-        "it ended without asking CP-SAT or python-constraint to solve. Name the function that "
-        f"makes the model, or the model itself, as in {call.place}:NAME; it has {_candidates(held)}"
+        "it ended without asking CP-SAT or python-constraint to solve in its own process. "
+        f"Name the function that makes the model, or the model itself, as in {call.place}:NAME; "
+        f"it has {_candidates(held)}"
     )
 
 
-def _of_function(call: Call, take: Callable[[Solve], T]) -> list[T]:
+def _of_function(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
     held = vars(_imported(call.place))
     if call.function not in held:
         raise SolverFault(
@@ -89,7 +73,7 @@ def _of_function(call: Call, take: Callable[[Solve], T]) -> list[T]:
     if not callable(function):
         if call.arguments or call.options:
             raise SolverFault(f"{call.function} is no function, so it takes no data or options")
-        return [take(Solve(model)) for model in _models_in(function)]
+        return _models_in(function)
     options = call.options | Callee(function, call.options).options
     signature = inspect.signature(function)
     try:
@@ -97,20 +81,13 @@ def _of_function(call: Call, take: Callable[[Solve], T]) -> list[T]:
     except TypeError as error:
         usage = f"options are given as in {call.place}:{call.function}:key=value"
         raise SolverFault(f"{call.function}{signature}: {error}; {usage}") from None
-    taken: list[T] = []
 
     def stop_unless_it_returns_a_model(solve: Solve) -> None:
-        if not taken:
-            if _returns_a_model(function):
-                return
-            taken.append(take(solve))
-        raise Stop
+        if not _returns_a_model(function):
+            stop(solve)
 
     with listening(stop_unless_it_returns_a_model):
-        made = function(*call.arguments, **options)
-        if not taken:
-            return [take(Solve(model)) for model in _models_in(made)]
-    return taken
+        return _models_in(function(*call.arguments, **options))
 
 
 def _imported(place: str) -> Any:
@@ -138,11 +115,12 @@ def _models_in(made: Any) -> list[Any]:
     return items
 
 
-def _returns_a_model(function: Callable[..., Any]) -> bool:
+def _returns_a_model(function: Callable[..., Any], callers: tuple[object, ...] = ()) -> bool:
     """Whether a function that is now solving will go on to return a model.
 
     Such a function may solve something on its way, say for a bound, and must not be stopped there.
-    It is known by a `return` or a `yield` of a variable that holds a model, or is assigned one.
+    It is known by a `return` or a `yield` of a call that makes a model, or of a variable that holds
+    a model or is assigned one.
     """
     function = inspect.unwrap(function)
     try:
@@ -153,14 +131,28 @@ def _returns_a_model(function: Callable[..., Any]) -> bool:
     for frame in inspect.stack(0):
         if frame.frame.f_code is getattr(function, "__code__", None):
             models |= {name for name, value in frame.frame.f_locals.items() if library_of(value)}
+
+    def is_a_model(value: ast.expr) -> bool:
+        match value:
+            case ast.Name(name):
+                return name in models
+            case ast.Call(maker):
+                first, *attributes = names = ast.unparse(maker).split(".")
+                callee = getattr(function, "__globals__", {}).get(first)
+                for attribute in attributes:
+                    callee = inspect.getattr_static(callee, attribute, None)
+                if inspect.isfunction(callee) and callee not in callers:
+                    return _returns_a_model(callee, (*callers, callee))
+                return names[-1] in MODEL_CLASSES
+        return False
+
     returned: list[ast.expr] = []
     for node in syntax:
         match node:
-            case ast.Assign([ast.Name(name)], ast.Call(maker)):
-                if ast.unparse(maker).rpartition(".")[2] in MODEL_CLASSES:
-                    models.add(name)
+            case ast.Assign([ast.Name(name)], value) if is_a_model(value):
+                models.add(name)
             case ast.Return(ast.Tuple(items) | ast.List(items)):
                 returned += items
             case ast.Return(ast.expr() as value) | ast.Yield(ast.expr() as value):
                 returned.append(value)
-    return any(isinstance(value, ast.Name) and value.id in models for value in returned)
+    return any(map(is_a_model, returned))

@@ -4,12 +4,16 @@ It finds its requests in a folder, and writes a reply there for each: what was a
 that says what went wrong. Both are marshalled plain values.
 """
 
+import contextlib
 import marshal
 import os
+import signal
+import threading
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from solvers.contract import SolverFault
 from solvers.cpsat.loading import read_exported
@@ -32,22 +36,31 @@ def serve(folder: Path, scratch: str) -> None:
     for number, (kind, *arguments) in enumerate(marshal.loads((folder / "requests").read_bytes())):
         child = fork()
         if not child:
-            os._exit(answer(REQUESTS[kind], arguments, folder / f"reply{number}"))
+            reply = Reply(folder / f"reply{number}")
+            reply.send(partial(REQUESTS[kind], reply, *arguments))
         status = os.waitpid(child, 0)[1]
         if status:
             end_as(status)
 
 
-def answer(work: Callable[..., Any], arguments: list[Any], path: Path) -> int:
-    """Returns the exit status."""
-    try:
-        reply = work(*arguments)
-    except BaseException as error:  # sys.exit too
-        reply = cause_of(error, path.with_name("said"))
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(marshal.dumps(reply, 4))
-    draft.rename(path)
-    return int(isinstance(reply, str))
+class Reply:
+    """To one request. Sending it ends the process at once, so no more of a user's code can run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.process = path, os.getpid()
+
+    def send(self, work: Callable[[], Any]) -> NoReturn:
+        try:
+            reply = work()
+        except BaseException as error:  # sys.exit too
+            reply = cause_of(error, self.path.with_name("said"))
+        draft = self.path.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
+        draft.write_bytes(marshal.dumps(reply, 4))
+        draft.rename(self.path)
+        if os.getpid() != self.process:  # the script has forked, and would wait for this child
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.process, signal.SIGKILL)
+        os._exit(int(isinstance(reply, str)))
 
 
 def cause_of(error: BaseException, said: Path) -> str:
@@ -57,10 +70,16 @@ def cause_of(error: BaseException, said: Path) -> str:
     own = [f for f in traceback.extract_tb(error.__traceback__) if is_the_users(f.filename)]
     where = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
     if isinstance(error, SystemExit):
-        last_words = [*said.read_text(errors="replace").splitlines()[-1:], error.code]
-        why = next((words for words in last_words if isinstance(words, str)), "")
+        why = error.code
+        if not isinstance(why, str):  # a parser of arguments has printed it
+            why = " ".join(said.read_text(errors="replace").splitlines()[-2:])
         return f"{where}it exited before it solved anything. {why}".strip()
-    return f"{where}{type(error).__name__}: {error}"
+    cause = f"{where}{type(error).__name__}: {error}"
+    if isinstance(error, EOFError):
+        cause += ". A script gets no standard input; give it arguments, as in --model 'file.py 8'"
+    if isinstance(error, ModuleNotFoundError):
+        cause += ". If the script has an environment of its own, name it, as in file.py@.venv"
+    return cause
 
 
 def exported(solve: Solve) -> tuple[Any, ...]:
@@ -70,15 +89,31 @@ def exported(solve: Solve) -> tuple[Any, ...]:
         raise SolverFault(str(error)) from None
 
 
-def run(call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
-    return models_of(Call(*call), exported)
+def run(reply: Reply, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+    first = threading.Lock()
+
+    def taken(solve: Solve) -> list[tuple[Any, ...]]:
+        if os.getpid() != reply.process:
+            raise SolverFault(
+                f"it solves in a process that it has started, at {solve.line}. "
+                "Name the function that solves, as in file.py:function:key=value"
+            )
+        return [exported(solve)]
+
+    def stop(solve: Solve) -> NoReturn:
+        with first:  # any other thread that solves waits here for the end
+            reply.send(partial(taken, solve))
+
+    return [exported(Solve(model)) for model in models_of(Call(*call), stop)]
 
 
-def read(data: bytes) -> list[tuple[Any, ...]]:
+def read(_: Reply, data: bytes) -> list[tuple[Any, ...]]:
     return [exported(Solve(read_exported(data)))]
 
 
-def verify(files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]) -> list[Any]:
+def verify(
+    _: Reply, files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]
+) -> list[Any]:
     return [
         broken and (broken.number, broken.line and tuple(broken.line), broken.places)
         for broken in first_broken(rebuilt(files, about), solutions)

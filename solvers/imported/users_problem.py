@@ -1,16 +1,20 @@
 """A user's python-constraint `Problem`, made again in a worker or in a verifier's process."""
 
 import hashlib
+import linecache
 import pickle
 import re
 import sys
-from collections.abc import Mapping, Sequence
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from random import Random
-from typing import Any, NamedTuple
+from types import FrameType
+from typing import Any, NamedTuple, NoReturn
 
 from solvers.contract import SolverFault
-from solvers.imported.first_solve import texts_of
-from solvers.imported.lines import SourceLine, lines_of
+from solvers.imported.first_solve import Solve, texts_of
+from solvers.imported.lines import SourceLine, is_the_users, lines_of
 from solvers.imported.python_constraint import Reading, stated_constraints
 from solvers.imported.running import Call, models_of
 
@@ -31,13 +35,70 @@ def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
     if PICKLE in files:
         problem = pickle.loads(files[PICKLE])
     elif "call" in about:
-        problems = models_of(Call(*about["call"]), lambda solve: solve.model)
-        problem = problems[about["place"]]
+        problem = _problems_of(Call(*about["call"]))[about["place"]]
     else:
         raise SolverFault("its script is not run for a problem that comes from a run folder")
     if fingerprint(problem) != about["fingerprint"]:
-        raise SolverFault("its script has made another problem this time")
+        raise SolverFault(
+            "its script has made another problem this time, as if it read the clock or other "
+            "changing data"
+        )
     return problem
+
+
+class _Stop(BaseException):
+    """Ends the user's code. It is no Exception, so that their own handlers let it pass."""
+
+
+def _problems_of(call: Call) -> list[Any]:
+    """This process has to live on, so the user's code is ended as Ctrl-C would end it."""
+    solved: list[Any] = []
+
+    def stop(solve: Solve) -> NoReturn:
+        solved.append(solve.model)
+        _skip_bare_except()
+        raise _Stop
+
+    tracer = sys.gettrace()
+    try:
+        unsolved = models_of(call, stop)
+    except BaseException:
+        if not solved:
+            raise
+    finally:
+        sys.settrace(tracer)
+    return solved[:1] or unsolved
+
+
+def _skip_bare_except() -> None:
+    """The next `except:` of the user's would catch _Stop and go on, so its line raises it anew."""
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+        if event == "line" and re.match(r"\s*except\s*(:|BaseException)", line):
+            raise _Stop
+        return trace
+
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if is_the_users(frame.f_code.co_filename):
+            frame.f_trace = trace
+    sys.settrace(lambda *_: None)  # a frame's own function is called only while there is one
+
+
+@contextmanager
+def own_imports() -> Iterator[None]:
+    """Afterwards the user's modules that were imported meanwhile are forgotten.
+
+    One of them may hold the Problem, which a search changes, and the next script may have another
+    module of the same name.
+    """
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - before:
+            if is_the_users(getattr(sys.modules[name], "__file__", None) or ""):
+                del sys.modules[name]
 
 
 def fingerprint(problem: Any) -> str:

@@ -76,10 +76,11 @@ class PythonConstraint(Modeller):
         if not isinstance(problem, Original):
             return problem
         from solvers.imported.python_constraint import Reading
-        from solvers.imported.users_problem import rebuilt
+        from solvers.imported.users_problem import own_imports, rebuilt
 
         try:
-            theirs = rebuilt(problem.files, problem.about)
+            with own_imports():
+                theirs = rebuilt(problem.files, problem.about)
         except (Exception, SystemExit) as error:
             raise Unsupported(f"its Problem could not be made here: {error}") from None
         if self.overrides_solver:
