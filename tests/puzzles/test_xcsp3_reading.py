@@ -29,7 +29,7 @@ def instance(constraints, variables=ARRAY, more=""):
 
 def read(document):
     (found,) = xcsp3.read_xcsp3(io.StringIO(document), "folder/demo.xml.lzma")
-    return found if isinstance(found, Bad) else found.puzzle
+    return found if isinstance(found, Bad) else found.puzzle.as_model()
 
 
 def solutions(model):

@@ -50,9 +50,9 @@ def script(own_folder):
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("m.py", "name a file and a function"),
+        ("m.py:absent", "m.py has no function absent"),
         ("m.mzn", "not in Python goes with --file"),
-        ("m.py:nothing", "it gave None, and must return a Model"),
+        ("m.py:nothing", "it gave None, and must return or solve a Model"),
         ("m.py:typo", "m.py, line 10: ValueError: constraint 1"),
         ("m.py:below:m=1", r"below\(n\): missing"),
         ("m.py:crash", "ended, with status 7"),
@@ -81,7 +81,7 @@ def test_a_script_is_held_to_its_limits(name, limit, value, monkeypatch):
 
 def test_a_script_that_goes_through_a_set_gives_the_same_model_each_time(monkeypatch):
     monkeypatch.delenv("PYTHONHASHSEED", raising=False)
-    one, other = (next(builder.build({"": ["function", "m.py", "words", {}]})) for _ in range(2))
+    one, other = (read_models(["m.py:words"], print) for _ in range(2))
     assert one == other
 
 
@@ -121,6 +121,7 @@ def test_objects_are_read_and_shown_as_written():
     assert run.results[["status", "solutions", "formulation", "answer"]].to_numpy().tolist() == [
         ["solved", 1, "f", '''"('x', 1)"=0.5 b="dark red"''']
     ]
+    assert run.results["given"].tolist() == ["translated"]
     assert "turned into tables" in Path("run/report.html").read_text()
 
 
@@ -176,20 +177,18 @@ def test_exported_files_are_read():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("statement", "code", "said"),
+    ("statement", "said"),
     [
-        ("m.add_multiple_circuit([(0, 1, b), (1, 0, b)])", 2, "is add_multiple_circuit"),
-        ("m.minimize(0.5 * b)", 2, "its objective has 0.5 in it"),
-        ("m.new_int_var(0, 2**40, 'wide')", 2, "the variable wide has"),
-        ("m.new_int_var(3, 2, 'empty')", 2, "CP-SAT itself refuses it"),
-        ("m.add_hint(b, 1)", 0, "its hints are ignored"),
-        ("m.add_decision_strategy([b], CHOOSE_FIRST, SELECT_MIN_VALUE)", 0, "strategy is ignored"),
+        ("m.add_multiple_circuit([(0, 1, b), (1, 0, b)])", "cp.py:3 is add_multiple_circuit"),
+        ("m.minimize(3.141592653589793 * b)", "which is no short decimal"),
+        ("m.new_int_var(0, 2**40, 'wide')", "the variable wide has"),
+        ("m.new_int_var(3, 2, 'empty')", "CP-SAT itself refuses it"),
     ],
 )
-def test_what_is_not_read_of_cp_sat_is_named(statement, code, said):
+def test_what_is_not_translated_of_cp_sat_is_named(statement, said):
     start = "from ortools.sat.python.cp_model import *\nm = CpModel(); b = m.new_bool_var('b')\n"
     Path("cp.py").write_text(start + statement)
-    assert said in cli("sets", "show", "--model", "cp.py:m", code=code).stderr
+    assert said in cli("sets", "show", "--model", "cp.py:m", code=2).stderr
 
 
 @pytest.mark.slow
