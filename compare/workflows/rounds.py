@@ -33,6 +33,7 @@ from compare.workflows.listener import Listener
 from compare.workflows.recording import Recording
 from compare.workflows.versions import Version
 from solvers import Board
+from solvers.worker.wire import TIME_EVERY_CALL
 
 # For each version:
 TURN_S = 0.004  # so short that the machine's speed is the same for all
@@ -198,6 +199,10 @@ class Rounds(Recording):
 
     def begin_round(self, labels: Sequence[str], is_long: bool = False) -> None:
         self.lane.keeps_processes = is_long
+        # A quick solver repeats its warm-up off the clock, where a rare pause would go unseen.
+        variables = {TIME_EVERY_CALL: "1"} if is_long else {}
+        for version in self.versions:
+            self.lane.workers[version.spec.label].launch = version.launch(**variables)
         if self.round:  # the first round has the processes that were loaded to begin with
             self.reload(labels)
         self.manifest.round_starts.append(self.repeat + 1)

@@ -1,5 +1,6 @@
 """Timing one solve."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from inspect import getattr_static
@@ -13,7 +14,7 @@ from solvers.worker import looping, usage, yardsticks
 from solvers.worker.answers import explain, read_answer
 from solvers.worker.progress import Progress
 from solvers.worker.warm_up import easy_puzzle
-from solvers.worker.wire import CAVEATS, OFF_THE_CLOCK, ON_THE_CLOCK, Reply, Send
+from solvers.worker.wire import CAVEATS, OFF_THE_CLOCK, ON_THE_CLOCK, TIME_EVERY_CALL, Reply, Send
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
 REWARM_S = 200e-6  # a solver that is quicker than this on the warm-up repeats it before its turn
@@ -84,7 +85,7 @@ class Bench:
         reply = self.time(problem, 1)
         if not reply.failure and reply.wall_s < 0.1:
             again = self.time(problem, 1)
-            if not again.failure and again.wall_s < REWARM_S:
+            if not again.failure and again.wall_s < REWARM_S and TIME_EVERY_CALL not in os.environ:
                 self.quick_puzzles = [*self.quick_puzzles[-1:], problem]
         return reply
 

@@ -15,6 +15,8 @@ from solvers import Board, Original, Problem, Puzzle, Solution, problem_of
 from solvers.problems.objective import Value
 
 COPY = "copy"
+# An environment variable. If it is set, the solver is not called off the clock after its warm-up.
+TIME_EVERY_CALL = "COMPARE_TIME_EVERY_CALL"
 # Around work of ours that can take long, such as reading a large model: the limit is the solver's.
 OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
 # Said in passing, as [kind, content]: the caveats of the solves that follow, a `Point`, and the

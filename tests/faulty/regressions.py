@@ -1,6 +1,7 @@
 """A quick solver of easy puzzles, and the ways in which its next version can be worse."""
 
 import functools
+import itertools
 import os
 import random
 import threading
@@ -130,6 +131,14 @@ def on_disk(rows, units=100):
 def guesses(rows, counters):
     counters["guesses"] = 1
     return plain(rows)
+
+
+_CALLS = itertools.count(1)
+
+
+def counts_its_calls(rows, counters):
+    counters["guesses"] = next(_CALLS)
+    return fill(rows)
 
 
 @functools.cache

@@ -238,6 +238,17 @@ def test_with_an_objective(old, new, code, words):
     assert (outcome.exit_code, words in str(outcome)) == (code, True), str(outcome)
 
 
+def test_a_long_round_keeps_one_process_and_times_its_every_call(monkeypatch):
+    monkeypatch.setattr(rare, "ENOUGH_SOLVES", 120)
+    solver = f"{REGRESSIONS}:counts_its_calls"
+    gate(solver, old=solver, threshold=10_000, out="run")
+    manifest, rows = json.loads(Path("run/run.json").read_text()), results("run")
+    start = manifest["round_starts"][manifest["long_rounds"][0] - 1]
+    two_passes = rows["repeat"].astype(int).isin([start, start + 1])
+    calls = sorted(rows["guesses"][two_passes & (rows["solver"] == "new")].astype(int))
+    assert calls == list(range(calls[0], calls[0] + 100))
+
+
 def test_a_function_needs_no_file():
     def new(rows):
         return None
