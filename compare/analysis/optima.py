@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import quality
+from solvers.problems.objective import beats
 
 
 def values(solves: pd.DataFrame) -> dict[str, list[float]]:
@@ -31,7 +32,7 @@ def refuted(old: pd.DataFrame, new: pd.DataFrame) -> list[tuple[Any, Any]]:
 def signs(old: dict[str, list[float]], new: dict[str, list[float]]) -> tuple[int, int]:
     """In how many tries the new version ended worse, and in how many better."""
     tries = [pair for key in old.keys() & new for pair in zip(old[key], new[key], strict=False)]
-    return sum(now > was for was, now in tries), sum(now < was for was, now in tries)
+    return sum(beats(was, now) for was, now in tries), sum(beats(now, was) for was, now in tries)
 
 
 def always_worse(old: dict[str, list[float]], new: dict[str, list[float]]) -> dict[str, float]:
@@ -42,5 +43,5 @@ def always_worse(old: dict[str, list[float]], new: dict[str, list[float]]) -> di
     return {
         key: len(shared) / comb(len(old[key]) + len(new[key]), len(new[key]))
         for key in shared
-        if min(new[key]) > max(old[key])
+        if beats(max(old[key]), min(new[key]))
     }

@@ -16,6 +16,7 @@ from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from solvers import Problem, Puzzle, Variant
+from solvers.problems.showing import name_word
 
 MAX_LISTED = 400  # rows of the table
 MAX_BYTES = 2_000_000  # roughly, for those rows, and as much again for the scatters' points
@@ -146,11 +147,13 @@ def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
     faults = rules.stored_faults(problem, solution) if solution else []
     names = problem.names
     marked = {names[cell] for fault in faults for cell in fault.cells}
-    marked.update(row["fault_at"].split())
+    marked.update(_WORDS.findall(row["fault_at"]))
     if problem.is_grid:
         broken = dict.fromkeys(fault.rule for fault in faults if fault.rule)
         return {"marked": sorted(marked), "broken": list(broken)}
-    places = [place for place, name in enumerate(names) if name in marked]
+    places = [
+        place for place, name in enumerate(names) if name in marked or name_word(name) in marked
+    ]
     reasons = [one_line(fault.reason) for fault in faults if fault.rule]
     return {
         "marked": sorted(problem.value_text(place, None)[0] for place in places),

@@ -9,6 +9,7 @@ from typing import Any
 from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.solves import contender, puzzle_name
+from compare.analysis.judgement import judge
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
 from compare.report import formulations, history, optima
@@ -56,10 +57,8 @@ def verdict(study: Study) -> list[str]:
 
 def flawed(study: Study) -> bool:
     """Is the verdict bad news?"""
-    if study.timeline is not None:
-        return bool(study.timeline["state"].isin(["broke", "slower"]).any())
     if study.versions:
-        return verdict(study)[0].startswith("FAILED")
+        return judge(study.versions).failed
     return bool(len(study.first_faults)) or not study.correct
 
 

@@ -38,6 +38,7 @@ from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
 from compare.runs.record import read_improvements
 from compare.text import one_line
 from solvers import Problem, Puzzle, Solution
+from solvers.problems.showing import name_word
 
 SYNC_S = 5.0  # what a power cut can cost
 
@@ -221,7 +222,11 @@ def _answer_field(problem: Any, answer: Solution | None, quote: bool = False) ->
     if not answer:
         return ""
     text = grid_field(answer) if type(answer) is bytes else problem.answer_text(answer)
-    return files.quoted(text) if quote or "," in text or '"' in text or ";" in text else text
+    return files.quoted(text) if quote else _quoted_if_needed(text)
+
+
+def _quoted_if_needed(text: str) -> str:
+    return files.quoted(text) if "," in text or '"' in text or ";" in text else text
 
 
 @lru_cache(64)  # many solves in a row have the same
@@ -238,7 +243,8 @@ def _steady_fields(
 def _fault_fields(problem: Problem, fault: Fault) -> str:
     # The last field is quoted, so that a row torn inside it can be told from a whole one.
     witness = _answer_field(problem, fault.witness, quote=True)
-    return f",{fault.kind},{' '.join(rules.names(problem, fault.cells))},{witness}"
+    names = " ".join(map(name_word, rules.names(problem, fault.cells)))
+    return f",{fault.kind},{_quoted_if_needed(names)},{witness}"
 
 
 def _number(value: float | None) -> str:

@@ -1,4 +1,4 @@
-"""Five projects whose costs sum past 2^31. The budget binds unless a loan is taken, which costs 3 points."""
+"""Five projects whose costs sum past 2^31. The budget binds, unless a loan costs 3 points."""
 
 from ortools.sat.python import cp_model
 

@@ -1,4 +1,4 @@
-"""A job shop in which a task may last longer than its work, so that each size is a variable from 0."""
+"""A job shop in which a task may last longer than its work, so each size is a variable from 0."""
 
 import random
 

@@ -10,6 +10,7 @@ from compare.puzzles.readers import grids
 from compare.puzzles.readers.cells import BLANKS, Bad, Notice, split_cells
 from compare.puzzles.readers.fields import puzzle_fields
 from compare.puzzles.readers.leftovers import Leftover
+from compare.puzzles.readers.languages import is_stored
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import VARIANTS, role_of
 from compare.puzzles.readers.notations import is_notation
@@ -165,7 +166,7 @@ def _read_rows(lines: Lines, delimiter: str, names: list[str], holder: str) -> I
         if len(fields) > len(names):
             beside["after the last column"] = " ".join(fields[len(names) :]).strip()
         puzzle = beside.pop(holder, "")
-        if "problem" in beside and is_notation(beside["problem"]):
+        if "problem" in beside and _is_key(beside["problem"]):
             puzzle = beside.pop("problem")
         is_remark = len(puzzle) < 81 and (sum(map(bool, fields)) == 1 or _TOTAL.match(line))
         if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, fields)):
@@ -191,3 +192,8 @@ def _with_quoted_lines(number: int, line: str, lines: Lines) -> str:
         if (line := f"{line} {more}").count('"') % 2 == 0:
             return line
     raise Unreadable("a quotation mark is opened and never closed", number)
+
+
+def _is_key(text: str) -> bool:
+    """Whether it stands for a whole problem, as in a run's puzzles.csv."""
+    return bool(is_notation(text)) or is_stored(text)

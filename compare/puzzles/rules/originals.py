@@ -210,6 +210,9 @@ class VerifiableOriginal(Original):
     def _words(self) -> list[str]:
         return list(map(name_word, self.names))
 
+    def value_text(self, place: int, value: Any) -> tuple[str, str]:
+        return self._words[place], str(value)
+
     def answer_text(self, solution: Sequence[Any]) -> str:
         """`name=value` for each variable that has a value."""
         values = list(solution)
