@@ -123,7 +123,7 @@ def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterato
     if selection.data:
         found = [each for file in files for each in files_in(Path(file))]
         if any(flatzinc.suffix_of(each.name) == ".mzn" for each in found):
-            data = flatzinc.data_files(selection.data, found)
+            data = flatzinc.data_files(selection.data)
         elif not selection.models:
             raise BadInput("--data goes with --model SCRIPT.py, or with --file MODEL.mzn")
 

@@ -1,35 +1,39 @@
-import re
-import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
-from itertools import chain, islice
+import os
+from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
-from subprocess import PIPE
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from solvers import Answer, Model, Modeller, Option
-from solvers.contract import BadOption, Report, SolverFault, Unsupported
-from solvers.foreign.programs import ending
+from solvers.contract import BadOption, Report
 from solvers.formats import minizinc as format
 from solvers.minizinc.program import (
-    INSTALL,
+    FIXED_SEED,
+    MENDED_GECODE,
+    STANDARD_LIBRARY,
     MiniZincProgram,
-    error_text,
-    message_of,
+    find_solver,
+    is_old_gecode,
+    required_executable,
     short_name,
-    usable,
 )
+from solvers.minizinc.running import MiniZincProcess, Search
+from solvers.minizinc.stating import Statement, engine_in, state_model, state_original
 from solvers.problems.expression import Node
+from solvers.problems.original import Original
 
-ENGINES = {"or-?tools|cp-?sat": "ortools", "gecode": "gecode", "choco": "choco", "highs": "highs"}
-SMALL_INTEGERS = {"gecode": 2**31 - 2, "chuffed": 500_000_000}  # the most that each can hold
-ENDS = ("ALL_SOLUTIONS", "OPTIMAL_SOLUTION", "UNSATISFIABLE")  # statuses of a finished search
-ASIDES = ("text", "comment", "warning")
-COUNTERS = ("nodes", "failures", "propagations", "restarts")
-# Gecode 6.2's library is older than Debian's MiniZinc. It fails on globals.mzn, which our models do
-# not include, and MiniZinc overlooks some of its constraints, which `gecode/` names again.
-OLD_GECODE = ["-I", str(Path(__file__).with_name("gecode"))]
+MENDED = "Gecode's library fails on this model as installed, and was mended"
+DECOMPOSED = "Gecode's library fails on this model, so MiniZinc decomposed its global constraints"
+TRIAL_SECONDS = 20  # a library that has not failed by then is taken to work
+
+
+class Prepared(NamedTuple):
+    """An original whose files are written, with the library that it is compiled with."""
+
+    original: Original
+    statement: Statement
+    library: list[str]
+    caveats: list[str]
 
 
 class MiniZinc(Modeller):
@@ -38,109 +42,107 @@ class MiniZinc(Modeller):
     engine = "gecode"
     library = MiniZincProgram("MiniZinc")
     options: ClassVar[Mapping[str, Option]] = {
-        "solver": Option("gecode", "its name, id or tag in MiniZinc"),
+        "solver": Option("gecode", "its name, id or tag in MiniZinc, or an .msc file"),
+        "free": Option(False, "free search: it may ignore the model's search annotations"),
+        "decompose": Option(False, "MiniZinc's decompositions in place of its global constraints"),
     }
     boards = "any"
     forms = ("model",)
+    languages = ("minizinc", "flatzinc")
+    other_settings = ("decompose=true", "decompose=false")
     globals = format.GLOBALS
     optimises = True
     deterministic = False  # a search that is stopped at its last solution gives no counters
 
-    def __init__(self, solver: str = "gecode") -> None:
-        if not self.library.version():
-            raise SolverFault(f"the minizinc program is missing: {INSTALL}")
-        named = [s for s in usable() if solver.lower() in (s["id"].lower(), short_name(s).lower())]
-        tagged = [s for s in usable() if solver.lower() in (s["name"].lower(), *s.get("tags", ()))]
-        if not (named or tagged):
-            known = ", ".join(map(short_name, usable())) or "none"
-            raise BadOption(f"MiniZinc has no solver {solver!r} that it can run. Known: {known}.")
-        chosen = (named or tagged)[0]
-        about = f"{chosen['id']} {chosen['name']} {Path(chosen.get('executable', '')).name}".lower()
-        engines = (engine for pattern, engine in ENGINES.items() if re.search(pattern, about))
-        self.engine = next(engines, short_name(chosen).lower())
+    def __init__(self, solver: str = "gecode", free: bool = False, decompose: bool = False) -> None:
+        required_executable()
+        chosen = find_solver(solver)
+        flags = chosen.get("stdFlags", ())
+        if free and "-f" not in flags:
+            raise BadOption(f"{chosen['name']} has no free search.")
+        program = Path(str(chosen.get("executable", ""))).name
+        known_engine = engine_in(f"{chosen['id']} {chosen['name']} {program}")
+        self.engine = known_engine or short_name(chosen).lower()
         self.library = MiniZincProgram("MiniZinc", solver=f"{chosen['name']} {chosen['version']}")
-        self.counts = "-a" in chosen.get("stdFlags", ())
-        self.takes_seed = "-r" in chosen.get("stdFlags", ())
-        self.words = ["minizinc", "--solver", f"{chosen['id']}@{chosen['version']}", "--statistics"]
-        self.words += ["--input-from-stdin", "--json-stream", "--output-mode", "json"]
-        self.words += ["--verbose-compilation"]  # or it holds the compiler's report back
-        if self.engine == "gecode" and re.match(r"6\.[0-2]\.", chosen["version"]):
-            self.words += OLD_GECODE
+        self.counts = "-a" in flags
+        self.takes_seed = "-r" in flags
+        self.prints_improvements = "-a" in flags or "-i" in flags
+        self.free = free
+        self.needs_mending = is_old_gecode(chosen) and not decompose
+        self.choice = ["--solver", chosen["selector"]]
+        if decompose:
+            self.choice += STANDARD_LIBRARY
+        self.prepared: Prepared | None = None
 
     def takes(self, constraint: Node) -> bool:
         return format.takes(constraint)
 
-    def caveats(self, problem: Model) -> list[str]:
-        return ["its time includes starting MiniZinc and compiling"]
+    def caveats(self, problem: Model | Original) -> list[str]:
+        caveats = ["its time includes starting MiniZinc and compiling"]
+        if isinstance(problem, Original):
+            caveats += self.prepare(problem).caveats
+        return caveats
 
-    def build_for(self, problem: Model, limit: int) -> "Running":
+    def before_solve(self, problem: Model | Original) -> Model | Prepared:
+        if not isinstance(problem, Original):
+            return problem
+        prepared, self.prepared = self.prepare(problem), None
+        return prepared
+
+    def prepare(self, original: Original) -> Prepared:
+        """`caveats` and then `before_solve` both need this, and it is worked out once."""
+        if self.prepared is None or self.prepared.original is not original:
+            statement = state_original(original)
+            library: list[str] = []
+            caveats: list[str] = []
+            if self.needs_mending and original.language == "minizinc":
+                library, caveats = self.working_library(statement)
+            self.prepared = Prepared(original, statement, library, caveats)
+        return self.prepared
+
+    def working_library(self, statement: Statement) -> tuple[list[str], list[str]]:
+        """The library as installed wherever that works, so that the search is the user's own."""
+        nowhere = ["--compile", "--fzn", os.devnull, "--no-output-ozn"]
+        nowhere += ["--time-limit", str(1000 * TRIAL_SECONDS)]
+        for library, caveats in ([], []), (MENDED_GECODE, [MENDED]):
+            arguments = [*self.choice, *library, *nowhere, *statement.arguments]
+            with closing(MiniZincProcess(arguments, statement.text)) as process:
+                errors = [message for message in process.messages if message["type"] == "error"]
+                if all(error.get("what") == "time out" for error in errors):
+                    return library, caveats
+        return STANDARD_LIBRARY, [DECOMPOSED]
+
+    def build_for(self, problem: Model | Prepared, limit: int) -> Search:
         """One process compiles and then searches. It is built once the compiler has reported."""
-        if problem.magnitude > (most := SMALL_INTEGERS.get(self.engine, problem.magnitude)):
-            raise Unsupported(f"{self.engine} has no integers past {most:,}")
-        names = {name: f"v{place}" for place, name in enumerate(problem.variables)}
-        text = format.ModelWriter(problem, names).document(set(names))
-        flags = ["--intermediate"] if problem.objective else ["--all-solutions"] * (limit > 1)
-        flags += ["--random-seed", str(self.solver_seed)] if self.solver_seed else []
-        return Running([*self.words, *flags], text, list(names.values()))
+        if isinstance(problem, Prepared):
+            statement, library = problem.statement, problem.library
+            has_objective = bool(problem.original.sense)
+        else:
+            statement = state_model(problem, self.engine)
+            library = MENDED_GECODE if self.needs_mending else []
+            has_objective = bool(problem.objective)
+        # Without --verbose-compilation, it holds the compiler's report back.
+        flags = ["--statistics", "--verbose-compilation"]
+        if has_objective and self.prints_improvements:
+            flags.append("--intermediate")
+        if not has_objective and limit > 1:
+            flags.append("--all-solutions")
+        if self.free:
+            flags.append("-f")
+        if self.solver_seed and FIXED_SEED[0] not in statement.arguments:
+            flags += ["--random-seed", str(self.solver_seed)]
+        arguments = [*self.choice, *library, *flags, *statement.arguments]
+        process = MiniZincProcess(arguments, statement.text)
+        process.wait_for(lambda message: message["type"] in ("statistics", "solution"))
+        return Search(process, statement.read_solution, isinstance(problem, Prepared))
 
-    def build(self, problem: Model) -> "Running":
+    def build(self, problem: Model | Prepared) -> Search:
         return self.build_for(problem, 1)
 
-    def search(self, built: "Running", limit: int) -> Answer:
-        # MiniZinc leaves out repeats, but the solver would count them towards a limit of its own.
+    def search(self, built: Search, limit: int) -> Answer:
         with closing(built):
-            found = list(islice(built.solutions(), None if limit == 1 else limit))
-        return built.answer(found[:limit], len(found) < limit)
+            return built.find(limit)
 
-    def search_best(self, built: "Running", report: Report) -> Answer:
+    def search_best(self, built: Search, report: Report) -> Answer:
         with closing(built):
-            for solution in built.solutions():
-                report(solution)
-        return built.answer([], True)
-
-
-class Running:
-    """The program at work on one model."""
-
-    def __init__(self, words: list[str], model: str, names: list[str]) -> None:
-        self.names, self.status, self.errors = names, "", list[str]()
-        self.counters: dict[str, int] = {}
-        self.complaints = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            words, stdin=PIPE, stdout=PIPE, stderr=self.complaints, text=True, errors="replace",
-            cwd=Path(__file__).parent,  # or it would include a user's own circuit.mzn
-        )  # fmt: skip
-        assert self.process.stdin and self.process.stdout
-        with suppress(BrokenPipeError), self.process.stdin:  # then it has said why
-            self.process.stdin.write(model)
-        messages = (m for m in map(message_of, self.process.stdout) if m["type"] not in ASIDES)
-        self.messages = chain(list(islice(messages, 1)), messages)
-
-    def solutions(self) -> Iterator[list[int]]:
-        for message in self.messages:
-            if message["type"] == "solution":
-                values = message["output"]["json"]
-                yield [values[name] for name in self.names]
-            elif message["type"] == "status":
-                self.status = message["status"]
-            elif message["type"] == "error":
-                self.errors.append(error_text(message))
-            elif message["type"] == "statistics":
-                said = message["statistics"]
-                self.counters |= {key: int(said[key]) for key in COUNTERS if key in said}
-        if self.process.wait() or self.errors or self.status == "ERROR":
-            self.complaints.seek(0)
-            log = self.complaints.read().rpartition("SOLVING PHASE")[2]
-            said = " ".join(self.errors) or " ".join(log.split())[-300:]
-            raise SolverFault(f"MiniZinc {ending(self.process.returncode)}: {said}")
-
-    def answer(self, found: list[list[int]], wanted_more: bool) -> Answer:
-        gave_up = wanted_more and self.status not in ENDS
-        note = f"it ended with {self.status or 'no status'}" * gave_up
-        return Answer(found, wanted_more and not gave_up, self.counters, note=note)
-
-    def close(self) -> None:
-        self.process.terminate()  # which it passes on to the solver
-        assert self.process.stdout
-        with self.process, self.complaints:
-            self.process.stdout.read()
+            return built.optimise(report)

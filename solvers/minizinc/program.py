@@ -1,16 +1,24 @@
 """The `minizinc` program: which solvers it knows, and what it says."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from solvers.contract import Library
+from solvers.contract import BadOption, Library, SolverFault
 
 INSTALL = "apt install minizinc, or see minizinc.org"
+STANDARD_LIBRARY = ["-G", "std"]  # decomposes every global constraint
+# A model that draws random numbers would otherwise be another problem each time it is compiled.
+FIXED_SEED = ["--random-seed", "1234567"]
+# Gecode 6.2's library is older than the MiniZinc that Debian ships it with. It fails on
+# globals.mzn, and MiniZinc overlooks some of its constraints. The files in `gecode/` mend both.
+MENDED_GECODE = ["-I", str(Path(__file__).with_name("gecode"))]
 
 Message = dict[str, Any]
 
@@ -33,11 +41,25 @@ class MiniZincProgram(Library):
         return [f"Found: solver={short_name(s)} ({s['name']} {s['version']})" for s in usable()]
 
 
+def executable() -> str | None:
+    """A relative folder in PATH is passed over, since it may be where someone's models lie."""
+    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
+    return shutil.which("minizinc", path=os.pathsep.join(folders))
+
+
+def required_executable() -> str:
+    program = executable()
+    if program is None:
+        raise SolverFault(f"the minizinc program is missing: {INSTALL}")
+    return program
+
+
 @cache
-def _asked(flag: str) -> str:
-    if not shutil.which("minizinc"):
+def _asked(*flags: str) -> str:
+    program = executable()
+    if program is None:
         return ""
-    return subprocess.run(["minizinc", flag], capture_output=True, text=True).stdout
+    return subprocess.run([program, *flags], capture_output=True, text=True).stdout
 
 
 def usable() -> list[Message]:
@@ -47,6 +69,31 @@ def usable() -> list[Message]:
         for solver in json.loads(_asked("--solvers-json") or "[]")
         if not solver.get("isGUIApplication") and "unknown" not in solver["version"]
     ]
+
+
+def find_solver(name: str) -> Message:
+    """The configuration of a solver, from its name, id, tag or .msc file.
+
+    We add `selector`, which is what `--solver` takes to choose it.
+    """
+    if name.endswith(".msc"):
+        path = str(Path(name).absolute())
+        try:
+            return {**json.loads(_asked("--solver-json", path)), "selector": path}
+        except ValueError:
+            raise BadOption(f"MiniZinc cannot read {name} as a solver's configuration.") from None
+    wanted = name.lower()
+    named = [s for s in usable() if wanted in (s["id"].lower(), short_name(s).lower())]
+    tagged = [s for s in usable() if wanted in (s["name"].lower(), *s.get("tags", ()))]
+    if not (named or tagged):
+        known = ", ".join(map(short_name, usable())) or "none"
+        raise BadOption(f"MiniZinc has no solver {name!r} that it can run. Known: {known}.")
+    chosen = (named or tagged)[0]
+    return {**chosen, "selector": f"{chosen['id']}@{chosen['version']}"}
+
+
+def is_old_gecode(solver: Message) -> bool:
+    return solver["id"] == "org.gecode.gecode" and bool(re.match(r"6\.[0-2]\.", solver["version"]))
 
 
 def short_name(solver: Message) -> str:

@@ -16,7 +16,9 @@ import compare
 from compare.errors import BadInput
 from compare.puzzles import rules
 from compare.puzzles.readers import Reader, flatzinc
+from compare.puzzles.readers.flatzinc import compiler
 from compare.puzzles.readers.flatzinc.predicates import PREDICATES
+from solvers.contract import Unsupported
 
 minizinc = needs("minizinc")
 QUEENS = """include "globals.mzn";
@@ -29,10 +31,14 @@ output [show(q[0])];
 """
 
 
-def read(name, text, **more):
+def problem(name, text, **more):
     Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
     (entry,) = Reader(print, **more).read(name)
     return entry.puzzle
+
+
+def read(name, text, **more):
+    return problem(name, text, **more).as_model()
 
 
 def answers(model):
@@ -122,22 +128,34 @@ def test_definitions_in_a_cycle_or_with_a_telling_domain_lose_nothing():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\nvar 0.0..1.0: f;", "line 2: f: it is a float variable"),
-        ("var set of 1..3: s;", "s: it is a set variable"),
-        ("\n\nvar int: n; solve satisfy;", "line 3: the variable n has no bounds"),
-        ("var 1..2: a;\nconstraint fzn_tree(a);", "line 2: fzn_tree: compare does not know"),
-        ("var 1..2: a; constraint int_le(a, b);", "int_le: b is not declared"),
-        ("var 1..2: a; constraint bool_clause([a], []);", "expected an array of Booleans"),
-        ("var 1..2: a; constraint int_le(a, 1.5);", "expected one integer"),
+        ("var 1..2: a; constraint int_le(a, b); solve satisfy;", "int_le: b is not declared"),
+        ("var 1..2: a; constraint bool_clause([a], []); solve satisfy;", "an array of Booleans"),
+        ("var 1..2: a; constraint int_le(a, 1.5); solve satisfy;", "expected one integer"),
         ("var 1..2: a;\nconstraint int_le(a,\n", "line 2: expected a value, and found the end"),
         ("var 1..2: a;", "no solve item"),
+        ("var 1..2: a;\nsolve minimize b;", "line 2: minimize: b is not declared"),
+        ("array [1..99999999999] of var bool: x; solve satisfy;", "limit of 2,000,000 values"),
         (f"constraint f({'[' * 5000}", "nested past the limit"),
     ],
     ids=lambda text: text[:20],
 )
 def test_flatzinc_that_is_refused(text, message):
     with pytest.raises(BadInput, match=message):
-        read("m.fzn", text)
+        problem("m.fzn", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("var 0.0..1.0: f;", "f is a float variable"),
+        ("var int: n;", "the variable n has no bounds"),
+        ("var 1..2: a; constraint fzn_tree(a);", "fzn_tree: compare does not know"),
+    ],
+)
+def test_flatzinc_that_is_read_and_has_no_translation(text, reason):
+    original = problem("m.fzn", f"{text} solve satisfy;")
+    with pytest.raises(Unsupported, match=reason):
+        original.as_model()
 
 
 def test_damaged_flatzinc_is_read_or_refused():
@@ -152,7 +170,7 @@ def test_damaged_flatzinc_is_read_or_refused():
                 rng.choice(rng.choice([words, extras]))
             ]
         found = list(flatzinc.read_flatzinc(io.StringIO(" ".join(damaged)), "m.fzn"))
-        read_whole += hasattr(found[-1], "puzzle")
+        read_whole += hasattr(found[-1], "puzzle") and found[-1].puzzle.is_translatable()
     assert read_whole > 20
 
 
@@ -164,9 +182,9 @@ def test_a_problem_for_each_data_file():
     Path("five.json").write_text('{"n": 5}')
     data = ["--data", "sizes", "--data", "f*.json"]
     solver = ["--solver", "python-constraint", "--solutions", 99]
-    done = cli("run", "--file", "queens.mzn", *data, *solver, "--out", "run")
-    assert "search annotation int_search is ignored" in done.stderr
+    cli("run", "--file", "queens.mzn", *data, *solver, "--out", "run")
     rows = results("run")
+    assert "search annotation int_search is ignored" in rows["caveats"][0]
     assert (list(rows["id"]), list(rows["solutions"])) == (["queens/4", "queens/five"], [2, 10])
     assert rows["answer"][0].startswith(("q[0]=2 q[1]=4 q[2]=1", "q[0]=3 q[1]=1 q[2]=4"))
     assert compare.solve(files="queens.mzn", data="sizes").unique is False
@@ -264,8 +282,8 @@ def test_warnings_are_passed_on_and_a_file_of_predicates_is_no_problem(capsys):
         ("int: n;", "", "line 1: .* --data FILE.dzn"),
         ("int: n;", "\n\nn = ;", "m.mzn: with d.dzn: its line 3: syntax error"),
         ('int: n;\nconstraint assert(n > 3, "small");', "n = 1;", "line 2: with d.dzn: .*small"),
-        ("var 0.0..1.0: f; constraint f > 0.5;", "", "m.mzn: f: it is a float variable"),
-        ("array[1..2] of var 0.0..1.0: f;", "", "m.mzn: f: it is a float variable"),
+        ("int: n;", "n = 3;\n\0", "with d.dzn: .* (NUL character|not a text file)"),
+        ('\ninclude "none.mzn";', "", "m.mzn, line 2: include error"),
     ],
 )
 def test_minizincs_errors_are_passed_on(model, data, message):
@@ -277,10 +295,11 @@ def test_minizincs_errors_are_passed_on(model, data, message):
 @minizinc
 @pytest.mark.slow
 def test_compiling_is_under_limits(monkeypatch):
-    monkeypatch.setattr(flatzinc, "MAX_SECONDS", 1)
-    endless = "constraint forall(i, j in 1..1000000 where i + j < 0)(false);"
-    with pytest.raises(BadInput, match="longer than the limit of 1 s"):
-        read("m.mzn", endless)
+    monkeypatch.setattr(compiler, "MAX_SECONDS", 1)
+    endless = "var bool: b; constraint forall(i, j in 1..1000000 where i + j < 0)(b);"
+    original = problem("m.mzn", endless)
+    with pytest.raises(Unsupported, match="longer than the limit of 1 s"):
+        original.as_model()
 
 
 def test_without_minizinc_the_message_says_how_to_get_it():
@@ -292,7 +311,7 @@ def test_without_minizinc_the_message_says_how_to_get_it():
 
 def test_data_needs_a_model_and_a_dzn_sudoku_needs_none():
     rows = " | ".join(", ".join(EASY[n : n + 9].replace(".", "0")) for n in range(0, 81, 9))
-    assert str(read("s.dzn", f"start = [| {rows} |];".replace(" | ", " |\n"))) == EASY
+    assert str(problem("s.dzn", f"start = [| {rows} |];".replace(" | ", " |\n"))) == EASY
     with pytest.raises(BadInput, match=r"--data goes with .*\.mzn"):
         compare.load_puzzles(files="s.dzn", data="s.dzn")
 
@@ -320,7 +339,6 @@ def test_a_loop_does_not_make_a_graph_impossible_to_colour():
     [
         ("p cnf 2 2\n1 2 0\n", "line 1: this line promises 2 clauses, and there are 1"),
         ("p cnf 2 1\n1 3 0\n", "line 2: '3' is no number from -2 to 2"),
-        ("p cnf 2 1\n1 2", "line 2: the last clause does not end in 0"),
         ("p wcnf 2 1 9\n9 1 0\n", "line 1: expected `p cnf"),
         ("p cnf 9999999999 1\n", "1 to 100,000 variables"),
         ("p edge 2 1\nn 1 5\n", "line 2: expected an edge"),

@@ -69,6 +69,7 @@ class Reader:
     skip_bad: bool = False
     rules: Sequence[str] = ()
     data: Sequence[Path] = ()  # for MiniZinc models
+    own_data: Sequence[Path] = ()  # what a folder has for the model that is being read
     skipped: int = 0
     notices: int = 0
 
@@ -106,19 +107,37 @@ class Reader:
             raise BadInput(str(error)) from None
 
     def read_files(self, source: Path) -> Iterator[Entry]:
-        for file in files_in(source):
-            entry, skipped, in_folder = None, self.skipped, file != source
-            if file.suffix == ".py" and file.is_file() and not in_folder and _builds_a_model(file):
-                raise BadInput(f"{file} is a script, and --file runs none: give --model {file}")
-            try:
-                with file.open("rb") as stream:
-                    size = file.stat().st_size
-                    for entry in self.read_stream(stream, str(file), size, in_folder):
-                        yield entry
-            except OSError as error:
-                raise BadInput(f"{file}: {error.strerror or error}") from None
-            if in_folder and not entry and skipped == self.skipped:
-                self.warn(f"{file}: found no puzzle")
+        files = files_in(source)
+        suite = flatzinc.Suite(files if source.is_dir() else [], finds_data=not self.data)
+        for file in files:
+            if file in suite.parts:
+                continue
+            self.own_data = suite.data.get(file, ())
+            entries = self.read_file(file, in_folder=file != source)
+            if suite.models and flatzinc.suffix_of(file.name) not in (".mzn", ".fzn"):
+                entries = self.whole_or_not_at_all(entries)
+            yield from entries
+
+    def whole_or_not_at_all(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+        """Beside MiniZinc models, a file that cannot be read may just be about them."""
+        try:
+            yield from list(entries)
+        except BadInput as refusal:
+            self.warn(f"passed over, as it is no model and no puzzle: {refusal}")
+
+    def read_file(self, file: Path, in_folder: bool) -> Iterator[Entry]:
+        if file.suffix == ".py" and file.is_file() and not in_folder and _builds_a_model(file):
+            raise BadInput(f"{file} is a script, and --file runs none: give --model {file}")
+        entry, skipped = None, self.skipped
+        try:
+            with file.open("rb") as stream:
+                size = file.stat().st_size
+                for entry in self.read_stream(stream, str(file), size, in_folder):
+                    yield entry
+        except OSError as error:
+            raise BadInput(f"{file}: {error.strerror or error}") from None
+        if in_folder and not entry and skipped == self.skipped:
+            self.warn(f"{file}: found no puzzle")
 
     def read_stream(
         self, stream: BinaryIO, name: str, size: int = 0, in_folder: bool = False
@@ -141,7 +160,7 @@ class Reader:
             return cp_sat.read_cp_sat(data, name)
         content, start = streams.decoded(data)
         if (suffix := flatzinc.suffix_of(name)) == ".mzn":
-            return flatzinc.read_minizinc(content, name, self.data)
+            return flatzinc.read_minizinc(content, name, self.data or self.own_data)
         if suffix == ".fzn":
             return flatzinc.read_flatzinc(content, name)
         if suffix in (".cnf", ".col") or dimacs.is_dimacs(start):

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from compare.puzzles.readers.cp_sat.original import CpSatOriginal
+from compare.puzzles.readers.flatzinc.original import FlatZincOriginal, MiniZincOriginal
 from compare.puzzles.readers.python_constraint import PythonConstraintOriginal
 from compare.puzzles.readers.xcsp3.original import Xcsp3Original
 from compare.puzzles.rules.originals import FOLDER, VerifiableOriginal
@@ -17,7 +18,14 @@ from solvers.problems.objective import Sense
 
 DESCRIPTION = "original.json"
 LANGUAGES: Mapping[str, type[VerifiableOriginal]] = {
-    cls.LANGUAGE: cls for cls in (CpSatOriginal, PythonConstraintOriginal, Xcsp3Original)
+    cls.LANGUAGE: cls
+    for cls in (
+        CpSatOriginal,
+        FlatZincOriginal,
+        MiniZincOriginal,
+        PythonConstraintOriginal,
+        Xcsp3Original,
+    )
 }
 
 # By their keys. Parsing a large original takes seconds, and a report follows each run.

@@ -1,189 +1,198 @@
-"""Reading MiniZinc models, and FlatZinc, which is what they compile to.
+"""MiniZinc models, and FlatZinc, which is what they compile to.
 
-The `minizinc` program compiles a model with the library in `library/`, which keeps our global
-constraints whole, and with what `naming` adds. Then `parsing` reads the FlatZinc, `lowering` makes
-trees of it by `predicates`, and `inlining` puts back the expressions that the compiler took apart.
+This file reads them as they are, and `original` keeps them. It gathers their `files`, has the
+`compiler` check them, and finds what their answers are made of by `naming` or `flat_outputs`.
+
+For a translation, MiniZinc compiles a model with the library in `library/`, which keeps our global
+constraints whole. Then `parsing` reads the FlatZinc, `lowering` makes trees of it by `predicates`,
+and `inlining` puts back the expressions that the compiler took apart.
 """
 
-import contextlib
-import glob
-import json
-import re
-import resource
-import signal
-import subprocess
-import tempfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import TextIO
+from typing import Any, NamedTuple, TextIO
 
-from compare.errors import BadInput, CannotRun
 from compare.puzzles.entry import Entry
 from compare.puzzles.readers import streams
 from compare.puzzles.readers.cells import Bad, Found, Notice
+from compare.puzzles.readers.flatzinc import files, naming, source
+from compare.puzzles.readers.flatzinc.compiler import (
+    CHECK_ONLY,
+    MAX_FLATZINC,
+    TOO_LONG,
+    Compiler,
+    Failure,
+    PastLimit,
+    require_minizinc,
+    with_any_library,
+)
+from compare.puzzles.readers.flatzinc.files import data_files, suffix_of, title_of
+from compare.puzzles.readers.flatzinc.flat_outputs import FlatOutputs
 from compare.puzzles.readers.flatzinc.lowering import Lowering
-from compare.puzzles.readers.flatzinc.naming import naming
-from compare.puzzles.readers.streams import MB, OtherFile, Unreadable
-from solvers.foreign.programs import ending
-from solvers.minizinc.program import INSTALL, Message, error_text, message_of
+from compare.puzzles.readers.flatzinc.original import FlatZincOriginal, MiniZincOriginal
+from compare.puzzles.readers.flatzinc.suite import Suite
+from compare.puzzles.readers.streams import OtherFile, Unreadable
+from solvers.minizinc.outputs import MAX_VALUES, TOO_MANY, Output
+from solvers.minizinc.program import Message
+from solvers.problems.declarations import MAX_VARIABLES
+from solvers.problems.objective import Sense
 
-MAX_FLATZINC = 64 * MB
-MAX_SECONDS = 60  # of CPU time, to compile one model with one data file
-MAX_MEMORY = 4096 * MB
-LIBRARY = Path(__file__).with_name("library")
-DATA = (".dzn", ".json")
-TOO_LONG = f"it is longer than the limit for FlatZinc, {MAX_FLATZINC // MB} MB"
+__all__ = ["Suite", "data_files", "read_flatzinc", "read_minizinc", "suffix_of", "title_of"]
 
-Said = tuple[str, int]  # by MiniZinc, about a line of the model
-
-
-def suffix_of(name: str) -> str:
-    return Path(re.sub(r"\.(gz|xz|lzma)$", "", name)).suffix.lower()
-
-
-def title_of(name: str) -> str:
-    return Path(re.sub(r"\.(gz|xz|lzma)$", "", name)).stem
-
-
-def data_files(patterns: Sequence[str | Path], models: Iterable[Path]) -> list[Path]:
-    """Each pattern is a file, a glob, or a folder, which stands for the .dzn files in it."""
-    if patterns and not any(suffix_of(model.name) == ".mzn" for model in models):
-        raise BadInput("--data goes with a MiniZinc model: --file MODEL.mzn")
-    files = []
-    for pattern in map(Path, patterns):
-        paths = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207
-        found = [f for p in paths for f in (sorted(p.rglob("[!.]*.dzn")) if p.is_dir() else [p])]
-        if not found:
-            cause = "it holds no .dzn file" if pattern.is_dir() else "no such file"
-            raise BadInput(f"--data {pattern}: {cause}")
-        if others := [file for file in found if suffix_of(file.name) not in DATA]:
-            raise BadInput(f"--data {others[0]}: MiniZinc's data is in a .dzn or a .json file")
-        files += found
-    return list(dict.fromkeys(files))
+RANDOM = "it draws random numbers, so MiniZinc always gets one seed, as does its solver"
+SENSES: dict[str, Sense] = {"sat": "", "min": "minimize", "max": "maximize"}
 
 
 def read_flatzinc(text: TextIO, name: str) -> Iterator[Found]:
     try:
-        yield _problem(title_of(name), text.read(MAX_FLATZINC + 1))
+        yield Entry(_flatzinc(text.read(MAX_FLATZINC + 1), title_of(name)), id=title_of(name))
     except Unreadable as error:
         yield Bad(error.line, str(error))
 
 
+def _flatzinc(text: str, title: str) -> FlatZincOriginal:
+    if len(text) > MAX_FLATZINC:
+        raise Unreadable(TOO_LONG)
+    flat = FlatOutputs(text)
+    if flat.is_plain and flat.variable_count <= MAX_VARIABLES:
+        Lowering(text)  # which can check the types in such a file
+    about = _about(title, [f"{title}.fzn"], flat.outputs, flat.is_fractional)
+    about |= {"objective": flat.objective, "unprinted": flat.unprinted}
+    return FlatZincOriginal({f"{title}.fzn": text.encode()}, flat.sense, about)
+
+
+def _about(
+    title: str, given: list[str], outputs: Sequence[Output], is_fractional: bool
+) -> dict[str, Any]:
+    if sum(output.size for output in outputs) > MAX_VALUES:
+        raise Unreadable(TOO_MANY)
+    described = [asdict(output) for output in outputs]
+    return {"title": title, "given": given, "outputs": described, "fractional": is_fractional}
+
+
 def read_minizinc(text: TextIO, name: str, data: Sequence[Path]) -> Iterator[Found]:
     """One problem for each data file, or just one if there is none."""
-    model, stems = streams.whole(text, 0), [title_of(file.name) for file in data]
-    files: Sequence[Path | None] = data
-    for file in files or [None]:
-        title, given = title_of(name), f"with {file}: " if file else ""
-        if file:
-            stem = title_of(file.name)
-            title += f"/{stem if stems.count(stem) == 1 else file}"
-        line = None  # those of the FlatZinc would mean nothing to the user
-        try:
-            (flat, named, warnings), line = _compiled(model, Path(name), file), 0
-            if not (named or re.search("(?m)^(var|constraint) ", flat)):  # as one that is included
-                raise OtherFile("it has no variables and no constraints")
-            yield from (Notice(at, f"{given}MiniZinc warns: {cause}") for cause, at in warnings)
-            yield _problem(title, flat, named)
-        except Unreadable as error:
-            if "data file?" in str(error) and not file:
-                error = OtherFile(f"{error} Give one with --data FILE.dzn", error.line)
-            if isinstance(error, OtherFile):  # in a folder, it is passed over
-                raise error from None
-            yield Bad(error.line if line is None else line, f"{given}{error}")
-
-
-def _problem(title: str, flat: str, named: Collection[str] = ()) -> Entry:
-    if len(flat) > MAX_FLATZINC:
-        raise Unreadable(TOO_LONG)
+    require_minizinc(name)
     try:
-        return Entry(Lowering(flat, named).model(title), id=title)
-    except ValueError as error:
-        raise Unreadable(f"in our notation, {error}") from None
+        texts = files.with_includes(Path(name), files.checked(streams.whole(text, 0)))
+    except Unreadable as error:
+        yield Bad(error.line, str(error))
+        return
+    if not data:
+        yield from Instance(texts, title_of(name), None).read()
+    stems = [title_of(file.name) for file in data]
+    for file, stem in zip(data, stems, strict=True):
+        label = stem if stems.count(stem) == 1 else file
+        yield from Instance(texts, f"{title_of(name)}/{label}", file).read()
 
 
-def _compiled(model: str, path: Path, data: Path | None) -> tuple[str, Collection[str], list[Said]]:
-    """The FlatZinc, the variables that `naming` has seen to, and MiniZinc's warnings.
+class Checked(NamedTuple):
+    outputs: list[Output]
+    sense: Sense
+    is_fractional: bool
+    warnings: list[Failure]
 
-    MiniZinc gets the texts decoded, as it takes only UTF-8 with no mark.
-    """
-    with tempfile.TemporaryDirectory(prefix="compare-") as folder:
-        solver, flat, names, said = (Path(folder, n) for n in ("to.msc", "a.fzn", "a.mzn", "said"))
-        about = {"id": "compare", "name": "compare", "version": "1", "executable": "none"}
-        solver.write_text(json.dumps(about | {"mznlib": str(LIBRARY)}))
-        words = ["minizinc", "--solver", str(solver), "--input-from-stdin", "--json-stream"]
-        words += ["--output-mode", "json"]  # or an output item would hide variables
-        words += ["--no-chain-compression"]  # which orders the constraints anew at each run
-        copy = Path(folder, f"data{suffix_of(str(data))}")
+
+class Instance:
+    """Reads one model with one data file, or with none."""
+
+    def __init__(self, texts: dict[Path, str], title: str, data: Path | None) -> None:
+        self.texts, self.title, self.data = texts, title, data
+        self.files = files.stored(texts)
+        self.given = list(self.files)[:1]
+        self.data_name = ""
         if data:
-            copy.write_text(_text_of(data), "utf-8")
-            words.append(str(copy))
+            self.data_name = f"data/{title_of(data.name)}{suffix_of(data.name)}"
+            self.given.append(self.data_name)
 
-        def run(kind: str, *more: str) -> list[Message]:
-            """Its messages of that kind."""
+    def read(self) -> Iterator[Found]:
+        try:
+            self.add_data()
+            is_random = any(
+                source.draws_random_numbers(each.decode()) for each in self.files.values()
+            )
+            with Compiler(self.files, self.given, is_random) as compiler:
+                checked = self.check(compiler)
+            about = _about(self.title, self.given, checked.outputs, checked.is_fractional)
+            about |= {"is_random": is_random, "notes": [RANDOM] if is_random else []}
+        except Failure as failure:
+            line, cause = self.placed(failure)
+            if "data file?" in cause and not self.data:
+                raise OtherFile(f"{cause} Give one with --data FILE.dzn", line) from None
+            yield Bad(line, cause)
+            return
+        except Unreadable as error:
+            yield Bad(*self.placed(Failure(str(error))))
+            return
+        if not checked.outputs and not any(map(source.has_solve_item, self.texts.values())):
+            raise OtherFile("it has no variables and no solve item")  # as one that is included
+        for line, cause in dict.fromkeys(map(self.placed, checked.warnings)):
+            yield Notice(line, cause)
+        yield Entry(MiniZincOriginal(self.files, checked.sense, about), id=self.title)
+
+    def add_data(self) -> None:
+        if self.data:
             try:
-                with said.open("wb") as output:
-                    status = subprocess.run(
-                        [*words, *more], input=model.encode(), stdout=output, stderr=output,
-                        cwd=path.parent, timeout=10 * MAX_SECONDS, preexec_fn=_set_limits,
-                    ).returncode  # fmt: skip
-            except FileNotFoundError:
-                missing = f"{path} is MiniZinc, which needs that program: {INSTALL}"
-                raise CannotRun(missing) from None
-            except subprocess.TimeoutExpired:
-                status = -signal.SIGXCPU
-            text = said.read_text("utf-8", "replace")
-            if status:
-                raise _failure(status, text, str(copy), data)
-            return [m for m in map(message_of, text.splitlines()) if m["type"] == kind]
+                self.files[self.data_name] = files.text_of(self.data).encode()
+            except Unreadable as error:
+                raise Failure(
+                    str(error), self.data_name if error.line else "", error.line
+                ) from None
 
-        named = naming(run("interface", "--model-interface-only")[0]["output"], model)
-        names.write_text('include "compare_show.mzn";\n' + "".join(named.values()), "utf-8")
-        warnings = run("warning", "--compile", str(names), "--fzn", str(flat), "--no-output-ozn")
-        placed = dict.fromkeys(_placed(warning, str(copy), data) for warning in warnings)
-        return flat.read_text("utf-8", "replace"), named, list(placed)
+    def placed(self, failure: Failure) -> tuple[int, str]:
+        """A line of the model, and a text that names any other place."""
+        given = f"with {self.data}: " if self.data else ""
+        cause = failure.cause
+        if self.data:
+            cause = cause.replace(self.data_name, str(self.data))
+        if failure.file in ("", self.given[0]):
+            return failure.line, given + cause
+        file = "its" if failure.file == self.data_name else f"{failure.file},"
+        return 0, f"{given}{file} line {failure.line}: {cause}"
+
+    def check(self, compiler: Compiler) -> Checked:
+        """Ours is the first library to try, as it is quick: it decomposes little."""
+        with suppress(Failure):
+            return self.check_with(compiler, compiler.our_library())
+        return with_any_library(lambda library: self.check_with(compiler, library))
+
+    def check_with(self, compiler: Compiler, library: list[str]) -> Checked:
+        """Only compiling it all brings every failed assertion to light."""
+        interface = compiler.interface(library)
+        sense = SENSES[interface["method"]]
+        outputs = self.shapeless_outputs(compiler, library, interface["output"])
+        query = naming.shape_query(outputs, bool(sense))
+        reply, warnings = "", []
+        try:
+            for message in compiler.messages([*library, *CHECK_ONLY], first=query):
+                if message["type"] == "trace" and str(message["message"]).startswith(naming.SHAPES):
+                    reply = message["message"]
+                elif message["type"] == "warning" and _concerns_the_model(message):
+                    cause = f"MiniZinc warns: {compiler.text_of(message)}"
+                    warnings.append(Failure(cause, *compiler.place_of(message)))
+        except PastLimit:
+            if not reply:  # otherwise it may be too large only for this library, or for our limits
+                raise
+        if not reply:  # a declaration has no solution, so that MiniZinc stopped before the query
+            return Checked([], sense, False, warnings)
+        outputs, is_fractional = naming.read_shapes(outputs, reply)
+        return Checked(outputs, sense, is_fractional, warnings)
+
+    def shapeless_outputs(
+        self, compiler: Compiler, library: list[str], printed: naming.Types
+    ) -> list[Output]:
+        declared: dict[str, source.Declaration] = {}
+        for text in self.texts.values():
+            declared |= source.declarations(text)
+        names = naming.answered(printed, declared)
+        types = printed
+        if not set(names) <= set(printed):
+            types = compiler.types(library)
+        return [naming.shapeless(name, types[name]) for name in names]
 
 
-def _text_of(data: Path) -> str:
-    try:
-        with data.open("rb") as stream:
-            size = data.stat().st_size
-            return streams.whole(streams.decoded(streams.unpacked(stream, size))[0], size)
-    except OSError as error:
-        raise Unreadable(error.strerror or str(error)) from None
-
-
-def _set_limits() -> None:
-    for kind, most in (
-        (resource.RLIMIT_CPU, MAX_SECONDS),
-        (resource.RLIMIT_AS, MAX_MEMORY),
-        (resource.RLIMIT_FSIZE, MAX_FLATZINC),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with contextlib.suppress(ValueError):  # there is a lower one already
-            resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
-
-
-def _failure(status: int, said: str, copy: str, data: Path | None) -> Unreadable:
-    if status == -signal.SIGXFSZ:
-        return Unreadable(f"compiled, {TOO_LONG}")
-    if status == -signal.SIGXCPU:
-        return Unreadable(f"compiling it takes longer than the limit of {MAX_SECONDS} s")
-    if "bad_alloc" in said or "out of memory" in said.lower():
-        return Unreadable(f"compiling it takes more than the limit of {MAX_MEMORY // MB:,} MB")
-    error = next((m for m in map(message_of, said.splitlines()) if m["type"] == "error"), None)
-    if not error:
-        return Unreadable(f"MiniZinc {ending(status)}: {' '.join(said.split())[:200]}")
-    return Unreadable(*_placed(error, copy, data))
-
-
-def _placed(message: Message, copy: str, data: Path | None) -> Said:
-    cause = error_text(message).replace(copy, str(data))
-    # It may be about a place deep in a library. Then the user's line that led there is more use.
-    places = [step.get("location") or {} for step in [*message.get("stack", []), message]]
-    places = [place for place in reversed(places) if place.get("filename")]
-    place = next((p for p in places if p["filename"] in ("stdin", copy)), (places or [{}])[0])
-    if place.get("filename", "stdin") == "stdin":
-        return cause, place.get("firstLine", 0)
-    file = "its " if place["filename"] == copy else f"{place['filename']}, "
-    return f"{file}line {place.get('firstLine')}: {cause}", 0
+def _concerns_the_model(warning: Message) -> bool:
+    """MiniZinc also warns of an old solver's library, and gives no place for that."""
+    return bool(warning.get("stack") or warning.get("location", {}).get("filename"))

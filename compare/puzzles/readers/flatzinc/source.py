@@ -1,0 +1,135 @@
+"""The little that we need to find in MiniZinc's text ourselves, since the program does not say."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_NAME = r"[A-Za-z_]\w*|'[^'\n]*'"
+_COMMENT_OR_STRING = re.compile(r"""'[^'\n]*'|%.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+\"""")
+_DECLARATION = re.compile(
+    rf"""\s*+(?!(?:constraint|solve|output|predicate|function|test|annotation)\b)
+    (?P<type>.*?) (?<!:):\s*(?P<name>{_NAME})
+    \s*+(?P<annotations>::[^=]*+)? (?P<definition>=|\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
+_RANDOM_CALL = re.compile(
+    r"\b(bernoulli|binomial|cauchy|chisquared|discrete_distribution|exponential|fdistribution"
+    r"|gamma|lognormal|normal|poisson|tdistribution|uniform|weibull)\s*\("
+)
+
+
+class Declaration(NamedTuple):
+    is_variable: bool
+    is_output_only: bool
+    reads: list[str]  # the names in its definition
+
+
+class Include(NamedTuple):
+    file: str
+    start: int  # of that name in the text
+    end: int
+
+
+def masked(text: str) -> str:
+    """With spaces in place of comments and strings, so that all else stays where it was."""
+
+    def blank(found: re.Match[str]) -> str:
+        if found[0].startswith("'"):  # a quoted name, in which % begins no comment
+            return found[0]
+        return re.sub(r".", " ", found[0])
+
+    return _COMMENT_OR_STRING.sub(blank, text)
+
+
+def names_in(text: str) -> list[str]:
+    return [name.strip("'") for name in re.findall(_NAME, text)]
+
+
+def includes(text: str) -> Iterator[Include]:
+    code = masked(text)
+    for found in re.finditer(r'\binclude\s*"([^"\n]*)"', text):
+        if code.startswith("include", found.start()):
+            yield Include(found[1], *found.span(1))
+
+
+def has_solve_item(text: str) -> bool:
+    return bool(re.search(r"\bsolve\b", masked(text)))
+
+
+def draws_random_numbers(text: str) -> bool:
+    return bool(_RANDOM_CALL.search(masked(text)))
+
+
+def assigned_names(data: str) -> set[str]:
+    """Those of a .dzn file."""
+    return {name.strip("'") for name in re.findall(rf"(?:\A|;)\s*({_NAME})\s*=", masked(data))}
+
+
+def declarations(text: str) -> dict[str, Declaration]:
+    """Those at the top level of a model."""
+    code = masked(text)
+    found = {}
+    for start, end in _items(code):
+        parts = _DECLARATION.match(code[start:end])
+        if parts:
+            definition = text[start + parts.end() : end]  # a string in it may read variables too
+            found[parts["name"].strip("'")] = Declaration(
+                is_variable=bool({"var", "any"} & set(names_in(parts["type"]))),
+                is_output_only="output_only" in names_in(parts["annotations"] or ""),
+                reads=names_in(definition),
+            )
+    return found
+
+
+def _items(code: str) -> Iterator[tuple[int, int]]:
+    start = depth = 0
+    for sign in re.finditer(r"[{};]", code):
+        if sign[0] == "{":
+            depth += 1
+        elif sign[0] == "}":
+            depth -= 1
+        elif depth == 0:
+            yield start, sign.start()
+            start = sign.end()
+    yield start, len(code)
+
+
+def flatzinc_as_model(text: str, prefix: str) -> str:
+    """FlatZinc as MiniZinc takes it in a model, with every item still on its line.
+
+    It loses its annotations, which MiniZinc may not know. Its names get a prefix, as they may be
+    MiniZinc's keywords.
+    """
+    code = masked(text)
+    kept, position = [], 0
+    for annotation in re.finditer(r"::\s*\w*\s*", code):
+        if annotation.start() < position:  # it is inside another
+            continue
+        end = _after_arguments(code, annotation.end())
+        kept += [
+            code[position : annotation.start()],
+            " ",
+            "\n" * code.count("\n", annotation.start(), end),
+        ]
+        position = end
+    code = "".join(kept) + code[position:]
+    declared = set(re.findall(r":\s*(\w+)\s*[;=]", code))
+
+    def renamed(name: re.Match[str]) -> str:
+        return prefix + name[0] if name[0] in declared else name[0]
+
+    return re.sub(r"\b[A-Za-z_]\w*\b(?!\s*\()", renamed, code)
+
+
+_PARENTHESIS = re.compile(r"[()]")
+
+
+def _after_arguments(code: str, start: int) -> int:
+    if not code.startswith("(", start):
+        return start
+    depth = 0
+    for sign in _PARENTHESIS.finditer(code, start):
+        depth += 1 if sign[0] == "(" else -1
+        if depth == 0:
+            return sign.end()
+    return len(code)

@@ -1,0 +1,218 @@
+"""A FlatZinc solver: flags and a .fzn file in, assignments and separators out."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from solvers import Model
+from solvers.contract import Answer, Report, Unsupported
+from solvers.foreign.programs import Program
+from solvers.formats import minizinc as format
+from solvers.minizinc.outputs import INCONSISTENT
+from solvers.minizinc.program import INSTALL, Message, error_text, executable
+from solvers.minizinc.running import MiniZincProcess, Process, Search
+from solvers.minizinc.stating import Statement, engine_in, state_model, state_original
+from solvers.problems.original import Original
+
+PROBE = "var 1..2: x :: output_var;\nsolve satisfy;\n"
+COMPILED = "compiled off the clock, with MiniZinc's decompositions of global constraints"
+END_OF_SOLUTION = "----------"
+STATUSES = {
+    "==========": "ALL_SOLUTIONS",
+    "=====UNSATISFIABLE=====": "UNSATISFIABLE",
+    "=====UNBOUNDED=====": "UNBOUNDED",
+    "=====UNSATorUNBOUNDED=====": "UNSAT_OR_UNBOUNDED",
+    "=====UNKNOWN=====": "UNKNOWN",
+    "=====ERROR=====": "ERROR",
+}
+
+# MiniZinc takes this script for its solver, and gives it the .fzn file as its last argument.
+READY, ENDED = "% compare: ready", "% compare: ended with "
+SCRIPT = """for file; do :; done
+cd {folder} || exit
+echo '{ready}'
+read flags < /dev/fd/{pipe} || exit
+{command} $flags "$file" < /dev/null
+printf '\\n%s\\n' "{ended}$?"
+"""
+CONFIGURATION = """{"id": "compare.fzn", "name": "fzn", "version": "1", "executable": "/bin/sh",
+"stdFlags": ["-a"], "supportsFzn": true, "needsSolns2Out": true}"""
+
+
+class DirectProcess(Process):
+    """The solver on a .fzn file that is the user's own. This needs no MiniZinc."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        super().__init__(words)
+        self.messages = _messages(self.lines)
+
+
+class WaitingProcess(MiniZincProcess):
+    """MiniZinc, once it has compiled a model, with the solver held back until `start`.
+
+    It stays to put the solver's output back into the model's own terms. A separate MiniZinc could
+    do that from an .ozn file, but 2.6 then loses enums and fails on optional variables.
+    """
+
+    def __init__(self, command: Sequence[str], statement: Statement, scratch: Path) -> None:
+        theirs, ours = os.pipe()
+        self.pipe = os.fdopen(ours, "w")
+        self.solver_status: int | None = None
+        script, configuration = scratch / "solver.sh", scratch / "solver.msc"
+        configuration.write_text(CONFIGURATION)
+        script.write_text(
+            SCRIPT.format(
+                folder=shlex.quote(str(Path.cwd())),
+                command=shlex.join(command),
+                pipe=theirs,
+                ready=READY,
+                ended=ENDED,
+            )
+        )
+        arguments = ["--solver", str(configuration), "--fzn-flag", str(script), "--all-solutions"]
+        super().__init__([*arguments, *statement.arguments], statement.text, pass_fds=[theirs])
+        os.close(theirs)
+        early = self.wait_for(_is_ready)
+        self.is_inconsistent = any(message.get("status") == "UNSATISFIABLE" for message in early)
+        if not (self.is_inconsistent or any(map(_is_ready, early))):
+            errors = [error_text(message) for message in early if message["type"] == "error"]
+            cause = " ".join(errors) or self.last_words()
+            self.close()
+            raise Unsupported(f"MiniZinc cannot compile it with its standard library: {cause}")
+
+    def start(self, flags: Sequence[str]) -> None:
+        print(*flags, file=self.pipe, flush=True)
+        self.messages = self.until_the_solver_ends(self.messages)
+
+    def until_the_solver_ends(self, messages: Iterable[Message]) -> Iterator[Message]:
+        for message in messages:
+            if message.get("comment", "").startswith(ENDED):
+                self.name = Process.name
+                self.solver_status = int(message["comment"].removeprefix(ENDED))
+                return
+            yield message
+
+    def exit_status(self) -> int:
+        if self.solver_status is None:
+            return super().exit_status()
+        if self.solver_status > 128:  # which is how a shell says that a signal killed it
+            return 128 - self.solver_status
+        return self.solver_status
+
+    def close(self) -> None:
+        self.pipe.close()
+        super().close()
+
+
+class Prepared(NamedTuple):
+    statement: Statement
+    waiting: WaitingProcess | None  # none if the statement is FlatZinc already
+    is_original: bool
+
+
+class FlatZincProgram(Program):
+    """`fzn:COMMAND`. The command gets the standard flags, and then the file."""
+
+    forms = ("model",)
+    languages = ("minizinc", "flatzinc")
+    counts = optimises = True
+    takes = staticmethod(format.takes)
+
+    def __init__(self, command: str, scratch: str) -> None:
+        super().__init__(command)
+        self.scratch = Path(scratch)
+        self.engine = engine_in(Path(self.words[0]).name)
+        self.has_own_seed = self.takes_seed
+        self.takes_seed = True
+        self.gives_statistics = True
+        self.current: Search | None = None
+        os.environ["TMPDIR"] = scratch  # MiniZinc leaves its files there if it is killed
+
+    def rehearse(self, puzzle: Any) -> None:
+        """A young solver may not know -s yet, and can be run without it."""
+        file = self.scratch / "probe.fzn"
+        file.write_text(PROBE)
+        words = [*self.filled(), "-s", str(file)]
+        reply = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
+        self.gives_statistics = END_OF_SOLUTION.encode() in reply.stdout
+
+    def caveats(self, problem: Model | Original) -> list[str]:
+        if isinstance(problem, Original) and problem.language == "flatzinc":
+            return []
+        return [COMPILED]
+
+    def before_solve(self, problem: Model | Original) -> Prepared:
+        self.end_search()
+        is_original = isinstance(problem, Original)
+        if isinstance(problem, Original):
+            statement = state_original(problem)
+            if problem.language == "flatzinc":
+                return Prepared(statement, None, is_original)
+        else:
+            statement = state_model(problem, self.engine)
+        if executable() is None:
+            raise Unsupported(f"compiling it to FlatZinc needs the minizinc program: {INSTALL}")
+        waiting = WaitingProcess(self.filled(), statement, self.scratch)
+        if waiting.is_inconsistent:  # MiniZinc would answer by itself, in the solver's name
+            waiting.close()
+            file = self.scratch / "inconsistent.fzn"
+            file.write_text(f"{INCONSISTENT}\nsolve satisfy;\n")
+            return Prepared(Statement([str(file)], "", lambda printed: ()), None, False)
+        return Prepared(statement, waiting, is_original)
+
+    def solve(self, question: Prepared, limit: int) -> Answer:
+        return self.start(question, all_solutions=limit > 1).find(limit)
+
+    def optimise(self, question: Prepared, report: Report) -> Answer:
+        return self.start(question, all_solutions=True).optimise(report)
+
+    def after_solve(self, problem: Any, result: Answer) -> Answer:
+        self.end_search()
+        return result
+
+    def start(self, question: Prepared, all_solutions: bool) -> Search:
+        flags = []
+        if all_solutions:
+            flags.append("-a")
+        if self.gives_statistics:
+            flags.append("-s")
+        if self.solver_seed and not self.has_own_seed:
+            flags += ["-r", str(self.solver_seed)]
+        process: Process
+        if question.waiting:
+            question.waiting.start(flags)
+            process = question.waiting
+        else:
+            process = DirectProcess([*self.filled(), *flags, *question.statement.arguments])
+        self.current = Search(process, question.statement.read_solution, question.is_original)
+        return self.current
+
+    def end_search(self) -> None:
+        """Waiting for MiniZinc to clear up is no part of the solver's time."""
+        if self.current:
+            self.current.close()
+            self.current = None
+
+
+def _is_ready(message: Message) -> bool:
+    return bool(message.get("comment", "").startswith(READY))
+
+
+def _messages(lines: Iterable[str]) -> Iterator[Message]:
+    """What a FlatZinc solver prints, as the messages that MiniZinc would make of it."""
+    assignments: list[str] = []
+    for line in map(str.strip, lines):
+        statistic = re.fullmatch(r"%%%mzn-stat:?\s*(\w+)\s*=\s*(.*)", line)
+        if statistic:
+            yield {"type": "statistics", "statistics": {statistic[1]: statistic[2]}}
+        elif line in STATUSES:
+            yield {"type": "status", "status": STATUSES[line]}
+        elif line == END_OF_SOLUTION:
+            yield {"type": "solution", "output": {"dzn": "\n".join(assignments)}}
+            assignments = []
+        else:
+            assignments.append(line.partition("%")[0])
