@@ -8,8 +8,8 @@ from typing import Any
 
 from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
-from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.judgement import judge
+from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
 from compare.report import formulations, history, optima

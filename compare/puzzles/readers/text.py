@@ -9,8 +9,8 @@ from math import isqrt
 from compare.puzzles.readers import grids
 from compare.puzzles.readers.cells import BLANKS, Bad, Notice, split_cells
 from compare.puzzles.readers.fields import puzzle_fields
-from compare.puzzles.readers.leftovers import Leftover
 from compare.puzzles.readers.languages import is_stored
+from compare.puzzles.readers.leftovers import Leftover
 from compare.puzzles.readers.looks import is_puzzle
 from compare.puzzles.readers.names import VARIANTS, role_of
 from compare.puzzles.readers.notations import is_notation
