@@ -34,7 +34,7 @@ if os.environ.get("PYTHONHASHSEED") != "0":  # a script may go through a set of 
     os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | {"PYTHONHASHSEED": "0"})
 source, setting, timeout = sys.argv[1:]
 if source.endswith(".py"):
-    random.seed(0)
+    random.seed(0)  # as compare does; a script that draws in other ways must seed those itself
     cp_model.CpSolver.solve = solve_and_exit
     sys.argv, sys.path[0] = [source], str(Path(source).parent)
     runpy.run_path(source, run_name="__main__")

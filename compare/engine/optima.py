@@ -72,7 +72,7 @@ class Trial:
         if course.invalid is not None or floor == -math.inf:
             return
         # A bound is as far as a solver got in all its time, and that is not spent a second time.
-        took_s = replies[label].wall_s if floor == course.cost else 0.0
+        took_s = replies[label].wall_s if floor >= course.cost else 0.0
         plain = self.lineage(label)
         for claimant in (plain.on(problem), plain, plain):  # a failure may bring in mac
             if not self.is_open(floor, claimant):
@@ -82,7 +82,11 @@ class Trial:
             if question and question.reference not in failures:
                 self.ask(question, floor)
         question = self.retry(label, replies[label], took_s)
-        if question and self.is_open(floor, plain) and question.reference not in failures:
+        if not question or question.reference in failures or not self.is_open(floor, plain):
+            return
+        # Only a solution refutes a bound, so there must be time to find one.
+        found_s = [point.time_s for point in course.curve if point.objective is not None]
+        if replies[label].exhausted or min(found_s, default=math.inf) < question.timeout:
             self.ask(question, floor)
             failures.setdefault(question.reference, f"{question.reference} found nothing better")
 
