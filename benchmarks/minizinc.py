@@ -101,6 +101,9 @@ def main(folder: Path, limit: float) -> None:
         if their_s > LONG_S:
             ratios.append(our_s / their_s)
             ratio = f"{ratios[-1]:.2f}"
+        if ours.nodes != theirs.nodes:  # Gecode also branches on whatever it is asked to print
+            printing = direct(files, [*library, "--output-mode", "json"], 2 * limit)
+            ratio += f"  (directly, with --output-mode json: {printing.nodes} nodes)"
         counts = f"{theirs.nodes:14} {ours.nodes!s:>10}"
         print(f"{name:28} {counts} {their_s:10.2f} {our_s:6.2f}  {ratio}", flush=True)
     print(f"The direct call finishes {finished} of {len(cases)}. On {equal} the nodes are equal.")
