@@ -18,6 +18,11 @@ def read(name, text):
     return entry.puzzle.as_model()
 
 
+def test_a_weighted_file_without_a_p_line_is_told_that_weights_are_not_read():
+    with pytest.raises(BadInput, match="weights are not read"):
+        read("new.wcnf", "h 1 2 0\n3 -1 0\n")
+
+
 def test_the_last_clause_needs_no_closing_zero():
     model = read("open.cnf", "p cnf 3 2\n1 -2 0\n2 3\n")
     assert len(rules.brute_force(model)) == 4
@@ -80,3 +85,4 @@ def test_a_count_that_cp_sat_gets_wrong_is_never_confirmed():
     compare.run(files="wide.json", solvers=["cpsat"], solutions=100, out="run")
     row = results("run").iloc[0]
     assert row["status"] == ("solved" if row["solutions"] == 24 else "wrong")
+    assert row["solutions"] == 24 or "namely 24" in row["detail"]

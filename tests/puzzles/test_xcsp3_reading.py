@@ -350,6 +350,11 @@ def test_an_alias_has_the_domains_of_its_array_cell_by_cell():
     assert model.variables == {"y_0": range(3), "y_1": (5, 7), "y_2": range(3)}
 
 
+def test_a_problem_is_named_after_its_file():
+    (entry,) = xcsp3.read_xcsp3(io.StringIO(instance(ALL_FOUR)), "folder/demo.xml.lzma")
+    assert entry.id == "demo"
+
+
 def test_variables_get_names_and_numbers_of_our_notation():
     variables = """
         <var id="count"> 1 3..5 </var> <var id="x_0" as="count"/> <var id="idle"> 1 2 </var>
@@ -361,7 +366,6 @@ def test_variables_get_names_and_numbers_of_our_notation():
         intension("ne(light[1],green)"),
     ]
     model = read("\n\n" + instance("".join(constraints), variables, "<annotations/>"))
-    assert model.id == "demo"
     assert list(model.variables) == ["count_", "x_0", "x_0_", "light_0", "light_1"]
     assert model.variables["x_0"] == (1, 3, 4, 5)
     assert {values[3:] for values in solutions(model)} == {(1, 0), (1, 1), (2, 0)}
@@ -456,7 +460,7 @@ def test_what_is_not_read_is_refused_by_name_and_line(document, line, cause):
 
 
 def test_a_short_file_that_stands_for_billions_of_terms_is_stopped(monkeypatch):
-    monkeypatch.setattr(xcsp3, "MAX_TERMS", 50_000)
+    monkeypatch.setattr(xcsp3.instance, "MAX_TERMS", 50_000)
     for constraint in (
         tag("allEqual", "x[] " * 100_000),
         of("count", "x[]", values="x[]", condition="(eq,1)"),
