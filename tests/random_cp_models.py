@@ -140,6 +140,8 @@ def check(seed, adapter, kinds):
     if original.is_translatable():
         translation = original.translation
         assert sorted(map(translation.lift, rules.brute_force(translation.model))) == whole
+        for solution in whole[:3]:
+            assert not rules.faults(translation.model, translation.project(solution), True)
         found = adapter.solve(decomposed(translation.model, adapter.takes).model, 10**6).solutions
         assert sorted(tuple(one[:8]) for one in found) == ours
     else:

@@ -163,6 +163,8 @@ class Reader:
             return flatzinc.read_minizinc(content, name, self.data or self.own_data)
         if suffix == ".fzn":
             return flatzinc.read_flatzinc(content, name)
+        if suffix == ".wcnf":
+            return dimacs.read_weighted()
         if suffix in (".cnf", ".col") or dimacs.is_dimacs(start):
             return dimacs.read_dimacs(streams.numbered_lines(content), flatzinc.title_of(name))
         if xcsp3.is_xcsp3(start):

@@ -73,8 +73,7 @@ def translated(
         return tuple([constants[p] if p in constants else next(values) for p in range(len(labels))])
 
     def project(solution: Solution) -> Solution:
-        added = len(model.variables) - len(places)
-        return (*[solution[place] for place in places], *[None] * added)
+        return (*[solution[place] for place in places], *model.known[len(places) :])
 
     return Translation(model, lift, project, unit)
 
