@@ -224,7 +224,9 @@ class Judge:
         """One more solution refutes a count, but the user will want to know how many there are."""
         for label, (name, limit, timeout) in known.questions.items():
             reply = job.replies[label]
-            is_refuted = self.claims_count(reply) and 0 < len(reply.solutions) < len(known.witnesses)
+            is_refuted = self.claims_count(reply) and 0 < len(reply.solutions) < len(
+                known.witnesses
+            )
             if is_refuted and limit < self.limit and not known.is_complete_for(self.lineage(label)):
                 (search,) = self.reference.search(name, [known.problem], self.limit, timeout)
                 known.add(name, search)

@@ -199,7 +199,14 @@ def test_large_latin_squares(size):
 
 
 def test_the_verifier_uses_nothing_of_the_solvers_view():
-    for name in ("__init__", "grid_rules", "model_rules", "definitions", "cp_sat_rules", "cp_sat_definitions"):
+    for name in (
+        "__init__",
+        "grid_rules",
+        "model_rules",
+        "definitions",
+        "cp_sat_rules",
+        "cp_sat_definitions",
+    ):
         syntax = ast.parse((ROOT / f"compare/puzzles/rules/{name}.py").read_text())
         used = {node.attr for node in ast.walk(syntax) if isinstance(node, ast.Attribute)}
         assert used.isdisjoint({"units", "named_units", "units_of", "peers", "neighbours"})
