@@ -15,8 +15,8 @@ import numba
 import numpy as np
 from common import puzzles_of, scratch
 
-from compare.puzzles import rules
 from compare.text import duration
+from compare.verify import rules
 from solvers import Puzzle
 from solvers.bitboard import Bitboard
 from solvers.compiled.bitboard import search

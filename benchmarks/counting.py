@@ -11,9 +11,9 @@ from typing import Any
 from common import scratch
 
 import compare
+from compare.api import loading
 from compare.engine.judge import Judge
 from compare.runs.writer import Writer
-from compare.workflows import loading
 from solvers import Cage, Model, Problem, Puzzle, Variant
 
 ITEMS = [f"x{i}" for i in range(9)]

@@ -21,7 +21,7 @@ from compare.engine.launch import Launch
 from compare.engine.plan import Plan
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from compare.runs.writer import Writer
 from compare.text import duration
 from solvers import Puzzle

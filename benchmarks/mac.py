@@ -19,8 +19,8 @@ import compare
 from compare.puzzles.classics import all_different, langford, magic_square, queens
 from solvers import Model
 from solvers.mac import Mac
+from solvers.passes.sums import difference, linear_form
 from solvers.problems.expression import Node
-from solvers.rewriting.sums import difference, linear_form
 
 EVERY = 1_000_000  # solutions: more than any of these problems has
 Flat = dict[str, Any]

@@ -21,7 +21,7 @@ import compare
 from compare.engine.judge import Judge
 from compare.engine.plan import Job
 from compare.engine.reference import Reference
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from compare.runs.record import audit, load_record
 from compare.runs.writer import Writer
 from solvers.bitboard import Bitboard

@@ -30,9 +30,9 @@ import pandas as pd
 from common import HERE, scratch
 
 import compare
-from compare.puzzles.readers import Reader
+from compare.readers import Reader
 from solvers import Model
-from solvers.formats.xcsp3 import to_xcsp3
+from solvers.interop.writers.xcsp3 import to_xcsp3
 
 FINISHED = ["solved", "unsolvable"]
 JOBS = 2

@@ -26,13 +26,13 @@ from compare.errors import BadInput, CannotRun, CompareError, Interrupted, refus
 from solvers import __version__  # noqa: E402
 
 if TYPE_CHECKING:
-    from compare.workflows.checking import Check, check
-    from compare.workflows.fuzzing import fuzz
-    from compare.workflows.gating import History, gate, history
-    from compare.workflows.loading import Run, load_puzzles, load_run
-    from compare.workflows.resuming import resume
-    from compare.workflows.running import run
-    from compare.workflows.solving import Solved, solve
+    from compare.api.checking import Check, check
+    from compare.api.fuzzing import fuzz
+    from compare.api.gating import History, gate, history
+    from compare.api.loading import Run, load_puzzles, load_run
+    from compare.api.resuming import resume
+    from compare.api.running import run
+    from compare.api.solving import Solved, solve
 
 # Loaded on first use, so that `compare --help` does not wait for pandas.
 _HOMES = {
@@ -55,5 +55,5 @@ def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
             refuse_windows()
-            return getattr(importlib.import_module(f"compare.workflows.{home}"), name)
+            return getattr(importlib.import_module(f"compare.api.{home}"), name)
     raise AttributeError(f"module 'compare' has no attribute {name!r}")

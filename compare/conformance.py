@@ -17,16 +17,16 @@ from typing import ClassVar
 
 import pytest
 
+from compare.api.fuzzing import RIGHT, knowing
 from compare.engine import registry
 from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, parse_spec
-from compare.puzzles import rules
-from compare.puzzles.entry import Entry
 from compare.puzzles.generating import generator, traps, variant_generator
 from compare.puzzles.generating.random_models import random_model
-from compare.workflows.fuzzing import RIGHT, knowing
+from compare.readers.entry import Entry
+from compare.verify import rules
 from solvers import Board, Model, Problem, Puzzle
 from solvers.worker.warm_up import easy_puzzle
 

@@ -2,7 +2,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 from solvers import Answer, Grid, Library, Modeller, Puzzle
-from solvers.rewriting.placements import Placements
+from solvers.passes.placements import Placements
 
 
 class Mip(Modeller):

@@ -3,7 +3,7 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 from solvers import Answer, Grid, Library, Modeller, Option, Puzzle
-from solvers.rewriting.placements import Placements
+from solvers.passes.placements import Placements
 
 
 class Sat(Modeller):

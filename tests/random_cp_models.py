@@ -7,10 +7,10 @@ from random import Random
 from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
-from compare.puzzles import rules
-from compare.puzzles.readers.libraries import problem_of_object
+from compare.readers.libraries import problem_of_object
+from compare.verify import rules
 from solvers.cpsat import CpSat
-from solvers.rewriting.decomposition import decomposed
+from solvers.passes.decomposition import decomposed
 
 ENFORCED = ("linear", "bool_", "table", "circuit", "element", "lin_max", "exactly_one")
 

@@ -8,20 +8,20 @@ from random import Random
 from stored import BOARD, MACHINE
 
 import compare
+from compare.api.listener import Listener
+from compare.api.recording import new_manifest
+from compare.api.rounds import Method, Rounds
+from compare.api.versions import Version
 from compare.engine.facts import Facts
 from compare.engine.lane import Lane, Outcome
 from compare.engine.plan import HEAT, Plan
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import labelled
-from compare.puzzles.entry import Entry
 from compare.puzzles.selection import Source
 from compare.puzzles.symmetry import shuffled
+from compare.readers.entry import Entry
 from compare.runs.writer import Writer
-from compare.workflows.listener import Listener
-from compare.workflows.recording import new_manifest
-from compare.workflows.rounds import Method, Rounds
-from compare.workflows.versions import Version
 from solvers import Puzzle
 from solvers.worker.wire import Reply
 

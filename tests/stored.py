@@ -9,13 +9,13 @@ from compare.engine.facts import Facts
 from compare.engine.machine import Machine
 from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
-from compare.puzzles.entry import Entry
-from compare.puzzles.fault import Fault
 from compare.puzzles.selection import Source
 from compare.puzzles.symmetry import shuffled
+from compare.readers.entry import Entry
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord
 from compare.runs.writer import Writer, digest_of
+from compare.verify.fault import Fault
 from solvers import Board, Model, Puzzle
 from solvers.worker.wire import Reply
 

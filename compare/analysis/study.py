@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from compare.analysis import findings, history, pairs, quality, ranking
+from compare.analysis import findings, pairs, quality, ranking
 from compare.analysis.findings import some
 from compare.analysis.groups import COLUMNS, Group
 from compare.analysis.solves import (
@@ -78,12 +78,6 @@ class Study:
         record, *others = self.records.values()
         judged = record.manifest.threshold is not None and len(record.results) and not others
         return record if judged else None
-
-    @cached_property
-    def timeline(self) -> pd.DataFrame | None:
-        """Of a history: a row for each commit."""
-        record = self.versions
-        return history.timeline(record) if record and record.manifest.made_by == "history" else None
 
     @cached_property
     def wrong(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ from compare.cli.options import GroupedCommand, option
 from compare.errors import BadInput
 
 if TYPE_CHECKING:
-    from compare.workflows.checking import Check
+    from compare.api.checking import Check
 
 VERDICT = "The verdict"
 _SIDES = ("baseline", "solver", "against", "old", "revisions")
@@ -65,7 +65,7 @@ def check(
     Exit code 1 is a wrong answer, a disagreement or lost ground; 3 is correct, but slower. For a
     fine comparison of two versions, see `compare gate`.
     """
-    from compare.workflows import checking
+    from compare.api import checking
 
     pairs = list(zip(pair[::2], pair[1::2], strict=False)) if pair else None
     show(

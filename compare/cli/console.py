@@ -8,11 +8,11 @@ from rich import progress
 from rich.console import Console
 
 from compare.analysis.findings import some
+from compare.api.listener import Listener
+from compare.api.loading import Run
 from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
 from compare.text import one_line, plural, warn
-from compare.workflows.listener import Listener
-from compare.workflows.loading import Run
 
 LOG_EVERY_S = 30  # off a terminal
 

@@ -30,7 +30,7 @@ def fuzz(
     ] = None,
 ) -> None:
     """Hunt for a solver's bugs with odd puzzles and models."""
-    from compare.workflows import fuzzing
+    from compare.api import fuzzing
 
     hunt = fuzzing.fuzz(
         solver, seconds=seconds, seed=seed, size=size, kinds=kind or (), timeout=timeout, out=out

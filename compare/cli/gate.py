@@ -82,7 +82,7 @@ def gate(
 
     Exit code 1 is a wrong answer or lost ground; 3 is correct, but slower or larger.
     """
-    from compare.workflows import gating
+    from compare.api import gating
 
     flags = _flags(context)
     del flags["format"]
@@ -126,7 +126,7 @@ def history(
 
     Exit code 1 is a commit with a wrong answer or lost ground; 3 is one that is slower.
     """
-    from compare.workflows import gating
+    from compare.api import gating
 
     outcome = gating.history(**_flags(context))
     print(f"{outcome}\nReport: {outcome.run.folder}/report.html")
@@ -134,7 +134,7 @@ def history(
 
 
 def _flags(context: typer.Context) -> dict[str, Any]:
-    from compare.workflows.listener import Listener
+    from compare.api.listener import Listener
 
     class Told(Listener):
         """On standard error, so that the verdict can go to a file alone."""

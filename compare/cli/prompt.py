@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from compare.errors import BadInput
-from compare.puzzles.readers.cells import Misread, parse_field, split_cells, value_of
-from compare.puzzles.rules import clash
+from compare.readers.sudoku.cells import Misread, parse_field, split_cells, value_of
 from compare.text import warn
+from compare.verify.rules import clash
 from solvers import Board, Grid, Puzzle
 
 

@@ -42,11 +42,11 @@ def report(
     ] = Format.html,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
-    from compare.analysis.judgement import judge
+    from compare.api.loading import load_run
     from compare.cli.console import show_run
+    from compare.regression.judgement import judge
     from compare.runs.files import write_whole
     from compare.runs.writer import new_folder
-    from compare.workflows.loading import load_run
 
     loaded = load_run(*runs, solvers=solvers or (), levels=levels or ())
     if format is not Format.html:

@@ -76,9 +76,9 @@ def run(
     import shlex
     import sys
 
+    from compare.api import resuming, running
+    from compare.api.loading import load_run
     from compare.cli.console import Progress, show_run
-    from compare.workflows import resuming, running
-    from compare.workflows.loading import load_run
 
     given = context.params.items()
     flags = {key: value for key, value in given if value is not False and value not in (None, ())}

@@ -128,7 +128,7 @@ def generate(
     out: Annotated[Path | None, option("A new file. Default: standard output.", "FILE")] = None,
 ) -> None:
     """Make fresh puzzles."""
-    from compare.workflows.generating import generate_lines
+    from compare.api.generating import generate_lines
 
     if out and out.exists():
         raise BadInput(f"{out} exists already; choose another --out")

@@ -53,10 +53,10 @@ def solve(
     """Solve one puzzle or model, and say whether its solution is unique, or the best."""
     from rich.console import Console
 
+    from compare.api import solving
     from compare.cli.prompt import ask_for_puzzle
     from compare.puzzles.selection import parse_box
     from compare.report.solution import improvement_line
-    from compare.workflows import solving
     from solvers import Board
 
     puzzle: object = _argument(words or [], context)

@@ -9,8 +9,8 @@ import math
 from typing import NamedTuple
 
 from compare.engine.rows import Improvement
-from compare.puzzles import rules
-from compare.puzzles.fault import Fault
+from compare.verify import rules
+from compare.verify.fault import Fault
 from solvers import Problem, Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Point, Reply

@@ -27,10 +27,10 @@ from compare.engine.reference import (
 )
 from compare.engine.rows import Row
 from compare.engine.specs import Spec
-from compare.puzzles import rules
-from compare.puzzles.fault import Fault
-from compare.puzzles.rules.originals import VerifiableOriginal
 from compare.text import plural
+from compare.verify import rules
+from compare.verify.fault import Fault
+from compare.verify.originals import VerifiableOriginal
 from solvers import Model, Problem, Solution
 from solvers.problems.building import relation
 from solvers.worker.wire import ORIGINAL, TRANSLATED, Reply

@@ -11,11 +11,11 @@ from compare.engine import registry
 from compare.engine.facts import Facts
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
-from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.verify.originals import VerifiableOriginal
 from solvers import Model, Problem, Puzzle, Solver, sources
-from solvers.foreign.competition import Competitor
+from solvers.interop.foreign.competition import Competitor
+from solvers.passes.portable import portable
 from solvers.problems.expression import conjuncts
-from solvers.rewriting.portable import portable
 from solvers.worker.loading import PROGRAMS
 
 

@@ -21,7 +21,7 @@ from compare.engine.rows import Row
 from compare.engine.settings import MAX_SOLVES, Settings
 from compare.engine.specs import Spec
 from compare.engine.worker import Known, Say, Stopped, Worker
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from solvers import Board
 
 TURN_S = 1.0  # a solver that takes longer over a batch cuts it short, so that rows keep coming

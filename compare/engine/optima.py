@@ -12,8 +12,8 @@ from compare.engine.kinship import Lineage
 from compare.engine.plan import Job
 from compare.engine.reference import Question, Reference, lineage_of_reference
 from compare.engine.rows import Row
-from compare.puzzles import rules
-from compare.puzzles.fault import Fault
+from compare.verify import rules
+from compare.verify.fault import Fault
 from solvers import Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply

@@ -9,8 +9,8 @@ whoever had the translation gets an error.
 import math
 from collections.abc import Sequence
 
-from compare.puzzles import rules
-from compare.puzzles.rules.originals import Unverifiable, VerifiableOriginal
+from compare.verify import rules
+from compare.verify.originals import Unverifiable, VerifiableOriginal
 from solvers import Solution
 from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import ORIGINAL, TRANSLATED, Point, Reply

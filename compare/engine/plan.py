@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from compare.engine.settings import MAX_SOLVES, Settings
 from compare.errors import BadInput
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from solvers.worker.wire import Reply
 
 BATCH_S = 0.25  # long enough to hide the dispatch, short enough to share the machine's drift

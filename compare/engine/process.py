@@ -15,7 +15,7 @@ import psutil
 
 import solvers
 from compare.engine.launch import Launch
-from solvers.foreign.programs import ending
+from solvers.interop.foreign.programs import ending
 from solvers.worker.family import REAPED_FAULTS, Family, read, stat
 from solvers.worker.wire import Reply, pack, unpack
 

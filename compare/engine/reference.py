@@ -14,8 +14,8 @@ from compare.engine.settings import Settings
 from compare.engine.specs import Spec, parse_spec
 from compare.engine.worker import Say, Worker
 from compare.errors import CannotRun
-from compare.puzzles import rules
-from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.verify import rules
+from compare.verify.originals import VerifiableOriginal
 from solvers import Problem, Puzzle, Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply

@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from compare.errors import CannotRun
-from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.verify.originals import VerifiableOriginal
 from solvers import Library, Problem, Puzzle, Solver
 
 GROUP = "compare.solvers"

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from compare.puzzles.entry import Entry
-from compare.puzzles.fault import Fault
+from compare.readers.entry import Entry
+from compare.verify.fault import Fault
 from solvers import Solution
 from solvers.problems.objective import Value
 from solvers.worker.wire import Reply

@@ -16,7 +16,7 @@ from compare.engine.process import Process, Usage, without_queueing
 from compare.engine.specs import Spec
 from compare.engine.stream import LAST_WORD_S, Stream
 from compare.errors import BadInput, CannotRun
-from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.verify.originals import VerifiableOriginal
 from solvers import Board, Problem
 from solvers.compiled.cache import COMPILING
 from solvers.contract import Unsupported

@@ -11,15 +11,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from compare.puzzles import rules
 from compare.text import listing, one_line
+from compare.verify import rules
 from solvers import Problem
 from solvers.contract import Unsupported
+from solvers.passes.decomposition import decomposed
 from solvers.plain.deducing import Deducer, NakedTuple
 from solvers.plain.network import Broken, Constraint, Group, NoCandidate, Term, Variable
 from solvers.problems.expression import scope
 from solvers.problems.grid_json import GRID_SYMBOLS
-from solvers.rewriting.decomposition import decomposed
 
 Candidates = Sequence[Sequence[int]]  # of each cell or variable
 

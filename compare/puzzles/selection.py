@@ -10,12 +10,13 @@ from pathlib import Path
 from random import Random
 
 from compare.errors import BadInput, unknown
-from compare.puzzles import rules, sets
-from compare.puzzles.entry import Entry
-from compare.puzzles.readers import MAX_WARNINGS, Reader, files_in, flatzinc, place
-from compare.puzzles.scripts import read_models
+from compare.puzzles import sets
 from compare.puzzles.symmetry import equivalent
+from compare.readers import MAX_WARNINGS, Reader, files_in, flatzinc, place
+from compare.readers.entry import Entry
+from compare.readers.scripts import read_models
 from compare.text import one_line, plural
+from compare.verify import rules
 from solvers import Board, Original, Problem, Puzzle
 from solvers.contract import Unsupported
 from solvers.problems.units import RULES

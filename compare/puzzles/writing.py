@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from compare.errors import BadInput
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from solvers import Problem
 from solvers.contract import Unsupported
-from solvers.formats.minizinc import to_minizinc
-from solvers.formats.xcsp3 import to_xcsp3
+from solvers.interop.writers.minizinc import to_minizinc
+from solvers.interop.writers.xcsp3 import to_xcsp3
 from solvers.problems.model import ABOUT
 
 WRITERS = {"xcsp3": ("an XCSP3", to_xcsp3), "minizinc": ("a MiniZinc", to_minizinc)}

@@ -9,12 +9,12 @@ from typing import Any
 from compare.analysis import findings
 from compare.analysis.solves import place_in_set, puzzle_name
 from compare.analysis.study import Study
-from compare.puzzles import rules
 from compare.report import commands
 from compare.report.tables import rows_of, value_text
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
+from compare.verify import rules
 from solvers import Problem, Puzzle, Variant
 from solvers.problems.showing import name_word
 

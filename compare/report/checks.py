@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from compare.analysis.speed import CONFIDENCE, MIN_ROUNDS, Ratio
-from compare.analysis.verdicts import FAULTS, Verdict
+from compare.regression.speed import CONFIDENCE, MIN_ROUNDS, Ratio
+from compare.regression.verdicts import FAULTS, Verdict
 from compare.report import markdown
 from compare.report.findings import ratio_text
 from compare.report.tables import rows_of

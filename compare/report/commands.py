@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from compare.engine.settings import MAX_TIMEOUT, Settings
-from compare.puzzles.rules.originals import VerifiableOriginal
+from compare.verify.originals import VerifiableOriginal
 from solvers import Board, Problem, Puzzle
 
 LEAST_ROOM_S = 60

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis import speed
-from compare.analysis.checks import MACHINE_SWING
-from compare.analysis.ground import Finding
 from compare.analysis.quality import cost
-from compare.analysis.speed import Ratio, Speed
+from compare.regression import speed
+from compare.regression.checks import MACHINE_SWING
+from compare.regression.ground import Finding
+from compare.regression.speed import Ratio, Speed
 from compare.text import duration, listing, plural
 
 COLUMNS = ["kind", "solver", "puzzle", "reason"]

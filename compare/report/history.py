@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis.checks import SPEED_COLUMNS, sides
 from compare.analysis.findings import some
-from compare.analysis.ground import Finding
-from compare.analysis.judgement import Judgement, judge
-from compare.analysis.speed import Ratio, Speed
-from compare.analysis.verdicts import FAULTS, Verdict
+from compare.regression.checks import SPEED_COLUMNS, sides
+from compare.regression.ground import Finding
+from compare.regression.judgement import Judgement, judge
+from compare.regression.speed import Ratio, Speed
+from compare.regression.verdicts import FAULTS, Verdict
 from compare.report import checks
 from compare.report.findings import in_words, ratio_text, speed_text
 from compare.report.tables import rows_of

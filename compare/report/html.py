@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from compare.analysis import findings, pairs
 from compare.analysis.study import Study
+from compare.regression.history import timeline_of
 from compare.report import captions, cases, formulations, history, tables
 from compare.report.plots import Figures, points
 from compare.report.plots.styles import plain
@@ -63,7 +64,7 @@ def render_html(study: Study) -> str:
         passes=captions.passes,
         source_text=captions.source_text,
         optimises=any(group.optimises for group in study.ranked),
-        commits=None if study.timeline is None else history.table(study.timeline),
+        commits=None if (timeline := timeline_of(study)) is None else history.table(timeline),
         leading=figures.leading,
         overview=tables.rank_by_group(rankings),
         most_rivals=tables.MAX_RIVALS,

@@ -1,6 +1,7 @@
 """The verdict and the ranking as Markdown, for a pull request."""
 
 from compare.analysis.study import Study
+from compare.regression.history import timeline_of
 from compare.report import captions, history, tables
 from compare.report.markdown import escape, sheet_text, table
 from compare.report.sheets import sheets
@@ -9,8 +10,8 @@ from compare.report.verdict import verdict
 
 def render_markdown(study: Study) -> str:
     parts, rankings = [escape(" ".join(verdict(study)))], tables.standings(study)
-    if study.timeline is not None:
-        headings, *commits = history.table(study.timeline)
+    if (timeline := timeline_of(study)) is not None:
+        headings, *commits = history.table(timeline)
         parts.append(table(headings, commits, len(headings)))
     for ranking in rankings:
         rows = [

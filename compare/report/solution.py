@@ -7,10 +7,10 @@ from rich.text import Text
 
 from compare.engine.reference import Search
 from compare.engine.rows import Improvement, Row
-from compare.puzzles import rules
 from compare.puzzles.deductions import Candidates, Deductions, symbol
 from compare.report.grids import draw_candidates, draw_grid, legend
 from compare.text import duration, one_line, plural
+from compare.verify import rules
 from solvers import Model, Problem, Solution
 from solvers.problems.board import format_grid
 

@@ -14,7 +14,7 @@ from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import ANSWERED, STATUSES
-from compare.puzzles.entry import LEVELS
+from compare.readers.entry import LEVELS
 from compare.text import duration, listing, plural, significant
 from solvers.problems.objective import Value
 

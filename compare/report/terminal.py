@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from compare.analysis.study import Study
+from compare.regression.history import timeline_of
 from compare.report import history, tables
 from compare.report.cases import broken_parts
 from compare.report.checks import aligned
@@ -63,8 +64,8 @@ def print_study(study: Study, console: Console) -> None:
     if len(faults) > MAX_FAULTS:
         say(f"The report has {plural(len(faults) - MAX_FAULTS, 'more such line')}.", "red")
     console.print()
-    if study.timeline is not None:
-        console.print(Text(aligned(history.table(study.timeline)) + "\n"), soft_wrap=True)
+    if (timeline := timeline_of(study)) is not None:
+        console.print(Text(aligned(history.table(timeline)) + "\n"), soft_wrap=True)
     for sentence in verdict(study):
         say(sentence)
 

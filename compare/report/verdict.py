@@ -8,10 +8,10 @@ from typing import Any
 
 from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
-from compare.analysis.judgement import judge
 from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
 from compare.engine.rows import STATUSES
+from compare.regression.judgement import judge
 from compare.report import formulations, history, optima
 from compare.report.captions import who_would
 from compare.report.sheets import name_of

@@ -15,11 +15,8 @@ from numpy.typing import NDArray
 from compare.engine.curves import refuted
 from compare.engine.rows import ANSWERED, STATUSES
 from compare.errors import BadInput
-from compare.puzzles import rules
-from compare.puzzles.entry import Entry
-from compare.puzzles.fault import Fault
-from compare.puzzles.readers import languages
-from compare.puzzles.rules.originals import FOLDER, VerifiableOriginal
+from compare.readers import languages
+from compare.readers.entry import Entry
 from compare.runs import files
 from compare.runs.columns import (
     IMPROVEMENT_COLUMNS,
@@ -31,6 +28,9 @@ from compare.runs.columns import (
 from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
+from compare.verify import rules
+from compare.verify.fault import Fault
+from compare.verify.originals import FOLDER, VerifiableOriginal
 from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
 from solvers.problems.objective import beats, sign_of

@@ -18,11 +18,8 @@ import pandas as pd
 
 from compare.engine.rows import Improvement, Row
 from compare.errors import BadInput, CannotRun, resume_command
-from compare.puzzles import rules
-from compare.puzzles.entry import Entry
-from compare.puzzles.fault import Fault
-from compare.puzzles.readers import languages
-from compare.puzzles.rules.originals import FOLDER, VerifiableOriginal
+from compare.readers import languages
+from compare.readers.entry import Entry
 from compare.runs import files
 from compare.runs.columns import (
     FORMAT,
@@ -37,6 +34,9 @@ from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
 from compare.runs.record import read_improvements
 from compare.text import one_line
+from compare.verify import rules
+from compare.verify.fault import Fault
+from compare.verify.originals import FOLDER, VerifiableOriginal
 from solvers import Problem, Puzzle, Solution
 from solvers.problems.showing import name_word
 

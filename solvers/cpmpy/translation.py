@@ -9,6 +9,7 @@ from math import prod
 from typing import Any
 
 from solvers import Model
+from solvers.passes.portable import portable, portable_objective
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import (
@@ -22,7 +23,6 @@ from solvers.problems.expression import (
     walk,
 )
 from solvers.problems.printing import ordered
-from solvers.rewriting.portable import portable, portable_objective
 
 OPERATORS: Mapping[str, Callable[..., Any]] = {
     **COMPARISONS,

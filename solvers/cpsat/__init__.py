@@ -7,8 +7,8 @@ from solvers.cpsat.loading import as_cp_model, parse
 from solvers.cpsat.native import NATIVE
 from solvers.cpsat.parameters import merge_text, read_parameter, set_parameters
 from solvers.cpsat.translation import Translation
+from solvers.passes.placements import Placements
 from solvers.problems.objective import beats
-from solvers.rewriting.placements import Placements
 
 Decode = Callable[[Sequence[int]], Sequence[int]]
 

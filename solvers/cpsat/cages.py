@@ -5,8 +5,8 @@ from itertools import combinations
 from math import comb
 
 from solvers.cpsat.proto import FEW_VALUES, Statement
+from solvers.passes.sums import SHORT, Sum, implied_sums, plain_sum
 from solvers.problems.expression import Node
-from solvers.rewriting.sums import SHORT, Sum, implied_sums, plain_sum
 
 FEW_CHOICES = 2_000  # sets of values that are worth trying for a cage
 

@@ -12,6 +12,8 @@ from typing import Any
 from solvers.cpsat import cages
 from solvers.cpsat.native import NATIVE
 from solvers.cpsat.proto import FEW_VALUES, Linear, Proto, as_number, combine, complement, intervals
+from solvers.passes.portable import portable, portable_objective
+from solvers.passes.sums import difference, linear_form
 from solvers.problems.building import all_of
 from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import (
@@ -25,8 +27,6 @@ from solvers.problems.expression import (
     walk,
 )
 from solvers.problems.model import Model
-from solvers.rewriting.portable import portable, portable_objective
-from solvers.rewriting.sums import difference, linear_form
 
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 FUNCTIONS = {"*": "int_prod", "//": "int_div", "%": "int_mod", "max": "lin_max"}

@@ -24,9 +24,9 @@ from solvers.mac.propagators import (
 )
 from solvers.mac.propagators.linear import Terms
 from solvers.mac.tabulating import Tabulator
+from solvers.passes.sums import linear_form
 from solvers.problems.building import all_of, any_of, relation
 from solvers.problems.expression import COMPARISONS, CONDITIONS, Node, Tree, bounds, walk
-from solvers.rewriting.sums import linear_form
 
 
 class Flattening:

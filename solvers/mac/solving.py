@@ -17,9 +17,9 @@ from solvers.mac.network import LIMIT
 from solvers.mac.ordering import MRV, ORDERS, WDEG
 from solvers.mac.stating import Checks, Propagators, Statement
 from solvers.mac.store import FAVOURITE, WEIGHT
+from solvers.passes.sums import linear_form
 from solvers.problems.expression import Node, Tree, evaluator
 from solvers.problems.model import Model
-from solvers.rewriting.sums import linear_form
 
 PATIENCE = 100  # failures before the first restart
 TURN = 2000  # guesses

@@ -21,9 +21,9 @@ from solvers.mac.propagators import (
     table,
 )
 from solvers.mac.store import GUESSED, WEIGHT
+from solvers.passes.sums import difference
 from solvers.problems.expression import COMPARISONS, Node, Rows, Tree, conjuncts, scope, unpacked
 from solvers.problems.model import Model
-from solvers.rewriting.sums import difference
 
 GOAL = " goal"  # no variable of a model can have this name
 

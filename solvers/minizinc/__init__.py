@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from solvers import Answer, Model, Modeller, Option
 from solvers.contract import BadOption, Report
-from solvers.formats import minizinc as format
+from solvers.interop.writers import minizinc as format
 from solvers.minizinc.program import (
     FIXED_SEED,
     MENDED_GECODE,

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from solvers import Model
 from solvers.contract import Answer, Report, Unsupported
-from solvers.foreign.programs import Program
-from solvers.formats import minizinc as format
+from solvers.interop.foreign.programs import Program
+from solvers.interop.writers import minizinc as format
 from solvers.minizinc.outputs import INCONSISTENT
 from solvers.minizinc.program import INSTALL, Message, error_text, executable
 from solvers.minizinc.running import MiniZincProcess, Process, Search

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from solvers.contract import Answer, Report, SolverFault
-from solvers.foreign.programs import ending
+from solvers.interop.foreign.programs import ending
 from solvers.minizinc.program import Message, error_text, message_of, required_executable
 from solvers.worker.family import Family
 

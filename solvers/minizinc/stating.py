@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from solvers import Model
 from solvers.contract import Unsupported
-from solvers.formats.minizinc import ModelWriter
+from solvers.interop.writers.minizinc import ModelWriter
 from solvers.minizinc import outputs
 from solvers.minizinc.program import FIXED_SEED
 from solvers.minizinc.running import SolutionReader

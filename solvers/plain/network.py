@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 
+from solvers.passes.listing import listable
 from solvers.problems.expression import Node, Tree, checker, evaluator, scope
 from solvers.problems.model import Model
-from solvers.rewriting.listing import listable
 
 Variable = int  # its position in the declared order
 

@@ -4,8 +4,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
 from solvers.contract import Unsupported
+from solvers.passes.placements import Placements
 from solvers.python_constraint.translation import Translator
-from solvers.rewriting.placements import Placements
 
 Assignments = dict[int, int]
 Decode = Callable[[Assignments], Sequence[int]]
@@ -75,8 +75,8 @@ class PythonConstraint(Modeller):
         """A user's script runs anew for each solve, since a search changes the Problem."""
         if not isinstance(problem, Original):
             return problem
-        from solvers.imported.python_constraint import Reading
-        from solvers.imported.users_problem import own_imports, rebuilt
+        from solvers.interop.importers.python_constraint import Reading
+        from solvers.interop.importers.users_problem import own_imports, rebuilt
 
         try:
             with own_imports():

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
+from solvers.passes.listing import listable
+from solvers.passes.portable import portable
+from solvers.passes.sums import difference
 from solvers.problems.constraints.counting import differences
 from solvers.problems.expression import Node, Tree, checker, scope
 from solvers.problems.model import Model
-from solvers.rewriting.listing import listable
-from solvers.rewriting.portable import portable
-from solvers.rewriting.sums import difference
 
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from solvers import Answer, Library, Model, Modeller, Puzzle
-from solvers.rewriting.placements import Placements
+from solvers.passes.placements import Placements
 from solvers.smt.translation import declarations, numeral
 
 # From Z3's model to a solution, and the SMT-LIB condition that only that solution meets.

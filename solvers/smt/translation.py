@@ -1,8 +1,8 @@
 """A `Model` as SMT-LIB text. Its variables are the integers v0, v1... in declared order."""
 
+from solvers.passes.portable import portable
 from solvers.problems.expression import CONDITIONS, Node, Tree
 from solvers.problems.model import Model
-from solvers.rewriting.portable import portable
 
 WORDS = {"==": "=", "!=": "distinct", "all_different": "distinct", "neg": "-", "sum": "+"}
 WORDS |= {"//": "div", "%": "mod"}

@@ -12,7 +12,7 @@ from typing import Any
 from solvers import Answer, Grid, Original, Problem, Puzzle, Solution
 from solvers.contract import SolverFault
 
-_WRAPPERS = ("contract.py", "foreign")
+_WRAPPERS = ("contract.py", "interop/foreign")
 
 
 def read_answer(

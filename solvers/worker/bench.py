@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers import Answer, Board, Model, Modeller, Problem, Puzzle, Solver
 from solvers.contract import Report, Unsupported
-from solvers.rewriting.decomposition import decomposed
+from solvers.passes.decomposition import decomposed
 from solvers.worker import looping, usage, yardsticks
 from solvers.worker.answers import explain, read_answer
 from solvers.worker.progress import Progress

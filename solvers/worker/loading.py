@@ -15,8 +15,8 @@ from solvers.options import read_options
 
 PROGRAMS = ("cmd", "pipe", "xcsp3", "fzn")  # the kinds whose target is a command
 _STARTED_FOR_EACH = {
-    "cmd": "solvers.foreign.programs:Command",
-    "xcsp3": "solvers.foreign.competition:Competitor",
+    "cmd": "solvers.interop.foreign.programs:Command",
+    "xcsp3": "solvers.interop.foreign.competition:Competitor",
     "fzn": "solvers.minizinc.flatzinc_program:FlatZincProgram",
 }
 
@@ -65,13 +65,15 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
 
 def _program(kind: str, command: str, scratch: str) -> Solver:
     if kind == "pipe":
-        return cast(Solver, pkgutil.resolve_name("solvers.foreign.programs:Pipe")(command))
+        return cast(Solver, pkgutil.resolve_name("solvers.interop.foreign.programs:Pipe")(command))
     return cast(Solver, pkgutil.resolve_name(_STARTED_FOR_EACH[kind])(command, scratch))
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:
-    from solvers.foreign.function import Function  # now, since the user may have a `solvers` too
-    from solvers.foreign.importing import import_place, unpickle
+    from solvers.interop.foreign.function import (
+        Function,  # now, since the user may have a `solvers` too
+    )
+    from solvers.interop.foreign.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
     if recipe.kind == "object":

@@ -8,7 +8,7 @@ from stored import stored
 from versions import QUICK, SLOW, stored_versions
 
 import compare
-from compare.analysis.judgement import judge
+from compare.regression.judgement import judge
 from compare.runs.manifest import read_manifest, write_manifest
 from solvers.worker.wire import Reply
 

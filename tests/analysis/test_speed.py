@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compare.analysis import speed
+from compare.regression import speed
 
 
 def verdict(typical, total=None, threshold=5):

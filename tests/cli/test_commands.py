@@ -11,7 +11,7 @@ import pytest
 from helpers import COMPARE, FAULTY, MEDIUM, ROOT, cli, installs, results
 
 import compare
-from compare.workflows.solving import solve
+from compare.api.solving import solve
 
 
 def test_the_main_job():

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import compare
+from compare.api.solving import solve
 from compare.puzzles.deductions import deductions
 from compare.puzzles.generating import variant_generator
 from compare.report.grids import draw_grid, legend
-from compare.workflows.solving import solve
 from solvers import Cage, Model, Puzzle, Variant
 from solvers.tuples import Tuples
 

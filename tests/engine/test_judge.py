@@ -16,9 +16,9 @@ from compare.engine.plan import Job
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
-from compare.puzzles import rules
-from compare.puzzles.entry import Entry
 from compare.puzzles.generating import generator
+from compare.readers.entry import Entry
+from compare.verify import rules
 from solvers import Board, Cage, Model, Puzzle, Variant
 from solvers.worker.wire import Reply
 

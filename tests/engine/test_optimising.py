@@ -15,7 +15,7 @@ from compare.engine.lane import Lane, Setup
 from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
 from compare.errors import BadInput
-from compare.puzzles.entry import Entry
+from compare.readers.entry import Entry
 from compare.runs.record import load_record
 from solvers import Model
 

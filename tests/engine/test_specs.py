@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import compare
+from compare.api.arguments import with_config
 from compare.engine.specs import labelled, parse_spec, parse_specs
 from compare.errors import BadInput
-from compare.workflows.arguments import with_config
 
 
 def labels(*texts):

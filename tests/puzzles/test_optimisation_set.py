@@ -6,10 +6,11 @@ from itertools import pairwise, permutations
 import pytest
 
 import compare
-from compare.puzzles import optimisation, rules, sets
+from compare.puzzles import optimisation, sets
+from compare.verify import rules
 from solvers import problem_of
 from solvers.cpsat import CpSat
-from solvers.rewriting.decomposition import decomposed
+from solvers.passes.decomposition import decomposed
 
 # Fisher and Thompson's ft06: for each job, the machine and the length of each step.
 FT06 = [

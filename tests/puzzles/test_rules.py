@@ -9,10 +9,10 @@ from unittest.mock import ANY
 import pytest
 from helpers import ROOT
 
-from compare.puzzles import rules
 from compare.puzzles.generating import variant_generator
 from compare.puzzles.generating.random_models import random_model
-from compare.puzzles.rules.definitions import DEFINITIONS
+from compare.verify import rules
+from compare.verify.definitions import DEFINITIONS
 from solvers import Board, Cage, Model, Puzzle, Variant
 
 
@@ -207,7 +207,7 @@ def test_the_verifier_uses_nothing_of_the_solvers_view():
         "cp_sat_rules",
         "cp_sat_definitions",
     ):
-        syntax = ast.parse((ROOT / f"compare/puzzles/rules/{name}.py").read_text())
+        syntax = ast.parse((ROOT / f"compare/verify/{name}.py").read_text())
         used = {node.attr for node in ast.walk(syntax) if isinstance(node, ast.Attribute)}
         assert used.isdisjoint({"units", "named_units", "units_of", "peers", "neighbours"})
         imports = [node for node in ast.walk(syntax) if isinstance(node, ast.ImportFrom)]

@@ -13,12 +13,13 @@ import pytest
 from helpers import EASY, EVIL, HARD, MEDIUM, cli
 
 import compare
+from compare.api.generating import BUNDLED_KINDS, generate_lines
 from compare.errors import CannotRun
-from compare.puzzles import rules, sets
+from compare.puzzles import sets
 from compare.puzzles.generating import generator, seventeen, variant_generator
 from compare.puzzles.selection import Selection, select
 from compare.puzzles.symmetry import equivalent, fingerprint, shuffled
-from compare.workflows.generating import BUNDLED_KINDS, generate_lines
+from compare.verify import rules
 from solvers import Board, Model, Puzzle
 from solvers.cpsat import CpSat
 from solvers.dlx import Dlx

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from solvers import Board, Model, Puzzle, Variant
 from solvers.contract import SolverFault
-from solvers.foreign.function import Function
-from solvers.foreign.shapes import SHAPES, read_grid
+from solvers.interop.foreign.function import Function
+from solvers.interop.foreign.shapes import SHAPES, read_grid
 
 PUZZLE, CLASH = Puzzle.parse(EASY), Puzzle.parse("33" + EASY[2:])
 SOLUTION = bytes(sum(sound.solve(SHAPES["rows"](PUZZLE.givens, 9)), []))  # noqa: RUF017

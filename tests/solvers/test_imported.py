@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 from helpers import EVERYTHING, FAULTY
 
-from compare.puzzles import rules
+from compare.verify import rules
 from solvers import problem_of
-from solvers.imported.python_constraint import Reading, from_problem
-from solvers.imported.users_problem import first_broken
+from solvers.interop.importers.python_constraint import Reading, from_problem
+from solvers.interop.importers.users_problem import first_broken
 
 
 def read(problem):

@@ -9,8 +9,8 @@ import compare
 from solvers import Board, Puzzle
 from solvers.contract import BadOption, Unsupported
 from solvers.dlx import Dlx
-from solvers.foreign.function import Function
-from solvers.foreign.probing import PROBES, probes
+from solvers.interop.foreign.function import Function
+from solvers.interop.foreign.probing import PROBES, probes
 from solvers.tuples import Tuples
 
 KINDS = ["classic", "latin", *PROBES]

@@ -11,18 +11,18 @@ from random import Random
 import pytest
 from helpers import EASY
 
-from compare.puzzles import rules
 from compare.puzzles.generating import variant_generator
 from compare.puzzles.generating.random_models import random_model
 from compare.puzzles.generating.traps import VariantTraps
+from compare.verify import rules
 from solvers import Cage, Model, Puzzle, Variant
 from solvers.contract import BadOption, Unsupported
 from solvers.cpmpy import Cpmpy
 from solvers.cpsat import CpSat
+from solvers.passes.decomposition import decomposed
+from solvers.passes.sums import Sum, implied_sums
 from solvers.problems.constraints import GLOBALS
 from solvers.python_constraint import PythonConstraint
-from solvers.rewriting.decomposition import decomposed
-from solvers.rewriting.sums import Sum, implied_sums
 from solvers.sat import Sat
 from solvers.smt import Smt
 

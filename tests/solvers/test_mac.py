@@ -9,13 +9,13 @@ from random import Random
 import pytest
 
 import compare
-from compare.puzzles import rules
 from compare.puzzles.classics import pigeonhole, queens
 from compare.puzzles.generating.random_models import random_model
+from compare.verify import rules
 from solvers import Model
 from solvers.contract import Unsupported
 from solvers.mac import Mac
-from solvers.rewriting.decomposition import decomposed
+from solvers.passes.decomposition import decomposed
 
 EVERY = 10**6
 ORDERS = Mac.options["order"].choices

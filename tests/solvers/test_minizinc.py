@@ -13,16 +13,16 @@ from helpers import EASY, cli, needs, results, strays
 
 import compare
 from compare.errors import BadInput
-from compare.puzzles import rules
 from compare.puzzles.classics import queens
 from compare.puzzles.generating.random_models import random_model
-from compare.puzzles.readers import Reader
+from compare.readers import Reader
+from compare.verify import rules
 from solvers import Model
-from solvers.formats.minizinc import to_minizinc
+from solvers.interop.writers.minizinc import to_minizinc
 from solvers.minizinc import MiniZinc
 from solvers.minizinc.program import MENDED_GECODE
+from solvers.passes.decomposition import decomposed
 from solvers.problems.constraints import GLOBALS
-from solvers.rewriting.decomposition import decomposed
 
 pytestmark = needs("minizinc")
 

@@ -12,7 +12,7 @@ from helpers import EASY, FAULTY, MEDIUM, ROOT, cli, installs, results, write_pu
 
 import compare
 from compare.errors import BadInput, CannotRun
-from compare.puzzles import rules
+from compare.verify import rules
 from solvers import Answer, Model, Solver, sources
 
 CLASH = "33" + EASY[2:]

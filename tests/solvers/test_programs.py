@@ -10,8 +10,8 @@ from helpers import EASY, MEDIUM, ROOT, needs, strays, write_puzzles
 import compare
 from solvers import Board, Puzzle
 from solvers.contract import SolverFault
-from solvers.foreign.printed import read_answer
-from solvers.foreign.programs import Command, Pipe
+from solvers.interop.foreign.printed import read_answer
+from solvers.interop.foreign.programs import Command, Pipe
 from solvers.problems.board import format_grid
 
 CLASH = "33" + EASY[2:]

@@ -5,20 +5,20 @@ from random import Random
 
 import pytest
 
-from compare.puzzles import rules
 from compare.puzzles.generating.random_models import random_model
-from compare.puzzles.rules.definitions import DEFINITIONS
+from compare.verify import rules
+from compare.verify.definitions import DEFINITIONS
 from solvers import Model, problem_of
 from solvers.contract import Unsupported
+from solvers.passes import decomposition
+from solvers.passes.decomposition import decomposed
+from solvers.passes.portable import portable, portable_objective
+from solvers.passes.sums import Sum, implied_sums, linear_form
 from solvers.plain import backtracking
 from solvers.problems import model as model_module
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import Node, evaluator, walk
 from solvers.problems.printing import text_of
-from solvers.rewriting import decomposition
-from solvers.rewriting.decomposition import decomposed
-from solvers.rewriting.portable import portable, portable_objective
-from solvers.rewriting.sums import Sum, implied_sums, linear_form
 
 
 def models(count, **more):

@@ -12,9 +12,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from compare.conformance import HARD_CASES
-from compare.puzzles import rules
 from compare.puzzles.deductions import deductions
 from compare.puzzles.generating.traps import ClassicTraps
+from compare.verify import rules
 from solvers import Board, Puzzle
 from solvers.bitboard import Bitboard
 from solvers.dlx import Dlx

@@ -16,15 +16,16 @@ from test_xcsp3_reading import read, solutions
 import compare
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
-from compare.puzzles import classics, rules, sets
+from compare.puzzles import classics, sets
 from compare.puzzles.generating.random_models import random_model
+from compare.verify import rules
 from solvers import Model, Puzzle, Variant, problem_of
 from solvers.contract import SolverFault, Unsupported
-from solvers.foreign.competition import Competitor
-from solvers.formats.xcsp3 import takes, to_xcsp3
+from solvers.interop.foreign.competition import Competitor
+from solvers.interop.writers.xcsp3 import takes, to_xcsp3
+from solvers.passes.decomposition import decomposed
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import checker, scope
-from solvers.rewriting.decomposition import decomposed
 
 INSTANCES = SHARED / "problems" / "xcsp3"
 JARS = Path(importlib.util.find_spec("pycsp3").origin).with_name("solvers")

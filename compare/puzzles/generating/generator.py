@@ -6,10 +6,10 @@ from itertools import cycle
 from random import Random
 
 from compare.errors import BadInput
-from compare.puzzles import rules
-from compare.puzzles.entry import LEVELS, Entry
-from compare.puzzles.readers.cells import SIZES
 from compare.puzzles.symmetry import shuffled
+from compare.readers.entry import LEVELS, Entry
+from compare.readers.sudoku.cells import SIZES
+from compare.verify import rules
 from solvers import Board, Grid, Puzzle, Solver
 from solvers.bitboard import Bitboard
 from solvers.mrv import Mrv

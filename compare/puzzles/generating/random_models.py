@@ -2,7 +2,7 @@
 
 from random import Random
 
-from compare.puzzles import rules
+from compare.verify import rules
 from solvers import Model
 from solvers.problems.constraints.base import GLOBALS, GlobalNumber
 

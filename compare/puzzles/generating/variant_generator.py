@@ -11,7 +11,7 @@ from itertools import islice
 from math import inf
 from random import Random
 
-from compare.puzzles.variant_search import GaveUp, search, worth
+from compare.verify.variant_search import GaveUp, search, worth
 from solvers import Cage, Grid, Variant
 from solvers.problems.units import usual_box
 

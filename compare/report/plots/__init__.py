@@ -3,6 +3,7 @@
 from compare.analysis.groups import Group
 from compare.analysis.solves import ONLY_IN
 from compare.analysis.study import Study
+from compare.regression.history import timeline_of
 from compare.report import cases, tables
 from compare.report.plots import means, points, progress, spread
 from compare.report.plots.styles import Chart, Styles
@@ -19,8 +20,8 @@ class Figures:
         most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.ranked]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
-        if study.timeline is not None:
-            leading = [by_commit(study.timeline)]
+        if (timeline := timeline_of(study)) is not None:
+            leading = [by_commit(timeline)]
         else:
             leading = self.take_leading(study.ranked)
         self.leading = [figure for figure in leading if figure["data"]]

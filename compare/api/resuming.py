@@ -1,0 +1,146 @@
+"""Going on with a run folder: the solves that it lacks, or those of further solvers."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+
+from compare.api import pickles
+from compare.api.arguments import checking_arguments
+from compare.api.listener import Listener
+from compare.api.loading import Run
+from compare.api.recording import Recording
+from compare.engine import machine
+from compare.engine.plan import Plan
+from compare.engine.settings import MAX_JOBS, check_range
+from compare.engine.specs import Spec, labelled, packed
+from compare.errors import BadInput, Interrupted, resume_command
+from compare.readers.entry import Entry
+from compare.runs import files
+from compare.runs.columns import RESULT_COLUMNS
+from compare.runs.manifest import Manifest, SolverRecord, read_manifest
+from compare.runs.record import Record, load_record
+from compare.runs.writer import Writer, digest_of
+from compare.text import listing
+from solvers import __version__
+
+
+@checking_arguments
+def resume(
+    folder: str | PathLike[str],
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    listener: Listener | None = None,
+) -> Run:
+    """Do the solves that a run folder lacks. This runs the solvers that the folder names."""
+    with _opened(Path(folder), "resume") as writer:
+        record = _record(writer, "resume")
+        manifest, unfinished = record.manifest, (~record.done()).sum(axis=(0, 1))
+        for source in manifest.sources:
+            # A named set may have changed with compare, and the folder has its puzzles.
+            if source.path and source.sha256 and source.digest() not in ("", source.sha256):
+                raise BadInput(f"cannot resume: the source {source.path} has changed")
+        specs = [_spec(writer.folder, manifest, n) for n, left in enumerate(unfinished) if left]
+        plan, entries = _plan(record, jobs, "resume")
+        del record
+        return Recording(writer, manifest, specs, listener or Listener(), cluster).finish(
+            plan, entries
+        )
+
+
+def extend(
+    folder: Path, specs: list[Spec], jobs: int | None, cluster: str | None, listener: Listener
+) -> Run:
+    """Add solvers to a finished run. Its earlier solvers are not loaded, so they may be gone.
+
+    run.json names the new solvers once they have loaded, and from then on the folder is a partial
+    run like any other.
+    """
+    with _opened(folder, "extend") as writer:
+        record = _record(writer, "extend")
+        if record.partial:
+            raise BadInput(f"{folder} is not finished; first do `{resume_command(folder)}`")
+        manifest, now = record.manifest, datetime.now(UTC).isoformat(timespec="seconds")
+        specs, first = _new(specs, manifest, listener), len(manifest.solvers)
+        manifest.solvers += [replace(SolverRecord.of(spec), added=now) for spec in specs]
+        plan, entries = _plan(record, jobs, "extend")
+        del record
+        try:
+            with pickles.stored(writer, specs, first):
+                return Recording(writer, manifest, specs, listener, cluster).finish(plan, entries)
+        except Interrupted:
+            if len(read_manifest(folder).solvers) == first:  # so there is nothing to resume
+                raise KeyboardInterrupt from None
+            raise
+
+
+@contextlib.contextmanager
+def _opened(folder: Path, verb: str) -> Iterator[Writer]:
+    read_manifest(folder)  # before the lock, which would leave a file in any folder
+    if not (folder / files.RESULTS).is_file():
+        raise BadInput(f"cannot {verb}: {folder} is damaged: it has no {files.RESULTS}")
+    with contextlib.closing(Writer(folder)) as writer:
+        yield writer
+
+
+def _record(writer: Writer, verb: str) -> Record:
+    record = load_record(writer.folder)
+    if list(record.results) != list(RESULT_COLUMNS):
+        raise BadInput(f"cannot {verb}: the columns of {writer.path} have been changed")
+    return record
+
+
+def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
+    """What is left to do. The manifest learns where, and with what, it will be done."""
+    manifest, entries = record.manifest, record.entries(with_code=True)
+    for original in record.with_code.values():
+        try:
+            original.check_unchanged()
+        except ValueError as error:
+            raise BadInput(f"cannot {verb}: {error}") from None
+    if digest_of(entries) != manifest.puzzles_sha256:
+        path = record.folder / files.PUZZLES
+        raise BadInput(f"cannot {verb}: the puzzles in {path} have changed")
+    plan = Plan(entries, manifest.labels, manifest.settings, record.done())
+    here = machine.Machine.this()
+    if here not in [manifest.machine, *manifest.resumed_on] and plan.missing:
+        manifest.resumed_on.append(here)
+    if __version__ not in [manifest.compare, *manifest.resumed_with] and plan.missing:
+        manifest.resumed_with.append(__version__)
+    usual = max(1, manifest.jobs) if here == manifest.machine else here.cores
+    manifest.jobs = usual if jobs is None else check_range("jobs", jobs, MAX_JOBS)
+    return plan, entries
+
+
+def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
+    """A stored solver, as it was when the run began."""
+    solver = manifest.solvers[place]
+    home = solver.folder if Path(solver.folder).is_dir() else str(Path.cwd())
+    if solver.commit and home != solver.folder:
+        raise BadInput(f"cannot resume with {solver.label}: its checkout is gone")
+    if solver.kind == "object":
+        return packed(solver.label, solver.spec, pickles.read(folder, place), home)
+    spec = labelled(solver.label, solver.spec, home)
+    # An option whose default has changed since keeps the value that it had.
+    kept = {
+        key: value
+        for key, value in solver.options.items()
+        if spec.defaults.get(key, value) != value
+    }
+    recipe = spec.recipe._replace(options=spec.recipe.options | kept)
+    return replace(spec, recipe=recipe, may_fail=solver.may_fail)
+
+
+def _new(specs: Sequence[Spec], manifest: Manifest, listener: Listener) -> list[Spec]:
+    """Those that the run lacks. A glob may name the others too, as when a submission is late."""
+    old = {solver.label: solver.spec for solver in manifest.solvers}
+    again = [spec.label for spec in specs if spec.may_fail and old.get(spec.label) == spec.text]
+    new = [spec for spec in specs if spec.label not in again]
+    if taken := [spec.label for spec in new if spec.label in old] if new else again:
+        raise BadInput(f"the run already has {listing(taken)}; name a new solver with LABEL=SPEC")
+    if again:
+        listener.warn(f"{len(again):,} of these solvers are in the run already, and not run again")
+    return new

@@ -1,0 +1,84 @@
+"""Running users' scripts in a process of their own, under limits: see solvers/worker/script.py."""
+
+import contextlib
+import marshal
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import solvers
+from compare.text import one_line
+
+MAX_SECONDS = 120  # for one request
+MAX_GB = 8
+ROOT = str(Path(solvers.__file__).parents[1])
+# Our folder is on the path only while `solvers` is found, so that it hides no user's library.
+BOOT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import solvers
+del sys.path[0]
+from solvers.worker import script
+script.main(sys.argv[2])
+"""
+# A random hash seed would reorder a model that goes through a set of texts, and a plot's window
+# would wait for a click.
+VARIABLES = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
+
+Request = tuple[Any, ...]  # its kind, and its arguments
+
+
+class ScriptFailed(Exception):
+    """The message says why, in a phrase."""
+
+
+def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
+    """In their order. The first request that has failed raises ScriptFailed in its turn."""
+    with tempfile.TemporaryDirectory(prefix="compare-") as name:
+        folder = Path(name)
+        (folder / "requests").write_bytes(marshal.dumps(list(requests), 4))
+        with (
+            (folder / "said").open("wb") as said,
+            subprocess.Popen(
+                [python or sys.executable, "-P", "-c", BOOT, ROOT, name],
+                env=VARIABLES | dict(os.environ),
+                stdin=subprocess.PIPE,  # when this closes, its guardian ends all its processes
+                stdout=subprocess.DEVNULL,
+                stderr=said,
+                start_new_session=True,  # Ctrl-C is for us
+            ) as process,
+        ):
+            failure = _watch(process, folder)
+        for number in range(len(requests)):
+            path = folder / f"reply{number}"
+            reply = marshal.loads(path.read_bytes()) if path.exists() else failure
+            if isinstance(reply, str):
+                raise ScriptFailed(one_line(reply, 1000))
+            yield reply
+
+
+def _watch(process: subprocess.Popen[bytes], folder: Path) -> str:
+    """Wait for its end or a limit. Returns why a reply may be missing."""
+    answered, since = 0, time.monotonic()
+    while True:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            status = process.wait(0.1)
+            if status < 0:
+                return f"its process was ended by a signal: {signal.strsignal(-status)}"
+            return f"its process ended, with status {status}"
+        while (folder / f"reply{answered}").exists():
+            answered, since = answered + 1, time.monotonic()
+        if time.monotonic() > since + MAX_SECONDS:
+            return f"building the model takes longer than the limit of {MAX_SECONDS} s"
+        with contextlib.suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(recursive=True)
+            if sum(each.memory_info().rss for each in family) > MAX_GB * 2**30:
+                return f"building the model takes more than the limit of {MAX_GB} GB"

@@ -1,0 +1,97 @@
+"""The DIMACS formats: clauses (.cnf), and graphs to colour (.col)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from compare.readers.entry import Entry
+from compare.readers.found import Bad, Found
+from compare.readers.streams import Lines, Unreadable
+from solvers import Model
+from solvers.problems.building import any_of, negation, relation, total
+from solvers.problems.declarations import MAX_VARIABLES
+from solvers.problems.expression import Node, Tree
+from solvers.problems.model import MAX_CONSTRAINTS
+
+Rows = Iterator[tuple[int, list[str]]]  # each line's number and words
+
+_HEADER = r"p[ \t]+(cnf|edges?|col)[ \t]+(\d{1,18})[ \t]+(\d{1,18})"
+NO_WEIGHTS = "this is weighted MaxSAT, and weights are not read"
+
+
+def is_dimacs(start: str) -> bool:
+    return bool(re.match(r"(?:\s*+c.*)*+\s*p\s+(w?cnf|edges?|col)\s+\d", start))
+
+
+def read_weighted() -> Iterator[Found]:
+    """For a file that is named .wcnf. The newer form of those has no `p` line to know it by."""
+    yield Bad(0, NO_WEIGHTS)
+
+
+def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
+    rows = ((n, words) for n, line in lines if (words := line.split()) and words[0][0] != "c")
+    line, words = next(rows, (0, []))
+    try:
+        if words[:2] == ["p", "wcnf"]:
+            raise Unreadable(f"expected `p cnf`; {NO_WEIGHTS}", line)
+        if not (header := re.fullmatch(_HEADER, " ".join(words))):
+            raise Unreadable("expected `p cnf VARIABLES CLAUSES` or `p edge VERTICES EDGES`", line)
+        size, promised = int(header[2]), int(header[3])
+        if size == 0:
+            raise Unreadable(f"it has no {'variables' if header[1] == 'cnf' else 'vertices'}", line)
+        if size > MAX_VARIABLES or promised > MAX_CONSTRAINTS:
+            limits = f"1 to {MAX_VARIABLES:,} variables and up to {MAX_CONSTRAINTS:,} constraints"
+            raise Unreadable(f"a model has {limits}", line)
+        read = _clauses if header[1] == "cnf" else _colouring
+        yield Entry(read(rows, size, promised, title), id=title, line=line)
+    except (Unreadable, ValueError) as error:
+        yield Bad(getattr(error, "line", 0) or line, str(error))
+
+
+def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
+    clauses: list[Tree] = []
+    literals: list[Tree] = []
+    for line, words in rows:
+        if words == ["%"]:  # SATLIB's files end so
+            break
+        for number in _numbers(words, range(-size, size + 1), line):
+            if number:
+                literals.append(f"x{number}" if number > 0 else negation(f"x{-number}"))
+            else:
+                clauses.append(any_of(literals))
+                literals = []
+    notes = []
+    if literals:  # the format lets the end of the file end the last clause
+        clauses.append(any_of(literals))
+        notes.append("the last clause does not end in 0, and is taken to be whole")
+    if len(clauses) != promised:
+        raise Unreadable(f"this line promises {promised} clauses, and there are {len(clauses)}")
+    return Model({f"x{n}": range(2) for n in range(1, size + 1)}, clauses, title, notes=notes)
+
+
+def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
+    listed = []
+    for line, words in rows:
+        if words[0] != "e" or len(words) != 3:
+            raise Unreadable("expected an edge, as in `e 1 2`", line)
+        listed.append(tuple(sorted(_numbers(words[1:], range(1, size + 1), line))))
+    edges = dict.fromkeys(listed)
+    # Some files list an edge in both directions, and count it once or twice.
+    if promised not in (len(listed), len(edges)):
+        raise Unreadable(f"this line promises {promised} edges, and there are {len(listed)}")
+    degree = max(Counter(end for edge in edges for end in edge).values(), default=0)
+    # Any colouring can be renumbered so that colours first occur in order, and a greedy one needs
+    # no more than the greatest degree and one.
+    colours = {f"v{n}": range(min(n, degree + 1)) for n in range(1, size + 1)}
+    different = [relation(f"v{a}", "!=", f"v{b}") for a, b in edges if a != b]
+    # Such an edge is a slip in the data: obeyed, it would rule out every colouring.
+    notes = ["an edge from a vertex to itself is ignored"] * (len(different) < len(edges))
+    used = total([Node("max", tuple(colours)), 1])
+    return Model(colours, different, title, minimize=used, notes=notes)
+
+
+def _numbers(words: list[str], allowed: range, line: int) -> Iterator[int]:
+    for word in words:
+        if not (re.fullmatch(r"[-+]?\d{1,18}", word) and int(word) in allowed):
+            raise Unreadable(f"{word!r:.40} is no number from {allowed[0]} to {allowed[-1]}", line)
+        yield int(word)

@@ -1,0 +1,115 @@
+"""The files of a MiniZinc problem: a model, those that it includes, and its data."""
+
+import glob
+import json
+import os
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from compare.errors import BadInput
+from compare.readers import streams
+from compare.readers.flatzinc import source
+from compare.readers.streams import Unreadable
+
+DATA = (".dzn", ".json")
+
+
+def _unpacked_name(name: str) -> Path:
+    return Path(re.sub(r"\.(gz|xz|lzma)$", "", name))
+
+
+def suffix_of(name: str) -> str:
+    return _unpacked_name(name).suffix.lower()
+
+
+def title_of(name: str) -> str:
+    return _unpacked_name(name).stem
+
+
+def data_files(patterns: Sequence[str | Path]) -> list[Path]:
+    """Each pattern is a file, a glob, or a folder, which stands for the .dzn files in it."""
+    files = []
+    for pattern in map(Path, patterns):
+        paths = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207
+        found = []
+        for path in paths:
+            found += sorted(path.rglob("[!.]*.dzn")) if path.is_dir() else [path]
+        if not found:
+            cause = "it holds no .dzn file" if pattern.is_dir() else "no such file"
+            raise BadInput(f"--data {pattern}: {cause}")
+        for file in found:
+            if suffix_of(file.name) not in DATA:
+                raise BadInput(f"--data {file}: MiniZinc's data is in a .dzn or a .json file")
+        files += found
+    return list(dict.fromkeys(files))
+
+
+def text_of(path: Path) -> str:
+    """MiniZinc takes only UTF-8 with no mark, so it gets each file as we have decoded it."""
+    try:
+        with path.open("rb") as stream:
+            size = path.stat().st_size
+            text = streams.whole(streams.decoded(streams.unpacked(stream, size))[0], size)
+    except OSError as error:
+        raise Unreadable(error.strerror or str(error)) from None
+    return checked(text)
+
+
+def checked(text: str) -> str:
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Unreadable("it has a NUL character, which is no text", line)
+    return text
+
+
+def with_includes(model: Path, text: str) -> dict[Path, str]:
+    """The texts of a model and of all that it includes, by their absolute paths.
+
+    A file that is not found is left to MiniZinc, whose library may have it.
+    """
+    model = absolute(model)
+    texts = {model: text}
+    waiting = [model]
+    while waiting:
+        path = waiting.pop()
+        for include in reversed(list(source.includes(texts[path]))):
+            candidates = (absolute(each.parent / include.file) for each in (path, model))
+            included = next(filter(os.path.isfile, candidates), None)
+            if included is None:
+                continue
+            # An absolute path, above all, would lead out of the run folder.
+            relative = os.path.relpath(included, path.parent)
+            texts[path] = texts[path][: include.start] + relative + texts[path][include.end :]
+            if included not in texts:
+                try:
+                    texts[included] = text_of(included)
+                except Unreadable as error:
+                    raise Unreadable(f"it includes {include.file}: {error}") from None
+                waiting.append(included)
+    return texts
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+
+
+def stored(texts: dict[Path, str]) -> dict[str, bytes]:
+    """The same by relative names. The model is the first, and ends in .mzn as MiniZinc wants."""
+    root = os.path.commonpath([path.parent for path in texts])
+    model, *included = texts
+    paths = [model.with_name(f"{title_of(model.name)}.mzn"), *included]
+    names = [str(path.relative_to(root)) for path in paths]
+    return {name: text.encode() for name, text in zip(names, texts.values(), strict=True)}
+
+
+def fits(data: Path, inputs: Collection[str], model_names: Collection[str]) -> bool:
+    """Whether a data file gives a model all the values that it lacks, and no strange ones."""
+    try:
+        text = text_of(data)
+        if suffix_of(data.name) == ".json":  # in which MiniZinc overlooks strange keys
+            document = json.loads(text)
+            return isinstance(document, dict) and set(inputs) <= set(document)
+    except (Unreadable, ValueError, RecursionError):
+        return False
+    return set(inputs) <= source.assigned_names(text) <= set(model_names)

@@ -1,0 +1,98 @@
+"""Putting back the expressions that MiniZinc's compiler took apart.
+
+FlatZinc names every intermediate value. A solver that branches on those, or that checks a
+constraint only once its variables have values, does far better without them.
+"""
+
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
+
+from compare.readers.flatzinc.bounding import is_wide, size
+from compare.readers.flatzinc.predicates import weighted
+from solvers.passes.guards import guard
+from solvers.passes.sums import difference
+from solvers.problems.building import between
+from solvers.problems.checking import Checker
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.declarations import MAX_RANGE, Domain
+from solvers.problems.expression import Node, Tree, scope, walk
+
+SMALL = 4  # parts; an expression of no more is written out however often it is used
+LARGE = 2000  # parts
+DEEP = 20  # definitions within definitions
+
+
+def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
+    if isinstance(tree, Node):
+        return Node(tree.op, tuple([substituted(arg, values) for arg in tree.args]), tree.rows)
+    return values.get(tree, tree) if isinstance(tree, str) else tree
+
+
+def inlined(
+    domains: dict[str, Domain],
+    declared: Mapping[str, Domain],
+    trees: Sequence[Tree],
+    objective: Tree,
+    definitions: Mapping[str, int],
+    own: Container[str],
+    shown: Container[str],
+) -> tuple[list[Tree], Tree]:
+    """The new constraints and objective. The variables that are gone are taken out of `domains`.
+
+    `domains` may be narrower than those `declared`, by what the constraints imply. `definitions`
+    gives the place of the tree that defines a variable. One of the user's `own` goes only if it is
+    wide, and one that is `shown` in answers only if it has too many values for any model.
+    """
+    trees = list(trees)
+    if not domains:
+        return trees, objective
+    checker, values = Checker(domains), dict[str, Tree]()
+    uses = Counter(part for tree in [*trees, objective] for part in scope(tree))
+    depths: Counter[str] = Counter()
+    staying: set[str] = set()  # named in a value already, which is how a cycle of them ends
+    for name in [name for name in domains if name in definitions]:
+        if (flat := solved_for(name, trees[definitions[name]])) is None:
+            continue
+        value, domain = substituted(flat, values), declared[name]
+        try:
+            low, high = checker.bounds(value)
+        except ValueError:  # past a limit, which the model will report if it matters
+            continue
+        parts, depth = checker.parts, 1 + max([depths[part] for part in scope(flat)], default=0)
+        # Its domain says nothing more, and under an `or` no undefined value would go unnoticed.
+        is_implied = (
+            isinstance(domain, range)
+            and domain[0] <= low <= high <= domain[-1]
+            and guard(value, checker.bounds) == 1
+            and not _has_global(value)
+        )
+        gains = is_implied and name not in own and (uses[name] <= 2 or parts <= SMALL)
+        if name in shown:
+            is_too_wide = size(domains[name]) > MAX_RANGE
+        else:
+            is_too_wide = is_wide(domains[name]) and isinstance(domain, range)
+        if (gains or is_too_wide) and name not in staying and parts <= LARGE and depth <= DEEP:
+            kept = between(domains[name][0], value, domains[name][-1])
+            trees[definitions[name]] = 1 if is_implied else kept
+            values[name], depths[name] = value, depth
+            staying.update(scope(flat))
+            del domains[name]
+    left = [substituted(tree, values) for tree in trees if tree != 1]
+    return left, substituted(objective, values)
+
+
+def solved_for(name: str, tree: Tree) -> Tree | None:
+    """The value that an equation gives a variable, if it gives one without a division."""
+    if not (isinstance(tree, Node) and tree.op == "=="):
+        return None
+    terms, constant = difference(tree)
+    if (sign := terms.pop(name, 0)) not in (1, -1):
+        return None
+    value = weighted(
+        [*((-sign * weight, term) for term, weight in terms.items()), (-sign, constant)]
+    )
+    return None if name in scope(value) else value
+
+
+def _has_global(tree: Tree) -> bool:
+    return any(isinstance(part, Node) and part.op in GLOBALS for part in walk(tree))

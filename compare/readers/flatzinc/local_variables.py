@@ -1,0 +1,135 @@
+"""Giving values to the local variables of a condition that need not hold.
+
+MiniZinc writes `product([a, b]) = 12 \\/ p` much as `(t = a /\\ t * b = 12) \\/ p`, where `t` is a
+local variable with no bounds. Nothing bounds `t` when `p` holds, but then its value does not
+matter. So `t = a` may as well hold always, and that bounds `t`.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+from compare.readers.flatzinc.bounding import UNBOUNDED
+from compare.readers.flatzinc.inlining import solved_for
+from solvers.problems.declarations import Domain
+from solvers.problems.expression import CONDITIONS, Node, Tree, scope, walk
+
+_TOTAL = CONDITIONS | {"sum", "neg", "abs", "*", "min", "max", "and", "or"}  # never undefined
+
+
+def local_equations(
+    domains: Mapping[str, Domain],
+    trees: Sequence[Tree],
+    definitions: Mapping[str, int],
+    visible: Container[str],
+) -> Iterator[tuple[str, Tree]]:
+    """Local variables, each with an equation that it may be given.
+
+    That changes no solution in the `visible` variables: those of the answer and the objective.
+    """
+    candidates = [
+        name
+        for name, domain in domains.items()
+        if domain == UNBOUNDED and name not in definitions and name not in visible
+    ]
+    if not candidates:
+        return
+    graph = Graph(domains, trees, definitions, visible)
+    for name in candidates:
+        equation = graph.equation_for(name)
+        if equation:
+            graph.add(equation)
+            yield name, equation
+
+
+class Graph:
+    """Which variables merely name a value, and where each variable is used."""
+
+    def __init__(
+        self,
+        domains: Mapping[str, Domain],
+        trees: Sequence[Tree],
+        definitions: Mapping[str, int],
+        visible: Container[str],
+    ) -> None:
+        self.trees: list[Tree] = []
+        self.values: dict[str, Node] = {}  # of the variables that take any value they are given
+        self.defined_at: dict[int, str] = {}
+        order = {name: place for place, name in enumerate(domains)}
+        for name, place in definitions.items():
+            match trees[place]:
+                case Node("==", (left, Node() as value)) if left == name and name not in visible:
+                    is_condition = value.op in CONDITIONS or value.op in ("and", "or")
+                    fits = domains[name] == UNBOUNDED or (
+                        is_condition and domains[name] == range(2)
+                    )
+                    is_acyclic = all(order[part] < order[name] for part in scope(value))
+                    if fits and is_acyclic and _is_total(value):
+                        self.values[name], self.defined_at[place] = value, name
+        self.uses: dict[str, list[int]] = defaultdict(list)
+        for tree in trees:
+            self.add(tree)
+
+    def add(self, tree: Tree) -> None:
+        place = len(self.trees)
+        self.trees.append(tree)
+        for name in scope(tree):
+            if name != self.defined_at.get(place):
+                self.uses[name].append(place)
+
+    def users(self, name: str) -> list[str | None]:
+        """The variables whose values name this one, and None for each constraint that does."""
+        return [self.defined_at.get(place) for place in self.uses[name]]
+
+    def equation_for(self, name: str) -> Tree | None:
+        """An equation for a variable, if it affects only conjunctions that hold that equation."""
+        for truth in filter(None, self.users(name)):
+            value = solved_for(name, self.values[truth])
+            if value is None:
+                continue
+            conjunctions = {
+                user
+                for user in filter(None, self.users(truth))
+                if self.values[user].op == "and" and truth in self.values[user].args
+            }
+            affected = self.affected(name, conjunctions)
+            if affected is None or not affected.isdisjoint(scope(value)):
+                continue
+            if all(map(self.is_positive, conjunctions)):
+                return Node("==", (name, value))
+        return None
+
+    def affected(self, name: str, conjunctions: Container[str]) -> set[str] | None:
+        """What changes with a variable, up to the conjunctions. None if a constraint does."""
+        found, stack = {name}, [name]
+        while stack:
+            for user in self.users(stack.pop()):
+                if user is None:
+                    return None
+                if user not in conjunctions and user not in found:
+                    found.add(user)
+                    stack.append(user)
+        return found
+
+    def is_positive(self, name: str) -> bool:
+        """Whether no constraint can be broken by making this Boolean true."""
+        seen, stack = {name}, [name]
+        while stack:
+            current = stack.pop()
+            for place in self.uses[current]:
+                user = self.defined_at.get(place)
+                if not _grows_with(self.values[user] if user else self.trees[place], current):
+                    return False
+                if user and user not in seen:
+                    seen.add(user)
+                    stack.append(user)
+        return True
+
+
+def _grows_with(tree: Tree, name: str) -> bool:
+    if isinstance(tree, Node) and tree.op in ("and", "or"):
+        return all(_grows_with(arg, name) for arg in tree.args)
+    return tree == name or name not in scope(tree)
+
+
+def _is_total(tree: Tree) -> bool:
+    return all(part.op in _TOTAL for part in walk(tree) if isinstance(part, Node))

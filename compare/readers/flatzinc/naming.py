@@ -1,0 +1,122 @@
+"""Finding out what a problem's answers are made of: its outputs, with their indexes.
+
+FlatZinc has lost the names in enums, the variables that are fixed or equal to others, and what the
+parts of a set or an optional value belong to. So we add items to a model that make MiniZinc say.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from compare.readers.flatzinc.source import Declaration
+from solvers.minizinc.outputs import OBJECTIVE, Axis, Output, set_text, value_of
+
+SHAPES = "compare-shapes:"  # begins the reply to `shape_query`
+# MiniZinc chooses among these by the type of the objective.
+KIND_OF = """function string: compare_kind(var opt int: compare_x) = "int";
+function string: compare_kind(var opt float: compare_x) = "float";
+"""
+KINDS = ("int", "bool", "float", "tuple", "record")  # of the values that tell solutions apart
+
+Types = Mapping[str, Mapping[str, Any]]  # for each name, as in MiniZinc's interface of a model
+
+
+def answered(printed: Types, declared: Mapping[str, Declaration]) -> list[str]:
+    """The names in an answer, given those that MiniZinc would print.
+
+    A value that is worked out only for printing cannot be given back to MiniZinc, or to another
+    solver. The variables that it reads take its place.
+    """
+    names: list[str] = []
+    for name, about in printed.items():
+        declaration = declared.get(name)
+        if declaration and declaration.is_output_only:
+            names += _variables_read(name, declared, {name})
+        elif declaration and about["type"] == "float" and not declaration.is_variable:
+            continue
+        elif about["type"] in KINDS:
+            names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def _variables_read(
+    name: str, declared: Mapping[str, Declaration], seen: set[str]
+) -> Iterator[str]:
+    for other in declared[name].reads:
+        if other in declared and other not in seen:
+            seen.add(other)
+            if declared[other].is_variable:
+                yield other
+            elif declared[other].is_output_only:
+                yield from _variables_read(other, declared, seen)
+
+
+def shapeless(name: str, about: Mapping[str, Any]) -> Output:
+    """An output whose axes and members are still empty."""
+    kind = "set" if about.get("set") else about["type"]
+    axes: list[Axis] = [[] for _ in range(about.get("dim", 0))]
+    return Output(name, kind, axes, optional=bool(about.get("optional")))
+
+
+def shape_query(outputs: Iterable[Output], has_objective: bool) -> str:
+    """Items that make the compiler print the objective's type, and then each axis on a line."""
+    lines = [f"compare_kind({OBJECTIVE})"] if has_objective else []
+    for output in outputs:
+        count = len(output.axes)
+        for number in range(1, count + 1):
+            function = "index_set" if count == 1 else f"index_set_{number}of{count}"
+            indexes = f"{function}({output.quoted})"
+            lines.append(_line_of(indexes, f"enum_of({indexes})"))
+        if output.kind == "set":
+            members = f"array_union([ub(compare_x) | compare_x in {output.listed}])"
+            lines.append(_line_of(members, f"enum_of({output.quoted})"))
+    return f'{KIND_OF}constraint trace_stdout(concat(["{SHAPES}", {", ".join(lines)}]));\n'
+
+
+def _line_of(values: str, enum: str) -> str:
+    """A set's values. Integers count as an endless enum, for which `showDzn` does not compile."""
+    numbers = f"[show(compare_i) | compare_i in {values}]"
+    words = f"[showDzn(compare_i) | compare_i in {enum} where compare_i in {values}]"
+    return rf'"\n" ++ join("\t", if max({enum}) = infinity then {numbers} else {words} endif)'
+
+
+def read_shapes(outputs: Iterable[Output], reply: str) -> tuple[list[Output], bool]:
+    """The outputs with their axes, and whether the objective is a float."""
+    objective_kind, *lines = reply.removeprefix(SHAPES).split("\n")
+    axes = map(_axis, lines)
+    shaped = []
+    for output in outputs:
+        own = [next(axes) for _ in output.axes]
+        members = next(axes) if output.kind == "set" else []
+        shaped.append(replace(output, axes=own, members=members))
+    return shaped, objective_kind == "float"
+
+
+def _axis(line: str) -> Axis:
+    texts = line.split("\t") if line else []
+    first, last = map(value_of, (texts[0], texts[-1])) if texts else ("", "")
+    if isinstance(first, int) and isinstance(last, int) and last - first + 1 == len(texts):
+        return [first, last]
+    return list(texts)
+
+
+def showing_items(outputs: Sequence[Output]) -> str:
+    """Constraints that carry the outputs' labels into FlatZinc, where `lowering` finds them.
+
+    `library/compare_show.mzn` makes integers and Booleans of the outputs.
+    """
+    items = ['include "compare_show.mzn";']
+    for output in outputs:
+        if not output.size:
+            continue
+        arguments = [json.dumps(list(output.labels()), ensure_ascii=False), output.listed]
+        if output.kind == "set":
+            loops = f"compare_x in {output.listed}, compare_i in {set_text(output.members)}"
+            arguments[1] = f"[compare_i in compare_x | {loops}]"
+        elif output.kind == "int":
+            enum = f"enum_of({output.quoted})"
+            words = f"[showDzn(compare_i) | compare_i in {enum}]"
+            arguments.append(f"if max({enum}) = infinity then [] else {words} endif")
+        items.append(f"constraint compare_show({', '.join(arguments)});")
+    return "\n".join(items)

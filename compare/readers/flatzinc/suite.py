@@ -1,0 +1,71 @@
+"""A folder of MiniZinc models, each with its own data beside it or under it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from compare.readers.flatzinc import files, source
+from compare.readers.flatzinc.compiler import (
+    Compiler,
+    Failure,
+    require_minizinc,
+    with_any_library,
+)
+from compare.readers.flatzinc.files import suffix_of
+from compare.readers.streams import Unreadable
+
+
+class Suite:
+    """Which of a folder's data files belong to each of its models."""
+
+    def __init__(self, paths: Sequence[Path], finds_data: bool) -> None:
+        self.data: dict[Path, list[Path]] = {}
+        self.parts: set[Path] = set()  # files that are read with a model, and not by themselves
+        self.models = [path for path in paths if suffix_of(path.name) == ".mzn"]
+        candidates = [path for path in paths if suffix_of(path.name) in files.DATA and finds_data]
+        lacking = []
+        for model in self.models:
+            with suppress(Unreadable, Failure):  # reading the model will say what is wrong
+                nearby = [file for file in candidates if file.is_relative_to(model.parent)]
+                if self.add_model(model, paths, nearby):
+                    lacking.append(model)
+        for file in candidates:
+            self.keep_for_the_nearest(file, lacking)
+        self.data = {model: sorted(data) for model, data in self.data.items()}
+
+    def add_model(self, model: Path, paths: Sequence[Path], nearby: Sequence[Path]) -> bool:
+        """Says whether it lacks data."""
+        require_minizinc(model)
+        if model.name.endswith(".mzc.mzn"):  # which checks another model's solutions
+            self.parts.add(model)
+            return False
+        texts = files.with_includes(model, files.text_of(model))
+        for included, text in list(texts.items())[1:]:
+            if not source.has_solve_item(text):
+                self.parts |= {path for path in paths if files.absolute(path) == included}
+        if not nearby:
+            return False
+        stored = files.stored(texts)
+        with Compiler(stored, list(stored)[:1]) as compiler:
+            inputs = with_any_library(compiler.interface)["input"]
+        required = [name for name, about in inputs.items() if not about.get("optional")]
+        if not required:
+            return False
+        names = {name for text in texts.values() for name in source.names_in(source.masked(text))}
+        self.data[model] = [file for file in nearby if files.fits(file, required, names)]
+        return True
+
+    def keep_for_the_nearest(self, file: Path, models: Sequence[Path]) -> None:
+        """A data file goes to the models in the nearest folder that has any that it fits.
+
+        If it fits none, and there is only one that it can be meant for, that one will refuse it.
+        """
+        above = [model for model in models if file.is_relative_to(model.parent)]
+        fitting = [model for model in above if file in self.data[model]]
+        if not fitting and len(above) == 1 and suffix_of(file.name) == ".dzn":
+            self.data[above[0]].append(file)
+            fitting = above
+        for model in fitting:
+            self.parts.add(file)
+            if len(model.parts) < max(len(other.parts) for other in fitting):
+                self.data[model].remove(file)

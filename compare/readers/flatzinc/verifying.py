@@ -1,0 +1,164 @@
+"""Having MiniZinc verify solutions, against the model's own text.
+
+It gets a solution as data, so that the compiler mostly just evaluates the constraints.
+A variable that is no output is left to a solver: the solution holds if it can be
+completed, with the objective's value that it claims.
+"""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+
+from compare.readers.flatzinc.compiler import (
+    MAX_SECONDS,
+    Compiler,
+    Failure,
+    with_any_library,
+)
+from compare.text import one_line
+from compare.verify.fault import Fault
+from solvers.minizinc.outputs import INCONSISTENT, OBJECTIVE, SECTION, Output, Value, Values, words
+from solvers.minizinc.program import Message
+
+TOLERANCE = 1e-6  # of a float, relative to its size if that is above 1
+BATCH = 200  # solutions that are tried in one run
+BATCH_SECONDS = 5
+
+
+class Verifier:
+    def __init__(self, compiler: Compiler, outputs: Sequence[Output], has_objective: bool) -> None:
+        self.compiler = compiler
+        self.outputs = outputs
+        self.has_objective = has_objective
+
+    def faults(self, solutions: Sequence[Values]) -> list[Fault | None]:
+        """What is wrong with each. Raises Failure if MiniZinc cannot tell."""
+        accepted: set[Values] = set()
+        if not self.has_objective:
+            for start in range(1, len(solutions), BATCH):
+                accepted |= self.accepted_together(solutions[start : start + BATCH])
+        return [None if solution in accepted else self.fault(solution) for solution in solutions]
+
+    def fault(self, solution: Values) -> Fault | None:
+        lines = [f"{equation};\n" for equation in self.equations(solution)]
+        lines += [f"constraint {condition};\n" for condition in self.other_conditions(solution)]
+        items = "".join(lines)
+        return with_any_library(lambda library: self.fault_with(library, items))
+
+    def fault_with(self, library: list[str], items: str) -> Fault | None:
+        options = [*library, "--allow-multiple-assignments"]
+        remainder, messages = self.compiler.flattened(options, items)
+        if INCONSISTENT in remainder:
+            causes = [each for each in messages if "inconsistency" in str(each.get("message"))]
+            return self.rejection(causes[0] if causes else {})
+        if not re.search(r"(?m)^(var|constraint) ", remainder):
+            return None
+        return None if self.has_a_solution(library, remainder) else self.rejection({})
+
+    def has_a_solution(self, library: list[str], flatzinc: str) -> bool:
+        """The objective has its value already, so any solution will do."""
+        items, _, goal = flatzinc.rpartition("\nsolve ")
+        goal = re.sub(r"\b(minimize|maximize) [^;()]*;\s*$", "satisfy;", goal)
+        # MiniZinc 2.6 leaves a fixed array so in a search annotation, and Gecode then crashes.
+        goal = re.sub(r"array\dd\([^\[]*(\[[^\]]*\])\)", r"\1", goal)
+        file = self.compiler.folder / "remainder.fzn"
+        file.write_text(f"{items}\nsolve {goal}", "utf-8")
+        for message in list(
+            self.compiler.run([*library, "--time-limit", str(1000 * MAX_SECONDS), str(file)])
+        ):
+            if message["type"] == "solution":
+                return True
+            if message.get("status") == "UNSATISFIABLE":
+                return False
+        raise Failure(f"MiniZinc could not complete the solution in {MAX_SECONDS} s")
+
+    def rejection(self, inconsistency: Message) -> Fault:
+        file, line = self.compiler.place_of(inconsistency)
+        if not file:
+            return Fault((), "MiniZinc finds no solution with these values", "bad solution")
+        place = f"{file}, line {line}"
+        text = (self.compiler.own / file).read_text("utf-8").split("\n")[line - 1]
+        reason = f"MiniZinc finds that it breaks {place}: {one_line(text.strip(), 120)}"
+        return Fault((), reason, "bad solution", place)
+
+    def accepted_together(self, solutions: Sequence[Values]) -> set[Values]:
+        """Those that one run finds to hold. This only saves time: any other is tried by itself."""
+        lines = [
+            f"var 0..{len(solutions) - 1}: compare_which;",
+            f'output :: "{SECTION}" [show(compare_which)];',
+        ]
+        for number, solution in enumerate(solutions):
+            conditions = ", ".join(
+                ["true", *self.equations(solution), *self.other_conditions(solution)]
+            )
+            lines.append(f"constraint compare_which = {number} -> forall([{conditions}]);")
+        accepted: set[Values] = set()
+        deadline = time.monotonic() + BATCH_SECONDS
+
+        def attempt(library: list[str]) -> None:
+            if time.monotonic() > deadline:
+                return
+            options = [*library, "--all-solutions", "--time-limit", str(1000 * BATCH_SECONDS)]
+            with closing(self.compiler.messages(options, last="\n".join(lines))) as messages:
+                for message in messages:
+                    if message["type"] == "solution":
+                        accepted.add(solutions[int(message["output"][SECTION])])
+                    if len(accepted) == len(solutions):
+                        return
+
+        with suppress(Failure):
+            with_any_library(attempt)
+        return accepted
+
+    def equations(self, solution: Values) -> Iterator[str]:
+        """`name = value` for each output that can be given whole. These can stand as data."""
+        for output, values in self.split(solution):
+            if output.kind == "set":
+                yield _equation(output, list(_sets(output, values)))
+            elif not _is_given_by_item(output):
+                yield _equation(output, values)
+
+    def other_conditions(self, solution: Values) -> Iterator[str]:
+        """Those on the other outputs, and on the objective."""
+        for output, values in self.split(solution):
+            if _is_given_by_item(output):
+                for place, value in enumerate(values, 1):
+                    yield _holding(f"{output.listed}[{place}]", value)
+        if self.has_objective:
+            yield _holding(OBJECTIVE, solution[-1])
+
+    def split(self, solution: Values) -> Iterator[tuple[Output, list[Value]]]:
+        values = iter(solution)
+        for output in self.outputs:
+            if output.length:
+                yield output, list(islice(values, output.size))
+
+
+def _is_given_by_item(output: Output) -> bool:
+    """MiniZinc has no literal for an array whose items are all absent."""
+    return output.kind == "float" or output.optional
+
+
+def _equation(output: Output, values: Sequence[Value]) -> str:
+    if not output.axes:
+        return f"{output.quoted} = {values[0]}"
+    ranges = ", ".join(f"{axis[0]}..{axis[-1]}" for axis in output.axes)
+    return f"{output.quoted} = array{len(output.axes)}d({ranges}, [{', '.join(map(str, values))}])"
+
+
+def _holding(variable: str, value: Value) -> str:
+    """A solver prints a float rounded, so it need not satisfy an equation exactly."""
+    if not isinstance(value, float):
+        return f"{variable} = {value}"
+    margin = TOLERANCE * max(1, abs(value))
+    return rf"({variable} >= {value - margin:.17e} /\ {variable} <= {value + margin:.17e})"
+
+
+def _sets(output: Output, truths: Sequence[Value]) -> Iterator[str]:
+    members = words(output.members)
+    for place in range(output.length):
+        own = truths[place * len(members) : (place + 1) * len(members)]
+        held = [str(member) for member, truth in zip(members, own, strict=True) if truth == "true"]
+        yield f"{{{', '.join(held)}}}"

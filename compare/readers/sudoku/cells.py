@@ -1,0 +1,152 @@
+"""Symbols to digits: how one grid is spelled, as text, as a list of cells or as a list of rows."""
+
+import re
+from collections.abc import Sequence
+from math import isqrt
+from typing import Any
+
+from solvers import Board, Grid, Puzzle
+from solvers.problems.board import MAX_SIZE, MIN_SIZE
+from solvers.problems.model import brief
+from solvers.problems.units import cell_name
+
+BLANK_MARKS = "0._?*-xX"
+BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}
+# A prime size has no boxes, and is far more likely a grid that lost a row. It takes --box.
+SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
+
+_QUICK = bytes(0 if chr(c) in BLANK_MARKS else ".123456789".find(chr(c)) % 256 for c in range(256))
+_NINE_ROWS = re.compile(r"\[(?:\[(?:\d, ){8}\d\](?:, )?){9}\]")
+_SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
+_FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
+
+
+class Misread(ValueError):
+    """Something that was meant as a puzzle is not one."""
+
+
+def split_words(text: str) -> list[str]:
+    return [word for word in _SEPARATORS.split(text) if word]
+
+
+def split_cells(text: str) -> list[str]:
+    """The cells of one row, or of a whole puzzle. An empty field is a cell."""
+    text = re.sub(r"\]\s*,\s*\[", ",", text.strip(" "))
+    if text.startswith(("[", "{", "(")):
+        text = text.rstrip(",;").strip("[]{}() ")
+        if re.fullmatch(r"(\d+\.,? *){4,}", text):  # floats, as numpy prints them
+            text = text.replace(".", "")
+    for delimiter in ",;\t|":
+        inner = text.removeprefix("|").removesuffix("|") if delimiter == "|" else text
+        if inner.count(delimiter) >= MIN_SIZE - 1:
+            fields = [symbol_of(field.strip(" \t\"'")) for field in inner.split(delimiter)]
+            # A few pairs of digits between bars are the boxes of a small grid.
+            boxes = delimiter == "|" and len(fields) <= 9
+            if all(_is_symbol(field, two_digits=not boxes) for field in fields):
+                return fields
+    words = split_words(text)
+    symbols = [word.removesuffix(".0") if word[0].isdigit() else word for word in words]
+    are_cells = len(words) >= MIN_SIZE and all(map(_is_symbol, symbols))
+    return symbols if are_cells else list("".join(words))
+
+
+def _is_symbol(word: str, two_digits: bool = True) -> bool:
+    return len(word) == 1 or word in BLANKS or (two_digits and len(word) == 2 and word.isdecimal())
+
+
+def symbol_of(cell: object) -> str:
+    """A cell as text, in which 5.0 is 5."""
+    text = str(cell)
+    return match[1] if len(text) > 2 and (match := _FLOAT.fullmatch(text)) else text
+
+
+def value_of(symbol: str) -> int:
+    """The number that a digit or letter stands for; 0 for a blank; 255 for anything else."""
+    if symbol in BLANKS:
+        return 0
+    if symbol.isascii() and (symbol.isdigit() or (len(symbol) == 1 and symbol.isalpha())):
+        return int(symbol[:3]) if symbol.isdigit() else int(symbol, 36)
+    return 255
+
+
+def parse_field(value: Any, box: Board | None) -> Puzzle:
+    """A plain Sudoku, on the usual board of its size unless `box` is given."""
+    digits = digits_of(value)
+    size = isqrt(len(digits))
+    if box and box.size != size:
+        raise Misread(f"the puzzle is {size}x{size}, which --box {box.box} does not fit")
+    if size > MAX_SIZE:
+        raise Misread(f"the board is {size}x{size}, and the limit is {MAX_SIZE}x{MAX_SIZE}")
+    if not box and size not in SIZES:
+        raise Misread(f"a {size}x{size} board has no usual boxes; for none, say --rules latin")
+    return Puzzle(box or Board.of_size(size), digits)
+
+
+def usual_digits(value: Any) -> Grid:
+    """Of a 9x9 grid in one line or in rows of numbers, as by far the most are. Else nothing."""
+    if type(value) is list and len(value) == 9 and _NINE_ROWS.fullmatch(text := str(value)):
+        return text.encode().translate(_QUICK, b"[], ")
+    digits = value.encode("ascii", "replace").translate(_QUICK) if type(value) is str else b""
+    return digits if len(digits) == 81 and 255 not in digits else b""
+
+
+def digits_of(value: Any) -> Grid:
+    """The digits of a square grid in reading order, with 0 for a blank."""
+    if digits := usual_digits(value):
+        return digits
+    cells = _cells_of_list(value) if isinstance(value, list) else _cells_of_text(value)
+    size, count = isqrt(len(cells)), len(cells)
+    values = _alphabet(cells, size)
+    strays = [cell for cell, symbol in enumerate(cells) if values[symbol] > size]
+    is_cut = isinstance(value, str) and 25 < count < 81 and strays and cells[strays[0]].isdigit()
+    if size * size != count or size < MIN_SIZE or is_cut:
+        near = 9 if is_cut or 40 < count < 120 else min(SIZES, key=lambda n: abs(n - count**0.5))
+        lost_zeros = 60 < count < 81 and str(value).isdigit() and value[0] != "0"
+        hint = "; did a spreadsheet drop its leading zeros?" * lost_zeros
+        raise Misread(f"{count} cells, but a {near}x{near} puzzle has {near * near}{hint}")
+    if strays:
+        symbol, place = cells[strays[0]][:20], cell_name(strays[0], size)
+        raise Misread(f"{symbol!r} at {place} is no digit of a {size}x{size} puzzle")
+    return bytes(map(values.__getitem__, cells))
+
+
+def _alphabet(cells: Sequence[str], size: int) -> dict[str, int]:
+    """What each symbol stands for. Some count from A, and some from 0."""
+    values = {symbol: value_of(symbol) for symbol in set(cells)}
+    highest, blanks = max(values.values(), default=0), values.keys() & BLANKS - {"0", "00"}
+    if highest > size and all(s in BLANKS or (s.isalpha() and values[s] < 36) for s in values):
+        x_is_a_digit = size >= 24 and cells.count("x") + cells.count("X") <= size
+        xs = dict.fromkeys("xX", 24) if x_is_a_digit else {}
+        return {symbol: value and value - 9 for symbol, value in values.items()} | xs
+    if 9 < size > highest and blanks and 0 < cells.count("0") + cells.count("00") <= size:
+        return {symbol: 0 if symbol in blanks else value + 1 for symbol, value in values.items()}
+    return values
+
+
+def _cells_of_text(text: Any) -> Sequence[str]:
+    if not isinstance(text, str) or not text:
+        hint = "; as a number it loses digits, so put it in quotes" * isinstance(text, int | float)
+        raise Misread(f"{brief(text)} is not a puzzle{hint}" if text else "the puzzle is missing")
+    if ROUNDED.fullmatch(text.strip()):
+        cause = f"a spreadsheet has turned the puzzle into the number {text.strip()}"
+        raise Misread(f"{cause}; format the column as text, and paste the puzzles again")
+    if text.startswith("version:"):  # an OpenSudoku game: digit|notes|editable for each cell
+        triples = re.findall(r"(\d+)\|[^|]*\|+([01])", text)
+        return [digit if editable == "0" else "0" for digit, editable in triples]
+    text = re.sub(r"\+\d", ".", text.lstrip("='\"`").rstrip('"`'))  # HoDoKu's +7 is a move
+    spaces_are_blanks = "  " in text and set(text).isdisjoint(BLANK_MARKS + ",;|/\t\n")
+    return text if spaces_are_blanks and isqrt(len(text)) ** 2 == len(text) else split_cells(text)
+
+
+def _cells_of_list(rows: list[Any]) -> list[str]:
+    if not any(isinstance(row, str | list) and len(row) >= MIN_SIZE for row in rows[:2]):
+        return list(map(symbol_of, rows))
+    cells: list[str] = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) and len(row := str(row)) != len(rows):
+            row = split_cells(row)
+        if len(row) != len(rows):
+            raise Misread(f"the grid has {len(rows)} rows, but row {number} has {len(row)} cells")
+        cells += map(symbol_of, row)
+    return cells

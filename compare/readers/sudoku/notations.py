@@ -1,0 +1,224 @@
+"""Other programs' notations for variants. Each is read strictly: a slip is an error."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice, product
+
+from compare.readers.entry import Entry
+from compare.readers.found import Bad, Found
+from compare.readers.sudoku.cells import Misread
+from solvers import Cage, Problem, Variant, problem_of
+from solvers.problems.grid_json import MAX_ORDER, checked_size
+from solvers.problems.units import cell_name
+
+_SUMS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij"
+_ARROWS = dict(zip("`^'< >,v.", product((-1, 0, 1), repeat=2), strict=True))
+_FLAGS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
+_OPS = {"a": "+", "m": "*", "s": "-", "d": "/"}
+# Enough of each notation to tell that it was meant.
+_NOTATION = re.compile(
+    r"(?P<sumocue>3x3:\w*:\w*:)"
+    r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:((\d\d?_)*(\d\d?)?[a-z]|(\d\d?_){15})[^.\s]*$)"
+    r"|(?P<keen>\d+[a-z]*:[_a-z][_a-z\d]*,[a-z]\d)"
+    r"|(?P<unequal>\d+[a-z]*:(\d+,)*\d+[URDL])"
+    r"|(?P<signless>(?P<order>\d\d?)a?:(\d+,)+$)"
+    r"|(?P<arrows>(?=(?:[^<^`]*+[<^`]){10})\S{60,100}$)"
+    r'|(?P<key>\{"(size|puzzle|variables)":|\d+x\d+[+:]\S+ \S+$)'
+)
+
+
+def read_notation(value: object) -> Problem | None:
+    """The problem that a text spells out whole, or None if it is in none of these notations."""
+    if not (match := is_notation(value)):
+        return None
+    if match.lastgroup == "key":
+        return problem_of(match.string)
+    read = {"sumocue": _sumocue, "solo": _solo, "keen": _keen, "arrows": _arrows}
+    return read.get(str(match.lastgroup), _unequal)(match.string.rstrip(",;")).problem()
+
+
+def is_notation(value: object) -> re.Match[str] | None:
+    if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
+        return None
+    match = _NOTATION.match(value)
+    # An Unequal ID with no sign is like a numbered line, but for its length and its last comma.
+    is_numbered = match and match["order"] and value.count(",") != int(match["order"]) ** 2
+    return None if is_numbered else match
+
+
+def _solo(text: str) -> Variant:
+    """Tatham's Solo: PARAMS:GRID[,REGIONS][,CAGES,SUMS]."""
+    params, _, description = text.partition(":")
+    known = re.fullmatch(r"(\d+)(?:x(\d+)|(j))((?:[xka]|[rm]d?\d|d[tbiaeu])*)", params)
+    if not known:
+        raise Misread(f"{params[:20]!r} are not the parameters of a Solo puzzle")
+    rows, columns = (1, int(known[1])) if known[3] else (int(known[1]), int(known[2]))
+    size, parts = checked_size(rows * columns), description.split(",")
+    is_jigsaw, is_killer = 1 in (rows, columns), "k" in known[4]
+    if len(parts) != (wanted := 1 + is_jigsaw + 2 * is_killer):
+        raise Misread(f"a Solo ID for {params} has {wanted} parts between commas, not {len(parts)}")
+    regions, cages = _areas(parts[1], size, _SOLO_RUNS) if is_jigsaw else (), []
+    sums = _numbers(parts[-1], size) if is_killer else []
+    for area in _groups(_areas(parts[-2], size, _SOLO_RUNS)) if is_killer else []:
+        if len(values := [sums[cell] for cell in area if sums[cell]]) != 1:
+            raise Misread(f"the cage at {cell_name(area[0], size)} has {len(values)} sums, not one")
+        cages.append(Cage(area, values[0]))
+    givens, rules = _givens(_numbers(parts[0], size)), ("diagonal",) * ("x" in known[4])
+    return Variant(size, givens, (rows, columns), rules, regions, tuple(cages))
+
+
+def _keen(text: str) -> Variant:
+    """Tatham's Keen: N:CAGES,CLUES."""
+    known = re.fullmatch(r"(\d+)(?:d[enhxu]|m)*:([^,]*),((?:[amsd]\d{1,30})+)", text)
+    if not known:
+        raise Misread("a Keen ID is N:CAGES,CLUES, and each clue is one of a m s d and a number")
+    size, clues = checked_size(int(known[1])), re.findall(r"(\D)(\d+)", known[3])
+    walls = re.sub(r"(\D)(\d{1,4})", lambda run: run[1] * int(run[2]), known[2])
+    areas = _groups(_areas(walls, size, _KEEN_RUNS))
+    if len(clues) != len(areas):
+        raise Misread(f"the Keen ID has {len(areas)} cages, but {len(clues)} clues")
+    cages = [Cage(area, int(n), _OPS[op]) for area, (op, n) in zip(areas, clues, strict=True)]
+    return Variant(size, rules=("latin",), cages=tuple(cages))
+
+
+def _unequal(text: str) -> Variant:
+    """Tatham's Unequal: N: or, for Adjacent, Na:, and for each cell its given and its flags."""
+    known = re.fullmatch(r"(\d+)(a?)(?:d[tekxr])?:((?:\d+[URDL]*,)+)", text + ",")
+    if not known:
+        raise Misread("an Unequal ID is N: or Na:, and for each cell a number and any of URDL")
+    size, items = checked_size(int(known[1])), re.findall(r"(\d+)(\w*)", known[3])
+    grid = Variant(size, _givens(int(number) for number, _ in items), rules=("latin",))
+    flags = [(cell, _FLAGS[flag]) for cell, (_, marks) in enumerate(items) for flag in marks]
+    pairs = tuple((_neighbour(cell, step, size), cell) for cell, step in flags)
+    if not known[2]:
+        return replace(grid, less=pairs)
+    if one_way := set(pairs) - {(b, a) for a, b in pairs}:
+        other, cell = (cell_name(cell, size) for cell in min(one_way))
+        raise Misread(f"{cell} is marked as adjacent to {other}, but not the reverse")
+    return replace(grid, adjacent=pairs)
+
+
+def _sumocue(text: str) -> Variant:
+    """3x3:[d]:k: and for each cell its cage's sum * 256 + the cage's number."""
+    _, diagonal, kind, *numbers = text.removesuffix(":").split(":")
+    if diagonal not in ("", "d") or kind != "k":
+        raise Misread(f"the SumoCue rules {diagonal}:{kind} are not supported, only :k and d:k")
+    if len(numbers) != 81 or not all(map(str.isdecimal, numbers)):
+        raise Misread(f"a SumoCue killer has 81 whole numbers, and this has {len(numbers)} fields")
+    areas = _groups([int(number) % 256 for number in numbers])
+    if mixed := [area for area in areas if len({int(numbers[cell]) for cell in area}) > 1]:
+        raise Misread(f"the cage at {cell_name(mixed[0][0], 9)} has two different sums")
+    cages = [Cage(area, total) for area in areas if (total := int(numbers[area[0]]) // 256)]
+    return Variant(9, rules=("diagonal",) * bool(diagonal), cages=tuple(cages))
+
+
+def _arrows(text: str) -> Variant:
+    """The short form of a killer: each cell is its cage's sum, or points towards it."""
+    if len(text) != 81:
+        raise Misread(f"a killer in arrows has 81 characters, not {len(text)}")
+    heads = list(range(81))
+    for start, _ in product(range(81), repeat=2):  # a trail that is longer goes round in a circle
+        if step := _ARROWS.get(text[heads[start]]):
+            heads[start] = _neighbour(heads[start], step, 9)
+    if lost := [start for start, head in enumerate(heads) if text[head] not in _SUMS]:
+        end = text[heads[lost[0]]]
+        raise Misread(f"the arrows from {cell_name(lost[0], 9)} end at {end!r}, not at a sum")
+    cages = [Cage(area, _SUMS.index(text[heads[area[0]]])) for area in _groups(heads)]
+    return Variant(9, cages=tuple(cage for cage in cages if cage.value))
+
+
+def is_pls(start: str) -> bool:
+    return "-1" in start and bool(re.search(r"(^|[\r\n])[ \t]*order[ \t]+\d+[ \t]*[\r\n]", start))
+
+
+def read_pls(lines: Iterable[tuple[int, str]], rules: Sequence[str]) -> Iterator[Found]:
+    """Latin squares, each `order N` and then N rows of the numbers from 0, with -1 for a blank."""
+    useful = ((n, line.split()) for n, line in lines if line.strip()[:1] not in "#%")
+    first = 0
+
+    def start_of(row: tuple[int, list[str]]) -> int:
+        nonlocal first
+        return (first := row[0] if row[1][0] == "order" else first)
+
+    for line, square in groupby(useful, start_of):
+        (_, (*_, order)), *rows = islice(square, MAX_ORDER * 10)
+        try:
+            yield from [_square(line, int(order), rows, rules)] if line else []
+        except ValueError as error:
+            yield Bad(line, str(error))
+
+
+def _square(
+    line: int, order: int, rows: list[tuple[int, list[str]]], rules: Sequence[str]
+) -> Found:
+    digits = {str(number): number + 1 for number in range(-1, checked_size(order))}
+    for number, words in rows[:order]:
+        if len(words) != order or not digits.keys() >= set(words):
+            return Bad(number, f"the row is not {order} numbers from -1 to {order - 1}")
+    if len(rows) != order:
+        return Bad(line, f"the square has {len(rows)} rows, but its order is {order}")
+    givens = bytes(digits[word] for _, words in rows for word in words)
+    return Entry(Variant(order, givens, rules=("latin", *rules)).problem(), line=line)
+
+
+# A letter is a run of open edges and then a wall, but one letter is a long run with no wall.
+# Both games write z for 25. Yet Solo reads z as 26, and Keen reads y as 25, so an ID that was made
+# by hand may mean that. Only the right meaning covers the edges exactly.
+_SOLO_RUNS = (("z", 25), ("z", 26))
+_KEEN_RUNS = (("z", 25), ("y", 25))
+
+
+def _areas(text: str, size: int, long_runs: Sequence[tuple[str, int]]) -> tuple[int, ...]:
+    """For each cell, a label of the area that the walls leave it in."""
+    lines = list(product(range(size), range(size - 1)))
+    edges = [(row * size + column, row * size + column + 1) for row, column in lines]
+    edges += [(row * size + column, (row + 1) * size + column) for column, row in lines]
+    if not re.fullmatch(r"[_a-z]+", text):
+        raise Misread(f"the walls {text[:20]!r} are not all letters and _")
+    for letter, length in long_runs:
+        runs = {chr(ord("a") + n): " " * (n + 1) + "|" for n in range(26)}
+        runs |= {"_": "|", letter: " " * length}
+        walls = "".join(runs[symbol] for symbol in text[: len(edges) + 2])
+        if len(walls) == len(edges) + 1 and walls.endswith("|"):
+            break
+    else:
+        raise Misread(f"the walls do not cover the edges of a {size}x{size} grid")
+    area_of = [[cell] for cell in range(size**2)]
+    for (a, b), wall in zip(edges, walls, strict=False):
+        if wall == " " and area_of[a] is not area_of[b]:
+            area_of[a] += (joined := area_of[b])
+            for cell in joined:
+                area_of[cell] = area_of[a]
+    return tuple(area[0] for area in area_of)
+
+
+def _groups(labels: Sequence[int]) -> list[tuple[int, ...]]:
+    """The cells of each label, in the order of their first cells."""
+    groups: dict[int, list[int]] = {}
+    for cell, label in enumerate(labels):
+        groups.setdefault(label, []).append(cell)
+    return list(map(tuple, groups.values()))
+
+
+def _numbers(text: str, size: int) -> list[int]:
+    """Solo's list of numbers, in which a to z are 1 to 26 blanks."""
+    if not re.fullmatch(r"[a-z\d_]+", text):
+        raise Misread(f"{text[:20]!r} is not made of numbers, small letters and _")
+    numbers: list[int] = []
+    for word in re.findall(r"[a-z]|\d+", text):
+        numbers += [int(word)] if word.isdecimal() else [0] * (ord(word) - ord("a") + 1)
+    if len(numbers) != size**2:
+        raise Misread(f"{len(numbers)} cells, but a {size}x{size} puzzle has {size**2}")
+    return numbers
+
+
+def _givens(numbers: Iterable[int]) -> bytes:
+    return bytes(min(number, 255) for number in numbers)
+
+
+def _neighbour(cell: int, step: Sequence[int], size: int) -> int:
+    row, column = cell // size + step[0], cell % size + step[1]
+    if not (0 <= row < size and 0 <= column < size):
+        raise Misread(f"{cell_name(cell, size)} points out of the grid")
+    return row * size + column

@@ -1,0 +1,49 @@
+"""From the text of an XCSP3 file to a model."""
+
+from typing import Any, NamedTuple
+
+from compare.readers.xcsp3.constraints import FORMS, MEANINGS, objective
+from compare.readers.xcsp3.declarations import Declarations
+from compare.readers.xcsp3.outline import Refusal, outline
+from compare.readers.xcsp3.statements import Stated, unrolled
+from solvers import Model
+from solvers.problems.expression import Tree
+from solvers.problems.model import MAX_CONSTRAINTS
+
+# A few lines of XCSP3 can stand for billions of terms.
+MAX_TERMS = 5_000_000  # and one more for each character
+
+
+class Instance(NamedTuple):
+    model: Model
+    declared: Declarations
+    lines: list[int]  # of each constraint of the model
+
+
+def read_instance(document: str) -> Instance:
+    """A mistake raises Refusal."""
+    root, declared = outline(document, FORMS), Declarations(MAX_TERMS + len(document))
+    for part in root.findall("variables/*"):
+        with part.blamed():
+            declared.declare(part)
+    if not declared.domains:
+        raise Refusal(root.line, "the instance has no variables")
+    trees: list[Tree] = []
+    lines: list[int] = []
+    for place, stated in unrolled(root.findall("constraints/*"), declared):
+        with place.blamed():
+            for tree in MEANINGS[stated.tag](stated):
+                if declared.checked(tree) != 1:
+                    trees.append(tree)
+                    lines.append(place.line)
+                if len(trees) > MAX_CONSTRAINTS:
+                    raise ValueError(f"it is past the limit of {MAX_CONSTRAINTS:,} constraints")
+    goal: dict[str, Any] = {}
+    for part in root.findall("objectives/*"):
+        with part.blamed():
+            goal[part.tag] = declared.checked(objective(Stated(part, declared)))
+    # Arrays often have cells that no constraint has. XCSP3's solvers leave those out of a count.
+    used = {name: values for name, values in declared.domains.items() if name in declared.used}
+    with root.blamed():
+        model = Model(used or declared.domains, trees, helpers=declared.helpers, **goal)
+    return Instance(model, declared, lines)

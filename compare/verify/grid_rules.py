@@ -1,0 +1,202 @@
+"""Checking grids against a puzzle's own rules: its units, cages and signs.
+
+The units are worked out here afresh. `Board.units` and a puzzle's model are the solvers' view,
+and a slip in those would otherwise make the solvers and their judge wrong in the same way.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import isqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compare.verify.fault import Fault
+from solvers import Grid, Solution, Variant
+
+Digits = NDArray[Any]  # by cell and grid: with the grids last, numpy works along long runs
+Truths = NDArray[np.bool_]  # one for each grid
+NO_DIGIT = 255
+
+
+class Layout(NamedTuple):
+    """What decides the units of a grid."""
+
+    box_rows: int
+    box_columns: int
+    rules: tuple[str, ...]
+    regions: tuple[int, ...]
+
+    @property
+    def size(self) -> int:
+        return self.box_rows * self.box_columns
+
+
+def layout_of(variant: Variant) -> Layout:
+    return Layout(*variant.box, variant.rules, variant.regions)
+
+
+def cell_name(cell: int, size: int) -> str:
+    return f"r{cell // size + 1}c{cell % size + 1}"
+
+
+def as_grid(solution: Solution) -> Grid:
+    """A model's values as digits, with 0 for a blank."""
+    if isinstance(solution, bytes):
+        return solution
+    try:
+        if 0 not in (grid := bytes(solution)):
+            return grid
+    except (TypeError, ValueError):
+        pass
+    return bytes(0 if v is None else v if 0 < v < NO_DIGIT else NO_DIGIT for v in solution)
+
+
+def _units_at(layout: Layout, row: int, column: int) -> Iterator[str]:
+    height, width, rules, regions = layout
+    size = layout.size
+    yield f"row {row + 1}"
+    yield f"column {column + 1}"
+    if regions:
+        yield f"region {regions[row * size + column] + 1}"
+    elif "latin" not in rules:
+        yield f"box {row // height * height + column // width + 1}"
+    if "diagonal" in rules:
+        if row == column:
+            yield "diagonal 1"
+        if row + column == size - 1:
+            yield "diagonal 2"
+    if "windoku" in rules:
+        step = isqrt(size) + 1  # a gap of one cell, and then a window
+        if row % step and column % step:
+            yield f"window {row // step * (step - 2) + column // step + 1}"
+
+
+@lru_cache(64)
+def _units_by_cell(layout: Layout) -> list[list[str]]:
+    return [list(_units_at(layout, *divmod(cell, layout.size))) for cell in range(layout.size**2)]
+
+
+@lru_cache(64)
+def _cells_by_unit(layout: Layout) -> NDArray[np.intp]:
+    units: dict[str, list[int]] = {}
+    for cell, names in enumerate(_units_by_cell(layout)):
+        for name in names:
+            units.setdefault(name, []).append(cell)
+    return np.array(list(units.values())).T
+
+
+def stacked(grids: Sequence[Grid], size: int) -> Digits:
+    return np.ascontiguousarray(np.frombuffer(b"".join(grids), np.uint8).reshape(-1, size**2).T)
+
+
+def obey_units(layout: Layout, digits: Digits, givens: Digits) -> Truths:
+    """Is each grid free of repeats and strange digits, and true to its givens? Blanks may be."""
+    size = layout.size
+    good: Truths = ((digits <= size) & ((givens == 0) | (givens == digits))).all(axis=0)
+    wide: Any = np.int32 if size <= 25 else np.int64 if size <= 55 else object
+    bits = (np.left_shift(1, np.minimum(digits, size).astype(wide)) >> 1)[_cells_by_unit(layout)]
+    # Adding bits differs from joining them exactly when one comes twice.
+    good &= (bits.sum(0, wide) == np.bitwise_or.reduce(bits, 0)).all(axis=0)
+    return good
+
+
+def unit_faults(layout: Layout, givens: Grid, grid: Grid, blanks_allowed: bool) -> Iterator[Fault]:
+    """What `obey_units` objects to, in words."""
+    size = layout.size
+    seen: dict[tuple[str, int], int] = {}
+    for cell, (given, digit, units) in enumerate(
+        zip(givens, grid, _units_by_cell(layout), strict=True)
+    ):
+        name = cell_name(cell, size)
+        if given and digit != given:
+            yield Fault((cell,), f"the given {given} at {name} was changed", "changed given")
+        if digit > size:
+            yield Fault((cell,), f"{name} holds no digit from 1 to {size}", "bad grid")
+        elif digit:
+            for unit in units:
+                if (first := seen.setdefault((unit, digit), cell)) != cell:
+                    reason = f"{cell_name(first, size)} and {name} are both {digit} in {unit}"
+                    yield Fault((first, cell), reason, "bad grid", unit)
+        elif not (given or blanks_allowed):
+            yield Fault((cell,), f"{name} is left blank", "bad grid")
+
+
+class Clue(NamedTuple):
+    """A cage or a sign."""
+
+    name: str
+    cells: tuple[int, ...]
+    test: str  # a key of DEMANDS
+    value: int = 0
+
+
+DEMANDS = {
+    "differ": "must all differ",
+    "+": "must add up to {}",
+    "*": "must multiply to {}",
+    "-": "must differ by {}",
+    "/": "must have the quotient {}",
+    "<": "must have the first less than the second",
+    "apart": "must not differ by {}",
+}
+
+
+def _clues(variant: Variant) -> Iterator[Clue]:
+    for number, (cells, value, op) in enumerate(variant.cages, 1):
+        if not op:
+            yield Clue(f"cage {number}", cells, "differ")
+        yield Clue(f"cage {number}", cells, op or "+", value)
+    for number, pair in enumerate(variant.less, 1):
+        yield Clue(f"sign {number}", pair, "<")
+    if variant.adjacent is not None:
+        size, bars = variant.size, {pair: n for n, pair in enumerate(variant.adjacent, 1)}
+        for cell in range(size**2):
+            row, column = divmod(cell, size)
+            for other in [cell + 1] * (column < size - 1) + [cell + size] * (row < size - 1):
+                bar = bars.get((cell, other))
+                name, test = (f"bar {bar}", "-") if bar else ("no bar", "apart")
+                yield Clue(name, (cell, other), test, 1)
+
+
+def _keep(clue: Clue, digits: Digits) -> Truths:
+    """A clue with a blank cell is not broken yet, unless a digit comes twice."""
+    held, value = digits[list(clue.cells)].astype(np.int64), clue.value
+    kept: Any
+    match clue.test:
+        case "differ":
+            held.sort(axis=0)
+            kept = ((held[1:] != held[:-1]) | (held[1:] == 0)).all(axis=0)
+            return np.asarray(kept)
+        case "+":
+            kept = held.sum(0) == value
+        case "*":
+            kept = (held if len(held) < 8 else held.astype(object)).prod(0) == value
+        case "-":
+            kept = abs(held[0] - held[1]) == value
+        case "/":
+            quotient, rest = np.divmod(held.max(0), np.maximum(held.min(0), 1))
+            kept = (quotient == value) & (rest == 0)
+        case "<":
+            kept = held[0] < held[1]
+        case "apart":
+            kept = abs(held[0] - held[1]) != value
+    return np.asarray(kept | (held == 0).any(axis=0))
+
+
+def obey_variant(variant: Variant, digits: Digits) -> Truths:
+    good = obey_units(layout_of(variant), digits, stacked([variant.givens], variant.size))
+    for clue in _clues(variant):
+        good &= _keep(clue, digits)
+    return good
+
+
+def variant_faults(variant: Variant, grid: Grid, blanks_allowed: bool) -> Iterator[Fault]:
+    yield from unit_faults(layout_of(variant), variant.givens, grid, blanks_allowed)
+    digits = stacked([grid], variant.size)
+    for clue in _clues(variant):
+        if not _keep(clue, digits)[0]:
+            held = " ".join(f"{cell_name(c, variant.size)}={grid[c] or '.'}" for c in clue.cells)
+            reason = f"{held} {DEMANDS[clue.test].format(clue.value)} ({clue.name})"
+            yield Fault(clue.cells, reason, "bad grid", clue.name)

@@ -1,0 +1,186 @@
+"""Checking values against a model's domains and constraints, many solutions at once.
+
+This shares the model's trees with the solvers, and nothing else: it evaluates them by code of its
+own, and the global constraints by `definitions`. A model keeps every part of a constraint far
+within 64 bits, so numpy's arithmetic is exact.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compare.text import one_line
+from compare.verify.definitions import DEFINITIONS
+from compare.verify.fault import Fault
+from solvers import Model, Solution
+from solvers.problems.expression import Node, Tree
+
+Numbers = NDArray[np.int64]  # one for each solution, in the last axis
+Truths = NDArray[np.bool_]
+
+OPEN, TOO_LARGE = -(2**63), 2**63 - 1  # no domain holds these
+_FUNCTIONS: Mapping[str, np.ufunc] = {
+    **{"==": np.equal, "<": np.less, "<=": np.less_equal},
+    **{"!=": np.not_equal, ">": np.greater, ">=": np.greater_equal},
+    **{"neg": np.negative, "abs": np.absolute, "not": np.logical_not, "*": np.multiply},
+}
+
+
+def stacked(solutions: Sequence[Solution]) -> Numbers:
+    """By variable and solution."""
+    try:
+        values = np.array(solutions, np.int64)
+    except (TypeError, OverflowError):
+        rows = [
+            [OPEN if v is None else v if OPEN < v < TOO_LARGE else TOO_LARGE for v in solution]
+            for solution in solutions
+        ]
+        values = np.array(rows, np.int64)
+    return np.ascontiguousarray(values.T)
+
+
+class Evaluation:
+    """The constraints of a model, on each of many solutions."""
+
+    def __init__(self, model: Model, values: Numbers) -> None:
+        self.places = {name: place for place, name in enumerate(model.variables)}
+        self.open = values == OPEN
+        self.in_domain = np.array(list(map(_within, values, model.variables.values())))
+        least = np.array([[domain[0]] for domain in model.variables.values()])
+        self.values = np.where(self.in_domain, values, least)
+        self.count, self.all_in_domain = values.shape[1], self.in_domain.all()
+        # Of the constraint in hand:
+        self.scope: dict[int, None] = {}  # the places of its variables
+        self.undefined = np.zeros(self.count, bool)  # it divided by zero, or left its list
+
+    def holds(self, constraint: Tree) -> Truths:
+        """A constraint on a variable that has no proper value is not broken yet."""
+        self.scope, self.undefined = {}, np.zeros(self.count, bool)
+        holds: Truths = (self.value(constraint, np.ones(self.count, bool)) != 0) & ~self.undefined
+        return holds if self.all_in_domain else holds | ~self.in_domain[list(self.scope)].all(0)
+
+    def value(self, tree: Tree, reached: Truths) -> Any:
+        """`reached` tells in which solutions Python would evaluate this part at all."""
+        match tree:
+            case str(name):
+                self.scope[place := self.places[name]] = None
+                return self.values[place]
+            case int(number):
+                return np.full(self.count, number, np.int64)
+            case Node("and" | "or" as op, [first, *others]):
+                result = self.value(first, reached)
+                for other in others:
+                    goes_on = result != 0 if op == "and" else result == 0
+                    result = np.where(goes_on, self.value(other, reached & goes_on), result)
+                return result
+            case Node("if", [test, body, otherwise]):
+                chosen = self.value(test, reached) != 0
+                then = self.value(body, reached & chosen)
+                return np.where(chosen, then, self.value(otherwise, reached & ~chosen))
+            case Node(op, args) if op in _FUNCTIONS:
+                return _FUNCTIONS[op](*[self.value(arg, reached) for arg in args]).astype(np.int64)
+            case Node(op, args) if op in DEFINITIONS:
+                each = zip(*[self.by_solution(arg, reached) for arg in args], strict=True)
+                results = [DEFINITIONS[op](*arguments) for arguments in each]
+                self.undefined |= reached & np.array([result is None for result in results])
+                return np.array([result or 0 for result in results], np.int64)
+        return np.asarray(self.basic(tree, self.each(tree.args, reached), reached), np.int64)
+
+    def each(self, items: Sequence[Tree], reached: Truths) -> Numbers:
+        rows = [self.value(item, reached) for item in items]
+        return np.array(rows, np.int64).reshape(len(items), self.count)
+
+    def by_solution(self, tree: Tree, reached: Truths) -> list[Any]:
+        """An argument of a global constraint, in Python's own numbers and lists."""
+        if isinstance(tree, Node) and tree.op == "table":
+            return [tree.rows] * self.count
+        if isinstance(tree, Node) and tree.op == "list":
+            items = [self.by_solution(item, reached) for item in tree.args]
+            return list(map(list, zip(*items, strict=True))) or [[]] * self.count
+        return list(self.value(tree, reached).tolist())
+
+    def basic(self, node: Node, items: Numbers, reached: Truths) -> Any:
+        match node.op:
+            case "sum":
+                return items.sum(axis=0)
+            case "min":
+                return items.min(axis=0)
+            case "max":
+                return items.max(axis=0)
+            case "//" | "%":
+                self.undefined |= reached & (items[1] == 0)
+                divide = np.floor_divide if node.op == "//" else np.mod
+                return divide(items[0], np.where(items[1] == 0, 1, items[1]))
+            case "all_different":
+                items.sort(axis=0)
+                return (items[1:] != items[:-1]).all(axis=0)
+            case "count":
+                return (items[1:] == items[0]).sum(axis=0)
+            case "element":
+                inside = (items[0] >= 0) & (items[0] < len(items) - 1)
+                self.undefined |= reached & ~inside
+                return items[np.where(inside, items[0], 0) + 1, np.arange(self.count)]
+            case "in":
+                return [tuple(row) in node.rows for row in items.T.tolist()]
+        raise ValueError(f"the verifier has no definition of {node.op!r}")
+
+
+def _within(values: Numbers, domain: Sequence[int]) -> Truths:
+    if domain[-1] - domain[0] + 1 == len(domain):
+        return (values >= domain[0]) & (values <= domain[-1])
+    return np.isin(values, domain)
+
+
+def obey_model(model: Model, values: Numbers, blanks_allowed: bool) -> Truths:
+    evaluation = Evaluation(model, values)
+    given = np.array([[len(domain) == 1] for domain in model.variables.values()])
+    good: Truths = (evaluation.in_domain | (evaluation.open & ~given & blanks_allowed)).all(axis=0)
+    for constraint in _demands(model):
+        good &= evaluation.holds(constraint)
+    return good
+
+
+def _demands(model: Model) -> tuple[Tree, ...]:
+    """The constraints, and that the objective has a value."""
+    goal = model.objective
+    return (*model.trees, Node("==", (goal.tree, goal.tree))) if goal else model.trees
+
+
+def objective_values(model: Model, values: Numbers) -> list[int]:
+    assert model.objective
+    evaluation = Evaluation(model, values)
+    return list(evaluation.value(model.objective.tree, np.ones(evaluation.count, bool)).tolist())
+
+
+def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iterator[Fault]:
+    """What `obey_model` objects to, in words."""
+    evaluation, names = Evaluation(model, stacked([solution])), list(model.variables)
+    for place in np.flatnonzero(~evaluation.in_domain[:, 0]).tolist():
+        name, value = names[place], solution[place]
+        if len(domain := model.variables[name]) == 1:
+            yield Fault((place,), f"the given {domain[0]} of {name} was changed", "changed given")
+        elif value is not None:
+            yield Fault((place,), f"{name}={_short(value)} is outside its domain", "bad solution")
+        elif not blanks_allowed:
+            yield Fault((place,), f"{name} has no value", "bad solution")
+    for number, constraint in enumerate(_demands(model), 1):
+        if not evaluation.holds(constraint)[0]:
+            scope, rule = tuple(evaluation.scope), "the objective"
+            said = rule
+            if number <= len(model.trees):
+                rule = f"constraint {number}"
+                said = f"{rule}, {one_line(model.statements[number - 1], 120)},"
+                if model.lines and model.lines[number - 1]:
+                    said += f" from {model.lines[number - 1]},"
+            held = one_line(
+                model.shown.text((names[place], solution[place]) for place in scope), 200
+            )
+            how = "divides by zero or leaves its list" if evaluation.undefined[0] else "is false"
+            reason = f"{said} {how}{held and ' with '}{held}"
+            yield Fault(scope, reason, "bad solution", rule)
+
+
+def _short(value: int) -> str:
+    return str(value) if OPEN < value < TOO_LARGE else "a huge number"

@@ -1,0 +1,249 @@
+"""An original as the engine knows it: with its variables, its verifier and perhaps a translation.
+
+Each language has a subclass beside its reader, and `readers/languages.py` lists them.
+"""
+
+import hashlib
+import json
+import marshal
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from compare.text import one_line
+from compare.verify.fault import Fault
+from solvers import Model, Original, Solution
+from solvers.contract import Unsupported
+from solvers.problems.objective import Sense, Value
+from solvers.problems.problem import Outline
+from solvers.problems.showing import name_word, read_pairs, value_word
+
+FOLDER = "originals"  # in a run folder
+LARGE = 20_000  # variables; a larger original is not translated just for a reference
+
+
+class Translation(NamedTuple):
+    """An original as a model of ours, for the solvers that do not speak its language."""
+
+    model: Model
+    lift: Callable[[Solution], Solution]  # from a solution of the model to one of the original
+    project: Callable[[Solution], Solution]  # the other way, with None for what it does not know
+    unit: Fraction = Fraction(1)  # what 1 in the model's objective is worth in the original's
+
+    def better_than(self, value: Value | None) -> Model:
+        """A model of the solutions whose objective beats a value of the original's."""
+        if value is None:
+            return self.model.better_than(None)
+        units = round(Fraction(value) / self.unit, 6)  # a float is not quite the decimal it shows
+        is_minimised = self.model.sense == "minimize"
+        return self.model.better_than(math.ceil(units) if is_minimised else math.floor(units))
+
+
+class Unverifiable(Exception):
+    """The original's verifier could not be run. The message says why."""
+
+
+class VerifiableOriginal(Original):
+    """A subclass gives `names`, `translate`, `verify` and, for an objective, `objective_values`.
+
+    It is made from its files, its sense and `about` alone, so that a run folder can hold it.
+    """
+
+    LANGUAGE: ClassVar[str]
+    own_solver: ClassVar[str] = ""  # the built-in adapter that speaks the language
+    # If `verify` starts a program, it is not called when a run folder is opened.
+    starts_a_program: ClassVar[bool] = False
+    # If it does so for each solution, it gets only the best of a solve, and only some of a count
+    # where our verifier can take the others on the translation.
+    is_slow_to_verify: ClassVar[bool] = False
+
+    def __init__(self, files: Mapping[str, bytes], sense: Sense, about: Mapping[str, Any]) -> None:
+        super().__init__(self.LANGUAGE, files, sense, about)
+        self.stored_in: Path | None = (
+            None  # its folder in the last run that has stored or loaded it
+        )
+        self.misreading = ""  # how the translation has turned out to differ from the original
+        self._translation: Translation | str | None = None  # or why there is none
+        self._verdicts: dict[bytes, Fault | None] = {}  # by the digest of a solution
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a cluster, without all that can be worked out again."""
+        return type(self), (self.files, self.sense, self.about)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, VerifiableOriginal) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"<{self.language} original: {len(self.names):,} variables>"
+
+    def translate(self) -> Translation:
+        """Raises Unsupported, with the reason, if our notation cannot say it."""
+        raise NotImplementedError
+
+    def verify(self, solutions: Sequence[Solution]) -> list[Fault | None]:
+        """For each solution, which has a value for every variable, something that is wrong."""
+        raise NotImplementedError
+
+    def objective_values(self, solutions: Sequence[Solution]) -> list[Value]:
+        """Of verified solutions. This starts no program."""
+        raise NotImplementedError
+
+    def as_data(self) -> "VerifiableOriginal":
+        """The same problem, without anything that would run the user's code."""
+        return self
+
+    def source_words(self) -> list[str]:
+        """The flags that give this problem again."""
+        return ["--file", str(self.stored_in)]
+
+    def check_unchanged(self) -> None:
+        """Raise ValueError if it needs something outside the run folder, and that has changed."""
+
+    @cached_property
+    def key(self) -> str:
+        """Its place in a run folder."""
+        description = json.dumps([self.language, self.sense, self.about], sort_keys=True)
+        return f"{FOLDER}/{self._digest(self.files, description)}"
+
+    @cached_property
+    def content(self) -> str:
+        return self._digest(self.files, self.language)
+
+    def _digest(self, names: Iterable[str], more: str) -> str:
+        total = hashlib.sha256(more.encode())
+        for name in sorted(names):
+            total.update(name.encode() + hashlib.sha256(self.files[name]).digest())
+        return total.hexdigest()[:16]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self.about.get("notes", ()))
+
+    @property
+    def known(self) -> Solution:
+        return (None,) * len(self.names)
+
+    @property
+    def clues(self) -> int:
+        return 0
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.names) > LARGE
+
+    @property
+    def has_been_translated(self) -> bool:
+        return isinstance(self._translation, Translation)
+
+    @property
+    def translation(self) -> Translation:
+        """It is made when it is first needed. Raises Unsupported if there is none."""
+        if self._translation is None:
+            try:
+                self._translation = self.translate()
+            except Unsupported as refusal:
+                self._translation = f"it has no translation: {refusal}"
+        if isinstance(self._translation, str):
+            raise Unsupported(self._translation)
+        return self._translation
+
+    def is_translatable(self) -> bool:
+        try:
+            return bool(self.translation)
+        except Unsupported:
+            return False
+
+    def as_model(self) -> Model:
+        return self.translation.model
+
+    def as_json(self) -> dict[str, Any]:
+        return self.as_model().as_json()
+
+    def outline(self, variables: int, constraints: int) -> Outline:
+        """The lines of its first file."""
+        text = next(iter(self.files.values())).decode(errors="replace")
+        lines = [line for line in text.splitlines() if line.strip()]
+        first = [one_line(line, 200) for line in lines[:constraints]]
+        return Outline([], first, "", (0, len(lines)))
+
+    def faults_of(self, solutions: Sequence[Solution]) -> list[Fault | None]:
+        """As `verify`, but any answer will do, and none is verified twice."""
+        digests = list(map(_digest_of, solutions))
+        new = {}
+        for digest, solution in zip(digests, solutions, strict=True):
+            if digest in self._verdicts:
+                continue
+            if fault := self.missing_value(solution):
+                self._verdicts[digest] = fault
+            else:
+                new[digest] = solution
+        if new:
+            self._verdicts.update(zip(new, self.verify(list(new.values())), strict=True))
+        return [self._verdicts[digest] for digest in digests]
+
+    def missing_value(self, solution: Solution) -> Fault | None:
+        if len(solution) != len(self.names):
+            reason = f"it has {len(solution):,} values for {len(self.names):,} variables"
+            return Fault((), reason, "bad solution")
+        if isinstance(solution, tuple) and None in solution:
+            place = solution.index(None)
+            return Fault((place,), f"{self.names[place]} has no value", "bad solution")
+        return None
+
+    def accept(self, solutions: Iterable[Solution]) -> None:
+        """Take these as verified, since our verifier has accepted them on the translation."""
+        for solution in solutions:
+            self._verdicts.setdefault(_digest_of(solution), None)
+
+    @property
+    def constants(self) -> Mapping[int, Any]:
+        """By their places, the values that an answer does not show."""
+        return {}
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return list(map(name_word, self.names))
+
+    def value_text(self, place: int, value: Any) -> tuple[str, str]:
+        return self._words[place], str(value)
+
+    def answer_text(self, solution: Sequence[Any]) -> str:
+        """`name=value` for each variable that has a value."""
+        values = list(solution)
+        for place in self.constants:
+            values[place] = None
+        pairs = [
+            f"{name}={value_word(value) if isinstance(value, str) else value}"
+            for name, value in zip(self._words, values, strict=False)
+            if value is not None
+        ]
+        return " ".join(pairs)
+
+    def read_answer(self, text: str) -> Solution:
+        words = dict(read_pairs(text))
+        values = [_value_of(words.pop(name)) if name in words else None for name in self._words]
+        if words:
+            raise ValueError(f"{next(iter(words)):.60} is not a variable of the problem")
+        for place, value in self.constants.items():
+            values[place] = value
+        return tuple(values)
+
+
+def _digest_of(solution: Solution) -> bytes:
+    return hashlib.sha1(marshal.dumps(solution, 2), usedforsecurity=False).digest()
+
+
+def _value_of(word: str) -> int | float | str:
+    if word.removeprefix("-").isdecimal():
+        return int(word)
+    if word.startswith('"'):
+        return str(json.loads(word))
+    if word[-1:].isdigit() and word[0] in "-0123456789" and ".." not in word:
+        return float(word)
+    return word

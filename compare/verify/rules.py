@@ -1,0 +1,189 @@
+"""Checking answers against the rules of any problem, by code that shares nothing with a solver.
+
+A grid is held to its own rules, even where the solvers had it as a model (`grid_rules`), and any
+other model to its constraints (`model_rules`). An original brings its own verifier (`originals`).
+This is the one place that tells them apart.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import compress, product
+from math import log
+from typing import Any
+
+from compare.verify import grid_rules, model_rules
+from compare.verify.fault import Fault
+from compare.verify.grid_rules import Layout, as_grid, stacked
+from compare.verify.originals import Unverifiable, VerifiableOriginal
+from solvers import Board, Model, Problem, Puzzle, Solution
+from solvers.problems.objective import Value
+
+CHUNK = 1024  # grids that numpy gets at once
+MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the trees are walked anew
+BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
+
+
+def givens(problem: Problem) -> Solution:
+    """What is known before any solving, as a partial solution."""
+    return problem.known
+
+
+def names(problem: Problem, cells: Iterable[int]) -> list[str]:
+    """Of cells or variables, from their positions."""
+    every = problem.names
+    return [every[cell] for cell in cells]
+
+
+def _layout(board: Board) -> Layout:
+    return Layout(board.box_rows, board.box_columns, board.rules, board.regions)
+
+
+def faults(problem: Problem, solution: Solution, blanks_allowed: bool = False) -> list[Fault]:
+    """All that is wrong with one answer, which has a place for each cell or variable."""
+    if isinstance(problem, Puzzle):
+        layout, grid = _layout(problem.board), as_grid(solution)
+        return list(grid_rules.unit_faults(layout, problem.givens, grid, blanks_allowed))
+    if problem.variant:
+        return list(grid_rules.variant_faults(problem.variant, as_grid(solution), blanks_allowed))
+    if not isinstance(problem, VerifiableOriginal):
+        return list(model_rules.model_faults(problem.as_model(), solution, blanks_allowed))
+    if blanks_allowed and problem.missing_value(solution):  # its verifier takes only whole ones
+        return []
+    return list(filter(None, problem.faults_of([solution])))
+
+
+def stored_faults(problem: Problem, solution: Solution) -> list[Fault]:
+    """The rules that an answer from a run folder breaks, as far as shows without a program."""
+    if isinstance(problem, VerifiableOriginal) and problem.starts_a_program:
+        return []
+    try:
+        return faults(problem, solution, blanks_allowed=True)
+    except Unverifiable:
+        return []
+
+
+def first_faults(problem: Problem, solutions: Sequence[Solution]) -> list[Fault | None]:
+    """For each answer, the first thing that is wrong with it, if any."""
+    valid = are_solutions([(problem, solution) for solution in solutions])
+    return [
+        None if is_valid else faults(problem, solution)[0]
+        for solution, is_valid in zip(solutions, valid, strict=True)
+    ]
+
+
+def clash(problem: Problem) -> str:
+    """Givens that break a rule, in words, or ""."""
+    found = faults(problem, givens(problem), blanks_allowed=True)
+    return found[0].reason if found else ""
+
+
+def is_solution(problem: Problem, solution: Solution) -> bool:
+    return len(solution) == len(givens(problem)) and not faults(problem, solution)
+
+
+def are_solutions(
+    pairs: Sequence[tuple[Problem, Solution]], blanks_allowed: bool = False
+) -> list[bool]:
+    """For many answers at once, to any problems: has each no `faults`?"""
+    verdicts = [False] * len(pairs)
+    by_board: dict[str, list[int]] = {}
+    by_model: dict[int, list[int]] = {}
+    for i, (problem, solution) in enumerate(pairs):
+        if isinstance(problem, Puzzle):
+            if len(solution) == len(problem.givens) and (blanks_allowed or 0 not in solution):
+                by_board.setdefault(problem.board.key, []).append(i)
+        elif isinstance(problem, VerifiableOriginal):
+            verdicts[i] = not faults(problem, solution, blanks_allowed)
+        elif len(solution) == len(problem.names):
+            by_model.setdefault(id(problem), []).append(i)
+    for places in (*by_board.values(), *by_model.values()):
+        problem, solution = pairs[places[0]]
+        step = MODEL_CHUNK // len(solution) if isinstance(problem, Model) else CHUNK
+        for start in range(0, len(places), step):
+            some = places[start : start + step]
+            solutions = [pairs[i][1] for i in some]
+            if isinstance(problem, Puzzle):
+                good = obey(problem.board, solutions, [pairs[i][0].known for i in some])
+            else:
+                good = _obey_model(problem.as_model(), solutions, blanks_allowed)
+            for i, verdict in zip(some, good, strict=True):
+                verdicts[i] = verdict
+    return verdicts
+
+
+def objective_values(problem: Problem, solutions: Sequence[Solution]) -> list[Value]:
+    """Of verified solutions."""
+    if isinstance(problem, VerifiableOriginal):
+        return problem.objective_values(solutions)
+    return list(model_rules.objective_values(problem.as_model(), model_rules.stacked(solutions)))
+
+
+def objective_value(problem: Problem, solution: Solution) -> Value:
+    return objective_values(problem, [solution])[0]
+
+
+def obey(board: Board, grids: Sequence[Any], givens: Sequence[Any]) -> list[bool]:
+    """For many grids on one board: is each without `faults`, if blanks are allowed?
+
+    Grids may also come joined end to end.
+    """
+    digits, clues = stacked(grids, board.size), stacked(givens, board.size)
+    good: list[bool] = grid_rules.obey_units(_layout(board), digits, clues).tolist()
+    return good
+
+
+def _obey_model(model: Model, solutions: Sequence[Solution], blanks_allowed: bool) -> list[bool]:
+    if model.variant:
+        digits = stacked([as_grid(solution) for solution in solutions], model.variant.size)
+        good = grid_rules.obey_variant(model.variant, digits) & (
+            blanks_allowed | digits.all(axis=0)
+        )
+    else:
+        good = model_rules.obey_model(model, model_rules.stacked(solutions), blanks_allowed)
+    verdicts: list[bool] = good.tolist()
+    return verdicts
+
+
+def is_tiny(model: Model) -> bool:
+    """Whether `brute_force` is quicker than starting a solver."""
+    assignments = sum(log(len(domain)) for domain in model.variables.values())
+    return assignments + log(len(model.key) + len(model.variables)) < log(BRUTE_FORCE_WORK)
+
+
+def brute_force(model: Model) -> tuple[Solution, ...]:
+    """All its solutions, by trying every assignment. Those that differ only in helpers are one."""
+    assignments = list(product(*model.variables.values()))
+    solutions = list(compress(assignments, are_solutions([(model, a) for a in assignments])))
+    if model.objective and solutions:  # the best of each kind comes last, and is the one kept
+        ranked = sorted(zip(objective_values(model, solutions), solutions, strict=True))
+        solutions = [solution for _, solution in ranked[:: 1 if model.objective.maximize else -1]]
+    return tuple({model.essence(solution): solution for solution in solutions}.values())
+
+
+def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:
+    """A cell that a partial solution has filled, and a solution with something else there."""
+    filled = _filled(partial)
+    values = [partial[cell] for cell in filled]
+    for solution in solutions:
+        if [solution[cell] for cell in filled] != values:
+            return next(cell for cell in filled if solution[cell] != partial[cell]), solution
+    return None
+
+
+def departures(problem: Problem, partial: Solution) -> list[Problem]:
+    """Problems whose solutions are those of `problem` that disagree with a partial solution."""
+    if isinstance(problem, Puzzle):
+        candidates = problem.candidates()
+        return [
+            problem.with_given(cell, digit)
+            for cell in _filled(partial)
+            for digit in candidates[cell]
+            if digit != partial[cell]
+        ]
+    pairs = zip(problem.names, partial, givens(problem), strict=True)
+    others = [f"{name} != {value}" for name, value, given in pairs if value != given]
+    return [problem.as_model().restricted(" or ".join(others) or "0")]
+
+
+def _filled(partial: Solution) -> list[int]:
+    blank = 0 if isinstance(partial, bytes) else None
+    return [cell for cell, value in enumerate(partial) if value != blank]

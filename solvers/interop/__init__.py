@@ -1,0 +1,1 @@
+"""What connects other people's work to ours: their models, their formats and their solvers."""

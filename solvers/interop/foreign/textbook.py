@@ -1,0 +1,44 @@
+"""A problem as textbooks give it to `solve(variables, domains, constraints)`."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from solvers.passes.listing import listable
+from solvers.problems.constraints.counting import differences
+from solvers.problems.expression import COMPARISONS, Node, Tree, checker, conjuncts, scope
+from solvers.problems.model import Model
+
+PAIRED = "all_different is given pair by pair"
+
+
+class Constraint(NamedTuple):
+    variables: tuple[str, ...]
+    function: Callable[..., bool]  # takes a value for each, and says whether the constraint holds
+
+
+def as_textbook(model: Model) -> tuple[list[str], dict[str, list[int]], list[Constraint]]:
+    domains = {name: list(values) for name, values in listable(model).items()}
+    names = list(domains)
+    return names, domains, [_constraint(part, names[0]) for part in _parts(model) if part != 1]
+
+
+def has_all_different(model: Model) -> bool:
+    return any(_is_all_different(part) for tree in model.trees for part in conjuncts(tree))
+
+
+def _is_all_different(tree: Tree) -> bool:
+    return isinstance(tree, Node) and tree.op == "all_different"
+
+
+def _parts(model: Model) -> Iterator[Tree]:
+    """A function can be asked only when all its variables have values, so small ones prune more."""
+    for part in (part for tree in model.trees for part in conjuncts(tree)):
+        yield from differences(part.args) if _is_all_different(part) else [part]  # type: ignore[union-attr]
+
+
+def _constraint(tree: Tree, any_variable: str) -> Constraint:
+    names = scope(tree) or (any_variable,)  # one on no variable might never be asked
+    if isinstance(tree, Node) and tree.op in COMPARISONS and tree.args == names:
+        return Constraint(names, COMPARISONS[tree.op])
+    holds = checker(tree, {name: place for place, name in enumerate(names)})
+    return Constraint(names, lambda *values: holds(values))

@@ -1,0 +1,102 @@
+"""A library's model as plain data, which can leave the process that built it."""
+
+import json
+import re
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from solvers.interop.importers import library_of
+from solvers.interop.importers.cpmpy_lines import traced_through_cpmpy
+from solvers.interop.importers.first_solve import Solve
+from solvers.interop.importers.lines import lines_of
+from solvers.interop.importers.python_constraint import Reading, from_problem
+from solvers.interop.importers.users_problem import fingerprint
+from solvers.problems.model import ABOUT
+
+MAX_VARIABLES = 2_000_000
+MAX_CONSTRAINTS = 10_000_000
+
+# CP-SAT's parameters for limits, logging, workers and the listing of solutions. Those are the run's
+# business, whatever a script has set.
+OUR_PARAMETERS = re.compile(
+    r"max_(time_in_seconds|deterministic_time|num_deterministic_batches|number_of_conflicts)"
+    r"|max_memory_in_mb|(absolute|relative)_gap_limit|stop_after_\w+|log_\w+|fill_\w+"
+    r"|num_(search_)?workers|catch_sigint_signal|enumerate_all_solutions"
+)
+
+
+class Exported(NamedTuple):
+    language: str  # "compare" for a model in our own notation
+    files: dict[str, bytes]
+    about: dict[str, Any]
+
+
+def export(solve: Solve) -> Exported:
+    """A model that is past a limit, or that its own library refuses, raises ValueError."""
+    model, library = solve.model, library_of(solve.model)
+    if library == "compare":
+        return Exported(library, {}, {key: getattr(model, key) for key in ("key", *ABOUT)})
+    if library == "python-constraint":
+        exported = _python_constraint(model)
+    elif library == "cpmpy":
+        from cpmpy import SolverLookup
+
+        exported = _cp_sat(SolverLookup.get("ortools", model).ort_model, None)
+    else:
+        exported = _cp_sat(model, solve.parameters)
+    if solve.line:
+        note = f"it is the model of the script's first solve, at {solve.line}"
+        if solve.wants_all:
+            note += ", which lists solutions as --solutions N does"
+        exported.about["notes"] = [note]
+    return exported
+
+
+def _check_size(variables: int, constraints: int) -> None:
+    if not variables:
+        raise ValueError("the model has no variables")
+    if variables > MAX_VARIABLES:
+        raise ValueError(f"{variables:,} variables are past the limit of {MAX_VARIABLES:,}")
+    if constraints > MAX_CONSTRAINTS:
+        raise ValueError(f"{constraints:,} constraints are past the limit of {MAX_CONSTRAINTS:,}")
+
+
+def _cp_sat(model: Any, parameters: Any) -> Exported:
+    constraints = len(model.proto.constraints)
+    _check_size(len(model.proto.variables), constraints)
+    if cause := model.Validate():
+        raise ValueError(f"CP-SAT itself refuses it: {' '.join(cause.split()):.300}")
+    with tempfile.TemporaryDirectory(prefix="compare-") as folder:
+        path = Path(folder, "model.pb")
+        if not model.ExportToFile(str(path)):
+            raise ValueError(f"CP-SAT could not write it to {path}")
+        files = {"model.pb": path.read_bytes()}
+    lines = traced_through_cpmpy(model, lines_of(model, constraints))
+    if lines.lines:
+        files["lines.json"] = json.dumps(lines, separators=(",", ":")).encode()
+    return Exported("cp-sat", files, {"parameters": _search_parameters(parameters)})
+
+
+def _search_parameters(parameters: Any) -> dict[str, str]:
+    """By name, the lines of protobuf's text format that set it. A list takes several."""
+    found: dict[str, str] = {}
+    name = ""
+    for line in str(parameters or "").splitlines():
+        if start := re.match(r"\w+", line):
+            name = start[0]
+        if not OUR_PARAMETERS.fullmatch(name):
+            found[name] = f"{found.get(name, '')} {line.strip()}".strip()
+    return found
+
+
+def _python_constraint(problem: Any) -> Exported:
+    """Only this process can call the user's functions, so the translation is made at once."""
+    _check_size(len(problem._variables), len(problem._constraints))
+    files = {"variables.json": Reading(problem).variables().key.encode()}
+    about = {"fingerprint": fingerprint(problem)}
+    try:
+        files["translation.json"] = from_problem(problem).key.encode()
+    except ValueError as error:
+        about["untranslated"] = str(error)
+    return Exported("python-constraint", files, about)

@@ -1,0 +1,129 @@
+"""Stopping a user's code where it first asks CP-SAT or python-constraint to solve.
+
+The libraries are patched as they are imported, so a script pays only for those that it uses.
+"""
+
+import functools
+import importlib.abc
+import importlib.machinery
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from solvers.interop.importers.cpmpy_lines import watch_cpmpy
+from solvers.interop.importers.lines import SourceLine, logged, source_line, users_frame
+from solvers.interop.importers.randomness import seed_numpy
+
+_ADDS_CONSTRAINTS = re.compile(r"add(?!_hint|_assumption|_decision)\w*|new_\w*interval_var")
+
+
+class Solve(NamedTuple):
+    """What a script has asked its library to do."""
+
+    model: Any
+    parameters: Any = None  # CP-SAT's
+    wants_all: bool = False  # it lists the solutions
+    line: SourceLine | None = None
+
+
+_listeners: list[Callable[[Solve], None]] = []
+
+
+@contextmanager
+def listening(listener: Callable[[Solve], None]) -> Iterator[None]:
+    """Meanwhile `listener` is called before each solve, and need not return."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.pop()
+
+
+def _tell(solve: Solve) -> None:
+    if _listeners:
+        frame = users_frame()
+        line = source_line(frame.f_code.co_filename, frame.f_lineno) if frame else None
+        _listeners[-1](solve._replace(line=line))
+
+
+def _patch_cp_sat(cp_model: ModuleType) -> None:
+    def announced(solve: Callable[..., Any]) -> Any:
+        @functools.wraps(solve)
+        def call(solver: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
+            _tell(Solve(model, solver.parameters, solver.parameters.enumerate_all_solutions))
+            return solve(solver, model, *arguments, **keywords)
+
+        return call
+
+    def count(model: Any) -> int:
+        return len(model.proto.constraints)
+
+    # The names in CamelCase are the older ones. Some versions make them aliases of the functions.
+    solver, model = cp_model.CpSolver, cp_model.CpModel
+    for name in vars(solver).keys() & {"solve", "Solve"}:
+        setattr(solver, name, announced(getattr(solver, name)))
+    if not hasattr(model, "proto"):
+        model.proto = property(model.Proto)
+    for name, method in list(vars(model).items()):
+        if _ADDS_CONSTRAINTS.fullmatch(re.sub("(?<=.)(?=[A-Z])", "_", name).lower()):
+            setattr(model, name, logged(method, count))
+
+
+def _patch_python_constraint(constraint: ModuleType) -> None:
+    def announced(solve: Callable[..., Any], wants_all: bool) -> Any:
+        @functools.wraps(solve)
+        def call(problem: Any, *arguments: Any, **keywords: Any) -> Any:
+            _tell(Solve(problem, wants_all=wants_all))
+            return solve(problem, *arguments, **keywords)
+
+        return call
+
+    problem = getattr(constraint, "Problem", None)
+    if not hasattr(problem, "getSolutionIter"):  # it is a user's own constraint.py
+        return
+    for name in ("getSolution", "getSolutions", "getSolutionIter"):
+        setattr(problem, name, announced(getattr(problem, name), name != "getSolution"))
+    add = logged(constraint.Problem.addConstraint, lambda each: len(each._constraints))
+    constraint.Problem.addConstraint = logged(add, lambda each: len(texts_of(each)), "texts")
+
+
+def texts_of(problem: Any) -> list[str]:
+    """The constraints that were given as text. Version 1 of python-constraint has none."""
+    return list(getattr(problem, "_str_constraints", ()))
+
+
+_PATCHES = {
+    "ortools.sat.python.cp_model": _patch_cp_sat,
+    "constraint": _patch_python_constraint,
+    "cpmpy": watch_cpmpy,
+    "numpy.random": seed_numpy,
+}
+
+
+class _PatchOnImport(importlib.abc.MetaPathFinder):
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name not in _PATCHES:
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_patch(module: ModuleType) -> None:
+                execute(module)
+                _PATCHES[name](module)
+
+            spec.loader.exec_module = execute_and_patch  # type: ignore[method-assign]
+        return spec
+
+
+@functools.cache
+def watch_libraries() -> None:
+    for name, patch in _PATCHES.items():
+        if name in sys.modules:
+            patch(sys.modules[name])
+    sys.meta_path.insert(0, _PatchOnImport())

@@ -1,0 +1,44 @@
+"""Making a script that draws its data draw the same each time, so that it makes one problem."""
+
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from solvers.interop.importers.lines import is_the_users
+
+# It stands in for the operating system, where a generator is given no seed.
+_entropy = random.Random()
+
+
+def seed_numpy(numpy_random: ModuleType) -> None:
+    numpy_random.bit_generator.randbits = _entropy.getrandbits
+    numpy_random.seed(0)
+
+
+@contextmanager
+def repeatable_draws() -> Iterator[None]:
+    """Meanwhile the generators of `random` and of NumPy have fixed seeds, unless they get one."""
+    _entropy.seed(0)
+    random.seed(0)
+    if "numpy.random" in sys.modules:
+        seed_numpy(sys.modules["numpy.random"])
+    of_class, of_module = random.Random.seed, random.seed
+
+    def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        caller = sys._getframe(1)
+        if caller.f_back and caller.f_code is random.Random.__init__.__code__:
+            caller = caller.f_back
+        # A library's generator stays random: it may be for the names of temporary files.
+        if a is None and is_the_users(caller.f_code.co_filename):
+            a = _entropy.getrandbits(64)
+        of_class(generator, a, version)
+
+    random.Random.seed = seed  # type: ignore[method-assign, assignment]
+    random.seed = seed.__get__(of_module.__self__)  # type: ignore[attr-defined]
+    try:
+        yield
+    finally:
+        random.Random.seed, random.seed = of_class, of_module  # type: ignore[method-assign]

@@ -1,0 +1,181 @@
+"""A user's python-constraint `Problem`, made again in a worker or in a verifier's process."""
+
+import hashlib
+import linecache
+import pickle
+import re
+import sys
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from random import Random
+from types import FrameType
+from typing import Any, NamedTuple, NoReturn
+
+from solvers.contract import SolverFault
+from solvers.interop.importers.first_solve import Solve, texts_of
+from solvers.interop.importers.lines import SourceLine, is_the_users, lines_of
+from solvers.interop.importers.python_constraint import Reading, stated_constraints
+from solvers.interop.importers.running import Call, models_of
+
+PICKLE = "problem.pickle"
+PROBES = 20  # assignments on which the constraints' answers go into a fingerprint
+
+
+class Broken(NamedTuple):
+    """A constraint that a solution breaks."""
+
+    number: int  # from 1
+    line: SourceLine | None
+    places: list[int]  # of its variables
+
+
+def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
+    """The Problem of an original, from its script, or from its pickle if it had none."""
+    if PICKLE in files:
+        problem = pickle.loads(files[PICKLE])
+    elif "call" in about:
+        problem = _problems_of(Call(*about["call"]))[about["place"]]
+    else:
+        raise SolverFault("its script is not run for a problem that comes from a run folder")
+    if fingerprint(problem) != about["fingerprint"]:
+        raise SolverFault(
+            "its script has made another problem this time, as if it read the clock or other "
+            "changing data"
+        )
+    return problem
+
+
+class _Stop(BaseException):
+    """Ends the user's code. It is no Exception, so that their own handlers let it pass."""
+
+
+def _problems_of(call: Call) -> list[Any]:
+    """This process has to live on, so the user's code is ended as Ctrl-C would end it."""
+    solved: list[Any] = []
+
+    def stop(solve: Solve) -> NoReturn:
+        solved.append(solve.model)
+        _skip_bare_except()
+        raise _Stop
+
+    tracer = sys.gettrace()
+    try:
+        unsolved = models_of(call, stop)
+    except BaseException:
+        if not solved:
+            raise
+    finally:
+        sys.settrace(tracer)
+    return solved[:1] or unsolved
+
+
+def _skip_bare_except() -> None:
+    """The next `except:` of the user's would catch _Stop and go on, so its line raises it anew."""
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+        if event == "line" and re.match(r"\s*except\s*(:|BaseException)", line):
+            raise _Stop
+        return trace
+
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if is_the_users(frame.f_code.co_filename):
+            frame.f_trace = trace
+    sys.settrace(lambda *_: None)  # a frame's own function is called only while there is one
+
+
+@contextmanager
+def own_imports() -> Iterator[None]:
+    """Afterwards the user's modules that were imported meanwhile are forgotten.
+
+    One of them may hold the Problem, which a search changes, and the next script may have another
+    module of the same name.
+    """
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - before:
+            if is_the_users(getattr(sys.modules[name], "__file__", None) or ""):
+                del sys.modules[name]
+
+
+def fingerprint(problem: Any) -> str:
+    """A digest of the variables, the scopes, and what the constraints say of some assignments."""
+    reading, draw = Reading(problem), Random(0)
+    constraints = Constraints(problem)
+    said: list[object] = [reading.variables().key, texts_of(problem)]
+    said += [rule.places for rule in constraints.rules]
+    if all(reading.domains.values()):
+        for _ in range(PROBES):
+            values = [draw.choice(domain) for domain in reading.domains.values()]
+            said.append([broken.number for broken in constraints.broken_by(values)])
+    text = re.sub(" at 0x[0-9a-f]+", "", repr(said))  # an object's address differs each time
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class _Rule(NamedTuple):
+    constraint: Any
+    scope: list[Any]
+    places: list[int]
+    line: SourceLine | None
+    domains: dict[Any, Any]  # of its scope, as it has pruned them
+    only_prunes: bool  # the library never calls such a one
+
+
+class Constraints:
+    """The user's own constraints, to be called on whole solutions."""
+
+    def __init__(self, problem: Any) -> None:
+        self.variables = list(problem._variables)
+        self.domains = Reading(problem).domains
+        self.places = {variable: place for place, variable in enumerate(self.variables)}
+        lines = lines_of(problem, len(problem._constraints))
+        self.rules = [
+            self.rule(constraint, scope, lines.of(place))
+            for place, constraint, scope in stated_constraints(problem)
+        ]
+        texts = texts_of(problem)
+        lines = lines_of(problem, len(texts), "texts")
+        for place, text in enumerate(texts):
+            compiled = sys.modules["constraint.parser"].compile_to_constraints([text], self.domains)
+            for constraint, scope, _ in compiled:
+                self.rules.append(self.rule(constraint, list(scope), lines.of(place)))
+
+    def rule(self, constraint: Any, scope: list[Any], line: SourceLine | None) -> _Rule:
+        """Before a search, the library lets each constraint prepare itself and prune domains."""
+        domains = {name: type(self.domains[name])(self.domains[name]) for name in scope}
+        pending = [(constraint, scope)]
+        by_variable = {name: pending * scope.count(name) for name in scope}
+        if all(domains.values()):
+            constraint.preProcess(scope, domains, pending, by_variable)
+        places = [self.places[name] for name in scope]
+        return _Rule(constraint, scope, places, line, domains, not pending)
+
+    def broken_by(self, values: Sequence[Any]) -> list[Broken]:
+        assignment = dict(zip(self.variables, values, strict=True))
+        return [
+            Broken(number, rule.line, rule.places)
+            for number, rule in enumerate(self.rules, 1)
+            if not self.holds(rule, assignment)
+        ]
+
+    def holds(self, rule: _Rule, assignment: dict[Any, Any]) -> bool:
+        if rule.only_prunes:
+            return all(assignment[name] in rule.domains[name] for name in rule.scope)
+        try:
+            return bool(rule.constraint(rule.scope, self.domains, assignment))
+        except Exception:  # in a search, another constraint keeps it from these values
+            return False
+
+
+def first_broken(problem: Any, solutions: Sequence[Sequence[int]]) -> list[Broken | None]:
+    """For each solution, which has our numbers for the values, a constraint that it breaks."""
+    constraints = Constraints(problem)
+    meanings = list(Reading(problem).values.values())
+    found: list[Broken | None] = []
+    for solution in solutions:
+        values = [meaning[number] for meaning, number in zip(meanings, solution, strict=True)]
+        found.append(next(iter(constraints.broken_by(values)), None))
+    return found

@@ -1,0 +1,219 @@
+"""Any problem as a MiniZinc model with the same solutions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from solvers.interop.writers.names import allowed_names
+from solvers.passes.decomposition import decomposed
+from solvers.passes.portable import is_condition, portable, portable_objective
+from solvers.problems.building import all_of, any_of, call, product, relation
+from solvers.problems.checking import Checker
+from solvers.problems.constraints.base import Trees
+from solvers.problems.expression import COMPARISONS, Node, Tree, unpacked
+from solvers.problems.model import Model
+from solvers.problems.problem import Problem
+
+# The globals that MiniZinc has too. Its arrays start at 1, unless `array1d` says otherwise.
+CALLS = {
+    "all_different": "all_different({all})",
+    "all_different_except": "alldifferent_except({0}, array2set({1}))",
+    "all_equal": "all_equal({0})",
+    "n_values": "n_values({0})",
+    "cardinality": "global_cardinality({0}, {1}, {2})",
+    "lex_less": "lex_less({0}, {1})",
+    "lex_less_equal": "lex_lesseq({0}, {1})",
+    "inverse": "inverse(from0({0}), from0({1}))",
+    "circuit": "circuit(from0({0}))",
+    "subcircuit": "subcircuit(from0({0}))",
+    "no_overlap": "disjunctive({0}, {1})",
+    "no_overlap_2d": "diffn({0}, {1}, {2}, {3})",
+    "cumulative": "cumulative({0}, {1}, {2}, {3})",
+    "bin_packing": "bin_packing_load(from0({2}), {0}, {1})",
+    "abs": "abs({0})",
+    "min": "min({all})",
+    "max": "max({all})",
+}
+GLOBALS = frozenset({*CALLS, "regular", "matrix_element"} - {"all_different", "abs", "min", "max"})
+BUILT_IN = {"abs", "min", "max", "sum", "forall", "exists", "bool2int", "array2set", "from0"}
+FILES = {"count": "count_fn", "n_values": "nvalue"}  # any other is in the file of its name
+FUNCTIONS = {  # that a model defines if it uses them
+    "from0": """function array[int] of var int: from0(array[int] of var int: xs) =
+  array1d(0..length(xs) - 1, xs);""",
+    "n_values": """function var int: n_values(array[int] of var int: xs) :: promise_total =
+  let { var 0..length(xs): n; constraint nvalue(n, xs) } in n;""",
+}
+SIGNS = {"==": "=", "//": "div", "%": "mod", "and": "/\\", "or": "\\/"}  # others keep theirs
+# Its keywords, and the names that its standard library declares.
+RESERVED = re.compile(
+    "ann|annotation|any|array|bool|case|constraint|default|diff|div|else(if)?|endif|enum|false"
+    "|float|function|if|in|include|infinity|int|intersect|let|list|m(ax|in)imize|mod|not|of|op|opt"
+    "|output|par|predicate|record|satisfy|set|show|show_cond|solve|string|su(b|per)set|symdiff|test"
+    "|then|true|tuple|type|union|var|variant_record|where|xor|absent|bounds|complete|debug_mode"
+    "|domain|dom_w_deg|impact|input_order|largest|max_regret|most_constrained|occurrence|smallest"
+    "|(anti_)?first_fail|(in|out)domain.*|(mzn|ctx|promise|output|restart|is|no|X_INTRODUCED)_.*"
+    "|.*_(propagation|annotation|expression|constraint|introduced)|add_to_output|array_check_form"
+    "|cache_result|maybe_partial"
+)
+
+OR, AND, COMPARISON, SUM, PRODUCT, ATOM = range(6)  # how tightly each form binds
+
+
+def takes(constraint: Node) -> bool:
+    """MiniZinc wants constants in some places where we take any expression."""
+    args = list(map(unpacked, constraint.args))
+    if constraint.op in ("cardinality", "bin_packing"):
+        if not all(isinstance(item, int) for item in args[1]):
+            return False
+        if constraint.op == "bin_packing":
+            return all(size >= 0 for size in args[1])
+        return len(set(args[1])) == len(args[1])
+    if constraint.op == "regular":  # it has a column for every value from the least to the greatest
+        values = [value for _, value, _ in args[1]] or [0]
+        return bool(max(values) - min(values) < 1000)
+    return constraint.op in GLOBALS
+
+
+def to_minizinc(problem: Problem) -> str:
+    """Under the problem's own names, where MiniZinc allows those."""
+    own = problem.as_model()
+    model, helpers = decomposed(own, takes).model, set(own.helpers)
+    telling = {name for name in own.variables if name not in helpers}
+    return ModelWriter(model, allowed_names(model, RESERVED)).document(telling)
+
+
+class ModelWriter:
+    """Of a model whose globals `takes` accepts."""
+
+    def __init__(self, model: Model, names: dict[str, str]) -> None:
+        self.model, self.names, self.bounds = model, names, Checker(model.variables).bounds
+
+    def document(self, telling: set[str]) -> str:
+        """Only the `telling` variables are printed, and so only they tell solutions apart."""
+        model, lines = self.model, []
+        for name, domain in model.variables.items():
+            mark = " :: add_to_output" if name in telling else " :: var_is_introduced"
+            mark = mark if len(telling) < len(model.variables) else ""
+            lines.append(f"var {_set(domain)}: {self.names[name]}{mark};")
+        lines += ["", *(f"constraint {self.constraint(tree)};" for tree in portable(model)), ""]
+        goal = "satisfy"
+        if model.objective:
+            goal = f"{model.objective.sense} {self.number(portable_objective(model))}"
+        body = "\n".join([*lines, f"solve {goal};\n"])
+        # Including all the globals would take longer than many a search.
+        called = sorted(set(re.findall(r"(\w+)\(", body)))
+        head = [f'include "{FILES.get(n, n)}.mzn";' for n in called if n not in BUILT_IN]
+        head += [FUNCTIONS[name] for name in called if name in FUNCTIONS]
+        return "\n".join([*head, *[""] * bool(head), body])
+
+    def constraint(self, node: Node) -> str:
+        match node.op, list(map(unpacked, node.args)):
+            case "in", [_, _, *_]:
+                return f"table({self.listed(node.args)}, {_matrix(sorted(node.rows))})"
+            case "regular", [xs, moves, start, finals]:
+                return self.regular(xs, moves, start, finals)
+            case "no_overlap_2d", [*_, widths, heights]:
+                if min(self.bounds(size)[0] for size in widths + heights) < 1:
+                    return self.text(node).replace("diffn", "diffn_nonstrict", 1)
+            case "cumulative", [starts, lengths, demands, capacity]:
+                return self.cumulative(starts, lengths, demands, capacity)
+        return self.text(node)
+
+    def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> str:
+        """Solvers differ on a task of length 0 that demands too much, and a capacity below 0."""
+        least = self.bounds(capacity)[0]
+        demands = [
+            product(demand, relation(length, ">", 0))
+            if self.bounds(length)[0] < 1 and self.bounds(demand)[1] > least
+            else demand
+            for length, demand in zip(lengths, demands, strict=True)
+        ]
+        text = self.text(call("cumulative", starts, lengths, demands, capacity))
+        return text if least >= 0 else f"{text} /\\ {self.number(capacity, SUM)} >= 0"
+
+    def regular(self, xs: Trees, moves: Any, start: int, finals: Sequence[int]) -> str:
+        """MiniZinc numbers states and values from 1, and state 0 is failure."""
+        states = sorted({start, *(state for move in moves for state in move[::2])})
+        number = {state: place for place, state in enumerate(states, 1)}
+        least, most = (pick(value for _, value, _ in moves) for pick in (min, max))
+        targets = {(state, value): number[target] for state, value, target in moves}
+        rows = [[targets.get((s, v), 0) for v in range(least, most + 1)] for s in states]
+        word = self.listed(xs if least == 1 else [Node("sum", (x, 1 - least)) for x in xs])
+        ends = f"{number[start]}, {_set(sorted({number[s] for s in finals if s in number}))}"
+        return f"regular({word}, {len(states)}, {most - least + 1}, {_matrix(rows)}, {ends})"
+
+    def listed(self, items: Iterable[Tree]) -> str:
+        return f"[{', '.join(map(self.number, items))}]"
+
+    def number(self, tree: Tree, tightness: int = OR) -> str:
+        if isinstance(tree, Node) and is_condition(tree):
+            return f"bool2int({self.text(tree)})"
+        return self.text(tree, tightness)
+
+    def text(self, tree: Tree, tightness: int = OR) -> str:
+        if isinstance(tree, str):
+            return self.names[tree]
+        words, binds = self.written(tree) if isinstance(tree, Node) else (str(tree), ATOM)
+        return words if (SUM if words[0] == "-" else ATOM) >= tightness <= binds else f"({words})"
+
+    def term(self, tree: Tree) -> str:
+        if isinstance(tree, Node) and tree.op == "neg":
+            return f" - {self.number(tree.args[0], PRODUCT)}"
+        is_negative = isinstance(tree, int) and tree < 0
+        return f" - {str(tree)[1:]}" if is_negative else f" + {self.number(tree, PRODUCT)}"
+
+    def written(self, node: Node) -> tuple[str, int]:
+        number, sign = self.number, SIGNS.get(node.op, node.op)
+        match op := node.op, args := node.args:
+            case _, [left, right] if op in COMPARISONS:
+                return f"{number(left, SUM)} {sign} {number(right, SUM)}", COMPARISON
+            case "*" | "//" | "%", [left, right]:
+                return f"{number(left, PRODUCT)} {sign} {number(right, ATOM)}", PRODUCT
+            case "sum", [first, *rest] if len(rest) < 100:
+                return number(first, SUM) + "".join(map(self.term, rest)), SUM
+            case "sum", _:
+                return f"sum({self.listed(args)})", ATOM
+            case "neg", [inner]:
+                return f"-{number(inner, ATOM)}", SUM
+            case "not", [inner]:
+                return f"not ({self.text(inner)})", COMPARISON
+            case "and" | "or", _:
+                parts = [self.text(arg, COMPARISON) for arg in args]
+                if len(parts) > 100:  # a long chain is too deep for MiniZinc's stack
+                    return f"{'forall' if op == 'and' else 'exists'}([{', '.join(parts)}])", ATOM
+                return f" {sign} ".join(parts), AND if op == "and" else OR
+            case "if", [test, then, otherwise]:
+                ways = f"then {number(then)} else {number(otherwise)}"
+                return f"if {self.text(test)} {ways} endif", PRODUCT
+            case "in", [item]:
+                values = _set([value for (value,) in sorted(node.rows)])
+                return f"{number(item, SUM)} in {values}", COMPARISON
+            case "in", _:  # few solvers take a table inside another constraint
+                rows = (map(relation, args, ["=="] * len(args), row) for row in sorted(node.rows))
+                either = any_of(map(all_of, rows))
+                return self.written(either) if isinstance(either, Node) else (_truth(either), ATOM)
+            case "count", [value, *items]:
+                return f"count({self.listed(items)}, {number(value)})", ATOM
+            case "element", [index, *items]:
+                return f"{self.listed(items)}[{number(index, SUM)} + 1]", ATOM
+            case "matrix_element", [rows, row, column]:
+                cells = _matrix([map(number, items) for items in unpacked(rows)])
+                return f"{cells}[{number(row, SUM)} + 1, {number(column, SUM)} + 1]", ATOM
+            case "list", _:
+                return self.listed(args), ATOM
+        texts = list(map(number, args))
+        return CALLS[op].format(*texts, all=f"[{', '.join(texts)}]"), ATOM
+
+
+def _truth(value: Tree) -> str:
+    return "true" if value else "false"
+
+
+def _set(values: Sequence[int]) -> str:
+    if values and values[-1] - values[0] + 1 == len(values):
+        return f"{values[0]}..{values[-1]}"
+    return f"{{{', '.join(map(str, values))}}}"
+
+
+def _matrix(rows: Iterable[Iterable[Any]]) -> str:
+    return f"[| {' | '.join(', '.join(map(str, row)) for row in rows)} |]"

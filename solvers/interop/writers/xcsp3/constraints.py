@@ -1,0 +1,297 @@
+"""Each portable constraint in the form of XCSP3 that solvers propagate best."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from solvers.interop.writers.xcsp3.document import RELATIONS, Document, are_constant, xml
+from solvers.passes.sums import difference, linear_form
+from solvers.problems.building import any_of, choice, count, negation, relation, total
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.constraints.base import Trees
+from solvers.problems.expression import Node, Rows, Tree, scope, unpacked
+
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+FUNCTIONS = {"min": "minimum", "max": "maximum", "n_values": "nValues"}  # of one list
+FEW = 3  # an expression of so many variables is propagated well enough as it stands
+
+
+def takes(constraint: Node) -> bool:
+    """Whether XCSP3 has this global constraint, in a form that its solvers take.
+
+    Choco has no `pow`, so a power is decomposed.
+    """
+    match op := constraint.op, list(map(unpacked, constraint.args)):
+        case "cardinality", [_, values, _]:
+            return are_constant(values) and len(set(values)) == len(values)
+        case "bin_packing", [_, sizes, _]:  # ACE wants three items
+            return are_constant(sizes) and len(sizes) > 2 and min(sizes) >= 0
+    return op in ("n_values", "matrix_element") or hasattr(Writer, op)
+
+
+class Writer(Document):
+    """A method that is named after a global constraint writes it."""
+
+    def state_all(self, trees: Sequence[Node]) -> None:
+        """Intervals on how often several values occur in one list are one `cardinality`."""
+        intervals: dict[Trees, dict[Tree, str]] = {}
+        place = 0
+        while place < len(trees):
+            match trees[place : place + 2]:
+                case [
+                    Node("<=", (int(low), Node("count", (int(value), *items)) as found)),
+                    Node("<=", (same, int(high))),
+                ] if (
+                    same == found
+                    and 0 <= low <= high
+                    and value not in intervals.setdefault(tuple(items), {})
+                ):
+                    intervals[tuple(items)][value] = f"{low}..{high}"
+                    place += 2
+                case _:
+                    self.state(trees[place])
+                    place += 1
+        for xs, occurs in intervals.items():
+            parts = {"values": self.listed(occurs), "occurs": " ".join(occurs.values())}
+            self.add("cardinality", list=self.listed(self.variables(xs)), **parts)
+
+    def state(self, tree: Tree) -> None:
+        match tree:
+            case 0:  # there is no word for false
+                self.state(Node(">", (self.new_variable(range(2)), 1)))
+            case int():
+                pass
+            case Node(op, args) if op in GLOBALS:
+                getattr(self, op)(*map(unpacked, args))
+            case Node("all_different", items) if not any(isinstance(x, int) for x in items):
+                self.add("allDifferent", self.listed(items))
+            case Node("all_different", items):
+                self.add("allDifferent", self.listed(self.variables(items)))
+            case Node("in", items, rows) if self.suits_table(items):
+                self.short_table(items, rows)
+            case Node("not", (Node("in", items, rows),)) if self.suits_table(items):
+                self.short_table(items, rows, "conflicts")
+            case Node("not", (Node("or", cases),)):  # such as a table of conflicts with wildcards
+                for case in cases:
+                    self.state(negation(case))
+            case Node("==", (Node("if", (test, a, b)), x) | (x, Node("if", (test, a, b)))) if (
+                isinstance(x, str) and len({a, b, x}) < 3  # ACE stops at a repeated variable
+            ):
+                for unless, value in ((negation(test), a), (test, b)):
+                    self.state(1 if value == x else any_of([unless, relation(value, "==", x)]))
+            case Node(op, (left, right)) if op in RELATIONS and (
+                self.function(left, op, right)
+                or self.function(right, MIRRORED[op], left)
+                or self.linear(tree)
+            ):
+                pass
+            case _:
+                self.add("intension", self.expression(tree))
+
+    def suits_table(self, items: Trees) -> bool:
+        return len(items) > 1 or isinstance(items[0], str) or len(scope(items[0])) > FEW
+
+    def suits_count(self, items: Trees, value: int, op: str, limit: Tree) -> bool:
+        """ACE stops at a count that the domains decide."""
+        domains = [domain for domain in map(self.domain, items) if value in domain]
+        sure, most = sum(len(domain) == 1 for domain in domains), len(domains)
+        if sure == most or not isinstance(limit, int):
+            return sure < most
+        return sure + (op in ("<", "!=")) <= limit <= most - (op in (">", "!="))
+
+    def function(self, left: Tree, op: str, right: Tree) -> bool:
+        """Write a comparison, if XCSP3 has a constraint for its left side."""
+        if not isinstance(left, Node):
+            return False
+        match left.op, list(map(unpacked, left.args)):
+            case "n_values", _ if isinstance(right, int) and (op, right) != (">", 1):
+                return False  # ACE takes only some numbers, but any variable
+            case "n_values", [items]:
+                tag, parts = "nValues", {"list": self.variables(items)}
+            case "min" | "max", _ if op == "!=":  # which ACE does not have
+                self.state(Node(op, (self.variable(left), right)))
+                return True
+            case "min" | "max", items if len(scope(left)) == len(items) or len(items) > FEW:
+                tag, parts = FUNCTIONS[left.op], {"list": self.variables(items)}
+            case "count", [int(value), *items] if self.suits_count(items, value, op, right):
+                tag, parts = "count", {"list": self.variables(items), "values": [value]}
+            case "count", [value, *items]:
+                self.state(relation(total(relation(x, "==", value) for x in items), op, right))
+                return True
+            case "element", [index, *items] if op == "==":
+                return self.element([items], [index], right)
+            case "matrix_element", [rows, *indexes] if op == "==":
+                if not are_constant(chain(*rows)):  # Choco misses values above all lower bounds
+                    rows = [[*row, max(self.bounds(x)[1] for x in row)] for row in rows]
+                return self.element(rows, indexes, right)
+            case _:
+                return False
+        limit = self.expression(self.atom(right, parts["list"]))
+        listed = {name: self.listed(part) for name, part in parts.items()}
+        self.add(tag, **listed, condition=f"({RELATIONS[op]},{limit})")
+        return True
+
+    def element(self, rows: Sequence[Trees], indexes: Trees, value: Tree) -> bool:
+        items, width = self.numbers([*chain(*rows)]), len(rows[0])
+        indexes = self.variables(indexes, items)
+        if len(indexes) == 1:
+            parts = {"list": self.listed(items)}
+        else:
+            parts = {"matrix": self.tuples(zip(*[iter(items)] * width, strict=True))}
+        value = self.atom(value, [*items, *indexes])
+        self.add("element", **parts, index=self.listed(indexes), value=self.expression(value))
+        return True
+
+    def linear(self, comparison: Node) -> bool:
+        terms, constant = difference(comparison)
+        is_long = len(terms) > FEW or len(terms) == FEW <= len(scope(comparison))
+        # In an expression, ACE takes 0 <= a + b for granted.
+        is_order = len(terms) == 2 and comparison.op not in ("==", "!=")
+        if not (is_long or (is_order and min(self.bounds(term)[0] for term in terms) < 0)):
+            return False
+        condition = f"({RELATIONS[comparison.op]},{-constant})"
+        weights = self.listed(terms.values())
+        self.add("sum", list=self.listed(terms), coeffs=weights, condition=condition)
+        return True
+
+    def objective(self, sense: str, tree: Tree) -> str:
+        if isinstance(tree, Node) and tree.op in FUNCTIONS:
+            items = unpacked(tree.args[0]) if tree.op == "n_values" else tree.args
+            return xml(f'{sense} type="{FUNCTIONS[tree.op]}"', self.listed(self.variables(items)))
+        terms, constant = linear_form((1, tree))
+        if constant or not terms:  # a sum has no place for it
+            terms[self.new_variable([constant])] = 1
+        if list(terms.values()) == [1]:
+            return xml(sense, self.listed(map(self.variable, terms)))
+        weights = self.listed(terms.values())
+        return xml(f'{sense} type="sum"', list=self.listed(terms), coeffs=weights)
+
+    def all_different_except(self, xs: Trees, values: Sequence[int]) -> None:
+        if any(value not in values for x in xs for value in self.domain(x)):  # or ACE stops
+            excepted = self.listed(sorted(set(values)))
+            self.add("allDifferent", list=self.listed(self.variables(xs)), except_=excepted)
+
+    def all_equal(self, xs: Trees) -> None:
+        self.add("allEqual", self.listed(self.variables(xs)))
+
+    def cardinality(self, xs: Trees, values: Trees, counts: Trees) -> None:
+        """ACE wants only values that can occur, and may."""
+        possible = {}
+        for value, times in zip(values, counts, strict=True):
+            if any(value in self.domain(x) for x in xs) and self.bounds(times)[1] > 0:
+                possible[value] = times
+            else:
+                self.state(relation(count(xs, value), "==", times))
+        if not possible:
+            return
+        xs, values = self.variables(xs), list(possible)
+        occurs = self.listed(self.numbers(list(possible.values()), xs))
+        self.add("cardinality", list=self.listed(xs), values=self.listed(values), occurs=occurs)
+
+    def bin_packing(self, bins: Trees, sizes: Trees, loads: Trees) -> None:
+        bins = self.over(range(len(loads)), bins)
+        parts = {"list": bins, "sizes": sizes, "loads": self.variables(loads, bins)}
+        self.add("binPacking", **{name: self.listed(part) for name, part in parts.items()})
+
+    def lex_less(self, xs: Trees, ys: Trees, order: str = "lt") -> None:
+        self.add("lex", self.two_lists(xs, ys), operator=order)
+
+    def lex_less_equal(self, xs: Trees, ys: Trees) -> None:
+        self.lex_less(xs, ys, "le")
+
+    def two_lists(self, xs: Trees, ys: Trees) -> str:
+        xs = self.variables(xs)
+        return " ".join(xml("list", self.listed(zs)) for zs in (xs, self.variables(ys, xs)))
+
+    def inverse(self, xs: Trees, ys: Trees) -> None:
+        xs, ys = (self.over(range(len(xs)), zs) for zs in (xs, ys))
+        self.add("channel", self.two_lists(xs, ys))
+
+    def circuit(self, successors: Trees) -> None:
+        """XCSP3's own lets a node stay out, by pointing at itself."""
+        nodes = self.tour(successors)
+        for i, node in enumerate(nodes):
+            if i in self.domain(node):
+                self.state(Node("!=", (node, i)))
+        self.add("circuit", self.listed(nodes))
+
+    def subcircuit(self, successors: Trees) -> None:
+        """XCSP3's own wants a circuit. Two more nodes make one exactly if the others make none."""
+        nodes = self.tour(successors)
+        if all(i in self.domain(node) for i, node in enumerate(nodes)):
+            nodes += [self.new_variable(range(len(nodes), len(nodes) + 2)) for _ in range(2)]
+            # ACE and Choco would do without one.
+            self.state(any_of(relation(node, "!=", i) for i, node in enumerate(nodes)))
+        self.add("circuit", self.listed(nodes))
+
+    def tour(self, successors: Trees) -> list[Tree]:
+        nodes = range(len(successors))
+        fitting = {x for x in successors if all(end in nodes for end in self.bounds(x))}
+        return self.variables(
+            [x if x in fitting else self.new_variable(nodes, x) for x in successors]
+        )
+
+    def short_table(self, xs: Trees, rows: Rows, tag: str = "supports") -> None:
+        """ACE stops at a table with no possible row, and misreads * for its only free column."""
+        domains = list(map(self.domain, xs))
+        free = [column for column, domain in enumerate(domains) if len(domain) > 1]
+        possible = (row for row in rows if all(map(_fits, row, domains)))
+        some = list(islice(possible, None if len(free) < 2 else 1))
+        if not some or any(all(row[column] is None for column in free) for row in some):
+            self.state(int(bool(some) == (tag == "supports")))
+        else:
+            self.share(self.table(rows, tag), self.variables(xs))
+
+    def regular(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
+        """ACE wants one domain for all, and Choco no value below 0."""
+
+        def named(state: int) -> str:
+            return f"q{state}".replace("-", "_")
+
+        shift = max(0, *(-value for _, value, _ in rows))
+        if shift or len({self.domain(x) for x in xs}) > 1 or self.bounds(xs[0])[0] < 0:
+            alphabet = sorted({value + shift for _, value, _ in rows})
+            xs = self.over(alphabet, [total([x, shift]) for x in xs])
+        moves = "".join(f"({named(a)},{v + shift},{named(b)})" for a, v, b in sorted(rows))
+        ends = {"start": named(start), "final": " ".join(map(named, dict.fromkeys(finals)))}
+        self.share(xml("regular", list="%...", transitions=moves, **ends), self.variables(xs))
+
+    def no_overlap(self, starts: Trees, lengths: Trees) -> None:
+        parts = self.boxes([starts], [lengths])
+        self.add("noOverlap", origins=self.listed(parts[0]), lengths=self.listed(parts[1]))
+
+    def no_overlap_2d(self, xs: Trees, ys: Trees, widths: Trees, heights: Trees) -> None:
+        parts = self.boxes([xs, ys], [widths, heights])
+        origins, lengths = (zip(part[: len(xs)], part[len(xs) :], strict=True) for part in parts)
+        self.add("noOverlap", origins=self.tuples(origins), lengths=self.tuples(lengths))
+
+    def boxes(self, starts: list[Trees], lengths: list[Trees]) -> tuple[Trees, Trees]:
+        """The starts and the lengths, axis after axis.
+
+        A box with a length of 0 should overlap nothing, but ACE keeps it out of the others. So
+        while it has one, it stands at a place of its own beyond them, and its length is 1.
+        """
+        step = max(1, *(self.bounds(length)[1] for length in lengths[0]))
+        beyond = step + max(self.bounds(start)[1] for start in starts[0])
+        zero = {n: relation(n, "==", 0) if 0 in self.domain(n) else 0 for n in chain(*lengths)}
+        moved = [
+            choice(any_of(zero[axis[i]] for axis in lengths), beyond + i * step, start)
+            for i, start in enumerate(starts[0])
+        ]
+        origins = self.variables(chain(moved, *starts[1:]))
+        return origins, self.numbers([choice(zero[n], 1, n) for n in chain(*lengths)], origins)
+
+    def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> None:
+        """ACE wants no start below 0, and two tasks left once it has dropped those with a 0."""
+        delay = max(0, *(-self.bounds(start)[0] for start in starts))
+        parts = {"origins": self.variables([total([start, delay]) for start in starts])}
+        real = sum(0 not in task for task in zip(lengths, demands, strict=True))
+        stated = self.numbers if real > 1 else self.variables
+        for name, sizes in (("lengths", lengths), ("heights", demands)):
+            parts[name] = stated(sizes, chain(*parts.values()))
+        limit = self.expression(self.atom(capacity, chain(*parts.values())))
+        listed = {name: self.listed(part) for name, part in parts.items()}
+        self.add("cumulative", **listed, condition=f"(le,{limit})")
+
+
+def _fits(cell: int | None, domain: Sequence[int]) -> bool:
+    return cell is None or cell in domain

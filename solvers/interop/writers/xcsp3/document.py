@@ -1,0 +1,207 @@
+"""An XCSP3 document as it is written: its variables, its expressions and its lines."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from solvers.interop.writers.names import allowed_names
+from solvers.problems.building import all_of, any_of, relation
+from solvers.problems.checking import Checker
+from solvers.problems.constraints.counting import differences
+from solvers.problems.declarations import Domain
+from solvers.problems.expression import Node, Rows, Tree
+from solvers.problems.model import Model
+from solvers.problems.printing import ordered
+
+MAX_EXPRESSION = 16 << 20  # characters; a division writes its operands more than once
+
+RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+OPERATORS = RELATIONS | {"sum": "add", "*": "mul", "//": "div", "%": "mod"}
+OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+OPPOSITES |= {"and": "or", "or": "and", "in": "notin"}
+NO_OPERATOR = ("count", "element", "matrix_element", "n_values")  # each needs a constraint
+DERIVED = re.compile(r"derived\d+")  # the names of the variables that writing adds
+RESERVED = re.compile(
+    "neg|abs|add|sub|mul|f?div|f?mod|sqrt?|pow|min|max|dist|[lg][te]|ne|eq|set|in|notin|not|and|or"
+    "|xor|iff?|imp|card|union|inter|s?diff|hull|djoint|su[bp]se[tq]|convex|nroot|exp|ln|log"
+    f"|a?(sin|cos|tan)h?|others|PI|E|{DERIVED.pattern}"
+)
+
+
+class Document:
+    """Most of XCSP3's constraints take only variables, and solvers want those all different. So
+    any other argument gets a *derived* variable, whose value follows from the model's own.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.ids, self.domains = allowed_names(model, RESERVED), dict(model.variables)
+        self.checker = Checker(self.domains)
+        self.bounds = self.checker.bounds
+        self.derived: dict[Tree, str] = {}
+        self.used: set[str] = set()
+        self.lines: list[tuple[str, list[str]]] = []  # a constraint, or a template and its lists
+        self.groups: dict[str, list[str]] = {}
+        self.table = cache(_table)
+
+    def state(self, tree: Tree) -> None:
+        raise NotImplementedError
+
+    def add(self, tag: str, text: str = "", **parts: str) -> None:
+        self.lines.append((xml(tag, text, **parts), []))
+
+    def share(self, template: str, scope: Sequence[Tree]) -> None:
+        """A constraint on the list %..., whose text stands once however often it is used."""
+        if template not in self.groups:
+            self.lines.append((template, self.groups.setdefault(template, [])))
+        self.groups[template].append(self.listed(scope))
+
+    def new_variable(self, domain: Domain, equal_to: Tree | None = None) -> str:
+        name = f"#{len(self.domains)}"  # no variable of a model is named so
+        self.ids[name], self.domains[name] = f"derived{name[1:]}", _compact(domain)
+        self.checker.ends[name] = domain[0], domain[-1]
+        if equal_to is not None and list(domain[:2]) != [equal_to]:
+            self.state(Node("==", (equal_to, name)))
+        return name
+
+    def domain(self, tree: Tree) -> Domain:
+        """The values that it can have, and for an expression perhaps more."""
+        if isinstance(tree, str):
+            return self.domains[tree]
+        if isinstance(tree, Node) and tree.op == "sum" and len(tree.args) == 1:
+            return self.domain(tree.args[0])
+        if isinstance(tree, Node) and tree.op == "element" and are_constant(tree.args[1:]):
+            return _compact(sorted({self.bounds(item)[0] for item in tree.args[1:]}))
+        low, high = self.bounds(tree)
+        return range(low, high + 1)
+
+    def variable(self, tree: Tree) -> str:
+        if not isinstance(tree, str) and tree not in self.derived:
+            self.derived[tree] = self.new_variable(self.domain(tree), tree)
+        return tree if isinstance(tree, str) else self.derived[tree]
+
+    def variables(self, trees: Iterable[Tree], apart_from: Iterable[Tree] = ()) -> list[Tree]:
+        """One for each tree, and no two the same."""
+        taken, names = set(apart_from), list[Tree]()
+        for name in map(self.variable, trees):
+            while name in taken:
+                name = self.variable(Node("sum", (name,)))  # a copy
+            names.append(name)
+            taken.add(name)
+        return names
+
+    def numbers(self, trees: Sequence[Tree], apart_from: Iterable[Tree] = ()) -> list[Tree]:
+        """For a list that holds either integers or variables."""
+        return list(trees) if are_constant(trees) else self.variables(trees, apart_from)
+
+    def atom(self, tree: Tree, apart_from: Iterable[Tree] = ()) -> Tree:
+        return self.numbers([tree], apart_from)[0]
+
+    def over(self, values: Domain, trees: Iterable[Tree]) -> list[Tree]:
+        """Variables with just this domain, for trees that must have one of its values."""
+        values = _compact(values)
+        return self.variables(
+            [x if self.domain(x) == values else self.new_variable(values, x) for x in trees]
+        )
+
+    def listed(self, trees: Iterable[Tree]) -> str:
+        return " ".join(map(self.expression, trees))
+
+    def tuples(self, rows: Iterable[Iterable[Tree]]) -> str:
+        return "".join(f"({','.join(map(self.expression, row))})" for row in rows)
+
+    def expression(self, tree: Tree) -> str:
+        match tree := _spelled_out(tree):
+            case int():
+                return str(tree)
+            case str():
+                self.used.add(tree)
+                return self.ids[tree]
+            case Node(op) if op in NO_OPERATOR:
+                return self.expression(self.variable(tree))
+            case Node("not", (condition,)):  # the format's parser misreads eq(not(a),b)
+                return self.expression(_opposite(condition))
+            case Node("in" | "notin" as op, (item,), rows):
+                domain = self.domain(item)  # ACE wants two or more values, all of them possible
+                if len(values := [value for (value,) in sorted(rows) if value in domain]) < 2:
+                    only = values[0] if values else min(rows)[0]
+                    return self.expression(relation(item, "==" if op == "in" else "!=", only))
+                text = f"{op}({self.expression(item)},set({','.join(map(str, values))}))"
+            case Node(op, args):
+                texts = list(map(self.expression, args))
+                texts = list(dict.fromkeys(texts)) if op in ("and", "or", "min", "max") else texts
+                is_idle = len(texts) == 1 and op not in ("neg", "abs")
+                text = texts[0] if is_idle else f"{OPERATORS.get(op, op)}({','.join(texts)})"
+        if len(text) > MAX_EXPRESSION:
+            limit = f"{MAX_EXPRESSION >> 20} MB"
+            raise ValueError(f"as XCSP3, a constraint is past the limit of {limit}")
+        return text
+
+    def text(self, objective: str) -> str:
+        variables, constraints = [], []
+        for name, domain in self.domains.items():
+            variables.append(f'<var id="{self.ids[name]}"> {_values(domain)} </var>')
+            if name not in self.used:  # solvers leave such a variable out, of their counts too
+                self.add("intension", f"ge({self.ids[name]},{domain[0]})")
+        for text, scopes in self.lines:
+            if len(scopes) > 1:
+                inside = [text, *(xml("args", scope) for scope in scopes)]
+                constraints += ["<group>", *(f"  {line}" for line in inside), "</group>"]
+            else:
+                constraints.append(text.replace("%...", scopes[0]) if scopes else text)
+        sections = {"variables": variables, "constraints": constraints}
+        sections |= {"objectives": [objective]} if objective else {}
+        lines = [f'<instance format="XCSP3" type="{"COP" if objective else "CSP"}">']
+        for tag, contents in sections.items():
+            lines += [f"  <{tag}>", *(f"    {line}" for line in contents), f"  </{tag}>"]
+        return "\n".join([*lines, "</instance>\n"])
+
+
+def are_constant(trees: Iterable[Tree]) -> bool:
+    return all(isinstance(tree, int) for tree in trees)
+
+
+def xml(tag: str, text: str = "", **parts: str) -> str:
+    inside = [text] * bool(text) + [xml(name.rstrip("_"), part) for name, part in parts.items()]
+    return f"<{tag}> {' '.join(inside)} </{tag.split()[0]}>"
+
+
+def _spelled_out(tree: Tree) -> Tree:
+    """Of a condition for which an expression has no operator."""
+    match tree:
+        case Node("all_different", items):
+            return all_of(differences(items))
+        case Node("in", items, rows) if len(items) > 1:
+            equal = ["=="] * len(items)
+            return any_of(all_of(map(relation, items, equal, row)) for row in sorted(rows))
+    return tree
+
+
+def _opposite(condition: Tree) -> Tree:
+    match condition := _spelled_out(condition):
+        case Node("not", (inner,)):
+            return inner
+        case Node("and" | "or" as op, args):
+            return Node(OPPOSITES[op], tuple(map(_opposite, args)))
+        case Node(op, args, rows):
+            return Node(OPPOSITES[op], args, rows)
+    return relation(condition, "==", 0)
+
+
+def _table(rows: Rows, tag: str) -> str:
+    if len(next(iter(rows))) == 1:
+        text = _values([value for (value,) in sorted(rows)])
+    else:
+        text = "".join([str(tuple(row)) for row in ordered(rows)]).replace(" ", "")
+    return xml("extension", "", list="%...", **{tag: text.replace("None", "*")})
+
+
+def _compact(values: Domain) -> Domain:
+    return (
+        range(values[0], values[-1] + 1) if values[-1] - values[0] < len(values) else tuple(values)
+    )
+
+
+def _values(domain: Domain) -> str:
+    if isinstance(domain, range) and len(domain) > 2:
+        return f"{domain[0]}..{domain[-1]}"
+    return " ".join(map(str, domain))

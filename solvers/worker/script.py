@@ -1,0 +1,123 @@
+"""The process that runs a user's script, or reads a file that CP-SAT exported.
+
+It finds its requests in a folder, and writes a reply there for each: what was asked for, or a text
+that says what went wrong. Both are marshalled plain values.
+"""
+
+import contextlib
+import marshal
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+from solvers.contract import SolverFault
+from solvers.cpsat.loading import read_exported
+from solvers.interop.importers.exporting import export
+from solvers.interop.importers.first_solve import Solve
+from solvers.interop.importers.lines import is_the_users
+from solvers.interop.importers.running import Call, models_of
+from solvers.interop.importers.users_problem import first_broken, rebuilt
+from solvers.worker.forking import end_as, fork
+from solvers.worker.guardian import guard
+
+
+def main(folder: str) -> None:
+    guard(lambda scratch: serve(Path(folder), scratch))
+
+
+def serve(folder: Path, scratch: str) -> None:
+    """Each request gets a process of its own, so that no run of a script affects the next."""
+    os.environ["TMPDIR"] = scratch
+    for number, (kind, *arguments) in enumerate(marshal.loads((folder / "requests").read_bytes())):
+        child = fork()
+        if not child:
+            reply = Reply(folder / f"reply{number}")
+            reply.send(partial(REQUESTS[kind], reply, *arguments))
+        status = os.waitpid(child, 0)[1]
+        if status:
+            end_as(status)
+
+
+class Reply:
+    """To one request. Sending it ends the process at once, so no more of a user's code can run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.process = path, os.getpid()
+
+    def send(self, work: Callable[[], Any]) -> NoReturn:
+        try:
+            reply = work()
+        except BaseException as error:  # sys.exit too
+            reply = cause_of(error, self.path.with_name("said"))
+        draft = self.path.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
+        draft.write_bytes(marshal.dumps(reply, 4))
+        draft.rename(self.path)
+        if os.getpid() != self.process:  # the script has forked, and would wait for this child
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.process, signal.SIGKILL)
+        os._exit(int(isinstance(reply, str)))
+
+
+def cause_of(error: BaseException, said: Path) -> str:
+    """With the last line of the user's own that it came through, and not one of a library's."""
+    if isinstance(error, SolverFault):
+        return str(error)
+    own = [f for f in traceback.extract_tb(error.__traceback__) if is_the_users(f.filename)]
+    where = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
+    if isinstance(error, SystemExit):
+        why = error.code
+        if not isinstance(why, str):  # a parser of arguments has printed it
+            why = " ".join(said.read_text(errors="replace").splitlines()[-2:])
+        return f"{where}it exited before it solved anything. {why}".strip()
+    cause = f"{where}{type(error).__name__}: {error}"
+    if isinstance(error, EOFError):
+        cause += ". A script gets no standard input; give it arguments, as in --model 'file.py 8'"
+    if isinstance(error, ModuleNotFoundError):
+        cause += ". If the script has an environment of its own, name it, as in file.py@.venv"
+    return cause
+
+
+def exported(solve: Solve) -> tuple[Any, ...]:
+    try:
+        return tuple(export(solve))
+    except ValueError as error:
+        raise SolverFault(str(error)) from None
+
+
+def run(reply: Reply, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+    first = threading.Lock()
+
+    def taken(solve: Solve) -> list[tuple[Any, ...]]:
+        if os.getpid() != reply.process:
+            raise SolverFault(
+                f"it solves in a process that it has started, at {solve.line}. "
+                "Name the function that solves, as in file.py:function:key=value"
+            )
+        return [exported(solve)]
+
+    def stop(solve: Solve) -> NoReturn:
+        with first:  # any other thread that solves waits here for the end
+            reply.send(partial(taken, solve))
+
+    return [exported(Solve(model)) for model in models_of(Call(*call), stop)]
+
+
+def read(_: Reply, data: bytes) -> list[tuple[Any, ...]]:
+    return [exported(Solve(read_exported(data)))]
+
+
+def verify(
+    _: Reply, files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]
+) -> list[Any]:
+    return [
+        broken and (broken.number, broken.line and tuple(broken.line), broken.places)
+        for broken in first_broken(rebuilt(files, about), solutions)
+    ]
+
+
+REQUESTS: dict[str, Callable[..., Any]] = {"run": run, "read": read, "verify": verify}
