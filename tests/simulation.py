@@ -12,7 +12,7 @@ from compare.api.listener import Listener
 from compare.api.recording import new_manifest
 from compare.api.rounds import Method, Rounds
 from compare.api.versions import Version
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.lane import Lane, Outcome
 from compare.engine.plan import HEAT, Plan
 from compare.engine.rows import Row
@@ -89,7 +89,7 @@ def simulated(folder, versions, seed, usual_s=0.002, budget=60, made_by="gate"):
     manifest = new_manifest("a test", specs, settings, sources, entries, 0, 1)
     manifest = replace(manifest, made_by=made_by, threshold=5.0, machine=MACHINE)
     for solver in manifest.solvers:
-        solver.loaded = Facts("", "0" * 12, counts=True, deterministic=False, floor_s=1e-7)
+        solver.loaded = SolverInfo("", "0" * 12, counts=True, deterministic=False, floor_s=1e-7)
     with contextlib.closing(Writer(Path(folder))) as writer:
         writer.begin(manifest, entries)
         method = Method(budget, clock=lambda: lane.now)

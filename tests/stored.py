@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 import compare
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.machine import Machine
 from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
@@ -77,7 +77,7 @@ def stored_rows(folder, rows, folder_format=FORMAT, *, settings=None, machine=MA
     """A run of just these rows, with their puzzles and solvers."""
     entries = list({id(row.entry): row.entry for row in rows}.values())
     labels, count = dict.fromkeys(row.solver for row in rows), len(entries)
-    facts = Facts("", "0" * 12, counts=True, deterministic=True, floor_s=1e-7)
+    facts = SolverInfo("", "0" * 12, counts=True, deterministic=True, floor_s=1e-7)
     manifest = Manifest(
         folder_format, compare.__version__, "", "a test", settings or Settings(), 0, 1, False,
         [Source("made", available=count, taken=count)], count, digest_of(entries),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from compare.analysis import quality, ranking
 from compare.analysis.intervals import MIN_UNITS
-from compare.analysis.pairs import Duels
+from compare.analysis.pairs import HeadToHead
 from compare.analysis.solves import MODELS, Trials
 
 # Of the solves. The rest would only be copied from one large table to the next.
@@ -56,8 +56,8 @@ class Group:
         return Trials(self.solves)
 
     @cached_property
-    def duels(self) -> Duels:
-        return Duels(self.trials)
+    def duels(self) -> HeadToHead:
+        return HeadToHead(self.trials)
 
     @cached_property
     def ranking(self) -> list[dict[str, Any]]:

@@ -18,7 +18,7 @@ COLUMNS = [
 _MIRRORED = {"": "", "at least": "at most", "at most": "at least", "roughly": "roughly"}
 
 
-class Duels:
+class HeadToHead:
     """How many times as fast a solver is as a rival. A hundred solvers make 4,950 pairs, so each
     is worked out only when it is asked for.
 

@@ -51,7 +51,7 @@ class Failure:
 
 
 @dataclass
-class Hunt:
+class FuzzResult:
     """What `fuzz` found."""
 
     failures: pd.DataFrame  # kind, count, puzzle, clues, detail, command, constraints
@@ -81,7 +81,7 @@ def fuzz(
     timeout: float = 1.0,
     out: str | PathLike[str] | None = None,
     listener: Listener | None = None,
-) -> Hunt:
+) -> FuzzResult:
     """Try a solver on odd problems for so many seconds, and save what it fails on."""
     if not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise BadInput("--seconds must be above 0")
@@ -123,7 +123,7 @@ def fuzz(
     rows = [_described(f, spec, file, number) for number, f in enumerate(failures, 1) if file]
     table = pd.DataFrame(rows, columns=COLUMNS)
     untested = [kind for kind in chosen if kind not in hunter.answered_kinds]
-    return Hunt(table, hunter.statuses, hunter.slow, file, hunter.kinds, untested)
+    return FuzzResult(table, hunter.statuses, hunter.slow, file, hunter.kinds, untested)
 
 
 def knowing(spec: Spec, kinds: Sequence[str]) -> Spec:

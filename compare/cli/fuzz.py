@@ -29,7 +29,7 @@ def fuzz(
         Path | None, option("Where failures are saved. Default: a new folder in reports/.", "DIR")
     ] = None,
 ) -> None:
-    """Hunt for a solver's bugs with odd puzzles and models."""
+    """FuzzResult for a solver's bugs with odd puzzles and models."""
     from compare.api import fuzzing
 
     hunt = fuzzing.fuzz(

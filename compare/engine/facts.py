@@ -10,7 +10,7 @@ from solvers import sources
 
 
 @dataclass
-class Facts:
+class SolverInfo:
     """What a worker says of the solver that it has really loaded."""
 
     version: str
@@ -26,7 +26,7 @@ class Facts:
     takes_seed: bool = False
     languages: list[str] = field(default_factory=list)  # of the originals that it takes
 
-    def change_from(self, before: "Facts") -> str:
+    def change_from(self, before: "SolverInfo") -> str:
         """Why this is not the solver that was loaded before, or "" if nothing says so."""
         if self.version != before.version:
             return f"its library is {self.version}, not {before.version}"
@@ -36,7 +36,7 @@ class Facts:
     def is_built_in(self) -> bool:
         return bool(self.files) and all(Path(f).is_relative_to(sources.OURS) for f in self.files)
 
-    def change_since(self, recorded: "Facts", spec: Spec, warn: Callable[[str], None]) -> str:
+    def change_since(self, recorded: "SolverInfo", spec: Spec, warn: Callable[[str], None]) -> str:
         """The same for a run folder's record, with a warning of what an old one cannot tell."""
         if self.is_built_in():  # its code comes with compare, whose upgrade must strand no run
             return self.change_from(replace(recorded, digest=self.digest))

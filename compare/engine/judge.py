@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from compare.engine import originals
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.optima import judge_optima
 from compare.engine.plan import Job
@@ -45,7 +45,7 @@ class Contender(Protocol):
     def spec(self) -> Spec: ...
 
     @property
-    def facts(self) -> Facts | None: ...
+    def facts(self) -> SolverInfo | None: ...
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ class Evidence:
 
     problem: Problem
     witnesses: dict[Solution, str] = field(default_factory=dict)  # verified, and who found it
-    essences: set[Solution] = field(default_factory=set)  # no two witnesses have the same
+    projections: set[Solution] = field(default_factory=set)  # no two witnesses have the same
     counts: list[tuple[Lineage, int]] = field(default_factory=list)  # by whole searches
     givens_clash: bool = False
     rewritten: bool = False  # for some solver that makes a claim
@@ -63,8 +63,8 @@ class Evidence:
     failures: dict[str, str] = field(default_factory=dict)  # why it settled nothing, by reference
 
     def witness(self, solution: Solution, finder: str) -> None:
-        if (telling := self.problem.essence(solution)) not in self.essences:
-            self.essences.add(telling)
+        if (telling := self.problem.projection(solution)) not in self.projections:
+            self.projections.add(telling)
             self.witnesses[solution] = finder
 
     def add(self, reference: str, search: Search) -> None:
@@ -84,8 +84,8 @@ class Evidence:
         """A witness that is not among these solutions, which are valid and distinct."""
         if len(solutions) >= len(self.witnesses):
             return None
-        known = {self.problem.essence(solution) for solution in solutions}
-        return next(w for w in self.witnesses if self.problem.essence(w) not in known)
+        known = {self.problem.projection(solution) for solution in solutions}
+        return next(w for w in self.witnesses if self.problem.projection(w) not in known)
 
     def refutation(
         self, kind: str, problem: Problem, witness: Solution, lead: str = "", *cells: int

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compare.engine import registry
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.specs import Spec
 from compare.errors import CannotRun
 from compare.verify.originals import VerifiableOriginal
@@ -63,7 +63,7 @@ def _is_rewritten(model: Model) -> bool:
     return list(portable(model)) != [part for tree in model.trees for part in conjuncts(tree)]
 
 
-def lineage_of(spec: Spec, facts: Facts | None = None) -> Lineage:
+def lineage_of(spec: Spec, facts: SolverInfo | None = None) -> Lineage:
     """`facts` tell its engine, its library and its files, once it has been loaded."""
     if spec.built_in:
         adapter = registry.adapter(spec.name).solver

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from compare.engine import machine
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.judge import Judge
 from compare.engine.launch import Launch
 from compare.engine.plan import HEAT, Job
@@ -76,7 +76,7 @@ class Lane:
         self.keeps_processes = False  # from pass to pass, as in a gate's long round
         self.startups: dict[str, list[float]] = defaultdict(list)  # seconds, by label
 
-    def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, Facts]:
+    def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, SolverInfo]:
         """Load and warm up the solvers now, so that one that will not load stops all at once."""
 
         def start(place: int, worker: Worker) -> None:
@@ -186,7 +186,7 @@ class Lanes:
         self.idle: list[Lane] = []
         self.lock = threading.Lock()
 
-    def start(self, board: Board | None) -> dict[str, Facts]:
+    def start(self, board: Board | None) -> dict[str, SolverInfo]:
         self.idle.append(lane := Lane(self.setup, self.stop, self.say))
         return lane.start(board)
 

@@ -41,7 +41,7 @@ class Question(NamedTuple):
 
 
 def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
-    return len(set(map(problem.essence, solutions)))
+    return len(set(map(problem.projection, solutions)))
 
 
 def references_for(problem: Problem, limit: int = 2) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from compare.engine import originals, registry
 from compare.engine.environments import python_for
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.launch import Launch
 from compare.engine.process import Process, Usage, without_queueing
 from compare.engine.specs import Spec
@@ -52,7 +52,7 @@ class WouldNotLoad(CannotRun):
 class Known:
     """What the lanes of a run have learned of one solver."""
 
-    facts: Facts | None = None  # once it has them, any solver but that very one is refused
+    facts: SolverInfo | None = None  # once it has them, any solver but that very one is refused
     failure: str = ""  # why it would not load, if it may fail
     cannot_warm: dict[Board | None, str] = field(default_factory=dict)  # and what happened
     said: set[str] = field(default_factory=set)
@@ -87,7 +87,7 @@ class Worker:
         return self.facts is not None and self.facts.takes_seed
 
     @property
-    def facts(self) -> Facts | None:
+    def facts(self) -> SolverInfo | None:
         return self.known.facts
 
     def start(self) -> None:
@@ -104,7 +104,7 @@ class Worker:
             raise BadInput(f"--solver {spec.text}: {said}")
         if outcome != "ready":
             raise WouldNotLoad(spec.label, said)
-        facts = Facts(**said, startup_s=time.monotonic() - began)
+        facts = SolverInfo(**said, startup_s=time.monotonic() - began)
         if self.facts and (change := facts.change_from(self.facts)):
             raise CannotRun(f"{spec.label} is not the solver that this run began with: {change}")
         self.known.facts = self.facts or facts

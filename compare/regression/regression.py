@@ -128,7 +128,7 @@ def lone_failures(pairs: pd.DataFrame, limit: float) -> tuple[pd.DataFrame, int]
         near = status.isin(AT_THE_LIMIT) & (pairs[f"cost{other}"] > NEAR_THE_LIMIT * limit)
         return pairs[f"answered{other}"] & ~pairs[f"answered{side}"] & (status != "wrong") & ~near
 
-    # What the old version never answers is a gain, and excuses no failure elsewhere.
+    # What the old version never answers is a gain, and exemptions no failure elsewhere.
     known = pairs.groupby("case")["answered_old"].transform("any")
     return pairs[failed("", "_old")], int((failed("_old", "") & known).sum())
 

@@ -40,7 +40,7 @@ def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
     if isinstance(answer, bytes):
         yield Text(format_grid(answer))
     else:
-        telling = set(problem.essence(range(len(answer))))
+        telling = set(problem.projection(range(len(answer))))
         shown = [value if place in telling else None for place, value in enumerate(answer)]
         yield Text(problem.answer_text(shown))
 
@@ -49,7 +49,7 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
     """What is known of the number of solutions. Where there is none, `found` may show why."""
     if len(truth.solutions) > 1:
         one, other = truth.solutions
-        telling = problem.essence(range(len(one)))
+        telling = problem.projection(range(len(one)))
         cell = next(cell for cell in telling if one[cell] != other[cell])
         name = problem.value_text(cell, one[cell])[0]
         values = [problem.value_text(cell, each[cell])[1] for each in (one, other)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.machine import Machine
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec
@@ -24,7 +24,7 @@ class SolverRecord:
     kind: str  # of its recipe: adapter, function, cmd, pipe and so on
     options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
     folder: str = ""
-    loaded: Facts | None = None
+    loaded: SolverInfo | None = None
     commit: str = ""  # that it was taken from, in a gate or a history
     subject: str = ""  # of that commit
     may_fail: bool = False  # it is one of a class

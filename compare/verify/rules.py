@@ -156,7 +156,7 @@ def brute_force(model: Model) -> tuple[Solution, ...]:
     if model.objective and solutions:  # the best of each kind comes last, and is the one kept
         ranked = sorted(zip(objective_values(model, solutions), solutions, strict=True))
         solutions = [solution for _, solution in ranked[:: 1 if model.objective.maximize else -1]]
-    return tuple({model.essence(solution): solution for solution in solutions}.values())
+    return tuple({model.projection(solution): solution for solution in solutions}.values())
 
 
 def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:

@@ -243,7 +243,7 @@ class Model(Problem):
             return self.restricted(Node("<=", (tree, self.magnitude)))
         return self.restricted(Node(">" if maximize else "<", (tree, value)))
 
-    def essence(self, solution: Sequence[Any]) -> tuple[Any, ...]:
+    def projection(self, solution: Sequence[Any]) -> tuple[Any, ...]:
         """What tells a solution from others: the values of the variables that are no helpers."""
         return tuple([solution[place] for place in self._telling] if self.helpers else solution)
 

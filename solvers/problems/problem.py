@@ -94,7 +94,7 @@ class Problem:
         """With at most so many of each."""
         return self.as_model().outline(variables, constraints)
 
-    def essence(self, solution: Any) -> Solution:
+    def projection(self, solution: Any) -> Solution:
         """What tells a solution from others."""
         return solution  # type: ignore[no-any-return]
 

@@ -45,7 +45,7 @@ def make(recipe: Recipe, scratch: str) -> Solver:
 
 
 def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
-    """The fields of the engine's `Facts`. Its files start with those that the spec names."""
+    """The fields of the engine's `SolverInfo`. Its files start with those that the spec names."""
     files = getattr(solver, "files" if recipe.kind in PROGRAMS else "_source_files")
     library = solver.library
     if recipe.library and not (library and library.name == recipe.library):

@@ -52,7 +52,7 @@ def count(
         answer, before = _solve(solve, rest, limit, counters), len(found)
         if len(set(answer.solutions)) < len(answer.solutions):
             return answer  # one solution twice is a fault, which is not for us to mend
-        found |= {stated.essence(solution): solution for solution in answer.solutions}
+        found |= {stated.projection(solution): solution for solution in answer.solutions}
         if len(found) - before < len(answer.solutions):
             merging()
         exhausted = answer.exhausted or bool(found and not names)

@@ -9,7 +9,7 @@ from helpers import EASY, EVIL, write_puzzles
 
 import compare
 from compare.engine import registry
-from compare.engine.facts import Facts
+from compare.engine.facts import SolverInfo
 from compare.engine.judge import Judge
 from compare.engine.kinship import lineage_of
 from compare.engine.plan import Job
@@ -164,7 +164,7 @@ def test_a_wrapper_is_not_confirmed_by_the_solver_that_it_wraps():
 
 
 def lineage(text, engine=""):
-    return lineage_of(parse_spec(text), Facts("", "", True, True, 0, engine=engine))
+    return lineage_of(parse_spec(text), SolverInfo("", "", True, True, 0, engine=engine))
 
 
 def test_an_engine_is_known_whatever_it_is_reached_through():

@@ -308,7 +308,7 @@ def test_the_loads_of_bins_become_helpers_that_follow_from_the_items(constraint,
     expected = [x for x in itertools.product(range(3), repeat=3) if holds(*x)]
     loads = [[x for x in itertools.product(range(6), repeat=len(model.helpers)) if sum(x) == 5]]
     tuples = (x + y for x, y in itertools.product(itertools.product(range(3), repeat=3), *loads))
-    assert [model.essence(x) for x in tuples if rules.is_solution(model, x)] == expected
+    assert [model.projection(x) for x in tuples if rules.is_solution(model, x)] == expected
 
 
 @pytest.mark.parametrize(

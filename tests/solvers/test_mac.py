@@ -215,7 +215,7 @@ def test_a_deep_search_outgrows_its_first_trail():
 
 def test_helpers_do_not_multiply_solutions():
     model = Model({"h": "0..50", "a": "0..3", "b": "0..3"}, ["a + b < h < 5"], helpers=["h"])
-    found = [model.essence(solution) for solution in solutions(model)]
+    found = [model.projection(solution) for solution in solutions(model)]
     assert sorted(found) == [pair for pair in product(range(4), repeat=2) if sum(pair) < 4]
 
 

@@ -44,7 +44,7 @@ def agree(model):
     solutions = sorted(rules.brute_force(model))
     assert by_gecode(model) == solutions, model.key
     again = read_back(model)
-    found = {again.essence(values): values for values in by_gecode(again)}.values()
+    found = {again.projection(values): values for values in by_gecode(again)}.values()
     named = [dict(zip(again.variables, values, strict=True)) for values in found]
     assert sorted(tuple(map(each.get, model.variables)) for each in named) == solutions, model.key
 

@@ -50,9 +50,9 @@ def translated(
         if not hasattr(reading, kind):
             where = line or f"constraint {place + 1}"
             raise ValueError(f"{where} is {NAMES.get(kind, kind)}, which our notation lacks")
-        reading.excuses = [reading.literal(~each) for each in constraint.enforcement_literal]
+        reading.exemptions = [reading.literal(~each) for each in constraint.enforcement_literal]
         for condition in getattr(reading, kind)(getattr(constraint, kind)):
-            stated.append((any_of([*reading.excuses, condition]), str(line or "")))
+            stated.append((any_of([*reading.exemptions, condition]), str(line or "")))
     others = [*map(reading.literal, proto.assumptions), *reading.definitions]
     if proto.objective.domain:
         others += reading.linear(proto.objective)
@@ -83,7 +83,7 @@ class Constraints(Terms):
 
     def __init__(self, proto: Any, labels: Sequence[str], constants: Mapping[int, int]) -> None:
         super().__init__(proto, labels, constants)
-        self.excuses: list[Tree] = []  # if one holds, the constraint in hand is not enforced
+        self.exemptions: list[Tree] = []  # if one holds, the constraint in hand is not enforced
         self.definitions: list[Tree] = []  # of the variables that are added
         self.notes: list[str] = []
 
@@ -166,7 +166,7 @@ class Constraints(Terms):
             for head, literals in own.items():
                 yield relation(total(literals), "==", relation(name, "==", head))
             idle = relation(name, "==", min(own))  # or it would be free, and add to the count
-            self.definitions.append(any_of([negation(any_of(self.excuses)), idle]))
+            self.definitions.append(any_of([negation(any_of(self.exemptions)), idle]))
 
     def reservoir(self, stated: Any) -> Iterator[Tree]:
         self.notes.append("reservoirs stated as a sum for each event")

@@ -35,7 +35,7 @@ class Xcsp3Original(VerifiableOriginal):
         owners: dict[Domain, str] = {}
         variables = {
             ids[ours]: owners.setdefault(model.variables[ours], ours)
-            for ours in model.essence(model.names)
+            for ours in model.projection(model.names)
         }
         about = {
             "file": name,
@@ -54,7 +54,7 @@ class Xcsp3Original(VerifiableOriginal):
 
     @cached_property
     def names(self) -> Sequence[str]:
-        return self.as_model().essence(self.as_model().names)
+        return self.as_model().projection(self.as_model().names)
 
     @property
     def clues(self) -> int:
@@ -70,7 +70,7 @@ class Xcsp3Original(VerifiableOriginal):
     def translate(self) -> Translation:
         model = self.instance.model
         model.lines = [f"{self.about['file']}:{line}" for line in self.instance.lines]
-        return Translation(model, model.essence, self.with_helpers)
+        return Translation(model, model.projection, self.with_helpers)
 
     def with_helpers(self, solution: Solution) -> Solution:
         """The only helpers are the loads of bins, which follow from where the items are."""
