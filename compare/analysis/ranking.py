@@ -7,7 +7,7 @@ import pandas as pd
 
 from compare.analysis.intervals import arithmetic, geometric, quantile_interval
 from compare.analysis.solves import TICK_S, Trials
-from compare.engine.rows import STATUSES
+from compare.verify.status import STATUSES
 
 VIRTUAL_BEST = "virtual best"
 ESTIMATES = ("median", "mean", "p95", "par2", "geomean")

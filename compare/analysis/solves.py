@@ -25,9 +25,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from compare.analysis import quality
-from compare.engine.rows import ANSWERED
 from compare.runs.record import Record
 from compare.text import listing
+from compare.verify.status import ANSWERED
 
 MODELS = ("model", quality.KIND)  # the kinds that are no grid
 ONLY_IN = " (only in "  # in the name of a set that some run or formulation lacks

@@ -20,7 +20,7 @@ from compare.api.arguments import checking_arguments
 from compare.api.listener import Listener, Names, as_list
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
-from compare.engine.rows import ANSWERED, Row
+from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
 from compare.errors import BadInput, CannotRun, unknown
@@ -30,6 +30,7 @@ from compare.readers.entry import Entry
 from compare.report.commands import reproduce, run_words, with_room
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder
+from compare.verify.status import ANSWERED
 from solvers import Problem, Puzzle
 from solvers.problems.units import RULES
 

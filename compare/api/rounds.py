@@ -21,7 +21,7 @@ from compare.api.recording import Recording
 from compare.api.versions import Version
 from compare.engine.environments import python_for
 from compare.engine.plan import HEAT, Job, Plan
-from compare.engine.rows import ANSWERED, Row
+from compare.engine.rows import Row
 from compare.engine.settings import MAX_SOLVES
 from compare.errors import CannotRun
 from compare.readers.entry import Entry
@@ -32,6 +32,7 @@ from compare.regression.speed import MIN_ROUNDS
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.runs.writer import Writer
+from compare.verify.status import ANSWERED
 from solvers import Board
 from solvers.worker.wire import TIME_EVERY_CALL
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from compare.engine.rows import Improvement
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Problem, Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Point, Reply
@@ -60,7 +60,7 @@ def refuted(problem: Problem, floor: float, cost: float, witness: Solution, find
     """The fault of a solve with this floor and best cost, given a solution below the floor."""
     value, text = rules.objective_value(problem, witness), problem.answer_text(witness)
     if floor == math.inf:
-        return Fault((), f"{finder} has {text}", "false none", witness=witness)
-    kind = "false optimum" if floor == cost else "false bound"
+        return Fault((), f"{finder} has {text}", FaultKind.FALSE_NONE, witness=witness)
+    kind = FaultKind.FALSE_OPTIMUM if floor == cost else FaultKind.FALSE_BOUND
     reason = f"{value} beats {sign_of(problem.sense) * floor}: {finder} has {text}"
     return Fault((), reason, kind, witness=witness)

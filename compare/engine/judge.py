@@ -29,7 +29,7 @@ from compare.engine.rows import Row
 from compare.engine.specs import Spec
 from compare.text import plural
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import VerifiableOriginal
 from solvers import Model, Problem, Solution
 from solvers.problems.building import relation
@@ -88,7 +88,7 @@ class Evidence:
         return next(w for w in self.witnesses if self.problem.projection(w) not in known)
 
     def refutation(
-        self, kind: str, problem: Problem, witness: Solution, lead: str = "", *cells: int
+        self, kind: FaultKind, problem: Problem, witness: Solution, lead: str = "", *cells: int
     ) -> Fault:
         text = problem.answer_text(witness)
         line = text if " " in text else text.replace("/", "")
@@ -321,9 +321,9 @@ class Judge:
             return "solved", first, ""
         if reply.exhausted:
             if witness := known.beyond(solutions):
-                kind, lead = "false none", ""
+                kind, lead = FaultKind.FALSE_NONE, ""
                 if found:
-                    kind, lead = "false count", f"more than {found}, "
+                    kind, lead = FaultKind.FALSE_COUNT, f"more than {found}, "
                     if known.is_complete_for(self.lineage(label)):
                         lead += f"namely {len(known.witnesses)}, and "
                 return "wrong", first, known.refutation(kind, problem, witness, lead)
@@ -365,7 +365,7 @@ class Judge:
             return (
                 "wrong",
                 partial,
-                known.refutation("unsound deduction", problem, witness, lead, cell),
+                known.refutation(FaultKind.UNSOUND_DEDUCTION, problem, witness, lead, cell),
             )
         return "stuck", partial, unconfirmed
 
@@ -374,7 +374,7 @@ class Judge:
             return ""
         asked = known.questions.get(label)
         reason = known.failures.get(asked.reference) if asked else None
-        return Fault((), reason or "no other solver has searched it all", "unconfirmed")
+        return Fault((), reason or "no other solver has searched it all", FaultKind.UNCONFIRMED)
 
 
 def _check_partials(jobs: Mapping[int, Job], evidence: Mapping[int, Evidence]) -> None:
@@ -402,14 +402,14 @@ def _fault_in(
             return solution, _foremost(problem, rules.faults(problem, solution))
     if (distinct := count_distinct(problem, solutions)) < len(solutions):
         return solutions[0], Fault(
-            (), f"only {distinct} of its {len(solutions)} differ", "false count"
+            (), f"only {distinct} of its {len(solutions)} differ", FaultKind.FALSE_COUNT
         )
     return None
 
 
 def _foremost(problem: Problem, faults: list[Fault]) -> Fault:
     """The fault that best explains the others."""
-    if changed := [fault for fault in faults if fault.kind == "changed given"]:
+    if changed := [fault for fault in faults if fault.kind == FaultKind.CHANGED_GIVEN]:
         return changed[0]
     clashes = rules.faults(problem, rules.givens(problem), blanks_allowed=True)
-    return clashes[0]._replace(kind="clash ignored") if clashes else faults[0]
+    return clashes[0]._replace(kind=FaultKind.CLASH_IGNORED) if clashes else faults[0]

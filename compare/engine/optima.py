@@ -13,7 +13,7 @@ from compare.engine.plan import Job
 from compare.engine.reference import Question, Reference, lineage_of_reference
 from compare.engine.rows import Row
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply
@@ -119,7 +119,9 @@ class Trial:
             return "wrong", best, refuted(self.problem, floor, cost, self.witness, self.finder)
         if self.is_open(floor, self.lineage(label)):
             reasons = "; ".join(self.failures[floor].values()) or "no other solver has shown it"
-            fault = Fault((), reasons if floor == cost else f"its bound; {reasons}", "unconfirmed")
+            fault = Fault(
+                (), reasons if floor == cost else f"its bound; {reasons}", FaultKind.UNCONFIRMED
+            )
         if failure and not (best and failure in AT_A_LIMIT):
             return failure, best, fault
         if floor >= cost and not failure:

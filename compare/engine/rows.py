@@ -8,9 +8,6 @@ from solvers import Solution
 from solvers.problems.objective import Value
 from solvers.worker.wire import Reply
 
-ANSWERED = ("solved", "unsolvable")
-STATUSES = (*ANSWERED, "stuck", "timeout", "memory", "error", "unsupported", "wrong", "feasible")
-
 
 class Improvement(NamedTuple):
     """A point of a solve's curve: a better solution, a tighter bound, or both."""

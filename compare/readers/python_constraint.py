@@ -12,7 +12,7 @@ from typing import Any
 from compare.readers.builder import ScriptFailed, replies_to
 from compare.text import one_line
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import Translation, Unverifiable, VerifiableOriginal
 from solvers import Model, Solution, problem_of, sources
 from solvers.contract import Unsupported
@@ -115,7 +115,7 @@ class PythonConstraintOriginal(VerifiableOriginal):
             said += f", {SourceLine(*line)}: {one_line(SourceLine(*line).text, 120)},"
         values = " ".join("=".join(self.value_text(place, solution[place])) for place in places)
         reason = f"{said} is false with {one_line(values, 200)}"
-        return Fault(tuple(places), reason, "bad solution", rule)
+        return Fault(tuple(places), reason, FaultKind.BAD_SOLUTION, rule)
 
 
 def script_digest(call: Call) -> str:

@@ -13,9 +13,9 @@ from compare.analysis.groups import Group
 from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
-from compare.engine.rows import ANSWERED, STATUSES
 from compare.readers.entry import LEVELS
 from compare.text import duration, listing, plural, significant
+from compare.verify.status import ANSWERED, STATUSES
 from solvers.problems.objective import Value
 
 MAX_RIVALS = 10  # in a table of every solver against every other

@@ -10,7 +10,6 @@ from compare.analysis.findings import counts, some, unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
-from compare.engine.rows import STATUSES
 from compare.regression.judgement import judge
 from compare.report import formulations, history, optima
 from compare.report.captions import who_would
@@ -27,6 +26,7 @@ from compare.report.tables import (
     starred,
 )
 from compare.text import duration, listing, plural
+from compare.verify.status import STATUSES
 
 MAX_NAMED = 3  # solvers in one clause; more are counted
 

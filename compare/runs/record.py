@@ -13,7 +13,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from compare.engine.curves import refuted
-from compare.engine.rows import ANSWERED, STATUSES
 from compare.errors import BadInput
 from compare.readers import languages
 from compare.readers.entry import Entry
@@ -29,8 +28,9 @@ from compare.runs.manifest import Manifest, read_manifest
 from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import FOLDER, VerifiableOriginal
+from compare.verify.status import ANSWERED, STATUSES
 from solvers import Board, Problem, Puzzle, Solution, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
 from solvers.problems.objective import beats, sign_of
@@ -217,7 +217,7 @@ def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Problem) -
     """Hold the claims on one problem to the solutions of all its solves, earlier or later."""
     sign, answers = sign_of(model.sense), [_answer(model, text) for text in solves["answer"]]
     valid = _still_solutions([(model, answer) for answer in answers])
-    for place in np.flatnonzero(solves["fault"] == "bad solution"):
+    for place in np.flatnonzero(solves["fault"] == FaultKind.BAD_SOLUTION):
         valid[place] = False  # it may have taken a program to find that out
     found = dict(compress(zip(solves.index, answers, strict=True), valid))
     if not found:
@@ -256,7 +256,7 @@ def _answer(problem: Problem, text: str) -> Solution:
 
 
 def _fault_fields(problem: Problem, answer: Solution) -> tuple[str, str, str, str]:
-    fault = Fault((), "it is not a whole answer", "bad grid")
+    fault = Fault((), "it is not a whole answer", FaultKind.BAD_GRID)
     fault = rules.faults(problem, answer)[0] if answer else fault
     detail = f"{fault.kind}: stored as solved, but {fault.reason}"
     return "wrong", detail, fault.kind, " ".join(rules.names(problem, fault.cells))

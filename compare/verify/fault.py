@@ -1,18 +1,43 @@
 """What is wrong with an answer, as data."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from solvers import Solution
 
 
+class FaultKind(StrEnum):
+    """Each is stored as its value, in the column `fault` of results.csv."""
+
+    # A cell is blank or holds no digit, or a unit, a cage or a sign is broken.
+    BAD_GRID = "bad grid"
+    # A variable has no value or one outside its domain, or a constraint is false.
+    BAD_SOLUTION = "bad solution"
+    # The answer differs from a given.
+    CHANGED_GIVEN = "changed given"
+    # The givens already break a rule, and the solver gave a grid all the same.
+    CLASH_IGNORED = "clash ignored"
+    # It said that there is no solution, and there is one.
+    FALSE_NONE = "false none"
+    # It missed a solution, or gave one twice.
+    FALSE_COUNT = "false count"
+    # It said that no solution is better than its best, or than its bound, and one is.
+    FALSE_OPTIMUM = "false optimum"
+    FALSE_BOUND = "false bound"
+    # It got stuck after filling a cell that is not forced.
+    UNSOUND_DEDUCTION = "unsound deduction"
+    # Its answer is not wrong, but nothing could confirm its claim.
+    UNCONFIRMED = "unconfirmed"
+
+
 class Fault(NamedTuple):
     cells: tuple[int, ...]  # for a model, the positions of its variables
     reason: str
-    kind: str
+    kind: FaultKind
     rule: str = ""  # that is broken, such as "row 3", "cage 2" or "constraint 5"
     witness: Solution | None = None  # a solution that refutes the answer's claim
 
     def __str__(self) -> str:
-        if self.kind == "unconfirmed":
+        if self.kind is FaultKind.UNCONFIRMED:
             return f"unconfirmed ({self.reason})"
         return f"{self.kind}: {self.reason}"

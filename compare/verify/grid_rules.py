@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Grid, Solution, Variant
 
 Digits = NDArray[Any]  # by cell and grid: with the grids last, numpy works along long runs
@@ -111,16 +111,18 @@ def unit_faults(layout: Layout, givens: Grid, grid: Grid, blanks_allowed: bool) 
     ):
         name = cell_name(cell, size)
         if given and digit != given:
-            yield Fault((cell,), f"the given {given} at {name} was changed", "changed given")
+            yield Fault(
+                (cell,), f"the given {given} at {name} was changed", FaultKind.CHANGED_GIVEN
+            )
         if digit > size:
-            yield Fault((cell,), f"{name} holds no digit from 1 to {size}", "bad grid")
+            yield Fault((cell,), f"{name} holds no digit from 1 to {size}", FaultKind.BAD_GRID)
         elif digit:
             for unit in units:
                 if (first := seen.setdefault((unit, digit), cell)) != cell:
                     reason = f"{cell_name(first, size)} and {name} are both {digit} in {unit}"
-                    yield Fault((first, cell), reason, "bad grid", unit)
+                    yield Fault((first, cell), reason, FaultKind.BAD_GRID, unit)
         elif not (given or blanks_allowed):
-            yield Fault((cell,), f"{name} is left blank", "bad grid")
+            yield Fault((cell,), f"{name} is left blank", FaultKind.BAD_GRID)
 
 
 class Clue(NamedTuple):
@@ -199,4 +201,4 @@ def variant_faults(variant: Variant, grid: Grid, blanks_allowed: bool) -> Iterat
         if not _keep(clue, digits)[0]:
             held = " ".join(f"{cell_name(c, variant.size)}={grid[c] or '.'}" for c in clue.cells)
             reason = f"{held} {DEMANDS[clue.test].format(clue.value)} ({clue.name})"
-            yield Fault(clue.cells, reason, "bad grid", clue.name)
+            yield Fault(clue.cells, reason, FaultKind.BAD_GRID, clue.name)

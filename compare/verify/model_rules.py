@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from compare.text import one_line
 from compare.verify.definitions import DEFINITIONS
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Model, Solution
 from solvers.problems.expression import Node, Tree
 
@@ -160,11 +160,15 @@ def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iter
     for place in np.flatnonzero(~evaluation.in_domain[:, 0]).tolist():
         name, value = names[place], solution[place]
         if len(domain := model.variables[name]) == 1:
-            yield Fault((place,), f"the given {domain[0]} of {name} was changed", "changed given")
+            yield Fault(
+                (place,), f"the given {domain[0]} of {name} was changed", FaultKind.CHANGED_GIVEN
+            )
         elif value is not None:
-            yield Fault((place,), f"{name}={_short(value)} is outside its domain", "bad solution")
+            yield Fault(
+                (place,), f"{name}={_short(value)} is outside its domain", FaultKind.BAD_SOLUTION
+            )
         elif not blanks_allowed:
-            yield Fault((place,), f"{name} has no value", "bad solution")
+            yield Fault((place,), f"{name} has no value", FaultKind.BAD_SOLUTION)
     for number, constraint in enumerate(_demands(model), 1):
         if not evaluation.holds(constraint)[0]:
             scope, rule = tuple(evaluation.scope), "the objective"
@@ -179,7 +183,7 @@ def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iter
             )
             how = "divides by zero or leaves its list" if evaluation.undefined[0] else "is false"
             reason = f"{said} {how}{held and ' with '}{held}"
-            yield Fault(scope, reason, "bad solution", rule)
+            yield Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
 
 
 def _short(value: int) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from compare.text import one_line
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Model, Original, Solution
 from solvers.contract import Unsupported
 from solvers.problems.objective import Sense, Value
@@ -190,10 +190,10 @@ class VerifiableOriginal(Original):
     def missing_value(self, solution: Solution) -> Fault | None:
         if len(solution) != len(self.names):
             reason = f"it has {len(solution):,} values for {len(self.names):,} variables"
-            return Fault((), reason, "bad solution")
+            return Fault((), reason, FaultKind.BAD_SOLUTION)
         if isinstance(solution, tuple) and None in solution:
             place = solution.index(None)
-            return Fault((place,), f"{self.names[place]} has no value", "bad solution")
+            return Fault((place,), f"{self.names[place]} has no value", FaultKind.BAD_SOLUTION)
         return None
 
     def accept(self, solutions: Iterable[Solution]) -> None:

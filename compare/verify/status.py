@@ -30,3 +30,5 @@ class Status(StrEnum):
 ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
 # The statuses that come with a verified solution.
 FOUND = (Status.SOLVED, Status.FEASIBLE)
+# As plain texts, for the names of columns.
+STATUSES = tuple(status.value for status in Status)

@@ -11,7 +11,7 @@ from compare.readers.cp_sat.objective import ProtoObjective
 from compare.readers.cp_sat.translation import translated
 from compare.text import one_line
 from compare.verify.cp_sat_rules import ProtoChecker
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import Translation, VerifiableOriginal
 from solvers import Solution
 from solvers.contract import Unsupported
@@ -115,23 +115,25 @@ class CpSatOriginal(VerifiableOriginal):
 
     def fault_in(self, solution: Solution) -> Fault | None:
         if set(map(type, solution)) != {int}:
-            return Fault((), "some value is not an integer", "bad solution")
+            return Fault((), "some value is not an integer", FaultKind.BAD_SOLUTION)
         variable = self.checker.outside_its_domain(solution)
         if variable is not None:
             reason = f"{self.names[variable]}={solution[variable]!s:.30} is outside its domain"
-            return Fault((variable,), reason, "bad solution")
+            return Fault((variable,), reason, FaultKind.BAD_SOLUTION)
         place = self.checker.first_broken(solution)
         if place is None:
             return None
         if place == self.checker.assumptions:
-            return Fault((), "an assumption is false", "bad solution", "the assumptions")
+            return Fault((), "an assumption is false", FaultKind.BAD_SOLUTION, "the assumptions")
         if place == self.checker.objective_domain:
-            return Fault((), "the objective is outside its domain", "bad solution", "the objective")
+            return Fault(
+                (), "the objective is outside its domain", FaultKind.BAD_SOLUTION, "the objective"
+            )
         scope = tuple(dict.fromkeys(self.variables_of(self.proto.constraints[place])))
         values = " ".join(f"{self.names[each]}={solution[each]}" for each in scope[:40])
         rule = f"constraint {place + 1}"
         reason = f"{rule}, {self.statement(place)}, is false with {one_line(values, 200)}"
-        return Fault(scope, reason, "bad solution", rule)
+        return Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
 
     def variables_of(self, message: Any) -> Iterator[int]:
         """Those that a constraint names, itself or through its intervals."""

@@ -19,7 +19,7 @@ from compare.readers.flatzinc.lowering import Lowering
 from compare.readers.flatzinc.verifying import Verifier
 from compare.readers.streams import Unreadable
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import Translation, Unverifiable, VerifiableOriginal
 from solvers import Model, Solution
 from solvers.contract import SolverFault, Unsupported
@@ -168,7 +168,7 @@ class FlatZincOriginal(ZincOriginal):
             if fault:
                 faults[place] = fault._replace(cells=())
             elif lift(whole[place]) != solutions[place]:
-                faults[place] = Fault((), "its objective has another value", "bad solution")
+                faults[place] = Fault((), "its objective has another value", FaultKind.BAD_SOLUTION)
         return faults
 
     def verify_by_minizinc(self, solutions: Sequence[Values]) -> list[Fault | None]:

@@ -18,7 +18,7 @@ from compare.readers.flatzinc.compiler import (
     with_any_library,
 )
 from compare.text import one_line
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers.minizinc.outputs import INCONSISTENT, OBJECTIVE, SECTION, Output, Value, Values, words
 from solvers.minizinc.program import Message
 
@@ -77,11 +77,11 @@ class Verifier:
     def rejection(self, inconsistency: Message) -> Fault:
         file, line = self.compiler.place_of(inconsistency)
         if not file:
-            return Fault((), "MiniZinc finds no solution with these values", "bad solution")
+            return Fault((), "MiniZinc finds no solution with these values", FaultKind.BAD_SOLUTION)
         place = f"{file}, line {line}"
         text = (self.compiler.own / file).read_text("utf-8").split("\n")[line - 1]
         reason = f"MiniZinc finds that it breaks {place}: {one_line(text.strip(), 120)}"
-        return Fault((), reason, "bad solution", place)
+        return Fault((), reason, FaultKind.BAD_SOLUTION, place)
 
     def accepted_together(self, solutions: Sequence[Values]) -> set[Values]:
         """Those that one run finds to hold. This only saves time: any other is tried by itself."""
