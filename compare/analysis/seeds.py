@@ -25,7 +25,7 @@ class Effect(Enum):
     UNKNOWN = "unknown"
 
 
-class Solve(NamedTuple):
+class SeededSolve(NamedTuple):
     time_s: float
     finished: bool  # it ended by itself, so the clock had no say in what it did
     result: tuple[str, str]  # its status and its answer
@@ -36,11 +36,13 @@ class Solve(NamedTuple):
 def effects(solves: pd.DataFrame, improvements: pd.DataFrame, limit: float) -> dict[int, Effect]:
     """For each puzzle of one solver's solves, what the seed did."""
     steps = quality.curves(improvements[improvements["row"].isin(solves.index)], "objective")
-    cases: dict[tuple[int, int], dict[int, list[Solve]]] = defaultdict(lambda: defaultdict(list))
+    cases: dict[tuple[int, int], dict[int, list[SeededSolve]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for index, row in zip(solves.index, solves.to_dict("records"), strict=True):
         stopped = row["timed"] and not row["answered"]
         guesses = None if pd.isna(row["guesses"]) else row["guesses"]
-        solve = Solve(
+        solve = SeededSolve(
             time_s=row["wall_s"],
             finished=not stopped and row["status"] not in ("error", "memory", "unsupported"),
             result=(row["status"], row["answer"]),
@@ -56,7 +58,7 @@ def effects(solves: pd.DataFrame, improvements: pd.DataFrame, limit: float) -> d
     return {puzzle: min(found, key=precedence.index) for puzzle, found in by_shuffle.items()}
 
 
-def _effect(seeds: list[list[Solve]], limit: float) -> Effect:
+def _effect(seeds: list[list[SeededSolve]], limit: float) -> Effect:
     """`seeds` has the repeats of each seed on one puzzle."""
     if len(seeds) < 2:
         return Effect.UNKNOWN
@@ -75,7 +77,7 @@ def _effect(seeds: list[list[Solve]], limit: float) -> Effect:
     return Effect.UNKNOWN
 
 
-def _searches_differ(solves: list[Solve], limit: float) -> bool:
+def _searches_differ(solves: list[SeededSolve], limit: float) -> bool:
     finished = [solve for solve in solves if solve.finished]
     if len({(solve.result, solve.work) for solve in finished}) > 1:
         return True

@@ -13,7 +13,7 @@ import pandas as pd
 from compare.api.arguments import checking_arguments
 from compare.api.loading import audited
 from compare.errors import BadInput
-from compare.regression.checks import SPEED_COLUMNS, Checker, sides
+from compare.regression.checks import SPEED_COLUMNS, Comparison, sides
 from compare.regression.judgement import Judgement, judge
 from compare.regression.verdicts import Verdict
 from compare.report import checks
@@ -124,7 +124,7 @@ def check(
             threshold = record.manifest.threshold
     if threshold is None:
         threshold = THRESHOLD
-    checker = Checker(record, threshold)
+    checker = Comparison(record, threshold)
     checker.correctness([str(new) for _, new in pairs])
     try:
         for old, new in pairs:

@@ -8,7 +8,7 @@ from compare.api.listener import Listener
 from compare.api.loading import Run, load_run
 from compare.engine import machine
 from compare.engine.cluster import Cluster
-from compare.engine.dispatch import Here, Place, execute
+from compare.engine.dispatch import Executor, Here, execute
 from compare.engine.environments import python_for
 from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
@@ -145,7 +145,7 @@ class Recording:
 
     def solve(self, plan: Plan) -> None:
         jobs = self.manifest.jobs
-        place: Place = Here(self.lanes, jobs)
+        place: Executor = Here(self.lanes, jobs)
         if self.cluster and plan.missing:
             place.close()
             place = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)

@@ -15,7 +15,7 @@ VERDICT = "The verdict"
 _SIDES = ("baseline", "solver", "against", "old", "revisions")
 
 
-class Format(StrEnum):
+class CheckFormat(StrEnum):
     text = "text"
     markdown = "markdown"
 
@@ -25,7 +25,7 @@ Strict = Annotated[
     option("Exit with 2 if it cannot tell, or could not compare.", None, "--strict", group=VERDICT),
 ]
 Junit = Annotated[Path | None, option("Also write JUnit XML here.", "FILE", group=VERDICT)]
-Printed = Annotated[Format, option("Of what is printed. Default: text.", group=VERDICT)]
+Printed = Annotated[CheckFormat, option("Of what is printed. Default: text.", group=VERDICT)]
 
 
 class Comparing(GroupedCommand):
@@ -58,7 +58,7 @@ def check(
     ] = None,
     strict: Strict = False,
     junit: Junit = None,
-    format: Printed = Format.text,
+    format: Printed = CheckFormat.text,
 ) -> None:
     """Check a stored run for wrong answers, and coarsely for slowdowns.
 
@@ -73,9 +73,9 @@ def check(
     )
 
 
-def show(outcome: "Check", format: Format, junit: Path | None) -> None:
+def show(outcome: "Check", format: CheckFormat, junit: Path | None) -> None:
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_text(outcome.junit(), "utf-8")
-    print(outcome.markdown().rstrip() if format is Format.markdown else outcome)
+    print(outcome.markdown().rstrip() if format is CheckFormat.markdown else outcome)
     raise typer.Exit(outcome.exit_code)

@@ -17,7 +17,7 @@ from compare.text import one_line, plural, warn
 LOG_EVERY_S = 30  # off a terminal
 
 
-class Progress(Listener):
+class ProgressLine(Listener):
     def __init__(self, sampling: bool) -> None:
         self.sampling = sampling  # the puzzles are being chosen now, not taken from a run
         self.bar = progress.Progress(

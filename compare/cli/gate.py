@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from compare.cli import options
-from compare.cli.check import VERDICT, Format, Junit, Printed, Strict, show
+from compare.cli.check import VERDICT, CheckFormat, Junit, Printed, Strict, show
 from compare.cli.options import FOLDER, SPEC, option
 from compare.text import plural, warn
 
@@ -74,7 +74,7 @@ def gate(
     ] = None,
     strict: Strict = False,
     junit: Junit = None,
-    format: Printed = Format.text,
+    format: Printed = CheckFormat.text,
     out: Out = None,
     seed: options.Seed = 0,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 from compare.cli.options import option
 
 
-class Format(StrEnum):
+class ReportFormat(StrEnum):
     html = "html"
     markdown = "markdown"
     latex = "latex"
@@ -35,11 +35,11 @@ def report(
         Path | None, option("Default: the run's folder; for several, a new one in reports/.", "DIR")
     ] = None,
     format: Annotated[
-        Format,
+        ReportFormat,
         option(
             "html (the default) writes files; markdown and latex print the verdict and the tables."
         ),
-    ] = Format.html,
+    ] = ReportFormat.html,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
     from compare.api.loading import load_run
@@ -49,8 +49,8 @@ def report(
     from compare.runs.writer import new_folder
 
     loaded = load_run(*runs, solvers=solvers or (), levels=levels or ())
-    if format is not Format.html:
-        latex = format is Format.latex
+    if format is not ReportFormat.html:
+        latex = format is ReportFormat.latex
         name, text = ("report.tex", loaded.latex()) if latex else ("report.md", loaded.markdown())
         if out:
             write_whole(loaded.report_folder(out) / name, [text])

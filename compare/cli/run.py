@@ -78,11 +78,11 @@ def run(
 
     from compare.api import resuming, running
     from compare.api.loading import load_run
-    from compare.cli.console import Progress, show_run
+    from compare.cli.console import ProgressLine, show_run
 
     given = context.params.items()
     flags = {key: value for key, value in given if value is not False and value not in (None, ())}
-    progress = Progress(sampling=not (like or resume or extend))
+    progress = ProgressLine(sampling=not (like or resume or extend))
     try:
         if resume:
             if flags.keys() - {"resume", "jobs", "cluster"}:

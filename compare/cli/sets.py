@@ -24,12 +24,12 @@ from compare.text import warn
 app = typer.Typer(rich_markup_mode=None)
 
 
-class Format(StrEnum):
+class GeneratedFormat(StrEnum):
     lines = "lines"
     csv = "csv"
 
 
-class Shown(StrEnum):
+class ShownFormat(StrEnum):
     lines = "lines"
     json = "json"
     xcsp3 = "xcsp3"
@@ -64,13 +64,13 @@ def show(
     rules: Rules = None,
     skip_bad: SkipBad = False,
     format: Annotated[
-        Shown,
+        ShownFormat,
         option(
             "lines: a classic puzzle's cells, and JSON for any other. json: all in JSON, with "
             "their levels and solutions. xcsp3 or minizinc: one problem, for other solvers. "
             "Default: lines."
         ),
-    ] = Shown.lines,
+    ] = ShownFormat.lines,
 ) -> None:
     """Print the problems of a source as they were read, or convert one."""
     import shutil
@@ -123,8 +123,8 @@ def generate(
     ] = None,
     seed: Seed = 0,
     format: Annotated[
-        Format, option("csv keeps each puzzle's level. Default: lines.")
-    ] = Format.lines,
+        GeneratedFormat, option("csv keeps each puzzle's level. Default: lines.")
+    ] = GeneratedFormat.lines,
     out: Annotated[Path | None, option("A new file. Default: standard output.", "FILE")] = None,
 ) -> None:
     """Make fresh puzzles."""
@@ -132,7 +132,7 @@ def generate(
 
     if out and out.exists():
         raise BadInput(f"{out} exists already; choose another --out")
-    lines = generate_lines(count, size, level, seed, format is Format.csv, warn)
+    lines = generate_lines(count, size, level, seed, format is GeneratedFormat.csv, warn)
     if out:
         out.write_text("".join(lines))
     else:

@@ -20,7 +20,7 @@ class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], object]) -> None: ...
 
 
-class Place(Protocol):
+class Executor(Protocol):
     """Where batches run."""
 
     def lanes(self, left_s: float) -> int:
@@ -57,7 +57,7 @@ class Here:
         self.threads.shutdown()
 
 
-def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
+def execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
     gc.freeze()  # or every full collection would walk all the puzzles
     patience, thresholds = sys.getswitchinterval(), gc.get_threshold()
@@ -71,7 +71,7 @@ def execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
         gc.unfreeze()
 
 
-def _execute(plan: Plan, place: Place) -> Iterator[list[Row]]:
+def _execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
     running: dict[Pending, list[Job]] = {}
     finished: queue.SimpleQueue[Pending] = queue.SimpleQueue()
     unfinished: list[Job] = []

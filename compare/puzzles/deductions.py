@@ -17,7 +17,14 @@ from solvers import Problem
 from solvers.contract import Unsupported
 from solvers.passes.decomposition import decomposed
 from solvers.plain.deducing import Deducer, NakedTuple
-from solvers.plain.network import Broken, Constraint, Group, NoCandidate, Term, Variable
+from solvers.plain.network import (
+    Broken,
+    DistinctGroup,
+    NoCandidate,
+    PlainConstraint,
+    Term,
+    Variable,
+)
 from solvers.problems.expression import scope
 from solvers.problems.grid_json import GRID_SYMBOLS
 
@@ -113,7 +120,7 @@ class Explainer(Deducer):
                 text = f"naked singles, in turn: {', '.join(map('='.join, said))}"
             self.steps.append(Step(text, tuple(cells)))
 
-    def last_unknown(self, constraint: Constraint) -> None:
+    def last_unknown(self, constraint: PlainConstraint) -> None:
         if not constraint.unknowns:
             self.apply(constraint)
             return
@@ -159,7 +166,7 @@ class Explainer(Deducer):
             return [term for term in options if term not in found.terms]
         return []
 
-    def are_variables(self, group: Group) -> bool:
+    def are_variables(self, group: DistinctGroup) -> bool:
         return all(term.is_variable for term in group.terms)
 
     def any_tuple(self, found: NakedTuple) -> None:

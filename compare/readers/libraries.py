@@ -8,7 +8,7 @@ from compare.readers.python_constraint import PythonConstraintOriginal
 from solvers import Model, Problem, problem_of
 from solvers.contract import SolverFault
 from solvers.interop.importers.exporting import Exported, export
-from solvers.interop.importers.first_solve import Solve
+from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.users_problem import PICKLE
 
 
@@ -31,7 +31,7 @@ def problem_of_object(model: Any) -> Problem:
     """For a model in the caller's memory."""
     if isinstance(model, Model):
         return model
-    exported = export(Solve(model))
+    exported = export(SolveCall(model))
     if exported.language == PythonConstraintOriginal.LANGUAGE:
         import cloudpickle
 

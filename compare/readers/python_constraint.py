@@ -17,7 +17,7 @@ from compare.verify.originals import Translation, Unverifiable, VerifiableOrigin
 from solvers import Model, Solution, problem_of, sources
 from solvers.contract import Unsupported
 from solvers.interop.importers.lines import SourceLine
-from solvers.interop.importers.running import Call
+from solvers.interop.importers.running import ScriptCall
 from solvers.interop.importers.users_problem import PICKLE
 from solvers.problems.problem import Outline
 
@@ -30,8 +30,8 @@ class PythonConstraintOriginal(VerifiableOriginal):
     own_solver = "python-constraint"
 
     @property
-    def call(self) -> Call | None:
-        return Call(*self.about["call"]) if "call" in self.about else None
+    def call(self) -> ScriptCall | None:
+        return ScriptCall(*self.about["call"]) if "call" in self.about else None
 
     @property
     def has_code(self) -> bool:
@@ -118,7 +118,7 @@ class PythonConstraintOriginal(VerifiableOriginal):
         return Fault(tuple(places), reason, FaultKind.BAD_SOLUTION, rule)
 
 
-def script_digest(call: Call) -> str:
+def script_digest(call: ScriptCall) -> str:
     """Of a script and the files beside it that it imports. It is "" if there is no such file."""
     path = Path(call.folder, Path(call.place).expanduser())
     return sources.digest(sources.with_imports(path, [path.parent])) if path.is_file() else ""

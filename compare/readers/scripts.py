@@ -23,7 +23,7 @@ from compare.sweeps import settings_of, sweep
 from compare.text import listing, one_line
 from solvers import Model, Problem
 from solvers.interop.importers.exporting import Exported
-from solvers.interop.importers.running import Call
+from solvers.interop.importers.running import ScriptCall
 
 SPEC = re.compile(
     r"""(?:(?P<label>(?:(?!\.py\b)[^=:/])+)=)?
@@ -59,7 +59,7 @@ class Request(NamedTuple):
     """One run of a script."""
 
     flags: list[str]  # that ask for just this one
-    call: Call
+    call: ScriptCall
     words: list[str]  # what tells it from the script's other runs
 
 
@@ -124,7 +124,7 @@ def _requests(script: Script, match: re.Match[str], files: dict[str, Path]) -> I
         raise BadInput(f"--model {text}: {DATA} stands for each file of --data, and there is none")
     options = settings_of(match, "model")
     python = str(Path(users_python(script.python, folder)).absolute()) if script.python else ""
-    call = Call(script.place, script.function, arguments, options, folder, python)
+    call = ScriptCall(script.place, script.function, arguments, options, folder, python)
     words = [word for word in arguments if DATA not in word]
     words += [f"{key}={value}" for key, value in sorted(options.items()) if DATA not in value]
     if not files:

@@ -45,7 +45,7 @@ def checked_solves(record: Record) -> pd.DataFrame:
     )
 
 
-class Checker(Ground):
+class Comparison(Ground):
     def __init__(
         self, record: Record, threshold: float, solves: pd.DataFrame | None = None
     ) -> None:
@@ -276,9 +276,9 @@ class Checker(Ground):
 
 def compare_versions(
     record: Record, threshold: float, solves: pd.DataFrame, old: str, new: str
-) -> Checker:
+) -> Comparison:
     """One comparison, of a gate or a history. The old version's faults do not count in it."""
-    checker = Checker(record, threshold, solves)
+    checker = Comparison(record, threshold, solves)
     checker.correctness([new])
     try:
         checker.pair(old, new)
@@ -287,7 +287,7 @@ def compare_versions(
     return checker
 
 
-def sides(checker: Checker) -> pd.DataFrame:
+def sides(checker: Comparison) -> pd.DataFrame:
     """What each version of a gate costs besides time. Guesses are those of one pass."""
     manifest, rows = checker.record.manifest, []
     for solver in manifest.solvers if manifest.made_by == "gate" else ():

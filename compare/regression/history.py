@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.study import Study
-from compare.regression.checks import Checker, checked_solves, compare_versions
+from compare.regression.checks import Comparison, checked_solves, compare_versions
 from compare.regression.verdicts import FAULTS
 from compare.runs.record import Record
 
@@ -16,13 +16,13 @@ TIMELINE_COLUMNS = [
 ]  # fmt: skip
 
 
-class Step(NamedTuple):
+class CommitStep(NamedTuple):
     """One commit against the one before it."""
 
     before: str
     commit: str
     state: str  # slower, faster, no change, cannot tell; broke, or still broken
-    checker: Checker
+    checker: Comparison
 
     @property
     def hangs(self) -> bool:
@@ -31,11 +31,11 @@ class Step(NamedTuple):
         return any(finding.facts.get("failure") == "timeout" for finding in lost)
 
 
-def steps(record: Record, threshold: float, solves: pd.DataFrame) -> list[Step]:
+def steps(record: Record, threshold: float, solves: pd.DataFrame) -> list[CommitStep]:
     """Gaps are passed over, and so is a commit that hangs."""
     ran = set(solves["solver"])
     labels = [s.label for s in record.manifest.solvers if not s.failure and s.label in ran]
-    found: list[Step] = []
+    found: list[CommitStep] = []
     before = labels[0] if labels else ""
     for label in labels[1:]:
         checker = compare_versions(record, threshold, solves, before, label)
@@ -45,14 +45,14 @@ def steps(record: Record, threshold: float, solves: pd.DataFrame) -> list[Step]:
             state = "still broken"
         else:
             state = "broke"
-        step = Step(before, label, state, checker)
+        step = CommitStep(before, label, state, checker)
         found.append(step)
         if not step.hangs:
             before = label
     return found
 
 
-def _state_of_speed(checker: Checker, label: str) -> str:
+def _state_of_speed(checker: Comparison, label: str) -> str:
     if checker.speeds and checker.speeds[0]["puzzles"]:
         return str(checker.speeds[0]["verdict"])
     if checker.has("cannot tell", label) or not checker.speeds:
@@ -60,14 +60,14 @@ def _state_of_speed(checker: Checker, label: str) -> str:
     return "no change"
 
 
-def _inherits_its_faults(checker: Checker, before: str) -> bool:
-    earlier = Checker(checker.record, checker.threshold, checker.solves)
+def _inherits_its_faults(checker: Comparison, before: str) -> bool:
+    earlier = Comparison(checker.record, checker.threshold, checker.solves)
     earlier.correctness([before])
     inherited = {finding.puzzle for finding in earlier.found if finding.kind in FAULTS}
     return all(finding.puzzle in inherited for finding in checker.found if finding.kind in FAULTS)
 
 
-def overall(found: list[Step]) -> Checker:
+def overall(found: list[CommitStep]) -> Comparison:
     """The last commit that does not hang, against the first: small steps can add up."""
     last = found[-1].before if found[-1].hangs else found[-1].commit
     first = found[0]
@@ -76,12 +76,12 @@ def overall(found: list[Step]) -> Checker:
     return _since_first(found, last)
 
 
-def _since_first(found: list[Step], commit: str) -> Checker:
+def _since_first(found: list[CommitStep], commit: str) -> Comparison:
     first = found[0].checker
     return compare_versions(first.record, first.threshold, first.solves, found[0].before, commit)
 
 
-def timeline(record: Record, found: list[Step] | None = None) -> pd.DataFrame:
+def timeline(record: Record, found: list[CommitStep] | None = None) -> pd.DataFrame:
     """A row for each commit. `ratio` is the typical puzzle's time over that at the first commit
     measured, whose state is "first", and `step_ratio` over that at `before`. A commit that did
     not build or load is a "gap".

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from compare.regression import history
-from compare.regression.checks import Checker, checked_solves, compare_versions
+from compare.regression.checks import Comparison, checked_solves, compare_versions
 from compare.regression.ground import Finding
 from compare.regression.verdicts import FAULTS, Verdict
 from compare.runs.record import Record
@@ -19,10 +19,10 @@ _DECISIVE = (*FAULTS, Verdict.SLOWER, Verdict.CANNOT_TELL)
 class Judgement:
     record: Record
     threshold: float
-    comparisons: list[Checker]  # of each version with the one before it
+    comparisons: list[Comparison]  # of each version with the one before it
     findings: list[Finding]
-    steps: list[history.Step] = field(default_factory=list)  # of a history: its comparisons
-    overall: Checker | None = None  # of a history: its last commit against its first
+    steps: list[history.CommitStep] = field(default_factory=list)  # of a history: its comparisons
+    overall: Comparison | None = None  # of a history: its last commit against its first
 
     @property
     def speeds(self) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option
 from solvers.contract import BadOption, Report, SolverFault, Unsupported
-from solvers.cpmpy.translation import NATIVE, Translation, is_native
+from solvers.cpmpy.translation import NATIVE, CpmpyTranslation, is_native
 from solvers.problems.expression import Node
 
 # The largest integers of the back ends that have 32 bits, or compute with floats.
@@ -18,7 +18,7 @@ SEEDED = ("ortools", "highs", "z3", "pumpkin")  # the last takes its seed when i
 
 
 class Posted(NamedTuple):
-    stated: Translation
+    stated: CpmpyTranslation
     solver: Any
 
 
@@ -69,7 +69,7 @@ class Cpmpy(Modeller):
 
     def build(self, problem: Model) -> Posted:
         self.check_range(problem.magnitude)
-        stated = Translation(self.cp, problem, self.is_linear)
+        stated = CpmpyTranslation(self.cp, problem, self.is_linear)
         if self.engine == "pumpkin":  # it divides by multiplying
             self.check_range(stated.largest_product)
         return Posted(stated, self.post(stated))
@@ -78,7 +78,7 @@ class Cpmpy(Modeller):
         if value > (largest := LARGEST.get(self.engine, value)):
             raise Unsupported(f"a value can pass {largest:,}, the most that {self.engine} handles")
 
-    def post(self, stated: Translation, *more: Any) -> Any:
+    def post(self, stated: CpmpyTranslation, *more: Any) -> Any:
         seed = self.solver_seed if self.engine == "pumpkin" else None
         solver = self.cp.SolverLookup.get(self.backend, **{"seed": seed} if seed else {})
         solver.user_vars.update(stated.variables.values())  # also those that no constraint has

@@ -85,7 +85,7 @@ def is_native(constraint: Node, back_end: str) -> bool:
     return constraint.op in NATIVE
 
 
-class Translation:
+class CpmpyTranslation:
     """Has CPMpy's `variables` and `constraints`, and for an objective the `cost` to make least."""
 
     def __init__(self, cp: Any, model: Model, is_linear: bool) -> None:

@@ -6,7 +6,7 @@ from solvers.contract import BadOption, Report, SolverFault, Unsupported
 from solvers.cpsat.loading import as_cp_model, parse
 from solvers.cpsat.native import NATIVE
 from solvers.cpsat.parameters import merge_text, read_parameter, set_parameters
-from solvers.cpsat.translation import Translation
+from solvers.cpsat.translation import ProtoTranslation
 from solvers.passes.placements import Placements
 from solvers.problems.objective import beats
 
@@ -22,7 +22,7 @@ TUNED = {
 }
 
 
-class Untouched(NamedTuple):
+class UsersModel(NamedTuple):
     """A user's own model, with the search parameters that their script has set."""
 
     model: Any
@@ -94,7 +94,7 @@ class CpSat(Modeller):
             ours.add("random_seed")
         return [text for name, text in original.about["parameters"].items() if name not in ours]
 
-    def before_solve(self, problem: Problem) -> Problem | Untouched:
+    def before_solve(self, problem: Problem) -> Problem | UsersModel:
         """The user has an original in memory already, so loading it is no part of its time."""
         if not isinstance(problem, Original):
             return problem
@@ -102,7 +102,7 @@ class CpSat(Modeller):
         for setting in self.settings_of_script(problem):
             merge_text(parameters, setting)
         model = as_cp_model(parse(problem.files["model.pb"]))
-        return Untouched(model, parameters, problem.is_fractional)
+        return UsersModel(model, parameters, problem.is_fractional)
 
     def new_solver(self, defaults: Any = None) -> Any:
         solver = self.cp.CpSolver()
@@ -113,21 +113,21 @@ class CpSat(Modeller):
             solver.parameters.random_seed = self.solver_seed
         return solver
 
-    def build(self, problem: Any) -> tuple[Any, Decode] | Untouched:
-        if isinstance(problem, Untouched):
+    def build(self, problem: Any) -> tuple[Any, Decode] | UsersModel:
+        if isinstance(problem, UsersModel):
             return problem
         model = self.cp.CpModel()
         if isinstance(problem, Model):
-            return model, Translation(model.proto, problem, self.textbook)
+            return model, ProtoTranslation(model.proto, problem, self.textbook)
         return model, (state_alldiff if self.textbook else state_boolean)(model, problem)
 
-    def search(self, built: tuple[Any, Decode] | Untouched, limit: int) -> Answer:
+    def search(self, built: tuple[Any, Decode] | UsersModel, limit: int) -> Answer:
         decode: Decode
-        if isinstance(built, Untouched):
+        if isinstance(built, UsersModel):
             model, decode, solver = built.model, tuple, self.new_solver(built.parameters)
         else:
             (model, decode), solver = built, self.new_solver()
-            if not isinstance(decode, Translation) or decode.is_grid:
+            if not isinstance(decode, ProtoTranslation) or decode.is_grid:
                 set_parameters(solver.parameters, self.tuning)
         found: dict[tuple[int, ...], None] = {}
 
@@ -146,8 +146,8 @@ class CpSat(Modeller):
         status = solver.solve(model, self.listener(keep))
         return self.answer(solver, status, list(found), has_enough=len(found) == limit)
 
-    def search_best(self, built: tuple[Any, Any] | Untouched, report: Report) -> Answer:
-        if isinstance(built, Untouched):
+    def search_best(self, built: tuple[Any, Any] | UsersModel, report: Report) -> Answer:
+        if isinstance(built, UsersModel):
             model, solver = built.model, self.new_solver(built.parameters)
             solver.best_bound_callback = lambda bound: report(bound=bound)
             listener = self.listener(report)
@@ -158,7 +158,7 @@ class CpSat(Modeller):
         status = solver.solve(model, listener)
         # It says OPTIMAL also within a gap that the user allows.
         low, high = sorted([solver.objective_value, solver.best_objective_bound])
-        is_fractional = isinstance(built, Untouched) and built.is_fractional
+        is_fractional = isinstance(built, UsersModel) and built.is_fractional
         if status == self.cp.OPTIMAL and (beats(low, high) if is_fractional else high - low >= 0.5):
             status = self.cp.FEASIBLE
         return self.answer(solver, status, [], has_enough=False)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import comb
 
-from solvers.cpsat.proto import FEW_VALUES, Statement
+from solvers.cpsat.proto import FEW_VALUES, ProtoBuilder
 from solvers.passes.sums import SHORT, Sum, implied_sums, plain_sum
 from solvers.problems.expression import Node
 
 FEW_CHOICES = 2_000  # sets of values that are worth trying for a cage
 
 
-def restate(stated: Statement, conditions: list[Node]) -> list[Node]:
+def restate(stated: ProtoBuilder, conditions: list[Node]) -> list[Node]:
     """State the cages, and the sums that they imply. Returns the conditions that are left."""
     groups = {
         node: names
@@ -48,11 +48,11 @@ def restate(stated: Statement, conditions: list[Node]) -> list[Node]:
     return [node for node in conditions if node not in done]
 
 
-def _values_of(stated: Statement, names: Sequence[str]) -> list[int]:
+def _values_of(stated: ProtoBuilder, names: Sequence[str]) -> list[int]:
     return sorted(set().union(*[stated.domains[name] for name in names]))
 
 
-def _cage(stated: Statement, names: Sequence[str], total: int) -> bool:
+def _cage(stated: ProtoBuilder, names: Sequence[str], total: int) -> bool:
     """State it as the choice of one set of values, unless there are too many sets."""
     values = _values_of(stated, names)
     if comb(len(values), len(names)) > FEW_CHOICES:

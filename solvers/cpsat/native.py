@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from solvers.cpsat.proto import Statement, fill, fill_each
+from solvers.cpsat.proto import ProtoBuilder, fill, fill_each
 from solvers.problems.building import all_of, choice, relation, total
 from solvers.problems.constraints.base import Trees
 from solvers.problems.expression import Node, Rows, Tree
 
 
-def inverse(stated: Statement, xs: Trees, ys: Trees) -> None:
+def inverse(stated: ProtoBuilder, xs: Trees, ys: Trees) -> None:
     direct, back = (
         [stated.out.plain_variable(stated.affine(x)) for x in each] for each in (xs, ys)
     )
@@ -18,7 +18,7 @@ def inverse(stated: Statement, xs: Trees, ys: Trees) -> None:
     constraint.f_inverse.extend(back)
 
 
-def circuit(stated: Statement, successors: Trees, may_skip: bool = False) -> None:
+def circuit(stated: ProtoBuilder, successors: Trees, may_skip: bool = False) -> None:
     """CP-SAT has a literal for each arc, and a node with a true loop is left out."""
     arcs: dict[tuple[int, int], int] = {}
     for tail, item in enumerate(successors):
@@ -36,7 +36,7 @@ def circuit(stated: Statement, successors: Trees, may_skip: bool = False) -> Non
     constraint.literals.extend(list(arcs.values()))
 
 
-def regular(stated: Statement, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
+def regular(stated: ProtoBuilder, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
     items = list(map(stated.affine, xs))
     constraint = stated.out.add().automaton
     fill_each(constraint.exprs, items)
@@ -48,7 +48,7 @@ def regular(stated: Statement, xs: Trees, rows: Rows, start: int, finals: Sequen
     constraint.transition_head.extend(heads)
 
 
-def _presence(stated: Statement, length: Tree, least: int = 1) -> tuple[Tree, Tree]:
+def _presence(stated: ProtoBuilder, length: Tree, least: int = 1) -> tuple[Tree, Tree]:
     """When a task is there with at least that length, and its length then."""
     present: Tree = 1
     if isinstance(length, Node) and length.op == "if" and length.args[2] == 0:
@@ -57,28 +57,30 @@ def _presence(stated: Statement, length: Tree, least: int = 1) -> tuple[Tree, Tr
     return all_of([present, 1 if is_long else relation(length, ">=", least)]), length
 
 
-def _interval(stated: Statement, start: Tree, present: Tree, length: Tree) -> int:
+def _interval(stated: ProtoBuilder, start: Tree, present: Tree, length: Tree) -> int:
     when = [] if present == 1 else [stated.literal(present)]
     parts = map(stated.affine, [start, length, total([start, length])])
     return stated.out.interval(*parts, when=when)
 
 
-def _intervals(stated: Statement, starts: Trees, lengths: Trees, least: int) -> list[int]:
+def _intervals(stated: ProtoBuilder, starts: Trees, lengths: Trees, least: int) -> list[int]:
     tasks = zip(starts, lengths, strict=True)
     return [_interval(stated, start, *_presence(stated, length, least)) for start, length in tasks]
 
 
-def _not_negative(stated: Statement, size: Tree) -> Tree:
+def _not_negative(stated: ProtoBuilder, size: Tree) -> Tree:
     """It never is, but CP-SAT wants to see that from its bounds."""
     return size if stated.out.bounds(stated.affine(size))[0] >= 0 else Node("max", (size, 0))
 
 
-def no_overlap(stated: Statement, starts: Trees, lengths: Trees) -> None:
+def no_overlap(stated: ProtoBuilder, starts: Trees, lengths: Trees) -> None:
     intervals = _intervals(stated, starts, lengths, 1)  # to CP-SAT a length of 0 is in the way
     stated.out.add().no_overlap.intervals.extend(intervals)
 
 
-def no_overlap_2d(stated: Statement, xs: Trees, ys: Trees, widths: Trees, heights: Trees) -> None:
+def no_overlap_2d(
+    stated: ProtoBuilder, xs: Trees, ys: Trees, widths: Trees, heights: Trees
+) -> None:
     """CP-SAT 9.15 loses solutions with absent rectangles, so an empty one is put aside instead."""
     aside = min(stated.out.bounds(stated.affine(x))[0] for x in xs) - 1
     across, down = [], []
@@ -93,7 +95,7 @@ def no_overlap_2d(stated: Statement, xs: Trees, ys: Trees, widths: Trees, height
 
 
 def cumulative(
-    stated: Statement, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree
+    stated: ProtoBuilder, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree
 ) -> None:
     intervals = _intervals(stated, starts, lengths, 0)
     heights = [stated.affine(_not_negative(stated, demand)) for demand in demands]

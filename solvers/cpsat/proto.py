@@ -143,7 +143,7 @@ class Proto:
         return len(self.proto.constraints) - 1
 
 
-class Statement(Protocol):
+class ProtoBuilder(Protocol):
     """What `Translation` offers to the code that states one kind of constraint."""
 
     out: Proto

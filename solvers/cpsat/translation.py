@@ -33,7 +33,7 @@ FUNCTIONS = {"*": "int_prod", "//": "int_div", "%": "int_mod", "max": "lin_max"}
 DEFINED = {*FUNCTIONS, "abs", "min", "if", "element"}
 
 
-class Translation:
+class ProtoTranslation:
     """Fills `proto`. The `textbook` way infers nothing about cages, and shuns Booleans."""
 
     def __init__(self, proto: Any, model: Model, textbook: bool) -> None:

@@ -41,9 +41,9 @@ class Mac(Modeller):
     }
 
     def __init__(self, inference: str = "arc", order: str = "race") -> None:
-        from solvers.mac.solving import Run  # this compiles it, or loads it from the cache
+        from solvers.mac.solving import MacSolve  # this compiles it, or loads it from the cache
 
-        self.start = partial(Run, inference=inference, order=order)
+        self.start = partial(MacSolve, inference=inference, order=order)
         if inference != "arc":  # a global constraint would be checked only when it is too late
             self.globals = ()
 

@@ -15,7 +15,7 @@ from solvers.mac import search
 from solvers.mac.native import Ints
 from solvers.mac.network import LIMIT
 from solvers.mac.ordering import MRV, ORDERS, WDEG
-from solvers.mac.stating import Checks, Propagators, Statement
+from solvers.mac.stating import Checks, NetworkBuilder, Propagators
 from solvers.mac.store import FAVOURITE, WEIGHT
 from solvers.passes.sums import linear_form
 from solvers.problems.expression import Node, Tree, evaluator
@@ -29,7 +29,9 @@ BATCH = 2**16  # values of solutions that are collected at a time
 class Runner:
     """One search, which can be paused."""
 
-    def __init__(self, stated: Statement, helpers: set[str], order: int, restarts: bool) -> None:
+    def __init__(
+        self, stated: NetworkBuilder, helpers: set[str], order: int, restarts: bool
+    ) -> None:
         variables, self.restarts = stated.variables, restarts
         choices = [variables[name] for name in sorted(variables, key=helpers.__contains__)]
         self.batch = np.empty((BATCH // len(variables) + 1, len(variables)), np.int64)
@@ -83,7 +85,7 @@ class Runner:
         return self.batch[: self.tally[search.FOUND]].copy()
 
 
-class Run:
+class MacSolve:
     """All that is done for one model."""
 
     def __init__(self, model: Model, inference: str, order: str) -> None:

@@ -28,7 +28,7 @@ from solvers.problems.model import Model
 GOAL = " goal"  # no variable of a model can have this name
 
 
-class Statement:
+class NetworkBuilder:
     """What the inferences share."""
 
     def __init__(self, model: Model) -> None:
@@ -50,7 +50,7 @@ class Statement:
             self.network.cells[x + WEIGHT] += len(xs) > 1
 
 
-class Checks(Statement):
+class Checks(NetworkBuilder):
     """For plain backtracking, or forward checking: each constraint is one predicate."""
 
     def __init__(self, model: Model, goal: Tree | None, forward: bool) -> None:
@@ -77,7 +77,7 @@ def _pairwise(tree: Tree) -> Iterator[Tree]:
             yield part
 
 
-class Propagators(Statement):
+class Propagators(NetworkBuilder):
     """For arc consistency: each constraint gets the strongest propagator that fits it."""
 
     def __init__(self, model: Model, goal: Tree | None) -> None:

@@ -17,8 +17,8 @@ from solvers.minizinc.program import (
     required_executable,
     short_name,
 )
-from solvers.minizinc.running import MiniZincProcess, Search
-from solvers.minizinc.stating import Statement, engine_in, state_model, state_original
+from solvers.minizinc.running import MiniZincProcess, RunningSearch
+from solvers.minizinc.stating import MiniZincInput, engine_in, state_model, state_original
 from solvers.problems.expression import Node
 from solvers.problems.original import Original
 
@@ -31,7 +31,7 @@ class Prepared(NamedTuple):
     """An original whose files are written, with the library that it is compiled with."""
 
     original: Original
-    statement: Statement
+    statement: MiniZincInput
     library: list[str]
     caveats: list[str]
 
@@ -100,7 +100,7 @@ class MiniZinc(Modeller):
             self.prepared = Prepared(original, statement, library, caveats)
         return self.prepared
 
-    def working_library(self, statement: Statement) -> tuple[list[str], list[str]]:
+    def working_library(self, statement: MiniZincInput) -> tuple[list[str], list[str]]:
         """The library as installed wherever that works, so that the search is the user's own."""
         nowhere = ["--compile", "--fzn", os.devnull, "--no-output-ozn"]
         nowhere += ["--time-limit", str(1000 * TRIAL_SECONDS)]
@@ -112,7 +112,7 @@ class MiniZinc(Modeller):
                     return library, caveats
         return STANDARD_LIBRARY, [DECOMPOSED]
 
-    def build_for(self, problem: Model | Prepared, limit: int) -> Search:
+    def build_for(self, problem: Model | Prepared, limit: int) -> RunningSearch:
         """One process compiles and then searches. It is built once the compiler has reported."""
         if isinstance(problem, Prepared):
             statement, library = problem.statement, problem.library
@@ -134,15 +134,15 @@ class MiniZinc(Modeller):
         arguments = [*self.choice, *library, *flags, *statement.arguments]
         process = MiniZincProcess(arguments, statement.text)
         process.wait_for(lambda message: message["type"] in ("statistics", "solution"))
-        return Search(process, statement.read_solution, isinstance(problem, Prepared))
+        return RunningSearch(process, statement.read_solution, isinstance(problem, Prepared))
 
-    def build(self, problem: Model | Prepared) -> Search:
+    def build(self, problem: Model | Prepared) -> RunningSearch:
         return self.build_for(problem, 1)
 
-    def search(self, built: Search, limit: int) -> Answer:
+    def search(self, built: RunningSearch, limit: int) -> Answer:
         with closing(built):
             return built.find(limit)
 
-    def search_best(self, built: Search, report: Report) -> Answer:
+    def search_best(self, built: RunningSearch, report: Report) -> Answer:
         with closing(built):
             return built.optimise(report)

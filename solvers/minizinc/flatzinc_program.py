@@ -14,8 +14,8 @@ from solvers.interop.foreign.programs import Program
 from solvers.interop.writers import minizinc as format
 from solvers.minizinc.outputs import INCONSISTENT
 from solvers.minizinc.program import INSTALL, Message, error_text, executable
-from solvers.minizinc.running import MiniZincProcess, Process, Search
-from solvers.minizinc.stating import Statement, engine_in, state_model, state_original
+from solvers.minizinc.running import MiniZincProcess, RunningSearch, SolverProcess
+from solvers.minizinc.stating import MiniZincInput, engine_in, state_model, state_original
 from solvers.problems.original import Original
 
 PROBE = "var 1..2: x :: output_var;\nsolve satisfy;\n"
@@ -43,7 +43,7 @@ CONFIGURATION = """{"id": "compare.fzn", "name": "fzn", "version": "1", "executa
 "stdFlags": ["-a"], "supportsFzn": true, "needsSolns2Out": true}"""
 
 
-class DirectProcess(Process):
+class DirectProcess(SolverProcess):
     """The solver on a .fzn file that is the user's own. This needs no MiniZinc."""
 
     def __init__(self, words: Sequence[str]) -> None:
@@ -58,7 +58,7 @@ class WaitingProcess(MiniZincProcess):
     do that from an .ozn file, but 2.6 then loses enums and fails on optional variables.
     """
 
-    def __init__(self, command: Sequence[str], statement: Statement, scratch: Path) -> None:
+    def __init__(self, command: Sequence[str], statement: MiniZincInput, scratch: Path) -> None:
         theirs, ours = os.pipe()
         self.pipe = os.fdopen(ours, "w")
         self.solver_status: int | None = None
@@ -91,7 +91,7 @@ class WaitingProcess(MiniZincProcess):
     def until_the_solver_ends(self, messages: Iterable[Message]) -> Iterator[Message]:
         for message in messages:
             if message.get("comment", "").startswith(ENDED):
-                self.name = Process.name
+                self.name = SolverProcess.name
                 self.solver_status = int(message["comment"].removeprefix(ENDED))
                 return
             yield message
@@ -108,8 +108,8 @@ class WaitingProcess(MiniZincProcess):
         super().close()
 
 
-class Prepared(NamedTuple):
-    statement: Statement
+class CompiledProblem(NamedTuple):
+    statement: MiniZincInput
     waiting: WaitingProcess | None  # none if the statement is FlatZinc already
     is_original: bool
 
@@ -129,7 +129,7 @@ class FlatZincProgram(Program):
         self.has_own_seed = self.takes_seed
         self.takes_seed = True
         self.gives_statistics = True
-        self.current: Search | None = None
+        self.current: RunningSearch | None = None
         os.environ["TMPDIR"] = scratch  # MiniZinc leaves its files there if it is killed
 
     def rehearse(self, puzzle: Any) -> None:
@@ -145,13 +145,13 @@ class FlatZincProgram(Program):
             return []
         return [COMPILED]
 
-    def before_solve(self, problem: Model | Original) -> Prepared:
+    def before_solve(self, problem: Model | Original) -> CompiledProblem:
         self.end_search()
         is_original = isinstance(problem, Original)
         if isinstance(problem, Original):
             statement = state_original(problem)
             if problem.language == "flatzinc":
-                return Prepared(statement, None, is_original)
+                return CompiledProblem(statement, None, is_original)
         else:
             statement = state_model(problem, self.engine)
         if executable() is None:
@@ -161,20 +161,20 @@ class FlatZincProgram(Program):
             waiting.close()
             file = self.scratch / "inconsistent.fzn"
             file.write_text(f"{INCONSISTENT}\nsolve satisfy;\n")
-            return Prepared(Statement([str(file)], "", lambda printed: ()), None, False)
-        return Prepared(statement, waiting, is_original)
+            return CompiledProblem(MiniZincInput([str(file)], "", lambda printed: ()), None, False)
+        return CompiledProblem(statement, waiting, is_original)
 
-    def solve(self, question: Prepared, limit: int) -> Answer:
+    def solve(self, question: CompiledProblem, limit: int) -> Answer:
         return self.start(question, all_solutions=limit > 1).find(limit)
 
-    def optimise(self, question: Prepared, report: Report) -> Answer:
+    def optimise(self, question: CompiledProblem, report: Report) -> Answer:
         return self.start(question, all_solutions=True).optimise(report)
 
     def after_solve(self, problem: Any, result: Answer) -> Answer:
         self.end_search()
         return result
 
-    def start(self, question: Prepared, all_solutions: bool) -> Search:
+    def start(self, question: CompiledProblem, all_solutions: bool) -> RunningSearch:
         flags = []
         if all_solutions:
             flags.append("-a")
@@ -182,13 +182,15 @@ class FlatZincProgram(Program):
             flags.append("-s")
         if self.solver_seed and not self.has_own_seed:
             flags += ["-r", str(self.solver_seed)]
-        process: Process
+        process: SolverProcess
         if question.waiting:
             question.waiting.start(flags)
             process = question.waiting
         else:
             process = DirectProcess([*self.filled(), *flags, *question.statement.arguments])
-        self.current = Search(process, question.statement.read_solution, question.is_original)
+        self.current = RunningSearch(
+            process, question.statement.read_solution, question.is_original
+        )
         return self.current
 
     def end_search(self) -> None:

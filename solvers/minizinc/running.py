@@ -22,7 +22,7 @@ COUNTERS = ("nodes", "failures", "propagations", "restarts")
 SolutionReader = Callable[[Mapping[str, Any]], tuple[Any, ...]]
 
 
-class Process:
+class SolverProcess:
     """A program, whose `messages` are those of MiniZinc's `--json-stream`."""
 
     name = "the program"
@@ -85,7 +85,7 @@ class Process:
         self.popen.kill()
 
 
-class MiniZincProcess(Process):
+class MiniZincProcess(SolverProcess):
     name = "MiniZinc"
 
     def __init__(self, arguments: Sequence[str], text: str = "", **options: Any) -> None:
@@ -97,10 +97,12 @@ class MiniZincProcess(Process):
         super().__init__(words, text, cwd=Path(__file__).parent, **options)
 
 
-class Search:
+class RunningSearch:
     """Follows a process until it has an answer."""
 
-    def __init__(self, process: Process, read_solution: SolutionReader, is_original: bool) -> None:
+    def __init__(
+        self, process: SolverProcess, read_solution: SolutionReader, is_original: bool
+    ) -> None:
         self.process = process
         self.read_solution = read_solution
         self.is_original = is_original  # then a solution ends with the objective's value

@@ -23,7 +23,7 @@ ENGINES = {
 SMALL_INTEGERS = {"gecode": 2**31 - 2, "chuffed": 500_000_000}  # the most that each can hold
 
 
-class Statement(NamedTuple):
+class MiniZincInput(NamedTuple):
     arguments: list[str]  # the files, and the options that go with them
     text: str  # MiniZinc for standard input
     read_solution: SolutionReader
@@ -37,7 +37,7 @@ def engine_in(description: str) -> str:
     return ""
 
 
-def state_model(model: Model, engine: str) -> Statement:
+def state_model(model: Model, engine: str) -> MiniZincInput:
     if engine in SMALL_INTEGERS and model.magnitude > SMALL_INTEGERS[engine]:
         raise Unsupported(f"{engine} has no integers past {SMALL_INTEGERS[engine]:,}")
     names = {name: f"v{place}" for place, name in enumerate(model.variables)}
@@ -47,20 +47,20 @@ def state_model(model: Model, engine: str) -> Statement:
         return tuple([values[name] for name in names.values()])
 
     text = ModelWriter(model, names).document(set(names))
-    return Statement(["--output-mode", "json"], text, read_solution)
+    return MiniZincInput(["--output-mode", "json"], text, read_solution)
 
 
-def state_original(original: Original) -> Statement:
+def state_original(original: Original) -> MiniZincInput:
     """The user's files. All that we add is a request to print the solutions in full."""
     folder, about = Path(original.write()), original.about
     files = [str(folder / name) for name in about["given"]]
     if original.language == "minizinc":
         item = outputs.output_item(outputs.outputs_of(about), bool(original.sense))
         seed = FIXED_SEED if about["is_random"] else []
-        return Statement([*seed, *files], item, outputs.read_section)
+        return MiniZincInput([*seed, *files], item, outputs.read_section)
     if about["unprinted"]:
         flatzinc = original.files[about["given"][0]].decode()
         copy = folder / f"printing-{about['given'][0]}"
         copy.write_text(outputs.with_outputs(flatzinc, about["unprinted"]), "utf-8")
         files = [str(copy)]
-    return Statement(files, "", outputs.AssignmentReader(about))
+    return MiniZincInput(files, "", outputs.AssignmentReader(about))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from solvers.contract import Answer
-from solvers.plain.network import Broken, Constraint, Network, NoCandidate, Term, Variable
+from solvers.plain.network import Broken, NoCandidate, PlainConstraint, PlainNetwork, Term, Variable
 from solvers.problems.model import Model
 
 
 def solve(model: Model, limit: int) -> Answer:
-    network = Network(model)
+    network = PlainNetwork(model)
     try:
         network.start()
         network.eliminate()
@@ -19,11 +19,11 @@ def solve(model: Model, limit: int) -> Answer:
     return Answer(solutions, len(solutions) < limit, counters)
 
 
-def backtrack(network: Network, limit: int) -> tuple[list[tuple[int, ...]], int]:
+def backtrack(network: PlainNetwork, limit: int) -> tuple[list[tuple[int, ...]], int]:
     """The solutions and the guesses. A constraint is checked when its last unknown is guessed."""
     values = network.values
     unknowns = [variable for variable, filled in enumerate(network.filled) if not filled]
-    checks: dict[Variable, list[Constraint]] = {variable: [] for variable in unknowns}
+    checks: dict[Variable, list[PlainConstraint]] = {variable: [] for variable in unknowns}
     terms: dict[Variable, list[Term]] = {variable: [] for variable in unknowns}
     for constraint in network.constraints:
         if len(constraint.unknowns) > 1:

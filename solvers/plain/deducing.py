@@ -8,7 +8,7 @@ from collections import deque
 from typing import NamedTuple
 
 from solvers.contract import Answer
-from solvers.plain.network import Broken, Group, Network, NoCandidate, Term
+from solvers.plain.network import Broken, DistinctGroup, NoCandidate, PlainNetwork, Term
 from solvers.problems.model import Model
 
 Options = dict[Term, set[int | None]]  # the values that each term can still take
@@ -17,16 +17,18 @@ Options = dict[Term, set[int | None]]  # the values that each term can still tak
 class NakedTuple(NamedTuple):
     """With more terms than values, it is a contradiction."""
 
-    group: Group
+    group: DistinctGroup
     terms: list[Term]
     values: set[int | None]
 
 
-class Deducer(Network):
+class Deducer(PlainNetwork):
     def __init__(self, model: Model, max_size: int) -> None:
         super().__init__(model)
         self.max_size = max_size
-        self.known: dict[Group, tuple[int, NakedTuple | None]] = {}  # with the group's `changes`
+        self.known: dict[
+            DistinctGroup, tuple[int, NakedTuple | None]
+        ] = {}  # with the group's `changes`
 
     def tuples(self) -> list[NakedTuple]:
         """The smallest tuple that strikes something out, of each group that has one."""
@@ -38,7 +40,7 @@ class Deducer(Network):
         found = [found for _, found in self.known.values() if found]
         return [each for each in found if len(each.values) <= self.max_size]
 
-    def options(self, group: Group) -> Options:
+    def options(self, group: DistinctGroup) -> Options:
         return {term: set(self.outcomes(term)) for term in group.open_terms()}
 
     def use(self, found: NakedTuple) -> None:
@@ -71,7 +73,7 @@ def solve(model: Model, max_size: int) -> Answer:
     return Answer([], False, counters, partial=partial)
 
 
-def smallest_tuple(group: Group, options: Options) -> NakedTuple | None:
+def smallest_tuple(group: DistinctGroup, options: Options) -> NakedTuple | None:
     """Once each term owns a value, a tuple that holds a term also holds the owners of that term's
     values, and theirs in turn. So the smallest tuple around each term is found by following owners.
     """

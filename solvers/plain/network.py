@@ -17,7 +17,7 @@ Variable = int  # its position in the declared order
 
 
 @dataclass(eq=False, slots=True)
-class Constraint:
+class PlainConstraint:
     number: int  # its position in the model
     unknowns: set[Variable]
     holds: Callable[[list[int]], bool]
@@ -27,7 +27,7 @@ class Constraint:
 class Term:
     """One argument of an `all_different`."""
 
-    group: "Group"
+    group: "DistinctGroup"
     unknowns: set[Variable]
     evaluate: Callable[[list[int]], int]
     is_variable: bool
@@ -46,7 +46,7 @@ class Term:
 
 
 @dataclass(eq=False, slots=True)
-class Group:
+class DistinctGroup:
     """An `all_different` constraint."""
 
     number: int
@@ -73,7 +73,7 @@ class Broken(Exception):
         self.number = number
 
 
-class Network:
+class PlainNetwork:
     """Every method that narrows raises `NoCandidate` or `Broken` on a contradiction."""
 
     def __init__(self, model: Model) -> None:
@@ -82,19 +82,19 @@ class Network:
         self.values = [0] * len(places)  # an unknown's is only the last that was tried
         self.filled = [False] * len(places)
         self.deduced = 0  # how many were filled by elimination
-        self.constraints: list[Constraint] = []
-        self.groups: list[Group] = []
-        self.constraints_of: list[list[Constraint]] = [[] for _ in places]
+        self.constraints: list[PlainConstraint] = []
+        self.groups: list[DistinctGroup] = []
+        self.constraints_of: list[list[PlainConstraint]] = [[] for _ in places]
         self.terms_of: list[list[Term]] = [[] for _ in places]
         self.singles: deque[Variable] = deque()  # with one candidate, and not filled yet
-        self.due: deque[Constraint] = deque()  # with at most one unknown, and not applied yet
+        self.due: deque[PlainConstraint] = deque()  # with at most one unknown, and not applied yet
 
         def variables(tree: Tree) -> set[Variable]:
             return {places[tree]} if isinstance(tree, str) else {places[n] for n in scope(tree)}
 
         for number, tree in enumerate(model.trees):
             if isinstance(tree, Node) and tree.op == "all_different":
-                self.groups.append(group := Group(number))
+                self.groups.append(group := DistinctGroup(number))
                 for arg in tree.args:
                     term = Term(group, variables(arg), evaluator(arg, places), isinstance(arg, str))
                     group.terms.append(term)
@@ -103,7 +103,7 @@ class Network:
                 named = [variable for term in group.terms for variable in term.unknowns]
                 if len(named) == len(set(named)):
                     continue  # else a variable may clash with itself, which only the whole shows
-            constraint = Constraint(number, variables(tree), checker(tree, places))
+            constraint = PlainConstraint(number, variables(tree), checker(tree, places))
             self.constraints.append(constraint)
             for variable in constraint.unknowns:
                 self.constraints_of[variable].append(constraint)
@@ -139,14 +139,14 @@ class Network:
         for term in self.terms_of[variable]:
             self.review(term)
 
-    def apply(self, constraint: Constraint) -> None:
+    def apply(self, constraint: PlainConstraint) -> None:
         """Strike what a constraint forbids to its last unknown, or check it if it has none."""
         if constraint.unknowns:
             self.narrow(min(constraint.unknowns), self.allowed(constraint))
         elif not constraint.holds(self.values):
             raise Broken(constraint.number)
 
-    def allowed(self, constraint: Constraint) -> list[int]:
+    def allowed(self, constraint: PlainConstraint) -> list[int]:
         """The candidates of a constraint's last unknown with which it holds."""
         (variable,) = constraint.unknowns
         kept = []

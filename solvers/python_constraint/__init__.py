@@ -22,7 +22,7 @@ COMPLETE = (*REORDERING, "OptimizedBacktrackingSolver", "ParallelSolver")
 LAZY = ("BacktrackingSolver", "OptimizedBacktrackingSolver")  # they give solutions one at a time
 
 
-class Untouched(NamedTuple):
+class UsersProblem(NamedTuple):
     """A user's own Problem, and what gives our numbers for one of its solutions."""
 
     problem: Any
@@ -71,7 +71,7 @@ class PythonConstraint(Modeller):
     def caveats(self, problem: Problem) -> list[str]:
         return [OUR_PROPAGATOR] if self.is_dual and isinstance(problem, Puzzle) else []
 
-    def before_solve(self, problem: Problem) -> Problem | Untouched:
+    def before_solve(self, problem: Problem) -> Problem | UsersProblem:
         """A user's script runs anew for each solve, since a search changes the Problem."""
         if not isinstance(problem, Original):
             return problem
@@ -85,19 +85,19 @@ class PythonConstraint(Modeller):
             raise Unsupported(f"its Problem could not be made here: {error}") from None
         if self.overrides_solver:
             theirs.setSolver(self.solver_class())
-        return Untouched(theirs, Reading(theirs).numbers_of)
+        return UsersProblem(theirs, Reading(theirs).numbers_of)
 
-    def build(self, problem: Any) -> tuple[Any, Decode | None] | Untouched:
+    def build(self, problem: Any) -> tuple[Any, Decode | None] | UsersProblem:
         """The library's problem, and how to read its solutions: None if plainly it has none."""
-        if isinstance(problem, Untouched):
+        if isinstance(problem, UsersProblem):
             return problem
         stated = self.constraint.Problem(self.solver_class())
         if isinstance(problem, Model):
             return stated, self.translator.state(stated, problem)
         return stated, self.state(stated, problem)
 
-    def search(self, built: tuple[Any, Decode | None] | Untouched, limit: int) -> Answer:
-        if isinstance(built, Untouched):
+    def search(self, built: tuple[Any, Decode | None] | UsersProblem, limit: int) -> Answer:
+        if isinstance(built, UsersProblem):
             return search_untouched(built, limit)
         problem, decode = built
         if decode is None:
@@ -136,7 +136,7 @@ class PythonConstraint(Modeller):
         return lambda solution: placements.grid(set(solution.values()) - {-1})
 
 
-def search_untouched(built: Untouched, limit: int) -> Answer:
+def search_untouched(built: UsersProblem, limit: int) -> Answer:
     problem, numbers = built
     name = type(problem.getSolver()).__name__
     if limit == 1 and name != "ParallelSolver":

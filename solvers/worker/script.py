@@ -18,9 +18,9 @@ from typing import Any, NoReturn
 from solvers.contract import SolverFault
 from solvers.cpsat.loading import read_exported
 from solvers.interop.importers.exporting import export
-from solvers.interop.importers.first_solve import Solve
+from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.lines import is_the_users
-from solvers.interop.importers.running import Call, models_of
+from solvers.interop.importers.running import ScriptCall, models_of
 from solvers.interop.importers.users_problem import first_broken, rebuilt
 from solvers.worker.forking import end_as, fork
 from solvers.worker.guardian import guard
@@ -36,14 +36,14 @@ def serve(folder: Path, scratch: str) -> None:
     for number, (kind, *arguments) in enumerate(marshal.loads((folder / "requests").read_bytes())):
         child = fork()
         if not child:
-            reply = Reply(folder / f"reply{number}")
+            reply = ReplyFile(folder / f"reply{number}")
             reply.send(partial(REQUESTS[kind], reply, *arguments))
         status = os.waitpid(child, 0)[1]
         if status:
             end_as(status)
 
 
-class Reply:
+class ReplyFile:
     """To one request. Sending it ends the process at once, so no more of a user's code can run."""
 
     def __init__(self, path: Path) -> None:
@@ -82,17 +82,17 @@ def cause_of(error: BaseException, said: Path) -> str:
     return cause
 
 
-def exported(solve: Solve) -> tuple[Any, ...]:
+def exported(solve: SolveCall) -> tuple[Any, ...]:
     try:
         return tuple(export(solve))
     except ValueError as error:
         raise SolverFault(str(error)) from None
 
 
-def run(reply: Reply, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+def run(reply: ReplyFile, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
     first = threading.Lock()
 
-    def taken(solve: Solve) -> list[tuple[Any, ...]]:
+    def taken(solve: SolveCall) -> list[tuple[Any, ...]]:
         if os.getpid() != reply.process:
             raise SolverFault(
                 f"it solves in a process that it has started, at {solve.line}. "
@@ -100,19 +100,19 @@ def run(reply: Reply, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
             )
         return [exported(solve)]
 
-    def stop(solve: Solve) -> NoReturn:
+    def stop(solve: SolveCall) -> NoReturn:
         with first:  # any other thread that solves waits here for the end
             reply.send(partial(taken, solve))
 
-    return [exported(Solve(model)) for model in models_of(Call(*call), stop)]
+    return [exported(SolveCall(model)) for model in models_of(ScriptCall(*call), stop)]
 
 
-def read(_: Reply, data: bytes) -> list[tuple[Any, ...]]:
-    return [exported(Solve(read_exported(data)))]
+def read(_: ReplyFile, data: bytes) -> list[tuple[Any, ...]]:
+    return [exported(SolveCall(read_exported(data)))]
 
 
 def verify(
-    _: Reply, files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]
+    _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]
 ) -> list[Any]:
     return [
         broken and (broken.number, broken.line and tuple(broken.line), broken.places)

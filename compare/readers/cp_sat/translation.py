@@ -41,7 +41,7 @@ def translated(
     """What our notation cannot say raises ValueError."""
     if len(labels) - len(constants) > MAX_VARIABLES:
         raise ValueError(f"{len(labels):,} variables are past our notation's {MAX_VARIABLES:,}")
-    reading = Constraints(proto, labels, constants)
+    reading = ProtoConstraints(proto, labels, constants)
     stated: list[tuple[Tree, str]] = []
     for place, constraint in enumerate(proto.constraints):
         line, kind = lines.of(place), constraint.WhichOneof("constraint")
@@ -78,7 +78,7 @@ def translated(
     return Translation(model, lift, project, unit)
 
 
-class Constraints(Terms):
+class ProtoConstraints(Terms):
     """A method for each kind of constraint, under its name in the proto. It yields conditions."""
 
     def __init__(self, proto: Any, labels: Sequence[str], constants: Mapping[int, int]) -> None:

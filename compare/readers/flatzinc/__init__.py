@@ -22,7 +22,7 @@ from compare.readers.flatzinc.compiler import (
     MAX_FLATZINC,
     TOO_LONG,
     Compiler,
-    Failure,
+    CompilerError,
     PastLimit,
     require_minizinc,
     with_any_library,
@@ -81,21 +81,21 @@ def read_minizinc(text: TextIO, name: str, data: Sequence[Path]) -> Iterator[Fou
         yield Bad(error.line, str(error))
         return
     if not data:
-        yield from Instance(texts, title_of(name), None).read()
+        yield from InstanceReader(texts, title_of(name), None).read()
     stems = [title_of(file.name) for file in data]
     for file, stem in zip(data, stems, strict=True):
         label = stem if stems.count(stem) == 1 else file
-        yield from Instance(texts, f"{title_of(name)}/{label}", file).read()
+        yield from InstanceReader(texts, f"{title_of(name)}/{label}", file).read()
 
 
 class Checked(NamedTuple):
     outputs: list[Output]
     sense: Sense
     is_fractional: bool
-    warnings: list[Failure]
+    warnings: list[CompilerError]
 
 
-class Instance:
+class InstanceReader:
     """Reads one model with one data file, or with none."""
 
     def __init__(self, texts: dict[Path, str], title: str, data: Path | None) -> None:
@@ -117,14 +117,14 @@ class Instance:
                 checked = self.check(compiler)
             about = _about(self.title, self.given, checked.outputs, checked.is_fractional)
             about |= {"is_random": is_random, "notes": [RANDOM] if is_random else []}
-        except Failure as failure:
+        except CompilerError as failure:
             line, cause = self.placed(failure)
             if "data file?" in cause and not self.data:
                 raise OtherFile(f"{cause} Give one with --data FILE.dzn", line) from None
             yield Bad(line, cause)
             return
         except Unreadable as error:
-            yield Bad(*self.placed(Failure(str(error))))
+            yield Bad(*self.placed(CompilerError(str(error))))
             return
         if not checked.outputs and not any(map(source.has_solve_item, self.texts.values())):
             raise OtherFile("it has no variables and no solve item")  # as one that is included
@@ -137,11 +137,11 @@ class Instance:
             try:
                 self.files[self.data_name] = files.text_of(self.data).encode()
             except Unreadable as error:
-                raise Failure(
+                raise CompilerError(
                     str(error), self.data_name if error.line else "", error.line
                 ) from None
 
-    def placed(self, failure: Failure) -> tuple[int, str]:
+    def placed(self, failure: CompilerError) -> tuple[int, str]:
         """A line of the model, and a text that names any other place."""
         given = f"with {self.data}: " if self.data else ""
         cause = failure.cause
@@ -154,7 +154,7 @@ class Instance:
 
     def check(self, compiler: Compiler) -> Checked:
         """Ours is the first library to try, as it is quick: it decomposes little."""
-        with suppress(Failure):
+        with suppress(CompilerError):
             return self.check_with(compiler, compiler.our_library())
         return with_any_library(lambda library: self.check_with(compiler, library))
 
@@ -171,7 +171,7 @@ class Instance:
                     reply = message["message"]
                 elif message["type"] == "warning" and _concerns_the_model(message):
                     cause = f"MiniZinc warns: {compiler.text_of(message)}"
-                    warnings.append(Failure(cause, *compiler.place_of(message)))
+                    warnings.append(CompilerError(cause, *compiler.place_of(message)))
         except PastLimit:
             if not reply:  # otherwise it may be too large only for this library, or for our limits
                 raise
@@ -183,7 +183,7 @@ class Instance:
     def shapeless_outputs(
         self, compiler: Compiler, library: list[str], printed: naming.Types
     ) -> list[Output]:
-        declared: dict[str, source.Declaration] = {}
+        declared: dict[str, source.SourceDeclaration] = {}
         for text in self.texts.values():
             declared |= source.declarations(text)
         names = naming.answered(printed, declared)

@@ -37,7 +37,7 @@ CHECK_ONLY = ["--compile", "--fzn", os.devnull, "--no-output-ozn"]
 Result = TypeVar("Result")
 
 
-class Failure(Exception):
+class CompilerError(Exception):
     """MiniZinc did not finish. `file` is one of the problem's own, if the cause lies in one."""
 
     def __init__(self, cause: str, file: str = "", line: int = 0) -> None:
@@ -48,7 +48,7 @@ class Failure(Exception):
         return f"{self.file}, line {self.line}: {self.cause}" if self.file else self.cause
 
 
-class PastLimit(Failure):
+class PastLimit(CompilerError):
     """It may be a sound model, but it is too large for our limits."""
 
 
@@ -116,7 +116,7 @@ class Compiler:
         for message in list(self.messages([*library, "--model-interface-only"])):
             if message["type"] == "interface":
                 return message
-        raise Failure("MiniZinc did not describe the model")
+        raise CompilerError("MiniZinc did not describe the model")
 
     def types(self, library: Sequence[str]) -> Message:
         """The type of every declared name. It comes as one JSON document on several lines."""
@@ -125,7 +125,7 @@ class Compiler:
         types: Message = json.loads(text)["var_types"]["vars"]
         return types
 
-    def failure(self, status: int, errors: Sequence[Message], last_words: str) -> Failure:
+    def failure(self, status: int, errors: Sequence[Message], last_words: str) -> CompilerError:
         said = " ".join([*map(error_text, errors), last_words])
         if status == -signal.SIGXFSZ:
             return PastLimit(f"compiled, {TOO_LONG}")
@@ -134,8 +134,8 @@ class Compiler:
         if "bad_alloc" in said or "out of memory" in said.lower():
             return PastLimit(f"compiling it takes more than the limit of {MAX_MEMORY // MB:,} MB")
         if not errors:
-            return Failure(f"MiniZinc {ending(status)}: {last_words}")
-        return Failure(self.text_of(errors[0]), *self.place_of(errors[0]))
+            return CompilerError(f"MiniZinc {ending(status)}: {last_words}")
+        return CompilerError(self.text_of(errors[0]), *self.place_of(errors[0]))
 
     def text_of(self, message: Message) -> str:
         return error_text(message).replace(f"{self.own}/", "").removeprefix(": ")
@@ -171,7 +171,7 @@ def with_any_library(attempt: Callable[[list[str]], Result]) -> Result:
     for library in [[*first_choice, *STANDARD_LIBRARY], *libraries]:
         try:
             return attempt(library)
-        except Failure as failure:
+        except CompilerError as failure:
             failures.append(failure)
     raise failures[0]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from compare.readers.flatzinc import predicates
 from compare.readers.flatzinc.lowering import INTRODUCED
-from compare.readers.flatzinc.parsing import Call, Constraint, Declaration, Goal, Parser
+from compare.readers.flatzinc.parsing import Call, ConstraintItem, Declaration, FlatZincParser, Goal
 from compare.readers.streams import Unreadable
 from solvers.minizinc.outputs import MAX_VALUES, TOO_MANY, Axis, Output
 from solvers.problems.objective import Sense
@@ -26,21 +26,21 @@ class FlatOutputs:
         self.variable_count = 0
         self.is_plain = True  # it has only integers, Booleans and the standard predicates
         goal = None
-        parser = Parser(text)
+        parser = FlatZincParser(text)
         for item in parser.items():
             try:
                 if goal:
                     raise ValueError("it comes after the solve item, which must be the last")
                 if isinstance(item, Declaration):
                     self.declare(item)
-                elif isinstance(item, Constraint):
+                elif isinstance(item, ConstraintItem):
                     self.is_plain = self.is_plain and _is_standard(item.call)
                 else:
                     goal = item
                     self.add_unprinted()
                     self.objective, self.is_fractional = self.objective_of(goal)
             except ValueError as error:
-                name = item.call.name if isinstance(item, Constraint) else item[0]
+                name = item.call.name if isinstance(item, ConstraintItem) else item[0]
                 raise Unreadable(f"{name}: {error}", parser.line) from None
         if goal is None:
             raise Unreadable("it has no solve item, so it may be cut short", parser.line)

@@ -10,7 +10,7 @@ from compare.readers.flatzinc import predicates, sets
 from compare.readers.flatzinc.bounding import UNBOUNDED, implied_domains, is_wide, size
 from compare.readers.flatzinc.inlining import inlined, substituted
 from compare.readers.flatzinc.local_variables import local_equations
-from compare.readers.flatzinc.parsing import Call, Constraint, Declaration, Goal, Parser
+from compare.readers.flatzinc.parsing import Call, ConstraintItem, Declaration, FlatZincParser, Goal
 from compare.readers.streams import Unreadable
 from solvers import Model
 from solvers.problems.building import between, member, relation, truncated
@@ -51,15 +51,15 @@ class Lowering:
         self.trees: list[Tree] = []
         self.definitions: dict[str, int] = {}
         self.goal: Goal | None = None
-        self.parser = Parser(text)
+        self.parser = FlatZincParser(text)
         for item in self.parser.items():
-            name = item.call.name if isinstance(item, Constraint) else item[0]
+            name = item.call.name if isinstance(item, ConstraintItem) else item[0]
             try:
                 if self.goal:
                     raise ValueError("it comes after the solve item, which must be the last")
                 if isinstance(item, Declaration):
                     self.declare(item)
-                elif isinstance(item, Constraint):
+                elif isinstance(item, ConstraintItem):
                     self.constrain(item)
                 else:
                     objective = self.checked(self.resolved(item.objective or 0), "v")
@@ -188,7 +188,7 @@ class Lowering:
         for label, item in zip(labels, items, strict=True):
             self.show(label.name[1:-1], item, words)
 
-    def constrain(self, item: Constraint) -> None:
+    def constrain(self, item: ConstraintItem) -> None:
         name, args = item.call.name, self.resolved(item.call.args)
         if self.named and name.startswith("compare_shown"):
             return self.show_all(*args)
@@ -326,7 +326,7 @@ def _is_introduced(item: Declaration) -> bool:
 def _unsupported_type(text: str, kind: str) -> Unreadable:
     """The refusal of a type. The user's name for such a variable may come after the compiler's."""
     limit = "compare's own models have only integers, Booleans and sets"
-    parser, first_line = Parser(text), 0
+    parser, first_line = FlatZincParser(text), 0
     for item in parser.items():
         if isinstance(item, Declaration) and item.is_variable and item.kind == kind:
             if item.length != 0 and not _is_introduced(item):

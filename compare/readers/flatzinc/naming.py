@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from compare.readers.flatzinc.source import Declaration
+from compare.readers.flatzinc.source import SourceDeclaration
 from solvers.minizinc.outputs import OBJECTIVE, Axis, Output, set_text, value_of
 
 SHAPES = "compare-shapes:"  # begins the reply to `shape_query`
@@ -22,7 +22,7 @@ KINDS = ("int", "bool", "float", "tuple", "record")  # of the values that tell s
 Types = Mapping[str, Mapping[str, Any]]  # for each name, as in MiniZinc's interface of a model
 
 
-def answered(printed: Types, declared: Mapping[str, Declaration]) -> list[str]:
+def answered(printed: Types, declared: Mapping[str, SourceDeclaration]) -> list[str]:
     """The names in an answer, given those that MiniZinc would print.
 
     A value that is worked out only for printing cannot be given back to MiniZinc, or to another
@@ -41,7 +41,7 @@ def answered(printed: Types, declared: Mapping[str, Declaration]) -> list[str]:
 
 
 def _variables_read(
-    name: str, declared: Mapping[str, Declaration], seen: set[str]
+    name: str, declared: Mapping[str, SourceDeclaration], seen: set[str]
 ) -> Iterator[str]:
     for other in declared[name].reads:
         if other in declared and other not in seen:

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Any
 
 from compare.readers.flatzinc import naming, source
-from compare.readers.flatzinc.compiler import Compiler, Failure
+from compare.readers.flatzinc.compiler import Compiler, CompilerError
 from compare.readers.flatzinc.lowering import Lowering
 from compare.readers.flatzinc.verifying import Verifier
 from compare.readers.streams import Unreadable
@@ -78,7 +78,7 @@ class ZincOriginal(VerifiableOriginal):
                 raise Unsupported(f"{output.name} is a {output.kind} variable, and {limit}")
         try:
             model = self.lowered()
-        except (Failure, Unreadable, SolverFault) as error:
+        except (CompilerError, Unreadable, SolverFault) as error:
             raise Unsupported(str(error)) from None
         except ValueError as error:
             raise Unsupported(f"in our notation, {error}") from None
@@ -88,7 +88,7 @@ class ZincOriginal(VerifiableOriginal):
     def verify(self, solutions: Sequence[Solution]) -> list[Fault | None]:
         try:
             faults = self.verify_by_minizinc(list(map(tuple, solutions)))
-        except (Failure, SolverFault) as error:
+        except (CompilerError, SolverFault) as error:
             raise Unverifiable(str(error)) from None
         pairs = zip(solutions, faults, strict=True)
         return [fault and self.explained(solution, fault) for solution, fault in pairs]
@@ -189,7 +189,7 @@ class FlatZincOriginal(ZincOriginal):
                 return Verifier(compiler, outputs, bool(self.sense)).faults(solutions)
 
         if defined != model:
-            with suppress(Failure):
+            with suppress(CompilerError):
                 return verify_with(defined)
         return verify_with(model)
 

@@ -41,7 +41,7 @@ class Declaration(NamedTuple):
     universe: Any = None  # of a set: "int", or the integers that it may hold
 
 
-class Constraint(NamedTuple):
+class ConstraintItem(NamedTuple):
     call: Call
     annotations: Annotations
 
@@ -52,13 +52,13 @@ class Goal(NamedTuple):
     annotations: Annotations
 
 
-class Parser:
+class FlatZincParser:
     def __init__(self, text: str) -> None:
         self.text, self.tokens, self.line, self.counted = text, _TOKEN.finditer(text), 1, 0
         self.word = self.kind = ""
         self.take()
 
-    def items(self) -> Iterator[Declaration | Constraint | Goal]:
+    def items(self) -> Iterator[Declaration | ConstraintItem | Goal]:
         """`line` is where the last one began."""
         while self.word:
             self.move_line()
@@ -66,7 +66,7 @@ class Parser:
                 while self.word not in (";", ""):
                     self.take()
             elif self.skip("constraint"):
-                yield Constraint(Call(self.name(), self.listed("(", ")")), self.annotations())
+                yield ConstraintItem(Call(self.name(), self.listed("(", ")")), self.annotations())
             elif self.skip("solve"):
                 annotations, sense = self.annotations(), self.word
                 self.expect("satisfy", "minimize", "maximize")

@@ -18,7 +18,7 @@ _RANDOM_CALL = re.compile(
 )
 
 
-class Declaration(NamedTuple):
+class SourceDeclaration(NamedTuple):
     is_variable: bool
     is_output_only: bool
     reads: list[str]  # the names in its definition
@@ -65,7 +65,7 @@ def assigned_names(data: str) -> set[str]:
     return {name.strip("'") for name in re.findall(rf"(?:\A|;)\s*({_NAME})\s*=", masked(data))}
 
 
-def declarations(text: str) -> dict[str, Declaration]:
+def declarations(text: str) -> dict[str, SourceDeclaration]:
     """Those at the top level of a model."""
     code = masked(text)
     found = {}
@@ -73,7 +73,7 @@ def declarations(text: str) -> dict[str, Declaration]:
         parts = _DECLARATION.match(code[start:end])
         if parts:
             definition = text[start + parts.end() : end]  # a string in it may read variables too
-            found[parts["name"].strip("'")] = Declaration(
+            found[parts["name"].strip("'")] = SourceDeclaration(
                 is_variable=bool({"var", "any"} & set(names_in(parts["type"]))),
                 is_output_only="output_only" in names_in(parts["annotations"] or ""),
                 reads=names_in(definition),

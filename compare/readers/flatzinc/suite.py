@@ -7,7 +7,7 @@ from pathlib import Path
 from compare.readers.flatzinc import files, source
 from compare.readers.flatzinc.compiler import (
     Compiler,
-    Failure,
+    CompilerError,
     require_minizinc,
     with_any_library,
 )
@@ -25,7 +25,7 @@ class Suite:
         candidates = [path for path in paths if suffix_of(path.name) in files.DATA and finds_data]
         lacking = []
         for model in self.models:
-            with suppress(Unreadable, Failure):  # reading the model will say what is wrong
+            with suppress(Unreadable, CompilerError):  # reading the model will say what is wrong
                 nearby = [file for file in candidates if file.is_relative_to(model.parent)]
                 if self.add_model(model, paths, nearby):
                     lacking.append(model)

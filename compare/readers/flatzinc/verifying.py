@@ -14,7 +14,7 @@ from itertools import islice
 from compare.readers.flatzinc.compiler import (
     MAX_SECONDS,
     Compiler,
-    Failure,
+    CompilerError,
     with_any_library,
 )
 from compare.text import one_line
@@ -34,7 +34,7 @@ class Verifier:
         self.has_objective = has_objective
 
     def faults(self, solutions: Sequence[Values]) -> list[Fault | None]:
-        """What is wrong with each. Raises Failure if MiniZinc cannot tell."""
+        """What is wrong with each. Raises CompilerError if MiniZinc cannot tell."""
         accepted: set[Values] = set()
         if not self.has_objective:
             for start in range(1, len(solutions), BATCH):
@@ -72,7 +72,7 @@ class Verifier:
                 return True
             if message.get("status") == "UNSATISFIABLE":
                 return False
-        raise Failure(f"MiniZinc could not complete the solution in {MAX_SECONDS} s")
+        raise CompilerError(f"MiniZinc could not complete the solution in {MAX_SECONDS} s")
 
     def rejection(self, inconsistency: Message) -> Fault:
         file, line = self.compiler.place_of(inconsistency)
@@ -108,7 +108,7 @@ class Verifier:
                     if len(accepted) == len(solutions):
                         return
 
-        with suppress(Failure):
+        with suppress(CompilerError):
             with_any_library(attempt)
         return accepted
 

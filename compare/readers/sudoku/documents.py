@@ -18,7 +18,7 @@ from compare.readers.libraries import problem_of_object
 from compare.readers.streams import MAX_DOCUMENT, Lines, Unreadable
 from compare.readers.sudoku.looks import is_puzzle
 from compare.readers.sudoku.names import role_of
-from compare.readers.sudoku.records import MAX_DEPTH, TOO_DEEP, Path, Record
+from compare.readers.sudoku.records import MAX_DEPTH, TOO_DEEP, FileRecord, Path
 from solvers import Puzzle
 from solvers.interop.importers import library_of
 from solvers.problems.model import brief
@@ -40,7 +40,7 @@ def is_json(start: str) -> bool:
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{"\d-]|null))', start))
 
 
-def read_json(text: TextIO, start: str, size: int) -> Iterator[Record]:
+def read_json(text: TextIO, start: str, size: int) -> Iterator[FileRecord]:
     """One document, or one a line."""
     try:
         first, _, *_ = start[_skip(start, 0) :].strip().splitlines()
@@ -52,7 +52,7 @@ def read_json(text: TextIO, start: str, size: int) -> Iterator[Record]:
         yield from _json_values(document, line)
 
 
-def _json_values(document: str, line: int) -> Iterator[Record]:
+def _json_values(document: str, line: int) -> Iterator[FileRecord]:
     breaks = [match.start() for match in re.finditer("\n", document.rstrip())]
     members, end = cache(partial(_members, document)), 0
 
@@ -80,7 +80,7 @@ def _json_values(document: str, line: int) -> Iterator[Record]:
         except (RecursionError, ValueError) as error:
             cause = "a number is far too long" if isinstance(error, ValueError) else TOO_DEEP
             raise Unreadable(cause, line) from None
-        yield Record(line, value, partial(line_of, start))
+        yield FileRecord(line, value, partial(line_of, start))
 
 
 def _skip(document: str, at: int) -> int:
@@ -98,7 +98,7 @@ def _members(document: str, at: int) -> dict[str | int, int]:
     return starts
 
 
-def read_xml(document: str) -> Iterator[Record]:
+def read_xml(document: str) -> Iterator[FileRecord]:
     """An element becomes its text, or a dict of its attributes and children."""
     parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever it declares
     opened: list[tuple[Path, dict[str, Any], list[str]]] = [((), {}, [])]
@@ -129,7 +129,7 @@ def read_xml(document: str) -> Iterator[Record]:
         parser.Parse(document.lstrip().encode(), True)
     except expat.ExpatError as error:
         raise Unreadable(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
-    yield Record(1, opened[0][1], lambda path: lines.get(path) or lines.get(path[:-1], 1))
+    yield FileRecord(1, opened[0][1], lambda path: lines.get(path) or lines.get(path[:-1], 1))
 
 
 def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
@@ -173,19 +173,19 @@ def _csv_field(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
 
 
-def read_parquet(stream: BinaryIO) -> Iterator[Record]:
+def read_parquet(stream: BinaryIO) -> Iterator[FileRecord]:
     try:
         import pyarrow.parquet
     except ImportError:
         raise Unreadable("it is Parquet, which needs pyarrow: pip install pyarrow") from None
     try:
         batches = pyarrow.parquet.ParquetFile(pyarrow.py_buffer(stream.read())).iter_batches(4096)
-        yield from map(Record, count(1), chain.from_iterable(b.to_pylist() for b in batches))
+        yield from map(FileRecord, count(1), chain.from_iterable(b.to_pylist() for b in batches))
     except (pyarrow.ArrowException, OSError) as error:
         raise Unreadable(f"the Parquet file is damaged: {error}") from None
 
 
-def read_objects(puzzles: object) -> Iterator[Record | Bad]:
+def read_objects(puzzles: object) -> Iterator[FileRecord | Bad]:
     """One puzzle or many. Nothing stands beside them, so each item must be one."""
     data = _plain(puzzles, MAX_DEPTH)
     are_many = isinstance(data, list) and not is_puzzle(data)
@@ -196,7 +196,7 @@ def read_objects(puzzles: object) -> Iterator[Record | Bad]:
         except ValueError as error:
             yield Bad(number, str(error))
         else:
-            yield Record(number, fields, promised=True)
+            yield FileRecord(number, fields, promised=True)
 
 
 def _plain(value: Any, depth: int) -> Any:

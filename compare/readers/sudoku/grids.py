@@ -13,7 +13,7 @@ from compare.readers.sudoku.cells import BLANKS, SIZES, Misread, split_words, va
 from compare.readers.sudoku.gaps import read_gaps
 from compare.readers.sudoku.leftovers import Leftover, could_be_rule
 from compare.readers.sudoku.looks import are_small_puzzles, is_checksum, is_other_numbers
-from compare.readers.sudoku.records import Item, Record
+from compare.readers.sudoku.records import FileRecord, Item
 from solvers import Board
 from solvers.problems.board import MIN_SIZE
 
@@ -66,7 +66,7 @@ def read_block(block: list[GridLine], box: Board | None) -> list[Item]:
         return _in_order(found, filled)
     # No symbol marks a blank, so the blanks may be gaps.
     read = [item for item in found if not isinstance(item, Leftover)]
-    all_read = read and all(isinstance(item, Record) and _fits(item.value) for item in read)
+    all_read = read and all(isinstance(item, FileRecord) and _fits(item.value) for item in read)
     has_fields = any("" in r.cells for r in filled) and len({len(r.cells) for r in filled}) == 1
     has_spaces = len(filled) >= MIN_SIZE and any(" " in row.text for row in filled)
     try:
@@ -78,12 +78,14 @@ def read_block(block: list[GridLine], box: Board | None) -> list[Item]:
             raise Misread("these lines of digits and gaps make no whole grid")
     except Misread as error:
         return [Bad(filled[0].number, str(error))]
-    return _in_order([Record(block[top].number, cells) for top, cells in grids] or found, filled)
+    return _in_order(
+        [FileRecord(block[top].number, cells) for top, cells in grids] or found, filled
+    )
 
 
 def _in_order(items: list[Item], rows: list[GridLine]) -> list[Item]:
     """Add the walls of each grid whose bars part its rows in different places, as cages do."""
-    for grid in [item for item in items if isinstance(item, Record) and "|" in rows[0].text]:
+    for grid in [item for item in items if isinstance(item, FileRecord) and "|" in rows[0].text]:
         top, size = bisect(rows, (grid.line,)), isqrt(len(grid.value))
         drawn = rows[top : top + size]
         parts = [row.text.strip().removeprefix("|").split("|")[:-1] for row in drawn]
@@ -175,7 +177,7 @@ def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[Item]:
     runs = [list(run) for _, run in groupby(rows, lambda row: len(row.cells))]
     if size == 16 and (box.size == 4 if box else are_small_puzzles([row.cells for row in rows])):
         yield from (
-            Record(row.number, row.text if row.text.isalnum() else row.cells) for row in rows
+            FileRecord(row.number, row.text if row.text.isalnum() else row.cells) for row in rows
         )
     elif _are_candidates(rows):
         yield Leftover(first, f"the grid of candidates or numbers {rows[0].text.strip()!r}")
@@ -186,7 +188,7 @@ def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[Item]:
     elif len(rows) % size == 0:
         for grid in (rows[start : start + size] for start in range(0, len(rows), size)):
             cells = [cell for row in grid for cell in row.cells]
-            yield _odd_row(grid, size) or Record(grid[0].number, cells)
+            yield _odd_row(grid, size) or FileRecord(grid[0].number, cells)
     elif len(rows) == 1:
         yield Bad(first, f"{size} cells: too few for a puzzle, and not part of a grid")
     else:

@@ -28,7 +28,7 @@ Path = tuple[str | int, ...]  # the keys that lead to a part of a record
 
 
 @dataclass(slots=True)
-class Record:
+class FileRecord:
     line: int
     value: Any
     line_of: Callable[[Path], int] | None = None  # for a record of many lines
@@ -43,7 +43,7 @@ class Heading(NamedTuple):
     text: str
 
 
-Item = Record | Heading | Part  # what a format gives
+Item = FileRecord | Heading | Part  # what a format gives
 
 
 @dataclass
@@ -57,7 +57,7 @@ class RecordReader:
     report: Callable[[Bad | Notice], None]
 
     def __post_init__(self) -> None:
-        self.record, self.trials, self.labels = Record(0, None), Counter[str](), set[str]()
+        self.record, self.trials, self.labels = FileRecord(0, None), Counter[str](), set[str]()
         self.held: Entry | None = None  # what comes next may be its solution, or its statistics
         self.before, self.after = list[Leftover](), list[Leftover]()  # what is left over around it
         self.for_all: Fields = {"rules": list(self.rules)} if self.rules else {}
@@ -66,7 +66,7 @@ class RecordReader:
 
     def read(self, items: Iterable[Item]) -> Iterator[Entry]:
         for item in items:
-            for found in self.read_record(item) if type(item) is Record else (item,):
+            for found in self.read_record(item) if type(item) is FileRecord else (item,):
                 if type(found) is Entry and type(found := self.compare(found)) is Entry:
                     if self.before or self.after:
                         self.settle()
@@ -120,7 +120,7 @@ class RecordReader:
         if could_be_rule(text) if is_loose else role in fields.ASIDES and VARIANTS.search(text):
             self.after.append(Leftover(line, repr(text)))
 
-    def read_record(self, record: Record) -> Iterable[Part]:
+    def read_record(self, record: FileRecord) -> Iterable[Part]:
         self.record, value, about = record, record.value, self.for_section
         if self.for_next or self.section == "statistics":
             about, self.for_next = fields.sort_out(self.for_next, about)[0], {}

@@ -16,7 +16,7 @@ from compare.readers.sudoku.leftovers import Leftover
 from compare.readers.sudoku.looks import is_puzzle
 from compare.readers.sudoku.names import VARIANTS, role_of
 from compare.readers.sudoku.notations import is_notation
-from compare.readers.sudoku.records import Heading, Item, Record
+from compare.readers.sudoku.records import FileRecord, Heading, Item
 from solvers import Board
 
 MAX_IDLE_LINES = 100_000  # in a row, without a puzzle
@@ -63,7 +63,7 @@ def read_text(lines: Lines, box: Board | None) -> Iterator[Item]:
                 yield number, line
 
     for item in _read_lines(without_comments(), box):
-        if type(item) is Record or type(item) is Bad:
+        if type(item) is FileRecord or type(item) is Bad:
             count, last_line = count + 1, item.line
         while comments and comments[0].line < item.line:
             yield comments.pop(0)
@@ -88,7 +88,7 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     header = None  # a heading with nothing after it yet, which may head a table
     for number, line in lines:
         if len(line) == 81 and not (block or header) and _PLAIN(line):  # most are
-            yield Record(number, line)
+            yield FileRecord(number, line)
             continue
         if header and line.strip(" \t,;|-:"):
             if re.search("[,;\t]", header.text) and '"""' not in line:  # as a docstring ends
@@ -111,16 +111,18 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     yield from [header] if header else grids.read_block(block, box)
 
 
-def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
+def _read_line(number: int, line: str) -> FileRecord | grids.GridLine | Heading:
     if len(line) in (9, 81) and _ODD_BLANK.fullmatch(line):  # a blank that we do not know
-        return grids.GridLine(number, line, list(line)) if len(line) == 9 else Record(number, line)
+        return (
+            grids.GridLine(number, line, list(line)) if len(line) == 9 else FileRecord(number, line)
+        )
     words = [word.strip('"') for word in line.split()]
     words = words if any(map(is_notation, words)) else _WORD.findall(line)
     is_large_row = len(words) == 1 and len(words[0]) == 16 and not is_notation(words[0])
     if any(map(is_puzzle, words)) and not is_large_row:
-        return Record(number, tuple(words))
+        return FileRecord(number, tuple(words))
     if len(line) == 81 and not line.strip("123456789 ") and len(set(line)) > 4:
-        return Record(number, line)
+        return FileRecord(number, line)
     cells = split_cells(text := _TRIMMINGS.sub("", line))
     names_cells = len(words) >= 81 and len(set(words)) == len(words)  # a header, r1c1 to r9c9
     if names_cells or not grids.is_row(text, cells):
@@ -131,7 +133,7 @@ def _read_line(number: int, line: str) -> Record | grids.GridLine | Heading:
     if not (is_square or sum(map(bool, cells)) > 30) or set(cells) <= {"-", "_", "*", ""}:
         return grids.GridLine(number, text, cells)
     is_meant = is_puzzle(cells) or not BLANKS.isdisjoint(cells)
-    return Record(number, cells) if is_meant else Heading(number, line)
+    return FileRecord(number, cells) if is_meant else Heading(number, line)
 
 
 def _read_table(header: str, first: str, lines: Lines) -> Iterator[Item] | None:
@@ -173,7 +175,7 @@ def _read_rows(lines: Lines, delimiter: str, names: list[str], holder: str) -> I
         if is_remark and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, fields)):
             yield Notice(number, f"the line is not a row of the table, and is ignored: {line:.80}")
         elif len(puzzle) > 80 or (fields != names and line.strip('|-: \t,;"')):
-            yield Record(number, puzzle, None, False, beside)
+            yield FileRecord(number, puzzle, None, False, beside)
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -18,7 +18,7 @@ from solvers.problems.grids import Puzzle
 from solvers.problems.problem import Problem
 
 
-class Question(NamedTuple):
+class PreparedCall(NamedTuple):
     """One call, made ready off the clock."""
 
     problem: Problem
@@ -157,7 +157,7 @@ class Function(Solver):
             places |= {f"in .{key}": held for key, held in getattr(holder, "__dict__", {}).items()}
         return result, places
 
-    def before_solve(self, puzzle: Problem) -> Question:
+    def before_solve(self, puzzle: Problem) -> PreparedCall:
         counters: dict[str, int] = {}
         extras: dict[str, Any] = {"counters": counters}
         if self.sees_problem:
@@ -170,14 +170,14 @@ class Function(Solver):
         else:
             for_class = self.constructor.arguments(grid, extras, self.solver_seed)
             ask = partial(self.on_a_new_instance, for_class, arguments, keywords)
-        self.question = Question(puzzle, grid, counters, ask)
+        self.question = PreparedCall(puzzle, grid, counters, ask)
         return self.question
 
     def on_a_new_instance(self, for_class: Arguments, arguments: Any, keywords: Any) -> Any:
         self.instance = self.owner(*for_class[0], **for_class[1])
         return self.function(self.instance, *arguments, **keywords)
 
-    def solve(self, question: Question, limit: int) -> Any:
+    def solve(self, question: PreparedCall, limit: int) -> Any:
         result = question.ask()
         if not (self.counts and isinstance(result, Iterator)):
             return result
@@ -185,7 +185,7 @@ class Function(Solver):
         found = [_solution(question.problem, one, yielded=True) for one in islice(result, limit)]
         return Answer(found, len(found) < limit, question.counters)
 
-    def optimise(self, question: Question, report: Report) -> Any:
+    def optimise(self, question: PreparedCall, report: Report) -> Any:
         """What it yields is better and better, and only `return True` claims the optimum."""
         result = question.ask()
         while isinstance(result, Iterator):

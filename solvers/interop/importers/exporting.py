@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from solvers.interop.importers import library_of
 from solvers.interop.importers.cpmpy_lines import traced_through_cpmpy
-from solvers.interop.importers.first_solve import Solve
+from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.lines import lines_of
 from solvers.interop.importers.python_constraint import Reading, from_problem
 from solvers.interop.importers.users_problem import fingerprint
@@ -32,7 +32,7 @@ class Exported(NamedTuple):
     about: dict[str, Any]
 
 
-def export(solve: Solve) -> Exported:
+def export(solve: SolveCall) -> Exported:
     """A model that is past a limit, or that its own library refuses, raises ValueError."""
     model, library = solve.model, library_of(solve.model)
     if library == "compare":

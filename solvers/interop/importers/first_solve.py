@@ -20,7 +20,7 @@ from solvers.interop.importers.randomness import seed_numpy
 _ADDS_CONSTRAINTS = re.compile(r"add(?!_hint|_assumption|_decision)\w*|new_\w*interval_var")
 
 
-class Solve(NamedTuple):
+class SolveCall(NamedTuple):
     """What a script has asked its library to do."""
 
     model: Any
@@ -29,11 +29,11 @@ class Solve(NamedTuple):
     line: SourceLine | None = None
 
 
-_listeners: list[Callable[[Solve], None]] = []
+_listeners: list[Callable[[SolveCall], None]] = []
 
 
 @contextmanager
-def listening(listener: Callable[[Solve], None]) -> Iterator[None]:
+def listening(listener: Callable[[SolveCall], None]) -> Iterator[None]:
     """Meanwhile `listener` is called before each solve, and need not return."""
     _listeners.append(listener)
     try:
@@ -42,7 +42,7 @@ def listening(listener: Callable[[Solve], None]) -> Iterator[None]:
         _listeners.pop()
 
 
-def _tell(solve: Solve) -> None:
+def _tell(solve: SolveCall) -> None:
     if _listeners:
         frame = users_frame()
         line = source_line(frame.f_code.co_filename, frame.f_lineno) if frame else None
@@ -53,7 +53,7 @@ def _patch_cp_sat(cp_model: ModuleType) -> None:
     def announced(solve: Callable[..., Any]) -> Any:
         @functools.wraps(solve)
         def call(solver: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
-            _tell(Solve(model, solver.parameters, solver.parameters.enumerate_all_solutions))
+            _tell(SolveCall(model, solver.parameters, solver.parameters.enumerate_all_solutions))
             return solve(solver, model, *arguments, **keywords)
 
         return call
@@ -76,7 +76,7 @@ def _patch_python_constraint(constraint: ModuleType) -> None:
     def announced(solve: Callable[..., Any], wants_all: bool) -> Any:
         @functools.wraps(solve)
         def call(problem: Any, *arguments: Any, **keywords: Any) -> Any:
-            _tell(Solve(problem, wants_all=wants_all))
+            _tell(SolveCall(problem, wants_all=wants_all))
             return solve(problem, *arguments, **keywords)
 
         return call

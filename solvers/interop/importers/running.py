@@ -14,7 +14,7 @@ from solvers.contract import SolverFault
 from solvers.interop.foreign.calling import Callee
 from solvers.interop.foreign.importing import import_place, search_first
 from solvers.interop.importers import library_of
-from solvers.interop.importers.first_solve import Solve, listening, watch_libraries
+from solvers.interop.importers.first_solve import SolveCall, listening, watch_libraries
 from solvers.interop.importers.randomness import repeatable_draws
 
 WANTED = (
@@ -23,7 +23,7 @@ WANTED = (
 MODEL_CLASSES = ("CpModel", "Problem", "Model")
 
 
-class Call(NamedTuple):
+class ScriptCall(NamedTuple):
     """One run of a user's code, as plain data."""
 
     place: str  # file.py or package.module
@@ -34,7 +34,7 @@ class Call(NamedTuple):
     python: str = ""  # the interpreter of its own environment, if it has one
 
 
-def models_of(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
+def models_of(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
     """The models that the code returns or leaves behind, unless `stop` ends it at a solve."""
     watch_libraries()
     with contextlib.chdir(call.folder), repeatable_draws():
@@ -43,7 +43,7 @@ def models_of(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
         return _of_script(call, stop)
 
 
-def _of_script(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
+def _of_script(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
     path = Path(call.place).expanduser().absolute()
     if not path.is_file():
         raise SolverFault(f"there is no file {path}")
@@ -63,7 +63,7 @@ def _of_script(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
     )
 
 
-def _of_function(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
+def _of_function(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
     held = vars(_imported(call.place))
     if call.function not in held:
         raise SolverFault(
@@ -82,7 +82,7 @@ def _of_function(call: Call, stop: Callable[[Solve], NoReturn]) -> list[Any]:
         usage = f"options are given as in {call.place}:{call.function}:key=value"
         raise SolverFault(f"{call.function}{signature}: {error}; {usage}") from None
 
-    def stop_unless_it_returns_a_model(solve: Solve) -> None:
+    def stop_unless_it_returns_a_model(solve: SolveCall) -> None:
         if not _returns_a_model(function):
             stop(solve)
 

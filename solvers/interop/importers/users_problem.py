@@ -13,16 +13,16 @@ from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 from solvers.contract import SolverFault
-from solvers.interop.importers.first_solve import Solve, texts_of
+from solvers.interop.importers.first_solve import SolveCall, texts_of
 from solvers.interop.importers.lines import SourceLine, is_the_users, lines_of
 from solvers.interop.importers.python_constraint import Reading, stated_constraints
-from solvers.interop.importers.running import Call, models_of
+from solvers.interop.importers.running import ScriptCall, models_of
 
 PICKLE = "problem.pickle"
 PROBES = 20  # assignments on which the constraints' answers go into a fingerprint
 
 
-class Broken(NamedTuple):
+class BrokenConstraint(NamedTuple):
     """A constraint that a solution breaks."""
 
     number: int  # from 1
@@ -35,7 +35,7 @@ def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
     if PICKLE in files:
         problem = pickle.loads(files[PICKLE])
     elif "call" in about:
-        problem = _problems_of(Call(*about["call"]))[about["place"]]
+        problem = _problems_of(ScriptCall(*about["call"]))[about["place"]]
     else:
         raise SolverFault("its script is not run for a problem that comes from a run folder")
     if fingerprint(problem) != about["fingerprint"]:
@@ -50,11 +50,11 @@ class _Stop(BaseException):
     """Ends the user's code. It is no Exception, so that their own handlers let it pass."""
 
 
-def _problems_of(call: Call) -> list[Any]:
+def _problems_of(call: ScriptCall) -> list[Any]:
     """This process has to live on, so the user's code is ended as Ctrl-C would end it."""
     solved: list[Any] = []
 
-    def stop(solve: Solve) -> NoReturn:
+    def stop(solve: SolveCall) -> NoReturn:
         solved.append(solve.model)
         _skip_bare_except()
         raise _Stop
@@ -104,7 +104,7 @@ def own_imports() -> Iterator[None]:
 def fingerprint(problem: Any) -> str:
     """A digest of the variables, the scopes, and what the constraints say of some assignments."""
     reading, draw = Reading(problem), Random(0)
-    constraints = Constraints(problem)
+    constraints = UsersConstraints(problem)
     said: list[object] = [reading.variables().key, texts_of(problem)]
     said += [rule.places for rule in constraints.rules]
     if all(reading.domains.values()):
@@ -124,7 +124,7 @@ class _Rule(NamedTuple):
     only_prunes: bool  # the library never calls such a one
 
 
-class Constraints:
+class UsersConstraints:
     """The user's own constraints, to be called on whole solutions."""
 
     def __init__(self, problem: Any) -> None:
@@ -153,10 +153,10 @@ class Constraints:
         places = [self.places[name] for name in scope]
         return _Rule(constraint, scope, places, line, domains, not pending)
 
-    def broken_by(self, values: Sequence[Any]) -> list[Broken]:
+    def broken_by(self, values: Sequence[Any]) -> list[BrokenConstraint]:
         assignment = dict(zip(self.variables, values, strict=True))
         return [
-            Broken(number, rule.line, rule.places)
+            BrokenConstraint(number, rule.line, rule.places)
             for number, rule in enumerate(self.rules, 1)
             if not self.holds(rule, assignment)
         ]
@@ -170,11 +170,11 @@ class Constraints:
             return False
 
 
-def first_broken(problem: Any, solutions: Sequence[Sequence[int]]) -> list[Broken | None]:
+def first_broken(problem: Any, solutions: Sequence[Sequence[int]]) -> list[BrokenConstraint | None]:
     """For each solution, which has our numbers for the values, a constraint that it breaks."""
-    constraints = Constraints(problem)
+    constraints = UsersConstraints(problem)
     meanings = list(Reading(problem).values.values())
-    found: list[Broken | None] = []
+    found: list[BrokenConstraint | None] = []
     for solution in solutions:
         values = [meaning[number] for meaning, number in zip(meanings, solution, strict=True)]
         found.append(next(iter(constraints.broken_by(values)), None))

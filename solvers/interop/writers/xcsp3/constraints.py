@@ -25,10 +25,10 @@ def takes(constraint: Node) -> bool:
             return are_constant(values) and len(set(values)) == len(values)
         case "bin_packing", [_, sizes, _]:  # ACE wants three items
             return are_constant(sizes) and len(sizes) > 2 and min(sizes) >= 0
-    return op in ("n_values", "matrix_element") or hasattr(Writer, op)
+    return op in ("n_values", "matrix_element") or hasattr(ConstraintWriter, op)
 
 
-class Writer(Document):
+class ConstraintWriter(Document):
     """A method that is named after a global constraint writes it."""
 
     def state_all(self, trees: Sequence[Node]) -> None:
