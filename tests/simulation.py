@@ -9,8 +9,8 @@ from stored import BOARD, MACHINE
 
 import compare
 from compare.api.listener import Listener
+from compare.api.measuring import Method, VersionRecording
 from compare.api.recording import new_manifest
-from compare.api.rounds import Method, Rounds
 from compare.api.versions import Version
 from compare.engine.facts import SolverInfo
 from compare.engine.lane import Lane, Outcome
@@ -94,7 +94,8 @@ def simulated(folder, versions, seed, usual_s=0.002, budget=60, made_by="gate"):
         writer.begin(manifest, entries)
         method = Method(budget, clock=lambda: lane.now)
         stood = [Version.as_it_stands(spec) for spec in specs]
-        rounds = Rounds(writer, manifest, stood, Listener(), entries, method)
+        rounds = VersionRecording(writer, manifest, stood, Listener(), method)
+        rounds.entries = entries
         lane = SimulatedLane(rounds.lanes.setup, versions, usual_s, Random(seed))
         rounds.lane, rounds.plan = lane, Plan(entries, list(versions), settings)
         rounds.labels, rounds.until, rounds.load_s = list(versions), budget, LOAD_S

@@ -14,8 +14,8 @@ from compare.api.checking import Check, check_threshold
 from compare.api.checkouts import Repository
 from compare.api.listener import Listener, Names
 from compare.api.loading import Run
+from compare.api.measuring import Method, VersionRecording
 from compare.api.recording import new_manifest
-from compare.api.rounds import Method, Rounds
 from compare.api.versions import BuildFailed, Version, scratch_folder
 from compare.engine.plan import Plan
 from compare.engine.settings import Settings
@@ -26,7 +26,7 @@ from compare.regression import history as commits
 from compare.regression.judgement import judge
 from compare.regression.verdicts import Verdict
 from compare.report import history as history_report
-from compare.runs.manifest import SolverRecord
+from compare.runs.manifest import MadeBy, SolverRecord
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
 
 BUDGET_S = 60.0  # for each pair of versions
@@ -82,13 +82,13 @@ class Measurement:
         settings, entries = self.settings, self.entries
         plan = Plan(entries, [record.label for record in self.records], settings)
         manifest = new_manifest(command, [], settings, self.sources, entries, self.shuffle, 1)
-        manifest.solvers, manifest.made_by = self.records, self.made_by
+        manifest.solvers, manifest.made_by = self.records, MadeBy(self.made_by)
         manifest.threshold, manifest.memory_threshold = self.threshold, self.memory_threshold
         method = Method(self.budget or BUDGET_S * (len(self.versions) - 1), turns, profile)
         with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
             writer.made_folder |= not self.folder
-            rounds = Rounds(writer, manifest, self.versions, self.listener, entries, method)
-            return rounds.begin(plan, entries)
+            recording = VersionRecording(writer, manifest, self.versions, self.listener, method)
+            return recording.begin(plan, entries)
 
 
 @checking_arguments

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,14 @@ from compare.errors import BadInput
 from compare.puzzles.selection import Source
 from compare.runs.columns import FORMAT
 from compare.runs.files import MANIFEST, write_whole
+
+
+class MadeBy(StrEnum):
+    """The command that made a run folder."""
+
+    RUN = "run"
+    GATE = "gate"
+    HISTORY = "history"
 
 
 @dataclass
@@ -75,7 +84,7 @@ class Manifest:
     machine: Machine
     resumed_on: list[Machine] = field(default_factory=list)
     resumed_with: list[str] = field(default_factory=list)  # other versions of compare
-    made_by: str = "run"  # or gate, or history
+    made_by: MadeBy = MadeBy.RUN
     passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
     threshold: float | None = None  # of a gate or a history, in percent
     memory_threshold: float | None = None

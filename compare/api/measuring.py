@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from compare.api import inspecting, profiling
 from compare.api.listener import Listener
+from compare.api.loading import Run
 from compare.api.recording import Recording
 from compare.api.versions import Version
 from compare.engine.environments import python_for
@@ -86,7 +87,7 @@ class Method(NamedTuple):
     clock: Callable[[], float] = time.monotonic
 
 
-class Rounds(Recording):
+class VersionRecording(Recording):
     resumable = False
 
     def __init__(
@@ -95,7 +96,6 @@ class Rounds(Recording):
         manifest: Manifest,
         versions: list[Version],
         listener: Listener,
-        entries: list[Entry],
         method: Method,
     ) -> None:
         manifest.passes_per_round = 0
@@ -103,7 +103,7 @@ class Rounds(Recording):
         setup = self.lanes.setup
         setup.launches = {version.spec.label: version.launch() for version in versions}
         setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
-        self.versions, self.entries, self.method = versions, entries, method
+        self.versions, self.method = versions, method
         self.standing = Standing()
         self.clock = method.clock
         self.labels: list[str] = []
@@ -125,6 +125,10 @@ class Rounds(Recording):
     @property
     def waits(self) -> bool:
         return self.waiting_s > self.solving_s / 20
+
+    def begin(self, plan: Plan, entries: list[Entry]) -> Run:
+        self.entries = entries
+        return super().begin(plan, entries)
 
     def load(self, board: Board | None) -> None:
         for solver in self.manifest.solvers:
