@@ -17,6 +17,8 @@ from compare.text import duration
 TURNS = {
     "--help": 21,
     "solve --set 17hint --index 1": 9,
+    "run --set graded --sample 2": 15,
+    "run --set graded --sample 2 --solver dlx": 15,
     "run --set 17hint --all --solver cpsat --solver dlx --solver tuples": 5,
     "run --set 17hint-all --all --solver bitboard": 7,
     "run --set 17hint": 3,

@@ -2,11 +2,11 @@
 
 import json
 from functools import cache
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from plotly.offline import get_plotlyjs
 
 from compare.analysis import findings, pairs
 from compare.analysis.study import Study
@@ -74,7 +74,7 @@ def render_html(study: Study) -> str:
         data=_script_safe(data),
         css=(PAGE / "page.css").read_text("utf-8"),
         scripts={name: (PAGE / name).read_text("utf-8") for name in scripts},
-        plotly=get_plotlyjs(),
+        plotly=_plotly_js(),
     )
 
 
@@ -97,3 +97,8 @@ def _summary(study: Study, rankings: list[tables.Standings]) -> dict[str, Any]:
 def _script_safe(data: Any) -> str:
     """JSON in which nothing can end the script element that holds it."""
     return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def _plotly_js() -> str:
+    """Plotly's own `get_plotlyjs` reads this same file, but its module imports IPython."""
+    return resources.files("plotly").joinpath("package_data/plotly.min.js").read_bytes().decode()
