@@ -1,13 +1,15 @@
-"""Words for people: counts, and other people's text made harmless."""
+"""Small helpers for messages and tables: lists, counts, times, and users' text made safe."""
 
+import math
 import re
 import sys
 
+# Characters that break a line, control a terminal, reverse the direction of text, or are invalid.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]+")
 
 
 def one_line(text: str, longest: int = 500) -> str:
-    """Text without line breaks or terminal escapes, and not endless."""
+    """The text without line breaks or terminal escapes, and cut to `longest` characters."""
     text = _CONTROL.sub(" ", text).strip()
     return text if len(text) <= longest else text[: longest - 3] + "..."
 
@@ -17,26 +19,38 @@ def warn(text: str) -> None:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """As in "1 puzzle" and "2,000 puzzles"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listing(words: list[str], last: str = "and") -> str:
     """As in "a, b and c"."""
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def some(names: list[str], most: int = 3) -> str:
+    """As in "a, b, c and 7 others". A single other is named, which takes no more room."""
+    if len(names) <= most + 1:
+        return listing(names)
+    return listing([*names[:most], f"{len(names) - most} others"])
 
 
 def significant(number: float) -> str:
-    """Three figures, and never an exponent."""
+    """The number to three significant figures, written without an exponent."""
     if number >= 999.5:
-        return f"{float(f'{number:.3g}'):,.0f}"
-    decimals = 2 - int(f"{number:.2e}".partition("e")[2])
-    return f"{number:.{min(decimals, 9)}f}"
+        rounded = float(f"{number:.3g}")
+        return f"{rounded:,.0f}"
+    exponent = int(f"{number:.2e}".partition("e")[2])
+    return f"{number:.{min(2 - exponent, 9)}f}"
 
 
 def duration(seconds: float) -> str:
-    """In the unit that suits it; "-" for NaN."""
-    if seconds != seconds:
+    """A time in the unit that suits it, as in "1.50 ms". NaN becomes "-"."""
+    if math.isnan(seconds):
         return "-"
-    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
-    scale, unit = next((u for u in units if seconds >= 0.9995 * u[0]), (1e-9, "ns"))
-    return f"{significant(seconds / scale)} {unit}"
+    for scale, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs")):
+        if seconds >= 0.9995 * scale:  # From there on it is rounded to 1.00 of this unit.
+            return f"{significant(seconds / scale)} {unit}"
+    return f"{significant(seconds / 1e-9)} ns"

@@ -1,1 +1,4 @@
-"""DataFrame -> DataFrame: summaries, rankings, regressions. No I/O."""
+"""The statistics of a run: rankings, comparisons of pairs, and the data of the plots.
+
+Start with `study.py`. Nothing here reads or writes a file.
+"""

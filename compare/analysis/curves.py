@@ -1,47 +1,45 @@
-"""The points of each plot, for the solves of one group. Long curves are thinned, and say so."""
+"""The points of each plot, for the solves of one group. Large plots are thinned to stay quick."""
 
 from itertools import combinations
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare.analysis.groups import Group
-from compare.analysis.intervals import Values, geometric
+from compare.analysis.intervals import Values, geometric_mean
 from compare.analysis.ranking import VIRTUAL_BEST
-from compare.analysis.solves import MODELS, ONLY_IN, Trials
+from compare.analysis.solves import MODEL_KINDS
 from compare.analysis.study import Study
+from compare.analysis.trials import Trials
 
-MAX_STEPS = 300  # of a curve
-MAX_BINS = 40  # levels or clue counts
-MAX_PAIRED = 10  # solvers whose every pair keeps its outliers
-FEWEST_SIZES = 3  # that make a curve of time against size
+MAX_STEPS = 300  # A longer curve is thinned to about so many points.
+MAX_BINS = 40  # A plot by level or by clue count has at most about so many marks for a solver.
+MAX_PAIRED = 10  # Thinning a scatter plot keeps the outliers of each pair of so many solvers.
+FEWEST_SIZES = 3  # A family of models needs so many sizes for a plot of time against size.
 
-
-def _steps(values: Values) -> tuple[Values, Values]:
-    """Ranks and sorted values. Thinning keeps both ends, where curves bend most."""
-    count = len(values)
-    kept = np.arange(count)
-    if count > MAX_STEPS:
-        end = np.geomspace(1, count, MAX_STEPS // 6).astype(int)
-        even = np.linspace(0, count - 1, MAX_STEPS * 2 // 3).astype(int)
-        kept = np.unique(np.concatenate([even, end - 1, count - end]))
-    return kept + 1, np.sort(values)[kept]
+# The five numbers of a box plot, as quantiles.
+_BOX = {"least": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "most": 1}
 
 
 def cactus(trials: Trials) -> dict[str, tuple[Values, Values]]:
-    """For each solver, a number of answers and the time within which it gave each of so many."""
+    """Each solver's cactus curve: the numbers n, and the time of its nth quickest answer."""
     times = dict(zip(trials.solvers, _answer_times(trials), strict=True))
     if len(times) > 1:
         times[VIRTUAL_BEST] = _answer_times(trials).min(axis=0)
-    return {solver: _steps(own[np.isfinite(own)]) for solver, own in times.items()}
+    return {solver: _ranked(own[np.isfinite(own)]) for solver, own in times.items()}
 
 
 def profile(trials: Trials) -> dict[str, tuple[Values, Values]]:
-    """For each solver, a factor and the share of trials answered within it of the quickest."""
-    quickest, curves = _answer_times(trials).min(axis=0), {}
+    """Each solver's performance profile, as factors and shares.
+
+    A share is that of the trials which it answered within the factor of the quickest solver's time.
+    """
+    quickest = _answer_times(trials).min(axis=0)
+    curves = {}
     for row, solver in enumerate(trials.solvers):
-        ranks, factors = _steps((trials.time[row] / quickest)[trials.answered[row]])
+        ranks, factors = _ranked((trials.time[row] / quickest)[trials.answered[row]])
         curves[solver] = factors, ranks / trials.present[row].sum()
     return curves
 
@@ -50,73 +48,95 @@ def _answer_times(trials: Trials) -> Values:
     return np.where(trials.answered, trials.time, np.inf)
 
 
+def _ranked(values: Values) -> tuple[Values, Values]:
+    """Ranks from 1, and the values in order. Thinning keeps most near the ends, where they bend."""
+    count = len(values)
+    kept = np.arange(count)
+    if count > MAX_STEPS:
+        from_an_end = np.geomspace(1, count, MAX_STEPS // 6).astype(int)
+        evenly_spaced = np.linspace(0, count - 1, MAX_STEPS * 2 // 3).astype(int)
+        kept = np.unique(np.concatenate([evenly_spaced, from_an_end - 1, count - from_an_end]))
+    return kept + 1, np.sort(values)[kept]
+
+
 def distribution(solves: pd.DataFrame) -> pd.DataFrame:
-    """For each solver: least, quartiles and most of its answers' times, and how many there are."""
+    """The box plot of the times of each solver's answers."""
     answers = solves[["solver", "time_s"]][solves["answered"]]
-    return _box(answers.groupby("solver")["time_s"])
+    return _boxes(answers.groupby("solver")["time_s"])
 
 
 def swings(solves: pd.DataFrame, by: str) -> "pd.Series[float]":
-    """For each solver and puzzle: its slowest shuffle (`by` is "case") or seed over its fastest.
+    """For each solver and puzzle, its slowest time divided by its fastest.
 
-    A timeout counts, unless nothing was answered: the limit over the limit says nothing.
+    The times are those of the shuffles if `by` is "case", and of the seeds if it is "seed". A
+    timeout counts as the limit. A puzzle that the solver never answered is left out, since its
+    ratio of 1 would mean nothing.
     """
     solves = solves[["solver", "puzzle", by, "answered", "timed", "time_s"]]
-    some = solves.groupby(["solver", "puzzle"])["answered"].transform("any")
-    timed = solves[some & solves["timed"]]
-    each = timed.groupby(["solver", "puzzle", by])["time_s"].median().groupby(["solver", "puzzle"])
-    return (each.max() / each.min())[each.size() > 1]
+    ever_answered = solves.groupby(["solver", "puzzle"])["answered"].transform("any")
+    timed = solves[ever_answered & solves["timed"]]
+    medians = timed.groupby(["solver", "puzzle", by])["time_s"].median()
+    by_puzzle = medians.groupby(["solver", "puzzle"])
+    return (by_puzzle.max() / by_puzzle.min())[by_puzzle.size() > 1]
 
 
-def orientation(solves: pd.DataFrame, by: str = "case") -> pd.DataFrame:
-    """The `distribution` of the `swings`."""
-    return _box(swings(solves, by).groupby("solver"))
+def orientation(solves: pd.DataFrame) -> pd.DataFrame:
+    """The box plot of each solver's `swings` between the shuffles of a puzzle."""
+    return _boxes(swings(solves, "case").groupby("solver"))
 
 
-def _box(groups: Any) -> pd.DataFrame:
-    shares = {"least": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "most": 1}
-    columns = {name: groups.quantile(share) for name, share in shares.items()}
-    return pd.DataFrame(columns | {"count": groups.size()})
+def _boxes(by_solver: Any) -> pd.DataFrame:
+    """A row for each solver, with the five numbers of its box and the `count` of its values."""
+    columns = {name: by_solver.quantile(share) for name, share in _BOX.items()}
+    return pd.DataFrame(columns | {"count": by_solver.size()})
 
 
 def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
-    """Each solve's level or clue count, or None unless they differ and are few enough to draw."""
+    """Each solve's level or clue count. None if they are all the same, or too many to draw."""
     values = solves[column]
     if column == "clues" and values.nunique() > MAX_BINS:
-        width = -(-int(values.max() - values.min()) // MAX_BINS)
+        width = ceil((values.max() - values.min()) / MAX_BINS)
         values = values // width * width
     return values if 1 < values.nunique() <= MAX_BINS + 1 else None
 
 
 def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
-    """For each solver and value of `by`: the geometric mean of its answers and timeouts, and
-    its mean guesses if it always answered.
+    """A row for each solver and each value of `by`, which is the row's `bin`.
+
+    The geometric mean covers answers and timeouts, and `bound` says whether it includes a timeout.
+    `guesses` is a mean, and is known only if every solve was answered.
     """
-    times, puzzles, seeds, timed, answered = (
-        solves[name].to_numpy() for name in ("time_s", "puzzle", "seed", "timed", "answered")
-    )
+    times = solves["time_s"].to_numpy()
+    puzzles = solves["puzzle"].to_numpy()
+    seeds = solves["seed"].to_numpy()
+    timed = solves["timed"].to_numpy()
+    answered = solves["answered"].to_numpy()
     guesses = solves["guesses"].to_numpy(float, na_value=np.nan)
+    positions: Any = solves.groupby(["solver", by]).indices
     rows = []
-    parts: Any = solves.groupby(["solver", by]).indices
-    for (solver, value), every in parts.items():
-        if len(own := every[timed[every]]):
-            counts = answered[every].sum(), len(every), not answered[own].all()
-            means = geometric(times[own], puzzles[own], seeds[own])
-            work = guesses[every].mean() if answered[every].all() else np.nan
-            rows.append((solver, value, *means, *counts, work))
+    for (solver, value), own in positions.items():
+        counted = own[timed[own]]
+        if not len(counted):
+            continue
+        geomean = geometric_mean(times[counted], puzzles[counted], seeds[counted])
+        is_bound = not answered[counted].all()
+        mean_guesses = guesses[own].mean() if answered[own].all() else np.nan
+        answers = answered[own].sum()
+        rows.append((solver, value, *geomean, answers, len(own), is_bound, mean_guesses))
     columns = ["solver", "bin", "geomean_s", "low_s", "high_s", "answered", "solves", "bound"]
     return pd.DataFrame(rows, columns=[*columns, "guesses"])
 
 
 def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
-    """The `breakdown` by size of each family of models: a level whose ratings are its sizes.
+    """The `breakdown` by size of each family of models: a level whose ratings are sizes.
 
-    A formulation's curve goes on through the sizes that the others lack.
+    The sizes that only some formulations have are in a group of their own. They are drawn with the
+    main group, so that each formulation has one curve.
     """
-    if group.kind not in MODELS or (group.formulated and ONLY_IN in group.set):
+    if group.kind not in MODEL_KINDS or group.lacks_a_formulation:
         return {}
     solves = group.solves
-    if group.formulated:
+    if group.has_formulations:
         solves = study.solves[study.solves["solver"].isin(group.solvers)]
         solves = solves[solves["kind"] == group.kind]
     ratings = pd.to_numeric(study.puzzles["rating"], errors="coerce").to_numpy(float)
@@ -129,21 +149,32 @@ def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
 
 
 def thinned(trials: Trials, most: int) -> Values:
-    """A `sample` of the trials. Its outliers are each solver's slowest and quickest answers and
-    some of its failures, and the trials on which two solvers differ most.
+    """A `sample` of the trials for a scatter plot.
+
+    It keeps each solver's slowest and quickest answers, some of its failures, and the trials on
+    which two solvers differ most.
     """
     logs = np.where(trials.answered, np.log(trials.time), np.nan)
-    differences = [a - b for a, b in combinations(logs[:MAX_PAIRED], 2)]
-    return sample([*logs, *differences, *(trials.present & ~trials.answered) * 1.0], most)
+    differences = [one - other for one, other in combinations(logs[:MAX_PAIRED], 2)]
+    failures = (trials.present & ~trials.answered).astype(float)
+    return sample([*logs, *differences, *failures], most)
 
 
 def sample(measures: list[Values], most: int) -> Values:
-    """About so many places: up to half from both ends of each measure, and the rest at random."""
+    """About `most` positions in some arrays of equal length.
+
+    Up to half are those of the least and the greatest values of each array, and the rest random.
+    """
     count = len(measures[0])
     if count <= most:
         return np.arange(count)
-    depth = max(1, most // 4 // len(measures))
-    ends = [np.argpartition(way * m, depth)[:depth] for m in measures for way in (1, -1)]
-    outliers = pd.unique(np.concatenate(ends))  # NaN sorts last, so it is no outlier
+    from_each_end = max(1, most // 4 // len(measures))
+    # NaN sorts last whatever its sign, so a missing value is not taken for an outlier.
+    extremes = [
+        np.argpartition(sign * measure, from_each_end)[:from_each_end]
+        for measure in measures
+        for sign in (1, -1)
+    ]
+    outliers = pd.unique(np.concatenate(extremes))
     drawn = pd.unique(np.concatenate([outliers, np.random.default_rng(0).permutation(count)]))
     return np.sort(drawn[: max(most, len(outliers))])

@@ -1,37 +1,74 @@
-"""The part of a run that concerns some of its solvers or levels, with no trace of the others."""
+"""The part of a run that concerns some of its solvers or levels, with no trace of the others.
+
+A teacher can hand a student the report on that student's solver alone.
+"""
 
 import shlex
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from compare.analysis.intervals import Values
 from compare.runs.record import Record
 
 
 def excerpt(record: Record, labels: Collection[str], levels: Collection[str] = ()) -> Record:
-    """Where no label or no level is given, all are kept."""
-    solvers = [s for s in record.manifest.solvers if s.label in labels or not labels]
-    flags = [word for s in solvers if labels for word in ("--solver", s.label)]
-    flags += [word for level in levels for word in ("--level", level)]
-    command = shlex.join(["compare", "report", record.folder.resolve().name, *flags])
-    chosen = record.puzzles["level"].isin(levels).to_numpy() | (not levels)
-    kept = record.results["solver"].isin([s.label for s in solvers]).to_numpy()
-    kept = kept & chosen[record.cases]
-    results = record.results[kept].reset_index(drop=True)
-    if labels:  # the words of a refuted claim name the solver that refuted it
-        refuted = results[results["witness"] != ""]
-        places = (" at " + refuted["fault_at"]).where(refuted["fault_at"] != "", "")
-        words = refuted["fault"] + places + ": it misses the solution " + refuted["witness"]
-        results.loc[refuted.index, "detail"] = words
-    puzzles = record.puzzles[chosen].reset_index(names="in_file", drop=not levels)
+    """Keep the solvers with these labels and the puzzles of these levels. None given means all."""
+    words = ["compare", "report", record.folder.resolve().name]
+    if labels:
+        record = _of_solvers(record, labels)
+        for label in record.manifest.labels:
+            words += ["--solver", label]
+    if levels:
+        record = _of_levels(record, levels)
+        for level in levels:
+            words += ["--level", level]
+    # Without its threshold, a part of a gate or a history gives no verdict on the versions.
+    manifest = replace(record.manifest, command=shlex.join(words), threshold=None)
+    return replace(record, manifest=manifest)
+
+
+def _of_solvers(record: Record, labels: Collection[str]) -> Record:
+    solvers = [solver for solver in record.manifest.solvers if solver.label in labels]
+    record = _with_results(record, record.results["solver"].isin(labels).to_numpy())
+    _hide_who_refuted(record.results)
+    return replace(record, manifest=replace(record.manifest, solvers=solvers))
+
+
+def _hide_who_refuted(results: pd.DataFrame) -> None:
+    """The detail of a refuted claim names the solver that refuted it, so it is written anew."""
+    refuted = results[results["witness"] != ""]
+    places = (" at " + refuted["fault_at"]).where(refuted["fault_at"] != "", "")
+    details = refuted["fault"] + places + ": it misses the solution " + refuted["witness"]
+    results.loc[refuted.index, "detail"] = details
+
+
+def _of_levels(record: Record, levels: Collection[str]) -> Record:
+    chosen = record.puzzles["level"].isin(levels).to_numpy()
+    record = _with_results(record, chosen[record.cases])
+    # `in_file` keeps each puzzle's row of puzzles.csv, for the commands that reproduce an answer.
+    puzzles = record.puzzles[chosen].reset_index(names="in_file")
     sizes = puzzles.groupby("set")["index"].nunique()
     sources = [
-        replace(s, taken=int(sizes[s.name])) for s in record.manifest.sources if s.name in sizes
+        replace(source, taken=int(sizes[source.name]))
+        for source in record.manifest.sources
+        if source.name in sizes
     ]
-    # Without its threshold, a part of a gate or a history claims no verdict on the versions.
-    manifest = replace(record.manifest, solvers=solvers, command=command, threshold=None)
-    manifest = replace(manifest, puzzles=len(puzzles), sources=sources) if levels else manifest
-    points = record.improvements[kept[record.improvements["row"].to_numpy(int)]]
-    points = points.assign(row=kept.cumsum()[points["row"].to_numpy(int)] - 1)
-    cases = chosen.cumsum()[record.cases[kept]] - 1
-    parts = {"puzzles": puzzles, "results": results, "cases": cases, "improvements": points}
-    return replace(record, manifest=manifest, **parts)
+    manifest = replace(record.manifest, puzzles=len(puzzles), sources=sources)
+    cases = _new_positions(chosen)[record.cases]
+    return replace(record, manifest=manifest, puzzles=puzzles, cases=cases)
+
+
+def _with_results(record: Record, kept: Values) -> Record:
+    """The record with only the results that `kept` marks, and only their improvements."""
+    rows = record.improvements["row"].to_numpy(int)
+    improvements = record.improvements.assign(row=_new_positions(kept)[rows])[kept[rows]]
+    results = record.results[kept].reset_index(drop=True)
+    return replace(record, results=results, cases=record.cases[kept], improvements=improvements)
+
+
+def _new_positions(kept: Values) -> Values:
+    """Where each row of a table stands once the rows that are not kept have been removed."""
+    return np.asarray(kept.cumsum() - 1)

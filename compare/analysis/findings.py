@@ -1,97 +1,77 @@
-"""What deserves a closer look: disagreements, notable puzzles, and signs of a poor measurement."""
+"""The solves that deserve a closer look: disagreements, failures, and the slowest answers."""
 
+from enum import IntEnum
+
+import numpy as np
 import pandas as pd
 
 from compare.analysis import quality
-from compare.text import listing
+from compare.analysis.intervals import Values
+from compare.text import some as some
+from compare.verify.fault import FaultKind
+from compare.verify.status import Status
 
-FEW_PUZZLES = 30
-BUSY_SHARE = 0.10  # of the solving time, spent waiting for a processor
-DRIFT = 1.5  # of the yardstick, between its 10th and 90th percentile
-UNSTABLE = 1.5  # between the slowest and the fastest repeat of the median puzzle
-
-SLOWEST = 20  # solves of each solver, at most, are notable for their time
-
-# Why a solve is notable, worst first. "hard" is for that solver: it may still beat the others.
-REASONS = (
-    "wrong", "disagreement", "error", "memory", "timeout", "unconfirmed", "hard", "paused",
-    "stuck", "",
-)  # fmt: skip
+MAX_HARD = 20  # At most so many solves of each solver are notable for their time.
 
 
-def some(names: list[str], most: int = 3) -> str:
-    """As in "a, b and 7 others"."""
-    return listing(
-        names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} others"]
-    )
+class Notability(IntEnum):
+    """Why a solve deserves a look. The most serious reason has the lowest number."""
+
+    WRONG = 0
+    DISAGREEMENT = 1
+    ERROR = 2
+    MEMORY = 3
+    TIMEOUT = 4
+    UNCONFIRMED = 5
+    HARD = 6  # It is among this solver's slowest, though it may still beat the other solvers.
+    PAUSED = 7  # It is among the slowest only because the machine ran something else.
+    STUCK = 8
+    NONE = 9
+
+    @property
+    def word(self) -> str:
+        """What the report's page calls it."""
+        return "" if self is Notability.NONE else self.name.lower()
+
+
+_NOTABLE_STATUSES = {
+    Status.WRONG: Notability.WRONG,
+    Status.ERROR: Notability.ERROR,
+    Status.MEMORY: Notability.MEMORY,
+    Status.TIMEOUT: Notability.TIMEOUT,
+    Status.STUCK: Notability.STUCK,
+}
 
 
 def disagreements(solves: pd.DataFrame) -> pd.DataFrame:
     """The solves that give different numbers of solutions for a puzzle, or refute each other."""
-    split = solves.index.isin(quality.refutations(solves).to_numpy().ravel())
-    counting = solves["answered"] & (solves["sense"] == "")
-    counts = solves["solutions"].where(solves["status"] == "solved", 0).where(counting)
+    disagrees = solves.index.isin(quality.refutations(solves).to_numpy().ravel())
+    has_count = solves["answered"] & (solves["sense"] == "")
+    counts = _solution_counts(solves).where(has_count)
     if counts.min() < counts.max():
-        # Runs may have asked for different numbers, and a formulation may break a symmetry.
-        groups = counts.groupby([solves["puzzle"], solves["wanted"], solves["formulation"]])
-        split |= (counting & (groups.transform("min") != groups.transform("max"))).to_numpy()
-    return solves[split]
+        # Runs may have asked for different numbers of solutions, and a formulation that breaks a
+        # symmetry rightly has fewer. So counts are compared only where both of those are equal.
+        alike = counts.groupby([solves["puzzle"], solves["wanted"], solves["formulation"]])
+        disagrees |= (has_count & (alike.transform("min") != alike.transform("max"))).to_numpy()
+    return solves[disagrees]
 
 
-def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
-    """For how long each solver was ready to run, and the operating system ran something else."""
-    return (solves["wall_s"] - solves["cpu_s"] - solves["wait_s"]).clip(lower=0)
-
-
-def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
-    """The answers whose time is mostly a pause, and says little of the puzzle."""
-    return solves["answered"] & (pauses(solves) > solves["wall_s"] / 2)
-
-
-def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
-    """What is notable about each solve, as a place in REASONS."""
-    places = {reason: place for place, reason in enumerate(REASONS)}
-    codes, statuses = pd.factorize(solves["status"])
-    found = pd.Series([places.get(status, places[""]) for status in statuses], dtype=int)[codes]
-    found.index = solves.index
-    answers = solves[["solver", "wall_s"]].assign(own=solves["wall_s"] - pauses(solves))
-    answers = answers[solves["timed"]]
-    answers = answers[answers["wall_s"] > answers.groupby("solver")["wall_s"].transform("median")]
-    count = min(SLOWEST, 1 + solves["case"].nunique() // 10)
-    slowest = {
-        time: answers.groupby("solver")[time].nlargest(count).index.get_level_values(-1)
-        for time in ("own", "wall_s")
-    }
-    for reason, rows in (
-        ("hard", slowest["own"]),
-        ("paused", slowest["wall_s"][paused(solves.loc[slowest["wall_s"]])]),
-        ("unconfirmed", solves.index[unconfirmed(solves)]),
-        ("disagreement", disagreements(solves).index),
-    ):
-        found[rows] = found[rows].clip(upper=places[reason])
-    return found
-
-
-def notable(solves: pd.DataFrame, most: int) -> list[int]:
-    """Up to `most` cases, worst first. `solves` has the column `reason`, from `reasons`."""
-    table = solves.groupby("case").agg({"reason": "min", "wall_s": "max"})
-    table = table.sort_values(["reason", "wall_s"], ascending=[True, False])
-    # A share for each reason first, so that a thousand timeouts leave room for the slowest.
-    spare = table.groupby("reason").cumcount() >= most // len(REASONS)
-    kept = table.index.isin(spare.sort_values(kind="stable").index[:most])
-    return table.index[kept].tolist()
+def _solution_counts(solves: pd.DataFrame) -> "pd.Series[int]":
+    return solves["solutions"].where(solves["status"] == Status.SOLVED, 0)
 
 
 def unconfirmed(solves: pd.DataFrame) -> "pd.Series[bool]":
-    return solves["fault"] == "unconfirmed"
+    """Which solves make a claim that no second solver has confirmed."""
+    return solves["fault"] == FaultKind.UNCONFIRMED
 
 
 def counts(solves: pd.DataFrame) -> pd.DataFrame:
-    """For each puzzle that was answered, the solve that says most about how many solutions it has.
-    `whole` is false where the count reached the number asked for, so that there may be more.
+    """For each answered puzzle, the solve that counted most solutions, a confirmed one if possible.
+
+    Its column `whole` is false if the count reached the number asked for, so there may be more.
     """
     answers = solves[solves["answered"] & (solves["sense"] == "")]
-    found = answers["solutions"].where(answers["status"] == "solved", 0)
+    found = _solution_counts(answers)
     answers = answers.assign(
         solutions=found, whole=found < answers["wanted"], unconfirmed=unconfirmed(answers)
     )
@@ -99,32 +79,58 @@ def counts(solves: pd.DataFrame) -> pd.DataFrame:
     return answers.drop_duplicates(["puzzle", "formulation"]).sort_values("case")
 
 
-def warning_signs(solves: pd.DataFrame, noun: str = "puzzle") -> list[str]:
-    """Reasons to trust the times less, in words."""
-    found = []
-    sizes = solves.groupby("set")["puzzle"].nunique()
-    small = [f"{name} has {size}" for name, size in sizes[sizes < FEW_PUZZLES].items()]
-    if small and sizes.sum() > 1:  # a verdict on one problem claims nothing of others
-        found.append(f"Too few {noun}s for more than rough figures: {some(small)}.")
-    timed = solves.drop(columns=["answer", "detail", "counters"])[solves["answered"]]
-    crowded = pauses(timed).sum()
-    if crowded > max(BUSY_SHARE * timed["wall_s"].sum(), 0.02):
-        share = crowded / timed["wall_s"].sum()
-        found.append(f"A busy machine: the solvers waited for a processor {share:.0%} of the time.")
-    yardsticks = timed.groupby(["solver", "host"])["yardstick_s"]
-    if (drift := (yardsticks.quantile(0.9) / yardsticks.quantile(0.1)).median()) > DRIFT:
-        found.append(f"The machine's speed varied {drift:.1f}-fold during the run.")
-    if len(timed) and timed["repeat"].max() > 1:
-        repeats = timed.groupby(["solver", "case", "seed"])["time_s"]
-        spreads = (repeats.max() / repeats.min()).groupby("solver").median()
-        spreads = spreads[spreads > UNSTABLE].sort_values(ascending=False)
-        if len(spreads):
-            found.append(
-                f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
-                f"up to {spreads.max():.1f}-fold on a {noun}."
-            )
-    if doubted := int(unconfirmed(solves).sum()):
-        found.append(
-            f"Unconfirmed claims: {doubted:,}, which no second solver has checked to the end."
-        )
-    return found
+def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
+    """For how long each solver was ready to run while the operating system ran something else."""
+    return (solves["wall_s"] - solves["cpu_s"] - solves["wait_s"]).clip(lower=0)
+
+
+def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
+    """Which answers spent most of their time in a pause, so that it says little of the puzzle."""
+    return solves["answered"] & (pauses(solves) > solves["wall_s"] / 2)
+
+
+def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
+    """The most serious `Notability` of each solve, as its number."""
+    codes, statuses = pd.factorize(solves["status"])
+    by_status = [_NOTABLE_STATUSES.get(status, Notability.NONE) for status in statuses]
+    found = np.array(by_status, int)[codes]
+
+    wall_s = solves["wall_s"].to_numpy()
+    running_s = wall_s - pauses(solves).to_numpy()
+    applies = {
+        Notability.HARD: _slowest(solves, running_s),
+        Notability.PAUSED: _slowest(solves, wall_s) & paused(solves).to_numpy(),
+        Notability.UNCONFIRMED: unconfirmed(solves).to_numpy(),
+        Notability.DISAGREEMENT: solves.index.isin(disagreements(solves).index),
+    }
+    for reason, rows in applies.items():
+        found[rows] = found[rows].clip(max=reason.value)
+    return pd.Series(found, solves.index)
+
+
+def _slowest(solves: pd.DataFrame, times: Values) -> Values:
+    """Which solves are among their solver's slowest, by these times.
+
+    That is about a tenth of its answers and timeouts, and never one that took at most its median.
+    """
+    count = min(MAX_HARD, 1 + solves["case"].nunique() // 10)
+    wall_s = solves["wall_s"].to_numpy()
+    timed = solves["timed"].to_numpy()
+    solvers = pd.factorize(solves["solver"])[0]
+    slowest = np.zeros(len(solves), bool)
+    for solver in np.unique(solvers[timed]):
+        rows = np.flatnonzero(timed & (solvers == solver))
+        rows = rows[wall_s[rows] > np.median(wall_s[rows])]
+        slowest[rows[np.argsort(-times[rows], kind="stable")[:count]]] = True
+    return slowest
+
+
+def notable(solves: pd.DataFrame, most: int) -> list[int]:
+    """Up to `most` cases, the most serious first. `solves` needs `reasons` as its `reason`."""
+    cases = solves.groupby("case").agg({"reason": "min", "wall_s": "max"})
+    cases = cases.sort_values(["reason", "wall_s"], ascending=[True, False])
+    # Each reason first gets an equal quota, so that a thousand timeouts leave room for the slowest
+    # answers. Any places that remain go to the most serious cases.
+    over_quota = cases.groupby("reason").cumcount() >= most // len(Notability)
+    kept = cases.index.isin(over_quota.sort_values(kind="stable").index[:most])
+    return cases.index[kept].tolist()

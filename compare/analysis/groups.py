@@ -1,50 +1,71 @@
 """A group is what is ranked together: the solves of one set and one kind of problem."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
 from compare.analysis import quality, ranking
 from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.pairs import HeadToHead
-from compare.analysis.solves import MODELS, Trials
+from compare.analysis.ranking import VIRTUAL_BEST, RankingRow
+from compare.analysis.solves import MODEL_KINDS
+from compare.analysis.trials import Trials
+from compare.verify.status import Status
 
-# Of the solves. The rest would only be copied from one large table to the next.
+# The columns of the solves that a group needs. Copying the others would slow down a large report.
 COLUMNS = [
     "set", "kind", "solver", "status", "level", "clues", "shuffle", "case", "puzzle", "trial",
     "run", "answered", "timed", "time_s", "wall_s", "cpu_s", "wait_s", "guesses", "build_s",
     "peak_mb", "fault", "caveats", "seed", "merit", "label", "formulation", "stated", "given",
+    "lacks_a_formulation",
 ]  # fmt: skip
 
 
 class Group:
+    """The solves of one set and kind, with their ranking and their head to head.
+
+    Its `solves` gain the column `unit`, which is the sampling unit of the confidence intervals.
+    That is the puzzle, unless there are too few puzzles. Then the first trials of all puzzles form
+    one unit, the second trials another, and so on, and the intervals hold for these puzzles alone.
+    """
+
     def __init__(self, name: str, solves: pd.DataFrame, wrong: set[str]) -> None:
         """`wrong` holds the solvers that gave a wrong answer, here or in any other group."""
-        self.name, self.wrong = name, wrong
-        self.set, self.kind = solves["set"].iloc[0], solves["kind"].iloc[0]
-        self.optimises = self.kind == quality.KIND
-        self.noun = "problem" if self.kind in MODELS else "puzzle"
-        self.verb = "proved" if self.optimises else "answered"
-        self.seeded = bool(solves["seed"].max() > 1)
-        self.formulated = bool(solves["formulation"].iloc[0])
-        self.alone = solves["puzzle"].nunique() == 1
-        self.few = solves["puzzle"].nunique() < MIN_UNITS  # so they stand only for themselves
-        unit = solves["puzzle"]
-        if self.few:
-            unit = solves.groupby("puzzle")["trial"].rank(method="dense").astype(int)
-        solves = solves[COLUMNS + quality.COLUMNS * self.optimises].assign(unit=unit)
+        self.name = name
+        self.wrong = wrong
+        self.set = solves["set"].iloc[0]
+        self.kind = solves["kind"].iloc[0]
         self.first_case = int(solves["case"].iloc[0])
+        self.optimises = self.kind == quality.KIND
+        self.noun = "problem" if self.kind in MODEL_KINDS else "puzzle"
+        self.verb = "proved" if self.optimises else "answered"
+        self.has_seeds = bool(solves["seed"].max() > 1)
+        self.has_formulations = bool(solves["formulation"].iloc[0])
+        self.lacks_a_formulation = bool(solves["lacks_a_formulation"].iloc[0])
+        puzzle_count = solves["puzzle"].nunique()
+        self.has_one_puzzle = puzzle_count == 1
+        self.has_few_puzzles = puzzle_count < MIN_UNITS
+
+        units = solves["puzzle"]
+        if self.has_few_puzzles:
+            units = solves.groupby("puzzle")["trial"].rank(method="dense").astype(int)
+        columns = COLUMNS + quality.COLUMNS if self.optimises else COLUMNS
+        solves = solves[columns].assign(unit=units)
+
         self.by_solver = {str(solver): own for solver, own in solves.groupby("solver")}
-        # Every solver is expected to take classic Sudoku; the other kinds are optional.
+        # Every solver is expected to take classic Sudoku. One that supports no problem of another
+        # kind is left out of that ranking, instead of coming last.
         self.left_out = [
             solver
             for solver, own in self.by_solver.items()
-            if self.kind != "classic" and (own["status"] == "unsupported").all()
+            if self.kind != "classic" and (own["status"] == Status.UNSUPPORTED).all()
         ]
         for solver in self.left_out:
             del self.by_solver[solver]
-        self.solves = solves[~solves["solver"].isin(self.left_out)] if self.left_out else solves
+        if self.left_out:
+            solves = solves[~solves["solver"].isin(self.left_out)]
+        self.solves = solves
 
     @cached_property
     def has_open_problems(self) -> bool:
@@ -56,53 +77,59 @@ class Group:
         return Trials(self.solves)
 
     @cached_property
-    def duels(self) -> HeadToHead:
+    def head_to_head(self) -> HeadToHead:
         return HeadToHead(self.trials)
 
     @cached_property
-    def ranking(self) -> list[dict[str, Any]]:
-        """Best first, and those with a wrong answer last."""
-        scores = ranking.borda(self.trials)
-        rows = [
-            self.summary_row(solver, own)
-            | {"borda": scores[solver], "formulation": own["formulation"].iloc[0]}
-            | {"given": ranking.given(own)}
-            for solver, own in self.by_solver.items()
+    def ranking(self) -> list[RankingRow]:
+        """A row for each solver, best first. Solvers that gave a wrong answer come last."""
+        borda = ranking.borda(self.trials)
+        rows = [ranking.summarise(solver, own) for solver, own in self.by_solver.items()]
+        rows.sort(key=lambda row: (row.solver in self.wrong, row.sort_key()))
+        return [
+            replace(
+                row,
+                rank=rank,
+                borda=borda[row.solver],
+                formulation=self.by_solver[row.solver]["formulation"].iloc[0],
+                given=ranking.given_form(self.by_solver[row.solver]),
+            )
+            for rank, row in enumerate(rows, 1)
         ]
-        rows.sort(key=lambda row: (row["solver"] in self.wrong, ranking.order(row)))
-        return [row | {"rank": rank} for rank, row in enumerate(rows, 1)]
 
     @property
     def solvers(self) -> list[str]:
-        """Best first."""
-        return [row["solver"] for row in self.ranking]
+        """The ranked solvers, best first."""
+        return [row.solver for row in self.ranking]
 
     @property
-    def trusted(self) -> list[dict[str, Any]]:
-        """The lines of the ranking that have something to show, and no wrong answer."""
-        rows = [row for row in self.ranking if row["answered"] or row["feasible"]]
-        return [row for row in rows if row["solver"] not in self.wrong]
+    def trusted(self) -> list[RankingRow]:
+        """The rows of the solvers that have an answer or a solution, and no wrong answer."""
+        rows = [row for row in self.ranking if row.answered or row.statuses[Status.FEASIBLE]]
+        return [row for row in rows if row.solver not in self.wrong]
 
     @cached_property
     def best_solves(self) -> pd.DataFrame:
         return ranking.best_solves(self.solves)
 
     @cached_property
-    def virtual_best(self) -> dict[str, Any]:
-        """The figures of a solver that is as quick as the quickest on every trial."""
-        return self.summary_row(ranking.VIRTUAL_BEST, self.best_solves)
+    def virtual_best(self) -> RankingRow:
+        return ranking.summarise(VIRTUAL_BEST, self.best_solves)
 
     @cached_property
-    def times(self) -> dict[str, dict[str, Any]]:
-        """For each solver that has any, the figures of the times that really passed: those of its
-        answers and its timeouts. The ranking charges the limit for its other failures as well.
-        """
-        solves = self.by_solver | {ranking.VIRTUAL_BEST: self.best_solves}
-        return {
-            row["solver"]: row if timed.all() else ranking.figures(own[timed])
-            for row in [*self.ranking, self.virtual_best]
-            if (timed := (own := solves[row["solver"]])["timed"]).any()
-        }
+    def timed(self) -> dict[str, RankingRow]:
+        """The figures of each solver's answers and timeouts alone, if it has any.
 
-    def summary_row(self, solver: str, solves: pd.DataFrame) -> dict[str, Any]:
-        return {"set": self.set, "kind": self.kind, "solver": solver} | ranking.figures(solves)
+        These are the times that are shown, because they were measured. The ranking also counts the
+        time limit for every other failure, such as an error.
+        """
+        solves_by_solver = self.by_solver | {VIRTUAL_BEST: self.best_solves}
+        rows = {}
+        for row in [*self.ranking, self.virtual_best]:
+            solves = solves_by_solver[row.solver]
+            timed = solves["timed"].to_numpy()
+            if timed.all():
+                rows[row.solver] = row
+            elif timed.any():
+                rows[row.solver] = ranking.summarise(row.solver, solves[timed])
+        return rows

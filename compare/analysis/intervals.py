@@ -1,77 +1,113 @@
-"""95% intervals. The unit of chance is the puzzle: its repeats and shuffles go together.
+"""95% confidence intervals.
 
-Where there are too few puzzles, the unit is one trial of each. Solvers' seeds are drawn as well.
+The sampling unit is the puzzle: its repeats and shuffles are not independent, so they are resampled
+together. A group with too few puzzles uses its repeats as the units instead (see `Group`).
+
+Every report needs these intervals, so they use NumPy alone. Importing `scipy.stats` takes longer
+than a small run does, and its bootstrap cannot resample puzzles and seeds separately.
 """
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 2000
-MAX_GROUPS = 1000  # more puzzles are pooled at random, which leaves a mean's variance as it is
-MIN_UNITS = 5  # fewer get no interval
-Z = 1.96
+# More units are merged at random into this many, which saves time and does not change the variance
+# of a mean.
+MAX_UNITS = 1000
+MIN_UNITS = 5  # With fewer units, no interval is given.
+Z = 1.96  # 95% of a normal distribution lies within so many standard deviations of its mean.
 NO_INTERVAL = (np.nan, np.nan)
 
 Values = NDArray[Any]
-Estimate = tuple[float, float, float]  # a figure, and the ends of its interval
 
 
-@lru_cache(8)
-def _draws(groups: int) -> Values:
-    """How often each resample draws each group. Seeded, so a report can be rebuilt exactly."""
-    chances = np.full(groups, 1 / groups)
-    return np.random.default_rng(0).multinomial(groups, chances, RESAMPLES).astype(float)
+class Estimate(NamedTuple):
+    """A figure and the ends of its confidence interval, which are NaN if it has none."""
+
+    value: float
+    low: float = np.nan
+    high: float = np.nan
 
 
-def _numbered(labels: Values) -> tuple[Values, int]:
-    """From 0, without gaps, and how many there are."""
-    present = np.bincount(labels) > 0
-    return (np.cumsum(present) - 1)[labels], int(present.sum())
+def arithmetic_mean(values: Values, units: Values, seeds: Values | None = None) -> Estimate:
+    if not len(values):
+        return Estimate(np.nan)
+    return Estimate(float(values.mean()), *mean_interval(values, units, seeds))
+
+
+def geometric_mean(values: Values, units: Values, seeds: Values | None = None) -> Estimate:
+    of_logarithms = arithmetic_mean(np.log(values), units, seeds)
+    return Estimate(*np.exp(of_logarithms).tolist())
+
+
+def quantile(values: Values, share: float, unit_count: int) -> Estimate:
+    return Estimate(np.quantile(values, share), *quantile_interval(values, share, unit_count))
+
+
+def median(values: Values, unit_count: int) -> Estimate:
+    return Estimate(np.median(values), *quantile_interval(values, 0.5, unit_count))
 
 
 def mean_interval(
     values: Values, units: Values, seeds: Values | None = None
 ) -> tuple[float, float]:
-    """The percentile bootstrap of a mean, drawing whole units, and apart from them whole seeds."""
-    groups, count = _numbered(units)
-    if count < MIN_UNITS:
+    """The percentile bootstrap interval of a mean.
+
+    `units` and `seeds` hold the sampling unit and the solver's seed of each value. A resample draws
+    units with replacement, draws seeds in the same way, and takes the values that have both.
+    """
+    units, unit_count = _renumbered(units)
+    if unit_count < MIN_UNITS:
         return NO_INTERVAL
-    if seeds is None or count == len(values):  # then drawing a unit draws its seed
+    if seeds is None or unit_count == len(values):
+        # With one value for each unit, drawing a unit already draws its seed.
         seeds = np.zeros_like(units)
-    if count > MAX_GROUPS:
-        groups, count = np.random.default_rng(0).permutation(count)[groups] % MAX_GROUPS, MAX_GROUPS
-    seeds, width = _numbered(seeds)
+    if unit_count > MAX_UNITS:
+        units = np.random.default_rng(0).permutation(unit_count)[units] % MAX_UNITS
+        unit_count = MAX_UNITS
+    seeds, seed_count = _renumbered(seeds)
+    unit_draws = _draws(unit_count)
+    # Reversed, because equally many seeds and units would otherwise get the very same draws.
+    seed_draws = _draws(seed_count)[::-1]
 
-    def totals(weights: Values | None) -> Values:
-        cells = np.bincount(groups * width + seeds, weights, count * width).reshape(count, width)
-        # Backwards, or as many seeds as units would be drawn in step with them.
-        return np.asarray((_draws(count) @ cells * _draws(width)[::-1]).sum(axis=1))
+    def resampled_sums(weights: Values | None) -> Values:
+        sums = np.bincount(units * seed_count + seeds, weights, unit_count * seed_count)
+        by_unit_and_seed = sums.reshape(unit_count, seed_count)
+        return np.asarray((unit_draws @ by_unit_and_seed * seed_draws).sum(axis=1))
 
-    sizes = totals(None)
-    low, high = np.quantile(totals(values)[sizes > 0] / sizes[sizes > 0], [0.025, 0.975])
+    sizes = resampled_sums(None)
+    means = resampled_sums(values)[sizes > 0] / sizes[sizes > 0]
+    low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
-
-
-def arithmetic(values: Values, units: Values, seeds: Values | None = None) -> Estimate:
-    """The mean, and its interval."""
-    if not len(values):
-        return np.nan, np.nan, np.nan
-    return float(values.mean()), *mean_interval(values, units, seeds)
-
-
-def geometric(values: Values, units: Values, seeds: Values | None = None) -> Estimate:
-    mean, low, high = np.exp(arithmetic(np.log(values), units, seeds)).tolist()
-    return mean, low, high
 
 
 def quantile_interval(values: Values, share: float, puzzles: int) -> tuple[float, float]:
-    """From the order statistics, counting each puzzle once however often it ran."""
+    """The interval of a quantile, from the normal approximation of its rank.
+
+    The sample size is the number of puzzles, however often each was solved.
+    """
     if puzzles < MIN_UNITS:
         return NO_INTERVAL
-    spread = Z * (share * (1 - share) / puzzles) ** 0.5
-    low = np.quantile(values, max(0, share - spread), method="lower")
-    high = np.quantile(values, min(1, share + spread), method="higher")
+    margin = Z * (share * (1 - share) / puzzles) ** 0.5
+    low = np.quantile(values, max(0, share - margin), method="lower")
+    high = np.quantile(values, min(1, share + margin), method="higher")
     return float(low), float(high)
+
+
+@lru_cache(8)
+def _draws(count: int) -> Values:
+    """How often each resample (a row) draws each of `count` things (a column).
+
+    The generator is seeded, so that rebuilding a report gives the same intervals.
+    """
+    chances = np.full(count, 1 / count)
+    return np.random.default_rng(0).multinomial(count, chances, RESAMPLES).astype(float)
+
+
+def _renumbered(labels: Values) -> tuple[Values, int]:
+    """The labels numbered from 0 without gaps, and how many different ones there are."""
+    present = np.bincount(labels) > 0
+    return (np.cumsum(present) - 1)[labels], int(present.sum())

@@ -1,124 +1,214 @@
-"""Head to head: speed ratios, paired by puzzle."""
+"""Head to head: how two solvers compare on the trials that both have."""
 
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from compare.analysis.intervals import Estimate, Values, arithmetic, geometric
+from compare.analysis.intervals import Estimate, Values, arithmetic_mean, geometric_mean
 from compare.analysis.quality import ties
-from compare.analysis.solves import TICK_S, Trials
+from compare.analysis.solves import TICK_S
+from compare.analysis.trials import Trials
+from compare.verify.status import Status
 
-SMALLEST_CLEAR = 1.05  # two processes with the same code can differ by a few percent throughout
-SMALLEST_CLEAR_ACROSS_RUNS = 1.6  # and two runs of it on a shared machine by this much
+# Two processes that run the same code can differ in speed by a few percent for as long as they
+# live, so a smaller ratio than this is never called a difference.
+SMALLEST_CLEAR = 1.05
+# Two separate runs of the same code on a shared machine can differ by this much.
+SMALLEST_CLEAR_ACROSS_RUNS = 1.6
+
+# The columns of `Run.head_to_head`.
 COLUMNS = [
     "set", "solver", "rival", "ratio", "low", "high", "clear", "bound", "puzzles", "wins", "losses",
     "kind",
 ]  # fmt: skip
-_MIRRORED = {"": "", "at least": "at most", "at most": "at least", "roughly": "roughly"}
+
+
+class RatioBound(StrEnum):
+    """How the true ratio relates to the measured one, in which a timeout counts as the limit."""
+
+    EXACT = ""  # Neither timed out.
+    AT_LEAST = "at least"  # Only the rival timed out.
+    AT_MOST = "at most"  # Only the solver timed out.
+    ROUGHLY = "roughly"  # Both did, on different trials.
+
+    @staticmethod
+    def of(solver_timed_out: bool, rival_timed_out: bool) -> "RatioBound":
+        if solver_timed_out and rival_timed_out:
+            return RatioBound.ROUGHLY
+        if solver_timed_out:
+            return RatioBound.AT_MOST
+        if rival_timed_out:
+            return RatioBound.AT_LEAST
+        return RatioBound.EXACT
+
+    def inverted(self) -> "RatioBound":
+        """The bound of the reciprocal ratio."""
+        if self is RatioBound.AT_LEAST:
+            return RatioBound.AT_MOST
+        if self is RatioBound.AT_MOST:
+            return RatioBound.AT_LEAST
+        return self
+
+
+@dataclass(frozen=True)
+class Speedup:
+    """How many times as fast a solver is as a rival: a geometric mean, with its 95% interval."""
+
+    solver: str
+    rival: str
+    ratio: float
+    low: float
+    high: float
+    puzzles: int  # The number that the ratio covers. If it is 0, the ratio is NaN.
+    beyond_noise: bool  # The interval excludes 1, and the ratio is not too close to 1.
+
+
+@dataclass(frozen=True)
+class Matchup(Speedup):
+    """A solver against a rival.
+
+    The ratio covers the trials that both answered, and those that one answered while the other
+    timed out. Wins and losses cover every puzzle: the better answer wins, and then the quicker.
+    """
+
+    bound: RatioBound
+    # The ratio is beyond the noise, and the quicker solver has no timeouts that could undo it.
+    clear: bool
+    wins: int
+    losses: int
+
+    def from_the_rivals_side(self) -> "Matchup":
+        return replace(
+            self,
+            solver=self.rival,
+            rival=self.solver,
+            ratio=1 / self.ratio,
+            low=1 / self.high,
+            high=1 / self.low,
+            bound=self.bound.inverted(),
+            wins=self.losses,
+            losses=self.wins,
+        )
+
+    def as_columns(self) -> dict[str, Any]:
+        return vars(self) | {"bound": self.bound.value}
 
 
 class HeadToHead:
-    """How many times as fast a solver is as a rival. A hundred solvers make 4,950 pairs, so each
-    is worked out only when it is asked for.
+    """The comparisons between the solvers of one group.
 
-    The ratio is a geometric mean over the trials that both answered, and those where one answered
-    and the other timed out. A timeout counts as the limit, and `bound` says which way that errs.
-    A difference is `apart` if it is beyond the noise, and `clear` unless the true times of the
-    quicker solver's timeouts could undo it. Wins and losses count every puzzle: better answers win,
-    and then less time.
+    A hundred solvers make 4,950 pairs, so each pair is compared only when it is asked for.
     """
 
     def __init__(self, trials: Trials) -> None:
         self.trials = trials
-        self.known: dict[tuple[str, str], dict[str, Any]] = {}
+        self._matchups: dict[tuple[str, str], Matchup] = {}
 
-    def between(self, solver: str, rival: str) -> dict[str, Any]:
-        if (solver, rival) not in self.known:
-            duel = self.known[solver, rival] = self._compare(solver, rival)
-            self.known[rival, solver] = duel | {
-                "solver": rival,
-                "rival": solver,
-                "ratio": 1 / duel["ratio"],
-                "low": 1 / duel["high"],
-                "high": 1 / duel["low"],
-                "bound": _MIRRORED[duel["bound"]],
-                "wins": duel["losses"],
-                "losses": duel["wins"],
-            }
-        return self.known[solver, rival]
+    def between(self, solver: str, rival: str) -> Matchup:
+        if (solver, rival) not in self._matchups:
+            matchup = self._compare(solver, rival)
+            self._matchups[solver, rival] = matchup
+            self._matchups[rival, solver] = matchup.from_the_rivals_side()
+        return self._matchups[solver, rival]
 
-    def _compare(self, solver: str, rival: str) -> dict[str, Any]:
+    def _compare(self, solver: str, rival: str) -> Matchup:
         trials = self.trials
-        a, b = pair = self.rows(solver, rival)
-        puzzles, ratios = trials.puzzle, trials.time[b] / trials.time[a]
-        both = trials.present[pair].all(axis=0)
-        answered = trials.answered[pair] & both
-        timed = trials.timed[pair].all(axis=0) & answered.any(axis=0)
-        duel = self._ratio(pair, ratios, timed)
-        own_late, rival_late = (~answered[:, timed]).any(axis=1)
+        own, other = pair = trials.rows(solver, rival)
+        ratios = trials.time[other] / trials.time[own]
+        shared = trials.present[pair].all(axis=0)
+        answered = trials.answered[pair] & shared
+        counted = trials.timed[pair].all(axis=0) & answered.any(axis=0)
+        speedup = self._speedup(pair, ratios, counted)
+        solver_timed_out, rival_timed_out = (~answered[:, counted]).any(axis=1)
+        quicker_timed_out = solver_timed_out if speedup.ratio > 1 else rival_timed_out
 
-        better = np.bincount(puzzles, np.sign(trials.merit[a] - trials.merit[b]) * both)
-        less_time = np.bincount(puzzles, np.log(ratios) * answered.all(axis=0))
-        lead = np.where(better != 0, better, less_time)
-        return duel | {
-            "clear": bool(duel["apart"] and not (own_late if duel["ratio"] > 1 else rival_late)),
-            "bound": ("", "at least", "at most", "roughly")[2 * int(own_late) + int(rival_late)],
-            "wins": int((lead > 0).sum()),
-            "losses": int((lead < 0).sum()),
-        }
+        # For each puzzle, these are positive if the solver leads and negative if the rival does.
+        better_answers = np.sign(trials.merit[own] - trials.merit[other]) * shared
+        lead_in_answers = np.bincount(trials.puzzle, better_answers)
+        lead_in_time = np.bincount(trials.puzzle, np.log(ratios) * answered.all(axis=0))
+        lead = np.where(lead_in_answers != 0, lead_in_answers, lead_in_time)
+        return Matchup(
+            **vars(speedup),
+            bound=RatioBound.of(solver_timed_out, rival_timed_out),
+            clear=speedup.beyond_noise and not quicker_timed_out,
+            wins=int((lead > 0).sum()),
+            losses=int((lead < 0).sum()),
+        )
 
-    def sooner(self, solver: str, rival: str) -> dict[str, Any]:
-        """How many times as soon it got to its last value, where the rival ended at the same."""
-        a, b = pair = self.rows(solver, rival)
-        times = self.trials.of("best_s").clip(min=TICK_S)
-        values = self.trials.solves["objective"].to_numpy()[self.trials.solve]
-        found = (self.trials.merit[pair] > 0) & np.isfinite(times[pair])
-        same = found.all(axis=0)
-        same[same] = list(map(ties, values[a][same], values[b][same]))
-        return self._ratio(pair, times[b] / times[a], same)
+    def to_the_same_value(self, solver: str, rival: str) -> Speedup:
+        """The speedup in reaching the final objective value, where both ended at the same one."""
+        trials = self.trials
+        own, other = pair = trials.rows(solver, rival)
+        times = trials.of("best_s").clip(min=TICK_S)
+        values = trials.solves["objective"].to_numpy()[trials.solve]
+        both_found = ((trials.merit[pair] > 0) & np.isfinite(times[pair])).all(axis=0)
+        same = np.zeros_like(both_found)
+        same[both_found] = list(map(ties, values[own][both_found], values[other][both_found]))
+        return self._speedup(pair, times[other] / times[own], same)
 
     def difference(self, solver: str, rival: str, column: str) -> Estimate:
-        """The mean of a column less the rival's, on the trials that both have."""
-        pair = self.rows(solver, rival)
+        """The mean of the solver's value in a column minus the rival's, on the trials of both."""
+        pair = self.trials.rows(solver, rival)
         own, other = self.trials.of(column)[pair]
-        both = np.isfinite(own - other)
-        return arithmetic((own - other)[both], *self._chance(pair, both))
+        differences = own - other
+        known = np.isfinite(differences)
+        return arithmetic_mean(differences[known], *self._units_and_seeds(pair, known))
 
     def furthest_ahead(self, solver: str, rival: str) -> int | None:
-        """The puzzle on which it leads by most, if any: by its gap, and then by its time."""
+        """The puzzle on which the solver leads by most, or None if it leads on none.
+
+        With an objective, the lead in the gap counts first, and the lead in time breaks ties.
+        """
         trials = self.trials
-        a, b = pair = self.rows(solver, rival)
-        shared = self.tried[pair].all(axis=0)
-        leads = [np.log(trials.time[b] / trials.time[a]) * trials.answered[pair].any(axis=0)]
+        own, other = pair = trials.rows(solver, rival)
+        shared = self._attempted[pair].all(axis=0)
+        trial_counts = np.bincount(trials.puzzle, shared).clip(min=1)
+
+        def mean_by_puzzle(leads: Values) -> Values:
+            return np.asarray(np.bincount(trials.puzzle, np.where(shared, leads, 0)) / trial_counts)
+
+        log_ratios = np.log(trials.time[other] / trials.time[own])
+        time_lead = mean_by_puzzle(log_ratios * trials.answered[pair].any(axis=0))
         if "gap" in trials.solves:
-            leads.append(np.diff(trials.of("gap")[pair], axis=0)[0])
-        sizes = np.bincount(trials.puzzle, shared).clip(min=1)
-        means = [np.bincount(trials.puzzle, np.where(shared, lead, 0)) / sizes for lead in leads]
-        puzzle = int(np.lexsort(means)[-1] if len(means) > 1 else means[0].argmax())
-        return puzzle if [mean[puzzle] for mean in means[::-1]] > [0] * len(means) else None
+            gaps = trials.of("gap")
+            gap_lead = mean_by_puzzle(gaps[other] - gaps[own])
+            puzzle = int(np.lexsort([time_lead, gap_lead])[-1])
+            leads = (gap_lead[puzzle], time_lead[puzzle]) > (0, 0)
+        else:
+            puzzle = int(time_lead.argmax())
+            leads = time_lead[puzzle] > 0
+        return puzzle if leads else None
+
+    def share_a_trial(self, solver: str, rival: str) -> bool:
+        return bool(self.trials.present[self.trials.rows(solver, rival)].all(axis=0).any())
 
     @cached_property
-    def tried(self) -> Values:
-        supported = (self.trials.solves["status"] != "unsupported").to_numpy()
+    def _attempted(self) -> Values:
+        """The matrix of the trials that each solver has, and supports."""
+        supported = (self.trials.solves["status"] != Status.UNSUPPORTED).to_numpy()
         return np.asarray(self.trials.present & supported[self.trials.solve])
 
-    def rows(self, *solvers: str) -> list[int]:
-        return [self.trials.solvers.index(solver) for solver in solvers]
-
-    def _chance(self, pair: list[int], counted: Values) -> tuple[Values, Values]:
+    def _units_and_seeds(self, pair: list[int], counted: Values) -> tuple[Values, Values]:
+        """What the bootstrap resamples. Where only one solver takes a seed, that seed counts."""
         return self.trials.unit[counted], self.trials.seed[pair].max(axis=0)[counted]
 
-    def _ratio(self, pair: list[int], ratios: Values, counted: Values) -> dict[str, Any]:
-        trials, (a, b) = self.trials, pair
-        ratio, low, high = geometric(ratios[counted], *self._chance(pair, counted))
-        least = SMALLEST_CLEAR if trials.runs[a] == trials.runs[b] else SMALLEST_CLEAR_ACROSS_RUNS
-        return {
-            "solver": trials.solvers[a],
-            "rival": trials.solvers[b],
-            "ratio": ratio,
-            "low": low,
-            "high": high,
-            "apart": (low > 1 and ratio >= least) or (high < 1 and ratio <= 1 / least),
-            "puzzles": np.count_nonzero(np.bincount(trials.puzzle[counted])),
-        }
+    def _speedup(self, pair: list[int], ratios: Values, counted: Values) -> Speedup:
+        trials = self.trials
+        own, other = pair
+        ratio, low, high = geometric_mean(ratios[counted], *self._units_and_seeds(pair, counted))
+        took_turns = trials.runs[own] == trials.runs[other]
+        smallest = SMALLEST_CLEAR if took_turns else SMALLEST_CLEAR_ACROSS_RUNS
+        is_faster = low > 1 and ratio >= smallest
+        is_slower = high < 1 and ratio <= 1 / smallest
+        return Speedup(
+            solver=trials.solvers[own],
+            rival=trials.solvers[other],
+            ratio=ratio,
+            low=low,
+            high=high,
+            puzzles=int(np.count_nonzero(np.bincount(trials.puzzle[counted]))),
+            beyond_noise=is_faster or is_slower,
+        )

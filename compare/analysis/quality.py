@@ -1,40 +1,75 @@
 """How good the solutions of problems with an objective are, and how soon they came.
 
-`scored` gives each such solve these columns. "Best" always means the best in the table.
+`scored` adds these columns to the table of solves. "Best" always means the best in that table.
 
-    best        the best value of its problem, or None
-    is_best     it ended at that value, or proved that there is no solution
-    merit       orders the solves of a problem: 0 with nothing, 2 with a proof, else by value
-    gap         its primal gap at the end
-    best_bound  the tightest bound of its problem that no solution refutes, or None
-    bound_gap   its gap to that, which its gap to the optimum cannot pass; NaN if there is none
-    integral    the mean of its gap over the time limit
-    xcsp3       its points by the rules of that competition
+    best        The best objective value of the solve's problem, or None.
+    is_best     The solve ended at that value, or proved that there is no solution.
+    merit       Orders the solves of a problem. It is 2 for a proof, 1 for the best value, 1/2 for
+                the second best and so on, and 0 without a solution.
+    gap         The primal gap at the end of the solve: see `gap`.
+    best_bound  The problem's tightest dual bound that no solution refutes, or None.
+    bound_gap   The gap to that bound, or NaN without one. The gap to the optimum is no larger.
+    integral    The primal integral, which is the mean of the gap over the time limit.
+    xcsp3       The solve's points by the rules of the XCSP3 competition.
+
+A *cost* is an objective value, negated if it is to be maximised, so that less is always better.
 """
 
 from bisect import bisect_right
+from dataclasses import dataclass, field
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import Values
+from compare.verify.status import FOUND as FOUND
+from compare.verify.status import Status
 from solvers.problems.objective import Value, beats, sign_of
 
-KIND = "optimisation"
+KIND = "optimisation"  # Problems with an objective are ranked apart, as a kind of their own.
 COLUMNS = [
     "sense", "objective", "bound", "best", "is_best", "gap", "integral", "xcsp3", "best_s",
     "best_bound", "bound_gap",
 ]  # fmt: skip
-FOUND = ("solved", "feasible")  # the statuses that come with a verified solution
+
+Curve = list[tuple[float, Value]]  # The times at which a value changed, each with the new value.
+
+
+class SolveScores(NamedTuple):
+    """The columns above, for one solve."""
+
+    best: Value | None
+    best_bound: Value | None
+    is_best: bool
+    merit: float
+    gap: float
+    bound_gap: float
+    integral: float
+    xcsp3: float
+
+
+@dataclass
+class BestKnown:
+    """What all the solves of one problem have shown between them."""
+
+    costs: list[Value] = field(default_factory=list)  # Of its solutions, best first, without ties.
+    dual_bound: Value | None = None  # As a cost.
+    is_proved: bool = False
 
 
 def ties(value: Value, other: Value) -> bool:
     return not (beats(value, other) or beats(other, value))
 
 
+def cost(value: Value, sense: str) -> Value:
+    """Turn a value into a cost, or back. Integers stay exact, as floats would merge large ones."""
+    return sign_of(sense) * value
+
+
 def gap(value: Value | None, best: Value | None) -> float:
+    """The primal gap: the relative distance from a value to the best one, between 0 and 1."""
     if value is None or best is None:
         return 1.0
     if ties(value, best):
@@ -44,110 +79,156 @@ def gap(value: Value | None, best: Value | None) -> float:
     return abs(best - value) / max(abs(best), abs(value))
 
 
-def cost(value: Value, sense: str) -> Value:
-    """Less is better. Whole values stay Python's integers, since floats would merge large ones."""
-    return sign_of(sense) * value
-
-
-def _distinct(costs: set[Value]) -> list[Value]:
-    """From the least, with one for all that tie with it."""
-    kept: list[Value] = []
-    for each in sorted(costs):
-        if not kept or beats(kept[-1], each):
-            kept.append(each)
-    return kept
-
-
-def _best_bounds(solves: pd.DataFrame, ladders: dict[int, list[Value]]) -> dict[int, Value]:
-    """By puzzle, as costs. `ladders` has the costs of each puzzle's solutions, from the least."""
-    bounds: dict[int, Value] = {}
-    solve: Any
-    for solve in solves.itertuples():
-        claim = solve.objective if solve.status == "solved" else solve.bound
-        if claim is None or solve.status == "wrong":
-            continue
-        bound, ladder = cost(claim, solve.sense), ladders[solve.puzzle]
-        if not (ladder and beats(ladder[0], bound)):
-            bounds[solve.puzzle] = max(bound, bounds.get(solve.puzzle, bound))
-    return bounds
-
-
 def scored(
     solves: pd.DataFrame, improvements: pd.DataFrame, limit: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The solves with their scores, and each `fall` of a solve's gap, by its `row` and `time_s`."""
-    own = solves[solves["sense"] != ""]
-    found = own["status"].isin(FOUND) & own["objective"].notna()
-    costs: dict[int, set[Value]] = {puzzle: set() for puzzle in own["puzzle"]}
-    for puzzle, value, sense in own[["puzzle", "objective", "sense"]][found].to_numpy().tolist():
-        costs[puzzle].add(cost(value, sense))
-    ladders = {puzzle: _distinct(each) for puzzle, each in costs.items()}
-    bounds = _best_bounds(own, ladders)
-    proved = set(own["puzzle"][own["answered"]])
-    steps = curves(improvements, "objective")
-    scores, falls = [], []
+    """The solves with their scores, and a table of the moments at which their gaps dropped.
+
+    That table has the solve's `row`, the `time_s`, and the size of the `drop`.
+    """
+    optimising = solves[solves["sense"] != ""]
+    by_puzzle: dict[int, list[Any]] = {}
     solve: Any
-    for solve, has_value in zip(own.itertuples(), found, strict=True):
-        ladder, sense = ladders[solve.puzzle], solve.sense
-        best = cost(ladder[0], sense) if ladder else None
-        place, gaps = len(ladder), []
-        if has_value:
-            place = bisect_right(ladder, cost(solve.objective, sense)) - 1
-            # Values that tie get the very same gap.
-            tied = solve._replace(objective=cost(ladder[place], sense))
-            path = path_of(tied, steps.get(solve.Index, []))
-            gaps = [(time_s, gap(value, best)) for time_s, value in path]
-        elif solve.answered and not ladder:  # there is no solution, so nothing is left to find
-            gaps = [(solve.wall_s, 0.0)]
-        last = integral = 1.0
-        for time_s, now in gaps:
-            falls.append((solve.Index, min(time_s, limit), last - now))
-            integral -= (last - now) * max(0, 1 - time_s / limit)
-            last = now
-        is_best = bool(gaps) and place == 0
-        merit = 2 if solve.answered else 1 / (1 + place) if has_value else 0
-        points = 1 if solve.answered else is_best * (0.5 if solve.puzzle in proved else 1)
-        bound = cost(bounds[solve.puzzle], sense) if solve.puzzle in bounds else None
-        if solve.puzzle in proved:
-            bound_gap = last
-        elif bound is None:
-            bound_gap = np.nan
-        else:
-            bound_gap = gap(solve.objective if has_value else None, bound)
-        scores.append((best, bound, is_best, merit, last, bound_gap, integral, points))
-    names = ["best", "best_bound", "is_best", "merit", "gap", "bound_gap", "integral", "xcsp3"]
-    table = pd.DataFrame(scores, own.index, names, object).astype(dict.fromkeys(names[2:], float))
-    solves = solves.assign(**table.reindex(solves.index))
+    for solve in optimising.itertuples():
+        by_puzzle.setdefault(solve.puzzle, []).append(solve)
+    known = {puzzle: _best_known(own) for puzzle, own in by_puzzle.items()}
+    values = curves(improvements, "objective")
+
+    scores = []
+    drops = []
+    for solve in optimising.itertuples():
+        gaps = _gap_curve(solve, values.get(solve.Index, []), known[solve.puzzle])
+        scores.append(_scores(solve, gaps, known[solve.puzzle], limit))
+        drops += [(solve.Index, min(time_s, limit), drop) for time_s, drop in _drops(gaps)]
+
+    # The objective values stay Python's objects, so that large integers remain exact.
+    floats = [name for name in SolveScores._fields if name not in ("best", "best_bound")]
+    table = pd.DataFrame(scores, optimising.index, list(SolveScores._fields), object)
+    solves = solves.assign(**table.astype(dict.fromkeys(floats, float)).reindex(solves.index))
     solves["merit"] = solves["merit"].fillna(solves["answered"].astype(float))
-    solves.loc[own.index, "kind"] = KIND
-    return solves, pd.DataFrame(falls, columns=["row", "time_s", "fall"])
+    solves.loc[optimising.index, "kind"] = KIND
+    return solves, pd.DataFrame(drops, columns=["row", "time_s", "drop"])
 
 
-def curves(improvements: pd.DataFrame, column: str) -> dict[int, list[tuple[float, Value]]]:
-    """For each solve, the times at which its `objective` or its `bound` moved, and where to."""
-    found: dict[int, list[tuple[float, Value]]] = {}
+def _has_value(solve: Any) -> bool:
+    return solve.status in FOUND and not pd.isna(solve.objective)
+
+
+def _best_known(solves: list[Any]) -> BestKnown:
+    known = BestKnown(is_proved=any(solve.answered for solve in solves))
+    for each in sorted(cost(solve.objective, solve.sense) for solve in solves if _has_value(solve)):
+        if not known.costs or beats(known.costs[-1], each):
+            known.costs.append(each)
+
+    bounds = []
+    for solve in solves:
+        claimed = solve.objective if solve.status == Status.SOLVED else solve.bound
+        if claimed is not None and solve.status != Status.WRONG:
+            bounds.append(cost(claimed, solve.sense))
+    if known.costs:
+        bounds = [bound for bound in bounds if not beats(known.costs[0], bound)]
+    known.dual_bound = max(bounds, default=None)
+    return known
+
+
+def _place(solve: Any, known: BestKnown) -> int:
+    """How many different values of its problem are better than the one that a solve ended at."""
+    return bisect_right(known.costs, cost(solve.objective, solve.sense)) - 1
+
+
+def _gap_curve(solve: Any, values: Curve, known: BestKnown) -> Curve:
+    """A solve's gap over time. Before the first of these times it is 1."""
+    if _has_value(solve):
+        best = cost(known.costs[0], solve.sense)
+        # Values that tie are replaced by the same one, so that their gaps are exactly equal.
+        final = cost(known.costs[_place(solve, known)], solve.sense)
+        incumbents = incumbent_curve(solve._replace(objective=final), values)
+        return [(time_s, gap(value, best)) for time_s, value in incumbents]
+    if solve.answered and not known.costs:
+        return [(solve.wall_s, 0.0)]  # It proved that there is no solution to be found.
+    return []
+
+
+def _drops(gaps: Curve) -> Curve:
+    """By how much a gap fell at each of its times."""
+    drops = []
+    before = 1.0
+    for time_s, now in gaps:
+        drops.append((time_s, before - now))
+        before = now
+    return drops
+
+
+def _scores(solve: Any, gaps: Curve, known: BestKnown, limit: float) -> SolveScores:
+    final_gap = gaps[-1][1] if gaps else 1.0
+    integral = 1.0
+    for time_s, drop in _drops(gaps):
+        integral -= drop * max(0, 1 - time_s / limit)
+
+    if _has_value(solve):
+        value = solve.objective
+        is_best = _place(solve, known) == 0
+        merit = 1 / (1 + _place(solve, known))
+    else:
+        value = None
+        is_best = solve.answered and not known.costs
+        merit = 0
+
+    best_bound = None if known.dual_bound is None else cost(known.dual_bound, solve.sense)
+    if known.is_proved:
+        bound_gap = final_gap
+    elif best_bound is None:
+        bound_gap = np.nan
+    else:
+        bound_gap = gap(value, best_bound)
+
+    return SolveScores(
+        best=cost(known.costs[0], solve.sense) if known.costs else None,
+        best_bound=best_bound,
+        is_best=is_best,
+        merit=2 if solve.answered else merit,
+        gap=final_gap,
+        bound_gap=bound_gap,
+        integral=integral,
+        xcsp3=_xcsp3_points(solve.answered, is_best, known.is_proved),
+    )
+
+
+def _xcsp3_points(has_proof: bool, is_best: bool, anyone_has_proof: bool) -> float:
+    if has_proof:
+        return 1
+    if not is_best:
+        return 0
+    return 0.5 if anyone_has_proof else 1
+
+
+def curves(improvements: pd.DataFrame, column: str) -> dict[int, Curve]:
+    """The curve of each solve's `objective` or `bound`, by the solve's row."""
+    found: dict[int, Curve] = {}
     for row, time_s, value in improvements[["row", "time_s", column]].itertuples(index=False):
         if value is not None:
             found.setdefault(row, []).append((time_s, value))
     return found
 
 
-def path_of(solve: Any, steps: list[tuple[float, Value]]) -> list[tuple[float, Value]]:
-    """The steps of a solve that has a solution. They end at the value that was verified."""
-    end = cost(solve.objective, solve.sense)
-    reached = solve.best_s if solve.best_s == solve.best_s else solve.wall_s
-    before = [
-        step for step in steps if step[0] <= reached and beats(end, cost(step[1], solve.sense))
+def incumbent_curve(solve: Any, values: Curve) -> Curve:
+    """The best value so far of a solve that has a solution. It ends at the verified value."""
+    final_cost = cost(solve.objective, solve.sense)
+    reached_s = solve.wall_s if pd.isna(solve.best_s) else solve.best_s
+    earlier = [
+        (time_s, value)
+        for time_s, value in values
+        if time_s <= reached_s and beats(final_cost, cost(value, solve.sense))
     ]
-    return [*before, (reached, solve.objective)]
+    return [*earlier, (reached_s, solve.objective)]
 
 
-def mean_gap(falls: pd.DataFrame, rows: "pd.Index[int]", times: Values) -> Values:
-    """Of these solves, at each of the times."""
-    own = falls[falls["row"].isin(rows)].sort_values("time_s")
-    fallen = np.concatenate([[0], own["fall"].to_numpy(float).cumsum()])
-    passed = np.searchsorted(own["time_s"].to_numpy(float), times, side="right")
-    gaps: Values = (1 - fallen[passed] / len(rows)).round(12).clip(min=0)
+def mean_gap(gap_drops: pd.DataFrame, rows: "pd.Index[int]", times: Values) -> Values:
+    """The mean gap of the solves in these rows, at each of the times."""
+    own = gap_drops[gap_drops["row"].isin(rows)].sort_values("time_s")
+    dropped = np.concatenate([[0], own["drop"].to_numpy(float).cumsum()])
+    drops_so_far = np.searchsorted(own["time_s"].to_numpy(float), times, side="right")
+    gaps: Values = (1 - dropped[drops_so_far] / len(rows)).round(12).clip(min=0)
     return gaps
 
 

@@ -6,70 +6,89 @@ seed only where something else shows it: what the solver counted, what it found,
 
 from collections import defaultdict
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from compare.analysis import quality
 from compare.analysis.pairs import SMALLEST_CLEAR_ACROSS_RUNS
+from compare.verify.status import Status
 from solvers.problems.objective import Value
 from solvers.worker.progress import FLOOD
 
-FEWEST_REPEATS = 3  # of each seed, for times alone to show its effect
-FAR_FROM_LIMIT = 0.2  # noise does not turn an answer within this share of the limit into a timeout
+FEWEST_REPEATS = 3  # With so many repeats of each seed, times alone can show the seed's effect.
+# Noise does not turn an answer within this share of the time limit into a timeout.
+FAR_FROM_LIMIT = 0.2
+_ABORTED = (Status.ERROR, Status.MEMORY, Status.UNSUPPORTED)
 
 
 class Effect(Enum):
+    """Whether the seed changed a solver's search on one puzzle."""
+
     CHANGED = "changed"
     NONE = "none"
     UNKNOWN = "unknown"
 
 
 class SeededSolve(NamedTuple):
+    """What can show that two solves searched differently."""
+
     time_s: float
-    finished: bool  # it ended by itself, so the clock had no say in what it did
-    result: tuple[str, str]  # its status and its answer
-    work: tuple[int | None, str]  # its guesses and its other counters
-    values: list[Value]  # of its first solutions, in order
+    finished: bool  # It ended by itself, so what it did does not depend on the clock.
+    status: str
+    answer: str
+    guesses: int | None
+    counters: str
+    values: list[Value]  # The objective values of its first solutions, in order.
+
+    @property
+    def counted_its_work(self) -> bool:
+        return self.guesses is not None or self.counters != ""
 
 
 def effects(solves: pd.DataFrame, improvements: pd.DataFrame, limit: float) -> dict[int, Effect]:
-    """For each puzzle of one solver's solves, what the seed did."""
-    steps = quality.curves(improvements[improvements["row"].isin(solves.index)], "objective")
-    cases: dict[tuple[int, int], dict[int, list[SeededSolve]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    """What the seed did on each puzzle. The solves are those of one solver."""
+    curves = quality.curves(improvements[improvements["row"].isin(solves.index)], "objective")
+    by_case: dict[tuple[int, int], dict[int, list[SeededSolve]]] = defaultdict(dict)
     for index, row in zip(solves.index, solves.to_dict("records"), strict=True):
-        stopped = row["timed"] and not row["answered"]
-        guesses = None if pd.isna(row["guesses"]) else row["guesses"]
-        solve = SeededSolve(
-            time_s=row["wall_s"],
-            finished=not stopped and row["status"] not in ("error", "memory", "unsupported"),
-            result=(row["status"], row["answer"]),
-            work=(guesses, row["counters"]),
-            values=[value for _, value in steps.get(index, [])[:FLOOD]],
-        )
-        cases[row["puzzle"], row["case"]][row["seed"]].append(solve)
+        by_seed = by_case[row["puzzle"], row["case"]]
+        by_seed.setdefault(row["seed"], []).append(_seeded_solve(row, curves.get(index, [])))
 
-    by_shuffle: dict[int, set[Effect]] = defaultdict(set)
-    for (puzzle, _), by_seed in cases.items():
-        by_shuffle[puzzle].add(_effect(list(by_seed.values()), limit))
+    # The shuffles of a puzzle may show different effects. One change is enough to count.
+    by_puzzle: dict[int, set[Effect]] = defaultdict(set)
+    for (puzzle, _), by_seed in by_case.items():
+        by_puzzle[puzzle].add(_effect(list(by_seed.values()), limit))
     precedence = [Effect.CHANGED, Effect.UNKNOWN, Effect.NONE]
-    return {puzzle: min(found, key=precedence.index) for puzzle, found in by_shuffle.items()}
+    return {puzzle: min(found, key=precedence.index) for puzzle, found in by_puzzle.items()}
+
+
+def _seeded_solve(row: Any, curve: quality.Curve) -> SeededSolve:
+    reached_limit = row["timed"] and not row["answered"]
+    return SeededSolve(
+        time_s=row["wall_s"],
+        finished=not reached_limit and row["status"] not in _ABORTED,
+        status=row["status"],
+        answer=row["answer"],
+        guesses=None if pd.isna(row["guesses"]) else row["guesses"],
+        counters=row["counters"],
+        # Past the first FLOOD solutions, the clock decides which ones a worker reports.
+        values=[value for _, value in curve[:FLOOD]],
+    )
 
 
 def _effect(seeds: list[list[SeededSolve]], limit: float) -> Effect:
-    """`seeds` has the repeats of each seed on one puzzle."""
+    """`seeds` has the repeats of each seed on one case."""
     if len(seeds) < 2:
         return Effect.UNKNOWN
     solves = [solve for repeats in seeds for solve in repeats]
-    # If repeats of one seed search differently, as with threads, then counts show nothing.
+    # If even the repeats of one seed search differently, as with threads, counts show nothing.
     if not any(_searches_differ(repeats, limit) for repeats in seeds):
         if _searches_differ(solves, limit):
             return Effect.CHANGED
-        if all(solve.finished and solve.work != (None, "") for solve in solves):
+        if all(solve.finished and solve.counted_its_work for solve in solves):
             return Effect.NONE
     if min(map(len, seeds)) >= FEWEST_REPEATS:
+        # Every repeat of one seed must be clearly slower than every repeat of another.
         slowest = max(min(solve.time_s for solve in repeats) for repeats in seeds)
         fastest = min(max(solve.time_s for solve in repeats) for repeats in seeds)
         if slowest > SMALLEST_CLEAR_ACROSS_RUNS * fastest:
@@ -79,9 +98,9 @@ def _effect(seeds: list[list[SeededSolve]], limit: float) -> Effect:
 
 def _searches_differ(solves: list[SeededSolve], limit: float) -> bool:
     finished = [solve for solve in solves if solve.finished]
-    if len({(solve.result, solve.work) for solve in finished}) > 1:
+    if len({(solve.status, solve.answer, solve.guesses, solve.counters) for solve in finished}) > 1:
         return True
-    # A search that was stopped is the same as another if it has gone a part of the same way.
+    # A search that was stopped early matches a longer one if its solutions are that one's first.
     longest = max((solve.values for solve in solves), key=len)
     if any(solve.values != longest[: len(solve.values)] for solve in solves):
         return True

@@ -1,20 +1,22 @@
-"""The one table that every figure starts from: a row per solve, of one run or of several.
+"""The table that every figure starts from. It has a row for each solve, of one run or of several.
 
-Beside the columns of results.csv it has:
+Beside the columns of results.csv it has these:
 
-    run         solvers with the same value here took turns with each other
-    kind        of the problem: classic, killer and so on
-    case        the row of the puzzles table: one orientation of one puzzle
-    puzzle      a number that all the shuffles of a puzzle share
-    trial       a number for a case and a repeat: each solver has at most one solve of it
-    answered    it was solved, or rightly called unsolvable
-    timed       it was answered or ran to the time limit, so `time_s` really passed
-    sense       of the problem's objective, if it has one
-    seed        a number for `solver_seed`
-    wanted      the most solutions asked for
-    time_s      the time of an answer, and the limit for anything else: failing is never quick
+    run         Solvers with the same value here took turns with each other.
+    kind        The kind of the problem: classic, killer and so on.
+    sense       "minimize" or "maximize", if the problem has an objective.
+    case        The row of the puzzles table, which is one shuffle of one puzzle.
+    puzzle      A number that all the shuffles of a puzzle share.
+    trial       A number for each repeat of each case. A solver has at most one solve of a trial.
+    seed        The solver's seed, numbered from 1. It is 0 if the solver was given none.
+    wanted      The number of solutions that was asked for.
+    answered    The problem was solved, or rightly called unsolvable. With an objective, only a
+                proof is an answer.
+    timed       It was answered or ran to the time limit, so its `time_s` was really measured.
+    time_s      The time of an answer. Anything else counts as the time limit, so that a solver
+                gains nothing by failing quickly.
 
-With an objective only a proof is an answer; quality.py scores the rest.
+`across_formulations` and `quality.scored` add further columns.
 """
 
 from collections.abc import Mapping
@@ -22,30 +24,31 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from compare.analysis import quality
 from compare.runs.record import Record
 from compare.text import listing
-from compare.verify.status import ANSWERED
+from compare.verify.status import ANSWERED, Status
 
-MODELS = ("model", quality.KIND)  # the kinds that are no grid
-ONLY_IN = " (only in "  # in the name of a set that some run or formulation lacks
-TICK_S = 1e-9  # no time is less, so that its logarithm exists
+MODEL_KINDS = ("model", quality.KIND)  # The kinds of problem that are not grids.
+TICK_S = 1e-9  # Shorter times are rounded up to this, so that every time has a logarithm.
 
 
 def solves_of(record: Record) -> pd.DataFrame:
-    originals = record.puzzles.groupby(["set", "index"], sort=False).ngroup().to_numpy()
-    results, limit = record.results, record.manifest.settings.timeout
+    """The table of solves of one run."""
+    results = record.results
+    limit = record.manifest.settings.timeout
+    puzzle_of_case = record.puzzles.groupby(["set", "index"], sort=False).ngroup().to_numpy()
     answered = results["status"].isin(ANSWERED)
-    stopped = (results["status"] == "feasible") & (results["wall_s"] > 0.99 * limit)
+    timed_out = results["status"] == Status.TIMEOUT
+    stopped_at_limit = (results["status"] == Status.FEASIBLE) & (results["wall_s"] > 0.99 * limit)
     solves = results.assign(
         case=record.cases,
         run=results["solver"].map({s.label: s.added for s in record.manifest.solvers}),
         kind=record.puzzles["kind"].array.take(record.cases),
-        puzzle=originals[record.cases],
+        puzzle=puzzle_of_case[record.cases],
         answered=answered,
-        timed=answered | stopped | (results["status"] == "timeout"),
+        timed=answered | stopped_at_limit | timed_out,
         sense=record.puzzles["sense"].array.take(record.cases),
         seed=pd.factorize(results["solver_seed"])[0] + 1,
         wanted=record.manifest.settings.solutions,
@@ -59,137 +62,157 @@ def _with_trials(solves: pd.DataFrame) -> pd.DataFrame:
 
 
 def contents(record: Record) -> "pd.Series[Any]":
-    """What makes two puzzles of different runs the same one."""
+    """A text for each puzzle, which is equal in two runs just if the puzzle is the same."""
     puzzles = record.puzzles
-    by_key = {key: problem.content for key, problem in record.by_key.items()}
-    keys = puzzles["problem"].map(by_key | {"": ""}) if by_key else puzzles["problem"]
-    return puzzles["box"] + " " + puzzles["puzzle"] + " " + keys
+    problems = puzzles["problem"]
+    if record.by_key:
+        content_by_key = {key: problem.content for key, problem in record.by_key.items()}
+        problems = problems.map(content_by_key | {"": ""})
+    return puzzles["box"] + " " + puzzles["puzzle"] + " " + problems
 
 
 def restated(one: Record, other: Record) -> list[str]:
-    """A sentence on the models that two releases made differently of one source, if any."""
-
-    def models(record: Record) -> dict[tuple[Any, ...], str]:
-        digests = {s.name: s.sha256 for s in record.manifest.sources if s.path}
-        table = record.puzzles.assign(content=contents(record)).query("kind == 'model'")
-        rows = table[["set", "index", "shuffle", "id", "content"]].to_numpy()
-        return {(*place, digests.get(place[0])): content for *place, content in rows}
-
+    """A warning if two releases of compare made different models from the same source file."""
     if one.manifest.format == other.manifest.format:
         return []
-    ours, theirs = models(one), models(other)
-    sets = sorted({place[0] for place in ours if theirs.get(place, ours[place]) != ours[place]})
+    ours = _models_by_origin(one)
+    theirs = _models_by_origin(other)
+    changed = [origin for origin in ours.keys() & theirs.keys() if ours[origin] != theirs[origin]]
+    if not changed:
+        return []
+    sets = sorted({set_name for set_name, *_ in changed})
     return [
         f"Some models of {listing(sets)} are not paired, as an earlier release stated them "
         "otherwise (as when it translated what this one keeps); run those again with this one"
-    ] * bool(sets)
+    ]
+
+
+def _models_by_origin(record: Record) -> dict[tuple[Any, ...], str]:
+    """The content of each model, by its set, its place there, and the digest of its source file."""
+    digests = {source.name: source.sha256 for source in record.manifest.sources if source.path}
+    models = record.puzzles.assign(content=contents(record)).query("kind == 'model'")
+    rows = models[["set", "index", "shuffle", "id", "content"]].to_numpy()
+    return {(name, *place, digests.get(name)): content for name, *place, content in rows}
 
 
 def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The puzzles and the solves of several runs, each solver named after its run.
+    """The puzzles and the solves of several runs, with each solver named after its run.
 
-    Puzzles are matched by content. Those that some run lacks, or has not reached, form sets of
-    their own, so that the solvers of one set have always had the same puzzles.
+    Puzzles are matched by their content. Those that some run lacks, or has not reached, form sets
+    of their own, so that all solvers in one ranking have had the same puzzles.
+    """
+    every = _matched_puzzles(records)
+    puzzles = every.drop_duplicates("case").reset_index(drop=True)
+    puzzle_of_case = puzzles.groupby(["run", "set", "index"], sort=False).ngroup().to_numpy()
+    runs_of_case = every["run_bit"].groupby(every["case"]).sum().to_numpy()
+    all_runs = 2 ** len(records) - 1
+    for bits in set(runs_of_case) - {0, all_runs}:
+        names = [name for run, name in enumerate(records) if bits & 2**run]
+        puzzles.loc[runs_of_case == bits, "set"] += _only_in(names)
+
+    longest_limit = max(record.manifest.settings.timeout for record in records.values())
+    parts = []
+    for name, record in records.items():
+        solves = solves_of(record)
+        cases = every["case"][every["name"] == name].to_numpy()[record.cases]
+        solves = solves.assign(
+            solver=label_in_run(solves["solver"], name),
+            run=solves["run"] + f" {name}",
+            case=cases,
+            puzzle=puzzle_of_case[cases],
+            set=puzzles["set"].to_numpy()[cases],
+        )
+        # A failure costs the same in every run. Otherwise a shorter limit would be an advantage.
+        solves.loc[~solves["timed"], "time_s"] = longest_limit
+        parts.append(solves)
+    puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "run_bit", "case"])
+    return puzzles, _with_trials(pd.concat(parts, ignore_index=True))
+
+
+def _matched_puzzles(records: Mapping[str, Record]) -> pd.DataFrame:
+    """The puzzles of all runs in one table, in which equal puzzles have the same `case`.
+
+    If a run has a puzzle twice, its second `copy` matches the second copy in another run. `run_bit`
+    is 2**run if the run has a solve of the puzzle, so its sum over a case says which runs do.
     """
     tables = []
     for run, (name, record) in enumerate(records.items()):
         table = record.puzzles.assign(content=contents(record), run=run, name=name)
-        held = np.isin(np.arange(len(table)), record.cases).astype(object) * 2**run
-        tables.append(table.assign(copy=table.groupby("content").cumcount(), held=held))
+        reached = np.isin(np.arange(len(table)), record.cases)
+        run_bits = reached.astype(object) * 2**run  # Python's integers allow any number of runs.
+        tables.append(table.assign(copy=table.groupby("content").cumcount(), run_bit=run_bits))
     every = pd.concat(tables, ignore_index=True)
     every["case"] = every.groupby(["content", "copy"], sort=False).ngroup()
-    holders = every["held"].groupby(every["case"]).sum().to_numpy()
-    puzzles = every.drop_duplicates("case").reset_index(drop=True)
-    originals = puzzles.groupby(["run", "set", "index"], sort=False).ngroup().to_numpy()
-    for mask in set(holders) - {0, 2 ** len(records) - 1}:
-        names = [name for run, name in enumerate(records) if mask >> run & 1]
-        puzzles.loc[holders == mask, "set"] += f"{ONLY_IN}{listing(names)})"
-    parts, longest = [], max(record.manifest.settings.timeout for record in records.values())
-    for name, record in records.items():
-        solves = solves_of(record)
-        cases = every["case"][every["name"] == name].to_numpy()[record.cases]
-        named = solves.assign(solver=solves["solver"] + f" ({name})", case=cases)
-        named["run"] += f" {name}"
-        # Or the run with the shorter limit would look better.
-        named.loc[~solves["timed"], "time_s"] = longest
-        parts.append(named.assign(puzzle=originals[cases], set=puzzles["set"].to_numpy()[cases]))
-    puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "held", "case"])
-    return puzzles, _with_trials(pd.concat(parts, ignore_index=True))
+    return every
+
+
+def _only_in(names: list[str]) -> str:
+    """The end of the name of a set that only these runs or formulations have."""
+    return f" (only in {listing(names)})"
+
+
+def label_in_run(solver: Any, run: str) -> Any:
+    """The name of a solver beside those of other runs. It also takes a whole column of labels."""
+    return solver + f" ({run})"
 
 
 def contender(solver: Any, formulation: Any) -> Any:
+    """The name of a solver on one formulation. It also takes whole columns."""
     return solver + " on " + formulation
 
 
 def across_formulations(solves: pd.DataFrame, puzzles: pd.DataFrame) -> pd.DataFrame:
-    """Make each solver on each formulation a solver of its own, and one problem of those that
-    share an id. Problems that some formulation lacks form sets of their own.
+    """Prepare the solves for comparing formulations, which are different models of one problem.
 
-    `label` keeps the solver, and `stated` the row of the puzzles table that it was given.
+    Each solver on each formulation becomes a solver of its own, called a contender, and models with
+    the same id become one case. These columns are added:
+
+        label                   The solver's own name.
+        stated                  The row of the puzzles table that the solver was really given.
+        lacks_a_formulation     Some formulation has no model of this problem. Such problems form
+                                sets of their own.
     """
-    solves = solves.assign(label=solves["solver"], stated=solves["case"])
-    own = puzzles[puzzles["formulation"] != ""]
-    every = list(own["formulation"].unique())
-    if len(every) < 2:
+    solves = solves.assign(label=solves["solver"], stated=solves["case"], lacks_a_formulation=False)
+    models = puzzles[puzzles["formulation"] != ""]
+    formulation_count = models["formulation"].nunique()
+    if formulation_count < 2:
         return solves.assign(formulation="")
-    own = own.assign(case=own.index, copy=own.groupby(["formulation", "id", "shuffle"]).cumcount())
-    same = own.groupby(["id", "copy", "shuffle"])
-    name = own["set"].iloc[0] if own["set"].nunique() == 1 else "formulations"
-    sets = same["formulation"].transform(
-        lambda has: name + f"{ONLY_IN}{listing(list(has))})" * (len(has) < len(every))
-    )
+
+    copies = models.groupby(["formulation", "id", "shuffle"]).cumcount()
+    models = models.assign(case=models.index, copy=copies)
+    same_case = models.groupby(["id", "copy", "shuffle"])
+    common_set = models["set"].iloc[0] if models["set"].nunique() == 1 else "formulations"
+
+    def set_name(formulations: "pd.Series[str]") -> str:
+        if len(formulations) < formulation_count:
+            return f"{common_set}{_only_in(list(formulations))}"
+        return str(common_set)
+
+    new_values = {
+        "case": same_case["case"].transform("first"),
+        "puzzle": models.groupby(["id", "copy"], sort=False).ngroup() + len(puzzles),
+        "set": same_case["formulation"].transform(set_name),
+        "lacks_a_formulation": same_case["case"].transform("size") < formulation_count,
+    }
     stated = solves["stated"][solves["formulation"] != ""]
-    originals = own.groupby(["id", "copy"], sort=False).ngroup() + len(puzzles)
-    for column, values in (
-        ("case", same["case"].transform("first")),
-        ("puzzle", originals),
-        ("set", sets),
-    ):
-        solves.loc[stated.index, column] = stated.map(values)
+    for column, by_model in new_values.items():
+        solves.loc[stated.index, column] = stated.map(by_model)
     solves["level"] = puzzles["level"].array.take(solves["case"].to_numpy())
-    named = contender(solves["solver"], solves["formulation"])
-    solves.loc[stated.index, "solver"] = named[stated.index]
+    contenders = contender(solves["solver"], solves["formulation"])
+    solves.loc[stated.index, "solver"] = contenders[stated.index]
     return _with_trials(solves)
 
 
-class Trials:
-    """Solves as matrices, with a row for each solver and a column for each trial."""
-
-    def __init__(self, solves: pd.DataFrame) -> None:
-        columns, trials = pd.factorize(solves["trial"], sort=True)
-        rows, solvers = pd.factorize(solves["solver"])
-        self.solvers: list[str] = list(solvers)
-
-        def matrix(values: Any, missing: Any) -> NDArray[Any]:
-            filled = np.full((len(solvers), len(trials)), missing)
-            filled[rows, columns] = values
-            return filled
-
-        self.solve = matrix(np.arange(len(solves)), -1)  # the position in `solves`
-        self.present = self.solve >= 0
-        self.time = matrix(solves["time_s"], 1.0)
-        self.answered = matrix(solves["answered"], False)
-        self.timed = matrix(solves["timed"], False)
-        self.merit = matrix(solves["merit"], 0.0)
-        self.seed = matrix(solves["seed"], 0)
-        self.solves = solves
-        some_solve = self.solve.max(axis=0)
-        self.case = solves["case"].to_numpy()[some_solve]
-        self.puzzle = pd.factorize(solves["puzzle"].to_numpy()[some_solve], sort=True)[0]
-        self.runs: list[str] = solves["run"].iloc[self.solve.max(axis=1)].tolist()
-        self.unit = solves["unit"].to_numpy()[some_solve]
-
-    def of(self, column: str) -> NDArray[np.float64]:
-        """The matrix of any other column of numbers, with NaN where there is none."""
-        values = self.solves[column].to_numpy(float, na_value=np.nan)
-        return np.where(self.present, values[self.solve], np.nan)
-
-
 def puzzle_name(row: Any) -> str:
-    """A model goes by its id. A grid's is seldom a name."""
-    return row["id"] if row.get("kind") in MODELS and row["id"] else place_in_set(row)
+    """A model is named by its id. A grid is named by its place, since its id seldom says much."""
+    if row.get("kind") in MODEL_KINDS and row["id"]:
+        return str(row["id"])
+    return place_in_set(row)
 
 
 def place_in_set(row: Any) -> str:
-    shuffle = f" shuffle {row['shuffle']}" if row["shuffle"] else ""
-    return f"{row['set']} #{row['index']}{shuffle}"
+    """As in "graded #3 shuffle 2"."""
+    place = f"{row['set']} #{row['index']}"
+    if row["shuffle"]:
+        place += f" shuffle {row['shuffle']}"
+    return place

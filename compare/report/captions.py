@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from compare.analysis.findings import some
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
 from compare.engine import registry
 from compare.engine.settings import Settings
 from compare.puzzles.selection import Source
+from compare.runs.manifest import Manifest
 from compare.runs.record import problem_of_row
-from compare.text import listing, plural
+from compare.text import listing, plural, some
 
 
 def source_text(source: Source, noun: str) -> str:
@@ -17,33 +17,41 @@ def source_text(source: Source, noun: str) -> str:
 
 
 def passes(settings: Settings) -> str:
-    if not (seeds := settings.solver_seeds):
+    """How often each puzzle was solved, in repeats and seeds."""
+    seeds = settings.solver_seeds
+    if not seeds:
         return plural(settings.repeat, "repeat")
-    each = f" of {plural(settings.repeat // seeds, 'repeat')}" * (settings.repeat > seeds)
-    return f"{plural(seeds, 'seed')}{each}, which are repeats for a solver that takes none"
+    text = plural(seeds, "seed")
+    if settings.repeat > seeds:
+        text += f" of {plural(settings.repeat // seeds, 'repeat')}"
+    return f"{text}, which are repeats for a solver that takes none"
 
 
 def what_ran(study: Study) -> list[str]:
-    """A sentence for each run, or one for those that are alike."""
-    sentences = []
-    for record in study.records.values():
-        run = record.manifest
-        parts = [some([source_text(source, study.noun) for source in run.sources])]
-        parts += [f"{plural(run.shuffle, 'shuffle')} of each"] * (run.shuffle > 0)
-        if run.round_starts:
-            parts.append(plural(len(run.round_starts), "round") + ", run at once" * run.at_once)
-        elif run.settings.repeat > 1:
-            parts.append(passes(run.settings))
-        sentences.append(f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s.")
+    """A sentence for each run. Runs that are alike share one."""
+    sentences = [_run_sentence(record.manifest, study.noun) for record in study.records.values()]
     if study.versions:
         sentences.append(
             "The verdict's intervals come from rounds of fresh processes. Those of the ranking "
             f"draw {study.noun}s, and leave out the noise between processes."
         )
-    if study.ranked and (unranked := [group for group in study.groups if not group.by_solver]):
+    unranked = [group for group in study.groups if not group.by_solver]
+    if study.ranked and unranked:
         names = listing([group.name for group in unranked], "or")
         sentences += [f"No solver of this run supports {names}.", *who_would(study, unranked)]
     return list(dict.fromkeys(sentences))
+
+
+def _run_sentence(run: Manifest, noun: str) -> str:
+    parts = [some([source_text(source, noun) for source in run.sources])]
+    if run.shuffle:
+        parts.append(f"{plural(run.shuffle, 'shuffle')} of each")
+    if run.round_starts:
+        rounds = plural(len(run.round_starts), "round")
+        parts.append(f"{rounds}, run at once" if run.at_once else rounds)
+    elif run.settings.repeat > 1:
+        parts.append(passes(run.settings))
+    return f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s."
 
 
 def who_would(study: Study, groups: list[Group]) -> list[str]:

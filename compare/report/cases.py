@@ -6,25 +6,35 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
+import pandas as pd
+
 from compare.analysis import findings
 from compare.analysis.solves import place_in_set, puzzle_name
 from compare.analysis.study import Study
 from compare.report import commands
-from compare.report.tables import rows_of, value_text
+from compare.report.figures import value_text
+from compare.report.tables import rows_of
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from compare.verify import rules
+from compare.verify.fault import FaultKind
+from compare.verify.status import Status
 from solvers import Problem, Puzzle, Variant
 from solvers.problems.showing import name_word
 
-MAX_LISTED = 400  # rows of the table
-MAX_BYTES = 2_000_000  # roughly, for those rows, and as much again for the scatters' points
-MAX_COMMAND = 20_000  # characters of a problem that a command spells out
-MAX_CONSTRAINTS = 60  # shown of a model
+MAX_LISTED = 400  # The page's table of puzzles has at most so many rows.
+MAX_BYTES = 2_000_000  # Those rows may take about this much, and so may the scatter plots' puzzles.
+MAX_COMMAND = 20_000  # A command spells out a problem of up to so many characters.
+# Of a large model, only so many constraints and variables are shown.
+MAX_CONSTRAINTS = 60
 MAX_VARIABLES = 200
-_WORDS = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^\s"])+')  # as in drawing.js
-_WORST_FIRST = ("wrong", "error", "memory", "timeout", "stuck", "unsupported", "feasible")
+# A word of an answer, which may have spaces inside quotes. drawing.js has the same pattern.
+_WORDS = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^\s"])+')
+_WORST_FIRST = (
+    Status.WRONG, Status.ERROR, Status.MEMORY, Status.TIMEOUT, Status.STUCK, Status.UNSUPPORTED,
+    Status.FEASIBLE,
+)  # fmt: skip
 _SHOWN = [
     "status", "wall_s", "cpu_s", "build_s", "peak_mb", "guesses", "counters", "detail", "paused",
 ]  # fmt: skip
@@ -41,53 +51,67 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
     solves = study.solves.assign(reason=findings.reasons(study.solves))
     listed = findings.notable(solves, max(16, min(MAX_LISTED, room_for_cases(study))))
     wanted = sorted({*listed, *plotted, *study.first_faults["case"].tolist()})
-    solves = solves[solves["case"].isin(wanted)]
-    # Of a solver's repeats, the one that went worst stands for all.
-    badness = solves["status"].map({status: i for i, status in enumerate(_WORST_FIRST)})
-    solves = solves.assign(badness=badness, paused=findings.paused(solves))
-    solves = solves.sort_values(
-        ["badness", "merit", "reason", "wall_s"], ascending=[True, True, True, False]
-    )
-    columns = ["case", "solver", "reason", "answer", "fault", "fault_at", "solutions", "wanted"]
-    columns += ["stated", "objective", "bound", *_SHOWN]
-    worst = {
-        (row["case"], row["solver"]): row
-        for row in rows_of(solves.drop_duplicates(["case", "solver"])[columns])
-    }
+    worst = _worst_solves(solves[solves["case"].isin(wanted)])
+
+    # A case has one row of the puzzles table, or one for each formulation that states it.
+    case_of_row = {case: case for case in wanted}
+    case_of_row |= {solve["stated"]: solve["case"] for solve in worst.values()}
+    numbers = sorted(case_of_row)
     cases: dict[int, dict[str, Any]] = {}
-    layouts: dict[Any, tuple[int, dict[str, Any]]] = {}  # puzzles on one board share theirs
-    stated = {each: row["case"] for row in worst.values() for each in (row["case"], row["stated"])}
-    problems: dict[int, tuple[int, Problem]] = {}  # with its place among its case's statements
-    stated = dict(sorted(({case: case for case in wanted} | stated).items()))
-    for number, row in zip(stated, rows_of(study.puzzles.loc[list(stated)]), strict=True):
+    layouts: dict[Any, tuple[int, dict[str, Any]]] = {}  # Puzzles on the same board share one.
+    problems: dict[int, tuple[int, Problem]] = {}  # Each with its place among the statements.
+    for number, row in zip(numbers, rows_of(study.puzzles.loc[numbers]), strict=True):
         problem = problem_of_row(row)
-        if (key := problem.board if isinstance(problem, Puzzle) else problem) not in layouts:
+        key = problem.board if isinstance(problem, Puzzle) else problem
+        if key not in layouts:
             layouts[key] = len(layouts), _layout(problem)
-        if number == stated[number]:
-            cases[number] = {
-                "name": puzzle_name(row),
-                "place": place_in_set(row),
-                "level": row["level"],
-                "clues": row["clues"],
-                "kind": row["kind"],
-                "about": ", ".join(f"{k} {row[k]}" for k in ("id", "rating", "author") if row[k]),
-                "givens": row["puzzle"],
-                "statements": [],  # one for each formulation
-            }
-        statements = cases[stated[number]]["statements"]
+        if number == case_of_row[number]:
+            cases[number] = _description(row)
+        statements = cases[case_of_row[number]]["statements"]
         problems[number] = len(statements), problem
         statement = {"name": row["formulation"], "layout": layouts[key][0]}
         statements.append(statement | {"command": _command(study, problem, row["problem"])})
+
     for case, about in cases.items():
-        texts: dict[str, int] = {}  # most solvers give the same answer
+        texts: dict[str, int] = {}  # Most solvers give the same answer, which is stored once.
         solved = [worst.get((case, label)) for label in study.solvers]
         about["answers"] = [row and _answer(*problems[row["stated"]], row, texts) for row in solved]
         about["texts"] = list(texts)
     return {"cases": cases, "listed": listed, "layouts": [each for _, each in layouts.values()]}
 
 
+def _worst_solves(solves: pd.DataFrame) -> dict[tuple[int, str], Any]:
+    """For each case and solver, the repeat that went worst. The page shows only that one."""
+    badness = solves["status"].map({status: place for place, status in enumerate(_WORST_FIRST)})
+    solves = solves.assign(badness=badness, paused=findings.paused(solves))
+    solves = solves.sort_values(
+        ["badness", "merit", "reason", "wall_s"], ascending=[True, True, True, False]
+    )
+    columns = ["case", "solver", "reason", "answer", "fault", "fault_at", "solutions", "wanted"]
+    columns += ["stated", "objective", "bound", *_SHOWN]
+    rows = rows_of(solves[columns].drop_duplicates(["case", "solver"]))
+    return {(row["case"], row["solver"]): row for row in rows}
+
+
+def _description(row: Any) -> dict[str, Any]:
+    """What the page says of a row of the puzzles table."""
+    return {
+        "name": puzzle_name(row),
+        "place": place_in_set(row),
+        "level": row["level"],
+        "clues": row["clues"],
+        "kind": row["kind"],
+        "about": ", ".join(f"{key} {row[key]}" for key in ("id", "rating", "author") if row[key]),
+        "givens": row["puzzle"],
+        "statements": [],
+    }
+
+
 def solver_flags(study: Study, label: str) -> dict[str, str]:
-    """The end of a command: with the run's own time limit, to repeat a timeout, and with room."""
+    """The ends of the commands that reproduce a solver's answers.
+
+    `exact` has the run's own time limit, which repeats a timeout. `roomy` has a longer one.
+    """
     solver, record = study.solvers[label]
     if solver.kind == "object":  # it was given in memory, so no command can name it
         return {}
@@ -109,25 +133,26 @@ def _command(study: Study, problem: Problem, key: str) -> str:
 
 
 def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]:
-    answer = {name: row[name] for name in _SHOWN if row[name] and row[name] == row[name]}
-    answer |= {
-        name: value_text(row[name]) for name in ("objective", "bound") if row[name] == row[name]
-    }
+    """One solve, for the page. Its text goes into `texts`, and is referred to by its number."""
+    answer = {name: row[name] for name in _SHOWN if row[name] and not pd.isna(row[name])}
+    for name in ("objective", "bound"):
+        if not pd.isna(row[name]):
+            answer[name] = value_text(row[name])
     if statement:
         answer["statement"] = statement
     if row["guesses"] == 0:
         answer["guesses"] = 0
-    if row["wanted"] > 1 and row["status"] == "solved":
-        more = row["solutions"] == row["wanted"]
-        answer["count"] = "at least " * more + plural(row["solutions"], "solution")
-    if row["fault"] == "unconfirmed":
+    if row["wanted"] > 1 and row["status"] == Status.SOLVED:
+        count = plural(row["solutions"], "solution")
+        answer["count"] = f"at least {count}" if row["solutions"] == row["wanted"] else count
+    if row["fault"] == FaultKind.UNCONFIRMED:
         answer["unconfirmed"] = True
-    if row["reason"] < findings.REASONS.index(""):
+    if row["reason"] < findings.Notability.NONE:
         answer["reason"] = row["reason"]
     if row["answer"]:
         text = row["answer"] if len(row["answer"]) < MAX_COMMAND else _first_values(row["answer"])
         answer["text"] = texts.setdefault(text, len(texts))
-    if row["status"] == "wrong":
+    if row["status"] == Status.WRONG:
         answer |= broken_parts(problem, row)
     return answer
 
@@ -139,7 +164,7 @@ def _first_values(answer: str) -> str:
 
 
 def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
-    """Of a wrong answer: the cells or variables at fault, and the rules that it breaks."""
+    """The cells or variables at fault in a wrong answer, and the rules that it breaks."""
     try:
         solution = problem.read_answer(row["answer"]) if row["answer"] else None
     except ValueError:  # a stored answer may have been damaged
@@ -175,7 +200,7 @@ def _layout(problem: Problem) -> dict[str, Any]:
 
 
 def _grid_layout(variant: Variant) -> dict[str, Any]:
-    """Each rule is under the name that a fault gives it."""
+    """Each rule has the name that faults call it by, so that the page can mark a broken one."""
     units = variant.named_units.items()
     return {
         "size": variant.size,

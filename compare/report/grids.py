@@ -74,7 +74,10 @@ class Drawing:
                 self.undrawn.append(" < ".join(variant.names((less, more))))
 
     def wall(self, one: int | None, other: int | None) -> str:
-        """Its upright and its flat character, between two cells. None is outside the grid."""
+        """The wall between two cells, as its vertical and its horizontal character.
+
+        A cell that is None lies outside the grid.
+        """
         has_both = self.cage_of and self.block_of
         if one is None or other is None:
             return "#=" if has_both else "|-"
@@ -85,7 +88,8 @@ class Drawing:
         return "|-" if blocks or cages else "  "
 
     def cell(self, row: int, column: int) -> int | None:
-        return row * self.size + column if 0 <= row < self.size > column >= 0 else None
+        is_inside = 0 <= row < self.size and 0 <= column < self.size
+        return row * self.size + column if is_inside else None
 
     def left_of(self, row: int, column: int) -> str:
         one, other = self.cell(row, column - 1), self.cell(row, column)
@@ -96,7 +100,7 @@ class Drawing:
         return " " if one == other else self.wall(one, other)[1]
 
     def corner(self, row: int, column: int) -> str:
-        """At the top left of a cell."""
+        """The character at the top left corner of a cell."""
         upright = (self.left_of(row - 1, column) + self.left_of(row, column)).strip()
         flat = (self.above(row, column - 1) + self.above(row, column)).strip()
         return "+" if len(set(upright + flat)) > 1 else (upright + flat + " ")[0]
@@ -124,9 +128,12 @@ class Drawing:
                     label = labels.get(cell, wall)
                     border.append(label, "yellow" if cell in labels else "")
                     border.append(sign.ljust(width - len(label), wall))
-                if column < size > row:
+                if column < size and row < size:
                     line.append(texts[cell]).append(" " * (width - len(texts[cell])))
-            drawn += [border] * (row in rows) + [line] * (row < size)
+            if row in rows:
+                drawn.append(border)
+            if row < size:
+                drawn.append(line)
         return Text("\n").join(drawn)
 
 
@@ -150,7 +157,7 @@ def legend(variant: Variant) -> str:
 
 
 def _label(cage: Cage) -> str:
-    """A - would be lost in the wall, so every label ends in a space."""
+    """Every label ends in a space, or else a minus sign would look like a part of the wall."""
     return f"{cage.value}{cage.op if len(cage.cells) > 1 else ''} "
 
 

@@ -12,10 +12,11 @@ from compare.analysis import findings, pairs
 from compare.analysis.study import Study
 from compare.regression.history import timeline_of
 from compare.report import captions, cases, formulations, history, tables
+from compare.report.figures import relative
 from compare.report.plots import Figures, points
 from compare.report.plots.styles import plain
 from compare.report.sheets import sheets
-from compare.report.verdict import flawed, footnotes, verdict
+from compare.report.verdict import conclusion, flawed, verdict
 from compare.text import duration, plural
 
 PAGE = Path(__file__).with_name("page")
@@ -32,8 +33,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         optimized=False,  # a template is compiled for one use, which the optimizer only delays
     )
-    environment.filters |= {"duration": duration, "plural": plural, "relative": tables.relative}
-    environment.tests["starred"] = lambda note: note.startswith("*")
+    environment.filters |= {"duration": duration, "plural": plural, "relative": relative}
     return environment
 
 
@@ -53,18 +53,22 @@ def render_html(study: Study) -> str:
         for label in study.solvers
     ]
     data = {"leading": figures.leading, "groups": groups, "solvers": solvers, **puzzles}
-    data |= {"reasons": findings.REASONS, "order": figures.best_first, "noun": study.noun}
+    reasons = [reason.word for reason in findings.Notability]
+    data |= {"reasons": reasons, "order": figures.best_first, "noun": study.noun}
     scripts = ("drawing.js", "puzzles.js", "plots.js")
+    said = conclusion(study)
+    timeline = timeline_of(study)
     page = _templates().get_template("page.html")
     return page.render(
         **_summary(study, rankings),
-        what_ran=footnotes(study) + captions.what_ran(study),
+        verdict=said.sentences,
+        what_ran=said.footnotes + captions.what_ran(study),
         flawed=flawed(study),
         sheets=sheets,
         passes=captions.passes,
         source_text=captions.source_text,
         optimises=any(group.optimises for group in study.ranked),
-        commits=None if (timeline := timeline_of(study)) is None else history.table(timeline),
+        commits=None if timeline is None else history.table(timeline),
         leading=figures.leading,
         overview=tables.rank_by_group(rankings),
         most_rivals=tables.MAX_RIVALS,
@@ -80,14 +84,13 @@ def render_html(study: Study) -> str:
 
 def render_for_notebook(study: Study) -> str:
     template = _templates().get_template("notebook.html")
-    return template.render(**_summary(study, tables.standings(study)))
+    return template.render(verdict=verdict(study), **_summary(study, tables.standings(study)))
 
 
 def _summary(study: Study, rankings: list[tables.Standings]) -> dict[str, Any]:
     headings = {heading for ranking in rankings for heading in ranking.headings}
     return {
         "study": study,
-        "verdict": verdict(study),
         "rankings": rankings,
         "legend": tables.legend(rankings, headings),
         "faults": formulations.mistakes(study)[:MAX_MISTAKES] + tables.first_faults(study),

@@ -7,17 +7,17 @@ from itertools import combinations
 
 from compare.analysis.study import Study
 from compare.report import captions, tables
+from compare.report.figures import Figure, relative_or_unclear
 from compare.report.sheets import Sheet, sheets
-from compare.report.tables import Figure
 from compare.report.verdict import verdict
 from compare.text import one_line
 
-MAX_LINES = 44  # of one table, so that it fits a page
-MAX_TEXT = 18  # characters; a column with a longer text wraps
-MAX_FLOATS = 30  # tables that wait for a page; LaTeX gives up at about fifty
-MAX_FIGURES = 6  # columns of them in a ranking
-MAX_COLUMNS = 3  # of solvers, beside a column of names
-LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # of a ranking by time, to fit
+MAX_LINES = 44  # A longer table is split, so that each part fits a page.
+MAX_TEXT = 18  # A column with a text of more characters wraps.
+MAX_FLOATS = 30  # LaTeX gives up if about fifty tables wait for a page, so we flush them sooner.
+MAX_FIGURES = 6  # So many columns of figures fit in a ranking.
+MAX_COLUMNS = 3  # So many columns of solvers fit beside a column of names.
+LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # A ranking by time drops these to fit.
 
 _SPELLED = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -76,16 +76,22 @@ def _ranking(study: Study, ranking: tables.Standings) -> list[str]:
 
 
 def _head_to_head(ranking: tables.Standings) -> list[str]:
-    group, rows = ranking.group, []
+    group = ranking.group
+    rows = []
     labels = {place.solver: place.label for place in ranking.places}
-    for pair in combinations(group.solvers[: tables.MAX_RIVALS], 2):
-        if not (duel := group.duels.between(*pair))["puzzles"]:
-            continue
-        text, spread, _ = tables.relative(duel)
-        unclear = " (unclear)" * (not duel["clear"])
-        texts = [*(labels[s] for s in pair), text + unclear, spread, f"{duel['puzzles']:,}"]
-        rows.append([Figure(text) for text in texts])
-    cut = f", for the first {tables.MAX_RIVALS}" * (len(group.solvers) > tables.MAX_RIVALS)
+    for solver, rival in combinations(group.solvers[: tables.MAX_RIVALS], 2):
+        matchup = group.head_to_head.between(solver, rival)
+        if matchup.puzzles:
+            speed = relative_or_unclear(matchup)
+            texts = [
+                labels[solver],
+                labels[rival],
+                speed.text,
+                speed.spread,
+                f"{matchup.puzzles:,}",
+            ]
+            rows.append([Figure(text) for text in texts])
+    cut = f", for the first {tables.MAX_RIVALS}" if len(group.solvers) > tables.MAX_RIVALS else ""
     caption = [
         f"Head to head on {group.name}{cut}: geometric means of the ratios on the {group.noun}s "
         f"that both {group.verb}. Where one timed out, the ratio is a bound.",
@@ -97,7 +103,8 @@ def _head_to_head(ranking: tables.Standings) -> list[str]:
 
 def _sheet(ranking: tables.Standings, sheet: Sheet) -> list[str]:
     """A wide one is cut into several, each with the column of names."""
-    parts, caption = [], [f"{sheet.title}, on {ranking.group.name}.", sheet.note]
+    parts = []
+    caption = [f"{sheet.title}, on {ranking.group.name}.", sheet.note]
     for start in range(1, len(sheet.headings), MAX_COLUMNS):
         end = start + MAX_COLUMNS
         headings = [sheet.headings[0], *sheet.headings[start:end]]
@@ -130,7 +137,7 @@ def _tables(
 
     def line(cells: list[Figure]) -> str:
         """With the small print in a second line."""
-        lines = [[spell(c.text, i, r"\bfseries " * c.best) for i, c in enumerate(cells)]]
+        lines = [[spell(c.text, i, r"\bfseries " if c.best else "") for i, c in enumerate(cells)]]
         if any(cell.spread for cell in cells):
             lines.append([spell(c.spread, i, r"\tiny ") for i, c in enumerate(cells)])
         return "\n".join(" & ".join(each) + r" \tabularnewline" for each in lines)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from compare.report.figures import Figure
 from compare.report.sheets import Sheet
-from compare.report.tables import Figure
 from compare.text import one_line
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -28,8 +28,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) ->
 
 def sheet_text(sheet: Sheet) -> str:
     def text(cell: Figure) -> str:
-        bold = "**" * cell.best
-        return bold + escape(cell.text) + bold + f" ({escape(cell.spread)})" * bool(cell.spread)
+        main = f"**{escape(cell.text)}**" if cell.best else escape(cell.text)
+        return f"{main} ({escape(cell.spread)})" if cell.spread else main
 
     rows = ([text(cell) for cell in row] for row in sheet.rows)
     lines = _table([escape(heading) for heading in sheet.headings], rows, len(sheet.headings))

@@ -1,4 +1,4 @@
-"""The tables beside the ranking, as text, the same for every format."""
+"""The tables that follow a ranking, as texts that every format of the report shows."""
 
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -8,46 +8,48 @@ import pandas as pd
 
 from compare.analysis import curves, seeds
 from compare.analysis.groups import Group
-from compare.analysis.quality import FOUND
-from compare.analysis.ranking import figures
+from compare.analysis.ranking import RankingRow, TimeStatistic, summarise
 from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
-from compare.report.tables import (
-    MAX_RIVALS,
-    Figure,
-    bound_gap_text,
-    level_order,
-    percent,
-    rows_of,
-    times,
-    value_text,
-)
+from compare.report.figures import Figure, bound_gap_text, percent, time_figure, times, value_text
+from compare.report.tables import MAX_RIVALS, level_order, rows_of
 from compare.text import duration
+from compare.verify.fault import FaultKind
+from compare.verify.status import FOUND, Status
 from solvers.problems.objective import beats
 
 MAX_ROWS = 200
 
 
 class Sheet(NamedTuple):
+    """A table with its title, and a note that explains it."""
+
     title: str
     headings: list[str]
-    rows: list[list[Figure]]  # each starts with its name
+    rows: list[list[Figure]]  # The first cell of a row is its name.
     note: str
 
 
 def sheets(study: Study, group: Group, brief: bool = False) -> list[Sheet]:
+    """The tables that apply to this group. A terminal has room only for the `brief` choice."""
     made = [_values(study, group), _seeds(study, group)]
-    made += [] if brief else [_families(group), _apart(study, group)]
+    if not brief:
+        made += [_families(group), _separating_puzzles(study, group)]
     return [sheet for sheet in made if sheet and sheet.rows]
 
 
-def _cut(group: Group, rows: int = 0) -> str:
-    solvers = f" Only the first {MAX_RIVALS} solvers are shown." * (len(group.solvers) > MAX_RIVALS)
-    return solvers + f" These are the first {MAX_ROWS} of {rows:,} rows." * (rows > MAX_ROWS)
+def _omissions(group: Group, rows: int = 0) -> str:
+    """The end of a note, which says what a large table leaves out."""
+    text = ""
+    if len(group.solvers) > MAX_RIVALS:
+        text += f" Only the first {MAX_RIVALS} solvers are shown."
+    if rows > MAX_ROWS:
+        text += f" These are the first {MAX_ROWS} of {rows:,} rows."
+    return text
 
 
 def name_of(study: Study, solves: pd.DataFrame) -> str:
-    """Of the puzzle of these solves, whichever shuffles they are."""
+    """The name of the puzzle that these solves share, without the number of a shuffle."""
     return puzzle_name(study.puzzles.loc[solves["case"].iloc[0]].to_dict() | {"shuffle": 0})
 
 
@@ -63,68 +65,81 @@ def outcome(solves: list[Any]) -> Figure:
         ends = [least, most] if beats(least, most) else [least]
         words.append(" to ".join(map(value_text, ends)))
     others = {solve["status"] for solve in solves} - set(FOUND)
-    words += sorted("no solution" if status == "unsolvable" else status for status in others)
-    proofs, proof = [solve for solve in solves if solve["answered"]], ""
-    if proofs:
-        proof = "proved" + f" {len(proofs)} of {len(solves)}" * (len(proofs) < len(solves))
-        proof += ", unconfirmed" * all(solve["fault"] == "unconfirmed" for solve in proofs)
-    return Figure(" or ".join(words), proof, all(solve["is_best"] for solve in solves))
+    words += sorted("no solution" if status == Status.UNSOLVABLE else status for status in others)
+    return Figure(" or ".join(words), _proofs(solves), all(solve["is_best"] for solve in solves))
+
+
+def _proofs(solves: list[Any]) -> str:
+    proofs = [solve for solve in solves if solve["answered"]]
+    if not proofs:
+        return ""
+    text = "proved"
+    if len(proofs) < len(solves):
+        text += f" {len(proofs)} of {len(solves)}"
+    if all(solve["fault"] == FaultKind.UNCONFIRMED for solve in proofs):
+        text += ", unconfirmed"
+    return text
 
 
 def _values(study: Study, group: Group) -> Sheet | None:
     if not group.optimises:
         return None
-    solvers, rows = group.solvers[:MAX_RIVALS], []
+    solvers = group.solvers[:MAX_RIVALS]
+    rows = []
     problems = group.solves.groupby("puzzle")
     for _, own in list(problems)[:MAX_ROWS]:
         solves = rows_of(own)
         cells = [outcome([s for s in solves if s["solver"] == solver]) for solver in solvers]
         rows.append([Figure(name_of(study, own), solves[0]["sense"][:3]), *cells])
     note = "Each solver's best verified value, with the best in this report marked. A value "
-    note += f"without the word 'proved' may not be the optimum.{_cut(group, len(problems))}"
+    note += "without the word 'proved' may not be the optimum."
+    note += _omissions(group, len(problems))
     return Sheet("Values", ["problem", *solvers], rows, note)
 
 
 def _families(group: Group) -> Sheet | None:
     levels = dict(iter(group.solves.groupby("level")))
-    if len(levels) < 2 or group.alone:
+    if len(levels) < 2 or group.has_one_puzzle:
         return None
-    solvers, rows = group.solvers[:MAX_RIVALS], []
+    solvers = group.solvers[:MAX_RIVALS]
+    rows = []
     for level in sorted(map(str, levels), key=level_order)[:MAX_ROWS]:
         solves = levels[level]
         family = Group(level, solves[solves["solver"].isin(solvers)], group.wrong)
-        ranks = {row["solver"]: row for row in family.ranking} if family.by_solver else {}
+        ranks = {row.solver: row for row in family.ranking} if family.by_solver else {}
         cells = [_in_family(family, ranks[s]) if s in ranks else Figure("-") for s in solvers]
         rows.append([Figure(level or "(none)", f"{solves['puzzle'].nunique():,}"), *cells])
     word = "family" if group.noun == "problem" else "level"
     what = "mean gap" if group.optimises else "geometric mean of the answers and timeouts"
     note = f"The {what}; with each {word} is its number of {group.noun}s. The solver that ranks "
-    note += f"first there is marked, however small its lead.{_cut(group, len(levels))}"
+    note += f"first there is marked, however small its lead.{_omissions(group, len(levels))}"
     return Sheet(f"By {word}", [word, *solvers], rows, note)
 
 
-def _in_family(family: Group, row: Any) -> Figure:
-    share, first = f"{row['answered']:,}/{row['solves']:,}", row in family.trusted[:1]
+def _in_family(family: Group, row: RankingRow) -> Figure:
+    share = f"{row.answered:,}/{row.solves:,}"
+    is_first = row in family.trusted[:1]
     if family.optimises:
         small_print = f"{share} proved"
         if family.has_open_problems:
             small_print += f", gap to bound {bound_gap_text(row)}"
-        return Figure(percent(row["gap"]), small_print, first)
-    timed = family.times.get(row["solver"])
-    text = "≥ " * bool(timed["at_limit"]) + duration(timed["geomean_s"]) if timed else "-"
-    return Figure(text, f"{share} answered" * (row["answered"] < row["solves"]), first)
+        return Figure(percent(row.scores.gap.value), small_print, is_first)
+    time = time_figure(family.timed.get(row.solver), TimeStatistic.GEOMEAN)
+    small_print = f"{share} answered" if row.answered < row.solves else ""
+    return Figure(time.text, small_print, is_first)
 
 
-def _apart(study: Study, group: Group) -> Sheet | None:
-    if group.alone or study.versions:
+def _separating_puzzles(study: Study, group: Group) -> Sheet | None:
+    if group.has_one_puzzle or not study.compares_pairs:
         return None
 
     def lead(solver: str, rival: str) -> Figure:
-        if (puzzle := group.duels.furthest_ahead(solver, rival)) is None:
+        puzzle = group.head_to_head.furthest_ahead(solver, rival)
+        if puzzle is None:
             return Figure("-")
         trials = group.trials
-        at = trials.solve[np.ix_(group.duels.rows(solver, rival), trials.puzzle == puzzle)]
-        own, other = (group.solves.iloc[each[each >= 0]] for each in at)
+        positions = trials.solve[np.ix_(trials.rows(solver, rival), trials.puzzle == puzzle)]
+        own, other = (group.solves.iloc[each[each >= 0]] for each in positions)
         return Figure(name_of(study, own), f"{_typical(own)} against {_typical(other)}")
 
     rows = [
@@ -136,19 +151,19 @@ def _apart(study: Study, group: Group) -> Sheet | None:
     note = f"By the {measure}, with a failure at the time limit. The leader's result is first. "
     note += "An extreme may be noise."
     return Sheet(
-        f"The {group.noun}s that most separate each pair", headings, rows, note + _cut(group)
+        f"The {group.noun}s that most separate each pair", headings, rows, note + _omissions(group)
     )
 
 
 def middle(solves: pd.DataFrame) -> Any:
-    """Of a solver's repeats and seeds on one problem, the one that went neither best nor worst."""
+    """The median solve among a solver's repeats and seeds on one problem."""
     order = np.lexsort((solves["wall_s"], -solves["merit"]))
     return solves.iloc[int(order[len(order) // 2])]
 
 
 def _typical(solves: pd.DataFrame) -> str:
     solve = middle(solves)
-    if solve.status == "feasible":
+    if solve.status == Status.FEASIBLE:
         return f"{value_text(solve.objective)} unproved"
     if not solve.answered:
         return str(solve.status)
@@ -159,7 +174,7 @@ def _typical(solves: pd.DataFrame) -> str:
 
 
 def _seeds(study: Study, group: Group) -> Sheet | None:
-    if not group.seeded:
+    if not group.has_seeds:
         return None
     seeded = [solver for solver in group.solvers if group.by_solver[solver]["seed"].nunique() > 1]
     headings = ["solver", "seeds", "best seed", "worst seed", "median swing", "widest swing"]
@@ -195,13 +210,16 @@ def _seed_row(study: Study, group: Group, solver: str) -> list[Figure]:
 
 
 def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Figure]:
-    column, spell = ("gap", percent) if group.optimises else ("geomean_s", duration)
-    means = [figures(each)[column] for _, each in solves.groupby("seed")]
-    return [Figure(spell(min(means))), Figure(spell(max(means)))]
+    rows = [summarise(str(seed), own) for seed, own in solves.groupby("seed")]
+    if group.optimises:
+        gaps = [row.scores.gap.value for row in rows]
+        return [Figure(percent(min(gaps))), Figure(percent(max(gaps)))]
+    means = [row.geomean.value for row in rows]
+    return [Figure(duration(min(means))), Figure(duration(max(means)))]
 
 
 def _swings(study: Study, solves: pd.DataFrame) -> list[Figure]:
-    """The median and the widest of one solver."""
+    """The median and the widest of one solver's `curves.swings` between seeds."""
     swings = curves.swings(solves, "seed").droplevel("solver")
     if swings.empty:
         return [Figure("-")] * 2

@@ -11,10 +11,11 @@ from compare.puzzles.deductions import Candidates, Deductions, symbol
 from compare.report.grids import draw_candidates, draw_grid, legend
 from compare.text import duration, one_line, plural
 from compare.verify import rules
+from compare.verify.status import Status
 from solvers import Model, Problem, Solution
 from solvers.problems.board import format_grid
 
-MOST_LISTED = 30  # open variables of a model, and candidates of each
+MOST_LISTED = 30  # At most so many open variables of a model are listed, and values of each.
 
 
 def solution_lines(problem: Problem, rows: Sequence[Row], truth: Search) -> Iterator[Text]:
@@ -40,8 +41,8 @@ def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
     if isinstance(answer, bytes):
         yield Text(format_grid(answer))
     else:
-        telling = set(problem.projection(range(len(answer))))
-        shown = [value if place in telling else None for place, value in enumerate(answer)]
+        projected = set(problem.projection(range(len(answer))))
+        shown = [value if place in projected else None for place, value in enumerate(answer)]
         yield Text(problem.answer_text(shown))
 
 
@@ -49,8 +50,8 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
     """What is known of the number of solutions. Where there is none, `found` may show why."""
     if len(truth.solutions) > 1:
         one, other = truth.solutions
-        telling = problem.projection(range(len(one)))
-        cell = next(cell for cell in telling if one[cell] != other[cell])
+        projected = problem.projection(range(len(one)))
+        cell = next(cell for cell in projected if one[cell] != other[cell])
         name = problem.value_text(cell, one[cell])[0]
         values = [problem.value_text(cell, each[cell])[1] for each in (one, other)]
         if grid := problem.variant:
@@ -84,14 +85,14 @@ def how_good(row: Row) -> str:
     """What is known of the best value, from one solve."""
     values = [point.objective for point in row.curve if point.objective is not None]
     bounds = [point.bound for point in row.curve if point.bound is not None]
-    doubt = ", which no other solver has confirmed" * bool(row.fault)
-    if row.status == "wrong" and row.fault:
+    doubt = ", which no other solver has confirmed" if row.fault else ""
+    if row.status == Status.WRONG and row.fault:
         return f"The answer of {row.solver} is wrong ({row.fault.kind})."
-    if row.status == "unsolvable":
+    if row.status == Status.UNSOLVABLE:
         return f"There is no solution, by a proof of {row.solver}{doubt}."
     if not values:
         return "No solution was found, and whether there is one is not known."
-    if row.status == "solved":
+    if row.status == Status.SOLVED:
         return f"The optimum is {values[-1]}, by a proof of {row.solver}{doubt}."
     bound = f" By its bound{doubt}, none is better than {bounds[-1]}." if bounds else ""
     return f"The best value found is {values[-1]}; it is not proved optimal.{bound}"

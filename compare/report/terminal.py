@@ -12,62 +12,83 @@ from compare.regression.history import timeline_of
 from compare.report import history, tables
 from compare.report.cases import broken_parts
 from compare.report.checks import aligned
+from compare.report.figures import Figure
 from compare.report.grids import draw_grid
 from compare.report.sheets import Sheet, sheets
-from compare.report.tables import Figure
 from compare.report.verdict import verdict
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
+from compare.verify.status import Status
 from solvers import Puzzle
 
-# The characters that a terminal needs for a column, which the others always have room for.
+# The width that a terminal needs to show each of these columns. The other columns always fit.
 NEEDS = {"against #1": 110, "mean": 110, "build": 110, "guesses": 125}
 NEEDS |= {"geomean": 150, "p95": 150, "Borda": 150, "memory": 1000}
-MAX_ROWS = 40  # of a table beside the ranking
+MAX_ROWS = 40  # A table that follows the ranking is cut after so many rows.
 MAX_FAULTS = 20
 
 
 def print_study(study: Study, console: Console) -> None:
-    def say(text: str, style: str = "") -> None:
-        console.print(Text(one_line(text, 5000), style), soft_wrap=True)
-
-    rankings, headings = tables.standings(study), set[str]()
-    for ranking in rankings:
-        console.print()
-        say(f"{ranking.group.name}: {ranking.covers}", "bold")
-        room = console.width + 40 * ranking.group.alone  # one problem has few columns
-        headings.update(shown := [name for name in ranking.headings if NEEDS.get(name, 0) <= room])
-        console.print(_table(ranking, shown))
-        for note in ranking.notes:
-            say(note, "dim")
-        for sheet in sheets(study, ranking.group, brief=True):
-            console.print()
-            say(sheet.title, "bold")
-            console.print(_sheet(sheet))
-            say(
-                sheet.note + " The report has the other rows." * (len(sheet.rows) > MAX_ROWS), "dim"
-            )
-    if len(rankings) > 1 and not study.versions:
-        console.print()
-        say("Rank by set and kind", "bold")
-        console.print(_overview(rankings))
-    for sentence in tables.legend(rankings, headings):
-        say(sentence, "dim")
-
-    if faults := tables.first_faults(study):
-        console.print()
-    for row, text in faults[:MAX_FAULTS]:
-        say(text, "red")
-        # A run of one puzzle is how an answer is reproduced, so it shows the answer.
-        if len(study.puzzles) == 1 and row["status"] == "wrong" and row["answer"]:
-            console.print(_answer(study, row), soft_wrap=True)
-    if len(faults) > MAX_FAULTS:
-        say(f"The report has {plural(len(faults) - MAX_FAULTS, 'more such line')}.", "red")
+    _print_rankings(study, console)
+    _print_faults(study, console)
     console.print()
-    if (timeline := timeline_of(study)) is not None:
+    timeline = timeline_of(study)
+    if timeline is not None:
         console.print(Text(aligned(history.table(timeline)) + "\n"), soft_wrap=True)
     for sentence in verdict(study):
-        say(sentence)
+        _say(console, sentence)
+
+
+def _say(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(one_line(text, 5000), style), soft_wrap=True)
+
+
+def _print_rankings(study: Study, console: Console) -> None:
+    rankings = tables.standings(study)
+    all_headings: set[str] = set()
+    for ranking in rankings:
+        width = console.width
+        if ranking.group.has_one_puzzle:
+            width += 40  # Its ranking has fewer columns, which leaves room for the rest.
+        headings = [name for name in ranking.headings if NEEDS.get(name, 0) <= width]
+        all_headings.update(headings)
+        console.print()
+        _say(console, f"{ranking.group.name}: {ranking.covers}", "bold")
+        console.print(_table(ranking, headings))
+        for note in ranking.notes:
+            _say(console, note, "dim")
+        for sheet in sheets(study, ranking.group, brief=True):
+            _print_sheet(sheet, console)
+    if len(rankings) > 1 and study.compares_pairs:
+        console.print()
+        _say(console, "Rank by set and kind", "bold")
+        console.print(_overview(rankings))
+    for sentence in tables.legend(rankings, all_headings):
+        _say(console, sentence, "dim")
+
+
+def _print_sheet(sheet: Sheet, console: Console) -> None:
+    note = sheet.note
+    if len(sheet.rows) > MAX_ROWS:
+        note += " The report has the other rows."
+    console.print()
+    _say(console, sheet.title, "bold")
+    console.print(_sheet(sheet))
+    _say(console, note, "dim")
+
+
+def _print_faults(study: Study, console: Console) -> None:
+    faults = tables.first_faults(study)
+    if faults:
+        console.print()
+    for row, text in faults[:MAX_FAULTS]:
+        _say(console, text, "red")
+        # A run of one puzzle is how an answer is reproduced, so it shows the answer.
+        if len(study.puzzles) == 1 and row["status"] == Status.WRONG and row["answer"]:
+            console.print(_answer(study, row), soft_wrap=True)
+    if len(faults) > MAX_FAULTS:
+        more = plural(len(faults) - MAX_FAULTS, "more such line")
+        _say(console, f"The report has {more}.", "red")
 
 
 def _plain_table() -> Table:
@@ -81,7 +102,9 @@ def _overview(rankings: list[tables.Standings]) -> Table:
     table.add_column("best first", overflow="fold")
     for ranking in rankings:
         labels = [place.label for place in ranking.places if place.rank]
-        order = ", ".join(labels[: tables.MAX_RIVALS]) + ", ..." * (len(labels) > tables.MAX_RIVALS)
+        order = ", ".join(labels[: tables.MAX_RIVALS])
+        if len(labels) > tables.MAX_RIVALS:
+            order += ", ..."
         table.add_row(Text(one_line(ranking.group.name)), Text(one_line(order, 5000)))
     return table
 
@@ -95,13 +118,14 @@ def _table(ranking: tables.Standings, headings: list[str]) -> Table:
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
     for place in ranking.places:
+        style = "" if place.rank else "dim"
         table.add_row(
             place.rank,
             Text(one_line(place.label)),
             place.answered,
             place.failures,
             *(place.figures[heading].text for heading in headings),
-            style="red" if place.wrong else "" if place.rank else "dim",
+            style="red" if place.wrong else style,
         )
     return table
 

@@ -9,7 +9,7 @@ from pytest import approx
 from stored import stored
 
 import compare
-from compare.analysis import curves, findings
+from compare.analysis import cautions, curves, findings
 from compare.analysis.intervals import mean_interval, quantile_interval
 from compare.report.verdict import verdict
 from solvers.worker.wire import Reply
@@ -186,11 +186,11 @@ def test_runs_side_by_side_are_ranked_on_what_they_share():
 
 def test_warnings_of_a_poor_measurement():
     solves = stored("run", {"a": [1] * 40}, repeat=2).study.solves
-    assert findings.warning_signs(solves) == []
-    assert "Too few" in findings.warning_signs(solves[:10])[0]
-    assert "busy machine" in findings.warning_signs(solves.assign(cpu_s=0.5))[0]
-    assert "Unstable" in findings.warning_signs(solves.assign(time_s=solves["repeat"]))[0]
-    assert "varied" in findings.warning_signs(solves.assign(yardstick_s=solves["index"]))[0]
+    assert cautions.about_solves(solves) == []
+    assert "Too few" in cautions.about_solves(solves[:10])[0]
+    assert "busy machine" in cautions.about_solves(solves.assign(cpu_s=0.5))[0]
+    assert "Unstable" in cautions.about_solves(solves.assign(time_s=solves["repeat"]))[0]
+    assert "varied" in cautions.about_solves(solves.assign(yardstick_s=solves["index"]))[0]
 
 
 def test_separate_runs_need_a_larger_difference_and_share_a_limit():
@@ -242,5 +242,5 @@ def test_the_slowest_solves_are_not_the_paused_ones():
     busy, paused = Reply("", 2e-4, 2e-4), Reply("", 5e-3, 1e-4)
     asleep = Reply("", 3e-4, 1e-4, wait_s=2e-4)
     solves = stored("run", {"a": [busy, paused, asleep] + [1e-4] * 8}).study.solves
-    reasons = [findings.REASONS[place] for place in findings.reasons(solves)]
+    reasons = [findings.Notability(place).word for place in findings.reasons(solves)]
     assert reasons == ["hard", "paused", "hard"] + [""] * 8

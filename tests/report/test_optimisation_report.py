@@ -14,7 +14,7 @@ from stored import model_entry, model_row, stored_models
 import compare
 from compare.analysis import quality
 from compare.analysis.study import Study
-from compare.report.tables import value_text
+from compare.report.figures import value_text
 from compare.report.verdict import verdict
 
 
@@ -153,6 +153,16 @@ def test_one_footnote_names_all_that_was_decomposed():
     ]
     note = "a: looped (on 2 of 3); circuit and n_values decomposed (on 2 of 3)."
     assert note in stored_models("run", rows).markdown()
+
+
+def test_the_verdict_has_footnotes_only_for_the_solvers_that_it_names():
+    entry = model_entry(1)
+    rows = []
+    for time, solver in enumerate(["cpsat", "dlx", "sat"], 1):
+        row = model_row(entry, solver, "solved", time)
+        rows.append(row._replace(reply=row.reply._replace(caveats=f"caveat {time}")))
+    said = stored_models("run", rows).verdict
+    assert said.endswith("* cpsat: caveat 1. * dlx: caveat 2.")  # "sat*" is a part of "cpsat*"
 
 
 def test_problems_without_an_objective_are_ranked_apart():

@@ -1,7 +1,6 @@
 """Plotly figures, as plain data for the page and for `Run.figures`."""
 
 from compare.analysis.groups import Group
-from compare.analysis.solves import ONLY_IN
 from compare.analysis.study import Study
 from compare.regression.history import timeline_of
 from compare.report import cases, tables
@@ -20,16 +19,17 @@ class Figures:
         most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.ranked]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
-        if (timeline := timeline_of(study)) is not None:
-            leading = [by_commit(timeline)]
-        else:
-            leading = self.take_leading(study.ranked)
+        timeline = timeline_of(study)
+        leading = self.take_leading(study.ranked) if timeline is None else [by_commit(timeline)]
         self.leading = [figure for figure in leading if figure["data"]]
 
     def take_leading(self, groups: list[Group]) -> list[Chart]:
-        """One plot for all the rankings by time, if there are several, and the others' first."""
-        groups = [g for g in groups if not (g.formulated and ONLY_IN in g.name)]
-        timed = [group for group in groups if not group.optimises and not group.formulated]
+        """Choose the plots for the top of the page, and remove them from `by_group`.
+
+        Several rankings by time share one plot. Every other group gives its first plot.
+        """
+        groups = [group for group in groups if not group.lacks_a_formulation]
+        timed = [group for group in groups if not group.optimises and not group.has_formulations]
         pooled = timed if len(timed) > 1 else []
         leading = [means.by_group(pooled, self.styles, self.best_first)] if pooled else []
         for group in groups:
@@ -39,7 +39,7 @@ class Figures:
         return leading
 
     def prefix(self, name: str) -> str:
-        return f"{name}: " * (len(self.by_group) > 1)
+        return f"{name}: " if len(self.by_group) > 1 else ""
 
     def by_name(self) -> dict[str, Chart]:
         named = {figure["title"]: figure for figure in self.leading}
@@ -49,7 +49,7 @@ class Figures:
 
 
 def _of_group(view: View) -> list[Chart]:
-    """The first is the one that says most."""
+    """The plots of one group, with the most informative first."""
     made: list[Chart | None]
     if view.group.optimises:
         made = [progress.mean_gap(view), *progress.objectives(view), *means.families(view)]
@@ -57,7 +57,7 @@ def _of_group(view: View) -> list[Chart]:
     else:
         made = [means.ranking(view)]
         families = means.families(view)
-        made = [*families, *made] if view.group.formulated else [*made, *families]
+        made = [*families, *made] if view.group.has_formulations else [*made, *families]
         made += [
             spread.cactus(view),
             spread.profile(view),

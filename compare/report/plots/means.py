@@ -8,7 +8,9 @@ import pandas as pd
 
 from compare.analysis import curves
 from compare.analysis.groups import Group
+from compare.analysis.ranking import RankingRow
 from compare.report import tables
+from compare.report.caveats import adapter_notes, note_sentences
 from compare.report.plots.styles import (
     MAX_DRAWN,
     Chart,
@@ -39,8 +41,8 @@ def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Char
     """All rankings in one picture."""
     traces = []
     for solver in best_first[:MAX_DRAWN]:
-        if any(solver in group.times for group in groups):
-            marks = [_mark(group, solver) if solver in group.times else _GAP for group in groups]
+        if any(solver in group.timed for group in groups):
+            marks = [_mark(group, solver) if solver in group.timed else _GAP for group in groups]
             trace = _marks(styles, solver, list(range(len(groups))), marks, "x")
             traces.append(trace | {"mode": "lines+markers"})
     _dodge(traces, "y", 0.5)
@@ -51,29 +53,38 @@ def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Char
 
 
 def ranking(view: View) -> Chart:
-    group, traces, labels = view.group, [], []
-    notes = tables.adapter_notes(group)
+    group = view.group
+    notes = adapter_notes(group)
+    traces = []
+    labels = []
     for place, row in enumerate(group.ranking):
-        solver = row["solver"]
-        flags = "*" * (solver in notes) + " (wrong)" * (solver in view.study.wrong)
-        labels.append(f"{row['rank']}. {plain(solver)}{flags}")
-        if solver in group.times:
-            traces.append(_marks(view.styles, solver, [place], [_mark(group, solver)], "x"))
+        label = f"{row.rank}. {plain(row.solver)}"
+        if row.solver in notes:
+            label += "*"
+        if row.solver in view.study.wrong:
+            label += " (wrong)"
+        labels.append(label)
+        if row.solver in group.timed:
+            traces.append(_marks(view.styles, row.solver, [place], [_mark(group, row.solver)], "x"))
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis(labels, 30 if len(labels) <= 12 else 16)
     x = time_axis(_MEAN, times)
-    x["side"] = "top" if len(labels) > 30 else "bottom"  # the page scrolls a long ranking
+    x["side"] = "top" if len(labels) > 30 else "bottom"  # The page scrolls a long ranking.
     figure = chart("Ranking", "", traces, x, y, height, legend=False)
     # The figures stand in a column of their own on the right, where no mark can cover them.
-    words = [
-        (_typical(_mark(group, r["solver"])) if r["solver"] in group.times else "no time")
-        + f" ({r['answered']:,}/{r['solves']:,})" * (r["answered"] < r["solves"])
-        for r in group.ranking
-    ]
+    words = [_figures_beside(group, row) for row in group.ranking]
     figure["layout"]["yaxis2"] = y | {"ticktext": words, "overlaying": "y", "side": "right"}
     figure["layout"]["yaxis2"] |= {"showgrid": False, "automargin": True, "matches": "y"}
-    figure["data"] += [{"x": [], "y": [], "yaxis": "y2"}] * bool(traces)
-    return figure | {"note": " ".join([_MARKS, *tables.note_sentences(notes)])}
+    if traces:  # Plotly draws an axis only if some trace uses it.
+        figure["data"].append({"x": [], "y": [], "yaxis": "y2"})
+    return figure | {"note": " ".join([_MARKS, *note_sentences(notes)])}
+
+
+def _figures_beside(group: Group, row: RankingRow) -> str:
+    text = _typical(_mark(group, row.solver)) if row.solver in group.timed else "no time"
+    if row.answered < row.solves:
+        text += f" ({row.answered:,}/{row.solves:,})"
+    return text
 
 
 def breakdown(view: View, column: str, name: str) -> Chart | None:
@@ -95,7 +106,8 @@ def families(view: View) -> list[Chart]:
     title = "Time to a proof" if view.group.optimises else "Time"
     charts = []
     for family, table in curves.families(view.group, view.study).items():
-        rest, x = " against size" + f": {family}" * bool(family), _size_axis(table["bin"])
+        rest = f" against size: {family}" if family else " against size"
+        x = _size_axis(table["bin"])
         charts.append(_means(view, title + rest, table, x) | {"note": note})
         if (table["guesses"] > 0).any():
             charts.append(_guesses(view, "Guesses" + rest, table.sort_values("bin"), x))
@@ -128,14 +140,16 @@ def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 
 
 
 def _mark(group: Group, solver: str) -> dict[str, Any]:
-    row, own = group.ranking[group.solvers.index(solver)], group.times[solver]
+    """A solver's figures in the form of a row of `curves.breakdown`."""
+    row = group.ranking[group.solvers.index(solver)]
+    timed = group.timed[solver]
     return {
-        "geomean_s": own["geomean_s"],
-        "low_s": own["geomean_low_s"],
-        "high_s": own["geomean_high_s"],
-        "bound": bool(own["at_limit"]),
-        "answered": row["answered"],
-        "solves": row["solves"],
+        "geomean_s": timed.geomean.value,
+        "low_s": timed.geomean.low,
+        "high_s": timed.geomean.high,
+        "bound": bool(timed.at_limit),
+        "answered": row.answered,
+        "solves": row.solves,
     }
 
 
@@ -144,7 +158,7 @@ def _marks(styles: Styles, solver: str, places: list[Any], rows: list[Any], alon
     means, lows, highs = ([row[key] for row in rows] for key in ("geomean_s", "low_s", "high_s"))
     trace = styles.trace(solver, "markers", hovertemplate="%{hovertext}")
     symbol = trace["marker"]["symbol"]
-    symbols = [symbol + "-open" * bool(row["answered"] < row["solves"]) for row in rows]
+    symbols = [f"{symbol}-open" if row["answered"] < row["solves"] else symbol for row in rows]
     trace["marker"] |= {"symbol": symbols, "size": 9, "line": {"width": 0}}
     trace["line"]["width"] = 1
     return trace | {
@@ -159,7 +173,8 @@ def _marks(styles: Styles, solver: str, places: list[Any], rows: list[Any], alon
 
 
 def _typical(mark: Any) -> str:
-    return "≥ " * bool(mark["bound"]) + duration(mark["geomean_s"])
+    time = duration(mark["geomean_s"])
+    return f"≥ {time}" if mark["bound"] else time
 
 
 def _dodge(traces: list[Chart], axis_name: str, room: float) -> None:

@@ -67,7 +67,8 @@ def scatter(view: View) -> Chart | None:
     ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
     data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
     data[-1]["showlegend"] = False
-    note = f"On the diagonal the times{' to a proof' * view.group.optimises} are equal; above it, "
+    what = "times to a proof" if view.group.optimises else "times"
+    note = f"On the diagonal the {what} are equal; above it, "
     note += "the solver across is the quicker. " + view.sampled(len(view.shown), view.trials)
     across, up = (time_axis(plain(solver, 48), [least, edge]) for solver in pair)
     return chart("One against another", note, data, across, up) | {"pair": True}
@@ -83,11 +84,10 @@ def for_any_pair(view: View) -> dict[str, Any]:
     statuses, paused = solves["status"].array, findings.paused(solves).to_numpy()
     columns = {}
     for solver in view.group.solvers:
-        at = trials.solve[row := trials.solvers.index(solver), view.shown]
-        answered, times = (
-            trials.answered[row, view.shown],
-            numbers(trials.time[row, view.shown]),
-        )
+        row = trials.solvers.index(solver)
+        at = trials.solve[row, view.shown]
+        answered = trials.answered[row, view.shown]
+        times = numbers(trials.time[row, view.shown])
         outcomes = zip(at, answered, times, statuses.take(at).tolist(), strict=True)
         columns[solver] = {
             "times": [None if i < 0 else time if ok else word for i, ok, time, word in outcomes],

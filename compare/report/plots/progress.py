@@ -8,18 +8,21 @@ from compare.analysis import quality
 from compare.report.plots.styles import Chart, axis, chart, numbers, time_axis
 from compare.report.plots.view import View
 from compare.report.sheets import MAX_ROWS, middle, name_of
+from compare.verify.fault import FaultKind
+from compare.verify.status import FOUND
 from solvers.problems.objective import Value
 
 MAX_STEPS = 80  # of a curve
 
 
 def mean_gap(view: View) -> Chart:
-    falls, limit = view.study.falls, view.study.limit
-    moments = falls["time_s"][falls["row"].isin(view.leading_solves.index)]
+    drops = view.study.gap_drops
+    limit = view.study.limit
+    moments = drops["time_s"][drops["row"].isin(view.leading_solves.index)]
     times = np.geomspace(max(min([limit / 10, *moments]) / 2, 1e-7), limit, 2 * MAX_STEPS)
     data = []
     for solver in view.leading:
-        gaps = quality.mean_gap(falls, view.group.by_solver[solver].index, times)
+        gaps = quality.mean_gap(drops, view.group.by_solver[solver].index, times)
         trace = view.styles.trace(solver, "lines+markers", hovertemplate="%{y:.2%} at %{x}")
         trace["marker"]["maxdisplayed"] = 5
         trace["line"]["shape"] = "hv"
@@ -36,14 +39,15 @@ def objectives(view: View) -> list[Chart]:
     problems = list(view.leading_solves.groupby("puzzle"))
     note = "Solid steps are verified solutions, and dotted ones the solver's bound. A large mark "
     note += "is a proof, open if unconfirmed."
-    note += " Of repeats, the middle one is drawn." * (view.trials > len(problems))
-    note += f" Only the first {MAX_ROWS} problems are here." * (len(problems) > MAX_ROWS) + view.cut
+    if view.trials > len(problems):
+        note += " Of repeats, the middle one is drawn."
+    if len(problems) > MAX_ROWS:
+        note += f" Only the first {MAX_ROWS} problems are here."
+    note += view.cut
     charts = []
     for _, own in problems[:MAX_ROWS]:
         solves = {solver: middle(each) for solver, each in own.groupby("solver")}
-        drawn = [
-            solves[s] for s in view.leading if s in solves and solves[s].status in quality.FOUND
-        ]
+        drawn = [solves[s] for s in view.leading if s in solves and solves[s].status in FOUND]
         data = [trace for solve in drawn for trace in _traces(view, solve, paths)]
         x = time_axis("time", [time for trace in data for time in trace["x"]])
         y = axis(f"objective ({own['sense'].iloc[0]})", tickformat=",~r", **_range(data))
@@ -65,11 +69,12 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
         return trace | {"x": numbers(x), "y": list(y), "legendgroup": trace["name"]}
 
     colour, _ = view.styles.look(solve.solver)
-    path = quality.path_of(solve, paths["objective"].get(solve.name, []))
+    path = quality.incumbent_curve(solve, paths["objective"].get(solve.name, []))
     values = steps(path, "lines+markers", "value")
     values["marker"]["size"] = [7] * (len(values["x"]) - 1) + [14 * int(solve.answered)]
     symbols = [values["marker"]["symbol"]] * len(values["x"])
-    symbols[-1] += "-open" * (solve.fault == "unconfirmed")
+    if solve.fault == FaultKind.UNCONFIRMED:
+        symbols[-1] += "-open"
     values["marker"] |= {"symbol": symbols, "opacity": 1, "line": {"width": 1, "color": colour}}
     bounds = paths["bound"].get(solve.name)
     return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]

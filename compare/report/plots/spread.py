@@ -6,7 +6,7 @@ import pandas as pd
 
 from compare.analysis import curves
 from compare.analysis.ranking import VIRTUAL_BEST
-from compare.report import tables
+from compare.report.figures import times
 from compare.report.plots.styles import (
     GREY,
     Chart,
@@ -25,13 +25,14 @@ from compare.text import duration, plural
 
 def cactus(view: View) -> Chart:
     lines = curves.cactus(view.group.trials)
-    data = [
-        _curve(view, solver, ranks, times, "%{x:,} within %{y:.3~s}s") | {"x": ranks.tolist()}
-        for solver in [*view.group.solvers, VIRTUAL_BEST]
-        if solver in lines
-        for ranks, times in [lines[solver]]
-        if len(ranks)
-    ]
+    data = []
+    for solver in [*view.group.solvers, VIRTUAL_BEST]:
+        if solver not in lines:
+            continue
+        ranks, seconds = lines[solver]
+        if len(ranks):
+            curve = _curve(view, solver, ranks, seconds, "%{x:,} within %{y:.3~s}s")
+            data.append(curve | {"x": ranks.tolist()})
     what = "proofs" if view.group.optimises else "answers"
     note = f"Each solver's {what}, quickest first. Lower and further right is better."
     x = axis(what, range=[0, view.trials * 1.03], tickformat=",d")
@@ -57,7 +58,8 @@ def profile(view: View) -> Chart | None:
 
 def distribution(view: View) -> Chart:
     table = curves.distribution(view.leading_solves)
-    data, y, height = _boxes(view, table, duration, "answer", "solves")
+    solves = {row.solver: row.solves for row in view.group.ranking}
+    data, y, height = _boxes(view, table, duration, "answer", solves)
     x = time_axis("time", [*table["least"], *table["most"]])
     note = "Least, quartiles and most of each solver's answers, in the order of the ranking."
     note += f" A count shows where the box leaves out failures.{view.cut}"
@@ -70,7 +72,8 @@ def orientation(view: View) -> Chart | None:
     if view.group.solves["shuffle"].max() < 2:
         return None
     table = curves.orientation(view.leading_solves)
-    data, y, height = _boxes(view, table, tables.times, "puzzle", "puzzles")
+    puzzles = {row.solver: row.puzzles for row in view.group.ranking}
+    data, y, height = _boxes(view, table, times, "puzzle", puzzles)
     note = "A puzzle's slowest shuffle over its fastest, with a timeout at the limit. Near 1, "
     note += "the solver does not care how a puzzle is turned. Timing noise is part of it."
     x = log_axis("slowest / fastest", [1, *table["most"]])
@@ -89,14 +92,16 @@ def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
 
 
 def _greyed(view: View) -> str:
-    return f" All but the best {len(view.leading)} solvers are grey." * bool(view.cut)
+    return f" All but the best {len(view.leading)} solvers are grey." if view.cut else ""
 
 
 def _boxes(
-    view: View, table: pd.DataFrame, spell: Any, noun: str, out_of: str
+    view: View, table: pd.DataFrame, spell: Any, noun: str, wholes: dict[str, int]
 ) -> tuple[list[Chart], Chart, int]:
-    """In the ranking's order, and with counts: a box of a few answers must not look the best."""
-    wholes = {row["solver"]: row[out_of] for row in view.group.ranking}
+    """A box for each solver, in the order of `wholes`, which has how many values each could have.
+
+    A box of fewer values shows its count, so that a few quick answers do not look the best.
+    """
     table = table.loc[[solver for solver in wholes if solver in table.index]]
     keys = {"lowerfence": "least", "q1": "q1", "median": "median", "q3": "q3"}
     data, labels = [], []
@@ -113,5 +118,6 @@ def _boxes(
         )
         data.append(trace | {"x": box["median"], "y": [place], "hovertemplate": text})
         count, whole = row["count"], wholes[row["solver"]]
-        labels.append(plain(row["solver"]) + f" ({count:,} of {whole:,})" * (count < whole))
+        label = plain(row["solver"])
+        labels.append(f"{label} ({count:,} of {whole:,})" if count < whole else label)
     return data, *rows_axis(labels, 30)

@@ -24,6 +24,8 @@ MAX_DRAWN = 20  # solvers in one plot
 
 
 class Styles:
+    """Gives each solver the same colour and shape in every plot."""
+
     def __init__(self, solvers: Sequence[str]) -> None:
         self.places = {solver: place for place, solver in enumerate(solvers)}
 
@@ -36,8 +38,11 @@ class Styles:
 
     def trace(self, solver: str, mode: str, **more: Any) -> Chart:
         colour, symbol = self.look(solver)
-        again = self.places.get(solver, 0) >= len(LOOKS)
-        dash = "dot" if solver == VIRTUAL_BEST else "dash" if again else "solid"
+        dash = "solid"
+        if solver == VIRTUAL_BEST:
+            dash = "dot"
+        elif self.places.get(solver, 0) >= len(LOOKS):  # Another solver has its colour.
+            dash = "dash"
         return {
             "name": plain(solver),
             "mode": mode,
@@ -49,12 +54,13 @@ class Styles:
 
 
 def cut(solvers: Sequence[str]) -> str:
-    return f" Only the best {MAX_DRAWN} solvers are drawn." * (len(solvers) > MAX_DRAWN)
+    return f" Only the best {MAX_DRAWN} solvers are drawn." if len(solvers) > MAX_DRAWN else ""
 
 
 def plain(text: str, width: int = 24) -> str:
-    """In up to four lines, and with no tag for Plotly to read. A sweep's labels differ only in
-    their options' values, so they are wrapped and not cut.
+    """A label in up to four lines, escaped so that Plotly finds no tag in it.
+
+    Long labels are wrapped before they are cut, since a sweep's differ only in their last words.
     """
     text, lines = one_line(text), [""]
     if len(text) > 3 * width:
@@ -94,7 +100,11 @@ def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
     known = [value for value in values if value and value > 0] or [1.0]
     low, high = math.log10(min(known)) - 0.2, math.log10(max(known)) + 0.2
     # Plotly places the ticks, so that they follow a zoom. plots.js has the same rule for the step.
-    step = math.ceil((high - low) / 7) if high - low > 2.2 else "D2" if high - low > 0.9 else None
+    step: int | str | None = None
+    if high - low > 2.2:
+        step = math.ceil((high - low) / 7)
+    elif high - low > 0.9:
+        step = "D2"  # Ticks at 1, 2 and 5 times each power of ten.
     ticks = {"dtick": step, "tickformat": "~s"}
     return axis(title, type="log", range=[low, high], **ticks, **more)
 

@@ -6,17 +6,22 @@ from compare.analysis.study import Study
 from compare.report import tables
 from compare.report.plots.styles import MAX_DRAWN, Styles, cut
 
-MAX_POINTS = 800  # trials in a scatter
+MAX_POINTS = 800  # A scatter plot shows at most so many trials.
 
 
 class View:
+    """A group as it is drawn: with its best solvers, a sample of its trials, and notes on that."""
+
     def __init__(self, study: Study, group: Group, styles: Styles, most_points: int) -> None:
-        self.study, self.group, self.styles = study, group, styles
+        self.study = study
+        self.group = group
+        self.styles = styles
         self.trials = len(group.trials.case)
         self.shown = curves.thinned(group.trials, min(MAX_POINTS, most_points))
-        self.covers = f"It covers {tables.solves_each([row['solves'] for row in group.ranking])}"
-        thinned = f", thinned for drawing to at most {curves.MAX_STEPS} steps"
-        self.steps = self.covers + thinned * (self.trials > curves.MAX_STEPS) + "."
+        self.covers = f"It covers {tables.solves_each(group)}"
+        self.steps = f"{self.covers}."
+        if self.trials > curves.MAX_STEPS:
+            self.steps = f"{self.covers}, thinned for drawing to at most {curves.MAX_STEPS} steps."
         self.leading = group.solvers[:MAX_DRAWN]
         self.cut = cut(group.solvers)
         self.leading_solves = group.solves

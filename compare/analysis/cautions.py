@@ -1,0 +1,146 @@
+"""The report's warnings. Each function lists, as sentences, reasons to trust the figures less."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from compare.analysis.findings import pauses, unconfirmed
+from compare.analysis.pairs import SMALLEST_CLEAR_ACROSS_RUNS
+from compare.analysis.solves import contents, restated
+from compare.runs.manifest import SolverRecord
+from compare.runs.record import Record
+from compare.text import some
+
+FEW_PUZZLES = 30
+# The machine is busy if the solvers waited for a processor for more than this share of their time,
+# and for longer than BUSY_S in all.
+BUSY_SHARE = 0.10
+BUSY_S = 0.02
+# The yardstick is a fixed piece of work that is timed beside the solves. The machine's speed varied
+# if the 90th percentile of its times is more than this many times the 10th.
+DRIFT = 1.5
+# Repeats are unstable if, on the median puzzle, the slowest takes this many times the fastest.
+UNSTABLE = 1.5
+
+# The settings that should be equal in runs side by side, with what a difference means, if anything.
+_SETTINGS = {
+    "timeout": ": a failure that is no timeout counts as the longest limit",
+    "memory": "",
+    "solutions": "",
+    "repeat": ": ratios and Borda scores use the repeats that both solvers have",
+}
+
+
+def about_run(name: str, record: Record, is_partial: bool) -> list[str]:
+    manifest = record.manifest
+    found = []
+    if is_partial:
+        done = len(record.results)
+        found.append(f"Partial run: {name} has {done:,} of its {manifest.solves:,} solves.")
+    if manifest.jobs > manifest.machine.cores and not manifest.cluster:
+        found.append(f"{name} ran {manifest.jobs} jobs on {manifest.machine.cores} cores.")
+    for machine in manifest.resumed_on:
+        found.append(f"{name} was resumed on another machine: {machine}.")
+    for version in manifest.resumed_with:
+        found.append(f"{name} began with compare {manifest.compare}, and went on with {version}.")
+    upgraded = [solver.label for solver in manifest.solvers if solver.upgraded]
+    if upgraded:
+        found.append(
+            f"compare was upgraded during {name}, with the code of {some(upgraded)}, "
+            "whose earlier and later solves may differ in speed."
+        )
+    return found
+
+
+def about_separate_runs(records: list[Record], noun: str) -> list[str]:
+    first, *others = records
+    found = [
+        "These are separate runs, and a machine's speed drifts between runs by more than the "
+        "intervals show; `compare gate` times two solvers side by side."
+    ]
+    if any(other.manifest.machine != first.manifest.machine for other in others):
+        found.append("The machines differ, so the ratios compare machines as well as solvers.")
+    if any(set(contents(other)) != set(contents(first)) for other in others):
+        found.append(f"The {noun}s differ: those that some run lacks are ranked apart.")
+        found += [f"{reason}." for other in others for reason in restated(first, other)]
+    for setting, effect in _SETTINGS.items():
+        if len({getattr(record.manifest.settings, setting) for record in records}) > 1:
+            found.append(f"The runs differ in --{setting}{effect}.")
+    return found
+
+
+def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[str]:
+    found = []
+    added = [label for label, solver in solvers.items() if solver.added]
+    if added:
+        found.append(
+            f"Added later: {some(added)} did not take turns with the others, so a ratio "
+            f"against those is clear only from {SMALLEST_CLEAR_ACROSS_RUNS}, "
+            "as between separate runs."
+        )
+    programs = [label for label, solver in solvers.items() if solver.kind in ("cmd", "xcsp3")]
+    if programs:
+        found.append(
+            f"A process is started for each {noun}, so the times of {some(programs)} "
+            "include process start-up."
+        )
+    return found
+
+
+def about_solves(solves: pd.DataFrame, noun: str = "puzzle") -> list[str]:
+    times = ["wall_s", "cpu_s", "wait_s", "time_s", "yardstick_s"]
+    answers = solves[["solver", "host", "case", "seed", "repeat", *times]][solves["answered"]]
+    return [
+        *_small_sets(solves, noun),
+        *_busy_machine(answers),
+        *_drifting_speed(answers),
+        *_unstable_repeats(answers, noun),
+        *_unconfirmed_claims(solves),
+    ]
+
+
+def _small_sets(solves: pd.DataFrame, noun: str) -> list[str]:
+    sizes = solves.groupby("set")["puzzle"].nunique()
+    small = [f"{name} has {size}" for name, size in sizes.items() if size < FEW_PUZZLES]
+    # The verdict on a single problem says that it holds for that problem alone.
+    if not small or sizes.sum() == 1:
+        return []
+    return [f"Too few {noun}s for more than rough figures: {some(small)}."]
+
+
+def _busy_machine(answers: pd.DataFrame) -> list[str]:
+    waited_s = pauses(answers).sum()
+    total_s = answers["wall_s"].sum()
+    if waited_s <= max(BUSY_SHARE * total_s, BUSY_S):
+        return []
+    share = waited_s / total_s
+    return [f"A busy machine: the solvers waited for a processor {share:.0%} of the time."]
+
+
+def _drifting_speed(answers: pd.DataFrame) -> list[str]:
+    yardsticks = answers.groupby(["solver", "host"])["yardstick_s"]
+    drift = (yardsticks.quantile(0.9) / yardsticks.quantile(0.1)).median()
+    if drift > DRIFT:
+        return [f"The machine's speed varied {drift:.1f}-fold during the run."]
+    return []
+
+
+def _unstable_repeats(answers: pd.DataFrame, noun: str) -> list[str]:
+    if not (answers["repeat"] > 1).any():
+        return []
+    repeats = answers.groupby(["solver", "case", "seed"])["time_s"]
+    spreads = (repeats.max() / repeats.min()).groupby("solver").median()
+    spreads = spreads[spreads > UNSTABLE].sort_values(ascending=False)
+    if spreads.empty:
+        return []
+    return [
+        f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
+        f"up to {spreads.max():.1f}-fold on a {noun}."
+    ]
+
+
+def _unconfirmed_claims(solves: pd.DataFrame) -> list[str]:
+    count = int(unconfirmed(solves).sum())
+    if not count:
+        return []
+    return [f"Unconfirmed claims: {count:,}, which no second solver has checked to the end."]

@@ -1,0 +1,76 @@
+"""The footnotes on solvers: what an adapter says of itself that bears on its times.
+
+A solver with such a caveat has a star after its name.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+from compare.analysis.groups import Group
+from compare.text import listing, some
+from compare.verify.status import Status
+
+DECOMPOSED = " decomposed"  # A stored caveat that names a global constraint ends with this.
+
+
+def adapter_notes(group: Group) -> dict[str, str]:
+    """The caveats of each solver that has any in this group, joined into one text."""
+    solves = group.solves[["solver", "case", "caveats", "status"]]
+    solves = solves[solves["status"] != Status.UNSUPPORTED]
+    noted = solves[solves["caveats"] != ""]
+    if noted.empty:
+        return {}
+    cases: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    by_caveats: Any = noted.groupby(["solver", "caveats"], sort=False)["case"]
+    for (solver, caveats), own in by_caveats.unique().to_dict().items():
+        for caveat in caveats.split("; "):
+            cases[solver][caveat].update(own)
+    totals = solves.groupby("solver")["case"].nunique()
+    return {
+        solver: _note(cases[solver], totals[solver]) for solver in group.solvers if solver in cases
+    }
+
+
+def _note(cases_by_caveat: dict[str, set[int]], total: int) -> str:
+    """The most frequent caveat comes first. All decomposed constraints share one phrase."""
+    decomposed = sorted(caveat for caveat in cases_by_caveat if caveat.endswith(DECOMPOSED))
+    if decomposed:
+        merged = listing([caveat.removesuffix(DECOMPOSED) for caveat in decomposed]) + DECOMPOSED
+        cases_by_caveat[merged] = set().union(*map(cases_by_caveat.pop, decomposed))
+    phrases = []
+    for caveat, cases in sorted(cases_by_caveat.items(), key=lambda item: -len(item[1])):
+        if len(cases) < total:
+            caveat += f" (on {len(cases):,} of {total:,})"
+        phrases.append(caveat)
+    return "; ".join(phrases)
+
+
+def note_sentences(notes: dict[str, str]) -> list[str]:
+    """A footnote for each different note, which names the solvers that have it."""
+    return [
+        f"* {some([label for label in notes if notes[label] == note])}: {note}."
+        for note in dict.fromkeys(notes.values())
+    ]
+
+
+class Footnotes:
+    """Puts the stars on the solvers that a text names, and remembers which footnotes they need."""
+
+    def __init__(self, groups: list[Group]) -> None:
+        self.notes = {group: adapter_notes(group) for group in groups}
+        self.starred: set[str] = set()
+
+    def name(self, group: Group, solver: str) -> str:
+        if solver not in self.notes[group]:
+            return solver
+        self.starred.add(solver)
+        return f"{solver}*"
+
+    def sentences(self) -> list[str]:
+        needed = {
+            solver: note
+            for notes in self.notes.values()
+            for solver, note in notes.items()
+            if solver in self.starred
+        }
+        return note_sentences(needed)
