@@ -16,6 +16,7 @@ A *cost* is an objective value, negated if it is to be maximised, so that less i
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import Values
+from compare.verify.claims import BoundClaim, refuted_claims, stored_claim
 from compare.verify.status import FOUND as FOUND
 from compare.verify.status import Status
 from solvers.problems.objective import Value, beats, sign_of
@@ -233,27 +235,20 @@ def mean_gap(gap_drops: pd.DataFrame, rows: "pd.Index[int]", times: Values) -> V
 
 
 def refutations(solves: pd.DataFrame) -> pd.DataFrame:
-    """Each `claim` that nothing is better, or that there is no solution, beside the solve whose
-    solution is a `witness` against it. The judge sees one statement of a problem in one run, so
-    these are between formulations, or between runs.
+    """The rows of each refuted `claim`, and of the solve whose solution is the `witness`.
+
+    Each run has already been checked on its own, one model at a time. So what is found here lies
+    between formulations, or between runs.
     """
-    own = solves[(solves["sense"] != "") | (solves["formulation"] != "")]
-    witnesses: dict[int, tuple[float, int]] = {}
-    floors: list[tuple[int, int, float]] = []
-    solve: Any
-    for solve in own.itertuples():
-        if solve.status in FOUND:
-            value = inf if solve.objective is None else cost(solve.objective, solve.sense)
-            mark = value, solve.Index
-            witnesses[solve.puzzle] = min(mark, witnesses.get(solve.puzzle, mark))
-        floor = solve.objective if solve.status == "solved" else solve.bound
-        if solve.status == "unsolvable":
-            floors.append((solve.Index, solve.puzzle, inf))
-        elif floor is not None and solve.status != "wrong":
-            floors.append((solve.Index, solve.puzzle, cost(floor, solve.sense)))
-    pairs = [
-        (claim, witnesses[puzzle][1])
-        for claim, puzzle, floor in floors
-        if puzzle in witnesses and (floor == inf or beats(witnesses[puzzle][0], floor))
-    ]
-    return pd.DataFrame(pairs, columns=["claim", "witness"], dtype=int)
+    claims: dict[int, dict[int, BoundClaim]] = defaultdict(dict)  # By puzzle, and then by row.
+    costs: dict[int, dict[int, Value]] = defaultdict(dict)
+    comparable = (solves["sense"] != "") | (solves["formulation"] != "")
+    columns = ["puzzle", "status", "sense", "objective", "bound"]
+    for row, puzzle, status, sense, objective, bound in solves[columns][comparable].itertuples():
+        claim = stored_claim(status, sense, objective, bound)
+        if claim is not None:
+            claims[puzzle][row] = claim
+        if status in FOUND:
+            costs[puzzle][row] = inf if objective is None else cost(objective, sense)
+    pairs = [pair for puzzle in claims for pair in refuted_claims(claims[puzzle], costs[puzzle])]
+    return pd.DataFrame(sorted(pairs), columns=["claim", "witness"], dtype=int)
