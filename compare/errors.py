@@ -8,6 +8,8 @@ from pathlib import Path
 
 
 class CompareError(Exception):
+    """The command line prints such an error as one line, and exits with its `exit_code`."""
+
     exit_code = 4
 
 

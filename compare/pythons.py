@@ -10,20 +10,23 @@ from compare.errors import BadInput
 
 @cache
 def users_python(written: str, folder: str) -> str:
-    """An interpreter, by its path, its environment's folder or its name on PATH.
+    """The interpreter that is meant by a path, an environment's folder or a name on PATH.
 
-    A checkout of an older commit has no .venv of its own, so the current folder is tried too.
+    A relative path starts at `folder`. If nothing is there, it starts at the current folder, since
+    a checkout of an older commit has no .venv of its own.
     """
     path = Path(written).expanduser()
-    places = [
-        Path(start, path, end) for start in (folder, Path.cwd()) for end in ("bin/python", "")
-    ]
-    python = next(filter(None, map(shutil.which, [*map(str, places), written])), None)
+    candidates = []
+    for start in (Path(folder), Path.cwd()):
+        candidates += [str(start / path / "bin/python"), str(start / path)]
+    candidates.append(written)
+    python = next(filter(None, map(shutil.which, candidates)), None)
     if python is None:
         raise BadInput(
             f"@{written}: there is no such Python; give an interpreter or an environment's folder"
         )
     check = [python, "-c", "import sys; print(sys.version_info >= (3, 11))"]
-    if subprocess.run(check, capture_output=True, input=b"").stdout.split()[-1:] != [b"True"]:
+    printed = subprocess.run(check, capture_output=True, input=b"").stdout
+    if printed.split()[-1:] != [b"True"]:  # a start-up script may have printed before it
         raise BadInput(f"@{written}: an environment of your own needs Python 3.11 or later")
     return python

@@ -1,4 +1,7 @@
-"""The options of a `--solver` or a `--model`: `key=value,...`, with `{a,b}` for each of several."""
+"""Reading the options of a `--solver` or a `--model`, which are written as `key=value,...`.
+
+A sweep is a spec with values in braces, as in `workers={1,2}`. It stands for one spec for each.
+"""
 
 import itertools
 import math
@@ -6,29 +9,37 @@ import re
 
 from compare.errors import BadInput
 
-MAX_MEANT = 1000  # solvers or models that one pattern may stand for
+MAX_EXPANSION = 1000  # the most solvers or models that one sweep or glob may stand for
 
-_CHOICE = re.compile(r"(@|[\w.]+=)\{([^{}]*)\}(?=[,:]|$)")
+_BRACES = re.compile(r"(@|[\w.]+=)\{([^{}]*)\}(?=[,:]|$)")  # key={a,b}, or @{a,b} for versions
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
 
 
 def sweep(text: str, what: str = "solver") -> dict[str, str]:
-    """Each combination of the values in braces, written out, by the settings that vary."""
+    """The spec for each combination of the values in braces, by the settings that vary.
+
+    For "f:a={1,2},b=3" that is {"a=1": "f:a=1,b=3", "a=2": "f:a=2,b=3"}.
+    """
     choices = [
         [key + value.strip() for value in values.split(",")]
-        for key, values in _CHOICE.findall(text)
+        for key, values in _BRACES.findall(text)
     ]
     check_count(text, math.prod(map(len, choices)), what)
-    between = _CHOICE.split(text)[::3]
-    return {
-        ",".join(chosen): "".join(itertools.chain(*zip(between, [*chosen, ""], strict=True)))
-        for chosen in itertools.product(*choices)
-    }
+    # `split` also returns the two groups of each match, so only every third part is plain text.
+    start, *texts_after = _BRACES.split(text)[::3]
+    specs = {}
+    for chosen in itertools.product(*choices):
+        spec = start
+        for setting, after in zip(chosen, texts_after, strict=True):
+            spec += setting + after
+        specs[",".join(chosen)] = spec
+    return specs
 
 
 def settings_of(match: re.Match[str], what: str = "solver") -> dict[str, str]:
-    """The options as they were written. A comma inside brackets belongs to its value."""
+    """The options in the group `options` of a spec. A comma in brackets is part of a value."""
     settings = {}
-    for setting in filter(None, re.split(r",(?![^[(]*[])])", match["options"] or "")):
+    for setting in filter(None, _COMMA_OUTSIDE_BRACKETS.split(match["options"] or "")):
         key, equals, value = map(str.strip, setting.partition("="))
         if not equals:
             raise BadInput(f"--{what} {match[0]}: give a value, as in {key}=VALUE")
@@ -37,5 +48,7 @@ def settings_of(match: re.Match[str], what: str = "solver") -> dict[str, str]:
 
 
 def check_count(pattern: str, count: int, what: str = "solver") -> None:
-    if count > MAX_MEANT:
-        raise BadInput(f"--{what} {pattern} is {count:,} {what}s, and the limit is {MAX_MEANT:,}")
+    if count > MAX_EXPANSION:
+        raise BadInput(
+            f"--{what} {pattern} is {count:,} {what}s, and the limit is {MAX_EXPANSION:,}"
+        )

@@ -1,4 +1,4 @@
-"""`--like`: the solvers of an earlier run, as far as they can be had without trusting it."""
+"""`--like`: choosing the solvers for a run that repeats an earlier one, its baseline."""
 
 from collections.abc import Callable
 
@@ -8,15 +8,19 @@ from compare.runs.manifest import Manifest
 
 
 def specs_like(baseline: Manifest, given: list[Spec], warn: Callable[[str], None]) -> list[Spec]:
-    """The baseline's adapters, and the solvers given now. No stored code or command is run."""
-    now, specs = {spec.label: spec for spec in given}, {}
+    """The baseline's installed adapters, and the solvers that are given now.
+
+    A run folder may come from anybody, so no function or command that it names is run.
+    """
+    given_by_label = {spec.label: spec for spec in given}
+    specs = {}
     for solver in baseline.solvers:
-        if solver.label in now:
-            specs[solver.label] = now[solver.label]
+        if solver.label in given_by_label:
+            specs[solver.label] = given_by_label[solver.label]
         elif solver.kind == "adapter" and is_adapter(solver.spec):
             specs[solver.label] = labelled(solver.label, solver.spec)
         else:
             warn(f"{solver.label} is not run: --like takes such a solver from --solver only")
     if not specs and not given:
         raise BadInput("the baseline has only its user's own solvers; name them with --solver")
-    return list((specs | now).values())
+    return list((specs | given_by_label).values())

@@ -1,6 +1,7 @@
-"""The life of a run: open its record, load the solvers, store the rows, write the report."""
+"""Carrying out a run: open its folder, load the solvers, store the rows, write the report."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -25,7 +26,9 @@ from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from solvers import Board, Original, __version__
 from solvers.worker.warm_up import practice_board
 
-MAX_ROUNDS = 12  # loading can take a second, so a larger --repeat shares it between passes
+# Each round loads the solvers afresh, which can take a second. With a larger --repeat than this,
+# a round has several passes.
+MAX_ROUNDS = 12
 
 
 def new_manifest(
@@ -37,13 +40,14 @@ def new_manifest(
     shuffle: int,
     jobs: int | None,
 ) -> Manifest:
+    """What run.json says of a run that starts now."""
     return Manifest(
         format=FORMAT,
         compare=__version__,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         command=command,
         settings=settings,
-        shuffle=int(shuffle),
+        shuffle=shuffle,
         jobs=jobs or machine.cores(),
         cluster=False,
         sources=sources,
@@ -51,7 +55,7 @@ def new_manifest(
         puzzles_sha256=digest_of(entries),
         solvers=[SolverRecord.of(spec) for spec in specs],
         machine=machine.Machine.this(),
-        passes_per_round=-(-settings.repeat // MAX_ROUNDS),
+        passes_per_round=math.ceil(settings.repeat / MAX_ROUNDS),
     )
 
 
@@ -68,17 +72,19 @@ class Recording:
         listener: Listener,
         cluster: str | None = None,
     ) -> None:
-        self.writer, self.manifest = writer, manifest
-        self.listener, self.cluster = listener, cluster
+        self.writer = writer
+        self.manifest = manifest
+        self.listener = listener
+        self.cluster = cluster
         setup = Setup(specs, manifest.settings, manifest.passes_per_round)
         self.lanes = Lanes(setup, listener.warn)
-        self.rows = 0  # that this process has stored
+        self.rows = 0  # how many this process has stored
         manifest.cluster |= bool(cluster)
 
     def begin(self, plan: Plan, entries: list[Entry]) -> Run:
         """Make a new run. If it fails before its first row, it leaves nothing behind."""
         writer = self.writer
-        refuse_if_taken(writer.folder)  # now that nobody else can take it
+        refuse_if_taken(writer.folder)  # the writer has locked it, so the answer stays true
         try:
             writer.begin(self.manifest, entries)
             return self.finish(plan, entries)
@@ -106,7 +112,8 @@ class Recording:
             finally:
                 self.lanes.close()
                 self.listener.stopped()
-                # The report needs the memory, but it should not have to parse an original again.
+                # Free the problems, since the report needs the memory. The originals are kept
+                # alive until the run is loaded, so that they need not be parsed again.
                 originals = [e.puzzle for e in entries if isinstance(e.puzzle, Original)]
                 entries.clear()
             finished = load_run(folder)
@@ -124,33 +131,41 @@ class Recording:
             raise CannotRun(f"{error}; {advice}") from None
 
     def load(self, board: Board | None) -> None:
+        """Start the solvers, warmed up on this board, and store what they say of themselves."""
         for spec in self.lanes.setup.specs:
             python_for(spec, self.listener.warn)
         self.lanes.start(board)
         records = {solver.label: solver for solver in self.manifest.solvers}
         for spec in self.lanes.setup.specs:
-            solver, known = records[spec.label], self.lanes.setup.known[spec.label]
-            change = ""
-            if bool(solver.failure) != bool(known.failure) and (solver.failure or solver.loaded):
-                change = f"it would not load: {known.failure}" if known.failure else "it now loads"
-            elif solver.loaded and known.facts:
-                change = known.facts.change_since(solver.loaded, spec, self.listener.warn)
-                if known.facts.is_built_in() and known.facts.digest != solver.loaded.digest:
-                    solver.upgraded = True
-            if change:
-                raise BadInput(f"cannot resume with {solver.label}: {change}")
-            solver.loaded, solver.failure = solver.loaded or known.facts, known.failure
+            self._note_loaded(spec, records[spec.label])
         write_manifest(self.writer.folder, self.manifest)
         self.writer.continue_in(self.manifest.format)
 
+    def _note_loaded(self, spec: Spec, solver: SolverRecord) -> None:
+        """Update a solver's record. If it has rows from earlier, it must not have changed since."""
+        known = self.lanes.setup.known[spec.label]
+        change = ""
+        if solver.failure and not known.failure:
+            change = "it now loads"
+        elif solver.loaded and known.failure and not solver.failure:
+            change = f"it would not load: {known.failure}"
+        elif solver.loaded and known.facts:
+            change = known.facts.change_since(solver.loaded, spec, self.listener.warn)
+            if known.facts.is_built_in() and known.facts.digest != solver.loaded.digest:
+                solver.upgraded = True
+        if change:
+            raise BadInput(f"cannot resume with {solver.label}: {change}")
+        solver.loaded = solver.loaded or known.facts
+        solver.failure = known.failure
+
     def solve(self, plan: Plan) -> None:
         jobs = self.manifest.jobs
-        place: Executor = Here(self.lanes, jobs)
+        executor: Executor = Here(self.lanes, jobs)
         if self.cluster and plan.missing:
-            place.close()
-            place = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
-        with contextlib.closing(place):
-            for rows in execute(plan, place):
+            executor.close()  # the local workers were needed only to see that the solvers load
+            executor = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
+        with contextlib.closing(executor):
+            for rows in execute(plan, executor):
                 self.store(rows)
 
     def store(self, rows: list[Row]) -> None:

@@ -1,4 +1,7 @@
-"""The command line: one thin file per command. Each imports its job only when it runs."""
+"""The command line. Each command has a file, which parses flags, calls `compare.api` and prints.
+
+A command imports `compare.api` only when it runs, so that `compare --help` is quick.
+"""
 
 import os
 import signal
@@ -18,10 +21,13 @@ from solvers import __version__
 
 
 class Commands(TyperGroup):
+    """The group of all commands."""
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
-        except (EOFError, BrokenPipeError) as error:  # typer would exit with 1, "a wrong answer"
+        except (EOFError, BrokenPipeError) as error:
+            # Typer would exit with 1, which here means that a solver gave a wrong answer.
             raise CannotRun(_unexpected(error)) from error
 
 
@@ -68,31 +74,35 @@ def _root(
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin beside the solvers
-    # Under `python -m`, a user's random.py or mip.py must not replace a library.
+    """Run a command, and turn any error into one line and an exit code."""
+    # The idle threads of numpy's OpenBLAS would take processor time from the solvers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # `python -m` imports from the current folder, where a user's random.py would replace a library.
     if sys.path and sys.path[0] == os.getcwd():  # noqa: PTH109
         del sys.path[0]
+    # These signals raise KeyboardInterrupt, so that a run can keep what it has done.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
         output.set_up(only_prints=sys.argv[1:2] == ["sets"])
         refuse_windows()
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup makes it ignored
             signal.signal(signal.SIGHUP, signal.default_int_handler)
         app(prog_name="compare")
     except (CompareError, OSError) as error:
         print(f"error: {one_line(str(error), 2000)}", file=sys.stderr)
-        sys.exit(error.exit_code if isinstance(error, CompareError) else 4)
+        sys.exit(error.exit_code if isinstance(error, CompareError) else CannotRun.exit_code)
     except KeyboardInterrupt:
         sys.exit(130)
     except SystemExit:
         raise
-    except BaseException as error:  # a library's panic is no Exception
+    except BaseException as error:  # a library written in Rust panics with a BaseException
         print(f"error: {one_line(_unexpected(error), 2000)}", file=sys.stderr)
         sys.exit(CannotRun.exit_code)
 
 
 def _unexpected(error: BaseException) -> str:
+    """The message for a bug of ours, with the line that raised."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno} in {frame.name}"
     cause = traceback.format_exception_only(error)[0].strip()

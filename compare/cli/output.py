@@ -1,4 +1,4 @@
-"""Standard output that neither a closed pipe nor a plain terminal can spoil."""
+"""Standard output and error that survive a closed pipe, and a terminal that has only ASCII."""
 
 import codecs
 import io
@@ -8,34 +8,41 @@ from typing import Any
 _IN_ASCII = {"µ": "u", "≥": ">=", "≤": "<=", "\N{MULTIPLICATION SIGN}": "x", "…": "..."}
 
 
-class _Unread(io.FileIO):
-    """After `| head` has gone, the job still finishes, and its exit code still tells the truth."""
+class _ClosablePipe(io.FileIO):
+    """An output whose reader may leave early, as `head` does.
 
-    stops = False  # a command that only prints has nothing left to do
+    What is written after that is dropped, so that the job finishes and gets its true exit code.
+    """
+
+    exit_when_closed = False  # for a command that has nothing to do but print
 
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
         except BrokenPipeError:
-            if self.stops:
-                self.stops = False
+            if self.exit_when_closed:
+                self.exit_when_closed = False  # Python writes once more as it exits
                 raise SystemExit(0) from None
             return len(data)
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """Replace the symbols that the terminal's encoding lacks."""
     assert isinstance(error, UnicodeEncodeError)
     symbols = error.object[error.start : error.end]
     return "".join(_IN_ASCII.get(symbol, "?") for symbol in symbols), error.end
 
 
 def set_up(only_prints: bool) -> None:
+    """Replace `sys.stdout` and `sys.stderr`."""
     codecs.register_error("spell out", _spell_out)
     for name in ("stdout", "stderr"):
-        if stream := getattr(sys, name):
-            raw = _Unread(stream.fileno(), "w", closefd=False)
-            raw.stops = only_prints and name == "stdout"
-            text = io.TextIOWrapper(
-                io.BufferedWriter(raw), stream.encoding, "spell out", line_buffering=True
-            )
-            setattr(sys, name, text)
+        stream = getattr(sys, name)
+        if stream is None:  # it was closed before Python started
+            continue
+        raw = _ClosablePipe(stream.fileno(), "w", closefd=False)
+        raw.exit_when_closed = only_prints and name == "stdout"
+        text = io.TextIOWrapper(
+            io.BufferedWriter(raw), stream.encoding, "spell out", line_buffering=True
+        )
+        setattr(sys, name, text)

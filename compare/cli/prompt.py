@@ -1,4 +1,4 @@
-"""A puzzle typed at a terminal, row by row."""
+"""Asking for a puzzle at a terminal, row by row."""
 
 import contextlib
 import sys
@@ -33,7 +33,9 @@ def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
             if not rows and len(line.strip()) >= board.cells:  # the whole puzzle, pasted
                 return Puzzle(board, parse_field(line, board).givens)
             row = parse_row(line, size)
-            if cause := clash(Puzzle(board, b"".join([*rows, row]).ljust(board.cells, b"\0"))):
+            so_far = b"".join([*rows, row]).ljust(board.cells, b"\0")
+            cause = clash(Puzzle(board, so_far))
+            if cause:
                 raise Misread(cause)
             rows.append(row)
         except Misread as error:
@@ -42,8 +44,10 @@ def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
 
 
 def parse_row(line: str, size: int) -> Grid:
+    """A row is a character for each cell, where a space is a blank, or cells with separators."""
     cells = list(line) if len(line) == size else split_cells(line)
     if len(cells) != size:
+        # A line of about the right length was most likely meant as a character for each cell.
         typed = len(line) if len(line) < size + 2 else len(cells)
         raise Misread(f"that is {typed} cells, not {size}")
     for cell in cells:

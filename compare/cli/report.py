@@ -1,3 +1,5 @@
+"""The command `report`."""
+
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +10,11 @@ from compare.cli.options import option
 
 
 class ReportFormat(StrEnum):
-    html = "html"
-    markdown = "markdown"
-    latex = "latex"
+    """How a report is written."""
+
+    HTML = "html"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
 
 
 def report(
@@ -39,7 +43,7 @@ def report(
         option(
             "html (the default) writes files; markdown and latex print the verdict and the tables."
         ),
-    ] = ReportFormat.html,
+    ] = ReportFormat.HTML,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
     from compare.api.loading import load_run
@@ -49,15 +53,18 @@ def report(
     from compare.runs.writer import new_folder
 
     loaded = load_run(*runs, solvers=solvers or (), levels=levels or ())
-    if format is not ReportFormat.html:
-        latex = format is ReportFormat.latex
-        name, text = ("report.tex", loaded.latex()) if latex else ("report.md", loaded.markdown())
+    if format is ReportFormat.HTML:
+        if not out and len(loaded.study.records) > 1:
+            out = new_folder("report")
+        show_run(loaded, loaded.write_report(out))
+    else:
+        if format is ReportFormat.LATEX:
+            name, text = "report.tex", loaded.latex()
+        else:
+            name, text = "report.md", loaded.markdown()
         if out:
             write_whole(loaded.report_folder(out) / name, [text])
         print(text, end="")
-    else:
-        several = len(loaded.study.records) > 1
-        show_run(loaded, loaded.write_report(out or (new_folder("report") if several else None)))
     if loaded.study.versions:
         raise typer.Exit(judge(loaded.study.versions).exit_code())
     raise typer.Exit(0 if loaded.correct else 1)

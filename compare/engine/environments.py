@@ -15,18 +15,26 @@ from compare.pythons import users_python
 
 
 def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> str:
+    """The interpreter for a solver's workers. If its library is pinned, this may install it."""
     if spec.python:
         return users_python(spec.python, spec.folder)
-    if not spec.pin:
-        if spec.name and not (adapter := registry.adapter(spec.name)).version:
+    if spec.pin:
+        return _python_with_pin(spec, say)
+    if spec.name:
+        adapter = registry.adapter(spec.name)
+        if not adapter.version:
             raise CannotRun(f"{spec.label} needs a library that is missing: {adapter.install}")
-        return sys.executable
+    return sys.executable
+
+
+def _python_with_pin(spec: Spec, say: Callable[[str], None]) -> str:
     if not registry.adapter(spec.name).install.startswith("pip "):
         raise CannotRun(f"{spec.label}: {spec.recipe.library} is a program, which @ cannot install")
     requirement = f"{spec.recipe.library}=={spec.pin}"
     name = f"{spec.recipe.library}-{spec.pin}-{sys.implementation.cache_tag}"
     folder = cache_folder().absolute() / "environments" / name
-    python, ready = folder / "bin" / "python", folder / "ready"
+    python = folder / "bin" / "python"
+    ready = folder / "ready"  # written last, so that a half-built environment is never used
     if not (ready.exists() and python.exists()):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with Path(f"{folder}.lock").open("w") as lock:
@@ -39,7 +47,8 @@ def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> st
 
 
 def _build(folder: Path, requirement: str) -> None:
-    # pip and not uv, which refuses the file name of python-constraint 1.4.0.
+    """Make a virtual environment that holds one requirement."""
+    # It is pip and not uv, because uv refuses the file name of python-constraint 1.4.0.
     pip = [folder / "bin" / "python", "-P", "-m", "pip", "--disable-pip-version-check"]
     for command in (
         [sys.executable, "-P", "-m", "venv", "--clear", folder],
@@ -48,5 +57,5 @@ def _build(folder: Path, requirement: str) -> None:
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         if done.returncode:
             shutil.rmtree(folder, ignore_errors=True)
-            last_words = (done.stderr.strip() or done.stdout.strip() or "?").splitlines()[-1]
-            raise CannotRun(f"could not install {requirement}: {last_words}")
+            last_line = (done.stderr.strip() or done.stdout.strip() or "?").splitlines()[-1]
+            raise CannotRun(f"could not install {requirement}: {last_line}")

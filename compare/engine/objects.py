@@ -1,4 +1,4 @@
-"""Functions and adapter classes that exist only in the caller's memory, packed for a worker."""
+"""Pickling a function or adapter class that the caller gave as an object, for a worker to load."""
 
 import functools
 import inspect
@@ -17,14 +17,18 @@ MAX_BYTES = 64 << 20  # every worker is sent a copy
 
 
 def name_of(solver: Any) -> str:
+    """The label that it gets by default."""
     while isinstance(solver, functools.partial):
         solver = solver.func
     return str(getattr(solver, "__name__", type(solver).__name__)).strip("<>")
 
 
 def pack(solver: Any, folder: str) -> bytes:
-    """Two pickles: the caller's own import folders, as seen from `folder`, and the solver with
-    its class, if it is a method that needs an instance.
+    """Two pickles, one after the other.
+
+    The first lists the folders from which the caller imports, relative to `folder`. The worker
+    needs them to load the second, which is a pair: the solver's class if it is a method that needs
+    an instance, or else None, and the solver.
     """
     import cloudpickle
 
@@ -49,7 +53,7 @@ def pack(solver: Any, folder: str) -> bytes:
 
 
 def _class_of(solver: Any) -> type | None:
-    """`Sudoku.solve` is a plain function, which knows its class by name only."""
+    """The class of a method such as `Sudoku.solve`, which has only the name of that class."""
     if not inspect.isfunction(solver):
         return None
     first, *path = solver.__qualname__.split(".")
@@ -61,7 +65,7 @@ def _class_of(solver: Any) -> type | None:
 
 
 def _own_folders() -> list[Path]:
-    """Where the caller imports from, beyond what any worker has."""
+    """The folders on the caller's import path, except those of Python and installed packages."""
     libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     return [
         path

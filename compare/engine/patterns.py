@@ -1,4 +1,4 @@
-"""One `--solver` that stands for many, by a glob in a file's place."""
+"""A glob in a `--solver`, such as `submissions/*/sudoku.py:solve`, which names many files."""
 
 import glob
 import re
@@ -13,11 +13,12 @@ _WILDCARD = re.compile(r"[*?]+|\[[^]/]+\]")
 
 
 def is_glob(place: str, folder: str) -> bool:
-    return bool(_WILDCARD.search(place)) and not glob.glob(glob.escape(place), root_dir=folder)  # noqa: PTH207
+    """Whether it has a wildcard, and is not the very name of a file, as `x[1].py` may be."""
+    return bool(_WILDCARD.search(place)) and not _glob(glob.escape(place), folder)
 
 
 def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str, str]:
-    """The files that a glob names, by the part from its first wildcard to its last.
+    """The files that a glob names, each by its path from the first wildcard to the last.
 
     That part does not depend on the other files, so a late submission changes nobody's label.
     """
@@ -27,13 +28,25 @@ def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str,
         raise BadInput(f"--solver: no file matches {pattern}")
     check_count(pattern, len(files))
     head, *_, tail = _WILDCARD.split(pattern)
-    if "/" in tail and "**" not in pattern:  # somebody may have given the file another name
-        homes = _glob(pattern.removesuffix(tail) + tail[: tail.index("/") + 1], folder)
-        filled = {file.removesuffix(tail[tail.index("/") + 1 :]) for file in files}
-        if empty := [home for home in homes if home not in filled and "/__" not in f"/{home}"]:
-            warn(f"there is no {tail.partition('/')[2]} in {listing(empty)}")
+    if "/" in tail and "**" not in pattern:
+        _warn_of_folders_without(tail.partition("/")[2], pattern, files, folder, warn)
     return {file.removesuffix(tail).removeprefix(head) or file: file for file in files}
 
 
+def _warn_of_folders_without(
+    name: str, pattern: str, files: list[str], folder: str, warn: Callable[[str], None]
+) -> None:
+    """Name the folders that match but lack the file, since a student may have misnamed it."""
+    with_the_file = {file.removesuffix(name) for file in files}
+    lacking = [
+        matched
+        for matched in _glob(pattern.removesuffix(name), folder)
+        if matched not in with_the_file and "/__" not in f"/{matched}"  # such as __pycache__
+    ]
+    if lacking:
+        warn(f"there is no {name} in {listing(lacking)}")
+
+
 def _glob(pattern: str, folder: str) -> list[str]:
-    return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207 (it may be absolute)
+    # Path.glob takes no absolute pattern.
+    return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207

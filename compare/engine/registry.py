@@ -1,4 +1,4 @@
-"""The adapters that are installed, ours and other packages' alike."""
+"""Finding the installed adapters. Ours and those of other packages are all entry points."""
 
 import sys
 from collections.abc import Iterable
@@ -19,6 +19,8 @@ TRANSLATION_SOLVERS = ("cpsat", "mac")  # these run an original by default, afte
 
 @dataclass(frozen=True)
 class Adapter:
+    """An installed adapter, whose class has been imported, but not its library."""
+
     name: str
     target: str  # module:class
     solver: type[Solver]
@@ -27,16 +29,20 @@ class Adapter:
     @property
     def root(self) -> str:
         """The folder from which the adapter's package is imported."""
-        top = sys.modules[self.target.partition(":")[0].partition(".")[0]]
-        return str(Path(next(iter(getattr(top, "__path__", [])), top.__file__ or "")).parent)
+        module_name = self.target.partition(":")[0]
+        top = sys.modules[module_name.partition(".")[0]]
+        # A package has its folder in `__path__`, and a single module has only its file.
+        folders = list(getattr(top, "__path__", []))
+        return str(Path(folders[0] if folders else top.__file__ or "").parent)
 
     @property
     def version(self) -> str | None:
-        """Of its library, if that is installed."""
+        """The version of its library, or None if that is not installed."""
         return self.library.version()
 
     @property
     def install(self) -> str:
+        """How a user can install its library."""
         return self.library.install
 
 
@@ -46,6 +52,7 @@ def _entry_points() -> dict[str, metadata.EntryPoint]:
 
 
 def names() -> list[str]:
+    """The default solvers, and then the others by name."""
     others = sorted(set(_entry_points()) - set(DEFAULT_SOLVERS))
     return [name for name in DEFAULT_SOLVERS if name in _entry_points()] + others
 
@@ -65,9 +72,10 @@ def adapter(name: str) -> Adapter:
 
 
 def default_solvers(problems: Iterable[Problem]) -> list[str]:
-    """Those of each kind of problem that is among these."""
+    """The solvers that run if none is named: the defaults for each type of problem here."""
     found: dict[str, None] = {}
-    for problem in {type(problem): problem for problem in problems}.values():
+    one_of_each_type = {type(problem): problem for problem in problems}
+    for problem in one_of_each_type.values():
         if not isinstance(problem, VerifiableOriginal):
             found |= dict.fromkeys(DEFAULT_SOLVERS)
             continue
@@ -81,15 +89,20 @@ def takers(problem: Problem, solutions: int) -> list[str]:
     """The installed adapters that say they take this problem. None is started to ask it."""
     found = []
     for name in names():
-        with suppress(CannotRun, AttributeError):  # it does not load, or knows only once started
+        # An adapter is left out if it does not load, or if it can answer only once it is started.
+        with suppress(CannotRun, AttributeError):
             solver = adapter(name).solver
-            takes = "model" in solver.forms
-            if isinstance(problem, VerifiableOriginal):
-                takes = problem.language in solver.languages or (
-                    takes and problem.is_translatable()
-                )
-            elif problem.form in solver.forms and isinstance(problem, Puzzle):
-                takes = object.__new__(solver).supports(problem.board)
-            if takes and adapter(name).version and (solver.counts or solutions == 1):
+            can_count = solver.counts or solutions == 1
+            if _takes(solver, problem) and adapter(name).version and can_count:
                 found.append(name)
     return found
+
+
+def _takes(solver: type[Solver], problem: Problem) -> bool:
+    takes_models = "model" in solver.forms
+    if isinstance(problem, VerifiableOriginal):
+        return problem.language in solver.languages or (takes_models and problem.is_translatable())
+    if problem.form in solver.forms and isinstance(problem, Puzzle):
+        # The instance is made without `__init__`, which would import the library.
+        return object.__new__(solver).supports(problem.board)
+    return takes_models

@@ -1,4 +1,12 @@
-"""Reading `--solver SPEC`."""
+"""Reading `--solver SPEC`. A spec is the text with which a user names a solver:
+
+    cpsat@9.12.4544:workers=2       an installed adapter, its library's version, and options
+    mine.py:solve@.venv:depth=3     a function, method or class, its environment, and options
+    cmd:./prog {file}               a program
+
+It may start with `LABEL=`. With a glob in the file's place, or with `{a,b}` for a value, it stands
+for several solvers. From Python, a function or a class can be given in place of a spec.
+"""
 
 import re
 import shlex
@@ -37,13 +45,14 @@ class Spec:
     recipe: Recipe
     pin: str = ""  # the version of the library, if it gets an environment of its own
     folder: str = ""  # where a user's code runs, and where its relative paths start
-    defaults: dict[str, Any] = field(default_factory=dict)
-    may_fail: bool = False  # one of a class: if it will not load, that is its result
+    defaults: dict[str, Any] = field(default_factory=dict)  # of an adapter's options
+    # If it will not load, the run goes on and its rows are errors. So it is for a glob's matches.
+    may_fail: bool = False
     python: str = ""  # the interpreter of a user's own environment, as it was written
 
     @property
     def name(self) -> str:
-        """Of the installed adapter, or "" for a user's own code or program."""
+        """The name of the installed adapter, or "" for a user's own code or program."""
         return re.split("[@:]", self.text)[0] if self.recipe.kind == "adapter" else ""
 
     @property
@@ -52,7 +61,7 @@ class Spec:
 
 
 def parse_specs(solvers: Solvers, warn: Callable[[str], None], folder: str = "") -> list[Spec]:
-    """The solvers of a run, with `all`, globs and sweeps written out. None means the usual four."""
+    """The solvers of a run, with `all`, globs and sweeps written out; if none, the defaults."""
     asked = _listed(solvers) or [("", name) for name in registry.DEFAULT_SOLVERS]
     texts = [solver for _, solver in asked if isinstance(solver, str)]
     specs: dict[str, Spec] = {}
@@ -70,7 +79,7 @@ def parse_specs(solvers: Solvers, warn: Callable[[str], None], folder: str = "")
 
 
 def parse_spec(solver: OneSolver, folder: str = "") -> Spec:
-    """Exactly one solver."""
+    """The spec of a text or object that must stand for exactly one solver."""
     specs = list(_expanded("", solver, folder or str(Path.cwd()), warn))
     if len(specs) > 1:
         raise BadInput(f"--solver {solver} is {len(specs)} solvers, where one is needed")
@@ -79,7 +88,8 @@ def parse_spec(solver: OneSolver, folder: str = "") -> Spec:
 
 def labelled(label: str, text: str, folder: str = "") -> Spec:
     """The spec of a text that has no label, glob or sweep in it."""
-    label, folder = one_line(label, 200) or one_line(text, 200), folder or str(Path.cwd())
+    label = one_line(label, 200) or one_line(text, 200)
+    folder = folder or str(Path.cwd())
     kind, _, command = text.partition(":")
     if kind in PROGRAMS:
         try:
@@ -88,10 +98,12 @@ def labelled(label: str, text: str, folder: str = "") -> Spec:
         except ValueError as error:
             raise BadInput(f"--solver {text}: {error}") from None
         return Spec(label, text, Recipe(kind, command, {}, ""), folder=folder)
-    if match := _function(text):
+    match = _function(text)
+    if match:
         recipe = Recipe("function", f"{match['place']}:{match['name']}", settings_of(match), "")
         return Spec(label, text, recipe, folder=folder, python=match["python"] or "")
-    if file := re.match(r".+\.py(?=[:@]|$)", text):
+    file = re.match(r".+\.py(?=[:@]|$)", text)
+    if file:
         raise BadInput(
             f"--solver {text}: name a function, as in {file[0]}:solve, or a method, as in "
             f"{file[0]}:Sudoku.solve. A script that reads its puzzle itself is a program: "
@@ -126,21 +138,27 @@ def _listed(solvers: Solvers) -> list[tuple[str, OneSolver]]:
 def _expanded(
     label: str, solver: OneSolver, folder: str, warn: Callable[[str], None]
 ) -> Iterator[Spec]:
+    """The solvers that one `--solver` stands for."""
     if not isinstance(solver, str | PathLike):
         yield packed(label, objects.name_of(solver), objects.pack(solver, folder), folder)
         return
-    label, text = (label, str(solver)) if label else _split_label(str(solver), folder)
+    text = str(solver)
+    if not label:
+        label, text = _split_label(text, folder)
     match = _function(text)
-    if match and patterns.is_glob(match["place"], folder):
-        for part, file in patterns.matches(match["place"], folder, warn).items():
-            name, one = f"{label}/{part}" if label else part, file + text[match.end("place") :]
-            yield from (replace(spec, may_fail=True) for spec in _swept(name, one, folder))
-    else:
+    if not match or not patterns.is_glob(match["place"], folder):
         yield from _swept(label, text, folder)
+        return
+    after_the_file = text[match.end("place") :]
+    for varying, file in patterns.matches(match["place"], folder, warn).items():
+        own_label = f"{label}/{varying}" if label else varying
+        for spec in _swept(own_label, file + after_the_file, folder):
+            yield replace(spec, may_fail=True)
 
 
 def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
-    if text.partition(":")[0] in PROGRAMS:  # a command's braces are its own
+    """A solver for each combination of the values in braces."""
+    if text.partition(":")[0] in PROGRAMS:  # braces in a command are no sweep
         yield labelled(label, text, folder)
         return
     for settings, one in sweep(text).items():
@@ -148,12 +166,17 @@ def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
 
 
 def _split_label(text: str, folder: str) -> tuple[str, str]:
-    """Labels, paths and options can all hold a `=`: the label ends where a spec can begin."""
+    """The label, which may be "", and the spec.
+
+    Labels, paths and options can all hold a `=`, so the label ends where a spec can begin.
+    """
     if not _is_spec(text, folder):
         for equals in re.finditer("=", text):
             if equals.start() and _is_spec(text[equals.end() :], folder):
                 return text[: equals.start()], text[equals.end() :]
-        if split := re.fullmatch(r"([^:=]+)=(.+)", text):  # to complain of the right part
+        # No part of it is a spec. Take off the likely label, so that the error is about the rest.
+        split = re.fullmatch(r"([^:=]+)=(.+)", text)
+        if split:
             return split[1], split[2]
     return "", text
 
@@ -161,20 +184,24 @@ def _split_label(text: str, folder: str) -> tuple[str, str]:
 def _is_spec(text: str, folder: str) -> bool:
     if is_adapter(text) or text.startswith(tuple(f"{kind}:" for kind in PROGRAMS)):
         return True
-    if not (match := _function(text)):
+    match = _function(text)
+    if not match:
         return False
+    # A `=` in the file's place ends a label, unless a file really has that name.
     place = match["place"]
     return "=" not in place or (len(place) < 255 and Path(folder, place).is_file())
 
 
 def _function(text: str) -> re.Match[str] | None:
+    """The parts of a spec that names a user's code; None for any other text."""
     if is_adapter(text) or text.partition(":")[0] in PROGRAMS:
         return None
     return _FUNCTION.fullmatch(text)
 
 
 def _adapter_spec(label: str, match: re.Match[str]) -> Spec:
-    adapter, pin = registry.adapter(match["name"]), match["pin"]
+    adapter = registry.adapter(match["name"])
+    pin = match["pin"]
     if pin is not None and not _VERSION.fullmatch(pin):
         raise BadInput(f"--solver {match[0]}: {pin!r} is not a version, such as 9.12.4544")
     try:
@@ -188,11 +215,15 @@ def _adapter_spec(label: str, match: re.Match[str]) -> Spec:
 
 
 def _installed(warn: Callable[[str], None]) -> list[str]:
+    """What `--solver all` stands for: the adapters whose library is installed."""
     found: list[str] = []
     missing: list[str] = []
     for name in registry.names():
         try:
-            (found if registry.adapter(name).version else missing).append(name)
+            if registry.adapter(name).version:
+                found.append(name)
+            else:
+                missing.append(name)
         except CannotRun as error:
             warn(str(error))
     if missing:

@@ -1,1 +1,1 @@
-"""Files and named sets -> puzzles. Also the rules, symmetries and the generator."""
+"""Where problems come from: named sets, the user's selection, symmetries and generators."""

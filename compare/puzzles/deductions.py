@@ -8,6 +8,7 @@ hidden pair. The steps here use the solver's rules, easiest first, and so end wh
 import time
 from collections import ChainMap, Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from solvers.plain.network import (
     Term,
     Variable,
 )
-from solvers.problems.expression import scope
+from solvers.problems.expression import Node, scope
 from solvers.problems.grid_json import GRID_SYMBOLS
 
 Candidates = Sequence[Sequence[int]]  # of each cell or variable
@@ -35,62 +36,93 @@ SINGLES_IN_A_STEP = 9  # they fit on a line
 LONGEST_LIST = 12  # of values in a sentence
 
 
+class Ending(StrEnum):
+    """Why the deductions stopped."""
+
+    SOLVED = "solved"
+    STUCK = "stuck"  # no step is left
+    CONTRADICTION = "contradiction"  # the last step says what it is
+    UNFINISHED = "unfinished"  # the time ran out, or only a hint was wanted
+
+
 class Step(NamedTuple):
+    """One deduction, in words."""
+
     text: str
     cells: tuple[Variable, ...] = ()  # those that it reasons about
-    before: Candidates = ()  # given for a tuple, which cannot be followed without them
+    before: Candidates = ()  # the candidates before a tuple, which a reader needs to follow it
 
 
 class Deductions(NamedTuple):
+    """The steps in their order, and the candidates that are left after them."""
+
     steps: list[Step]
-    end: str  # solved, stuck, contradiction (which is the last step), or unfinished
+    end: Ending
     candidates: Candidates
 
 
 def deductions(problem: Problem, max_size: int, seconds: float, hint: bool = False) -> Deductions:
-    """The steps that can be found in the time given. For a hint, just the first digit or strike."""
-    if clash := rules.clash(problem):
-        return Deductions([Step(f"the givens clash: {clash}")], "contradiction", [])
+    """The steps that can be found in the time given. For a hint, just the first of them."""
+    clash = rules.clash(problem)
+    if clash:
+        return Deductions([Step(f"the givens clash: {clash}")], Ending.CONTRADICTION, [])
     until = time.monotonic() + seconds
     try:
         explainer = Explainer(problem, max_size, in_a_step=1 if hint else SINGLES_IN_A_STEP)
     except Unsupported:  # it is too large to decompose
-        return Deductions([], "stuck", list(problem.as_model().variables.values()))
+        return Deductions([], Ending.STUCK, list(problem.as_model().variables.values()))
     steps = explainer.steps
     try:
         explainer.start()
         while explainer.advance():
             if (hint and steps) or time.monotonic() > until:
-                return Deductions(steps, "unfinished", explainer.candidates)
+                return Deductions(steps, Ending.UNFINISHED, explainer.candidates)
     except (NoCandidate, Broken) as contradiction:
         if hint and steps:
-            return Deductions(steps, "unfinished", [])
-        return Deductions([*steps, Step(explainer.why(contradiction))], "contradiction", [])
-    return Deductions(steps, "solved" if all(explainer.filled) else "stuck", explainer.candidates)
+            return Deductions(steps, Ending.UNFINISHED, [])
+        return Deductions([*steps, Step(explainer.why(contradiction))], Ending.CONTRADICTION, [])
+    end = Ending.SOLVED if all(explainer.filled) else Ending.STUCK
+    return Deductions(steps, end, explainer.candidates)
 
 
 def symbol(digit: int | None, size: int) -> str:
     """A digit of a grid: after 9 come letters, if there are enough of them."""
-    if digit is None or not 1 <= digit <= size:
-        return "." if digit is None else "?"
+    if digit is None:
+        return "."
+    if not 1 <= digit <= size:
+        return "?"
     return GRID_SYMBOLS[digit] if size < len(GRID_SYMBOLS) else str(digit)
 
 
 class Explainer(Deducer):
-    """Each step is written down before it is taken, since it may end in a contradiction."""
+    """Makes the solver's deductions one at a time, and writes each down in `steps`.
+
+    A step is written down before it is taken, since taking it may raise a contradiction. A group is
+    the terms of one all_different constraint, such as the cells of a row.
+    """
 
     def __init__(self, problem: Problem, max_size: int, in_a_step: int) -> None:
         shown = problem.as_model().shown
         self.model = model = decomposed(problem.as_model()).model  # as the solver gets it
         super().__init__(model, max_size)
-        self.names, self.in_a_step = list(map(shown.name, model.variables)), in_a_step
+        self.in_a_step = in_a_step  # the most naked singles that make one step
+        self.names = list(map(shown.name, model.variables))
         self.places = {name: place for place, name in enumerate(model.variables)}
         self.words = [shown.values.get(name, {}) for name in model.variables]
         self.steps: list[Step] = []
         units = model.variant.named_units if model.variant else {}
         self.units = {frozenset(cells): name for name, cells in units.items()}
         # People look in boxes before rows and columns.
-        self.groups.sort(key=lambda group: not self.name(group.number).startswith(("box", "reg")))
+        self.groups.sort(key=lambda group: not self.is_box(group))
+
+    def is_box(self, group: DistinctGroup) -> bool:
+        """Whether the group is a box, or a region of a jigsaw."""
+        unit = self.units.get(frozenset(self.cells_of(group.number)), "")
+        return unit.partition(" ")[0] in ("box", "region")
+
+    def cells_of(self, number: int) -> list[Variable]:
+        """The variables of the constraint with this number."""
+        return [self.places[name] for name in scope(self.model.trees[number])]
 
     def advance(self) -> bool:
         """Take the easiest step there is. False if there is none."""
@@ -101,10 +133,15 @@ class Explainer(Deducer):
         elif hidden := next(self.hidden_singles(), None):
             self.hidden_single(*hidden)
         elif found := self.tuples():
-            self.any_tuple(min(found, key=lambda t: min(len(t.values), len(self.rest(t)) or 99)))
+            self.any_tuple(min(found, key=self.size_in_words))
         else:
             return False
         return True
+
+    def size_in_words(self, found: NakedTuple) -> int:
+        """The size of the tuple that a step would speak of: this one, or a smaller hidden one."""
+        hidden = self.rest(found)
+        return min(len(found.values), len(hidden)) if hidden else len(found.values)
 
     def naked_singles(self) -> None:
         cells: list[Variable] = []
@@ -121,6 +158,7 @@ class Explainer(Deducer):
             self.steps.append(Step(text, tuple(cells)))
 
     def last_unknown(self, constraint: PlainConstraint) -> None:
+        """Use a constraint in which at most one variable is still open."""
         if not constraint.unknowns:
             self.apply(constraint)
             return
@@ -134,6 +172,7 @@ class Explainer(Deducer):
             self.settle(cell, kept)
 
     def hidden_singles(self) -> Iterator[tuple[Term, int]]:
+        """Each value that has only one place in its group, with that place."""
         for group in self.groups:
             terms = group.open_terms()
             if 1 < len(terms) <= self.max_size + 1 and all(term.is_variable for term in terms):
@@ -146,14 +185,15 @@ class Explainer(Deducer):
                         yield from ((term, value) for value in values if places[value] == 1)
 
     def hidden_single(self, term: Term, value: int) -> None:
-        cell, where = term.unknown, self.name(term.group.number)
+        cell = term.unknown
+        where = self.name(term.group.number)
         word = self.say([value], [cell])
         text = f"hidden single: in {where}, {word} can only go in {self.names[cell]}"
         self.steps.append(Step(text, (cell,)))
         self.settle(cell, [value])
 
     def settle(self, cell: Variable, kept: list[int]) -> None:
-        """Narrow a cell, and fill it at once if that decides it: it needs no step of its own."""
+        """Narrow a cell. If one candidate is left, fill it in as part of the same step."""
         self.narrow(cell, kept)
         if self.singles:
             self.fill(self.singles.pop())
@@ -170,8 +210,11 @@ class Explainer(Deducer):
         return all(term.is_variable for term in group.terms)
 
     def any_tuple(self, found: NakedTuple) -> None:
-        group, where = found.group, self.name(found.group.number)
-        options, rest = self.options(group), self.rest(found)
+        """Use a naked tuple. The step speaks of the hidden tuple beside it, if that is smaller."""
+        group = found.group
+        where = self.name(group.number)
+        options = self.options(group)
+        rest = self.rest(found)
         say = partial(self.say, of=[term.unknown for term in options if term.is_variable])
         if len(found.terms) > len(found.values):
             cause = f"in {where}, {self.terms(found.terms)} can only be {say(found.values)}"
@@ -184,11 +227,12 @@ class Explainer(Deducer):
         else:
             sort, terms = "naked", found.terms
             premise = f"{self.terms(terms)} can only be {say(found.values)}"
-            result = "; ".join(
-                f"{say([value])} goes from {self.terms(losers)}"
-                for value in _ascending(found.values)
-                if (losers := [t for t in options if t not in terms and value in options[t]])
-            )
+            removals = []
+            for value in _ascending(found.values):
+                losers = [term for term in options if term not in terms and value in options[term]]
+                if losers:
+                    removals.append(f"{say([value])} goes from {self.terms(losers)}")
+            result = "; ".join(removals)
         title = f"{sort} {TUPLES.get(len(terms), f'tuple of {len(terms)}')}"
         cells = tuple(term.unknown for term in terms)
         before = self.candidates.copy() if self.model.variant else ()
@@ -203,16 +247,16 @@ class Explainer(Deducer):
         return f"{self.name(contradiction.number)} cannot hold{self.known_in(contradiction.number)}"
 
     def name(self, number: int) -> str:
-        """Of a constraint: the unit or cage that it states, or else its own text."""
-        text = self.model.statements[number]
-        if self.model.variant and text.startswith("all_different"):
-            cells = [self.places[name] for name in scope(self.model.trees[number])]
+        """What a step calls a constraint: the unit or cage that it states, or its own text."""
+        tree = self.model.trees[number]
+        if self.model.variant and isinstance(tree, Node) and tree.op == "all_different":
+            cells = self.cells_of(number)
             return str(self.units.get(frozenset(cells), f"the cage at {self.names[cells[0]]}"))
-        return one_line(text, 100)
+        return one_line(self.model.statements[number], 100)
 
     def known_in(self, number: int) -> str:
-        cells = [self.places[name] for name in scope(self.model.trees[number])]
-        filled = [cell for cell in cells if self.filled[cell]]
+        """The values that a constraint's variables have so far, as in " with a=1 and b=2"."""
+        filled = [cell for cell in self.cells_of(number) if self.filled[cell]]
         known = [f"{self.names[c]}={self.say([self.values[c]], [c])}" for c in filled]
         return f" with {_short(known, 'and')}" if known else ""
 
@@ -222,16 +266,20 @@ class Explainer(Deducer):
         return listing([name if t.is_variable else f"the term of {name}" for t, name in pairs])
 
     def say(self, values: Iterable[int | None], of: list[Variable], last: str = "or") -> str:
-        """As a grid has them, or as the user wrote them for those variables."""
-        if grid := self.model.variant:
+        """Values in words: as a grid's symbols, or as the user wrote them for those variables."""
+        grid = self.model.variant
+        if grid:
             return _short([symbol(value, grid.size) for value in _ascending(values)], last)
         words = ChainMap(*[self.words[variable] for variable in of])
         return _short([words.get(value, str(value)) for value in _ascending(values)], last)
 
 
 class TooFew(Broken):
+    """Some cells of a group have fewer candidates between them than there are cells."""
+
     def __init__(self, number: int, words: str) -> None:
-        self.number, self.words = number, words
+        self.number = number
+        self.words = words
 
 
 def _ascending(values: Iterable[int | None]) -> list[int]:

@@ -23,13 +23,17 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class PuzzleSet:
+    """A named set, as data/sets.tsv describes it."""
+
     name: str
-    puzzles: int
+    puzzles: int  # how many
     about: str
     credit: str
     file: str
-    origins: dict[str, str] = field(default_factory=dict)  # repository/commit/path -> sha256
-    part: str = ""  # the list of puzzles in the file, if that is JavaScript with much else in it
+    # Where it can be downloaded, as repository/commit/path, with the SHA-256 of the file there.
+    # A bundled set has none.
+    origins: dict[str, str] = field(default_factory=dict)
+    part: str = ""  # if the file is JavaScript, the name of the constant that lists the puzzles
 
     @property
     def path(self) -> Path:
@@ -38,7 +42,7 @@ class PuzzleSet:
         return Path(os.environ.get("COMPARE_DATA_DIR") or cache_folder()) / self.file
 
     def listed(self) -> list[str]:
-        """The puzzles of `part`. The file's checksum is known, so its form is too."""
+        """The puzzles of `part`. A regex is safe here, since the checksum fixes the file's text."""
         after = self.path.read_text(encoding="utf-8").partition(f"const {self.part} ")[2]
         return re.findall(r"(?m)^ +'(\S+)',$", after)[: self.puzzles]
 
@@ -50,10 +54,14 @@ class PuzzleSet:
             if hashlib.sha256(self.path.read_bytes()).hexdigest() in self.origins.values():
                 return self.path
             say(f"{self.path} has the wrong checksum")
+        say(f"downloading {self.name} to {self.path}")
+        return self._download()
+
+    def _download(self) -> Path:
+        """Try each origin, until one gives the file with the right checksum."""
         import pooch  # slow to import
 
         pooch.get_logger().setLevel("ERROR")
-        say(f"downloading {self.name} to {self.path}")
         host = os.environ.get("COMPARE_DATA_MIRROR", ORIGIN).rstrip("/")
         failures = []
         for origin, digest in self.origins.items():
@@ -76,15 +84,17 @@ class PuzzleSet:
 
 @cache
 def catalogue() -> dict[str, PuzzleSet]:
+    """All named sets, by name."""
     sets: dict[str, PuzzleSet] = {}
     with (DATA / "sets.tsv").open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
             file, _, part = row["file"].partition("#")
-            about = row["set"], int(row["puzzles"]), row["about"], row["credit"]
-            known = PuzzleSet(*about, file, part=part)
-            known = sets.setdefault(known.name, known)  # a second row is a second origin
+            name = row["set"]
+            if name not in sets:  # a further row for a set only adds an origin
+                count = int(row["puzzles"])
+                sets[name] = PuzzleSet(name, count, row["about"], row["credit"], file, part=part)
             if row["origin"]:
-                known.origins[row["origin"]] = row["sha256"]
+                sets[name].origins[row["origin"]] = row["sha256"]
     return sets
 
 

@@ -1,4 +1,7 @@
-"""Changes that leave a puzzle essentially the same."""
+"""Symmetries: ways to move a puzzle's cells and rename its digits that keep its rules.
+
+Two puzzles are equivalent if a symmetry turns one into the other.
+"""
 
 from dataclasses import replace
 from itertools import permutations
@@ -13,6 +16,8 @@ from solvers.problems.units import Box
 
 
 class Symmetry(NamedTuple):
+    """A permutation of the cells, and one of the digits."""
+
     cells: list[int]  # where each cell's content comes from
     digits: bytes  # a table for bytes.translate
 
@@ -28,12 +33,16 @@ class Symmetry(NamedTuple):
     def keeping(variant: Variant, rng: Random) -> "Symmetry":
         """A random one of those that keep a grid's rules. Its regions, cages and signs move too."""
         size = variant.size
-        counts_on_digits = variant.cages or variant.less or variant.adjacent is not None
-        digits = bytes(range(256)) if counts_on_digits else _relabelled(size, rng)
+        if variant.cages or variant.less or variant.adjacent is not None:
+            digits = bytes(range(256))  # these rules depend on the digits' values, so they stay
+        else:
+            digits = _relabelled(size, rng)
         if variant.kind in ("classic", "latin"):
             return Symmetry(_permuted(variant.box, rng), digits)
-        # Any other order of the lines would tear apart a diagonal, window, region, cage or sign.
-        rows, columns = (list(range(size))[:: rng.choice((1, -1))] for _ in range(2))
+        # The lines are kept or reversed. Any other order would tear apart a diagonal, window,
+        # region, cage or sign.
+        rows = list(range(size))[:: rng.choice((1, -1))]
+        columns = list(range(size))[:: rng.choice((1, -1))]
         return Symmetry(_cells(rows, columns, variant.box, rng), digits)
 
     def apply(self, grid: Grid) -> Grid:
@@ -46,7 +55,8 @@ class Symmetry(NamedTuple):
             givens=self.apply(variant.givens),
             regions=variant.regions and tuple(variant.regions[cell] for cell in self.cells),
             cages=tuple(
-                c._replace(cells=tuple(map(to.__getitem__, c.cells))) for c in variant.cages
+                cage._replace(cells=tuple(to[cell] for cell in cage.cells))
+                for cage in variant.cages
             ),
             less=tuple((to[a], to[b]) for a, b in variant.less),
             adjacent=variant.adjacent and tuple((to[a], to[b]) for a, b in variant.adjacent),
@@ -54,6 +64,7 @@ class Symmetry(NamedTuple):
 
 
 def _permuted(box: Box, rng: Random) -> list[int]:
+    """The cells after the bands and stacks of boxes, and the lines in each, are permuted."""
     size = box[0] * box[1]
 
     def lines(per_box: int) -> list[int]:
@@ -90,15 +101,18 @@ def equivalent(
     problem: Problem, solution: Solution | None, rng: Random
 ) -> tuple[Problem, Solution | None]:
     """A random equivalent of a grid of any kind, and what becomes of its solution."""
-    if isinstance(problem, Puzzle) and problem.form == "classic":  # the quick way
+    if (
+        isinstance(problem, Puzzle) and problem.form == "classic"
+    ):  # this needs no Variant, and is quicker
         symmetry = Symmetry.random(problem.board, rng)
         other: Problem = Puzzle(problem.board, symmetry.apply(problem.givens))
-    elif variant := problem.variant:
-        symmetry = Symmetry.keeping(variant, rng)
-        moved = symmetry.move(variant)
-        other = (
-            moved.problem() if isinstance(problem, Puzzle) else moved.model(problem.as_model().id)
-        )
+    elif problem.variant:
+        symmetry = Symmetry.keeping(problem.variant, rng)
+        moved = symmetry.move(problem.variant)
+        if isinstance(problem, Puzzle):
+            other = moved.problem()
+        else:
+            other = moved.model(problem.as_model().id)
     else:
         raise BadInput(
             "--shuffle cannot be used on a model that is not a grid, since its symmetries are not "
@@ -117,8 +131,10 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it scatters the bits
 def fingerprint(givens: Grid) -> int:
     """A hash of a 9x9 puzzle that no symmetry changes: if two differ, they are not equivalent.
 
-    Each clue gets a colour from how it stands to every other clue and from their colours, and
-    this is repeated. The two orientations are added up, so transposing changes nothing either.
+    The method is colour refinement. Two clues are related by what they share: a row, band, column,
+    stack or digit. In each of four rounds, a clue's colour becomes a hash of its relations to all
+    clues and of their colours. The sum is taken over the puzzle and its transpose, so that
+    transposing changes nothing either.
     """
     digits = np.frombuffer(givens, np.uint8)
     clues = np.flatnonzero(digits)

@@ -1,24 +1,27 @@
-"""A puzzle with what its source says about it."""
+"""What every reader gives: a problem, together with what its source says about it."""
 
 from dataclasses import dataclass
 
 from solvers import Problem, Solution
 
-# How far the solver `tuples` must go: naked singles, pairs, larger tuples, or it is stuck.
+# The levels of classic puzzles. The solver `tuples` solves an easy one with naked singles, a medium
+# one with pairs, and a hard one with larger tuples. On an evil one it gets stuck.
 LEVELS = ("easy", "medium", "hard", "evil")
 
 
 @dataclass(slots=True)
 class Entry:
+    """One problem of a source."""
+
     puzzle: Problem
-    set: str = ""
+    set: str = ""  # the name of its source
     index: int = 0  # its position in its source, from 1
-    shuffle: int = 0  # which equivalent of the original this is; 0 is the original
+    shuffle: int = 0  # which of the copies of --shuffle this is; 0 is the puzzle as it was read
     level: str = ""
     id: str = ""
     rating: str = ""
     author: str = ""
-    solution: Solution | None = None  # supplied with the puzzle
+    solution: Solution | None = None  # if the source supplies one
     file: str = ""
     line: int = 0
     formulation: str = ""  # which way of stating its problem this is

@@ -1,1 +1,4 @@
-"""Seeded problems: graded puzzles for sets, and traps and random models to test a solver."""
+"""Making problems from a seed: puzzles for the named sets, and odd cases for the fuzzer.
+
+A puzzle is called proper if it has exactly one solution.
+"""

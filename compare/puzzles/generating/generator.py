@@ -1,7 +1,7 @@
-"""Seeded puzzles: graded ones, and the odd cases that test a solver."""
+"""Making classic puzzles: those of a given level, and the edge cases that test a solver."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import cycle
 from random import Random
 
@@ -15,7 +15,8 @@ from solvers.bitboard import Bitboard
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples
 
-ATTEMPTS = 2000
+ATTEMPTS = 2000  # at a puzzle of some level, before giving up
+MAX_COUNTED = 10_000  # solutions of an edge case
 
 
 def board_of(size: int) -> Board:
@@ -31,7 +32,10 @@ def _searcher(classic_nine: bool) -> Solver:
 
 @cache
 def _deducer(level: str) -> Solver:
-    return Tuples(*{"easy": [1], "medium": [2], "hard": []}[level])
+    """The solver that just suffices for a level."""
+    if level == "hard":
+        return Tuples()
+    return Tuples(max_size=1 if level == "easy" else 2)
 
 
 def solutions(puzzle: Puzzle, limit: int) -> list[Grid]:
@@ -40,19 +44,27 @@ def solutions(puzzle: Puzzle, limit: int) -> list[Grid]:
 
 
 def level_of(puzzle: Puzzle) -> str:
-    """The least with which `tuples` solves it: naked singles (easy), naked pairs (medium), any
-    tuples (hard), or not at all (evil). It is no measure for people: what they see at a glance as
-    a hidden single is a large tuple.
+    """The first of `LEVELS` whose deductions solve the puzzle.
+
+    It does not measure how hard people find it: a hidden single, which they see at a glance, is a
+    large tuple for the solver.
     """
-    return next((name for name in LEVELS[:-1] if _deducer(name).solve(puzzle, 1).solutions), "evil")
+    for level in LEVELS[:-1]:
+        if _is_deducible(puzzle, level):
+            return level
+    return "evil"
+
+
+def _is_deducible(puzzle: Puzzle, level: str) -> bool:
+    return bool(_deducer(level).solve(puzzle, 1).solutions)
 
 
 def full_grid(board: Board, rng: Random) -> Puzzle:
-    """A random solved grid: solve a few parts afresh, each time under a new symmetry."""
+    """A random solved grid. Twelve times over, a grid is shuffled, partly blanked and solved."""
     grid = Puzzle(board, board.plain_solution())
-    share = 0.75 if board.size <= 12 else 0.45  # more is too hard a search on a large board
+    blank_share = 0.75 if board.size <= 12 else 0.45  # on a large board, more takes too long
     for _ in range(12):
-        givens = bytes(digit * (rng.random() > share) for digit in shuffled(grid, rng).givens)
+        givens = bytes(d if rng.random() > blank_share else 0 for d in shuffled(grid, rng).givens)
         grid = Puzzle(board, rng.choice(solutions(Puzzle(board, givens), 20)))
     return shuffled(grid, rng)
 
@@ -61,7 +73,8 @@ def thinned(puzzle: Puzzle, rng: Random, keep: Callable[[Puzzle], object]) -> Pu
     """Take clues away in a random order, as long as `keep` holds of what is left."""
     clues = [cell for cell, given in enumerate(puzzle.givens) if given]
     for cell in rng.sample(clues, len(clues)):
-        if keep(smaller := puzzle.with_given(cell, 0)):
+        smaller = puzzle.with_given(cell, 0)
+        if keep(smaller):
             puzzle = smaller
     return puzzle
 
@@ -70,13 +83,14 @@ def graded(board: Board, level: str, rng: Random) -> Puzzle:
     """A puzzle with one solution, whose `level_of` is this one."""
     for _ in range(ATTEMPTS):
         puzzle = full_grid(board, rng)
-        if level == "evil" and board.size <= 12:
+        if level != "evil":
+            puzzle = thinned(puzzle, rng, partial(_is_deducible, level=level))
+        elif board.size <= 12:
             puzzle = thinned(puzzle, rng, _is_proper)
         else:
-            solver = _deducer("hard" if level == "evil" else level)
-            puzzle = thinned(puzzle, rng, lambda p: solver.solve(p, 1).solutions)  # noqa: B023
-            if level == "evil":  # a minimal puzzle this large takes hours, so stop just past logic
-                puzzle = _a_few_fewer(puzzle, rng)
+            # A minimal puzzle this large takes hours to make, so go only a little beyond hard.
+            puzzle = thinned(puzzle, rng, partial(_is_deducible, level="hard"))
+            puzzle = _a_few_fewer(puzzle, rng)
         if level_of(puzzle) == level:
             return puzzle
     raise BadInput(f"found no {level} {board.size}x{board.size} puzzle; the board may be too small")
@@ -87,8 +101,8 @@ def _is_proper(puzzle: Puzzle) -> bool:
 
 
 def _a_few_fewer(puzzle: Puzzle, rng: Random) -> Puzzle:
-    floor = puzzle.clues - (3 if puzzle.board.size <= 16 else 1)
-    return thinned(puzzle, rng, lambda smaller: smaller.clues >= floor and _is_proper(smaller))
+    least = puzzle.clues - (3 if puzzle.board.size <= 16 else 1)
+    return thinned(puzzle, rng, lambda smaller: smaller.clues >= least and _is_proper(smaller))
 
 
 def proper(board: Board, rng: Random) -> Puzzle:
@@ -128,19 +142,26 @@ def with_clash(puzzle: Puzzle, rng: Random, kind: int) -> Puzzle:
     return min(tried, key=lambda p: len(rules.faults(p, p.givens, blanks_allowed=True)))
 
 
+def _levels_of(board: Board) -> tuple[str, ...]:
+    """A small board may have no puzzle that is more than easy."""
+    return LEVELS if board.size >= 9 else LEVELS[:1]
+
+
 def graded_entries(board: Board, level: str | None, rng: Random) -> Iterator[Entry]:
-    for name in cycle([level] if level else LEVELS if board.size >= 9 else LEVELS[:1]):
+    """Puzzles of one level, or of each level in turn, without end."""
+    for name in cycle([level] if level else _levels_of(board)):
         yield Entry(graded(board, name, rng), level=name)
 
 
 def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
-    """The empty and a full board and three clashes, then by turns no solution and several."""
+    """An empty board, a full one and four clashes; then in turn no solution and several."""
     yield Entry(Puzzle(board, bytes(board.cells)), level="empty", id="empty")
-    yield Entry(full := full_grid(board, rng), level="full", id="solutions=1")
+    full = full_grid(board, rng)
+    yield Entry(full, level="full", id="solutions=1")
     yield Entry(with_clash(full, rng, 2), level="clash", id="solutions=0")
     for kind in range(3):
         yield Entry(with_clash(proper(board, rng), rng, kind), level="clash", id="solutions=0")
-    for level in cycle(LEVELS if board.size >= 9 else LEVELS[:1]):
+    for level in cycle(_levels_of(board)):
         # Harder puzzles hide the contradiction deeper: from an evil one, no tuple exposes it.
         for _ in range(ATTEMPTS):
             puzzle = graded(board, level, rng)
@@ -149,5 +170,6 @@ def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
                 yield Entry(broken, level="unsolvable", id="solutions=0")
                 break
         several = with_several(puzzle, rng)
-        if (count := len(solutions(several, 10_000))) < 10_000:
+        count = len(solutions(several, MAX_COUNTED))
+        if count < MAX_COUNTED:
             yield Entry(several, level="several", id=f"solutions={count}")

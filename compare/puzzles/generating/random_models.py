@@ -1,4 +1,7 @@
-"""Seeded models that use the whole notation, and are small enough to check by brute force."""
+"""Making random models that use the whole notation, and are small enough for brute force.
+
+An item that is repeated in a list to choose from is chosen that much more often.
+"""
 
 from random import Random
 
@@ -8,17 +11,21 @@ from solvers.problems.constraints.base import GLOBALS, GlobalNumber
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ARITHMETIC = ("+", "-", "*", "abs", "neg", "min", "max", "sum")
+# "?" stands for a condition that is used as a number, and "[]" for indexing a list.
 OPERATIONS = (*ARITHMETIC, "count", "if", "?", *["//", "%", "[]"] * 2)
 CONDITIONS = (*["equation"] * 4, *["compare", "all_different"] * 2, "chain", "in", "table")
+NESTING_CONDITIONS = ("and", "or", "or", "not", "number")
+# The parameters of global constraints that are more often given a number than the others are.
 SIZES = ("lengths", "demands", "widths", "heights", "sizes", "capacity", "values", "exponent")
 
 
 def random_model(rng: Random, with_global: str = "", objective: bool = False) -> Model:
-    """`with_global` names a global constraint that it must have."""
+    """A model of up to four variables. `with_global` names a global constraint to include."""
     with_global = with_global or rng.choice([*GLOBALS, *[""] * 2 * len(GLOBALS)])
     names = "abcd"[: rng.choice([2, 3, 4, 4] if with_global else [1, 2, 3, 3, 4, 4])]
     variables = {name: _domain(rng, of_positions=bool(with_global)) for name in names}
     grammar = Grammar(list(variables), rng)
+    # Most constraints are made to hold for this assignment, or few models would have a solution.
     planted = tuple(map(rng.choice, variables.values()))
     constraints = [
         grammar.condition(rng.choice([1, 1, 2, 3]))
@@ -26,7 +33,7 @@ def random_model(rng: Random, with_global: str = "", objective: bool = False) ->
         else _nearly_met(dict(zip(variables, planted, strict=True)), rng)
         for _ in range(rng.choice([0, 0, 1] if with_global else [1, 1, 2, 2, 3, 4]))
     ]
-    if rng.random() < 0.8:  # or most would have no solution
+    if rng.random() < 0.8:
         constraints = [
             text if rules.is_solution(Model(variables, [text]), planted) else f"not {text}"
             for text in constraints
@@ -41,17 +48,23 @@ def random_model(rng: Random, with_global: str = "", objective: bool = False) ->
 
 
 def _domain(rng: Random, of_positions: bool) -> list[int]:
-    """With zero, negative values and gaps, where the libraries differ most from Python."""
-    if of_positions and rng.random() < 0.7:  # or few globals could hold
+    """A domain, often with zero, negative values and gaps, where libraries differ from Python."""
+    # Many global constraints can hold only for values that are positions in a list.
+    if of_positions and rng.random() < 0.7:
         return list(range(rng.choice([2, 3, 4, 4])))
-    size, least = rng.choice([1, 2, 3, 3, 4, 4, 5]), rng.choice([-4, -3, -2, -1, 0, 0, 1])
+    size = rng.choice([1, 2, 3, 3, 4, 4, 5])
+    least = rng.choice([-4, -3, -2, -1, 0, 0, 1])
     return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
 
 
 def _nearly_met(planted: dict[str, int], rng: Random) -> str:
-    """On plain variables, where an adapter uses its library's own constraints."""
+    """A constraint that the planted assignment meets, or narrowly misses.
+
+    It is on plain variables, since there an adapter uses its library's own constraints.
+    """
     names = rng.sample(list(planted), rng.randint(min(2, len(planted)), len(planted)))
-    listed, op = ", ".join(names), rng.choice([*COMPARISONS, "==", "=="])
+    listed = ", ".join(names)
+    op = rng.choice([*COMPARISONS, "==", "=="])
     weights = {name: rng.randint(-3, 3) for name in names}
     miss = rng.choice([-1, 0, 0, 1])
     total = sum(planted[name] for name in names) + miss
@@ -72,7 +85,8 @@ class Grammar:
     """Random expressions, nested to at most `depth`. Each is safe to use as an operand."""
 
     def __init__(self, names: list[str], rng: Random) -> None:
-        self.names, self.rng = names, rng
+        self.names = names
+        self.rng = rng
 
     def integer(self) -> int:
         return self.rng.randint(-3, 3)
@@ -87,7 +101,8 @@ class Grammar:
 
     def operation(self, below: int) -> str:
         rng = self.rng
-        match op := rng.choice(OPERATIONS):
+        op = rng.choice(OPERATIONS)
+        match op:
             case "abs":
                 return f"abs({self.number(below)})"
             case "neg":
@@ -107,8 +122,9 @@ class Grammar:
         return f"({self.number(below)} {op} {self.number(below)})"
 
     def global_constraint(self, name: str) -> str:
-        """Mostly on plain variables, but with repeats, numbers, expressions and empty lists."""
-        rng, kind = self.rng, GLOBALS[name]
+        """Its arguments are mostly variables, but also numbers, expressions and empty lists."""
+        rng = self.rng
+        kind = GLOBALS[name]
         length = rng.choice([0, 1, 2, 2, 3, 3, len(self.names), len(self.names)])
 
         def item(parameter: str) -> str:
@@ -138,7 +154,9 @@ class Grammar:
                 cells = [[rng.choice([..., 0, 1, 2, -1]) for _ in range(length)] for _ in range(4)]
                 return str(list(map(tuple, cells))).replace("Ellipsis", "...")
             items = ", ".join(listed(parameter))
-            return f"({items}{items and ','})" if name == "short_table" else f"[{items}]"
+            if name != "short_table":
+                return f"[{items}]"
+            return f"({items},)" if items else "()"
 
         args = [argument(*parameter) for parameter in kind.parameters.items()]
         text = kind.spelling.format(*args) or f"{name}({', '.join(args)})"
@@ -147,8 +165,10 @@ class Grammar:
         return f"({text})"
 
     def condition(self, depth: int) -> str:
-        rng, below = self.rng, depth - 1
-        match form := rng.choice(CONDITIONS + ("and", "or", "or", "not", "number") * (depth > 0)):
+        rng = self.rng
+        below = depth - 1
+        form = rng.choice(CONDITIONS + NESTING_CONDITIONS if depth > 0 else CONDITIONS)
+        match form:
             case "equation":  # here a value that is off by one is sure to matter
                 return f"({self.operation(below)} == {self.number(0)})"
             case "all_different":

@@ -1,16 +1,18 @@
-"""Making a problem smaller, for as long as something still holds of it."""
+"""Shrinking: making a problem as small as it can be while a solver still fails on it."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from solvers import Model, Problem
 
-Part = tuple[str, object]  # what it is, and which one
+# Something that can be removed from a problem, as its kind and its identity: ("given", 17).
+Part = tuple[str, object]
 
 
 def parts(problem: Problem) -> list[Part]:
-    """All that can be taken away, the weightiest first."""
-    if grid := problem.variant:
+    """All that can be removed. Those whose removal simplifies the problem most come first."""
+    grid = problem.variant
+    if grid:
         return [
             *(("given", cell) for cell, given in enumerate(grid.givens) if given),
             *(("cage", cage) for cage in grid.cages),
@@ -25,8 +27,9 @@ def parts(problem: Problem) -> list[Part]:
 
 
 def without(problem: Problem, gone: Collection[Part]) -> Problem | None:
-    """None if what is left is no problem, as when a constraint has lost its variable."""
-    if grid := problem.variant:
+    """The problem without some parts. None if it is invalid, as with a variable that is missing."""
+    grid = problem.variant
+    if grid:
         return replace(
             grid,
             givens=bytes(0 if ("given", c) in gone else d for c, d in enumerate(grid.givens)),
@@ -49,13 +52,19 @@ def without(problem: Problem, gone: Collection[Part]) -> Problem | None:
 
 
 def shrunk(problem: Problem, holds: Callable[[Problem], bool]) -> Problem:
-    """Take away all its parts, then halves, and so on down to one at a time, until none can go."""
+    """A smaller problem of which `holds` is still true.
+
+    It tries to remove all parts at once, then each half, each quarter and so on, and in the end one
+    part at a time until no more can go.
+    """
     chunk = len(parts(problem))
     while chunk:
-        before, every = problem, parts(problem)
+        before = problem
+        every = parts(problem)
         for start in range(0, len(every), chunk):
             smaller = without(problem, set(every[start : start + chunk]))
             if smaller and smaller != problem and holds(smaller):
                 problem = smaller
-        chunk = 1 if chunk == 1 and problem != before else chunk // 2
+        if chunk > 1 or problem == before:
+            chunk //= 2
     return problem

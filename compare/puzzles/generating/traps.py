@@ -1,4 +1,6 @@
-"""Endless seeded problems of the kinds on which solvers go wrong."""
+"""The fuzzer's inputs. A trap makes random problems of one sort on which solvers often go wrong,
+such as puzzles whose givens clash, or near copies of an earlier puzzle.
+"""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -14,6 +16,7 @@ from compare.puzzles.symmetry import shuffled
 from solvers import Board, Grid, Problem, Puzzle, Variant
 
 KINDS = ("classic", *variant_generator.KINDS, "model")
+# A solver that takes this has been told a grid's rules, and not only its digits.
 EASY_JIGSAW = Variant.from_json(
     {"puzzle": ".234341221434321", "regions": "aabbaabbcccdcddd"}
 ).problem()
@@ -26,63 +29,79 @@ class Trap(NamedTuple):
 
     name: str
     make: Callable[[Random], Problem]
-    remember: Callable[[Any], None] = lambda problem: None  # so that later ones may resemble it
+    # Called with a problem that was solved quickly, so that later ones can be made from it.
+    remember: Callable[[Any], None] = lambda problem: None
 
 
 def by_family(kinds: Sequence[str], sizes: Sequence[int] | None = None) -> dict[str, list[Trap]]:
     """The traps of some kinds, as "classic", "variant" and "model". By default, of small sizes."""
-    families: dict[str, list[Trap]] = {"classic": [], "variant": [], "model": []}
-    for size in (sizes or [9, 4, 6]) if "classic" in kinds else ():
-        classic = ClassicTraps(Board.of_size(size))
-        families["classic"] += [
-            Trap(f"{classic.board.box} {name}", make, classic.earlier.append)
-            for name, make in classic.makers.items()
-        ]
-    families["variant"] = [
-        Trap(f"{kind} {size}", VariantTraps(kind, size).make)
-        for size in sizes or [4, 5, 6, 9]
-        for kind, usual in variant_generator.USUAL_SIZES.items()
-        if kind in kinds and size in variant_generator.sizes(kind) and (sizes or size <= usual)
-    ]
+    families = {"classic": [], "variant": _variant_traps(kinds, sizes), "model": []}
+    if "classic" in kinds:
+        for size in sizes or [9, 4, 6]:
+            classic = ClassicTraps(Board.of_size(size))
+            families["classic"] += [
+                Trap(f"{classic.board.box} {name}", make, classic.earlier.append)
+                for name, make in classic.makers.items()
+            ]
     if "model" in kinds:
         with_objective = partial(random_model, objective=True)
         families["model"] = [Trap("model", random_model), Trap("objective", with_objective)]
     return families
 
 
+def _variant_traps(kinds: Sequence[str], sizes: Sequence[int] | None) -> list[Trap]:
+    found = []
+    for size in sizes or [4, 5, 6, 9]:
+        for kind, usual_size in variant_generator.USUAL_SIZES.items():
+            is_wanted = kind in kinds and (sizes or size <= usual_size)
+            if is_wanted and size in variant_generator.sizes(kind):
+                found.append(Trap(f"{kind} {size}", VariantTraps(kind, size).make))
+    return found
+
+
 class VariantTraps:
     """Proper puzzles of one kind, and the same with clues added, taken away or spoiled."""
 
     def __init__(self, kind: str, size: int) -> None:
-        self.kind, self.size = kind, size
+        self.kind = kind
+        self.size = size
         self.proper: tuple[Variant, Grid] | None = None
 
     def make(self, rng: Random) -> Problem:
-        if not self.proper or rng.random() < 0.2:  # making one takes longer than solving it
+        # A proper puzzle takes longer to make than to solve, so each is used about five times.
+        if not self.proper or rng.random() < 0.2:
             self.proper = variant_generator.proper(self.kind, self.size, rng)
         variant, solution = self.proper
         variant = self.filled(variant, solution, rng)
         for change in (self.loosened, self.spoiled):
-            variant = change(variant, rng) if rng.random() < 0.4 else variant
+            if rng.random() < 0.4:
+                variant = change(variant, rng)
         return variant.problem()
 
     def filled(self, variant: Variant, solution: Grid, rng: Random) -> Variant:
+        """With some of its blanks filled from the solution."""
         share = rng.choice([0, 0, 0.2, 0.6, 1])
-        pairs = zip(variant.givens, solution, strict=True)
-        return replace(variant, givens=bytes(g or d * (rng.random() < share) for g, d in pairs))
+        givens = bytearray(variant.givens)
+        for cell, digit in enumerate(solution):
+            if not givens[cell] and rng.random() < share:
+                givens[cell] = digit
+        return replace(variant, givens=bytes(givens))
 
     def loosened(self, variant: Variant, rng: Random) -> Variant:
+        """With only some of its clues. The first cage and sign stay, so that it keeps its kind."""
         share = rng.choice([0.3, 0.7, 0.9])
         return replace(
             variant,
-            givens=bytes(given * (rng.random() < share) for given in variant.givens),
+            givens=_some_of(variant.givens, share, rng),
             cages=variant.cages[:1] + tuple(c for c in variant.cages[1:] if rng.random() < share),
             less=variant.less[:1] + tuple(p for p in variant.less[1:] if rng.random() < share),
         )
 
     def spoiled(self, variant: Variant, rng: Random) -> Variant:
         """With one cage, sign or given changed, which most often leaves no solution."""
-        cages, less, givens = list(variant.cages), list(variant.less), bytearray(variant.givens)
+        cages = list(variant.cages)
+        less = list(variant.less)
+        givens = bytearray(variant.givens)
         if cages and rng.random() < 0.7:
             cage = cages.pop(rng.randrange(len(cages)))
             cages.append(cage._replace(value=cage.value + rng.choice([-1, 1, 2])))
@@ -95,7 +114,10 @@ class VariantTraps:
 
 
 class ClassicTraps:
-    """`makers` has one function for each sort. Some start from a puzzle in `earlier`."""
+    """The sorts of classic puzzle on one board.
+
+    `makers` has a function for each sort. Some of them start from a puzzle in `earlier`.
+    """
 
     def __init__(self, board: Board) -> None:
         self.board = board
@@ -119,8 +141,9 @@ class ClassicTraps:
             self.makers["17 clues"] = lambda rng: shuffled(rng.choice(_seventeens()), rng)
 
     def thin(self, rng: Random, share: float) -> Puzzle:
+        """A solved grid, of which only about this share is given."""
         grid = generator.full_grid(self.board, rng).givens
-        return Puzzle(self.board, bytes(digit * (rng.random() < share) for digit in grid))
+        return Puzzle(self.board, _some_of(grid, share, rng))
 
     def dense(self, rng: Random) -> Puzzle:
         return self.thin(rng, rng.uniform(0.55, 0.97))
@@ -140,10 +163,16 @@ class ClassicTraps:
         return rng.choice(self.earlier) if self.earlier else self.dense(rng)
 
     def changed(self, rng: Random) -> Puzzle:
-        """Nearly the same puzzle again, which a solver that remembers mistakes for it."""
-        puzzle, cell = self.recall(rng), rng.randrange(self.board.cells)
+        """An earlier puzzle with one cell changed. A faulty cache confuses the two."""
+        puzzle = self.recall(rng)
+        cell = rng.randrange(self.board.cells)
         digits = [0] if puzzle.givens[cell] else puzzle.candidates()[cell]
         return puzzle.with_given(cell, rng.choice(digits or [0]))
+
+
+def _some_of(grid: Grid, share: float, rng: Random) -> Grid:
+    """Keep each digit with this probability, and blank the others."""
+    return bytes(digit if rng.random() < share else 0 for digit in grid)
 
 
 @cache

@@ -1,7 +1,7 @@
-"""Seeded puzzles of each kind of variant.
+"""Making puzzles of each kind of variant.
 
-Each starts as a full grid that is given away completely. Its clues are then weakened one at a time,
-in a random order, for as long as it keeps just one solution.
+Each starts with clues that give its whole solution. These are then removed or weakened one at a
+time, in a random order, for as long as it keeps just one solution.
 """
 
 from collections.abc import Iterator
@@ -27,11 +27,13 @@ USUAL_SIZES = {
     "adjacent": 6,
 }
 KINDS = tuple(USUAL_SIZES)
-MAX_CAGE = 4
-STEPS = 300  # of one search. A limit in steps, unlike one in seconds, keeps a seed's puzzles fixed
+MAX_CAGE = 4  # cells
+# The limit of one search. It is in steps, not seconds, so that a seed's puzzle never varies.
+STEPS = 300
 
 
 def sizes(kind: str) -> tuple[int, ...]:
+    """The sizes in which a kind can be made."""
     if kind == "windoku":
         return 4, 9
     return (4, 6, 8, 9) if kind in ("diagonal", "killer") else (4, 5, 6, 7, 8, 9)
@@ -44,12 +46,13 @@ def solutions(variant: Variant, limit: int) -> list[Grid]:
 def proper(kind: str, size: int, rng: Random, effort: float = 1) -> tuple[Variant, Grid]:
     """A puzzle with one solution, and that solution.
 
-    `effort` is the share of its clues that are tried. With less, more stay, and it is easier.
+    `effort` is the share of its clues that it tries to remove. A lower one gives an easier puzzle.
     """
     empty, grid = _full_grid(kind, size, rng)
     if kind in ("killer", "kenken"):
         return _caged(empty, grid, kind, rng, effort), grid
-    variant, pairs = replace(empty, givens=grid), empty.neighbours()
+    variant = replace(empty, givens=grid)
+    pairs = empty.neighbours()
     if kind == "futoshiki":
         less = tuple((a, b) if grid[a] < grid[b] else (b, a) for a, b in pairs)
         variant = replace(variant, less=less)
@@ -66,8 +69,10 @@ def _full_grid(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
             empty = Variant(size, regions=_regions(size, rng))
         elif kind == "killer":
             empty = Variant(size)
+        elif kind in ("diagonal", "windoku"):
+            empty = Variant(size, rules=(kind,))
         else:
-            empty = Variant(size, rules=(kind if kind in ("diagonal", "windoku") else "latin",))
+            empty = Variant(size, rules=("latin",))
         with suppress(GaveUp, StopIteration):
             return empty, next(search(empty, STEPS, rng))
 
@@ -77,7 +82,10 @@ def _regions(size: int, rng: Random) -> tuple[int, ...]:
     height, width = usual_box(size)
     regions = [r // height * height + c // width for r in range(size) for c in range(size)]
     pairs = Variant(size).neighbours()
-    beside = [[a + b - cell for a, b in pairs if cell in (a, b)] for cell in range(size**2)]
+    beside: list[list[int]] = [[] for _ in range(size**2)]
+    for a, b in pairs:
+        beside[a].append(b)
+        beside[b].append(a)
 
     def in_one_piece(start: int) -> bool:
         piece = [start]
@@ -94,7 +102,7 @@ def _regions(size: int, rng: Random) -> tuple[int, ...]:
 
 
 def _thinned(variant: Variant, rng: Random, effort: float) -> Variant:
-    """Take away givens and signs; most givens first, so that it is signs that stay."""
+    """Remove givens and signs. Most givens are tried first, so that mainly signs are left."""
     cells = rng.sample(range(variant.cells), variant.cells)
     last: list[int | tuple[int, int]] = [*cells[: variant.size], *variant.less]
     clues = [*cells[variant.size :], *rng.sample(last, len(last))]
@@ -113,13 +121,15 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) ->
     """Give each cell a cage of its own, and then join cages that touch."""
 
     def cages_on(cells: tuple[int, ...]) -> Iterator[Cage]:
+        """Each cage on these cells that the solution satisfies."""
         digits = tuple(grid[cell] for cell in cells)
         if kind == "killer":
             ops = [""] if len(set(digits)) == len(digits) else []
         else:
             ops = list({1: "+", 2: "+-*/"}.get(len(cells), "+*"))
         for op in ops:
-            if value := worth(digits, op):
+            value = worth(digits, op)
+            if value:
                 yield Cage(cells, value, op)
 
     cages = [cage for cell in range(empty.cells) for cage in cages_on((cell,))]
@@ -127,7 +137,10 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) ->
     for a, b in rng.sample(pairs, round(effort * len(pairs))):
         touching = [cage for cage in cages if a in cage.cells or b in cage.cells]
         cells = tuple(cell for cage in touching for cell in cage.cells)
-        if len(touching) == 2 and len(cells) <= MAX_CAGE and (joined := list(cages_on(cells))):
+        if len(touching) != 2 or len(cells) > MAX_CAGE:
+            continue
+        joined = list(cages_on(cells))
+        if joined:
             fewer = [*(cage for cage in cages if cage not in touching), rng.choice(joined)]
             if _is_proper(replace(empty, cages=tuple(fewer))):
                 cages = fewer
