@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 
 def _import_our_solvers() -> None:
-    """Take the `solvers` beside this package, though the current folder may hold a solvers.py."""
+    """Import the package `solvers` that lies beside this one.
+
+    A plain import would find a user's solvers.py, if the current folder has one.
+    """
     spec = importlib.machinery.PathFinder.find_spec("solvers", [str(Path(__file__).parents[1])])
     assert spec is not None and spec.loader is not None
     if getattr(sys.modules.get("solvers"), "__file__", None) != spec.origin:
@@ -26,7 +29,9 @@ from compare.errors import BadInput, CannotRun, CompareError, Interrupted, refus
 from solvers import __version__  # noqa: E402
 
 if TYPE_CHECKING:
+    from compare.api import sets as sets
     from compare.api.checking import Check, check
+    from compare.api.describing import solvers as solvers
     from compare.api.fuzzing import fuzz
     from compare.api.gating import History, gate, history
     from compare.api.loading import Run, load_puzzles, load_run
@@ -34,9 +39,11 @@ if TYPE_CHECKING:
     from compare.api.running import run
     from compare.api.solving import Solved, solve
 
-# Loaded on first use, so that `compare --help` does not wait for pandas.
-_HOMES = {
+# The public names, by their module in compare/api. Each is imported when it is first used, so that
+# `compare --help` does not wait for pandas.
+_MODULES = {
     "checking": ("Check", "check"),
+    "describing": ("solvers",),
     "fuzzing": ("fuzz",),
     "gating": ("History", "gate", "history"),
     "loading": ("Run", "load_puzzles", "load_run"),
@@ -44,6 +51,7 @@ _HOMES = {
     "running": ("run",),
     "solving": ("Solved", "solve"),
 }
+# `sets` and `solvers` are left out, so that `import *` does not hide the package `solvers`.
 __all__ = [
     "BadInput", "CannotRun", "Check", "CompareError", "History", "Interrupted", "Run", "Solved",
     "__version__", "check", "fuzz", "gate", "history", "load_puzzles", "load_run", "resume", "run",
@@ -52,8 +60,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
+    if name == "sets":  # a module, since the command has subcommands
+        refuse_windows()
+        return importlib.import_module("compare.api.sets")
+    for module, names in _MODULES.items():
         if name in names:
             refuse_windows()
-            return getattr(importlib.import_module(f"compare.api.{home}"), name)
+            return getattr(importlib.import_module(f"compare.api.{module}"), name)
     raise AttributeError(f"module 'compare' has no attribute {name!r}")

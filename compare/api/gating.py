@@ -2,26 +2,27 @@
 
 import contextlib
 import math
-from dataclasses import dataclass, fields, replace
-from os import PathLike
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from compare.api.arguments import checked, checking_arguments, fields_of
+from compare.api.arguments import checking_arguments, fields_of, with_keywords
 from compare.api.checking import Check, check_threshold
 from compare.api.checkouts import Repository
-from compare.api.listener import Listener, Names
+from compare.api.listener import Listener
 from compare.api.loading import Run
 from compare.api.measuring import Method, VersionRecording
 from compare.api.recording import new_manifest
 from compare.api.versions import BuildFailed, Version, scratch_folder
 from compare.engine.plan import Plan
-from compare.engine.settings import Settings
+from compare.engine.settings import NOT_FOR_GATES, Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
-from compare.errors import BadInput, CannotRun, unknown
-from compare.puzzles.selection import Selection, select
+from compare.errors import BadInput, CannotRun
+from compare.flags import AnyPath, Names, Percent
+from compare.puzzles.choice import Selection
+from compare.puzzles.selection import select
 from compare.regression import history as commits
 from compare.regression.judgement import judge
 from compare.regression.verdicts import Verdict
@@ -31,8 +32,6 @@ from compare.runs.writer import Writer, new_folder, refuse_if_taken
 
 BUDGET_S = 60.0  # for each pair of versions
 MAX_COMMITS = 200
-_FLAGS = {field.name for cls in (Selection, Settings) for field in fields(cls)}
-_FLAGS -= {"repeat", "solver_seeds"}
 
 
 class Measurement:
@@ -40,28 +39,26 @@ class Measurement:
 
     def __init__(
         self,
-        made_by: str,
+        made_by: MadeBy,
         flags: dict[str, Any],
         threshold: float,
         budget: float | None,
         build: str | None,
-        out: str | PathLike[str] | None,
+        out: AnyPath | None,
         listener: Listener | None,
     ) -> None:
-        for name in flags.keys() - _FLAGS:
-            raise unknown(f"argument of {made_by}:", name, sorted(_FLAGS))
-        if budget is not None and not (isinstance(budget, int | float) and 0 < budget < math.inf):
+        if budget is not None and not 0 < budget < math.inf:
             raise BadInput(f"--budget is a number of seconds above 0, not {budget!r}")
-        given = checked(flags | {"out": out})
-        self.made_by, self.threshold = made_by, check_threshold(threshold)
-        self.budget, self.build_command = budget, build
-        self.folder, self.listener = Path(out) if out else None, listener or Listener()
+        self.made_by = made_by
+        self.threshold = check_threshold(threshold)
+        self.budget = budget
+        self.build_command = build
+        self.listener = listener or Listener()
+        self.folder = Path(out) if out else None
         if self.folder:
             refuse_if_taken(self.folder)
-        self.settings, selection = (
-            Settings(**fields_of(Settings, given)),
-            Selection(**fields_of(Selection, given)),
-        )
+        self.settings = Settings(**fields_of(Settings, flags))
+        selection = Selection(**fields_of(Selection, flags))
         self.shuffle = selection.shuffle
         self.sources, self.entries = select(selection, self.listener.warn)
         self.records: list[SolverRecord] = []
@@ -69,6 +66,7 @@ class Measurement:
         self.memory_threshold: float | None = None
 
     def add(self, version: Version, **about: str) -> None:
+        """Record a version. One with a `failure` did not build, and is not measured."""
         self.records.append(replace(SolverRecord.of(version.spec), **about))  # type: ignore[arg-type]
         if not about.get("failure"):
             self.versions.append(version)
@@ -79,11 +77,15 @@ class Measurement:
         version.build(self.build_command)
 
     def measure(self, command: str, turns: bool, profile: bool = False) -> Run:
-        settings, entries = self.settings, self.entries
+        """Run the versions in rounds, and write the run folder."""
+        settings = self.settings
+        entries = self.entries
         plan = Plan(entries, [record.label for record in self.records], settings)
         manifest = new_manifest(command, [], settings, self.sources, entries, self.shuffle, 1)
-        manifest.solvers, manifest.made_by = self.records, MadeBy(self.made_by)
-        manifest.threshold, manifest.memory_threshold = self.threshold, self.memory_threshold
+        manifest.solvers = self.records
+        manifest.made_by = self.made_by
+        manifest.threshold = self.threshold
+        manifest.memory_threshold = self.memory_threshold
         method = Method(self.budget or BUDGET_S * (len(self.versions) - 1), turns, profile)
         with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
             writer.made_folder |= not self.folder
@@ -92,6 +94,8 @@ class Measurement:
 
 
 @checking_arguments
+@with_keywords(Settings, without=NOT_FOR_GATES)
+@with_keywords(Selection)
 def gate(
     sets: Names = (),
     files: Names = (),
@@ -101,55 +105,66 @@ def gate(
     old: OneSolver | None = None,
     build: str | None = None,
     turns: bool = False,
-    threshold: float = 5.0,
-    memory_threshold: float | None = None,
+    threshold: Percent = 5.0,
+    memory_threshold: Percent | None = None,
     profile: bool = False,
     budget: float | None = None,
     strict: bool = False,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     command: str = "compare.gate(...)",
     listener: Listener | None = None,
     **flags: Any,
 ) -> Check:
     """Is `solver` wrong, or slower than it was at the commit `against`, or than the solver `old`?
 
-    Further keywords choose the puzzles and the limits, as in `compare.run`.
+    The keywords that choose the puzzles and set the limits are those of `compare.run`.
     """
     if solver is None or (against is None) == (old is None):
         raise BadInput("a gate needs --solver SPEC, and one of --against REV and --old SPEC")
-    new = replace(parse_spec(solver), label="new", may_fail=False)
+    new = _side("new", solver)
     flags |= {"sets": sets, "files": files}
-    measurement = Measurement("gate", flags, threshold, budget, build, out, listener)
+    measurement = Measurement(MadeBy.GATE, flags, threshold, budget, build, out, listener)
     if memory_threshold is not None:
         measurement.memory_threshold = check_threshold(memory_threshold, "--memory-threshold")
 
     with scratch_folder() as scratch:
         if old is not None:
-            measurement.add(
-                Version.as_it_stands(replace(parse_spec(old), label="old", may_fail=False))
-            )
-            measurement.add(ours := Version.as_it_stands(new))
+            measurement.add(Version.as_it_stands(_side("old", old)))
+            now = Version.as_it_stands(new)
+            measurement.add(now)
         else:
-            repository = _repository("--against", new)
-            commit = repository.commit(str(against))
-            before = Version.at(commit, replace(new, label="old"), repository, scratch)
-            try:
-                measurement.build(f"the old version, {commit.short}", before)
-            except BuildFailed as error:
-                raise CannotRun(f"at {commit.short}, {error}") from None
-            measurement.add(before, commit=commit.id, subject=commit.subject)
-            measurement.add(
-                ours := Version.as_it_stands(new, repository), commit=repository.work_tree()
-            )
-        measurement.build("the work tree", ours)
+            now = _add_commit_and_work_tree(measurement, new, str(against), scratch)
+        measurement.build("the work tree", now)
         run = measurement.measure(command, turns=turns, profile=profile)
     (record,) = run.study.records.values()
     return Check.of(judge(record), strict)
 
 
+def _side(label: str, solver: OneSolver) -> Spec:
+    """The old or the new solver of a gate. If it will not load, the gate stops."""
+    return replace(parse_spec(solver), label=label, may_fail=False)
+
+
+def _add_commit_and_work_tree(
+    measurement: Measurement, new: Spec, against: str, scratch: Path
+) -> Version:
+    """Add the solver as it was at a commit, built, and as it is now. Returns the latter."""
+    repository = _repository("--against", new)
+    commit = repository.commit(against)
+    before = Version.at(commit, replace(new, label="old"), repository, scratch)
+    try:
+        measurement.build(f"the old version, {commit.short}", before)
+    except BuildFailed as error:
+        raise CannotRun(f"at {commit.short}, {error}") from None
+    measurement.add(before, commit=commit.id, subject=commit.subject)
+    now = Version.as_it_stands(new, repository)
+    measurement.add(now, commit=repository.work_tree())
+    return now
+
+
 @dataclass
 class History:
-    """True unless a commit was wrong or slower, like a `Check`."""
+    """What `history` found. Like a `Check`, it is true unless a commit was wrong or slower."""
 
     timeline: pd.DataFrame  # a row for each commit
     sentences: list[str]
@@ -168,6 +183,8 @@ class History:
 
 
 @checking_arguments
+@with_keywords(Settings, without=NOT_FOR_GATES)
+@with_keywords(Selection)
 def history(
     sets: Names = (),
     files: Names = (),
@@ -176,26 +193,27 @@ def history(
     revisions: str | None = None,
     build: str | None = None,
     turns: bool = False,
-    threshold: float = 5.0,
+    threshold: Percent = 5.0,
     budget: float | None = None,
     strict: bool = False,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     command: str = "compare.history(...)",
     listener: Listener | None = None,
     **flags: Any,
 ) -> History:
     """Measure `solver` at each commit of `revisions`, "A..B", and find where it changed.
 
-    Further keywords choose the puzzles and the limits, as in `compare.run`.
+    The keywords that choose the puzzles and set the limits are those of `compare.run`.
     """
     if solver is None or revisions is None:
         raise BadInput("a history needs --solver SPEC and --revisions A..B")
     wanted = parse_spec(solver)
     repository = _repository("--revisions", wanted)
-    if len(span := repository.span(str(revisions))) > MAX_COMMITS:
+    span = repository.span(revisions)
+    if len(span) > MAX_COMMITS:
         raise BadInput(f"--revisions has {len(span):,} commits, and the limit is {MAX_COMMITS}")
     flags |= {"sets": sets, "files": files}
-    measurement = Measurement("history", flags, threshold, budget, build, out, listener)
+    measurement = Measurement(MadeBy.HISTORY, flags, threshold, budget, build, out, listener)
 
     with scratch_folder() as scratch:
         for commit in span:
@@ -210,8 +228,9 @@ def history(
         run = measurement.measure(command, turns=turns)
     (record,) = run.study.records.values()
     judgement = judge(record)
-    timeline, said = commits.timeline(record, judgement.steps), history_report.sentences(judgement)
-    return History(timeline, said, judgement.exit_code(strict), run, judgement.verdict)
+    timeline = commits.timeline(record, judgement.steps)
+    sentences = history_report.sentences(judgement)
+    return History(timeline, sentences, judgement.exit_code(strict), run, judgement.verdict)
 
 
 def _repository(flag: str, spec: Spec) -> Repository:

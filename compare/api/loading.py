@@ -1,4 +1,4 @@
-"""Runs and puzzles as DataFrames."""
+"""Opening stored runs, and reading problems, as DataFrames."""
 
 import csv
 import hashlib
@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,11 @@ import pandas as pd
 
 from compare.analysis.excerpt import excerpt
 from compare.analysis.study import Study
-from compare.api.arguments import checking_arguments
-from compare.api.listener import Names, as_list
+from compare.api.arguments import as_list, checking_arguments, with_keywords
 from compare.errors import BadInput, CannotRun, unknown
-from compare.puzzles.selection import Selection, select
+from compare.flags import AnyPath, Names
+from compare.puzzles.choice import NOT_FOR_LISTING, Selection
+from compare.puzzles.selection import select
 from compare.readers.entry import Entry
 from compare.report import tables
 from compare.report.html import render_for_notebook, render_html
@@ -30,10 +30,12 @@ from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.record import Record, audit, load_record
 from compare.text import one_line, warn
 from compare.verify.originals import VerifiableOriginal
+from compare.verify.status import Status
 from solvers import Problem, Puzzle
 from solvers.problems.board import format_grid
 
-BY_SOLVER = "by-solver"  # in a run's folder: the reports on some of its solvers
+# The folders, inside a run's own, for reports on some of its solvers or levels.
+BY_SOLVER = "by-solver"
 BY_LEVEL = "by-level"
 
 
@@ -43,11 +45,12 @@ class Run:
     def __init__(self, study: Study, only: Sequence[str] = (), levels: Sequence[str] = ()) -> None:
         self.study = study
         # The labels and the levels that were asked for, if the others are left out.
-        self.only, self.levels = list(only), list(levels)
+        self.only = list(only)
+        self.levels = list(levels)
 
     @property
     def folder(self) -> Path:
-        """Of the first run."""
+        """The run's folder. Of several runs, it is that of the first."""
         return next(iter(self.study.records.values())).folder
 
     @property
@@ -95,6 +98,11 @@ class Run:
         """No wrong answer, and no disagreement."""
         return self.study.correct
 
+    @property
+    def tested(self) -> bool:
+        """At least one solve was neither unsupported nor an error."""
+        return not self.results["status"].isin([Status.UNSUPPORTED, Status.ERROR]).all()
+
     @cached_property
     def figures(self) -> dict[str, Any]:
         """The report's plots, as Plotly figures by title."""
@@ -113,14 +121,17 @@ class Run:
         """The verdict, and tables for the package booktabs."""
         return render_latex(self.study)
 
-    def report_folder(self, out: str | PathLike[str] | None = None) -> Path:
+    def report_folder(self, out: AnyPath | None = None) -> Path:
         """Make the folder for a report, unless that would replace a report on more than this."""
         default = self.folder
-        for part, names in ((BY_SOLVER, self.only), (BY_LEVEL, self.levels)):
-            default = default / part / _folder_name(names) if names else default
+        if self.only:
+            default = default / BY_SOLVER / _folder_name(self.only)
+        if self.levels:
+            default = default / BY_LEVEL / _folder_name(self.levels)
         folder = Path(out or default)
-        whole = len(self.study.records) == 1 and default == self.folder
-        if (folder / files.MANIFEST).exists() and not (whole and folder.samefile(self.folder)):
+        is_one_whole_run = len(self.study.records) == 1 and not (self.only or self.levels)
+        holds_a_run = (folder / files.MANIFEST).exists()
+        if holds_a_run and not (is_one_whole_run and folder.samefile(self.folder)):
             raise BadInput(f"{folder} holds a run, whose own report this would replace")
         if self.only and _reported_solvers(folder) > set(map(_cell, self.study.solvers)):
             raise BadInput(f"{folder} holds a report on more solvers, which this would replace")
@@ -130,24 +141,17 @@ class Run:
             raise CannotRun(f"could not make {folder}: {error.strerror}") from None
         return folder
 
-    def write_report(self, out: str | PathLike[str] | None = None) -> Path:
+    def write_report(self, out: AnyPath | None = None) -> Path:
         """Write summary.csv and report.html: by default into the run's own folder, or, for some
         of its solvers, into by-solver/LABEL there, and for some levels into by-level/LEVEL.
         """
-        folder, summary = self.report_folder(out), self.summary.copy()
-        for name in ("set", "solver", "kind", "formulation"):
-            summary[name] = summary[name].map(_cell)
-        # Quoted, so that a spreadsheet that splits at semicolons finds no formula in a label.
-        quoting = (
-            2 if summary[["set", "solver"]].map(lambda text: ";" in text).any(axis=None) else 0
-        )
-        text = summary.round(12).to_csv(index=False, quoting=quoting)  # type: ignore[call-overload]
-        files.write_whole(folder / files.SUMMARY, [text])
+        folder = self.report_folder(out)
+        files.write_whole(folder / files.SUMMARY, [_summary_as_csv(self.summary)])
         files.write_whole(folder / files.REPORT, [render_html(self.study)])
         return folder / files.REPORT
 
     def __fspath__(self) -> str:
-        """So that a Run can stand wherever its folder can."""
+        """This lets a Run be given wherever the path of its folder can."""
         if len(self.study.records) > 1:
             raise BadInput("these are several runs side by side, where one run is needed")
         return str(self.folder)
@@ -159,8 +163,18 @@ class Run:
         return render_for_notebook(self.study)
 
 
+def _summary_as_csv(summary: pd.DataFrame) -> str:
+    table = summary.round(12)
+    for name in ("set", "solver", "kind", "formulation"):
+        table[name] = table[name].map(_cell)
+    # Some spreadsheets split lines at semicolons, and could then find a formula inside a label.
+    if table[["set", "solver"]].map(lambda text: ";" in text).any(axis=None):
+        return table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    return table.to_csv(index=False)
+
+
 def _folder_name(labels: list[str]) -> str:
-    """A plain label as it is; anything else with a digest, so that no two share a folder."""
+    """One plain label is its own name. Anything else gets a digest, so that the name is unique."""
     text = "+".join(labels)
     if len(labels) == 1 and re.fullmatch(r"\w[\w.-]{0,59}", text):
         return text
@@ -170,6 +184,7 @@ def _folder_name(labels: list[str]) -> str:
 
 
 def _reported_solvers(folder: Path) -> set[str]:
+    """The solvers of the report that is in a folder, if there is one."""
     try:
         with (folder / files.SUMMARY).open(encoding="utf-8", errors="replace", newline="") as table:
             return {row.get("solver", "") for row in csv.DictReader(table)}
@@ -178,10 +193,12 @@ def _reported_solvers(folder: Path) -> set[str]:
 
 
 def _cell(text: str) -> str:
+    """A user's text, in a form that no spreadsheet takes for a formula."""
     return files.inert(one_line(text))
 
 
-def audited(folder: str | PathLike[str]) -> Record:
+def audited(folder: AnyPath) -> Record:
+    """The record of a run folder, with its stored answers verified again."""
     record = load_record(Path(folder))
     audit(record)
     return record
@@ -189,8 +206,8 @@ def audited(folder: str | PathLike[str]) -> Record:
 
 @checking_arguments
 def load_run(
-    folder: str | PathLike[str],
-    *others: str | PathLike[str],
+    folder: AnyPath,
+    *others: AnyPath,
     solvers: Names = (),
     levels: Names = (),
 ) -> Run:
@@ -199,17 +216,14 @@ def load_run(
     With `solvers`, one label or several, nothing of any other solver is kept. With `levels`, only
     the problems of those levels or families are.
     """
-    folders = {Path(each).resolve(): Path(each) for each in (folder, *others)}
-    uses = Counter(path.name for path in folders)
-    names = {
-        (path.name if uses[path.name] == 1 else str(as_given)): as_given
-        for path, as_given in folders.items()
-    }
-    records = {one_line(name): audited(path) for name, path in names.items()}
-    labels = [label for record in records.values() for label in record.manifest.labels]
-    labels = _known("solver of this run:", solvers, labels)
-    present = [level for r in records.values() for level in r.puzzles["level"].unique() if level]
-    levels = _known("level of this run:", levels, present)
+    records = {name: audited(path) for name, path in _by_name([folder, *others]).items()}
+    all_labels: list[str] = []
+    all_levels: list[str] = []
+    for record in records.values():
+        all_labels += record.manifest.labels
+        all_levels += [level for level in record.puzzles["level"].unique() if level]
+    labels = _known("solver of this run:", solvers, all_labels)
+    levels = _known("level of this run:", levels, all_levels)
     if labels or levels:
         records = {name: excerpt(record, labels, levels) for name, record in records.items()}
         records = {name: record for name, record in records.items() if record.manifest.solves}
@@ -218,53 +232,57 @@ def load_run(
     return Run(Study(records), labels, levels)
 
 
+def _by_name(folders: list[AnyPath]) -> dict[str, Path]:
+    """Each folder once, by its own name, or by its path as given if two have that name."""
+    by_real_path = {Path(each).resolve(): Path(each) for each in folders}
+    name_counts = Counter(path.name for path in by_real_path)
+    named = {}
+    for path, as_given in by_real_path.items():
+        name = path.name if name_counts[path.name] == 1 else str(as_given)
+        named[one_line(name)] = as_given
+    return named
+
+
 def _known(what: str, asked: Names, known: list[str]) -> list[str]:
-    for name in as_list(asked):
+    """The names that were asked for, each once. One that is not known is an error."""
+    names = list(dict.fromkeys(as_list(asked)))
+    for name in names:
         if name not in known:
             raise unknown(what, name, known)
-    return list(dict.fromkeys(as_list(asked)))
+    return names
 
 
 @checking_arguments
-def load_puzzles(
-    sets: Names = (),
-    files: Names = (),
-    *,
-    level: str | None = None,
-    index: int | None = None,
-    sample: int | None = None,
-    seed: int = 0,
-    box: str | None = None,
-    skip_bad: bool = False,
-    rules: Names = (),
-    data: Names = (),
-    models: Names = (),
-) -> pd.DataFrame:
+@with_keywords(Selection, without=NOT_FOR_LISTING)
+def load_puzzles(sets: Names = (), files: Names = (), **flags: Any) -> pd.DataFrame:
     """Every puzzle of some named sets and files, one a row, each grid as one line.
 
     `problem` is the whole of any problem but a classic puzzle, as `solvers.problem_of` reads it.
     For an original it is the translation, and empty if there is none.
     """
-    wanted = Selection(
-        as_list(sets), as_list(files), level, index, sample, sample is None, seed,
-        box=box, skip_bad=skip_bad, rules=as_list(rules), data=as_list(data),
-        models=as_list(models),
-    )  # fmt: skip
-    return pd.DataFrame(map(_puzzle_row, select(wanted, warn)[1]))
+    _, entries = select(Selection.whole(sets=sets, files=files, **flags), warn)
+    return pd.DataFrame(map(_puzzle_row, entries))
 
 
 def _puzzle_row(entry: Entry) -> dict[str, Any]:
-    problem, box, givens, solution = entry.puzzle, "", "", ""
+    problem = entry.puzzle
+    box = givens = solution = ""
     if isinstance(problem, Puzzle):
-        box, givens = problem.board.box, str(problem)
-        solution = format_grid(entry.solution) if isinstance(entry.solution, bytes) else ""
+        box = problem.board.box
+        givens = str(problem)
+        if isinstance(entry.solution, bytes):
+            solution = format_grid(entry.solution)
     else:
-        if variant := problem.variant:
+        variant = problem.variant
+        if variant:
             box = "{}x{}".format(*variant.box)
             givens = variant.grid_text([digit or None for digit in variant.givens])
-        solution = problem.answer_text(entry.solution) if entry.solution else ""
-        if " " not in givens:  # or else numbers would run together
-            givens, solution = givens.replace("/", ""), solution.replace("/", "")
+        if entry.solution:
+            solution = problem.answer_text(entry.solution)
+        # Where each cell is one character, the rows need no / between them.
+        if " " not in givens:
+            givens = givens.replace("/", "")
+            solution = solution.replace("/", "")
     return {
         "set": entry.set,
         "index": entry.index,

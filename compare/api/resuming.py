@@ -1,10 +1,9 @@
-"""Going on with a run folder: the solves that it lacks, or those of further solvers."""
+"""`--resume` and `--extend`: doing the solves that a run lacks, or those of further solvers."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from os import PathLike
 from pathlib import Path
 
 from compare.api import pickles
@@ -17,6 +16,7 @@ from compare.engine.plan import Plan
 from compare.engine.settings import MAX_JOBS, check_range
 from compare.engine.specs import Spec, labelled, packed
 from compare.errors import BadInput, Interrupted, resume_command
+from compare.flags import AnyPath
 from compare.readers.entry import Entry
 from compare.runs import files
 from compare.runs.columns import RESULT_COLUMNS
@@ -29,7 +29,7 @@ from solvers import __version__
 
 @checking_arguments
 def resume(
-    folder: str | PathLike[str],
+    folder: AnyPath,
     *,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -38,17 +38,21 @@ def resume(
     """Do the solves that a run folder lacks. This runs the solvers that the folder names."""
     with _opened(Path(folder), "resume") as writer:
         record = _record(writer, "resume")
-        manifest, unfinished = record.manifest, (~record.done()).sum(axis=(0, 1))
+        manifest = record.manifest
         for source in manifest.sources:
-            # A named set may have changed with compare, and the folder has its puzzles.
+            # Only the user's own files count. A named set has no path, and may change in a release.
             if source.path and source.sha256 and source.digest() not in ("", source.sha256):
                 raise BadInput(f"cannot resume: the source {source.path} has changed")
-        specs = [_spec(writer.folder, manifest, n) for n, left in enumerate(unfinished) if left]
+        missing_by_solver = (~record.done()).sum(axis=(0, 1))
+        specs = [
+            _spec(writer.folder, manifest, place)
+            for place, missing in enumerate(missing_by_solver)
+            if missing
+        ]
         plan, entries = _plan(record, jobs, "resume")
-        del record
-        return Recording(writer, manifest, specs, listener or Listener(), cluster).finish(
-            plan, entries
-        )
+        del record  # its tables can be large, and are not needed while the solvers run
+        recording = Recording(writer, manifest, specs, listener or Listener(), cluster)
+        return recording.finish(plan, entries)
 
 
 def extend(
@@ -63,23 +67,28 @@ def extend(
         record = _record(writer, "extend")
         if record.partial:
             raise BadInput(f"{folder} is not finished; first do `{resume_command(folder)}`")
-        manifest, now = record.manifest, datetime.now(UTC).isoformat(timespec="seconds")
-        specs, first = _new(specs, manifest, listener), len(manifest.solvers)
+        manifest = record.manifest
+        specs = _new(specs, manifest, listener)
+        first = len(manifest.solvers)  # the place of the first new solver
+        now = datetime.now(UTC).isoformat(timespec="seconds")
         manifest.solvers += [replace(SolverRecord.of(spec), added=now) for spec in specs]
         plan, entries = _plan(record, jobs, "extend")
-        del record
+        del record  # its tables can be large, and are not needed while the solvers run
         try:
             with pickles.stored(writer, specs, first):
                 return Recording(writer, manifest, specs, listener, cluster).finish(plan, entries)
         except Interrupted:
-            if len(read_manifest(folder).solvers) == first:  # so there is nothing to resume
+            # If the new solvers had not loaded yet, there is nothing to resume.
+            if len(read_manifest(folder).solvers) == first:
                 raise KeyboardInterrupt from None
             raise
 
 
 @contextlib.contextmanager
 def _opened(folder: Path, verb: str) -> Iterator[Writer]:
-    read_manifest(folder)  # before the lock, which would leave a file in any folder
+    """Lock a run folder for writing."""
+    # Locking makes a file, so first make sure that this is a run folder.
+    read_manifest(folder)
     if not (folder / files.RESULTS).is_file():
         raise BadInput(f"cannot {verb}: {folder} is damaged: it has no {files.RESULTS}")
     with contextlib.closing(Writer(folder)) as writer:
@@ -94,8 +103,9 @@ def _record(writer: Writer, verb: str) -> Record:
 
 
 def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
-    """What is left to do. The manifest learns where, and with what, it will be done."""
-    manifest, entries = record.manifest, record.entries(with_code=True)
+    """The solves that are left. This also notes the machine, version and jobs in the manifest."""
+    manifest = record.manifest
+    entries = record.entries(with_code=True)
     for original in record.with_code.values():
         try:
             original.check_unchanged()
@@ -110,8 +120,12 @@ def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry
         manifest.resumed_on.append(here)
     if __version__ not in [manifest.compare, *manifest.resumed_with] and plan.missing:
         manifest.resumed_with.append(__version__)
-    usual = max(1, manifest.jobs) if here == manifest.machine else here.cores
-    manifest.jobs = usual if jobs is None else check_range("jobs", jobs, MAX_JOBS)
+    if jobs is not None:
+        manifest.jobs = check_range("jobs", jobs, MAX_JOBS)
+    elif here == manifest.machine:
+        manifest.jobs = max(1, manifest.jobs)
+    else:
+        manifest.jobs = here.cores
     return plan, entries
 
 
@@ -135,11 +149,15 @@ def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
 
 
 def _new(specs: Sequence[Spec], manifest: Manifest, listener: Listener) -> list[Spec]:
-    """Those that the run lacks. A glob may name the others too, as when a submission is late."""
+    """The solvers that the run does not have yet.
+
+    A glob may also match solvers that it has, as when one submission is late. Those are left out.
+    """
     old = {solver.label: solver.spec for solver in manifest.solvers}
     again = [spec.label for spec in specs if spec.may_fail and old.get(spec.label) == spec.text]
     new = [spec for spec in specs if spec.label not in again]
-    if taken := [spec.label for spec in new if spec.label in old] if new else again:
+    taken = [spec.label for spec in new if spec.label in old] if new else again
+    if taken:
         raise BadInput(f"the run already has {listing(taken)}; name a new solver with LABEL=SPEC")
     if again:
         listener.warn(f"{len(again):,} of these solvers are in the run already, and not run again")

@@ -1,16 +1,18 @@
-"""`compare run`: from its arguments to the puzzles, solvers and settings of a recording."""
+"""`compare run`: from its arguments to the problems, solvers and settings of a run."""
 
 import contextlib
+import inspect
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from compare.api import pickles, resuming
-from compare.api.arguments import checked, checking_arguments, fields_of, with_config
+from compare.api.arguments import checking_arguments, fields_of, only_given, with_keywords
+from compare.api.config import overridden, read_config
 from compare.api.like import specs_like
-from compare.api.listener import Listener, Names
+from compare.api.listener import Listener
 from compare.api.loading import Run
 from compare.api.recording import Recording, new_manifest
 from compare.engine import machine, registry
@@ -18,42 +20,35 @@ from compare.engine.plan import Plan
 from compare.engine.settings import MAX_JOBS, Settings, check_range
 from compare.engine.specs import Solvers, Spec, parse_specs
 from compare.errors import BadInput
-from compare.puzzles.selection import Selection, select
+from compare.flags import AnyPath, Names
+from compare.puzzles.choice import Selection
+from compare.puzzles.selection import Source, select
+from compare.readers.entry import Entry
 from compare.runs.record import load_record
 from compare.runs.writer import Writer, refuse_if_taken
 
+# The arguments of `run` that were given, by name.
+Given = dict[str, Any]
+
 
 @checking_arguments
+@with_keywords(Settings)
+@with_keywords(Selection)
 def run(
     sets: Names = (),
     files: Names = (),
     solvers: Solvers = (),
     *,
-    puzzles: Any = None,
-    data: Names = (),
-    models: Names = (),
-    rules: Names = (),
-    level: str | None = None,
-    index: int | None = None,
-    sample: int | None = None,
-    all: bool | None = None,
-    box: str | None = None,
-    skip_bad: bool | None = None,
-    shuffle: int | None = None,
-    seed: int | None = None,
-    solutions: int | None = None,
-    timeout: float | None = None,
-    memory: int | None = None,
-    repeat: int | None = None,
-    solver_seeds: int | None = None,
     jobs: int | None = None,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     cluster: str | None = None,
-    like: str | PathLike[str] | None = None,
-    extend: str | PathLike[str] | None = None,
-    config: str | PathLike[str] | None = None,
+    like: AnyPath | None = None,
+    resume: AnyPath | None = None,
+    extend: AnyPath | None = None,
+    config: AnyPath | None = None,
     command: str | None = None,
     listener: Listener | None = None,
+    **flags: Any,
 ) -> Run:
     """Run puzzles through solvers and write a run folder. The arguments are `compare run`'s flags.
 
@@ -61,54 +56,113 @@ def run(
     `puzzles` are in memory: strings, rows, arrays, a DataFrame, or models: ours, CP-SAT's or
     python-constraint's. `command` is what the report gives as the command; by default, this call.
     """
-    arguments = dict(locals())
-    for name in ("config", "listener"):
-        del arguments[name]
-    called = checked(arguments)
-    given, home = (called, "") if config is None else with_config(called, config)
     listener = listener or Listener()
+    what = {"sets": sets, "files": files, "solvers": solvers}
+    where = {"jobs": jobs, "out": out, "cluster": cluster}
+    earlier_run = {"like": like, "resume": resume, "extend": extend}
+    called = only_given(what | flags | where | earlier_run | {"command": command})
+
+    given = dict(called)
+    solver_folder = ""  # the current one
+    if config is not None:
+        given = overridden(read_config(Path(config), config_keys()), called)
+        if "solvers" not in called:
+            solver_folder = str(Path(config).parent.resolve())
+        called["config"] = config
+    given.setdefault("command", _as_code(called))
+
+    if "resume" in given:
+        return _resume(given, listener)
     if "jobs" in given:
         check_range("jobs", given["jobs"], MAX_JOBS)
-    specs = parse_specs(given["solvers"], listener.warn, home) if "solvers" in given else []
+    specs = []
+    if "solvers" in given:
+        specs = parse_specs(given["solvers"], listener.warn, solver_folder)
     if "extend" in given:
-        return _extension(given, specs, listener)
-    given.setdefault("command", _call(called | ({"config": str(config)} if config else {})))
+        return _extend(given, specs, listener)
     return _new_run(given, specs, listener)
 
 
-def _new_run(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Run:
-    folder, jobs = Path(given["out"]) if "out" in given else None, given.get("jobs")
-    if folder:
+def config_keys() -> dict[str, Any]:
+    """The arguments of `run` that a `--config` file may hold, each with its annotation."""
+    return {
+        name: parameter.annotation
+        for name, parameter in inspect.signature(run).parameters.items()
+        if name not in ("config", "listener")
+    }
+
+
+@dataclass
+class NewRun:
+    """What a run that has not begun will do."""
+
+    sources: list[Source]
+    entries: list[Entry]
+    shuffle: int
+    specs: list[Spec]
+    settings: Settings
+    jobs: int | None  # None for one on each core
+
+
+def _new_run(given: Given, specs: list[Spec], listener: Listener) -> Run:
+    folder = None
+    if "out" in given:
+        folder = Path(given["out"])
         refuse_if_taken(folder)
-    limits, choice = fields_of(Settings, given), fields_of(Selection, given)
-    if "like" not in given:
-        settings, selection = Settings().changed(**limits), Selection(**choice)
-        sources, entries = select(selection, listener.warn)
-        shuffle = selection.shuffle
-        defaults = registry.default_solvers(entry.puzzle for entry in entries) if not specs else []
-        specs = specs or parse_specs(defaults, listener.warn)
-    elif _chosen(choice).keys() - {"skip_bad"}:
-        raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
+    if "like" in given:
+        new = _like_the_baseline(given, specs, listener)
     else:
-        record = load_record(Path(given["like"]))
-        baseline, entries = record.manifest, record.entries()
-        del record
-        settings = baseline.settings.changed(**limits)
-        specs = specs_like(baseline, specs, listener.warn)
-        sources = [replace(source, path="", sha256="") for source in baseline.sources]
-        shuffle, jobs = baseline.shuffle, jobs or max(1, min(baseline.jobs, machine.cores()))
+        new = _from_the_flags(given, specs, listener)
 
-    plan = Plan(entries, [spec.label for spec in specs], settings)
-    manifest = new_manifest(given["command"], specs, settings, sources, entries, shuffle, jobs)
+    plan = Plan(new.entries, [spec.label for spec in new.specs], new.settings)
+    manifest = new_manifest(
+        given["command"], new.specs, new.settings, new.sources, new.entries, new.shuffle, new.jobs
+    )
     with contextlib.closing(Writer(folder)) as writer:
-        refuse_if_taken(writer.folder)  # again, now that nobody else can take it
-        with pickles.stored(writer, specs):
-            recording = Recording(writer, manifest, specs, listener, given.get("cluster"))
-            return recording.begin(plan, entries)
+        refuse_if_taken(writer.folder)  # again, now that the writer has locked the folder
+        with pickles.stored(writer, new.specs):
+            recording = Recording(writer, manifest, new.specs, listener, given.get("cluster"))
+            return recording.begin(plan, new.entries)
 
 
-def _extension(given: dict[str, Any], specs: list[Spec], listener: Listener) -> Run:
-    if others := _chosen(given).keys() - {"extend", "solvers", "jobs", "cluster", "command"}:
+def _from_the_flags(given: Given, specs: list[Spec], listener: Listener) -> NewRun:
+    settings = Settings().changed(**fields_of(Settings, given))
+    selection = Selection(**fields_of(Selection, given))
+    sources, entries = select(selection, listener.warn)
+    if not specs:
+        defaults = registry.default_solvers(entry.puzzle for entry in entries)
+        specs = parse_specs(defaults, listener.warn)
+    return NewRun(sources, entries, selection.shuffle, specs, settings, given.get("jobs"))
+
+
+def _like_the_baseline(given: Given, specs: list[Spec], listener: Listener) -> NewRun:
+    """The problems and settings of the run that `--like` names. Flags may change the limits."""
+    if _in_effect(fields_of(Selection, given)) - {"skip_bad"}:
+        raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
+    record = load_record(Path(given["like"]))
+    baseline = record.manifest
+    return NewRun(
+        # The problems come from the baseline's folder, so this run depends on no source file.
+        sources=[replace(source, path="", sha256="") for source in baseline.sources],
+        entries=record.entries(),
+        shuffle=baseline.shuffle,
+        settings=baseline.settings.changed(**fields_of(Settings, given)),
+        specs=specs_like(baseline, specs, listener.warn),
+        jobs=given.get("jobs") or max(1, min(baseline.jobs, machine.cores())),
+    )
+
+
+def _resume(given: Given, listener: Listener) -> Run:
+    if _in_effect(given) - {"resume", "jobs", "cluster", "command"}:
+        raise BadInput("--resume keeps the run's settings: only --jobs and --cluster go with it")
+    return resuming.resume(
+        given["resume"], jobs=given.get("jobs"), cluster=given.get("cluster"), listener=listener
+    )
+
+
+def _extend(given: Given, specs: list[Spec], listener: Listener) -> Run:
+    others = _in_effect(given) - {"extend", "solvers", "jobs", "cluster", "command"}
+    if others:
         raise BadInput(
             "--extend keeps the run's puzzles and settings: only --solver, --jobs and --cluster "
             f"go with it, not {', '.join(sorted(others))}"
@@ -119,23 +173,29 @@ def _extension(given: dict[str, Any], specs: list[Spec], listener: Listener) -> 
     return resuming.extend(folder, specs, given.get("jobs"), given.get("cluster"), listener)
 
 
-def _chosen(given: dict[str, Any]) -> dict[str, Any]:
-    """Without the switches that are off."""
-    switches = ("all", "skip_bad", "shuffle")
-    return {name: value for name, value in given.items() if name not in switches or value}
+def _in_effect(given: Given) -> set[str]:
+    """The names of the arguments, except for a switch that is off, and for no shuffles."""
+    names = {name for name, value in given.items() if value is not False}
+    if given.get("shuffle") == 0:
+        names.remove("shuffle")
+    return names
 
 
-def _call(arguments: dict[str, Any]) -> str:
-    def written(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return f"{{{', '.join(f'{key!r}: {written(one)}' for key, one in value.items())}}}"
-        if isinstance(value, list | tuple):
-            return f"[{', '.join(map(written, value))}]"
-        plain = isinstance(value, str | int | float | PathLike)
-        return repr(value) if plain else getattr(value, "__name__", "...")
-
-    shown = (
-        f"{name}={'...' if name == 'puzzles' else written(value)}"
-        for name, value in arguments.items()
-    )
+def _as_code(arguments: Given) -> str:
+    """The call as the report shows it. Problems in memory can be large, and are left out."""
+    shown = []
+    for name, value in arguments.items():
+        text = "..." if name == "puzzles" else _value_as_code(value)
+        shown.append(f"{name}={text}")
     return f"compare.run({', '.join(shown)})"
+
+
+def _value_as_code(value: Any) -> str:
+    if isinstance(value, Mapping):
+        items = ", ".join(f"{key!r}: {_value_as_code(each)}" for key, each in value.items())
+        return "{" + items + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value_as_code, value))}]"
+    if isinstance(value, str | int | float | PathLike):
+        return repr(value)
+    return str(getattr(value, "__name__", "..."))

@@ -6,34 +6,37 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rich.text import Text
 
-from compare.api.arguments import checking_arguments
-from compare.api.listener import Names, as_list
+from compare.api.arguments import checking_arguments, with_keywords
 from compare.engine.curves import course_of
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
 from compare.engine.reference import Search, own_solver, references_for
 from compare.engine.rows import Improvement, Row
 from compare.engine.settings import Settings
-from compare.engine.specs import Spec, parse_specs
+from compare.engine.specs import OneSolver, Spec, parse_specs
 from compare.errors import BadInput
+from compare.puzzles.choice import NOT_FOR_SOLVING, Selection
 from compare.puzzles.deductions import Deductions, deductions
-from compare.puzzles.selection import Selection, Source, narrowed, parse_box, sources
-from compare.readers import Reader
+from compare.puzzles.selection import Source, narrowed, reader_for, sources
 from compare.readers.entry import Entry
 from compare.report import solution as words
 from compare.text import warn
 from compare.verify.originals import VerifiableOriginal
 from compare.verify.rules import clash, objective_value
+from compare.verify.status import Status
 from solvers import Problem, Solution
 from solvers.contract import Unsupported
 from solvers.problems.board import MAX_SIZE
 from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import Point, Reply
 
-OPTIMISER = "cpsat"  # where no solver is named
+DEFAULT_SOLVER = "cpsat"  # for a problem that has no better choice
+
+OnImprovement = Callable[[Improvement], None]
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,21 +44,22 @@ class Solved:
     """What `solve` found. Printed, it is the output of `compare solve`."""
 
     problem: Problem
-    solutions: Sequence[Solution]  # up to two, verified; none are looked for with `hint`
-    unique: bool | None  # has it exactly one? None if that is not known
+    # Up to two verified solutions. With an objective it is the best found, and with `hint` none.
+    solutions: Sequence[Solution]
+    unique: bool | None  # whether it has exactly one solution; None if that is not known
     verdict: str  # the last line of the output
     steps: list[str]  # with `explain` or `hint`
-    rows: Sequence[Row]  # of the solver that was asked for
-    lines: Sequence[Text]
-    # Where there is an objective, `solutions` holds the best that was found.
+    rows: Sequence[Row]  # the solve of the solver that was named, or of the one that optimised
+    lines: Sequence[Text]  # the output
     improvements: Sequence[Improvement] = ()
     optimal: bool = False  # the solver has proved it, and nothing refutes that
 
     @property
     def objective(self) -> Value | None:
         """The value of the best solution."""
-        is_valued = self.problem.sense and self.solutions
-        return objective_value(self.problem, self.solutions[0]) if is_valued else None
+        if not (self.problem.sense and self.solutions):
+            return None
+        return objective_value(self.problem, self.solutions[0])
 
     @property
     def answer(self) -> str:
@@ -65,7 +69,12 @@ class Solved:
     @property
     def correct(self) -> bool:
         """The solver that was asked for, if any, was not wrong."""
-        return all(row.status != "wrong" for row in self.rows)
+        return all(row.status != Status.WRONG for row in self.rows)
+
+    @property
+    def tested(self) -> bool:
+        """The solver that was asked for, if any, took the problem and did not end in an error."""
+        return all(row.status not in (Status.UNSUPPORTED, Status.ERROR) for row in self.rows)
 
     def __str__(self) -> str:
         return "\n".join(line.plain for line in self.lines)
@@ -75,23 +84,16 @@ class Solved:
 
 
 @checking_arguments
+@with_keywords(Selection, without=NOT_FOR_SOLVING)
 def solve(
-    puzzle: object = None,
+    puzzle: Any = None,
     *,
-    sets: Names = (),
-    files: Names = (),
-    data: Names = (),
-    models: Names = (),
-    level: str | None = None,
-    index: int | None = None,
-    solver: str | None = None,
+    solver: OneSolver | None = None,
     explain: bool = False,
     hint: bool = False,
     timeout: float = Settings.timeout,
-    box: str | None = None,
-    rules: Sequence[str] = (),
-    skip_bad: bool = False,
-    improved: Callable[[Improvement], None] | None = None,
+    improved: OnImprovement | None = None,
+    **flags: Any,
 ) -> Solved:
     """Solve one puzzle or model, as `compare solve` does.
 
@@ -101,93 +103,44 @@ def solve(
     """
     if hint and explain:
         raise BadInput("give --hint or --explain, not both")
-    specs, settings = parse_specs([solver], warn) if solver else [], Settings(timeout=timeout)
-    sets, files, models = as_list(sets), as_list(files), as_list(models)
-    if len(sets) + len(files) + len(models) + (puzzle is not None) != 1:
+    specs = parse_specs([solver], warn) if solver else []
+    settings = Settings(timeout=timeout)
+    entry = _first_entry(_selection(puzzle, flags))
+
+    steps = None
+    if hint or explain:
+        steps = _deduce(entry, specs, timeout, hint)
+        if hint:
+            return _hint(entry.puzzle, steps)
+    if entry.puzzle.sense:
+        return _best_solution(entry, specs, settings, steps, improved)
+    return _any_solution(entry, specs, settings, steps)
+
+
+def _selection(puzzle: Any, flags: dict[str, Any]) -> Selection:
+    named = [name for source in ("sets", "files", "models") for name in flags.get(source, ())]
+    wanted = 1 if puzzle is None else 0
+    if len(named) != wanted:
         raise BadInput("give one puzzle, or one --set, or one --file, or one --model")
     if isinstance(puzzle, os.PathLike) or (isinstance(puzzle, str) and _is_file(puzzle)):
-        files, puzzle = [os.fspath(puzzle)], None
-    entry = _first(
-        Selection(
-            sets,
-            files,
-            level,
-            index,
-            all=True,
-            box=box,
-            skip_bad=skip_bad,
-            rules=rules,
-            puzzles=puzzle,
-            models=models,
-            data=as_list(data),
-        )
-    )
-    problem = entry.puzzle
-    if hint or explain:
-        try:
-            problem.as_model()
-        except Unsupported as refusal:
-            raise BadInput(f"{entry.id} cannot be explained: {refusal}") from None
-    options = next((spec.recipe.options for spec in specs if spec.name == "tuples"), {})
-    max_size = options.get("max_size", MAX_SIZE)
-    if hint:
-        next_step = deductions(problem, max_size, timeout, hint=True)
-        lines, steps = list(words.hint_lines(problem, next_step)), _texts(next_step)[:1]
-        return Solved(problem, (), None, words.hint_text(next_step), steps, (), lines)
-
-    shown = deductions(problem, max_size, timeout) if explain else None
-    if problem.sense:
-        specs = specs or parse_specs(own_solver(problem) or [OPTIMISER], warn)
-        row = _optimise(entry, specs[0], settings, improved)
-        found = [point for point in row.curve if point.objective is not None]
-        verdict = words.how_good(row)
-        lines = [
-            *(words.deduction_lines(problem, shown) if shown else ()),
-            *map(words.improvement_line, () if improved else found),
-            *words.solution_lines(problem, [row], Search((), False)),
-            Text(verdict, "bold"),
-        ]
-        best, optimal = [row.answer] * bool(found), row.status == "solved"
-        return Solved(problem, best, None, verdict, _texts(shown), [row], lines, found, optimal)
-
-    rows, truth, reference = _search(entry, specs, settings)
-    why_none = shown
-    if not (truth.solutions or shown) and _has_model(problem):
-        why_none = deductions(problem, MAX_SIZE, timeout)
-    verdict = words.how_many(problem, truth, reference, why_none)
-    for row in rows:
-        if row.status == "wrong":
-            verdict = f"{words.how_good(row)} {verdict}"
-    lines = [
-        *(words.deduction_lines(problem, shown) if shown else ()),
-        *words.solution_lines(problem, rows, truth),
-        Text(verdict, "bold"),
-    ]
-    known = truth.all_of_them or len(truth.solutions) > 1
-    unique = len(truth.solutions) == 1 if known else None
-    return Solved(problem, truth.solutions, unique, verdict, _texts(shown), rows, lines)
-
-
-def _has_model(problem: Problem) -> bool:
-    if isinstance(problem, VerifiableOriginal):
-        return not (problem.is_large or problem.misreading) and problem.is_translatable()
-    return True
+        return Selection.whole(**flags | {"files": [os.fspath(puzzle)]})
+    return Selection.whole(puzzles=puzzle, **flags)
 
 
 def _is_file(text: str) -> bool:
     return text == "-" or os.path.exists(text)  # noqa: PTH110 (Path raises on a long name)
 
 
-def _first(selection: Selection) -> Entry:
-    if isinstance(given := selection.puzzles, str):
+def _first_entry(selection: Selection) -> Entry:
+    given = selection.puzzles
+    if isinstance(given, str):  # it may have any layout that a file may have
         stream = io.BytesIO(given.encode(errors="replace"))
-        reader = Reader(warn, parse_box(selection.box), selection.skip_bad, selection.rules)
-        entries = reader.read_stream(stream, "the argument")
-        if selection.level or selection.index:
-            entries = narrowed(Source("the argument"), entries, selection)
+        entries = reader_for(selection, warn).read_stream(stream, "the argument")
+        entries = narrowed(Source("the argument"), entries, selection)
     else:
         _, entries = next(sources(selection, warn))
-    if (first := next(entries, None)) is None:
+    first = next(entries, None)
+    if first is None:
         raise BadInput(
             f"{given!r:.90} is no puzzle (such as 81 cells in reading order), nor a file"
         )
@@ -196,36 +149,121 @@ def _first(selection: Selection) -> Entry:
     return first
 
 
+def _deduce(entry: Entry, specs: list[Spec], timeout: float, hint: bool) -> Deductions:
+    """The steps that a person would take. `--solver tuples:max_size=N` limits their tuples."""
+    try:
+        entry.puzzle.as_model()
+    except Unsupported as refusal:
+        raise BadInput(f"{entry.id} cannot be explained: {refusal}") from None
+    options = next((spec.recipe.options for spec in specs if spec.name == "tuples"), {})
+    return deductions(entry.puzzle, options.get("max_size", MAX_SIZE), timeout, hint)
+
+
+def _hint(problem: Problem, steps: Deductions) -> Solved:
+    return Solved(
+        problem,
+        solutions=(),
+        unique=None,
+        verdict=words.hint_text(steps),
+        steps=_texts(steps)[:1],
+        rows=(),
+        lines=list(words.hint_lines(problem, steps)),
+    )
+
+
+def _any_solution(
+    entry: Entry, specs: list[Spec], settings: Settings, steps: Deductions | None
+) -> Solved:
+    """Solve a problem without an objective, and find out whether it has a second solution."""
+    problem = entry.puzzle
+    rows, truth, reference = _search(entry, specs, settings)
+    why_none = steps
+    if not (truth.solutions or steps) and _has_model(problem):
+        why_none = deductions(problem, MAX_SIZE, settings.timeout)
+    verdict = words.how_many(problem, truth, reference, why_none)
+    for row in rows:
+        if row.status == Status.WRONG:
+            verdict = f"{words.how_good(row)} {verdict}"
+
+    unique = None
+    if truth.all_of_them or len(truth.solutions) > 1:
+        unique = len(truth.solutions) == 1
+    lines = _step_lines(problem, steps)
+    lines += words.solution_lines(problem, rows, truth)
+    lines.append(Text(verdict, "bold"))
+    return Solved(problem, truth.solutions, unique, verdict, _texts(steps), rows, lines)
+
+
 def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[Row], Search, str]:
     """The rows of the solvers asked for, up to two solutions from a reference, and its name."""
+    problem = entry.puzzle
     for spec in specs:
         python_for(spec, warn)
     with contextlib.closing(Lane(Setup(specs, settings))) as lane:
-        reference = (own_solver(entry.puzzle) or references_for(entry.puzzle) or [OPTIMISER])[0]
+        reference = (own_solver(problem) or references_for(problem) or [DEFAULT_SOLVER])[0]
         rows = lane.solve(entry)
-        if clash(entry.puzzle):
+        if clash(problem):
             return rows, Search((), True), "the rules"
-        return rows, lane.reference.search(reference, [entry.puzzle], 2)[0], reference
+        return rows, lane.reference.search(reference, [problem], 2)[0], reference
 
 
-def _optimise(
-    entry: Entry, spec: Spec, settings: Settings, improved: Callable[[Improvement], None] | None
-) -> Row:
-    problem, sign = entry.puzzle, sign_of(entry.puzzle.sense)
-    told = math.inf  # the least cost that has been passed on
+def _has_model(problem: Problem) -> bool:
+    """Whether deductions can work on it: it is ours, or has a small and trusted translation."""
+    if isinstance(problem, VerifiableOriginal):
+        return not (problem.is_large or problem.misreading) and problem.is_translatable()
+    return True
 
-    def tell(curve: Sequence[Improvement]) -> None:
-        nonlocal told
+
+def _best_solution(
+    entry: Entry,
+    specs: list[Spec],
+    settings: Settings,
+    steps: Deductions | None,
+    improved: OnImprovement | None,
+) -> Solved:
+    """Solve a problem with an objective."""
+    problem = entry.puzzle
+    specs = specs or parse_specs(own_solver(problem) or [DEFAULT_SOLVER], warn)
+    row = _optimise(entry, specs[0], settings, improved)
+    improvements = [point for point in row.curve if point.objective is not None]
+    verdict = words.how_good(row)
+
+    lines = _step_lines(problem, steps)
+    if not improved:  # otherwise the caller has seen them already
+        lines += map(words.improvement_line, improvements)
+    lines += words.solution_lines(problem, [row], Search((), False))
+    lines.append(Text(verdict, "bold"))
+    return Solved(
+        problem,
+        solutions=[row.answer] if improvements else [],
+        unique=None,
+        verdict=verdict,
+        steps=_texts(steps),
+        rows=[row],
+        lines=lines,
+        improvements=improvements,
+        optimal=row.status == Status.SOLVED,
+    )
+
+
+def _optimise(entry: Entry, spec: Spec, settings: Settings, improved: OnImprovement | None) -> Row:
+    """Run the solver, and call `improved` with each better solution as soon as it is verified."""
+    problem = entry.puzzle
+    sign = sign_of(problem.sense)
+    least_cost = math.inf  # of the solutions that `improved` has been told of
+
+    def report(curve: Sequence[Improvement]) -> None:
+        nonlocal least_cost
         for point in curve:
-            if improved and point.objective is not None and sign * point.objective < told:
-                told = sign * point.objective
+            if improved and point.objective is not None and sign * point.objective < least_cost:
+                least_cost = sign * point.objective
                 improved(point)
 
-    def hear(point: Point) -> None:
-        if improved and point.time_s <= settings.timeout and is_checked_at_once():
-            tell(course_of(problem, Reply("", 0, 0, points=(point,))).curve)
+    def on_point(point: Point) -> None:
+        if improved and point.time_s <= settings.timeout and can_verify_at_once():
+            report(course_of(problem, Reply("", 0, 0, points=(point,))).curve)
 
-    def is_checked_at_once() -> bool:
+    def can_verify_at_once() -> bool:
         """Solutions of a translation, and those that a program must verify, wait for the end."""
         if not isinstance(problem, VerifiableOriginal):
             return True
@@ -234,10 +272,14 @@ def _optimise(
 
     python_for(spec, warn)
     with contextlib.closing(Lane(Setup([spec], settings))) as lane:
-        lane.workers[spec.label].stream.listener = hear
+        lane.workers[spec.label].stream.listener = on_point
         (row,) = lane.solve(entry)
-    tell(row.curve)  # what was returned, or verified only at the end
+    report(row.curve)  # some solutions come, or are verified, only at the end
     return row
+
+
+def _step_lines(problem: Problem, steps: Deductions | None) -> list[Text]:
+    return list(words.deduction_lines(problem, steps)) if steps else []
 
 
 def _texts(found: Deductions | None) -> list[str]:

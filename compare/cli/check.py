@@ -1,3 +1,5 @@
+"""The command `check`, and what it shares with `gate` and `history`."""
+
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
@@ -5,19 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from compare.cli.options import GroupedCommand, option
+from compare.cli.options import VERDICT, GroupedCommand, option
 from compare.errors import BadInput
 
 if TYPE_CHECKING:
     from compare.api.checking import Check
 
-VERDICT = "The verdict"
-_SIDES = ("baseline", "solver", "against", "old", "revisions")
+# The flags that name what is compared.
+_SIDES = ("--baseline", "--solver", "--against", "--old", "--revisions")
 
 
 class CheckFormat(StrEnum):
-    text = "text"
-    markdown = "markdown"
+    """How a verdict is printed."""
+
+    TEXT = "text"
+    MARKDOWN = "markdown"
 
 
 Strict = Annotated[
@@ -29,17 +33,20 @@ Printed = Annotated[CheckFormat, option("Of what is printed. Default: text.", gr
 
 
 class Comparing(GroupedCommand):
-    """No side of a comparison is silently replaced by a second one."""
+    """A command that compares two sides, such as an old and a new version."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # Typer would take the last of a repeated flag, and drop the other side without a word.
         given = Counter(word.partition("=")[0] for word in args)
-        for name in _SIDES:
-            if given[f"--{name}"] > 1:
-                raise BadInput(f"give --{name} once")
-        # Typer has no list of pairs, so each half gets a flag of its own.
+        for flag in _SIDES:
+            if given[flag] > 1:
+                raise BadInput(f"give {flag} once")
+        # Typer has no list of pairs, so `--pair OLD NEW` becomes `--pair OLD --pair NEW`.
         for place in reversed(range(len(args))):
-            if args[place].partition("=")[0] == "--pair":
-                args.insert(place + (1 if "=" in args[place] else 2), "--pair")
+            if args[place] == "--pair":
+                args.insert(place + 2, "--pair")
+            elif args[place].startswith("--pair="):
+                args.insert(place + 1, "--pair")
         return super().parse_args(ctx, args)
 
 
@@ -58,24 +65,24 @@ def check(
     ] = None,
     strict: Strict = False,
     junit: Junit = None,
-    format: Printed = CheckFormat.text,
+    format: Printed = CheckFormat.TEXT,
 ) -> None:
     """Check a stored run for wrong answers, and coarsely for slowdowns.
 
-    Exit code 1 is a wrong answer, a disagreement or lost ground; 3 is correct, but slower. For a
-    fine comparison of two versions, see `compare gate`.
+    Exit code 1 is a wrong answer, a disagreement or a problem that is no longer answered; 3 is
+    correct, but slower. For a fine comparison of two versions, see `compare gate`.
     """
     from compare.api import checking
 
     pairs = list(zip(pair[::2], pair[1::2], strict=False)) if pair else None
-    show(
-        checking.check(run, baseline, threshold=threshold, pair=pairs, strict=strict), format, junit
-    )
+    outcome = checking.check(run, baseline, threshold=threshold, pair=pairs, strict=strict)
+    show(outcome, format, junit)
 
 
 def show(outcome: "Check", format: CheckFormat, junit: Path | None) -> None:
+    """Print a verdict, and exit with its code."""
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_text(outcome.junit(), "utf-8")
-    print(outcome.markdown().rstrip() if format is CheckFormat.markdown else outcome)
+    print(outcome.markdown().rstrip() if format is CheckFormat.MARKDOWN else outcome)
     raise typer.Exit(outcome.exit_code)

@@ -1,4 +1,4 @@
-"""What `run` and `report` print: results on standard output, the rest on standard error."""
+"""What the commands print about a run: results on standard output, the rest on standard error."""
 
 import sys
 import time
@@ -14,10 +14,13 @@ from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
 from compare.text import one_line, plural, warn
 
-LOG_EVERY_S = 30  # off a terminal
+LOG_SOLVES_EVERY_S = 30  # where standard error is no terminal, and so can have no progress bar
+LOG_ROUNDS_EVERY_S = 10
 
 
 class ProgressLine(Listener):
+    """Says what a run will do, and then shows how far it has come."""
+
     def __init__(self, sampling: bool) -> None:
         self.sampling = sampling  # the puzzles are being chosen now, not taken from a run
         self.bar = progress.Progress(
@@ -38,13 +41,13 @@ class ProgressLine(Listener):
 
     def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
         puzzles = some([str(source) for source in manifest.sources])
-        seed, done = manifest.settings.seed, manifest.solves - missing
-        sampled = any(source.taken < source.available for source in manifest.sources)
-        hint = f" (--seed {seed}; --all runs every one)" if sampled and self.sampling else ""
-        solves = plural(manifest.solves, "solve") + (
-            f", {missing:,} of them missing" if done else ""
-        )
-        text = f"Running {puzzles}{hint} through {some(manifest.labels, 10)}: {solves}."
+        if self.sampling and any(source.taken < source.available for source in manifest.sources):
+            puzzles += f" (--seed {manifest.settings.seed}; --all runs every one)"
+        done = manifest.solves - missing
+        solves = plural(manifest.solves, "solve")
+        if done:
+            solves += f", {missing:,} of them missing"
+        text = f"Running {puzzles} through {some(manifest.labels, 10)}: {solves}."
         print(one_line(text, 5000), flush=True)
         self.bar.update(self.task, total=manifest.solves, completed=done)
         if not self.bar.disable:
@@ -52,17 +55,40 @@ class ProgressLine(Listener):
 
     def advanced(self, solves: int) -> None:
         self.bar.update(self.task, advance=solves, description="solving")
-        if self.bar.disable and time.monotonic() > self.logged + LOG_EVERY_S:
-            self.logged, task = time.monotonic(), self.bar.tasks[0]
-            left = f", about {task.time_remaining:,.0f} s remaining" if task.time_remaining else ""
-            self.warn(f"{task.completed:,} of {task.total:,} solves{left}")
+        if self.bar.disable and time.monotonic() > self.logged + LOG_SOLVES_EVERY_S:
+            self.logged = time.monotonic()
+            task = self.bar.tasks[0]
+            text = f"{task.completed:,} of {task.total:,} solves"
+            if task.time_remaining:
+                text += f", about {task.time_remaining:,.0f} s remaining"
+            self.warn(text)
 
     def stopped(self) -> None:
         if not self.bar.disable:
             self.bar.stop()
 
 
+class RoundLog(Listener):
+    """The progress of a gate or a history.
+
+    It goes to standard error, so that a file into which the output is sent holds only the verdict.
+    """
+
+    def __init__(self) -> None:
+        self.logged = time.monotonic()
+
+    def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
+        puzzles = ", ".join(map(str, manifest.sources))
+        warn(f"Running {puzzles} through {len(manifest.solvers)} versions, in rounds.")
+
+    def rounded(self, rounds: int) -> None:
+        if time.monotonic() > self.logged + LOG_ROUNDS_EVERY_S:
+            self.logged = time.monotonic()
+            warn(f"not yet clear after {plural(rounds, 'round')}")
+
+
 def show_run(run: Run, report: Path) -> None:
+    """Print the verdict and the tables of a run, and where its report is."""
     print_study(run.study, Console(width=None if sys.stdout.isatty() else 200))
     sys.stdout.flush()
     for warning in run.warnings:

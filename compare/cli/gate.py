@@ -1,23 +1,15 @@
-"""`gate` and `history`, which share most of their options."""
+"""The commands `gate` and `history`, which share most of their flags."""
 
-import shlex
-import sys
-import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from compare.cli import options
-from compare.cli.check import VERDICT, CheckFormat, Junit, Printed, Strict, show
-from compare.cli.options import FOLDER, SPEC, option
-from compare.text import plural, warn
-
-if TYPE_CHECKING:
-    from compare.runs.manifest import Manifest
-
-VERSIONS = "Which versions"
-LOG_EVERY_S = 10
+from compare.cli.check import CheckFormat, Junit, Printed, Strict, show
+from compare.cli.options import FOLDER, SPEC, VERDICT, VERSIONS, option
+from compare.engine.settings import NOT_FOR_GATES
+from compare.text import warn
 
 Solver = Annotated[str, option(f"{SPEC}.", "SPEC", group=VERSIONS)]
 Build = Annotated[
@@ -35,6 +27,8 @@ Out = Annotated[
 ]
 
 
+@options.with_limit_flags(without=NOT_FOR_GATES)
+@options.with_problem_flags()
 def gate(
     context: typer.Context,
     solver: Solver,
@@ -46,21 +40,6 @@ def gate(
     ] = None,
     build: Build = None,
     turns: Turns = False,
-    sets: options.Sets = None,
-    files: options.Files = None,
-    data: options.Data = None,
-    models: options.Models = None,
-    level: options.Level = None,
-    index: options.Index = None,
-    sample: options.Sample = None,
-    all: options.All = False,
-    shuffle: options.Shuffle = None,
-    rules: options.Rules = None,
-    box: options.Box = None,
-    skip_bad: options.SkipBad = False,
-    solutions: options.Solutions = None,
-    timeout: options.Timeout = None,
-    memory: options.Memory = None,
     threshold: Threshold = 5,
     memory_threshold: Annotated[
         float | None, option("Also fail on so much more memory.", "PERCENT", group=VERDICT)
@@ -74,45 +53,30 @@ def gate(
     ] = None,
     strict: Strict = False,
     junit: Junit = None,
-    format: Printed = CheckFormat.text,
+    format: Printed = CheckFormat.TEXT,
     out: Out = None,
-    seed: options.Seed = 0,
+    **flags: Any,
 ) -> None:
     """Run two versions side by side: is the new one wrong, or slower?
 
-    Exit code 1 is a wrong answer or lost ground; 3 is correct, but slower or larger.
+    Exit code 1 is a wrong answer, or a problem that is no longer answered; 3 is correct, but slower
+    or larger.
     """
     from compare.api import gating
 
-    flags = _flags(context)
-    del flags["format"]
-    flags.pop("junit", None)
-    outcome = gating.gate(**flags)
+    outcome = gating.gate(**_arguments(context))
     warn(f"Report: {outcome.folder}/report.html")
     show(outcome, format, junit)
 
 
+@options.with_limit_flags(without=NOT_FOR_GATES)
+@options.with_problem_flags()
 def history(
     context: typer.Context,
     solver: Solver,
     revisions: Annotated[str, option("A, and each commit up to B.", "A..B", group=VERSIONS)],
     build: Build = None,
     turns: Turns = False,
-    sets: options.Sets = None,
-    files: options.Files = None,
-    data: options.Data = None,
-    models: options.Models = None,
-    level: options.Level = None,
-    index: options.Index = None,
-    sample: options.Sample = None,
-    all: options.All = False,
-    shuffle: options.Shuffle = None,
-    rules: options.Rules = None,
-    box: options.Box = None,
-    skip_bad: options.SkipBad = False,
-    solutions: options.Solutions = None,
-    timeout: options.Timeout = None,
-    memory: options.Memory = None,
     threshold: Threshold = 5,
     budget: Annotated[
         float | None,
@@ -120,35 +84,25 @@ def history(
     ] = None,
     strict: Strict = False,
     out: Out = None,
-    seed: options.Seed = 0,
+    **flags: Any,
 ) -> None:
     """Measure a solver at each commit, and name those where it changed.
 
-    Exit code 1 is a commit with a wrong answer or lost ground; 3 is one that is slower.
+    Exit code 1 is a commit with a wrong answer, or one that no longer answers a problem; 3 is one
+    that is slower.
     """
     from compare.api import gating
 
-    outcome = gating.history(**_flags(context))
+    outcome = gating.history(**_arguments(context))
     print(f"{outcome}\nReport: {outcome.run.folder}/report.html")
     raise typer.Exit(outcome.exit_code)
 
 
-def _flags(context: typer.Context) -> dict[str, Any]:
-    from compare.api.listener import Listener
+def _arguments(context: typer.Context) -> dict[str, Any]:
+    """The arguments for the Python function. The command itself acts on --format and --junit."""
+    from compare.cli.console import RoundLog
 
-    class Told(Listener):
-        """On standard error, so that the verdict can go to a file alone."""
-
-        logged = time.monotonic()
-
-        def planned(self, folder: Path, manifest: "Manifest", missing: int) -> None:
-            puzzles = ", ".join(map(str, manifest.sources))
-            warn(f"Running {puzzles} through {len(manifest.solvers)} versions, in rounds.")
-
-        def rounded(self, rounds: int) -> None:
-            if time.monotonic() > self.logged + LOG_EVERY_S:
-                self.logged = time.monotonic()
-                warn(f"not yet clear after {plural(rounds, 'round')}")
-
-    given = {name: value for name, value in context.params.items() if value not in (None, ())}
-    return given | {"command": shlex.join(["compare", *sys.argv[1:]]), "listener": Told()}
+    arguments = options.given(context.params)
+    arguments.pop("format", None)
+    arguments.pop("junit", None)
+    return arguments | {"command": options.command_line(), "listener": RoundLog()}

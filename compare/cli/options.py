@@ -1,33 +1,27 @@
-"""The options that several commands share, and the groups in which help lists them."""
+"""What the commands share: how they declare their flags, and how help groups them."""
 
-from typing import Annotated, Any
+import shlex
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 
-PUZZLES, SOLVERS, LIMITS, FOLDER = "Which puzzles", "Which solvers", "Each solve", "The run"
+from compare.engine.settings import Settings
+from compare.flags import add_keyword, shared_arguments
+from compare.puzzles.choice import Selection
 
+Command = TypeVar("Command", bound=Callable[..., None])
 
-def option(help: str, metavar: str | None = None, *names: str, group: str | None = None) -> Any:
-    return typer.Option(
-        *names, help=help, metavar=metavar, show_default=False, rich_help_panel=group
-    )
-
-
-class GroupedCommand(TyperCommand):
-    """Lists options under their groups. Typer would need rich for that, which is slow to load."""
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                group = getattr(parameter, "rich_help_panel", None) or usual
-                groups.setdefault(group, []).append(record)
-        for group, records in groups.items():
-            with formatter.section(group):
-                formatter.write_dl(records)
-
+# The headings under which help lists the flags, and their order.
+VERSIONS = "Which versions"
+PUZZLES = "Which puzzles"
+SOLVERS = "Which solvers"
+LIMITS = "Each solve"
+VERDICT = "The verdict"
+FOLDER = "The run"
+HEADINGS = ("Arguments", VERSIONS, PUZZLES, SOLVERS, LIMITS, VERDICT, FOLDER, "Options")
 
 SPEC = (
     "A NAME from `compare solvers`, NAME@VERSION, file.py:function, file.py:Class.method, "
@@ -35,84 +29,67 @@ SPEC = (
     "program, as cmd:COMMAND, pipe:COMMAND, xcsp3:COMMAND or fzn:COMMAND"
 )
 
-Sets = Annotated[
-    list[str] | None, option("A named set; see `compare sets`.", "NAME", "--set", group=PUZZLES)
-]
-Files = Annotated[
-    list[str] | None,
-    option(
-        "Sudoku in any layout, or a model: our JSON, MiniZinc, XCSP3, DIMACS or CP-SAT's .pb. A "
-        "file, a folder, or - for standard input.",
-        "PATH",
-        "--file",
-        group=PUZZLES,
-    ),
-]
-Data = Annotated[
-    list[str] | None,
-    option(
-        "Data for a script or a MiniZinc model: a file, a glob or a folder. Each file makes a "
-        "problem.",
-        "PATH",
-        "--data",
-        group=PUZZLES,
-    ),
-]
-Models = Annotated[
-    list[str] | None,
-    option(
-        "A script for CP-SAT, CPMpy or python-constraint, which is stopped at its first solve: "
-        "file.py, 'file.py ARGUMENT...' or file.py:function, with @ENV for its own environment. "
-        "In quotes, :n={8,10} calls it with each value. LABEL=SPEC makes it one formulation of a "
-        "problem.",
-        "SPEC",
-        "--model",
-        group=PUZZLES,
-    ),
-]
-Level = Annotated[str | None, option("Only this level, or family.", "NAME", group=PUZZLES)]
-Index = Annotated[
-    int | None, option("Only the Nth puzzle, from 1, after --level.", "N", group=PUZZLES)
-]
-Sample = Annotated[
-    int | None,
-    option("A seeded sample. Default: 200 of a named set, all of a file.", "N", group=PUZZLES),
-]
-All = Annotated[bool, option("The whole of a named set.", None, "--all", group=PUZZLES)]
-Shuffle = Annotated[
-    int | None,
-    option(
-        "In each puzzle's place, run N copies with digits, rows and columns rearranged.",
-        "N",
-        group=PUZZLES,
-    ),
-]
-Box = Annotated[
-    str | None, option("The shape of a box, if it is not the usual one.", "RxC", group=PUZZLES)
-]
-Rules = Annotated[
-    list[str] | None,
-    option(
-        "A rule that the file does not name: diagonal, windoku or latin.",
-        "NAME",
-        "--rules",
-        group=PUZZLES,
-    ),
-]
-SkipBad = Annotated[
-    bool,
-    option(
-        "Go on past malformed puzzles, and take grids whose files say more than was understood.",
-        None,
-        "--skip-bad",
-        group=PUZZLES,
-    ),
-]
+
+def option(help: str, metavar: str | None = None, *names: str, group: str | None = None) -> Any:
+    """A flag, for a parameter's annotation. `group` is one of `HEADINGS`."""
+    return typer.Option(
+        *names, help=help, metavar=metavar, show_default=False, rich_help_panel=group
+    )
+
+
 Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
-Solutions = Annotated[
-    int | None, option("Count up to N; 2 proves uniqueness. Default: 1.", "N", group=LIMITS)
-]
-Timeout = Annotated[float | None, option("Wall time. Default: 10.", "SECONDS", group=LIMITS)]
-Memory = Annotated[
-    int | None, option("Beyond what the loaded solver holds. Default: 2048.", "MB", group=LIMITS)
-]
+
+
+def with_problem_flags(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command that takes `**flags` the flags that `Selection` declares."""
+    return lambda command: _add_flags(command, Selection, without, PUZZLES)
+
+
+def with_limit_flags(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command that takes `**flags` the flags that `Settings` declares."""
+    return lambda command: _add_flags(command, Settings, without, LIMITS)
+
+
+def _add_flags(command: Command, owner: type, without: Collection[str], group: str) -> Command:
+    for name, field_type, _, flag in shared_arguments(owner, without):
+        if flag is None:
+            continue
+        spelling = flag.spelling or "--" + name.replace("_", "-")
+        declaration = option(flag.help, flag.metavar, spelling, group=group)
+        typer_type = list[str] if field_type == Sequence[str] else field_type
+        # The default is None, so that a flag which was not given overrides no key of --config.
+        add_keyword(command, name, Annotated[typer_type | None, declaration], None)
+    return command
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's flags that were on the command line."""
+    return {
+        name: value
+        for name, value in flags.items()
+        if value is not False and value not in (None, ())
+    }
+
+
+def command_line() -> str:
+    """The command as it was typed, for the report."""
+    return shlex.join(["compare", *sys.argv[1:]])
+
+
+class GroupedCommand(TyperCommand):
+    """A command whose help lists its flags under headings.
+
+    Typer can do that only with rich, which is slow to import.
+    """
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {heading: [] for heading in HEADINGS}
+        for parameter in self.get_params(ctx):
+            record = parameter.get_help_record(ctx)
+            if record:
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                groups[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        for heading, records in groups.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)

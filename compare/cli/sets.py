@@ -1,39 +1,18 @@
+"""The command `sets`, and its subcommands `show`, `fetch` and `generate`."""
+
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from compare.cli.options import (
-    Box,
-    Data,
-    Files,
-    Index,
-    Level,
-    Models,
-    Rules,
-    Seed,
-    Sets,
-    SkipBad,
-    option,
-)
-from compare.errors import BadInput
+from compare.cli import options
+from compare.cli.options import GroupedCommand, Seed, option
+from compare.puzzles.choice import NOT_FOR_LISTING, Selection
+from compare.puzzles.formats import GeneratedFormat, ShownFormat
 from compare.text import warn
 
 app = typer.Typer(rich_markup_mode=None)
-
-
-class GeneratedFormat(StrEnum):
-    lines = "lines"
-    csv = "csv"
-
-
-class ShownFormat(StrEnum):
-    lines = "lines"
-    json = "json"
-    xcsp3 = "xcsp3"
-    minizinc = "minizinc"
 
 
 @app.callback(invoke_without_command=True)
@@ -41,28 +20,24 @@ def sets(context: typer.Context) -> None:
     """List the named sets; or show, fetch or generate puzzles."""
     from compare.puzzles.sets import catalogue
 
-    if context.invoked_subcommand is None:
-        print(f"{'name':14} {'puzzles':>7}  {'here':10}  what, and its source")
-        for known in catalogue().values():
-            here = (
-                "bundled" if not known.origins else "downloaded" if known.path.is_file() else "no"
-            )
-            print(f"{known.name:14} {known.puzzles:7}  {here:10}  {known.about} ({known.credit})")
+    if context.invoked_subcommand is not None:
+        return
+    print(f"{'name':14} {'puzzles':>7}  {'here':10}  what, and its source")
+    for known in catalogue().values():
+        if not known.origins:
+            here = "bundled"
+        elif known.path.is_file():
+            here = "downloaded"
+        else:
+            here = "no"
+        print(f"{known.name:14} {known.puzzles:7}  {here:10}  {known.about} ({known.credit})")
 
 
-@app.command()
+@app.command(cls=GroupedCommand)
+@options.with_problem_flags(without=NOT_FOR_LISTING)
 def show(
-    sets: Sets = None,
-    files: Files = None,
-    data: Data = None,
-    models: Models = None,
-    level: Level = None,
-    index: Index = None,
+    # It has a help text of its own, since this command takes no sample by default.
     sample: Annotated[int | None, option("A seeded sample, as `run` takes it.", "N")] = None,
-    seed: Seed = 0,
-    box: Box = None,
-    rules: Rules = None,
-    skip_bad: SkipBad = False,
     format: Annotated[
         ShownFormat,
         option(
@@ -70,26 +45,22 @@ def show(
             "their levels and solutions. xcsp3 or minizinc: one problem, for other solvers. "
             "Default: lines."
         ),
-    ] = ShownFormat.lines,
+    ] = ShownFormat.LINES,
+    **flags: Any,
 ) -> None:
     """Print the problems of a source as they were read, or convert one."""
     import shutil
     import tempfile
 
-    from compare.puzzles.selection import Selection, sources, translated
-    from compare.puzzles.writing import write
+    from compare.puzzles.writing import selection_as_text
 
-    wanted = Selection(
-        sets or [], files or [], level, index, sample, sample is None, seed, 0, box, skip_bad,
-        rules or [], models=models or [], data=data or [],
-    )  # fmt: skip
-    entries = (entry for _, chosen in sources(wanted, warn) for entry in chosen)
-    # Held back, so that a bad line far down prints an error and not half a list.
-    with tempfile.SpooledTemporaryFile(1 << 24, "w+") as lines:
-        for text in write(map(translated, entries), format, warn):
-            lines.write(text)
-        lines.seek(0)
-        shutil.copyfileobj(lines, sys.stdout)
+    selection = Selection.whole(sample=sample, **options.given(flags))
+    # Nothing is printed until all is read, so that a bad line gives an error and not half a list.
+    with tempfile.SpooledTemporaryFile(1 << 24, "w+") as held_back:
+        for text in selection_as_text(selection, format, warn):
+            held_back.write(text)
+        held_back.seek(0)
+        shutil.copyfileobj(held_back, sys.stdout)
 
 
 @app.command()
@@ -124,16 +95,14 @@ def generate(
     seed: Seed = 0,
     format: Annotated[
         GeneratedFormat, option("csv keeps each puzzle's level. Default: lines.")
-    ] = GeneratedFormat.lines,
+    ] = GeneratedFormat.LINES,
     out: Annotated[Path | None, option("A new file. Default: standard output.", "FILE")] = None,
 ) -> None:
     """Make fresh puzzles."""
-    from compare.api.generating import generate_lines
+    from compare.api import generating
+    from compare.api import sets as api
 
-    if out and out.exists():
-        raise BadInput(f"{out} exists already; choose another --out")
-    lines = generate_lines(count, size, level, seed, format is GeneratedFormat.csv, warn)
     if out:
-        out.write_text("".join(lines))
-    else:
-        sys.stdout.writelines(lines)
+        api.generate(count=count, size=size, level=level, seed=seed, format=format, out=out)
+    else:  # each puzzle is printed as soon as it is made
+        sys.stdout.writelines(generating.generate_lines(count, size, level, seed, format, warn))

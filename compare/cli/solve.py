@@ -1,26 +1,19 @@
+"""The command `solve`."""
+
 import re
 import sys
 from math import isqrt
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from compare.cli.options import (
-    SPEC,
-    Box,
-    Data,
-    Files,
-    Index,
-    Level,
-    Models,
-    Rules,
-    Sets,
-    SkipBad,
-    option,
-)
-from compare.errors import BadInput, unknown
+from compare.cli import options
+from compare.cli.options import SPEC, option
+from compare.errors import BadInput, CannotRun, unknown
+from compare.puzzles.choice import NOT_FOR_SOLVING, parse_box
 
 
+@options.with_problem_flags(without=NOT_FOR_SOLVING)
 def solve(
     context: typer.Context,
     words: Annotated[
@@ -32,13 +25,6 @@ def solve(
             show_default=False,
         ),
     ] = None,
-    sets: Sets = None,
-    files: Files = None,
-    data: Data = None,
-    models: Models = None,
-    level: Level = None,
-    index: Index = None,
-    rules: Rules = None,
     solver: Annotated[
         str | None, option(f"{SPEC}. Default: a quick, complete one.", "SPEC")
     ] = None,
@@ -47,48 +33,49 @@ def solve(
     ] = False,
     hint: Annotated[bool, option("Show the next step, and no solution.", None, "--hint")] = False,
     timeout: Annotated[float, option("Default: 10.", "SECONDS")] = 10,
-    box: Box = None,
-    skip_bad: SkipBad = False,
+    **flags: Any,
 ) -> None:
     """Solve one puzzle or model, and say whether its solution is unique, or the best."""
     from rich.console import Console
 
     from compare.api import solving
-    from compare.cli.prompt import ask_for_puzzle
-    from compare.puzzles.selection import parse_box
     from compare.report.solution import improvement_line
-    from solvers import Board
 
     puzzle: object = _argument(words or [], context)
-    if puzzle is None and not (sets or files or models):
-        if sys.stdin.isatty():
-            puzzle = ask_for_puzzle(parse_box(box) or Board.of_size(9), rules or [])
-        else:
-            puzzle = "-"
+    if puzzle is None and not (flags["sets"] or flags["files"] or flags["models"]):
+        puzzle = _from_standard_input(flags["box"], flags["rules"] or [])
     console = Console(soft_wrap=True)
     solved = solving.solve(
         puzzle,
-        sets=sets or [],
-        files=files or [],
-        data=data or [],
-        models=models or [],
-        level=level,
-        index=index,
         solver=solver,
         explain=explain,
         hint=hint,
         timeout=timeout,
-        box=box,
-        rules=rules or [],
-        skip_bad=skip_bad,
         improved=lambda point: console.print(improvement_line(point)),
+        **options.given(flags),
     )
     console.print(*solved.lines, sep="\n")
-    raise typer.Exit(0 if solved.correct else 1)
+    if not solved.correct:
+        raise typer.Exit(1)
+    if not solved.tested:
+        raise CannotRun("the solver gave no answer: its solve was unsupported or ended in an error")
+
+
+def _from_standard_input(box: str | None, rules: list[str]) -> object:
+    """The puzzle that a person types at the terminal; for a pipe, the file name "-"."""
+    from compare.cli.prompt import ask_for_puzzle
+    from solvers import Board
+
+    if not sys.stdin.isatty():
+        return "-"
+    return ask_for_puzzle(parse_box(box) or Board.of_size(9), rules)
 
 
 def _argument(words: list[str], context: typer.Context) -> str | None:
-    """Unknown flags arrive here too, because a puzzle may start with - for a blank."""
+    """The puzzle on the command line, if there is one.
+
+    A puzzle may start with - for a blank, so Typer passes unknown flags on as `words` too.
+    """
     for word in words:
         name = word.partition("=")[0]
         fills_a_grid = len(name) >= 16 and isqrt(len(name)) ** 2 == len(name)

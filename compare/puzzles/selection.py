@@ -1,4 +1,4 @@
-"""From sources to the puzzles of a run: narrowing, sampling and shuffling."""
+"""From a `Selection` to the problems of a run: reading, narrowing, sampling and shuffling."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ from random import Random
 
 from compare.errors import BadInput, unknown
 from compare.puzzles import sets
+from compare.puzzles.choice import DEFAULT_SAMPLE, Selection, parse_box
 from compare.puzzles.symmetry import equivalent
 from compare.readers import MAX_WARNINGS, Reader, files_in, flatzinc, place
 from compare.readers.entry import Entry
@@ -19,70 +20,33 @@ from compare.text import one_line, plural
 from compare.verify import rules
 from solvers import Board, Original, Problem, Puzzle
 from solvers.contract import Unsupported
-from solvers.problems.units import RULES
 
-DEFAULT_SAMPLE = 200
-MAX_PUZZLES = 5_000_000  # in one run, shuffles included: they are held in memory
+MAX_PUZZLES = 5_000_000  # in one run, shuffles included, since they are held in memory
 
 Warn = Callable[[str], None]
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Which puzzles are wanted."""
-
-    sets: Sequence[str] = ()
-    files: Sequence[str | Path] = ()
-    level: str | None = None
-    index: int | None = None
-    sample: int | None = None
-    all: bool = False
-    seed: int = 0
-    shuffle: int = 0
-    box: str | None = None
-    skip_bad: bool = False
-    rules: Sequence[str] = ()  # added to those of every grid
-    puzzles: object = None  # one or many, given in memory
-    models: Sequence[str] = ()  # functions that make them
-    data: Sequence[str | Path] = ()  # for those functions, and the MiniZinc models among the files
-
-    def __post_init__(self) -> None:
-        if not (self.sets or self.files or self.models) and self.puzzles is None:
-            raise BadInput(
-                "say which puzzles: --set NAME (see `compare sets`), --file PATH or "
-                "--model SCRIPT.py"
-            )
-        if self.models and (self.rules or self.box):
-            raise BadInput("--rules and --box are for the grids in a file, and not for --model")
-        if self.all and self.sample is not None:
-            raise BadInput("give --sample or --all, not both")
-        for name, least in (("index", 1), ("sample", 1), ("shuffle", 0)):
-            if getattr(self, name) is not None and getattr(self, name) < least:
-                raise BadInput(f"--{name} must be at least {least}")
-        parse_box(self.box)
-        for rule in self.rules:
-            if rule not in RULES:
-                raise unknown("rule", rule, RULES)
-
-
 @dataclass
 class Source:
-    """Where the puzzles of one set came from."""
+    """A named set, file, folder or script from which a run took problems."""
 
     name: str
     path: str = ""  # of a user's file or folder
     sha256: str = ""
-    available: int = 0  # after --level and --index
-    taken: int = 0
-    skipped: int = 0
+    available: int = 0  # the problems that --level and --index left
+    taken: int = 0  # those of them that are in the sample
+    skipped: int = 0  # those that --skip-bad passed over
     noun: str = "puzzle"  # or "problem", if it has a model that is no grid
 
     def digest(self) -> str:
         """The checksum of the file or folder, or "" if it is gone or can be read only once."""
         known = sets.catalogue().get(self.name)
-        if not self.path and (known is None or known.origins):  # a download has a checksum already
+        if self.path:
+            path = Path(self.path)
+        elif known and not known.origins:  # a downloaded set has been checked by its own checksum
+            path = known.path
+        else:
             return ""
-        path = known.path if known and not self.path else Path(self.path)
         files = [file for file in files_in(path) if file.is_file()]
         total = hashlib.sha256()
         for file in files:
@@ -97,67 +61,8 @@ class Source:
         return f"{plural(self.taken, self.noun)} of {self.name}"
 
 
-def parse_box(box: str | None) -> Board | None:
-    try:
-        return Board.of_box(box) if box else None
-    except ValueError as error:
-        raise BadInput(f"--box: {error}") from None
-
-
-def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
-    """Each source with its chosen puzzles. Its counts are known once those have been read."""
-    taken = 0
-    for source, entries in _sources(selection, warn):
-        yield source, entries
-        taken += source.taken
-    if not taken:
-        raise BadInput("every puzzle was bad, so --skip-bad has left none")
-
-
-def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
-    files = _distinct(selection.files)
-    named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
-    short = {file: "stdin" if file == "-" else Path(file).absolute().name for file in files}
-    uses = Counter([*short.values(), *(known.name for known in named)])
-
-    data = []
-    if selection.data:
-        found = [each for file in files for each in files_in(Path(file))]
-        if any(flatzinc.suffix_of(each.name) == ".mzn" for each in found):
-            data = flatzinc.data_files(selection.data)
-        elif not selection.models:
-            raise BadInput("--data goes with --model SCRIPT.py, or with --file MODEL.mzn")
-
-    def reader(say: Warn) -> Reader:
-        return Reader(say, parse_box(selection.box), selection.skip_bad, selection.rules, data)
-
-    for known in named:
-        source, path = Source(known.name), known.fetch(warn)
-        sample = None if selection.all else selection.sample or DEFAULT_SAMPLE
-        # The clashes in a set of ours are meant.
-        ours = reader(warn if known.origins or selection.box or selection.rules else lambda _: None)
-        entries = ours.read_objects(known.listed()) if known.part else ours.read(path)
-        yield source, _chosen(source, ours, entries, selection, sample)
-    for file in files:
-        absolute = "" if file == "-" else str(Path(file).absolute())
-        source = Source(one_line(short[file] if uses[short[file]] == 1 else absolute), absolute)
-        yield source, _chosen(source, own := reader(warn), own.read(file), selection)
-    for name, made in read_models(selection.models, warn, selection.data).items():
-        yield (source := Source(name)), _chosen(source, reader(warn), made, selection)
-    if selection.puzzles is not None:
-        source, own = Source("given" if "puzzles" in uses else "puzzles"), reader(warn)
-        yield source, _chosen(source, own, own.read_objects(selection.puzzles), selection)
-
-
-def _distinct(files: Iterable[str | Path]) -> list[str]:
-    """Each once, under the first of its names."""
-    by_place: dict[str, str] = {}
-    for file in map(str, files):
-        by_place.setdefault(file if file == "-" else os.path.realpath(file), file)
-    return list(by_place.values())
-
-
 def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]:
+    """Read all the problems that a selection asks for, and say where they came from."""
     found: list[Source] = []
     entries: list[Entry] = []
     room = MAX_PUZZLES // max(1, selection.shuffle)
@@ -175,6 +80,90 @@ def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]
     return found, entries
 
 
+def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
+    """Each source, with a stream of its chosen problems. Its counts are known once that ends."""
+    taken = 0
+    for source, entries in _sources(selection, warn):
+        yield source, entries
+        taken += source.taken
+    if not taken:
+        raise BadInput("every puzzle was bad, so --skip-bad has left none")
+
+
+def reader_for(selection: Selection, warn: Warn, data: Sequence[Path] = ()) -> Reader:
+    """A reader that follows --box, --skip-bad and --rules. `data` is for MiniZinc models."""
+    return Reader(warn, parse_box(selection.box), selection.skip_bad, selection.rules, data)
+
+
+def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
+    """The named sets come first, then the files, the scripts, and the problems in memory."""
+    files = _distinct(selection.files)
+    named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
+    data = _minizinc_data(selection, files)
+    name_counts = Counter([*map(_short_name, files), *(known.name for known in named)])
+
+    for known in named:
+        yield _named_set(known, selection, warn, data)
+    for file in files:
+        path = "" if file == "-" else str(Path(file).absolute())
+        name = _short_name(file)
+        if name_counts[name] > 1:
+            name = path
+        source = Source(one_line(name), path)
+        reader = reader_for(selection, warn, data)
+        yield source, _chosen(source, reader, reader.read(file), selection)
+    for name, entries in read_models(selection.models, warn, selection.data).items():
+        source = Source(name)
+        yield source, _chosen(source, reader_for(selection, warn, data), entries, selection)
+    if selection.puzzles is not None:
+        source = Source("given" if "puzzles" in name_counts else "puzzles")
+        reader = reader_for(selection, warn, data)
+        yield source, _chosen(source, reader, reader.read_objects(selection.puzzles), selection)
+
+
+def _named_set(
+    known: sets.PuzzleSet, selection: Selection, warn: Warn, data: Sequence[Path]
+) -> tuple[Source, Iterator[Entry]]:
+    path = known.fetch(warn)
+    if not selection.all and selection.sample is None:
+        selection = replace(selection, sample=DEFAULT_SAMPLE)
+    # A bundled set has clashing givens on purpose, so it is read without warnings, unless the user
+    # has changed its rules.
+    is_as_bundled = not (known.origins or selection.box or selection.rules)
+    reader = reader_for(selection, _ignore if is_as_bundled else warn, data)
+    entries = reader.read_objects(known.listed()) if known.part else reader.read(path)
+    source = Source(known.name)
+    return source, _chosen(source, reader, entries, selection)
+
+
+def _ignore(warning: str) -> None:
+    pass
+
+
+def _distinct(files: Iterable[str | Path]) -> list[str]:
+    """Each file once, under the first name by which it was given."""
+    by_real_path: dict[str, str] = {}
+    for file in map(str, files):
+        by_real_path.setdefault(file if file == "-" else os.path.realpath(file), file)
+    return list(by_real_path.values())
+
+
+def _short_name(file: str) -> str:
+    return "stdin" if file == "-" else Path(file).absolute().name
+
+
+def _minizinc_data(selection: Selection, files: list[str]) -> list[Path]:
+    """The files of --data, if there is a MiniZinc model to take them. Scripts find their own."""
+    if not selection.data:
+        return []
+    found = [each for file in files for each in files_in(Path(file))]
+    if any(flatzinc.suffix_of(each.name) == ".mzn" for each in found):
+        return flatzinc.data_files(selection.data)
+    if not selection.models:
+        raise BadInput("--data goes with --model SCRIPT.py, or with --file MODEL.mzn")
+    return []
+
+
 def translated(entry: Entry) -> Entry:
     """The same entry, with an original's translation in its place."""
     if not isinstance(entry.puzzle, Original):
@@ -186,6 +175,7 @@ def translated(entry: Entry) -> Entry:
 
 
 def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
+    """An equivalent of the entry, which depends only on its problem, `shuffle` and `seed`."""
     problem = entry.puzzle
     name = problem if problem.form == "classic" else problem.key
     puzzle, solution = equivalent(problem, entry.solution, Random(f"{seed} {shuffle} {name}"))
@@ -193,15 +183,12 @@ def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
 
 
 def _chosen(
-    source: Source,
-    reader: Reader,
-    entries: Iterable[Entry],
-    selection: Selection,
-    sample: int | None = None,
+    source: Source, reader: Reader, entries: Iterable[Entry], selection: Selection
 ) -> Iterator[Entry]:
+    """The entries that are left after narrowing and sampling. `source` counts them."""
     entries = narrowed(source, entries, selection)
-    if sample := sample or selection.sample:
-        entries = _sampled(entries, sample, Random(selection.seed))
+    if selection.sample:
+        entries = _sampled(entries, selection.sample, Random(selection.seed))
     for entry in _checked(entries, reader.warn):
         entry.set = source.name
         source.taken += 1
@@ -212,18 +199,20 @@ def _chosen(
 
 
 def narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> Iterator[Entry]:
-    level = selection.level and selection.level.lower()
-    levels, matches = set(), 0
+    """The entries that --level and --index let through. It is an error if they stop them all."""
+    level = (selection.level or "").lower()
+    other_levels = set()
+    matches = 0
     for entry in entries:
         if level and entry.level != level:
-            levels.add(entry.level)
+            other_levels.add(entry.level)
             continue
         matches += 1
         if selection.index in (None, matches):
             source.available += 1
             yield entry
-    if level and levels and not matches:
-        raise unknown(f"level of {source.name}:", level, sorted(levels - {""})[:20])
+    if other_levels and not matches:
+        raise unknown(f"level of {source.name}:", level, sorted(other_levels - {""})[:20])
     if matches and not source.available:
         kind = f"{level} puzzle" if level else "puzzle"
         raise BadInput(f"--index {selection.index}: {source.name} has {plural(matches, kind)}")
@@ -235,49 +224,58 @@ def _sampled(entries: Iterable[Entry], size: int, rng: Random) -> list[Entry]:
     for seen, entry in enumerate(entries, 1):
         if seen <= size:
             kept.append(entry)
-        elif (place := int(rng.random() * seen)) < size:
-            kept[place] = entry
+            continue
+        slot = int(rng.random() * seen)
+        if slot < size:
+            kept[slot] = entry
     return sorted(kept, key=lambda entry: entry.index)
 
 
 def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
-    """Warn of clashing givens, which still run, and drop supplied solutions that are none."""
-    problems = 0
+    """The same entries, with a warning for each flaw, and one for each distinct note.
 
-    def complain(entry: Entry, text: str) -> None:
-        nonlocal problems
-        problems += 1
-        if problems <= MAX_WARNINGS:
-            warn(f"{place(entry.file, entry.line)}: {text}")
-
-    entries, noted = iter(entries), set()
+    They are checked in batches, since the verifier is much quicker on many grids at once.
+    """
+    entries = iter(entries)
+    flaws = 0
+    seen_notes = set()
     while batch := list(islice(entries, rules.CHUNK)):
-        grids = [e for e in batch if e.puzzle.is_grid]
-        pairs = [(entry.puzzle, entry.puzzle.known) for entry in grids]
-        for entry, clean in zip(grids, rules.are_solutions(pairs, True), strict=True):
-            if not clean:
-                complain(entry, _clash(entry.puzzle))
-        claims = [entry for entry in batch if entry.solution]
-        pairs = [(entry.puzzle, entry.solution or b"") for entry in claims]
-        for entry, solved in zip(claims, rules.are_solutions(pairs), strict=True):
-            if not solved:
-                complain(entry, "the supplied solution is not one, and is ignored")
-                entry.solution = None
+        for entry, flaw in _flaws(batch):
+            flaws += 1
+            if flaws <= MAX_WARNINGS:
+                warn(f"{place(entry.file, entry.line)}: {flaw}")
         for entry in batch:
             for note in entry.puzzle.notes:
-                if note not in noted:
-                    noted.add(note)
+                if note not in seen_notes:
+                    seen_notes.add(note)
                     warn(f"{entry.id or place(entry.file, entry.line)}: {note}")
         yield from batch
-    if problems > MAX_WARNINGS:
-        warn(f"and {problems - MAX_WARNINGS:,} more like these")
+    if flaws > MAX_WARNINGS:
+        warn(f"and {flaws - MAX_WARNINGS:,} more like these")
 
 
-def _clash(puzzle: Problem) -> str:
-    hint = ""
+def _flaws(batch: list[Entry]) -> Iterator[tuple[Entry, str]]:
+    """Find givens that clash, which still run, and supplied solutions that are wrong, which go."""
+    grids = [entry for entry in batch if entry.puzzle.is_grid]
+    givens = [(entry.puzzle, entry.puzzle.known) for entry in grids]
+    for entry, is_consistent in zip(grids, rules.are_solutions(givens, True), strict=True):
+        if not is_consistent:
+            yield entry, _clash_message(entry.puzzle)
+    supplied = [entry for entry in batch if entry.solution]
+    solutions = [(entry.puzzle, entry.solution or b"") for entry in supplied]
+    for entry, is_right in zip(supplied, rules.are_solutions(solutions), strict=True):
+        if not is_right:
+            entry.solution = None
+            yield entry, "the supplied solution is not one, and is ignored"
+
+
+def _clash_message(puzzle: Problem) -> str:
+    """Say how the givens clash. A likely cause is that the boxes have another shape."""
+    message = f"the givens clash: {rules.clash(puzzle)}"
     if isinstance(puzzle, Puzzle) and puzzle.form == "classic":
         size = puzzle.board.size
-        shapes = [Board(rows, size // rows) for rows in range(2, size) if size % rows == 0]
-        fitting = [shape.box for shape in shapes if not rules.clash(Puzzle(shape, puzzle.givens))]
-        hint = f"; they would not with --box {fitting[0]}" if fitting else ""
-    return f"the givens clash: {rules.clash(puzzle)}{hint}"
+        boards = [Board(rows, size // rows) for rows in range(2, size) if size % rows == 0]
+        for board in boards:
+            if not rules.clash(Puzzle(board, puzzle.givens)):
+                return f"{message}; they would not with --box {board.box}"
+    return message

@@ -12,7 +12,7 @@ from faulty.broken import BROKEN, BROKEN_ON
 from helpers import FAULTY, cli
 
 import compare
-from compare.api.fuzzing import Hunter
+from compare.api.fuzzer import Fuzzer
 from compare.engine import lane
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
@@ -23,7 +23,7 @@ from solvers import Model, problem_from_json
 
 @pytest.fixture(scope="module", autouse=True)
 def one_reference():
-    """Its workers take longer to start than a hunt takes to find its bug."""
+    """Its workers take longer to start than the fuzzer takes to find its bug."""
     reference = Reference(Settings(timeout=1), threading.Event())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lane, "Reference", lambda *arguments: reference)
@@ -35,7 +35,7 @@ def one_reference():
 @pytest.fixture
 def until_the_first_bug(monkeypatch):
     """So that a test is quick on a quick machine, and has time on a slow one."""
-    note = Hunter.note
+    note = Fuzzer.note
 
     def note_and_stop(self, *arguments):
         note(self, *arguments)
@@ -43,7 +43,7 @@ def until_the_first_bug(monkeypatch):
         if self.failures:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Hunter, "note", note_and_stop)
+    monkeypatch.setattr(Fuzzer, "note", note_and_stop)
 
 
 def exit_code_of(command):
@@ -52,10 +52,10 @@ def exit_code_of(command):
 
 
 def only_failure(solver, **more):
-    hunt = compare.fuzz(f"{FAULTY}/{solver}", seconds=60, out="found", **more)
-    (failure,) = hunt.failures.to_dict("records")
-    assert not hunt
-    return failure, hunt.file
+    result = compare.fuzz(f"{FAULTY}/{solver}", seconds=60, out="found", **more)
+    (failure,) = result.failures.to_dict("records")
+    assert not result
+    return failure, result.file
 
 
 @pytest.mark.slow
@@ -127,11 +127,11 @@ def test_the_command_groups_failures_and_exits_1():
     ],
 )
 def test_a_right_solver_passes_on_what_it_takes(solver, families):
-    hunt = compare.fuzz(solver, seconds=1)
-    assert hunt
+    result = compare.fuzz(solver, seconds=1)
+    assert result
     assert not Path("reports").exists()
-    assert hunt.kinds.keys() <= families or len(families) > 1
-    assert hunt.statuses.keys() & {"solved", "stuck"}
+    assert result.kinds.keys() <= families or len(families) > 1
+    assert result.statuses.keys() & {"solved", "stuck"}
 
 
 def test_a_function_that_was_just_defined(until_the_first_bug):
@@ -156,17 +156,17 @@ def test_a_solver_that_never_answers_has_not_passed():
         "class Idle(Solver):\n"
         "    def solve(self, puzzle, limit): return Answer([], False)"
     )
-    hunt = compare.fuzz("idle.py:Idle", seconds=0.05, size=4, kinds="classic")
-    assert (bool(hunt), hunt.failures.empty, set(hunt.statuses)) == (False, True, {"stuck"})
+    result = compare.fuzz("idle.py:Idle", seconds=0.05, size=4, kinds="classic")
+    assert (bool(result), result.failures.empty, set(result.statuses)) == (False, True, {"stuck"})
     done = cli("fuzz", "--solver", "idle.py:Idle", "--seconds", 0.05, "--size", 4, code=4)
     assert "nothing was tested" in done.stdout
 
 
 def test_a_kind_that_was_named_and_not_tested_is_no_pass():
-    hunt = compare.fuzz(
+    result = compare.fuzz(
         f"{FAULTY}/sound.py:solve", seconds=0.1, size=4, kinds=["classic", "killer"]
     )
-    assert (bool(hunt), hunt.failures.empty, hunt.untested) == (False, True, ["killer"])
+    assert (bool(result), result.failures.empty, result.untested) == (False, True, ["killer"])
 
 
 def test_naming_a_kind_holds_a_function_to_its_rules(until_the_first_bug):
@@ -181,7 +181,8 @@ def test_naming_a_kind_holds_a_function_to_its_rules(until_the_first_bug):
         ({"kinds": "kiler"}, "did you mean 'killer'"),
         ({"kinds": "windoku", "size": 6}, "must be one of 4, 9"),
         ({"kinds": "killer"}, "does not support"),
-        ({"seconds": "1"}, "--seconds"),
+        ({"seconds": "1"}, "seconds must be a number"),
+        ({"seconds": 0}, "--seconds must be above 0"),
     ],
 )
 def test_misuse(arguments, message):

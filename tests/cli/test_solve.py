@@ -51,6 +51,7 @@ def test_it_takes_a_pipe_a_source_and_a_solver():
     piped = cli("solve", stdin=EASY).stdout
     assert "|[3] " in piped and piped.endswith("The solution is unique.\n")
     stuck = solve(sets="graded", index=4, solver="tuples:max_size=1", explain=True)
+    assert stuck.tested
     assert "tuples:max_size=1: stuck" in str(stuck) and "remaining candidates" in str(stuck)
     assert [step for step in stuck.steps if not step.startswith("naked single")] == []
     wrong = cli("solve", EASY, "--solver", f"{FAULTY}/functions.py:repeats_a_digit", code=1)
@@ -58,6 +59,14 @@ def test_it_takes_a_pipe_a_source_and_a_solver():
     for text, cause in ((EASY[1:], "80 cells"), ("hello", "no puzzle")):
         with pytest.raises(compare.BadInput, match=cause):
             solve(text)
+
+
+def test_a_solver_that_gives_no_answer_exits_with_4():
+    unsupported = cli("solve", "." * 16, "--solver", "bitboard", code=4)
+    assert "bitboard: unsupported" in unsupported.stdout
+    assert "the solver gave no answer" in unsupported.stderr
+    crashed = solve(EASY, solver=lambda rows: 1 // (len(rows) - 9))
+    assert ([row.status for row in crashed.rows], crashed.tested) == (["error"], False)
 
 
 def test_a_mistyped_flag_is_no_puzzle_and_a_puzzle_of_dashes_is_no_flag():

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import compare
-from compare.api.arguments import with_config
+from compare.api.config import overridden, read_config
+from compare.api.running import config_keys
 from compare.engine.specs import labelled, parse_spec, parse_specs
 from compare.errors import BadInput
 
@@ -136,6 +137,9 @@ def test_a_glob_labels_each_solver_by_the_part_that_varies(capsys):
         ({"files": [None]}, "files must be a name"),
         ({"sample": "3"}, "sample must be a whole number"),
         ({"sample": float("nan")}, "sample must be a whole number"),
+        ({"sample": 2.5}, "sample must be a whole number"),
+        ({"skip_bad": "false"}, "skip_bad must be true or false"),
+        ({"resume": "run"}, "only --jobs and --cluster"),
         ({"jobs": 0}, "--jobs must be"),
         ({"timeout": "long"}, "timeout must be a number"),
         ({"level": 3}, "level must be a text"),
@@ -157,7 +161,7 @@ def test_misuse_is_bad_input(arguments, message):
     ("call", "message"),
     [
         (lambda: compare.run("edge", [], "dlx", 3), "compare.run: too many positional"),
-        (lambda: compare.run("edge", listener=print), "listener must be a Listener"),
+        (lambda: compare.run("edge", listener=print), "listener cannot be .*`Listener"),
         (lambda: compare.resume("run", jobs="all"), "jobs must be a whole number"),
         (lambda: compare.fuzz("dlx", secs=3), "did you mean 'seconds'"),
         (lambda: compare.fuzz("dlx", timeout="1"), "timeout must be a number"),
@@ -166,7 +170,7 @@ def test_misuse_is_bad_input(arguments, message):
         (lambda: compare.check(None), "run must be a path"),
         (lambda: compare.check("run", pair=3), "a pair is two"),
         (lambda: compare.load_run(), "missing a required argument: 'folder'"),
-        (lambda: compare.load_run("run", 3), "folder must be a path"),
+        (lambda: compare.load_run("run", 3), "each of others must be a path"),
         (lambda: compare.load_puzzles(3), "sets must be a name"),
         (lambda: compare.solve(EASY, index="1"), "index must be a whole number"),
     ],
@@ -180,13 +184,20 @@ def test_a_config_has_paths_from_its_own_folder_and_gives_way_to_flags():
     touch("paper/e.toml")
     text = 'files = "p.txt"\r\nout = "run"\nall = true\nseed = 3\ntimeout = 1\nsolvers = ["a.py:f"]'
     Path("paper/e.toml").write_text(text, "utf-8-sig")
-    given, home = with_config({"sample": 2, "seed": 0}, "paper/e.toml")
-    assert home == str(Path("paper").resolve())
-    assert given == {
+    stored = read_config(Path("paper/e.toml"), config_keys())
+    assert overridden(stored, {"sample": 2, "seed": 0}) == {
         "files": ["paper/p.txt"], "out": "paper/run", "sample": 2, "seed": 0, "timeout": 1.0,
         "solvers": ["a.py:f"],
     }  # fmt: skip
-    assert with_config({"solvers": ["b.py:f"]}, "paper/e.toml")[1] == ""
+
+
+def test_the_solvers_of_a_config_are_in_its_folder_and_those_of_a_flag_are_not():
+    touch("paper/s1.py", "paper/s2.py", "s3.py", "s4.py")
+    Path("paper/e.toml").write_text('solvers = ["s*.py:f", "s*.py:f"]')
+    with pytest.raises(BadInput, match="two solvers are called '1'"):
+        compare.run(config="paper/e.toml")
+    with pytest.raises(BadInput, match="two solvers are called '3'"):
+        compare.run(config="paper/e.toml", solvers=["s*.py:f", "s*.py:f"])
 
 
 @pytest.mark.parametrize(
@@ -207,7 +218,7 @@ def test_help_groups_the_flags_and_the_list_of_solvers_says_what_each_takes():
     text = cli("run", "--help").stdout
     order = ["Which puzzles:", "--rules", "Which solvers:", "Each solve:", "--timeout", "--extend"]
     assert sorted(order, key=text.index) == order
-    listed = {part.split()[0]: part for part in cli("solvers").stdout.split("\n\n")}
+    listed = compare.solvers()
     assert "Takes classic Sudoku." in listed["bitboard"]
     assert "Takes every kind of problem." in listed["tuples"]
     assert "plain Python" in listed["tuples"]

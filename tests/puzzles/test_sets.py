@@ -13,7 +13,7 @@ import pytest
 from helpers import EASY, EVIL, HARD, MEDIUM, cli
 
 import compare
-from compare.api.generating import BUNDLED_KINDS, generate_lines
+from compare.api.generating import BUNDLED_KINDS
 from compare.errors import CannotRun
 from compare.puzzles import sets
 from compare.puzzles.generating import generator, seventeen, variant_generator
@@ -76,12 +76,12 @@ def test_edge_has_the_counts_that_it_states():
         assert stated == f"solutions={len(Dlx().solve(puzzle, 10_000).solutions)}"
 
 
-def generated(count, level=None, size=None, csv=False):
-    return "".join(generate_lines(count, size, level, 0, csv, print))
+def generated(count, level=None, size=None, format="lines"):
+    return compare.sets.generate(count=count, level=level, size=size, format=format)
 
 
 def test_the_documented_commands_make_the_bundled_sets():
-    assert generated(40, "edge", csv=True) == sets.named("edge").path.read_text()
+    assert generated(40, "edge", format="csv") == sets.named("edge").path.read_text()
     assert generated(4).split() == [EASY, MEDIUM, HARD, EVIL]
     made = cli("sets", "generate", "--level", "variants", "--count", 7).stdout
     assert made.splitlines() == sets.named("variants").path.read_text().splitlines()[:7]
@@ -92,7 +92,7 @@ def test_what_cannot_be_generated_is_refused(monkeypatch):
     for words, cause in [
         (("evil", 4), "too small"),
         (("windoku", 6), "must be 4 or 9"),
-        (("killer", 6, True), "JSON Lines"),
+        (("killer", 6, "csv"), "JSON Lines"),
         (("kiler",), "did you mean 'killer'"),
     ]:
         with pytest.raises(compare.BadInput, match=cause):

@@ -1,0 +1,62 @@
+"""`--config`: the arguments of `compare.run`, read from a TOML file."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from compare.api.arguments import checked, only_given
+from compare.errors import BadInput, unknown
+from compare.flags import AnyPath, shared_arguments
+from compare.puzzles.choice import Selection
+from compare.readers.scripts import from_folder
+
+
+def read_config(path: Path, annotations: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments in a file. `annotations` has the type of each key that is allowed.
+
+    The paths in the file start at its own folder. Those in the result start at the current folder,
+    except in the specs of solvers, which run in the file's folder.
+    """
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        for key in table:
+            if key not in annotations:
+                raise unknown("key", key, annotations)
+        stored = {
+            key: checked(key, value, annotations[key]) for key, value in only_given(table).items()
+        }
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except ValueError as error:  # it is not TOML or not UTF-8, or has a wrong key or value
+        raise BadInput(f"{path}: {error}") from None
+
+    lists_of_paths = [
+        argument.name
+        for argument in shared_arguments(Selection)
+        if argument.flag and argument.flag.holds_paths
+    ]
+    for key, value in stored.items():
+        if key in lists_of_paths:
+            stored[key] = [_beside(path, each) for each in value]
+        elif key == "models":
+            stored[key] = [from_folder(path.parent, spec) for spec in value]
+        elif annotations[key] == AnyPath | None:
+            stored[key] = _beside(path, value)
+    return stored
+
+
+def overridden(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's arguments, with those of the call in their place where it has any."""
+    kept = dict(stored)
+    # `sample` and `all` exclude each other, so either one replaces both.
+    if "sample" in given or given.get("all"):
+        kept.pop("sample", None)
+        kept.pop("all", None)
+    return kept | dict(given)
+
+
+def _beside(config: Path, path: str) -> str:
+    if path == "-":  # standard input
+        return path
+    return str(config.parent / Path(path).expanduser())
