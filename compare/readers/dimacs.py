@@ -24,17 +24,18 @@ def is_dimacs(start: str) -> bool:
 
 
 def read_weighted() -> Iterator[Found]:
-    """For a file that is named .wcnf. The newer form of those has no `p` line to know it by."""
+    """Refuse a .wcnf file. Its name has to tell, as the newer format has no `p` line."""
     yield Bad(0, NO_WEIGHTS)
 
 
 def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
-    rows = ((n, words) for n, line in lines if (words := line.split()) and words[0][0] != "c")
+    rows = _without_comments(lines)
     line, words = next(rows, (0, []))
     try:
         if words[:2] == ["p", "wcnf"]:
             raise Unreadable(f"expected `p cnf`; {NO_WEIGHTS}", line)
-        if not (header := re.fullmatch(_HEADER, " ".join(words))):
+        header = re.fullmatch(_HEADER, " ".join(words))
+        if not header:
             raise Unreadable("expected `p cnf VARIABLES CLAUSES` or `p edge VERTICES EDGES`", line)
         size, promised = int(header[2]), int(header[3])
         if size == 0:
@@ -48,11 +49,18 @@ def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
         yield Bad(getattr(error, "line", 0) or line, str(error))
 
 
+def _without_comments(lines: Lines) -> Rows:
+    for number, line in lines:
+        words = line.split()
+        if words and not words[0].startswith("c"):
+            yield number, words
+
+
 def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
     clauses: list[Tree] = []
     literals: list[Tree] = []
     for line, words in rows:
-        if words == ["%"]:  # SATLIB's files end so
+        if words == ["%"]:  # SATLIB's files end with this line.
             break
         for number in _numbers(words, range(-size, size + 1), line):
             if number:
@@ -80,12 +88,14 @@ def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     if promised not in (len(listed), len(edges)):
         raise Unreadable(f"this line promises {promised} edges, and there are {len(listed)}")
     degree = max(Counter(end for edge in edges for end in edge).values(), default=0)
-    # Any colouring can be renumbered so that colours first occur in order, and a greedy one needs
-    # no more than the greatest degree and one.
+    # Any colouring can be renumbered so that colours first occur in order, so vertex n needs only
+    # n colours. A greedy colouring shows that the greatest degree plus one is always enough.
     colours = {f"v{n}": range(min(n, degree + 1)) for n in range(1, size + 1)}
     different = [relation(f"v{a}", "!=", f"v{b}") for a, b in edges if a != b]
-    # Such an edge is a slip in the data: obeyed, it would rule out every colouring.
-    notes = ["an edge from a vertex to itself is ignored"] * (len(different) < len(edges))
+    # An edge from a vertex to itself would rule out every colouring, so it is taken as a slip.
+    notes = []
+    if len(different) < len(edges):
+        notes.append("an edge from a vertex to itself is ignored")
     used = total([Node("max", tuple(colours)), 1])
     return Model(colours, different, title, minimize=used, notes=notes)
 

@@ -1,4 +1,4 @@
-"""The search that the generator of variants uses to fill a grid and to count its solutions.
+"""A small search that fills a grid or counts its solutions, for the generator and the readers.
 
 It is not one of the solvers under test, and shares no code with them. It suits small cages only,
 since it lists every way to fill each one.
@@ -22,47 +22,55 @@ class GaveUp(Exception):
 
 
 def search(variant: Variant, steps: float, rng: Random | None = None) -> Iterator[Grid]:
-    """The solutions; with `rng`, in a random order."""
-    every, units = (2 << variant.size) - 2, variant.units
-    stack = [([1 << given if given else every for given in variant.givens], _tables(variant))]
+    """Yield the solutions by depth-first search, in a random order if `rng` is given."""
+    every_digit = (2 << variant.size) - 2
+    units = variant.units
+    masks = [1 << given if given else every_digit for given in variant.givens]
+    stack = [(masks, _tables(variant))]
     while stack:
-        if (steps := steps - 1) < 0:
+        steps -= 1
+        if steps < 0:
             raise GaveUp
         masks, tables = stack.pop()
         before = None
         while masks != before and all(masks):
             before = masks.copy()
-            _use_units(masks, units, every)
+            _use_units(masks, units, every_digit)
             tables = [_use_table(masks, table) for table in tables]
         if not all(masks):
             continue
-        open_cells = [cell for cell, mask in enumerate(masks) if mask & mask - 1]
+        open_cells = [cell for cell, mask in enumerate(masks) if mask.bit_count() > 1]
         if not open_cells:
             yield bytes(mask.bit_length() - 1 for mask in masks)
             continue
         cell = min(open_cells, key=lambda cell: masks[cell].bit_count())
         bits = [1 << digit for digit in range(variant.size + 1) if masks[cell] >> digit & 1]
-        for bit in rng.sample(bits, len(bits)) if rng else bits:
+        if rng:
+            bits = rng.sample(bits, len(bits))
+        for bit in bits:
             stack.append(([*masks[:cell], bit, *masks[cell + 1 :]], tables))
 
 
-def _use_units(masks: Masks, units: tuple[tuple[int, ...], ...], every: int) -> None:
-    """Naked and hidden singles. A contradiction leaves some cell without a candidate."""
+def _use_units(masks: Masks, units: tuple[tuple[int, ...], ...], every_digit: int) -> None:
+    """Place naked and hidden singles. A contradiction leaves some cell without a candidate."""
     for unit in units:
-        placed = repeated = once = twice = 0
+        once = twice = 0  # the digits that at least one cell, and at least two, can take
+        placed = repeated = 0  # the same, among the cells that have only one candidate
         for cell in unit:
             mask = masks[cell]
             twice |= once & mask
             once |= mask
-            if not mask & mask - 1:
+            if mask.bit_count() <= 1:
                 repeated |= placed & mask
                 placed |= mask
-        if repeated or once != every:
+        if repeated or once != every_digit:
             masks[unit[0]] = 0
             return
         for cell in unit:
-            if (mask := masks[cell]) & mask - 1:
-                masks[cell] = mask & ~twice or mask & ~placed
+            mask = masks[cell]
+            if mask.bit_count() > 1:
+                hidden_single = mask & ~twice
+                masks[cell] = hidden_single or mask & ~placed
 
 
 def _use_table(masks: Masks, table: Table) -> Table:
@@ -82,12 +90,15 @@ def _tables(variant: Variant) -> list[Table]:
     tables += [(pair, _rows(size, 2, "<", 0)) for pair in variant.less]
     if variant.adjacent is not None:
         for pair in variant.neighbours():
-            tables.append((pair, _rows(size, 2, "-" if pair in variant.adjacent else "apart", 1)))
+            op = "-" if pair in variant.adjacent else "apart"
+            tables.append((pair, _rows(size, 2, op, 1)))
     return tables
 
 
 @lru_cache(maxsize=4096)
 def _rows(size: int, cells: int, op: str, value: int) -> Rows:
+    """Every way to fill some cells under a cage's operator, a sign, or "apart" (not adjacent)."""
+
     def fits(row: tuple[int, ...]) -> bool:
         match op:
             case "<":

@@ -17,9 +17,9 @@ from solvers.problems.constraints import GLOBALS
 from solvers.problems.declarations import MAX_RANGE, Domain
 from solvers.problems.expression import Node, Tree, scope, walk
 
-SMALL = 4  # parts; an expression of no more is written out however often it is used
-LARGE = 2000  # parts
-DEEP = 20  # definitions within definitions
+SMALL = 4  # An expression of up to this many parts is inlined however often it is used.
+LARGE = 2000  # One of more parts than this is never inlined,
+DEEP = 20  # nor is one that nests more definitions than this.
 
 
 def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
@@ -46,20 +46,26 @@ def inlined(
     trees = list(trees)
     if not domains:
         return trees, objective
-    checker, values = Checker(domains), dict[str, Tree]()
+    checker = Checker(domains)
+    values: dict[str, Tree] = {}  # the expression that replaces each inlined variable
     uses = Counter(part for tree in [*trees, objective] for part in scope(tree))
     depths: Counter[str] = Counter()
-    staying: set[str] = set()  # named in a value already, which is how a cycle of them ends
+    # A variable that an inlined expression uses must stay. This ends any cycle of definitions.
+    staying: set[str] = set()
     for name in [name for name in domains if name in definitions]:
-        if (flat := solved_for(name, trees[definitions[name]])) is None:
+        flat = solved_for(name, trees[definitions[name]])
+        if flat is None:
             continue
-        value, domain = substituted(flat, values), declared[name]
+        value = substituted(flat, values)
+        domain = declared[name]
         try:
             low, high = checker.bounds(value)
         except ValueError:  # past a limit, which the model will report if it matters
             continue
-        parts, depth = checker.parts, 1 + max([depths[part] for part in scope(flat)], default=0)
-        # Its domain says nothing more, and under an `or` no undefined value would go unnoticed.
+        parts = checker.parts
+        depth = 1 + max([depths[part] for part in scope(flat)], default=0)
+        # The definition can be dropped if the expression always lies within the domain, and is
+        # always defined. Otherwise, inlining it under an `or` would lose one of those conditions.
         is_implied = (
             isinstance(domain, range)
             and domain[0] <= low <= high <= domain[-1]
@@ -74,7 +80,8 @@ def inlined(
         if (gains or is_too_wide) and name not in staying and parts <= LARGE and depth <= DEEP:
             kept = between(domains[name][0], value, domains[name][-1])
             trees[definitions[name]] = 1 if is_implied else kept
-            values[name], depths[name] = value, depth
+            values[name] = value
+            depths[name] = depth
             staying.update(scope(flat))
             del domains[name]
     left = [substituted(tree, values) for tree in trees if tree != 1]
@@ -86,7 +93,8 @@ def solved_for(name: str, tree: Tree) -> Tree | None:
     if not (isinstance(tree, Node) and tree.op == "=="):
         return None
     terms, constant = difference(tree)
-    if (sign := terms.pop(name, 0)) not in (1, -1):
+    sign = terms.pop(name, 0)
+    if sign not in (1, -1):
         return None
     value = weighted(
         [*((-sign * weight, term) for term, weight in terms.items()), (-sign, constant)]

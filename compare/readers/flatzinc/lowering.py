@@ -1,4 +1,4 @@
-"""From FlatZinc's items to a model."""
+"""Turning the declarations and constraints of a FlatZinc text into one of our models."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +19,8 @@ from solvers.problems.declarations import MAX_RANGE, MAX_VARIABLES, Domain
 from solvers.problems.expression import Node, Tree, scope
 from solvers.problems.showing import identifiers
 
-INTRODUCED = "X_INTRODUCED_"  # it also names an array's items so, until `show` renames them
+INTRODUCED = "X_INTRODUCED_"  # how the compiler names its own variables, and an array's items
+# What each letter of a predicate's signature asks for, in small and in capital letters.
 WANTED = {
     "v": ("one integer", "an array of integers"),
     "b": ("one Boolean", "an array of Booleans"),
@@ -30,77 +31,90 @@ WANTED = {
 MAX_NAMES = 5  # in one message
 TRUTH = {0: "false", 1: "true"}
 
-Words = Mapping[int, str]  # for the values that are not shown as numbers
+Words = Mapping[int, str]  # the names of values that an answer does not show as numbers
 
 
 class Lowering:
     """Reads one FlatZinc text. Until `model` renames them, variables have the file's names.
 
-    If `naming` has `named` the variables of an answer, the annotations that do so are ignored.
+    `named` are the variables that the module `naming` chose for an answer. If there are any, the
+    file's own output annotations are ignored.
     """
 
     def __init__(self, text: str, named: Collection[str] = ()) -> None:
         self.named = named
-        self.meanings: dict[str, Any] = {}  # of every declared name
+        self.meanings: dict[str, Any] = {}  # what each declared name stands for
         self.domains: dict[str, Domain] = {}
         self.lines: dict[str, int] = {}
         self.own: dict[str, str] = {}  # the variables of the user's model, each as written there
-        self.shown: dict[str, Words] = {}  # those of them that have their names for good
+        self.shown: dict[str, Words] = {}  # those of them that an answer shows
         self.arrays: dict[str, str] = {}  # for a variable, an array of the user's that holds it
         self.unfolded = 0  # the variables made for sets, and for arrays that list no items
         self.trees: list[Tree] = []
-        self.definitions: dict[str, int] = {}
+        self.definitions: dict[str, int] = {}  # for a variable, the index of its defining tree
         self.goal: Goal | None = None
         self.parser = FlatZincParser(text)
         for item in self.parser.items():
             name = item.call.name if isinstance(item, ConstraintItem) else item[0]
             try:
-                if self.goal:
-                    raise ValueError("it comes after the solve item, which must be the last")
-                if isinstance(item, Declaration):
-                    self.declare(item)
-                elif isinstance(item, ConstraintItem):
-                    self.constrain(item)
-                else:
-                    objective = self.checked(self.resolved(item.objective or 0), "v")
-                    self.goal = item._replace(objective=objective)
+                self.add_item(item)
             except ValueError as error:
                 raise Unreadable(f"{name}: {error}", self.parser.line) from None
         if not self.goal:
             raise Unreadable("it has no solve item, so it may be cut short", self.parser.line)
 
+    def add_item(self, item: Declaration | ConstraintItem | Goal) -> None:
+        if self.goal:
+            raise ValueError("it comes after the solve item, which must be the last")
+        if isinstance(item, Declaration):
+            self.declare(item)
+        elif isinstance(item, ConstraintItem):
+            self.constrain(item)
+        else:
+            objective = self.checked(self.resolved(item.objective or 0), "v")
+            self.goal = item._replace(objective=objective)
+
     def declare(self, item: Declaration) -> None:
-        name, length = item.name, item.length
-        if name in self.meanings:
+        if item.name in self.meanings:
             raise ValueError("it is declared twice")
-        if item.is_variable and item.kind in ("float", "string") and length != 0:
-            raise _unsupported_type(self.parser.text, item.kind)
-        if item.value is not None:
-            value = self.resolved(item.value)
-        elif not item.is_variable:
+        if item.is_variable:
+            self.declare_variables(item)
+        elif item.value is None:
             raise ValueError("it needs a value")
-        elif length is None:
-            value = self.new_variable(name, item)
-        else:  # FlatZinc 1 declares an array's variables all at once
-            self.count_unfolded(length)
-            value = [self.new_variable(f"{name}[{n}]", item) for n in range(1, length + 1)]
-        self.meanings[name] = value
-        if not item.is_variable:
-            return
-        letter = {"bool": "B", "set": "M"}.get(item.kind, "V")
-        items = self.checked([value] if length is None else value, letter)
-        if length not in (None, len(items)):
-            raise ValueError(f"it has {len(items)} items, and not {length}")
+        else:
+            self.meanings[item.name] = self.resolved(item.value)
+
+    def declare_variables(self, item: Declaration) -> None:
+        """Declare one variable, or an array of them."""
+        if item.kind in ("float", "string") and item.length != 0:
+            raise _unsupported_type(self.parser.text, item.kind)
+        value = self.new_variables(item) if item.value is None else self.resolved(item.value)
+        self.meanings[item.name] = value
+        variables = self.checked_variables(item, value)
         if item.value is not None:
-            self.restrict(items, item)
-        if length is not None and item.kind != "set" and not _is_introduced(item):
-            for each in items:
-                self.arrays.setdefault(each, name)
+            self.restrict(variables, item)
+        if item.length is not None and item.kind != "set" and not _is_introduced(item):
+            for variable in variables:
+                self.arrays.setdefault(variable, item.name)
         if not self.named:
-            self.show_output(item, items)
+            self.show_output(item, variables)
+
+    def checked_variables(self, item: Declaration, value: Any) -> list[Any]:
+        """The declared variables as a list, if their type and their number are as declared."""
+        letter = {"bool": "B", "set": "M"}.get(item.kind, "V")
+        variables: list[Any] = self.checked([value] if item.length is None else value, letter)
+        if item.length not in (None, len(variables)):
+            raise ValueError(f"it has {len(variables)} items, and not {item.length}")
+        return variables
+
+    def new_variables(self, item: Declaration) -> Any:
+        if item.length is None:
+            return self.new_variable(item.name, item)
+        self.count_unfolded(item.length)  # FlatZinc 1 declares an array's variables all at once.
+        return [self.new_variable(f"{item.name}[{n}]", item) for n in range(1, item.length + 1)]
 
     def new_variable(self, name: str, item: Declaration) -> str | sets.Members:
-        """One of the type that is declared. A set is made of a Boolean for each possible member."""
+        """Make a variable of the declared type. A set has a Boolean for each possible member."""
         if item.kind != "set":
             self.add_variable(name, {"bool": range(2), "int": UNBOUNDED}.get(item.kind, item.kind))
             if not _is_introduced(item) and item.name not in self.named:
@@ -155,10 +169,11 @@ class Lowering:
         raise ValueError("its output_array does not fit its items")
 
     def add_variable(self, name: str, values: Any) -> None:
-        if not values:
+        if not values:  # An empty domain leaves the model without a solution.
             self.trees.append(0)
         domain = values if isinstance(values, range) else sorted(values)
-        self.domains[name], self.lines[name] = domain or [0], self.parser.line
+        self.domains[name] = domain or [0]
+        self.lines[name] = self.parser.line
         if domain and not isinstance(domain, range) and domain[-1] - domain[0] < len(domain):
             self.domains[name] = range(domain[0], domain[-1] + 1)
 
@@ -170,7 +185,10 @@ class Lowering:
         return 1 if fits else between(values.start, item, values.stop - 1)
 
     def show(self, label: str, item: int | str, words: Words) -> None:
-        """The compiler drops a variable that is fixed or equals another. An answer has them all."""
+        """Put a variable into the answers, under the user's name for it.
+
+        The compiler drops a variable that is fixed or equals another, so that one is made anew.
+        """
         if isinstance(item, int) or item in self.shown:
             copy = f"'{label}'"  # the label itself may be another variable's name in the file
             self.add_variable(copy, [item] if isinstance(item, int) else self.domains[item])
@@ -197,16 +215,19 @@ class Lowering:
             raise ValueError(f"it takes {len(signature)} arguments, and has {len(args)}")
         tree = meaning(*map(self.checked, args, signature))
         if name in ("int_div", "int_mod"):  # how they round depends on the signs
-            op, (a, b, result) = "//" if name == "int_div" else "%", args
+            op = "//" if name == "int_div" else "%"
+            a, b, result = args
             tree = relation(result, "==", truncated(op, a, b, self.ends))
         match item.annotations.get("defines_var"), tree:
             case [str(defined)], _:
                 self.definitions[defined] = len(self.trees)
-            case _, Node("==", (str(result), _)) if is_wide(self.domains[result]):  # as of a count
+            case _, Node("==", (str(result), _)) if is_wide(self.domains[result]):
+                # The compiler leaves some definitions unmarked, such as that of a count.
                 self.definitions.setdefault(result, len(self.trees))
         self.trees.append(tree)
 
     def resolved(self, value: Any) -> Any:
+        """The value with each name replaced by what it stands for."""
         if isinstance(value, list):
             return [item if type(item) is int else self.resolved(item) for item in value]
         if isinstance(value, str) and value not in self.meanings:
@@ -239,6 +260,7 @@ class Lowering:
         return value
 
     def ends(self, item: Any) -> tuple[int, int]:
+        """The least and the greatest value of a variable or a constant."""
         domain = [item] if isinstance(item, int) else self.domains[item]
         return domain[0], domain[-1]
 
@@ -248,7 +270,8 @@ class Lowering:
 
     def simplified(self, objective: Tree) -> tuple[dict[str, Domain], list[Tree], Tree]:
         """The domains, constraints and objective, with bounds found and definitions put back."""
-        trees, definitions = list(self.trees), dict(self.definitions)
+        trees = list(self.trees)
+        definitions = dict(self.definitions)
         visible = {*self.own, *scope(objective)}
         for name, equation in local_equations(self.domains, self.trees, self.definitions, visible):
             definitions[name] = len(trees)
@@ -300,12 +323,13 @@ class Lowering:
         helpers = [name for name in domains if name not in self.answered()]
         labels = {name: label for name, label in own.items() if name in domains}
         taken = set(labels.values())
-        fresh = (label for n in count(1) if (label := f"h{n}") not in taken)
+        fresh = (f"h{n}" for n in count(1) if f"h{n}" not in taken)
         labels |= zip([name for name in helpers if name not in own], fresh, strict=False)
         names = dict(zip(labels, identifiers(labels.values()), strict=True))
         shown: dict[str, Any] = {names[name]: {"name": labels[name]} for name in labels}
         for name in labels:
-            if words := self.shown.get(name):
+            words = self.shown.get(name)
+            if words:
                 shown[names[name]]["values"] = [words.get(n, str(n)) for n in domains[name]]
         goal: Any = {} if sense == "satisfy" else {sense: substituted(objective, names)}
         return Model(

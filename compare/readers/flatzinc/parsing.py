@@ -1,4 +1,4 @@
-"""FlatZinc's syntax: from text to declarations, constraints and the goal."""
+"""Parsing FlatZinc text into its declarations, its constraints and its goal."""
 
 import re
 from collections.abc import Iterator
@@ -32,6 +32,8 @@ Annotations = dict[str, list[Any]]
 
 
 class Declaration(NamedTuple):
+    """A parameter, a variable, or an array of either."""
+
     name: str
     is_variable: bool
     length: int | None  # of an array
@@ -42,24 +44,33 @@ class Declaration(NamedTuple):
 
 
 class ConstraintItem(NamedTuple):
+    """One constraint, which is a call of a predicate."""
+
     call: Call
     annotations: Annotations
 
 
 class Goal(NamedTuple):
+    """The solve item, whose sense is satisfy, minimize or maximize."""
+
     sense: str
     objective: Any
     annotations: Annotations
 
 
 class FlatZincParser:
+    """A recursive descent parser. `word` and `kind` describe the token that comes next."""
+
     def __init__(self, text: str) -> None:
-        self.text, self.tokens, self.line, self.counted = text, _TOKEN.finditer(text), 1, 0
+        self.text = text
+        self.tokens = _TOKEN.finditer(text)
+        self.line = 1
+        self.counted = 0  # the offset up to which line breaks have been counted
         self.word = self.kind = ""
         self.take()
 
     def items(self) -> Iterator[Declaration | ConstraintItem | Goal]:
-        """`line` is where the last one began."""
+        """Yield each item. While the caller handles one, `line` is where it began."""
         while self.word:
             self.move_line()
             if self.skip("predicate"):
@@ -68,7 +79,8 @@ class FlatZincParser:
             elif self.skip("constraint"):
                 yield ConstraintItem(Call(self.name(), self.listed("(", ")")), self.annotations())
             elif self.skip("solve"):
-                annotations, sense = self.annotations(), self.word
+                annotations = self.annotations()
+                sense = self.word
                 self.expect("satisfy", "minimize", "maximize")
                 yield Goal(sense, None if sense == "satisfy" else self.value(), annotations)
             else:
@@ -89,14 +101,17 @@ class FlatZincParser:
             self.expect("of")
             kind, universe = "set", self.value()
         else:
-            word, kind = self.word, self.value()
-            kind = "float" if isinstance(kind, float) else kind
+            word = self.word
+            kind = self.value()
+            if isinstance(kind, float):
+                kind = "float"
             if not (
                 kind in ("bool", "int", "float", "string") or isinstance(kind, range | frozenset)
             ):
                 raise self.error(f"expected a type, a constraint or solve, and found {word!r:.40}")
         self.expect(":")
-        name, annotations = self.name(), self.annotations()
+        name = self.name()
+        annotations = self.annotations()
         value = self.value() if self.skip("=") else None
         return Declaration(name, is_variable, length, kind, annotations, value, universe)
 
@@ -113,9 +128,8 @@ class FlatZincParser:
         if self.kind == "integer":
             low = self.integer()
             return range(low, self.integer() + 1) if self.skip("..") else low
-        if (
-            self.kind == "float"
-        ):  # one float stands for a range or a set of them, as all are refused
+        if self.kind == "float":
+            # Floats are refused later, so one number can stand for a range or a set of them.
             number = float(self.take())
             if self.skip(".."):
                 self.value(depth + 1)
@@ -129,7 +143,8 @@ class FlatZincParser:
             return next((item for item in items if isinstance(item, float)), frozenset(items))
         if self.kind == "string":
             return Call(self.take(), [])
-        if (name := self.name("a value")) in ("false", "true"):
+        name = self.name("a value")
+        if name in ("false", "true"):
             return int(name == "true")
         if self.word == "[":  # an array's item, as MiniZinc 1 wrote it
             return Call("[]", [name, *self.listed("[", "]", depth)])
@@ -156,12 +171,15 @@ class FlatZincParser:
         return self.take()
 
     def take(self) -> str:
-        word, self.token = self.word, next(self.tokens)
+        """Return the next word, and move past it."""
+        word = self.word
+        self.token = next(self.tokens)
         self.kind = self.token.lastgroup or ""
         self.word = self.token[self.kind]
         return word
 
     def skip(self, word: str) -> bool:
+        """Move past the next word if it is this one, and say whether it was."""
         return self.word == word and bool(self.take())
 
     def expect(self, *words: str) -> None:

@@ -27,16 +27,18 @@ from solvers.problems.building import (
 from solvers.problems.expression import Node, Tree
 
 Trees = Sequence[Tree]
-Predicate = tuple[str, Callable[..., Tree]]
+Predicate = tuple[str, Callable[..., Tree]]  # its signature, and the function that builds its tree
 
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def weighted(terms: Iterable[tuple[int, Tree]]) -> Tree:
+    """The sum of some terms, each times its weight."""
     return total(negative(x) if weight == -1 else product(weight, x) for weight, x in terms)
 
 
 def reified(condition: Tree, truth: Tree) -> Tree:
+    """The constraint that `truth` is 1 exactly when the condition holds."""
     if isinstance(truth, int):
         return condition if truth else negation(condition)
     return relation(truth, "==", condition)
@@ -50,7 +52,7 @@ def _linear(op: str, weights: Sequence[int], xs: Trees, right: Tree) -> Tree:
     if len(weights) != len(xs):
         raise ValueError(f"it has {len(weights)} coefficients for {len(xs)} variables")
     terms = list(zip(weights, xs, strict=True))
-    if sorted(weights) == [-1, 1]:  # as it was written, and as solvers know it best
+    if sorted(weights) == [-1, 1]:  # Solvers handle x < y + c better than x - y < c.
         (_, y), (_, x) = sorted(terms, key=lambda term: term[0])
         return relation(x, op, total([y, right]))
     return relation(weighted(terms), op, right)
@@ -61,7 +63,7 @@ def _is(result: Tree, op: str, *args: Tree) -> Tree:
 
 
 def _from(first: int, xs: Trees) -> list[Tree]:
-    """Positions that count from `first`, as ours, which count from 0."""
+    """Shift positions that count from `first`, since ours count from 0."""
     return [total([x, -first]) for x in xs]
 
 
@@ -87,7 +89,8 @@ def _table(xs: Trees, cells: Sequence[int]) -> Tree:
 def _regular(xs: Trees, states: int, symbols: int, cells: Sequence[int], *ends: Any) -> Tree:
     if not 0 < states <= states * symbols == len(cells):
         raise ValueError(f"it has {len(cells)} moves for {states} states and {symbols} symbols")
-    (start, finals), every = ends, range(1, states + 1)
+    start, finals = ends
+    every = range(1, states + 1)
     moves = zip(pairs(every, range(1, symbols + 1)), cells, strict=True)
     rows = frozenset((*move, target) for move, target in moves if target)
     return call("regular", xs, rows, start, [state for state in every if state in finals])
@@ -97,6 +100,10 @@ def _cardinality(xs: Trees, values: Sequence[int], counts: Trees) -> Tree:
     """MiniZinc's counts add up to no more than the length, even if a value is named twice."""
     fits = 1 if len(set(values)) == len(values) else relation(total(counts), "<=", len(xs))
     return all_of([call("cardinality", xs, values, counts), fits])
+
+
+def _half_reified(condition: Tree, truth: Tree) -> Tree:
+    return _clause([condition], [truth])
 
 
 def _clause(true: Trees, false: Trees) -> Tree:
@@ -196,13 +203,14 @@ OLD_NAMES = {
 
 
 def look_up(name: str, arguments: int) -> Predicate:
+    """The predicate of this name, which may be the reified or half-reified form of a relation."""
     name = OLD_NAMES.get(name, name)
     base, _, ending = name.rpartition("_")
     if name in CONNECTIVES and arguments > len(RELATIONS[name][0]):
         base, ending = name, "reif"
     if base in RELATIONS and ending in ("reif", "imp"):
         signature, meaning = RELATIONS[base]
-        tied = reified if ending == "reif" else lambda holds, truth: _clause([holds], [truth])
+        tied = reified if ending == "reif" else _half_reified
         return f"{signature}b", lambda *args: tied(meaning(*args[:-1]), args[-1])
     if name not in PREDICATES:
         raise ValueError("compare does not know this predicate")

@@ -27,7 +27,8 @@ def is_xcsp3(start: str) -> bool:
 
 
 def read_xcsp3(text: TextIO, name: str) -> Iterator[Found]:
-    document, file = text.read(MAX_CHARACTERS + 1), Path(name).name
+    document = text.read(MAX_CHARACTERS + 1)
+    file = Path(name).name
     try:
         if len(document) > MAX_CHARACTERS:
             raise Refusal(1, f"it is longer than the limit for XCSP3, {MAX_CHARACTERS >> 20} MB")

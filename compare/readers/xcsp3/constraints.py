@@ -26,18 +26,20 @@ FORMS: dict[str, Sequence[str]] = {}  # as `outline` describes them
 
 
 def reads(tag: str, *forms: str) -> Callable[[Meaning], Meaning]:
+    """Register a function as the meaning of a tag, with the parts that the tag may have."""
     FORMS[tag] = forms
     return lambda meaning: MEANINGS.setdefault(tag, meaning)
 
 
 def _order(stated: Stated) -> str:
-    if (name := stated.text("operator")) not in ("lt", "le", "ge", "gt"):
+    name = stated.text("operator")
+    if name not in ("lt", "le", "ge", "gt"):
         raise ValueError(f"the operator must be lt, le, ge or gt, and not {name[:40]}")
     return RELATIONS[name]
 
 
-def _less(items: Sequence[Tree], start: int) -> list[Tree]:
-    """Positions that count from `start`, as ours."""
+def _from_zero(items: Sequence[Tree], start: int) -> list[Tree]:
+    """Shift positions that count from `start`, since ours count from 0."""
     return [total([item, -start]) for item in items]
 
 
@@ -48,7 +50,8 @@ def intension(stated: Stated) -> Iterator[Tree]:
 
 @reads("extension", "list supports", "list conflicts")
 def extension(stated: Stated) -> Iterator[Tree]:
-    scope, allowed = stated.items(), stated.has("supports")
+    scope = stated.items()
+    allowed = stated.has("supports")
     text = stated.text("supports" if allowed else "conflicts")
     if len(scope) == 1 and not text.startswith("("):
         inside = stated.declared.condition(f"(in,{{{text}}})")(scope[0])
@@ -74,7 +77,9 @@ def mdd(stated: Stated) -> Iterator[Tree]:
     rows, _ = stated.declared.automaton(stated.text("transitions"))
     stated.declared.spend(len(rows) // 10)
     sources, targets = {row[0] for row in rows}, {row[2] for row in rows}
-    if len(roots := sources - targets) != 1 or len(ends := targets - sources) != 1:
+    roots = sources - targets
+    ends = targets - sources
+    if len(roots) != 1 or len(ends) != 1:
         raise ValueError("it needs one root and one terminal node")
     yield call("regular", stated.items(), rows, roots.pop(), list(ends))
 
@@ -107,7 +112,8 @@ def all_equal(stated: Stated) -> Iterator[Tree]:
 
 @reads("ordered", "list lengths? operator")
 def ordered(stated: Stated) -> Iterator[Tree]:
-    items, order = stated.items(), _order(stated)
+    items = stated.items()
+    order = _order(stated)
     lefts = items[:-1]
     if stated.has("lengths"):
         lefts = [total(pair) for pair in paired(lefts, stated.items("lengths"))]
@@ -130,15 +136,16 @@ def precedence(stated: Stated) -> Iterator[Tree]:
     stated.declared.spend(sum(map(len, domains)))
     alphabet = sorted(set[int]().union(*domains))
     values = stated.constants("values") if stated.has("values") else alphabet
-    if len(ranks := {value: rank for rank, value in enumerate(values)}) < len(values):
+    ranks = {value: rank for rank, value in enumerate(values)}
+    if len(ranks) < len(values):
         raise ValueError("its values must all differ")
     states = range(min(len(values), len(items)) + 1)
     stated.declared.spend(len(states) * len(alphabet))
     rows = frozenset(
-        (seen, value, seen + (rank == seen))
+        (seen, value, seen + 1 if ranks.get(value) == seen else seen)
         for seen in states
         for value in alphabet
-        if (rank := ranks.get(value, -1)) <= seen
+        if ranks.get(value, -1) <= seen
     )
     covered = stated.has("values") and stated.part("values").flag("covered")
     yield call("regular", items, rows, 0, states[len(values) :] if covered else states)
@@ -151,7 +158,8 @@ def weighted_sum(stated: Stated) -> Iterator[Tree]:
 
 @reads("knapsack", "list weights profits condition+")
 def knapsack(stated: Stated) -> Iterator[Tree]:
-    if len(conditions := stated.texts("condition")) != 2:
+    conditions = stated.texts("condition")
+    if len(conditions) != 2:
         raise ValueError("it needs two <condition>: one for the weights, then one for the profits")
     for tag, text in zip(("weights", "profits"), conditions, strict=True):
         yield stated.declared.condition(text)(total(stated.weighted(tag)))
@@ -176,7 +184,7 @@ def n_values(stated: Stated) -> Iterator[Tree]:
 def cardinality(stated: Stated) -> Iterator[Tree]:
     items, values = stated.items(), stated.items("values")
     occurs = stated.declared.values(stated.text("occurs"))
-    if any(isinstance(times, range) for times in occurs):  # ours has no intervals
+    if any(isinstance(times, range) for times in occurs):  # Our cardinality takes no intervals.
         for value, times in paired(values, occurs):
             span = range(times, times + 1) if isinstance(times, int) else times
             yield one_of(count(items, value), [span])
@@ -213,7 +221,8 @@ def lookup(stated: Stated) -> Iterator[Tree]:
         place = [total([index, -start]) for index, start in zip(indexes, starts, strict=True)]
         yield stated.condition(call("matrix_element", stated.rows_and_columns()[0], *place))
         return
-    items, (index,) = stated.items(), _less(indexes, stated.part("list").number("startIndex"))
+    items = stated.items()
+    (index,) = _from_zero(indexes, stated.part("list").number("startIndex"))
     yield stated.condition(element(items, index)) if items else 0
     for i, item in enumerate(items if rank != "any" else ()):
         no_rival = relation(index, "<=" if rank == "first" else ">=", i)
@@ -224,7 +233,7 @@ def lookup(stated: Stated) -> Iterator[Tree]:
 def channel(stated: Stated) -> Iterator[Tree]:
     lists = [stated.declared.items(text) for text in stated.texts("list")]
     starts = [part.number("startIndex") for part in stated.parts["list"]]
-    xs, ys = _less(lists[0], starts[-1]), _less(lists[-1], starts[0])
+    xs, ys = _from_zero(lists[0], starts[-1]), _from_zero(lists[-1], starts[0])
     if len(lists) > 2 or len(xs) > len(ys):
         raise ValueError("it takes two lists at most, of which the first is not the longer")
     if stated.has("value"):  # it is the position of the only 1
@@ -241,11 +250,12 @@ def channel(stated: Stated) -> Iterator[Tree]:
 @reads("circuit", "list size?")
 def circuit(stated: Stated) -> Iterator[Tree]:
     """A node may be left out by pointing at itself, but at least two must be in the circuit."""
-    items, start = stated.items(), stated.part("list").number("startIndex")
+    items = stated.items()
+    start = stated.part("list").number("startIndex")
     visited = [
         relation(x, "!=", i) if i in stated.domain(x) else 1 for i, x in enumerate(items, start)
     ]
-    yield call("circuit" if all_of(visited) == 1 else "subcircuit", _less(items, start))
+    yield call("circuit" if all_of(visited) == 1 else "subcircuit", _from_zero(items, start))
     yield any_of(visited)
     if stated.has("size"):
         yield relation(total(visited), "==", stated.number("size"))
@@ -253,7 +263,8 @@ def circuit(stated: Stated) -> Iterator[Tree]:
 
 @reads("noOverlap", "origins lengths")
 def no_overlap(stated: Stated) -> Iterator[Tree]:
-    tags, zero_ignored = ("origins", "lengths"), stated.element.flag("zeroIgnored", True)
+    tags = ("origins", "lengths")
+    zero_ignored = stated.element.flag("zeroIgnored", True)
     if stated.text("origins").startswith("(") or stated.text("lengths").startswith("("):
         starts, lengths = (stated.rows_and_columns(tag)[1] for tag in tags)
     else:
@@ -272,7 +283,8 @@ def no_overlap(stated: Stated) -> Iterator[Tree]:
 @reads("cumulative", "origins lengths ends? heights condition")
 def cumulative(stated: Stated) -> Iterator[Tree]:
     starts, lengths, heights = map(stated.items, ("origins", "lengths", "heights"))
-    if (capacity := _ceiling(stated)) is None:
+    capacity = _ceiling(stated)
+    if capacity is None:
         raise ValueError(
             f"the condition {stated.text('condition')[:40]} is not supported: le and lt are"
         )
@@ -285,9 +297,10 @@ def cumulative(stated: Stated) -> Iterator[Tree]:
 
 
 def _ceiling(stated: Stated) -> Tree | None:
-    """The most that the condition allows, if that is all it says."""
-    match stated.condition(mark := Node("", ())):
-        case Node("<=" | "<" as op, (left, limit)) if left == mark:
+    """The upper bound that the condition sets, or None if it is another kind of condition."""
+    placeholder = Node("", ())
+    match stated.condition(placeholder):
+        case Node("<=" | "<" as op, (left, limit)) if left == placeholder:
             return total([limit, -1]) if op == "<" else limit
     return None
 
@@ -296,24 +309,28 @@ def _ceiling(stated: Stated) -> Tree | None:
     "binPacking", *(f"list sizes {tag}" for tag in ("condition", "limits", "loads", "conditions"))
 )
 def bin_packing(stated: Stated) -> Iterator[Tree]:
-    bins, sizes, declared = stated.items(), stated.items("sizes"), stated.declared
+    bins = stated.items()
+    sizes = stated.items("sizes")
+    declared = stated.declared
     if stated.least(sizes) < 0:
         raise ValueError("a size that can be negative is not supported")
     if stated.has("loads"):
         yield call("bin_packing", bins, sizes, stated.items("loads"))
         return
     if stated.has("limits"):
-        first, texts = 0, [f"(le,{limit})" for limit in declared.words(stated.text("limits"))]
+        first = 0
+        texts = [f"(le,{limit})" for limit in declared.words(stated.text("limits"))]
     elif stated.has("conditions"):
         first = stated.part("conditions").number("startIndex")
         texts = re.split(r"(?<=\)) ?(?=\()", stated.text("conditions"))
     else:
-        first, last = stated.least(bins), max((declared.bounds(b)[1] for b in bins), default=-1)
+        first = stated.least(bins)
+        last = max((declared.bounds(b)[1] for b in bins), default=-1)
         declared.spend(last - first)
         texts = [stated.text("condition")] * (last - first + 1)
     possible = range(declared.bounds(total(sizes))[1] + 1)
     loads = [declared.helper("load", possible) for _ in texts]
-    yield call("bin_packing", _less(bins, first), sizes, loads)
+    yield call("bin_packing", _from_zero(bins, first), sizes, loads)
     spares_empty = stated.has("condition") and _ceiling(stated) is None
     for number, (text, load) in enumerate(zip(texts, loads, strict=True), first):
         is_empty = relation(count(bins, number), "==", 0) if spares_empty else 0
@@ -333,7 +350,8 @@ def clause(stated: Stated) -> Iterator[Tree]:
 
 
 def objective(stated: Stated) -> Tree:
-    match kind := stated.element.get("type", "expression"):
+    kind = stated.element.get("type", "expression")
+    match kind:
         case "expression" if not stated.has("coeffs"):
             return stated.number("list")
         case "sum":

@@ -1,4 +1,4 @@
-"""The variables of an XCSP3 file, and its texts as trees over them. A mistake raises ValueError."""
+"""The variables of an XCSP3 file, and the parsing of the lists and expressions that name them."""
 
 import keyword
 import math
@@ -23,8 +23,11 @@ TOKEN = re.compile(r"[^(),]*\(|[^(),]+|.")
 
 
 class Declarations:
+    """What a file has declared so far. Its methods raise ValueError for a mistake in a text."""
+
     def __init__(self, max_terms: int) -> None:
-        self.max_terms, self.terms = max_terms, 0
+        self.max_terms = max_terms
+        self.terms = 0
         self.domains: dict[str, Domain] = {}  # by our names
         self.names: dict[str, str] = {}  # ours, by the file's
         self.sizes: dict[str, list[int]] = {}  # of each array; a lone variable has none
@@ -37,7 +40,7 @@ class Declarations:
         self.automaton = cache(self._automaton)
 
     def spend(self, terms: int) -> None:
-        """Called before anything is built that can be much larger than its text."""
+        """Count terms against the limit, before building anything much larger than its text."""
         self.terms += terms
         if self.terms > self.max_terms:
             raise ValueError(f"the file stands for more terms than its limit of {self.max_terms:,}")
@@ -48,12 +51,15 @@ class Declarations:
         return ends
 
     def checked(self, tree: Tree) -> Tree:
-        """The model would check it too, but could not name the line."""
+        """Check a tree's limits now. The model would do so too, but could not name the line."""
         self.bounds(tree)
         return tree
 
     def declare(self, part: Part) -> None:
-        name, kind, size = part.get("id", ""), part.get("type", "integer"), part.get("size", "")
+        """Declare a <var> or an <array>."""
+        name = part.get("id", "")
+        kind = part.get("type", "integer")
+        size = part.get("size", "")
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise ValueError(f"{name[:40]!r} is not a valid id")
         if name in self.sizes:
@@ -66,11 +72,12 @@ class Declarations:
         if len(self.domains) + math.prod(sizes) > MAX_VARIABLES:
             raise ValueError(f"there are more variables than the limit of {MAX_VARIABLES:,}")
         cells: dict[str, Domain | None] = dict.fromkeys(self.cells(name, list(map(range, sizes))))
+        like = self.by_id.get(part.get("as", ""), [])
         if len(part) and "as" not in part.attrib:
             for some in part.findall("domain"):
                 with some.blamed():
                     self.assign(cells, some, self.domain(some, name, kind))
-        elif len(set(map(id, like := self.by_id.get(part.get("as", ""), [])))) > 1:
+        elif len(set(map(id, like))) > 1:  # It copies an array with several domains.
             if self.sizes[part.attrib["as"]] != sizes or part.text or len(part):
                 raise ValueError(f"{name} must be empty, and as large as {part.get('as')}")
             cells = dict(zip(cells, like, strict=True))
@@ -83,7 +90,9 @@ class Declarations:
                 self.names[cell] = self.add(cell.replace("[", "_").replace("]", ""), domain)
 
     def assign(self, cells: dict[str, Domain | None], part: Part, domain: Domain) -> None:
-        if (named := part.get("for", "").strip()) == "others":
+        """Give a domain to the cells that a <domain> element is for."""
+        named = part.get("for", "").strip()
+        if named == "others":
             cells |= {cell: domain for cell in cells if not cells[cell]}
             self.spend(len(cells))
             return
@@ -104,9 +113,10 @@ class Declarations:
             if any(map(INTEGER.match, words)):
                 raise ValueError(f"{name} is symbolic, and has a number among its values")
             values = [self.symbols.setdefault(word, len(self.symbols)) for word in words]
-        elif len(spans := list(map(_span, words))) == 1:
-            values = spans[0]
+        elif len(words) == 1:
+            values = _span(words[0])
         else:
+            spans = [_span(word) for word in words]
             self.spend(sum(span.stop - span.start for span in spans))
             values = [value for span in spans for value in span]
         (domain,) = read_variables(
@@ -120,12 +130,14 @@ class Declarations:
         self.spend(0 if isinstance(domain, range) else len(domain) // 10)  # values cost little
         while name in self.domains or name in BASIC_FUNCTIONS or keyword.iskeyword(name):
             name += "_"
-        self.domains[name], self.checker.ends[name] = domain, (domain[0], domain[-1])
+        self.domains[name] = domain
+        self.checker.ends[name] = (domain[0], domain[-1])
         return name
 
     def helper(self, stem: str, domain: Domain) -> str:
         """A variable that the file does not have. Its value must follow from the file's."""
-        self.helpers.append(name := self.add(f"{stem}{len(self.helpers)}", domain))
+        name = self.add(f"{stem}{len(self.helpers)}", domain)
+        self.helpers.append(name)
         self.used.add(name)
         return name
 
@@ -134,7 +146,9 @@ class Declarations:
         return list(map("".join, product([array], *[[f"[{i}]" for i in s] for s in spans])))
 
     def spans(self, array: str, suffix: str) -> list[range]:
-        if not (sizes := self.sizes.get(array)):
+        """The indexes that a suffix such as [2][] selects on each axis of an array."""
+        sizes = self.sizes.get(array)
+        if not sizes:
             raise ValueError(f"{array[:40]} is not a declared array")
         indexes = suffix[1:-1].split("][")
         spans = [_span(i) if i else range(n) for i, n in zip(indexes, sizes, strict=False)]
@@ -148,9 +162,14 @@ class Declarations:
         words = []
         self.spend(len(text) // 10)  # a template's text is read again for each use
         for word in _tight(text).split():
-            if word not in self.names and (cells := CELLS.fullmatch(word)):
+            if word in self.names:
+                words.append(word)
+                continue
+            cells = CELLS.fullmatch(word)
+            repeated = REPEATED.fullmatch(word)
+            if cells:
                 words += self.cells(cells[1], self.spans(cells[1], cells[2]))
-            elif repeated := REPEATED.fullmatch(word):
+            elif repeated:
                 self.spend(int(repeated[2]))
                 words += [repeated[1]] * int(repeated[2])
             else:
@@ -165,23 +184,27 @@ class Declarations:
         return [_span(w) if INTERVAL.fullmatch(w) else self.expression(w) for w in self.words(text)]
 
     def matrix(self, text: str) -> list[list[Tree]]:
-        if not (cells := CELLS.fullmatch(text)):
+        cells = CELLS.fullmatch(text)
+        if not cells:
             return [self.items(" ".join(row)) for row in _tuples(text)]
-        spans, indexes = self.spans(cells[1], cells[2]), cells[2][1:-1].split("][")
+        spans = self.spans(cells[1], cells[2])
+        indexes = cells[2][1:-1].split("][")
         # Its two axes are the ranges. With only one, x[1][] is a row, and x[][1] a column.
         axes = [axis for axis, index in enumerate(indexes) if not index.isdecimal()]
         if len(axes) > 2:
             axes = [axis for axis in axes if len(spans[axis]) > 1]
         if len(axes) > 2:
             raise ValueError(f"the matrix {text[:40]} has more than two dimensions")
-        width, items = len(spans[axes[1] if len(axes) == 2 else -1]), self.items(text)
+        width = len(spans[axes[1] if len(axes) == 2 else -1])
+        items = self.items(text)
         return [items[start : start + width] for start in range(0, len(items), width)]
 
     def _table(self, text: str, width: int) -> tuple[Rows, bool]:
-        """Its rows, and whether one has a * for any value."""
+        """The rows of a table, and whether any has a *, which stands for every value."""
         text = _tight(text)
         rows = re.match(rf"(?:\([^(), ]++(?:,[^(), ]++){{{max(0, width - 1)}}}\))*+", text)
-        if rest := text[rows.end() if rows else 0 :]:
+        rest = text[rows.end() :] if rows else text
+        if rest:
             odd = rest[:40].partition(")")
             raise ValueError(f"{odd[0]}{odd[1]} is not a tuple of {width} values")
         words = text[1:-1].replace(")(", ",").split(",") if text else []
@@ -189,7 +212,7 @@ class Declarations:
         return frozenset(zip(*[map(value.get, words)] * width, strict=False)), "*" in value
 
     def _automaton(self, text: str) -> tuple[Rows, dict[str, int]]:
-        """Its transitions, and the number of each state."""
+        """The transitions of an automaton, and the number that each state is given."""
         states: dict[str, int] = {}
         rows = set()
         for row in _tuples(text):
@@ -209,10 +232,12 @@ class Declarations:
         return self.symbols[word]
 
     def atom(self, word: str) -> Tree:
-        if name := self.names.get(word):
+        name = self.names.get(word)
+        if name:
             self.used.add(name)
             return name
-        if cells := CELLS.fullmatch(word):
+        cells = CELLS.fullmatch(word)
+        if cells:
             self.spans(cells[1], cells[2])
             raise ValueError(f"{word[:40]} is not one variable with a domain")
         return self.constant(word)
@@ -247,7 +272,9 @@ class Declarations:
         return operands[0]
 
     def condition(self, text: str) -> Callable[[Tree], Tree]:
-        if not (parts := re.fullmatch(r"\((\w+),(.+)\)", _tight(text))):
+        """Turn a text such as (le,3) into a function that applies it to a tree."""
+        parts = re.fullmatch(r"\((\w+),(.+)\)", _tight(text))
+        if not parts:
             raise ValueError(f"a condition must look like (le,3), and not {text[:40]}")
         name, right = parts.groups()
         if name in RELATIONS:
@@ -265,14 +292,15 @@ class Declarations:
 
 
 def _tight(text: str) -> str:
-    """Without the spaces that part nothing. The outline has left no two in a row."""
+    """Remove the spaces around brackets and commas. `outline` has left no two in a row."""
     for loose in ("( ", " (", " )", ", ", " ,") if " " in text else ():
         text = text.replace(loose, loose.strip())
     return text
 
 
 def _tuples(text: str) -> list[list[str]]:
-    if not re.fullmatch(r"(\([^() ]+\))*+", text := _tight(text)):
+    text = _tight(text)
+    if not re.fullmatch(r"(\([^() ]+\))*+", text):
         raise ValueError("tuples must look like (1,2)(3,4)")
     return [row.split(",") for row in text[1:-1].split(")(") if row]
 
@@ -280,6 +308,7 @@ def _tuples(text: str) -> list[list[str]]:
 def _span(word: str) -> range:
     if INTEGER.fullmatch(word):
         return range(int(word), int(word) + 1)
-    if not (ends := INTERVAL.fullmatch(word)) or int(ends[1]) > int(ends[2]):
+    ends = INTERVAL.fullmatch(word)
+    if not ends or int(ends[1]) > int(ends[2]):
         raise ValueError(f"{word[:40]} is not an integer, or an interval such as 1..5")
     return range(int(ends[1]), int(ends[2]) + 1)

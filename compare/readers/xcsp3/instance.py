@@ -10,19 +10,23 @@ from solvers import Model
 from solvers.problems.expression import Tree
 from solvers.problems.model import MAX_CONSTRAINTS
 
-# A few lines of XCSP3 can stand for billions of terms.
-MAX_TERMS = 5_000_000  # and one more for each character
+# A few lines of XCSP3 can stand for billions of terms. A file may have this many, and one more for
+# each of its characters.
+MAX_TERMS = 5_000_000
 
 
 class Instance(NamedTuple):
+    """An XCSP3 file as a model, with what is needed to name its parts as the file does."""
+
     model: Model
     declared: Declarations
     lines: list[int]  # of each constraint of the model
 
 
 def read_instance(document: str) -> Instance:
-    """A mistake raises Refusal."""
-    root, declared = outline(document, FORMS), Declarations(MAX_TERMS + len(document))
+    """Read a whole file, or raise `Refusal` with the line of its first mistake."""
+    root = outline(document, FORMS)
+    declared = Declarations(MAX_TERMS + len(document))
     for part in root.findall("variables/*"):
         with part.blamed():
             declared.declare(part)
@@ -42,7 +46,7 @@ def read_instance(document: str) -> Instance:
     for part in root.findall("objectives/*"):
         with part.blamed():
             goal[part.tag] = declared.checked(objective(Stated(part, declared)))
-    # Arrays often have cells that no constraint has. XCSP3's solvers leave those out of a count.
+    # Arrays often have cells that no constraint uses. XCSP3's solvers leave those out of a count.
     used = {name: values for name, values in declared.domains.items() if name in declared.used}
     with root.blamed():
         model = Model(used or declared.domains, trees, helpers=declared.helpers, **goal)

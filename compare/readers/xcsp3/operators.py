@@ -1,4 +1,4 @@
-"""XCSP3's operators as trees."""
+"""The operators of XCSP3's expressions, each turned into one of our expression trees."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -71,6 +71,7 @@ def operation(name: str, operands: Sequence[Tree], bounds: Callable[[Tree], Boun
 
 
 def one_of(item: Tree, values: Sequence[Tree | range]) -> Tree:
+    """The condition that an item equals one of some values, or lies in one of some ranges."""
     cases = [member(item, [value for value in values if isinstance(value, int)])]
     for value in values:
         if isinstance(value, range):

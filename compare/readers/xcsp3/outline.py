@@ -22,7 +22,7 @@ FRAME: Forms = {
     "maximize": ["list coeffs?"],
 }
 REMARKS = {"id", "class", "note"}
-# By an element's tag, or by its parent's and its own.
+# The attributes that we read, by an element's tag, or by its parent's tag and its own.
 ATTRIBUTES = {
     "instance": {"format", "type"},
     "var": {"type", "as"},
@@ -44,10 +44,12 @@ ATTRIBUTES = {
 
 
 class Refusal(Exception):
-    """Its arguments are the line and the cause."""
+    """A file cannot be read. The arguments are the line and the cause."""
 
 
 class Part(Element):
+    """An XML element that knows its line, so that an error can name it."""
+
     line = 0
 
     if TYPE_CHECKING:
@@ -59,13 +61,15 @@ class Part(Element):
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
+        """Turn a ValueError in the block into a refusal that names this element."""
         try:
             yield
         except ValueError as error:
             self.refuse(f"<{self.tag}>: {error}")
 
     def flag(self, name: str, default: bool = False) -> bool:
-        if (value := self.get(name, str(int(default))).strip()) not in ("true", "1", "false", "0"):
+        value = self.get(name, str(int(default))).strip()
+        if value not in ("true", "1", "false", "0"):
             self.refuse(f'{name}="{value[:40]}" in <{self.tag}> must be true or false')
         return value in ("true", "1")
 
@@ -77,11 +81,13 @@ class Part(Element):
 
 
 def outline(document: str, constraints: Forms) -> Part:
+    """Parse a file, and check that each of its elements has a form that we read."""
     root = _parsed(document)
     if root.tag != "instance" or root.get("format") != "XCSP3":
         root.refuse('only version 3 of XCSP is read: <instance format="XCSP3">')
     goals = root.findall("objectives/*")
-    if (kind := root.get("type", "COP" if goals else "CSP")) not in ("CSP", "COP"):
+    kind = root.get("type", "COP" if goals else "CSP")
+    if kind not in ("CSP", "COP"):
         root.refuse(f"the type {kind[:40]} is not supported: only CSP and COP are")
     if len(goals) > 1:
         goals[1].refuse(f"there are {len(goals)} objectives, and only one is supported")
@@ -99,7 +105,8 @@ def outline(document: str, constraints: Forms) -> Part:
 
 
 def _parsed(document: str) -> Part:
-    parser, builder = expat.ParserCreate("utf-8"), TreeBuilder(element_factory=Part)
+    parser = expat.ParserCreate("utf-8")
+    builder = TreeBuilder(element_factory=Part)
     text = document.lstrip()
     blank = document.count("\n", 0, len(document) - len(text))
 
@@ -110,7 +117,8 @@ def _parsed(document: str) -> Part:
         raise Refusal(blank + parser.CurrentLineNumber, "XML entities are not allowed")
 
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartElementHandler = start
+    parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = entity
     try:
@@ -123,7 +131,9 @@ def _parsed(document: str) -> Part:
 
 
 def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
-    tag, children = part.tag, part.findall("*")
+    """Refuse any attribute, text or child of an element that its forms do not allow."""
+    tag = part.tag
+    children = part.findall("*")
     part.text = " ".join((part.text or "").split())
     if depth > MAX_NESTING:
         part.refuse(f"the XML is nested deeper than the limit of {MAX_NESTING}")
@@ -134,10 +144,15 @@ def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
     if not children and (tag == "array" or tag not in forms):
         return
     ways = [{name.rstrip("?+*"): name[-1] for name in form.split()} for form in forms.get(tag, ())]
-    if not children and (first := next(iter(ways[0]))) in ("list", "function"):
-        children.append(Part(first))  # a constraint of one part may leave its tag out
-        children[0].text, children[0].line, part.text = part.text, part.line, ""
-        part.extend(children)
+    if not children:
+        first = next(iter(ways[0]))
+        if first in ("list", "function"):  # A constraint of one part may leave its tag out.
+            implied = Part(first)
+            implied.text = part.text
+            implied.line = part.line
+            part.text = ""
+            part.append(implied)
+            children.append(implied)
     if part.text:
         part.refuse(f"the text {part.text[:40]!r} in <{tag}> is outside its parts")
     for child in children:
@@ -145,12 +160,14 @@ def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
             holder = tag in ("constraints", "block", "group", "slide")
             named = f"the constraint <{child.tag}>" if holder else f"<{child.tag}> in <{tag}>"
             child.refuse(f"{named} is not supported")
-        if tail := (child.tail or "").strip():
+        tail = (child.tail or "").strip()
+        if tail:
             child.refuse(f"the text {tail[:40]!r} after </{child.tag}> is outside any part")
         if child.tag != "annotations":  # advice on how to search
             _check(child, tag, forms, depth + 1)
     found = Counter(child.tag for child in children)
-    if all(misfits := [_misfits(way, found) for way in ways]):
+    misfits = [_misfits(way, found) for way in ways]
+    if all(misfits):
         name, needed = min(misfits, key=len)[0]
         has = f"{found[name]} <{name}>"
         part.refuse(f"<{tag}> has {has}, and with its other parts it needs {needed}")

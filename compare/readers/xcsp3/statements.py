@@ -1,4 +1,4 @@
-"""One constraint as the file states it, and blocks, groups and slides unrolled into such."""
+"""Access to the parts of one constraint, and the unrolling of blocks, groups and slides."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,27 +16,29 @@ class Stated:
     """A constraint's element. If that is a template, `fill` says what %0, %1 and %... stand for."""
 
     def __init__(self, element: Part, declared: Declarations) -> None:
-        self.element, self.tag, self.declared = element, element.tag, declared
+        self.element = element
+        self.tag = element.tag
+        self.declared = declared
         self.parts: dict[str, list[Part]] = {}
         for part in element.findall("*"):
             self.parts.setdefault(part.tag, []).append(part)
         self.filled = {part: part.text or "" for part in element}
-        self.gaps = {part: text for part, text in self.filled.items() if "%" in text}
-        named = PARAMETER.findall(" ".join(self.gaps.values()))
+        self.templates = {part: text for part, text in self.filled.items() if "%" in text}
+        named = PARAMETER.findall(" ".join(self.templates.values()))
         self.takes_more = "..." in named
-        self.width = max((int(name) for name in named if name != "..."), default=-1) + 1
+        self.arity = max((int(name) for name in named if name != "..."), default=-1) + 1
 
     def fill(self, args: Sequence[str]) -> None:
-        if len(args) < self.width or (len(args) > self.width and not self.takes_more):
-            raise ValueError(f"the template takes {self.width} arguments, and gets {len(args)}")
-        rest = ("," if self.tag == "intension" else " ").join(args[self.width :])
+        if len(args) < self.arity or (len(args) > self.arity and not self.takes_more):
+            raise ValueError(f"the template takes {self.arity} arguments, and gets {len(args)}")
+        rest = ("," if self.tag == "intension" else " ").join(args[self.arity :])
 
         def argument(parameter: re.Match[str]) -> str:
             text = rest if parameter[1] == "..." else args[int(parameter[1])]
             self.declared.spend(len(text) // 20)
             return text
 
-        for part, text in self.gaps.items():
+        for part, text in self.templates.items():
             self.filled[part] = PARAMETER.sub(argument, text)
 
     def has(self, tag: str) -> bool:
@@ -72,16 +74,17 @@ class Stated:
         return [rows, [list(column) for column in zip(*rows, strict=True)]]
 
     def weighted(self, tag: str = "coeffs") -> list[Tree]:
+        """The items of the list, each times its coefficient if there are any."""
         items = self.items()
-        return (
-            [product(*pair) for pair in paired(self.items(tag), items)] if self.has(tag) else items
-        )
+        if not self.has(tag):
+            return items
+        return [product(*pair) for pair in paired(self.items(tag), items)]
 
     def least(self, items: Sequence[Tree]) -> int:
         return min((self.declared.bounds(item)[0] for item in items), default=0)
 
     def domain(self, item: Tree) -> Sequence[int]:
-        """The values that it can have, and for an expression perhaps more."""
+        """The values that a variable can take, or a range that holds those of an expression."""
         low, high = self.declared.bounds(item)
         return self.declared.domains[item] if isinstance(item, str) else range(low, high + 1)
 
@@ -99,7 +102,10 @@ def equally_long(lists: list[list[Tree]]) -> list[list[Tree]]:
 
 
 def unrolled(elements: Iterable[Part], declared: Declarations) -> Iterator[tuple[Part, Stated]]:
-    """Each constraint, with the element to blame for it. It lasts until the next is asked for."""
+    """Yield each constraint, with the element that an error in it should name.
+
+    A template is filled in place, so each constraint must be used before the next is asked for.
+    """
     for element in elements:
         if element.tag == "block":
             yield from unrolled(element.findall("*"), declared)
@@ -119,10 +125,12 @@ def unrolled(elements: Iterable[Part], declared: Declarations) -> Iterator[tuple
 
 
 def _windows(slide: Part, template: Stated) -> Iterator[list[str]]:
-    parts, circular = slide.findall("list"), slide.flag("circular")
+    """The arguments of a slide's template at each step along its lists."""
+    parts = slide.findall("list")
+    circular = slide.flag("circular")
     lists = [template.declared.words(part.text or "") for part in parts]
     offsets = [part.number("offset", 1) for part in parts]
-    collects = [part.number("collect", template.width if len(parts) == 1 else 1) for part in parts]
+    collects = [part.number("collect", template.arity if len(parts) == 1 else 1) for part in parts]
     if min(offsets + collects) < 1 or not all(lists):
         raise ValueError("offset and collect must be at least 1, and no list may be empty")
     ways = list(zip(lists, offsets, collects, strict=True))
