@@ -63,7 +63,7 @@ TEXT = {
     "csv grids": each(lambda n, p, b: numbers(p, b, ",") + "\n"),
     "tsv grids": each(lambda n, p, b: numbers(p, b, "\t") + "\n"),
     "csv": lambda ps, b: table(ps, b, ","),
-    "titled csv": lambda ps, b: "My puzzles;;\n;;\n" + table(ps, b, ";") + ";;\n",
+    "titled csv": lambda ps, b: "Sudoku puzzles;;\n;;\n" + table(ps, b, ";") + ";;\n",
     "fenced tsv": lambda ps, b: "```\n" + table(ps, b, "\t") + "```\n",
     "json strings": lambda ps, b: json.dumps({"all": [{"puzzle": line(p, b)} for p in ps]}),
     "json rows": lambda ps, b: json.dumps([{"board": rows(p)} for p in ps], indent=1),

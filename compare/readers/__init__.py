@@ -1,13 +1,8 @@
-"""Reading puzzles from any file. The layout is found by content; only a few kinds go by a name.
+"""Reading problems from files, folders, standard input and Python's objects.
 
-A file's way through this package:
-
-1. `streams` unpacks it, and turns its bytes into text.
-2. Its format gives plain records: `documents` for JSON, XML, workbooks and Parquet, and `text` for
-   lines and CSV, which leaves drawn grids to `grids`.
-3. `records` finds the puzzles in them, and `fields` sorts out what stands beside each.
-4. `cells` turns a Sudoku's symbols into digits, and `variants` builds any other problem.
-5. `leftovers` refuses a grid that is not whole without what could not be placed.
+`streams` unpacks a file and decodes its text. `Reader.records` then picks the reader of its format,
+by the content where it can and else by the file's ending. Each reader yields what `found` defines.
+Whatever is in no language of models goes to `sudoku`, which reads grids in their many layouts.
 """
 
 import io
@@ -22,7 +17,8 @@ from compare.readers import cp_sat, dimacs, flatzinc, languages, streams, xcsp3
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Notice
 from compare.readers.sudoku import documents, notations, text
-from compare.readers.sudoku.records import Item, RecordReader
+from compare.readers.sudoku.items import Item
+from compare.readers.sudoku.sequence import RecordReader
 from compare.text import plural
 from solvers import Board, sources
 
@@ -36,14 +32,23 @@ LAYOUTS = (
 
 
 def place(file: str, line: int) -> str:
-    return f"{file}, {'item' if file == IN_MEMORY else 'line'} {line}" if line else file
+    """How a message names a line of a file. Line 0 stands for the whole file."""
+    if not line:
+        return file
+    unit = "item" if file == IN_MEMORY else "line"
+    return f"{file}, {unit} {line}"
 
 
 def files_in(path: Path) -> list[Path]:
     """A file, or all the files in and below a folder that are not hidden."""
-    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
-    hidden, depth = (".", "~$"), len(path.parts)
-    return [file for file in files if not any(p.startswith(hidden) for p in file.parts[depth:])]
+    if not path.is_dir():
+        return [path]
+    files = sorted(filter(Path.is_file, path.rglob("*")))
+    return [file for file in files if not _is_hidden(file.relative_to(path))]
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "~$")) for part in path.parts)  # Excel's locks start with ~$.
 
 
 def _builds_a_model(script: Path) -> bool:
@@ -53,7 +58,7 @@ def _builds_a_model(script: Path) -> bool:
 
 @dataclass
 class Reader:
-    """Reads one source."""
+    """Reads one source of problems, and counts the bad ones and the warnings."""
 
     warn: Callable[[str], None]
     box: Board | None = None
@@ -85,6 +90,8 @@ class Reader:
         for index, entry in enumerate(entries, 1):
             entry.index = index
             yield entry
+        if self.notices > MAX_WARNINGS:
+            self.warn(f"{name}: {plural(self.notices - MAX_WARNINGS, 'more warning')} not shown")
         if self.skipped:
             self.warn(f"{name}: skipped {plural(self.skipped, 'bad puzzle')}")
         elif not index:
@@ -110,7 +117,7 @@ class Reader:
             yield from entries
 
     def whole_or_not_at_all(self, entries: Iterator[Entry]) -> Iterator[Entry]:
-        """Beside MiniZinc models, a file that cannot be read may just be about them."""
+        """A file beside MiniZinc models may only describe them, so a bad one is passed over."""
         try:
             yield from list(entries)
         except BadInput as refusal:
@@ -119,7 +126,8 @@ class Reader:
     def read_file(self, file: Path, in_folder: bool) -> Iterator[Entry]:
         if file.suffix == ".py" and file.is_file() and not in_folder and _builds_a_model(file):
             raise BadInput(f"{file} is a script, and --file runs none: give --model {file}")
-        entry, skipped = None, self.skipped
+        entry = None
+        skipped = self.skipped
         try:
             with file.open("rb") as stream:
                 size = file.stat().st_size
@@ -145,12 +153,14 @@ class Reader:
                 raise BadInput(f"{place(name, error.line)}: {error}") from None
 
     def records(self, data: streams.Bytes, name: str, size: int) -> Iterator[Item]:
+        """Find the format of a file, and hand it to the reader of that format."""
         if data.peek().startswith(b"PAR1"):
             return documents.read_parquet(data)
         if cp_sat.is_cp_sat(data.peek(), name):
             return cp_sat.read_cp_sat(data, name)
         content, start = streams.decoded(data)
-        if (suffix := flatzinc.suffix_of(name)) == ".mzn":
+        suffix = flatzinc.suffix_of(name)
+        if suffix == ".mzn":
             return flatzinc.read_minizinc(content, name, self.data or self.own_data)
         if suffix == ".fzn":
             return flatzinc.read_flatzinc(content, name)
@@ -170,11 +180,14 @@ class Reader:
 
     def entries(self, items: Iterable[Item], name: str) -> Iterator[Entry]:
         def report(item: Bad | Notice) -> None:
-            if isinstance(item, Bad) and not self.skip_bad:
-                raise BadInput(f"{place(name, item.line)}: {item.cause}")
-            self.skipped += isinstance(item, Bad)
+            message = item.cause if isinstance(item, Bad) else item.text
+            message = f"{place(name, item.line)}: {message}"
+            if isinstance(item, Bad):
+                if not self.skip_bad:
+                    raise BadInput(message)
+                self.skipped += 1
             self.notices += 1
             if self.notices <= MAX_WARNINGS:
-                self.warn(f"{place(name, item.line)}: {item[1]}")
+                self.warn(message)
 
         return RecordReader(name, self.box, self.rules, self.skip_bad, report).read(items)

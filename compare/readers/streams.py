@@ -1,4 +1,4 @@
-"""Bytes to text, whatever the packing, encoding and line endings, and within limits."""
+"""Unpacking a file and turning its bytes into lines of text, within the limits on size."""
 
 import gzip
 import io
@@ -7,14 +7,13 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 from typing import Any, BinaryIO, TextIO, TypeAlias
 
 MB = 1 << 20
 MAX_BYTES = 2048 * MB  # unpacked
 MAX_DOCUMENT = 512 * MB  # of JSON or XML, which is held in memory
 SAMPLE = 1 << 16  # bytes that are looked at to tell the encoding and the format
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 Bytes: TypeAlias = "io.BufferedReader[Any]"
 Lines = Iterator[tuple[int, str]]
 
@@ -50,10 +49,15 @@ def check_size(unpacked: int, packed: int) -> None:
 
 
 class _Counted(io.RawIOBase):
-    """Counts what is read through it. It fills every buffer, so one peek at a pipe is enough."""
+    """A stream that counts its bytes, and stops at the limits on size.
+
+    It fills every buffer, so one peek at a pipe is enough to see how the file starts.
+    """
 
     def __init__(self, stream: Any, packed: "_Counted | None" = None) -> None:
-        self.stream, self.packed, self.count = stream, packed, 0
+        self.stream = stream
+        self.packed = packed  # the stream of packed bytes that this one unpacks
+        self.count = 0
 
     def readable(self) -> bool:
         return True
@@ -70,8 +74,10 @@ class _Counted(io.RawIOBase):
 
 
 def unpacked(stream: BinaryIO, size: int) -> Bytes:
+    """The content of a file that may be packed. `size` is that of the file, or 0 for a pipe."""
     check_size(size, size)
-    data = io.BufferedReader(counted := _Counted(stream), SAMPLE)
+    counted = _Counted(stream)
+    data = io.BufferedReader(counted, SAMPLE)
     for mark, library in _PACKINGS.items():
         if data.peek().startswith(mark):
             return io.BufferedReader(_Counted(library.open(data), counted), SAMPLE)
@@ -80,36 +86,45 @@ def unpacked(stream: BinaryIO, size: int) -> Bytes:
 
 def decoded(data: Bytes) -> tuple[TextIO, str]:
     """The text, and how it starts."""
-    sample = data.peek()
-    if sample.isascii() and b"\0" not in sample:  # nothing to tell, and the import takes a while
-        return io.TextIOWrapper(data, "utf_8", "replace"), sample.decode()
-    from charset_normalizer import from_bytes
+    from charset_normalizer import from_bytes  # Only a command that reads a file pays for this.
 
-    if len(sample) == SAMPLE:  # end it between two characters
-        sample = sample[: next((i for i in range(SAMPLE - 4, 0, -4) if sample[i] < 128), 0)]
-    # The library ranks its readings as prose, which puzzles are not: they are mostly ASCII.
-    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
-    match = max(matches, key=lambda m: sum(" " <= c <= "~" for c in str(m)) / (len(str(m)) + 1))
-    if (is_xls := sample.startswith(b"\xd0\xcf\x11\xe0")) or "\0" in str(match).rstrip("\0"):
-        raise OtherFile("save this .xls as .xlsx or CSV" if is_xls else "it is not a text file")
+    sample = data.peek()
+    if sample.startswith(b"\xd0\xcf\x11\xe0"):
+        raise OtherFile("save this .xls as .xlsx or CSV")
+    if len(sample) == SAMPLE:  # End it between two characters, in any of the encodings.
+        end = next((at for at in range(SAMPLE - 4, 0, -4) if sample[at] < 128), 0)
+        sample = sample[:end]
+    # Puzzles are no prose, so the library is not to reject them for their looks.
+    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100).best()
+    if match is None or "\0" in str(match).rstrip("\0"):
+        raise OtherFile("it is not a text file in UTF-8, Windows-1252, or UTF-16 or 32 with a BOM")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
     return io.TextIOWrapper(data, encoding, "replace"), str(match)
 
 
 def whole(text: TextIO, size: int) -> str:
-    """A document. One that is too large is refused by its file's size if that tells, unread."""
-    parts = islice(iter(lambda: text.read(MB), ""), MAX_DOCUMENT // MB + 1)
-    if size > MAX_DOCUMENT or sum(map(len, read := list(parts))) > MAX_DOCUMENT:
-        raise Unreadable(f"it is over the limit of {MAX_DOCUMENT // MB} MB; use JSON Lines or CSV")
-    return "".join(read)
+    """All of a document. If the file's `size` shows that it is too large, none of it is read."""
+    parts: list[str] = []
+    length = 0
+    while max(size, length) <= MAX_DOCUMENT:
+        part = text.read(MB)
+        if not part:
+            return "".join(parts)
+        parts.append(part)
+        length += len(part)
+    raise Unreadable(f"it is over the limit of {MAX_DOCUMENT // MB} MB; use JSON Lines or CSV")
 
 
 def numbered_lines(text: TextIO, longest: int = MB) -> Lines:
+    """Each line with its number, in plain characters and without its ending."""
     for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
         if len(line) > longest:
             raise Unreadable(f"the line is longer than the limit of {longest // MB} MB", number)
-        yield number, (line if line.isascii() else plain(line)).rstrip("\n\x1a\x00")
+        yield number, plain(line).rstrip("\n\x1a\x00")
 
 
 def plain(line: str) -> str:
-    return line if line.isascii() else unicodedata.normalize("NFKC", line).translate(_PLAIN)
+    """The text with ASCII in place of typographic dashes, dots, quotes and box drawing."""
+    if line.isascii():
+        return line
+    return unicodedata.normalize("NFKC", line).translate(_PLAIN)

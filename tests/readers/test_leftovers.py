@@ -128,7 +128,7 @@ BESIDE = [
     lambda line, grid: {"puzzle": line, "areas": JIGSAW},
     lambda line, grid: {"puzzle": line, "clues": {"a": 10, "b": 7}},
     lambda line, grid: json.dumps({"puzzle": line}) + '\n{"dots": [[1, 2]]}\n',
-    lambda line, grid: f'<a><game data="{line}"/><dot from="3" to="4"/></a>',
+    lambda line, grid: f'<list><game data="{line}"/><dot from="3" to="4"/></list>',
     lambda line, grid: f"puzzle,disjoint\n{line},yes\n",
     lambda line, grid: f"{line} {JIGSAW}\n",
     lambda line, grid: f"{JIGSAW}\n{line}\n",
@@ -138,16 +138,18 @@ BESIDE = [
     lambda line, grid: f"{grid}sums\n11\n12\n7\n",
     lambda line, grid: f"Windoku\n{grid}",
     lambda line, grid: f"Sudoku X\n{grid}",
-    lambda line, grid: f"#DKiller\n{grid}",
+    lambda line, grid: f"Gedankenleser-Rätsel 12\n{grid}",
+    lambda line, grid: f"対角線ナンプレ\n{grid}",
+    lambda line, grid: {"puzzle": line, "category": "Zipper"},
+    lambda line, grid: {"puzzle": line, "flavour": 3},
+    lambda line, grid: {"puzzle": line, "antiKnight": True},
+    lambda line, grid: {"thermo_puzzles": [{"puzzle": line}]},
+    lambda line, grid: f"puzzle,family\n{line},argyle\n",
     lambda line, grid: {"puzzle": line, "type": "X"},
     lambda line, grid: f"{grid}The first two cells of the top row add up to 10\n",
     lambda line, grid: f"Anti-knight no. 12, from the Sunday paper of last week\n{grid}",
-    lambda line, grid: f"Title: Sandwich\n{grid}",
-    lambda line, grid: f"# Killer\n{line}\n",
     lambda line, grid: f"{grid}A line from r1c1 to r1c4\n",
     lambda line, grid: f"id,thermo\n1,{line}\n",
-    lambda line, grid: f"puzzle,comment\n{line},diagonals too\n",
-    lambda line, grid: {"puzzle": line, "title": "Killer 12"},
     lambda line, grid: {"puzzle": line, "extra": "digits on a line rise from its bulb"},
     lambda line, grid: f"{grid}knights: true\n",
     lambda line, grid: f"Rules: digits on a line rise from its bulb\n{grid}",
@@ -169,43 +171,49 @@ def test_the_grid_decides_between_a_warning_and_a_refusal(write):
 
 
 @numbered(
-    f"Test 4: 2 solutions\n{OPEN_GRID}Solved in 0.25 s, on 2024-01-31\n",
     f"9 9\n{OPEN_GRID}",
     f"1000\n{OPEN_GRID}",
-    f"Puzzle 3/50 (9x9)\nhttps://example.org/1/2/3\n{OPEN_GRID}",
+    f"Grid 01\n{OPEN_GRID}",
+    f"3 Easy (Ann)\n{OPEN_GRID}",
+    f"Sudoku 9 x 9\n{OPEN_GRID}Number of Givens: 12\nDifficulty: Easy\n",
+    f"{OPEN_GRID}\nI017\nE060053\n",
     f"00015097c6c3 {OPEN} 7.2 24\n",
     f"{OPEN}:17\n",
-    f",puzzle,guesses,diagonal,source\n1,{OPEN},12,no,a book from 1 2 3\n",
+    f",puzzle,guesses,diagonal,author\n1,{OPEN},12,no,A. Knight\n",
     ",".join(f"r{n // 9}c{n % 9}" for n in range(81)) + "\n" + ",".join(OPEN),
-    {"puzzle": OPEN, "unique": False, "createdAt": "2024-01-31", "steps": [[1, 2, 3]], "ms": 3.5},
-    {"meta": {"title": "Open", "version": 2}, "size": 20, "all": [{"grid": OPEN, "type": "hard"}]},
-    {"puzzle": OPEN, "size": 3, "cellSize": 40, "thermo": [], "antiKnight": False},
-    [["open one", OPEN]],
-    f"# latin-1, 10 consecutive runs\npuzzle,has_multiple_solutions\n{OPEN},True\n",
-    {"diagonal_symmetry": True, "puzzle": OPEN, "source": "Knight Ridder"},
-    f"Sudoku 9 x 9\n{OPEN_GRID}Solved in 12 ms with 340 guesses and 12 backtracks\n",
-    f"{OPEN_GRID}1. Round: 1 - Mark given (Row: 1 - Column: 2 - Value: 2)\n",
-    f"puzzle,guesses,minimal,symmetry,author\n{OPEN},1,True,diagonal,A. Knight\n",
-    {"puzzle": OPEN, "timings": {"dlx": 12, "sat": 30}, "meta": {"givens": 20, "year": 2020}},
+    {"puzzle": OPEN, "unique": False, "createdAt": "2024-01-31", "steps": [[1, 2, 3]]},
+    {"meta": {"version": 2}, "size": 20, "all": [{"grid": OPEN, "type": "hard"}]},
+    {"puzzle": OPEN, "size": 3, "clues": 12, "thermo": []},
+    {"puzzle": OPEN, "kind": "classic", "title": "Open"},
 )
-def test_titles_ratings_and_logs_are_no_rules(data):
+def test_numbered_headings_and_known_fields_are_placed(data):
     said = []
     assert (read(data, said.append), said) == ([Puzzle.parse(OPEN)], [])
 
 
-@pytest.mark.parametrize(
-    "value",
-    [
-        *("The Times", "The Big Book of Sudoku for Long Journeys", ["test", "ambiguous"]),
-        *("3 March 2021", "2024-01-02T10:11:12Z", "12 ms", "1e-05", "7.2/1.2/1.2", ">1000"),
-        *("https://example.org/1/2", "set_1/p_12.txt", "3f2b8c1e-1234-4abc-9def-0123456789ab"),
-    ],
-)
-def test_a_label_under_an_unknown_key_is_named_once_and_refuses_nothing(value):
+REMARKS = [
+    lambda line: f"# Killer\n{line}\n",
+    lambda line: f"{line} # Killer\n",
+    lambda line: f"#DKiller\n{line}\n",
+    lambda line: f"Title: Killer\n{line}\n",
+    lambda line: f"Killer {line}\n",
+    lambda line: f"puzzle,comment\n{line},Killer\n",
+    lambda line: {"puzzle": line, "title": "Killer 12"},
+    lambda line: {"puzzle": line, "source": "Killer"},
+    lambda line: {"puzzle": line, "level": "Killer"},
+    lambda line: {"meta": {"name": "Killer"}, "puzzles": [line]},
+    lambda line: [["Killer", line]],
+]
+
+
+@pytest.mark.parametrize("write", REMARKS, ids=range(len(REMARKS)))
+def test_a_remark_refuses_nothing_but_is_quoted_beside_a_grid_that_is_not_whole(write):
     said = []
-    assert len(read([{"puzzle": OPEN, "zz": value}] * 3, said.append)) == 3
-    assert len(said) == 1
-    assert f"zz: {value!r} is not taken as a rule" in said[0]
+    assert (read(write(EASY), said.append), said) == ([Puzzle.parse(EASY)], [])
+    assert read(write(OPEN), said.append) == [Puzzle.parse(OPEN)]
+    (warning,) = said
+    assert "many solutions" in warning
+    assert "Killer" in warning
 
 
 @pytest.mark.parametrize(
@@ -213,14 +221,13 @@ def test_a_label_under_an_unknown_key_is_named_once_and_refuses_nothing(value):
     [lambda p: p, lambda p: [p, p], lambda p: [{"puzzle": p}], lambda p: {"easy": [p]}],
     ids=range(4),
 )
-def test_the_key_that_puzzles_stand_under_is_accounted_for(group):
-    with pytest.raises(BadInput, match="the rule 'thermo' is not supported"):
-        read({"thermo_puzzles": group(EASY)})
+def test_an_unknown_key_above_the_puzzles_is_left_over(group):
     said = []
     assert read({"zipper": group(EASY)}, said.append)
-    assert not said
-    assert read({"zipper": group(OPEN)}, said.append)
-    assert "the key 'zipper', above a grid with many solutions" in said[0]
+    (warning,) = said
+    assert "the key 'zipper' is not taken as a rule" in warning
+    with pytest.raises(BadInput, match=r"the key 'zipper' is not understood.*many solutions"):
+        read({"zipper": group(OPEN)})
 
 
 def test_a_title_may_name_the_rules_that_its_grid_has():
@@ -230,14 +237,21 @@ def test_a_title_may_name_the_rules_that_its_grid_has():
     assert not said
 
 
-def test_a_key_is_tried_on_grid_after_grid_and_the_end_of_that_is_said(monkeypatch):
-    rows = [{"puzzle": line, "dots": [[0, 1]]} for line in [EASY] * 25 + [OPEN]]
-    with pytest.raises(BadInput, match="many solutions"):
-        read(rows)
-    monkeypatch.setattr("compare.readers.sudoku.leftovers.TRIALS", 3)
-    said = []
-    assert len(read(rows, said.append)) == 26
-    assert "no more grids are tried" in said[1]
+def test_every_grid_is_checked_however_long_the_file():
+    lines = [EASY] * 1500 + [OPEN]
+    table = "puzzle,family\n" + "".join(f"{line},argyle\n" for line in lines)
+    for text in (table, "\n".join(["Argyle", *lines])):
+        with pytest.raises(BadInput, match=r"(?i)argyle' is not understood.*many solutions"):
+            read(text)
+
+
+def test_a_rule_below_its_grid_is_not_dropped():
+    with pytest.raises(BadInput, match="'variant: diagonal' is not understood"):
+        read(f"puzzle: {OPEN}\nvariant: diagonal\n")
+
+
+def test_a_small_grid_may_have_a_title():
+    assert len(read(f"Monday 2024-01-31, page 3\n{SMALL}")) == 1
 
 
 @pytest.mark.parametrize("rows", [layouts.rows(Puzzle.parse(EASY)), GRID.split()], ids=range(2))
@@ -271,12 +285,11 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
     [
         (SMALL + "0 1 0\n0 0 0\n0 0 -1\n1 0 0\n", "line 5: '0 1 0 / 0 0 0.* looks like a rule"),
         (SMALL + "cage(3, [(1,1), (1,2)]).\n", r"line 5: 'cage\(3.* looks like a rule"),
-        (GRID + "cage(3, [(1,1), (1,2)]).\n", "looks like a rule"),
         (SMALL + ". < . .\n", "looks like a rule"),
         (GRID.replace("\n", "5\n"), "9 rows of 10 cells; is a column extra"),
-        ({"antiknight": [EASY]}, "the rule 'antiknight'"),
-        ({"puzzle": EASY, "signs": [[0, "<", 1]]}, "signs: .* looks like a rule"),
-        ({"size": 4, "less": [["r1c1", "r1c2"]], "disjoint": True}, "looks like a rule"),
+        ({"killer": [EASY]}, "needs its 'cages'"),
+        ({"puzzle": SMALL, "signs": [[0, "<", 1]]}, "signs: .* looks like a rule"),
+        ({"size": 4, "less": [["r1c1", "r1c2"]], "disjoint": True}, "disjoint: True is not"),
         ("|1 . .|.|\n|. .|2 .|\n|.|3 . .|\n|. .|. 4|\n", "the drawing of walls"),
         ("0 3 1 2\n0 2 1 4\n1 1 0 3\n1 4 0 2\n", "may be no Sudoku.* no solution"),
         ("c a graph\np edge 4 5\ne 1 2\ne 2 3\ne 3 4\ne 1 4\n", "promises 5 edges"),
@@ -288,7 +301,7 @@ def test_one_odd_row_among_many_is_found_and_a_harmless_key_is_named_once():
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1], [0, 4]]}]}, "from 0 or 1"),
         ({"size": 4, "cages": [{"sum": 3, "cells": [[0, 1]], "odd": True}]}, "'odd'"),
     ],
-    ids=range(18),
+    ids=range(17),
 )
 def test_a_refusal_gives_the_true_cause(data, message):
     with pytest.raises(BadInput, match=message):
@@ -315,7 +328,8 @@ def test_hopeless_test_cases_are_still_puzzles():
     lines = [EASY, "1" * 81, "123456789" * 9, "11".ljust(81, "0")]
     assert len(read("\n".join(lines))) == len(read(lines)) == 4
     assert len(read("1100000000300004")) == 1
-    assert len(read({"valid": EASY, "unique": EASY, "open": OPEN, "clash": lines[3]})) == 4
+    cases = {"valid": EASY, "unique": EASY, "open": OPEN, "clash": lines[3]}
+    assert len(read(cases, skip_bad=True)) == 4
 
 
 def test_a_docstring_is_no_open_quotation():

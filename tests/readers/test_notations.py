@@ -126,7 +126,8 @@ def test_sets_show_keeps_rules_in_every_format():
         Selection(["edge"], rules=["knight"])
     with pytest.raises(BadInput, match="holds one problem"):
         list(write(Reader(print).read(write_puzzles(EASY, EASY, name="two.txt")), "xcsp3", print))
-    (model,) = read(cli(*show, "--format", "xcsp3").stdout)
+    (original,) = read(cli(*show, "--format", "xcsp3").stdout)
+    model = original.as_model()
     assert model.variables == latin.as_model().variables
     assert len(model.constraints) == 18
 

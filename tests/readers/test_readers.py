@@ -98,9 +98,10 @@ def test_a_lost_cell_is_never_passed_over(layout):
         (gzip.compress(b"\n" * (1 << 22)), "the limit"),
         (gzip.compress(EASY.encode())[:-9], "damaged"),
         ("." * 36 * 36, "limit is 25x25"),
+        (EASY.encode("utf-16-le"), "UTF-16 or 32 with a BOM"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a text file"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_files(data, message):
     with pytest.raises(BadInput, match=message):
@@ -169,7 +170,7 @@ def test_a_typed_row_that_clashes_is_refused_at_once(monkeypatch, capsys):
     assert "r1c1 and r2c1 are both 3" in said
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
 def test_encodings(encoding):
     (entry,) = read(f"puzzle;author\n{EASY};Zoë Šimek\n".encode(encoding))
     assert (str(entry.puzzle), entry.author) == (EASY, "Zoë Šimek")

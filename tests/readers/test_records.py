@@ -70,12 +70,12 @@ def test_what_stands_beside_a_puzzle_does_not_stop_the_file(data):
 
 @numbered(
     {"puzzle": EASY, "rules": ["diagonal"]},
-    {"puzzle": EASY, "isDiagonal": True, "antiKnight": False},
+    {"puzzle": EASY, "isDiagonal": True, "windoku": False},
     {"meta": {"variant": "Diagonal Sudoku"}, "puzzles": [EASY]},
     {"diagonal": [EASY]},
     f"puzzle,variant\n{EASY},diagonal\n",
     f"Variant: diagonal\n{GRID}",
-    f'<a><game data="{EASY}" variant="diagonal"/></a>',
+    f'<opensudoku><game data="{EASY}" variant="diagonal"/></opensudoku>',
     f'// mine\n```json\n{{"puzzle": "{EASY}", "rules": ["diagonal"]}}\n```\n',
 )
 def test_a_rule_is_never_dropped(data):
@@ -98,8 +98,8 @@ def test_a_loose_word_is_no_rule_but_is_pointed_out(capsys):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"puzzle": EASY, "antiKnight": True}, "the rule 'antiknight' is not supported"),
-        ({"puzzle": EASY, "lines": [["r1c1", "r1c2"]]}, "lines: .* looks like a rule"),
+        ({"puzzle": EASY, "rules": {"antiKnight": True}}, "the rule 'antiknight' is not supported"),
+        ({"puzzle": "1.....2..3.....4", "lines": [["r1c1"]]}, "lines: .* looks like a rule"),
         ({"puzzle": EASY, "constraints": [{"type": "thermo"}]}, "the rule 'thermo'"),
         (f"puzzle,variant\n{EASY},\n{EASY},sandwich\n", "line 3: the rule 'sandwich'"),
         ({"puzzle": EASY, "type": "killer"}, "needs its 'cages'"),

@@ -1,4 +1,4 @@
-"""Symbols to digits: how one grid is spelled, as text, as a list of cells or as a list of rows."""
+"""Turning the symbols of one grid into digits, from a text, a list of cells or a list of rows."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +12,17 @@ from solvers.problems.units import cell_name
 
 BLANK_MARKS = "0._?*-xX"
 BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}
-# A prime size has no boxes, and is far more likely a grid that lost a row. It takes --box.
+# A prime size has no boxes, and is far more likely a grid that lost a row. It needs --box.
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
 
-_QUICK = bytes(0 if chr(c) in BLANK_MARKS else ".123456789".find(chr(c)) % 256 for c in range(256))
+# A table from each character to its digit, with 255 for one that is no digit and no blank.
+_DIGITS = bytes(0 if chr(c) in BLANK_MARKS else ".123456789".find(chr(c)) % 256 for c in range(256))
 _NINE_ROWS = re.compile(r"\[(?:\[(?:\d, ){8}\d\](?:, )?){9}\]")
 _SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
+WORD = re.compile(r"""[^\s,;|:="'`()\[\]{}]+""")
 _FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
-ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
+# What a spreadsheet makes of a long line of digits, such as 4.3E+78.
+ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
 
 
 class Misread(ValueError):
@@ -58,15 +61,18 @@ def _is_symbol(word: str, two_digits: bool = True) -> bool:
 def symbol_of(cell: object) -> str:
     """A cell as text, in which 5.0 is 5."""
     text = str(cell)
-    return match[1] if len(text) > 2 and (match := _FLOAT.fullmatch(text)) else text
+    whole_number = len(text) > 2 and _FLOAT.fullmatch(text)
+    return whole_number[1] if whole_number else text
 
 
 def value_of(symbol: str) -> int:
     """The number that a digit or letter stands for; 0 for a blank; 255 for anything else."""
     if symbol in BLANKS:
         return 0
-    if symbol.isascii() and (symbol.isdigit() or (len(symbol) == 1 and symbol.isalpha())):
-        return int(symbol[:3]) if symbol.isdigit() else int(symbol, 36)
+    if symbol.isascii() and symbol.isdigit():
+        return int(symbol[:3])
+    if symbol.isascii() and len(symbol) == 1 and symbol.isalpha():
+        return int(symbol, 36)
     return 255
 
 
@@ -84,59 +90,83 @@ def parse_field(value: Any, box: Board | None) -> Puzzle:
 
 
 def usual_digits(value: Any) -> Grid:
-    """Of a 9x9 grid in one line or in rows of numbers, as by far the most are. Else nothing."""
-    if type(value) is list and len(value) == 9 and _NINE_ROWS.fullmatch(text := str(value)):
-        return text.encode().translate(_QUICK, b"[], ")
-    digits = value.encode("ascii", "replace").translate(_QUICK) if type(value) is str else b""
-    return digits if len(digits) == 81 and 255 not in digits else b""
+    """The quick way to read most grids: 9x9, in one line or in rows of numbers. Others give b""."""
+    if type(value) is str:
+        digits = value.encode("ascii", "replace").translate(_DIGITS)
+        if len(digits) == 81 and 255 not in digits:
+            return digits
+    elif type(value) is list and len(value) == 9:
+        text = str(value)
+        if _NINE_ROWS.fullmatch(text):
+            return text.encode().translate(_DIGITS, b"[], ")
+    return b""
 
 
 def digits_of(value: Any) -> Grid:
     """The digits of a square grid in reading order, with 0 for a blank."""
-    if digits := usual_digits(value):
+    digits = usual_digits(value)
+    if digits:
         return digits
     cells = _cells_of_list(value) if isinstance(value, list) else _cells_of_text(value)
-    size, count = isqrt(len(cells)), len(cells)
+    count = len(cells)
+    size = isqrt(count)
     values = _alphabet(cells, size)
     strays = [cell for cell, symbol in enumerate(cells) if values[symbol] > size]
-    is_cut = isinstance(value, str) and 25 < count < 81 and strays and cells[strays[0]].isdigit()
-    if size * size != count or size < MIN_SIZE or is_cut:
-        near = 9 if is_cut or 40 < count < 120 else min(SIZES, key=lambda n: abs(n - count**0.5))
-        lost_zeros = 60 < count < 81 and str(value).isdigit() and value[0] != "0"
-        hint = "; did a spreadsheet drop its leading zeros?" * lost_zeros
-        raise Misread(f"{count} cells, but a {near}x{near} puzzle has {near * near}{hint}")
+    # A 9x9 line that was cut to 36 or 64 cells gives itself away by its large digits.
+    if isinstance(value, str) and 25 < count < 81 and strays and cells[strays[0]].isdigit():
+        raise _wrong_count(value, count, 9)
+    if size * size != count or size < MIN_SIZE:
+        nearest = 9 if 40 < count < 120 else min(SIZES, key=lambda n: abs(n - count**0.5))
+        raise _wrong_count(value, count, nearest)
     if strays:
-        symbol, place = cells[strays[0]][:20], cell_name(strays[0], size)
+        symbol = cells[strays[0]][:20]
+        place = cell_name(strays[0], size)
         raise Misread(f"{symbol!r} at {place} is no digit of a {size}x{size} puzzle")
-    return bytes(map(values.__getitem__, cells))
+    return bytes(values[symbol] for symbol in cells)
+
+
+def _wrong_count(value: Any, count: int, size: int) -> Misread:
+    cause = f"{count} cells, but a {size}x{size} puzzle has {size * size}"
+    if 60 < count < 81 and str(value).isdigit() and value[0] != "0":
+        cause += "; did a spreadsheet drop its leading zeros?"
+    return Misread(cause)
 
 
 def _alphabet(cells: Sequence[str], size: int) -> dict[str, int]:
-    """What each symbol stands for. Some count from A, and some from 0."""
+    """What each symbol stands for. Some puzzles count from A, and some from 0."""
     values = {symbol: value_of(symbol) for symbol in set(cells)}
-    highest, blanks = max(values.values(), default=0), values.keys() & BLANKS - {"0", "00"}
+    highest = max(values.values(), default=0)
     if highest > size and all(s in BLANKS or (s.isalpha() and values[s] < 36) for s in values):
-        x_is_a_digit = size >= 24 and cells.count("x") + cells.count("X") <= size
-        xs = dict.fromkeys("xX", 24) if x_is_a_digit else {}
-        return {symbol: value and value - 9 for symbol, value in values.items()} | xs
-    if 9 < size > highest and blanks and 0 < cells.count("0") + cells.count("00") <= size:
+        from_a = {symbol: max(0, value - 9) for symbol, value in values.items()}
+        if size >= 24 and cells.count("x") + cells.count("X") <= size:  # too few to be the blanks
+            from_a |= {"x": 24, "X": 24}
+        return from_a
+    blanks = values.keys() & (BLANKS - {"0", "00"})
+    zeros = cells.count("0") + cells.count("00")
+    if size > 9 and highest < size and blanks and 0 < zeros <= size:
         return {symbol: 0 if symbol in blanks else value + 1 for symbol, value in values.items()}
     return values
 
 
-def _cells_of_text(text: Any) -> Sequence[str]:
-    if not isinstance(text, str) or not text:
-        hint = "; as a number it loses digits, so put it in quotes" * isinstance(text, int | float)
-        raise Misread(f"{brief(text)} is not a puzzle{hint}" if text else "the puzzle is missing")
-    if ROUNDED.fullmatch(text.strip()):
+def _cells_of_text(text: object) -> Sequence[str]:
+    if not text:
+        raise Misread("the puzzle is missing")
+    if isinstance(text, int | float):
+        advice = "as a number it loses digits, so put it in quotes"
+        raise Misread(f"{brief(text)} is not a puzzle; {advice}")
+    if not isinstance(text, str):
+        raise Misread(f"{brief(text)} is not a puzzle")
+    if ROUNDED_NUMBER.fullmatch(text.strip()):
         cause = f"a spreadsheet has turned the puzzle into the number {text.strip()}"
         raise Misread(f"{cause}; format the column as text, and paste the puzzles again")
-    if text.startswith("version:"):  # an OpenSudoku game: digit|notes|editable for each cell
+    if text.startswith("version:"):  # An OpenSudoku game has digit|notes|editable for each cell.
         triples = re.findall(r"(\d+)\|[^|]*\|+([01])", text)
         return [digit if editable == "0" else "0" for digit, editable in triples]
-    text = re.sub(r"\+\d", ".", text.lstrip("='\"`").rstrip('"`'))  # HoDoKu's +7 is a move
+    text = re.sub(r"\+\d", ".", text.lstrip("='\"`").rstrip('"`'))  # HoDoKu's +7 is a move.
     spaces_are_blanks = "  " in text and set(text).isdisjoint(BLANK_MARKS + ",;|/\t\n")
-    return text if spaces_are_blanks and isqrt(len(text)) ** 2 == len(text) else split_cells(text)
+    if spaces_are_blanks and isqrt(len(text)) ** 2 == len(text):
+        return text
+    return split_cells(text)
 
 
 def _cells_of_list(rows: list[Any]) -> list[str]:
@@ -144,8 +174,9 @@ def _cells_of_list(rows: list[Any]) -> list[str]:
         return list(map(symbol_of, rows))
     cells: list[str] = []
     for number, row in enumerate(rows, 1):
-        if not isinstance(row, list) and len(row := str(row)) != len(rows):
-            row = split_cells(row)
+        if not isinstance(row, list):
+            text = str(row)
+            row = text if len(text) == len(rows) else split_cells(text)
         if len(row) != len(rows):
             raise Misread(f"the grid has {len(rows)} rows, but row {number} has {len(row)} cells")
         cells += map(symbol_of, row)

@@ -8,17 +8,17 @@ import zipfile
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
-from itertools import chain, count, islice
-from typing import Any, BinaryIO, TextIO
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple, TextIO
 from xml.parsers import expat
 
 from compare.readers import streams
 from compare.readers.found import Bad
 from compare.readers.libraries import problem_of_object
 from compare.readers.streams import MAX_DOCUMENT, Lines, Unreadable
+from compare.readers.sudoku.items import MAX_DEPTH, TOO_DEEP, KeyPath, NestedRecord
 from compare.readers.sudoku.looks import is_puzzle
-from compare.readers.sudoku.names import role_of
-from compare.readers.sudoku.records import MAX_DEPTH, TOO_DEEP, FileRecord, Path
+from compare.readers.sudoku.names import Role, role_of
 from solvers import Puzzle
 from solvers.interop.importers import library_of
 from solvers.problems.model import brief
@@ -26,61 +26,84 @@ from solvers.problems.model import brief
 MAX_COLUMNS = 1000
 
 _DECODE = json.JSONDecoder().raw_decode
-_BETWEEN = re.compile(r"(?:[\s,:;]|(?:#|//|```)[^\r\n]*)*+")  # values: comments and fences too
+# What may stand between two JSON values, with comments and Markdown fences.
+_BETWEEN = re.compile(r"(?:[\s,:;]|(?:#|//|```)[^\r\n]*)*+")
 
 
 def is_json(start: str) -> bool:
-    """Rows in brackets as Python or numpy print them are not: they are read as text."""
-    start = start[_skip(start, 0) :] if '":' in start else start
+    """Whether a text that starts so is JSON. Rows that Python or NumPy printed are plain text."""
+    if '":' in start:
+        start = start[_skip(start, 0) :]
     if start.lstrip("[ \t\r\n")[:1].isdigit() and "{" not in start:
         first = start.lstrip().splitlines()[0]
-        is_row = first.count("[") == first.count("]") == 1 and first.count(",") < 25
-        if (is_row and first.count(",") != 15) or re.search(r"\d +\d|\d\.[ ,]|,\s*\]", start):
+        items = first.count(",") + 1
+        is_one_row = first.count("[") == first.count("]") == 1 and items <= 25 and items != 16
+        if is_one_row or re.search(r"\d +\d|\d\.[ ,]|,\s*\]", start):
             return False
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{"\d-]|null))', start))
 
 
-def read_json(text: TextIO, start: str, size: int) -> Iterator[FileRecord]:
-    """One document, or one a line."""
+def read_json(text: TextIO, start: str, size: int) -> Iterator[NestedRecord]:
+    """Read one document, or JSON Lines, which is streamed."""
+    if _is_json_lines(start):
+        for line, document in streams.numbered_lines(text, MAX_DOCUMENT):
+            yield from _json_values(document, line)
+    else:
+        yield from _json_values(streams.whole(text, size), 1)
+
+
+def _is_json_lines(start: str) -> bool:
+    lines = start[_skip(start, 0) :].strip().splitlines()
+    if len(lines) < 2:
+        return False
     try:
-        first, _, *_ = start[_skip(start, 0) :].strip().splitlines()
-        json.loads(first)
-        documents: Iterable[tuple[int, str]] = streams.numbered_lines(text, MAX_DOCUMENT)
+        json.loads(lines[0])
     except (ValueError, RecursionError):
-        documents = [(1, streams.whole(text, size))]
-    for line, document in documents:
-        yield from _json_values(document, line)
+        return False
+    return True
 
 
-def _json_values(document: str, line: int) -> Iterator[FileRecord]:
-    breaks = [match.start() for match in re.finditer("\n", document.rstrip())]
-    members, end = cache(partial(_members, document)), 0
+def _json_values(document: str, line: int) -> Iterator[NestedRecord]:
+    """The values of a text that begins on `line` of its file."""
+    line_breaks = [match.start() for match in re.finditer("\n", document.rstrip())]
+    members = cache(partial(_members, document))
 
-    def line_of(at: int, path: Path) -> int:  # which the json module does not tell
-        for key in path if breaks else ():
-            at = members(at).get(key, at) if document[at] in "[{" else at
-        return line + bisect(breaks, at)
+    def line_of(offset: int, path: KeyPath) -> int:
+        """The json module does not say where a value stands, so follow its path in the text."""
+        for key in path:
+            if line_breaks and document[offset] in "[{":
+                offset = members(offset).get(key, offset)
+        return line + bisect(line_breaks, offset)
 
-    def as_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for key, value in pairs:
-            if fields.setdefault(key, value) != value and role_of(key) != "remark":
-                name = re.escape(json.dumps(key))  # twice, with at most flat objects between
-                again = re.search(rf"{name}\s*:(?:[^{{}}]|\{{[^{{}}]*\}})*?{name}\s*:", document)
-                at = line_of(again.end() - 1 if again else start, ())
-                raise Unreadable(f"the key {brief(key)} stands twice in one object", at)
+            if fields.setdefault(key, value) != value and role_of(key) is not Role.REMARK:
+                offset = _second_use(document, key) or start
+                cause = f"the key {brief(key)} stands twice in one object"
+                raise Unreadable(cause, line_of(offset, ()))
         return fields
 
-    decode = json.JSONDecoder(object_pairs_hook=as_dict).raw_decode
-    while (start := _skip(document, end)) < len(document):
+    decode = json.JSONDecoder(object_pairs_hook=without_repeated_keys).raw_decode
+    start = _skip(document, 0)
+    while start < len(document):
         try:
             value, end = decode(document, start)
         except json.JSONDecodeError as error:
             raise Unreadable(f"invalid JSON: {error.msg}", line + error.lineno - 1) from None
-        except (RecursionError, ValueError) as error:
-            cause = "a number is far too long" if isinstance(error, ValueError) else TOO_DEEP
-            raise Unreadable(cause, line) from None
-        yield FileRecord(line, value, partial(line_of, start))
+        except RecursionError:
+            raise Unreadable(TOO_DEEP, line) from None
+        except ValueError:
+            raise Unreadable("a number is far too long", line) from None
+        yield NestedRecord(line, value, partial(line_of, start))
+        start = _skip(document, end)
+
+
+def _second_use(document: str, key: str) -> int | None:
+    """Where a key stands again, with at most flat objects between the two uses."""
+    name = re.escape(json.dumps(key))
+    match = re.search(rf"{name}\s*:(?:[^{{}}]|\{{[^{{}}]*\}})*?{name}\s*:", document)
+    return match.end() - 1 if match else None
 
 
 def _skip(document: str, at: int) -> int:
@@ -91,18 +114,24 @@ def _members(document: str, at: int) -> dict[str | int, int]:
     """Where each member of a list or object starts."""
     is_object = document[at] == "{"
     starts: dict[str | int, int] = {}
-    while document[at := _skip(document, at + (not starts))] not in "]}":
-        key, at = _DECODE(document, at) if is_object else (len(starts), at)
-        starts[key] = at = _skip(document, at)
-        at = _DECODE(document, at)[1]
+    at = _skip(document, at + 1)
+    while document[at] not in "]}":
+        key: str | int = len(starts)
+        if is_object:
+            key, at = _DECODE(document, at)
+            at = _skip(document, at)
+        starts[key] = at
+        _, end = _DECODE(document, at)
+        at = _skip(document, end)
     return starts
 
 
-def read_xml(document: str) -> Iterator[FileRecord]:
+def read_xml(document: str) -> Iterator[NestedRecord]:
     """An element becomes its text, or a dict of its attributes and children."""
-    parser = expat.ParserCreate("utf-8")  # the text is decoded already, whatever it declares
-    opened: list[tuple[Path, dict[str, Any], list[str]]] = [((), {}, [])]
-    lines: dict[Path, int] = {}
+    parser = expat.ParserCreate("utf-8")  # The text is decoded already, whatever it declares.
+    root = _OpenElement((), {}, [])
+    opened = [root]
+    lines: dict[KeyPath, int] = {}
 
     def refuse(cause: str) -> None:
         raise Unreadable(cause, parser.CurrentLineNumber)
@@ -112,24 +141,37 @@ def read_xml(document: str) -> Iterator[FileRecord]:
             refuse(TOO_DEEP)
         if tag == "game" and "data" in attributes:  # OpenSudoku
             attributes["puzzle"] = attributes.pop("data")
-        path, siblings, _ = opened[-1]
-        path += (f"{tag} {len(siblings) + 1}" if tag in siblings else tag,)
+        parent = opened[-1]
+        key = f"{tag} {len(parent.fields) + 1}" if tag in parent.fields else tag
+        path = (*parent.path, key)
         lines[path] = parser.CurrentLineNumber
-        opened.append((path, attributes, []))
+        opened.append(_OpenElement(path, attributes, []))
 
     def end(tag: str) -> None:
         path, fields, texts = opened.pop()
         text = "".join(texts).strip()
-        opened[-1][1][str(path[-1])] = fields | {tag: text} if fields and text else fields or text
+        if fields and text:
+            fields[tag] = text
+        opened[-1].fields[str(path[-1])] = fields or text
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = lambda more: opened[-1][2].append(more)
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = lambda text: opened[-1].texts.append(text)
     parser.EntityDeclHandler = lambda *_: refuse("XML entities are not allowed")
     try:
         parser.Parse(document.lstrip().encode(), True)
     except expat.ExpatError as error:
         raise Unreadable(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
-    yield FileRecord(1, opened[0][1], lambda path: lines.get(path) or lines.get(path[:-1], 1))
+    # An attribute is on the line of its element.
+    yield NestedRecord(1, root.fields, lambda path: lines.get(path) or lines.get(path[:-1], 1))
+
+
+class _OpenElement(NamedTuple):
+    """An XML element whose end has not been read yet."""
+
+    path: KeyPath
+    fields: dict[str, Any]  # its attributes and its children so far
+    texts: list[str]
 
 
 def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
@@ -145,7 +187,8 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
         with warnings.catch_warnings(action="ignore"):  # about styles that we do not need
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            yield f", sheet {sheet.title}" * (len(book.worksheets) > 1), iter([*_csv_lines(sheet)])
+            name = f", sheet {sheet.title}" if len(book.worksheets) > 1 else ""
+            yield name, iter(list(_csv_lines(sheet)))
     except Unreadable:
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged file sets off
@@ -155,7 +198,8 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
 def _csv_lines(sheet: Any) -> Lines:
     stated = sheet.max_column or 0
     sheet.reset_dimensions()  # what a file states is not always true, and must not hide rows
-    first = list(islice(rows := sheet.iter_rows(values_only=True), 200))
+    rows = sheet.iter_rows(values_only=True)
+    first = list(islice(rows, 200))
     width = min(max(stated, 0, *map(len, first)), 30)  # a grid's rows may end in empty cells
     for number, row in enumerate(chain(first, rows), 1):
         fields = list(map(_csv_field, row))
@@ -173,19 +217,21 @@ def _csv_field(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
 
 
-def read_parquet(stream: BinaryIO) -> Iterator[FileRecord]:
+def read_parquet(stream: BinaryIO) -> Iterator[NestedRecord]:
     try:
         import pyarrow.parquet
     except ImportError:
         raise Unreadable("it is Parquet, which needs pyarrow: pip install pyarrow") from None
     try:
         batches = pyarrow.parquet.ParquetFile(pyarrow.py_buffer(stream.read())).iter_batches(4096)
-        yield from map(FileRecord, count(1), chain.from_iterable(b.to_pylist() for b in batches))
+        rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+        for number, row in enumerate(rows, 1):
+            yield NestedRecord(number, row)
     except (pyarrow.ArrowException, OSError) as error:
         raise Unreadable(f"the Parquet file is damaged: {error}") from None
 
 
-def read_objects(puzzles: object) -> Iterator[FileRecord | Bad]:
+def read_objects(puzzles: object) -> Iterator[NestedRecord | Bad]:
     """One puzzle or many. Nothing stands beside them, so each item must be one."""
     data = _plain(puzzles, MAX_DEPTH)
     are_many = isinstance(data, list) and not is_puzzle(data)
@@ -196,7 +242,7 @@ def read_objects(puzzles: object) -> Iterator[FileRecord | Bad]:
         except ValueError as error:
             yield Bad(number, str(error))
         else:
-            yield FileRecord(number, fields, promised=True)
+            yield NestedRecord(number, fields, must_hold_puzzle=True)
 
 
 def _plain(value: Any, depth: int) -> Any:

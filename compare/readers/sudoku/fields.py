@@ -1,169 +1,192 @@
-"""What the fields of a record are: a puzzle, its answer, metadata, a rule, or left over."""
+"""Placing the fields that stand beside a puzzle: its answer, its metadata and its rules."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from compare.readers.streams import plain
-from compare.readers.sudoku.cells import Misread, digits_of
-from compare.readers.sudoku.leftovers import could_be_rule
-from compare.readers.sudoku.looks import is_other_numbers, is_puzzle
-from compare.readers.sudoku.names import KNOWN, LEVELS, METADATA, SHAPES, VARIANTS, Fields, role_of
+from compare.readers.sudoku.cells import digits_of
+from compare.readers.sudoku.leftovers import Leftover, Origin
+from compare.readers.sudoku.looks import is_full, is_other_numbers, is_puzzle
+from compare.readers.sudoku.names import (
+    KNOWN_RULES,
+    LEVEL_NAME,
+    METADATA,
+    Fields,
+    Role,
+    role_of,
+    rule_named_by,
+)
 
-_NO_PUZZLES = ("solution", "rating", "shape", "rules")  # the roles of fields that hold none
-ASIDES = ("id", "remark", "play")  # and of those that seldom do
-_TEXTS = {*METADATA, "box", "size"}  # the roles of fields that are kept as text
-_PLAIN_WORDS = "classic standard normal regular plain default sudoku rules apply none nan no false"
-_OFF = ("0", "0.0", "false", "no", "nan", "[]", "none")
-_HOLDS_PUZZLES = re.compile(r"'(puzzle|grid|board|size|variable)s?':|[\d.]{16}")
-
-
-def puzzle_fields(fields: Fields) -> list[str]:
-    """The names of the fields that hold a puzzle, or a list of them.
-
-    A full grid counts only if there is nothing better beside it. So does an id or a remark, such as
-    a game in progress, but neither stands in for a puzzle whose field is empty.
-    """
-    is_missing = any(not value and promises(key, value) for key, value in fields.items())
-    others = (*_NO_PUZZLES, *ASIDES) if is_missing else _NO_PUZZLES
-    firsts = {k: first_puzzle(v) for k, v in fields.items() if role_of(k) not in others}
-    keys = [key for key, first in firsts.items() if first is not None]
-    if len(keys) < 2:
-        return keys
-
-    def rank(key: str) -> tuple[bool, ...]:
-        is_named = promises(re.sub(r"[\d_ ]", "", key), "") or LEVELS.search(key)
-        is_stray = not is_named and is_puzzle(fields[key])  # one more grid is most likely a map
-        return key != "problem", role_of(key) in ASIDES, is_full(firsts[key]), is_stray
-
-    best = min(map(rank, keys))
-    return [key for key in keys if rank(key) == best]
+_ON = ("true", "1", "1.0", "yes")
+_OFF = ("false", "0", "0.0", "no", "none")
+_EMPTY: tuple[object, ...] = (None, "", "nan", "NaN", [], {})
+# What a list of rules may say of a classic Sudoku, as in "Normal sudoku rules apply".
+_CLASSIC = {"classic", "standard", "normal", "regular", "plain", "default", "sudoku", "rules"}
+_CLASSIC |= {"apply", *_OFF}
+_SINGLE_VALUES = {*METADATA, Role.BOX, Role.SIZE, Role.PUZZLE, Role.REMARK, Role.FACT}
 
 
-def is_empty_grid(fields: Fields, path: Sequence[str | int]) -> bool:
-    """Do these fields give a grid's rules, and no givens? Deeper down, a size may be anything's."""
-    stands_alone = not path or isinstance(path[-1], int) or role_of(path[-1]) == "puzzle"
-    roles = set(map(role_of, fields))
-    has_size = "size" in fields and (len(fields) == 1 or bool(roles & {"rules", "flag", "box"}))
-    has_shape = any(isinstance(fields.get(key), list) for key in SHAPES)
-    return has_shape or (stands_alone and (has_size or "shape" in roles))
+@dataclass(slots=True)
+class PuzzleContext:
+    """All that a file says of one puzzle, apart from its givens."""
+
+    rules: tuple[str, ...] = ()
+    metadata: dict[str, str] = field(default_factory=dict)  # by the attributes of `Entry`
+    # The box, the size, and the data of rules, by the keys of docs/variants.md.
+    stated: Fields = field(default_factory=dict)
+    leftovers: tuple[Leftover, ...] = ()
+    answers: tuple[Any, ...] = ()
+
+    def copy(self) -> "PuzzleContext":
+        """A copy for a part of the record. An answer belongs to one puzzle, so it is not copied."""
+        return PuzzleContext(self.rules, self.metadata.copy(), self.stated.copy(), self.leftovers)
+
+    def shared(self) -> "PuzzleContext":
+        """What holds for each puzzle of a collection. The id is the collection's own."""
+        context = self.copy()
+        context.metadata.pop("id", None)
+        if "size" in context.stated:  # It may be the number of puzzles, so it is not checked.
+            context.stated["default size"] = context.stated.pop("size")
+        return context
 
 
-def first_puzzle(value: Any) -> Any:
-    items = value if isinstance(value, list) and not is_puzzle(value) else [value]
-    return next(filter(is_puzzle, items), None)
+def place_fields(
+    fields: Fields, outer: PuzzleContext, line_of: Callable[[str], int] | None
+) -> PuzzleContext:
+    """Add some fields to what is said around them. Those that have no place become leftovers."""
+    context = outer.copy()
+    unplaced = {}
+    for key in reversed(fields):  # In this order the first of two ids wins.
+        value = fields[key]
+        if not _is_empty(key, value) and not _place(context, key, value):
+            unplaced[key] = value
+    for key in reversed(unplaced):
+        value = unplaced[key]
+        if not context.answers and _is_answer(value):
+            context.answers = (value,)
+        else:
+            line = line_of(key) if line_of else 0
+            context.leftovers += (Leftover(Origin.FIELD, line, value, key),)
+    if fields.get("kind") == "classic":  # Our own tables say so, and then no remark is in doubt.
+        context.leftovers = tuple(x for x in context.leftovers if x.origin is not Origin.REMARK)
+    return context
 
 
-def may_hold_more(key: str, value: Any, beside_puzzles: bool) -> bool:
-    if role_of(key) in _NO_PUZZLES or (beside_puzzles and role_of(key) in ("remark", "play")):
-        return False
-    return isinstance(value, dict) or (isinstance(value, list) and first_puzzle(value) is None)
+def _is_empty(key: str, value: Any) -> bool:
+    if value == []:  # An Adjacent puzzle with no marks still says that no neighbours differ by 1.
+        return role_of(key) is not Role.RULE_DATA
+    return value in _EMPTY or value != value  # NaN differs from itself.
 
 
-def runs_beside(key: str, value: Any, puzzles: list[Any]) -> bool:
-    """Has it an item for each of the puzzles?"""
-    if not (puzzles and isinstance(value, list) and len(value) == len(puzzles)):
-        return False
-    if key in SHAPES:  # or is it one grid's?
-        return isinstance(value[0], list) and any(isinstance(v, list | dict) for v in value[0][:1])
-    return bool(role_of(key)) or is_full(value[0])
+def _is_answer(value: Any) -> bool:
+    """A full grid is an answer under any name, unless it is a map of regions."""
+    return is_puzzle(value) and is_full(value) and not is_other_numbers(digits_of(value))
 
 
-def promises(key: str, value: Any) -> bool:
-    holds_fields = isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value))
-    return key.lower() in ("puzzle", "sudoku", "quiz", "grid", "board") and not holds_fields
-
-
-def sort_out(fields: Fields, outer: Fields) -> tuple[Fields, list[Any], Fields]:
-    """What some fields say of a puzzle, on top of what is said around; answers; the rest."""
-    about, answers, rest = outer.copy(), [], {}
-    for key in reversed(fields):  # so the first of two ids wins
-        value, role = fields[key], role_of(key)
-        if role in _TEXTS and (type(value) is str or isinstance(value, int | float)):
-            text = (text if (text := f"{value}").isascii() else plain(text)).strip()
-            if role == "level":  # which is a rating if it is a fraction
-                text = text.lower()
-                role = "rating" if as_number(text) and not text.isdecimal() else role
-            if text not in ("", "nan", "NaN"):
-                about[role] = text
-            if role == "id" and not text.isdecimal() and VARIANTS.search(text):
-                rest[key] = value
-        elif role == "solution":  # unless it is a count
-            answers += [value] if value and (len(str(value)) > 6 or "=" in str(value)) else []
-        elif says_more(key, value := _add_rule(about, key, value)):
-            rest[key] = value
-    if rest and not answers:  # a full grid under any name, unless it is a map
-        full = [key for key, value in rest.items() if is_puzzle(value) and is_full(value)]
-        answers = [rest.pop(key) for key in full if not is_other_numbers(digits_of(rest[key]))]
-    return about, answers and answers[::-1], rest
-
-
-def says_more(key: str, value: Any) -> bool:
-    """Could a field that we have no use for be a rule? One number could not."""
+def _place(context: PuzzleContext, key: str, value: Any) -> bool:
+    """Put one field into the context, and say whether it had a place there."""
     role = role_of(key)
-    if role == "solution" or not _is_on(value):
-        return False
-    if role in ASIDES and (VARIANTS.search(f"{value!s:.2000}") or value is True):  # "knightMove"
+    if role in _SINGLE_VALUES and not isinstance(value, list | dict):
+        return _place_single_value(context, role, key, value)
+    if role is Role.SOLUTION:
+        text = str(value)
+        if len(text) > 6 or "=" in text:  # Anything shorter is a count or a yes.
+            context.answers = (value, *context.answers)
         return True
-    if isinstance(value, dict) and role != "play":
-        numbers = [k for k, v in value.items() if str(v).isdigit() and not role_of(k)]
-        is_table = bool(numbers) and role not in (*_TEXTS, "fact")
-        return is_table or any(map(says_more, value, value.values()))
-    if role in (*_TEXTS, *ASIDES) or (role == "fact" and not is_puzzle(value)):
-        is_list = role != "play" and isinstance(value, list)
-        return is_list and any(type(item) in (int, list, dict) for item in value)
-    if not (key or isinstance(value, list)):
-        return str(value)[0] not in "#/" and could_be_rule(str(value))
-    return not as_number(str(value).lstrip("-")) or is_puzzle(value) or bool(VARIANTS.search(key))
-
-
-def as_number(word: str) -> str:
-    return word * word.replace(",", ".").replace(".", "", 1).isdecimal()
-
-
-def is_full(value: object) -> bool:
-    with suppress(Misread):
-        return 0 not in digits_of(value)
+    if role is Role.RULE_DATA:
+        if str(value).lower() not in _OFF:
+            context.stated[key.lower()] = value
+        return True
+    if role in (Role.RULES, Role.KIND):
+        return _place_rules(context, role, key, value)
+    if role is Role.SWITCH and str(value).lower() in _ON:
+        context.rules += (rule_named_by(key),)
+        return True
+    if role is Role.SWITCH:
+        return str(value).lower() in _OFF
+    if role is Role.PLAY:
+        _note_remark(context, key, value)
+        return True
+    if isinstance(value, dict):
+        return _place_group(context, value) and role is not Role.UNKNOWN
+    if role is Role.REMARK and all(isinstance(item, str) for item in value):
+        _note_remark(context, key, " ".join(value))
+        return True
     return False
 
 
-def _is_on(value: object) -> bool:
-    return bool(value) and str(value).lower() not in _OFF
+def _place_single_value(context: PuzzleContext, role: Role, key: str, value: Any) -> bool:
+    text = plain(str(value)).strip()
+    if role is Role.PUZZLE:  # Beside the puzzle itself, "clues" or "givens" is their number.
+        return is_number(text) and len(text) < 7
+    if role is Role.FACT and is_puzzle(value):
+        return False
+    if not text:
+        return True
+    if role is Role.BOX:
+        context.stated["box"] = text
+    elif role is Role.SIZE:
+        context.stated["size"] = text
+    elif role is Role.LEVEL and is_number(text) and not text.isdecimal():
+        context.metadata["rating"] = text  # A difficulty such as 7.2 is a rating.
+        return True
+    elif role is Role.LEVEL:
+        context.metadata["level"] = text.lower()
+    elif role in METADATA:
+        context.metadata[METADATA[role]] = text
+    if role is not Role.AUTHOR:
+        _note_remark(context, key, value)
+    return True
 
 
-def with_rule(about: Fields, key: str) -> Fields:
-    """`about`, and the rule that a key such as "isDiagonal" or "thermo_puzzles" names."""
-    name = re.sub(r"^(is|has)|sudokus?|puzzles?|[\W_]", "", key.lower())
-    return about | {"rules": [*about.get("rules", []), name]}
+def _note_remark(context: PuzzleContext, key: str, value: Any) -> None:
+    """Any text might name a variant, so the reader warns if the grid beside it is not whole."""
+    if isinstance(value, str) and not (value.isdecimal() or LEVEL_NAME.fullmatch(value)):
+        context.leftovers += (Leftover(Origin.REMARK, 0, value, key),)
 
 
-def _add_rule(about: Fields, key: str, value: Any) -> Any:
-    """Note the rules that a field states, and return what is left of it."""
-    role = role_of(key)
-    if role == "shape":
-        about |= {key.lower(): value} if _is_on(value) or value == [] else {}
-    elif role == "flag" and str(value).lower() in ("true", "1", "1.0", "yes"):
-        about |= with_rule(about, key)
-    elif role in ("rules", "kind") and not str(value).isdigit():  # which would be a count
-        if not {*(named := _rules_in(key, value))} <= KNOWN and role == "kind":
-            return value
-        about |= {"rules": about.get("rules", []) + named} if named else {}
-    elif isinstance(value, dict) and not _HOLDS_PUZZLES.search(str(value)):  # such as "options"
-        return {k: v for k, v in value.items() if role_of(k) == "shape" or _add_rule(about, k, v)}
-    else:
-        return value
-    return None
+def _place_group(context: PuzzleContext, group: Fields) -> bool:
+    """Take the rules from fields such as "options", and say whether all the rest are known.
+
+    An id or a size in there may be that of anything, so it is not kept.
+    """
+    inner = PuzzleContext()
+    placed = [_is_empty(key, value) or _place(inner, key, value) for key, value in group.items()]
+    context.rules += inner.rules
+    context.leftovers += inner.leftovers
+    has_numbered_values = any(key.isdecimal() for key in group)
+    return all(placed) and inner.stated.keys() <= {"size"} and not has_numbered_values
 
 
-def _rules_in(key: str, value: Any) -> list[str]:
-    """The rules that a text or a list names, or all of a sentence. An object switches them on."""
+def _place_rules(context: PuzzleContext, role: Role, key: str, value: Any) -> bool:
+    if str(value).isdigit() and str(value) != "0":  # a count of rules, or a code for one
+        return False
+    names = rule_names(key, value)
+    if role is Role.KIND and not KNOWN_RULES.issuperset(names):
+        return False
+    context.rules += tuple(names)
+    return True
+
+
+def rule_names(key: str, value: Any) -> list[str]:
+    """The rules in a text, a list or a dict of switches. A sentence counts as one unknown rule."""
+    if isinstance(value, dict) and all(name.isdigit() for name in value):
+        # This is a whole column as pandas writes it, which we cannot share out among the puzzles.
+        return [f"{name} by row number" for name in rule_names(key, list(value.values()))]
     if isinstance(value, dict):
-        if all(map(str.isdigit, value)):  # a column as pandas writes it, which we cannot share out
-            return [f"{word} by row number" for word in _rules_in(key, list(value.values()))]
-        value = [v if role_of(k) == "id" else k for k, v in value.items() if _is_on(v)]
+        switched_on = {name: v for name, v in value.items() if v and str(v).lower() not in _OFF}
+        value = [v if role_of(name) is Role.ID else name for name, v in switched_on.items()]
     if isinstance(value, list):
         value = [item.get("type", item) if isinstance(item, dict) else item for item in value]
-    text = LEVELS.sub("", re.sub(r"\d+x\d+", "", str(value).lower())) * _is_on(value)
-    words = [word for word in re.findall(r"\w[\w-]*", text) if word not in _PLAIN_WORDS.split()]
-    return words if len(words) == 1 or {*words} <= KNOWN else [f"{key}: {value}"]
+    text = re.sub(r"\d+x\d+|\b0\.0\b", "", LEVEL_NAME.sub("", str(value).lower()))
+    names = [word for word in re.findall(r"\w[\w-]*", text) if word not in _CLASSIC]
+    if len(names) == 1 or KNOWN_RULES.issuperset(names):
+        return names
+    return [f"{key}: {value}"]
+
+
+def is_number(word: str) -> bool:
+    """Whether this is a whole or decimal number, with a point or a comma."""
+    return word.replace(",", ".").replace(".", "", 1).isdecimal()

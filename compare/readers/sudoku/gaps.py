@@ -13,97 +13,125 @@ from solvers import Board
 
 Rows = Sequence[Sequence[str]]  # the fields of a sheet, or lines of characters
 Reading = list[tuple[int, list[str]]]  # each grid's first row, and its cells
-Places = list[list[int]]  # of each grid's rows, or the choices for the columns
+Positions = list[int]  # of the rows of one grid, or of its columns
 BARS = "|!:"
 GAPS = {"", " ", *BARS}
 
 
 def read_gaps(rows: Rows, box: Board | None, in_sheet: bool) -> Reading:
-    """The grids, or none. An empty line, unlike a row of gaps, is not usually a row."""
-    used = [not GAPS.issuperset(row) for row in rows]
-    filled = {place for row in rows for place, cell in enumerate(row) if cell not in GAPS}
-    present = [i for i, row in enumerate(rows) if row]
-    width = max(map(len, rows))
-    for board in [box] if box else _likely_boards(rows, [width] if in_sheet else []):
-        size = board.size
-        if in_sheet:
-            columns = [list(range(left, left + size)) for left in _starts(filled, size)]
-            fitting = [places for places in columns if places[-1] < width]
-        else:
-            columns = fitting = _spacings(rows, filled, board)
-        inside = _readings(rows, _groupings(present, used, size), fitting)
-        if in_sheet and inside:  # a workbook ends at its last filled cell, but its grid may not
-            below = [*present, *range(len(rows), len(rows) + size)]
-            wider = _readings(rows, _groupings(below, used + [False] * size, size), columns)
-        else:  # an editor may have trimmed a row of blanks to nothing
-            wider = _readings(rows, _groupings(list(range(len(rows))), used, size), fitting)
-        # Givens that are out of place tend to clash.
-        clean = [reading for reading in wider if _is_clean(reading, board)]
-        best = [reading for reading in inside if _is_clean(reading, board)]
-        best = best or (clean if len(clean) == 1 and (inside or not in_sheet) else inside)
-        if len(best) > 1:
+    """The grids in some rows, which may be none."""
+    for board in [box] if box else _likely_boards(rows, in_sheet):
+        readings = _best_readings(rows, board, in_sheet)
+        if len(readings) > 1:
             raise Misread("the grid has an empty edge, so its place is unclear; write 0 for blanks")
-        if best:
-            return best[0]
+        if readings:
+            return readings[0]
     return []
 
 
-def _likely_boards(rows: Rows, widths: list[int]) -> list[Board]:
+def _best_readings(rows: Rows, board: Board, in_sheet: bool) -> list[Reading]:
+    """Prefer a reading in which no givens clash, since givens that are out of place tend to."""
+    size = board.size
+    has_digit = [not GAPS.issuperset(row) for row in rows]
+    used_columns = {place for row in rows for place, cell in enumerate(row) if cell not in GAPS}
+    written = [number for number, row in enumerate(rows) if row]  # An empty line is seldom a row.
+    if in_sheet:
+        width = max(map(len, rows))
+        all_columns = [list(range(left, left + size)) for left in _starts(used_columns, size)]
+        columns = [places for places in all_columns if places[-1] < width]
+    else:
+        all_columns = columns = _spacings(rows, used_columns, board)
+
+    within = _readings(rows, _groupings(written, has_digit, size), columns)
+    without_clash = [reading for reading in within if _has_no_clash(reading, board)]
+    if without_clash or (in_sheet and not within):
+        return without_clash
+    if in_sheet:  # A workbook ends at its last filled cell, but its grid may go on.
+        longer = [*written, *range(len(rows), len(rows) + size)]
+        beyond = _readings(rows, _groupings(longer, has_digit + [False] * size, size), all_columns)
+    else:  # An editor may have trimmed a row of blanks to nothing.
+        beyond = _readings(rows, _groupings(list(range(len(rows))), has_digit, size), columns)
+    without_clash = [reading for reading in beyond if _has_no_clash(reading, board)]
+    return without_clash if len(without_clash) == 1 else within
+
+
+def _likely_boards(rows: Rows, in_sheet: bool) -> list[Board]:
+    """The boards that have room for the highest digit, the likeliest first."""
     symbols = {cell for row in rows for cell in row} - GAPS
-    highest = max(map(value_of, symbols)) - 9 * all(map(str.isalpha, symbols))  # letters from A
-    heights = [len(list(group)) for is_row, group in groupby(rows, bool) if is_row]
-    sizes = [9] * (highest > 6) + (widths + SIZES if widths else [*heights, 9, 6, 4])
+    highest = max(map(value_of, symbols))
+    if all(map(str.isalpha, symbols)):  # With no digits, A stands for 1.
+        highest -= 9
+    if in_sheet:
+        sizes = [max(map(len, rows)), *SIZES]
+    else:
+        heights = [len(list(group)) for is_row, group in groupby(rows, bool) if is_row]
+        sizes = [*heights, 9, 6, 4]
+    if highest > 6:
+        sizes.insert(0, 9)
     return [Board.of_size(size) for size in sizes if size >= highest and size in SIZES]
 
 
 def _starts(used: set[int], size: int) -> range:
-    """Where `size` places in a row can start, and hold all the used ones."""
+    """Where `size` consecutive places can start, so that they hold all the used ones."""
     return range(max(0, max(used) - size + 1), min(used) + 1)
 
 
-def _groupings(rows: list[int], used: list[bool], size: int) -> list[Places]:
-    """The ways to share rows out among grids, when an unused one may be blanks or just a gap."""
-    tops = _starts({n for n, row in enumerate(rows) if used[row]}, size)
-    if single := [[rows[top : top + size]] for top in tops if top + size <= len(rows)]:
-        return single
-    spaced = [row for n, row in enumerate(rows) if n % (size + 1) != size or used[row]]
-    for kept in (spaced, rows, [row for row in rows if used[row]]):
+def _groupings(rows: Positions, has_digit: list[bool], size: int) -> list[list[Positions]]:
+    """The ways to share rows out among grids. One with no digit may be blanks, or only a gap."""
+    tops = _starts({n for n, row in enumerate(rows) if has_digit[row]}, size)
+    as_one_grid = [[rows[top : top + size]] for top in tops if top + size <= len(rows)]
+    if as_one_grid:
+        return as_one_grid
+    without_gap_after_each = [
+        r for n, r in enumerate(rows) if n % (size + 1) != size or has_digit[r]
+    ]
+    for kept in (without_gap_after_each, rows, [row for row in rows if has_digit[row]]):
         grids = [kept[start : start + size] for start in range(0, len(kept), size)]
-        whole = len(grids) == 1 or all(grid[-1] - grid[0] == size - 1 for grid in grids)
-        if len(kept) % size == 0 and whole and all(any(used[i] for i in g) for g in grids):
+        are_unbroken = len(grids) == 1 or all(grid[-1] - grid[0] == size - 1 for grid in grids)
+        have_digits = all(any(has_digit[row] for row in grid) for grid in grids)
+        if len(kept) % size == 0 and are_unbroken and have_digits:
             return [grids]
     return []
 
 
-def _spacings(lines: Rows, filled: set[int], board: Board) -> list[list[int]]:
+def _spacings(lines: Rows, used: set[int], board: Board) -> list[Positions]:
     """The ways to space out the columns of a text that leave no digit out and no bar in a box."""
     size, box = board.size, board.box_columns
     bars = {place for line in lines for place, symbol in enumerate(line) if symbol in BARS}
     if sum(0 < sum(map(str.isalnum, line)) < size for line in lines) < 2:
-        return []  # a full grid with one short row is a slip, not a puzzle
+        return []  # A full grid with one short row has a slip, and is no puzzle.
     found = []
-    for step, gap, left in product((1, 2, 3, 4), range(5), range(min(*filled, 40) + 1)):
-        columns = [left + column * step + column // box * gap for column in range(size)]
+    for step, box_gap, left in product((1, 2, 3, 4), range(5), range(min(*used, 40) + 1)):
+        columns = [left + column * step + column // box * box_gap for column in range(size)]
         boxes = [range(columns[i], columns[i + box - 1] + 1) for i in range(0, size, box)]
-        if filled <= set(columns) and all(map(bars.isdisjoint, boxes if step < 4 else [columns])):
-            if columns[-1] == size - 1:  # the plain layout, if it fits, is what was meant
+        # Cells that are four characters apart have room for a bar after each.
+        without_bars = boxes if step < 4 else [columns]
+        if used <= set(columns) and all(map(bars.isdisjoint, without_bars)):
+            if columns[-1] == size - 1:  # The plain layout, if it fits, is what was meant.
                 return [columns]
             found.append(columns)
     return found
 
 
-def _readings(rows: Rows, groupings: list[Places], columns: Places) -> list[Reading]:
-    def cell(row: int, place: int) -> str:
-        return rows[row][place].strip() if row < len(rows) and place < len(rows[row]) else ""
+def _readings(
+    rows: Rows, groupings: list[list[Positions]], spacings: list[Positions]
+) -> list[Reading]:
+    """The different readings that come of each choice of rows with each choice of columns."""
+
+    def cell(row: int, column: int) -> str:
+        if row < len(rows) and column < len(rows[row]):
+            return rows[row][column].strip()
+        return ""
 
     found: list[Reading] = []
-    for grids, places in product(groupings, columns):
-        reading = [(grid[0], [cell(*at) for at in product(grid, places)]) for grid in grids]
-        found += [reading] * (reading not in found)
+    for grids, columns in product(groupings, spacings):
+        reading = [(grid[0], [cell(*at) for at in product(grid, columns)]) for grid in grids]
+        if reading not in found:
+            found.append(reading)
     return found
 
 
-def _is_clean(reading: Reading, board: Board) -> bool:
+def _has_no_clash(reading: Reading, board: Board) -> bool:
     try:
         return not any(rules.clash(parse_field(cells, board)) for _, cells in reading)
     except Misread:

@@ -1,138 +1,212 @@
-"""What a file says that we cannot place, and whether its grid is a whole puzzle without it.
+"""The one rule for whatever stands beside a grid and could not be placed.
 
-The grid is the evidence: one that was made for more rules than we read has many solutions, or none.
+It may be a rule of the puzzle, and no word in it can tell. The grid can: one that was made for
+more rules than we read has many solutions, or none. So the grid is solved without the leftover.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from compare.readers.entry import Entry
-from compare.readers.found import Bad, Found, Notice
-from compare.readers.sudoku.looks import is_other_numbers, is_puzzle
-from compare.readers.sudoku.names import OUR_WORDS, VARIANTS, role_of
+from compare.readers.found import Bad, Notice
 from compare.text import one_line
 from compare.verify.variant_search import GaveUp, search
-from solvers import Problem, Puzzle, Variant
+from solvers import Problem, Puzzle
+from solvers.bitboard import Bitboard
 
-TRIALS = 1000  # grids of a file that are solved for one key; a million would take an hour
-SEARCH = 100_000  # steps times cells, for one grid
-GUESS = "the layout"  # the name of a leftover which says that its grid may be no grid at all
-GROUP = "the group"  # and of one which is the key that its grid stands under
-HOW = "docs/variants.md shows how to state rules"
+SEARCH_EFFORT = 100_000  # the steps of the search times the cells, for one grid
+MAX_CAGE_FILLINGS = 10_000  # The search lists every way to fill a cage.
+GRIDS_BEFORE_BITBOARD = 100  # Loading the compiled solver takes about as long as searching these.
+SMALLEST_TELLING_SIZE = 9  # A smaller board often has one solution by chance.
+HOW_TO_STATE_RULES = "docs/variants.md shows how to state rules"
 
-# A date, a time, "9x9" or "9 9", "3/50", "7.2", ">1000", an address, a file's name or a UUID.
-_NO_NUMBERS = re.compile(
-    r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\b(19|20)\d\d\b|\d+(:\d\d){2}|\d+ ?x ?\d+|^>\d+$"
-    r"|^\W*(?P<side>\d+)\W+(?P=side)\W*$|(?<!\S)\d+/\d+(?!\S)|(?<![\d.])\d+(\.\d+|e-\d+)(?![\d.])"
-    r"|\w+://\S+|(?<!\S)[\w/-]+\.[a-z]{2,4}$|\b\w{8}(-\w{4}){3}-\w{12}"
-)
-_OF_CELLS = re.compile(r"r\dc\d.*r\dc\d|\b(sums?|adds? up)\b.*\d")
-_CELL_OR_SIGN = re.compile(r"'([rR]\d+[cC]\d+|[<>])'")
-# What rules are listed with: whole numbers, signs, walls, the A of "A1", and runs of a label.
-_PIECES = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)|[<>^|]|\b[A-Z](?=\d)|([^\W\d])(?=\1)")
-_SWITCH = re.compile(r"(^|[:=] *)'?(true|yes|on)'?$", re.IGNORECASE)
+_DATE_OR_SIZE = re.compile(r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\d+(:\d\d){2}|\d+ ?x ?\d+")
+_WHOLE_NUMBER = re.compile(r"(?<![\d.])\d{1,3}(?!\.?\d)")
+_SIGN = re.compile(r"[<>^]|\|.*\|")
+_WORD = re.compile(r"\b[^\W\d_]+\b")
+
+
+class Origin(Enum):
+    """Where a leftover comes from, which decides what it can do to its grid."""
+
+    FIELD = auto()  # an unknown field of the grid's record
+    KEY = auto()  # the unknown key or column that the grid stands under
+    TEXT = auto()  # loose text or numbers
+    # A comment or a known field. It is placed and refuses nothing, but it can earn a warning.
+    REMARK = auto()
+    # The grid's own numbers, when nothing says that they are a puzzle. They must have a solution.
+    BARE_NUMBERS = auto()
 
 
 class Leftover(NamedTuple):
+    """Something beside a grid that is not part of the problem as it was read."""
+
+    origin: Origin
     line: int
-    quote: str
-    name: str = ""  # its key. Without one it is loose text, which may be about either neighbour
+    value: Any
+    key: str = ""
+
+    @property
+    def quote(self) -> str:
+        if self.origin is Origin.KEY:
+            return one_line(f"the key {self.key!r}", 80)
+        label = f"{self.key}: " if self.key else ""
+        return one_line(f"{label}{self.value!r:.300}", 80)
+
+    @property
+    def has_numbers_or_signs(self) -> bool:
+        """One or two numbers in a text are an id or a rating. A list of numbers always counts."""
+        text = _DATE_OR_SIZE.sub(" ", str(self.value))
+        allowed = 0 if isinstance(self.value, list | dict) else 2
+        is_map = bool(re.search(r"(?<![\w.])\d{16}", text))
+        return is_map or len(_WHOLE_NUMBER.findall(text)) > allowed or bool(_SIGN.search(text))
 
 
-Part = Found | Leftover  # what a record gives
+class Solutions(Enum):
+    """How many solutions a grid has, in the words of a message."""
+
+    NONE = "no solution"
+    ONE = "one solution"
+    MANY = "many solutions"
+    UNKNOWN = "a number of solutions that is too slow to find"
 
 
-@lru_cache(4096)
-def could_be_rule(text: str, spare: int = 0) -> bool:
-    """A title or a log has a word for each number, but for `spare`. "aabbbc" is no word."""
-    tokens = re.findall(r"[^\W_]+", text := _NO_NUMBERS.sub(" ", text[:300]).lower())
-    if _SWITCH.search(text) or VARIANTS.search(text) or _OF_CELLS.search(text):
-        return True
-    if words := sum(word.isalpha() and len(set(word)) > max(1, len(word) / 2) for word in tokens):
-        return len(re.findall(r"\d\w*", text)) > words + spare
-    return bool(re.search(r"[<>^]|\b[^\W\d]{4,}\b", text)) or len(tokens) > 1 + spare
+class SolutionCounter:
+    """Counts a grid's solutions up to two, quickly enough to do so for each grid of a file."""
+
+    def __init__(self) -> None:
+        self.searched = 0
+        self.bitboard: Bitboard | None = None
+
+    def count(self, problem: Problem) -> Solutions:
+        if not (isinstance(problem, Puzzle) and problem.board.key == "3x3"):
+            return _count_by_search(problem)
+        if not self.bitboard:
+            self.searched += 1
+            if self.searched <= GRIDS_BEFORE_BITBOARD:
+                solutions = _count_by_search(problem)
+                if solutions is not Solutions.UNKNOWN:
+                    return solutions
+            self.bitboard = Bitboard()
+        return _BY_NUMBER[len(self.bitboard.solve(problem, 2).solutions)]
 
 
-def is_label(key: str, value: Any) -> bool:
-    """A name, a few plain words or a list of tags, such as a source. It refuses no grid."""
-    text, name = f"{value!s:.300}", f"{value}-sudoku" if role_of(key) == "kind" else key
-    if not key or is_puzzle(value) or (type(value) in (list, dict) and re.search(r"[\d{]", text)):
-        return False
-    is_sentence = len(re.findall(r" [a-z]", text)) > 4
-    return not (is_sentence or VARIANTS.search(name) or could_be_rule(text))
+_BY_NUMBER = (Solutions.NONE, Solutions.ONE, Solutions.MANY)
 
 
-def as_guess(entry: Entry, cells: Sequence[Any], follows_a_grid: bool) -> list[Part]:
-    """Nothing says that these cells are a puzzle. They may be regions, signs or other numbers."""
-    grid, is_bare = entry.puzzle, "." not in cells and (type(cells) is list or "," in cells)
-    if type(grid) is not Puzzle:
-        return [entry]
-    size, digits = grid.board.size, grid.givens
-    may_be_map = digits.count(digits[0]) == size and digits[:size] != digits[-size:]
-    if not (is_bare or (may_be_map and digits.count(0) <= size)):
-        return [entry]
-    quote = repr(" ".join(map(str, digits)))
-    if is_other_numbers(digits):
-        return [Leftover(entry.line, quote)]
-    if follows_a_grid and 0 < max(digits) < 3 and (size > 4 or grid.clues < 4):
-        return [entry, Leftover(entry.line, quote, "signs")]
-    is_guess = is_bare and (size < 9 or "" in list(cells))
-    return [entry, Leftover(entry.line, quote, GUESS)] if is_guess else [entry]
+def _count_by_search(problem: Problem) -> Solutions:
+    grid = problem.variant
+    assert grid
+    if any(grid.size ** len(cage.cells) > MAX_CAGE_FILLINGS for cage in grid.cages):
+        return Solutions.UNKNOWN
+    try:
+        first_two = list(islice(search(grid, SEARCH_EFFORT // grid.cells), 2))
+    except GaveUp:
+        return Solutions.UNKNOWN
+    return _BY_NUMBER[len(first_two)]
 
 
-def weigh(
-    problem: Problem, leftovers: list[Leftover], trials: Counter[str], skip_bad: bool
-) -> Iterator[Bad | Notice]:
-    """Refuse the grid, or warn once of each name. `trials` counts the grids tried for a name."""
-    leftovers = [x for x in leftovers if trials[x.name] < TRIALS and not _is_heeded(x, problem)]
-    if not (leftovers and (grid := problem.variant)):  # any other model states all its rules
-        return
-    count = None
-    with suppress(GaveUp):
-        if isinstance(problem, Puzzle):  # the search does not suit large cages
-            count = len(list(islice(search(grid, SEARCH // grid.cells), 2)))
-    for left in sorted(leftovers, key=lambda left: (left.name == GUESS, -len(left.quote))):
-        if doubt := _doubt(left, grid, count):
-            taken, refused = f"{doubt}; it is taken anyway", f"{doubt} ({HOW}; or see --skip-bad)"
-            yield Notice(left.line, taken) if skip_bad else Bad(left.line, refused)
+class LeftoverCheck:
+    """Applies the rule to the grids of one file, and remembers what it has warned of."""
+
+    def __init__(self, skip_bad: bool) -> None:
+        self.skip_bad = skip_bad
+        self.counter = SolutionCounter()
+        self.named_keys: set[tuple[str, Solutions]] = set()
+        self.tried_remarks: set[str] = set()
+        self.has_warned_of_remark = False
+
+    def check(self, entry: Entry, leftovers: Sequence[Leftover]) -> Iterator[Bad | Notice]:
+        """A refusal of the grid, or the warnings with which it is taken."""
+        leftovers = [each for each in leftovers if self._needs_check(each, entry.puzzle)]
+        if not leftovers:
             return
-    for line, quote, name in reversed({left.name: left for left in leftovers[::-1]}.values()):
-        trials[name] += 1
-        if name != GUESS and (count in (0, 2) if name == GROUP else trials[name] in (1, TRIALS)):
-            yield ignored(line, quote, "; no more grids are tried" * (trials[name] == TRIALS))
+        grid = entry.puzzle
+        if not grid.is_grid:  # A model that is no grid states all its rules.
+            return
+        solutions = self.counter.count(grid)
+        refusal = _refusal(leftovers, grid, solutions)
+        if not refusal:
+            yield from self._warnings(entry, leftovers, grid, solutions)
+        elif self.skip_bad:
+            yield Notice(refusal.line or entry.line, f"{refusal.cause}; it is taken anyway")
+        else:
+            advice = f"{HOW_TO_STATE_RULES}; --skip-bad takes the grid as it was read"
+            yield Bad(refusal.line or entry.line, f"{refusal.cause} ({advice})")
+
+    def _needs_check(self, leftover: Leftover, problem: Problem) -> bool:
+        """Most files have an id or a comment on every line, so each wording is tried only once."""
+        if leftover.origin is not Origin.REMARK:
+            return True
+        wording = _wording(leftover.value)
+        if not wording or self.has_warned_of_remark or wording in self.tried_remarks:
+            return False
+        if problem.kind != "classic":  # Its rules are stated, and a remark may well repeat them.
+            return False
+        self.tried_remarks.add(wording)
+        return True
+
+    def _warnings(
+        self, entry: Entry, leftovers: list[Leftover], grid: Problem, solutions: Solutions
+    ) -> Iterator[Notice]:
+        remarks = [each for each in leftovers if each.origin is Origin.REMARK]
+        if remarks and solutions in (Solutions.NONE, Solutions.MANY):
+            self.has_warned_of_remark = True
+            quotes = ", ".join(remark.quote for remark in remarks[:3])
+            text = f"{_reading(grid, solutions)}; no rule is taken from {quotes}"
+            yield Notice(entry.line, f"{text} ({HOW_TO_STATE_RULES})")
+        for leftover in leftovers:
+            if leftover.origin in (Origin.REMARK, Origin.BARE_NUMBERS):
+                continue
+            # XML numbers repeated tags, and all loose text has the key "".
+            key = leftover.key.rstrip("0123456789 ")
+            if (key, solutions) not in self.named_keys:
+                self.named_keys.add((key, solutions))
+                text = f"{leftover.quote} is not taken as a rule; {_reading(grid, solutions)}"
+                yield Notice(leftover.line or entry.line, text)
 
 
-def ignored(line: int, quote: str, more: str = "") -> Notice:
-    return Notice(line, f"{one_line(quote, 80)} is not taken as a rule{more} ({HOW})")
+def _refusal(leftovers: list[Leftover], grid: Problem, solutions: Solutions) -> Bad | None:
+    """Why the grid cannot be taken without its leftovers, if it cannot."""
+    unplaced = [each for each in leftovers if each.origin not in _NO_RULES]
+    if unplaced and solutions in (Solutions.NONE, Solutions.MANY):
+        suspect = max(unplaced, key=lambda each: (each.has_numbers_or_signs, len(each.quote)))
+        cause = f"{suspect.quote} is not understood, and may be a rule"
+        return Bad(suspect.line, f"{cause}: {_reading(grid, solutions)}")
+    for leftover in unplaced:
+        if solutions is Solutions.UNKNOWN:
+            is_suspect = leftover.has_numbers_or_signs or leftover.value is True
+        else:
+            is_suspect = _size(grid) < SMALLEST_TELLING_SIZE and leftover.has_numbers_or_signs
+        if is_suspect:
+            return Bad(leftover.line, f"{leftover.quote} is not understood, and looks like a rule")
+    for leftover in leftovers:
+        if leftover.origin is Origin.BARE_NUMBERS and solutions is Solutions.NONE:
+            cause = f"the numbers {leftover.quote} may be no Sudoku"
+            return Bad(leftover.line, f"{cause}: {_reading(grid, solutions)}")
+    return None
 
 
-def _is_heeded(left: Leftover, problem: Problem) -> bool:
-    """A title may say "killer" of a grid that has its cages."""
-    names = [name.lower() in problem.kind for name in VARIANTS.findall(left.quote)]
-    return bool(names) and all(names) and not (VARIANTS.search(left.name) or _is_list(left.quote))
+_NO_RULES = (Origin.REMARK, Origin.BARE_NUMBERS)
 
 
-def _is_list(quote: str) -> bool:
-    words = len(re.findall(r"(?<!['\w])[^\W\d]{3,}(?=\W)", quote))  # a log has many
-    pieces = _PIECES.findall(_NO_NUMBERS.sub("", quote))
-    return len(pieces) > max(3, 2 * words) or bool(not words and re.search("[<>^]", quote))
+def _reading(grid: Problem, solutions: Solutions) -> str:
+    size = _size(grid)
+    return f"read as {size}x{size} {grid.kind}, the grid has {solutions.value}"
 
 
-def _doubt(left: Leftover, grid: Variant, count: int | None) -> str:
-    """Why the grid cannot be taken without this. `count` is of its solutions, if that is known."""
-    quote, has = one_line(left.quote, 80), "many solutions" if count else "no solution"
-    has = f"read as {grid.size}x{grid.size} {grid.kind}, the grid has {has}"
-    if left.name in (GUESS, GROUP):
-        return f"the numbers {quote} may be no Sudoku: {has}" * (left.name == GUESS and count == 0)
-    if count in (0, 2):
-        return f"{quote} is not understood, and may be a rule: {has}"
-    is_list = _is_list(left.quote)
-    is_named = _CELL_OR_SIGN.search(left.quote) or (is_list and OUR_WORDS.search(quote))
-    # A small grid often has one solution by chance.
-    is_unproved = (is_list and grid.size < 9) or (not count and (is_list or _SWITCH.search(quote)))
-    return f"{quote} is not understood, and looks like a rule" if is_named or is_unproved else ""
+@lru_cache(1024)
+def _wording(text: str) -> str:
+    """The words of a text without its numbers, so that "Book 1" and "Book 2" are alike."""
+    return " ".join(_WORD.findall(text[:300].replace("_", " ")))
+
+
+def _size(grid: Problem) -> int:
+    if isinstance(grid, Puzzle):
+        return grid.board.size
+    assert grid.variant
+    return grid.variant.size

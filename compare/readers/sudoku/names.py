@@ -1,9 +1,10 @@
-"""What the names of columns, keys and labels say that a field holds.
+"""The names of the fields that compare knows, in columns, keys and labels.
 
-These are the names that are known to be harmless, and those of rules. Any other field is left over.
+This is a fixed table. A name that is not in it is unknown, and nothing is guessed from its words.
 """
 
 import re
+from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
@@ -11,62 +12,139 @@ from solvers.problems.units import RULES
 
 Fields = dict[str, Any]
 
-METADATA = ("level", "rating", "author", "id", "formulation")
-LEVELS = re.compile(
+
+class Role(Enum):
+    """What a field holds."""
+
+    PUZZLE = auto()
+    SOLUTION = auto()
+    LEVEL = auto()
+    RATING = auto()
+    AUTHOR = auto()
+    ID = auto()
+    FORMULATION = auto()
+    BOX = auto()
+    SIZE = auto()
+    RULES = auto()  # Names of rules. One that compare does not have is an error.
+    KIND = auto()  # Names of rules, or something else, which is then left over.
+    SWITCH = auto()  # The field is named after a rule, as in "diagonal": true.
+    RULE_DATA = auto()  # The cages, regions or signs themselves.
+    GROUP = auto()  # More fields, or a collection of puzzles.
+    REMARK = auto()  # Free text.
+    FACT = auto()  # A date, a count or an address.
+    PLAY = auto()  # The moves or the state of a game.
+    UNKNOWN = auto()
+
+    __hash__ = object.__hash__  # Enum's own is slow, and roles are looked up for every field.
+
+
+# The fields that are kept with a puzzle, and the attribute of `Entry` that holds each.
+METADATA = {
+    Role.LEVEL: "level",
+    Role.RATING: "rating",
+    Role.AUTHOR: "author",
+    Role.ID: "id",
+    Role.FORMULATION: "formulation",
+}
+RULE_DATA = ("regions", "cages", "less", "adjacent")
+# The kinds of problem that a name alone does not state, each with the key that has its data.
+DATA_OF_KIND = {
+    "jigsaw": "regions",
+    "killer": "cages",
+    "kenken": "cages",
+    "futoshiki": "less",
+    "adjacent": "adjacent",
+    "model": "variables",
+}
+KNOWN_RULES = frozenset([*RULES, *DATA_OF_KIND])
+LEVEL_NAME = re.compile(
     r"\b(?:very |super )?(?:easy|simple|beginner|gentle|mild|medium|moderate|intermediate|tough|"
     r"hard|difficult|expert|evil|fiendish|diabolical|extreme|insane)\b",
     re.IGNORECASE,
 )
-_NAMES = {
-    "puzzle": "puzzle quiz quizzes question sudoku grid board problem givens mission data input "
-    "cells clues start initial unsolved value",
-    "solution": "solution answer solved output want got expected",
-    "level": "level difficulty skill grade",
-    "rating": "rating score",
-    "author": "author by",
-    "id": "id name number no title",
-    "formulation": "formulation",
-    "box": "box",
-    "size": "size",
-    "rules": "rule ruleset variant constraint",
-    "kind": "kind type mode",
-    "remark": "remark comment description note source checksum hash",
-    "fact": "uuid url link licence license date time timestamp created updated at version seed set "
-    "index unnamed shuffle count symmetry symmetric unique valid solvable completed status result "
-    "message ok success fail minimal year day published timing elapsed all ambiguous",
-    "play": "move step history log stat statistic state current progress user candidate stack "
-    "solver algorithm method technique strategy",
+
+_WORDS_OF_ROLE = {
+    Role.PUZZLE: "puzzle quiz quizzes question sudoku grid board problem givens mission data input "
+    "in cells clues start initial unsolved value",
+    Role.SOLUTION: "solution answer solved output out want got expected",
+    Role.LEVEL: "level difficulty skill grade",
+    Role.RATING: "rating score",
+    Role.AUTHOR: "author by",
+    Role.ID: "id name number no title",
+    Role.FORMULATION: "formulation",
+    Role.BOX: "box",
+    Role.SIZE: "size",
+    Role.RULES: "rule ruleset variant constraint",
+    Role.KIND: "kind type mode",
+    Role.GROUP: "meta metadata info option setting all item list record result game folder "
+    "opensudoku",
+    Role.REMARK: "remark comment description note source checksum hash",
+    Role.FACT: "uuid url link licence license date time timestamp created updated at version seed "
+    "set index unnamed shuffle sense count num range symmetry symmetric unique valid status "
+    "message year published elapsed iteration guesses backtrack",
+    Role.PLAY: "move step history log stat statistic state current progress candidate command "
+    "stack",
 }
-SHAPES = ("regions", "cages", "less", "adjacent")  # the fields that spell a rule out
-# The kinds of grid whose name does not say it all, each with the key that spells it out.
-KINDS = {"jigsaw": "regions", "killer": "cages", "kenken": "cages", "futoshiki": "less"}
-KINDS |= {"adjacent": "adjacent", "model": "variables"}
-KNOWN = {*RULES, *KINDS}
-_OURS = rf"(?:{'|'.join(KNOWN - {'model'})}|cage)(?!.{{0,4}}symm|-1)"  # but "latin-1" is none
-# A key with one of these in it states a rule. So does one that forbids something.
-OUR_WORDS = re.compile(f"{_OURS}|region|^anti|^non", re.IGNORECASE)
-# Numbers and signs give a rule away by their form. Among words, only a variant's name does.
-VARIANTS = re.compile(
-    rf"(?<![a-z])({_OURS}|thermo|sandwich|arrow|kropki|samurai|anti.?k(?:ing|night)|disjoint|"
-    r"non.?consecutive|irregular|squiggly|skyscraper|calcudoku|mathdoku|kakuro|renban|whisper|"
-    r"odd.?even|even.?odd|greater.?than|(?:knight|consecutive)(?=.{,3}(?:$|sudoku|move))|"
-    r"(?:hyper(?:sudoku)?|sudoku.?x|x.?sudoku|xv)(?![a-z]))",
-    re.IGNORECASE,
+_ROLE_OF_WORD = {word: role for role, words in _WORDS_OF_ROLE.items() for word in words.split()}
+_QQWING_COLUMNS = (
+    "Singles",
+    "Hidden Singles",
+    "Naked Pairs",
+    "Hidden Pairs",
+    "Pointing Pairs/Triples",
+    "Box/Line Intersections",
+    "Time (milliseconds)",
 )
-_FORMS = ("string", "str", "text", "line", "name")  # as in puzzle_string
-_ROLES = {word: role for role, words in _NAMES.items() for word in words.split()}
+# These add nothing to a longer name, as in puzzle_string, author_name and is_unique.
+_FILLERS = ("is", "has", "string", "str", "text", "name")
 
 
 @lru_cache(4096)
-def role_of(name: str) -> str:
-    """One of the roles above; "shape" for cages and the like; "flag" if it names a rule; or ""."""
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if OUR_WORDS.search(name) or name.lower() in SHAPES:
-        return "shape" if name.lower() in SHAPES else "flag"
-    words = [word for word in words if word not in ("is", "has")]
-    roles = [_ROLES.get(word) or _ROLES.get(word.removesuffix("s"), "") for word in words]
-    if len(words) == 2 and (words[1] in _FORMS or roles == ["rules", "kind"]):
-        return roles[0] or roles[1]
-    if len(words) == 2 and ("solution" in roles or roles[1] == "size"):  # a font has a size too
-        return "solution" if "solution" in roles else "size" if roles[0] == "puzzle" else ""
-    return "play" if roles == ["play", "puzzle"] else roles[-1] if 0 < len(words) <= 2 else ""
+def role_of(name: str) -> Role:
+    """A name of several words is known only if each of them is, as in puzzle_id."""
+    if name.lower() in RULE_DATA:
+        return Role.RULE_DATA
+    if rule_named_by(name):
+        return Role.SWITCH
+    words = _words(name)
+    if not words or name in _QQWING_COLUMNS:
+        return Role.FACT
+    roles = [_role_of_word(word) for word in words]
+    if Role.UNKNOWN in roles:
+        return Role.UNKNOWN
+    if len(roles) == 1:
+        return roles[0]
+    if Role.RULES in roles or Role.KIND in roles:
+        return Role.RULES if roles[-1] is Role.RULES else Role.KIND
+    if Role.SIZE in roles:
+        return Role.SIZE if roles == [Role.PUZZLE, Role.SIZE] else Role.UNKNOWN
+    for role in (Role.SOLUTION, Role.PLAY):  # solved_board and current_board are no puzzles
+        if role in roles:
+            return role
+    return roles[-1]
+
+
+@lru_cache(4096)
+def rule_named_by(name: str) -> str:
+    """The rule of ours in a name such as "isDiagonal" or "killer_puzzles", or else ""."""
+    words = [word for word in _words(name) if _role_of_word(word) is not Role.PUZZLE]
+    if len(words) == 1 and words[0] in KNOWN_RULES and words[0] != "model":
+        return words[0]
+    return ""
+
+
+def promises_puzzle(name: str) -> bool:
+    """Whether a field of this name must hold a puzzle. One named "data" or "clues" need not."""
+    return name.lower() in ("puzzle", "sudoku", "quiz", "grid", "board")
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    words = re.findall(r"[^\W\d_]+", spaced.lower())
+    return [word for word in words if word not in _FILLERS] or words[-1:]
+
+
+def _role_of_word(word: str) -> Role:
+    if LEVEL_NAME.fullmatch(word):  # Puzzles are often grouped by level.
+        return Role.GROUP
+    return _ROLE_OF_WORD.get(word) or _ROLE_OF_WORD.get(word.removesuffix("s"), Role.UNKNOWN)

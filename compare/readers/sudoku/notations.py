@@ -16,7 +16,7 @@ _SUMS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij"
 _ARROWS = dict(zip("`^'< >,v.", product((-1, 0, 1), repeat=2), strict=True))
 _FLAGS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
 _OPS = {"a": "+", "m": "*", "s": "-", "d": "/"}
-# Enough of each notation to tell that it was meant.
+# Each branch matches just enough of a notation to tell that it was meant.
 _NOTATION = re.compile(
     r"(?P<sumocue>3x3:\w*:\w*:)"
     r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:((\d\d?_)*(\d\d?)?[a-z]|(\d\d?_){15})[^.\s]*$)"
@@ -30,7 +30,8 @@ _NOTATION = re.compile(
 
 def read_notation(value: object) -> Problem | None:
     """The problem that a text spells out whole, or None if it is in none of these notations."""
-    if not (match := is_notation(value)):
+    match = is_notation(value)
+    if not match:
         return None
     if match.lastgroup == "key":
         return problem_of(match.string)
@@ -39,6 +40,7 @@ def read_notation(value: object) -> Problem | None:
 
 
 def is_notation(value: object) -> re.Match[str] | None:
+    """A match, whose last group names the notation, if the value is a text in one."""
     if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
         return None
     match = _NOTATION.match(value)
@@ -54,18 +56,29 @@ def _solo(text: str) -> Variant:
     if not known:
         raise Misread(f"{params[:20]!r} are not the parameters of a Solo puzzle")
     rows, columns = (1, int(known[1])) if known[3] else (int(known[1]), int(known[2]))
-    size, parts = checked_size(rows * columns), description.split(",")
-    is_jigsaw, is_killer = 1 in (rows, columns), "k" in known[4]
-    if len(parts) != (wanted := 1 + is_jigsaw + 2 * is_killer):
+    size = checked_size(rows * columns)
+    parts = description.split(",")
+    is_jigsaw = 1 in (rows, columns)
+    is_killer = "k" in known[4]
+    wanted = 1 + int(is_jigsaw) + 2 * int(is_killer)
+    if len(parts) != wanted:
         raise Misread(f"a Solo ID for {params} has {wanted} parts between commas, not {len(parts)}")
-    regions, cages = _areas(parts[1], size, _SOLO_RUNS) if is_jigsaw else (), []
-    sums = _numbers(parts[-1], size) if is_killer else []
-    for area in _groups(_areas(parts[-2], size, _SOLO_RUNS)) if is_killer else []:
-        if len(values := [sums[cell] for cell in area if sums[cell]]) != 1:
+    regions = _areas(parts[1], size, _SOLO_RUNS) if is_jigsaw else ()
+    cages = _solo_cages(parts[-2], parts[-1], size) if is_killer else ()
+    rules = ("diagonal",) if "x" in known[4] else ()
+    return Variant(size, _givens(_numbers(parts[0], size)), (rows, columns), rules, regions, cages)
+
+
+def _solo_cages(walls: str, sums_text: str, size: int) -> tuple[Cage, ...]:
+    """Each cage has its sum in one of its cells."""
+    sums = _numbers(sums_text, size)
+    cages = []
+    for area in _groups(_areas(walls, size, _SOLO_RUNS)):
+        values = [sums[cell] for cell in area if sums[cell]]
+        if len(values) != 1:
             raise Misread(f"the cage at {cell_name(area[0], size)} has {len(values)} sums, not one")
         cages.append(Cage(area, values[0]))
-    givens, rules = _givens(_numbers(parts[0], size)), ("diagonal",) * ("x" in known[4])
-    return Variant(size, givens, (rows, columns), rules, regions, tuple(cages))
+    return tuple(cages)
 
 
 def _keen(text: str) -> Variant:
@@ -73,7 +86,8 @@ def _keen(text: str) -> Variant:
     known = re.fullmatch(r"(\d+)(?:d[enhxu]|m)*:([^,]*),((?:[amsd]\d{1,30})+)", text)
     if not known:
         raise Misread("a Keen ID is N:CAGES,CLUES, and each clue is one of a m s d and a number")
-    size, clues = checked_size(int(known[1])), re.findall(r"(\D)(\d+)", known[3])
+    size = checked_size(int(known[1]))
+    clues = re.findall(r"(\D)(\d+)", known[3])
     walls = re.sub(r"(\D)(\d{1,4})", lambda run: run[1] * int(run[2]), known[2])
     areas = _groups(_areas(walls, size, _KEEN_RUNS))
     if len(clues) != len(areas):
@@ -87,13 +101,15 @@ def _unequal(text: str) -> Variant:
     known = re.fullmatch(r"(\d+)(a?)(?:d[tekxr])?:((?:\d+[URDL]*,)+)", text + ",")
     if not known:
         raise Misread("an Unequal ID is N: or Na:, and for each cell a number and any of URDL")
-    size, items = checked_size(int(known[1])), re.findall(r"(\d+)(\w*)", known[3])
+    size = checked_size(int(known[1]))
+    items = re.findall(r"(\d+)(\w*)", known[3])
     grid = Variant(size, _givens(int(number) for number, _ in items), rules=("latin",))
     flags = [(cell, _FLAGS[flag]) for cell, (_, marks) in enumerate(items) for flag in marks]
     pairs = tuple((_neighbour(cell, step, size), cell) for cell, step in flags)
     if not known[2]:
         return replace(grid, less=pairs)
-    if one_way := set(pairs) - {(b, a) for a, b in pairs}:
+    one_way = set(pairs) - {(b, a) for a, b in pairs}
+    if one_way:
         other, cell = (cell_name(cell, size) for cell in min(one_way))
         raise Misread(f"{cell} is marked as adjacent to {other}, but not the reverse")
     return replace(grid, adjacent=pairs)
@@ -107,10 +123,14 @@ def _sumocue(text: str) -> Variant:
     if len(numbers) != 81 or not all(map(str.isdecimal, numbers)):
         raise Misread(f"a SumoCue killer has 81 whole numbers, and this has {len(numbers)} fields")
     areas = _groups([int(number) % 256 for number in numbers])
-    if mixed := [area for area in areas if len({int(numbers[cell]) for cell in area}) > 1]:
-        raise Misread(f"the cage at {cell_name(mixed[0][0], 9)} has two different sums")
-    cages = [Cage(area, total) for area in areas if (total := int(numbers[area[0]]) // 256)]
-    return Variant(9, rules=("diagonal",) * bool(diagonal), cages=tuple(cages))
+    cages = []
+    for area in areas:
+        totals = {int(numbers[cell]) // 256 for cell in area}
+        if len(totals) > 1:
+            raise Misread(f"the cage at {cell_name(area[0], 9)} has two different sums")
+        if totals != {0}:
+            cages.append(Cage(area, totals.pop()))
+    return Variant(9, rules=("diagonal",) if diagonal else (), cages=tuple(cages))
 
 
 def _arrows(text: str) -> Variant:
@@ -118,12 +138,15 @@ def _arrows(text: str) -> Variant:
     if len(text) != 81:
         raise Misread(f"a killer in arrows has 81 characters, not {len(text)}")
     heads = list(range(81))
-    for start, _ in product(range(81), repeat=2):  # a trail that is longer goes round in a circle
-        if step := _ARROWS.get(text[heads[start]]):
+    for start in range(81):
+        for _ in range(81):  # A longer trail of arrows goes round in a circle.
+            step = _ARROWS.get(text[heads[start]])
+            if not step:
+                break
             heads[start] = _neighbour(heads[start], step, 9)
-    if lost := [start for start, head in enumerate(heads) if text[head] not in _SUMS]:
-        end = text[heads[lost[0]]]
-        raise Misread(f"the arrows from {cell_name(lost[0], 9)} end at {end!r}, not at a sum")
+        end = text[heads[start]]
+        if end not in _SUMS:
+            raise Misread(f"the arrows from {cell_name(start, 9)} end at {end!r}, not at a sum")
     cages = [Cage(area, _SUMS.index(text[heads[area[0]]])) for area in _groups(heads)]
     return Variant(9, cages=tuple(cage for cage in cages if cage.value))
 
@@ -138,13 +161,19 @@ def read_pls(lines: Iterable[tuple[int, str]], rules: Sequence[str]) -> Iterator
     first = 0
 
     def start_of(row: tuple[int, list[str]]) -> int:
+        """The line on which this row's square begins, or 0 above the first square."""
         nonlocal first
-        return (first := row[0] if row[1][0] == "order" else first)
+        number, words = row
+        if words[0] == "order":
+            first = number
+        return first
 
     for line, square in groupby(useful, start_of):
-        (_, (*_, order)), *rows = islice(square, MAX_ORDER * 10)
+        if not line:
+            continue
+        (_, heading), *rows = islice(square, MAX_ORDER * 10)
         try:
-            yield from [_square(line, int(order), rows, rules)] if line else []
+            yield _square(line, int(heading[-1]), rows, rules)
         except ValueError as error:
             yield Bad(line, str(error))
 
@@ -187,7 +216,8 @@ def _areas(text: str, size: int, long_runs: Sequence[tuple[str, int]]) -> tuple[
     area_of = [[cell] for cell in range(size**2)]
     for (a, b), wall in zip(edges, walls, strict=False):
         if wall == " " and area_of[a] is not area_of[b]:
-            area_of[a] += (joined := area_of[b])
+            joined = area_of[b]
+            area_of[a] += joined
             for cell in joined:
                 area_of[cell] = area_of[a]
     return tuple(area[0] for area in area_of)

@@ -1,305 +1,385 @@
-"""From the records of a file to its puzzles, each with what is said of it.
+"""Piece the puzzles in one record of a file, each with the fields that belong to it."""
 
-A record is plain data, whatever format it came from: a text, a list, a dict of named fields, or the
-words of a line as a tuple.
-"""
-
-import pathlib
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from compare.readers import languages
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Notice
-from compare.readers.sudoku import fields, leftovers, variants
-from compare.readers.sudoku.leftovers import GROUP, HOW, Leftover, Part, could_be_rule
-from compare.readers.sudoku.looks import is_puzzle
-from compare.readers.sudoku.names import LEVELS, METADATA, VARIANTS, Fields, role_of
-from compare.verify import rules
-from solvers import Board, Model, Original, Puzzle
+from compare.readers.sudoku import variants
+from compare.readers.sudoku.fields import PuzzleContext, place_fields
+from compare.readers.sudoku.items import MAX_DEPTH, TOO_DEEP, FlatRecord, KeyPath, NestedRecord
+from compare.readers.sudoku.leftovers import Leftover, Origin
+from compare.readers.sudoku.looks import first_puzzle, is_full, is_other_numbers, is_puzzle
+from compare.readers.sudoku.names import (
+    LEVEL_NAME,
+    METADATA,
+    RULE_DATA,
+    Fields,
+    Role,
+    promises_puzzle,
+    role_of,
+    rule_named_by,
+)
+from solvers import Board, Model, Puzzle
 
-MAX_DEPTH = 32
-TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}"
-_BESIDE_A_MODEL = (*METADATA, *fields.ASIDES, "solution")  # its other keys go to Model.from_json
-Path = tuple[str | int, ...]  # the keys that lead to a part of a record
+_NEVER_PUZZLES = {Role.SOLUTION, Role.RATING, Role.RULE_DATA, Role.RULES}
+_SELDOM_PUZZLES = {Role.ID, Role.REMARK, Role.PLAY}
+_BESIDE_A_MODEL = {*METADATA, *_SELDOM_PUZZLES, Role.SOLUTION}  # Its other keys state the model.
+
+
+class UncheckedEntry(NamedTuple):
+    """A problem as it was read, which has yet to be checked against its leftovers."""
+
+    entry: Entry
+    leftovers: tuple[Leftover, ...]
+
+
+Piece = (
+    UncheckedEntry | Leftover | Bad | Notice
+)  # A leftover that stands alone belongs to no one grid.
 
 
 @dataclass(slots=True)
-class FileRecord:
-    line: int
-    value: Any
-    line_of: Callable[[Path], int] | None = None  # for a record of many lines
-    promised: bool = False  # it must hold a puzzle
-    beside: Fields | None = None  # the rest of a table's row, whose header says where the puzzle is
-
-
-class Heading(NamedTuple):
-    """A line of words among the puzzles."""
-
-    line: int
-    text: str
-
-
-Item = FileRecord | Heading | Part  # what a format gives
-
-
-@dataclass
-class RecordReader:
-    """Turns the records of one file into entries. `about` always holds what is said of a puzzle."""
+class PuzzleFinder:
+    """Finds the puzzles in the records of one file."""
 
     file: str
     box: Board | None
-    rules: Sequence[str]
-    skip_bad: bool
-    report: Callable[[Bad | Notice], None]
+    nested: NestedRecord | None = None  # the one that is being searched
+    has_found_grid: bool = False
 
-    def __post_init__(self) -> None:
-        self.record, self.trials, self.labels = FileRecord(0, None), Counter[str](), set[str]()
-        self.held: Entry | None = None  # what comes next may be its solution, or its statistics
-        self.before, self.after = list[Leftover](), list[Leftover]()  # what is left over around it
-        self.for_all: Fields = {"rules": list(self.rules)} if self.rules else {}
-        self.for_section, self.for_next = self.for_all, Fields()  # from headings
-        self.section = ""  # "solution" or "statistics", if that is what follows
+    def in_flat_record(self, record: FlatRecord, context: PuzzleContext) -> list[Piece]:
+        if record.fields or record.leftovers:
+            context = place_fields(record.fields or {}, context, None)
+            # A word on the puzzle's line may only repeat a rule that is in force.
+            context.leftovers += tuple(x for x in record.leftovers if x.value not in context.rules)
+        self.nested = None
+        return self._read(record.value, record.line, (), context, is_announced=record.in_table)
 
-    def read(self, items: Iterable[Item]) -> Iterator[Entry]:
-        for item in items:
-            for found in self.read_record(item) if type(item) is FileRecord else (item,):
-                if type(found) is Entry and type(found := self.compare(found)) is Entry:
-                    if self.before or self.after:
-                        self.settle()
-                    if self.held:
-                        yield self.held
-                    self.held, found.file = found, self.file
-                elif isinstance(found, Heading):
-                    self.read_heading(found.line, found.text.strip(' \t,;"'))
-                elif isinstance(found, Leftover):
-                    self.after.append(found)
-                elif isinstance(found, Bad | Notice):
-                    if isinstance(found, Bad):
-                        self.settle(is_last=True)  # what is left over may be the true cause
-                    self.report(found)
-        self.settle(is_last=True)
-        yield from [self.held] if self.held else []
-
-    def settle(self, is_last: bool = False) -> None:
-        """Weigh what is left over around the puzzle that is held, now that the next has come."""
-        around = self.before + self.after
-        self.before, self.after = [left for left in self.after if not left.name], []
-        if self.held:
-            for said in leftovers.weigh(self.held.puzzle, around, self.trials, self.skip_bad):
-                self.report(said)
-        elif is_last and around:
-            self.report(Notice(around[0].line, f"{around[0].quote:.80} is not understood ({HOW})"))
-
-    def read_heading(self, line: int, text: str) -> None:
-        name, colon, value = text.partition(":")
-        role = role_of(name) if colon else ""
-        if text.startswith("Number of ") or self.section == "statistics":  # qqwing's
-            self.section = "statistics"
-            if self.held and role in METADATA:
-                _describe(self.held, fields.sort_out({role: value.strip()}, {})[0])
-        elif role in METADATA:
-            self.for_next[role] = value.strip()
-        elif role in ("rules", "kind"):  # a sentence may well be the usual rules
-            role = role if len(value.split()) < 3 else "kind"
-            self.for_section, _, rest = fields.sort_out({role: value.strip()}, self.for_all)
-            self.after += [Leftover(line, repr(text))] * len(rest)
-        elif len(text) < 80:
-            self.section = "solution" * (role_of(text.partition(" ")[0]) == "solution")
-            levels, number = LEVELS.findall(text), re.search(r"(?<![\w.])\d+(?![\w.-])", text)
-            level = {"level": levels[0].lower()} if len(levels) == 1 else {}
-            if number:  # such as "3 Easy (a student)"
-                by = re.search(r"\((.+)\)|\bby (.+)", text)
-                self.for_next |= {"id": number[0], "author": by and (by[1] or by[2])} | level
-            else:
-                self.for_section = self.for_section | level
-        is_loose = role in ("", "puzzle", "shape", "flag")
-        if could_be_rule(text) if is_loose else role in fields.ASIDES and VARIANTS.search(text):
-            self.after.append(Leftover(line, repr(text)))
-
-    def read_record(self, record: FileRecord) -> Iterable[Part]:
-        self.record, value, about = record, record.value, self.for_section
-        if self.for_next or self.section == "statistics":
-            about, self.for_next = fields.sort_out(self.for_next, about)[0], {}
-            self.section = self.section.replace("statistics", "")
-        if record.beside:
-            return self.entry_in_row(value, (), about, record.beside)
-        if isinstance(value, str) or (isinstance(value, list) and not record.line_of):
-            return self.entry(value, (), about)
-        if type(value) is tuple:
-            return self.read_words(value, about)
+    def in_nested_record(self, record: NestedRecord, context: PuzzleContext) -> list[Piece]:
+        self.nested = record
         try:
-            if (found := self.find(value, (), about, {})) or record.promised:
-                return found or [Bad(record.line, "it holds no puzzle")]
-            return [Leftover(record.line, repr(value)[:300])] * fields.says_more("", value)
+            found = self._find(record.value, (), context)
+            if found:
+                return found
+            if record.must_hold_puzzle:
+                return [Bad(record.line, "it holds no puzzle")]
+            if isinstance(record.value, dict):
+                unplaced = place_fields({"meta": record.value}, PuzzleContext(), None)
+                if not unplaced.rules and all(
+                    x.origin is Origin.REMARK for x in unplaced.leftovers
+                ):
+                    return list(unplaced.leftovers)
+            return [Leftover(Origin.TEXT, record.line, record.value)] if record.value else []
         except RecursionError:
             return [Bad(record.line, TOO_DEEP)]
 
-    def read_words(self, words: Sequence[str], about: Fields) -> list[Part]:
-        """A line with no header: an id, the puzzle, and perhaps a solution, rating or level."""
-        at = words.index(max(filter(is_puzzle, words), key=lambda word: len(word) > 25))
-        before, after = list(words[:at]), list(words[at + 1 :])
-        others = [w for n, w in enumerate(after) if (not n or len(w) > 70) and is_puzzle(w)]
-        puzzle, *others = sorted([words[at], *others], key=fields.is_full)
-        if any(len(word) == len(puzzle) and not fields.is_full(word) for word in others):
-            return [Bad(self.record.line, "there are two puzzles on the line")]
-        after = [word for word in after if word != puzzle and word not in others]
-        level = LEVELS.search(" ".join(before + after)) if len(before + after) <= 4 else None
-        row = {"level": level and level[0], "rating": after and fields.as_number(after[0])}
-        row["id"] = " ".join(word for word in before if word != row["level"])
-        rest = " ".join(before + after)
-        row[""] = rest * could_be_rule(rest, spare=3)
-        row |= {f"grid {number}": word for number, word in enumerate(others, 2)}
-        return self.entry_in_row(puzzle, (), about, row)
-
-    def find(self, value: Any, path: Path, about: Fields, columns: Fields) -> list[Part]:
-        """The puzzles in a part of a record. `columns` are lists that run beside a list of them."""
+    def _find(self, value: Any, path: KeyPath, context: PuzzleContext) -> list[Piece]:
         if len(path) > MAX_DEPTH:
-            return [Bad(self.line(path), TOO_DEEP)]
+            return [Bad(self._line(path), TOO_DEEP)]
         if isinstance(value, dict):
-            return self.find_in_fields(value, path, about)
-        if not isinstance(value, list) or is_puzzle(value):
-            return self.entry(value, path, about) if is_puzzle(value) else []
-        found, rest, among_puzzles = list[Part](), Fields(), fields.first_puzzle(value) is not None
-        for place, item in enumerate(value):
-            if among_puzzles and (is_puzzle(item) or _is_damaged(item)):
-                row = {name: column[place] for name, column in columns.items()}
-                found += self.entry_in_row(item, (*path, place), about, row)
-            elif inner := self.find(item, (*path, place), about, {}):
-                found += inner
-            elif not rest and fields.says_more("", item):
-                rest = {"": item}
-        return self.with_rest(found, path, rest)
+            return self._find_in_dict(value, path, context)
+        if is_puzzle(value):
+            return self._read_at(value, path, context)
+        if isinstance(value, list):
+            return self._find_in_list(value, path, context, {})
+        return []
 
-    def find_in_fields(self, data: Fields, path: Path, outer: Fields) -> list[Part]:
-        if variants.is_model(data):
-            said = {key: value for key, value in data.items() if role_of(key) in _BESIDE_A_MODEL}
-            if isinstance(notes := said.get("notes"), list) and set(map(type, notes)) == {str}:
-                del said["notes"]  # the model's own; any other is a remark
-            model = {key: value for key, value in data.items() if key not in said}
-            return self.entry_in_row(model, path, outer, said)
-        keys = fields.puzzle_fields(data)
-        taken = ("problem", "puzzle") if keys == ["problem"] else keys  # our own tables have both
-        beside = {key: value for key, value in data.items() if key not in taken}
-        puzzles = data[keys[0]] if len(keys) == 1 and not is_puzzle(data[keys[0]]) else []
-        along = [key for key in beside if fields.runs_beside(key, beside[key], puzzles)]
-        columns = {key: beside.pop(key) for key in along}
-        (about, answers, rest), found = fields.sort_out(beside, outer), []
-        # The puzzles inside share no id, and this size may be the number of them.
-        shared = {("sizes" if k == "size" else k): v for k, v in about.items() if k != "id"}
-        for key, value in data.items():
-            said = about if (is_one := key in keys and is_puzzle(value)) else shared
-            names_rule = role_of(key) == "flag" or VARIANTS.search(key)
-            if names_rule and "'variables': {" not in str(value):  # a model states all its rules
-                said = fields.with_rule(said, key)
-            if is_one:
-                own = answers[keys.index(key) :] if len(keys) in (1, len(answers)) else []
-                inner = self.entry(value, (*path, key), said, own)
-            elif key in keys or (key in beside and fields.may_hold_more(key, value, bool(keys))):
-                inner = self.find(value, (*path, key), said, columns)
+    def _find_in_list(
+        self, items: list[Any], path: KeyPath, context: PuzzleContext, columns: Fields
+    ) -> list[Piece]:
+        """`columns` are other lists, which have an item for each item of this one."""
+        found: list[Piece] = []
+        has_puzzles = first_puzzle(items) is not None
+        for position, item in enumerate(items):
+            here = (*path, position)
+            if has_puzzles and (is_puzzle(item) or _is_damaged_puzzle(item)):
+                row = {name: column[position] for name, column in columns.items()}
+                found += self._read_at(item, here, self._place(row, here, context))
             else:
-                continue
-            if inner and not (role_of(key) or LEVELS.search(key)) and type(inner[0]) is Entry:
-                quote = f"the key {key!r}, above a grid with many solutions or none,"
-                inner.insert(1, Leftover(inner[0].line, quote, GROUP))
-            if inner:
-                found += inner
-                rest.pop(key, None)
-        promised = [key for key, value in beside.items() if fields.promises(key, value)][:1]
-        if not found and (promised or fields.is_empty_grid(data, path)):
-            value = data[promised[0]] if promised else None
-            found = self.entry(value, (*path, *promised), about, answers)
-        return self.with_rest(found, path, rest)
-
-    def entry_in_row(self, value: Any, path: Path, outer: Fields, row: Fields) -> list[Part]:
-        about, answers, rest = fields.sort_out(row, outer)
-        found = self.entry(value, path, about, answers)
-        return self.with_rest(found, path, rest) if rest else found
-
-    def with_rest(self, found: list[Part], path: Path, rest: Fields) -> list[Part]:
-        """Each puzzle, and after it the fields that are left over."""
-        for key, value in rest.items() if found else ():
-            if (is_label := leftovers.is_label(key, value)) and key in self.labels:
-                continue
-            line, quote = self.line((*path, key)), f"{key}: {value!r:.300}".removeprefix(": ")
-            if is_label:
-                self.labels.add(key)
-                found = [*found, leftovers.ignored(line, quote)]
-            else:
-                left = [Leftover(line, quote, f"key {key}")]
-                found = [part for item in found for part in [item] + left * (type(item) is Entry)]
+                found += self._find(item, here, context) or self._loose(item, here)
+        if all(isinstance(each, Leftover) for each in found):
+            return []
         return found
 
-    def entry(self, value: Any, path: Path, about: Fields, answers: Any = ()) -> list[Part]:
-        line = self.line(path) if path else self.record.line
+    def _loose(self, item: Any, path: KeyPath) -> list[Piece]:
+        """What a list holds beside its puzzles. A text is a name, and a number is an id."""
+        if isinstance(item, str):
+            return [Leftover(Origin.REMARK, self._line(path), item)]
+        if item and isinstance(item, list | dict):
+            return [Leftover(Origin.TEXT, self._line(path), item)]
+        return []
+
+    def _find_in_dict(self, data: Fields, path: KeyPath, outer: PuzzleContext) -> list[Piece]:
+        if _is_model(data):
+            return self._read_model(data, path, outer)
+        puzzle_keys = {key: position for position, key in enumerate(puzzle_fields(data))}
+        nested_keys = _nested_fields(data, puzzle_keys)
+        if not (puzzle_keys or nested_keys):
+            return self._read_without_puzzle(data, path, outer)
+        beside = {k: v for k, v in data.items() if k not in puzzle_keys and k not in nested_keys}
+        if "problem" in puzzle_keys:  # Our own tables repeat a variant's givens in "puzzle".
+            beside.pop("puzzle", None)
+        columns = {}
+        if len(puzzle_keys) == 1:
+            columns = _take_columns(beside, data[next(iter(puzzle_keys))])
+        context = self._place(beside, path, outer)
+
+        found: list[Piece] = []
+        for key in data:
+            if key in puzzle_keys or key in nested_keys:
+                found += self._find_under(key, data[key], path, context, puzzle_keys, columns)
+        return found
+
+    def _find_under(
+        self,
+        key: str,
+        value: Any,
+        path: KeyPath,
+        context: PuzzleContext,
+        puzzle_keys: dict[str, int],
+        columns: Fields,
+    ) -> list[Piece]:
+        """The puzzle or the collection under one key. The key itself may be a level or a rule."""
+        path = (*path, key)
+        is_one_puzzle = key in puzzle_keys and is_puzzle(value)
+        inner = context.copy() if is_one_puzzle else context.shared()
+        if LEVEL_NAME.fullmatch(key):
+            inner.metadata["level"] = key.lower()
+        elif role_of(key) is Role.SWITCH and not _holds_model(value):
+            inner.rules += (rule_named_by(key),)
+        elif role_of(key) is Role.UNKNOWN:
+            inner.leftovers += (Leftover(Origin.KEY, self._line(path), "", key),)
+
+        if is_one_puzzle:
+            if len(puzzle_keys) in (1, len(context.answers)):
+                inner.answers = context.answers[puzzle_keys[key] :]
+            return self._read_at(value, path, inner)
+        if key in puzzle_keys:
+            return self._find_in_list(value, path, inner, columns)
+        return self._find(value, path, inner)
+
+    def _read_model(self, data: Fields, path: KeyPath, outer: PuzzleContext) -> list[Piece]:
+        beside = {key: value for key, value in data.items() if role_of(key) in _BESIDE_A_MODEL}
+        notes = beside.get("notes")
+        if notes and isinstance(notes, list) and all(isinstance(note, str) for note in notes):
+            del beside["notes"]  # A list of texts is the model's own key of that name.
+        model = {key: value for key, value in data.items() if key not in beside}
+        return self._read_at(model, path, self._place(beside, path, outer))
+
+    def _read_without_puzzle(
+        self, data: Fields, path: KeyPath, outer: PuzzleContext
+    ) -> list[Piece]:
+        """Nothing here has a puzzle's shape. It may be a damaged one, or a grid with no givens."""
+        key = _promised_field(data)
+        if key:
+            beside = {name: value for name, value in data.items() if name != key}
+            return self._read_at(data[key], (*path, key), self._place(beside, path, outer))
+        if _is_grid_without_givens(data, path[-1] if path else 0):
+            return self._read_at(None, path, self._place(data, path, outer))
+        return []
+
+    def _place(self, fields: Fields, path: KeyPath, outer: PuzzleContext) -> PuzzleContext:
+        if not fields:
+            return outer
+        return place_fields(fields, outer, lambda key: self._line((*path, key)))
+
+    def _read_at(self, value: Any, path: KeyPath, context: PuzzleContext) -> list[Piece]:
+        assert self.nested
+        last = str(path[-1]) if path else ""
+        is_announced = self.nested.must_hold_puzzle or promises_puzzle(last)
+        return self._read(value, self._line(path), path, context, is_announced)
+
+    def _read(
+        self, value: Any, line: int, path: KeyPath, context: PuzzleContext, is_announced: bool
+    ) -> list[Piece]:
+        """Build one problem. It is announced if a header or a key says that it is a puzzle."""
         try:
-            if isinstance(value, str) and languages.is_stored(value):
-                value = languages.load(pathlib.Path(self.file).parent / value).as_data()
-            entry = Entry(variants.problem_from(value, about, self.box))
+            if isinstance(value, str) and "/" in value and languages.is_stored(value):
+                value = languages.load(Path(self.file).parent / value).as_data()
+            problem = variants.problem_from(value, context, self.box)
         except ValueError as error:
-            place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
-            at = f" (at {place.lstrip('.')})" if place and self.record.line_of else ""
-            return [Bad(line, f"{error}{at}")]
-        entry.line = line
-        for key in path:
-            about = about | {"level": str(key).lower()} if LEVELS.fullmatch(str(key)) else about
-        if about or path:
-            _describe(entry, about)
-        try:
-            entry.solution = variants.solution_from(answers[0], entry.puzzle) if answers else None
-        except ValueError as error:
-            return [Notice(line, f"the supplied solution is ignored: {error}"), entry]
-        if self.record.beside or (not path and type(value) is str and value.count(".") > 25):
-            return [entry]  # as most are
-        key = next((key for key in reversed(path) if isinstance(key, str)), "")
-        if self.record.promised or (key and fields.promises(str(path[-1]), "")):
-            return [entry]
-        is_named = role_of(key) == "puzzle" or type(value) not in (str, list)
-        return leftovers.as_guess(entry, "" if is_named else value, bool(self.held or key))
+            return [Bad(line, f"{error}{self._position(path)}")]
+        entry = Entry(problem, file=self.file, line=line)
+        describe(entry, context.metadata)
+        found: list[Piece] = []
+        if context.answers:
+            try:
+                entry.solution = variants.solution_from(context.answers[0], problem)
+            except ValueError as error:
+                found.append(Notice(line, f"the supplied solution is ignored: {error}"))
+        unchecked = UncheckedEntry(entry, context.leftovers)
+        if is_announced or type(problem) is not Puzzle:
+            found.append(unchecked)
+        else:
+            found.append(self._unannounced(unchecked, problem, value, path))
+        self.has_found_grid = True
+        return found
 
-    def compare(self, entry: Entry) -> Part:
-        """A grid may be the answer to the puzzle before it, or what is left of a longer line."""
-        old, new = self.held and self.held.puzzle, entry.puzzle
-        if type(new) is not Puzzle:
-            return entry
-        if type(old) is Puzzle and len(new.givens) < len(old.givens) and rules.clash(new):
-            cause = f"{new.board.cells} cells after puzzles of {old.board.cells}"
-            return Bad(entry.line, f"{cause}, and {rules.clash(new)}: is it cut short?")
-        if 0 in new.givens:
-            return entry
-        answer = tuple(new.givens) if isinstance(old, Model) else new.givens
-        is_open = not isinstance(old, Puzzle) or old.board.size <= old.clues < old.board.cells
-        if (
-            self.held
-            and is_open
-            and not isinstance(old, Original)
-            and rules.is_solution(self.held.puzzle, answer)
-        ):
-            self.held.solution = answer
-            return Notice(entry.line, "this grid is taken as the solution of the puzzle before")
-        if self.section == "solution" or ("=" not in entry.id and role_of(entry.id) == "solution"):
-            return Notice(entry.line, "this answer is not to the puzzle before, and is ignored")
-        return entry
+    def _unannounced(
+        self, unchecked: UncheckedEntry, grid: Puzzle, value: Any, path: KeyPath
+    ) -> Piece:
+        """Only its shape says that this is a puzzle, so it may be a map of regions or of signs."""
+        if type(value) is str and value.count(".") > 25:  # No map is written with dots.
+            return unchecked
+        keys = [key for key in path if isinstance(key, str)]
+        is_bare = type(value) is list or (type(value) is str and "," in value)
+        if is_bare and ("." in value or (keys and role_of(keys[-1]) is Role.PUZZLE)):
+            is_bare = False
+        size, digits = grid.board.size, grid.givens
+        may_be_map = digits.count(0) <= size and digits.count(digits[0]) == size
+        if not (is_bare or (may_be_map and digits[:size] != digits[-size:])):
+            return unchecked
 
-    def line(self, path: Path) -> int:
-        return self.record.line_of(path) if self.record.line_of else self.record.line
+        numbers = Leftover(Origin.TEXT, unchecked.entry.line, " ".join(map(str, digits)))
+        if is_other_numbers(digits):
+            return numbers
+        may_be_signs = 0 < max(digits) < 3 and (size > 4 or grid.clues < 4)
+        if may_be_signs and (self.has_found_grid or keys):
+            return UncheckedEntry(unchecked.entry, (*unchecked.leftovers, numbers))
+        if is_bare and (size < 9 or "" in list(value)):
+            numbers = numbers._replace(origin=Origin.BARE_NUMBERS)
+            return UncheckedEntry(unchecked.entry, (*unchecked.leftovers, numbers))
+        return unchecked
+
+    def _line(self, path: KeyPath) -> int:
+        assert self.nested
+        if path and self.nested.line_of:
+            return self.nested.line_of(path)
+        return self.nested.line
+
+    def _position(self, path: KeyPath) -> str:
+        """Where in a document a puzzle stands, as in " (at puzzles[3].grid)"."""
+        if not (path and self.nested and self.nested.line_of):
+            return ""
+        steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in path]
+        return f" (at {''.join(steps).lstrip('.')})"
 
 
-def _describe(entry: Entry, about: Fields) -> None:
-    for role in about:
-        if role in METADATA:
-            setattr(entry, role, about[role])
+def describe(entry: Entry, metadata: dict[str, str]) -> None:
+    """Give an entry its metadata. A model brings some of its own."""
+    for attribute, text in metadata.items():
+        setattr(entry, attribute, text)
     if type(entry.puzzle) is Model:
-        entry.puzzle.id = entry.id = entry.id or entry.puzzle.id
+        entry.id = entry.id or entry.puzzle.id
         entry.level = entry.level or entry.puzzle.level.lower()
         entry.rating = entry.rating or entry.puzzle.rating
+        entry.puzzle.id = entry.id
 
 
-def _is_damaged(value: object) -> bool:
-    """Among puzzles, digits or a long list of them are a puzzle, however little it looks it."""
+def puzzle_fields(fields: Fields) -> list[str]:
+    """The names of the fields that hold a puzzle, or a list of them.
+
+    A full grid counts only if there is nothing better beside it. So does an id or a remark, such as
+    a game in progress, but neither stands in for a puzzle whose own field is empty.
+    """
+    excluded = _NEVER_PUZZLES
+    if any(promises_puzzle(key) and not value for key, value in fields.items()):
+        excluded = _NEVER_PUZZLES | _SELDOM_PUZZLES
+    firsts = {key: first_puzzle(v) for key, v in fields.items() if role_of(key) not in excluded}
+    keys = [key for key, first in firsts.items() if first is not None]
+    if len(keys) < 2:
+        return keys
+
+    def doubts(key: str) -> tuple[bool, ...]:
+        is_named = promises_puzzle(re.sub(r"[\d_ ]", "", key)) or LEVEL_NAME.search(key)
+        may_be_map = not is_named and is_puzzle(fields[key])
+        return key != "problem", role_of(key) in _SELDOM_PUZZLES, is_full(firsts[key]), may_be_map
+
+    ranks = {key: doubts(key) for key in keys}
+    best = min(ranks.values())
+    return [key for key in keys if ranks[key] == best]
+
+
+def _nested_fields(data: Fields, puzzle_keys: dict[str, int]) -> set[str]:
+    """The names of the fields that hold problems further down."""
+    nested = set()
+    for key, value in data.items():
+        if not isinstance(value, list | dict) or key in puzzle_keys:
+            continue
+        role = role_of(key)
+        if role in _NEVER_PUZZLES or (puzzle_keys and role in (Role.REMARK, Role.PLAY)):
+            continue
+        if first_puzzle(value) is None and _holds_problem(value, key):
+            nested.add(key)
+    return nested
+
+
+def _holds_problem(value: Any, key: str | int) -> bool:
+    if isinstance(value, dict):
+        if _promised_field(value) or _is_model(value) or _is_grid_without_givens(value, key):
+            return True
+        inner = [name for name in value if role_of(name) not in _NEVER_PUZZLES]
+        return any(_holds_problem(value[name], name) for name in inner)
+    if is_puzzle(value):
+        return True
+    return isinstance(value, list) and any(_holds_problem(item, 0) for item in value)
+
+
+def _is_model(data: Fields) -> bool:
+    """Only keys and types can tell, since a model's texts and tables may look like any grid."""
+    if isinstance(data.get("variables"), dict):
+        return all(role_of(key) is not Role.PUZZLE for key in puzzle_fields(data))
+    constraints = data.get("constraints")
+    if not (isinstance(constraints, list) and any(isinstance(c, str) for c in constraints)):
+        return False
+    is_about_grids = "size" in data or any(key.startswith("puzzle") for key in data)
+    return not (is_about_grids or puzzle_fields(data))
+
+
+def _holds_model(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_model(value) or any(map(_holds_model, value.values()))
+    return isinstance(value, list) and any(map(_holds_model, value))
+
+
+def _promised_field(data: Fields) -> str:
+    """The first key that must hold a puzzle, whatever its value looks like, or else ""."""
+    for key, value in data.items():
+        if promises_puzzle(key):
+            items = value if isinstance(value, list) else [value]
+            if not any(isinstance(item, dict) for item in items):
+                return key
+    return ""
+
+
+def _is_grid_without_givens(data: Fields, key: str | int) -> bool:
+    """`key` is what the fields stand under. Under an unknown one, a size may be anything's."""
+    if any(isinstance(data.get(name), list) for name in RULE_DATA):
+        return True
+    if isinstance(key, str) and role_of(key) is not Role.PUZZLE:
+        return False
+    roles = {role_of(name) for name in data}
+    if "size" in data and (len(data) == 1 or roles & {Role.RULES, Role.SWITCH, Role.BOX}):
+        return True
+    return Role.RULE_DATA in roles
+
+
+def _take_columns(fields: Fields, puzzles: Any) -> Fields:
+    """Remove and return the lists that have an item for each puzzle of a list."""
+    if not isinstance(puzzles, list) or is_puzzle(puzzles):
+        return {}
+    columns = {}
+    for key, value in fields.items():
+        if not (isinstance(value, list) and len(value) == len(puzzles)):
+            continue
+        if key in RULE_DATA:  # One grid's cages or regions are nested a level less deeply.
+            first = value[0]
+            is_column = first and isinstance(first, list) and isinstance(first[0], list | dict)
+        else:
+            is_column = role_of(key) is not Role.UNKNOWN or is_full(value[0])
+        if is_column:
+            columns[key] = value
+    for key in columns:
+        del fields[key]
+    return columns
+
+
+def _is_damaged_puzzle(value: object) -> bool:
+    """In a list of puzzles, any long run of digits was meant as one."""
     if isinstance(value, list):
         return len(value) > 15 and all(type(cell) is int for cell in value)
     return isinstance(value, str) and len(value) > 8 and not value.strip("0123456789.")

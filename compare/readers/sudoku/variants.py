@@ -1,4 +1,4 @@
-"""The problem that some givens make with the rules that are stated beside them."""
+"""Building a problem from some givens and the rules that are stated beside them."""
 
 import json
 import re
@@ -6,98 +6,134 @@ from math import isqrt
 from typing import Any
 
 from compare.readers.sudoku.cells import Misread, digits_of, parse_field, usual_digits
-from compare.readers.sudoku.fields import puzzle_fields
-from compare.readers.sudoku.names import KINDS, KNOWN, SHAPES, Fields, role_of
+from compare.readers.sudoku.fields import PuzzleContext
+from compare.readers.sudoku.names import DATA_OF_KIND, KNOWN_RULES, RULE_DATA, Fields
 from compare.readers.sudoku.notations import read_notation
 from solvers import Board, Model, Problem, Puzzle, Solution, Variant
 from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
 from solvers.problems.units import RULES
 
-_NINE = Board.of_size(9)
-_STATED = {"rules", "box", "size", *SHAPES}
+_CLASSIC_BOARD = Board.of_size(9)
+# How other programs write a cage: their keys for ours, the keys that only label it, and operators.
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
-_LABELS = ("id", "name", "color", "colour")
-_OPS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
+_CAGE_LABELS = ("id", "name", "color", "colour")
+_OPERATORS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
 
 
-def is_model(fields: Fields) -> bool:
-    """Only keys and types tell, since a model's texts and tables may look like any grid."""
-    if isinstance(fields.get("variables"), dict):
-        return "puzzle" not in map(role_of, puzzle_fields(fields))
-    has_texts = isinstance(texts := fields.get("constraints"), list) and str in map(type, texts)
-    holds_more = "size" in fields or any(name.startswith("puzzle") for name in fields)
-    return has_texts and not (holds_more or puzzle_fields(fields))
-
-
-def problem_from(value: Any, about: Fields, box: Board | None) -> Problem:
+def problem_from(value: Any, context: PuzzleContext, box: Board | None) -> Problem:
     """`value` is the givens, a whole problem in some notation, a model's JSON, or None."""
-    if not box and _STATED.isdisjoint(about) and (digits := usual_digits(value)):
-        return Puzzle(_NINE, digits)
-    if isinstance(value, (dict, Variant)):
-        value = Model.from_json(value) if isinstance(value, dict) else value.problem()
-    whole = value if isinstance(value, Problem) else read_notation(value)
-    if _STATED.isdisjoint(about):
-        return whole or parse_field(value, box)
-    named, size = about.get("rules", []), about.get("size", "").removesuffix(".0")
-    if unknown := [name for name in named if name not in KNOWN]:
-        raise Misread(f"the rule {brief(unknown[0])} is not supported (see docs/variants.md)")
-    grid = {key: _unquoted(key, about[key]) for key in SHAPES if key in about}
-    added = [name for name in named if name in RULES]
+    if not (box or context.rules or context.stated):
+        digits = usual_digits(value)
+        if digits:
+            return Puzzle(_CLASSIC_BOARD, digits)
+    whole = _whole_problem(value)
+    for name in context.rules:
+        if name not in KNOWN_RULES:
+            raise Misread(f"the rule {brief(name)} is not supported (see docs/variants.md)")
+    stated = context.stated
+    rules = [name for name in context.rules if name in RULES]
+    rule_data = {key: _decoded(key, stated[key]) for key in RULE_DATA if key in stated}
+
     if whole and not whole.is_grid:
-        if added or grid:
-            raise Misread(f"{[*added, *grid][0]} is for grids, and this is a model")
+        if rules or rule_data:
+            raise Misread(f"{[*rules, *rule_data][0]} is for grids, and this is a model")
         return whole
-    if whole:
-        grid = whole.as_json() | grid
+    if not box and re.fullmatch(r"\d+x\d+", stated.get("box", "")) and not whole:
+        box = Board.of_box(stated["box"])
+    if not (context.rules or rule_data) and (whole or value or not stated):
+        problem = whole or parse_field(value, box)
     else:
-        if re.fullmatch(r"\d+x\d+", about.get("box", "")):
-            box = box or Board.of_box(about["box"])
-        if value and not (named or grid):
-            return _sized(parse_field(value, box), size)
-        side = (size or about.get("sizes", "")).partition("x")[0]
-        grid |= {"puzzle": _givens(value)} if value else {}
-        grid |= {"size": int(side) if side.isdecimal() else side} if side and not value else {}
-        grid |= {"box": box.box} if box else {}
-        added += ["latin"] * any(name in ("kenken", "futoshiki") for name in named)
-    grid["rules"] = [*grid.get("rules", []), *added]
-    problem = _sized(Variant.from_json(_with_our_cages(grid)).problem(), size)
-    if lacking := [name for name in named if name in KINDS and name not in problem.kind]:
-        raise Misread(f"a {lacking[0]} puzzle needs its {KINDS[lacking[0]]!r}, and this has none")
+        grid = whole.as_json() if whole else _bare_grid(value, context, box)
+        grid["rules"] = [*grid.get("rules", []), *rules]
+        problem = Variant.from_json(_with_our_cages(grid | rule_data)).problem()
+
+    _check_size(problem, stated.get("size", "").removesuffix(".0"))
+    for name in context.rules:
+        if name in DATA_OF_KIND and name not in problem.kind:
+            raise Misread(f"a {name} puzzle needs its {DATA_OF_KIND[name]!r}, and this has none")
     return problem
 
 
-def _sized(problem: Problem, size: str) -> Problem:
-    """A size may count the rows, the cells, or the rows of a box."""
-    grid = problem.variant if (side := size.partition("x")[0]).isdecimal() else None
+def _whole_problem(value: Any) -> Problem | None:
+    """The problem that a value states by itself, or None if the value is only givens."""
+    if isinstance(value, dict):
+        return Model.from_json(value)
+    if isinstance(value, Variant):
+        return value.problem()
+    if isinstance(value, Problem):
+        return value
+    return read_notation(value)
+
+
+def _bare_grid(givens: Any, context: PuzzleContext, box: Board | None) -> Fields:
+    """The JSON of a grid with its givens or its size, and with its boxes."""
+    grid: Fields = {}
+    size = context.stated.get("size") or context.stated.get("default size", "")
+    side = size.removesuffix(".0").partition("x")[0]
+    if givens:
+        grid["puzzle"] = _givens(givens)
+    elif side:
+        grid["size"] = int(side) if side.isdecimal() else side
+    if box:
+        grid["box"] = box.box
+    if "kenken" in context.rules or "futoshiki" in context.rules:
+        grid["rules"] = ["latin"]
+    return grid
+
+
+def _check_size(problem: Problem, size: str) -> None:
+    """A stated size may count the rows, the cells, or the rows of a box."""
+    side = size.partition("x")[0]
+    grid = problem.variant if side.isdecimal() else None
     if grid and float(side) not in (grid.size, grid.cells, *grid.box):
         raise Misread(f"the size is given as {size}, but the grid has {grid.cells} cells")
-    return problem
 
 
 def _with_our_cages(grid: Fields) -> Fields:
-    """Cages as most programs write them: with a sum or a target, and cells as [row, column]."""
-    given = grid["cages"] if type(grid.get("cages")) is list else []
-    if not given or not all(type(c) is dict and type(c.get("cells")) is list for c in given):
+    """Rewrite cages as most programs write them, with a sum or a target, into our own form."""
+    given = grid.get("cages")
+    if not (given and type(given) is list and all(map(_has_cells, given))):
         return grid
-    cages = [{_CAGE_KEYS.get(k, k): c[k] for k in c if k not in _LABELS} for c in given]
-    cells = [cell for cage in cages for cell in cage["cells"]]
-    if cells and all(type(cell) is list and [*map(type, cell)] == [int, int] for cell in cells):
-        if "puzzle" not in grid and isqrt(len(cells)) ** 2 == len(cells):
-            grid.setdefault("size", isqrt(len(cells)))  # they cover the grid
-        size = Variant.from_json({key: grid[key] for key in grid.keys() & {"puzzle", "size"}}).size
-        if (from_0 := any(0 in cell for cell in cells)) == any(size in cell for cell in cells):
-            raise Misread("the cages do not show if rows count from 0 or 1; write cells as r1c2")
+    cages = [
+        {_CAGE_KEYS.get(key, key): cage[key] for key in cage if key not in _CAGE_LABELS}
+        for cage in given
+    ]
+    _name_cells(cages, grid)
+    is_foreign_kenken = cages != given and any(cage.get("op") for cage in cages)
+    if is_foreign_kenken:
+        if "box" not in grid:
+            grid["rules"].append("latin")
         for cage in cages:
-            cage["cells"] = [f"r{row + from_0}c{column + from_0}" for row, column in cage["cells"]]
-    if cages != given and any(cage.get("op") for cage in cages):  # another program's KenKen
-        grid["rules"] += ["latin"] * ("box" not in grid)
-        for cage in cages:
-            cage["op"] = _OPS.get(op := str(cage.get("op")), op) if cage["cells"][1:] else "+"
+            operator = str(cage.get("op")) if len(cage["cells"]) > 1 else "+"
+            cage["op"] = _OPERATORS.get(operator, operator)
     return grid | {"cages": cages}
 
 
+def _has_cells(cage: Any) -> bool:
+    return type(cage) is dict and type(cage.get("cells")) is list
+
+
+def _name_cells(cages: list[Fields], grid: Fields) -> None:
+    """Replace cells that are written as [row, column] by their names."""
+    cells = [cell for cage in cages for cell in cage["cells"]]
+    are_pairs = all(type(cell) is list and list(map(type, cell)) == [int, int] for cell in cells)
+    if not (cells and are_pairs):
+        return
+    if "puzzle" not in grid and isqrt(len(cells)) ** 2 == len(cells):
+        grid.setdefault("size", isqrt(len(cells)))  # The cages cover the grid.
+    size = Variant.from_json({key: grid[key] for key in ("puzzle", "size") if key in grid}).size
+    counts_from_0 = any(0 in cell for cell in cells)
+    counts_from_1 = any(size in cell for cell in cells)
+    if counts_from_0 == counts_from_1:
+        raise Misread("the cages do not show if rows count from 0 or 1; write cells as r1c2")
+    offset = int(counts_from_0)
+    for cage in cages:
+        cage["cells"] = [f"r{row + offset}c{column + offset}" for row, column in cage["cells"]]
+
+
 def solution_from(value: Any, problem: Problem) -> Solution:
+    """A supplied answer, in the form that the problem's verifier takes."""
     if isinstance(problem, Puzzle):
         return digits_of(value)
     if isinstance(value, dict):
@@ -108,7 +144,7 @@ def solution_from(value: Any, problem: Problem) -> Solution:
 
 
 def _givens(value: Any) -> Any:
-    """A grid that is no Sudoku's size has symbols of its own, which `Variant` reads."""
+    """A grid that is smaller or larger than any Sudoku is left for `Variant` to read."""
     if isinstance(value, str) and value.replace(".", "0").replace("/", "0").isalnum():
         if not MIN_SIZE**2 <= len(value.replace("/", "")) <= MAX_SIZE**2:
             return value
@@ -117,9 +153,11 @@ def _givens(value: Any) -> Any:
     return list(digits_of(value))
 
 
-def _unquoted(key: str, value: Any) -> Any:
+def _decoded(key: str, value: Any) -> Any:
     """A table's cell holds a list as its JSON."""
+    if not (isinstance(value, str) and value.startswith("[")):
+        return value
     try:
-        return json.loads(value) if isinstance(value, str) and value.startswith("[") else value
+        return json.loads(value)
     except (ValueError, RecursionError):
         raise Misread(f"the {key} are not valid JSON") from None

@@ -1,0 +1,45 @@
+"""What the reader of a format finds in a file, before any of it is taken as a puzzle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from compare.readers.found import Found
+from compare.readers.sudoku.leftovers import Leftover
+from compare.readers.sudoku.names import Fields
+
+MAX_DEPTH = 32
+TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH}"
+
+KeyPath = tuple[str | int, ...]  # the keys and list positions that lead to a part of a document
+
+
+@dataclass(slots=True)
+class FlatRecord:
+    """One puzzle, as a text or a list of cells, and the fields that stand beside it."""
+
+    line: int
+    value: Any
+    fields: Fields | None = None
+    leftovers: tuple[Leftover, ...] = ()
+    in_table: bool = False  # A header says that this is a puzzle, so its shape need not.
+
+
+@dataclass(slots=True)
+class NestedRecord:
+    """Nested lists and dicts, with puzzles at any place in them."""
+
+    line: int
+    value: Any
+    line_of: Callable[[KeyPath], int] | None = None  # for a document of many lines
+    must_hold_puzzle: bool = False
+
+
+class Heading(NamedTuple):
+    """A line of text that is no puzzle, no row of one, and no comment."""
+
+    line: int
+    text: str
+
+
+Item = FlatRecord | NestedRecord | Heading | Leftover | Found
