@@ -172,6 +172,7 @@ def test_the_grid_decides_between_a_warning_and_a_refusal(write):
 
 @numbered(
     f"9 9\n{OPEN_GRID}",
+    f"sep=;\npuzzle;id\n{OPEN};1\n",
     f"1000\n{OPEN_GRID}",
     f"Grid 01\n{OPEN_GRID}",
     f"3 Easy (Ann)\n{OPEN_GRID}",

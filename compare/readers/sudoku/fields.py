@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from compare.readers.streams import plain
@@ -21,11 +22,10 @@ from compare.readers.sudoku.names import (
 
 _ON = ("true", "1", "1.0", "yes")
 _OFF = ("false", "0", "0.0", "no", "none")
-_EMPTY: tuple[object, ...] = (None, "", "nan", "NaN", [], {})
+_EMPTY = {"", "nan", "NaN"}
 # What a list of rules may say of a classic Sudoku, as in "Normal sudoku rules apply".
 _CLASSIC = {"classic", "standard", "normal", "regular", "plain", "default", "sudoku", "rules"}
 _CLASSIC |= {"apply", *_OFF}
-_SINGLE_VALUES = {*METADATA, Role.BOX, Role.SIZE, Role.PUZZLE, Role.REMARK, Role.FACT}
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ def place_fields(
     unplaced = {}
     for key in reversed(fields):  # In this order the first of two ids wins.
         value = fields[key]
-        if not _is_empty(key, value) and not _place(context, key, value):
+        if not _place(context, key, value):
             unplaced[key] = value
     for key in reversed(unplaced):
         value = unplaced[key]
@@ -74,12 +74,6 @@ def place_fields(
     return context
 
 
-def _is_empty(key: str, value: Any) -> bool:
-    if value == []:  # An Adjacent puzzle with no marks still says that no neighbours differ by 1.
-        return role_of(key) is not Role.RULE_DATA
-    return value in _EMPTY or value != value  # NaN differs from itself.
-
-
 def _is_answer(value: Any) -> bool:
     """A full grid is an answer under any name, unless it is a map of regions."""
     return is_puzzle(value) and is_full(value) and not is_other_numbers(digits_of(value))
@@ -88,63 +82,97 @@ def _is_answer(value: Any) -> bool:
 def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     """Put one field into the context, and say whether it had a place there."""
     role = role_of(key)
-    if role in _SINGLE_VALUES and not isinstance(value, list | dict):
-        return _place_single_value(context, role, key, value)
-    if role is Role.SOLUTION:
-        text = str(value)
-        if len(text) > 6 or "=" in text:  # Anything shorter is a count or a yes.
-            context.answers = (value, *context.answers)
+    if type(value) is str or isinstance(value, int | float):
+        text = plain(str(value)).strip()
+        return text in _EMPTY or _PLACE_TEXT[role](context, role, key, text)
+    if value is None or value == {}:
         return True
-    if role is Role.RULE_DATA:
-        if str(value).lower() not in _OFF:
-            context.stated[key.lower()] = value
+    if role is Role.RULE_DATA:  # Even an empty list says that no neighbours are adjacent.
+        context.stated[key.lower()] = value
+        return True
+    if value == [] or role is Role.PLAY:
+        return True
+    if role is Role.SOLUTION:
+        context.answers = (value, *context.answers)
         return True
     if role in (Role.RULES, Role.KIND):
         return _place_rules(context, role, key, value)
-    if role is Role.SWITCH and str(value).lower() in _ON:
-        context.rules += (rule_named_by(key),)
-        return True
-    if role is Role.SWITCH:
-        return str(value).lower() in _OFF
-    if role is Role.PLAY:
-        _note_remark(context, key, value)
-        return True
     if isinstance(value, dict):
-        return _place_group(context, value) and role is not Role.UNKNOWN
-    if role is Role.REMARK and all(isinstance(item, str) for item in value):
-        _note_remark(context, key, " ".join(value))
-        return True
-    return False
+        return _place_group(context, value) and role not in (Role.UNKNOWN, Role.SWITCH)
+    if isinstance(value, list):
+        is_remark = role is Role.REMARK and all(isinstance(item, str) for item in value)
+        return is_remark and _place_remark(context, role, key, " ".join(value))
+    return _PLACE_TEXT[role](context, role, key, str(value))  # such as a date
 
 
-def _place_single_value(context: PuzzleContext, role: Role, key: str, value: Any) -> bool:
-    text = plain(str(value)).strip()
-    if role is Role.PUZZLE:  # Beside the puzzle itself, "clues" or "givens" is their number.
-        return is_number(text) and len(text) < 7
-    if role is Role.FACT and is_puzzle(value):
-        return False
-    if not text:
-        return True
-    if role is Role.BOX:
-        context.stated["box"] = text
-    elif role is Role.SIZE:
-        context.stated["size"] = text
-    elif role is Role.LEVEL and is_number(text) and not text.isdecimal():
-        context.metadata["rating"] = text  # A difficulty such as 7.2 is a rating.
-        return True
-    elif role is Role.LEVEL:
-        context.metadata["level"] = text.lower()
-    elif role in METADATA:
-        context.metadata[METADATA[role]] = text
-    if role is not Role.AUTHOR:
-        _note_remark(context, key, value)
+def _place_metadata(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    context.metadata[METADATA[role]] = text
     return True
 
 
-def _note_remark(context: PuzzleContext, key: str, value: Any) -> None:
+def _place_id(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    context.metadata["id"] = text
+    return _place_remark(context, role, key, text)
+
+
+def _place_level(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if not text.isdecimal() and is_number(text):  # A difficulty such as 7.2 is a rating.
+        context.metadata["rating"] = text
+        return True
+    context.metadata["level"] = text.lower()
+    return bool(LEVEL_NAME.fullmatch(text)) or _place_remark(context, role, key, text)
+
+
+def _place_remark(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
     """Any text might name a variant, so the reader warns if the grid beside it is not whole."""
-    if isinstance(value, str) and not (value.isdecimal() or LEVEL_NAME.fullmatch(value)):
-        context.leftovers += (Leftover(Origin.REMARK, 0, value, key),)
+    if not text.isdecimal():
+        context.leftovers += (_remark(key, text),)
+    return True
+
+
+@lru_cache(256)
+def _remark(key: str, text: str) -> Leftover:
+    """The rows of a table often repeat a text, and they can share its remark."""
+    return Leftover(Origin.REMARK, 0, text, key)
+
+
+def _place_fact(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if text in ("True", "False"):
+        return True
+    return not is_puzzle(text) and _place_remark(context, role, key, text)
+
+
+def _place_count(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    """Beside the puzzle itself, a field such as "clues" or "givens" holds their number."""
+    return len(text) < 7 and is_number(text)
+
+
+def _place_answer(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if len(text) > 6 or "=" in text:  # Anything shorter is a count or a yes.
+        context.answers = (text, *context.answers)
+    return True
+
+
+def _place_dimension(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    context.stated["box" if role is Role.BOX else "size"] = text
+    return True
+
+
+def _place_rule_data(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if text.lower() not in _OFF:
+        context.stated[key.lower()] = text
+    return True
+
+
+def _place_switch(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if text.lower() in _ON:
+        context.rules += (rule_named_by(key),)
+        return True
+    return text.lower() in _OFF
+
+
+def _no_place(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    return False
 
 
 def _place_group(context: PuzzleContext, group: Fields) -> bool:
@@ -153,7 +181,7 @@ def _place_group(context: PuzzleContext, group: Fields) -> bool:
     An id or a size in there may be that of anything, so it is not kept.
     """
     inner = PuzzleContext()
-    placed = [_is_empty(key, value) or _place(inner, key, value) for key, value in group.items()]
+    placed = [_place(inner, key, value) for key, value in group.items()]
     context.rules += inner.rules
     context.leftovers += inner.leftovers
     has_numbered_values = any(key.isdecimal() for key in group)
@@ -168,6 +196,29 @@ def _place_rules(context: PuzzleContext, role: Role, key: str, value: Any) -> bo
         return False
     context.rules += tuple(names)
     return True
+
+
+# For each role, the function that places a field with a single value.
+_PLACE_TEXT: dict[Role, Callable[[PuzzleContext, Role, str, str], bool]] = {
+    Role.PUZZLE: _place_count,
+    Role.SOLUTION: _place_answer,
+    Role.LEVEL: _place_level,
+    Role.RATING: _place_metadata,
+    Role.AUTHOR: _place_metadata,
+    Role.ID: _place_id,
+    Role.FORMULATION: _place_metadata,
+    Role.BOX: _place_dimension,
+    Role.SIZE: _place_dimension,
+    Role.RULES: _place_rules,
+    Role.KIND: _place_rules,
+    Role.SWITCH: _place_switch,
+    Role.RULE_DATA: _place_rule_data,
+    Role.GROUP: _no_place,
+    Role.REMARK: _place_remark,
+    Role.FACT: _place_fact,
+    Role.PLAY: _place_remark,
+    Role.UNKNOWN: _no_place,
+}
 
 
 def rule_names(key: str, value: Any) -> list[str]:

@@ -120,23 +120,23 @@ class LeftoverCheck:
         self.tried_remarks: set[str] = set()
         self.has_warned_of_remark = False
 
-    def check(self, entry: Entry, leftovers: Sequence[Leftover]) -> Iterator[Bad | Notice]:
+    def check(self, entry: Entry, leftovers: Sequence[Leftover]) -> list[Bad | Notice]:
         """A refusal of the grid, or the warnings with which it is taken."""
         leftovers = [each for each in leftovers if self._needs_check(each, entry.puzzle)]
         if not leftovers:
-            return
+            return []
         grid = entry.puzzle
         if not grid.is_grid:  # A model that is no grid states all its rules.
-            return
+            return []
         solutions = self.counter.count(grid)
         refusal = _refusal(leftovers, grid, solutions)
         if not refusal:
-            yield from self._warnings(entry, leftovers, grid, solutions)
-        elif self.skip_bad:
-            yield Notice(refusal.line or entry.line, f"{refusal.cause}; it is taken anyway")
-        else:
-            advice = f"{HOW_TO_STATE_RULES}; --skip-bad takes the grid as it was read"
-            yield Bad(refusal.line or entry.line, f"{refusal.cause} ({advice})")
+            return list(self._warnings(entry, leftovers, grid, solutions))
+        line = refusal.line or entry.line
+        if self.skip_bad:
+            return [Notice(line, f"{refusal.cause}; it is taken anyway")]
+        advice = f"{HOW_TO_STATE_RULES}; --skip-bad takes the grid as it was read"
+        return [Bad(line, f"{refusal.cause} ({advice})")]
 
     def _needs_check(self, leftover: Leftover, problem: Problem) -> bool:
         """Most files have an id or a comment on every line, so each wording is tried only once."""

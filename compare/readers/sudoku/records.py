@@ -54,6 +54,7 @@ class PuzzleFinder:
     def in_flat_record(self, record: FlatRecord, context: PuzzleContext) -> list[Piece]:
         if record.fields or record.leftovers:
             context = place_fields(record.fields or {}, context, None)
+        if record.leftovers:
             # A word on the puzzle's line may only repeat a rule that is in force.
             context.leftovers += tuple(x for x in record.leftovers if x.value not in context.rules)
         self.nested = None

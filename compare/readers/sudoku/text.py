@@ -22,6 +22,7 @@ LONG_BLOCK = 20_000  # rows; a longer run of grids is read in parts
 
 _DIGITS_AND_DOTS = re.compile(r"[0-9.]*+")
 _COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")  # But "#12" numbers a puzzle.
+_EXCEL_DELIMITER = re.compile(r'"?sep=."?')
 _TRAILING_COMMENT = re.compile(r"\s(#|//).*")
 _RULED_LINE = re.compile(
     r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
@@ -71,6 +72,8 @@ class _Content:
         for number, line in self.lines:
             if number - self.last_puzzle_line > MAX_IDLE_LINES:
                 raise Unreadable(f"the limit is {MAX_IDLE_LINES:,} lines without a puzzle", number)
+            if number == 1 and _EXCEL_DELIMITER.fullmatch(line):
+                continue
             if in_saved_game or "[" in line:
                 bare = line.lower().replace(" ", "").strip('\t"')
                 if not bare or bare.startswith("["):
