@@ -142,6 +142,9 @@ BESIDE = [
     lambda line, grid: f"対角線ナンプレ\n{grid}",
     lambda line, grid: {"puzzle": line, "category": "Zipper"},
     lambda line, grid: {"puzzle": line, "flavour": 3},
+    lambda line, grid: {"puzzle": line, "box": "irregular"},
+    lambda line, grid: {"puzzle": line, "state": {"thermo": [1, 2]}},
+    lambda line, grid: f"X\n{grid}",
     lambda line, grid: {"puzzle": line, "antiKnight": True},
     lambda line, grid: {"thermo_puzzles": [{"puzzle": line}]},
     lambda line, grid: f"puzzle,family\n{line},argyle\n",
@@ -202,6 +205,8 @@ REMARKS = [
     lambda line: {"puzzle": line, "title": "Killer 12"},
     lambda line: {"puzzle": line, "source": "Killer"},
     lambda line: {"puzzle": line, "level": "Killer"},
+    lambda line: {"puzzle": line, "rating": "Killer"},
+    lambda line: {"puzzle": line, "output": "Killer"},
     lambda line: {"meta": {"name": "Killer"}, "puzzles": [line]},
     lambda line: [["Killer", line]],
 ]

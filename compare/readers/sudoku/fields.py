@@ -90,7 +90,7 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     if role is Role.RULE_DATA:  # Even an empty list says that no neighbours are adjacent.
         context.stated[key.lower()] = value
         return True
-    if value == [] or role is Role.PLAY:
+    if value == [] or (role is Role.PLAY and isinstance(value, list)):
         return True
     if role is Role.SOLUTION:
         context.answers = (value, *context.answers)
@@ -105,13 +105,13 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     return _PLACE_TEXT[role](context, role, key, str(value))  # such as a date
 
 
-def _place_metadata(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    context.metadata[METADATA[role]] = text
+def _place_author(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    context.metadata["author"] = text
     return True
 
 
-def _place_id(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    context.metadata["id"] = text
+def _place_metadata(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    context.metadata[METADATA[role]] = text
     return _place_remark(context, role, key, text)
 
 
@@ -125,7 +125,7 @@ def _place_level(context: PuzzleContext, role: Role, key: str, text: str) -> boo
 
 def _place_remark(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
     """Any text might name a variant, so the reader warns if the grid beside it is not whole."""
-    if not text.isdecimal():
+    if not text.replace(".", "").isdecimal():
         context.leftovers += (_remark(key, text),)
     return True
 
@@ -148,12 +148,15 @@ def _place_count(context: PuzzleContext, role: Role, key: str, text: str) -> boo
 
 
 def _place_answer(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    if len(text) > 6 or "=" in text:  # Anything shorter is a count or a yes.
-        context.answers = (text, *context.answers)
+    if len(text) <= 6 and "=" not in text:  # It is too short for an answer, and may be a count.
+        return _place_fact(context, role, key, text)
+    context.answers = (text, *context.answers)
     return True
 
 
 def _place_dimension(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
+    if not text[0].isdigit():
+        return False
     context.stated["box" if role is Role.BOX else "size"] = text
     return True
 
@@ -204,8 +207,8 @@ _PLACE_TEXT: dict[Role, Callable[[PuzzleContext, Role, str, str], bool]] = {
     Role.SOLUTION: _place_answer,
     Role.LEVEL: _place_level,
     Role.RATING: _place_metadata,
-    Role.AUTHOR: _place_metadata,
-    Role.ID: _place_id,
+    Role.AUTHOR: _place_author,
+    Role.ID: _place_metadata,
     Role.FORMULATION: _place_metadata,
     Role.BOX: _place_dimension,
     Role.SIZE: _place_dimension,

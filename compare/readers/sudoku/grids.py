@@ -92,7 +92,8 @@ def _short_lines(filled: list[GridLine]) -> Iterator[Leftover]:
 
 def _is_lone_number(row: GridLine) -> bool:
     """One that is written twice, as in "9 9", is the size of the board."""
-    return len(set(re.findall(r"[^\W_]+", row.text))) <= 1
+    words = set(re.findall(r"[^\W_]+", row.text))
+    return len(words) <= 1 and all(map(str.isdecimal, words))
 
 
 def _read_with_gaps(

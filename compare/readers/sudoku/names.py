@@ -76,7 +76,7 @@ _WORDS_OF_ROLE = {
     Role.SIZE: "size",
     Role.RULES: "rule ruleset variant constraint",
     Role.KIND: "kind type mode",
-    Role.GROUP: "meta metadata info option setting all item list record result game folder "
+    Role.GROUP: "meta metadata info option setting all item list row record result game folder "
     "opensudoku",
     Role.REMARK: "remark comment description note source checksum hash",
     Role.FACT: "uuid url link licence license date time timestamp created updated at version seed "
