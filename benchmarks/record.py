@@ -22,7 +22,8 @@ from compare.engine.judge import Judge
 from compare.engine.plan import Job
 from compare.engine.reference import Reference
 from compare.readers.entry import Entry
-from compare.runs.record import audit, load_record
+from compare.runs.audit import audit
+from compare.runs.record import load_record
 from compare.runs.writer import Writer
 from solvers.bitboard import Bitboard
 from solvers.worker.wire import Reply

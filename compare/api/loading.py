@@ -26,8 +26,9 @@ from compare.report.plots import Figures
 from compare.report.pull_request import render_markdown
 from compare.report.verdict import footnotes, verdict
 from compare.runs import files
+from compare.runs.audit import audit
 from compare.runs.columns import RESULT_COLUMNS
-from compare.runs.record import Record, audit, load_record
+from compare.runs.record import Record, load_record
 from compare.text import one_line, warn
 from compare.verify.originals import VerifiableOriginal
 from compare.verify.status import Status

@@ -3,12 +3,14 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from compare.engine.specs import Spec
+from compare.engine.specs import Spec, packed
 from compare.errors import BadInput, CannotRun
 from compare.runs.files import MANIFEST
-from compare.runs.manifest import read_manifest
+from compare.runs.manifest import Manifest, read_manifest
+from compare.runs.migration import pickle_repairs
 from compare.runs.writer import Writer
 
 
@@ -16,11 +18,14 @@ def _path(folder: Path, place: int) -> Path:
     return folder / f"solver-{place + 1}.pickle"
 
 
-def read(folder: Path, place: int) -> bytes:
+def stored_spec(folder: Path, manifest: Manifest, place: int, home: str) -> Spec:
+    """The solver at that place in run.json, to be run in the folder `home`."""
+    solver = manifest.solvers[place]
     try:
-        return _path(folder, place).read_bytes()
+        spec = packed(solver.label, solver.spec, _path(folder, place).read_bytes(), home)
     except OSError as error:
         raise BadInput(f"cannot resume: {error.filename}: {error.strerror}") from None
+    return replace(spec, recipe=spec.recipe._replace(options=pickle_repairs(manifest.format)))
 
 
 @contextlib.contextmanager

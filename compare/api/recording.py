@@ -19,7 +19,7 @@ from compare.engine.specs import Spec
 from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resume_command
 from compare.puzzles.selection import Source
 from compare.readers.entry import Entry
-from compare.runs import files
+from compare.runs import files, migration
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
@@ -150,7 +150,9 @@ class Recording:
         elif solver.loaded and known.failure and not solver.failure:
             change = f"it would not load: {known.failure}"
         elif solver.loaded and known.facts:
-            change = known.facts.change_since(solver.loaded, spec, self.listener.warn)
+            change = migration.change_since(
+                solver.loaded, known.facts, spec.label, spec.folder, self.listener.warn
+            )
             if known.facts.is_built_in() and known.facts.digest != solver.loaded.digest:
                 solver.upgraded = True
         if change:

@@ -14,7 +14,7 @@ from compare.api.recording import Recording
 from compare.engine import machine
 from compare.engine.plan import Plan
 from compare.engine.settings import MAX_JOBS, check_range
-from compare.engine.specs import Spec, labelled, packed
+from compare.engine.specs import Spec, labelled
 from compare.errors import BadInput, Interrupted, resume_command
 from compare.flags import AnyPath
 from compare.readers.entry import Entry
@@ -136,7 +136,7 @@ def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
     if solver.commit and home != solver.folder:
         raise BadInput(f"cannot resume with {solver.label}: its checkout is gone")
     if solver.kind == "object":
-        return packed(solver.label, solver.spec, pickles.read(folder, place), home)
+        return pickles.stored_spec(folder, manifest, place, home)
     spec = labelled(solver.label, solver.spec, home)
     # An option whose default has changed since keeps the value that it had.
     kept = {

@@ -74,7 +74,10 @@ class Cluster:
         self.exits.enter_context(self.client)
 
     def lanes(self, left_s: float) -> int:
-        """Once a second: count the workers, check any new one, and renew the lease."""
+        """Once a second, count the workers, check any new one, and renew the lease.
+
+        The *lease* is how a host knows that the run still lives: see LEASE_S.
+        """
         if time.monotonic() > self.looked + 1:
             try:
                 if self.client.status != "running":
@@ -146,7 +149,7 @@ async def _try_connecting(address: str) -> None:
     await line.close()
 
 
-# An expression and not a function of ours, which a host without compare could not even unpickle.
+# This is a text for `eval`, because a host without compare could not unpickle a function of ours.
 _VERSION = "__import__('compare').__version__"
 
 

@@ -1,66 +1,79 @@
 """From what an optimising solver reported to its curve: verified solutions, each better.
 
-A *cost* is the objective, negated if it is to be maximised, so that less is always better. An
-optimum, a bound and "there is no solution" are then one claim: no solution costs less than a
-*floor*, which is the solver's best cost, its bound, or infinity.
+A *cost* is an objective value, negated if it is to be maximised, so that less is always better.
 """
 
 import math
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from compare.engine.rows import Improvement
 from compare.verify import rules
-from compare.verify.fault import Fault, FaultKind
+from compare.verify.claims import BoundClaim
 from solvers import Problem, Solution
-from solvers.problems.objective import beats, sign_of
+from solvers.problems.objective import Value, beats, sign_of
 from solvers.worker.wire import Point, Reply
 
 
-class Course(NamedTuple):
+class Trajectory(NamedTuple):
     """How one solve went."""
 
     curve: tuple[Improvement, ...]
-    best: Solution  # b"" if it has none
-    cost: float  # of that; an int unless it is infinite or fractional, and so is the floor
-    floor: float
-    invalid: Solution | None  # the first that it reported and that is no solution
+    incumbent: Solution  # its best verified solution, or b"" if it has none
+    cost: Value  # of the incumbent, or infinity
+    claim: BoundClaim | None
+    invalid: Solution | None  # the first thing that it reported and that is no solution
 
 
-def course_of(problem: Problem, reply: Reply) -> Course:
+def course_of(problem: Problem, reply: Reply) -> Trajectory:
     sign = sign_of(problem.sense)
-    solutions = [point.solution for point in reply.points if point.solution is not None]
-    checked = list(
-        zip(solutions, rules.are_solutions([(problem, s) for s in solutions]), strict=True)
-    )
-    valid = [solution for solution, is_valid in checked if is_valid]
-    values = dict(zip(valid, rules.objective_values(problem, valid) if valid else [], strict=True))
-    best = min(values, key=lambda solution: sign * values[solution], default=b"")
-    cost = sign * values[best] if best else math.inf
+    reported = [point.solution for point in reply.points if point.solution is not None]
+    verdicts = rules.are_solutions([(problem, solution) for solution in reported])
+    valid = [solution for solution, is_valid in zip(reported, verdicts, strict=True) if is_valid]
+    invalid = reported[verdicts.index(False)] if len(valid) < len(reported) else None
+    costs: dict[Solution, Value] = {}
+    if valid:
+        values = rules.objective_values(problem, valid)
+        costs = {solution: sign * value for solution, value in zip(valid, values, strict=True)}
+    incumbent = min(costs, key=costs.__getitem__, default=b"")
+    cost = costs.get(incumbent, math.inf)
 
-    # A program prints values as it goes, and a solution only at the end. They count if that one
-    # bears them out, and as far as it does.
-    announced_costs = [sign * p.objective for p in reply.points if p.objective is not None]
-    borne_out = any(not (beats(each, cost) or beats(cost, each)) for each in announced_costs)
-    proof = [Point(reply.wall_s, bound=values[best])] if reply.exhausted and best else []
-    curve, least, floor = [], math.inf, -math.inf
-    for time_s, solution, bound, announced in (*reply.points, *proof):
-        value = values.get(solution or b"", announced if borne_out else None)
-        if value is not None and cost <= sign * value < least:
-            least = sign * value
-            curve.append(Improvement(time_s, value))
-        if bound is not None and sign * bound > floor:
-            floor = sign * bound
-            curve.append(Improvement(time_s, None, bound))
-    invalid = next((solution for solution, is_valid in checked if not is_valid), None)
-    floor = math.inf if reply.exhausted and not best else floor
-    return Course(tuple(curve), best, cost, floor, invalid)
+    points = list(reply.points)
+    if reply.exhausted and incumbent:  # a proof of optimality is a last bound
+        points.append(Point(reply.wall_s, bound=sign * cost))
+    curve = _curve(points, costs, sign)
+    bounds = [sign * point.bound for point in curve if point.bound is not None]
+    claim = None
+    if reply.exhausted and not incumbent:
+        claim = BoundClaim(math.inf)
+    elif bounds:
+        claim = BoundClaim(bounds[-1], cost)
+    return Trajectory(curve, incumbent, cost, claim, invalid)
 
 
-def refuted(problem: Problem, floor: float, cost: float, witness: Solution, finder: str) -> Fault:
-    """The fault of a solve with this floor and best cost, given a solution below the floor."""
-    value, text = rules.objective_value(problem, witness), problem.answer_text(witness)
-    if floor == math.inf:
-        return Fault((), f"{finder} has {text}", FaultKind.FALSE_NONE, witness=witness)
-    kind = FaultKind.FALSE_OPTIMUM if floor == cost else FaultKind.FALSE_BOUND
-    reason = f"{value} beats {sign_of(problem.sense) * floor}: {finder} has {text}"
-    return Fault((), reason, kind, witness=witness)
+def _curve(
+    points: list[Point], costs: Mapping[Solution, Value], sign: int
+) -> tuple[Improvement, ...]:
+    """The points that improve on the value or on the bound. `costs` has the verified solutions."""
+    verified = min(costs.values(), default=math.inf)
+    # A program prints values as it goes, and a solution only at the end. Those values count if
+    # that solution has one of them, and only as long as they are no better than it.
+    announced = (sign * point.objective for point in points if point.objective is not None)
+    trusts_announced = _has_tie(announced, verified)
+    curve = []
+    least_cost, dual_bound = math.inf, -math.inf
+    for point in points:
+        cost = costs.get(point.solution or b"")
+        if cost is None and trusts_announced and point.objective is not None:
+            cost = sign * point.objective
+        if cost is not None and verified <= cost < least_cost:
+            least_cost = cost
+            curve.append(Improvement(point.time_s, sign * cost))
+        if point.bound is not None and sign * point.bound > dual_bound:
+            dual_bound = sign * point.bound
+            curve.append(Improvement(point.time_s, None, point.bound))
+    return tuple(curve)
+
+
+def _has_tie(costs: Iterable[Value], cost: Value) -> bool:
+    return any(not (beats(each, cost) or beats(cost, each)) for each in costs)

@@ -24,7 +24,7 @@ class Executor(Protocol):
     """Where batches run."""
 
     def lanes(self, left_s: float) -> int:
-        """How many should run at once just now, with about so much solving left."""
+        """How many batches should run at once now, if about `left_s` of solving is left."""
 
     def submit(self, jobs: list[Job]) -> Pending: ...
 
@@ -41,7 +41,7 @@ class Here:
         self.began, self.is_long = time.monotonic(), False
 
     def lanes(self, left_s: float) -> int:
-        """Each lane loads every solver again, which a short run would only wait for."""
+        """Each lane must load every solver, so a short run is quicker with just one."""
         self.is_long |= time.monotonic() - self.began + left_s > SHORT_S
         return self.jobs if self.is_long else 1
 
@@ -59,14 +59,16 @@ class Here:
 
 def execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
-    gc.freeze()  # or every full collection would walk all the puzzles
-    patience, thresholds = sys.getswitchinterval(), gc.get_threshold()
-    gc.set_threshold(50_000)  # a batch's rows then come and go between two collections
-    sys.setswitchinterval(2e-4)  # or a lane would wait for Python while rows are being written
+    switch_interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    # The garbage collector need not walk the puzzles, nor rows that are freed with their batch.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    # A lane's thread should get Python's lock soon, even while this one is writing rows.
+    sys.setswitchinterval(2e-4)
     try:
         yield from _execute(plan, place)
     finally:
-        sys.setswitchinterval(patience)
+        sys.setswitchinterval(switch_interval)
         gc.set_threshold(*thresholds)
         gc.unfreeze()
 
@@ -83,7 +85,7 @@ def _execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
             jobs = jobs or plan.take(lanes)
             running[pending := place.submit(jobs)] = jobs
             pending.add_done_callback(finished.put)
-        if rows:  # only now, so that no lane waits for the disk
+        if rows:  # the lanes have their next batches, so none will wait for the disk
             yield rows
         if not running:
             return

@@ -21,11 +21,14 @@ def _tuning() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Launch:
-    tuning: dict[str, str] = field(default_factory=_tuning)  # as where the command was given
-    variables: dict[str, str] | None = None  # of a version in a gate, in place of this host's
+    """The environment variables for a worker."""
+
+    # Those that change a solver's speed have the values that they had where the command was given.
+    tuning: dict[str, str] = field(default_factory=_tuning)
+    # A version in a gate brings all of its own, which replace those of this host.
+    variables: dict[str, str] | None = None
 
     def environment(self) -> dict[str, str]:
-        """This host's, with the tuning of the run."""
         return self.tuning | {
             name: text
             for name, text in (self.variables or os.environ).items()
@@ -34,6 +37,6 @@ class Launch:
 
 
 def with_startup(variables: dict[str, str]) -> dict[str, str]:
-    """So that every Python below a worker runs our sitecustomize.py."""
+    """The same variables, changed so that any Python which has them runs our sitecustomize.py."""
     folders = [str(Path(startup.__file__).parent), variables.get("PYTHONPATH", "")]
     return variables | {"PYTHONPATH": os.pathsep.join(filter(None, folders))}

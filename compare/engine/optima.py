@@ -1,129 +1,150 @@
-"""Judging the solves of a problem that has an objective. `curves.py` explains costs and floors.
+"""Judging the solves of one problem that has an objective.
 
-A floor is refuted by any verified solution below it. It is confirmed when another solver has a
-floor that is as high, or when a reference finds no solution below it.
+An optimum, a bound and "there is no solution" are all a `BoundClaim`. Where the other solvers do
+not settle one, a reference is asked for a solution that beats it.
 """
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
 
-from compare.engine.curves import Course, course_of, refuted
-from compare.engine.kinship import Lineage
+from compare.engine.claimants import Claimants
+from compare.engine.curves import course_of
 from compare.engine.plan import Job
-from compare.engine.reference import Question, Reference, lineage_of_reference
+from compare.engine.reference import Question, lineage_of_reference
 from compare.engine.rows import Row
+from compare.engine.satisfaction import Ruling
 from compare.verify import rules
+from compare.verify.claims import BoundClaim, BoundEvidence, Witness
 from compare.verify.fault import Fault, FaultKind
+from compare.verify.status import Status
 from solvers import Solution
-from solvers.problems.objective import beats, sign_of
-from solvers.worker.wire import Reply
+from solvers.problems.objective import Value, sign_of
 
-AT_A_LIMIT = ("timeout", "memory", "unsupported")  # the loop's next demand can be the last
+# A solver that ends in one of these keeps the solutions that it had. It can become unsupported when
+# we optimise for it, and it refuses our next demand for a better solution.
+KEEPS_ITS_SOLUTIONS = (Status.TIMEOUT, Status.MEMORY, Status.UNSUPPORTED)
 
-Retry = Callable[[str, Reply, float], Question | None]  # from a label, its reply and its time
 
-
-def judge_optima(
-    job: Job, lineage: Callable[[str], Lineage], reference: Reference, retry: Retry
-) -> list[Row]:
-    trial = Trial(job, lineage, reference, retry)
-    # The highest first, since what confirms it confirms the others.
-    for label in sorted(job.solvers, key=lambda label: -trial.courses[label].floor):
-        trial.examine(label)
+def judge_optima(job: Job, claimants: Claimants) -> list[Row]:
+    trial = Trial(job, claimants)
+    # The tightest bound goes first, since what confirms it also confirms the others.
+    for label in sorted(trial.claims, key=lambda label: -trial.claims[label].dual_bound):
+        trial.ask_references(label)
+        trial.try_own_engine(label)
     return [trial.row(label) for label in job.solvers]
 
 
 class Trial:
-    def __init__(
-        self, job: Job, lineage: Callable[[str], Lineage], reference: Reference, retry: Retry
-    ) -> None:
-        self.job, self.lineage, self.reference, self.retry = job, lineage, reference, retry
-        self.problem = problem = job.entry.puzzle
-        self.courses = {label: course_of(problem, job.replies[label]) for label in job.solvers}
-        self.witness: Solution = b""  # the best solution that is known
-        self.least, self.finder = math.inf, ""  # its cost, and who found it
-        self.floors: list[tuple[Lineage, float]] = []
-        self.failures: dict[float, dict[str, str]] = {}  # why it settled nothing, by reference
-        for label, course in self.courses.items():
-            self.add(course.best, label)
-            if course.invalid is None and course.floor > -math.inf:
-                self.floors.append((lineage(label).on(problem), course.floor))
-        self.add(job.entry.solution or b"", "the puzzle's source")
+    """The claims on one problem, and the evidence that has been gathered on them."""
 
-    def add(self, solution: Solution, finder: str) -> None:
-        if solution:
-            cost = sign_of(self.problem.sense) * rules.objective_value(self.problem, solution)
-            if cost < self.least:
-                self.least, self.witness, self.finder = cost, solution, finder
+    def __init__(self, job: Job, claimants: Claimants) -> None:
+        self.job = job
+        self.problem = job.entry.puzzle
+        self.claimants = claimants
+        self.trajectories = {
+            label: course_of(self.problem, job.replies[label]) for label in job.solvers
+        }
+        self.evidence = BoundEvidence()
+        self.claims: dict[str, BoundClaim] = {}  # of the solvers whose solutions are all valid
+        # For each claimed bound, why each reference that was asked has settled nothing.
+        self.failures: dict[Value, dict[str, str]] = defaultdict(dict)
+        for label, trajectory in self.trajectories.items():
+            if trajectory.incumbent:
+                self.evidence.add_solution(Witness(trajectory.incumbent, trajectory.cost, label))
+            if trajectory.claim and trajectory.invalid is None:
+                self.claims[label] = trajectory.claim
+                prover = claimants.lineage(label).on(self.problem)
+                self.evidence.add_bound(prover, trajectory.claim.dual_bound)
+        if job.entry.solution:
+            self.add_solution(job.entry.solution, "the puzzle's source")
 
-    def is_open(self, floor: float, claimant: Lineage) -> bool:
-        """Whether a claim is so far neither refuted nor confirmed."""
-        if floor == -math.inf or beats(self.least, floor):
-            return False
-        return not any(
-            searcher.confirms(claimant) and not (beats(other, floor) or beats(self.least, other))
-            for searcher, other in self.floors
-        )
+    def add_solution(self, solution: Solution, finder: str) -> None:
+        cost = sign_of(self.problem.sense) * rules.objective_value(self.problem, solution)
+        self.evidence.add_solution(Witness(solution, cost, finder))
 
-    def examine(self, label: str) -> None:
-        """Ask for a solution below its floor; first of one that shares no rewriting with it."""
-        problem, course, replies = self.problem, self.courses[label], self.job.replies
-        floor, failures = course.floor, self.failures.setdefault(course.floor, {})
-        if course.invalid is not None or floor == -math.inf:
-            return
-        # A bound is as far as a solver got in all its time, and that is not spent a second time.
-        took_s = replies[label].wall_s if floor >= course.cost else 0.0
-        plain = self.lineage(label)
-        for claimant in (plain.on(problem), plain, plain):  # a failure may bring in mac
-            if not self.is_open(floor, claimant):
+    def time_taken(self, label: str) -> float:
+        """A reference gets time in proportion to this. A bound is as far as a solver got in all
+        its time, which is too much to spend a second time, so it counts as none.
+        """
+        return self.job.replies[label].wall_s if self.claims[label].is_a_proof else 0.0
+
+    def ask_references(self, label: str) -> None:
+        claim, lineage = self.claims[label], self.claimants.lineage(label)
+        failures = self.failures[claim.dual_bound]
+        # The first is a reference that shares no pass of ours with the claimant. The last comes to
+        # mac, which is available only once another reference has failed.
+        for claimant in (lineage.on(self.problem), lineage, lineage):
+            if not self.evidence.is_open(claim, claimant):
                 continue
-            patience = took_s if claimant is plain else 0.0
-            question = self.reference.question(problem, 1, claimant, patience, replies, failures)
+            took_s = self.time_taken(label) if claimant is lineage else 0.0
+            question = self.claimants.reference.question(
+                self.problem, 1, claimant, took_s, self.job.replies, failures
+            )
             if question and question.reference not in failures:
-                self.ask(question, floor)
-        question = self.retry(label, replies[label], took_s)
-        if not question or question.reference in failures or not self.is_open(floor, plain):
+                self.ask(question, claim)
+
+    def try_own_engine(self, label: str) -> None:
+        claim, reply = self.claims[label], self.job.replies[label]
+        failures = self.failures[claim.dual_bound]
+        question = self.claimants.second_try(label, reply, self.time_taken(label))
+        if not question or question.reference in failures:
+            return
+        if not self.evidence.is_open(claim, self.claimants.lineage(label)):
             return
         # Only a solution refutes a bound, so there must be time to find one.
-        found_s = [point.time_s for point in course.curve if point.objective is not None]
-        if replies[label].exhausted or min(found_s, default=math.inf) < question.timeout:
-            self.ask(question, floor)
+        curve = self.trajectories[label].curve
+        first_s = min((p.time_s for p in curve if p.objective is not None), default=math.inf)
+        if reply.exhausted or first_s < question.timeout:
+            self.ask(question, claim)
             failures.setdefault(question.reference, f"{question.reference} found nothing better")
 
-    def ask(self, question: Question, floor: float) -> None:
-        name = question.reference
-        search = self.reference.search_below(name, self.problem, floor, question.timeout)
+    def ask(self, question: Question, claim: BoundClaim) -> None:
+        name, _, timeout = question
+        search = self.claimants.reference.search_below(name, self.problem, claim, timeout)
         for solution in search.solutions:
-            self.add(solution, name)
+            self.add_solution(solution, name)
         if search.all_of_them:
-            self.floors.append((lineage_of_reference(name).on(self.problem), floor))
-        elif not beats(self.least, floor):
-            self.failures[floor][name] = search.failure or f"{name} found nothing clearly better"
+            self.evidence.add_bound(lineage_of_reference(name).on(self.problem), claim.dual_bound)
+        elif not self.evidence.witness_against(claim):
+            reason = search.failure or f"{name} found nothing clearly better"
+            self.failures[claim.dual_bound][name] = reason
 
     def row(self, label: str) -> Row:
-        job, course, reply = self.job, self.courses[label], self.job.replies[label]
-        status, answer, fault = self.verdict(label, course)
+        job, trajectory, reply = self.job, self.trajectories[label], self.job.replies[label]
+        status, answer, fault, _ = self.ruling(label)
         detail = "; ".join(str(said) for said in (fault, reply.note) if said)
-        reply = reply._replace(solutions=(b"",) * bool(answer), points=())
-        curve = course.curve if course.invalid is None else ()
+        # From here on only the number of solutions is needed.
+        reply = reply._replace(solutions=(b"",) if answer else (), points=())
+        curve = trajectory.curve if trajectory.invalid is None else ()
         return Row(
             job.entry, job.repeat, label, status, answer, detail, reply, job.host, fault, curve
         )
 
-    def verdict(self, label: str, course: Course) -> tuple[str, Solution, Fault | None]:
-        _, best, cost, floor, invalid = course
-        failure, fault = self.job.replies[label].failure, None
+    def ruling(self, label: str) -> Ruling:
+        _, incumbent, _, claim, invalid = self.trajectories[label]
         if invalid is not None:
-            return "wrong", invalid, rules.faults(self.problem, invalid)[0]
-        if beats(self.least, floor):
-            return "wrong", best, refuted(self.problem, floor, cost, self.witness, self.finder)
-        if self.is_open(floor, self.lineage(label)):
-            reasons = "; ".join(self.failures[floor].values()) or "no other solver has shown it"
-            fault = Fault(
-                (), reasons if floor == cost else f"its bound; {reasons}", FaultKind.UNCONFIRMED
-            )
-        if failure and not (best and failure in AT_A_LIMIT):
-            return failure, best, fault
-        if floor >= cost and not failure:
-            return "solved" if best else "unsolvable", best, fault
-        return "feasible" if best else "stuck", best, fault
+            return Ruling(Status.WRONG, invalid, rules.faults(self.problem, invalid)[0])
+        doubt = None
+        if claim:
+            witness = self.evidence.witness_against(claim)
+            if witness:
+                return Ruling(Status.WRONG, incumbent, claim.fault(self.problem, witness))
+            doubt = self.doubt(label, claim)
+        failure = self.job.replies[label].failure
+        if failure and not (incumbent and failure in KEEPS_ITS_SOLUTIONS):
+            status = Status(failure)
+        elif claim and claim.is_a_proof and not failure:
+            status = Status.SOLVED if incumbent else Status.UNSOLVABLE
+        else:
+            status = Status.FEASIBLE if incumbent else Status.STUCK
+        return Ruling(status, incumbent, doubt)
+
+    def doubt(self, label: str, claim: BoundClaim) -> Fault | None:
+        """Why a claim that nothing refutes is not confirmed either, if that is so."""
+        if self.evidence.confirms(claim, self.claimants.lineage(label)):
+            return None
+        reason = "; ".join(self.failures[claim.dual_bound].values())
+        reason = reason or "no other solver has shown it"
+        if not claim.is_a_proof:
+            reason = f"its bound; {reason}"
+        return Fault((), reason, FaultKind.UNCONFIRMED)

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psutil
 
@@ -17,26 +17,22 @@ import solvers
 from compare.engine.launch import Launch
 from solvers.interop.foreign.programs import ending
 from solvers.worker.family import REAPED_FAULTS, Family, read, stat
-from solvers.worker.wire import Reply, pack, unpack
+from solvers.worker.wire import Message, Reply, decode, pack, unpack
 
 # Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
 # neither hides the library of a pinned environment. When compare gates itself, the old side finds
-# its checkout's `solvers`, worker and all, unless that is too old to understand this engine.
+# its checkout's `solvers`, worker and all.
 BOOT = """
 import os, sys
 ours, theirs, requests, replies = sys.argv[1:]
-startup, finders = sys.modules.get("sitecustomize"), sys.meta_path[:]
+startup = sys.modules.get("sitecustomize")
 if "COMPARE_CHECKOUT" in os.environ:
     ours = startup.moved(ours, os.environ["COMPARE_WORK_TREE"], os.environ["COMPARE_CHECKOUT"])
-    if not os.path.exists(f"{ours}/solvers/worker/forking.py"):
-        ours = sys.argv[1]
-        sys.meta_path[:] = [each for each in finders if not isinstance(each, startup.Redirect)]
 sys.path.insert(0, ours)
 import solvers
 del sys.path[0]
 sys.path += filter(None, [theirs])
 from solvers.worker.guardian import main
-sys.meta_path[:] = finders
 if "COMPARE_PROFILE" in os.environ:
     from solvers.worker.bench import Bench
     Bench.solve = startup.profiled(Bench.solve)
@@ -68,6 +64,8 @@ def without_queueing(reply: Reply) -> Reply:
 
 
 class Process:
+    """A guardian with a worker below it. The guardian ends everything when its input closes."""
+
     def __init__(self, python: str, adapter_root: str, folder: str, launch: Launch) -> None:
         theirs_in, self.requests = os.pipe()
         self.replies, theirs_out = os.pipe()
@@ -105,7 +103,7 @@ class Process:
         self.unsent += pack(message)
         self.poller.register(self.requests, select.POLLOUT)
 
-    def receive(self, seconds: float) -> list[Any]:
+    def receive(self, seconds: float) -> list[Message]:
         """What has come, after waiting at most so long. EOFError once the worker is gone."""
         ready = dict(self.poller.poll(seconds * 1000))
         if self.requests in ready:
@@ -122,12 +120,13 @@ class Process:
         if not (data := os.read(self.replies, 1 << 18)):
             raise EOFError
         self.unread += data
-        return unpack(self.unread)
+        return list(map(decode, unpack(self.unread)))
 
     def nap(self, seconds: float) -> None:
         """Sleep, but not while the solver waits to write to its standard error."""
         if seconds > 1e-4:
-            select.select([self.stderr] * (self.stderr < 1024), [], [], seconds)
+            watched = [self.stderr] if self.stderr < 1024 else []  # select takes no higher number
+            select.select(watched, [], [], seconds)
 
     def tree(self) -> list[psutil.Process]:
         """The worker and all that it has started."""
@@ -162,11 +161,12 @@ class Process:
         return total
 
     def solving(self, copied: bool) -> list[int]:
-        """The tree's processes, less the original of a copy, which only waits."""
+        """The processes that do the work. If the worker is a copy, its parent only waits."""
         pids = []
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
-                pids += [member.pid] * (not copied or member.ppid() != self.guardian.pid)
+                if not copied or member.ppid() != self.guardian.pid:
+                    pids.append(member.pid)
         return pids
 
     def peak(self, copied: bool) -> int:
@@ -186,6 +186,16 @@ class Process:
                 files |= {each.path for each in member.memory_maps()}
                 files |= {each.path for each in member.open_files() if each.mode == "r"}
         return files
+
+    def stop_programs(self) -> bool:
+        """Send SIGTERM to the programs that the solver has started, and say if there were any."""
+        has_sent = False
+        for member in self.tree():
+            with contextlib.suppress(psutil.Error):
+                if member.cmdline() not in ([], self.guardian.args):  # those are worker's forks
+                    member.terminate()
+                    has_sent = True
+        return has_sent
 
     def pause(self) -> None:
         self.paused = self.tree()

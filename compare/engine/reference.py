@@ -1,4 +1,4 @@
-"""The solvers that settle claims which the rules cannot: "none", "only these", "this is forced"."""
+"""The references: solvers that the judge asks to settle a claim which the rules cannot."""
 
 import math
 import threading
@@ -15,50 +15,64 @@ from compare.engine.specs import Spec, parse_spec
 from compare.engine.worker import Say, Worker
 from compare.errors import CannotRun
 from compare.verify import rules
+from compare.verify.claims import BoundClaim
 from compare.verify.originals import VerifiableOriginal
-from solvers import Problem, Puzzle, Solution
+from compare.verify.status import Status
+from solvers import Model, Problem, Puzzle, Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply
 
-LEAST_S = 2.0  # a short limit is meant for the contenders
-BRUTE_FORCE = "brute force"  # the rules themselves, on every assignment of a tiny model
-PATIENCE = 10  # on a model, a second-best reference gets so many times what the claim took
-FEW = 20  # solutions: smt finds each by a search of its own, so it is not asked for more
-
-
-class Search(NamedTuple):
-    solutions: tuple[Solution, ...]  # verified
-    all_of_them: bool
-    failure: str = ""
+LEAST_S = 2.0  # that a reference gets, since a shorter limit is meant for the run's own solvers
+# On a model, any reference but the best often has no chance at all. So it gets only this many times
+# the time that the claim took.
+PATIENCE = 10
+# smt finds each solution by a search of its own, so it is not asked for more than this many.
+MOST_FOR_SMT = 20
+BRUTE_FORCE = "brute force"  # the verifier itself, on every assignment of a tiny model
 
 
 class Question(NamedTuple):
     """What a reference is asked, to settle a claim."""
 
     reference: str
-    limit: int
+    limit: int  # of solutions
     timeout: float
 
 
+class Search(NamedTuple):
+    """A reference's answer to a question."""
+
+    solutions: tuple[Solution, ...]  # all are verified
+    all_of_them: bool
+    failure: str = ""  # why it has settled nothing
+
+
 def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
+    if isinstance(problem, Puzzle):
+        return len(set(solutions))
     return len(set(map(problem.projection, solutions)))
 
 
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
     """The complete solvers to ask for up to so many solutions of a problem, best first."""
-    if isinstance(problem, VerifiableOriginal):
-        is_worth_it = problem.has_been_translated or not problem.is_large
-        can_translate = is_worth_it and not problem.misreading and problem.is_translatable()
-        names = references_for(problem.as_model(), limit) if can_translate else []
-        return list(dict.fromkeys([*names, *own_solver(problem)]))
-    if not isinstance(problem, Puzzle):
-        if rules.is_tiny(problem.as_model()):
-            return [BRUTE_FORCE]
-        smt = ["smt"] if limit <= FEW and _is_installed("smt") else []
-        return ["cpsat", "mac", *smt, "python-constraint", "elimination"]
-    if problem.board.key == "3x3":
-        return ["bitboard", "dlx", "cpsat"]
-    return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
+    if isinstance(problem, Puzzle):
+        if problem.board.key == "3x3":
+            return ["bitboard", "dlx", "cpsat"]
+        return ["dlx", "cpsat", "mrv"] if problem.board.size <= 9 else ["cpsat", "dlx", "mrv"]
+    if not isinstance(problem, VerifiableOriginal):
+        return _references_for_model(problem.as_model(), limit)
+    names = []
+    is_worth_translating = problem.has_been_translated or not problem.is_large
+    if is_worth_translating and not problem.misreading and problem.is_translatable():
+        names = _references_for_model(problem.as_model(), limit)
+    return list(dict.fromkeys([*names, *own_solver(problem)]))
+
+
+def _references_for_model(model: Model, limit: int) -> list[str]:
+    if rules.is_tiny(model):
+        return [BRUTE_FORCE]
+    smt = ["smt"] if limit <= MOST_FOR_SMT and _is_installed("smt") else []
+    return ["cpsat", "mac", *smt, "python-constraint", "elimination"]
 
 
 def own_solver(problem: Problem) -> list[str]:
@@ -69,10 +83,12 @@ def own_solver(problem: Problem) -> list[str]:
 
 def with_other_settings(spec: Spec) -> str:
     """The spec under which a built-in solver tries its own claim again, or "" if it has none."""
-    if spec.built_in:
-        for settings in registry.adapter(spec.name).solver.other_settings:
-            if settings not in spec.text:
-                return f"{spec.text}{',' if ':' in spec.text else ':'}{settings}"
+    if not spec.built_in:
+        return ""
+    separator = "," if ":" in spec.text else ":"
+    for settings in registry.adapter(spec.name).solver.other_settings:
+        if settings not in spec.text:
+            return spec.text + separator + settings
     return ""
 
 
@@ -87,15 +103,18 @@ def lineage_of_reference(name: str) -> Lineage:
 
 
 class Reference:
+    """All the references of one lane. Each gets a worker when it is first asked."""
+
     def __init__(
         self, settings: Settings, stop: threading.Event, say: Say = lambda text: None
     ) -> None:
-        self.say = say
         self.timeout = max(settings.timeout, LEAST_S)
-        self.memory, self.stop = max(settings.memory, Settings.memory), stop
+        self.memory = max(settings.memory, Settings.memory)
+        self.stop = stop
+        self.say = say
         self.workers: dict[str, Worker] = {}
-        self.broken: dict[str, str] = {}  # why it would not load, by name
-        # mac may first have to be compiled, so it waits until one that is ready has failed.
+        self.load_failures: dict[str, str] = {}  # by name
+        # mac may first have to be compiled, so it is not asked until a quicker start has failed.
         self.calls_on_mac = False
 
     def question(
@@ -107,93 +126,113 @@ class Reference:
         rivals: Mapping[str, Reply],
         failures: dict[str, str],
     ) -> Question | None:
-        """Whom to ask about a claim: the best reference that is not the claimant in another guise,
-        and has not just run out of time on this problem as a rival. Those go into `failures`.
+        """The question for the best reference that can confirm a claim, if there is any.
+
+        One that has just run out of time on this problem, as a solver of the run, is passed over
+        and noted in `failures`. If all are such, the first is named all the same.
         """
-        names, questions = references_for(problem, limit), []
+        names = references_for(problem, limit)
+        first = None
         for name in names:
             if name == "mac" and not self.calls_on_mac:
                 continue
+            if not lineage_of_reference(name).on(problem).confirms(claimant):
+                continue
             timeout = self.timeout
-            if (
-                not isinstance(problem, Puzzle) and name != names[0]
-            ):  # it often has no chance at all
+            if name != names[0] and not isinstance(problem, Puzzle):
                 timeout = min(timeout, max(LEAST_S, PATIENCE * took_s))
-            if lineage_of_reference(name).on(problem).confirms(claimant):
-                questions.append(Question(name, limit, timeout))
-                rival = rivals.get(name)
-                if not (rival and rival.failure == "timeout" and rival.wall_s >= timeout):
-                    return questions[-1]
-                failures[name] = f"{name}: timeout, {rival.note}"
-        return questions[0] if questions else None
+            question = Question(name, limit, timeout)
+            rival = rivals.get(name)
+            if not (rival and rival.failure == Status.TIMEOUT and rival.wall_s >= timeout):
+                return question
+            failures[name] = f"{name}: timeout, {rival.note}"
+            first = first or question
+        return first
 
     def search(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float | None = None
     ) -> list[Search]:
+        """Look for up to `limit` solutions of each problem."""
         replies: list[Reply] = []
         while len(replies) < len(problems):
             replies += self.ask(name, problems[len(replies) :], limit, timeout or self.timeout)
-        asked = list(zip(problems, replies, strict=True))
-        if name != "cpsat" and any(
-            reply.failure and not isinstance(p, Puzzle) for p, reply in asked
-        ):
-            self.calls_on_mac = True
-        valid = iter(rules.are_solutions([(p, s) for p, reply in asked for s in reply.solutions]))
-        return [
-            _search(name, problem, reply, limit, [next(valid) for _ in reply.solutions])
-            for problem, reply in asked
-        ]
+        return self.verified(name, problems, replies, limit)
 
-    def search_below(self, name: str, problem: Problem, floor: float, timeout: float) -> Search:
-        """Look for a solution that costs less than a floor. With none, it has found them all."""
-        value = None if floor == math.inf else sign_of(problem.sense) * floor
+    def search_below(
+        self, name: str, problem: Problem, claim: BoundClaim, timeout: float
+    ) -> Search:
+        """Look for a solution that refutes a claim. With none, it has found all of them."""
+        value = None
+        if claim.dual_bound < math.inf:
+            value = sign_of(problem.sense) * claim.dual_bound
         if not isinstance(problem, VerifiableOriginal):
             better = problem.as_model().better_than(None if value is None else int(value))
             return self.search(name, [better], 1, timeout)[0]
-        if not lineage_of_reference(name).takes(problem):
-            (reply,) = self.ask(name, [problem.translation.better_than(value)], 1, timeout)
-            self.calls_on_mac |= name != "cpsat" and bool(reply.failure)
-            reply = originals.lifted(problem, reply)
-            valid = [rules.is_solution(problem, solution) for solution in reply.solutions]
-            return _search(name, problem, reply, 1, valid)
-        # We add no constraint to an original, so the reference optimises it from the start.
+        if lineage_of_reference(name).takes(problem):
+            return self.optimise(name, problem, claim, timeout)
+        (reply,) = self.ask(name, [problem.translation.better_than(value)], 1, timeout)
+        return self.verified(name, [problem], [originals.lifted(problem, reply)], 1)[0]
+
+    def optimise(self, name: str, problem: Problem, claim: BoundClaim, timeout: float) -> Search:
+        """We add no constraint to an original, so the reference optimises it from the start."""
         (reply,) = self.ask(name, [problem], 1, timeout)
-        course = course_of(problem, reply)
-        if course.invalid is not None:
+        trajectory = course_of(problem, reply)
+        if trajectory.invalid is not None:
             return Search((), False, f"{name} gave a wrong answer")
-        if beats(course.cost, floor):
-            return Search((course.best,), False)
-        if beats(course.floor, floor):
-            return Search((), False, f"{name}: {reply.failure or 'it gave up'}, {reply.note}")
-        return Search((), True)
+        if trajectory.incumbent and claim.is_refuted_by(trajectory.cost):
+            return Search((trajectory.incumbent,), False)
+        if trajectory.claim and not beats(trajectory.claim.dual_bound, claim.dual_bound):
+            return Search((), True)
+        return Search((), False, f"{name}: {reply.failure or 'it gave up'}, {reply.note}")
 
     def probe(self, name: str, problem: Problem, partial: Solution, timeout: float) -> Search:
         """Look for a solution that differs from a partial one, all within one time limit."""
-        others, until = rules.departures(problem, partial), time.monotonic() + timeout
-        while others and time.monotonic() < until:
+        others = rules.departures(problem, partial)
+        until = time.monotonic() + timeout
+        while others:
+            if time.monotonic() >= until:
+                return Search((), False, f"{name} ran out of time")
             replies = self.ask(name, others, 1, timeout)
             for reply in replies:
-                valid = [rules.is_solution(problem, solution) for solution in reply.solutions]
-                if not (search := _search(name, problem, reply, 1, valid)).all_of_them:
+                verdicts = [rules.is_solution(problem, solution) for solution in reply.solutions]
+                search = _search(name, problem, reply, 1, verdicts)
+                if not search.all_of_them:
                     return search
             others = others[len(replies) :]
-        return Search((), not others, f"{name} ran out of time" if others else "")
+        return Search((), True)
+
+    def verified(
+        self, name: str, problems: Sequence[Problem], replies: Sequence[Reply], limit: int
+    ) -> list[Search]:
+        """A reference is a solver like any other, and is not taken on trust."""
+        pairs = list(zip(problems, replies, strict=True))
+        answers = [(problem, solution) for problem, reply in pairs for solution in reply.solutions]
+        verdicts = iter(rules.are_solutions(answers))
+        searches = []
+        for problem, reply in pairs:
+            if reply.failure and name != "cpsat" and not isinstance(problem, Puzzle):
+                self.calls_on_mac = True
+            own_verdicts = [next(verdicts) for _ in reply.solutions]
+            searches.append(_search(name, problem, reply, limit, own_verdicts))
+        return searches
 
     def ask(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float
     ) -> list[Reply]:
+        """Replies to at least the first problem."""
         if name == BRUTE_FORCE:
             return [_by_brute_force(problem, limit) for problem in problems]
-        if name not in self.broken:
+        if name not in self.load_failures:
             try:
-                if name not in self.workers:
-                    self.workers[name] = Worker(
-                        parse_spec(name), self.memory, self.stop, say=self.say
-                    )
-                return self.workers[name].solve(problems, limit, timeout, LEAST_S / 4)
+                return self.worker(name).solve(problems, limit, timeout, LEAST_S / 4)
             except CannotRun as error:
-                self.broken[name] = str(error)
-        return [Reply("error", 0, 0, note=self.broken[name])] * len(problems)
+                self.load_failures[name] = str(error)
+        return [Reply(Status.ERROR, 0, 0, note=self.load_failures[name])] * len(problems)
+
+    def worker(self, name: str) -> Worker:
+        if name not in self.workers:
+            self.workers[name] = Worker(parse_spec(name), self.memory, self.stop, say=self.say)
+        return self.workers[name]
 
     def close(self) -> None:
         for worker in self.workers.values():
@@ -206,13 +245,14 @@ def _by_brute_force(problem: Problem, limit: int) -> Reply:
     return originals.lifted(problem, reply) if isinstance(problem, VerifiableOriginal) else reply
 
 
-def _search(name: str, problem: Problem, reply: Reply, limit: int, valid: list[bool]) -> Search:
-    """The reference is a solver like any other, and is not taken on trust."""
+def _search(name: str, problem: Problem, reply: Reply, limit: int, verdicts: list[bool]) -> Search:
+    """`verdicts` says for each of the reply's solutions whether it is valid."""
     if reply.failure:
         return Search((), False, f"{name}: {reply.failure}, {reply.note}")
-    if not all(valid) or count_distinct(problem, reply.solutions) < len(valid):
+    if not all(verdicts) or count_distinct(problem, reply.solutions) < len(verdicts):
         return Search((), False, f"{name} gave a wrong answer")
-    finished = reply.exhausted and len(valid) < limit
-    return Search(
-        reply.solutions, finished, "" if finished or len(valid) >= limit else f"{name} gave up"
-    )
+    if len(reply.solutions) >= limit:
+        return Search(reply.solutions, False)
+    if reply.exhausted:
+        return Search(reply.solutions, True)
+    return Search(reply.solutions, False, f"{name} gave up")

@@ -1,16 +1,17 @@
-"""What the engine makes: one row per solve."""
+"""What the engine makes: one row for each solve."""
 
 from typing import NamedTuple
 
 from compare.readers.entry import Entry
 from compare.verify.fault import Fault
+from compare.verify.status import Status
 from solvers import Solution
 from solvers.problems.objective import Value
 from solvers.worker.wire import Reply
 
 
 class Improvement(NamedTuple):
-    """A point of a solve's curve: a better solution, a tighter bound, or both."""
+    """A point of a solve's curve: a better solution, or a tighter bound."""
 
     time_s: float
     objective: Value | None
@@ -18,12 +19,14 @@ class Improvement(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One solve, timed and judged."""
+
     entry: Entry
     repeat: int
     solver: str
-    status: str
+    status: Status
     answer: Solution  # the first or best solution, the offending one, or a partial one; b"" if none
-    detail: str
+    detail: str  # the fault or the error in words, and any note from the solver
     reply: Reply
     host: str
     fault: Fault | None = None  # why it is wrong, or that its claim is unconfirmed

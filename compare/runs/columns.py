@@ -1,82 +1,105 @@
-"""The columns of a run folder's CSV files, in order, each with the format that introduced it."""
+"""The columns of a run folder's CSV files, in order. Writing and reading both follow these tables.
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+To add a column, add it at the end of its table with the number of the next format.
+"""
 
-# text: somebody else's words, guarded against spreadsheets. code: our own spelling, never guarded.
-# exact: an objective's value, loaded as a Python int of any size or as a float; None if empty.
+from collections.abc import Callable, Mapping
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
+
+from compare.runs import fields
+
+# text   Somebody else's words. They are put on one line, and guarded against spreadsheets.
+# code   Our own spelling of something, which needs no guard.
+# int    A count.
+# float  A measurement.
+# exact  An objective's value. It is loaded as a Python int of any size, or a float, or None.
 Kind = Literal["text", "code", "int", "float", "exact"]
 
 
 class Column(NamedTuple):
     kind: Kind
-    since: int = 1
+    value: Callable[[Any], Any]  # takes it from what a line is about; None is written as nothing
+    since: int = 1  # the format that introduced it
     optional: bool = False  # of a number: it is empty where it is not known
+    digits: str = ".6g"  # of a float
 
     @property
     def is_number(self) -> bool:
         return self.kind in ("int", "float")
 
 
+def _yardstick(place: int, since: int) -> Column:
+    return Column("float", lambda row: row.reply.yardsticks[place] or None, since, True, ".4g")
+
+
+# A line is about an `Entry`.
 PUZZLE_COLUMNS = {
-    "set": Column("text"),
-    "index": Column("int"),
-    "shuffle": Column("int"),
-    "level": Column("text"),
-    "clues": Column("int"),
-    "box": Column("code"),
-    "puzzle": Column("code"),
-    "solution": Column("code"),
-    "id": Column("text"),
-    "rating": Column("text"),
-    "author": Column("text"),
-    "kind": Column("code", since=3),
-    "problem": Column("code", since=3),
-    "sense": Column("code", since=4),
-    "formulation": Column("text", since=4),
+    "set": Column("text", attrgetter("set")),
+    "index": Column("int", attrgetter("index")),
+    "shuffle": Column("int", attrgetter("shuffle")),
+    "level": Column("text", attrgetter("level")),
+    "clues": Column("int", attrgetter("puzzle.clues")),
+    "box": Column("code", fields.box),
+    "puzzle": Column("code", fields.givens),
+    "solution": Column("code", fields.supplied_solution),
+    "id": Column("text", attrgetter("id")),
+    "rating": Column("text", attrgetter("rating")),
+    "author": Column("text", attrgetter("author")),
+    "kind": Column("code", attrgetter("puzzle.kind"), since=3),
+    "problem": Column("code", fields.key, since=3),
+    "sense": Column("code", attrgetter("puzzle.sense"), since=4),
+    "formulation": Column("text", attrgetter("formulation"), since=4),
 }
+# A line is about a `Row`.
 RESULT_COLUMNS = {
-    "set": Column("text"),
-    "index": Column("int"),
-    "level": Column("text"),
-    "clues": Column("int"),
-    "shuffle": Column("int"),
-    "repeat": Column("int"),
-    "solver": Column("text"),
-    "status": Column("code"),
-    "solutions": Column("int"),
-    "wall_s": Column("float"),
-    "cpu_s": Column("float"),
-    "guesses": Column("int", optional=True),
-    "answer": Column("code"),
-    "detail": Column("text"),
-    "wait_s": Column("float"),
-    "yardstick_s": Column("float", optional=True),
-    "host": Column("text"),
-    "counters": Column("text"),
-    "cold_yardstick_s": Column("float", since=2, optional=True),
-    "warm_yardstick_s": Column("float", since=2, optional=True),
-    "build_s": Column("float", since=3, optional=True),
-    "peak_mb": Column("float", since=3, optional=True),
-    "fault": Column("code", since=3),
-    "fault_at": Column("code", since=3),
-    "witness": Column("code", since=3),
-    "id": Column("text", since=4),
-    "objective": Column("exact", since=4),
-    "bound": Column("exact", since=4),
-    "first_s": Column("float", since=4, optional=True),
-    "best_s": Column("float", since=4, optional=True),
-    "formulation": Column("text", since=4),
-    "solver_seed": Column("int", since=4, optional=True),
-    "caveats": Column("text", since=4),
-    "given": Column("code", since=5),
+    "set": Column("text", attrgetter("entry.set")),
+    "index": Column("int", attrgetter("entry.index")),
+    "level": Column("text", attrgetter("entry.level")),
+    "clues": Column("int", attrgetter("entry.puzzle.clues")),
+    "shuffle": Column("int", attrgetter("entry.shuffle")),
+    "repeat": Column("int", attrgetter("repeat")),
+    "solver": Column("text", attrgetter("solver")),
+    "status": Column("code", attrgetter("status")),
+    "solutions": Column("int", lambda row: len(row.reply.solutions)),
+    "wall_s": Column("float", attrgetter("reply.wall_s")),
+    "cpu_s": Column("float", attrgetter("reply.cpu_s")),
+    "guesses": Column("int", fields.guesses, optional=True),
+    "answer": Column("code", fields.answer),
+    "detail": Column("text", attrgetter("detail")),
+    "wait_s": Column("float", attrgetter("reply.wait_s")),
+    "yardstick_s": _yardstick(0, since=1),
+    "host": Column("text", attrgetter("host")),
+    "counters": Column("text", fields.other_counters),
+    "cold_yardstick_s": _yardstick(1, since=2),
+    "warm_yardstick_s": _yardstick(2, since=2),
+    "build_s": Column("float", lambda row: row.reply.build_s or None, since=3, optional=True),
+    "peak_mb": Column("float", lambda row: row.reply.peak_mb or None, 3, True, digits=".1f"),
+    "fault": Column("code", fields.fault_kind, since=3),
+    "fault_at": Column("code", fields.fault_places, since=3),
+    "witness": Column("code", fields.witness, since=3),
+    "id": Column("text", attrgetter("entry.id"), since=4),
+    "objective": Column("exact", fields.objective, since=4),
+    "bound": Column("exact", fields.bound, since=4),
+    "first_s": Column("float", fields.first_s, since=4, optional=True),
+    "best_s": Column("float", fields.best_s, since=4, optional=True),
+    "formulation": Column("text", attrgetter("entry.formulation"), since=4),
+    "solver_seed": Column("int", attrgetter("solver_seed"), since=4, optional=True),
+    "caveats": Column("text", attrgetter("reply.caveats"), since=4),
+    "given": Column("code", attrgetter("reply.given"), since=5),
 }
-SOLVE = ["set", "index", "shuffle", "repeat", "solver"]  # names a row of results.csv
-IMPROVEMENT_COLUMNS = {name: RESULT_COLUMNS[name] for name in SOLVE} | {
-    "time_s": Column("float", since=4),
-    "objective": Column("exact", since=4),
-    "bound": Column("exact", since=4),
+# A line is about a `CurvePoint`.
+IMPROVEMENT_COLUMNS = {
+    "set": Column("text", attrgetter("row.entry.set"), since=4),
+    "index": Column("int", attrgetter("row.entry.index"), since=4),
+    "shuffle": Column("int", attrgetter("row.entry.shuffle"), since=4),
+    "repeat": Column("int", attrgetter("row.repeat"), since=4),
+    "solver": Column("text", attrgetter("row.solver"), since=4),
+    "time_s": Column("float", attrgetter("improvement.time_s"), since=4),
+    "objective": Column("exact", attrgetter("improvement.objective"), since=4),
+    "bound": Column("exact", attrgetter("improvement.bound"), since=4),
 }
+SOLVE = ["set", "index", "shuffle", "repeat", "solver"]  # these name a row of results.csv
 FORMAT = max(column.since for column in (*PUZZLE_COLUMNS.values(), *RESULT_COLUMNS.values()))
 
 

@@ -1,15 +1,24 @@
-"""Giving the tables of an older run folder the columns of today's format."""
+"""All that it takes to open or resume a run folder of an older format.
+
+A folder is never rewritten. Its tables get today's columns as they are loaded, and rows that are
+added to it are written in its own format.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import product
 from math import isqrt
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from compare.engine.facts import SolverInfo
 from compare.runs.columns import PUZZLE_COLUMNS, RESULT_COLUMNS, Column
 from compare.runs.manifest import Manifest
+from compare.text import listing
+from solvers import sources
 
 # Before format 3 a fault was kept only in words, in `detail`. Nothing else reads those words.
 _KIND = re.compile(
@@ -19,52 +28,127 @@ _KIND = re.compile(
 _CELL = re.compile(r"\br\d+c\d+\b")
 _WITNESS = re.compile(r" has ([1-9A-P]{16,})(?:;|$)")
 
+# A solver that was given as an object is stored as a pickle, which names our modules as they were.
+_MOVED_MODULES = {
+    "solvers.expression": "solvers.problems.expression",
+    "solvers.model": "solvers.problems.model",
+    "solvers.problem": "solvers.problems.keys",
+    "solvers.puzzle": "solvers.problems.grids",
+    "solvers.variant": "solvers.problems.grids",
+}
+# A `Model` in such a pickle lacks the attributes that came later.
+_NEW_IN_MODEL: dict[str, Any] = {
+    "level": "",
+    "rating": "",
+    "objective": None,
+    "helpers": (),
+    "notes": (),
+    "globals": frozenset(),
+    "lines": (),
+    "magnitude": 0,
+    "_words": (),
+}
+
 
 def migrate_puzzles(puzzles: pd.DataFrame, folder_format: int) -> pd.DataFrame:
     puzzles = _with_new_columns(puzzles, PUZZLE_COLUMNS, folder_format)
     return puzzles.assign(kind="classic") if folder_format < 3 else puzzles
 
 
-def migrate_results(results: pd.DataFrame, folder_format: int) -> pd.DataFrame:
-    results = _with_new_columns(results, RESULT_COLUMNS, folder_format)
-    if folder_format < 3:
-        judged = results["status"].isin(["wrong", "solved", "unsolvable", "stuck"])
-        details = results["detail"][judged & (results["detail"] != "")]
-        faults = {text: fault for text in details.unique() if (fault := _fault_in(text))}
-        details = details[details.isin(list(faults))]
-        for place, name in enumerate(("fault", "fault_at", "witness") if faults else ()):
-            results.loc[details.index, name] = [faults[text][place] for text in details]
+def migrate_results(
+    results: pd.DataFrame, puzzles: pd.DataFrame, cases: Any, manifest: Manifest
+) -> pd.DataFrame:
+    """`cases` has, for each result, its row of `puzzles`."""
+    results = _with_new_columns(results, RESULT_COLUMNS, manifest.format)
+    if manifest.format < 3:
+        _read_faults_from_details(results)
+    if manifest.format < 4:
+        results["id"] = puzzles["id"].array.take(cases)
+        _copy_caveats_from_manifest(results, puzzles["problem"].take(cases), manifest)
     return results
 
 
-def fill_from_puzzles(results: pd.DataFrame, puzzles: pd.DataFrame, manifest: Manifest) -> None:
-    """What rows have held since format 4. `puzzles` has the puzzle of each."""
-    results["id"], keys = puzzles["id"].array, puzzles["problem"]
-    forms = np.select([keys == "", keys.str.startswith("{")], ["classic", "model"], "units")
-    for solver, form in product(manifest.solvers, ("classic", "units", "model")):
-        found = solver.loaded.found if solver.loaded else {}
-        if notes := [found[key] for key in ("note", f"note on {form}") if key in found]:
-            theirs = (results["solver"] == solver.label) & (forms == form)
-            results.loc[theirs, "caveats"] = "; ".join(notes)
+def pickle_repairs(folder_format: int) -> dict[str, Any]:
+    """What a worker must set up before it loads a pickle from such a folder."""
+    if folder_format >= 5:
+        return {}
+    return {"modules": _MOVED_MODULES, "model_defaults": _NEW_IN_MODEL}
+
+
+def change_since(
+    recorded: SolverInfo, now: SolverInfo, label: str, folder: str, warn: Callable[[str], None]
+) -> str:
+    """Why a solver is not the one that a run folder has recorded, or "" if nothing says so.
+
+    In formats 1 and 2 the digest may cover only the solver's first files. The user is then told of
+    those that cannot be checked.
+    """
+    change = now.change_from(recorded, ignore_files=now.is_built_in())
+    if change or recorded.whole_digest or now.is_built_in():
+        return change
+    files = [Path(folder, file) for file in now.files]
+    for covered in range(1, len(files) + 1):
+        if sources.digest(files[:covered]) == recorded.digest:
+            unchecked = [file.name for file in files[covered:]]
+            if unchecked:
+                warn(
+                    f"{label}: an older compare began this run and kept no digest of "
+                    f"{listing(unchecked)}, so a change there could not be checked"
+                )
+            return ""
+    return "its files have changed"
 
 
 def _with_new_columns(
     table: pd.DataFrame, columns: Mapping[str, Column], folder_format: int
 ) -> pd.DataFrame:
     new = {name: column for name, column in columns.items() if column.since > folder_format}
-    blanks = {"float": np.nan, "int": pd.Series(index=table.index, dtype="Int64"), "exact": None}
-    return table.assign(**{name: blanks.get(new[name].kind, "") for name in new})  # type: ignore[arg-type]
+    if not new:
+        return table
+    blanks: dict[str, Any] = {
+        "float": np.nan,
+        "int": pd.Series(index=table.index, dtype="Int64"),
+        "exact": None,
+    }
+    return table.assign(**{name: blanks.get(column.kind, "") for name, column in new.items()})
 
 
-def _fault_in(detail: str) -> tuple[str, str, str] | None:
-    """Its kind, its cells and its witness."""
-    if not (kind := _KIND.match(detail)):
-        return None
+def _read_faults_from_details(results: pd.DataFrame) -> None:
+    is_judged = results["status"].isin(["wrong", "solved", "unsolvable", "stuck"])
+    details = results["detail"][is_judged & (results["detail"] != "")]
+    faults = {text: _fault_in(text) for text in details.unique()}
+    details = details[details.isin([text for text in faults if faults[text]])]
+    if len(details):
+        for name in ("fault", "fault_at", "witness"):
+            results.loc[details.index, name] = [faults[text][name] for text in details]
+
+
+def _fault_in(detail: str) -> dict[str, str]:
+    """The fields that say the same as these words, if they describe a fault."""
+    kind = _KIND.match(detail)
+    if not kind:
+        return {}
+    fields = {"fault": kind[0], "fault_at": "", "witness": ""}
     if kind[0] == "unconfirmed":
-        return kind[0], "", ""
-    witness = found[1] if (found := _WITNESS.search(detail)) else ""
-    # What follows a comma or a semicolon is a solver's label or its own note.
-    cells = _CELL.findall(re.split("[,;]", detail)[0]) if "false" not in kind[0] else []
-    size = isqrt(len(witness))
-    rows = [witness[row * size : (row + 1) * size] for row in range(size)]
-    return kind[0], " ".join(cells), "/".join(rows)
+        return fields
+    if not kind[0].startswith("false"):
+        # What follows a comma or a semicolon is a solver's label or its own note.
+        fields["fault_at"] = " ".join(_CELL.findall(re.split("[,;]", detail)[0]))
+    witness = _WITNESS.search(detail)
+    if witness:
+        size = isqrt(len(witness[1]))
+        fields["witness"] = "/".join(witness[1][row * size :][:size] for row in range(size))
+    return fields
+
+
+def _copy_caveats_from_manifest(
+    results: pd.DataFrame, keys: "pd.Series[str]", manifest: Manifest
+) -> None:
+    """Before format 4, run.json had a solver's caveats for each form of problem."""
+    forms = np.select([keys == "", keys.str.startswith("{")], ["classic", "model"], "units")
+    for solver, form in product(manifest.solvers, ("classic", "units", "model")):
+        found = solver.loaded.found if solver.loaded else {}
+        notes = [found[key] for key in ("note", f"note on {form}") if key in found]
+        if notes:
+            is_theirs = (results["solver"] == solver.label) & (forms == form)
+            results.loc[is_theirs, "caveats"] = "; ".join(notes)

@@ -12,11 +12,10 @@ import pandas as pd
 
 from compare.errors import BadInput
 from compare.runs.columns import RESULT_COLUMNS, Column
-from solvers.worker.wire import ORIGINAL, TRANSLATED
 
 BLOCK = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# The last field of format 2, a small fraction of a second, as far as it shows that it is not cut.
+# In format 2 the last field is a small fraction of a second. This is how it looks if it is not cut.
 _FRACTION = re.compile(r"|0\.\d*[1-9]|[\d.]+[eE]-\d\d")
 
 
@@ -39,7 +38,7 @@ def spelling_of(path: Path) -> Spelling:
 
 def _encoding_of(path: Path) -> str:
     with path.open("rb") as stream:
-        # ASCII says nothing of an encoding, so the library gets the first block with anything else.
+        # ASCII fits every encoding, so the library gets the first block that has anything else.
         blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
         sample = next((block for block in blocks if not block.isascii()), b"")
     if not sample:
@@ -49,7 +48,7 @@ def _encoding_of(path: Path) -> str:
     # A kill may have torn the last character. UTF-16 comes in pairs of bytes.
     sample = sample.rstrip(bytes(range(128, 256)))
     sample += b"\0" * (len(sample) % 2)
-    # A record is no prose, so the library is not to judge its looks.
+    # The library would reject a text that does not look like prose, unless it has no threshold.
     matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=np.inf)
     fitting = {name for match in matches for name in match.could_be_from_charset}
     return next((name for name in ENCODINGS if name in fitting), ENCODINGS[0])
@@ -79,8 +78,6 @@ def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
     name, last = list(columns.items())[-1]
     if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
         return fields[-1] == name
-    if name == "given":
-        return fields[-1] in ("", ORIGINAL, TRANSLATED)
     return len(fields) > len(columns) or not last.is_number or bool(_FRACTION.fullmatch(fields[-1]))
 
 
@@ -129,7 +126,7 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
 
 
 def _parse(path: Path, columns: Mapping[str, Column], spelling: Spelling) -> pd.DataFrame:
-    # Only a file that we are appending to can be torn, and we append to our own spelling only.
+    # Only a file in our own spelling can end in a torn row, since we append to no other.
     size = whole_bytes(path, columns) if spelling == Spelling() else path.stat().st_size
     with path.open("rb") as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # we name the line instead

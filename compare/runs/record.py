@@ -1,10 +1,8 @@
-"""The record of a run, loaded. Nothing in it is ever executed, and nothing taken on trust."""
+"""The record of a run, loaded. Nothing in it is ever executed, and `audit` checks what it says."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from compare.engine.curves import refuted
 from compare.errors import BadInput
 from compare.readers import languages
 from compare.readers.entry import Entry
@@ -25,23 +22,21 @@ from compare.runs.columns import (
     in_format,
 )
 from compare.runs.manifest import Manifest, read_manifest
-from compare.runs.migration import fill_from_puzzles, migrate_puzzles, migrate_results
+from compare.runs.migration import migrate_puzzles, migrate_results
 from compare.runs.reader import read_table, require
-from compare.verify import rules
-from compare.verify.fault import Fault, FaultKind
 from compare.verify.originals import FOLDER, VerifiableOriginal
-from compare.verify.status import ANSWERED, STATUSES
-from solvers import Board, Problem, Puzzle, Solution, problem_of
+from compare.verify.status import STATUSES
+from solvers import Board, Problem, Puzzle, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
-from solvers.problems.objective import beats, sign_of
 
 CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
-SPELLED = ["problem", "box", "puzzle"]  # the columns that spell its problem
-AUDIT_ROWS = 4096  # that are verified at once
+PROBLEM_COLUMNS = ["problem", "box", "puzzle"]  # those that state its problem
 
 
 @dataclass
 class Record:
+    """A run folder's manifest and tables. A *case* is a row of `puzzles`."""
+
     folder: Path
     manifest: Manifest
     puzzles: pd.DataFrame
@@ -64,12 +59,12 @@ class Record:
         return self.problems([case])[0]
 
     def problems(self, cases: Sequence[int] | NDArray[np.intp]) -> list[Problem]:
-        return _problems(self.puzzles[SPELLED].take(cases), self.by_key)
+        return problems_in(self.puzzles[PROBLEM_COLUMNS].take(cases), self.by_key)
 
     def entries(self, with_code: bool = False) -> list[Entry]:
         """Only `with_code` may an original run the script that it names."""
         names = [*CASE, "level", "id", "rating", "author", "solution", "formulation"]
-        problems = _problems(self.puzzles, self.by_key | (self.with_code if with_code else {}))
+        problems = problems_in(self.puzzles, self.by_key | (self.with_code if with_code else {}))
         rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
         return [
             Entry(problem, *about, problem.read_answer(text) if text else None, formulation=label)  # type: ignore[call-arg, misc]
@@ -85,13 +80,13 @@ class Record:
         return done
 
 
-def _texts(column: "pd.Series[Any]") -> list[str]:
+def texts_of(column: "pd.Series[Any]") -> list[str]:
     texts: list[str] = np.asarray(column, object).tolist()  # far quicker than its own `tolist`
     return texts
 
 
-def _problems(puzzles: pd.DataFrame, by_key: Mapping[str, Problem]) -> list[Problem]:
-    rows = zip(*(_texts(puzzles[name]) for name in SPELLED), strict=True)
+def problems_in(puzzles: pd.DataFrame, by_key: Mapping[str, Problem]) -> list[Problem]:
+    rows = zip(*(texts_of(puzzles[name]) for name in PROBLEM_COLUMNS), strict=True)
     return [by_key[key] if key else _puzzle_of(box, givens) for key, box, givens in rows]
 
 
@@ -112,7 +107,6 @@ def load_record(folder: Path) -> Record:
     puzzles, by_key, with_code = _read_puzzles(folder / files.PUZZLES, manifest)
     path = folder / files.RESULTS
     results = read_table(path, in_format(RESULT_COLUMNS, manifest.format))
-    results = migrate_results(results, manifest.format)
     require(path, results["status"].isin(STATUSES), "there is no such status")
     require(path, results["solver"].isin(manifest.labels), f"{files.MANIFEST} has no such solver")
     require(path, results["repeat"].between(1, manifest.settings.repeat), "no such repeat")
@@ -122,8 +116,7 @@ def load_record(folder: Path) -> Record:
     require(path, solves["case"] >= 0, f"{files.PUZZLES} has no such puzzle")
     require(path, ~solves.duplicated(), "this solve has a row already")
     results.index, puzzles.index = pd.RangeIndex(len(results)), pd.RangeIndex(len(puzzles))
-    if manifest.format < 4:
-        fill_from_puzzles(results, puzzles[["id", "problem"]].take(cases), manifest)
+    results = migrate_results(results, puzzles, cases, manifest)
     record = Record(folder, manifest, puzzles, results, cases, by_key, with_code=with_code)
     if results["first_s"].notna().any() or (folder / files.IMPROVEMENTS).exists():
         record.improvements = read_improvements(folder, results)
@@ -175,88 +168,3 @@ def _read_puzzles(
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{path}, line {line}: damaged: {error}") from None
     return puzzles, by_key, originals
-
-
-def audit(record: Record) -> None:
-    """Verify the stored solutions again, and mark as wrong any that is none."""
-    results, rows, faults = record.results, [], []
-    spelled = record.puzzles[SPELLED].astype(object)
-    is_solved = results["status"].isin(["solved", "feasible"]).to_numpy()
-    for start in range(0, len(results), AUDIT_ROWS):
-        solved = np.flatnonzero(is_solved[start : start + AUDIT_ROWS])
-        puzzles = spelled.take(record.cases[start + solved])
-        texts = _texts(results["answer"][start : start + AUDIT_ROWS].take(solved))
-        if not texts or _are_classic_solutions(puzzles, texts):
-            continue
-        problems = _problems(puzzles, record.by_key)
-        pairs = list(zip(problems, map(_answer, problems, texts), strict=True))
-        for place in np.flatnonzero(~np.array(_still_solutions(pairs))):
-            rows.append(start + solved[place])
-            faults.append(_fault_fields(*pairs[place]))
-    for column, name in enumerate(("status", "detail", "fault", "fault_at") if rows else ()):
-        results.loc[rows, name] = [fields[column] for fields in faults]
-    if (optimised := (record.puzzles["sense"] != "").to_numpy()[record.cases]).any():
-        keys = record.puzzles["problem"].to_numpy()[record.cases[optimised]]
-        for key, solves in results[optimised].groupby(keys):
-            _audit_optima(results, solves, record.by_key[str(key)])
-
-
-def _still_solutions(pairs: Sequence[tuple[Problem, Solution]]) -> list[bool]:
-    """Opening a folder starts no program, so some originals' answers need only be whole."""
-    plain = [pair for pair in pairs if not isinstance(pair[0], VerifiableOriginal)]
-    verdicts = iter(rules.are_solutions(plain))
-    return [
-        not (problem.missing_value(answer) or rules.stored_faults(problem, answer))
-        if isinstance(problem, VerifiableOriginal)
-        else next(verdicts)
-        for problem, answer in pairs
-    ]
-
-
-def _audit_optima(results: pd.DataFrame, solves: pd.DataFrame, model: Problem) -> None:
-    """Hold the claims on one problem to the solutions of all its solves, earlier or later."""
-    sign, answers = sign_of(model.sense), [_answer(model, text) for text in solves["answer"]]
-    valid = _still_solutions([(model, answer) for answer in answers])
-    for place in np.flatnonzero(solves["fault"] == FaultKind.BAD_SOLUTION):
-        valid[place] = False  # it may have taken a program to find that out
-    found = dict(compress(zip(solves.index, answers, strict=True), valid))
-    if not found:
-        return
-    values = dict(zip(found, rules.objective_values(model, list(found.values())), strict=True))
-    best = min(values, key=lambda row: sign * values[row])
-    for row, status, bound in solves[["status", "bound"]].itertuples():
-        results.at[row, "objective"] = values.get(row)
-        cost = sign * values[row] if row in values else math.inf
-        floor = cost if status in ANSWERED else -math.inf if bound is None else sign * bound
-        if status != "wrong" and beats(sign * values[best], floor):
-            fault = refuted(model, floor, cost, found[best], str(solves["solver"][best]))
-            fields = ["wrong", str(fault), fault.kind, model.answer_text(found[best])]
-            results.loc[row, ["status", "detail", "fault", "witness"]] = fields
-
-
-def _are_classic_solutions(puzzles: pd.DataFrame, texts: list[str]) -> bool:
-    """The usual case, without an object for each row: all are right, and on one classic board."""
-    givens, boxes = _texts(puzzles["puzzle"]), set(_texts(puzzles["box"]))
-    if (
-        any(_texts(puzzles["problem"]))
-        or len(boxes) > 1
-        or set(map(len, texts)) != {len(givens[0])}
-    ):
-        return False
-    grids, clues = parse_grid("".join(texts)), parse_grid("".join(givens))
-    is_full = len(grids) == len(clues) and 0 not in grids
-    return is_full and all(rules.obey(Board.of_box(boxes.pop()), [grids], [clues]))
-
-
-def _answer(problem: Problem, text: str) -> Solution:
-    try:
-        return problem.read_answer(text)
-    except ValueError:
-        return b""
-
-
-def _fault_fields(problem: Problem, answer: Solution) -> tuple[str, str, str, str]:
-    fault = Fault((), "it is not a whole answer", FaultKind.BAD_GRID)
-    fault = rules.faults(problem, answer)[0] if answer else fault
-    detail = f"{fault.kind}: stored as solved, but {fault.reason}"
-    return "wrong", detail, fault.kind, " ".join(rules.names(problem, fault.cells))

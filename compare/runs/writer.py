@@ -7,38 +7,32 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from io import FileIO
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from compare.engine.rows import Improvement, Row
+from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun, resume_command
 from compare.readers import languages
 from compare.readers.entry import Entry
 from compare.runs import files
 from compare.runs.columns import (
-    FORMAT,
     IMPROVEMENT_COLUMNS,
     PUZZLE_COLUMNS,
     RESULT_COLUMNS,
     Column,
     in_format,
 )
-from compare.runs.files import grid_field, text_field
+from compare.runs.fields import CurvePoint
+from compare.runs.lines import header, lines_of
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
 from compare.runs.record import read_improvements
-from compare.text import one_line
-from compare.verify import rules
-from compare.verify.fault import Fault
 from compare.verify.originals import FOLDER, VerifiableOriginal
-from solvers import Problem, Puzzle, Solution
-from solvers.problems.showing import name_word
+from solvers import Puzzle
 
 SYNC_S = 5.0  # what a power cut can cost
 
@@ -88,7 +82,9 @@ class Writer:
     def __init__(self, folder: Path | None) -> None:
         self.made_folder = folder is None or not folder.exists()
         self.folder = folder = folder or new_folder("run")
-        self.path, self.synced, self.format = folder / files.RESULTS, time.monotonic(), FORMAT
+        self.path = folder / files.RESULTS
+        self.columns = RESULT_COLUMNS  # those of the folder's format
+        self.synced = time.monotonic()
         self.originals: list[Path] = []  # the folders that it has written
         self.file = self.lock()
 
@@ -107,7 +103,9 @@ class Writer:
 
     def begin(self, manifest: Manifest, entries: Sequence[Entry]) -> None:
         self.store_originals(entries)
-        files.write_whole(self.folder / files.PUZZLES, _puzzle_lines(entries, manifest.format))
+        columns = in_format(PUZZLE_COLUMNS, manifest.format)
+        lines = chain([header(columns)], lines_of(entries, columns))
+        files.write_whole(self.folder / files.PUZZLES, lines)
         write_manifest(self.folder, manifest)
         self.file.truncate(0)
         self.continue_in(manifest.format)
@@ -126,15 +124,17 @@ class Writer:
 
     def continue_in(self, folder_format: int) -> None:
         """Make results.csv ready for further rows, in the format that the folder has."""
-        self.format, columns = folder_format, in_format(RESULT_COLUMNS, folder_format)
+        self.columns = columns = in_format(RESULT_COLUMNS, folder_format)
         if spelling_of(self.path) != Spelling():
             self.respell(columns)
-        self.file.truncate(whole := whole_bytes(self.path, columns))
+        whole = whole_bytes(self.path, columns)
+        self.file.truncate(whole)
         if not whole:
-            self.write(",".join(columns) + "\n")
+            self.write(header(columns))
         elif os.pread(self.file.fileno(), 1, whole - 1) != b"\n":
             self.write("\n")
-        if (curves := self.folder / files.IMPROVEMENTS).exists():
+        curves = self.folder / files.IMPROVEMENTS
+        if curves.exists():  # it may end in the curve of a solve that has no row
             points = read_improvements(self.folder, read_table(self.path, columns))
             _write_table(curves, points.drop(columns="row"), IMPROVEMENT_COLUMNS)
 
@@ -145,17 +145,19 @@ class Writer:
             self.file = self.lock()
 
     def append(self, rows: Sequence[Row]) -> None:
-        if points := [line for row in rows if row.curve for line in _improvement_lines(row)]:
+        points = [CurvePoint(row, improvement) for row in rows for improvement in row.curve]
+        if points:
             self.append_points(points)
-        self.write("".join([_result_line(row, self.format) for row in rows]))
+        self.write("".join(lines_of(rows, self.columns)))
 
-    def append_points(self, lines: list[str]) -> None:
+    def append_points(self, points: Sequence[CurvePoint]) -> None:
         """They reach the disk first, so that no row is ever without its curve."""
         path = self.folder / files.IMPROVEMENTS
         try:
             with path.open("a", encoding="utf-8", errors="replace") as stream:
-                header = "" if stream.tell() else ",".join(IMPROVEMENT_COLUMNS) + "\n"
-                stream.writelines([header, *lines])
+                if not stream.tell():
+                    stream.write(header(IMPROVEMENT_COLUMNS))
+                stream.writelines(lines_of(points, IMPROVEMENT_COLUMNS))
                 stream.flush()
                 os.fsync(stream.fileno())
         except OSError as error:
@@ -192,112 +194,3 @@ def _write_table(path: Path, table: pd.DataFrame, columns: Mapping[str, Column])
         if column.kind == "text":
             table[name] = table[name].map(files.inert)
     files.write_whole(path, [table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)])
-
-
-def _puzzle_lines(entries: Sequence[Entry], folder_format: int) -> Iterator[str]:
-    yield ",".join(in_format(PUZZLE_COLUMNS, folder_format)) + "\n"
-    for entry in entries:
-        problem = entry.puzzle
-        box, givens, key = _problem_fields(problem)
-        yield (
-            f"{text_field(entry.set)},{entry.index},{entry.shuffle},{text_field(entry.level)},"
-            f"{problem.clues},{box},{givens},{_answer_field(problem, entry.solution)},"
-            f"{text_field(entry.id)},{text_field(entry.rating)},{text_field(entry.author)}"
-            f"{f',{problem.kind},{key}' if folder_format > 2 else ''}"
-            f"{f',{problem.sense},{text_field(entry.formulation)}' if folder_format > 3 else ''}\n"
-        )
-
-
-def _problem_fields(problem: Problem) -> tuple[str, str, str]:
-    """Its box, its givens and its key. For a classic puzzle the first two say it all."""
-    if isinstance(problem, Puzzle) and problem.board.form == "classic":
-        return problem.board.box, grid_field(problem.givens), ""
-    if grid := problem.variant:
-        givens = problem.answer_text(problem.known)
-        return "{}x{}".format(*grid.box), givens, files.quoted(problem.key)
-    return "", "", files.quoted(problem.key)
-
-
-def _answer_field(problem: Any, answer: Solution | None, quote: bool = False) -> str:
-    if not answer:
-        return ""
-    text = grid_field(answer) if type(answer) is bytes else problem.answer_text(answer)
-    return files.quoted(text) if quote else _quoted_if_needed(text)
-
-
-def _quoted_if_needed(text: str) -> str:
-    return files.quoted(text) if "," in text or '"' in text or ";" in text else text
-
-
-@lru_cache(64)  # many solves in a row have the same
-def _steady_fields(
-    yardsticks: tuple[float, ...], host: str, build_s: float, peak_mb: float, folder_format: int
-) -> tuple[str, str]:
-    """The fields from `yardstick_s` up to `counters`, and from there up to `fault`."""
-    plain, *later = (f"{seconds:.4g}" if seconds else "" for seconds in yardsticks)
-    later += [f"{build_s:.6g}" if build_s else "", f"{peak_mb:.1f}" if peak_mb else ""]
-    later = later[: {1: 0, 2: 2}.get(folder_format)]
-    return f"{plain},{text_field(host)}", "".join(f",{field}" for field in later)
-
-
-def _fault_fields(problem: Problem, fault: Fault) -> str:
-    # The last field is quoted, so that a row torn inside it can be told from a whole one.
-    witness = _answer_field(problem, fault.witness, quote=True)
-    names = " ".join(map(name_word, rules.names(problem, fault.cells)))
-    return f",{fault.kind},{_quoted_if_needed(names)},{witness}"
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else str(value)
-
-
-def _improvement_lines(row: Row) -> Iterator[str]:
-    entry = row.entry
-    solve = f"{text_field(entry.set)},{entry.index},{entry.shuffle},{row.repeat}"
-    for time_s, objective, bound in row.curve:
-        point = f"{time_s:.6g},{_number(objective)},{_number(bound)}"
-        yield f"{solve},{text_field(row.solver)},{point}\n"
-
-
-def _curve_fields(curve: Sequence[Improvement]) -> str:
-    """`objective`, `bound`, `first_s` and `best_s`."""
-    found = [point for point in curve if point.objective is not None]
-    bound = next((point.bound for point in reversed(curve) if point.bound is not None), None)
-    if not found:
-        return f",{_number(bound)},,"
-    return f"{found[-1].objective},{_number(bound)},{found[0].time_s:.6g},{found[-1].time_s:.6g}"
-
-
-@lru_cache(64)
-def _last_fields(formulation: str, seed: int | None, caveats: str) -> str:
-    caveats = caveats and files.quoted(files.inert(one_line(caveats, 1500)))
-    return f"{text_field(formulation)},{_number(seed)},{caveats}"
-
-
-def _result_line(row: Row, folder_format: int) -> str:
-    entry, repeat, solver, status, answer, detail, reply, host, fault, curve, seed = row
-    counters, others = reply.counters or {}, ""
-    if len(counters) > ("guesses" in counters):
-        pairs = [f"{name}={value}" for name, value in counters.items() if name != "guesses"]
-        others = text_field(" ".join(pairs))
-    guesses, wait = counters.get("guesses", -1), f"{reply.wait_s:.6g}" if reply.wait_s else "0"
-    before, after = _steady_fields(
-        reply.yardsticks, host, reply.build_s, reply.peak_mb, folder_format
-    )
-    last = "" if folder_format < 3 else _fault_fields(entry.puzzle, fault) if fault else ",,,"
-    if folder_format < 4:
-        newest = ""
-    elif entry.id or curve or entry.formulation or seed is not None or reply.caveats:
-        labels = _last_fields(entry.formulation, seed, reply.caveats)
-        newest = f",{text_field(entry.id)},{_curve_fields(curve) if curve else ',,,'},{labels}"
-    else:
-        newest = ",,,,,,,,"
-    if folder_format >= 5:
-        newest += f",{reply.given}"
-    return (
-        f"{text_field(entry.set)},{entry.index},{text_field(entry.level)},{entry.puzzle.clues},"
-        f"{entry.shuffle},{repeat},{text_field(solver)},{status},{len(reply.solutions)},"
-        f"{reply.wall_s:.6g},{reply.cpu_s:.6g},{guesses if 0 <= guesses < 2**53 else ''},"
-        f"{_answer_field(entry.puzzle, answer)},{detail and text_field(detail)},"
-        f"{wait},{before},{others}{after}{last}{newest}\n"
-    )

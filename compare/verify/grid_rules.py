@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from compare.verify.fault import Fault, FaultKind
 from solvers import Grid, Solution, Variant
 
-Digits = NDArray[Any]  # by cell and grid: with the grids last, numpy works along long runs
+Digits = NDArray[Any]  # by cell and then by grid, since numpy is quickest along the last axis
 Truths = NDArray[np.bool_]  # one for each grid
 NO_DIGIT = 255
 
@@ -97,7 +97,7 @@ def obey_units(layout: Layout, digits: Digits, givens: Digits) -> Truths:
     good: Truths = ((digits <= size) & ((givens == 0) | (givens == digits))).all(axis=0)
     wide: Any = np.int32 if size <= 25 else np.int64 if size <= 55 else object
     bits = (np.left_shift(1, np.minimum(digits, size).astype(wide)) >> 1)[_cells_by_unit(layout)]
-    # Adding bits differs from joining them exactly when one comes twice.
+    # Each digit is a bit. A unit's sum of bits equals their union just if none comes twice.
     good &= (bits.sum(0, wide) == np.bitwise_or.reduce(bits, 0)).all(axis=0)
     return good
 
@@ -156,10 +156,14 @@ def _clues(variant: Variant) -> Iterator[Clue]:
         size, bars = variant.size, {pair: n for n, pair in enumerate(variant.adjacent, 1)}
         for cell in range(size**2):
             row, column = divmod(cell, size)
-            for other in [cell + 1] * (column < size - 1) + [cell + size] * (row < size - 1):
-                bar = bars.get((cell, other))
-                name, test = (f"bar {bar}", "-") if bar else ("no bar", "apart")
-                yield Clue(name, (cell, other), test, 1)
+            neighbours = [cell + 1] if column < size - 1 else []
+            if row < size - 1:
+                neighbours.append(cell + size)
+            for other in neighbours:
+                if (cell, other) in bars:
+                    yield Clue(f"bar {bars[cell, other]}", (cell, other), "-", 1)
+                else:
+                    yield Clue("no bar", (cell, other), "apart", 1)
 
 
 def _keep(clue: Clue, digits: Digits) -> Truths:

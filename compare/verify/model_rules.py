@@ -20,25 +20,37 @@ from solvers.problems.expression import Node, Tree
 Numbers = NDArray[np.int64]  # one for each solution, in the last axis
 Truths = NDArray[np.bool_]
 
-OPEN, TOO_LARGE = -(2**63), 2**63 - 1  # no domain holds these
+# No domain holds these two, so they can stand for what does not fit in an array.
+OPEN = -(2**63)  # a variable that has no value
+TOO_LARGE = 2**63 - 1  # a value beyond 64 bits
+
 _FUNCTIONS: Mapping[str, np.ufunc] = {
-    **{"==": np.equal, "<": np.less, "<=": np.less_equal},
-    **{"!=": np.not_equal, ">": np.greater, ">=": np.greater_equal},
-    **{"neg": np.negative, "abs": np.absolute, "not": np.logical_not, "*": np.multiply},
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "neg": np.negative,
+    "abs": np.absolute,
+    "not": np.logical_not,
+    "*": np.multiply,
 }
 
 
 def stacked(solutions: Sequence[Solution]) -> Numbers:
-    """By variable and solution."""
+    """An array with a row for each variable and a column for each solution."""
     try:
         values = np.array(solutions, np.int64)
     except (TypeError, OverflowError):
-        rows = [
-            [OPEN if v is None else v if OPEN < v < TOO_LARGE else TOO_LARGE for v in solution]
-            for solution in solutions
-        ]
-        values = np.array(rows, np.int64)
+        values = np.array([list(map(_in_64_bits, solution)) for solution in solutions], np.int64)
     return np.ascontiguousarray(values.T)
+
+
+def _in_64_bits(value: int | None) -> int:
+    if value is None:
+        return OPEN
+    return value if OPEN < value < TOO_LARGE else TOO_LARGE
 
 
 class Evaluation:
@@ -50,22 +62,29 @@ class Evaluation:
         self.in_domain = np.array(list(map(_within, values, model.variables.values())))
         least = np.array([[domain[0]] for domain in model.variables.values()])
         self.values = np.where(self.in_domain, values, least)
-        self.count, self.all_in_domain = values.shape[1], self.in_domain.all()
-        # Of the constraint in hand:
+        self.count = values.shape[1]
+        self.all_in_domain = self.in_domain.all()
+
+        # These two are about the constraint that was evaluated last.
         self.scope: dict[int, None] = {}  # the places of its variables
         self.undefined = np.zeros(self.count, bool)  # it divided by zero, or left its list
 
     def holds(self, constraint: Tree) -> Truths:
         """A constraint on a variable that has no proper value is not broken yet."""
-        self.scope, self.undefined = {}, np.zeros(self.count, bool)
+        self.scope = {}
+        self.undefined = np.zeros(self.count, bool)
         holds: Truths = (self.value(constraint, np.ones(self.count, bool)) != 0) & ~self.undefined
-        return holds if self.all_in_domain else holds | ~self.in_domain[list(self.scope)].all(0)
+        if self.all_in_domain:
+            return holds
+        is_undecided = ~self.in_domain[list(self.scope)].all(0)
+        return holds | is_undecided
 
     def value(self, tree: Tree, reached: Truths) -> Any:
         """`reached` tells in which solutions Python would evaluate this part at all."""
         match tree:
             case str(name):
-                self.scope[place := self.places[name]] = None
+                place = self.places[name]
+                self.scope[place] = None
                 return self.values[place]
             case int(number):
                 return np.full(self.count, number, np.int64)
@@ -134,6 +153,7 @@ def _within(values: Numbers, domain: Sequence[int]) -> Truths:
 
 
 def obey_model(model: Model, values: Numbers, blanks_allowed: bool) -> Truths:
+    """For each solution, whether it keeps all domains and constraints."""
     evaluation = Evaluation(model, values)
     given = np.array([[len(domain) == 1] for domain in model.variables.values()])
     good: Truths = (evaluation.in_domain | (evaluation.open & ~given & blanks_allowed)).all(axis=0)
@@ -156,34 +176,38 @@ def objective_values(model: Model, values: Numbers) -> list[int]:
 
 def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iterator[Fault]:
     """What `obey_model` objects to, in words."""
-    evaluation, names = Evaluation(model, stacked([solution])), list(model.variables)
+    evaluation = Evaluation(model, stacked([solution]))
     for place in np.flatnonzero(~evaluation.in_domain[:, 0]).tolist():
-        name, value = names[place], solution[place]
-        if len(domain := model.variables[name]) == 1:
-            yield Fault(
-                (place,), f"the given {domain[0]} of {name} was changed", FaultKind.CHANGED_GIVEN
-            )
+        name, value = model.names[place], solution[place]
+        domain = model.variables[name]
+        if len(domain) == 1:
+            reason = f"the given {domain[0]} of {name} was changed"
+            yield Fault((place,), reason, FaultKind.CHANGED_GIVEN)
         elif value is not None:
-            yield Fault(
-                (place,), f"{name}={_short(value)} is outside its domain", FaultKind.BAD_SOLUTION
-            )
+            reason = f"{name}={_short(value)} is outside its domain"
+            yield Fault((place,), reason, FaultKind.BAD_SOLUTION)
         elif not blanks_allowed:
             yield Fault((place,), f"{name} has no value", FaultKind.BAD_SOLUTION)
-    for number, constraint in enumerate(_demands(model), 1):
+    for index, constraint in enumerate(_demands(model)):
         if not evaluation.holds(constraint)[0]:
-            scope, rule = tuple(evaluation.scope), "the objective"
-            said = rule
-            if number <= len(model.trees):
-                rule = f"constraint {number}"
-                said = f"{rule}, {one_line(model.statements[number - 1], 120)},"
-                if model.lines and model.lines[number - 1]:
-                    said += f" from {model.lines[number - 1]},"
-            held = one_line(
-                model.shown.text((names[place], solution[place]) for place in scope), 200
-            )
-            how = "divides by zero or leaves its list" if evaluation.undefined[0] else "is false"
-            reason = f"{said} {how}{held and ' with '}{held}"
-            yield Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
+            yield _broken_constraint(model, index, solution, evaluation)
+
+
+def _broken_constraint(
+    model: Model, index: int, solution: Solution, evaluation: Evaluation
+) -> Fault:
+    rule = reason = "the objective"
+    if index < len(model.trees):
+        rule = f"constraint {index + 1}"
+        reason = f"{rule}, {one_line(model.statements[index], 120)},"
+        if model.lines and model.lines[index]:
+            reason += f" from {model.lines[index]},"
+    reason += " divides by zero or leaves its list" if evaluation.undefined[0] else " is false"
+    scope = tuple(evaluation.scope)
+    values = model.shown.text((model.names[place], solution[place]) for place in scope)
+    if values:
+        reason += f" with {one_line(values, 200)}"
+    return Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
 
 
 def _short(value: int) -> str:

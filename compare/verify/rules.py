@@ -11,6 +11,7 @@ from math import log
 from typing import Any
 
 from compare.verify import grid_rules, model_rules
+from compare.verify.claims import filled_cells
 from compare.verify.fault import Fault
 from compare.verify.grid_rules import Layout, as_grid, stacked
 from compare.verify.originals import Unverifiable, VerifiableOriginal
@@ -18,7 +19,7 @@ from solvers import Board, Model, Problem, Puzzle, Solution
 from solvers.problems.objective import Value
 
 CHUNK = 1024  # grids that numpy gets at once
-MODEL_CHUNK = 2_000_000  # values that it gets at once: each time, the trees are walked anew
+MODEL_CHUNK = 2_000_000  # values of a model that it gets at once, for one walk of the constraints
 BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
 
 
@@ -83,31 +84,37 @@ def is_solution(problem: Problem, solution: Solution) -> bool:
 def are_solutions(
     pairs: Sequence[tuple[Problem, Solution]], blanks_allowed: bool = False
 ) -> list[bool]:
-    """For many answers at once, to any problems: has each no `faults`?"""
+    """For many answers to any problems, whether each is without `faults`.
+
+    Answers on one board, or to one model, are checked together by numpy.
+    """
     verdicts = [False] * len(pairs)
-    by_board: dict[str, list[int]] = {}
-    by_model: dict[int, list[int]] = {}
-    for i, (problem, solution) in enumerate(pairs):
+    groups: dict[str | int, list[int]] = {}  # places in `pairs`, by a board's key or a model's id
+    for place, (problem, solution) in enumerate(pairs):
         if isinstance(problem, Puzzle):
             if len(solution) == len(problem.givens) and (blanks_allowed or 0 not in solution):
-                by_board.setdefault(problem.board.key, []).append(i)
+                groups.setdefault(problem.board.key, []).append(place)
         elif isinstance(problem, VerifiableOriginal):
-            verdicts[i] = not faults(problem, solution, blanks_allowed)
+            verdicts[place] = not faults(problem, solution, blanks_allowed)
         elif len(solution) == len(problem.names):
-            by_model.setdefault(id(problem), []).append(i)
-    for places in (*by_board.values(), *by_model.values()):
+            groups.setdefault(id(problem), []).append(place)
+    for places in groups.values():
         problem, solution = pairs[places[0]]
-        step = MODEL_CHUNK // len(solution) if isinstance(problem, Model) else CHUNK
+        step = CHUNK if isinstance(problem, Puzzle) else MODEL_CHUNK // len(solution)
         for start in range(0, len(places), step):
-            some = places[start : start + step]
-            solutions = [pairs[i][1] for i in some]
-            if isinstance(problem, Puzzle):
-                good = obey(problem.board, solutions, [pairs[i][0].known for i in some])
-            else:
-                good = _obey_model(problem.as_model(), solutions, blanks_allowed)
-            for i, verdict in zip(some, good, strict=True):
-                verdicts[i] = verdict
+            chunk = places[start : start + step]
+            found = _verdicts([pairs[place] for place in chunk], blanks_allowed)
+            for place, verdict in zip(chunk, found, strict=True):
+                verdicts[place] = verdict
     return verdicts
+
+
+def _verdicts(pairs: list[tuple[Any, Solution]], blanks_allowed: bool) -> list[bool]:
+    """For answers on one board, or to one model."""
+    first, solutions = pairs[0][0], [solution for _, solution in pairs]
+    if isinstance(first, Puzzle):
+        return obey(first.board, solutions, [puzzle.givens for puzzle, _ in pairs])
+    return _obey_model(first, solutions, blanks_allowed)
 
 
 def objective_values(problem: Problem, solutions: Sequence[Solution]) -> list[Value]:
@@ -134,9 +141,9 @@ def obey(board: Board, grids: Sequence[Any], givens: Sequence[Any]) -> list[bool
 def _obey_model(model: Model, solutions: Sequence[Solution], blanks_allowed: bool) -> list[bool]:
     if model.variant:
         digits = stacked([as_grid(solution) for solution in solutions], model.variant.size)
-        good = grid_rules.obey_variant(model.variant, digits) & (
-            blanks_allowed | digits.all(axis=0)
-        )
+        good = grid_rules.obey_variant(model.variant, digits)
+        if not blanks_allowed:
+            good &= digits.all(axis=0)
     else:
         good = model_rules.obey_model(model, model_rules.stacked(solutions), blanks_allowed)
     verdicts: list[bool] = good.tolist()
@@ -153,20 +160,11 @@ def brute_force(model: Model) -> tuple[Solution, ...]:
     """All its solutions, by trying every assignment. Those that differ only in helpers are one."""
     assignments = list(product(*model.variables.values()))
     solutions = list(compress(assignments, are_solutions([(model, a) for a in assignments])))
-    if model.objective and solutions:  # the best of each kind comes last, and is the one kept
-        ranked = sorted(zip(objective_values(model, solutions), solutions, strict=True))
-        solutions = [solution for _, solution in ranked[:: 1 if model.objective.maximize else -1]]
+    if model.objective and solutions:
+        # Of solutions with one projection, the last is kept. So they go from worst to best.
+        valued = zip(objective_values(model, solutions), solutions, strict=True)
+        solutions = [solution for _, solution in sorted(valued, reverse=model.sense == "minimize")]
     return tuple({model.projection(solution): solution for solution in solutions}.values())
-
-
-def disagreement(partial: Solution, solutions: Iterable[Solution]) -> tuple[int, Solution] | None:
-    """A cell that a partial solution has filled, and a solution with something else there."""
-    filled = _filled(partial)
-    values = [partial[cell] for cell in filled]
-    for solution in solutions:
-        if [solution[cell] for cell in filled] != values:
-            return next(cell for cell in filled if solution[cell] != partial[cell]), solution
-    return None
 
 
 def departures(problem: Problem, partial: Solution) -> list[Problem]:
@@ -175,15 +173,10 @@ def departures(problem: Problem, partial: Solution) -> list[Problem]:
         candidates = problem.candidates()
         return [
             problem.with_given(cell, digit)
-            for cell in _filled(partial)
+            for cell in filled_cells(partial)
             for digit in candidates[cell]
             if digit != partial[cell]
         ]
     pairs = zip(problem.names, partial, givens(problem), strict=True)
     others = [f"{name} != {value}" for name, value, given in pairs if value != given]
     return [problem.as_model().restricted(" or ".join(others) or "0")]
-
-
-def _filled(partial: Solution) -> list[int]:
-    blank = 0 if isinstance(partial, bytes) else None
-    return [cell for cell, value in enumerate(partial) if value != blank]

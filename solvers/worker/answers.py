@@ -18,7 +18,10 @@ _WRAPPERS = ("contract.py", "interop/foreign")
 def read_answer(
     answer: Answer, problem: Problem, taken: Problem
 ) -> tuple[tuple[Solution, ...], bool, Solution | None, dict[str, int], str]:
-    """`taken` is the problem as the solver had it."""
+    """The fields of an answer, as plain values that can be sent to the engine.
+
+    `taken` is the problem as the solver had it, which may have been decomposed.
+    """
     if not isinstance(answer, Answer):
         raise SolverFault(f"returned {answer!r:.60}, not an Answer")
     read: Callable[[Sequence[Any], int], Solution]
@@ -39,7 +42,10 @@ def read_answer(
 
 
 def read_values(values: Sequence[Any], variables: int, taken: int) -> Solution:
-    """Of the problem's own variables. Those that a decomposition adds come last, if at all."""
+    """The values of the problem's own `variables`.
+
+    A decomposition adds its variables after those, for `taken` in all. A solver may leave them out.
+    """
     if len(values) not in (variables, taken):
         raise SolverFault(f"returned {len(values)} values for {taken} variables")
     values = values if len(values) == variables else list(values)[:variables]

@@ -10,8 +10,8 @@ REAPED_FAULTS = slice(8, 9)
 class Family:
     """The processes below a guardian, and those left in its session if it has been killed.
 
-    Not every kernel lists a process's children, so this reads /proc. Orphans go to the guardian,
-    so a process belongs to the family for all its life or never, and is read only once.
+    Not every kernel lists a process's children, so this reads all of /proc. An orphan becomes the
+    guardian's child, so a process never leaves the family. Each therefore needs reading only once.
     """
 
     def __init__(self, guardian: int) -> None:

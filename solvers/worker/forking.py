@@ -1,4 +1,4 @@
-"""What a guardian and a worker both need in order to stand behind a forked child."""
+"""Forking a child that dies with its parent, and passing on how a child has ended."""
 
 import contextlib
 import ctypes

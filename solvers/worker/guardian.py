@@ -44,12 +44,13 @@ def guard(work: Callable[[str], object]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: _kill(worker))
     threading.Thread(target=watch_engine, daemon=True).start()
-    while (ended := os.wait())[0] != worker:
-        pass
+    ended, status = os.wait()
+    while ended != worker:  # it was an orphan that we had adopted
+        ended, status = os.wait()
     _kill(-worker)
     _kill_the_rest()
     shutil.rmtree(scratch, ignore_errors=True)
-    end_as(ended[1])
+    end_as(status)
 
 
 def _kill_the_rest() -> None:

@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
 
     kind: str  # adapter (installed), function (any code in a file or module), object, or a program
     target: str  # module:class, file.py:name, module:name, an object's name, or a command
-    options: dict[str, Any]
+    options: dict[str, Any]  # an object has none, so for one these are repairs to an old pickle
     library: str  # the distribution whose version to report
     pickled: bytes = b""  # an object
 
@@ -56,9 +56,10 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
         "digest": sources.digest(files, recipe.pickled),
         "files": files,
         "found": dict(solver.found),
-        "engine": solver.engine if isinstance(solver.engine, str) else "",  # older adapters' own
+        "engine": str(solver.engine),
         "counts": bool(solver.counts),
         "deterministic": bool(solver.deterministic),
+        "takes_seed": solver.takes_seed is True,
         "whole_digest": True,
     }
 
@@ -70,14 +71,14 @@ def _program(kind: str, command: str, scratch: str) -> Solver:
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:
-    from solvers.interop.foreign.function import (
-        Function,  # now, since the user may have a `solvers` too
-    )
+    # These are imported before the user's code, which may have a `solvers` of its own.
+    from solvers.interop.foreign.function import Function
     from solvers.interop.foreign.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
     if recipe.kind == "object":
-        (owner, code), files = unpickle(recipe.pickled)
+        (owner, code), files = unpickle(recipe.pickled, **recipe.options)
+        recipe = recipe._replace(options={})
     else:
         module, files = import_place(place)
         owner, code = _look_up(module, place, name)

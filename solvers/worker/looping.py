@@ -44,14 +44,18 @@ def optimise(solve: Solve, model: Model, report: Report) -> Answer:
 def count(
     solve: Solve, stated: Model, merging: Callable[[], None], model: Model, limit: int
 ) -> Answer:
-    """Solutions that differ in more than the helpers of `stated`, which `model` is made from."""
+    """Up to `limit` solutions that differ in more than their helpers.
+
+    `stated` is the problem, and `model` is how the solver gets it. After each solve, the solutions
+    so far are forbidden. `merging` is called if the solver has told apart two that we do not.
+    """
     names = tuple(name for name in stated.variables if name not in stated.helpers)
     found: dict[tuple[int, ...], Any] = {}
     rest, counters = model, Counter[str]()
     while True:
         answer, before = _solve(solve, rest, limit, counters), len(found)
         if len(set(answer.solutions)) < len(answer.solutions):
-            return answer  # one solution twice is a fault, which is not for us to mend
+            return answer  # one solution twice is a fault, which the judge must see
         found |= {stated.projection(solution): solution for solution in answer.solutions}
         if len(found) - before < len(answer.solutions):
             merging()

@@ -44,7 +44,7 @@ def serve(folder: Path, scratch: str) -> None:
 
 
 class ReplyFile:
-    """To one request. Sending it ends the process at once, so no more of a user's code can run."""
+    """The reply to one request. Sending it ends the process, so no more of a user's code runs."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.process = path, os.getpid()
@@ -64,7 +64,7 @@ class ReplyFile:
 
 
 def cause_of(error: BaseException, said: Path) -> str:
-    """With the last line of the user's own that it came through, and not one of a library's."""
+    """The error in words, with the last line of the user's own code that it passed through."""
     if isinstance(error, SolverFault):
         return str(error)
     own = [f for f in traceback.extract_tb(error.__traceback__) if is_the_users(f.filename)]

@@ -6,83 +6,90 @@ import random
 import signal
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any
 
+from solvers.worker import wire
 from solvers.worker.answers import explain
-from solvers.worker.bench import Bench, floor
+from solvers.worker.bench import Bench, clock_overhead
 from solvers.worker.forking import end_as, fork
 from solvers.worker.loading import Recipe, describe, make
-from solvers.worker.usage import Meter
-from solvers.worker.wire import COPY, OFF_THE_CLOCK, Packed, pack, unpack, unpack_problem
+from solvers.worker.wire import Clock, EndOfTurn, Loaded, LoadFailed, Message, Request
 
 MANY_SOLUTIONS = 100  # more take a while to read and to send
-USED_UP = signal.SIGPROF  # by this a copy ends, to ask for the next
+NEXT_COPY = signal.SIGPROF  # a copy ends by this signal to ask its parent for a fresh one
 
 
 def serve(requests: int, replies: int, scratch: str) -> None:
-    def send(message: object) -> None:
-        data = memoryview(pack(message))
-        while data:
-            data = data[os.write(replies, data) :]
-
-    def work(
-        limit: int, seconds: float, batch: list[Packed], timeout: float = 0, seed: int | None = None
-    ) -> None:
-        if seed is not None:
-            solver.solver_seed = seed
-        until, bench.timeout = perf_counter() + seconds, timeout
-        for place, (key, givens) in enumerate(batch):
-            if place and perf_counter() > until:
-                break
-            if not limit:
-                send(tuple(bench.warm_up(unpack_problem(key, givens))))
-                gc.freeze()  # it may have imported more
-                continue
-            if large := type(givens) is not bytes or limit > MANY_SOLUTIONS:
-                send(OFF_THE_CLOCK)
-            problem = unpack_problem(key, givens)
-            send(tuple(bench.solve(problem, limit, not place, large)))
-
+    """`requests` and `replies` are the pipes from and to the engine."""
     tempfile.tempdir = scratch  # so that a worker that is killed leaves no files
-    messages, guardian, original = _receive(requests), os.getppid(), os.getpid()
-    recipe = Recipe(*next(messages))
+    received, send = _receive(requests), partial(_send, replies)
+    guardian, first_process = os.getppid(), os.getpid()
+    recipe = Recipe(*next(received))
     try:
         solver = make(recipe, scratch)
-        facts = describe(solver, recipe)
+        info = describe(solver, recipe)
     except BaseException as error:
-        send(("failed", explain(error), type(error).__name__))
+        send(LoadFailed(explain(error), type(error).__name__))
         return
     gc.freeze()  # so that a collection during a solve does not walk every imported module
     bench = Bench(solver, guardian, send, scratch)
-    facts |= {"takes_seed": solver.takes_seed is True, "languages": list(bench.languages)}
-    send(("ready", facts | {"floor_s": floor(guardian)}))
-    for request in messages:
-        if request == COPY:
-            _become_a_fresh_copy(original)
-            bench.meter, bench.caveats = Meter(guardian), ""
+    info["languages"] = list(bench.caller.languages)
+    info["floor_s"] = clock_overhead(guardian)
+    send(Loaded(info))
+    for request in received:
+        if request == wire.COPY:
+            _become_a_fresh_copy(first_process)
+            bench.start_afresh()
         else:
-            work(*request)
-        learned = {"found": dict(solver.found), "counts": bool(solver.counts)}
-        send({"company": bench.meter.has_company(), **learned})
+            _take_turn(bench, Request(*request))
+        send(EndOfTurn(bench.meter.has_background_work(), dict(solver.found), bool(solver.counts)))
 
 
-def _become_a_fresh_copy(original: int) -> None:
-    """Return in a new fork of the original worker, which has seen no puzzle of the run."""
-    if os.getpid() != original:
-        signal.signal(USED_UP, signal.SIG_DFL)
-        signal.raise_signal(USED_UP)
+def _take_turn(bench: Bench, request: Request) -> None:
+    limit, send = request.limit, bench.send
+    if request.seed is not None:
+        bench.caller.solver.solver_seed = request.seed
+    bench.timeout = request.timeout
+    until = perf_counter() + request.seconds
+    for place, (key, rest) in enumerate(request.problems):
+        if place and perf_counter() > until:
+            break
+        if not limit:
+            send(bench.warm_up(wire.unpack_problem(key, rest)))
+            gc.freeze()  # the solver may have imported more
+            continue
+        is_large = type(rest) is not bytes or limit > MANY_SOLUTIONS
+        if is_large:
+            send(Clock.OFF)
+        send(bench.solve(wire.unpack_problem(key, rest), limit, place == 0, is_large))
+
+
+def _become_a_fresh_copy(first_process: int) -> None:
+    """Return in a new fork of the worker's first process, which has seen no puzzle of the run."""
+    if os.getpid() != first_process:
+        signal.signal(NEXT_COPY, signal.SIG_DFL)
+        signal.raise_signal(NEXT_COPY)
     state = random.getstate()
     while child := fork():
         status = os.waitpid(child, 0)[1]
-        if os.waitstatus_to_exitcode(status) != -USED_UP:
+        if os.waitstatus_to_exitcode(status) != -NEXT_COPY:
             end_as(status)
-    random.setstate(state)  # a fork would undo the solver's seed
+    random.setstate(state)  # a fork reseeds `random`, which would undo a seed that the solver set
 
 
-def _receive(requests: int) -> Iterator[Any]:
+def _send(pipe: int, message: Message) -> None:
+    data = wire.pack(wire.encode(message))
+    written = os.write(pipe, data)
+    while written < len(data):
+        written += os.write(pipe, memoryview(data)[written:])
+
+
+def _receive(pipe: int) -> Iterator[Any]:
+    """The worker ends when the engine closes the pipe."""
     buffer = bytearray()
-    while data := os.read(requests, 1 << 16):
+    while data := os.read(pipe, 1 << 16):
         buffer += data
-        yield from unpack(buffer)
+        yield from wire.unpack(buffer)
     os._exit(0)

@@ -47,7 +47,8 @@ class Meter:
         # Time that is neither computing nor queueing for a processor is sleep.
         slept = own.ru_nvcsw > self.sleeps
         wait = max(0.0, wall - cpu - max(0.0, queued - self.queued)) if slept else 0.0
-        # On a busy machine threads get no second core, so the work of other threads counts too.
+        # A solver is parallel if its CPU time passes the wall time. On a busy machine it may get no
+        # second core, so it is also parallel if other threads than this one have done much work.
         beside = max(cpu - wall, threads_cpu - self.threads_cpu)
         self.parallel = beside > wall / 4 + 1e-4 or self.child_threads > 1
         self.queued, self.sleeps, self.threads_cpu = queued, own.ru_nvcsw, threads_cpu
@@ -70,7 +71,7 @@ class Meter:
                 queued += int(read(f"/proc/{pid}/schedstat").split()[1]) / 1e9
         return cpu, queued
 
-    def has_company(self) -> bool:
+    def has_background_work(self) -> bool:
         """Has the solver left a thread or a process running? Without /proc it may have."""
         try:
             threads = os.stat("/proc/self/task").st_nlink - 2  # noqa: PTH116

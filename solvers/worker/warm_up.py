@@ -4,8 +4,9 @@ from solvers import Board, Model, Problem, Puzzle
 
 
 def practice_board(problem: Problem) -> Board | None:
-    """Problems share a warm-up if they have the same: None for models. A board with other units
-    practises on a classic one, so that a thousand jigsaws need no more than one.
+    """The board on which a solver is warmed up for this problem, or None for a model.
+
+    A board with unusual units counts as a classic one, so that a thousand jigsaws share a warm-up.
     """
     if type(problem) is not Puzzle:
         return None
@@ -20,9 +21,9 @@ def easy_puzzle(board: Board) -> Puzzle:
 
 
 def warm_up_problems(board: Board | None) -> list[Problem]:
-    """On a small board, also one that takes a guess or two, so that the search is warm as well."""
+    """An easy problem. A small board also gets one that needs guesses, to warm up the search."""
     if board is None:
         constraints = ["all_different(a, b, c)", "a + b == c", "(a, b) in [(1, 2), (3, 1)]"]
         return [Model(dict.fromkeys("abc", "1..3"), constraints)]
-    ambiguous = Puzzle(board, bytes(digit * (digit > 3) for digit in board.plain_solution()))
+    ambiguous = Puzzle(board, bytes(digit if digit > 3 else 0 for digit in board.plain_solution()))
     return [easy_puzzle(board), ambiguous] if board.size <= 9 else [easy_puzzle(board)]

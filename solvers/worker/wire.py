@@ -1,34 +1,65 @@
-"""What the engine and a worker say to each other: plain values, marshalled, behind a length.
+"""The messages between the engine and a worker, and how they cross the pipe.
 
-The engine sends a `Recipe`, and gets ("ready", facts) or ("failed", reason). Then it sends
-requests, (limit, seconds, [problem, ...]), and gets a `Reply` for each problem as it is finished,
-then a dict that ends the request. Once the seconds are over, the worker starts no further problem
-of the request. A request with limit 0 is a warm-up, and `COPY` asks for a fresh copy of the worker.
-Where a problem has an objective, the request ends with the time limit; with a seed, with both.
+The engine first sends a `Recipe`, and gets `Loaded` or `LoadFailed`. Then it sends a `Request` for
+each turn, and gets a `Reply` for each problem as it is finished, and last an `EndOfTurn`. While a
+solve lasts, the worker may also send a `Clock`, `Caveats`, a `Point` or a `HeldPoint`.
+
+On the pipe a message is a plain value, marshalled, behind its length. Only `encode` and `decode`
+know those values. They must stay as they are, because the old side of a gate on compare's own
+solvers runs the worker of an older commit.
 """
 
 import marshal
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, NamedTuple
 
 from solvers import Board, Original, Problem, Puzzle, Solution, problem_of
 from solvers.problems.objective import Value
 
-COPY = "copy"
 # An environment variable. If it is set, the solver is not called off the clock after its warm-up.
 TIME_EVERY_CALL = "COMPARE_TIME_EVERY_CALL"
-# Around work of ours that can take long, such as reading a large model: the limit is the solver's.
-OFF_THE_CLOCK, ON_THE_CLOCK = "off", "on"
-# Said in passing, as [kind, content]: the caveats of the solves that follow, a `Point`, and the
-# path of a file that holds a further point.
-CAVEATS, POINT, SHELF = "caveats", "point", "shelf"
-
 # How a solver was given an original.
 ORIGINAL, TRANSLATED = "original", "translated"
+# Sent in place of a request, this asks for a fresh copy of the worker as it was when it had loaded.
+COPY = "copy"
 
-Send = Callable[[object], None]
 # A board's key and the givens, a model's key and None, or an original's language and the rest.
 Packed = tuple[str, bytes | tuple[Any, ...] | None]
+
+
+class Loaded(NamedTuple):
+    info: dict[str, Any]  # the fields of the engine's `SolverInfo`
+
+
+class LoadFailed(NamedTuple):
+    reason: str
+    error_type: str  # the name of the exception's class
+
+
+class Request(NamedTuple):
+    """One turn: some problems to solve, one after the other."""
+
+    limit: int  # the solutions that are wanted of each; 0 makes it a warm-up
+    seconds: float  # after so long, the worker starts no further problem
+    problems: list[Packed]
+    timeout: float  # of one solve; the engine enforces it
+    seed: int | None
+
+
+class Clock(Enum):
+    """Work of ours can take long, as when it reads a large model. The time limit is only the
+    solver's, so the worker says when such work begins and ends.
+    """
+
+    OFF = "off"
+    ON = "on"
+
+
+class Caveats(NamedTuple):
+    """What is tuned or rewritten for the solves that follow."""
+
+    text: str
 
 
 class Point(NamedTuple):
@@ -40,10 +71,16 @@ class Point(NamedTuple):
     objective: Value | None = None  # the solver's own word
 
 
+class HeldPoint(NamedTuple):
+    """A file in which the worker keeps the latest `Point` that it has not sent yet."""
+
+    path: str
+
+
 class Reply(NamedTuple):
     """One solve, timed but not yet judged."""
 
-    failure: str  # "", or the status: timeout, memory, error, unsupported
+    failure: str  # "", or one of the statuses timeout, memory, error and unsupported
     wall_s: float
     cpu_s: float
     wait_s: float = 0.0
@@ -62,6 +99,61 @@ class Reply(NamedTuple):
     given: str = ""  # the engine notes here how it was given an original
 
 
+class EndOfTurn(NamedTuple):
+    """The worker is idle again. It says what it has learned of its solver meanwhile."""
+
+    has_background_work: bool  # the solver has left a thread or a process running
+    found: dict[str, str]  # such as the shape of grid that a user's function takes
+    counts: bool
+
+
+Message = Loaded | LoadFailed | Reply | Clock | Caveats | Point | HeldPoint | EndOfTurn
+Send = Callable[[Message], None]
+
+
+def encode(message: Message) -> object:
+    if type(message) is Reply:  # nearly all are, so it is tested first and has no tag
+        return tuple(message)
+    match message:
+        case Loaded(info):
+            return "ready", info
+        case LoadFailed(reason, error_type):
+            return "failed", reason, error_type
+        case Clock():
+            return message.value
+        case Caveats(text):
+            return ["caveats", text]
+        case Point():
+            return ["point", tuple(message)]
+        case HeldPoint(path):
+            return ["shelf", path]
+        case EndOfTurn(has_background_work, found, counts):
+            return {"company": has_background_work, "found": found, "counts": counts}
+    raise TypeError(f"{message!r:.80} is no message")
+
+
+def decode(plain: Any) -> Message:
+    """Anything else that a solver has scribbled on the pipe raises ValueError."""
+    if type(plain) is tuple and len(plain) > 3:
+        return Reply(*plain)
+    match plain:
+        case "ready", info:
+            return Loaded(info)
+        case "failed", reason, error_type:
+            return LoadFailed(reason, error_type)
+        case str():
+            return Clock(plain)
+        case "caveats", text:
+            return Caveats(text)
+        case "point", fields:
+            return Point(*fields)
+        case "shelf", path:
+            return HeldPoint(path)
+        case {"company": has_background_work, "found": found, "counts": counts}:
+            return EndOfTurn(has_background_work, found, counts)
+    raise ValueError(f"{plain!r:.80} is no message")
+
+
 def pack_problem(problem: Problem) -> Packed:
     if type(problem) is Puzzle:
         return problem.board.key, problem.givens
@@ -76,15 +168,18 @@ def unpack_problem(key: str, rest: bytes | tuple[Any, ...] | None) -> Problem:
     return problem_of(key) if rest is None else Original(key, *rest)
 
 
-def pack(message: object) -> bytes:
-    body = marshal.dumps(message, 2)  # type: ignore[arg-type]  # the quickest version
+def pack(plain: Any) -> bytes:
+    body = marshal.dumps(plain, 2)  # that version is the quickest
     return len(body).to_bytes(4, "little") + body
 
 
 def unpack(buffer: bytearray) -> list[Any]:
     """Take the whole messages off the front of a buffer."""
     messages, start = [], 0
-    while (end := start + 4 + int.from_bytes(buffer[start : start + 4], "little")) <= len(buffer):
+    while True:
+        end = start + 4 + int.from_bytes(buffer[start : start + 4], "little")
+        if end > len(buffer):
+            break
         messages.append(marshal.loads(buffer[start + 4 : end]))
         start = end
     del buffer[:start]

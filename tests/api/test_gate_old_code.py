@@ -151,9 +151,10 @@ def test_compares_own_solvers_come_from_the_commit_with_all_that_they_import():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("release", "is_whole"), [("6718b73", True), ("1c86596", False)])
-def test_a_released_compare_serves_as_the_old_side(release, is_whole):
-    archive = subprocess.run(["git", "archive", release, "solvers"], cwd=ROOT, capture_output=True)
+def test_the_released_compare_serves_as_the_old_side():
+    archive = subprocess.run(
+        ["git", "archive", "ead2153", "solvers"], cwd=ROOT, capture_output=True
+    )
     if archive.returncode:
         pytest.skip("this copy of compare lacks its history")
     subprocess.run(["tar", "x"], input=archive.stdout, check=True)
@@ -163,5 +164,5 @@ def test_a_released_compare_serves_as_the_old_side(release, is_whole):
     copy_compare()
     git("add", "solvers")
     words = ["--solver", "python-constraint", "--sample", 5, "--against", "HEAD"]
-    said = compare_itself(*words, code=0 if is_whole else 2)
-    assert ("Passed" if is_whole else "which is not its own, but of the work tree") in said
+    said = compare_itself(*words, "--threshold", 100, code=0)
+    assert "Passed" in said and "not its own" not in said

@@ -18,9 +18,10 @@ from compare.engine.rows import Improvement, Row
 from compare.errors import BadInput
 from compare.puzzles.generating import variant_generator
 from compare.readers.entry import Entry
+from compare.runs.audit import audit
 from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
 from compare.runs.reader import spelling_of
-from compare.runs.record import audit, load_record
+from compare.runs.record import load_record
 from compare.runs.writer import Writer, digest_of
 from compare.verify import rules
 from compare.verify.fault import Fault

@@ -8,11 +8,12 @@ import pkgutil
 import shlex
 import sys
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from solvers import sources
+from solvers import Model, sources
 from solvers.contract import SolverFault
 
 
@@ -47,10 +48,23 @@ def import_place(place: str) -> tuple[ModuleType, list[Path]]:
             sys.stdin = stdin
 
 
-def unpickle(pickled: bytes) -> tuple[Any, list[Path]]:
-    """What the engine packed, and the caller's own source files that it needs."""
+def unpickle(
+    pickled: bytes,
+    modules: Mapping[str, str] | None = None,
+    model_defaults: Mapping[str, Any] | None = None,
+) -> tuple[Any, list[Path]]:
+    """What the engine packed, and the caller's own source files that it needs.
+
+    For a pickle from an older run folder, `modules` has the present names of the modules that it
+    may name, and `model_defaults` the attributes that a Model in it may lack.
+    """
     import pickle
 
+    for old, new in (modules or {}).items():
+        sys.modules[old] = importlib.import_module(new)
+        setattr(sys.modules["solvers"], old.removeprefix("solvers."), sys.modules[old])
+    for attribute, value in (model_defaults or {}).items():
+        setattr(Model, attribute, value)
     sys.dont_write_bytecode = True
     stream, before = io.BytesIO(pickled), set(sys.modules)
     folders = [Path(os.path.normpath(Path.cwd() / folder)) for folder in pickle.load(stream)]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# The variables by which the engine asks.
+# The engine sets these environment variables to say what it wants.
 WORK_TREE, CHECKOUT = "COMPARE_WORK_TREE", "COMPARE_CHECKOUT"
 FILE_LOG, PROFILE, CLOCK = "COMPARE_FILE_LOG", "COMPARE_PROFILE", "COMPARE_PROFILE_CLOCK"
 
@@ -34,7 +34,10 @@ def moved(path: str, work_tree: str, checkout: str) -> str:
 
 
 class Redirect:
-    """Stands before Python's other finders, of which `pip install -e` may have added one."""
+    """A finder of modules that takes those of the work tree from the checkout.
+
+    It asks Python's other finders where a module is, since `pip install -e` may have added one.
+    """
 
     def __init__(self, work_tree: str, checkout: str) -> None:
         self.roots = work_tree, checkout

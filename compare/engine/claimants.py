@@ -1,0 +1,46 @@
+"""The solvers of a run, as far as it takes to weigh their claims."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from compare.engine.facts import SolverInfo
+from compare.engine.kinship import Lineage, lineage_of
+from compare.engine.reference import LEAST_S, Question, Reference, with_other_settings
+from compare.engine.specs import Spec
+from solvers.worker.wire import ORIGINAL, Reply
+
+
+class Contender(Protocol):
+    @property
+    def spec(self) -> Spec: ...
+
+    @property
+    def facts(self) -> SolverInfo | None: ...
+
+
+class Claimants:
+    """The solvers by their labels, and the reference that settles what they claim."""
+
+    def __init__(self, solvers: Mapping[str, Contender], reference: Reference) -> None:
+        self.solvers = solvers
+        self.reference = reference
+        self._lineages: dict[str, Lineage] = {}
+
+    def lineage(self, label: str) -> Lineage:
+        if label not in self._lineages:
+            solver = self.solvers[label]
+            self._lineages[label] = lineage_of(solver.spec, solver.facts)
+        return self._lineages[label]
+
+    def second_try(self, label: str, reply: Reply, took_s: float) -> Question | None:
+        """For a claim about an original: the claimant's own engine, under other settings.
+
+        That can refute the claim, and never confirms it.
+        """
+        if reply.given != ORIGINAL:
+            return None
+        spec = with_other_settings(self.solvers[label].spec)
+        if not spec:
+            return None
+        timeout = min(self.reference.timeout, max(LEAST_S, took_s))
+        return Question(spec, len(reply.solutions) + 1, timeout)

@@ -1,0 +1,205 @@
+"""One turn of a worker: hearing its replies, and holding it to the limits meanwhile."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from compare.engine.process import Process, Usage, without_queueing
+from compare.engine.stream import Stream
+from compare.verify.status import Status
+from solvers import Problem
+from solvers.worker.wire import Caveats, Clock, EndOfTurn, HeldPoint, Point, Reply
+
+WATCH_S = 0.02  # between two looks at the worker
+OFF_THE_CLOCK_S = 120  # for the worker's own work, such as reading a model or a million solutions
+GRACE_S = 0.1  # for the worker's own work between solves; a late answer is a timeout all the same
+LAST_WORD_S = 1.0  # for a program to print its best solution, as in the competitions
+
+
+class Limits(NamedTuple):
+    timeout: float
+    memory_mb: float  # beyond what the loaded solver holds; infinite where there is no limit
+    loaded: Usage  # of the solver before its first problem
+    loaded_memory: int  # its bytes then, with shared pages counted once
+    shares_core: bool  # with a rival; then time spent queueing is no part of a time or a limit
+    gets_last_word: bool  # at the time limit, its programs are asked for their best solution
+
+    @property
+    def room(self) -> float:
+        """The limit on memory, in bytes."""
+        return self.memory_mb * 2**20
+
+
+class Look(NamedTuple):
+    """What a worker had used at some time."""
+
+    time: float
+    usage: Usage
+
+
+class Turn:
+    """Call `listen` until it `is_over`. It ends with the worker's `EndOfTurn`, or with a `failure`,
+    after which the worker must be replaced.
+    """
+
+    def __init__(
+        self, process: Process, stream: Stream, problems: Sequence[Problem], limits: Limits
+    ) -> None:
+        self.process = process
+        self.stream = stream
+        self.problems = problems
+        self.limits = limits
+        self.has_objectives = any(problem.sense for problem in problems)
+        self.replies: list[Reply] = []
+        self.end: EndOfTurn | None = None
+        self.failure: Status | None = None
+        self.is_unanswered = True  # if it fails, the problem in hand has no reply yet
+        self.began = self.looked_at = time.monotonic()
+
+        # These are about the solve in hand, or the part of it since the worker's last message.
+        self.heard_at = self.began
+        self.patience = limits.timeout + GRACE_S  # the longest that the worker may stay silent
+        self.is_on_the_clock = True
+        self.was_asked_to_stop = False
+        self.first_look: Look | None = None
+        self.queued_s = 0.0  # since the first look
+        self.most_resident = 0
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.end or self.failure)
+
+    def listen(self) -> None:
+        """Wait a moment for messages, and then see whether the worker is within its limits."""
+        now = time.monotonic()
+        try:
+            messages = self.process.receive(WATCH_S)
+        except (EOFError, ValueError):  # it is gone, or the solver has scribbled on its pipe
+            self.failure = Status.ERROR
+            return
+        has_moved_on = False  # to another solve, or to another part of one
+        for message in messages:
+            if isinstance(message, Reply):
+                self.take_reply(message)
+            elif isinstance(message, Caveats | Point | HeldPoint):
+                self.stream.hear(message)
+                continue
+            elif isinstance(message, Clock):
+                self.set_clock(message)
+            elif isinstance(message, EndOfTurn):
+                self.end = message
+            if self.end or self.failure:
+                return
+            has_moved_on = True
+        if has_moved_on:
+            self.set_off_anew(now)
+        else:
+            self.watch_time(now)
+            if now > self.looked_at + WATCH_S / 2:
+                self.most_resident = max(self.most_resident, self.watch_memory(now).largest)
+
+    def set_clock(self, clock: Clock) -> None:
+        self.is_on_the_clock = clock is Clock.ON
+        self.patience = self.limits.timeout + GRACE_S if self.is_on_the_clock else OFF_THE_CLOCK_S
+
+    def set_off_anew(self, now: float) -> None:
+        """The worker has begun something else, so its time counts from now."""
+        self.heard_at = time.monotonic()
+        self.first_look = None
+        self.queued_s = 0.0
+        # A quick solve reports its own peak of memory, so among those a rare look will do.
+        if now > self.looked_at + 10 * WATCH_S:
+            self.watch_memory(now)
+            self.most_resident = 0
+        # Waking for each reply would slow the worker, so we sleep for half of what is left.
+        if self.replies and not self.failure:
+            each_s = (self.heard_at - self.began) / len(self.replies)
+            left_s = each_s * (len(self.problems) - len(self.replies))
+            self.process.nap(min(left_s, WATCH_S) / 2)
+
+    def take_reply(self, reply: Reply) -> None:
+        limits, elapsed_s = self.limits, reply.wall_s
+        if not self.is_on_the_clock or self.was_asked_to_stop:
+            self.set_clock(Clock.ON)
+        has_objective = self.has_objectives and self.problems[len(self.replies)].sense
+        if has_objective:  # solutions that it returns count as reported last
+            self.stream.points += [Point(elapsed_s, solution) for solution in reply.solutions]
+        if limits.shares_core:
+            reply = without_queueing(reply)
+        pace = reply.wall_s / elapsed_s if has_objective and elapsed_s else 1.0
+        if reply.wall_s > limits.timeout or self.was_asked_to_stop:
+            reply = self.cut_off(Status.TIMEOUT, reply.wall_s, _cpu_share(reply))
+        elif (
+            reply.failure == Status.MEMORY or reply.peak_bytes > limits.loaded.largest + limits.room
+        ):
+            reply = self.cut_off(Status.MEMORY, reply.wall_s, _cpu_share(reply))
+            # What the worker still holds would count against the next problem.
+            self.failure, self.is_unanswered = Status.MEMORY, False
+        if has_objective:
+            reply = self.stream.end(reply, limits.timeout, pace, self.was_asked_to_stop)
+            self.was_asked_to_stop = False
+        if self.most_resident and not self.failure:
+            reply = reply._replace(peak_mb=reply.peak_mb or self.most_resident / 2**20)
+            self.most_resident = 0
+        self.replies.append(reply)
+
+    def watch_time(self, now: float) -> None:
+        silent_s = now - self.heard_at - self.queued_s
+        if (
+            silent_s > self.limits.timeout
+            and self.may_ask_to_stop()
+            and self.process.stop_programs()
+        ):
+            self.was_asked_to_stop = True
+            self.patience = silent_s + LAST_WORD_S + GRACE_S
+        elif silent_s > self.patience:
+            self.failure = Status.TIMEOUT
+
+    def may_ask_to_stop(self) -> bool:
+        if self.was_asked_to_stop or not (self.is_on_the_clock and self.limits.gets_last_word):
+            return False
+        left = self.problems[len(self.replies) :]
+        return bool(left and left[0].sense)
+
+    def watch_memory(self, now: float) -> Usage:
+        limits, usage = self.limits, self.process.usage()
+        self.looked_at = now
+        self.first_look = self.first_look or Look(now, usage)
+        if limits.shares_core:
+            self.queued_s = usage.queued_since(self.first_look.usage, now - self.first_look.time)
+        # The quick figure counts a shared page many times, so the slow one must bear it out.
+        is_suspect = usage.resident > limits.loaded.resident + limits.room
+        if is_suspect and self.process.memory() > limits.loaded_memory + limits.room:
+            self.failure = Status.MEMORY
+        return usage
+
+    def reply_at_failure(self) -> Reply:
+        """For the problem in hand, as far as it is known before the worker is ended."""
+        assert self.failure
+        now = time.monotonic() - self.queued_s
+        cpu_share = 1.0
+        if self.first_look and self.failure is not Status.ERROR:
+            cpu_s = max(0.0, self.process.usage().cpu_s - self.first_look.usage.cpu_s)
+            cpu_share = cpu_s / (now - self.first_look.time)
+        reply = self.cut_off(self.failure, now - self.heard_at, cpu_share)
+        return reply._replace(peak_mb=self.most_resident / 2**20)
+
+    def with_points(self, reply: Reply) -> Reply:
+        """The same reply, with what the solver had reported when it was ended."""
+        pace = 1 - self.queued_s / (time.monotonic() - self.heard_at) if self.queued_s else 1.0
+        return self.stream.end(reply, self.limits.timeout, pace, self.was_asked_to_stop)
+
+    def cut_off(self, failure: Status, wall_s: float, cpu_share: float) -> Reply:
+        """The reply of a solve that has met a limit."""
+        wall_s = min(wall_s, self.limits.timeout)
+        # With so little CPU time it was asleep. With more, it may only have been crowded out.
+        wait_s = wall_s * (1 - cpu_share) if cpu_share < 0.1 else 0.0
+        limit = f"{self.limits.memory_mb} MB"
+        if failure is Status.TIMEOUT:
+            limit = f"{self.limits.timeout:g} s"
+        note, caveats = f"past the limit of {limit}", self.stream.caveats
+        return Reply(failure, wall_s, wall_s * cpu_share, wait_s, note=note, caveats=caveats)
+
+
+def _cpu_share(reply: Reply) -> float:
+    return reply.cpu_s / reply.wall_s if reply.wall_s else 1.0

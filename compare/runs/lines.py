@@ -1,0 +1,51 @@
+"""From entries or rows to the lines of a CSV file, by the tables of `columns.py`.
+
+A line never has a line break inside it, so one that a kill has torn is easy to find.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
+from typing import Any
+
+from compare.runs.columns import Column
+from compare.runs.files import quoted, text_field
+
+BATCH = 4096  # lines that are made at once
+
+
+def header(columns: Mapping[str, Column]) -> str:
+    return ",".join(columns) + "\n"
+
+
+def lines_of(things: Sequence[Any], columns: Mapping[str, Column]) -> Iterator[str]:
+    """The text of a line for each thing, in pieces. Going column by column is far quicker."""
+    *_, last = columns.values()
+    for start in range(0, len(things), BATCH):
+        batch = things[start : start + BATCH]
+        table = [_fields(column, list(map(column.value, batch))) for column in columns.values()]
+        if last.kind in ("text", "code"):
+            # In quotes, a last field that is cut short can be told from a whole one.
+            table[-1] = [each if each[:1] in ("", '"') else quoted(each) for each in table[-1]]
+        yield "\n".join(map(",".join, zip(*table, strict=True))) + "\n"
+
+
+def _fields(column: Column, values: list[Any]) -> list[str]:
+    first = values[0]
+    # Most columns have one value in a whole batch. But 1 equals 1.0, and they are written apart.
+    is_exact_number = column.kind == "exact" and first is not None
+    if len(values) > 1 and not is_exact_number and values.count(first) == len(values):
+        return _fields(column, [first]) * len(values)
+    if column.kind == "text":
+        return list(map(text_field, values))
+    if column.kind == "code":
+        needs_quotes = _needs_quotes("".join(values))
+        return [quoted(v) if _needs_quotes(v) else v for v in values] if needs_quotes else values
+    digits = column.digits if column.kind == "float" else ""
+    if None not in values:
+        return list(map(format, values, repeat(digits)))
+    return ["" if value is None else format(value, digits) for value in values]
+
+
+def _needs_quotes(text: str) -> bool:
+    """Some spreadsheets split at semicolons."""
+    return "," in text or '"' in text or ";" in text

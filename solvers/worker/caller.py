@@ -1,0 +1,98 @@
+"""How a worker calls its solver: in which form the solver gets a problem, and by which method."""
+
+from collections.abc import Callable
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from solvers import Answer, Model, Modeller, Problem, Puzzle, Solver
+from solvers.contract import Report, Unsupported
+from solvers.passes.decomposition import decomposed
+from solvers.problems.expression import Node
+from solvers.worker import looping
+
+SOLVING = ("solve", "build", "search")
+OPTIMISING = ("optimise", "search_best")
+
+
+class Caller:
+    """It holds an adapter to what that declares, and makes up for what it lacks."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self.forms = self.declared_forms()
+        self.languages: tuple[str, ...] = ()
+        if self.declares("languages", *SOLVING, *OPTIMISING, "caveats"):
+            self.languages = solver.languages
+        self.takes_globals = self.declares("globals", *SOLVING) or self.declares("takes", *SOLVING)
+        self.optimises = solver.optimises and self.declares("optimises", *SOLVING)
+        self.build_s = 0.0  # that a Modeller has spent on stating problems, since this was reset
+
+        # A Modeller's two steps are called from here, so that the first can be timed apart.
+        self.solve: Callable[[Any, int], Any] = solver.solve
+        if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
+            self.solve = partial(self.build_and_search, solver)
+        self.optimise: Callable[[Any, Report], Any] = solver.optimise
+        if not self.optimises:
+            self.optimise = partial(looping.optimise, self.solve_in_a_loop)
+        elif isinstance(solver, Modeller) and type(solver).optimise is Modeller.optimise:
+            self.optimise = partial(self.build_and_search_best, solver)
+
+    def declares(self, attribute: str, *methods: str) -> bool:
+        """Whether an attribute speaks for these methods.
+
+        It does not if the adapter inherits it and overrides one of them: a subclass of `cpsat` with
+        its own `solve` cannot be assumed to take all that `cpsat` takes.
+        """
+        for owner in (self.solver, *type(self.solver).__mro__):
+            if attribute in vars(owner):
+                break
+            if any(method in vars(owner) for method in methods):
+                return False
+        return True
+
+    def declared_forms(self) -> tuple[str, ...]:
+        return self.solver.forms if self.declares("forms", "solve") else Solver.forms
+
+    def rehearse(self, puzzle: Puzzle) -> None:
+        """A user's function learns from this which forms it takes."""
+        self.solver.rehearse(puzzle)
+        self.forms = self.declared_forms()
+
+    def as_taken(self, problem: Problem, limit: int) -> tuple[Any, list[str]]:
+        """The problem in a form that the solver takes, and the caveats. Raises Unsupported."""
+        solver = self.solver
+        if problem.form not in self.forms and problem.form not in self.languages:
+            if "model" not in self.forms:
+                raise Unsupported(f"no {problem.kind} problems{getattr(solver, '_advice', '')}")
+            problem = problem.as_model()
+        elif type(problem) is Puzzle and not solver.supports(problem.board):
+            size, box = problem.board.size, problem.board.box
+            shape = f"boards with {box} boxes" if problem.form == "classic" else problem.kind
+            raise Unsupported(f"no {size}x{size} {shape}")
+        if limit > 1 and not solver.counts:
+            raise Unsupported("it cannot look for a second solution")
+        if not (isinstance(problem, Model) and problem.globals):
+            return problem, [*solver.caveats(problem)]
+        model, names = decomposed(problem, self.takes)
+        return model, [*(f"{name} decomposed" for name in names), *solver.caveats(model)]
+
+    def takes(self, constraint: Node) -> bool:
+        return self.takes_globals and self.solver.takes(constraint)
+
+    def build_and_search(self, modeller: Modeller, problem: Problem, limit: int) -> Answer:
+        start = perf_counter()
+        built = modeller.build_for(problem, limit)
+        self.build_s += perf_counter() - start
+        return modeller.search(built, limit)
+
+    def build_and_search_best(self, modeller: Modeller, model: Model, report: Report) -> Answer:
+        start = perf_counter()
+        built = modeller.build(model)
+        self.build_s += perf_counter() - start
+        return modeller.search_best(built, report)
+
+    def solve_in_a_loop(self, model: Model, limit: int) -> Any:
+        """One of several solves of a problem. The clock runs on between them."""
+        result = self.solve(self.solver.before_solve(model), limit)
+        return self.solver.after_solve(model, result)
