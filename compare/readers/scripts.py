@@ -55,7 +55,7 @@ class Script(NamedTuple):
         return one_line(f"{self.formulation}={name}" if self.formulation else name)
 
 
-class Request(NamedTuple):
+class ScriptRun(NamedTuple):
     """One run of a script."""
 
     flags: list[str]  # that ask for just this one
@@ -67,7 +67,7 @@ def read_models(
     specs: Sequence[str], warn: Callable[[str], None], data: Sequence[str | Path] = ()
 ) -> dict[str, list[Entry]]:
     """The problems of each source, by its name."""
-    requests: dict[Script, list[Request]] = defaultdict(list)
+    requests: dict[Script, list[ScriptRun]] = defaultdict(list)
     files = _data_files(data) if specs else {}
     for text in dict.fromkeys(one for spec in specs for one in _swept(spec)):
         match = SPEC.fullmatch(text)
@@ -112,7 +112,7 @@ def _data_files(patterns: Sequence[str | Path]) -> dict[str, Path]:
     return {file.stem if stems[file.stem] == 1 else str(file): file for file in files}
 
 
-def _requests(script: Script, match: re.Match[str], files: dict[str, Path]) -> Iterator[Request]:
+def _requests(script: Script, match: re.Match[str], files: dict[str, Path]) -> Iterator[ScriptRun]:
     text, folder = match[0], str(Path.cwd())
     try:
         arguments = shlex.split(match["arguments"] or "")
@@ -128,7 +128,7 @@ def _requests(script: Script, match: re.Match[str], files: dict[str, Path]) -> I
     words = [word for word in arguments if DATA not in word]
     words += [f"{key}={value}" for key, value in sorted(options.items()) if DATA not in value]
     if not files:
-        yield Request(["--model", text], call, words)
+        yield ScriptRun(["--model", text], call, words)
     for name, file in files.items():
         filled = call._replace(
             arguments=[word.replace(DATA, str(file)) for word in arguments],
@@ -136,10 +136,10 @@ def _requests(script: Script, match: re.Match[str], files: dict[str, Path]) -> I
         )
         if DATA not in text:
             filled.arguments.append(str(file))
-        yield Request(["--model", text, "--data", str(file)], filled, [name, *words])
+        yield ScriptRun(["--model", text, "--data", str(file)], filled, [name, *words])
 
 
-def _entries(script: Script, requests: list[Request], family: str) -> Iterator[Entry]:
+def _entries(script: Script, requests: list[ScriptRun], family: str) -> Iterator[Entry]:
     size, index = _size([request.call.options for request in requests]), 0
     for request, problems in zip(requests, _problems(requests), strict=True):
         for number, problem in enumerate(problems, 1):
@@ -160,7 +160,7 @@ def _entries(script: Script, requests: list[Request], family: str) -> Iterator[E
             yield entry
 
 
-def _problems(requests: list[Request]) -> Iterator[list[Problem]]:
+def _problems(requests: list[ScriptRun]) -> Iterator[list[Problem]]:
     replies = replies_to([("run", tuple(each.call)) for each in requests], requests[0].call.python)
     for request in requests:
         try:

@@ -24,7 +24,7 @@ from compare.runs.reader import spelling_of
 from compare.runs.record import load_record
 from compare.runs.writer import Writer, digest_of
 from compare.verify import rules
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Model, Puzzle
 from solvers.worker.wire import Reply
 
@@ -33,17 +33,17 @@ NINE = Puzzle.parse(EASY)
 GRID = NINE.board.plain_solution()
 REPLY = Reply("", 1.5e-5, 0.25, yardsticks=(1e-4, 2e-4, 3.125e-5), build_s=1e-5, peak_mb=31.5)
 FAULTS = [
-    Fault((0, 1), "r1c1 and r1c2 are both 3 in row 1", "bad grid"),
-    Fault((80,), "the given 3 at r9c9 was changed", "changed given"),
-    Fault((), "dlx: timeout, past the limit of 2 s", "unconfirmed"),
-    Fault((), "only 1 of its 2 differ", "false count"),
+    Fault((0, 1), "r1c1 and r1c2 are both 3 in row 1", FaultKind.BAD_GRID),
+    Fault((80,), "the given 3 at r9c9 was changed", FaultKind.CHANGED_GIVEN),
+    Fault((), "dlx: timeout, past the limit of 2 s", FaultKind.UNCONFIRMED),
+    Fault((), "only 1 of its 2 differ", FaultKind.FALSE_COUNT),
     Fault(
         (9,),
         f"r2c1 need not be 3, r1c1; has {Puzzle(NINE.board, GRID)}",
-        "unsound deduction",
+        FaultKind.UNSOUND_DEDUCTION,
         witness=GRID,
     ),
-    Fault((), f"Zoë has {Puzzle(NINE.board, GRID)}", "false none", witness=GRID),
+    Fault((), f"Zoë has {Puzzle(NINE.board, GRID)}", FaultKind.FALSE_NONE, witness=GRID),
 ]
 
 
