@@ -74,6 +74,8 @@ class SolverProcess:
     def stop(self) -> None:
         """MiniZinc passes SIGTERM on to its solver, but not in the moment after starting it."""
         self.popen.send_signal(signal.SIGSTOP)  # so that it starts nothing while we look
+        with suppress(ChildProcessError):
+            os.waitpid(self.popen.pid, os.WUNTRACED)  # The signal takes a moment to stop it.
         children = Family(self.popen.pid).members()
         for child in children:
             with suppress(OSError):
