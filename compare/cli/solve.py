@@ -36,12 +36,13 @@ def solve(
     **flags: Any,
 ) -> None:
     """Solve one puzzle or model, and say whether its solution is unique, or the best."""
+    puzzle: object = _argument(words or [], context)  # a mistyped flag need not wait for imports
+
     from rich.console import Console
 
     from compare.api import solving
     from compare.report.solution import improvement_line
 
-    puzzle: object = _argument(words or [], context)
     if puzzle is None and not (flags["sets"] or flags["files"] or flags["models"]):
         puzzle = _from_standard_input(flags["box"], flags["rules"] or [])
     console = Console(soft_wrap=True)

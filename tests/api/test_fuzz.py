@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 from faulty.broken import BROKEN, BROKEN_ON
-from helpers import FAULTY, cli
+from helpers import FAULTY
+from typer.testing import CliRunner
 
 import compare
 from compare.api.fuzzer import Fuzzer
+from compare.cli import app
 from compare.engine import lane
 from compare.engine.reference import Reference
 from compare.engine.settings import Settings
@@ -44,6 +46,13 @@ def until_the_first_bug(monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Fuzzer, "note", note_and_stop)
+
+
+def cli(*words, code):
+    """The command, in this process, so that it shares the imports and the reference."""
+    done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    assert done.exit_code == code, done.output
+    return done
 
 
 def exit_code_of(command):

@@ -131,7 +131,7 @@ def test_resume_works_from_another_folder_and_with_another_version_of_compare(mo
     Path("run/results.csv").write_text("")
     edit("run/run.json", f'"compare": "{compare.__version__}"', '"compare": "0.0.1"')
     monkeypatch.chdir("run")
-    resumed = compare.resume(".")
+    resumed = compare.run(resume=".")
     assert len(resumed.results) == 4
     assert f"began with compare 0.0.1, and went on with {compare.__version__}" in resumed.markdown()
 
@@ -240,7 +240,7 @@ def test_an_extension_that_fails_changes_nothing_and_a_late_submission_joins_its
 
 
 def test_out_never_overwrites():
-    small_run()
+    shutil.copytree(ROOT / "tests/runs/format2", "run")
     before = json.loads(Path("run/run.json").read_text())
     with pytest.raises(BadInput, match="already holds a run"):
         compare.run("edge", out="run")
@@ -249,6 +249,7 @@ def test_out_never_overwrites():
     with pytest.raises(BadInput, match="already holds a puzzles"):
         compare.run("edge", out=".")
     assert Path("puzzles.csv").read_text() == "mine"
-    assert "only --jobs" in cli("run", "--resume", "run", "--timeout", 1, code=2).stderr
+    with pytest.raises(BadInput, match="only --jobs"):
+        compare.run(resume="run", timeout=1)
     with pytest.raises(BadInput, match="not a run folder"):
         compare.resume(".")

@@ -1,6 +1,7 @@
 """`--model`, formulations, seeds and the textbook's form, as a user meets them."""
 
 import gzip
+import io
 import json
 import subprocess
 import sys
@@ -8,10 +9,10 @@ from pathlib import Path
 
 import constraint
 import pytest
-from helpers import EASY, ROOT, cli, results, strays, wait_until
+from helpers import EASY, ROOT, results, strays, wait_until
 
 import compare
-from compare.errors import BadInput
+from compare.errors import BadInput, CannotRun
 from compare.readers import builder
 from compare.readers.scripts import read_models
 from solvers import Model
@@ -85,16 +86,17 @@ def test_a_script_that_goes_through_a_set_gives_the_same_model_each_time(monkeyp
     assert one == other
 
 
-def test_problems_are_named_and_paired_by_their_options():
+def test_problems_are_named_and_paired_by_their_options(capsys, monkeypatch):
     specs = ["x=m.py:below:n={2,3}", "y=m.py:slip:n=2", "m.py:several"]
-    done = cli("sets", "show", *[word for spec in specs for word in ("--model", spec)])
-    shown = [json.loads(line) for line in done.stdout.splitlines()]
+    text = compare.sets.show(models=specs)
+    shown = [json.loads(line) for line in text.splitlines()]
     assert [(one["id"], one.get("formulation"), one.get("rating")) for one in shown] == [
         *[("m n=2", "x", "2"), ("m n=3", "x", "3"), ("m n=2", "y", "2")],
         *[("m several #1", None, None), ("m several #2", None, None)],
     ]
-    assert "only one formulation states m n=3" in done.stderr
-    assert cli("sets", "show", "--file", "-", stdin=done.stdout).stdout == done.stdout
+    assert "only one formulation states m n=3" in capsys.readouterr().err
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert compare.sets.show(files="-") == text
 
 
 def test_a_formulation_that_lacks_the_objective_is_warned_of():
@@ -104,9 +106,10 @@ def test_a_formulation_that_lacks_the_objective_is_warned_of():
 
 
 def test_a_planted_mistake_is_caught_and_the_run_needs_no_script():
-    models = ["--model", "right=m.py:below:n={2,3}", "--model", "slip=m.py:slip:n={2,3}"]
-    done = cli("run", *models, "--solver", "elimination", "--out", "run", "--jobs", 1, code=1)
-    assert "modelling mistake" in " ".join(done.stdout.lower().split())
+    models = ["right=m.py:below:n={2,3}", "slip=m.py:slip:n={2,3}"]
+    run = compare.run(models=models, solvers="elimination", out="run", jobs=1)
+    assert not run.correct
+    assert "modelling mistake" in run.verdict.lower()
     Path("m.py").unlink()
     assert not compare.run(like="run", out="again").correct
 
@@ -172,7 +175,8 @@ def test_exported_files_are_read():
     table = compare.load_puzzles([], ["q.pb", "q.pb.txt", "renamed"])
     assert list(table["id"]) == ["q", "q", "renamed"] and table["problem"].nunique() == 1
     Path("q.pb").write_bytes(Path("q.pb").read_bytes()[:-3])
-    assert "q.pb: it cannot be read as a CP-SAT" in cli("solve", "q.pb", code=2).stderr
+    with pytest.raises(BadInput, match=r"q\.pb: it cannot be read as a CP-SAT"):
+        compare.solve("q.pb")
 
 
 @pytest.mark.slow
@@ -188,7 +192,8 @@ def test_exported_files_are_read():
 def test_what_is_not_translated_of_cp_sat_is_named(statement, said):
     start = "from ortools.sat.python.cp_model import *\nm = CpModel(); b = m.new_bool_var('b')\n"
     Path("cp.py").write_text(start + statement)
-    assert said in cli("sets", "show", "--model", "cp.py:m", code=2).stderr
+    with pytest.raises(BadInput, match=said):
+        compare.sets.show(models="cp.py:m")
 
 
 @pytest.mark.slow
@@ -216,5 +221,5 @@ def test_the_textbooks_form_counts_optimises_and_takes_puzzles():
 
 def test_a_signature_that_cannot_be_used_gets_those_that_can():
     Path("odd.py").write_text("def solve(things, rules): pass")
-    done = cli("solve", EASY, "--solver", "odd.py:solve", code=4)
-    assert "solve(variables, domains, constraints)" in done.stderr
+    with pytest.raises(CannotRun, match=r"solve\(variables, domains, constraints\)"):
+        compare.solve(EASY, solver="odd.py:solve")

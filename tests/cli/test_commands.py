@@ -11,6 +11,7 @@ import pytest
 from helpers import COMPARE, FAULTY, MEDIUM, ROOT, cli, installs, results
 
 import compare
+from compare.api.listener import Listener
 from compare.api.solving import solve
 
 
@@ -28,8 +29,13 @@ def test_the_main_job():
 
 
 def test_a_large_named_set_is_sampled_unless_all_is_given():
-    assert len(compare.run("17hint", [], "bitboard").results) == 200
-    assert len(compare.run("17hint", [], "bitboard", all=True).results) == 2000
+    class StopOncePlanned(Listener):
+        def planned(self, folder, manifest, missing):
+            raise compare.CannotRun(f"{missing} solves")
+
+    for flags, solves in [({}, 200), ({"all": True}, 2000)]:
+        with pytest.raises(compare.CannotRun, match=f"^{solves} solves$"):
+            compare.run("17hint", [], "bitboard", listener=StopOncePlanned(), **flags)
 
 
 def test_help_loads_no_heavy_library():
@@ -42,7 +48,7 @@ def test_the_lists():
     assert "workers=1" in cli("solvers").stdout
     listed = [line.split()[:3] for line in cli("sets").stdout.splitlines()]
     assert ["17hint", "2000", "bundled"] in listed and ["17hint-all", "49158", "no"] in listed
-    assert "did you mean '17hint'" in cli("run", "--set", "17hints", code=2).stderr
+    assert "did you mean '17hint'" in cli("sets", "fetch", "17hints", code=2).stderr
 
 
 def test_the_prompt_on_a_terminal():

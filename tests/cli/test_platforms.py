@@ -25,7 +25,8 @@ def test_a_reader_that_leaves_early_changes_no_exit_code(words):
 
 
 def test_an_ascii_terminal_gets_units_spelled_out():
-    printed = cli(*RUN, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    stored = ["report", ROOT / "tests/runs/format1", "--out", "report"]
+    printed = cli(*stored, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
     assert " us" in printed
     assert "?" not in printed
 

@@ -169,4 +169,5 @@ def test_a_set_is_downloaded_once_from_the_first_origin_with_the_right_checksum(
 
 def test_a_failed_download_says_which_file_to_put_where(mirror, monkeypatch):
     monkeypatch.setenv("COMPARE_DATA_DIR", "data")
-    assert "save it as data/17hint-all.txt" in cli("run", "--set", "17hint-all", code=4).stderr
+    with pytest.raises(CannotRun, match=r"save it as data/17hint-all\.txt"):
+        compare.run("17hint-all")
