@@ -9,7 +9,7 @@ Python functions. If it is annotated with a `Flag`, it is also a flag of the com
 
 import inspect
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from os import PathLike
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
@@ -19,8 +19,7 @@ Names = AnyPath | Iterable[AnyPath]
 Percent = Annotated[float, "percent"]
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     """How a field appears on the command line."""
 
     help: str
@@ -50,17 +49,17 @@ def shared_arguments(owner: Any, without: Collection[str] = ()) -> list[SharedAr
     return found
 
 
-def add_keyword(function: Callable[..., Any], name: str, annotation: Any, default: Any) -> None:
-    """Put a keyword in the signature of a function that takes `**flags`, unless it has that name.
+def add_keywords(function: Callable[..., Any], keywords: Iterable[tuple[str, Any, Any]]) -> None:
+    """Put keywords in the signature of a function that takes `**flags`.
 
-    The function still receives it in `flags`. But Typer, `help()` and our check of arguments all
-    go by the signature, and there `**flags` gives way to the keywords that have been added.
+    Each is a name, an annotation and a default. A name that the function has already is left as it
+    is. The function still receives the others in `flags`. But Typer, `help()` and our check of
+    arguments all go by the signature, and there `**flags` gives way to the keywords.
     """
     signature = inspect.signature(function)
-    if name in signature.parameters:
-        return
-    named = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-    keyword = inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
-    vars(function)["__signature__"] = signature.replace(parameters=[*named, keyword])
+    parameters = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+    for name, annotation, default in keywords:
+        if name not in signature.parameters:
+            kind = inspect.Parameter.KEYWORD_ONLY
+            parameters.append(inspect.Parameter(name, kind, default=default, annotation=annotation))
+    vars(function)["__signature__"] = signature.replace(parameters=parameters)

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from compare.errors import BadInput, unknown
-from compare.flags import AnyPath, Names, Percent, add_keyword, shared_arguments
+from compare.flags import AnyPath, Names, Percent, add_keywords, shared_arguments
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,10 +37,12 @@ def with_keywords(
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        keywords = []
         for argument in shared_arguments(owner, without):
             # A caller may give one name in place of a list.
             annotation = Names if argument.type == Sequence[str] else argument.type
-            add_keyword(function, argument.name, annotation, argument.default)
+            keywords.append((argument.name, annotation, argument.default))
+        add_keywords(function, keywords)
         return function
 
     return decorate

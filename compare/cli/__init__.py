@@ -3,6 +3,7 @@
 A command imports `compare.api` only when it runs, so that `compare --help` is quick.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,8 @@ def _root(
 
 def main() -> None:
     """Run a command, and turn any error into one line and an exit code."""
+    # What has been imported is never garbage. Exempting it from collection makes the exit quicker.
+    gc.freeze()
     # The idle threads of numpy's OpenBLAS would take processor time from the solvers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # `python -m` imports from the current folder, where a user's random.py would replace a library.

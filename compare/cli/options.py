@@ -3,13 +3,14 @@
 import shlex
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 
 from compare.engine.settings import Settings
-from compare.flags import add_keyword, shared_arguments
+from compare.flags import Flag, add_keywords, shared_arguments
 from compare.puzzles.choice import Selection
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -51,15 +52,22 @@ def with_limit_flags(without: Collection[str] = ()) -> Callable[[Command], Comma
 
 
 def _add_flags(command: Command, owner: type, without: Collection[str], group: str) -> Command:
-    for name, field_type, _, flag in shared_arguments(owner, without):
-        if flag is None:
-            continue
-        spelling = flag.spelling or "--" + name.replace("_", "-")
-        declaration = option(flag.help, flag.metavar, spelling, group=group)
-        typer_type = list[str] if field_type == Sequence[str] else field_type
-        # The default is None, so that a flag which was not given overrides no key of --config.
-        add_keyword(command, name, Annotated[typer_type | None, declaration], None)
+    # Each default is None, so that a flag which was not given overrides no key of --config.
+    keywords = [
+        (name, _annotation(name, field_type, flag, group), None)
+        for name, field_type, _, flag in shared_arguments(owner, without)
+        if flag is not None
+    ]
+    add_keywords(command, keywords)
     return command
+
+
+@cache
+def _annotation(name: str, field_type: Any, flag: Flag, group: str) -> Any:
+    """A field as Typer wants it. The commands share it, which saves time in every start."""
+    spelling = flag.spelling or "--" + name.replace("_", "-")
+    typer_type = list[str] if field_type == Sequence[str] else field_type
+    return Annotated[typer_type | None, option(flag.help, flag.metavar, spelling, group=group)]
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
