@@ -7,6 +7,7 @@ class Bitboard(Solver):
     """Locked candidates and singles on vectors of bitboards: the fast one, and the reference."""
 
     library = Library("numba")
+    passes = ()
     boards = "9x9"
 
     def __init__(self) -> None:

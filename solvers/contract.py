@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, ClassVar, Protocol
 
 from solvers.problems.board import Board
@@ -78,6 +79,17 @@ class Library:
         return []
 
 
+class Pass(StrEnum):
+    """A rewriting of problems that adapters share. Each is a module of `solvers.passes`."""
+
+    DECOMPOSITION = "decomposition"
+    GUARDS = "guards"
+    LISTING = "listing"
+    PLACEMENTS = "placements"
+    PORTABLE = "portable"
+    SUMS = "sums"
+
+
 class Solver:
     """Base of every adapter.
 
@@ -94,6 +106,10 @@ class Solver:
     # What does the searching, such as "ortools" or "choco", if that is not the adapter's own code.
     # Solvers with the same engine do not confirm each other's claims. `__init__` may change it.
     engine: str = ""
+    # The passes that it uses, directly or through a writer or another pass. A fault in a pass would
+    # mislead all its users alike, so this limits which solvers can confirm its claims. A built-in
+    # adapter that lists none is taken to use them all.
+    passes: ClassVar[Collection[Pass]] = tuple(Pass)
     found: Mapping[str, str] = {}  # facts for run.json, such as the version of a back end
     boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
     forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"

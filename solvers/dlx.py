@@ -5,6 +5,7 @@ class Dlx(Solver):
     """Exact cover by dancing links."""
 
     library = Library("numba")
+    passes = ()
     forms = ("classic", "units")
 
     def __init__(self) -> None:

@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any
 
 from solvers import Answer, Library, Model, Puzzle, Solver
+from solvers.contract import Pass
 from solvers.plain import CAVEAT, backtracking
 
 
@@ -11,6 +12,7 @@ class Elimination(Solver):
     """
 
     library = Library("numba")
+    passes = (Pass.LISTING,)
     forms = ("classic", "units", "model")
 
     def caveats(self, problem: Puzzle | Model) -> list[str]:

@@ -2,6 +2,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 from solvers import Answer, Grid, Library, Modeller, Puzzle
+from solvers.contract import Pass
 from solvers.passes.placements import Placements
 
 
@@ -10,6 +11,7 @@ class Mip(Modeller):
 
     library = Library("highspy", extra="mip")
     engine = "highs"
+    passes = (Pass.PLACEMENTS,)
     forms = ("classic", "units")
 
     def __init__(self) -> None:

@@ -5,6 +5,7 @@ class Mrv(Solver):
     """Naked and hidden singles, then guesses where the fewest candidates remain."""
 
     library = Library("numba")
+    passes = ()
     forms = ("classic", "units")
 
     def __init__(self) -> None:

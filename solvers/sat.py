@@ -3,6 +3,7 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 from solvers import Answer, Grid, Library, Modeller, Option, Puzzle
+from solvers.contract import Pass
 from solvers.passes.placements import Placements
 
 
@@ -11,6 +12,7 @@ class Sat(Modeller):
 
     library = Library("python-sat", extra="sat")
     engine = "pysat"
+    passes = (Pass.PLACEMENTS,)
     forms = ("classic", "units")
     options: ClassVar[Mapping[str, Option]] = {
         "engine": Option(

@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Option, Puzzle, Solver
+from solvers.contract import Pass
 from solvers.plain import CAVEAT, deducing
 from solvers.problems.board import MAX_SIZE
 from solvers.problems.declarations import MAX_VARIABLES
@@ -14,6 +15,7 @@ class Tuples(Solver):
     """
 
     library = Library("numba")
+    passes = (Pass.LISTING,)
     forms = ("classic", "units", "model")
     engine = "elimination"  # they share their propagation
     options: ClassVar[Mapping[str, Option]] = {

@@ -1,9 +1,12 @@
-"""Which solvers are the same underneath, and so cannot confirm each other's claims."""
+"""Which solvers share code, and so cannot confirm each other's claims.
+
+Two solvers that share an engine, or a rewriting of the problem, can be wrong in the same way.
+Their agreement is then no evidence.
+"""
 
 import re
-import sys
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,76 +16,105 @@ from compare.engine.specs import Spec
 from compare.errors import CannotRun
 from compare.verify.originals import VerifiableOriginal
 from solvers import Model, Problem, Puzzle, Solver, sources
+from solvers.contract import Pass
 from solvers.interop.foreign.competition import Competitor
+from solvers.interop.foreign.function import Function
+from solvers.minizinc.flatzinc_program import FlatZincProgram
 from solvers.passes.portable import portable
 from solvers.problems.expression import conjuncts
 from solvers.worker.loading import PROGRAMS
 
+# These programs get their problems from our writers, which use passes. Any other solver of a
+# user's gets a problem as a function does.
+_WRITING_ADAPTERS: dict[str, type[Solver]] = {"xcsp3": Competitor, "fzn": FlatZincProgram}
+
 
 class Lineage(NamedTuple):
-    names: frozenset[str]  # of the adapters and engines that it is, or may be, made of
+    """The code that a solver's answers depend on."""
+
+    names: frozenset[str]  # of the adapters, engines and rewritings that it uses, or may use
     built_in: bool
-    adapter: type[Solver] | None = None  # through which it gets its problems, if any
+    adapter: type[Solver] | None = None  # the class that hands it its problems, if there is one
     languages: tuple[str, ...] = ()
 
     def confirms(self, claimant: "Lineage") -> bool:
-        """Only a built-in solver can. Of another we know too little: it may be a copy of the
-        claimant, or say "none" of every puzzle.
+        """Whether this solver's agreement is evidence for a claim of the other.
+
+        Only a built-in solver can confirm. Any other may be a copy of the claimant, or may say of
+        every puzzle that it has no solution.
         """
         return self.built_in and self.names.isdisjoint(claimant.names)
 
     def takes(self, problem: Problem) -> bool:
-        """Whether it gets this original as it is."""
+        """Whether the solver gets this original untranslated."""
         return problem.form in self.languages
 
     def on(self, problem: Problem) -> "Lineage":
-        """With the names of the rewritings that this problem goes through on its way to it."""
+        """This lineage, with the rewritings that the problem goes through to reach the solver."""
         if isinstance(problem, VerifiableOriginal):
             if self.takes(problem) or not problem.is_translatable():
                 return self
             return self._replace(names=self.names | {"translation"}).on(problem.as_model())
         if self.adapter is None:
             return self
-        imported = _imported_by(self.adapter.__module__)
-        if isinstance(problem, Puzzle):
-            names = imported & {"placements"}
-        else:
-            model = problem.as_model()
-            names = {f"{name} decomposed" for name in model.globals - set(self.adapter.globals)}
-            names |= {"portable"} if "portable" in imported and _is_rewritten(model) else set()
-        return self._replace(names=self.names | names) if names else self
+        rewritings = _rewritings(self.adapter, problem)
+        if not rewritings:
+            return self
+        return self._replace(names=self.names | rewritings)
 
 
-@cache
-def _imported_by(module: str) -> set[str]:
-    return {file.stem for file in sources.files_of(sys.modules[module])}
+def _rewritings(adapter: type[Solver], problem: Problem) -> set[str]:
+    """The names of the rewritings that replace this problem's constraints for an adapter."""
+    names: set[str] = set()
+    if isinstance(problem, Puzzle):
+        if Pass.PLACEMENTS in adapter.passes:
+            names.add(Pass.PLACEMENTS)
+        return names
+    model = problem.as_model()
+    # The worker decomposes global constraints for every adapter, whatever passes it lists.
+    for name in model.globals.difference(adapter.globals):
+        names.add(f"{name} decomposed")
+    if Pass.PORTABLE in adapter.passes and _is_changed_by_portable(model):
+        names.add(Pass.PORTABLE)
+    return names
 
 
 @lru_cache(16)
-def _is_rewritten(model: Model) -> bool:
+def _is_changed_by_portable(model: Model) -> bool:
     return list(portable(model)) != [part for tree in model.trees for part in conjuncts(tree)]
 
 
 def lineage_of(spec: Spec, facts: SolverInfo | None = None) -> Lineage:
-    """`facts` tell its engine, its library and its files, once it has been loaded."""
+    """The lineage of a solver. `facts` are what its worker reported, once it has been loaded."""
     if spec.built_in:
         adapter = registry.adapter(spec.name).solver
         engine = facts.engine if facts else adapter.engine
-        return Lineage(
-            frozenset([spec.name, engine or spec.name]), True, adapter, adapter.languages
-        )
-    command = spec.recipe.target.split() if spec.recipe.kind in PROGRAMS else []
-    signs = [Path(word).name for word in command]  # a folder's name says nothing
-    signs += [spec.recipe.library, spec.recipe.pickled.decode("ascii", "replace")]
+        names = frozenset([spec.name, engine or spec.name])
+        return Lineage(names, True, adapter, adapter.languages)
+    adapter = _WRITING_ADAPTERS.get(spec.recipe.kind, Function)
+    languages = tuple(facts.languages) if facts else ()
+    return Lineage(_names_mentioned_by(spec, facts), False, adapter, languages)
+
+
+def _names_mentioned_by(spec: Spec, facts: SolverInfo | None) -> frozenset[str]:
+    """Every word in the command, the library and the imports of a user's solver.
+
+    Such a solver need not say what it is built on, so any of these may name an engine or a pass.
+    A word too many does little harm: another solver is then asked to confirm its claims.
+    """
+    texts = [spec.recipe.library, spec.recipe.pickled.decode("ascii", "replace")]
+    if spec.recipe.kind in PROGRAMS:
+        # The name of the folder that holds a program says nothing about the program.
+        texts += [Path(word).name for word in spec.recipe.target.split()]
     if facts:
-        signs += [facts.engine, facts.version]
+        texts += [facts.engine, facts.version]
         for file in facts.files:
             with suppress(OSError):
-                signs += [name for _, name in sources.imports_in(Path(spec.folder, file))]
-    words = set(re.findall(r"[a-z0-9]+", " ".join(signs).lower()))
-    words |= {re.sub("^py|(py|2)$", "", word) for word in words}  # pychoco, highspy, constraint2
+                texts += [name for _, name in sources.imports_in(Path(spec.folder, file))]
+    words = set(re.findall(r"[a-z0-9]+", " ".join(texts).lower()))
+    # A package is often named after its engine, as pychoco, highspy and constraint2 are.
+    words |= {re.sub("^py|(py|2)$", "", word) for word in words}
     for name in words.intersection(registry.names()):
         with suppress(CannotRun):
             words.add(registry.adapter(name).solver.engine)
-    adapter = Competitor if spec.recipe.kind == "xcsp3" else Solver
-    return Lineage(frozenset(words), False, adapter, tuple(facts.languages) if facts else ())
+    return frozenset(words)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option
-from solvers.contract import BadOption, Report, SolverFault, Unsupported
+from solvers.contract import BadOption, Pass, Report, SolverFault, Unsupported
 from solvers.cpmpy.translation import NATIVE, CpmpyTranslation, is_native
 from solvers.problems.expression import Node
 
@@ -31,6 +31,7 @@ class Cpmpy(Modeller):
         "backend": Option("ortools", "CPMpy's name for it: choco, pumpkin, pysat, z3, highs..."),
     }
     boards = "any"
+    passes = (Pass.PORTABLE, Pass.GUARDS)
     forms = ("model",)
     globals = tuple(NATIVE)
     optimises = True

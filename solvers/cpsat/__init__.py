@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
-from solvers.contract import BadOption, Report, SolverFault, Unsupported
+from solvers.contract import BadOption, Pass, Report, SolverFault, Unsupported
 from solvers.cpsat.loading import as_cp_model, parse
 from solvers.cpsat.native import NATIVE
 from solvers.cpsat.parameters import merge_text, read_parameter, set_parameters
@@ -35,6 +35,7 @@ class CpSat(Modeller):
 
     engine = "ortools"
     library = Library("ortools")
+    passes = (Pass.PLACEMENTS, Pass.PORTABLE, Pass.GUARDS, Pass.SUMS)
     forms: tuple[str, ...] = ("classic", "units", "model")
     languages = ("cp-sat",)
     other_settings = ("cp_model_presolve=false", "cp_model_presolve=true")

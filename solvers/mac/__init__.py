@@ -14,13 +14,14 @@ from functools import partial
 from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Modeller, Option
-from solvers.contract import Report
+from solvers.contract import Pass, Report
 
 
 class Mac(Modeller):
     """Propagation and depth-first search for any model, hand-written and compiled."""
 
     library = Library("numba")
+    passes = (Pass.SUMS,)
     forms = ("model",)
     optimises = True
     globals: Collection[str] = (

@@ -3,7 +3,7 @@ from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
-from solvers.contract import Unsupported
+from solvers.contract import Pass, Unsupported
 from solvers.passes.placements import Placements
 from solvers.python_constraint.translation import Translator
 
@@ -36,6 +36,7 @@ class PythonConstraint(Modeller):
 
     engine = "constraint"
     library = Library("python-constraint2", former_names={"1": "python-constraint"})
+    passes = (Pass.PLACEMENTS, Pass.PORTABLE, Pass.GUARDS, Pass.SUMS, Pass.LISTING)
     forms = ("classic", "units", "model")
     languages = ("python-constraint",)
     other_settings = ("solver=backtracking", "solver=optimized")

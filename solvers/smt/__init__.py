@@ -3,6 +3,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from solvers import Answer, Library, Model, Modeller, Puzzle
+from solvers.contract import Pass
 from solvers.passes.placements import Placements
 from solvers.smt.translation import declarations, numeral
 
@@ -16,6 +17,7 @@ class Smt(Modeller):
 
     engine = "z3"
     library = Library("z3-solver", extra="smt")
+    passes = (Pass.PLACEMENTS, Pass.PORTABLE, Pass.GUARDS)
     forms = ("classic", "units", "model")
 
     def __init__(self) -> None:

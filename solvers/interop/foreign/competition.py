@@ -10,7 +10,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solvers.contract import Answer, Report, SolverFault, Unsupported
+from solvers.contract import Answer, Pass, Report, SolverFault, Unsupported
 from solvers.interop.foreign.printed import uncoloured
 from solvers.interop.foreign.programs import Program, ending
 from solvers.interop.writers.names import allowed_names
@@ -66,6 +66,7 @@ class Variables(NamedTuple):
 class Competitor(Program):
     """`xcsp3:COMMAND`. The problem is in `{file}`, and `{limit}` solutions are wanted."""
 
+    passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS, Pass.SUMS)
     forms = ("model",)
     languages = ("xcsp3",)
     counts = optimises = True

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
-from solvers.contract import Answer, BadOption, Report, Solver, SolverFault
+from solvers.contract import Answer, BadOption, Pass, Report, Solver, SolverFault
 from solvers.interop.foreign.calling import SIGNATURES, Arguments, Callee
 from solvers.interop.foreign.printed import says_none
 from solvers.interop.foreign.probing import KnownRules
@@ -36,7 +36,9 @@ class Function(Solver):
     and the grid goes to whichever of the constructor and the method asks for it.
     """
 
-    deterministic, optimises = False, True
+    passes = (Pass.LISTING,)
+    deterministic = False
+    optimises = True
     _advice = ", which need solve(problem) or solve(variables, domains, constraints)"
 
     def __init__(

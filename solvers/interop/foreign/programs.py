@@ -70,6 +70,7 @@ class Program(Solver):
 class Command(Program):
     """`cmd:COMMAND`. The puzzle is on standard input, and in `{puzzle}` and `{file}`."""
 
+    passes = ()
     forms = ("classic", "units")
 
     def __init__(self, command: str, scratch: str) -> None:
@@ -115,6 +116,7 @@ class Pipe(Program):
     program that prints one gets an error that says so, and is started again.
     """
 
+    passes = ()
     forms = ("classic", "units")
 
     def __init__(self, command: str) -> None:
