@@ -4,8 +4,6 @@ Importing this package needs the standard library only, so that a worker can run
 environment that holds nothing but its own solver's library.
 """
 
-import sys
-
 from solvers.contract import Answer, Library, Modeller, Option, Solver
 from solvers.problems.board import Board, Grid
 from solvers.problems.grids import Cage, Puzzle, Variant
@@ -13,12 +11,6 @@ from solvers.problems.keys import problem_from_json, problem_of
 from solvers.problems.model import Model
 from solvers.problems.original import Original
 from solvers.problems.problem import Problem, Solution
-
-# Released programs and stored pickles know these modules by shorter names.
-_MOVED = {"puzzle": "grids", "variant": "grids", "problem": "keys"}
-for _name in ("expression", "model", "problem", "puzzle", "variant"):
-    _module = sys.modules[f"solvers.problems.{_MOVED.get(_name, _name)}"]
-    globals()[_name] = sys.modules[f"solvers.{_name}"] = _module
 
 __version__ = "0.1.0"
 __all__ = [

@@ -136,14 +136,12 @@ class Solver:
 
         It is asked off the clock, before each solve.
         """
-        if not self.found:  # which is where older adapters say it
-            return ()
-        return [self.found[key] for key in ("note", f"note on {problem.form}") if key in self.found]
+        return ()
 
     def takes(self, constraint: Node) -> bool:
-        """Whether to keep this global constraint whole, if that depends on more than its name.
+        """Whether the adapter wants this global constraint whole, and not decomposed.
 
-        This and the next three are asked only of the built-in adapters, and so is `build_for`.
+        Override it if the answer depends on more than the constraint's name.
         """
         return constraint.op in self.globals
 

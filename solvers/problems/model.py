@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import Any, NamedTuple
 
 from solvers.problems.checking import Checker
@@ -59,16 +59,9 @@ class Model(Problem):
     """
 
     form = kind = "model"
+    # These two replace read-only properties of `Problem`, so that an instance can set them.
     variant: Any = None  # only a `GridModel` has one
-    # A model that an earlier release pickled has none of these.
-    level = rating = ""
-    objective: Objective | None = None
-    helpers: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    globals: frozenset[str] = frozenset()  # the names of the global constraints in it
-    lines: Sequence[str] = ()  # of a translation: where each constraint stands, as in a.py:7
-    magnitude = 0  # no part of it can be further from 0
-    _words: Sequence[str | None] = ()  # of each constraint that was given as text
 
     def __init__(
         self,
@@ -84,7 +77,6 @@ class Model(Problem):
         notes: Sequence[str] = (),
         level: str = "",
         rating: str | float = "",
-        variant: object = None,  # ignored: a model is what its constraints say
     ) -> None:
         self.id, self.level, self.rating = str(id), str(level), str(rating)
         self.variables = read_variables(variables)
@@ -92,26 +84,36 @@ class Model(Problem):
         self.notes = read_notes(notes)
         if shown:
             self.shown = Shown(shown, self.variables)
-        parser, checker = Parser(read_tables(tables or {})), Checker(self.variables)
+        # A reader that translates a file sets where each constraint came from, as in "a.py:7".
+        self.lines: Sequence[str] = ()
+        parser = Parser(read_tables(tables or {}))
+        checker = Checker(self.variables)
 
         def read(given: Tree, place: str) -> Tree:
             try:
-                checker.bounds(tree := parser.parse(given) if isinstance(given, str) else given)
+                tree = parser.parse(given) if isinstance(given, str) else given
+                checker.bounds(tree)
             except ValueError as error:
                 quoted = f", {brief(given)}" if isinstance(given, str) else ""
                 raise ValueError(f"{place}{quoted}: {error}") from None
             return tree
 
-        trees, self._words = [], []
+        trees = []
+        # The user's own text of each constraint, or None if it has none that stands on its own.
+        self._words: list[str | None] = []
         for number, given in enumerate(_constraints(constraints), 1):
             trees.append(read(given, f"constraint {number}"))
             self._words.append(given if isinstance(given, str) and not parser.uses_names else None)
         self.trees: tuple[Tree, ...] = tuple(trees)
         if minimize is not None and maximize is not None:
             raise ValueError("a model has one objective, and this has both minimize and maximize")
-        if (goal := minimize if maximize is None else maximize) is not None:
-            self.objective = Objective(read(goal, "the objective"), maximize is not None)
-        self.globals, self.magnitude = frozenset(checker.globals), checker.magnitude
+        self.objective: Objective | None = None
+        if minimize is not None:
+            self.objective = Objective(read(minimize, "the objective"), maximize=False)
+        if maximize is not None:
+            self.objective = Objective(read(maximize, "the objective"), maximize=True)
+        self.globals = frozenset(checker.globals)  # the names of the global constraints in it
+        self.magnitude = checker.magnitude  # no subexpression's absolute value can be greater
 
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> Model:
@@ -160,7 +162,7 @@ class Model(Problem):
             words
             if words and not (words.count(",") >= LONG_TABLE and has_long_table(tree))
             else text_of(tree, self._table_name)
-            for words, tree in zip_longest(self._words, self.trees)
+            for words, tree in zip(self._words, self.trees, strict=True)
         )
 
     @cached_property

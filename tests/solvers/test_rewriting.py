@@ -158,5 +158,5 @@ def test_an_unknown_operator_is_an_error():
 
 def test_a_further_constraint_on_a_grid_is_part_of_the_key():
     grid = problem_of("2x2 " + "." * 16).as_model()
-    more = Model(grid.variables, [*grid.constraints, "r1c1 == 1"], variant=grid.variant)
+    more = Model(grid.variables, [*grid.constraints, "r1c1 == 1"])
     assert more != grid and problem_of(more.key).trees == more.trees
