@@ -1,4 +1,8 @@
-"""The contract between the engine and a solver."""
+"""The contract between the engine and a solver.
+
+An adapter is a class that fits one solver to the engine. It subclasses `Solver` or `Modeller`, says
+in its attributes which problems it takes, and returns an `Answer` for each.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,21 +15,25 @@ from solvers.problems.expression import Node
 
 @dataclass(slots=True)
 class Answer:
-    """What a solver says of a problem.
+    """What a solver says of a problem. The engine verifies all of it.
 
     A solution is any flat sequence of ints: a grid in reading order, or a model's values in
     declared order.
     """
 
     solutions: Sequence[Sequence[Any]]
-    exhausted: bool  # True claims that there is no other solution; if optimising, no better one
+    # True claims that there is no other solution or, when optimising, no better one.
+    exhausted: bool
+    # Counts of the solver's own work, such as "guesses".
     counters: Mapping[str, int] = field(default_factory=dict)
-    partial: Sequence[int | None] | None = None  # how far a stuck solver got
-    note: str = ""  # added to the row's detail
+    # The values that a solver had deduced when it got stuck.
+    partial: Sequence[int | None] | None = None
+    # This is added to the `detail` column of the results.
+    note: str = ""
 
 
 class Report(Protocol):
-    """What an optimising solver calls, from any thread, the moment that it knows more."""
+    """The callback with which an optimising solver reports progress. Any thread may call it."""
 
     def __call__(
         self,
@@ -33,10 +41,11 @@ class Report(Protocol):
         bound: float | None = None,
         objective: float | None = None,
     ) -> None:
-        """`solution` is better than its last. `bound` claims that none is better than this.
+        """Report a better solution, a better bound, or both.
 
-        `objective` is for a program that prints a value now, and its solution only at the end.
-        It may also come with a solution of an original.
+        `bound` claims that no solution has a better objective value than this. `objective` is for a
+        program that prints each value when it finds it, but only its last solution. It may also
+        come with a solution of an original.
         """
 
 
@@ -52,17 +61,21 @@ class Option:
 
 @dataclass(frozen=True)
 class Library:
-    """The distribution whose version is reported, and which `NAME@VERSION` pins."""
+    """The distribution that an adapter drives. A run records its version.
+
+    The spec `NAME@VERSION` installs another version of it.
+    """
 
     name: str
     extra: str = ""  # the extra of `compare` that installs it
     former_names: Mapping[str, str] = field(default_factory=dict)  # by major version
 
     def name_at(self, version: str) -> str:
+        """The distribution's name at a version, since some have been renamed."""
         return self.former_names.get(version.partition(".")[0], self.name)
 
     def version(self) -> str | None:
-        """None if it is not installed."""
+        """The installed version, or None if it is not installed."""
         from importlib import metadata  # slow to import, and a worker's restart should be quick
 
         try:
@@ -72,10 +85,14 @@ class Library:
 
     @property
     def install(self) -> str:
-        return f"pip install {self.name}" + (f" (the extra [{self.extra}])" if self.extra else "")
+        """How to install it, for a message."""
+        command = f"pip install {self.name}"
+        if self.extra:
+            command += f" (the extra [{self.extra}])"
+        return command
 
     def offers(self) -> list[str]:
-        """Lines for `compare solvers`, on what this installation has."""
+        """Lines for `compare solvers` that say what this installation has, such as back ends."""
         return []
 
 
@@ -91,82 +108,100 @@ class Pass(StrEnum):
 
 
 class Solver:
-    """Base of every adapter.
+    """The base class of every adapter.
 
-    The class is imported in the main process, so it imports its library in `__init__`, which
-    runs in a worker, off the clock, and gets the options as keyword arguments. An adapter never
-    times, verifies or limits itself, and keeps nothing from one puzzle for the next.
+    The class is imported in the main process, so it must import its library only in `__init__`.
+    That runs in a worker process, is not timed, and gets the options as keyword arguments.
+
+    An adapter never times, verifies or limits itself, and keeps nothing from one problem for the
+    next. Every attribute and method here is for every adapter, built in or not: the engine uses
+    whatever a subclass defines under one of these names.
     """
 
     library: Library | None = None
     options: ClassVar[Mapping[str, Option]] = {}
     # If set, this says in words what other options there are. They reach `__init__` as text,
-    # since only the library knows them, and it raises BadOption for one that is wrong.
+    # since only the library knows them, and `__init__` raises BadOption for a wrong one.
     other_options: ClassVar[str] = ""
     # What does the searching, such as "ortools" or "choco", if that is not the adapter's own code.
     # Solvers with the same engine do not confirm each other's claims. `__init__` may change it.
     engine: str = ""
     # The passes that it uses, directly or through a writer or another pass. A fault in a pass would
     # mislead all its users alike, so this limits which solvers can confirm its claims. A built-in
-    # adapter that lists none is taken to use them all.
+    # adapter that does not set this is taken to use them all. A user's is judged by its imports.
     passes: ClassVar[Collection[Pass]] = tuple(Pass)
-    found: Mapping[str, str] = {}  # facts for run.json, such as the version of a back end
-    boards: ClassVar[str] = "4x4 to 25x25"  # `supports`, in words
-    forms: tuple[str, ...] = ("classic",)  # what `solve` is handed; also "units" and "model"
-    # The originals that it takes as they are, such as "minizinc". It gets any other translated, and
-    # also one on which it raises Unsupported.
+    # What it found out on loading, such as the version of a back end. This goes into run.json.
+    found: Mapping[str, str] = {}
+    # The boards that `supports` accepts, in words for `compare solvers`.
+    boards: ClassVar[str] = "4x4 to 25x25"
+    # The forms of problem that `solve` takes: "classic" for a plain Sudoku `Puzzle`, "units" for
+    # one with other groups of cells that must differ, and "model" for a `Model`.
+    forms: tuple[str, ...] = ("classic",)
+    # The languages whose originals it takes untranslated, such as "minizinc". It gets a translation
+    # of any other original, and of one on which it raises Unsupported.
     languages: tuple[str, ...] = ()
-    # Options that send its engine down another path. Where no other engine settles its claim about
-    # an original, it is tried with the first of these that it does not have already.
+    # Options that make its engine search differently. If no other engine can check its claim about
+    # an original, it is run again with the first of these that it does not have already.
     other_settings: ClassVar[tuple[str, ...]] = ()
     # The global constraints that it takes, such as "circuit". It gets the others decomposed.
     globals: Collection[str] = ()
-    counts: bool = True  # can look for more than one solution
-    optimises: bool = False  # by its own means; if not, `solve` is asked for better and better
-    complete: bool = True  # given time, never ends stuck
-    deterministic: bool = True  # the same puzzle always takes the same guesses
-    takes_seed: bool = False  # it heeds `solver_seed`
-    solver_seed: int | None = None  # set before a solve, in a run with --solver-seeds
+    # Whether it can look for more than one solution.
+    counts: bool = True
+    # Whether it has its own `optimise`. If not, `solve` is asked for ever better solutions.
+    optimises: bool = False
+    # Whether it always finds a solution, or proves that there is none, if it is given the time.
+    complete: bool = True
+    # Whether the same problem always takes it the same guesses.
+    deterministic: bool = True
+    # Whether it uses `solver_seed`, which is set before each solve in a run with --solver-seeds.
+    takes_seed: bool = False
+    solver_seed: int | None = None
 
     def supports(self, board: Board) -> bool:
+        """Whether it takes puzzles on this board."""
         return True
 
     def caveats(self, problem: Any) -> Iterable[str]:
-        """What is tuned or rewritten for this problem, in phrases for the ranking's footnote.
+        """What it tunes or rewrites for this problem, in phrases for the ranking's footnote.
 
-        It is asked off the clock, before each solve.
+        This is called before each solve, and is not timed.
         """
         return ()
 
     def takes(self, constraint: Node) -> bool:
-        """Whether the adapter wants this global constraint whole, and not decomposed.
+        """Whether it wants this global constraint whole, and not decomposed.
 
-        Override it if the answer depends on more than the constraint's name.
+        Override this if the answer depends on more than the constraint's name.
         """
         return constraint.op in self.globals
 
     def rehearse(self, puzzle: Any) -> None:
-        """Learn how to call the code behind the adapter, once, from an easy puzzle."""
+        """Find out how to call the code behind the adapter, by trying it on an easy puzzle.
+
+        This is called once, before any solve, and is not timed.
+        """
 
     def before_solve(self, problem: Any) -> Any:
-        """What `solve` is handed. This is off the clock, so it is only for work that is not the
-        solver's, such as writing the file that a program reads.
+        """Turn a problem into the argument of `solve`.
+
+        This is not timed, so it is only for work that is not the solver's, such as writing the
+        file that a program reads.
         """
         return problem
 
     def after_solve(self, problem: Any, result: Any) -> Any:
-        """Make an Answer of what `solve` returned; off the clock likewise."""
+        """Turn what `solve` returned into an `Answer`. This is not timed either."""
         return result
 
     def solve(self, puzzle: Any, limit: int) -> Answer:
-        """Find up to `limit` solutions of a Puzzle, or of a Model if `forms` asks for those."""
+        """Find up to `limit` solutions of a `Puzzle`, or of a `Model` if `forms` asks for those."""
         raise NotImplementedError
 
     def optimise(self, model: Any, report: Report) -> Answer:
         """Report better and better solutions of a model that has an objective.
 
-        Solutions in the answer count as reported last. `exhausted` claims that the best is
-        optimal or, if there was none, that the model has no solution.
+        Any solutions in the answer count as the last ones reported. `exhausted` claims that the
+        best is optimal or, if there was none, that the model has no solution.
         """
         raise NotImplementedError
 
@@ -182,7 +217,7 @@ class Modeller(Solver):
         raise NotImplementedError
 
     def build_for(self, problem: Any, limit: int) -> Any:
-        """The same, for a library that must know by then how many solutions are wanted."""
+        """Override this in place of `build` if the library needs the limit before its search."""
         return self.build(problem)
 
     def search(self, built: Any, limit: int) -> Answer:
@@ -209,4 +244,4 @@ class Unsupported(SolverFault):
 
 
 class BadOption(SolverFault):
-    """An adapter refuses an option that the user gave. The message is whole."""
+    """An adapter refuses an option that the user gave. The user sees the message as it is."""

@@ -1,4 +1,4 @@
-"""An adapter's options, from the texts of `NAME:key=value,...` to values."""
+"""Reads an adapter's options, from the texts in `NAME:key=value,...` to typed values."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -20,7 +20,8 @@ def read_options(
     """The keyword arguments for an adapter. Options that only its library knows stay text."""
     options: dict[str, Any] = {}
     for key, text in settings.items():
-        if option := adapter.options.get(key):
+        option = adapter.options.get(key)
+        if option:
             if option.choices and text not in option.choices:
                 raise unknown(f"value of {name}'s {key}:", text, option.choices)
             options[key] = _value(f"{name}'s {key}", option, text)
@@ -39,7 +40,8 @@ def _value(what: str, option: Option, text: str) -> Any:
     if isinstance(option.default, str):
         return text
     try:
-        if option.minimum <= (number := type(option.default)(text)) < 2**31:
+        number = type(option.default)(text)
+        if option.minimum <= number < 2**31:
             return number
     except ValueError:
         pass

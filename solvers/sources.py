@@ -1,4 +1,4 @@
-"""The source files that a solver is made of, and their digest, which stands in for a version."""
+"""Finds the source files that a solver is made of. Their digest serves as the solver's version."""
 
 import hashlib
 import re
@@ -8,14 +8,15 @@ from types import ModuleType
 
 OURS = Path(__file__).parent
 
-# Parsing each file would slow every worker's start, and a name that is no file does no harm.
+# Imports are found with a pattern, since parsing each file would slow every worker's start. A false
+# match does no harm, because it names no file.
 _IMPORT = re.compile(
     r"(?:^|[:;])[ \t]*(?:from +(\.*)([\w.]*) +)?import *(\([^)]*\)|(?:\\\n|[^#;\n])*)", re.MULTILINE
 )
 
 
 def digest(files: Iterable[str | Path], extra: bytes = b"") -> str:
-    """It does not depend on where the files are, so that a copy on another host has the same."""
+    """A hash of the files' contents. It ignores their paths, so that it is the same on any host."""
     digests = sorted(hashlib.sha256(Path(file).read_bytes()).digest() for file in files)
     return hashlib.sha256(b"".join(digests) + extra).hexdigest()[:12]
 
@@ -25,23 +26,29 @@ def files_of(module: ModuleType, *folders: Path) -> list[Path]:
     if not getattr(module, "__file__", None):
         return []
     file = Path(str(module.__file__))
-    home = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
+    depth = module.__name__.count(".")
+    if file.name == "__init__.py":
+        depth += 1
+    home = file.parents[depth]  # the folder that holds its top-level package
     if home.name.endswith("-packages"):  # its neighbours there are other people's libraries
         return with_imports(file, [home], module.__name__.partition(".")[0])
     return with_imports(file, [*folders, home])
 
 
 def with_imports(file: Path, folders: list[Path], package: str = "") -> list[Path]:
-    """A file, then all in `folders` that it imports, at the top or later, directly or not."""
+    """A file, then every file in `folders` that it imports, directly or through another.
+
+    A user's solver does not include our files, nor does one of ours include a user's.
+    """
     files = [file]
     for importer in files:  # the list grows as it is walked
         for name in _imported(importer, folders, package):
             for path in (Path(f"{name}.py"), name / "__init__.py"):
-                theirs = path.is_relative_to(OURS) == file.is_relative_to(OURS)
+                same_owner = path.is_relative_to(OURS) == file.is_relative_to(OURS)
                 inside = any(map(path.is_relative_to, folders))
-                if theirs and inside and path not in files and path.is_file():
+                if same_owner and inside and path not in files and path.is_file():
                     files.append(path)
-    # That one holds compare's version number, which says nothing of what is measured.
+    # Our own __init__.py holds compare's version number, which says nothing of what is measured.
     return [path for path in files if path != OURS / "__init__.py"]
 
 
@@ -59,7 +66,7 @@ def _is_python(file: Path) -> bool:
 
 
 def _imported(file: Path, folders: list[Path], package: str) -> Iterator[Path]:
-    """Where each module that a file imports would be, without its ending."""
+    """The paths at which the modules that a file imports could be, without their suffixes."""
     if file.suffix == ".py":
         yield file.parent
     for dots, name in imports_in(file):

@@ -1,12 +1,16 @@
-"""The one pass that decomposes the global constraints which a solver or a format does not take.
+"""Produces a *decomposed model*: one that has only the global constraints that a solver takes.
 
-A global is kept only if it is taken, is ordinary (see `Global.is_ordinary`), and is either a number
-or a whole constraint. So nobody has to state one under `not`, `or` or `if`.
+Every other global is replaced by basic operators, perhaps over new variables. Those are determined
+by the model's own, so the number of solutions is kept. In a decomposed model:
+
+- each global is taken by the solver, and has ordinary arguments (see `Global.is_ordinary`);
+- each global is a number or a whole constraint, so no such condition is under `not`, `or` or `if`;
+- the objective has only basic operators.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from solvers.contract import Unsupported
 from solvers.passes.guards import guard, guarded
@@ -16,58 +20,72 @@ from solvers.problems.constraints.base import GLOBALS, GlobalNumber
 from solvers.problems.expression import Node, Tree, conjuncts, unpacked, walk
 from solvers.problems.model import MAX_CONSTRAINTS, Model
 
-NO_VALUE = Node("//", (1, 0))
+UNDEFINED = Node("//", (1, 0))
 
 
 class Decomposed(NamedTuple):
-    """The model may have new variables, after its own. They follow from those."""
+    """A decomposed model. Any new variables are declared after those of the given model."""
 
     model: Model
     names: tuple[str, ...]  # of the globals that were decomposed
 
 
 def decomposed(model: Model, takes: Callable[[Node], bool] = lambda node: False) -> Decomposed:
-    """A model with as many solutions, and only globals that `takes` accepts."""
+    """Decompose the globals that `takes` does not accept."""
     if not model.globals:
         return Decomposed(model, ())
-    work = Decomposition(model, takes)
+    decomposition = Decomposition(model, takes)
     try:
-        parts = (part for tree in model.trees for part in work.constraint(tree))
-        trees = _not_too_many(part for part in parts if part != 1)
-        goal = {goal.sense: work.objective(goal.tree)} if (goal := model.objective) else {}
-        if work.names or work.definitions:
-            trees += work.definitions
-            # A new variable that follows from a helper must not tell solutions apart either.
-            helpers = model.helpers and (*model.helpers, *[*work.variables][len(model.variables) :])
-            model = Model(work.variables, trees, model.id, helpers=helpers, **goal)  # type: ignore[arg-type]
+        result = decomposition.rewrite(model)
     except ValueError as error:
-        raise Unsupported(f"with {', '.join(sorted(work.names))} decomposed, {error}") from None
-    return Decomposed(model, tuple(sorted(work.names)))
+        names = ", ".join(sorted(decomposition.names))
+        raise Unsupported(f"with {names} decomposed, {error}") from None
+    return Decomposed(result, tuple(sorted(decomposition.names)))
 
 
 def _not_too_many(conditions: Iterable[Tree]) -> list[Tree]:
-    if len(some := list(islice(conditions, MAX_CONSTRAINTS + 1))) > MAX_CONSTRAINTS:
+    """The conditions as a list. It stops at the limit, since there may be billions of them."""
+    some = list(islice(conditions, MAX_CONSTRAINTS + 1))
+    if len(some) > MAX_CONSTRAINTS:
         raise ValueError(f"it is past the limit of {MAX_CONSTRAINTS:,} constraints")
     return some
 
 
 class Decomposition:
-    """The `Context` of each global's decomposition."""
+    """The work of decomposing one model. It is also the `Context` that each global is given."""
 
     def __init__(self, model: Model, takes: Callable[[Node], bool]) -> None:
-        self.variables, self.takes = dict(model.variables), takes
+        self.variables = dict(model.variables)
+        self.takes = takes
         self.checker = Checker(self.variables)
         self.bounds = self.checker.bounds
-        self.fresh = (name for n in count(1) if (name := f"helper{n}") not in model.variables)
-        self.definitions: list[Tree] = []
-        self.names: set[str] = set()
+        candidates = (f"helper{number}" for number in count(1))
+        self.unused_names = (name for name in candidates if name not in model.variables)
+        self.definitions: list[Tree] = []  # the constraints that define the new variables
+        self.names: set[str] = set()  # of the globals that have been decomposed
+
+    def rewrite(self, model: Model) -> Model:
+        """The decomposed model. It is the given one if nothing had to change."""
+        parts = (part for tree in model.trees for part in self.constraint(tree))
+        trees = _not_too_many(part for part in parts if part != 1)
+        goal: dict[str, Any] = {}
+        if model.objective:
+            goal[model.objective.sense] = self.objective(model.objective.tree)
+        if not self.names and not self.definitions:
+            return model
+        helpers = list(model.helpers)
+        if helpers:
+            # A new variable may depend on an auxiliary one, so it must be auxiliary too.
+            helpers += [name for name in self.variables if name not in model.variables]
+        return Model(self.variables, trees + self.definitions, model.id, helpers=helpers, **goal)
 
     def domain(self, tree: Tree) -> Sequence[int]:
         low, high = self.bounds(tree)
         return self.variables[tree] if isinstance(tree, str) else range(low, high + 1)
 
     def new_variable(self, values: Sequence[int]) -> str:
-        self.variables[name := next(self.fresh)] = values
+        name = next(self.unused_names)
+        self.variables[name] = values
         self.checker.ends[name] = values[0], values[-1]
         return name
 
@@ -75,55 +93,63 @@ class Decomposition:
         self.definitions.append(condition)
 
     def constraint(self, tree: Tree) -> Iterator[Tree]:
+        """Rewrite a whole constraint. Only here can a global condition be kept."""
         for part in conjuncts(tree):
             if isinstance(part, Node) and part.op in GLOBALS and not _is_number(part):
-                node = self.inside(part)
+                node = self.with_arguments_rewritten(part)
                 if self.keeps(node):
                     yield node
                 else:
                     yield guard(node, self.bounds)
                     yield from self.conditions(node)
             else:
-                yield self.part(part)
+                yield self.subexpression(part)
 
-    def part(self, tree: Tree) -> Tree:
+    def subexpression(self, tree: Tree) -> Tree:
+        """Rewrite a tree whose value is used. The only globals that it can keep are numbers."""
         if not isinstance(tree, Node):
             return tree
-        node = self.inside(tree)
+        node = self.with_arguments_rewritten(tree)
         if node.op not in GLOBALS:
             return node
-        has_value = guard(node, self.bounds)
-        if _is_number(node) and has_value == 1 and self.keeps(node):
+        is_defined = guard(node, self.bounds)
+        if _is_number(node) and is_defined == 1 and self.keeps(node):
             return node
         parts = _not_too_many(self.conditions(node))
-        return choice(has_value, parts[0] if _is_number(node) else all_of(parts), NO_VALUE)
+        value = parts[0] if _is_number(node) else all_of(parts)
+        return choice(is_defined, value, UNDEFINED)
 
     def objective(self, tree: Tree) -> Tree:
-        """It has only basic operators, so that a worker can tell a solution's value."""
-        tree = self.part(tree)
+        """Rewrite the objective without globals, so that a worker can evaluate it on a solution."""
+        tree = self.subexpression(tree)
         if not any(isinstance(part, Node) and part.op in GLOBALS for part in walk(tree)):
             return tree
         low, high = self.bounds(tree)
-        self.require(Node("==", (tree, name := self.new_variable(range(low, high + 1)))))
+        name = self.new_variable(range(low, high + 1))
+        self.require(Node("==", (tree, name)))
         return name
 
-    def inside(self, node: Node) -> Node:
-        return Node(node.op, tuple(map(self.part, node.args)), node.rows)
+    def with_arguments_rewritten(self, node: Node) -> Node:
+        return Node(node.op, tuple(map(self.subexpression, node.args)), node.rows)
 
     def keeps(self, node: Node) -> bool:
         return self.takes(node) and GLOBALS[node.op](self).is_ordinary(*map(unpacked, node.args))
 
     def conditions(self, node: Node) -> Iterable[Tree]:
-        """The decomposition, of arguments that always have values. A number's is its one item."""
+        """The decomposition of one global. That of a number is a single tree, its value."""
         self.names.add(node.op)
-        kind, args = GLOBALS[node.op](self), [unpacked(self.whole(arg)) for arg in node.args]
-        return [kind.value(*args)] if isinstance(kind, GlobalNumber) else kind.decompose(*args)
+        kind = GLOBALS[node.op](self)
+        args = [unpacked(self.always_defined(arg)) for arg in node.args]
+        if isinstance(kind, GlobalNumber):
+            return [kind.value(*args)]
+        return kind.decompose(*args)
 
-    def whole(self, arg: Tree) -> Tree:
+    def always_defined(self, arg: Tree) -> Tree:
+        """An argument with a value in place of any undefined one, as `Global` assumes."""
         if not isinstance(arg, Node) or arg.op == "table":
             return arg
         if arg.op == "list":
-            return Node("list", tuple(map(self.whole, arg.args)))
+            return Node("list", tuple(map(self.always_defined, arg.args)))
         return guarded(arg, self.bounds)
 
 

@@ -1,4 +1,8 @@
-"""The condition under which a tree has a value, and meets no division by zero or bad index."""
+"""Produces a tree's *guard*: the condition under which the tree is defined.
+
+A tree is undefined where evaluating it reaches a division by zero or an index out of range. A guard
+is always defined itself, and is the constant 1 for a tree that plainly always is.
+"""
 
 from collections.abc import Callable
 
@@ -7,22 +11,24 @@ from solvers.problems.expression import Bounds, Node, Tree
 
 
 def guard(tree: Tree, bounds: Callable[[Tree], Bounds]) -> Tree:
-    """It is 1 for a tree that always has one. The guard itself always has a value."""
+    """The guard of a tree. `bounds` lets it leave out the tests that cannot fail."""
     if not isinstance(tree, Node):
         return 1
     guards = [guard(arg, bounds) for arg in tree.args]
     match tree.op, tree.args:
         case "//" | "%", [_, divisor]:
             low, high = bounds(divisor)
-            guards.append(1 if low > 0 or high < 0 else relation(divisor, "!=", 0))
+            if low <= 0 <= high:
+                guards.append(relation(divisor, "!=", 0))
         case "element", [index, *items]:
             low, high = bounds(index)
-            guards.append(1 if 0 <= low <= high < len(items) else between(0, index, len(items) - 1))
+            if not 0 <= low <= high < len(items):
+                guards.append(between(0, index, len(items) - 1))
         case _ if guards.count(1) == len(guards):
             return 1
-        case "if", [condition, *_]:
-            ways = any_of([negation(condition), guards[1]]), any_of([condition, guards[2]])
-            guards[1:] = ways
+        case "if", [condition, *_]:  # only the branch that is taken must be defined
+            guards[1] = any_of([negation(condition), guards[1]])
+            guards[2] = any_of([condition, guards[2]])
         case "and" | "or", args:  # an argument is reached only if none before it decides
             stops = [arg if tree.op == "or" else negation(arg) for arg in args]
             guards = [any_of([*stops[:n], own]) for n, own in enumerate(guards) if own != 1]
@@ -30,5 +36,5 @@ def guard(tree: Tree, bounds: Callable[[Tree], Bounds]) -> Tree:
 
 
 def guarded(tree: Tree, bounds: Callable[[Tree], Bounds]) -> Tree:
-    """A tree that always has a value, which is this tree's wherever that has one."""
+    """A tree that is always defined, and that equals this tree wherever that is defined."""
     return choice(guard(tree, bounds), tree, bounds(tree)[0])

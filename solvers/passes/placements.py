@@ -1,4 +1,9 @@
-"""Sudoku as exact cover: the Boolean model that the library adapters share."""
+"""Produces a Sudoku's *placements*: the puzzle as an exact cover problem.
+
+A placement is a digit in an empty cell that no given rules out. Placements are put in groups: one
+for each empty cell, and one for each digit that a unit lacks. A solution takes exactly one
+placement from each group. The library adapters make a Boolean variable of each placement.
+"""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -17,11 +22,10 @@ def _rules(board: Board) -> list[list[tuple[int, ...]]]:
 
 
 class Placements:
-    """The digits that may go in the empty cells, and the rules that bind them.
+    """The placements of one puzzle, and their groups.
 
-    A placement is known by its position in `options`. A solution takes exactly one placement from
-    each group: there is one per empty cell, and one per digit that a unit lacks. If givens clash
-    or a group is empty, `impossible` says so, since libraries differ in what they make of that.
+    A placement is known by its position in `options`. `impossible` says that givens clash or a
+    group is empty. Adapters test that themselves, since libraries differ in what they make of it.
     """
 
     def __init__(self, puzzle: Puzzle) -> None:
@@ -44,11 +48,13 @@ class Placements:
                     options.append((cell, digit))
                     placement += 1
             by_cell.append(list(range(first, placement)))
-        self.givens, self.options = givens, options
+        self.givens = givens
+        self.options = options
         self.groups = by_cell + [group for rule, group in enumerate(by_rule) if rule not in met]
         self.impossible = len(met) < len(given) or not all(self.groups)
 
     def grid(self, chosen: Iterable[int]) -> Grid:
+        """The givens, with the chosen placements filled in."""
         grid = bytearray(self.givens)
         for placement in chosen:
             cell, digit = self.options[placement]

@@ -1,7 +1,7 @@
-"""A model's constraints, rewritten to mean the same in any constraint language.
+"""Produces *portable constraints*: ones that mean the same in any constraint language.
 
 Languages differ in how they round a negative quotient, in what a division by zero or an index out
-of range does, and in whether a number may stand for a truth value. None of those is left here:
+of range does, and in whether a number may stand for a truth value. In portable constraints:
 
 - `//` and `%` have a dividend of 0 or more and a divisor of 1 or more, and an index is in range;
 - the trees, and the arguments of `and`, `or`, `not` and the first of `if`, are conditions;
@@ -30,13 +30,15 @@ from solvers.problems.model import Model
 
 
 class Bounded(NamedTuple):
+    """A portable tree, with bounds on its value."""
+
     tree: Tree
     low: int
     high: int
 
 
 def portable(model: Model) -> Iterator[Node]:
-    """Conditions on the model's own variables that have exactly its solutions."""
+    """The model's constraints in portable form, with the same variables and the same solutions."""
     checker = Checker(model.variables)
     parts = [part for tree in model.trees for part in conjuncts(tree)]
     guards = [guard(part, checker.bounds) for part in parts]
@@ -52,7 +54,7 @@ def portable(model: Model) -> Iterator[Node]:
 
 
 def portable_objective(model: Model) -> Tree:
-    """It has the objective's value in every solution. It may be a lone number."""
+    """The objective in portable form, with the same value in every solution. It may be constant."""
     assert model.objective
     return _rewritten(model.objective.tree, Checker(model.variables)).tree
 
@@ -61,15 +63,19 @@ def _number(value: int) -> Bounded:
     return Bounded(int(value), int(value), int(value))
 
 
-FALSE, TRUE = ZERO, ONE = _number(0), _number(1)
+FALSE = ZERO = _number(0)
+TRUE = ONE = _number(1)
 
 
 def _rewritten(tree: Tree, checker: Checker) -> Bounded:
-    """Where Python would give it no value, it gets any: the guard rules that out."""
-    if not isinstance(tree, Node):
-        return _number(tree) if isinstance(tree, int) else Bounded(tree, *checker.ends[tree])
+    """A tree in portable form. Where it is undefined any value will do, as its guard is false."""
+    if isinstance(tree, int):
+        return _number(tree)
+    if isinstance(tree, str):
+        return Bounded(tree, *checker.ends[tree])
+    op = tree.op
     args = [_rewritten(arg, checker) for arg in tree.args]
-    match op := tree.op:
+    match op:
         case "and" | "or":
             return _short_circuit(op, args)
         case "if":
@@ -79,10 +85,7 @@ def _rewritten(tree: Tree, checker: Checker) -> Bounded:
         case "//" | "%":
             return _divided(op, *args)
         case "element":
-            index, last = args[0], _number(len(args) - 2)
-            index = _node("max", [index, ZERO]) if index.low < 0 else index
-            index = _node("min", [index, last]) if index.high > last.high else index
-            return args[1 + index.low] if index.low == index.high else _node(op, [index, *args[1:]])
+            return _element(args[0], args[1:])
         case "sum" | "min" | "max" if len(args) == 1:
             return args[0]
         case "all_different" if len(args) < 2:
@@ -95,27 +98,53 @@ def _rewritten(tree: Tree, checker: Checker) -> Bounded:
             return FALSE
         case _ if op in GLOBALS or op in ("list", "table"):
             node = Node(op, tuple([arg.tree for arg in args]), tree.rows)
-            is_number = op in GLOBALS and not is_condition(node)
-            return Bounded(node, *(checker.bounds(tree) if is_number else (0, 1)))
+            if op in GLOBALS and not is_condition(node):
+                return Bounded(node, *checker.bounds(tree))
+            return Bounded(node, 0, 1)
     return _node(op, args, tree.rows)
 
 
+def _element(index: Bounded, items: list[Bounded]) -> Bounded:
+    """The item at an index, which is first clamped into range."""
+    last = len(items) - 1
+    if index.low < 0:
+        index = _node("max", [index, ZERO])
+    if index.high > last:
+        index = _node("min", [index, _number(last)])
+    if index.low == index.high:
+        return items[index.low]
+    return _node("element", [index, *items])
+
+
 def _short_circuit(op: str, args: list[Bounded]) -> Bounded:
-    """Python stops at the first decisive argument, and gives that argument's value."""
+    """An `and` or an `or`. As in Python, its value is that of the first decisive argument."""
     if all(arg.low >= 0 and arg.high <= 1 for arg in args):
-        decisive, idle = (TRUE, FALSE) if op == "or" else (FALSE, TRUE)
-        tests = [test for arg in args if (test := _truth(arg)) != idle]
-        if decisive in tests:
-            return decisive
-        return _node(op, tests) if len(tests) > 1 else (tests or [idle])[0]
+        return _connective(op, args)
     value = args[-1]
-    for arg in args[-2::-1]:
-        value = _if(_truth(arg), arg, value) if op == "or" else _if(_truth(arg), value, ZERO)
+    for arg in reversed(args[:-1]):
+        if_true, if_false = (arg, value) if op == "or" else (value, ZERO)
+        value = _if(_truth(arg), if_true, if_false)
     return value
 
 
+def _connective(op: str, args: list[Bounded]) -> Bounded:
+    """An `and` or an `or` whose arguments are all 0 or 1."""
+    decisive, neutral = (TRUE, FALSE) if op == "or" else (FALSE, TRUE)
+    tests = [test for test in map(_truth, args) if test != neutral]
+    if decisive in tests:
+        return decisive
+    if not tests:
+        return neutral
+    if len(tests) == 1:
+        return tests[0]
+    return _node(op, tests)
+
+
 def _divided(op: str, dividend: Bounded, divisor: Bounded) -> Bounded:
-    """No value on the way is larger than the operands, so nothing overflows that they do not."""
+    """Python's `//` or `%`, in terms of a division of numbers that are not negative.
+
+    No intermediate value is larger than the operands, so nothing overflows unless they do.
+    """
     flipped = _is_negative(divisor)
     dividend = _if(flipped, _node("neg", [dividend]), dividend)  # a // b is -a // -b
     if divisor.low < 1:
@@ -132,14 +161,20 @@ def _divided(op: str, dividend: Bounded, divisor: Bounded) -> Bounded:
 
 
 def _is_negative(value: Bounded) -> Bounded:
-    return FALSE if value.low >= 0 else TRUE if value.high < 0 else _node("<", [value, ZERO])
+    if value.low >= 0:
+        return FALSE
+    if value.high < 0:
+        return TRUE
+    return _node("<", [value, ZERO])
 
 
 def _mirrored(value: Bounded) -> Bounded:
+    """The value `-1 - value`, which maps the negative numbers onto the others."""
     return _node("sum", [_node("neg", [value]), _number(-1)])
 
 
 def _node(op: str, args: Sequence[Bounded], rows: Rows = frozenset()) -> Bounded:
+    """A node with its bounds, or a constant if it can have only one value."""
     node = Node(op, tuple([arg.tree for arg in args]), rows)
     if all(isinstance(arg, int) for arg in node.args):
         return _number(evaluator(node)({}))
@@ -148,14 +183,16 @@ def _node(op: str, args: Sequence[Bounded], rows: Rows = frozenset()) -> Bounded
 
 
 def _truth(value: Bounded) -> Bounded:
+    """The condition that a value is not 0."""
     if value.low > 0 or value.high < 0:
         return TRUE
-    tree = value.tree
-    return value if isinstance(tree, Node) and is_condition(tree) else _node("!=", [value, ZERO])
+    if isinstance(value.tree, Node) and is_condition(value.tree):
+        return value
+    return _node("!=", [value, ZERO])
 
 
 def is_condition(node: Node) -> bool:
-    """Of a portable tree."""
+    """Whether a node of a portable tree is a truth value, and not a number."""
     if node.op in GLOBALS:
         return not issubclass(GLOBALS[node.op], GlobalNumber)
     return node.op in CONDITIONS or node.op in ("and", "or")

@@ -1,4 +1,11 @@
-"""Sums in a model: their linear form, and the sums that others imply."""
+"""Produces the *linear form* of an expression, and the *implied sums* of a model.
+
+A linear form is a constant and a coefficient for each term. A term is a variable, or a
+subexpression that is not linear, and no coefficient is 0.
+
+An implied sum is a short linear equation that follows from a model's sums and its all-different
+constraints. Stating it loses no solution, and helps a solver to prune.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -8,20 +15,21 @@ from typing import NamedTuple
 from solvers.problems.expression import Node, Tree
 
 SHORT = 6  # an implied sum of more terms seldom prunes enough to pay for itself
-MAX_WORK = 200_000  # regions times sums looked at, so that stating a large model stays quick
+MAX_WORK = 200_000  # the most pairs of a region and a sum to look at, so a large model stays quick
 
 
 class Sum(NamedTuple):
-    """The terms, each times its coefficient, make the total."""
+    """A linear equation: the variables, each times its coefficient, add up to the total."""
 
     terms: Mapping[str, int]
     total: int
 
 
 def linear_form(*trees: tuple[int, Tree]) -> tuple[dict[str | Node, int], int]:
-    """A weighted sum of trees, as coefficients of the parts that are not linear, and a constant."""
+    """The linear form of a sum of trees, each of which is given with its weight."""
     terms: dict[str | Node, int] = {}
-    constant, stack = 0, list(reversed(trees))
+    constant = 0
+    stack = list(reversed(trees))
     while stack:
         weight, tree = stack.pop()
         if isinstance(tree, int):
@@ -42,7 +50,7 @@ def linear_form(*trees: tuple[int, Tree]) -> tuple[dict[str | Node, int], int]:
 
 
 def difference(comparison: Node) -> tuple[dict[str | Node, int], int]:
-    """The linear form of the left side less the right side."""
+    """The linear form of a comparison's left side minus its right side."""
     left, right = comparison.args
     return linear_form((1, left), (-1, right))
 
@@ -58,8 +66,16 @@ def plain_sum(condition: Node) -> Sum | None:
     return Sum(dict.fromkeys(names, 1), -constant * terms[names[0]])
 
 
+class Piece(NamedTuple):
+    """One of a model's sums, such as a killer cage. No two pieces share a variable."""
+
+    members: int  # a bit for each variable
+    size: int
+    total: int
+
+
 class Region(NamedTuple):
-    """Some variables whose total is known."""
+    """Some variables whose total is known, such as those of two rows."""
 
     members: int  # a bit for each variable
     total: int
@@ -67,68 +83,88 @@ class Region(NamedTuple):
 
 
 def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[Sum]:
-    """Short sums that follow from plain ones: in a killer, its "innies and outies".
+    """The short sums that follow from plain ones. In a killer, these are its "innies and outies".
 
     An all-different group that must use all its values is a permutation, so its total is known. So
-    is that of a region of such groups that share no variable. Take from a region the sums that lie
-    in it, wholly or mostly, and a few variables may be left. A region starts as one group, and
-    grows by the group that leaves the fewest.
+    is that of a region made of such groups that share no variable. Subtract from a region the sums
+    that lie wholly or mostly in it, and only a few variables may be left.
     """
     names = list(dict.fromkeys(name for terms, _ in [*permutations, *sums] for name in terms))
     bit = {name: 1 << place for place, name in enumerate(names)}
-    pieces: list[tuple[int, int, int]] = []  # sums that share no variable: members, size and total
-    taken = 0
+    pieces: list[Piece] = []
+    in_pieces = 0
     for terms, total in sums:
-        if not taken & (members := sum(map(bit.__getitem__, terms))):
-            pieces.append((members, len(terms), total))
-            taken |= members
+        members = sum(bit[name] for name in terms)
+        if not members & in_pieces:
+            pieces.append(Piece(members, len(terms), total))
+            in_pieces |= members
     if len(permutations) * len(pieces) > MAX_WORK:
         return
     groups = []
     for terms, total in permutations:
-        members = sum(map(bit.__getitem__, terms))
-        groups.append(Region(members, total, [(members & p[0]).bit_count() for p in pieces]))
-    # How many of a piece's variables are left, by the share of them that is in a region.
-    left_by_share = [[min(n, size - n) for n in range(size + 1)] for _, size, _ in pieces]
-    left: dict[int, int] = {}  # for each region looked at, how many variables are left
-    found: dict[tuple[int, int], int] = {}  # the total, by the variables left inside and outside
+        members = sum(bit[name] for name in terms)
+        shares = [(members & piece.members).bit_count() for piece in pieces]
+        groups.append(Region(members, total, shares))
+    found = RegionSearch(pieces, in_pieces).run(groups)
 
-    def take_pieces(region: Region, mostly: bool) -> None:
-        covered, total = 0, region.total
-        for (members, size, value), share in zip(pieces, region.shares, strict=True):
-            if share == size or (mostly and 2 * share > size):
-                covered |= members
-                total -= value
-        if covered:
-            found[region.members & ~covered, covered & ~region.members] = total
-
-    def look_at(region: Region, more: Region) -> int:
-        """How many variables are left of the two together."""
-        if (members := region.members | more.members) not in left:
-            shares = map(add, region.shares, more.shares)
-            in_pieces = sum(map(list.__getitem__, left_by_share, shares))
-            left[members] = in_pieces + (members & ~taken).bit_count()
-            if left[members] <= SHORT:
-                take_pieces(_joined(region, more), mostly=True)
-        return left[members]
-
-    grown_from: set[int] = set()
-    for region in groups:
-        take_pieces(region, mostly=False)
-        look_at(region, Region(0, 0, [0] * len(pieces)))
-        while region.members not in grown_from and len(left) * len(pieces) < MAX_WORK:
-            grown_from.add(region.members)
-            if apart := [group for group in groups if not region.members & group.members]:
-                region = _joined(region, min(apart, key=partial(look_at, region)))
-
-    # The rest of the grid gives the same sum, with the sides changed.
+    # The rest of the grid gives the same sum with its sides swapped, so one of the two is dropped.
     sides = [(ins, outs) for ins, outs in found if ins > outs or (outs, ins) not in found]
-    # In a small grid nearly every region gives one, so only the shortest are worth stating.
+    # In a small grid nearly every region gives a sum, so only the shortest are worth stating.
     sides.sort(key=lambda pair: (pair[0] | pair[1]).bit_count())
     for inside, outside in sides[: len(names)]:
         signs = [(names[place], 1) for place in _places(inside)]
         signs += [(names[place], -1) for place in _places(outside)]
         yield Sum(dict(signs), found[inside, outside])
+
+
+class RegionSearch:
+    """A greedy search for regions of which few variables are left once pieces are subtracted."""
+
+    def __init__(self, pieces: Sequence[Piece], in_pieces: int) -> None:
+        self.pieces = pieces
+        self.in_pieces = in_pieces  # a bit for each variable that is in some piece
+        # For each piece, how many of its variables are left if a region holds 0, 1, 2... of them.
+        self.left_by_share = [[min(n, size - n) for n in range(size + 1)] for _, size, _ in pieces]
+        # For each region that has been examined, how many variables are left.
+        self.left: dict[int, int] = {}
+        # The sums found: the variables left inside a region, minus those outside, make this total.
+        self.found: dict[tuple[int, int], int] = {}
+
+    def run(self, groups: Sequence[Region]) -> dict[tuple[int, int], int]:
+        """Start a region from each group, and keep adding the group that leaves fewest variables."""
+        empty = Region(0, 0, [0] * len(self.pieces))
+        grown: set[int] = set()
+        for region in groups:
+            self.subtract_pieces(region, mostly=False)
+            self.examine(region, empty)
+            while region.members not in grown and len(self.left) * len(self.pieces) < MAX_WORK:
+                grown.add(region.members)
+                disjoint = [group for group in groups if not region.members & group.members]
+                if disjoint:
+                    region = _joined(region, min(disjoint, key=partial(self.examine, region)))
+        return self.found
+
+    def examine(self, region: Region, more: Region) -> int:
+        """How many variables are left of the union of two regions. If few, their sum is kept."""
+        members = region.members | more.members
+        if members not in self.left:
+            shares = map(add, region.shares, more.shares)
+            left_of_pieces = sum(map(list.__getitem__, self.left_by_share, shares))
+            self.left[members] = left_of_pieces + (members & ~self.in_pieces).bit_count()
+            if self.left[members] <= SHORT:
+                self.subtract_pieces(_joined(region, more), mostly=True)
+        return self.left[members]
+
+    def subtract_pieces(self, region: Region, mostly: bool) -> None:
+        """Keep the sum that remains without the pieces wholly, or also `mostly`, in a region."""
+        covered = 0
+        total = region.total
+        for (members, size, value), share in zip(self.pieces, region.shares, strict=True):
+            if share == size or (mostly and 2 * share > size):
+                covered |= members
+                total -= value
+        if covered:
+            self.found[region.members & ~covered, covered & ~region.members] = total
 
 
 def _joined(one: Region, other: Region) -> Region:
@@ -137,6 +173,8 @@ def _joined(one: Region, other: Region) -> Region:
 
 
 def _places(bits: int) -> Iterator[int]:
+    """The positions of the bits that are set, from the highest down."""
     while bits:
-        yield (place := bits.bit_length() - 1)
+        place = bits.bit_length() - 1
+        yield place
         bits ^= 1 << place

@@ -1,4 +1,4 @@
-"""Boards, and grids of digits on them."""
+"""A `Board` is the shape of a Sudoku, and a `Grid` is the digits on it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from solvers.problems.units import (
 
 Grid = bytes  # one digit per cell in reading order, 0 for a blank
 
-BOARDS_KEPT = 64  # by any cache of a board's tables: each jigsaw is a board of its own
+BOARDS_KEPT = 64  # the size of each cache of boards, which would grow with every jigsaw
 MIN_SIZE, MAX_SIZE = 4, 25
 SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
 _TO_SYMBOL = SYMBOLS.encode().ljust(256, b"?")
@@ -74,9 +74,11 @@ class Board:
 
     @cached_property
     def key(self) -> str:
-        """What tells boards apart: "3x3", "3x3+diagonal", or "1x4:1112..." with regions."""
-        regions = format_grid(bytes(region + 1 for region in self.regions))
-        return "+".join((self.box, *self.rules)) + (regions and f":{regions}")
+        """The text that identifies it: "3x3", "3x3+diagonal", or "1x4:1112..." with regions."""
+        key = "+".join((self.box, *self.rules))
+        if self.regions:
+            key += ":" + format_grid(bytes(region + 1 for region in self.regions))
+        return key
 
     @cached_property
     def form(self) -> str:
@@ -142,7 +144,7 @@ class Board:
 
 
 def format_grid(grid: Grid) -> str:
-    """One line: `.` for a blank, `1`-`9` then `A`-`P`, and `?` for what is no digit at all."""
+    """A grid as one line: `.` for a blank, `1`-`9` then `A`-`P`, and `?` for any other value."""
     return grid.translate(_TO_SYMBOL).decode()
 
 

@@ -1,6 +1,7 @@
-"""Building trees in code. What is plain from numbers alone is worked out at once.
+"""Functions that build trees, and fold constants as they do so.
 
-So a part may be dropped, and its division by zero with it. Use `Node` itself where that matters.
+Folding can drop a subtree, and with it a division by zero that would have made the constraint fail.
+Use `Node` directly where that matters.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,9 +16,12 @@ def call(name: str, *args: Any) -> Node:
 
 
 def _packed(arg: Any) -> Tree:
+    """The reverse of `unpacked`."""
     if isinstance(arg, frozenset):
         return Node("table", (), arg)
-    return arg if isinstance(arg, int | str | Node) else Node("list", tuple(map(_packed, arg)))
+    if isinstance(arg, int | str | Node):
+        return arg
+    return Node("list", tuple(map(_packed, arg)))
 
 
 def relation(left: Tree, op: str, right: Tree) -> Tree:
@@ -27,33 +31,44 @@ def relation(left: Tree, op: str, right: Tree) -> Tree:
 
 
 def between(low: Tree, item: Tree, high: Tree) -> Tree:
-    """Both ends are included."""
+    """The condition `low <= item <= high`."""
     return all_of([relation(low, "<=", item), relation(item, "<=", high)])
 
 
 def member(item: Tree, values: Iterable[int]) -> Tree:
     rows = frozenset((value,) for value in values)
-    return int((item,) in rows) if isinstance(item, int) or not rows else Node("in", (item,), rows)
+    if isinstance(item, int) or not rows:
+        return int((item,) in rows)
+    return Node("in", (item,), rows)
 
 
 def negation(condition: Tree) -> Tree:
-    return int(not condition) if isinstance(condition, int) else Node("not", (condition,))
+    if isinstance(condition, int):
+        return int(not condition)
+    return Node("not", (condition,))
 
 
 def all_of(conditions: Iterable[Tree]) -> Tree:
-    """Of trees whose values are 0 or 1."""
+    """The conjunction of trees whose values are 0 or 1."""
     return _joined("and", 0, conditions)
 
 
 def any_of(conditions: Iterable[Tree]) -> Tree:
+    """The disjunction of trees whose values are 0 or 1."""
     return _joined("or", 1, conditions)
 
 
 def _joined(op: str, decisive: int, conditions: Iterable[Tree]) -> Tree:
-    left = tuple(condition for condition in conditions if condition != 1 - decisive)
-    if decisive in left:
+    """Join conditions with `and` or `or`. One with the `decisive` value settles the whole."""
+    neutral = 1 - decisive
+    kept = tuple(condition for condition in conditions if condition != neutral)
+    if decisive in kept:
         return decisive
-    return Node(op, left) if len(left) > 1 else left[0] if left else 1 - decisive
+    if not kept:
+        return neutral
+    if len(kept) == 1:
+        return kept[0]
+    return Node(op, kept)
 
 
 def choice(condition: Tree, then: Tree, otherwise: Tree) -> Tree:
@@ -64,10 +79,13 @@ def choice(condition: Tree, then: Tree, otherwise: Tree) -> Tree:
 
 def total(terms: Iterable[Tree]) -> Tree:
     every = list(terms)
-    left: list[Tree] = [term for term in every if not isinstance(term, int)]
-    if constant := sum(term for term in every if isinstance(term, int)):
-        left.append(constant)
-    return Node("sum", tuple(left)) if len(left) > 1 else left[0] if left else 0
+    kept: list[Tree] = [term for term in every if not isinstance(term, int)]
+    constant = sum(term for term in every if isinstance(term, int))
+    if constant or not kept:
+        kept.append(constant)
+    if len(kept) == 1:
+        return kept[0]
+    return Node("sum", tuple(kept))
 
 
 def product(left: Tree, right: Tree) -> Tree:
@@ -75,7 +93,11 @@ def product(left: Tree, right: Tree) -> Tree:
         return left * right
     if 0 in (left, right):
         return 0
-    return right if left == 1 else left if right == 1 else Node("*", (left, right))
+    if left == 1:
+        return right
+    if right == 1:
+        return left
+    return Node("*", (left, right))
 
 
 def negative(tree: Tree) -> Tree:
@@ -84,13 +106,26 @@ def negative(tree: Tree) -> Tree:
 
 def truncated(op: str, a: Tree, b: Tree, bounds: Callable[[Tree], Bounds]) -> Tree:
     """`//` or `%` rounding towards zero, as in XCSP3, MiniZinc and CP-SAT. Ours round down."""
-    a_below, b_below = (
-        1 if high < 0 else relation(x, "<", 0) if low < 0 else 0
-        for x, (low, high) in ((a, bounds(a)), (b, bounds(b)))
-    )
-    size = Node(op, (Node("abs", (a,)) if a_below else a, Node("abs", (b,)) if b_below else b))
-    below = relation(a_below, "!=", b_below) if b_below and op == "//" else a_below
-    return choice(below, negative(size), size)
+    a_is_negative = _is_negative(a, bounds(a))
+    b_is_negative = _is_negative(b, bounds(b))
+    dividend = a if a_is_negative == 0 else Node("abs", (a,))
+    divisor = b if b_is_negative == 0 else Node("abs", (b,))
+    magnitude = Node(op, (dividend, divisor))
+    # A remainder has the sign of the dividend. A quotient is negative if the two signs differ.
+    is_negative = a_is_negative
+    if op == "//" and b_is_negative != 0:
+        is_negative = relation(a_is_negative, "!=", b_is_negative)
+    return choice(is_negative, negative(magnitude), magnitude)
+
+
+def _is_negative(tree: Tree, bounds: Bounds) -> Tree:
+    """The condition `tree < 0`, or 0 or 1 if the bounds decide it."""
+    low, high = bounds
+    if high < 0:
+        return 1
+    if low >= 0:
+        return 0
+    return relation(tree, "<", 0)
 
 
 def element(items: Iterable[Tree], index: Tree) -> Node:

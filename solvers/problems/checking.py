@@ -1,4 +1,4 @@
-"""Checking a tree: that its variables and operators exist, and that it keeps within the limits."""
+"""Checks that a tree's variables and operators exist, and that it keeps within the limits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from solvers.problems.constraints.base import GLOBALS, Global, GlobalNumber
 from solvers.problems.expression import COMPARISONS, Bounds, Node, Rows, Tree, bounds, unpacked
 
-MAX_VALUE = 10**15  # of any part of a constraint: sums of many still fit a library's 64 bits
+# No subexpression may have a larger value, so that a sum of many still fits a library's 64 bits.
+MAX_VALUE = 10**15
 MAX_NESTING = 100
 MAX_PARTS = 200_000  # numbers, variables and operations in one constraint, apart from its tables
 MAX_ROWS = 500_000
@@ -25,14 +26,18 @@ _ARGUMENTS = {  # how many each basic operator takes
 
 
 class Checker:
-    """For the trees of one model. A mistake raises ValueError with its cause."""
+    """Checks the trees of one model, and computes bounds on their values.
+
+    A mistake raises ValueError with its cause.
+    """
 
     def __init__(self, domains: Mapping[str, Sequence[int]]) -> None:
         self.ends = {name: (values[0], values[-1]) for name, values in domains.items()}
-        self.globals: set[str] = set()  # those met so far
-        self.magnitude = max(max(-low, high) for low, high in self.ends.values())  # of any part
+        self.globals: set[str] = set()  # the names of the global constraints met so far
+        # The greatest absolute value that any variable or subexpression met so far can have.
+        self.magnitude = max(max(-low, high) for low, high in self.ends.values())
         self.tables: dict[Rows, tuple[int, bool]] = {}  # each one's width, and if it has wildcards
-        self.parts = 0  # of the tree in hand
+        self.parts = 0  # how many have been met in the current tree
 
     def bounds(self, tree: Tree) -> Bounds:
         """Check a tree, and give bounds on its value."""
@@ -40,6 +45,7 @@ class Checker:
         return self.number(tree, 0)
 
     def number(self, tree: Tree, depth: int) -> Bounds:
+        """Check a subtree that stands where a number is expected, and give its bounds."""
         self.parts += 1
         if isinstance(tree, str):
             if tree not in self.ends:
@@ -72,6 +78,7 @@ class Checker:
         return low, high
 
     def of_global(self, kind: type[Global], args: Sequence[Tree], depth: int) -> Bounds:
+        """Check a global constraint's arguments against its signature, and give its bounds."""
         self.globals.add(kind.name)
         given = dict(zip(kind.parameters, map(unpacked, args), strict=False))
         if len(args) != len(kind.parameters) or not all(
@@ -86,22 +93,30 @@ class Checker:
             lengths = ", ".join(f"{len(given[name])} {name}" for name in kind.equally_long)
             raise ValueError(f"{kind.name} needs lists that are equally long, and has {lengths}")
         if kind.parameters.get("rows") == "table":
-            is_short = kind.name == "short_table"
-            self.table(given.pop("rows"), len(given["xs"]) if is_short else 3, is_short)
+            if kind.name == "short_table":
+                self.table(given.pop("rows"), len(given["xs"]), wildcards=True)
+            else:  # an automaton's transitions: state, value, state
+                self.table(given.pop("rows"), 3, wildcards=False)
 
-        def each(arg: Any) -> Any:
-            return list(map(each, arg)) if isinstance(arg, list) else self.number(arg, depth)
+        def bounds_of(arg: Any) -> Any:
+            if isinstance(arg, list):
+                return list(map(bounds_of, arg))
+            return self.number(arg, depth)
 
-        limits = list(map(each, given.values()))
-        return kind.limits(*limits) if issubclass(kind, GlobalNumber) else (0, 1)
+        limits = list(map(bounds_of, given.values()))
+        if issubclass(kind, GlobalNumber):
+            return kind.limits(*limits)
+        return 0, 1
 
     def table(self, rows: Rows, width: int, wildcards: bool) -> None:
+        """Check a table. Its rows are examined only once, however many constraints use it."""
         if not rows:
             return
         if rows not in self.tables:
             if len(rows) > MAX_ROWS:
                 raise ValueError(f"the table has {len(rows):,} rows, and the limit is {MAX_ROWS:,}")
-            if len(widths := set(map(len, rows))) > 1:
+            widths = set(map(len, rows))
+            if len(widths) > 1:
                 raise ValueError("the table's rows differ in length")
             values = set().union(*rows)
             numbers = values - {None} or {0}
@@ -120,4 +135,6 @@ def _has_shape(arg: Any, shape: str) -> bool:
     if shape in ("list", "matrix"):
         inner = "number" if shape == "list" else "list"
         return isinstance(arg, list) and all(_has_shape(item, inner) for item in arg)
-    return isinstance(arg, frozenset) if shape == "table" else not isinstance(arg, list | frozenset)
+    if shape == "table":
+        return isinstance(arg, frozenset)
+    return not isinstance(arg, list | frozenset)

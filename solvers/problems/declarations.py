@@ -13,8 +13,8 @@ from solvers.problems.expression import Rows
 Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 
 MAX_VARIABLES = 100_000
-MAX_DOMAIN = 10_000_001  # values of one variable, wherever they are listed
-MAX_RANGE = 2**32 + 1  # if they have no gap: scripts often write a 32-bit bound for no bound
+MAX_DOMAIN = 10_000_001  # the most values of one variable that are ever listed one by one
+MAX_RANGE = 2**32 + 1  # a range may have more, since scripts often write 32-bit bounds for none
 
 _INTERVAL = re.compile(r"\s*([-+]?\d{1,30})\s*\.\.\s*([-+]?\d{1,30})\s*")
 
@@ -45,7 +45,7 @@ def domain_json(values: Domain) -> str | list[int]:
 
 
 def _check_name(name: object) -> None:
-    # Python reads a name in its normal form, so a constraint could not name any other.
+    # Python's parser normalises names, so no constraint could refer to one that is not normalised.
     if not (
         isinstance(name, str) and name.isidentifier() and unicodedata.is_normalized("NFKC", name)
     ):
@@ -55,16 +55,8 @@ def _check_name(name: object) -> None:
 
 
 def _domain(given: Any) -> Domain:
-    if isinstance(given, str) and (ends := _INTERVAL.fullmatch(given)):
-        given = range(int(ends[1]), int(ends[2]) + 1)
     try:
-        if isinstance(given, str | bytes | Mapping):
-            raise TypeError
-        is_interval = isinstance(given, range) and given.step == 1
-        limit = MAX_RANGE if is_interval else MAX_DOMAIN
-        if len(given[: limit + 1] if isinstance(given, range) else given) > limit:
-            raise ValueError(f"its domain is past the limit of {limit:,} values")
-        values: Domain = given if is_interval else sorted(set(map(operator.index, given)))
+        values = _ascending_values(given)
     except TypeError:
         raise ValueError(f'a domain is a list of integers or "0..9", not {brief(given)}') from None
     if not values:
@@ -72,11 +64,29 @@ def _domain(given: Any) -> Domain:
     low, high = int(values[0]), int(values[-1])
     if max(-low, high) > MAX_VALUE:
         raise ValueError(f"a value is past the limit of {MAX_VALUE:,}, up or down")
-    return range(low, high + 1) if high - low + 1 == len(values) else tuple(map(int, values))
+    if high - low + 1 == len(values):
+        return range(low, high + 1)
+    return tuple(map(int, values))
+
+
+def _ascending_values(given: Any) -> Domain:
+    """The values of a domain, each once. Anything that is no domain raises TypeError."""
+    if isinstance(given, str) and (ends := _INTERVAL.fullmatch(given)):
+        given = range(int(ends[1]), int(ends[2]) + 1)
+    if isinstance(given, str | bytes | Mapping):
+        raise TypeError
+    is_interval = isinstance(given, range) and given.step == 1
+    limit = MAX_RANGE if is_interval else MAX_DOMAIN
+    if isinstance(given, range):
+        given = given[: limit + 1]  # `len` overflows on a huge range
+    if len(given) > limit:
+        raise ValueError(f"its domain is past the limit of {limit:,} values")
+    values: Domain = given if is_interval else sorted(set(map(operator.index, given)))
+    return values
 
 
 def read_helpers(helpers: Iterable[str], variables: Mapping[str, Domain]) -> tuple[str, ...]:
-    """In declared order."""
+    """The names of the auxiliary variables, in the order in which the variables are declared."""
     if isinstance(helpers, str | Mapping) or not isinstance(helpers, Iterable):
         raise ValueError(f'helpers are a list of names, as in ["a", "b"], not {brief(helpers)}')
     names = set()
@@ -88,7 +98,7 @@ def read_helpers(helpers: Iterable[str], variables: Mapping[str, Domain]) -> tup
 
 
 def read_tables(tables: Mapping[str, Iterable[Any]]) -> dict[str, Rows]:
-    """A row is a list, or a lone value. None stands for any value."""
+    """The named tables. A row is a list or a single value, and None in it matches any value."""
     try:
         return {
             name: frozenset(

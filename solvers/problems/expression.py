@@ -36,6 +36,8 @@ Bounds = tuple[int, int]  # the least and the greatest value
 
 
 class Node(NamedTuple):
+    """An operator applied to its arguments. Only `in` and `table` have rows."""
+
     op: str
     args: tuple[Tree, ...]
     rows: Rows = frozenset()
@@ -80,7 +82,8 @@ def walk(tree: Tree) -> Iterator[Tree]:
     """The tree and all its parts, from left to right."""
     stack = [tree]
     while stack:
-        yield (part := stack.pop())
+        part = stack.pop()
+        yield part
         if isinstance(part, Node):
             stack += reversed(part.args)
 
@@ -91,7 +94,7 @@ def scope(tree: Tree) -> tuple[str, ...]:
 
 
 def conjuncts(tree: Tree) -> Iterator[Tree]:
-    """The parts of a constraint that must each hold."""
+    """The parts of a constraint that must each hold: it is split at every top-level `and`."""
     if isinstance(tree, Node) and tree.op == "and":
         for arg in tree.args:
             yield from conjuncts(arg)
@@ -100,10 +103,13 @@ def conjuncts(tree: Tree) -> Iterator[Tree]:
 
 
 def unpacked(tree: Tree) -> Any:
-    """An argument of a global constraint, with its lists as Python's, and a table as its rows."""
-    if isinstance(tree, Node) and tree.op == "list":
-        return [unpacked(item) for item in tree.args]
-    return tree.rows if isinstance(tree, Node) and tree.op == "table" else tree
+    """An argument of a global constraint as a Python value: a list, a table's rows, or a tree."""
+    if isinstance(tree, Node):
+        if tree.op == "list":
+            return [unpacked(item) for item in tree.args]
+        if tree.op == "table":
+            return tree.rows
+    return tree
 
 
 def checker(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[Any], bool]:
@@ -123,7 +129,10 @@ def checker(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[An
 
 
 def evaluator(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[Any], int]:
-    """As `checker`, but it gives the value, or raises ZeroDivisionError or IndexError."""
+    """A function that computes a tree's value, from the same argument as that of `checker`.
+
+    Where the value is undefined, the function raises ZeroDivisionError or IndexError.
+    """
     if isinstance(tree, int):
         return lambda values: tree
     if isinstance(tree, str):
@@ -131,10 +140,12 @@ def evaluator(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[
     op, rows = tree.op, tree.rows
     parts = [evaluator(arg, places) for arg in tree.args]
     if op in _OF_ONE:
-        of_one, (only,) = _OF_ONE[op], parts
+        of_one = _OF_ONE[op]
+        (only,) = parts
         return lambda values: of_one(only(values))
     if op in _OF_TWO:
-        of_two, (left, right) = _OF_TWO[op], parts
+        of_two = _OF_TWO[op]
+        left, right = parts
         return lambda values: of_two(left(values), right(values))
     if op in _OF_MANY:
         of_many = _OF_MANY[op]
@@ -146,11 +157,12 @@ def evaluator(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[
         return lambda values: then(values) if condition(values) else otherwise(values)
     if op not in ("and", "or"):
         raise ValueError(f"{op!r} is not a basic operator")
-    decisive = op == "or"
+    decisive = op == "or"  # the truth value at which evaluation stops
 
     def first_decisive(values: Any) -> int:
         for part in parts:
-            if bool(value := part(values)) is decisive:
+            value = part(values)
+            if bool(value) is decisive:
                 break
         return value
 

@@ -16,7 +16,7 @@ NO_DIGIT = 255  # what a symbol that is no digit reads as
 
 
 def variant_fields(data: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Those of a `Variant`, in order. Givens and regions are a line, a flat list, or rows."""
+    """The arguments for `Variant`, in order. Givens and regions may be a line, a list or rows."""
     for key in data:
         if key not in KEYS:
             raise ValueError(f"unknown key {brief(key)}; a grid has {', '.join(KEYS)}")
@@ -71,7 +71,7 @@ def _listed(value: Any, what: str) -> Sequence[Any]:
 
 
 def digits_of(text: str) -> list[int]:
-    """The reverse of `grid_text`, with 0 for a blank."""
+    """The reverse of `Variant.grid_text`, with 0 for a blank."""
     if " " in text:
         words = text.replace("/", " ").replace(".", "0").split()
         return [int(word) if word.isdecimal() and len(word) < 4 else NO_DIGIT for word in words]
@@ -83,8 +83,10 @@ def _givens(value: Any) -> Grid:
     for row in [value] if isinstance(value, str) else _listed(value, "puzzle"):
         if isinstance(row, str):
             digits += digits_of(row)
+        elif isinstance(row, list | tuple):
+            digits += row
         else:
-            digits += row if isinstance(row, list | tuple) else [row]
+            digits.append(row)
     for number, digit in enumerate(digits, 1):
         if digit is not None and not (type(digit) is int and 0 <= digit < NO_DIGIT):
             raise ValueError(f"cell {number} of the puzzle is neither a digit nor a blank")

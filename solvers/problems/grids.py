@@ -28,6 +28,9 @@ from solvers.problems.units import (
 
 
 class _BoardAndGivens(NamedTuple):
+    """The fields of `Puzzle`. They are declared apart, since a NamedTuple can have no other base.
+    """
+
     board: Board
     givens: Grid
 
@@ -115,6 +118,8 @@ class Puzzle(_BoardAndGivens, Problem):
 
 
 class Cage(NamedTuple):
+    """Cells whose digits must combine to a value, as in killer Sudoku and KenKen."""
+
     cells: tuple[Cell, ...]
     value: int
     op: str = ""  # KenKen's + - * or /; "" is a killer cage: that sum, and no digit twice
@@ -122,7 +127,11 @@ class Cage(NamedTuple):
 
 @dataclass(frozen=True)
 class Variant:
-    """A square grid to fill with 1 to `size`. A mistake raises ValueError."""
+    """The givens and rules of any square grid that is to be filled with 1 to `size`.
+
+    The fields are brought into a canonical form, so that equal puzzles compare equal. A mistake
+    raises ValueError.
+    """
 
     size: int
     givens: Grid = b""  # by default, none
@@ -130,18 +139,21 @@ class Variant:
     rules: tuple[str, ...] = ()
     regions: tuple[int, ...] = ()
     cages: tuple[Cage, ...] = ()
-    less: tuple[Pair, ...] = ()  # the first is less than the second
-    adjacent: tuple[Pair, ...] | None = None  # if given, just these neighbours differ by 1
+    less: tuple[Pair, ...] = ()  # in each pair, the first cell is less than the second
+    adjacent: tuple[Pair, ...] | None = None  # these neighbours differ by 1, and no others do
 
     def __post_init__(self) -> None:
-        size, box, rules = checked_size(self.size), self.box, self.rules
+        size = checked_size(self.size)
+        box, rules = self.box, self.rules
         if box == (0, 0):
             box = usual_box(size)
-            rules = (*rules, "latin") if box[0] == 1 else rules
+            if box[0] == 1:  # a prime size has no boxes
+                rules = (*rules, "latin")
         if box[0] < 1 or box[0] * box[1] != size:
             raise ValueError(f"boxes of {box[0]}x{box[1]} do not fit a grid of size {size}")
         box, rules, regions = canonical(box, rules, self.regions)
         cages = [Cage(tuple(sorted(cells)), value, op) for cells, value, op in self.cages]
+        # The class is frozen, so its fields cannot be assigned in the usual way.
         vars(self).update(
             givens=bytes(self.givens or self.cells),
             box=box,
@@ -157,8 +169,8 @@ class Variant:
     def _check(self) -> None:
         if len(self.givens) != self.cells:
             raise ValueError(f"the puzzle has {len(self.givens)} cells, not {self.cells}")
-        if (largest := max(self.givens)) > self.size:
-            raise ValueError(f"a given is {largest}, in a grid of size {self.size}")
+        if max(self.givens) > self.size:
+            raise ValueError(f"a given is {max(self.givens)}, in a grid of size {self.size}")
         for group in [*(cage.cells for cage in self.cages), *self.less, *(self.adjacent or ())]:
             if not group or not all(0 <= cell < self.cells for cell in group):
                 raise ValueError("a cage or a sign has no cells, or cells outside the grid")
@@ -172,8 +184,11 @@ class Variant:
                 raise ValueError(f"{cage} has the value {brief(value)}, not a whole number")
             if op in ("-", "/") and len(cells) != 2:
                 raise ValueError(f"{cage} has {len(cells)} cells, and {op} needs two")
-        if apart := self.adjacent and set(self.adjacent).difference(self.neighbours()):
-            raise ValueError("adjacent: {} and {} share no edge".format(*self.names(min(apart))))
+        if self.adjacent:
+            apart = set(self.adjacent).difference(self.neighbours())
+            if apart:
+                first, second = self.names(min(apart))
+                raise ValueError(f"adjacent: {first} and {second} share no edge")
 
     @property
     def cells(self) -> int:
@@ -211,11 +226,11 @@ class Variant:
         }
         kinds = kinds_of_units(self.rules, self.regions) + [kind for kind in has if has[kind]]
         if "latin" in kinds and {"kenken", "futoshiki", "adjacent"} & set(kinds):
-            kinds.remove("latin")  # these have no boxes as a rule
+            kinds.remove("latin")  # these kinds usually have no boxes, so that goes unsaid
         return "+".join(kinds) or "classic"
 
     def problem(self, id: str = "") -> Puzzle | Model:
-        """A `Puzzle` if a board's units say it all, else a `Model`."""
+        """A `Puzzle` if all its rules are groups of cells that must differ, and else a `Model`."""
         has_more = self.cages or self.less or self.adjacent is not None
         if has_more or not MIN_SIZE <= self.size <= MAX_SIZE:
             return self.model(id)
@@ -226,6 +241,7 @@ class Variant:
         return GridModel(self, id)
 
     def constraints(self) -> Iterator[str]:
+        """Its rules in the notation of models."""
         for unit in self.units:
             yield f"all_different({', '.join(self.names(unit))})"
         for cells, value, op in self.cages:
@@ -235,7 +251,8 @@ class Variant:
             if op == "-":
                 yield f"abs({names[0]} - {names[1]}) == {value}"
             elif op == "/":
-                yield "{0} == {2} * {1} or {1} == {2} * {0}".format(*names, value)
+                a, b = names
+                yield f"{a} == {value} * {b} or {b} == {value} * {a}"
             else:
                 yield f" {op or '+'} ".join(names) + f" == {value}"
         for pair in self.less:
@@ -243,14 +260,20 @@ class Variant:
         if self.adjacent is not None:
             flagged = set(self.adjacent)
             for pair in self.neighbours():
-                yield f"abs({' - '.join(self.names(pair))}) {'==' if pair in flagged else '!='} 1"
+                a, b = self.names(pair)
+                sign = "==" if pair in flagged else "!="
+                yield f"abs({a} - {b}) {sign} 1"
 
     def grid_text(self, digits: Sequence[int | None]) -> str:
-        """The rows joined by `/`: a symbol a cell, or past order 61 numbers with spaces between."""
-        size, fits = self.size, self.size < len(GRID_SYMBOLS)
-        symbols = {d: GRID_SYMBOLS[d] if fits else str(d) for d in range(1, size + 1)}
+        """The rows joined by `/`. A cell is one symbol, or a number if there are too few symbols."""
+        size = self.size
+        if size < len(GRID_SYMBOLS):
+            gap = ""
+            symbols = {digit: GRID_SYMBOLS[digit] for digit in range(1, size + 1)}
+        else:
+            gap = " "
+            symbols = {digit: str(digit) for digit in range(1, size + 1)}
         words = ["." if digit is None else symbols.get(digit, "?") for digit in digits]
-        gap = "" if fits else " "
         return "/".join(gap.join(words[i : i + size]) for i in range(0, len(words), size))
 
     def read_grid(self, text: str) -> Values:
@@ -273,14 +296,17 @@ class Variant:
         if self.regions:
             data["regions"] = [list(self.regions[i : i + size]) for i in range(0, size**2, size)]
         if self.cages:
-            data["cages"] = [
-                {"cells": self.names(cells), "value": value} | ({"op": op} if op else {})
-                for cells, value, op in self.cages
-            ]
+            data["cages"] = [self._cage_json(cage) for cage in self.cages]
         if self.less:
             data["less"] = [self.names(pair) for pair in self.less]
         if self.adjacent is not None:
             data["adjacent"] = [self.names(pair) for pair in self.adjacent]
+        return data
+
+    def _cage_json(self, cage: Cage) -> dict[str, Any]:
+        data = {"cells": self.names(cage.cells), "value": cage.value}
+        if cage.op:
+            data["op"] = cage.op
         return data
 
     @staticmethod
@@ -289,7 +315,11 @@ class Variant:
 
 
 class GridModel(Model):
-    """A variant as a model. It is stored and verified by the variant's rules, and not by these."""
+    """A variant stated as a model.
+
+    It is stored as the variant, and answers are verified by the variant's own rules, so that a
+    fault in these constraints would be noticed.
+    """
 
     variant: Variant
 
@@ -299,7 +329,8 @@ class GridModel(Model):
             for cell, given in enumerate(variant.givens)
         }
         super().__init__(variables, variant.constraints(), id)
-        self.variant, self.kind = variant, variant.kind
+        self.variant = variant
+        self.kind = variant.kind
 
     @cached_property
     def key(self) -> str:
@@ -310,7 +341,9 @@ class GridModel(Model):
         return self.key
 
     def as_json(self) -> dict[str, Any]:
-        return ({"id": self.id} if self.id else {}) | self.variant.as_json()
+        if self.id:
+            return {"id": self.id} | self.variant.as_json()
+        return self.variant.as_json()
 
     def answer_text(self, solution: Sequence[int | None]) -> str:
         return self.variant.grid_text(solution)

@@ -1,4 +1,4 @@
-"""From a problem's key, or its JSON, to the problem."""
+"""Rebuilds a problem from its key, as a run folder stores it, or from its JSON."""
 
 import ast
 import json
@@ -16,7 +16,8 @@ def problem_of(key: str) -> Problem:
     """The problem that has this `key`."""
     if key.startswith("{"):
         model = problem_from_json(_in_todays_notation(json.loads(key))).as_model()
-        if key.startswith('{"variables":{'):  # as stored, whichever release wrote it
+        if key.startswith('{"variables":{'):
+            # The model keeps the key as it was stored, even if this release would write another.
             vars(model)["key"] = key
         return model
     name, _, line = key.partition(" ")
@@ -36,18 +37,26 @@ def problem_from_json(data: Mapping[str, Any]) -> Problem:
 
 
 def _in_todays_notation(data: dict[str, Any]) -> dict[str, Any]:
-    """A key of format 3 may have any comment, and numbers its tables, which are text."""
+    """Convert a key that a run folder of format 3 stored. Any later key is left as it is.
 
-    def text(pieces: Any) -> Any:
-        if isinstance(pieces, list):
-            pieces = "".join(f"t{piece}" if isinstance(piece, int) else piece for piece in pieces)
-        return re.sub("#.*", "", pieces) if isinstance(pieces, str) and "#" in pieces else pieces
+    That format has its tables as a list of texts. A constraint that uses one is a list of pieces,
+    in which a number stands for a table. It also allows comments that are refused today.
+    """
 
+    def converted(constraint: Any) -> Any:
+        if isinstance(constraint, list):
+            pieces = [f"t{piece}" if isinstance(piece, int) else piece for piece in constraint]
+            constraint = "".join(pieces)
+        if isinstance(constraint, str) and "#" in constraint:
+            return re.sub("#.*", "", constraint)
+        return constraint
+
+    tables = data.get("tables")
     try:
-        if isinstance(tables := data.get("tables"), list):
+        if isinstance(tables, list):
             data["tables"] = {f"t{n}": ast.literal_eval(table) for n, table in enumerate(tables)}
         if isinstance(data.get("constraints"), list):
-            data["constraints"] = list(map(text, data["constraints"]))
+            data["constraints"] = list(map(converted, data["constraints"]))
     except (SyntaxError, TypeError):
         raise ValueError("the model's tables do not match its constraints") from None
     return data

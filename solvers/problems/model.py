@@ -22,10 +22,10 @@ Values = tuple[int | None, ...]  # in declared order; None where a partial solut
 
 MAX_CONSTRAINTS = 500_000
 MAX_TEXT = 100_000_000  # characters in all constraints that are given as text
-LONG_TABLE = 16  # values; a longer table stands once in a model's key, under a name
+LONG_TABLE = 16  # a table with more values is written only once in a model's key, under a name
 
 ABOUT = ("id", "level", "rating")  # these describe a model, and are no part of what it states
-KEYS: tuple[str, ...] = (
+KEYS = (
     *ABOUT,
     "variables",
     "constraints",
@@ -33,11 +33,14 @@ KEYS: tuple[str, ...] = (
     "maximize",
     "helpers",
     "tables",
+    "shown",
+    "notes",
 )
-KEYS += ("shown", "notes")
 
 
 class Objective(NamedTuple):
+    """An expression to minimise or to maximise."""
+
     tree: Tree
     maximize: bool
 
@@ -47,15 +50,18 @@ class Objective(NamedTuple):
 
 
 class Model(Problem):
-    """`variables` maps names to domains: a list of ints, a range, or text such as "0..9".
-    Each constraint, and the objective, is a Python expression, as text or as a tree. A mistake
-    raises ValueError.
+    """A constraint problem in our notation, which every general solver can be given.
 
-    `helpers` names variables that do not tell solutions apart. `tables` gives tables names, for
-    the constraints to use. `level` is the model's family, and `rating` its size in that family.
-    `shown` has names and values as the user wrote them (see `Shown`), and `notes` are phrases that
-    say what was changed or ignored in reading it.
-    Two models are equal if they state the same, whatever their `id`, `level` and `rating`.
+    `variables` maps names to domains: a list of ints, a range, or text such as "0..9". Each
+    constraint, and the objective, is a Python expression, as text or as a tree. A mistake raises
+    ValueError.
+
+    `helpers` names auxiliary variables: solutions that differ only in those count as one. `tables`
+    gives tables names, for the constraints to use. `level` is the model's family, and `rating` its
+    size in that family. `shown` has names and values as the user wrote them (see `Shown`), and
+    `notes` are phrases that say what was changed or ignored in reading it.
+
+    Two models are equal if they state the same problem, whatever their `id`, `level` and `rating`.
     """
 
     form = kind = "model"
@@ -146,24 +152,27 @@ class Model(Problem):
 
     @cached_property
     def constraints(self) -> tuple[str, ...]:
-        """Each as a text that stands on its own, with its tables written out."""
+        """The text of each constraint, with its tables written out in full."""
         table = cache(table_text)
         pairs = zip(self._words, self.trees, strict=True)
         return tuple([words or text_of(tree, table) for words, tree in pairs])
 
     @cached_property
     def statements(self) -> tuple[str, ...]:
-        """Each constraint as a short text, which has a long table by its name in the `key`."""
+        """The text of each constraint, with any long table replaced by its name in the `key`."""
 
-        def has_long_table(tree: Tree) -> bool:
+        def has_long_table(words: str, tree: Tree) -> bool:
+            if words.count(",") < LONG_TABLE:  # this is much quicker than walking the tree
+                return False
             return any(isinstance(part, Node) and _is_long(part.rows) for part in walk(tree))
 
-        return tuple(
-            words
-            if words and not (words.count(",") >= LONG_TABLE and has_long_table(tree))
-            else text_of(tree, self._table_name)
-            for words, tree in zip(self._words, self.trees, strict=True)
-        )
+        texts = []
+        for words, tree in zip(self._words, self.trees, strict=True):
+            if words and not has_long_table(words, tree):
+                texts.append(words)
+            else:
+                texts.append(text_of(tree, self._table_name))
+        return tuple(texts)
 
     @cached_property
     def _table_names(self) -> dict[Rows, str]:
@@ -176,14 +185,14 @@ class Model(Problem):
 
     @cached_property
     def key(self) -> str:
-        """What it states, as JSON that has each long table once."""
+        """The problem as compact JSON, in which each long table is written once."""
         data = self._stated(self.statements, self._table_name)
-        if tables := {name: ordered(rows) for rows, name in self._table_names.items()}:
-            data["tables"] = tables
+        if self._table_names:
+            data["tables"] = {name: ordered(rows) for rows, name in self._table_names.items()}
         return json.dumps(data, separators=(",", ":"))
 
     def as_json(self) -> dict[str, Any]:
-        about = {key: value for key in ABOUT if (value := getattr(self, key))}
+        about = {key: getattr(self, key) for key in ABOUT if getattr(self, key)}
         return about | self._stated(self.constraints, table_text)
 
     def _stated(self, texts: Sequence[str], table: Callable[[Rows, bool], str]) -> dict[str, Any]:
@@ -196,7 +205,7 @@ class Model(Problem):
 
     @property
     def content(self) -> str:
-        """It is printed afresh, since releases differ in how they spell brackets and tables."""
+        """The key, printed anew from the trees, since releases differ in brackets and tables."""
         return self.key if self.objective else self.restricted().key
 
     @property
@@ -234,23 +243,26 @@ class Model(Problem):
         return self.shown.name(name), self.shown.value(name, value)
 
     def restricted(self, *conditions: Tree) -> Model:
-        """With more constraints, and no objective."""
+        """A copy with these further constraints, and without the objective."""
         return Model(self.variables, [*self.trees, *conditions], self.id, helpers=self.helpers)
 
     def better_than(self, value: int | None) -> Model:
-        """A model of the solutions whose objective beats a value, or else of all solutions."""
+        """A model of the solutions whose objective beats a value. With None, it has them all."""
         assert self.objective
         tree, maximize = self.objective
-        if value is None:  # even so, the objective must have a value
+        if value is None:
+            # This rules out only the assignments for which the objective is undefined.
             return self.restricted(Node("<=", (tree, self.magnitude)))
         return self.restricted(Node(">" if maximize else "<", (tree, value)))
 
     def projection(self, solution: Sequence[Any]) -> tuple[Any, ...]:
-        """What tells a solution from others: the values of the variables that are no helpers."""
-        return tuple([solution[place] for place in self._telling] if self.helpers else solution)
+        """A solution without the values of its auxiliary variables."""
+        if not self.helpers:
+            return tuple(solution)
+        return tuple([solution[place] for place in self._projected_places])
 
     @cached_property
-    def _telling(self) -> list[int]:
+    def _projected_places(self) -> list[int]:
         helpers = set(self.helpers)
         return [place for place, name in enumerate(self.variables) if name not in helpers]
 
@@ -273,7 +285,8 @@ def _constraints(constraints: Iterable[Tree]) -> tuple[Tree, ...]:
     if len(given) > MAX_CONSTRAINTS:
         raise ValueError(f"{len(given):,} constraints are past the limit of {MAX_CONSTRAINTS:,}")
     for number, each in enumerate(given, 1):
-        if not (isinstance(each, str | Node) or type(each) is int):  # True is a slip: "a" < "b"
+        # A bool is refused. It comes from writing "a" < "b" where "a < b" was meant.
+        if not (isinstance(each, str | Node) or type(each) is int):
             raise ValueError(f'constraint {number} is {brief(each)}, not a text such as "a < b"')
     if sum(len(each) for each in given if isinstance(each, str)) > MAX_TEXT:
         raise ValueError(f"the constraints are past the limit of {MAX_TEXT:,} characters")

@@ -17,22 +17,52 @@ MAX_LENGTH = 1_000_000  # characters in one constraint, apart from those that ta
 BASIC_FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")
 FUNCTIONS = (*BASIC_FUNCTIONS, *[name for name, kind in GLOBALS.items() if not kind.spelling])
 _OPERATORS: Mapping[type[ast.AST], str] = {
-    **{ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "power"},
-    **{ast.And: "and", ast.Or: "or"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    ast.Mult: "*",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "power",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
 }
+# The global constraint that compares two lists. For > and >= the lists are swapped, and for != the
+# result is negated.
+_LIST_COMPARISONS = {
+    "<": "lex_less",
+    ">": "lex_less",
+    "<=": "lex_less_equal",
+    ">=": "lex_less_equal",
+    "==": "lex_equal",
+    "!=": "lex_equal",
+}
+# The parts of Python that the notation lacks, as a message names them.
 _REFUSED: Mapping[type[ast.AST], str] = {
     ast.Div: "the operator / (use //)",
-    **{ast.BitAnd: "the operator & (use and)", ast.BitOr: "the operator | (use or)"},
-    **{ast.BitXor: "the operator ^ (use !=)", ast.Invert: "the operator ~ (use not)"},
-    **{ast.LShift: "the operator <<", ast.RShift: "the operator >>", ast.MatMult: "the operator @"},
-    **{ast.Is: "the operator is (use ==)", ast.IsNot: "the operator is not (use !=)"},
+    ast.BitAnd: "the operator & (use and)",
+    ast.BitOr: "the operator | (use or)",
+    ast.BitXor: "the operator ^ (use !=)",
+    ast.Invert: "the operator ~ (use not)",
+    ast.LShift: "the operator <<",
+    ast.RShift: "the operator >>",
+    ast.MatMult: "the operator @",
+    ast.Is: "the operator is (use ==)",
+    ast.IsNot: "the operator is not (use !=)",
     **dict.fromkeys([ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp], "a comprehension"),
-    **{ast.Attribute: "an attribute", ast.Lambda: "a lambda", ast.NamedExpr: "an assignment"},
-    **{ast.Set: "a set", ast.Dict: "a dict", ast.Slice: "a slice", ast.Starred: "unpacking with *"},
+    ast.Attribute: "an attribute",
+    ast.Lambda: "a lambda",
+    ast.NamedExpr: "an assignment",
+    ast.Set: "a set",
+    ast.Dict: "a dict",
+    ast.Slice: "a slice",
+    ast.Starred: "unpacking with *",
     ast.JoinedStr: "a string",
 }
-_NOT_OF_TABLES = str.maketrans("", "", "0123456789-,() ")
+_DROP_TABLE_CHARACTERS = str.maketrans("", "", "0123456789-,() ")
 _UNLIKE = "`in` needs tuples on both sides, or numbers on both sides"
 
 
@@ -41,12 +71,12 @@ class Parser:
 
     def __init__(self, named_tables: Mapping[str, Rows]) -> None:
         self.named_tables = named_tables
-        self.tables: dict[Rows, Rows] = {}  # so that one which stands often is held once
+        self.tables: dict[Rows, Rows] = {}  # equal tables share one object, to save memory
         self.is_short: dict[Rows, bool] = {}  # whether a table has wildcards
-        self.uses_names = False  # whether the constraint in hand has a table by its name
+        self.uses_names = False  # whether the latest constraint refers to a table by name
 
     def parse(self, text: str) -> Tree:
-        if len(text) > MAX_LENGTH and len(text.translate(_NOT_OF_TABLES)) > MAX_LENGTH:
+        if len(text) > MAX_LENGTH and len(text.translate(_DROP_TABLE_CHARACTERS)) > MAX_LENGTH:
             raise ValueError(f"it has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
         self.uses_names = False
         try:
@@ -59,7 +89,7 @@ class Parser:
                 f"{TOO_DEEP}, or has more than {MAX_CHAIN:,} terms joined by + and - "
                 "(use sum([...]))"
             ) from None
-        # Other languages have signs such as #=, and Python would drop them with all that follows.
+        # Other languages have operators such as #=, which Python would take for a comment.
         is_number = not isinstance(tree, Node) or tree.op in ("sum", "neg", "*", "//", "%", "abs")
         if "#" in text and (is_number or re.search(r"#[=<>/\\]", text)):
             raise ValueError("# starts a comment, so the rest would be lost; write == or != or <")
@@ -124,7 +154,7 @@ class Parser:
         return call(name, *parts)
 
     def chain(self, syntax: ast.expr) -> Tree:
-        """a + b - c as one sum."""
+        """Read a chain such as a + b - c as a single sum."""
         terms = []
         while isinstance(syntax, ast.BinOp) and isinstance(syntax.op, ast.Add | ast.Sub):
             term = self.read(syntax.right)
@@ -135,18 +165,29 @@ class Parser:
         return Node("sum", (self.read(syntax), *reversed(terms)))
 
     def comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Tree:
-        if isinstance(op, ast.In | ast.NotIn):
-            items, rows = self.each(_row(left)), self.table(right, isinstance(left, ast.Tuple))
-            if (is_short := self.is_short.get(rows)) is None:
-                is_short = self.is_short[rows] = any(None in row for row in rows)
-            test = call("short_table", items, rows) if is_short else Node("in", items, rows)
-            return test if isinstance(op, ast.In) else Node("not", (test,))
-        sign, sides = _operator(op), self.each([left, right])
-        if not (isinstance(left, ast.List | ast.Tuple) and type(left) is type(right)):
+        if isinstance(op, ast.In):
+            return self.membership(left, right)
+        if isinstance(op, ast.NotIn):
+            return Node("not", (self.membership(left, right),))
+        sign = _operator(op)
+        sides = self.each([left, right])
+        compares_lists = isinstance(left, ast.List | ast.Tuple) and type(left) is type(right)
+        if not compares_lists:
             return Node(sign, sides)
-        name = {"<": "lex_less", ">": "lex_less", "==": "lex_equal", "!=": "lex_equal"}
-        test = Node(name.get(sign, "lex_less_equal"), sides[::-1] if ">" in sign else sides)
+        if sign in (">", ">="):
+            sides = sides[::-1]
+        test = Node(_LIST_COMPARISONS[sign], sides)
         return Node("not", (test,)) if sign == "!=" else test
+
+    def membership(self, left: ast.expr, right: ast.expr) -> Tree:
+        """Read `left in right`. A table with wildcards makes it the global `short_table`."""
+        items = self.each(_row(left))
+        rows = self.table(right, of_tuples=isinstance(left, ast.Tuple))
+        if rows not in self.is_short:
+            self.is_short[rows] = any(None in row for row in rows)
+        if self.is_short[rows]:
+            return call("short_table", items, rows)
+        return Node("in", items, rows)
 
     def table(self, syntax: ast.expr, of_tuples: bool) -> Rows:
         match syntax:
@@ -168,7 +209,7 @@ class Parser:
 
 
 def _syntax_cause(text: str, message: str) -> str:
-    """Python reports two limits of its own as errors of syntax. Ours are lower."""
+    """Explain a SyntaxError. Python also raises one at two of its limits, which are above ours."""
     if "too many nested" in message:
         return TOO_DEEP
     if "integer string conversion" in message:
@@ -178,6 +219,7 @@ def _syntax_cause(text: str, message: str) -> str:
 
 
 def _arguments(name: str, args: list[ast.expr]) -> list[ast.expr]:
+    """The arguments of a basic function, in the order that its `Node` has them."""
     match name, args:
         case "count", [ast.List(items) | ast.Tuple(items), value]:
             return [value, *items]

@@ -15,12 +15,12 @@ RELATIVE_TOLERANCE = 1e-6
 
 
 def sign_of(sense: str) -> int:
-    """What turns a value into a cost, and a cost back into a value."""
+    """The factor that turns an objective value into a cost, and a cost back into a value."""
     return -1 if sense == "maximize" else 1
 
 
 def beats(cost: Value, other: Value) -> bool:
-    """Whether a cost is less than another: exactly for integers, and clearly for fractions."""
+    """Whether a cost is less than another. Fractions must differ by more than the tolerances."""
     if isinstance(cost, int) and isinstance(other, int):
         return cost < other
     if math.isclose(cost, other, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE):

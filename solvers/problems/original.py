@@ -1,4 +1,4 @@
-"""A problem in the form in which its owner has it."""
+"""A problem in its owner's own language, such as a MiniZinc model, before any translation."""
 
 import tempfile
 from collections.abc import Mapping
@@ -10,10 +10,10 @@ from solvers.problems.problem import Problem
 
 
 class Original(Problem):
-    """This is all that a worker knows of it, and an adapter gets it if its `languages` say so.
+    """An untranslated problem as a worker sees it. An adapter gets it if its `languages` say so.
 
-    `files` has the contents by their relative paths. `about` is whatever else the adapters of
-    that language need, as plain JSON. A solution is a flat tuple of numbers or texts.
+    `files` maps relative paths to contents. `about` is whatever else the adapters for that language
+    need, as plain JSON. A solution is a flat tuple of numbers or texts.
     """
 
     kind = "model"
@@ -41,7 +41,7 @@ class Original(Problem):
         return bool(self.about.get("fractional"))
 
     def write(self) -> Path:
-        """A temporary folder with its files, which lasts as long as this object."""
+        """Write its files to a temporary folder, which lasts as long as this object."""
         if self._folder is None:
             self._folder = tempfile.TemporaryDirectory(prefix="compare-")
             self.write_to(Path(self._folder.name))

@@ -13,7 +13,7 @@ IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 
 
 def ordered(rows: Rows) -> list[tuple[Any, ...]]:
-    """A table's rows in one order, whatever their order in the set."""
+    """A table's rows in sorted order, so that its text does not depend on the order of a set."""
     try:
         return sorted(rows)
     except TypeError:  # a wildcard is neither less nor more than a number
@@ -26,12 +26,15 @@ def table_text(rows: Rows, of_tuples: bool) -> str:
 
 
 def text_of(tree: Tree, table: Callable[[Rows, bool], str] = table_text) -> str:
-    """`table` writes a table: as tuples, or else as single values."""
+    """The text of a tree. `table` writes its tables, either as tuples or as single values."""
 
     def text(part: Tree, tightness: int = IF) -> str:
-        if not isinstance(part, Node):
-            return f"({part})" if tightness > SIGN and str(part)[0] == "-" else str(part)
-        words, binds = written(part)
+        """The text of a part, in brackets if it binds less tightly than its position needs."""
+        if isinstance(part, Node):
+            words, binds = written(part)
+        else:
+            words = str(part)
+            binds = SIGN if words[0] == "-" else ATOM
         return words if binds >= tightness else f"({words})"
 
     def listed(parts: Iterable[Tree]) -> str:
@@ -40,7 +43,9 @@ def text_of(tree: Tree, table: Callable[[Rows, bool], str] = table_text) -> str:
     def term(part: Tree) -> str:
         if isinstance(part, Node) and part.op == "neg":
             return f" - {text(part.args[0], PRODUCT)}"
-        return f" - {-part}" if isinstance(part, int) and part < 0 else f" + {text(part, PRODUCT)}"
+        if isinstance(part, int) and part < 0:
+            return f" - {-part}"
+        return f" + {text(part, PRODUCT)}"
 
     def membership(node: Node, word: str) -> tuple[str, int]:
         items, rows = node.args, node.rows
@@ -51,7 +56,9 @@ def text_of(tree: Tree, table: Callable[[Rows, bool], str] = table_text) -> str:
         return f"({listed(items)}) {word} {table(rows, True)}", COMPARISON
 
     def written(node: Node) -> tuple[str, int]:
-        match op := node.op, args := node.args:
+        """The text of a node, and how tightly it binds."""
+        op, args = node.op, node.args
+        match op, args:
             case _, [left, right] if op in COMPARISONS:
                 return f"{text(left, SUM)} {op} {text(right, SUM)}", COMPARISON
             case "sum", [first, *rest] if 0 < len(rest) < LONG_SUM:
@@ -83,8 +90,10 @@ def text_of(tree: Tree, table: Callable[[Rows, bool], str] = table_text) -> str:
                 return f"[{listed(args)}]", ATOM
             case "table", _:
                 return table(node.rows, True), ATOM
-            case _ if op in GLOBALS and (spelling := GLOBALS[op].spelling):
-                return spelling.format(*map(text, args)), COMPARISON if " " in spelling else ATOM
+            case _ if op in GLOBALS and GLOBALS[op].spelling:
+                spelling = GLOBALS[op].spelling
+                binds = COMPARISON if " " in spelling else ATOM
+                return spelling.format(*map(text, args)), binds
         return f"{op}({listed(args)})", ATOM
 
     return text(tree)

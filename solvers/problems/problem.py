@@ -17,7 +17,7 @@ Solution = bytes | tuple[Any, ...]
 
 
 class Outline(NamedTuple):
-    """The start of a problem that is no grid, in words."""
+    """The first variables and constraints of a problem that is no grid, as text for a report."""
 
     variables: list[tuple[str, str]]  # names and domains
     constraints: list[str]
@@ -26,32 +26,33 @@ class Outline(NamedTuple):
 
 
 class Problem:
-    """The engine, the run folder and the report know a problem through these methods alone."""
+    """The base class of all problems. The engine, runs and reports use only these methods."""
 
     __slots__ = ()
 
     @property
     def form(self) -> str:
-        """What a solver must take: "classic", "units", "model", or an original's language."""
+        """What a solver must accept to get it: "classic", "units", "model", or a language."""
         raise NotImplementedError
 
     @property
     def kind(self) -> str:
-        """What it is ranked with, such as "classic", "killer" or "model"."""
+        """The group in which it is ranked, such as "classic", "killer" or "model"."""
         raise NotImplementedError
 
     @property
     def key(self) -> str:
-        """What stands for it in puzzles.csv. Equal problems have the same."""
+        """The text that identifies it in puzzles.csv. Equal problems have equal keys."""
         raise NotImplementedError
 
     @property
     def content(self) -> str:
-        """What pairs it with the same problem in another run, however that one spelled it."""
+        """A text that matches it with the same problem in another run, even if the keys differ."""
         return self.key
 
     @property
     def sense(self) -> Sense:
+        """Whether its objective is minimised or maximised. This is empty if it has none."""
         return ""
 
     @property
@@ -60,7 +61,7 @@ class Problem:
 
     @property
     def variant(self) -> Variant | None:
-        """The rules of a grid."""
+        """Its rules if it is a grid, and otherwise None."""
         return None
 
     @property
@@ -70,7 +71,7 @@ class Problem:
 
     @property
     def names(self) -> Sequence[str]:
-        """Of the cells or variables, in the order of a solution."""
+        """The names of its cells or variables, in the order of a solution."""
         raise NotImplementedError
 
     @property
@@ -91,15 +92,15 @@ class Problem:
         raise NotImplementedError
 
     def outline(self, variables: int, constraints: int) -> Outline:
-        """With at most so many of each."""
+        """An outline with at most this many variables and constraints."""
         return self.as_model().outline(variables, constraints)
 
     def projection(self, solution: Any) -> Solution:
-        """What tells a solution from others."""
+        """The part of a solution that distinguishes it from others when solutions are counted."""
         return solution  # type: ignore[no-any-return]
 
     def answer_text(self, solution: Any) -> str:
-        """A solution as results.csv has it."""
+        """A solution as it is written in results.csv."""
         raise NotImplementedError
 
     def read_answer(self, text: str) -> Solution:

@@ -1,4 +1,8 @@
-"""Variables and values as the user wrote them, where a model has had to rename and number them."""
+"""Shows variables and values as the user wrote them.
+
+A model has only identifiers and integers, so a translation must rename a variable such as `x[1,2]`
+and number a value such as "red". Answers are shown with the originals.
+"""
 
 import json
 import keyword
@@ -14,11 +18,12 @@ _BARE = re.compile(r'[^\s="#][^\s="]*')
 
 
 def identifiers(labels: Iterable[str]) -> list[str]:
-    """Different names that the notation allows, like the labels: `x_1_2` for `x[1,2]`."""
+    """A distinct identifier for each label, and as like it as can be: `x_1_2` for `x[1,2]`."""
     names: dict[str, None] = {}
     for place, label in enumerate(labels):
         name = re.sub("[^0-9A-Za-z]+", "_", label[:40]).strip("_") or f"v{place}"
-        name = f"v{name}" if name[0].isdigit() else name
+        if name[0].isdigit():
+            name = f"v{name}"
         while name in names or keyword.iskeyword(name):
             name += f"_{place}"
         names[name] = None
@@ -26,14 +31,14 @@ def identifiers(labels: Iterable[str]) -> list[str]:
 
 
 def _word(text: str, never_first: tuple[str, ...] = ()) -> str:
-    """In quotes, unless it is plainly one word."""
+    """The text as it is, or in quotes if it would not be read back as one word."""
     if text.isprintable() and _BARE.fullmatch(text) and not text.startswith(never_first):
         return text
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
 def name_word(name: str) -> str:
-    return _word(name, ("+", "-", "@"))  # a spreadsheet's formulas start so
+    return _word(name, ("+", "-", "@"))  # a spreadsheet would take these for a formula
 
 
 def value_word(value: str) -> str:
@@ -49,9 +54,10 @@ def read_pairs(text: str) -> list[tuple[str, str]]:
 
 
 class Shown:
-    """From `{variable: {"name": text, "values": [texts]}}`, where either key may be left out.
+    """The user's own names for a model's variables and values.
 
-    The values' texts are in the order of the domain.
+    It is made from `{variable: {"name": text, "values": [texts]}}`, where either key may be left
+    out. The values' texts are in the order of the domain.
     """
 
     def __init__(self, given: Mapping[str, Any], domains: Mapping[str, Domain]) -> None:
@@ -65,7 +71,8 @@ class Shown:
                 raise ValueError(f"shown: {brief(variable)} is not a declared variable")
             if not isinstance(entry, Mapping) or set(entry) - {"name", "values"}:
                 raise ValueError(f'shown: {variable} can have a "name" and "values"')
-            name, texts = entry.get("name", variable), entry.get("values", ())
+            name = entry.get("name", variable)
+            texts = entry.get("values", ())
             if not isinstance(texts, list | tuple) or {*map(type, [name, *texts])} != {str}:
                 raise ValueError(f"shown: {variable} needs a text as its name, and for each value")
             if name != variable:
@@ -96,12 +103,16 @@ class Shown:
         return " ".join([f"{self.name(n)}={self.value(n, v)}" for n, v in pairs if v is not None])
 
     def read(self, text: str) -> Iterator[tuple[str, int]]:
-        """What `text` was given."""
+        """The reverse of `text`."""
         for pair in _PAIR.finditer(text):
-            variable, word = self.variables.get(pair[1], ""), pair[2] or ""
-            if texts := self.values.get(variable):
+            variable = self.variables.get(pair[1], "")
+            word = pair[2] or ""
+            texts = self.values.get(variable)
+            if texts and word.startswith("#"):
+                word = word.removeprefix("#")
+            elif texts:
                 numbers = (str(number) for number, own in texts.items() if own == word)
-                word = word[1:] if word.startswith("#") else next(numbers, "")
+                word = next(numbers, "")
             if not variable or not word.removeprefix("-").isdecimal():
                 raise ValueError(
                     f"{brief(pair[0])} does not give a value to a variable of the model"

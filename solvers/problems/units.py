@@ -13,7 +13,7 @@ RULES = ("diagonal", "latin", "windoku")
 
 
 def usual_box(size: int) -> Box:
-    """As square as can be, and no taller than wide."""
+    """The box for a size: as square as can be, and no taller than wide."""
     rows = max(r for r in range(1, isqrt(size) + 1) if size % r == 0)
     return rows, size // rows
 
@@ -36,7 +36,9 @@ def canonical(
 
     Regions are numbered from 0 as they first appear. A grid without boxes has a box of one row.
     """
-    size, rules, names = box[0] * box[1], list(rules), list(regions)
+    size = box[0] * box[1]
+    rules = list(rules)
+    names = list(regions)
     for rule in rules:
         if rule not in RULES:
             raise ValueError(f"unknown rule {rule!r:.40}; the rules are {', '.join(RULES)}")
@@ -49,11 +51,11 @@ def canonical(
         if count != size:
             raise ValueError(f"region {name!r:.40} has {count} cells, not {size}")
     numbers = {name: number for number, name in enumerate(counts)}
-    return (
-        (1, size) if names or "latin" in rules else box,
-        tuple(sorted(set(rules) - {"latin"} if names else set(rules))),
-        tuple(numbers[name] for name in names),
-    )
+    if names or "latin" in rules:
+        box = (1, size)
+    if names:  # regions replace the boxes, so "latin" would say nothing more
+        rules = [rule for rule in rules if rule != "latin"]
+    return box, tuple(sorted(set(rules))), tuple(numbers[name] for name in names)
 
 
 def named_units(box: Box, rules: tuple[str, ...], regions: tuple[int, ...]) -> dict[str, Unit]:

@@ -1,4 +1,4 @@
-"""The values of a list, read as a word by an automaton."""
+"""The regular constraint, which has a finite automaton read a list of values as a word."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,18 +10,23 @@ from solvers.problems.expression import Node, Rows, Tree
 
 
 class Regular(Global):
+    """The automaton, which need not be deterministic, accepts the values of `xs`."""
+
     signature = "regular([xs], [(state, value, state), ...], start, [finals])"
     constant = ("start", "finals")
 
     def is_ordinary(self, *args: Any) -> bool:
-        """Most libraries want one move at most for a state and a value, and no idle state."""
+        """Most libraries want a deterministic automaton, with every state in some transition."""
         _, rows, start, finals = args
         states = {state for row in rows for state in row[::2]}
         is_deterministic = len({row[:2] for row in rows}) == len(rows)
         return super().is_ordinary(*args) and is_deterministic and states >= {start, *finals}
 
     def decompose(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> Iterator[Tree]:
-        """After each item, a new variable numbers the set of states that can have been reached."""
+        """Apply the subset construction, one item at a time.
+
+        After each item, a new variable numbers the set of states that can have been reached.
+        """
         moves: dict[tuple[int, int], set[int]] = defaultdict(set)
         for state, value, target in rows:
             moves[state, value].add(target)
@@ -41,7 +46,8 @@ class Regular(Global):
                 for value in symbols:
                     targets = frozenset().union(*[moves.get((s, value), ()) for s in states])
                     steps.add((number, value, numbers.setdefault(targets, len(numbers))))
-            before, reached = reached, self.context.new_variable(range(len(numbers)))
+            before = reached
+            reached = self.context.new_variable(range(len(numbers)))
             self.context.require(Node("in", (before, x, reached), frozenset(steps)))
             sets = list(numbers)
         yield member(reached, [n for n, states in enumerate(sets) if states.intersection(finals)])

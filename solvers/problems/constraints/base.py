@@ -13,32 +13,38 @@ GLOBALS: dict[str, type["Global"]] = {}
 
 
 class Context(Protocol):
-    """The model that a decomposition is part of."""
+    """What a decomposition may ask of the model that it is part of."""
 
     @property
     def bounds(self) -> Callable[[Tree], Bounds]: ...
 
     def domain(self, tree: Tree) -> Sequence[int]:
-        """The values that it can have, and for an expression perhaps more."""
+        """The values that a tree can have. For an expression, this may include some others."""
 
     def new_variable(self, values: Sequence[int]) -> str: ...
 
     def require(self, condition: Tree) -> None:
-        """It must hold whether the global does or not, so it may only define new variables."""
+        """Add a constraint that defines a new variable.
+
+        It must hold whether or not the global constraint does, so it may restrict no other.
+        """
 
 
 class Global:
-    """Its methods get the arguments that the signature names, with lists as lists of trees.
+    """The base class of global constraints. A subclass with a `signature` joins `GLOBALS`.
 
-    `decompose` yields conditions that all hold exactly if the constraint does. No argument can fail
-    to have a value, and each new variable must follow from the arguments. Then the count of
-    solutions is kept, and the decomposition may also stand under `not`.
+    Its methods get the arguments that the signature names, with lists as lists of trees.
+
+    `decompose` yields conditions that all hold exactly if the constraint does. It may assume that
+    every argument is defined. Each new variable must be determined by the arguments, so that the
+    number of solutions is kept and the decomposition can be negated.
     """
 
-    signature: ClassVar[str]  # in which a list of tuples is a table
-    spelling: ClassVar[str] = ""  # if it is written with signs, and not called by its name
+    signature: ClassVar[str]  # a call, as in "circuit([next])"; a list of tuples is a table
+    spelling: ClassVar[str] = ""  # such as "{} ** {}", if it is written as an operator
     constant: ClassVar[tuple[str, ...]] = ()  # the parameters that take only integers
-    equally_long: ClassVar[tuple[str, ...]] = ()
+    equally_long: ClassVar[tuple[str, ...]] = ()  # the lists that must have one length
+    # The next three are worked out from the signature.
     name: ClassVar[str]
     usage: ClassVar[str]
     parameters: ClassVar[dict[str, str]]  # each is a "number", a "list", a "matrix" or a "table"
@@ -47,25 +53,34 @@ class Global:
     def __init_subclass__(cls) -> None:
         if "signature" in vars(cls):
             syntax: Any = ast.parse(cls.signature, mode="eval").body
-            cls.name, cls.parameters = syntax.func.id, dict(map(_parameter, syntax.args))
+            cls.name = syntax.func.id
+            cls.parameters = dict(map(_parameter, syntax.args))
             cls.usage = cls.spelling.format(*map(ast.unparse, syntax.args)) or cls.signature
             GLOBALS[cls.name] = cls
 
     def __init__(self, context: Context) -> None:
-        self.context, self.bounds = context, context.bounds
+        self.context = context
+        self.bounds = context.bounds
 
     def is_ordinary(self, *args: Any) -> bool:
-        """Libraries differ on lists of one or none, so those are decomposed for all of them."""
+        """Whether libraries agree on what these arguments mean. If not, it is always decomposed.
+
+        They differ on lists of fewer than two items, for example.
+        """
         return len(args[0]) > 1 and [] not in args
 
     def within(self, item: Tree, low: int, high: int | None = None) -> Tree:
-        """The condition `low <= item <= high`, without what the item's bounds make sure of."""
+        """The condition `low <= item <= high`, without any half that the item's bounds imply."""
         least, most = self.bounds(item)
-        above = 1 if least >= low else relation(item, ">=", low)
-        return all_of([above, 1 if high is None or most <= high else relation(item, "<=", high)])
+        conditions = []
+        if least < low:
+            conditions.append(relation(item, ">=", low))
+        if high is not None and most > high:
+            conditions.append(relation(item, "<=", high))
+        return all_of(conditions)
 
     def helper(self, tree: Tree, values: Sequence[int] = ()) -> Tree:
-        """A variable that has the tree's value, which is known to be among `values`, if given."""
+        """An auxiliary variable that equals the tree. Give `values` if they are known."""
         if not isinstance(tree, Node):
             return tree
         low, high = self.bounds(tree)
@@ -78,10 +93,11 @@ class GlobalNumber(Global):
     """A global that is a number, and not a condition. `value` is its decomposition."""
 
     value: Callable[..., Tree]
-    limits: Callable[..., Bounds]  # of its value, from the bounds of its arguments
+    limits: Callable[..., Bounds]  # gives bounds on its value from those of its arguments
 
 
 def _parameter(syntax: ast.expr) -> tuple[str, str]:
+    """The name and the shape of one parameter in a signature."""
     match syntax:
         case ast.Name(name):
             return name, "number"

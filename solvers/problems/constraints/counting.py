@@ -9,11 +9,13 @@ from solvers.problems.expression import Bounds, Tree
 
 
 def differences(xs: Trees) -> Iterator[Tree]:
-    """`all_different` pair by pair. It is a basic operator, but not every library can nest it."""
+    """`all_different` as a `!=` for each pair, for libraries that cannot take it whole."""
     return (relation(a, "!=", b) for a, b in combinations(xs, 2))
 
 
 class AllDifferentExcept(Global):
+    """No two items are equal, unless their value is one of `values`."""
+
     signature = "all_different_except([xs], [values])"
     constant = ("values",)
 
@@ -23,6 +25,8 @@ class AllDifferentExcept(Global):
 
 
 class AllEqual(Global):
+    """All the items have one value."""
+
     signature = "all_equal([xs])"
 
     def decompose(self, xs: Trees) -> Iterator[Tree]:
@@ -30,6 +34,8 @@ class AllEqual(Global):
 
 
 class NValues(GlobalNumber):
+    """The number of different values among the items."""
+
     signature = "n_values([xs])"
 
     @staticmethod
@@ -37,17 +43,24 @@ class NValues(GlobalNumber):
         return min(1, len(xs)), len(xs)
 
     def value(self, xs: Trees) -> Tree:
-        domains, most = {x: self.context.domain(x) for x in xs}, 4 * len(xs)
-        if len(values := set[int]().union(*[d[: most + 1] for d in domains.values()])) <= most:
+        domains = {x: self.context.domain(x) for x in xs}
+        most = 4 * len(xs)
+        values: set[int] = set()
+        for domain in domains.values():
+            values.update(domain[: most + 1])
+        if len(values) <= most:
+            # The possible values are few, so count those that some item takes.
             return total(
                 any_of(relation(x, "==", value) for x in domains if value in domains[x])
                 for value in sorted(values)
             )
-        # The values are many, so count the items that are the first with theirs.
+        # They are many, so count the items that differ from every earlier item.
         return total(all_of(relation(x, "!=", y) for y in xs[:i]) for i, x in enumerate(xs))
 
 
 class Cardinality(Global):
+    """Each of `values` occurs among the items as many times as its count says."""
+
     signature = "cardinality([xs], [values], [counts])"
     equally_long = ("values", "counts")
 
@@ -56,6 +69,8 @@ class Cardinality(Global):
 
 
 class BinPacking(Global):
+    """Item i goes into the bin `bins[i]`, and the sizes in each bin add up to its load."""
+
     signature = "bin_packing([bins], [sizes], [loads])"
     equally_long = ("bins", "sizes")
 
@@ -64,4 +79,4 @@ class BinPacking(Global):
         for number, load in enumerate(loads):
             inside = [relation(chosen, "==", number) for chosen in bins]
             yield relation(total(map(product, sizes, inside)), "==", load)
-        yield relation(total(sizes), "==", total(loads))  # it follows, but few solvers see that
+        yield relation(total(sizes), "==", total(loads))  # redundant, but it helps solvers prune

@@ -1,4 +1,4 @@
-"""Constraints on lists in which each item is a position, and so an arrow in a graph."""
+"""Constraints on lists of successors: item i is the node to which the arc from node i leads."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,8 @@ from solvers.problems.expression import Node, Tree
 
 
 class Inverse(Global):
+    """`xs[i] == j` exactly if `ys[j] == i`."""
+
     signature = "inverse([xs], [ys])"
 
     def is_ordinary(self, *args: Trees) -> bool:
@@ -22,12 +24,14 @@ class Inverse(Global):
 
 
 class Tour(Global):
+    """What the decompositions of `circuit` and `subcircuit` share."""
+
     def permutation(self, successors: Trees) -> Iterator[Tree]:
         yield from (self.within(item, 0, len(successors) - 1) for item in successors)
         yield Node("all_different", tuple(successors))
 
     def walk(self, successors: Trees, start: Tree) -> list[Tree]:
-        """Where one stands after 0, 1, 2... steps, with as many stops as there are positions."""
+        """The nodes reached from `start` after 0, 1, 2... steps, as many as the graph has."""
         positions = range(len(successors))
         arrows = [
             self.helper(choice(self.within(item, 0, positions[-1]), item, 0), positions)
@@ -40,6 +44,8 @@ class Tour(Global):
 
 
 class Circuit(Tour):
+    """The successors form one cycle through all the nodes."""
+
     signature = "circuit([next])"
 
     def decompose(self, successors: Trees) -> Iterator[Tree]:
@@ -50,11 +56,14 @@ class Circuit(Tour):
 
 
 class Subcircuit(Tour):
+    """The nodes that are not their own successors form one cycle, or there are none."""
+
     signature = "subcircuit([next])"
 
     def decompose(self, successors: Trees) -> Iterator[Tree]:
         yield from self.permutation(successors)
-        if (last := len(successors) - 1) > 0:
+        last = len(successors) - 1
+        if last > 0:
             left_out = [relation(item, "==", i) for i, item in enumerate(successors)]
             first = Node("min", tuple(choice(out, last, i) for i, out in enumerate(left_out)))
             stops = self.walk(successors, first)

@@ -1,4 +1,4 @@
-"""What is looked up: in a table with wildcards, in a matrix, or among the powers of a number."""
+"""Constraints that look a value up: in a table with wildcards, a matrix, or a list of powers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,13 @@ HUGE_EXPONENT = 64  # from here on, only -1, 0 and 1 have powers within a model'
 
 
 class ShortTable(Global):
+    """The items match a row of a table, in which a wildcard matches any value."""
+
     signature = "short_table([xs], [(value, ...), ...])"
     spelling = "{} in {}"
 
     def decompose(self, xs: Trees, rows: Rows) -> Iterator[Tree]:
-        """The rows that have wildcards in the same columns are a table of the other columns."""
+        """Rows with wildcards in the same columns form an ordinary table of the other columns."""
         tables = defaultdict(set)
         for row in rows:
             columns = tuple(column for column, value in enumerate(row) if value is not None)
@@ -29,6 +31,8 @@ class ShortTable(Global):
 
 
 class MatrixElement(GlobalNumber):
+    """The item of a matrix at a row and a column."""
+
     signature = "matrix_element([[rows]], row, column)"
     spelling = "{}[{}][{}]"
 
@@ -44,10 +48,11 @@ class MatrixElement(GlobalNumber):
         return self.within(row, 0, len(rows) - 1) == self.within(column, 0, len(rows[0]) - 1) == 1
 
     def value(self, rows: Sequence[Trees], row: Tree, column: Tree) -> Tree:
-        """The rows are joined into one list. An index of -1 has no value, as it should."""
+        """Index the rows joined into one list. A bad column gives -1, which is out of range."""
         widths = [len(items) for items in rows] or [0]
         if len(set(widths)) == 1:
-            first, inside = product(widths[0], row), self.within(column, 0, widths[0] - 1)
+            first = product(widths[0], row)
+            inside = self.within(column, 0, widths[0] - 1)
         else:
             first = element(accumulate(widths[:-1], initial=0), row)
             inside = all_of([self.within(column, 0), relation(column, "<", element(widths, row))])
@@ -56,6 +61,8 @@ class MatrixElement(GlobalNumber):
 
 
 class Power(GlobalNumber):
+    """`base ** exponent`, which is undefined for a negative exponent."""
+
     signature = "power(base, exponent)"
     spelling = "{} ** {}"
 
@@ -68,9 +75,12 @@ class Power(GlobalNumber):
         return self.within(args[1], 0) == 1
 
     def value(self, base: Tree, exponent: Tree) -> Tree:
-        if (last := self.bounds(exponent)[1]) >= HUGE_EXPONENT:  # so the powers take turns
+        _, last = self.bounds(exponent)
+        if last >= HUGE_EXPONENT:
+            # The base is -1, 0 or 1, so any exponent from 2 up acts as 2 or 3 does.
             parity = total([2, Node("%", (exponent, 2))])
-            exponent, last = choice(relation(exponent, "<", 2), exponent, parity), 3
+            exponent = choice(relation(exponent, "<", 2), exponent, parity)
+            last = 3
         elif isinstance(exponent, int) and exponent >= 0:
             return _raised(base, exponent)
         return element([_raised(base, n) for n in range(max(0, last) + 1)], exponent)

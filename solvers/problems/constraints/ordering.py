@@ -6,12 +6,13 @@ from solvers.problems.building import all_of, any_of, relation
 from solvers.problems.constraints.base import Global, Trees
 from solvers.problems.expression import Tree
 
-SHORT = 8  # places in half a list
+SHORT = 8  # a list is split in two if each half has more items than this
 
 
 def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
     """At each place, either an earlier place has decided it, or x is not above y."""
-    if (half := min(len(xs), len(ys)) // 2) > SHORT:  # or it would grow as the square
+    half = min(len(xs), len(ys)) // 2
+    if half > SHORT:  # without this split, the decomposition would be quadratic in size
         yield from _ordered(xs[:half], ys[:half], may_tie=True)
         differ = [relation(x, "!=", y) for x, y in zip(xs[:half], ys[:half], strict=True)]
         yield any_of([*differ, all_of(_ordered(xs[half:], ys[half:], may_tie))])
@@ -25,11 +26,15 @@ def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
 
 
 class Lexicographic(Global):
+    """A comparison of two lists. Libraries take it only for lists of one length."""
+
     def is_ordinary(self, *args: Trees) -> bool:
         return len(args[0]) == len(args[1]) > 1
 
 
 class LexLess(Lexicographic):
+    """`xs` comes before `ys` in lexicographic order."""
+
     signature = "lex_less([xs], [ys])"
     spelling = "{} < {}"
 
@@ -38,6 +43,8 @@ class LexLess(Lexicographic):
 
 
 class LexLessEqual(Lexicographic):
+    """`xs` comes before `ys` in lexicographic order, or equals it."""
+
     signature = "lex_less_equal([xs], [ys])"
     spelling = "{} <= {}"
 
@@ -46,6 +53,8 @@ class LexLessEqual(Lexicographic):
 
 
 class LexEqual(Lexicographic):
+    """The two lists are equal."""
+
     signature = "lex_equal([xs], [ys])"
     spelling = "{} == {}"
 

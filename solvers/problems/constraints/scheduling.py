@@ -10,6 +10,8 @@ from solvers.problems.expression import Tree
 
 
 class Tasks(Global):
+    """What the scheduling constraints share. No length or demand may be negative."""
+
     sizes: slice  # the arguments that hold lengths and demands
 
     def is_ordinary(self, *args: Any) -> bool:
@@ -19,7 +21,7 @@ class Tasks(Global):
         return (self.within(size, 0) for sizes in lists for size in sizes)
 
     def apart(self, *axes: tuple[Trees, Trees]) -> Iterator[Tree]:
-        """Along some axis, of any two, one has no length, or ends before the other starts."""
+        """Along some axis, one of any two tasks has no length, or ends by the other's start."""
         yield from self.not_negative(*[lengths for _, lengths in axes])
         for i, j in combinations(range(len(axes[0][0])), 2):
             yield any_of(
@@ -34,6 +36,8 @@ class Tasks(Global):
 
 
 class NoOverlap(Tasks):
+    """No two tasks run at the same moment."""
+
     signature = "no_overlap([starts], [lengths])"
     equally_long = ("starts", "lengths")
     sizes = slice(1, 2)
@@ -43,6 +47,8 @@ class NoOverlap(Tasks):
 
 
 class NoOverlap2d(Tasks):
+    """No two rectangles overlap."""
+
     signature = "no_overlap_2d([xs], [ys], [widths], [heights])"
     equally_long = ("xs", "ys", "widths", "heights")
     sizes = slice(2, 4)
@@ -52,6 +58,8 @@ class NoOverlap2d(Tasks):
 
 
 class Cumulative(Tasks):
+    """At every moment, the demands of the running tasks add up to at most the capacity."""
+
     signature = "cumulative([starts], [lengths], [demands], capacity)"
     equally_long = ("starts", "lengths", "demands")
     sizes = slice(1, 3)
