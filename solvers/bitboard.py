@@ -1,3 +1,5 @@
+"""The adapter for the fastest Sudoku solver, whose search is in compiled/bitboard.py."""
+
 import ctypes
 
 from solvers import Answer, Board, Library, Puzzle, Solver

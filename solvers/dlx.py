@@ -1,3 +1,5 @@
+"""The adapter for Knuth's dancing links, whose search is in compiled/dlx.py."""
+
 from solvers import Answer, Library, Puzzle, Solver
 
 

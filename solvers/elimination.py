@@ -1,3 +1,5 @@
+"""The adapter for the baseline: compiled/elimination.py for boards, and plain/ for models."""
+
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +22,7 @@ class Elimination(Solver):
 
     @cached_property
     def compiled(self) -> Any:
-        """The warm-up on a board loads it, so a run of models does not wait for it."""
+        """The compiled code. It is loaded on first use, so a run of models does not wait for it."""
         from solvers.compiled import boards, elimination
 
         return elimination.solve, boards.tables

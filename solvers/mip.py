@@ -1,3 +1,5 @@
+"""The adapter for HiGHS, which gets a Sudoku as a 0/1 variable for each placement."""
+
 from itertools import accumulate, chain
 from typing import Any
 
@@ -20,6 +22,7 @@ class Mip(Modeller):
         self.highspy = highspy
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
+        """The placements and a loaded solver, or None for it if no search is needed."""
         placements = Placements(problem)
         if placements.impossible or not placements.options:  # an empty model has its own status
             return placements, None
@@ -27,9 +30,11 @@ class Mip(Modeller):
         highs.setOptionValue("output_flag", False)
         highs.setOptionValue("threads", 1)
 
-        columns, groups = len(placements.options), placements.groups
+        columns = len(placements.options)
+        groups = placements.groups
         highs.addVars(columns, [0] * columns, [1] * columns)
         highs.changeColsIntegrality(columns, list(range(columns)), [1] * columns)
+        # Each group is a row of a sparse matrix, and says that its variables add up to 1.
         entries = list(chain.from_iterable(groups))
         starts = list(accumulate(map(len, groups[:-1]), initial=0))
         ones = [1] * len(groups)
@@ -41,7 +46,8 @@ class Mip(Modeller):
         if highs is None:
             return Answer([] if placements.impossible else [placements.givens], True)
         grids: list[Grid] = []
-        nodes, presolve = 0, True
+        nodes = 0
+        presolve = True
         while len(grids) < limit:
             highs.run()
             status = highs.getModelStatus()
@@ -49,7 +55,7 @@ class Mip(Modeller):
             if status == self.highspy.HighsModelStatus.kInfeasible:
                 if not presolve:
                     break
-                # Presolve now and then loses a solution, so its "none" is checked without it.
+                # Presolve now and then loses a solution, so "infeasible" is checked without it.
                 presolve = False
                 highs.setOptionValue("presolve", "off")
                 continue

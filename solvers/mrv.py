@@ -1,3 +1,5 @@
+"""The adapter for search by minimum remaining values, which is in compiled/mrv.py."""
+
 from solvers import Answer, Library, Puzzle, Solver
 
 

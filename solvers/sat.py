@@ -1,3 +1,5 @@
+"""The adapter for PySAT, which gets a Sudoku as clauses with a variable for each placement."""
+
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any, ClassVar
@@ -23,9 +25,11 @@ class Sat(Modeller):
     def __init__(self, engine: str = "minisat22") -> None:
         import pysat.solvers
 
-        self.new_solver, self.name = pysat.solvers.Solver, engine
+        self.new_solver = pysat.solvers.Solver
+        self.name = engine
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
+        """The placements and a loaded solver, or None for it if no search is needed."""
         placements = Placements(problem)
         if placements.impossible or not placements.options:  # some engines need a formula
             return placements, None
@@ -47,7 +51,7 @@ class Sat(Modeller):
                 true = [literal for literal in solver.get_model() if literal > 0]
                 grids.append(placements.grid(literal - 1 for literal in true))
                 if len(grids) < limit:
-                    solver.add_clause([-literal for literal in true])  # never this one again
+                    solver.add_clause([-literal for literal in true])  # rules this solution out
             work = solver.accum_stats()
         counters = {"guesses": work["decisions"], "conflicts": work["conflicts"]}
         return Answer(grids, len(grids) < limit, counters)

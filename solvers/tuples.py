@@ -1,3 +1,5 @@
+"""The adapter for pure deduction: compiled/tuples.py for boards, and plain/ for models."""
+
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar
@@ -31,7 +33,7 @@ class Tuples(Solver):
 
     @cached_property
     def compiled(self) -> Any:
-        """The warm-up on a board loads it, so a run of models does not wait for it."""
+        """The compiled code. It is loaded on first use, so a run of models does not wait for it."""
         from solvers.compiled import boards, tuples
 
         return tuples.deduce, boards.tables

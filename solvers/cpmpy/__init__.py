@@ -1,3 +1,5 @@
+"""The adapter for CPMpy, a modelling layer through which many other solvers can be reached."""
+
 import importlib
 import inspect
 from collections.abc import Iterator, Mapping
@@ -14,10 +16,13 @@ PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     "ortools": {"num_workers": 1, "catch_sigint_signal": False},  # or it takes every core
     "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},  # see mip.py for why
 }
-SEEDED = ("ortools", "highs", "z3", "pumpkin")  # the last takes its seed when it is made
+# The back ends that take a seed. Pumpkin takes it when it is made, and the others when they solve.
+SEEDED = ("ortools", "highs", "z3", "pumpkin")
 
 
 class Posted(NamedTuple):
+    """A translated model, and a back end that has been given its constraints."""
+
     stated: CpmpyTranslation
     solver: Any
 
@@ -40,26 +45,32 @@ class Cpmpy(Modeller):
     def __init__(self, backend: str = "ortools") -> None:
         import cpmpy
 
-        self.cp, self.backend = cpmpy, backend
-        known, name = dict(cpmpy.SolverLookup.base_solvers()), backend.partition(":")[0]
+        self.cp = cpmpy
+        self.backend = backend
+        known = dict(cpmpy.SolverLookup.base_solvers())
+        name = backend.partition(":")[0]
         if name not in known:
             raise BadOption(f"CPMpy has no back end {name!r}. Known: {', '.join(sorted(known))}.")
         try:
             cpmpy.SolverLookup.get(backend)
-            if name == "pysat":  # CPMpy takes its encoder of sums only if an outdated one is there
+            if name == "pysat":
+                # CPMpy loads PySAT's encoder of sums only if an outdated package is installed too.
                 known[name]._pb = importlib.import_module("pysat.pb")
-        except Exception as error:  # it says what to install
+        except Exception as error:  # CPMpy's message says what to install
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
         self.engine = name
         self.takes_seed = name in SEEDED
         self.is_linear = "alldifferent" not in known[name].supported_global_constraints
+        # Whether the back end can report each solution while it optimises.
         self.streams = "display" in inspect.signature(known[name].solve).parameters
         self.found = {"back end": f"{backend} {known[name].version()}"}
 
     @property
     def parameters(self) -> Mapping[str, Any]:
-        seed = self.solver_seed if self.engine != "pumpkin" else None
-        return {**PARAMETERS.get(self.engine, {}), **({"random_seed": seed} if seed else {})}
+        parameters = dict(PARAMETERS.get(self.engine, {}))
+        if self.solver_seed and self.engine != "pumpkin":
+            parameters["random_seed"] = self.solver_seed
+        return parameters
 
     def takes(self, constraint: Node) -> bool:
         return is_native(constraint, self.engine)
@@ -71,17 +82,21 @@ class Cpmpy(Modeller):
     def build(self, problem: Model) -> Posted:
         self.check_range(problem.magnitude)
         stated = CpmpyTranslation(self.cp, problem, self.is_linear)
-        if self.engine == "pumpkin":  # it divides by multiplying
+        if self.engine == "pumpkin":  # it states a division as a product, which can overflow
             self.check_range(stated.largest_product)
         return Posted(stated, self.post(stated))
 
     def check_range(self, value: int) -> None:
-        if value > (largest := LARGEST.get(self.engine, value)):
+        largest = LARGEST.get(self.engine)
+        if largest is not None and value > largest:
             raise Unsupported(f"a value can pass {largest:,}, the most that {self.engine} handles")
 
     def post(self, stated: CpmpyTranslation, *more: Any) -> Any:
-        seed = self.solver_seed if self.engine == "pumpkin" else None
-        solver = self.cp.SolverLookup.get(self.backend, **{"seed": seed} if seed else {})
+        """A new back end with the model's constraints, and any `more`."""
+        settings = {}
+        if self.solver_seed and self.engine == "pumpkin":
+            settings["seed"] = self.solver_seed
+        solver = self.cp.SolverLookup.get(self.backend, **settings)
         solver.user_vars.update(stated.variables.values())  # also those that no constraint has
         try:
             solver.add([*stated.constraints, *more])
@@ -90,7 +105,8 @@ class Cpmpy(Modeller):
         return solver
 
     def search(self, built: Posted, limit: int) -> Answer:
-        (stated, solver), variables = built, list(built.stated.variables.values())
+        stated, solver = built
+        variables = list(stated.variables.values())
         found: dict[tuple[int, ...], None] = {}
 
         def keep() -> None:
@@ -98,37 +114,40 @@ class Cpmpy(Modeller):
 
         if limit == 1 and solver.solve(**self.parameters):
             keep()
-        # Some back ends give a solution once for each value of CPMpy's helper variables. Then
+        # Some back ends give a solution once for each value of CPMpy's own variables. Then
         # those found are ruled out, and the search starts again for the rest.
-        while limit > 1 and (wanted := limit - len(found)):
+        while limit > 1 and len(found) < limit:
+            wanted = limit - len(found)
             if found:
                 others = self.cp.NegativeTable(variables, [list(values) for values in found])
                 solver = self.post(stated, others)
             settings = {"solution_limit": wanted, "call_from_model": True, **self.parameters}
             if solver.solveAll(display=keep, **settings) < wanted:
                 break
-        ending, solutions = solver.status().exitstatus.name, list(map(stated.solution, found))
+        ending = solver.status().exitstatus.name
+        solutions = list(map(stated.solution, found))
         if len(found) < limit and ending not in ("OPTIMAL", "UNSATISFIABLE"):
             return Answer(solutions, False, note=f"{self.backend} ended with {ending}")
         return Answer(solutions, len(found) < limit)
 
     def search_best(self, built: Posted, report: Report) -> Answer:
-        (stated, solver), cost = built, built.stated.cost
+        stated, solver = built
+        cost = stated.cost
         solver.user_vars.add(cost)
 
-        def tell() -> None:
+        def report_solution() -> None:
             report(stated.solution([int(each.value()) for each in stated.variables.values()]))
 
         if self.streams:
             solver.minimize(cost)
-            if solver.solve(display=tell, **self.parameters):
-                tell()  # not every back end displays a solution that it had before the search
+            if solver.solve(display=report_solution, **self.parameters):
+                # Not every back end displays a solution that it had before the search began.
+                report_solution()
         else:
             while solver.solve(**self.parameters):
-                tell()
+                report_solution()
                 solver.add(cost < cost.value())
         ending = solver.status().exitstatus.name
-        is_proved = ending in ("OPTIMAL", "UNSATISFIABLE")
-        return Answer(
-            [], is_proved, note="" if is_proved else f"{self.backend} ended with {ending}"
-        )
+        if ending in ("OPTIMAL", "UNSATISFIABLE"):
+            return Answer([], True)
+        return Answer([], False, note=f"{self.backend} ended with {ending}")

@@ -1,4 +1,4 @@
-"""Stating a `Model` in CPMpy's expressions."""
+"""States a `Model` in CPMpy's expressions."""
 
 import operator
 import sys
@@ -33,8 +33,8 @@ OPERATORS: Mapping[str, Callable[..., Any]] = {
     "not": operator.invert,
 }
 ALL = sys.maxsize
-FEW_ROWS = 10_000
-SPARSE = 100  # a domain is, if its ends are this many times further apart than it has values
+FEW_ROWS = 10_000  # the most assignments that are tried to turn a constraint into a table
+SPARSE = 100  # a domain is sparse if its span is more than this many times its number of values
 # How many of an operation's first arguments must be variables, for some back end or other.
 PLAIN_ARGUMENTS = {"if": 1, "element": 1, "//": 1, "%": 1, "in": ALL, "all_different": ALL}
 # The parameters of globals that CPMpy takes as numbers. For the others a number becomes a variable.
@@ -42,13 +42,13 @@ DATA = ("values", "counts", "start", "finals", "lengths", "demands", "capacity",
 
 
 def _regular(cp: Any, xs: list[Any], rows: Rows, start: int, finals: list[int]) -> Any:
-    """Choco reads no negative value, so all are raised alike."""
+    """Choco's automata read no negative value, so all values are shifted up by one amount."""
     lift = -min(0, *[x.lb for x in xs], *[value for _, value, _ in rows])
     moves = [(state, value + lift, target) for state, value, target in sorted(rows)]
     return cp.Regular([x + lift for x in xs], moves, start, sorted(set(finals)))
 
 
-# Each global that CPMpy has, from the library and the arguments. A list's items are variables.
+# For each global that CPMpy has, a function that builds it from the library and the arguments.
 NATIVE: Mapping[str, Callable[..., Any]] = {
     "all_different_except": lambda cp, xs, values: cp.AllDifferentExceptN(xs, values),
     "all_equal": lambda cp, xs: cp.AllEqual(xs),
@@ -70,7 +70,7 @@ NATIVE: Mapping[str, Callable[..., Any]] = {
 
 
 def is_native(constraint: Node, back_end: str) -> bool:
-    """Whether CPMpy states a global, and in our meaning."""
+    """Whether CPMpy and its back end can state this global constraint with our meaning."""
     match constraint.op, list(map(unpacked, constraint.args)):
         case "cardinality", [_, values, _]:
             return all(isinstance(v, int) for v in values) and len(set(values)) == len(values)
@@ -86,41 +86,57 @@ def is_native(constraint: Node, back_end: str) -> bool:
 
 
 class CpmpyTranslation:
-    """Has CPMpy's `variables` and `constraints`, and for an objective the `cost` to make least."""
+    """A model as CPMpy's `variables` and `constraints`, and its objective as a `cost` to minimise.
+
+    A back end that `is_linear` would make a Boolean for every value between a variable's bounds.
+    For it, a variable with a sparse domain is stated as an index into that domain.
+    """
 
     def __init__(self, cp: Any, model: Model, is_linear: bool) -> None:
-        """A back end that `is_linear` gets a Boolean for every value between a variable's ends."""
-        self.cp, self.constraints = cp, list[Any]()
+        self.cp = cp
+        self.domains = model.variables
+        self.variables: dict[str, Any] = {}
+        self.values: dict[str, Any] = {}  # an expression for the value of each variable
+        self.sparse: set[str] = set()  # the variables that are stated as indexes
+        self.constraints: list[Any] = []
         self.cost: Any = None
-        self.state, self.variable_for = cache(self.new_expression), cache(self.new_variable)
-        self.largest_product = 0  # of a dividend and its divisor
-        self.domains, self.variables = model.variables, dict[str, Any]()
-        self.values: dict[str, Any] = {}  # as expressions
-        self.sparse: set[str] = set()  # their variables are positions in their domains
+        self.largest_product = 0  # of any dividend and its divisor
+        # These are cached, so that a common subexpression is stated only once.
+        self.state = cache(self.new_expression)
+        self.variable_for = cache(self.new_variable)
         for place, (name, domain) in enumerate(model.variables.items()):
             if is_linear and domain[-1] - domain[0] > SPARSE * len(domain):
-                self.sparse.add(name)
-                self.variables[name] = index = cp.intvar(0, len(domain) - 1, name=f"x{place}")
-                self.values[name] = cp.sum([v * (index == at) for at, v in enumerate(domain) if v])
-                continue
-            variable = cp.intvar(domain[0], domain[-1], name=f"x{place}")
-            self.variables[name] = self.values[name] = variable
-            if not isinstance(domain, range):
-                self.constraints.append(self.among(variable, domain))
+                self.declare_index(name, f"x{place}", domain)
+            else:
+                self.declare(name, f"x{place}", domain)
         stated = list(map(self.constraint, portable(model)))
         self.constraints += stated
         if model.objective:
-            value = portable_objective(model)
-            is_negated = model.objective.maximize and not isinstance(value, int)
-            self.cost = self.variable_for(Node("neg", (value,)) if is_negated else value)
+            cost = portable_objective(model)
+            if model.objective.maximize and not isinstance(cost, int):
+                cost = Node("neg", (cost,))
+            self.cost = self.variable_for(cost)
+
+    def declare(self, name: str, label: str, domain: Sequence[int]) -> None:
+        variable = self.cp.intvar(domain[0], domain[-1], name=label)
+        self.variables[name] = self.values[name] = variable
+        if not isinstance(domain, range):
+            self.constraints.append(self.among(variable, domain))
+
+    def declare_index(self, name: str, label: str, domain: Sequence[int]) -> None:
+        index = self.cp.intvar(0, len(domain) - 1, name=label)
+        self.sparse.add(name)
+        self.variables[name] = index
+        terms = [value * (index == place) for place, value in enumerate(domain) if value]
+        self.values[name] = self.cp.sum(terms)
 
     def solution(self, found: Sequence[int]) -> list[int]:
-        """From the values of `variables`."""
+        """The model's solution, from the values that were found for `variables`."""
         pairs = zip(self.domains, found, strict=True)
         return [self.domains[name][n] if name in self.sparse else n for name, n in pairs]
 
     def constraint(self, tree: Node) -> Any:
-        """One on a few sparse variables is a table of their positions."""
+        """State a constraint. A small one on sparse variables becomes a table of their indexes."""
         names = scope(tree) if self.sparse else ()
         domains = [self.domains[name] for name in names]
         is_small = not self.sparse.isdisjoint(names) and prod(map(len, domains)) <= FEW_ROWS
@@ -134,7 +150,7 @@ class CpmpyTranslation:
         return self.cp.Table([self.variables[name] for name in names], rows) if rows else False
 
     def among(self, variable: Any, values: Sequence[int]) -> Any:
-        """For most back ends CPMpy rules out each missing value, so few values are a table."""
+        """Keep a variable to these values. CPMpy rules out each gap, so few values are a table."""
         if variable.ub - variable.lb < 2 * len(values):
             return self.cp.InDomain(variable, list(values))
         return self.cp.Table([variable], [[value] for value in values])
@@ -149,12 +165,15 @@ class CpmpyTranslation:
         return helper
 
     def item(self, tree: Any, may_be_data: bool = True) -> Any:
-        """CPMpy may simplify an expression to a truth value, and then fail on it in a list."""
+        """An argument as a variable or as plain data.
+
+        An expression will not do: CPMpy may simplify it to a truth value, and then fail on that.
+        """
         if isinstance(tree, list):
             return [self.item(each, may_be_data) for each in tree]
-        return (
-            tree if may_be_data and isinstance(tree, int | frozenset) else self.variable_for(tree)
-        )
+        if may_be_data and isinstance(tree, int | frozenset):
+            return tree
+        return self.variable_for(tree)
 
     def new_expression(self, tree: Tree) -> Any:
         if not isinstance(tree, Node):
@@ -173,6 +192,7 @@ class CpmpyTranslation:
         return self.basic(tree, args)
 
     def basic(self, node: Node, args: list[Any]) -> Any:
+        """A basic operator, applied to arguments that are already in CPMpy's terms."""
         cp = self.cp
         match node.op:
             case "and":

@@ -1,3 +1,9 @@
+"""The adapter for OR-Tools' CP-SAT.
+
+A user's own CP-SAT model is solved as it is (loading.py). A `Model` is translated (translation.py),
+and a Sudoku is stated by one of the two functions at the end of this file.
+"""
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,9 +16,10 @@ from solvers.cpsat.translation import ProtoTranslation
 from solvers.passes.placements import Placements
 from solvers.problems.objective import beats
 
+# Turns the values of CP-SAT's variables into a solution of our problem.
 Decode = Callable[[Sequence[int]], Sequence[int]]
 
-# On grids, each of these costs more than it saves. Other problems get the library's defaults.
+# On grids, each of these features costs more than it saves. Other problems get the defaults.
 TUNED = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
@@ -53,7 +60,8 @@ class CpSat(Modeller):
     ) -> None:
         from ortools.sat.python import cp_model
 
-        self.cp, self.textbook = cp_model, model == "alldiff"
+        self.cp = cp_model
+        self.textbook = model == "alldiff"
         self.tuning = {name: TUNED[name] for name in TUNED if tuned and name not in parameters}
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
         for name, text in parameters.items():
@@ -89,14 +97,17 @@ class CpSat(Modeller):
             yield f"with the script's own {', '.join(settings).replace(': ', '=')}"
 
     def settings_of_script(self, original: Original) -> list[str]:
-        """In protobuf's text format. A spec's options win, and so does a seed of the run."""
+        """The parameters that the user's script set, in protobuf's text format.
+
+        Those that the spec's options or the run's seed override are left out.
+        """
         ours = set(self.parameters)
         if self.solver_seed is not None:
             ours.add("random_seed")
         return [text for name, text in original.about["parameters"].items() if name not in ours]
 
     def before_solve(self, problem: Problem) -> Problem | UsersModel:
-        """The user has an original in memory already, so loading it is no part of its time."""
+        """Load an original. That is not timed, since its owner has it in memory already."""
         if not isinstance(problem, Original):
             return problem
         parameters = self.cp.CpSolver().parameters
@@ -120,14 +131,19 @@ class CpSat(Modeller):
         model = self.cp.CpModel()
         if isinstance(problem, Model):
             return model, ProtoTranslation(model.proto, problem, self.textbook)
-        return model, (state_alldiff if self.textbook else state_boolean)(model, problem)
+        if self.textbook:
+            return model, state_alldiff(model, problem)
+        return model, state_boolean(model, problem)
 
     def search(self, built: tuple[Any, Decode] | UsersModel, limit: int) -> Answer:
         decode: Decode
         if isinstance(built, UsersModel):
-            model, decode, solver = built.model, tuple, self.new_solver(built.parameters)
+            model = built.model
+            decode = tuple
+            solver = self.new_solver(built.parameters)
         else:
-            (model, decode), solver = built, self.new_solver()
+            model, decode = built
+            solver = self.new_solver()
             if not isinstance(decode, ProtoTranslation) or decode.is_grid:
                 set_parameters(solver.parameters, self.tuning)
         found: dict[tuple[int, ...], None] = {}
@@ -143,30 +159,36 @@ class CpSat(Modeller):
             solutions = [decode(list(solver.response_proto.solution))] if solved else []
             return self.answer(solver, status, solutions, has_enough=solved)
         solver.parameters.enumerate_all_solutions = True
-        solver.parameters.num_workers = 1  # several repeat some solutions, and miss others
+        solver.parameters.num_workers = 1  # several workers repeat some solutions, and miss others
         status = solver.solve(model, self.listener(keep))
         return self.answer(solver, status, list(found), has_enough=len(found) == limit)
 
     def search_best(self, built: tuple[Any, Any] | UsersModel, report: Report) -> Answer:
         if isinstance(built, UsersModel):
-            model, solver = built.model, self.new_solver(built.parameters)
+            model = built.model
+            solver = self.new_solver(built.parameters)
             solver.best_bound_callback = lambda bound: report(bound=bound)
             listener = self.listener(report)
         else:
-            (model, decode), solver = built, self.new_solver()
+            model, decode = built
+            solver = self.new_solver()
             solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
             listener = self.listener(lambda found: report(decode(found)))
         status = solver.solve(model, listener)
-        # It says OPTIMAL also within a gap that the user allows.
+        # CP-SAT also says OPTIMAL within a gap that the user allows, which is no proof.
         low, high = sorted([solver.objective_value, solver.best_objective_bound])
-        is_fractional = isinstance(built, UsersModel) and built.is_fractional
-        if status == self.cp.OPTIMAL and (beats(low, high) if is_fractional else high - low >= 0.5):
+        if isinstance(built, UsersModel) and built.is_fractional:
+            has_gap = beats(low, high)
+        else:
+            has_gap = high - low >= 0.5
+        if status == self.cp.OPTIMAL and has_gap:
             status = self.cp.FEASIBLE
         return self.answer(solver, status, [], has_enough=False)
 
     def answer(
         self, solver: Any, status: Any, solutions: Sequence[Sequence[int]], has_enough: bool
     ) -> Answer:
+        """The meaning of a status. `has_enough` says that the limit of solutions was reached."""
         if status == self.cp.MODEL_INVALID:
             cause = solver.response_proto.solution_info.partition("\n")[0][:200]
             if "overflow" in cause or "int64" in cause:
@@ -179,6 +201,7 @@ class CpSat(Modeller):
 
 
 def state_alldiff(model: Any, puzzle: Puzzle) -> Decode:
+    """State a Sudoku as textbooks do: an integer for each cell, and AllDifferent for each unit."""
     size = puzzle.board.size
     cells = [model.new_int_var(given or 1, given or size, "") for given in puzzle.givens]
     for unit in puzzle.board.units:
@@ -187,7 +210,8 @@ def state_alldiff(model: Any, puzzle: Puzzle) -> Decode:
 
 
 def state_boolean(model: Any, puzzle: Puzzle) -> Decode:
-    # Written straight into the model's proto: an object per variable costs as much as the search.
+    """State a Sudoku with a Boolean for each placement, and exactly one true in each group."""
+    # This writes to the proto directly: an object per variable costs as much as the search.
     placements = Placements(puzzle)
     proto = model.proto
     add_constraint = proto.constraints.add

@@ -1,4 +1,8 @@
-"""A grid's cages, which are sums of variables that all differ, as a killer's expert states them."""
+"""States a grid's cages to CP-SAT as an expert on killer Sudoku would.
+
+A cage is a sum of variables that all differ. It is stated as the choice of one set of values with
+that sum, which prunes far more than the sum and the all-different constraint do apart.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -8,44 +12,62 @@ from solvers.cpsat.proto import FEW_VALUES, ProtoBuilder
 from solvers.passes.sums import SHORT, Sum, implied_sums, plain_sum
 from solvers.problems.expression import Node
 
-FEW_CHOICES = 2_000  # sets of values that are worth trying for a cage
+FEW_CHOICES = 2_000  # the most sets of values that are tried for one cage
 
 
 def restate(stated: ProtoBuilder, conditions: list[Node]) -> list[Node]:
     """State the cages, and the sums that they imply. Returns the conditions that are left."""
-    groups = {
-        node: names
-        for node in conditions
-        if node.op == "all_different"
-        and len(names := [arg for arg in node.args if isinstance(arg, str)]) == len(node.args)
-        and all(len(stated.domains[name]) <= FEW_VALUES for name in names)
-    }
-    sums = {node: plain for node in conditions if groups and (plain := plain_sum(node))}
+    groups = _all_different_groups(stated, conditions)
+    if not groups:
+        return conditions
+    sums: dict[Node, Sum] = {}
+    for node in conditions:
+        plain = plain_sum(node)
+        if plain:
+            sums[node] = plain
     if not sums:
         return conditions
+    # For each variable, the numbers of the groups that hold it.
     holders: dict[str, set[int]] = {name: set() for name in stated.domains}
     permutations = []
     for number, names in enumerate(groups.values()):
         for name in names:
             holders[name].add(number)
-        if len(values := _values_of(stated, names)) == len(names):
+        values = _values_of(stated, names)
+        if len(values) == len(names):
             permutations.append(Sum(dict.fromkeys(names, 1), sum(values)))
 
     cages: set[frozenset[str]] = set()
 
     def as_cage(terms: Sequence[str], total: int) -> bool:
-        all_differ = bool(set.intersection(*[holders[name] for name in terms]))
-        if is_cage := all_differ and _cage(stated, terms, total):
-            cages.add(frozenset(terms))
-        return is_cage
+        """State a sum as a cage if one group holds all its variables. Returns whether it did."""
+        shared_groups = set.intersection(*[holders[name] for name in terms])
+        if not shared_groups or not _cage(stated, terms, total):
+            return False
+        cages.add(frozenset(terms))
+        return True
 
     done = {node for node, (terms, total) in sums.items() if as_cage(list(terms), total)}
     for terms, total in implied_sums(permutations, list(sums.values())):
         sign, *other_sign = set(terms.values())
-        if (other_sign or not as_cage(list(terms), sign * total)) and len(terms) <= SHORT:
+        if not other_sign and as_cage(list(terms), sign * total):
+            continue
+        if len(terms) <= SHORT:
             stated.out.within(stated.of_choices(terms), (total, total))
     done |= {node for node, names in groups.items() if frozenset(names) in cages}
     return [node for node in conditions if node not in done]
+
+
+def _all_different_groups(stated: ProtoBuilder, conditions: list[Node]) -> dict[Node, list[str]]:
+    """The `all_different` conditions on variables with small domains, and those variables."""
+    groups = {}
+    for node in conditions:
+        if node.op == "all_different":
+            names = [arg for arg in node.args if isinstance(arg, str)]
+            are_small = all(len(stated.domains[name]) <= FEW_VALUES for name in names)
+            if len(names) == len(node.args) and are_small:
+                groups[node] = names
+    return groups
 
 
 def _values_of(stated: ProtoBuilder, names: Sequence[str]) -> list[int]:
@@ -53,7 +75,7 @@ def _values_of(stated: ProtoBuilder, names: Sequence[str]) -> list[int]:
 
 
 def _cage(stated: ProtoBuilder, names: Sequence[str], total: int) -> bool:
-    """State it as the choice of one set of values, unless there are too many sets."""
+    """State a cage as the choice of one set of values. Returns False if there are too many sets."""
     values = _values_of(stated, names)
     if comb(len(values), len(names)) > FEW_CHOICES:
         return False
@@ -64,6 +86,7 @@ def _cage(stated: ProtoBuilder, names: Sequence[str], total: int) -> bool:
     stated.out.exactly_one(list(picked) or [~stated.true])
     choices = [stated.choices_of(name) for name in names]
     stated.caged = True
+    # A value is unused, or else one variable takes it and the chosen set holds it.
     for value in values:
         unused = ~stated.out.variable()
         stated.out.exactly_one([unused, *[of[value] for of in choices if value in of]])

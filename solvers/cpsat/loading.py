@@ -6,7 +6,7 @@ from solvers.contract import SolverFault, Unsupported
 
 
 def parse(data: bytes) -> Any:
-    """The binary form. This loads protobuf, and none of the solver's own code."""
+    """Parse a model's binary form. This imports protobuf, but not the solver's native code."""
     from google.protobuf.message import DecodeError
     from ortools.sat import cp_model_pb2
 
@@ -16,12 +16,13 @@ def parse(data: bytes) -> Any:
         raise SolverFault(f"it cannot be read as a CP-SAT model: {error!s:.300}") from None
     size = proto.ByteSize()
     proto.DiscardUnknownFields()
-    if proto.ByteSize() < size:  # without them it would be another problem
+    if proto.ByteSize() < size:  # without the unknown fields it would be another problem
         raise Unsupported("it has fields that the CP-SAT models of this OR-Tools do not have")
     return proto
 
 
 def as_cp_model(proto: Any) -> Any:
+    """A `CpModel` with a copy of a parsed proto."""
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
@@ -33,7 +34,7 @@ def as_cp_model(proto: Any) -> Any:
 
 
 def read_exported(data: bytes) -> Any:
-    """What `export_to_file` wrote, as text or binary."""
+    """The `CpModel` in a file that `export_to_file` wrote, as text or as binary."""
     from google.protobuf import text_format
     from ortools.sat import cp_model_pb2
 

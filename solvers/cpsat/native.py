@@ -1,4 +1,4 @@
-"""The global constraints that CP-SAT has."""
+"""States the global constraints that CP-SAT has. `NATIVE` has a function for each."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,16 +10,15 @@ from solvers.problems.expression import Node, Rows, Tree
 
 
 def inverse(stated: ProtoBuilder, xs: Trees, ys: Trees) -> None:
-    direct, back = (
-        [stated.out.plain_variable(stated.affine(x)) for x in each] for each in (xs, ys)
-    )
+    direct = [stated.out.plain_variable(stated.affine(x)) for x in xs]
+    back = [stated.out.plain_variable(stated.affine(y)) for y in ys]
     constraint = stated.out.add().inverse
     constraint.f_direct.extend(direct)
     constraint.f_inverse.extend(back)
 
 
 def circuit(stated: ProtoBuilder, successors: Trees, may_skip: bool = False) -> None:
-    """CP-SAT has a literal for each arc, and a node with a true loop is left out."""
+    """CP-SAT wants a literal for each arc. A node whose arc to itself is true is left out."""
     arcs: dict[tuple[int, int], int] = {}
     for tail, item in enumerate(successors):
         heads: Sequence[int] = range(len(successors))
@@ -28,7 +27,7 @@ def circuit(stated: ProtoBuilder, successors: Trees, may_skip: bool = False) -> 
         else:
             literals = {head: stated.literal(relation(item, "==", head)) for head in heads}
         arcs |= {(tail, head): literal for head, literal in literals.items() if head in heads}
-        # A node without any arc would be no part of the graph.
+        # Each node gets a loop, if only a false one, since CP-SAT ignores a node without arcs.
         arcs[tail, tail] = literals.get(tail, ~stated.true) if may_skip else ~stated.true
     constraint = stated.out.add().circuit
     constraint.tails.extend([tail for tail, _ in arcs])
@@ -49,12 +48,21 @@ def regular(stated: ProtoBuilder, xs: Trees, rows: Rows, start: int, finals: Seq
 
 
 def _presence(stated: ProtoBuilder, length: Tree, least: int = 1) -> tuple[Tree, Tree]:
-    """When a task is there with at least that length, and its length then."""
+    """The condition that a task is present with at least that length, and its length if it is.
+
+    A length written `n if condition else 0` is that of an optional task.
+    """
     present: Tree = 1
     if isinstance(length, Node) and length.op == "if" and length.args[2] == 0:
         present, length = length.args[:2]
-    is_long = stated.out.bounds(stated.affine(length))[0] >= least
-    return all_of([present, 1 if is_long else relation(length, ">=", least)]), length
+    conditions = [present]
+    if _lower_bound(stated, length) < least:
+        conditions.append(relation(length, ">=", least))
+    return all_of(conditions), length
+
+
+def _lower_bound(stated: ProtoBuilder, tree: Tree) -> int:
+    return stated.out.bounds(stated.affine(tree))[0]
 
 
 def _interval(stated: ProtoBuilder, start: Tree, present: Tree, length: Tree) -> int:
@@ -69,20 +77,23 @@ def _intervals(stated: ProtoBuilder, starts: Trees, lengths: Trees, least: int) 
 
 
 def _not_negative(stated: ProtoBuilder, size: Tree) -> Tree:
-    """It never is, but CP-SAT wants to see that from its bounds."""
-    return size if stated.out.bounds(stated.affine(size))[0] >= 0 else Node("max", (size, 0))
+    """A size is never negative in a solution, but CP-SAT wants its bounds to show that."""
+    if _lower_bound(stated, size) >= 0:
+        return size
+    return Node("max", (size, 0))
 
 
 def no_overlap(stated: ProtoBuilder, starts: Trees, lengths: Trees) -> None:
-    intervals = _intervals(stated, starts, lengths, 1)  # to CP-SAT a length of 0 is in the way
+    # CP-SAT lets no task of length 0 lie inside another, and we do. So such a task is made absent.
+    intervals = _intervals(stated, starts, lengths, 1)
     stated.out.add().no_overlap.intervals.extend(intervals)
 
 
 def no_overlap_2d(
     stated: ProtoBuilder, xs: Trees, ys: Trees, widths: Trees, heights: Trees
 ) -> None:
-    """CP-SAT 9.15 loses solutions with absent rectangles, so an empty one is put aside instead."""
-    aside = min(stated.out.bounds(stated.affine(x))[0] for x in xs) - 1
+    """CP-SAT 9.15 loses solutions with absent rectangles, so an empty one is moved aside."""
+    aside = min(_lower_bound(stated, x) for x in xs) - 1
     across, down = [], []
     for x, y, width, height in zip(xs, ys, widths, heights, strict=True):
         there = all_of(_presence(stated, side)[0] for side in (width, height))

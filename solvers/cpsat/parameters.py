@@ -27,8 +27,9 @@ def read_parameter(defaults: Any, name: str, text: str, other_names: Iterable[st
             value: Any = [int(item) if item.isdecimal() else item for item in text.split("+")]
         elif choices:
             wanted = "true or false" if choices is FLAGS else f"one of {', '.join(choices)}"
-            by_word = {word.lower(): value for word, value in choices.items()}
-            value = (by_word | {str(int(value)): value for value in choices.values()})[text.lower()]
+            by_word = {word.lower(): choice for word, choice in choices.items()}
+            by_number = {str(int(choice)): choice for choice in choices.values()}
+            value = (by_word | by_number)[text.lower()]
         else:
             wanted = "a whole number in its range" if isinstance(default, int) else "a number"
             value = type(default)(text)
@@ -47,7 +48,7 @@ def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
 
 
 def merge_text(parameters: Any, text: str) -> None:
-    """Set what a line of protobuf's text format says."""
+    """Set a parameter from a line in protobuf's text format."""
     from google.protobuf import text_format
 
     refusal = SolverFault(f"this version of CP-SAT does not take the script's parameter {text}")
@@ -62,8 +63,8 @@ def merge_text(parameters: Any, text: str) -> None:
 
 
 def _enum_values(defaults: Any, name: str) -> Mapping[str, Any]:
-    """The names that a parameter takes, if any. In older versions they are a protobuf message."""
-    if not hasattr(defaults, "DESCRIPTOR"):
+    """The named values of a parameter that is an enum. For any other parameter this is empty."""
+    if not hasattr(defaults, "DESCRIPTOR"):  # only older versions use a protobuf message
         return getattr(getattr(defaults, name), "__members__", {})
     enum = defaults.DESCRIPTOR.fields_by_name[name].enum_type
     return {value.name: value.number for value in enum.values} if enum else {}

@@ -1,6 +1,7 @@
-"""Writing straight into CP-SAT's model proto: an object per variable costs as much as a search.
+"""Writes directly to CP-SAT's model proto, as an object per variable costs as much as a search.
 
-A variable is its number in the proto. A literal is a 0/1 variable, or `~variable` for its opposite.
+A variable is its number in the proto. A literal is a 0/1 variable, or `~variable` for its negation.
+A domain is a flat list of the first and the last value of each interval.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,8 @@ FEW_VALUES = 128  # a domain up to this size may get a Boolean for each value
 
 
 class Linear(NamedTuple):
+    """A linear expression over the proto's variables."""
+
     terms: dict[int, int]  # a coefficient for each variable
     offset: int = 0
 
@@ -32,11 +35,12 @@ def combine(parts: Iterable[tuple[int, Linear]], offset: int = 0) -> Linear:
 
 
 def as_number(literal: int) -> Linear:
+    """A literal as a linear expression whose value is 0 or 1."""
     return Linear({literal: 1}) if literal >= 0 else Linear({~literal: -1}, 1)
 
 
 def intervals(values: Sequence[int]) -> list[int]:
-    """Ascending values as CP-SAT writes a domain: the first and the last of each run."""
+    """The domain that has these ascending values."""
     if values[-1] - values[0] + 1 == len(values):
         return [values[0], values[-1]]
     ends: list[int] = []
@@ -49,17 +53,18 @@ def intervals(values: Sequence[int]) -> list[int]:
 
 
 def complement(domain: Sequence[int], low: int, high: int) -> list[int]:
-    """What is left of `low` to `high` without a domain that lies within them."""
+    """The domain of the values from `low` to `high` that are not in the given one."""
     edges = [low - 1, *domain, high + 1]
     gaps = zip(edges[::2], edges[1::2], strict=True)
     return [end for before, after in gaps if after - before > 1 for end in (before + 1, after - 1)]
 
 
 class Proto:
-    """Constraints go in at once, and variables at `close`."""
+    """A proto that is being written. Constraints go in at once, and variables only at `close`."""
 
     def __init__(self, proto: Any) -> None:
-        self.proto, self.add = proto, proto.constraints.add
+        self.proto = proto
+        self.add = proto.constraints.add
         self.domains: list[Sequence[int]] = []
 
     def variable(self, domain: Sequence[int] = BOOLEAN) -> int:
@@ -71,6 +76,7 @@ class Proto:
         return range(len(self.domains) - count, len(self.domains))
 
     def close(self) -> None:
+        """Add the variables. Neighbours with one domain are added in one call, which is quicker."""
         spare = type(self.proto)()
         for domain, run in groupby(self.domains):
             pattern = spare.variables.add()
@@ -102,12 +108,14 @@ class Proto:
         return constraint
 
     def within(self, linear: Linear, domain: Sequence[int], *when: int) -> None:
+        """Require an expression to lie in a domain, if all the literals `when` hold."""
         stated = self.constraint(*when).linear
         stated.vars.extend(list(linear.terms))
         stated.coeffs.extend(list(linear.terms.values()))
         stated.domain.extend([end - linear.offset for end in domain])
 
     def function(self, name: str, target: Linear, args: Iterable[Linear]) -> None:
+        """Require the target to equal one of CP-SAT's functions, such as `lin_max`."""
         stated = getattr(self.add(), name)
         fill(stated.target, target)
         fill_each(stated.exprs, args)
@@ -128,7 +136,7 @@ class Proto:
         stated.negated = negated
 
     def plain_variable(self, linear: Linear) -> int:
-        """A variable that is equal to it, for the constraints that take no expression."""
+        """A variable that equals the expression, for the constraints that take no expression."""
         if list(linear.terms.values()) == [1] and not linear.offset:
             return next(iter(linear.terms))
         variable = self.variable(self.bounds(linear))
@@ -136,7 +144,7 @@ class Proto:
         return variable
 
     def interval(self, *parts: Linear, when: Sequence[int]) -> int:
-        """From its start, size and end. It is known by its number among the constraints."""
+        """Add an interval with this start, size and end. Returns its number as a constraint."""
         stated = self.constraint(*when).interval
         for expression, linear in zip((stated.start, stated.size, stated.end), parts, strict=True):
             fill(expression, linear)
@@ -144,7 +152,7 @@ class Proto:
 
 
 class ProtoBuilder(Protocol):
-    """What `Translation` offers to the code that states one kind of constraint."""
+    """The part of `ProtoTranslation` that cages.py and native.py use. It is explained there."""
 
     out: Proto
     true: int  # a literal
@@ -161,6 +169,7 @@ class ProtoBuilder(Protocol):
 
 
 def fill(expression: Any, linear: Linear) -> None:
+    """Copy a linear expression into one of the proto's own."""
     expression.vars.extend(list(linear.terms))
     expression.coeffs.extend(list(linear.terms.values()))
     expression.offset = linear.offset

@@ -1,8 +1,8 @@
-"""Stating a `Model` to CP-SAT.
+"""States a `Model` to CP-SAT.
 
 A variable becomes an integer, or a Boolean for each of its values, or both, as its constraints
-need. Every helper variable is a function of the declared ones, so no solution is found twice.
-`native.py` has the global constraints.
+need. Every auxiliary variable is a function of the declared ones, so no solution is found twice.
+native.py has the global constraints.
 """
 
 from collections import defaultdict
@@ -27,21 +27,30 @@ from solvers.problems.expression import (
     walk,
 )
 from solvers.problems.model import Model
+from solvers.problems.objective import sign_of
 
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 FUNCTIONS = {"*": "int_prod", "//": "int_div", "%": "int_mod", "max": "lin_max"}
+# The operators whose value needs a new variable, and a constraint that defines it.
 DEFINED = {*FUNCTIONS, "abs", "min", "if", "element"}
 
 
 class ProtoTranslation:
-    """Fills `proto`. The `textbook` way infers nothing about cages, and shuns Booleans."""
+    """Writes a model into `proto`. Calling it then turns CP-SAT's values into a solution.
+
+    With `textbook`, it infers nothing about cages, and uses Booleans for values only where it must.
+    """
 
     def __init__(self, proto: Any, model: Model, textbook: bool) -> None:
-        self.out, self.textbook = Proto(proto), textbook
-        self.bound: Callable[[float], int] = round  # on the objective, from CP-SAT's own bound
-        self.caged = False  # some sum is stated as a cage, on its variables' Booleans
-        self.true = self.out.variable((1, 1))
+        self.out = Proto(proto)
+        self.textbook = textbook
+        self.is_grid = bool(model.variant)
+        # This turns CP-SAT's bound on its own objective into a bound on the model's.
+        self.bound: Callable[[float], int] = round
+        self.caged = False  # whether some sum has been stated as a cage
+        self.true = self.out.variable((1, 1))  # a literal that always holds
         self.domains = dict(model.variables)
+        # What has been stated so far, so that a common subexpression is stated only once.
         self.numbers: dict[Tree, Linear] = {}
         self.literals: dict[Node, int] = {}
         self.choices: dict[str, dict[int, int]] = {}  # for a variable, each value's literal
@@ -53,20 +62,24 @@ class ProtoTranslation:
         for condition in conditions:
             if not self.alias(condition):
                 self.require(condition)
-        if model.objective:  # CP-SAT minimises, and wants a term even if the value is fixed
-            sign, value = -1 if model.objective.maximize else 1, portable_objective(model)
-            cost = combine([(sign, self.number(value)), (1, as_number(self.true))], -1)
-            proto.objective.vars.extend(list(cost.terms))
-            proto.objective.coeffs.extend(list(cost.terms.values()))
-            self.bound = lambda least: sign * (round(least) + cost.offset)
-        self.decode, self.is_grid = self.close(), bool(model.variant)
+        if model.objective:
+            self.minimise(sign_of(model.sense), portable_objective(model))
+        self.decode = self.close()
 
     def __call__(self, values: Sequence[int]) -> Sequence[int]:
         """The model's solution, from CP-SAT's."""
         return self.decode(values)
 
+    def minimise(self, sign: int, value: Tree) -> None:
+        """Set CP-SAT's objective to the value times the sign."""
+        # CP-SAT wants a term even if the value is constant, so `true - 1` is added.
+        cost = combine([(sign, self.number(value)), (1, as_number(self.true))], -1)
+        self.out.proto.objective.vars.extend(list(cost.terms))
+        self.out.proto.objective.coeffs.extend(list(cost.terms.values()))
+        self.bound = lambda least: sign * (round(least) + cost.offset)
+
     def narrow(self, condition: Node) -> bool:
-        """Make a condition on one variable part of its domain, if that leaves it a value."""
+        """Fold a condition on one variable into its domain. Returns whether that could be done."""
         names = (part for part in walk(condition) if isinstance(part, str))
         name = next(names, "")
         if condition.op in NATIVE or any(other != name for other in names):
@@ -74,12 +87,16 @@ class ProtoTranslation:
         if len(self.domains[name]) > 2 * FEW_VALUES:
             return False
         holds = checker(condition, {name: 0})
-        if values := [value for value in self.domains[name] if holds([value])]:
+        values = [value for value in self.domains[name] if holds([value])]
+        if values:  # CP-SAT calls a model with an empty domain invalid, and not infeasible
             self.domains[name] = values
         return bool(values)
 
     def alias(self, condition: Node) -> bool:
-        """Of `b == (x == 3)`, where b is yet unused: give b the literal that x has for 3."""
+        """For `b == (x == 3)` with b unused so far, let b be the literal that x has for 3.
+
+        Returns whether the condition was of that kind.
+        """
         match condition.op, condition.args:
             case "==", [str(b), Node("==", [str(x), int(value)])] if x in self.choices:
                 if b not in self.choices and self.domains[b] == range(2):
@@ -89,18 +106,19 @@ class ProtoTranslation:
         return False
 
     def close(self) -> Callable[[Sequence[int]], list[int]]:
-        """Tie each variable's two forms together, and give the way to read a solution."""
+        """Link each variable's integer with its Booleans. Returns the function that decodes."""
         for name, choices in self.choices.items():
             if name in self.numbers and len(choices) > 2:
-                number, domain = self.numbers[name], self.domains[name]
+                number = self.numbers[name]
+                domain = self.domains[name]
                 for value, literal in choices.items():
                     self.reify(literal, number, (value, value), domain[0], domain[-1])
-        forms = [
-            self.number(name)
-            if name in self.numbers or name not in self.choices
-            else self.of_choices({name: 1})
-            for name in self.domains
-        ]
+        forms = []
+        for name in self.domains:
+            if name in self.choices and name not in self.numbers:
+                forms.append(self.of_choices({name: 1}))
+            else:
+                forms.append(self.number(name))
         self.out.close()
         offsets = [form.offset for form in forms]
         terms = [(place, *term) for place, form in enumerate(forms) for term in form.terms.items()]
@@ -116,6 +134,7 @@ class ProtoTranslation:
     # Variables
 
     def choices_of(self, name: str) -> dict[int, int]:
+        """A literal for each value of a variable. Exactly one of them is true."""
         if name not in self.choices:
             domain = self.domains[name]
             literals: Sequence[int] = [self.true]
@@ -130,13 +149,15 @@ class ProtoTranslation:
 
     def of_choices(self, weights: Mapping[str, int]) -> Linear:
         """A weighted sum of small variables, in terms of their Booleans."""
-        terms, offset = dict[int, int](), 0
+        terms: dict[int, int] = {}
+        offset = 0
         for name, weight in weights.items():
             if len(self.domains[name]) > 2:
                 terms |= {lit: weight * value for value, lit in self.choices_of(name).items()}
             else:
-                own, least = combine([(weight, self.number(name))])
-                terms, offset = terms | own, offset + least
+                weighted = combine([(weight, self.number(name))])
+                terms |= weighted.terms
+                offset += weighted.offset
         return Linear(terms, offset)
 
     def cases(self, tree: Tree) -> dict[int, int] | None:
@@ -158,7 +179,9 @@ class ProtoTranslation:
         return combine([(weight, self.number(term)) for term, weight in terms.items()], constant)
 
     def number(self, tree: Tree) -> Linear:
-        if (known := self.numbers.get(tree)) is None:
+        """A linear expression that has the tree's value."""
+        known = self.numbers.get(tree)
+        if known is None:
             known = self.numbers[tree] = self.new_number(tree)
         return known
 
@@ -193,6 +216,7 @@ class ProtoTranslation:
         return number
 
     def define(self, target: Linear, node: Node) -> None:
+        """Require the target to equal a node whose operator is in `DEFINED`."""
         if node.op == "if":
             test = self.literal(node.args[0])
             for when, branch in zip((test, ~test), node.args[1:], strict=True):
@@ -212,6 +236,7 @@ class ProtoTranslation:
     # Conditions
 
     def require(self, node: Node, holds: bool = True) -> None:
+        """State that a condition holds, or with `holds=False` that it does not."""
         op = node.op if holds else OPPOSITES.get(node.op, f"not {node.op}")
         match op, node.args:
             case "not" | "not not", [Node() as inner]:
@@ -224,19 +249,25 @@ class ProtoTranslation:
                 self.all_different(items)
             case "in" | "not in", [_, _, *_] as items:
                 self.out.table([self.affine(item) for item in items], node.rows, not holds)
-            case ("==", [Node() as value, str() | int() as target]) | (
-                "==",
-                [str() | int() as target, Node() as value],
-            ) if _is_defined(value):
+            case "==", [Node() as value, str() | int() as target] if _is_defined(value):
+                self.define(self.number(target), value)
+            case "==", [str() | int() as target, Node() as value] if _is_defined(value):
                 self.define(self.number(target), value)
             case _ if op in OPPOSITES and self.value_literal(node) is None:
                 linear, domain, _, _ = self.comparison(Node(op, node.args))
-                self.out.within(linear, domain) if domain else self.out.clause([~self.true])
+                if domain:
+                    self.out.within(linear, domain)
+                else:
+                    self.out.clause([~self.true])
             case _:
                 self.out.clause([self.literal(node) if holds else ~self.literal(node)])
 
     def require_any(self, ways: list[Node]) -> None:
-        """Booleans beside one other condition enforce it, and it needs no literal of its own."""
+        """State a disjunction.
+
+        If all its parts but one are Booleans already, they become that one's enforcement literals,
+        which saves making a literal for it.
+        """
         others = [way for way in ways if not self.is_boolean(way)]
         if len(others) != 1:
             self.out.clause(list(map(self.literal, ways)))
@@ -252,7 +283,7 @@ class ProtoTranslation:
             self.out.clause([*unless, self.literal(part)])
 
     def is_boolean(self, node: Tree) -> bool:
-        """Whether it only asks for a value of a variable that has a literal for each."""
+        """Whether a condition only tests the value of a variable that has a literal for each."""
         match node:
             case Node("not", [inner]):
                 return self.is_boolean(inner)
@@ -264,7 +295,8 @@ class ProtoTranslation:
         """A literal that is true exactly if the condition holds."""
         if not isinstance(node, Node):
             return self.true if node else ~self.true
-        if (known := self.literals.get(node)) is None:
+        known = self.literals.get(node)
+        if known is None:
             known = self.literals[node] = self.new_literal(node)
         return known
 
@@ -281,16 +313,21 @@ class ProtoTranslation:
             case "all_different":
                 return self.literal(all_of(differences(node.args)))
             case "in" if len(node.args) > 1:
-                literal, items = self.out.variable(), [self.affine(arg) for arg in node.args]
+                literal = self.out.variable()
+                items = [self.affine(arg) for arg in node.args]
                 self.out.table(items, node.rows, False, literal)
                 self.out.table(items, node.rows, True, ~literal)
                 return literal
-        if (known := self.value_literal(node)) is not None:
+        known = self.value_literal(node)
+        if known is not None:
             return known
         linear, domain, low, high = self.comparison(node)
-        if domain in ([], [low, high]):
-            return self.true if domain else ~self.true
-        self.reify(literal := self.out.variable(), linear, domain, low, high)
+        if not domain:
+            return ~self.true
+        if domain == [low, high]:
+            return self.true
+        literal = self.out.variable()
+        self.reify(literal, linear, domain, low, high)
         return literal
 
     def value_literal(self, node: Node) -> int | None:
@@ -303,29 +340,41 @@ class ProtoTranslation:
         return None
 
     def comparison(self, node: Node) -> tuple[Linear, list[int], int, int]:
-        """A linear expression, the domain in which the condition wants it, and its bounds."""
-        linear = self.number(node.args[0]) if node.op == "in" else self.linear(difference(node))
-        low, high = self.out.bounds(linear)
+        """A condition as a linear expression and the domain that it must lie in.
+
+        The last two results are the expression's bounds.
+        """
         if node.op == "in":
+            linear = self.number(node.args[0])
+            low, high = self.out.bounds(linear)
             values = sorted(value for (value,) in node.rows if low <= value <= high)
             return linear, intervals(values) if values else [], low, high
+        linear = self.linear(difference(node))
+        low, high = self.out.bounds(linear)
         first = max(low, {">": 1, "<": low, "<=": low}.get(node.op, 0))
         last = min(high, {"<": -1, ">": high, ">=": high}.get(node.op, 0))
         domain = [first, last] if first <= last else []
-        return linear, complement(domain, low, high) if node.op == "!=" else domain, low, high
+        if node.op == "!=":
+            domain = complement(domain, low, high)
+        return linear, domain, low, high
 
     def reify(self, literal: int, linear: Linear, domain: Sequence[int], *limits: int) -> None:
+        """Make a literal true exactly if an expression, with these bounds, lies in a domain."""
         self.out.within(linear, domain, literal)
         self.out.within(linear, complement(domain, *limits), ~literal)
 
     def any_of(self, literals: list[int]) -> int:
+        """A new literal that is true exactly if one of these is."""
         result = self.out.variable()
         self.out.clause([~result, *literals])
         self.out.constraint(~result).bool_and.literals.extend([~literal for literal in literals])
         return result
 
     def all_different(self, items: Sequence[Tree]) -> None:
-        """The library's own, except beside cages, whose Booleans it would make a second time."""
+        """State CP-SAT's own AllDifferent, unless the model has cages.
+
+        Cages give each value a Boolean, and CP-SAT would make those a second time.
+        """
         cases = [self.cases(item) for item in items] if self.caged else []
         if not cases or None in cases:
             self.out.all_different([self.affine(item) for item in items])
@@ -352,5 +401,5 @@ def _disjuncts(tree: Tree) -> Iterator[Node]:
 
 
 def _is_defined(node: Node) -> bool:
-    """Whether it needs a constraint of its own, as a product with a number does not."""
+    """Whether a node needs a variable and a constraint of its own. A multiple is linear instead."""
     return node.op in DEFINED and not (node.op == "*" and int in map(type, node.args))

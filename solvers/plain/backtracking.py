@@ -20,7 +20,10 @@ def solve(model: Model, limit: int) -> Answer:
 
 
 def backtrack(network: PlainNetwork, limit: int) -> tuple[list[tuple[int, ...]], int]:
-    """The solutions and the guesses. A constraint is checked when its last unknown is guessed."""
+    """Search depth first. Returns the solutions and the number of guesses.
+
+    A constraint is checked when its last unknown is guessed.
+    """
     values = network.values
     unknowns = [variable for variable, filled in enumerate(network.filled) if not filled]
     checks: dict[Variable, list[PlainConstraint]] = {variable: [] for variable in unknowns}
@@ -34,12 +37,13 @@ def backtrack(network: PlainNetwork, limit: int) -> tuple[list[tuple[int, ...]],
                 terms[max(term.unknowns)].append(term)
 
     def guesses_for(variable: Variable) -> Iterator[bool]:
-        """Yields with each candidate in place that breaks nothing, and then takes it back."""
+        """Assign in turn each candidate that breaks no constraint, and yield while it is set."""
         for value in network.candidates[variable]:
             values[variable] = value
             claimed = []
             for term in terms[variable]:
-                taken, outcome = term.group.taken, value if term.is_variable else term.value(values)
+                taken = term.group.taken
+                outcome = value if term.is_variable else term.value(values)
                 if outcome in taken:
                     break
                 taken.add(outcome)

@@ -15,7 +15,7 @@ Options = dict[Term, set[int | None]]  # the values that each term can still tak
 
 
 class NakedTuple(NamedTuple):
-    """With more terms than values, it is a contradiction."""
+    """Terms that have only these values between them. More terms than values is a contradiction."""
 
     group: DistinctGroup
     terms: list[Term]
@@ -23,15 +23,16 @@ class NakedTuple(NamedTuple):
 
 
 class Deducer(PlainNetwork):
+    """A network that can also find and use naked tuples of up to `max_size` terms."""
+
     def __init__(self, model: Model, max_size: int) -> None:
         super().__init__(model)
         self.max_size = max_size
-        self.known: dict[
-            DistinctGroup, tuple[int, NakedTuple | None]
-        ] = {}  # with the group's `changes`
+        # Each group's smallest tuple, with its count of `changes` when that was looked for.
+        self.known: dict[DistinctGroup, tuple[int, NakedTuple | None]] = {}
 
     def tuples(self) -> list[NakedTuple]:
-        """The smallest tuple that strikes something out, of each group that has one."""
+        """For each group that has one, the smallest tuple that removes some candidate."""
         if self.max_size < 2:
             return []
         for group in self.groups:
@@ -44,6 +45,7 @@ class Deducer(PlainNetwork):
         return {term: set(self.outcomes(term)) for term in group.open_terms()}
 
     def use(self, found: NakedTuple) -> None:
+        """Remove a tuple's values from the other terms of its group."""
         if len(found.terms) > len(found.values):
             raise Broken(found.group.number)
         for term in found.group.open_terms():
@@ -52,15 +54,19 @@ class Deducer(PlainNetwork):
 
 
 def solve(model: Model, max_size: int) -> Answer:
-    deducer, pairs, larger, failed = Deducer(model, max_size), 0, 0, False
+    deducer = Deducer(model, max_size)
+    pairs = larger = 0
+    failed = False
     try:
         deducer.start()
         deducer.eliminate()
         while found := deducer.tuples():
             smallest = min(found, key=lambda each: len(each.values))
             deducer.use(smallest)
-            pairs += len(smallest.values) <= 2
-            larger += len(smallest.values) > 2
+            if len(smallest.values) <= 2:
+                pairs += 1
+            else:
+                larger += 1
             deducer.eliminate()
     except (NoCandidate, Broken):
         failed = True
@@ -74,17 +80,23 @@ def solve(model: Model, max_size: int) -> Answer:
 
 
 def smallest_tuple(group: DistinctGroup, options: Options) -> NakedTuple | None:
-    """Once each term owns a value, a tuple that holds a term also holds the owners of that term's
-    values, and theirs in turn. So the smallest tuple around each term is found by following owners.
+    """The smallest tuple of a group that removes some candidate, if there is one.
+
+    First each term is matched with a value of its own, which it then *owns*. A tuple that holds a
+    term also holds the owners of that term's values, and theirs in turn. So the smallest tuple
+    around each term is found by following owners.
     """
     owners: dict[int | None, Term] = {}
     for term in options:
-        if crowded := give_a_value(term, options, owners):
+        crowded = augment(term, options, owners)
+        if crowded:
             values = set().union(*(options[term] for term in crowded))
             return NakedTuple(group, [term for term in options if term in crowded], values)
-    best, fewest = None, len(options)
+    best = None
+    fewest = len(options)
     for seed in options:
-        values, waiting = set(options[seed]), list(options[seed])
+        values = set(options[seed])
+        waiting = list(options[seed])
         while waiting and len(values) < fewest and waiting[-1] in owners:
             fresh = options[owners[waiting.pop()]] - values
             values |= fresh
@@ -97,10 +109,10 @@ def smallest_tuple(group: DistinctGroup, options: Options) -> NakedTuple | None:
     return best
 
 
-def give_a_value(newcomer: Term, options: Options, owners: dict[int | None, Term]) -> set[Term]:
-    """Find a term a value of its own, moving other terms to other values as needed.
+def augment(newcomer: Term, options: Options, owners: dict[int | None, Term]) -> set[Term]:
+    """Extend the matching to one more term, by moving other terms to other values as needed.
 
-    If that cannot be done, returns some terms that have too few values between them.
+    If that cannot be done, it returns some terms that have too few values between them.
     """
     # For each term that may have to move: the value that it would give up, and to which term.
     handover: dict[Term, tuple[int | None, Term] | None] = {newcomer: None}
@@ -111,7 +123,9 @@ def give_a_value(newcomer: Term, options: Options, owners: dict[int | None, Term
             if value not in owners:
                 move: tuple[int | None, Term] | None = value, term
                 while move:
-                    owners[move[0]], move = move[1], handover[move[1]]
+                    new_value, mover = move
+                    owners[new_value] = mover
+                    move = handover[mover]
                 return set()
             if owners[value] not in handover:
                 handover[owners[value]] = value, term

@@ -1,8 +1,9 @@
 """The candidates of a model's variables, and the elimination that narrows them.
 
-A variable with one candidate is filled. A constraint with one unknown left strikes that unknown's
-impossible values. `all_different` counts as a `!=` between each two of its terms, so a filled term
-strikes its value from the others, as a filled cell does from its peers.
+A variable with one candidate is *filled*, and any other is an *unknown*. A constraint with one
+unknown left removes that unknown's impossible values, as in forward checking. `all_different`
+counts as a `!=` between each two of its terms, so a filled term removes its value from the others,
+as a filled cell does from its peers.
 """
 
 from collections import deque
@@ -18,6 +19,8 @@ Variable = int  # its position in the declared order
 
 @dataclass(eq=False, slots=True)
 class PlainConstraint:
+    """A constraint as a function that tests the values of all variables."""
+
     number: int  # its position in the model
     unknowns: set[Variable]
     holds: Callable[[list[int]], bool]
@@ -38,7 +41,7 @@ class Term:
         return only
 
     def value(self, values: list[int]) -> int | None:
-        """None if it has none, as after a division by zero."""
+        """Its value, or None if it is undefined, as after a division by zero."""
         try:
             return self.evaluate(values)
         except (ZeroDivisionError, IndexError):
@@ -51,7 +54,8 @@ class DistinctGroup:
 
     number: int
     terms: list[Term] = field(default_factory=list)
-    taken: set[int | None] = field(default_factory=lambda: {None})  # no term may lack a value
+    # The values of its filled terms. None is there from the start, as no term may be undefined.
+    taken: set[int | None] = field(default_factory=lambda: {None})
     changes: int = 0  # goes up whenever a variable in it is narrowed or filled
 
     def open_terms(self) -> list[Term]:
@@ -74,12 +78,15 @@ class Broken(Exception):
 
 
 class PlainNetwork:
-    """Every method that narrows raises `NoCandidate` or `Broken` on a contradiction."""
+    """A model's constraints with the current candidates of its variables.
+
+    Every method that removes candidates raises `NoCandidate` or `Broken` on a contradiction.
+    """
 
     def __init__(self, model: Model) -> None:
         places = {name: place for place, name in enumerate(model.variables)}
         self.candidates: list[Sequence[int]] = list(listable(model).values())
-        self.values = [0] * len(places)  # an unknown's is only the last that was tried
+        self.values = [0] * len(places)  # for an unknown, this is just the last value tried
         self.filled = [False] * len(places)
         self.deduced = 0  # how many were filled by elimination
         self.constraints: list[PlainConstraint] = []
@@ -94,15 +101,17 @@ class PlainNetwork:
 
         for number, tree in enumerate(model.trees):
             if isinstance(tree, Node) and tree.op == "all_different":
-                self.groups.append(group := DistinctGroup(number))
+                group = DistinctGroup(number)
+                self.groups.append(group)
                 for arg in tree.args:
                     term = Term(group, variables(arg), evaluator(arg, places), isinstance(arg, str))
                     group.terms.append(term)
                     for variable in term.unknowns:
                         self.terms_of[variable].append(term)
                 named = [variable for term in group.terms for variable in term.unknowns]
+                # If a variable is in two terms, the constraint must also be tested as a whole.
                 if len(named) == len(set(named)):
-                    continue  # else a variable may clash with itself, which only the whole shows
+                    continue
             constraint = PlainConstraint(number, variables(tree), checker(tree, places))
             self.constraints.append(constraint)
             for variable in constraint.unknowns:
@@ -119,7 +128,7 @@ class PlainNetwork:
             self.fill(variable)
 
     def eliminate(self) -> None:
-        """Fill and strike until nothing changes."""
+        """Fill variables and remove candidates until nothing changes."""
         while self.singles or self.due:
             if self.singles:
                 self.fill(self.singles.popleft())
@@ -140,7 +149,7 @@ class PlainNetwork:
             self.review(term)
 
     def apply(self, constraint: PlainConstraint) -> None:
-        """Strike what a constraint forbids to its last unknown, or check it if it has none."""
+        """Remove what a constraint forbids to its last unknown, or check it if it has none."""
         if constraint.unknowns:
             self.narrow(min(constraint.unknowns), self.allowed(constraint))
         elif not constraint.holds(self.values):
@@ -157,10 +166,11 @@ class PlainNetwork:
         return kept
 
     def review(self, term: Term) -> None:
-        """Draw what follows in its group from a term's having lost an unknown."""
+        """Propagate within a term's group, after one of the term's unknowns has been filled."""
         group = term.group
         if not term.unknowns:
-            if (value := term.value(self.values)) in group.taken:
+            value = term.value(self.values)
+            if value in group.taken:
                 raise Broken(group.number)
             group.taken.add(value)
             for other in group.open_terms():

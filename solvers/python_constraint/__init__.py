@@ -1,3 +1,9 @@
+"""The adapter for python-constraint.
+
+A user's own Problem is solved as it is. A `Model` is translated (translation.py), and a Sudoku is
+stated here, in one of two ways.
+"""
+
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, ClassVar, NamedTuple
@@ -16,14 +22,16 @@ CLASSES = {
     "recursive": "RecursiveBacktrackingSolver",
     "minconflicts": "MinConflictsSolver",
 }
+# These solver classes choose the next variable anew at each step.
 REORDERING = ("BacktrackingSolver", "RecursiveBacktrackingSolver")
 OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the library as it comes"
+# These search the whole space, so finding nothing proves that there is no solution.
 COMPLETE = (*REORDERING, "OptimizedBacktrackingSolver", "ParallelSolver")
 LAZY = ("BacktrackingSolver", "OptimizedBacktrackingSolver")  # they give solutions one at a time
 
 
 class UsersProblem(NamedTuple):
-    """A user's own Problem, and what gives our numbers for one of its solutions."""
+    """A user's own Problem, with a function that turns one of its solutions into our numbers."""
 
     problem: Any
     numbers: Callable[[dict[Any, Any]], tuple[int, ...]]
@@ -58,11 +66,11 @@ class PythonConstraint(Modeller):
 
         self.overrides_solver = bool(solver)
         name = CLASSES.get(solver or "backtracking", solver)
-        self.constraint, self.solver_class = constraint, getattr(constraint, name)
+        self.constraint = constraint
+        self.solver_class = getattr(constraint, name)
         # The dual model pays only if the smallest domain is chosen anew at each step.
-        is_dual = model == "dual" or (model == "best" and name in REORDERING)
-        self.state = self.state_dual if is_dual else self.state_textbook
-        self.is_dual = is_dual
+        self.is_dual = model == "dual" or (model == "best" and name in REORDERING)
+        self.state = self.state_dual if self.is_dual else self.state_textbook
         # The other classes give one solution or all of them, and all can be astronomically many.
         self.counts = name in LAZY
         self.complete = self.deterministic = name != "MinConflictsSolver"
@@ -89,7 +97,7 @@ class PythonConstraint(Modeller):
         return UsersProblem(theirs, Reading(theirs).numbers_of)
 
     def build(self, problem: Any) -> tuple[Any, Decode | None] | UsersProblem:
-        """The library's problem, and how to read its solutions: None if plainly it has none."""
+        """The library's Problem and a decoder for its solutions, or None if it clearly has none."""
         if isinstance(problem, UsersProblem):
             return problem
         stated = self.constraint.Problem(self.solver_class())
@@ -106,10 +114,12 @@ class PythonConstraint(Modeller):
         if self.counts:
             found = list(islice(problem.getSolutionIter(), limit))
         else:
-            found = [solution] if (solution := problem.getSolution()) else []
+            solution = problem.getSolution()
+            found = [solution] if solution else []
         return Answer([decode(s) for s in found], self.complete and len(found) < limit)
 
     def state_textbook(self, problem: Any, puzzle: Puzzle) -> Decode | None:
+        """State a Sudoku with a variable for each cell, and AllDifferent for each unit."""
         for cell, digits in enumerate(puzzle.candidates()):
             if not digits:  # the library refuses an empty domain
                 return None
@@ -119,7 +129,9 @@ class PythonConstraint(Modeller):
         return lambda solution: bytes(solution[cell] for cell in range(puzzle.board.cells))
 
     def state_dual(self, problem: Any, puzzle: Puzzle) -> Decode | None:
-        """A variable for "what goes in this cell", and one for "where does this digit go in this
+        """State a Sudoku with a variable for each group of placements.
+
+        So there is one for "what goes in this cell", and one for "where does this digit go in this
         unit". The library takes the smallest domain first, so it now finds hidden singles too.
         """
         placements = Placements(puzzle)
@@ -138,6 +150,7 @@ class PythonConstraint(Modeller):
 
 
 def search_untouched(built: UsersProblem, limit: int) -> Answer:
+    """Solve a user's own Problem by the call that they would make themselves."""
     problem, numbers = built
     name = type(problem.getSolver()).__name__
     if limit == 1 and name != "ParallelSolver":
@@ -156,13 +169,18 @@ def search_untouched(built: UsersProblem, limit: int) -> Answer:
 
 
 class Channel:
-    """The variables that can take a placement all take it, or none does."""
+    """The dual model's constraint: the variables that can take a placement all do, or none does.
+
+    The adapter combines this class with the library's `Constraint`, once that is imported.
+    """
 
     def __init__(self, variable: int, group: list[int], holders: dict[int, list[int]]) -> None:
-        self.variable, self.group, self.holders = variable, group, holders
+        self.variable = variable
+        self.group = group  # the placements in its domain
+        self.holders = holders  # for each placement, the variables that can take it
 
     def preProcess(self, *_: object) -> None:
-        """The library would fold a constraint on one variable into its domain."""
+        """Do nothing. By default the library folds a constraint on one variable into its domain."""
 
     def __call__(
         self, variables: Any, domains: Any, assigned: Assignments, forwardcheck: Any = False

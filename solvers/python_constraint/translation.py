@@ -1,4 +1,4 @@
-"""Stating a `Model` to python-constraint, in the library's own constraint classes.
+"""States a `Model` to python-constraint, in the library's own constraint classes.
 
 A variable is known by its position, since the library breaks ties by comparing them.
 """
@@ -17,10 +17,13 @@ from solvers.problems.model import Model
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]
 
-SIGNED_SUMS = (2, 9)  # 1.4 and 2.4 lose solutions of a sum that has a negative term
+# The first version that is given sums with negative terms. 1.4 and 2.4 lose solutions of those.
+SIGNED_SUMS = (2, 9)
 
 
 class Translator:
+    """States models to the version of the library that is loaded."""
+
     def __init__(self, library: Any) -> None:
         self.library = library
         self.sums = {
@@ -34,6 +37,7 @@ class Translator:
         self.signed = _version() >= SIGNED_SUMS
 
     def state(self, problem: Any, model: Model) -> Callable[[Mapping[int, int]], list[int]] | None:
+        """Add a model to a Problem. Returns a decoder for solutions, or None if it has none."""
         domains = {name: list(values) for name, values in listable(model).items()}
         conditions = narrow(domains, [part for node in portable(model) for part in split(node)])
         if not all(domains.values()):  # the library refuses an empty domain
@@ -47,17 +51,19 @@ class Translator:
         return lambda solution: [solution[place] for place in places.values()]
 
     def function(self, node: Node) -> Stated:
+        """A condition as a Python function, which the library calls on values."""
         names = scope(node)
         holds = checker(node, {name: place for place, name in enumerate(names)})
         return self.library.FunctionConstraint(lambda *values: holds(values)), names
 
     def own(self, node: Node, domains: Domains) -> Stated | None:
-        """The library's class for this condition, if it has one."""
+        """A condition in one of the library's own classes, or None if none fits."""
         match node:
             case Node("all_different", items):
                 return self.library.AllDifferentConstraint(), scope(node)
             case Node("==" | ">=" | ">", [Node("count", [int(value), *items]), int(times)]):
-                if are_variables(items) and (least := times + (node.op == ">")) > 0:
+                least = times + 1 if node.op == ">" else times
+                if are_variables(items) and least > 0:
                     some = self.library.SomeInSetConstraint({value}, least, node.op == "==")
                     return some, scope(node)
             case Node("==" | "<=" | "<" | ">=" | ">"):
@@ -66,18 +72,20 @@ class Translator:
 
     def sum(self, node: Node, domains: Domains) -> Stated | None:
         terms, constant = difference(node)
-        # On two variables a function is stronger: the library strikes all that it rules out.
+        # On two variables a function prunes more, since forward checking tries every value on it.
         if len(terms) < 3 or not are_variables(list(terms)):
             return None
-        names, weights = list(map(str, terms)), list(terms.values())
+        names = list(map(str, terms))
+        weights = list(terms.values())
         if not self.signed and min(*weights, *(domains[name][0] for name in names)) < 0:
             return None
+        # The library has no strict inequality, so `< 0` is stated as `<= -1`.
         op, total = {"<": ("<=", -1), ">": (">=", 1)}.get(node.op, (node.op, 0))
         return self.sums[op](total - constant, weights), names
 
 
 class GuardedSum:
-    """The library's sums raise ValueError if an earlier one has left a domain empty."""
+    """A mixin for the library's sums, which raise ValueError if a domain is already empty."""
 
     def preProcess(self, variables: Sequence[int], domains: Any, *others: Any) -> None:
         if all(domains[variable] for variable in variables):
@@ -92,22 +100,24 @@ def _version() -> tuple[int, ...]:
 
 
 def are_variables(trees: Sequence[Tree]) -> bool:
+    """Whether the trees are all variables, with none of them twice."""
     return all(isinstance(tree, str) for tree in trees) and len(set(trees)) == len(trees)
 
 
 def split(node: Node) -> Iterator[Node]:
-    """AllDifferent takes only variables, so that of expressions is stated pair by pair."""
+    """The library's AllDifferent takes only variables, so any other is stated pair by pair."""
     if node.op == "all_different" and not are_variables(node.args):
-        # Two numbers make no node, and `portable` leaves no two that are equal.
+        # A pair of constants can be dropped, since `portable` leaves no two that are equal.
         yield from (pair for pair in differences(node.args) if isinstance(pair, Node))
     else:
         yield node
 
 
 def narrow(domains: dict[str, list[int]], conditions: list[Node]) -> list[Node]:
-    """Apply the conditions on one variable, and take givens from their peers. Returns the others.
+    """Fold the conditions on one variable into its domain, and return the other conditions.
 
-    The library picks a variable by its number of constraints first, so a given may come late.
+    Each given is also removed from the variables that must differ from it. The library prefers the
+    variables with most constraints, so it might otherwise come to a given late.
     """
     others = []
     for node in conditions:
@@ -119,7 +129,8 @@ def narrow(domains: dict[str, list[int]], conditions: list[Node]) -> list[Node]:
             domains[name] = [value for value in domains[name] if holds([value])]
     givens = {name: values[0] for name, values in domains.items() if len(values) == 1}
     for group in (scope(node) for node in others if node.op == "all_different"):
-        if taken := {givens[name] for name in group if name in givens}:
+        taken = {givens[name] for name in group if name in givens}
+        if taken:
             for name in set(group).difference(givens):
                 domains[name] = [value for value in domains[name] if value not in taken]
     return others

@@ -1,3 +1,5 @@
+"""The adapter for Z3, which gets each problem as SMT-LIB text."""
+
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,7 +9,8 @@ from solvers.contract import Pass
 from solvers.passes.placements import Placements
 from solvers.smt.translation import declarations, numeral
 
-# From Z3's model to a solution, and the SMT-LIB condition that only that solution meets.
+# Reads the text of Z3's model. It gives the solution, and SMT-LIB terms that together hold only
+# for that solution.
 Decode = Callable[[str], tuple[Sequence[int], str]]
 DEFINITION = re.compile(r"\(define-fun v(\d+) \(\) Int\s+\(?(-?) ?(\d+)")
 
@@ -27,17 +30,22 @@ class Smt(Modeller):
 
     def build(self, problem: Puzzle | Model) -> tuple[Any, Decode]:
         context = self.z3.Context()  # a fresh one, so that no term outlives its problem
-        if isinstance(problem, Model):  # the finite-domain solver gives up on some sums
-            solver, (text, decode) = self.z3.SimpleSolver(context), state_model(problem)
+        if isinstance(problem, Model):
+            solver = self.z3.SimpleSolver(context)  # the finite-domain one gives up on some sums
+            text, decode = state_model(problem)
         else:
-            solver, (text, decode) = self.z3.SolverFor("QF_FD", context), state_puzzle(problem)
+            solver = self.z3.SolverFor("QF_FD", context)
+            text, decode = state_puzzle(problem)
         solver.from_string(text)  # Z3 parses text far faster than its Python layer builds terms
         return solver, decode
 
     def search(self, built: tuple[Any, Decode], limit: int) -> Answer:
         solver, decode = built
         solutions: list[Sequence[int]] = []
-        while len(solutions) < limit and (status := solver.check()) != self.z3.unsat:
+        while len(solutions) < limit:
+            status = solver.check()
+            if status == self.z3.unsat:
+                break
             if status != self.z3.sat:
                 raise RuntimeError(f"Z3 gave up: {solver.reason_unknown()}")
             solution, only_this = decode(solver.model().sexpr())
@@ -53,6 +61,7 @@ class Smt(Modeller):
 
 
 def state_puzzle(puzzle: Puzzle) -> tuple[str, Decode]:
+    """A Sudoku as SMT-LIB text, with the Booleans p0, p1... for its placements."""
     placements = Placements(puzzle)
     lines = [f"(declare-const p{i} Bool)" for i in range(len(placements.options))]
     for group in placements.groups:
@@ -64,7 +73,9 @@ def state_puzzle(puzzle: Puzzle) -> tuple[str, Decode]:
         chosen = [int(part.split()[0]) for part in text.split("(define-fun p") if "true" in part]
         return placements.grid(chosen), " ".join(f"p{placement}" for placement in chosen)
 
-    return "(assert false)" if placements.impossible else "".join(lines), decode
+    if placements.impossible:
+        return "(assert false)", decode
+    return "".join(lines), decode
 
 
 def state_model(model: Model) -> tuple[str, Decode]:
