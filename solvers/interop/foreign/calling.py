@@ -1,4 +1,4 @@
-"""Reading a signature: where the puzzle goes, and which keywords a user's code takes."""
+"""Reads the signature of a user's code, to find where the puzzle goes and what else it takes."""
 
 import inspect
 import re
@@ -19,7 +19,11 @@ SIGNATURES = (
 
 
 class Callee:
-    """A function, a method or a constructor, with the user's options for it."""
+    """A user's function, method or constructor, and how to call it.
+
+    `options` are the user's settings that it takes. `grid_parameter` is the parameter that gets the
+    puzzle, or None if it gets no puzzle.
+    """
 
     def __init__(
         self, function: Callable[..., Any], settings: Mapping[str, str], method: bool = False
@@ -41,24 +45,23 @@ class Callee:
             if key in self.named or self.takes_any
         }
         self.takes_seed = "seed" in list(self.named)[1:] and "seed" not in self.options
-        filled = (*self.options, "counters", *["seed"] * self.takes_seed)
+        filled = [*self.options, "counters"]
+        if self.takes_seed:
+            filled.append("seed")
         free = [p for name, p in self.named.items() if name not in filled]
         self.required = [
             p.name for p in free if p.default is p.empty and p.kind != p.VAR_POSITIONAL
         ]
-        free = [p for p in free if p.kind != p.KEYWORD_ONLY]
-        # The grid goes to the first free parameter. `problem` is that only if it stands alone.
-        if free and free[0].name == "problem" and set(self.required) - {"problem"}:
-            del free[0]
-        if free and free[0].name not in self.required:  # as in Sudoku(size=9, board=None)
-            free.sort(key=lambda parameter: parameter.name not in GRID_NAMES)
-        self.slot = free[0] if free else None
-        self.by_position = self.slot is not None and self.slot is parameters[0]
-        self.needs_grid = self.slot is not None and self.slot.name in self.required
+        grid = _grid_parameter(free, self.required)
+        self.grid_parameter = grid
+        self.by_position = grid is not None and grid is parameters[0]
+        self.needs_grid = grid is not None and grid.name in self.required
 
     def check(self, name: str) -> None:
-        grid = self.slot.name if self.slot else ""
-        if missing := [key for key in self.required if key not in (grid, "problem")]:
+        """Refuse code that has a required parameter for which there is no argument."""
+        grid = self.grid_parameter.name if self.grid_parameter else ""
+        missing = [key for key in self.required if key not in (grid, "problem")]
+        if missing:
             raise SolverFault(
                 f"{name} must take one argument, the puzzle, but it also needs "
                 f"{', '.join(missing)}: give options, as in {name}:{missing[0]}=VALUE. "
@@ -66,20 +69,36 @@ class Callee:
             )
 
     def arguments(self, grid: Any, extras: Mapping[str, Any], seed: int | None) -> Arguments:
-        """`extras` are the problem and the counters, for code that names them."""
+        """The arguments of one call. `extras` are passed only to code that names them."""
         keywords = self.options | {key: value for key, value in extras.items() if key in self.named}
         if self.takes_seed and (seed is not None or self.named["seed"].default is Parameter.empty):
             keywords["seed"] = seed or 0
         if self.is_textbook:
             return grid, keywords
-        if self.slot is None:
+        if self.grid_parameter is None:
             return (), keywords
-        keywords.pop(self.slot.name, None)
-        return ((grid,), keywords) if self.by_position else ((), keywords | {self.slot.name: grid})
+        keywords.pop(self.grid_parameter.name, None)
+        if self.by_position:
+            return (grid,), keywords
+        return (), keywords | {self.grid_parameter.name: grid}
+
+
+def _grid_parameter(free: list[Parameter], required: list[str]) -> Parameter | None:
+    """Which of the parameters that have no argument yet gets the grid. It is usually the first."""
+    candidates = [p for p in free if p.kind != p.KEYWORD_ONLY]
+    if candidates and candidates[0].name == "problem" and set(required) - {"problem"}:
+        del candidates[0]  # as in solve(problem, grid)
+    if not candidates:
+        return None
+    if candidates[0].name not in required:  # as in Sudoku(size=9, board=None)
+        for parameter in candidates:
+            if parameter.name in GRID_NAMES:
+                return parameter
+    return candidates[0]
 
 
 def _value(text: str, parameter: Parameter | None) -> Any:
-    """A Python literal, true or false, or else the text; always the text where one is expected."""
+    """An option's text as a Python literal. It stays text if it is none, or if text is expected."""
     import ast
 
     if parameter and (isinstance(parameter.default, str) or parameter.annotation in (str, "str")):

@@ -1,4 +1,8 @@
-"""A program from the XCSP3 competitions as a solver: a file in, `s` and `v` lines out."""
+"""The adapter for a program that follows the XCSP3 competitions' protocol.
+
+The program reads a file. It prints an `o` line with the objective value at each improvement, an `s`
+line with its verdict, and `v` lines with a solution.
+"""
 
 import os
 import re
@@ -21,16 +25,17 @@ from solvers.problems.original import Original
 
 CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
-UNLIMITED = 2**31 - 1  # solutions, as `{limit}` where there is an objective
-AT_ONCE = 20  # of the values or solutions that arrive together, only the last so many are read
+UNLIMITED = 2**31 - 1  # the value of `{limit}` for a problem with an objective
+AT_ONCE = 20  # when more values or solutions than this arrive together, the earlier are skipped
 ANNOUNCED = "values that it prints without a solution are not verified, but its best is"
-LARGEST = 2**31 - 12  # value; ACE keeps the last few for itself
+LARGEST = 2**31 - 12  # the largest value of a problem; ACE reserves the few above it
+# A small problem with a known count, to find out whether a program can list all solutions.
 SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
 
 
 class Variables(NamedTuple):
-    """What it takes to read the solutions of the file that a program was given."""
+    """The variables of the file that a program was given, as needed to read its solutions."""
 
     domains: Mapping[str, Domain]  # by their ids, in the order of a solution
     sizes: Mapping[str, Sequence[int]]  # of everything that the file declares
@@ -63,6 +68,32 @@ class Variables(NamedTuple):
         return list(map("".join, product([name], *spans)))
 
 
+class OptimiserOutput:
+    """Reads an optimising program's output piece by piece, and keeps only what it still needs."""
+
+    def __init__(self, variables: Variables, report: Report) -> None:
+        self.variables = variables
+        self.report = report
+        self.latest = ""  # the lines that came last
+        self.unfinished = ""  # the `v` lines of a solution whose end has not come yet
+        self.verdict = ""
+        self.has_solution = False
+        self.has_best_solution = False  # whether a solution has followed the last `o` line
+
+    def read(self, lines: str) -> None:
+        self.latest = lines
+        self.verdict = _verdict(lines) or self.verdict
+        for value in re.findall(r"(?m)^o +([-+]?\d{1,1000})(?![\d.])", lines)[-AT_ONCE:]:
+            self.report(objective=int(value))
+            self.has_best_solution = False
+        self.unfinished += "".join(re.findall(r"(?m)^v\b(.*\n)", lines))
+        *finished, self.unfinished = self.unfinished.split("</values>")
+        for text in finished[-AT_ONCE:]:
+            for solution in islice(_solutions(self.variables, f"{text}</values>"), 1):
+                self.report(solution)
+                self.has_solution = self.has_best_solution = True
+
+
 class Competitor(Program):
     """`xcsp3:COMMAND`. The problem is in `{file}`, and `{limit}` solutions are wanted."""
 
@@ -80,7 +111,7 @@ class Competitor(Program):
         self.limit = 1
 
     def rehearse(self, puzzle: Any) -> None:
-        """The competitions have no word for "that is all", so find out whether it lists all."""
+        """Find out whether it can list all solutions. The protocol has no way to say so."""
         output = _text(self.solve(self.before_solve(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
         self.counts = len(set(_solutions(self.variables, output))) >= SOLUTIONS_OF_PROBE
 
@@ -99,40 +130,35 @@ class Competitor(Program):
         return str(self.file)
 
     def solve(self, question: str, limit: int) -> Any:
-        self.limit, words = limit, self.filled(limit=limit, file=question)
+        self.limit = limit
+        words = self.filled(limit=limit, file=question)
         return subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
 
     def optimise(self, question: str, report: Report) -> Answer:
-        """Its lines are read as they come, and none is kept longer than it is needed."""
-        words, pipe = self.filled(limit=UNLIMITED, file=question), subprocess.PIPE
-        verdict, unread, last, found, up_to_date = "", "", "", False, False
+        """Run the program, and report its values and solutions as it prints them."""
+        words = self.filled(limit=UNLIMITED, file=question)
+        pipe = subprocess.PIPE
+        output = OptimiserOutput(self.variables, report)
         with (
             subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as program,
-            ThreadPoolExecutor(1) as beside,
+            ThreadPoolExecutor(1) as thread,
         ):
             assert program.stdout and program.stderr
-            complaints = beside.submit(deque[bytes], program.stderr, 5)
+            # Standard error is drained meanwhile, or the program could block on a full pipe.
+            last_errors = thread.submit(deque[bytes], program.stderr, 5)
             try:
-                for last in _whole_lines(program.stdout.fileno()):
-                    verdict = _verdict(last) or verdict
-                    for value in re.findall(r"(?m)^o +([-+]?\d{1,1000})(?![\d.])", last)[-AT_ONCE:]:
-                        report(objective=int(value))
-                        up_to_date = False
-                    unread += "".join(re.findall(r"(?m)^v\b(.*\n)", last))
-                    *printed, unread = unread.split("</values>")
-                    for text in printed[-AT_ONCE:]:
-                        for solution in islice(_solutions(self.variables, f"{text}</values>"), 1):
-                            report(solution)
-                            found = up_to_date = True
+                for lines in _whole_lines(program.stdout.fileno()):
+                    output.read(lines)
             except BaseException:
                 program.kill()
                 raise
         status = program.returncode
-        if not found:
-            return _without_solution(verdict, status, _text(b"".join(complaints.result())), last)
-        if status not in CLEAN_EXITS and not (verdict and up_to_date):
+        if not output.has_solution:
+            complaints = _text(b"".join(last_errors.result()))
+            return _without_solution(output.verdict, status, complaints, output.latest)
+        if status not in CLEAN_EXITS and not (output.verdict and output.has_best_solution):
             raise SolverFault(f"{ending(status)} before it had finished")
-        return Answer([], verdict == "OPTIMUM")
+        return Answer([], output.verdict == "OPTIMUM")
 
     def after_solve(self, puzzle: Any, reply: Any) -> Answer:
         if isinstance(reply, Answer):
@@ -151,6 +177,7 @@ class Competitor(Program):
 
 
 def _without_solution(verdict: str, status: int, complaints: str, output: str) -> Answer:
+    """What it means that a program ended without printing a solution."""
     if verdict == "UNSATISFIABLE":
         return Answer([], True)
     if verdict == "UNKNOWN":
@@ -164,18 +191,20 @@ def _without_solution(verdict: str, status: int, complaints: str, output: str) -
 
 
 def _verdict(output: str) -> str:
-    return str((re.findall(r"^s +(\w+)", output, re.MULTILINE) or [""])[-1])
+    """The first word of the last `s` line, or "" if there is none."""
+    words: list[str] = re.findall(r"^s +(\w+)", output, re.MULTILINE)
+    return words[-1] if words else ""
 
 
 def _whole_lines(pipe: int) -> Iterator[str]:
-    """All that have come since the last time."""
-    torn = b""
+    """The output in pieces as it arrives. Each piece ends at the end of a line."""
+    unfinished = b""
     while data := os.read(pipe, 1 << 16):
-        lines, newline, torn = (torn + data).rpartition(b"\n")
+        lines, newline, unfinished = (unfinished + data).rpartition(b"\n")
         if newline:
             yield _text(lines + newline)
-    if torn:
-        yield _text(torn + b"\n")
+    if unfinished:
+        yield _text(unfinished + b"\n")
 
 
 def _text(output: bytes) -> str:
@@ -193,13 +222,16 @@ def _solutions(variables: Variables, output: str) -> Iterator[tuple[int, ...]]:
 
 
 def _values(variables: Variables, listed: str, text: str) -> dict[str, tuple[int, ...]]:
+    """Each variable's value in one instantiation, as a tuple that is empty for `*`."""
     ids = [id for word in listed.split() for id in variables.cells(word)]
     values: list[tuple[int, ...]] = []
     for word in text.split():
         word = str(variables.symbols.get(word, word))
-        if not (parts := re.fullmatch(r"(\*|[-+]?\d+)(?:x(\d{1,7}))?", word)):  # 0x3 is 0 0 0
+        parts = re.fullmatch(r"(\*|[-+]?\d+)(?:x(\d{1,7}))?", word)  # 0x3 stands for 0 0 0
+        if not parts:
             raise SolverFault(f"its solution has {word[:40]!r} for a value")
-        values += [() if parts[1] == "*" else (int(parts[1]),)] * int(parts[2] or 1)
+        value = () if parts[1] == "*" else (int(parts[1]),)
+        values += [value] * int(parts[2] or 1)
     if len(values) != len(ids):
         raise SolverFault(f"its solution has {len(values)} values for {len(ids)} variables")
     return dict(zip(ids, values, strict=True))

@@ -1,10 +1,14 @@
-"""A user's Python function or method as a solver."""
+"""The adapter for a user's Python function or method.
+
+It finds out on an easy puzzle which shape of grid the code takes, and where it leaves its answer.
+docs/add-your-solver.md lists what is accepted.
+"""
 
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, product
 from typing import Any, NamedTuple
 
 from solvers.contract import Answer, BadOption, Pass, Report, Solver, SolverFault
@@ -19,7 +23,7 @@ from solvers.problems.problem import Problem
 
 
 class PreparedCall(NamedTuple):
-    """One call, made ready off the clock."""
+    """One call of the user's code, with its arguments made before the clock starts."""
 
     problem: Problem
     grid: Any
@@ -27,13 +31,29 @@ class PreparedCall(NamedTuple):
     ask: Callable[[], Any]
 
 
-_ADDED = re.compile(r"helper\d+")  # by a decomposition; a function need not give them values
+class AnswerPlace(NamedTuple):
+    """A place where the user's code may leave its answer."""
+
+    description: str  # for run.json
+    is_filled: bool = False  # the code changes a grid there, and does not return it
+    attribute: str = ""  # of the instance or the result, if the grid is there
+
+
+YIELDED = AnswerPlace("yielded")
+RETURNED = AnswerPlace("returned")
+IN_THE_ARGUMENT = AnswerPlace("in place", is_filled=True)
+NOWHERE = AnswerPlace("none to the warm-up puzzle, in any shape")
+
+# The variables that a decomposition adds. A function need not give them values.
+_ADDED = re.compile(r"helper\d+")
 FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
 
 class Function(Solver):
-    """Calls `function(grid)`. A method of `owner` is called on a new instance for each puzzle,
-    and the grid goes to whichever of the constructor and the method asks for it.
+    """Calls `function(grid)`.
+
+    A method of `owner` is called on a new instance for each puzzle, and the grid goes to whichever
+    of the constructor and the method asks for it.
     """
 
     passes = (Pass.LISTING,)
@@ -53,47 +73,48 @@ class Function(Solver):
         if takes and takes not in (*SHAPES, "problem"):
             raise BadOption(f"takes is one of {', '.join(SHAPES)} or problem, not {takes!r}")
         self.known_rules = KnownRules(self, settings.pop("knows", ""))
-        self.function, self.owner = function, owner
+        self.function = function
+        self.owner = owner
         self.globals = getattr(function, "globals", ())
         self.callee = Callee(function, settings, method=owner is not None)
         self.constructor = Callee(owner, settings) if owner else None
         callees = self.share_grid(name, settings)
-        slot = next(callee.slot for callee in callees if callee.slot)
+        parameter = next(callee.grid_parameter for callee in callees if callee.grid_parameter)
 
         self.named_problem = any(
             "problem" in callee.named and "problem" not in callee.options for callee in callees
         )
-        self.problem_only = slot.name == "problem"
-        first = "problem" if self.problem_only else annotated_shape(slot.annotation)
+        self.problem_only = parameter.name == "problem"
+        first = "problem" if self.problem_only else annotated_shape(parameter.annotation)
         self.shapes = [takes] if takes else list(dict.fromkeys([first, *SHAPES]))
-        if any(callee.is_textbook for callee in callees):  # it is never told of an objective
-            self.shapes, self.optimises, self.globals = ["textbook"], False, ()
+        if any(callee.is_textbook for callee in callees):
+            # The textbook's form has no objective and no global constraints.
+            self.shapes = ["textbook"]
+            self.optimises = False
+            self.globals = ()
         self.takes_seed = any(callee.takes_seed for callee in callees)
         self.counts = inspect.isgeneratorfunction(function)
         self.instance: Any = None  # of the latest call
         self.attribute = ""  # that holds the answer, if it is neither returned nor in the argument
-        self.silent = False  # it fills a grid, and does not return True to say so
+        self.silent = False  # whether it fills a grid without returning True to say so
         self.take(self.shapes[0])
 
     def share_grid(self, name: str, settings: Mapping[str, str]) -> list[Callee]:
         """Decide whether the constructor or the method gets the grid, and check the rest."""
         callee, constructor = self.callee, self.constructor
         callees = [constructor, callee] if constructor else [callee]
-        if unknown := [key for key in settings if not any(key in c.options for c in callees)]:
+        unknown = [key for key in settings if not any(key in c.options for c in callees)]
+        if unknown:
             known = ["takes", "knows", *(key for c in callees for key in list(c.named)[1:])]
             raise BadOption(f"{name} has no option {unknown[0]}; it has {', '.join(known)}")
         for each in callees:
             each.check(name)
-        if (
-            constructor
-            and callee.slot
-            and not constructor.needs_grid
-            and (callee.needs_grid or not constructor.slot)
-        ):
-            constructor.slot = None
-        elif constructor and not callee.needs_grid:
-            callee.slot = None
-        if not any(each.slot for each in callees):
+        # Each gets the grid if it requires it. If neither does, the constructor is preferred.
+        if constructor and not callee.needs_grid and constructor.grid_parameter:
+            callee.grid_parameter = None
+        elif constructor and not constructor.needs_grid:
+            constructor.grid_parameter = None
+        if not any(each.grid_parameter for each in callees):
             raise SolverFault(
                 f"{name} must take one argument, the puzzle; code that reads its puzzle itself is "
                 f"a program, to be run with cmd:. {SIGNATURES}"
@@ -101,11 +122,16 @@ class Function(Solver):
         return callees
 
     def take(self, shape: str) -> None:
-        self.shape, self.found = shape, {"takes": shape}
+        """From now on, pass problems in this shape."""
+        self.shape = shape
+        self.found = {"takes": shape}
         self.sees_problem = shape == "problem" or (self.named_problem and not self.problem_only)
-        self.forms = ("classic", "units", "model") if self.sees_problem else ("classic", "units")
         if shape == "textbook":
             self.forms = ("model",)
+        elif self.sees_problem:
+            self.forms = ("classic", "units", "model")
+        else:
+            self.forms = ("classic", "units")
 
     def caveats(self, problem: Any) -> list[str]:
         return [PAIRED] if self.shape == "textbook" and has_all_different(problem) else []
@@ -128,35 +154,39 @@ class Function(Solver):
         board = Board.of_size(9)  # much code knows no other
         usual = Puzzle(board, bytes(digit * (digit > 1) for digit in board.plain_solution()))
         puzzles = [puzzle] if puzzle.board == board else [puzzle, usual]
-        best, chosen = 0.0, (self.shapes[0], "", False, "")
-        for easy, shape in [(easy, shape) for easy in puzzles for shape in self.shapes]:
+        best_score = 0.0
+        best = (self.shapes[0], NOWHERE, False)
+        for easy, shape in product(puzzles, self.shapes):
             self.take(shape)
             try:
                 result, places = self.attempt(easy)
             except BaseException:  # most likely the wrong shape; else the real puzzles will show it
                 continue
-            for where, held in places.items():
-                if (points := score(easy, read_grid(held, easy.board.size))) > best:
-                    silent = where.startswith("in ") and result is not True
-                    attribute = where.removeprefix("in .") if where.startswith("in .") else ""
-                    best, chosen = points, (shape, attribute, silent, where)
-            if best == 1:
+            for place, held in places.items():
+                points = score(easy, read_grid(held, easy.board.size))
+                if points > best_score:
+                    best_score = points
+                    best = (shape, place, result is True)
+            if best_score == 1:
                 break
-        shape, self.attribute, self.silent, where = chosen
+        shape, place, returned_true = best
         self.take(shape)
-        self.found = {"takes": shape, "answer": where or "none to the warm-up puzzle, in any shape"}
+        self.attribute = place.attribute
+        self.silent = place.is_filled and not returned_true
+        self.found = {"takes": shape, "answer": place.description}
 
-    def attempt(self, puzzle: Puzzle) -> tuple[Any, dict[str, Any]]:
-        """What a call returns, and each place where its answer may be."""
+    def attempt(self, puzzle: Puzzle) -> tuple[Any, dict[AnswerPlace, Any]]:
+        """What a call returns, and what then stands in each place where its answer may be."""
         question = self.before_solve(puzzle)
         result = question.ask()
         if isinstance(result, Iterator):
             self.counts = True
-            return result, {"yielded": next(result, None)}
+            return result, {YIELDED: next(result, None)}
         result = _unwrapped(result)[0]
-        places = {"returned": result, "in place": question.grid}
+        places = {RETURNED: result, IN_THE_ARGUMENT: question.grid}
         for holder in (result, self.instance):
-            places |= {f"in .{key}": held for key, held in getattr(holder, "__dict__", {}).items()}
+            for name, held in getattr(holder, "__dict__", {}).items():
+                places[AnswerPlace(f"in .{name}", is_filled=True, attribute=name)] = held
         return result, places
 
     def before_solve(self, puzzle: Problem) -> PreparedCall:
@@ -188,13 +218,14 @@ class Function(Solver):
         return Answer(found, len(found) < limit, question.counters)
 
     def optimise(self, question: PreparedCall, report: Report) -> Any:
-        """What it yields is better and better, and only `return True` claims the optimum."""
+        """Report each solution that it yields. Only `return True` claims the optimum."""
         result = question.ask()
         while isinstance(result, Iterator):
             try:
                 report(_solution(question.problem, next(result), yielded=True))
             except StopIteration as end:
-                if (last := _plain(end.value)) is not None and not isinstance(last, bool):
+                last = _plain(end.value)
+                if last is not None and not isinstance(last, bool):
                     report(_solution(question.problem, last))
                 return Answer([], last is True, question.counters)
         return result
@@ -203,7 +234,8 @@ class Function(Solver):
         question = self.question
         if isinstance(result, Answer):
             return result
-        if (solution := _read(puzzle, result)) is not None:
+        solution = _read(puzzle, result)
+        if solution is not None:
             return Answer([solution], False, question.counters)
         result, reported = _unwrapped(result)
         counters = question.counters | reported
@@ -211,7 +243,13 @@ class Function(Solver):
             return Answer([], True, counters)
         if not (result is True or result is None or self.silent):
             return Answer([_solution(puzzle, result)], False, counters)
-        held = None if self.shape == "textbook" else question.grid
+        return self.answer_left_in_place(puzzle, result, counters)
+
+    def answer_left_in_place(
+        self, puzzle: Problem, result: Any, counters: dict[str, int]
+    ) -> Answer:
+        """The answer of code that has not returned its grid, but may have filled one."""
+        held = None if self.shape == "textbook" else self.question.grid
         if self.attribute:
             held = getattr(result, self.attribute, getattr(self.instance, self.attribute, None))
         if result is True:
@@ -220,12 +258,13 @@ class Function(Solver):
         full = solution is not None and all(solution)
         if full and self.silent:
             return Answer([_solution(puzzle, held)], False, counters)
-        filled = full and puzzle.clues < len(solution or ())
-        return Answer([], True, counters, note=FILLED_BUT_NONE if filled else "")
+        if full and puzzle.clues < len(solution or ()):
+            return Answer([], True, counters, note=FILLED_BUT_NONE)
+        return Answer([], True, counters)
 
 
 def _shaped(problem: Problem, shape: str) -> Any:
-    """The givens, or None for a model that is no grid."""
+    """The problem in the shape that the code takes. A model that is no grid has no rows: None."""
     if shape == "textbook":
         return as_textbook(problem.as_model())
     if isinstance(problem, Puzzle):
@@ -234,6 +273,7 @@ def _shaped(problem: Problem, shape: str) -> Any:
 
 
 def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
+    """The solution that a value holds, or None if it holds none."""
     if isinstance(problem, Puzzle):
         return read_grid(value, problem.board.size)
     if problem.variant:
@@ -247,7 +287,9 @@ def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
 
 
 def _solution(problem: Problem, value: Any, yielded: bool = False) -> Sequence[Any]:
-    if (solution := _read(problem, value)) is not None:
+    """The solution that a value must hold. Anything else raises SolverFault."""
+    solution = _read(problem, value)
+    if solution is not None:
         return solution
     size = problem.variant.size if problem.variant else 0
     wanted = f"{size} rows of {size}" if size else "a value for each variable"
@@ -261,7 +303,7 @@ def _unwrapped(result: Any) -> tuple[Any, dict[str, int]]:
     counters: dict[str, int] = {}
     if isinstance(result, tuple) and len(result) in (2, 3):
         first, *others = result
-        if isinstance(others[-1], Mapping) and len(others[-1]) < 16:  # more would be cells
+        if isinstance(others[-1], Mapping) and len(others[-1]) < 16:  # 16 could be a 4x4 grid
             counters = dict(others.pop())
         grids = [other for other in others if hasattr(other, "__len__")]
         result = grids[0] if grids and first is True else first

@@ -1,4 +1,4 @@
-"""Reading an answer in what a program has printed."""
+"""Finds a Sudoku program's answer in what it has printed."""
 
 import re
 
@@ -8,10 +8,12 @@ from solvers.problems.grids import Puzzle
 
 _NONE = r"(no solutions?|unsolvable|not solvable|unsat(isfiable)?|infeasible)"
 _IMPOSSIBLE = r"(impossible|not possible)"  # which programs say of much else, too
+# A line that says that there is no solution, and nothing else.
 _BARE_CLAIM = re.compile(
     r"\W*((s|error|solutions?|answer|result|(the |this )?(puzzle|sudoku)( is| has)?|there is)\W+)*"
     rf"({_NONE}|{_IMPOSSIBLE}|none)( found| exists?| possible| to solve| puzzle| sudoku)?\W*"
 )
+# The same claim anywhere within a line.
 _CLAIM = re.compile(
     rf"\b{_NONE}\b(?! (file|folder|director))"
     rf"|\b{_IMPOSSIBLE} (to (solve|complete|fill)|puzzle|sudoku|grid|board)\b"
@@ -27,7 +29,10 @@ def uncoloured(output: str) -> str:
 
 
 def says_none(output: str, failed: bool = False) -> bool:
-    """Does a line claim that there is no solution? After a failure it must say nothing else."""
+    """Whether a line claims that there is no solution.
+
+    If the program has `failed`, the line must say nothing else, since it may be an error message.
+    """
     return any(
         _BARE_CLAIM.fullmatch(line) or (not failed and _CLAIM.search(line))
         for line in output.lower().splitlines()
@@ -36,12 +41,14 @@ def says_none(output: str, failed: bool = False) -> bool:
 
 
 def read_answer(puzzle: Puzzle, output: str, failed: bool = False) -> Answer | None:
-    """The last full grid in a program's output, else its word that there is none, else any grid.
+    """The answer in a program's output, or None if there is none.
 
-    Programs often print the puzzle before its solution, or before "no solution".
+    That is its last full grid, or else its claim that there is no solution, or else its last
+    partial grid. Programs often print the puzzle before its solution, or before "no solution".
     """
     output = uncoloured(output)
-    grids, said_none = _grids(output, puzzle.board.size), says_none(output, failed)
+    grids = _grids(output, puzzle.board.size)
+    said_none = says_none(output, failed)
     full = [grid for grid in grids if 0 not in grid and not (said_none and grid == puzzle.givens)]
     if said_none and not full:
         return Answer([], True)
@@ -50,6 +57,7 @@ def read_answer(puzzle: Puzzle, output: str, failed: bool = False) -> Answer | N
 
 
 def _grids(output: str, size: int) -> list[Grid]:
+    """Every grid in the output, whether it is on one line or drawn with a line for each row."""
     grids: list[Grid] = []
     rows: list[Grid] = []
     for line in [*output.splitlines(), "the end"]:
@@ -63,14 +71,21 @@ def _grids(output: str, size: int) -> list[Grid]:
         if row and not whole:
             rows.append(row[0])
         elif words:
-            tall = size + 1 if len(rows) % size and len(rows) % (size + 1) == 0 else size  # headed
-            grids += [b"".join(rows[end - size : end]) for end in range(tall, len(rows) + 1, tall)]
+            grids += _stacked(rows, size)
             grids += whole[-1:]
             rows = []
     return grids
 
 
+def _stacked(rows: list[Grid], size: int) -> list[Grid]:
+    """The grids in a block of rows. Each may have a heading, which numbers its columns."""
+    has_headings = len(rows) % size != 0 and len(rows) % (size + 1) == 0
+    height = size + 1 if has_headings else size
+    return [b"".join(rows[end - size : end]) for end in range(height, len(rows) + 1, height)]
+
+
 def _cells(words: list[str], size: int) -> Grid:
+    """The cells in a line's words: a number in each word, or else a symbol in each character."""
     if len(words) in (size, size * size) and all(re.fullmatch(r"\d\d?", word) for word in words):
         return bytes(map(int, words))
     return parse_grid("".join(words))

@@ -35,7 +35,7 @@ PROBES = {
 
 
 class KnownRules:
-    """The boards on which one function or program can be held to its answers."""
+    """Decides on which boards a function or a program is judged, and on which it is unsupported."""
 
     def __init__(self, solver: Solver, declared: str) -> None:
         """`declared` is the value of `knows=`, such as "diagonal+windoku", or is empty."""
@@ -43,7 +43,7 @@ class KnownRules:
         self.declared = set(declared.split("+")) if declared else set()
         if not self.declared.issubset(KNOWABLE):
             raise BadOption(f"knows is one of {', '.join(KNOWABLE)}, not {declared!r}")
-        self.shown: dict[Board, bool] = {}
+        self.shown: dict[Board, bool] = {}  # whether it has solved each board's probes
 
     def require(self, board: Board) -> None:
         """Raise Unsupported, unless it knows the rules of this board."""
@@ -71,7 +71,7 @@ class KnownRules:
 def probes(board: Board) -> list[Puzzle]:
     """Puzzles that naked singles solve by the board's rules, and that other rules get wrong."""
     if board.kind in ("classic", "latin"):
-        # This grid breaks boxes of any other shape, so the 1s and the first row are blanks enough.
+        # This grid breaks boxes of any other shape, so blanking the 1s and one row is enough.
         rest = board.plain_solution()[board.size :].replace(b"\1", b"\0")
         return [Puzzle(board, bytes(board.size) + rest)]
     lines = PROBES.get(board.kind, ())

@@ -1,4 +1,4 @@
-"""Any program as a solver: started for each puzzle, or kept running on a pipe."""
+"""The adapters for Sudoku programs: one started for each puzzle, or one kept running on a pipe."""
 
 import contextlib
 import os
@@ -23,6 +23,8 @@ from solvers.sources import with_imports
 # Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.
 ANSWER_CODES = (0, 1, 10, 20)
 SECOND_LINE_S = 0.025  # how long to listen for a line too many, off the clock
+# After a program has said "no solution" in a single line this often, we stop listening for more.
+TRUSTED_AFTER = 8
 OUT_OF_STEP = "out of step: a pipe: program must print exactly one line for each puzzle"
 
 # The ways to write a puzzle for a `cmd:` program, in the order in which they are tried.
@@ -36,6 +38,8 @@ LAYOUTS: dict[str, Callable[[Grid, int], str]] = {
 
 
 class Program(Solver):
+    """The base of the adapters that run a user's command. It finds the program and its files."""
+
     counts = deterministic = False
 
     def __init__(self, command: str) -> None:
@@ -60,7 +64,7 @@ class Program(Solver):
         return True
 
     def filled(self, **values: object) -> list[str]:
-        """The command, with these values and the seed in place of their names in braces."""
+        """The command's words, with these values and the seed in place of each `{name}`."""
         words = self.words
         for name, value in (values | {"seed": self.solver_seed or 0}).items():
             words = [word.replace(f"{{{name}}}", str(value)) for word in words]
@@ -80,7 +84,8 @@ class Command(Program):
 
     def rehearse(self, puzzle: Puzzle) -> None:
         """Find the layout in which it solves an easy puzzle. If there is none, it gets a line."""
-        for self.layout in LAYOUTS:
+        for layout in LAYOUTS:
+            self.layout = layout
             output = self.solve(self.before_solve(puzzle), 1).stdout.decode(errors="replace")
             answer = read_answer(puzzle, output)
             if answer and answer.solutions and score(puzzle, answer.solutions[0]) == 1:
@@ -133,20 +138,24 @@ class Pipe(Program):
         words = self.filled()
         self.process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=theirs, bufsize=0)
         os.close(theirs)
-        self.unread, self.running = b"", True
+        self.unread = b""
+        self.running = True
 
     def stop(self, kill: bool) -> int:
         if kill:
             self.process.kill()
-        status, self.running, self.previous = self.process.wait(), False, None
+        status = self.process.wait()
+        self.running = False
+        self.previous = None
         os.close(self.output)
         return status
 
     def has_more(self, seconds: float = 0) -> bool:
-        """Has it printed anything since its last answer, or does it within so long?"""
+        """Whether it has printed anything since its last answer, or does within these seconds."""
         with contextlib.suppress(OSError):
             while not self.unread.strip() and select.select([self.output], [], [], seconds)[0]:
-                if not (data := os.read(self.output, 1 << 16)):
+                data = os.read(self.output, 1 << 16)
+                if not data:
                     break
                 self.unread += data
         return bool(self.unread.strip())
@@ -154,7 +163,8 @@ class Pipe(Program):
     def before_solve(self, puzzle: Puzzle) -> bytes:
         late = self.running and self.previous is not None and self.has_more()
         self.note = f"before this puzzle it was {OUT_OF_STEP}" if late else ""
-        if late or (self.running and self.process.args != self.filled()):  # it has a new seed
+        has_new_seed = self.running and self.process.args != self.filled()
+        if late or has_new_seed:
             self.stop(kill=True)
         if not self.running:
             self.start()
@@ -165,9 +175,12 @@ class Pipe(Program):
         data = b""
         try:
             self.process.stdin.write(question)
-            while b"\n" not in (data := data.lstrip()) and (more := os.read(self.output, 1 << 16)):
-                data += more
-        except OSError:  # how both ends say that the program is gone
+            while b"\n" not in data:
+                more = os.read(self.output, 1 << 16)
+                if not more:
+                    break
+                data = (data + more).lstrip()
+        except OSError:  # both writing and reading raise this once the program has ended
             pass
         return data
 
@@ -180,18 +193,22 @@ class Pipe(Program):
         grid = answer.solutions[0] if answer and answer.solutions else None
         # A grid shows which puzzle it answers. Any other line does not, so we listen for longer.
         stale = grid and self.previous and not _fits(grid, puzzle) and _fits(grid, self.previous)
-        listen = not answer or (grid is None and self.trusted < 8)
-        if stale or self.has_more(SECOND_LINE_S * listen):
+        listen = not answer or (grid is None and self.trusted < TRUSTED_AFTER)
+        if stale or self.has_more(SECOND_LINE_S if listen else 0):
             self.stop(kill=True)
             raise SolverFault(OUT_OF_STEP)
         if not answer:
             self.stop(kill=True)
             raise SolverFault(f"unreadable line: {uncoloured(line)} (or it is {OUT_OF_STEP})")
-        self.previous, self.trusted, answer.note = puzzle, self.trusted + listen, self.note
+        self.previous = puzzle
+        if listen:
+            self.trusted += 1
+        answer.note = self.note
         return answer
 
 
 def _fits(grid: Sequence[int], puzzle: Puzzle) -> bool:
+    """Whether a grid keeps a puzzle's givens."""
     pairs = zip(puzzle.givens, grid, strict=False)
     return len(grid) == len(puzzle.givens) and all(given in (0, cell) for given, cell in pairs)
 

@@ -28,6 +28,7 @@ SHAPES: dict[str, Callable[[Grid, int], Any]] = {
     "lines": lambda givens, size: _rows(format_grid(givens), size),
     "flat": lambda givens, size: list(givens),
 }
+# Patterns of the type hints that suggest a shape.
 _ANNOTATIONS = {
     "array": r".*(ndarray|NDArray).*",
     "strings": r".*\[.*\[str\]\]",
@@ -69,7 +70,7 @@ def read_grid(value: Any, size: int) -> Sequence[Any] | None:
 
 
 def read_values(value: Any, names: Collection[str]) -> list[Any] | None:
-    """The same for a model's variables, given by name or in their declared order."""
+    """A model's values from a dict by name or a list in declared order, or else None."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -79,7 +80,7 @@ def read_values(value: Any, names: Collection[str]) -> list[Any] | None:
 
 
 def score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
-    """1 for a solution, and otherwise under a half, by how many blanks it fills."""
+    """How well cells answer a puzzle: 1 for a solution, else under 0.5, by the blanks filled."""
     if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
         return 0
     pairs = list(zip(puzzle.givens, cells, strict=True))
@@ -92,22 +93,24 @@ def score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
 
 
 def _words(text: str, count: int) -> list[str]:
-    """So many numbers apart from each other, or else single symbols."""
+    """The cells in a text: its words if there are `count` of them, and else its characters."""
     words = re.findall(r"[0-9A-Za-z.]+", text)
     return words if len(words) == count else list("".join(words))
 
 
 def _position(name: object) -> list[Any]:
-    """Sorts names such as A1, r1c1, (0, 0) or 0 into reading order."""
+    """A sort key that puts names such as A1, r1c1, (0, 0) or 0 into reading order."""
     return [int(part) if part.isdigit() else part for part in re.split(r"(\d+)", str(name))]
 
 
 def _digit(cell: Any, size: int) -> Any:
-    """Texts and lone candidates as ints. Whatever else there is, the worker complains of."""
+    """A text or a single candidate as an int. Anything else is left for the worker to refuse."""
     if isinstance(cell, set | frozenset | list) and len(cell) == 1:
         (cell,) = cell
     if not isinstance(cell, str):
         return cell
     if len(cell) == 1:
         return parse_grid(cell)[0]
-    return int(cell) if size > 9 and cell.isdecimal() else 0  # several candidates: still open
+    if size > 9 and cell.isdecimal():
+        return int(cell)
+    return 0  # the text lists several candidates, so the cell is still blank

@@ -12,11 +12,14 @@ PAIRED = "all_different is given pair by pair"
 
 
 class Constraint(NamedTuple):
+    """A constraint in the textbook's form."""
+
     variables: tuple[str, ...]
     function: Callable[..., bool]  # takes a value for each, and says whether the constraint holds
 
 
 def as_textbook(model: Model) -> tuple[list[str], dict[str, list[int]], list[Constraint]]:
+    """The model's variables, domains and constraints."""
     domains = {name: list(values) for name, values in listable(model).items()}
     names = list(domains)
     return names, domains, [_constraint(part, names[0]) for part in _parts(model) if part != 1]
@@ -31,13 +34,20 @@ def _is_all_different(tree: Tree) -> bool:
 
 
 def _parts(model: Model) -> Iterator[Tree]:
-    """A function can be asked only when all its variables have values, so small ones prune more."""
-    for part in (part for tree in model.trees for part in conjuncts(tree)):
-        yield from differences(part.args) if _is_all_different(part) else [part]  # type: ignore[union-attr]
+    """The constraints, split as finely as can be.
+
+    A function can be called only when all its variables have values, so small ones prune sooner.
+    """
+    for tree in model.trees:
+        for part in conjuncts(tree):
+            if isinstance(part, Node) and _is_all_different(part):
+                yield from differences(part.args)
+            else:
+                yield part
 
 
 def _constraint(tree: Tree, any_variable: str) -> Constraint:
-    names = scope(tree) or (any_variable,)  # one on no variable might never be asked
+    names = scope(tree) or (any_variable,)  # a solver might never test one without variables
     if isinstance(tree, Node) and tree.op in COMPARISONS and tree.args == names:
         return Constraint(names, COMPARISONS[tree.op])
     holds = checker(tree, {name: place for place, name in enumerate(names)})
