@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from solvers.interop.importers.lines import SourceLines, lines_of, logged
 
-MAX_REWRITTEN = 50_000  # of more constraints, the second rewriting would take too long
+MAX_REWRITTEN = 50_000  # with more constraints, the second rewriting would take too long
 _HANDOVER = "_compare_handover"  # an attribute of CP-SAT's model
 _NUMBERED_VARIABLE = re.compile(r"\b[BI]V\d+\b")
 
@@ -24,7 +24,7 @@ class _Handover(NamedTuple):
 
     solver_class: type
     stated: list[Any]  # the user's constraints
-    lines: SourceLines  # theirs
+    lines: SourceLines  # where the user stated those
     posted: list[tuple[Any, range]]  # each rewritten constraint, and its places in the proto
     size: int  # the proto's constraints, with those that define the objective
 
@@ -62,7 +62,7 @@ def _recorded(initialise: Callable[..., None]) -> Callable[..., None]:
 
 
 def traced_through_cpmpy(model: Any, lines: SourceLines) -> SourceLines:
-    """The lines of a CP-SAT model, with those that CPMpy has hidden. One in doubt is not known."""
+    """Add the lines that CPMpy has hidden to a CP-SAT model's. An ambiguous one stays unknown."""
     handover: _Handover | None = vars(model).get(_HANDOVER)
     if not handover:
         return lines

@@ -27,14 +27,17 @@ OUR_PARAMETERS = re.compile(
 
 
 class Exported(NamedTuple):
+    """A model as files and JSON, from which the main process makes its problem."""
+
     language: str  # "compare" for a model in our own notation
     files: dict[str, bytes]
     about: dict[str, Any]
 
 
 def export(solve: SolveCall) -> Exported:
-    """A model that is past a limit, or that its own library refuses, raises ValueError."""
-    model, library = solve.model, library_of(solve.model)
+    """Export a model. One that is past a limit, or that its library refuses, raises ValueError."""
+    model = solve.model
+    library = library_of(model)
     if library == "compare":
         return Exported(library, {}, {key: getattr(model, key) for key in ("key", *ABOUT)})
     if library == "python-constraint":
@@ -65,7 +68,8 @@ def _check_size(variables: int, constraints: int) -> None:
 def _cp_sat(model: Any, parameters: Any) -> Exported:
     constraints = len(model.proto.constraints)
     _check_size(len(model.proto.variables), constraints)
-    if cause := model.Validate():
+    cause = model.Validate()
+    if cause:
         raise ValueError(f"CP-SAT itself refuses it: {' '.join(cause.split()):.300}")
     with tempfile.TemporaryDirectory(prefix="compare-") as folder:
         path = Path(folder, "model.pb")
@@ -79,11 +83,12 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
 
 
 def _search_parameters(parameters: Any) -> dict[str, str]:
-    """By name, the lines of protobuf's text format that set it. A list takes several."""
+    """The script's search parameters by name, each in protobuf's text format."""
     found: dict[str, str] = {}
     name = ""
     for line in str(parameters or "").splitlines():
-        if start := re.match(r"\w+", line):
+        start = re.match(r"\w+", line)
+        if start:
             name = start[0]
         if not OUR_PARAMETERS.fullmatch(name):
             found[name] = f"{found.get(name, '')} {line.strip()}".strip()

@@ -34,7 +34,7 @@ _listeners: list[Callable[[SolveCall], None]] = []
 
 @contextmanager
 def listening(listener: Callable[[SolveCall], None]) -> Iterator[None]:
-    """Meanwhile `listener` is called before each solve, and need not return."""
+    """Within this block, `listener` is called before each solve. It need not return."""
     _listeners.append(listener)
     try:
         yield
@@ -123,6 +123,7 @@ class _PatchOnImport(importlib.abc.MetaPathFinder):
 
 @functools.cache
 def watch_libraries() -> None:
+    """Patch the libraries that are imported already, and arrange to patch the others on import."""
     for name, patch in _PATCHES.items():
         if name in sys.modules:
             patch(sys.modules[name])

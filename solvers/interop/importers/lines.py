@@ -1,4 +1,4 @@
-"""Where in the user's code each constraint was stated."""
+"""Records the line of the user's code at which each constraint was stated."""
 
 import functools
 import linecache
@@ -15,6 +15,8 @@ _LOG = "_compare_lines"  # an attribute of the library's model
 
 
 class SourceLine(NamedTuple):
+    """One line of a user's source file."""
+
     file: str
     line: int
     text: str
@@ -63,16 +65,18 @@ def source_line(file: str, line: int) -> SourceLine:
 
 
 def logged(method: Callable[..., Any], count: Callable[[Any], int], log: str = "") -> Any:
-    """A library's method that adds constraints, made to note the user's line for them.
+    """Wrap a library's method that adds constraints, so that it records the user's line.
 
-    `count` gives the number of constraints that the model has in the list that is called `log`.
+    `count` gives the number of constraints that the model has. A model with more than one list of
+    constraints has a separate `log` for each.
     """
 
     @functools.wraps(method)
     def add(model: Any, *arguments: Any, **keywords: Any) -> Any:
         before = count(model)
         result = method(model, *arguments, **keywords)
-        if frame := users_frame():
+        frame = users_frame()
+        if frame:
             entry = before, count(model), frame.f_code.co_filename, frame.f_lineno
             vars(model).setdefault(_LOG + log, []).append(entry)
         return result
@@ -81,7 +85,7 @@ def logged(method: Callable[..., Any], count: Callable[[Any], int], log: str = "
 
 
 def lines_of(model: Any, constraints: int, log: str = "") -> SourceLines:
-    """What `logged` has noted for a model with so many constraints."""
+    """The lines that `logged` has recorded for a model that has this many constraints."""
     places = [-1] * constraints
     numbers: dict[tuple[str, int], int] = {}
     for before, after, file, line in vars(model).get(_LOG + log, ()):

@@ -1,7 +1,8 @@
-"""A python-constraint `Problem` as a `Model` with the same solutions.
+"""Translates a python-constraint `Problem` into a `Model` with the same solutions.
 
-The library's own classes and texts become constraints of ours. Any other is *tabulated*: it is
-called on every combination of its variables' values, and becomes a table.
+The library's own constraint classes, and constraints given as text, become constraints of ours. Any
+other is *tabulated*: it is called on every combination of its variables' values, and becomes a
+table.
 """
 
 import ast
@@ -28,7 +29,7 @@ from solvers.problems.showing import identifiers
 
 MAX_COMBINATIONS = 1_000_000  # for one function
 MAX_SECONDS = 60  # for all the functions of a problem
-GLANCE = 100  # combinations on which the library's reading of a text is held against Python's
+SAMPLE_SIZE = 100  # the library's reading of a text is compared with Python's on this many values
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
 TABULATED = "its functions were turned into tables of values, off the clock"
@@ -37,19 +38,25 @@ _ARITHMETIC = re.compile(r"(Variable)?(Exact|Min|Max)(Sum|Prod)Constraint")
 
 
 def from_problem(problem: Any) -> Model:
+    """The translation. A problem that cannot be translated raises ValueError with the cause."""
     reading = Reading(problem)
-    stated = [(constraint, scope) for _, constraint, scope in stated_constraints(problem)]
-    left = [pair for pair in stated if not reading.settled(*pair)]
-    trees = [reading.constraint(*pair) for pair in left]
-    return reading.model(trees + list(map(reading.text, getattr(problem, "_str_constraints", []))))
+    remaining = []
+    for _, constraint, scope in stated_constraints(problem):
+        if not reading.preprocess(constraint, scope):
+            remaining.append((constraint, scope))
+    trees = [reading.constraint(constraint, scope) for constraint, scope in remaining]
+    trees += [reading.text(text) for text in getattr(problem, "_str_constraints", [])]
+    return reading.model(trees)
 
 
 def stated_constraints(problem: Any) -> list[tuple[int, Any, list[Any]]]:
-    """Those that are no texts, each with its place in the problem's list, and its scope."""
-    has_texts, stated = bool(getattr(problem, "_str_constraints", [])), []
+    """The constraints that were not given as text, each with its index and its scope."""
+    has_texts = bool(getattr(problem, "_str_constraints", []))
+    stated = []
     for place, (constraint, given) in enumerate(problem._constraints):
         scope = list(given or problem._variables)
-        if missing := [variable for variable in scope if variable not in problem._variables]:
+        missing = [variable for variable in scope if variable not in problem._variables]
+        if missing:
             raise ValueError(f"{_place(constraint)} names {missing[0]!r}, which is no variable")
         # Once it has been solved, a problem also holds its texts as functions.
         code = getattr(getattr(constraint, "_func", None), "__code__", None)
@@ -59,12 +66,13 @@ def stated_constraints(problem: Any) -> list[tuple[int, Any, list[Any]]]:
 
 
 def _library_class(constraint: object) -> str:
-    """Its name, or "" for a class of the user's own, which may do anything."""
+    """The name of a constraint's class if it is the library's, and "" if it is the user's own."""
     cls = type(constraint)
     return cls.__name__ if cls.__module__.partition(".")[0] == "constraint" else ""
 
 
 def _place(constraint: Any) -> str:
+    """A constraint's name, with its file and line if those are known, for a message."""
     code = getattr(constraint, "_func", type(constraint))
     name = getattr(code, "__name__", "function").strip("<>")
     with suppress(OSError, TypeError):
@@ -76,74 +84,116 @@ def _place(constraint: Any) -> str:
 
 
 def _whole(value: Any) -> int | None:
-    """The integer that it is equal to, as 2.0 and True are."""
+    """The integer that a value equals, as 2.0 and True do, or else None."""
     with suppress(TypeError, ValueError, OverflowError):
-        if (whole := int(value)) == value and abs(whole) <= MAX_VALUE:
+        whole = int(value)
+        if whole == value and abs(whole) <= MAX_VALUE:
             return whole
     return None
 
 
 def _texts(things: Sequence[Any]) -> list[str]:
-    """Different texts, even for 1 and "1"."""
-    ways = (list(map(write, things)) for write in (str, repr))
-    numbered = (f"{thing} #{place}" for place, thing in enumerate(things))
-    return next((texts for texts in ways if len(set(texts)) == len(things)), None) or list(numbered)
+    """A different text for each thing, even for 1 and "1"."""
+    for write in (str, repr):
+        texts = [write(thing) for thing in things]
+        if len(set(texts)) == len(things):
+            return texts
+    return [f"{thing} #{place}" for place, thing in enumerate(things)]
 
 
 class Reading:
+    """The translation of one Problem, while it is being made.
+
+    The library allows any objects as variables and values, and a model only identifiers and
+    integers. So each variable gets a name, and each value that is no integer gets a number.
+    """
+
     def __init__(self, problem: Any) -> None:
         self.labels = _texts(list(problem._variables))
         self.names = dict(zip(problem._variables, identifiers(self.labels), strict=True))
-        # Copies, since a constraint may prune them. A search leaves some values hidden.
-        self.domains = {v: type(d)([*d, *d._hidden]) for v, d in problem._variables.items()}
+        # These are copies, since a constraint may prune them. An earlier search can have left some
+        # values hidden, and those are put back.
+        self.domains = {
+            variable: type(domain)([*domain, *domain._hidden])
+            for variable, domain in problem._variables.items()
+        }
+        # Values that are no integers are numbered from here, above all those that are.
         wholes = (_whole(value) or 0 for domain in self.domains.values() for value in domain)
-        self.first_free, self.numbers = max(wholes, default=0) + 1, dict[Hashable, int]()
-        # For each variable, what its numbers stand for. Equal values have the same everywhere.
-        self.values = {v: {self.number(x): x for x in d or [0]} for v, d in self.domains.items()}
-        self.notes, self.impossible = list[str](), not all(self.domains.values())
+        self.first_free = max(wholes, default=0) + 1
+        self.numbers: dict[Hashable, int] = {}
+        # For each variable, the value that each of its numbers stands for. Equal values have the
+        # same number in every variable. An empty domain gets a 0, since a model allows none.
+        self.values = {
+            variable: {self.number(value): value for value in domain or [0]}
+            for variable, domain in self.domains.items()
+        }
+        self.impossible = not all(self.domains.values())
+        self.notes: list[str] = []
+        self.unlike_python: list[str] = []  # a note on the first text that Python reads otherwise
         self.deadline = time.monotonic() + MAX_SECONDS
-        self.unlike_python: list[str] = []  # a note on the first such text
+        self.check_repeated_values()
+
+    def check_repeated_values(self) -> None:
+        """Note any value that stands twice, and refuse two that are equal but of different types.
+
+        A user's function could tell 1 from True, and our single number for both could not.
+        """
         for variable, domain in self.domains.items():
-            if len(kept := self.values[variable]) < len(domain):
-                self.notes.append("a value that stands twice in a domain counts once")
-                for value in domain:  # a function could tell 1 from True
-                    if type(other := kept[self.number(value)]) is not type(value):
-                        raise ValueError(
-                            f"the variable {variable!r} has the values {value!r} and {other!r}, "
-                            "which are equal and yet not the same: keep one"
-                        )
+            kept = self.values[variable]
+            if len(kept) >= len(domain):
+                continue
+            self.notes.append("a value that stands twice in a domain counts once")
+            for value in domain:
+                other = kept[self.number(value)]
+                if type(other) is not type(value):
+                    raise ValueError(
+                        f"the variable {variable!r} has the values {value!r} and {other!r}, "
+                        "which are equal and yet not the same: keep one"
+                    )
 
     def number(self, value: Any) -> int:
-        if (whole := _whole(value)) is not None:
+        """The integer that stands for a value in the model."""
+        whole = _whole(value)
+        if whole is not None:
             return whole
         try:
             return self.numbers.setdefault(value, self.first_free + len(self.numbers))
-        except TypeError:  # it has no hash, as a list has none
+        except TypeError:  # the value cannot be hashed, like a list
             return self.number((type(value), repr(value)))
 
     def numbers_of(self, solution: dict[Any, Any]) -> tuple[int, ...]:
         return tuple([self.number(solution[variable]) for variable in self.names])
 
     def is_whole(self, variable: Hashable) -> bool:
+        """Whether all a variable's values are integers, and so stand for themselves."""
         return max(self.values[variable]) < self.first_free
 
-    def settled(self, constraint: Any, scope: list[Any]) -> bool:
-        """Let it prune the domains, as the library does before a search. Is that all it does?"""
+    def preprocess(self, constraint: Any, scope: list[Any]) -> bool:
+        """Let a constraint prune the domains, as the library does before a search.
+
+        Returns whether that was all that it had to do, so that it needs no translation.
+        """
         if self.native(constraint, scope) is not None:
             return False
+        # A constraint that has nothing more to do removes itself from this list.
         pending = [(constraint, scope)]
         own = {variable: pending * scope.count(variable) for variable in scope}
         if not self.impossible:
             _guarded(_place(constraint), constraint.preProcess, scope, self.domains, pending, own)
         for variable in scope:
-            self.impossible |= not (domain := self.domains[variable])
-            self.values[variable] = {self.number(x): x for x in domain} or self.values[variable]
+            domain = self.domains[variable]
+            if domain:
+                self.values[variable] = {self.number(value): value for value in domain}
+            else:
+                self.impossible = True
         if not pending and "InSet" not in _library_class(constraint):
             self.notes.append(TABULATED)
         return self.impossible or not pending
 
     def constraint(self, constraint: Any, scope: list[Any]) -> Tree:
-        if (tree := self.native(constraint, scope)) is not None:
+        """A constraint in our notation: directly if that can be done, and else as a table."""
+        tree = self.native(constraint, scope)
+        if tree is not None:
             return tree
         distinct = list(dict.fromkeys(scope))
 
@@ -154,7 +204,9 @@ class Reading:
         return self.table(constraint._func if is_plain else holds, distinct, _place(constraint))
 
     def native(self, constraint: Any, scope: list[Any]) -> Tree | None:
-        kind, names = _library_class(constraint), [self.names[variable] for variable in scope]
+        """One of the library's own constraints in our notation, or None if it needs a table."""
+        kind = _library_class(constraint)
+        names = [self.names[variable] for variable in scope]
         if kind == "AllDifferentConstraint":
             return Node("all_different", tuple(names))
         if kind == "AllEqualConstraint":
@@ -166,14 +218,23 @@ class Reading:
             )
             count = total(map(negation, found) if "Not" in kind else found)
             return relation(count, "==" if constraint._exact else ">=", constraint._n)
-        if not (match := _ARITHMETIC.fullmatch(kind)):
+        return self.arithmetic(constraint, scope)
+
+    def arithmetic(self, constraint: Any, scope: list[Any]) -> Tree | None:
+        """One of the library's sums or products, compared with a number or a target variable."""
+        match = _ARITHMETIC.fullmatch(_library_class(constraint))
+        if not match:
             return None
-        has_target, sign, what = match[1], SIGNS[match[2]], match[3]
+        has_target, comparison, operation = match.groups()
+        sign = SIGNS[comparison]
         if has_target:
-            scope = list(constraint.sum_vars if what == "Sum" else constraint.product_vars)
-        target = [constraint.target_var] if has_target else []
-        limit = 0 if has_target else getattr(constraint, f"_{match[2]}{what}".lower())
-        if what == "Sum":
+            scope = list(constraint.sum_vars if operation == "Sum" else constraint.product_vars)
+            target = [constraint.target_var]
+            limit = 0
+        else:
+            target = []
+            limit = getattr(constraint, f"_{comparison}{operation}".lower())
+        if operation == "Sum":
             weights = constraint._multipliers
             terms = list(zip(scope, weights or [1] * len(scope), strict=False))
             return self.sum([*terms, *[(variable, -1) for variable in target]], sign, limit)
@@ -186,11 +247,12 @@ class Reading:
         return _compared(left, sign, Fraction(str(limit)))
 
     def sum(self, terms: Iterable[tuple[Any, Any]], sign: str, limit: Any) -> Tree | None:
-        """Decimals are scaled up to integers. None if they are no short decimals."""
+        """A weighted sum, with decimals scaled up to integers. None if they are too long."""
         parts: list[tuple[Fraction, Tree]] = []
         try:
             for variable, weight in terms:
-                name, exact = self.names[variable], Fraction(str(weight))
+                name = self.names[variable]
+                exact = Fraction(str(weight))
                 if self.is_whole(variable):
                     parts.append((exact, name))
                 else:
@@ -198,24 +260,26 @@ class Reading:
                     parts += [
                         (exact * Fraction(str(x)), relation(name, "==", n)) for n, x in values
                     ]
-            scale, bound = lcm(*[weight.denominator for weight, _ in parts]), Fraction(str(limit))
+            bound = Fraction(str(limit))
         except ValueError:
             return None
+        scale = lcm(*[weight.denominator for weight, _ in parts])
+        if scale > PRECISION:
+            return None
         scaled = total(product(int(weight * scale), term) for weight, term in parts)
-        return _compared(scaled, sign, bound * scale) if scale <= PRECISION else None
+        return _compared(scaled, sign, bound * scale)
 
     def text(self, text: str) -> Tree:
+        """A constraint that was given as text, with the meaning that the library gives it."""
         place = f"the text {text!r:.80}"
         syntax = _guarded(place, ast.parse, text.strip(), "<text>", "eval")
         words = dict.fromkeys(node.id for node in ast.walk(syntax) if isinstance(node, ast.Name))
         scope = [word for word in words if word in self.names]
         function = eval(f"lambda {', '.join(scope)}: ({text}\n)", {})  # as the library would
-        if classes := _as_classes(text, self.domains):
-            for values in islice(combinations_of(*map(self.domains.__getitem__, scope)), GLANCE):
-                given = dict(zip(scope, values, strict=True))
-                with suppress(ArithmeticError, TypeError):
-                    if function(*values) != all(c(own, self.domains, given) for c, own in classes):
-                        self.unlike_python = self.unlike_python or [NOT_PYTHONS.format(place)]
+        classes = _as_classes(text, self.domains)
+        if classes:
+            if not self.unlike_python and self.disagree(function, classes, scope):
+                self.unlike_python = [NOT_PYTHONS.format(place)]
             return all_of(self.constraint(*pair) for pair in classes)
         if scope and all(self.names[word] == word and self.is_whole(word) for word in scope):
             with suppress(ValueError):
@@ -225,9 +289,24 @@ class Reading:
                     return tree
         return self.table(function, scope, place)
 
+    def disagree(
+        self, function: Callable[..., Any], classes: list[tuple[Any, list[str]]], scope: list[str]
+    ) -> bool:
+        """Whether Python's reading of a text differs from the library's on a sample of values."""
+        domains = [self.domains[variable] for variable in scope]
+        for values in islice(combinations_of(*domains), SAMPLE_SIZE):
+            given = dict(zip(scope, values, strict=True))
+            with suppress(ArithmeticError, TypeError):
+                in_python = function(*values)
+                if in_python != all(each(own, self.domains, given) for each, own in classes):
+                    return True
+        return False
+
     def table(self, holds: Callable[..., Any], scope: list[Any], place: str) -> Tree:
+        """Tabulate a function, as its allowed or its forbidden rows, whichever are fewer."""
         domains = [self.values[variable] for variable in scope]
-        if (size := prod(map(len, domains))) > MAX_COMBINATIONS:
+        size = prod(map(len, domains))
+        if size > MAX_COMBINATIONS:
             raise ValueError(
                 f"{place} has {size:,} combinations of values to try, and the limit is "
                 f"{MAX_COMBINATIONS:,}. Write it with the library's classes, or as a text on "
@@ -244,8 +323,12 @@ class Reading:
             every = combinations_of(*[domain.values() for domain in domains])
             for row, values in zip(combinations_of(*domains), every, strict=True):
                 try:
-                    (allowed if holds(*values) else forbidden).append(row)
-                except ZeroDivisionError:  # another constraint may have kept the library from it
+                    if holds(*values):
+                        allowed.append(row)
+                    else:
+                        forbidden.append(row)
+                except ZeroDivisionError:
+                    # In the library's search, another constraint may have ruled these values out.
                     forbidden.append(row)
 
         _guarded(place, try_all)
@@ -257,7 +340,7 @@ class Reading:
         return Node("in", names, frozenset(allowed))
 
     def variables(self) -> Model:
-        """A model that has the variables, and says nothing of them."""
+        """A model with the problem's variables and no constraints."""
         return self.model([])
 
     def model(self, trees: list[Tree]) -> Model:
@@ -273,13 +356,17 @@ class Reading:
 
 
 def _compared(left: Tree, sign: str, limit: Fraction) -> Tree:
+    """An integer expression compared with a fraction, as a comparison of integers."""
     if sign == "==" and limit.denominator > 1:
         return 0
     return relation(left, sign, floor(limit) if sign == "<=" else ceil(limit))
 
 
 def _as_classes(text: str, domains: Any) -> list[tuple[Any, list[str]]]:
-    """Of some texts the library makes its own classes, which round, and may say something else."""
+    """The constraints of its own classes that the library makes of a text, if it makes any.
+
+    Those round their values, so they may not mean what the text means in Python.
+    """
     with suppress(SyntaxError, ValueError):  # then it has no reading of its own
         parts = sys.modules["constraint.parser"].compile_to_constraints([text], domains)
         if not any(source for _, _, source in parts):
@@ -288,7 +375,7 @@ def _as_classes(text: str, domains: Any) -> list[tuple[Any, list[str]]]:
 
 
 def _differs_in_python(part: Tree) -> bool:
-    """A negative index or exponent has a value there, and none in the notation."""
+    """Whether a node may have a negative index or exponent, which only Python gives a value."""
     if not isinstance(part, Node):
         return False
     if part.op == "power":
@@ -297,6 +384,7 @@ def _differs_in_python(part: Tree) -> bool:
 
 
 def _guarded(place: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call the user's code, and turn any exception into a ValueError that names the place."""
     try:
         return function(*arguments)
     except Exception as error:

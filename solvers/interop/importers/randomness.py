@@ -1,4 +1,4 @@
-"""Making a script that draws its data draw the same each time, so that it makes one problem."""
+"""Makes a script's random data the same on each run, so that it always builds one problem."""
 
 import random
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers.interop.importers.lines import is_the_users
 
-# It stands in for the operating system, where a generator is given no seed.
+# A generator that is given no seed gets one from here, and not from the operating system.
 _entropy = random.Random()
 
 
@@ -20,7 +20,7 @@ def seed_numpy(numpy_random: ModuleType) -> None:
 
 @contextmanager
 def repeatable_draws() -> Iterator[None]:
-    """Meanwhile the generators of `random` and of NumPy have fixed seeds, unless they get one."""
+    """Within this block, any generator of `random` or NumPy that gets no seed has a fixed one."""
     _entropy.seed(0)
     random.seed(0)
     if "numpy.random" in sys.modules:

@@ -1,1 +1,1 @@
-"""Writing a problem in other people's languages."""
+"""Writers that state a problem in another language: MiniZinc or XCSP3."""

@@ -1,4 +1,4 @@
-"""Any problem as a MiniZinc model with the same solutions."""
+"""Writes any problem as a MiniZinc model with the same solutions."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,8 @@ from solvers.problems.expression import COMPARISONS, Node, Tree, unpacked
 from solvers.problems.model import Model
 from solvers.problems.problem import Problem
 
-# The globals that MiniZinc has too. Its arrays start at 1, unless `array1d` says otherwise.
+# How MiniZinc calls each function that it has too. {0} is the first argument, and {all} is a list
+# of them all. MiniZinc's arrays start at 1, so `from0` renumbers those whose indexes matter.
 CALLS = {
     "all_different": "all_different({all})",
     "all_different_except": "alldifferent_except({0}, array2set({1}))",
@@ -35,9 +36,12 @@ CALLS = {
     "max": "max({all})",
 }
 GLOBALS = frozenset({*CALLS, "regular", "matrix_element"} - {"all_different", "abs", "min", "max"})
+# The functions that need no `include`.
 BUILT_IN = {"abs", "min", "max", "sum", "forall", "exists", "bool2int", "array2set", "from0"}
-FILES = {"count": "count_fn", "n_values": "nvalue"}  # any other is in the file of its name
-FUNCTIONS = {  # that a model defines if it uses them
+# The file to include for a function, where that does not have the function's name.
+FILES = {"count": "count_fn", "n_values": "nvalue"}
+# Our own functions. A model gets the definitions of those that it uses.
+FUNCTIONS = {
     "from0": """function array[int] of var int: from0(array[int] of var int: xs) =
   array1d(0..length(xs) - 1, xs);""",
     "n_values": """function var int: n_values(array[int] of var int: xs) :: promise_total =
@@ -56,11 +60,13 @@ RESERVED = re.compile(
     "|cache_result|maybe_partial"
 )
 
+LONG_CHAIN = 100  # more terms than this are written as a call, or MiniZinc's stack would overflow
+
 OR, AND, COMPARISON, SUM, PRODUCT, ATOM = range(6)  # how tightly each form binds
 
 
 def takes(constraint: Node) -> bool:
-    """MiniZinc wants constants in some places where we take any expression."""
+    """Whether MiniZinc can take this global constraint. In some places it wants constants."""
     args = list(map(unpacked, constraint.args))
     if constraint.op in ("cardinality", "bin_packing"):
         if not all(isinstance(item, int) for item in args[1]):
@@ -68,45 +74,56 @@ def takes(constraint: Node) -> bool:
         if constraint.op == "bin_packing":
             return all(size >= 0 for size in args[1])
         return len(set(args[1])) == len(args[1])
-    if constraint.op == "regular":  # it has a column for every value from the least to the greatest
+    if constraint.op == "regular":
+        # Its table of transitions has a column for every value from the least to the greatest.
         values = [value for _, value, _ in args[1]] or [0]
         return bool(max(values) - min(values) < 1000)
     return constraint.op in GLOBALS
 
 
 def to_minizinc(problem: Problem) -> str:
-    """Under the problem's own names, where MiniZinc allows those."""
-    own = problem.as_model()
-    model, helpers = decomposed(own, takes).model, set(own.helpers)
-    telling = {name for name in own.variables if name not in helpers}
-    return ModelWriter(model, allowed_names(model, RESERVED)).document(telling)
+    """The text of the model. Variables keep their names, where MiniZinc allows those."""
+    given = problem.as_model()
+    model = decomposed(given, takes).model
+    projection = set(given.variables).difference(given.helpers)
+    return ModelWriter(model, allowed_names(model, RESERVED)).document(projection)
 
 
 class ModelWriter:
-    """Of a model whose globals `takes` accepts."""
+    """Writes a model whose globals `takes` accepts, with these names for its variables."""
 
     def __init__(self, model: Model, names: dict[str, str]) -> None:
-        self.model, self.names, self.bounds = model, names, Checker(model.variables).bounds
+        self.model = model
+        self.names = names
+        self.bounds = Checker(model.variables).bounds
 
-    def document(self, telling: set[str]) -> str:
-        """Only the `telling` variables are printed, and so only they tell solutions apart."""
-        model, lines = self.model, []
+    def document(self, projection: set[str]) -> str:
+        """The whole text. Solutions are printed and counted on the variables in `projection`."""
+        model = self.model
+        lines = []
         for name, domain in model.variables.items():
-            mark = " :: add_to_output" if name in telling else " :: var_is_introduced"
-            mark = mark if len(telling) < len(model.variables) else ""
-            lines.append(f"var {_set(domain)}: {self.names[name]}{mark};")
+            if len(projection) == len(model.variables):
+                annotation = ""
+            elif name in projection:
+                annotation = " :: add_to_output"
+            else:
+                annotation = " :: var_is_introduced"
+            lines.append(f"var {_set(domain)}: {self.names[name]}{annotation};")
         lines += ["", *(f"constraint {self.constraint(tree)};" for tree in portable(model)), ""]
         goal = "satisfy"
         if model.objective:
             goal = f"{model.objective.sense} {self.number(portable_objective(model))}"
         body = "\n".join([*lines, f"solve {goal};\n"])
-        # Including all the globals would take longer than many a search.
+        # Only the globals in use are included, as compiling them all can take longer than a search.
         called = sorted(set(re.findall(r"(\w+)\(", body)))
         head = [f'include "{FILES.get(n, n)}.mzn";' for n in called if n not in BUILT_IN]
         head += [FUNCTIONS[name] for name in called if name in FUNCTIONS]
-        return "\n".join([*head, *[""] * bool(head), body])
+        if not head:
+            return body
+        return "\n".join([*head, "", body])
 
     def constraint(self, node: Node) -> str:
+        """A whole constraint. Some have a better form here than inside an expression."""
         match node.op, list(map(unpacked, node.args)):
             case "in", [_, _, *_]:
                 return f"table({self.listed(node.args)}, {_matrix(sorted(node.rows))})"
@@ -120,22 +137,27 @@ class ModelWriter:
         return self.text(node)
 
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> str:
-        """Solvers differ on a task of length 0 that demands too much, and a capacity below 0."""
+        """Solvers differ on a task of length 0 that demands too much, and on a capacity below 0.
+
+        So such a task's demand is made 0, and such a capacity is ruled out.
+        """
         least = self.bounds(capacity)[0]
-        demands = [
-            product(demand, relation(length, ">", 0))
-            if self.bounds(length)[0] < 1 and self.bounds(demand)[1] > least
-            else demand
-            for length, demand in zip(lengths, demands, strict=True)
-        ]
-        text = self.text(call("cumulative", starts, lengths, demands, capacity))
-        return text if least >= 0 else f"{text} /\\ {self.number(capacity, SUM)} >= 0"
+        safe_demands = []
+        for length, demand in zip(lengths, demands, strict=True):
+            if self.bounds(length)[0] < 1 and self.bounds(demand)[1] > least:
+                demand = product(demand, relation(length, ">", 0))
+            safe_demands.append(demand)
+        text = self.text(call("cumulative", starts, lengths, safe_demands, capacity))
+        if least < 0:
+            text += f" /\\ {self.number(capacity, SUM)} >= 0"
+        return text
 
     def regular(self, xs: Trees, moves: Any, start: int, finals: Sequence[int]) -> str:
         """MiniZinc numbers states and values from 1, and state 0 is failure."""
         states = sorted({start, *(state for move in moves for state in move[::2])})
         number = {state: place for place, state in enumerate(states, 1)}
-        least, most = (pick(value for _, value, _ in moves) for pick in (min, max))
+        values = [value for _, value, _ in moves]
+        least, most = min(values), max(values)
         targets = {(state, value): number[target] for state, value, target in moves}
         rows = [[targets.get((s, v), 0) for v in range(least, most + 1)] for s in states]
         word = self.listed(xs if least == 1 else [Node("sum", (x, 1 - least)) for x in xs])
@@ -146,30 +168,39 @@ class ModelWriter:
         return f"[{', '.join(map(self.number, items))}]"
 
     def number(self, tree: Tree, tightness: int = OR) -> str:
+        """A tree where MiniZinc wants an integer, so that a condition must be converted."""
         if isinstance(tree, Node) and is_condition(tree):
             return f"bool2int({self.text(tree)})"
         return self.text(tree, tightness)
 
     def text(self, tree: Tree, tightness: int = OR) -> str:
+        """A tree, in brackets if it binds less tightly than its position needs."""
         if isinstance(tree, str):
             return self.names[tree]
         words, binds = self.written(tree) if isinstance(tree, Node) else (str(tree), ATOM)
-        return words if (SUM if words[0] == "-" else ATOM) >= tightness <= binds else f"({words})"
+        if words.startswith("-"):
+            binds = min(binds, SUM)
+        return words if binds >= tightness else f"({words})"
 
     def term(self, tree: Tree) -> str:
+        """A term of a sum after the first, with its sign."""
         if isinstance(tree, Node) and tree.op == "neg":
             return f" - {self.number(tree.args[0], PRODUCT)}"
-        is_negative = isinstance(tree, int) and tree < 0
-        return f" - {str(tree)[1:]}" if is_negative else f" + {self.number(tree, PRODUCT)}"
+        if isinstance(tree, int) and tree < 0:
+            return f" - {-tree}"
+        return f" + {self.number(tree, PRODUCT)}"
 
     def written(self, node: Node) -> tuple[str, int]:
-        number, sign = self.number, SIGNS.get(node.op, node.op)
-        match op := node.op, args := node.args:
+        """The text of a node, and how tightly it binds."""
+        op, args = node.op, node.args
+        number = self.number
+        sign = SIGNS.get(op, op)
+        match op, args:
             case _, [left, right] if op in COMPARISONS:
                 return f"{number(left, SUM)} {sign} {number(right, SUM)}", COMPARISON
             case "*" | "//" | "%", [left, right]:
                 return f"{number(left, PRODUCT)} {sign} {number(right, ATOM)}", PRODUCT
-            case "sum", [first, *rest] if len(rest) < 100:
+            case "sum", [first, *rest] if len(rest) < LONG_CHAIN:
                 return number(first, SUM) + "".join(map(self.term, rest)), SUM
             case "sum", _:
                 return f"sum({self.listed(args)})", ATOM
@@ -179,9 +210,10 @@ class ModelWriter:
                 return f"not ({self.text(inner)})", COMPARISON
             case "and" | "or", _:
                 parts = [self.text(arg, COMPARISON) for arg in args]
-                if len(parts) > 100:  # a long chain is too deep for MiniZinc's stack
-                    return f"{'forall' if op == 'and' else 'exists'}([{', '.join(parts)}])", ATOM
-                return f" {sign} ".join(parts), AND if op == "and" else OR
+                function, binds = ("forall", AND) if op == "and" else ("exists", OR)
+                if len(parts) > LONG_CHAIN:
+                    return f"{function}([{', '.join(parts)}])", ATOM
+                return f" {sign} ".join(parts), binds
             case "if", [test, then, otherwise]:
                 ways = f"then {number(then)} else {number(otherwise)}"
                 return f"if {self.text(test)} {ways} endif", PRODUCT
@@ -191,7 +223,9 @@ class ModelWriter:
             case "in", _:  # few solvers take a table inside another constraint
                 rows = (map(relation, args, ["=="] * len(args), row) for row in sorted(node.rows))
                 either = any_of(map(all_of, rows))
-                return self.written(either) if isinstance(either, Node) else (_truth(either), ATOM)
+                if isinstance(either, Node):
+                    return self.written(either)
+                return _truth(either), ATOM
             case "count", [value, *items]:
                 return f"count({self.listed(items)}, {number(value)})", ATOM
             case "element", [index, *items]:

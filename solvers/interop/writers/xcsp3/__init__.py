@@ -1,6 +1,7 @@
-"""Any problem as an XCSP3 instance with the same solutions.
+"""Writes any problem as an XCSP3 instance with the same solutions.
 
-`document` has the variables and the expressions, and `constraints` finds each constraint's form.
+document.py writes variables and expressions, and constraints.py chooses each constraint's form.
+Their comments often name ACE and Choco, the two solvers whose limits the output keeps within.
 """
 
 from solvers.interop.writers.xcsp3.constraints import ConstraintWriter, takes
@@ -13,9 +14,11 @@ __all__ = ["DERIVED", "RESERVED", "takes", "to_xcsp3"]
 
 
 def to_xcsp3(problem: Problem) -> str:
-    """The whole document. ValueError or Unsupported if it would be too large."""
+    """The text of the instance. One that would be too large raises ValueError or Unsupported."""
     model = decomposed(problem.as_model(), takes).model
     writer = ConstraintWriter(model)
     writer.state_all(list(portable(model)))
-    goal = model.objective and writer.objective(model.objective.sense, portable_objective(model))
-    return writer.text(goal or "")
+    objective = ""
+    if model.objective:
+        objective = writer.objective(model.objective.sense, portable_objective(model))
+    return writer.text(objective)

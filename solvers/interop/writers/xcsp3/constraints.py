@@ -1,4 +1,4 @@
-"""Each portable constraint in the form of XCSP3 that solvers propagate best."""
+"""Writes each portable constraint in the form of XCSP3 that solvers propagate best."""
 
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -11,8 +11,8 @@ from solvers.problems.constraints.base import Trees
 from solvers.problems.expression import Node, Rows, Tree, scope, unpacked
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-FUNCTIONS = {"min": "minimum", "max": "maximum", "n_values": "nValues"}  # of one list
-FEW = 3  # an expression of so many variables is propagated well enough as it stands
+FUNCTIONS = {"min": "minimum", "max": "maximum", "n_values": "nValues"}  # XCSP3's names for these
+FEW = 3  # solvers propagate an expression well enough if it has up to this many variables
 
 
 def takes(constraint: Node) -> bool:
@@ -20,7 +20,8 @@ def takes(constraint: Node) -> bool:
 
     Choco has no `pow`, so a power is decomposed.
     """
-    match op := constraint.op, list(map(unpacked, constraint.args)):
+    op = constraint.op
+    match op, list(map(unpacked, constraint.args)):
         case "cardinality", [_, values, _]:
             return are_constant(values) and len(set(values)) == len(values)
         case "bin_packing", [_, sizes, _]:  # ACE wants three items
@@ -29,10 +30,14 @@ def takes(constraint: Node) -> bool:
 
 
 class ConstraintWriter(Document):
-    """A method that is named after a global constraint writes it."""
+    """A document that can state any constraint. Each global has a method of its own name."""
 
     def state_all(self, trees: Sequence[Node]) -> None:
-        """Intervals on how often several values occur in one list are one `cardinality`."""
+        """State a model's constraints.
+
+        Each pair that says `low <= count(xs, value) <= high` is held back, and those on one list
+        become a single `cardinality`.
+        """
         intervals: dict[Trees, dict[Tree, str]] = {}
         place = 0
         while place < len(trees):
@@ -56,7 +61,7 @@ class ConstraintWriter(Document):
 
     def state(self, tree: Tree) -> None:
         match tree:
-            case 0:  # there is no word for false
+            case 0:  # XCSP3 has no constant for false
                 self.state(Node(">", (self.new_variable(range(2)), 1)))
             case int():
                 pass
@@ -88,18 +93,26 @@ class ConstraintWriter(Document):
                 self.add("intension", self.expression(tree))
 
     def suits_table(self, items: Trees) -> bool:
+        """Whether a test of membership is better written as a table than as an expression."""
         return len(items) > 1 or isinstance(items[0], str) or len(scope(items[0])) > FEW
 
     def suits_count(self, items: Trees, value: int, op: str, limit: Tree) -> bool:
-        """ACE stops at a count that the domains decide."""
+        """Whether ACE takes this comparison as a `count`. It fails on one that domains decide."""
         domains = [domain for domain in map(self.domain, items) if value in domain]
-        sure, most = sum(len(domain) == 1 for domain in domains), len(domains)
-        if sure == most or not isinstance(limit, int):
-            return sure < most
-        return sure + (op in ("<", "!=")) <= limit <= most - (op in (">", "!="))
+        least = sum(len(domain) == 1 for domain in domains)
+        most = len(domains)
+        if least == most:
+            return False
+        if not isinstance(limit, int):
+            return True
+        if op in ("<", "!="):
+            least += 1
+        if op in (">", "!="):
+            most -= 1
+        return least <= limit <= most
 
     def function(self, left: Tree, op: str, right: Tree) -> bool:
-        """Write a comparison, if XCSP3 has a constraint for its left side."""
+        """Write a comparison if XCSP3 has a constraint for its left side. True if it has."""
         if not isinstance(left, Node):
             return False
         match left.op, list(map(unpacked, left.args)):
@@ -131,19 +144,23 @@ class ConstraintWriter(Document):
         return True
 
     def element(self, rows: Sequence[Trees], indexes: Trees, value: Tree) -> bool:
-        items, width = self.numbers([*chain(*rows)]), len(rows[0])
+        """Write that the item of a list, or of a matrix, at these indexes has a value."""
+        items = self.numbers([*chain(*rows)])
         indexes = self.variables(indexes, items)
         if len(indexes) == 1:
             parts = {"list": self.listed(items)}
         else:
-            parts = {"matrix": self.tuples(zip(*[iter(items)] * width, strict=True))}
+            width = len(rows[0])
+            matrix = [items[start : start + width] for start in range(0, len(items), width)]
+            parts = {"matrix": self.tuples(matrix)}
         value = self.atom(value, [*items, *indexes])
         self.add("element", **parts, index=self.listed(indexes), value=self.expression(value))
         return True
 
     def linear(self, comparison: Node) -> bool:
+        """Write a comparison as a `sum` if that is the better form. Returns whether it did."""
         terms, constant = difference(comparison)
-        is_long = len(terms) > FEW or len(terms) == FEW <= len(scope(comparison))
+        is_long = len(terms) > FEW or (len(terms) == FEW and len(scope(comparison)) >= FEW)
         # In an expression, ACE takes 0 <= a + b for granted.
         is_order = len(terms) == 2 and comparison.op not in ("==", "!=")
         if not (is_long or (is_order and min(self.bounds(term)[0] for term in terms) < 0)):
@@ -158,7 +175,7 @@ class ConstraintWriter(Document):
             items = unpacked(tree.args[0]) if tree.op == "n_values" else tree.args
             return xml(f'{sense} type="{FUNCTIONS[tree.op]}"', self.listed(self.variables(items)))
         terms, constant = linear_form((1, tree))
-        if constant or not terms:  # a sum has no place for it
+        if constant or not terms:  # an objective can have no constant term
             terms[self.new_variable([constant])] = 1
         if list(terms.values()) == [1]:
             return xml(sense, self.listed(map(self.variable, terms)))
@@ -166,7 +183,8 @@ class ConstraintWriter(Document):
         return xml(f'{sense} type="sum"', list=self.listed(terms), coeffs=weights)
 
     def all_different_except(self, xs: Trees, values: Sequence[int]) -> None:
-        if any(value not in values for x in xs for value in self.domain(x)):  # or ACE stops
+        """ACE fails if every possible value is excepted. The constraint then says nothing."""
+        if any(value not in values for x in xs for value in self.domain(x)):
             excepted = self.listed(sorted(set(values)))
             self.add("allDifferent", list=self.listed(self.variables(xs)), except_=excepted)
 
@@ -174,7 +192,7 @@ class ConstraintWriter(Document):
         self.add("allEqual", self.listed(self.variables(xs)))
 
     def cardinality(self, xs: Trees, values: Trees, counts: Trees) -> None:
-        """ACE wants only values that can occur, and may."""
+        """ACE takes only values that some item can have, and whose count can be above 0."""
         possible = {}
         for value, times in zip(values, counts, strict=True):
             if any(value in self.domain(x) for x in xs) and self.bounds(times)[1] > 0:
@@ -183,7 +201,8 @@ class ConstraintWriter(Document):
                 self.state(relation(count(xs, value), "==", times))
         if not possible:
             return
-        xs, values = self.variables(xs), list(possible)
+        xs = self.variables(xs)
+        values = list(possible)
         occurs = self.listed(self.numbers(list(possible.values()), xs))
         self.add("cardinality", list=self.listed(xs), values=self.listed(values), occurs=occurs)
 
@@ -207,7 +226,7 @@ class ConstraintWriter(Document):
         self.add("channel", self.two_lists(xs, ys))
 
     def circuit(self, successors: Trees) -> None:
-        """XCSP3's own lets a node stay out, by pointing at itself."""
+        """XCSP3's `circuit` lets a node stay out by pointing at itself, so we forbid that."""
         nodes = self.tour(successors)
         for i, node in enumerate(nodes):
             if i in self.domain(node):
@@ -215,15 +234,19 @@ class ConstraintWriter(Document):
         self.add("circuit", self.listed(nodes))
 
     def subcircuit(self, successors: Trees) -> None:
-        """XCSP3's own wants a circuit. Two more nodes make one exactly if the others make none."""
+        """Ours allows every node to stay out, and XCSP3's `circuit` does not.
+
+        So two nodes are added, which form a circuit exactly if the others form none.
+        """
         nodes = self.tour(successors)
         if all(i in self.domain(node) for i, node in enumerate(nodes)):
             nodes += [self.new_variable(range(len(nodes), len(nodes) + 2)) for _ in range(2)]
-            # ACE and Choco would do without one.
+            # ACE and Choco would otherwise accept having no circuit at all.
             self.state(any_of(relation(node, "!=", i) for i, node in enumerate(nodes)))
         self.add("circuit", self.listed(nodes))
 
     def tour(self, successors: Trees) -> list[Tree]:
+        """A variable for each successor, whose domain holds only the numbers of nodes."""
         nodes = range(len(successors))
         fitting = {x for x in successors if all(end in nodes for end in self.bounds(x))}
         return self.variables(
@@ -231,18 +254,23 @@ class ConstraintWriter(Document):
         )
 
     def short_table(self, xs: Trees, rows: Rows, tag: str = "supports") -> None:
-        """ACE stops at a table with no possible row, and misreads * for its only free column."""
+        """Write a table, or the constant that it comes to if the domains decide it.
+
+        ACE fails on a table with no possible row, and misreads `*` in the only column not fixed.
+        """
         domains = list(map(self.domain, xs))
         free = [column for column, domain in enumerate(domains) if len(domain) > 1]
         possible = (row for row in rows if all(map(_fits, row, domains)))
         some = list(islice(possible, None if len(free) < 2 else 1))
         if not some or any(all(row[column] is None for column in free) for row in some):
-            self.state(int(bool(some) == (tag == "supports")))
+            always_matches = bool(some)
+            holds = always_matches if tag == "supports" else not always_matches
+            self.state(int(holds))
         else:
             self.share(self.table(rows, tag), self.variables(xs))
 
     def regular(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
-        """ACE wants one domain for all, and Choco no value below 0."""
+        """ACE wants one domain for all the items, and Choco wants no value below 0."""
 
         def named(state: int) -> str:
             return f"q{state}".replace("-", "_")
@@ -281,7 +309,7 @@ class ConstraintWriter(Document):
         return origins, self.numbers([choice(zero[n], 1, n) for n in chain(*lengths)], origins)
 
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> None:
-        """ACE wants no start below 0, and two tasks left once it has dropped those with a 0."""
+        """ACE wants no start below 0, and two tasks left after it drops those with a constant 0."""
         delay = max(0, *(-self.bounds(start)[0] for start in starts))
         parts = {"origins": self.variables([total([start, delay]) for start in starts])}
         real = sum(0 not in task for task in zip(lengths, demands, strict=True))

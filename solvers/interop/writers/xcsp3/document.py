@@ -1,4 +1,4 @@
-"""An XCSP3 document as it is written: its variables, its expressions and its lines."""
+"""An XCSP3 document that is being written: its variables, its expressions and its lines."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge
 OPERATORS = RELATIONS | {"sum": "add", "*": "mul", "//": "div", "%": "mod"}
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 OPPOSITES |= {"and": "or", "or": "and", "in": "notin"}
-NO_OPERATOR = ("count", "element", "matrix_element", "n_values")  # each needs a constraint
+NO_OPERATOR = ("count", "element", "matrix_element", "n_values")  # XCSP3 has these as constraints
 DERIVED = re.compile(r"derived\d+")  # the names of the variables that writing adds
 RESERVED = re.compile(
     "neg|abs|add|sub|mul|f?div|f?mod|sqrt?|pow|min|max|dist|[lg][te]|ne|eq|set|in|notin|not|and|or"
@@ -29,42 +29,49 @@ RESERVED = re.compile(
 
 
 class Document:
-    """Most of XCSP3's constraints take only variables, and solvers want those all different. So
-    any other argument gets a *derived* variable, whose value follows from the model's own.
+    """Collects the variables and constraints of one instance.
+
+    Most of XCSP3's constraints take only variables, and solvers want no variable twice in one
+    constraint. So any other argument gets a *derived* variable, which the model's own determine.
     """
 
     def __init__(self, model: Model) -> None:
-        self.ids, self.domains = allowed_names(model, RESERVED), dict(model.variables)
+        self.ids = allowed_names(model, RESERVED)  # each variable's name in the document
+        self.domains = dict(model.variables)
         self.checker = Checker(self.domains)
         self.bounds = self.checker.bounds
         self.derived: dict[Tree, str] = {}
-        self.used: set[str] = set()
-        self.lines: list[tuple[str, list[str]]] = []  # a constraint, or a template and its lists
-        self.groups: dict[str, list[str]] = {}
+        self.used: set[str] = set()  # the variables that some constraint names
+        # Each line is a constraint with no lists, or a template with the lists that it applies to.
+        self.lines: list[tuple[str, list[str]]] = []
+        self.groups: dict[str, list[str]] = {}  # the same lists, by their template
         self.table = cache(_table)
 
     def state(self, tree: Tree) -> None:
+        """Add a constraint. `ConstraintWriter` defines this."""
         raise NotImplementedError
 
     def add(self, tag: str, text: str = "", **parts: str) -> None:
         self.lines.append((xml(tag, text, **parts), []))
 
     def share(self, template: str, scope: Sequence[Tree]) -> None:
-        """A constraint on the list %..., whose text stands once however often it is used."""
+        """Apply a template to a list, which replaces its `%...`. Each template is written once."""
         if template not in self.groups:
             self.lines.append((template, self.groups.setdefault(template, [])))
         self.groups[template].append(self.listed(scope))
 
     def new_variable(self, domain: Domain, equal_to: Tree | None = None) -> str:
-        name = f"#{len(self.domains)}"  # no variable of a model is named so
-        self.ids[name], self.domains[name] = f"derived{name[1:]}", _compact(domain)
+        number = len(self.domains)
+        name = f"#{number}"  # no variable of a model can have such a name
+        self.ids[name] = f"derived{number}"
+        self.domains[name] = _compact(domain)
         self.checker.ends[name] = domain[0], domain[-1]
         if equal_to is not None and list(domain[:2]) != [equal_to]:
             self.state(Node("==", (equal_to, name)))
         return name
 
     def domain(self, tree: Tree) -> Domain:
-        """The values that it can have, and for an expression perhaps more."""
+        """The values that a tree can have. For an expression, this may include some others."""
         if isinstance(tree, str):
             return self.domains[tree]
         if isinstance(tree, Node) and tree.op == "sum" and len(tree.args) == 1:
@@ -75,29 +82,34 @@ class Document:
         return range(low, high + 1)
 
     def variable(self, tree: Tree) -> str:
-        if not isinstance(tree, str) and tree not in self.derived:
+        """The tree itself if it is a variable, and else a derived variable that equals it."""
+        if isinstance(tree, str):
+            return tree
+        if tree not in self.derived:
             self.derived[tree] = self.new_variable(self.domain(tree), tree)
-        return tree if isinstance(tree, str) else self.derived[tree]
+        return self.derived[tree]
 
     def variables(self, trees: Iterable[Tree], apart_from: Iterable[Tree] = ()) -> list[Tree]:
-        """One for each tree, and no two the same."""
-        taken, names = set(apart_from), list[Tree]()
+        """A variable for each tree. None of them stands twice, or is among `apart_from`."""
+        taken = set(apart_from)
+        names: list[Tree] = []
         for name in map(self.variable, trees):
             while name in taken:
-                name = self.variable(Node("sum", (name,)))  # a copy
+                name = self.variable(Node("sum", (name,)))  # a sum of one term makes a copy
             names.append(name)
             taken.add(name)
         return names
 
     def numbers(self, trees: Sequence[Tree], apart_from: Iterable[Tree] = ()) -> list[Tree]:
-        """For a list that holds either integers or variables."""
+        """The trees as all integers or all variables, since XCSP3 lets no list mix the two."""
         return list(trees) if are_constant(trees) else self.variables(trees, apart_from)
 
     def atom(self, tree: Tree, apart_from: Iterable[Tree] = ()) -> Tree:
+        """One tree as an integer or a variable."""
         return self.numbers([tree], apart_from)[0]
 
     def over(self, values: Domain, trees: Iterable[Tree]) -> list[Tree]:
-        """Variables with just this domain, for trees that must have one of its values."""
+        """Variables with exactly this domain, for trees that must have one of its values."""
         values = _compact(values)
         return self.variables(
             [x if self.domain(x) == values else self.new_variable(values, x) for x in trees]
@@ -110,7 +122,9 @@ class Document:
         return "".join(f"({','.join(map(self.expression, row))})" for row in rows)
 
     def expression(self, tree: Tree) -> str:
-        match tree := _spelled_out(tree):
+        """A tree in XCSP3's functional notation."""
+        tree = _spelled_out(tree)
+        match tree:
             case int():
                 return str(tree)
             case str():
@@ -122,21 +136,26 @@ class Document:
                 return self.expression(_opposite(condition))
             case Node("in" | "notin" as op, (item,), rows):
                 domain = self.domain(item)  # ACE wants two or more values, all of them possible
-                if len(values := [value for (value,) in sorted(rows) if value in domain]) < 2:
+                values = [value for (value,) in sorted(rows) if value in domain]
+                if len(values) < 2:
                     only = values[0] if values else min(rows)[0]
                     return self.expression(relation(item, "==" if op == "in" else "!=", only))
                 text = f"{op}({self.expression(item)},set({','.join(map(str, values))}))"
             case Node(op, args):
                 texts = list(map(self.expression, args))
-                texts = list(dict.fromkeys(texts)) if op in ("and", "or", "min", "max") else texts
-                is_idle = len(texts) == 1 and op not in ("neg", "abs")
-                text = texts[0] if is_idle else f"{OPERATORS.get(op, op)}({','.join(texts)})"
+                if op in ("and", "or", "min", "max"):
+                    texts = list(dict.fromkeys(texts))
+                if len(texts) == 1 and op not in ("neg", "abs"):
+                    text = texts[0]
+                else:
+                    text = f"{OPERATORS.get(op, op)}({','.join(texts)})"
         if len(text) > MAX_EXPRESSION:
             limit = f"{MAX_EXPRESSION >> 20} MB"
             raise ValueError(f"as XCSP3, a constraint is past the limit of {limit}")
         return text
 
     def text(self, objective: str) -> str:
+        """The finished document. `objective` is its objective's element, or is empty."""
         variables, constraints = [], []
         for name, domain in self.domains.items():
             variables.append(f'<var id="{self.ids[name]}"> {_values(domain)} </var>')
@@ -146,11 +165,16 @@ class Document:
             if len(scopes) > 1:
                 inside = [text, *(xml("args", scope) for scope in scopes)]
                 constraints += ["<group>", *(f"  {line}" for line in inside), "</group>"]
+            elif scopes:
+                constraints.append(text.replace("%...", scopes[0]))
             else:
-                constraints.append(text.replace("%...", scopes[0]) if scopes else text)
+                constraints.append(text)
         sections = {"variables": variables, "constraints": constraints}
-        sections |= {"objectives": [objective]} if objective else {}
-        lines = [f'<instance format="XCSP3" type="{"COP" if objective else "CSP"}">']
+        kind = "CSP"
+        if objective:
+            kind = "COP"
+            sections["objectives"] = [objective]
+        lines = [f'<instance format="XCSP3" type="{kind}">']
         for tag, contents in sections.items():
             lines += [f"  <{tag}>", *(f"    {line}" for line in contents), f"  </{tag}>"]
         return "\n".join([*lines, "</instance>\n"])
@@ -161,12 +185,15 @@ def are_constant(trees: Iterable[Tree]) -> bool:
 
 
 def xml(tag: str, text: str = "", **parts: str) -> str:
-    inside = [text] * bool(text) + [xml(name.rstrip("_"), part) for name, part in parts.items()]
+    """An element with this text, and a child for each keyword. `except_` stands for `except`."""
+    inside = [xml(name.rstrip("_"), part) for name, part in parts.items()]
+    if text:
+        inside.insert(0, text)
     return f"<{tag}> {' '.join(inside)} </{tag.split()[0]}>"
 
 
 def _spelled_out(tree: Tree) -> Tree:
-    """Of a condition for which an expression has no operator."""
+    """A condition as comparisons, if XCSP3's expressions have no operator for it."""
     match tree:
         case Node("all_different", items):
             return all_of(differences(items))
@@ -177,7 +204,9 @@ def _spelled_out(tree: Tree) -> Tree:
 
 
 def _opposite(condition: Tree) -> Tree:
-    match condition := _spelled_out(condition):
+    """The negation of a condition, written without `not`."""
+    condition = _spelled_out(condition)
+    match condition:
         case Node("not", (inner,)):
             return inner
         case Node("and" | "or" as op, args):
@@ -196,9 +225,10 @@ def _table(rows: Rows, tag: str) -> str:
 
 
 def _compact(values: Domain) -> Domain:
-    return (
-        range(values[0], values[-1] + 1) if values[-1] - values[0] < len(values) else tuple(values)
-    )
+    """Ascending values as a range if they have no gap, so that equal domains compare equal."""
+    if values[-1] - values[0] < len(values):
+        return range(values[0], values[-1] + 1)
+    return tuple(values)
 
 
 def _values(domain: Domain) -> str:
