@@ -1,4 +1,4 @@
-"""Running a user's script or function for the sake of its models."""
+"""Runs a user's script or function, to get the models that it builds."""
 
 import ast
 import contextlib
@@ -35,7 +35,7 @@ class ScriptCall(NamedTuple):
 
 
 def models_of(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
-    """The models that the code returns or leaves behind, unless `stop` ends it at a solve."""
+    """The models that the code returns or leaves in variables, unless `stop` ends it at a solve."""
     watch_libraries()
     with contextlib.chdir(call.folder), repeatable_draws():
         if call.function:
@@ -101,11 +101,13 @@ def _imported(place: str) -> Any:
 
 
 def _candidates(held: dict[str, Any]) -> str:
+    """The names of a module's functions and models, for a message."""
     names = [name for name, value in held.items() if inspect.isfunction(value) or library_of(value)]
     return ", ".join(names) or "none"
 
 
 def _models_in(made: Any) -> list[Any]:
+    """The models that a function has returned or yielded."""
     if isinstance(made, tuple):  # as in `return model, variables`
         made = [item for item in made if library_of(item)] or made
     items = list(made) if isinstance(made, list | Iterator) else [made]

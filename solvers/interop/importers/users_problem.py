@@ -1,4 +1,8 @@
-"""A user's python-constraint `Problem`, made again in a worker or in a verifier's process."""
+"""Rebuilds a user's python-constraint `Problem` in another process, and tests solutions on it.
+
+Its constraints are Python functions, so a worker or a verifier runs the user's script again. A
+fingerprint shows whether that gave the same problem.
+"""
 
 import hashlib
 import linecache
@@ -19,7 +23,7 @@ from solvers.interop.importers.python_constraint import Reading, stated_constrai
 from solvers.interop.importers.running import ScriptCall, models_of
 
 PICKLE = "problem.pickle"
-PROBES = 20  # assignments on which the constraints' answers go into a fingerprint
+PROBES = 20  # a fingerprint covers the constraints' verdicts on this many random assignments
 
 
 class BrokenConstraint(NamedTuple):
@@ -51,7 +55,7 @@ class _Stop(BaseException):
 
 
 def _problems_of(call: ScriptCall) -> list[Any]:
-    """This process has to live on, so the user's code is ended as Ctrl-C would end it."""
+    """Run the user's code up to its first solve. It is stopped by an exception, not by an exit."""
     solved: list[Any] = []
 
     def stop(solve: SolveCall) -> NoReturn:
@@ -71,7 +75,7 @@ def _problems_of(call: ScriptCall) -> list[Any]:
 
 
 def _skip_bare_except() -> None:
-    """The next `except:` of the user's would catch _Stop and go on, so its line raises it anew."""
+    """Keep a user's bare `except:` from swallowing _Stop, by raising it again on that line."""
 
     def trace(frame: FrameType, event: str, _: object) -> Any:
         line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
@@ -82,12 +86,12 @@ def _skip_bare_except() -> None:
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if is_the_users(frame.f_code.co_filename):
             frame.f_trace = trace
-    sys.settrace(lambda *_: None)  # a frame's own function is called only while there is one
+    sys.settrace(lambda *_: None)  # Python calls `f_trace` only while a global tracer is set
 
 
 @contextmanager
 def own_imports() -> Iterator[None]:
-    """Afterwards the user's modules that were imported meanwhile are forgotten.
+    """At the end of this block, forget the user's modules that were imported within it.
 
     One of them may hold the Problem, which a search changes, and the next script may have another
     module of the same name.
@@ -103,7 +107,8 @@ def own_imports() -> Iterator[None]:
 
 def fingerprint(problem: Any) -> str:
     """A digest of the variables, the scopes, and what the constraints say of some assignments."""
-    reading, draw = Reading(problem), Random(0)
+    reading = Reading(problem)
+    draw = Random(0)
     constraints = UsersConstraints(problem)
     said: list[object] = [reading.variables().key, texts_of(problem)]
     said += [rule.places for rule in constraints.rules]
@@ -116,12 +121,14 @@ def fingerprint(problem: Any) -> str:
 
 
 class _Rule(NamedTuple):
+    """One of the user's constraints, after the library's preprocessing."""
+
     constraint: Any
     scope: list[Any]
     places: list[int]
     line: SourceLine | None
     domains: dict[Any, Any]  # of its scope, as it has pruned them
-    only_prunes: bool  # the library never calls such a one
+    only_prunes: bool  # if so, the library never calls it during a search
 
 
 class UsersConstraints:
@@ -166,12 +173,12 @@ class UsersConstraints:
             return all(assignment[name] in rule.domains[name] for name in rule.scope)
         try:
             return bool(rule.constraint(rule.scope, self.domains, assignment))
-        except Exception:  # in a search, another constraint keeps it from these values
+        except Exception:  # in a search, another constraint would have ruled these values out
             return False
 
 
 def first_broken(problem: Any, solutions: Sequence[Sequence[int]]) -> list[BrokenConstraint | None]:
-    """For each solution, which has our numbers for the values, a constraint that it breaks."""
+    """The first constraint that each solution breaks, or None. Solutions hold our numbers."""
     constraints = UsersConstraints(problem)
     meanings = list(Reading(problem).values.values())
     found: list[BrokenConstraint | None] = []
