@@ -72,7 +72,7 @@ def after(s: Store, x: int, value: int) -> int:
 
 
 @compiled
-def _settle(s: Store, x: int, least: int, most: int) -> bool:
+def _move_bounds(s: Store, x: int, least: int, most: int) -> bool:
     """Move the bounds to the nearest values that are left, and wake those who watch."""
     cells = s.cells
     if least > most:
@@ -106,17 +106,17 @@ def _settle(s: Store, x: int, least: int, most: int) -> bool:
 def within(s: Store, x: int, least: int, most: int) -> bool:
     if least <= low(s, x) and most >= high(s, x):
         return True
-    return _settle(s, x, max(least, low(s, x)), min(most, high(s, x)))
+    return _move_bounds(s, x, max(least, low(s, x)), min(most, high(s, x)))
 
 
 @inlined
 def at_least(s: Store, x: int, value: int) -> bool:
-    return value <= low(s, x) or _settle(s, x, value, high(s, x))
+    return value <= low(s, x) or _move_bounds(s, x, value, high(s, x))
 
 
 @inlined
 def at_most(s: Store, x: int, value: int) -> bool:
-    return value >= high(s, x) or _settle(s, x, low(s, x), value)
+    return value >= high(s, x) or _move_bounds(s, x, low(s, x), value)
 
 
 @compiled
@@ -136,7 +136,7 @@ def take_out(s: Store, x: int, start: int, bits: int) -> bool:
             least += 1
         while 0 <= most - start < 64 and bits >> most - start & 1:
             most -= 1
-    return _settle(s, x, least, most)
+    return _move_bounds(s, x, least, most)
 
 
 @inlined

@@ -38,7 +38,7 @@ class Flattening:
 
     # What has no value
 
-    def defend(self, tree: Tree, reached: Sequence[int] = ()) -> None:
+    def require_defined(self, tree: Tree, reached: Sequence[int] = ()) -> None:
         """Rule out a division by zero, or an index out of range, wherever Python would reach it:
         that is, if the literals `reached` all hold. Elsewhere such a part may have any one value.
         """
@@ -46,16 +46,16 @@ class Flattening:
             return
         op, args, _ = tree
         if op == "if":
-            self.defend(args[0], reached)
-            self.defend(args[1], [*reached, self.literal(args[0])])
-            self.defend(args[2], [*reached, -self.literal(args[0])])
+            self.require_defined(args[0], reached)
+            self.require_defined(args[1], [*reached, self.literal(args[0])])
+            self.require_defined(args[2], [*reached, -self.literal(args[0])])
             return
         for place, arg in enumerate(args):
             if op not in ("and", "or"):
-                self.defend(arg, reached)
+                self.require_defined(arg, reached)
             elif _may_fail(arg):
                 sign = 1 if op == "and" else -1
-                self.defend(arg, [*reached, *[sign * self.literal(a) for a in args[:place]]])
+                self.require_defined(arg, [*reached, *[sign * self.literal(a) for a in args[:place]]])
         escapes = [-literal for literal in reached]
         if op in ("//", "%"):
             self.any([*escapes, -self.network.equals(self.variable(args[1]), 0)])

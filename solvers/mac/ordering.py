@@ -25,16 +25,16 @@ def is_open(s: Store, x: int) -> bool:
 def next_choice(s: Store) -> int:
     """A place in `choices`, or -1 if no variable is open."""
     first = int(s.cells[s.first_open])
-    while first < s.choosable and not is_open(s, s.choices[first]):
+    while first < s.choice_count and not is_open(s, s.choices[first]):
         first += 1
-    if first == s.choosable:
+    if first == s.choice_count:
         return -1
     write(s, s.first_open, first)
     if s.order == STATIC:
         return first
-    end = s.telling if first < s.telling else s.choosable
-    if 0 <= s.culprit < end and is_open(s, s.choices[s.culprit]):
-        return s.culprit
+    end = s.projected if first < s.projected else s.choice_count
+    if 0 <= s.last_conflict < end and is_open(s, s.choices[s.last_conflict]):
+        return s.last_conflict
     best, best_size, best_weight = first, 1.0, 0.0
     for place in range(first, end):
         x = s.choices[place]
@@ -60,7 +60,7 @@ def first_values(s: Store, x: int) -> tuple[int, int]:
 
 
 @compiled
-def blame(s: Store, p: int) -> None:
+def raise_weights(s: Store, p: int) -> None:
     cells = s.cells
     scope = cells[p + SCOPE]
     for at in range(scope + 1, scope + 1 + cells[scope]):

@@ -10,7 +10,7 @@ is found twice.
 
 from solvers.mac.domains import at_least, at_most, high, low, remove, within
 from solvers.mac.native import entry, inlined
-from solvers.mac.ordering import WDEG, blame, first_values, next_choice
+from solvers.mac.ordering import WDEG, raise_weights, first_values, next_choice
 from solvers.mac.store import FIXED, GUESSED, Store, fixpoint, undo, wake, write
 
 GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)  # in `tally`
@@ -50,19 +50,19 @@ def _take_back(s: Store) -> bool:
 def _restart(s: Store) -> None:
     undo(s, s.path[MARK])
     s.depth = 0
-    s.patience += s.patience // 2
-    s.restart_at = s.tally[FAILURES] + s.patience
+    s.restart_interval += s.restart_interval // 2
+    s.restart_at = s.tally[FAILURES] + s.restart_interval
 
 
 @inlined
 def _note_solution(s: Store) -> None:
-    for place in range(s.choosable):
-        s.found[s.tally[FOUND] * s.choosable + place] = low(s, s.shown[place])
+    for place in range(s.choice_count):
+        s.found[s.tally[FOUND] * s.choice_count + place] = low(s, s.declared[place])
     s.tally[FOUND] += 1
     if not s.objective:
         s.restart_at = 0
     # Other values of helpers would give the same solution again.
-    while s.depth and s.path[GUESS * (s.depth - 1) + PLACE] >= s.telling:
+    while s.depth and s.path[GUESS * (s.depth - 1) + PLACE] >= s.projected:
         s.depth -= 1
 
 
@@ -100,13 +100,13 @@ def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
         if failed:
             s.tally[FAILURES] += 1
             if s.order == WDEG:
-                blame(s, failed)
-            if s.patience and guessed >= 0:
-                s.culprit = guessed
+                raise_weights(s, failed)
+            if s.restart_interval and guessed >= 0:
+                s.last_conflict = guessed
         else:
             s.step = DESCEND
-            if guessed == s.culprit:
-                s.culprit = -1
+            if guessed == s.last_conflict:
+                s.last_conflict = -1
             if s.objective and not s.depth:  # every better solution is still ahead
                 s.tally[BOUND] = low(s, s.objective)
     return PAUSED

@@ -21,7 +21,7 @@ from solvers.passes.sums import linear_form
 from solvers.problems.expression import Node, Tree, evaluator
 from solvers.problems.model import Model
 
-PATIENCE = 100  # failures before the first restart
+FIRST_RESTART = 100  # failures before the first restart
 TURN = 2000  # guesses
 BATCH = 2**16  # values of solutions that are collected at a time
 
@@ -39,23 +39,23 @@ class Runner:
         self.tally[search.BOUND] = -LIMIT
         self.store = s = stated.network.new_store(
             choices=np.array(choices, np.int64),
-            telling=len(choices) - len(helpers),
-            choosable=len(choices),
+            projected=len(choices) - len(helpers),
+            choice_count=len(choices),
             first_open=stated.first_open,
-            shown=np.array(list(variables.values()), np.int64),
+            declared=np.array(list(variables.values()), np.int64),
             objective=stated.objective,
             guesses_all=isinstance(stated, Checks),
             order=order,
-            restart_at=PATIENCE * restarts,
-            patience=PATIENCE * restarts,
-            culprit=-1,
+            restart_at=FIRST_RESTART * restarts,
+            restart_interval=FIRST_RESTART * restarts,
+            last_conflict=-1,
             path=np.empty(search.GUESS * 64 * len(choices), np.int64),  # halving takes many
             found=self.batch.ravel(),
             tally=self.tally,
             trail=np.empty(0, np.int64),
         )
-        s.cells[s.shown + FAVOURITE] = -LIMIT
-        s.cells[s.shown + WEIGHT] = np.maximum(1, s.cells[s.shown + WEIGHT])
+        s.cells[s.declared + FAVOURITE] = -LIMIT
+        s.cells[s.declared + WEIGHT] = np.maximum(1, s.cells[s.declared + WEIGHT])
         self.finished = stated.network.impossible
         self.solutions: list[Ints] = []  # in batches
         self.count = 0
@@ -71,7 +71,7 @@ class Runner:
 
     def favour(self, values: Sequence[int]) -> None:
         if self.restarts:
-            self.store.cells[self.store.shown + FAVOURITE] = values
+            self.store.cells[self.store.declared + FAVOURITE] = values
 
     def advance(self, wanted: int, guesses: int, ceiling: int = LIMIT) -> Ints:
         """Search for more solutions, but pause when the guesses reach a number."""

@@ -90,7 +90,7 @@ class Propagators(NetworkBuilder):
             self.require(tree)
         if goal is not None:
             self.begin(scope(goal))
-            self.parts.defend(goal)
+            self.parts.require_defined(goal)
             self.objective = self.parts.variable(goal)
 
     def require(self, tree: Tree) -> None:
@@ -99,7 +99,7 @@ class Propagators(NetworkBuilder):
             return parts.any([parts.literal(tree)])
         if not _has_propagator(tree) and self.as_table(tree):
             return None
-        parts.defend(tree)
+        parts.require_defined(tree)
         if tree.op in COMPARISONS:
             return self.comparison(tree)
         if tree.op in ("in", "short_table"):

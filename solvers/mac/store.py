@@ -33,7 +33,7 @@ IDEMPOTENT = -5  # 1 if a second run would remove nothing, so that it need not w
 SCOPE = -6  # where to find the list of the model's variables that its constraint is about
 HEADER = 6
 
-CHEAP, MEDIUM, DEAR = 0, 1, 2
+CHEAP, MEDIUM, COSTLY = 0, 1, 2
 COSTS = 3
 
 
@@ -54,16 +54,16 @@ class Store(Struct):
 
     # The rest belongs to search.py.
     choices: Ints  # the variables to guess
-    telling: int  # so many of them come first, as they tell solutions apart
-    choosable: int  # how many there are
+    projected: int  # so many of them come first, as they tell solutions apart
+    choice_count: int  # how many there are
     first_open: int  # the cell that says how many of them, from the front, need no guess
-    shown: Ints  # the same variables, in the order of a solution
+    declared: Ints  # the same variables, in the order of a solution
     objective: int  # the variable to minimise
     guesses_all: int  # 1 if a variable with one value left must still be guessed
     order: int
     restart_at: int  # a number of failures, or 0 for never
-    patience: int  # failures between restarts
-    culprit: int  # the place in `choices` whose guess last failed at once
+    restart_interval: int  # failures between restarts
+    last_conflict: int  # the place in `choices` whose guess last failed at once
     step: int
     depth: int
     path: Ints  # the guesses in force

@@ -60,7 +60,7 @@ def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:
     network.close()
     _fill(network.new_store(found=rows.ravel()), p, len(rows))
     values = rows[:, -1]
-    # Where the value is not defined, it is either ruled out or not used: see `Flattening.defend`.
+    # Where the value is not defined, it is either ruled out or not used: see `Flattening.require_defined`.
     values[values == UNDEFINED] = 0
     return rows if with_value else rows[values != 0, :-1]
 

@@ -88,10 +88,10 @@ def domains_at_the_root(model):
 
     (runner,) = Mac(order="static").build(model).runners
     s = runner.store
-    s.put(choosable=0)  # with nothing to guess, the root counts as a solution
+    s.put(choice_count=0)  # with nothing to guess, the root counts as a solution
     if not len(runner.advance(1, guesses=1)):
         return None
-    pairs = zip(s.shown, model.variables.values(), strict=True)
+    pairs = zip(s.declared, model.variables.values(), strict=True)
     return [[value for value in values if contains(s, x, value)] for x, values in pairs]
 
 
@@ -144,7 +144,7 @@ def test_random_models_get_the_answers_of_brute_force(inference, monkeypatch):
     from solvers.mac import solving, tabulating
 
     monkeypatch.setattr(solving, "TURN", 2)  # so that even these pause, race and restart
-    monkeypatch.setattr(solving, "PATIENCE", 2)
+    monkeypatch.setattr(solving, "FIRST_RESTART", 2)
     for seed in range(150):
         rng = Random(f"{inference} {seed}")
         monkeypatch.setattr(tabulating, "BUDGET", rng.choice([0, 10**6]))

@@ -39,7 +39,7 @@ def propagate(s: Store, p: int) -> bool:
     first, last = (low(s, y) - y_low) >> 6, (high(s, y) - y_low) >> 6
     start = low(s, x)
     while start <= high(s, x):
-        values = lonely = window(s, x, start)
+        values = unsupported = window(s, x, start)
         while values:
             row = rows + (start + lowest(values) - x_low) * (1 + words)
             word = cells[row]
@@ -50,9 +50,9 @@ def propagate(s: Store, p: int) -> bool:
                     word += 1
                     partners = cells[row + 1 + word] & left[word]
                 cells[row] = word
-            lonely ^= values & -values if partners else 0
+            unsupported ^= values & -values if partners else 0
             values &= values - 1
-        if lonely and not take_out(s, x, start, lonely):
+        if unsupported and not take_out(s, x, start, unsupported):
             return False
         start += 64
     return True

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from solvers.mac.domains import at_least, at_most, high, low
 from solvers.mac.native import propagator
 from solvers.mac.network import LIMIT, Network, check_size
-from solvers.mac.store import BOUNDS, DEAR, Store
+from solvers.mac.store import BOUNDS, COSTLY, Store
 
 Variables = Sequence[int]
 
@@ -23,7 +23,7 @@ def post(
     tasks = [x for task in zip(starts, lengths, demands, strict=True) for x in task]
     watches = [(x, BOUNDS) for x in (capacity, *tasks)]
     arguments = [capacity, len(starts), *tasks]
-    network.add(propagate, arguments, watches, DEAR, scratch=len(tasks))
+    network.add(propagate, arguments, watches, COSTLY, scratch=len(tasks))
 
 
 @propagator

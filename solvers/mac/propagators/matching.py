@@ -14,7 +14,7 @@ from solvers.mac.native import ONE, count, inlined, lowest, propagator
 from solvers.mac.network import WIDE, Network
 from solvers.mac.propagators import distinct
 from solvers.mac.propagators.distinct import DONE, LENGTH, TERM, TERMS
-from solvers.mac.store import DEAR, DOMAIN, Store
+from solvers.mac.store import COSTLY, DOMAIN, Store
 
 # The scratch holds three sets of values, a row for each open term, and two numbers for each value.
 TAKEN, GROUP, AHEAD, SETS = 0, 1, 2, 3
@@ -31,7 +31,7 @@ def post(network: Network, terms: Sequence[tuple[int, int]]) -> None:
         watches = [(x, DOMAIN) for x, _ in terms]
         narrow = all(network.is_narrow(x) for x, _ in terms)
         arguments = [cheap, min(ends), words]
-        network.add(propagate, arguments, watches, DEAR, idempotent=narrow, scratch=scratch)
+        network.add(propagate, arguments, watches, COSTLY, idempotent=narrow, scratch=scratch)
 
 
 @inlined

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from solvers.mac.domains import at_least, at_most, high, low
 from solvers.mac.native import inlined, propagator
 from solvers.mac.network import LIMIT, Network, check_size
-from solvers.mac.store import BOUNDS, DEAR, Store
+from solvers.mac.store import BOUNDS, COSTLY, Store
 
 # A task in the scratch. SET_END is the earliest end of the set, of the tasks from this one on.
 START, LENGTH, RELEASE, DEADLINE, BETTER, SET_END, TASK = range(7)
@@ -20,7 +20,7 @@ def post(network: Network, starts: Sequence[int], lengths: Sequence[int]) -> Non
     check_size(sum(network.ends(x)[1] for x in lengths))
     watches = [(x, BOUNDS) for x in (*starts, *lengths)]
     arguments = [len(starts), *starts, *lengths]
-    network.add(propagate, arguments, watches, DEAR, scratch=TASK * len(starts))
+    network.add(propagate, arguments, watches, COSTLY, scratch=TASK * len(starts))
 
 
 @inlined

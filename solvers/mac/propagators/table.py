@@ -151,14 +151,14 @@ def propagate(s: Store, p: int) -> bool:
         x = cells[at]
         start = low(s, x)
         while start <= high(s, x):
-            values, lonely = window(s, x, start), 0
+            values, unsupported = window(s, x, start), 0
             while values:
                 rows = cells[cells[at + 2] + start + lowest(values)]
                 if not _is_supported(s, rows, order, live, alive):
-                    lonely |= values & -values
+                    unsupported |= values & -values
                 values &= values - 1
-            if lonely:
-                take_out(s, x, start, lonely)  # a live row's value stays
+            if unsupported:
+                take_out(s, x, start, unsupported)  # a live row's value stays
                 write(s, at + 1, size(s, x))
             start += 64
         open_columns += cells[at + 1] > 1
