@@ -7,7 +7,8 @@ digits (and a spare four lanes), and three vectors are the whole position:
     a: | 1 1 1 . | 2 2 2 . | 3 3 3 . | . . . . |     b: digits 4 to 6     c: digits 7 to 9
 
 One `sweep` applies locked candidates and both kinds of singles to all of it without a branch or a
-table. When sweeps change nothing, the search guesses in a cell with two candidates.
+table. When sweeps change nothing, the search guesses in a cell with two candidates. A cell is
+*open* while it has more than one.
 
 Masks are in octal, where a figure is a triad: the three cells that a row shares with a box.
 """
@@ -48,8 +49,10 @@ PEERS = np.array([divmod(sum(1 << peer for peer in peers), 1 << 54)[::-1] for pe
 
 @kernel
 def lock_rows(x: Vector) -> Vector:
-    """In a band, a digit takes one triad of each row and of each box. So a triad stays only if
-    the other two rows can take the other two boxes, one way round or the other.
+    """Locked candidates along a band. Returns the cells that the digit may keep.
+
+    In a band, a digit takes one triad of each row and of each box. So a triad stays only if the
+    other two rows can take the other two boxes, one way round or the other.
     """
     triads = (x | x >> 1 | x >> 2) & TRIAD_STARTS
     next_box = triads >> 3 & 0o011_011_011 | triads << 6 & 0o100_100_100
@@ -62,7 +65,7 @@ def lock_rows(x: Vector) -> Vector:
 
 @kernel
 def lock_columns(x: Vector) -> Vector:
-    """The same down a stack: the other two bands must be able to take the other two columns."""
+    """Locked candidates down a stack: the other two bands must fit the other two columns."""
     columns = x | x >> 9 | x >> 18
     next_column = columns >> 1 & 0o333 | columns << 2 & 0o444
     last_column = columns >> 2 & 0o111 | columns << 1 & 0o666
@@ -80,7 +83,7 @@ def rows_of(x: Vector) -> Vector:
 
 @kernel
 def alone_in_row(x: Vector) -> Vector:
-    """Hidden singles. After locking, one of a box or column is alone in its row as well."""
+    """Hidden singles. After locking, that of a box or a column is also alone in its row."""
     return x & ~rows_of(x & (x - ROW_STARTS))
 
 
@@ -102,6 +105,7 @@ def tally(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
 def add(
     x1: Vector, x2: Vector, x3: Vector, y1: Vector, y2: Vector, y3: Vector
 ) -> tuple[Vector, Vector, Vector]:
+    """Add two tallies. Each is the cells with at least one, two and three candidates."""
     return x1 | y1, x2 | y2 | x1 & y1, x3 | y3 | x2 & y1 | x1 & y2
 
 
@@ -152,7 +156,7 @@ def as_ints(cells: Vector) -> tuple[int, int]:
 
 @kernel
 def choose_cell(open_cells: Vector, pairs: Vector) -> int:
-    """Of the cells with two candidates, the one with most open peers: either guess goes far."""
+    """Of the cells with two candidates, the one with most open peers, so a guess propagates far."""
     upper, lower = as_ints(pairs if v.equal(pairs, 0) != 0xFFFF else open_cells)
     open_upper, open_lower = as_ints(open_cells)
     best = 0

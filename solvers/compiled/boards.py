@@ -14,6 +14,8 @@ from solvers.problems.board import Board
 
 
 class Tables(NamedTuple):
+    """A board's units and peers as arrays."""
+
     units: Array  # the cells of each unit
     units_of: Array  # each cell's unit in each layer; len(units) where it has none
     peers: Array  # each cell's peers; a cell with fewer than others is padded with itself
@@ -48,6 +50,7 @@ def layers(units: Array, cells: int) -> Array:
 
 @entry(TABLE)
 def _index(units: Array) -> tuple[Array, Array]:
+    """The `units_of` and the `peers` of `Tables`."""
     size = units.shape[1]
     cells = size * size
     units_of = layers(units, cells)

@@ -80,7 +80,7 @@ def backtrack(
 def solve(
     givens: bytes, units: Array, units_of: Array, peers: Array, limit: int
 ) -> tuple[Array, int, int]:
-    """The solutions, the cells filled by elimination, and the guesses."""
+    """Returns the solutions, the number of cells filled by elimination, and that of guesses."""
     solutions = np.empty((limit, len(givens)), np.uint8)
     grid, candidates, clash = start(givens, peers, units.shape[1])
     if clash:

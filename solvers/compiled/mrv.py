@@ -46,7 +46,7 @@ def fewest_candidates(candidates: Array) -> int:
 
 @entry(GRID, TABLE, TABLE, INT)
 def solve(givens: bytes, units: Array, peers: Array, limit: int) -> tuple[Array, int]:
-    """The solutions and the guesses."""
+    """Returns up to `limit` solutions, and the number of guesses."""
     cells = len(givens)
     solutions = np.empty((limit, cells), np.uint8)
     # For each open guess, the position as it would be with that digit struck out instead.

@@ -10,8 +10,9 @@ from solvers.compiled.vectors import address_of
 
 @entry(GRID, TABLE)
 def neighbours(givens: bytes, peers: Array) -> tuple[Array, Array]:
-    """The 9x9 puzzles with one solution that come from moving or changing one clue, and from
-    taking one away.
+    """The 9x9 puzzles with one solution that are one step from this one.
+
+    Returns those made by moving or changing a clue, and those made by taking one away.
     """
     moved = np.empty((81 * 81 * 9, 81), np.uint8)
     smaller = np.empty((81, 81), np.uint8)

@@ -32,9 +32,10 @@ def find_pair(unit: Array, size: int) -> tuple[int, int]:
 
 @kernel
 def match(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tuple[int, int]:
-    """Give each empty cell a digit of its own: `owner[digit]` is the place that gets it.
+    """Match each empty cell with a digit of its own: `owner[digit]` is the place that gets it.
 
-    Returns (0, the digits), or if that cannot be done, (some places, their too few digits).
+    Returns 0 and the digits used. If there is no matching, it returns some places and their digits,
+    which are fewer than those places.
     """
     taken = 0
     for newcomer in range(size):
@@ -77,7 +78,7 @@ def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) ->
     if crowded:
         return crowded, digits
     best_places, best_digits, all_digits = 0, digits, digits
-    spanning = 0  # digits whose tuple is the whole unit: so is that of any cell that has one
+    spanning = 0  # the digits whose tuple is the whole unit; a cell with one of them is skipped
     for seed in range(size):
         if unit[seed] == 0 or unit[seed] & spanning:
             continue

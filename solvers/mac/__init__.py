@@ -2,8 +2,8 @@
 
 Read it in this order:
 
-    store, domains, literals        the memory, and what a propagator may do with it
-    propagators/                    what removes values
+    store, domains, literals        the solver's state, and how a propagator may change it
+    propagators/                    the algorithms that remove values, one for each constraint
     ordering, search, solving       the search
     network, stating, flattening    from a model to propagators, in plain Python
     tabulating, native              small expressions as tables; how it is compiled

@@ -1,4 +1,4 @@
-"""Reading and shrinking domains. What shrinks one returns False if no value is left.
+"""Reading and shrinking domains. A function that shrinks one returns False if it becomes empty.
 
 A narrow domain is its bounds and a bit for each value; bits outside the bounds mean nothing. A wide
 one is its bounds alone, so removing a value from inside it does nothing. A propagator must
@@ -61,7 +61,7 @@ def size(s: Store, x: int) -> int:
 
 @inlined
 def after(s: Store, x: int, value: int) -> int:
-    """The next value of the domain, or else one that is past its end."""
+    """The next value in the domain, or a number past its end if there is none."""
     value += 1
     while value <= high(s, x):
         bits = window(s, x, value)
@@ -73,7 +73,7 @@ def after(s: Store, x: int, value: int) -> int:
 
 @compiled
 def _move_bounds(s: Store, x: int, least: int, most: int) -> bool:
-    """Move the bounds to the nearest values that are left, and wake those who watch."""
+    """Move the bounds inwards to the nearest values that are left, and wake the watchers."""
     cells = s.cells
     if least > most:
         return False
@@ -104,6 +104,7 @@ def _move_bounds(s: Store, x: int, least: int, most: int) -> bool:
 
 @inlined
 def within(s: Store, x: int, least: int, most: int) -> bool:
+    """Remove the values outside `least` to `most`."""
     if least <= low(s, x) and most >= high(s, x):
         return True
     return _move_bounds(s, x, max(least, low(s, x)), min(most, high(s, x)))
@@ -121,7 +122,7 @@ def at_most(s: Store, x: int, value: int) -> bool:
 
 @compiled
 def take_out(s: Store, x: int, start: int, bits: int) -> bool:
-    """Remove the values that are given as in `window`. They are one or more of the domain's."""
+    """Remove a set of values, given as `window` gives them. All must be in the domain."""
     cells, least, most = s.cells, low(s, x), high(s, x)
     if cells[x + NARROW]:
         cell, shift = cells[x + ORIGIN] + (start >> 6), start & 63

@@ -1,5 +1,7 @@
-"""From the parts of a constraint to variables and literals, each tied to its own parts by a
-propagator. Every new variable follows from the model's own, so the count of solutions is kept.
+"""Flattens nested expressions: each subexpression becomes a variable or a literal.
+
+A propagator ties each of those to its arguments. Every new variable is determined by the model's
+own, so the number of solutions is kept.
 """
 
 from collections import Counter
@@ -30,17 +32,21 @@ from solvers.problems.expression import COMPARISONS, CONDITIONS, Node, Tree, bou
 
 
 class Flattening:
+    """Flattens the expressions of one model. A common subexpression is flattened only once."""
+
     def __init__(self, network: Network, variables: Mapping[str, int]) -> None:
         self.network, self.tabulator = network, Tabulator(network, variables)
         self.variables: dict[Tree, int] = dict(variables.items())
         self.literals: dict[Node, int] = {}
         self.booleans: dict[int, int] = {}  # the 0/1 variable of a literal
 
-    # What has no value
+    # Undefined expressions
 
     def require_defined(self, tree: Tree, reached: Sequence[int] = ()) -> None:
-        """Rule out a division by zero, or an index out of range, wherever Python would reach it:
-        that is, if the literals `reached` all hold. Elsewhere such a part may have any one value.
+        """Rule out a division by zero, or an index out of range, wherever Python would reach it.
+
+        The tree is reached if all the literals in `reached` hold. Where an undefined part is not
+        reached, it is given some fixed value.
         """
         if not (isinstance(tree, Node) and _may_fail(tree)):
             return
@@ -55,7 +61,9 @@ class Flattening:
                 self.require_defined(arg, reached)
             elif _may_fail(arg):
                 sign = 1 if op == "and" else -1
-                self.require_defined(arg, [*reached, *[sign * self.literal(a) for a in args[:place]]])
+                self.require_defined(
+                    arg, [*reached, *[sign * self.literal(a) for a in args[:place]]]
+                )
         escapes = [-literal for literal in reached]
         if op in ("//", "%"):
             self.any([*escapes, -self.network.equals(self.variable(args[1]), 0)])
@@ -65,7 +73,7 @@ class Flattening:
             self.any([*escapes, self.network.at_most(index, len(args) - 2)])
 
     def any(self, literals: Sequence[int]) -> None:
-        """Require one of them. A lone one is applied at once, for what is stated later to see."""
+        """Require one of the literals. A single one is applied at once, before the search."""
         network, left = self.network, [literal for literal in literals if literal != FALSE]
         if len(left) == 1 and left != [TRUE]:
             x, value, is_equality = network.cells[abs(left[0]) : abs(left[0]) + 3]
@@ -81,7 +89,7 @@ class Flattening:
         return clause.post(network, left)
 
     def or_else(self, x: int, is_fit: int, otherwise: int) -> int:
-        """A variable that is x if a literal holds, and a number if not."""
+        """A variable that equals x if the literal `is_fit` holds, and `otherwise` if not."""
         if is_fit == TRUE:
             return x
         items = [self.network.constant(otherwise), x]
@@ -129,6 +137,7 @@ class Flattening:
         return self.variable(tree)
 
     def result(self, values: Domain, into: int | None) -> int:
+        """The variable for a result with these values: `into` if it is given, or else a new one."""
         check_size(max(-values[0], values[-1]))
         if into is None:
             return self.network.variable(values)
@@ -141,6 +150,7 @@ class Flattening:
         return sorted(set().union(*domains)) if most - least < WIDE else range(least, most + 1)
 
     def tabulated(self, tree: Tree, into: int | None) -> int | None:
+        """A variable tied to the tree's value by a table, or None if that would be too large."""
         if not (found := self.tabulator.table(tree, with_value=True)):
             return None
         values = self.network.once(
@@ -151,6 +161,7 @@ class Flattening:
         return result if posted else None
 
     def define(self, node: Node, into: int | None) -> int:
+        """Post the propagator for a node's operator, and give the variable that has its value."""
         network, (op, args, _) = self.network, node
         if is_condition(node):
             return self.boolean(self.literal(node), into)
@@ -265,7 +276,11 @@ class Flattening:
         return self.every(-self.literal(Node("==", pair)) for pair in combinations(args, 2))
 
     def normal_form(self, comparison: Node) -> tuple[Terms, bool, int, int]:
-        """Terms, whether they equal a number or are at most that, the number, and -1 to negate."""
+        """A comparison as `terms == number` or `terms <= number`, perhaps negated.
+
+        Returns the terms, whether it is the equality, the number, and -1 if it is negated or else
+        1.
+        """
         op, (left, right), _ = comparison
         terms, constant = self.sum((1, left), (-1, right))
         is_equality, sign = op in ("==", "!="), -1 if op in ("!=", ">", ">=") else 1
@@ -276,6 +291,7 @@ class Flattening:
         return terms, is_equality, number, sign
 
     def comparison(self, terms: Terms, is_equality: bool, number: int, sign: int) -> int:
+        """The literal of a comparison in normal form."""
         network = self.network
         if not terms:
             return sign if (number == 0 if is_equality else number >= 0) else -sign
@@ -308,7 +324,7 @@ class Flattening:
 
 
 def is_linear(node: Node) -> bool:
-    """At its top; its parts may be anything."""
+    """Whether a node's own operator is linear. Its arguments may be anything."""
     has_number = node.op == "*" and any(isinstance(arg, int) for arg in node.args)
     return has_number or node.op in ("sum", "neg")
 
@@ -321,7 +337,7 @@ def is_condition(tree: Tree) -> bool:
 
 
 def some_row(node: Node) -> Tree:
-    """A table as `or` and `and`, for where no propagator of tables will do."""
+    """A table as an `or` of its rows, for where the table propagator cannot be used."""
     return any_of(
         all_of(relation(x, "==", v) for x, v in zip(node.args, row, strict=True) if v is not None)
         for row in sorted(node.rows, key=repr)

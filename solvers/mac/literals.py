@@ -12,6 +12,7 @@ TRUE, UNKNOWN, FALSE = 1, 0, -1  # TRUE and FALSE are literals too
 
 @inlined
 def truth(s: Store, literal: int) -> int:
+    """Whether a literal is TRUE, FALSE or still UNKNOWN under the current domains."""
     at = abs(literal)
     if at == TRUE:
         return literal
@@ -23,7 +24,7 @@ def truth(s: Store, literal: int) -> int:
 
 @compiled
 def make_true(s: Store, literal: int) -> bool:
-    """It stays UNKNOWN if it asks for a hole in a wide domain."""
+    """Make a literal true. It stays UNKNOWN if it would need a hole in a wide domain."""
     at = abs(literal)
     if at == TRUE:
         return literal == TRUE

@@ -36,7 +36,7 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Likewise, but copy it into each caller."""
+    """Compile a function as `compiled` does, and copy it into each caller."""
     return cast(Function, register_jitable(**_INLINED)(function))
 
 
@@ -59,7 +59,7 @@ class Struct:
 
 
 def _compile_now(function: Callable[..., Any], **options: bool) -> Any:
-    """Or load it from the cache. The function takes a Struct and then ints."""
+    """Compile a function, or load it from the cache. It must take a Struct and then ints."""
     struct, *numbers, _ = get_type_hints(function).values()
     record = types.Record.make_c_struct([(name, jit.INT) for name in struct.__annotations__])
     for name, kind in struct.__annotations__.items():
@@ -79,7 +79,7 @@ def entry(function: Function) -> Function:
 
 
 def propagator(function: Callable[[Any, int], bool]) -> int:
-    """Compile a function, and put in its place the number by which to `run` it: its address."""
+    """Compile a function, and replace it by its address, which `run` takes."""
     if _PLAIN:
         _plain_propagators.append(function)
         return len(_plain_propagators) - 1

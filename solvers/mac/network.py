@@ -38,6 +38,8 @@ def has(domain: Domain, value: int) -> bool:
 
 
 class Network:
+    """The variables and propagators of one model. Each search gets a `Store` made from it."""
+
     def __init__(self) -> None:
         self.cells = array("q", [0, 0])  # nothing has the index 0, or that of TRUE
         self.domains: dict[int, Domain] = {}
@@ -58,14 +60,14 @@ class Network:
         return at
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        """What several constraints can share is made for the first of them."""
+        """The result of `make`, which is called once for each key. Constraints share it."""
         made: Made | None = self.made.get(key)
         if made is None:
             made = self.made[key] = make()
         return made
 
     def variable(self, values: Domain, narrow: bool = False) -> int:
-        """If they are wide, it gets all the values between their ends, unless it is `narrow`."""
+        """Add a variable. A wide domain has its holes filled, unless `narrow` forces bits on it."""
         least, most = values[0], values[-1]
         check_size(max(-least, most))
         words = (most >> 6) - (least >> 6) + 1 if narrow or most - least < WIDE else 0
@@ -87,7 +89,7 @@ class Network:
         return bool(self.cells[x + store.NARROW])
 
     def restrict(self, x: int, values: Domain) -> None:
-        """To some of its values: for a wide variable, a range of them."""
+        """Shrink a variable's domain to these values. For a wide one they must be a range."""
         if values:
             self.domains[x] = as_domain(values)
         else:
@@ -130,7 +132,7 @@ class Network:
         idempotent: bool = False,
         scratch: int = 0,
     ) -> int:
-        """Add a propagator. It is not taken to be idempotent if a variable has two parts in it."""
+        """Add a propagator. One that has the same variable twice is never treated as idempotent."""
         idempotent = idempotent and len(dict(watches)) == len(watches)
         p = self.put([self.scope, idempotent, cost, code, 1, 0, *arguments]) + store.HEADER
         for x, event in watches:
@@ -152,7 +154,7 @@ class Network:
         self.put([0])  # `window` reads one cell past a domain's last
 
     def new_store(self, **more: Any) -> Store:
-        """With a copy of the cells, and every propagator in the queue."""
+        """A store with a copy of the cells, and with every propagator in the queue."""
         cells = self.cells
         ring = 1 << len(self.propagators).bit_length()
         queue, tails = np.empty((store.COSTS, ring), np.int64), np.zeros(store.COSTS, np.int64)

@@ -18,12 +18,13 @@ ORDERS = {"static": STATIC, "mrv": MRV, "wdeg": WDEG}
 
 @inlined
 def is_open(s: Store, x: int) -> bool:
+    """Whether the search still has to guess this variable."""
     return not s.cells[x + GUESSED] if s.guesses_all else not fixed(s, x)
 
 
 @compiled
 def next_choice(s: Store) -> int:
-    """A place in `choices`, or -1 if no variable is open."""
+    """The place in `choices` of the variable to guess next, or -1 if none is open."""
     first = int(s.cells[s.first_open])
     while first < s.choice_count and not is_open(s, s.choices[first]):
         first += 1
@@ -47,8 +48,10 @@ def next_choice(s: Store) -> int:
 
 @inlined
 def first_values(s: Store, x: int) -> tuple[int, int]:
-    """The least and the greatest value to try. That is one value: its favourite if that is left,
-    or else a bound. But of a wide domain it is a half, which propagation can rule out at once.
+    """The range of values to try first, as its least and its greatest.
+
+    That is usually one value: the favourite if it is left, or else a bound. A wide domain is split
+    in half instead, since propagation can rule out a whole half at once.
     """
     favourite, least, most = int(s.cells[x + FAVOURITE]), low(s, x), high(s, x)
     if not (s.cells[x + NARROW] or s.guesses_all):
@@ -61,6 +64,7 @@ def first_values(s: Store, x: int) -> tuple[int, int]:
 
 @compiled
 def raise_weights(s: Store, p: int) -> None:
+    """Add 1 to the weight of each open variable of a constraint that has failed."""
     cells = s.cells
     scope = cells[p + SCOPE]
     for at in range(scope + 1, scope + 1 + cells[scope]):

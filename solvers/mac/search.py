@@ -1,16 +1,16 @@
-"""Depth-first search: guess `x = v` and propagate; on the way back, take `x != v` instead.
+"""Depth-first search: guess `x = v` and propagate, and on backtracking take `x != v` instead.
 
-To optimise is to go on after a solution, with the objective held below its value: branch and bound.
+Optimisation is by branch and bound: after each solution, the search goes on with the objective held
+below that solution's value.
 
-With restarts, the search goes back to the root after more and more failures, and keeps what it
-has: the weights, and the best solution's values as favourites. It also stays with a variable
-whose guess has just failed (last conflict). A count stops restarting at its first solution, so none
-is found twice.
+With restarts, the search returns to the root after ever more failures. It keeps the weights, and
+tries the best solution's values first. It also stays with a variable whose guess has just failed
+(last conflict). When counting, it stops restarting at the first solution, so none is found twice.
 """
 
 from solvers.mac.domains import at_least, at_most, high, low, remove, within
 from solvers.mac.native import entry, inlined
-from solvers.mac.ordering import WDEG, raise_weights, first_values, next_choice
+from solvers.mac.ordering import WDEG, first_values, next_choice, raise_weights
 from solvers.mac.store import FIXED, GUESSED, Store, fixpoint, undo, wake, write
 
 GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)  # in `tally`
@@ -61,15 +61,16 @@ def _note_solution(s: Store) -> None:
     s.tally[FOUND] += 1
     if not s.objective:
         s.restart_at = 0
-    # Other values of helpers would give the same solution again.
+    # Drop the guesses of auxiliary variables, whose other values would repeat this solution.
     while s.depth and s.path[GUESS * (s.depth - 1) + PLACE] >= s.projected:
         s.depth -= 1
 
 
 @entry
 def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
-    """Go on until `found` has so many solutions, whose objective is at most the ceiling, or
-    until the guesses reach a number.
+    """Search until `wanted` solutions are in `found`, or the count of guesses reaches `guesses`.
+
+    Only solutions whose objective is at most `ceiling` count. A later call resumes the search.
     """
     if s.step == DESCEND:  # the ceiling may have come down during the pause
         s.step = START
@@ -107,6 +108,6 @@ def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
             s.step = DESCEND
             if guessed == s.last_conflict:
                 s.last_conflict = -1
-            if s.objective and not s.depth:  # every better solution is still ahead
+            if s.objective and not s.depth:  # at the root, the bound holds for the whole search
                 s.tally[BOUND] = low(s, s.objective)
     return PAUSED

@@ -22,7 +22,7 @@ from solvers.problems.expression import Node, Tree, evaluator
 from solvers.problems.model import Model
 
 FIRST_RESTART = 100  # failures before the first restart
-TURN = 2000  # guesses
+TURN = 2000  # the guesses that one search makes before the other has its turn
 BATCH = 2**16  # values of solutions that are collected at a time
 
 
@@ -62,7 +62,7 @@ class Runner:
         self.lengthen_trail()
 
     def lengthen_trail(self) -> None:
-        """A node saves each cell at most twice: while it chooses, and then after its guess."""
+        """Double the trail, and add room for one node, which saves each cell at most twice."""
         old, node = self.store.trail, 2 * len(self.store.cells) + 8
         limit = max(BATCH, 2 * len(old))
         trail = np.empty(limit + node, np.int64)
@@ -70,11 +70,12 @@ class Runner:
         self.store.put(trail=trail, trail_limit=limit)
 
     def favour(self, values: Sequence[int]) -> None:
+        """Have the search try these values first, if it is one that restarts."""
         if self.restarts:
             self.store.cells[self.store.declared + FAVOURITE] = values
 
     def advance(self, wanted: int, guesses: int, ceiling: int = LIMIT) -> Ints:
-        """Search for more solutions, but pause when the guesses reach a number."""
+        """Search for up to `wanted` more solutions, but pause at this count of guesses."""
         self.tally[search.FOUND], wanted = 0, min(wanted, len(self.batch))
         while not self.finished:
             outcome = search.search(self.store, wanted, guesses, ceiling)
@@ -86,7 +87,7 @@ class Runner:
 
 
 class MacSolve:
-    """All that is done for one model."""
+    """The solving of one model: its network of propagators, and the searches that run on it."""
 
     def __init__(self, model: Model, inference: str, order: str) -> None:
         self.model, self.order = model, order
@@ -100,7 +101,11 @@ class MacSolve:
         self.runners = [Runner(self.stated, self.helpers, ORDERS.get(order, WDEG), order == "race")]
 
     def turns(self) -> Iterator[tuple[Runner, int]]:
-        """Who runs next, and up to how many guesses. Most models need no second runner."""
+        """Which search runs next, and up to what count of guesses.
+
+        The second search is made only after the first's first turn, which is enough for most
+        models.
+        """
         for guesses in count(TURN, TURN):
             for runner in self.runners:
                 while runner.tally[search.GUESSES] < guesses:
@@ -126,7 +131,7 @@ class MacSolve:
         assert self.goal is not None
         names, first, ceiling = self.model.variables, self.runners[0], LIMIT
         cost = evaluator(self.goal, {name: place for place, name in enumerate(names)})
-        weights, _ = linear_form((1, self.goal))  # begin at the ends that suit the objective
+        weights, _ = linear_form((1, self.goal))  # start each variable at its cheaper bound
         first.favour([LIMIT if weights.get(name, 0) < 0 else -LIMIT for name in names])
         for runner, guesses in self.turns():
             for solution in runner.advance(1, guesses, ceiling).tolist():

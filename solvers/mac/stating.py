@@ -29,7 +29,7 @@ GOAL = " goal"  # no variable of a model can have this name
 
 
 class NetworkBuilder:
-    """What the inferences share."""
+    """Builds a model's network. Each kind of inference has a subclass, which adds propagators."""
 
     def __init__(self, model: Model) -> None:
         self.network = network = Network()
@@ -116,6 +116,7 @@ class Propagators(NetworkBuilder):
         return list(map(variable, trees)) if isinstance(trees, list) else variable(trees)
 
     def as_table(self, node: Node) -> bool:
+        """State a constraint as a table if it is small enough. Returns whether it was."""
         # Listing what a table does not forbid takes little more room than the table itself.
         forbidden = node.args[0].rows if node.op == "not" and isinstance(node.args[0], Node) else ()
         found = self.parts.tabulator.table(node, with_value=False, at_least=64 * len(forbidden))
@@ -172,14 +173,14 @@ GLOBALS = {
 
 
 def _array(rows: Rows) -> Ints:
-    """In order, so that the rows which outlive a guess share few words."""
+    """A table as a sorted array, so that the rows which survive a guess lie in few words."""
     cells = [table.ANY if value is None else value for row in rows for value in row]
     unordered = np.array(cells, np.int64).reshape(len(rows), -1)
     return unordered[np.lexsort(unordered.T[::-1])]
 
 
 def _definition(node: Node) -> tuple[Node, Tree] | None:
-    """Of `y == f(...)`, where f is not a sum: f and y, which can hold f's value itself."""
+    """For `y == f(...)` where f is not linear: f and y. Then f needs no variable of its own."""
     for function, result in (node.args, node.args[::-1]):
         if isinstance(function, Node) and not is_linear(function) and not isinstance(result, Node):
             return function, result
@@ -187,7 +188,7 @@ def _definition(node: Node) -> tuple[Node, Tree] | None:
 
 
 def _is_plain(tree: Tree, most: int) -> bool:
-    """Whether it is a linear comparison of at most so many variables."""
+    """Whether a tree is a linear comparison of at most `most` variables."""
     if not isinstance(tree, Node):
         return True
     if tree.op == "not":
@@ -199,7 +200,7 @@ def _is_plain(tree: Tree, most: int) -> bool:
 
 
 def _has_propagator(node: Node) -> bool:
-    """Whether a table made of it would be slower, and no stronger or hardly so."""
+    """Whether a constraint's own propagator is quicker than a table, and about as strong."""
     op, args, _ = node
     if op in ("in", "all_different"):
         names = [name for arg in args for name in scope(arg)]

@@ -6,6 +6,9 @@ so is a propagator, whose arguments start there:
     a variable x     LOW HIGH ... then a bit for each value, unless it is wide
     a propagator p   ... CODE QUEUED RETIRED | p: its arguments
 
+A domain is *narrow* if it has those bits, and *wide* if it is so large that only its bounds are
+kept. A variable is *fixed* when it has one value left, and *open* until then.
+
 Guessing copies nothing. `write` notes a cell's old value on the trail, and `undo` puts it back.
 """
 
@@ -21,14 +24,15 @@ FAVOURITE = 6  # the value to try first
 WATCHERS = 7  # where its list of propagators starts for each event, and then where it ends
 BITS = 11
 
-# Events. Each is also a case of those after it, so it wakes their watchers too.
+# The events that wake a propagator: a variable is fixed, a bound moves, or any value is removed.
+# Each is a special case of those after it, so it wakes their watchers too.
 FIXED, BOUNDS, DOMAIN = 0, 1, 2
 
 # A propagator's cells, before its arguments.
 RETIRED = -1  # 1 while its constraint is sure to hold
 QUEUED = -2
 CODE = -3  # the compiled function to run
-COST = -4  # its queue
+COST = -4  # which queue it waits in; cheaper propagators run first
 IDEMPOTENT = -5  # 1 if a second run would remove nothing, so that it need not wake itself
 SCOPE = -6  # where to find the list of the model's variables that its constraint is about
 HEADER = 6
@@ -38,6 +42,8 @@ COSTS = 3
 
 
 class Store(Struct):
+    """The whole state of one search. Compiled functions take it as their first argument, `s`."""
+
     cells: Ints
     scratch: Ints  # for a propagator to use while it runs
 
@@ -47,15 +53,15 @@ class Store(Struct):
     saved_at: Ints  # for each cell, the node at which it last went on the trail
     node: int
 
-    queue: Ints  # a ring for each cost
-    ring: int  # the size of each, a power of 2
+    queue: Ints  # a ring buffer for each cost
+    ring: int  # the size of each buffer, a power of 2
     heads: Ints
     tails: Ints
 
     # The rest belongs to search.py.
     choices: Ints  # the variables to guess
-    projected: int  # so many of them come first, as they tell solutions apart
-    choice_count: int  # how many there are
+    projected: int  # this many come first; the rest are auxiliary, and do not make a new solution
+    choice_count: int  # the length of `choices`
     first_open: int  # the cell that says how many of them, from the front, need no guess
     declared: Ints  # the same variables, in the order of a solution
     objective: int  # the variable to minimise
@@ -64,11 +70,11 @@ class Store(Struct):
     restart_at: int  # a number of failures, or 0 for never
     restart_interval: int  # failures between restarts
     last_conflict: int  # the place in `choices` whose guess last failed at once
-    step: int
+    step: int  # what the search does next: START, DESCEND or BACKTRACK
     depth: int
     path: Ints  # the guesses in force
     found: Ints  # solutions, for Python to collect
-    tally: Ints
+    tally: Ints  # the counters of guesses, failures and solutions, and the objective's bound
 
 
 @inlined
@@ -83,6 +89,7 @@ def write(s: Store, cell: int, value: int) -> None:
 
 @inlined
 def undo(s: Store, mark: int) -> None:
+    """Restore the cells that have been written since the trail's top was at `mark`."""
     cells, trail, top = s.cells, s.trail, s.trail_top
     while top > mark:
         top -= 2
@@ -92,13 +99,14 @@ def undo(s: Store, mark: int) -> None:
 
 @inlined
 def retire(s: Store, p: int) -> bool:
-    """The constraint holds whatever else happens, so its propagator can sleep."""
+    """Put a propagator to sleep until the search backtracks, since its constraint is entailed."""
     write(s, p + RETIRED, 1)
     return True
 
 
 @compiled
 def wake(s: Store, x: int, event: int) -> None:
+    """Queue the propagators that watch a variable for this event."""
     cells = s.cells
     for watcher in range(cells[x + WATCHERS + event], cells[x + WATCHERS + 3]):
         p = cells[watcher]
@@ -111,7 +119,7 @@ def wake(s: Store, x: int, event: int) -> None:
 
 @inlined
 def _next_in_queue(s: Store) -> int:
-    """The cheapest propagator that waits, or 0."""
+    """Take the cheapest queued propagator, or 0 if there is none."""
     for cost in range(COSTS):
         head = s.heads[cost]
         if head < s.tails[cost]:
@@ -122,7 +130,7 @@ def _next_in_queue(s: Store) -> int:
 
 @inlined
 def fixpoint(s: Store) -> int:
-    """Run propagators until none waits. The result is the one that failed, or else 0."""
+    """Run propagators until the queue is empty. Returns the one that failed, or else 0."""
     cells, failed = s.cells, 0
     while True:
         p = _next_in_queue(s)

@@ -17,26 +17,31 @@ from solvers.mac.propagators.predicate import LENGTH, UNDEFINED, VARIABLES, Step
 from solvers.mac.store import Store
 from solvers.problems.expression import Tree, scope
 
-FEW = 2**12  # assignments
-FEW_PAIRS = 2**16  # for two variables, whose tables are quicker
+FEW = 2**12  # the most assignments that are tried for one table
+FEW_PAIRS = 2**16  # the same for two variables, whose tables propagate more quickly
 BUDGET = 2**26  # steps of the stack machine for a whole model: under a second
 
 
 class Table(NamedTuple):
+    """The rows that an expression allows for its variables."""
+
     variables: list[int]
     rows: Ints
     name: Hashable  # expressions of the same shape, over the same domains, share their rows
 
 
 class Tabulator:
+    """Makes the tables of one model, within a budget of work."""
+
     def __init__(self, network: Network, variables: Mapping[str, int]) -> None:
         self.network, self.variables = network, variables
         self.budget = BUDGET
         self.known: dict[Hashable, tuple[Ints, int]] = {}
 
     def table(self, tree: Tree, with_value: bool, at_least: int = 0) -> Table | None:
-        """The assignments for which the tree holds, or else all, each followed by its value.
-        None if they are too many; `at_least` so many are not.
+        """The assignments for which the tree holds. `with_value` asks for all, each with its value.
+
+        The result is None if there are too many to try. `at_least` raises that limit.
         """
         names = scope(tree)
         xs = [self.variables[name] for name in names]
@@ -60,7 +65,7 @@ def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:
     network.close()
     _fill(network.new_store(found=rows.ravel()), p, len(rows))
     values = rows[:, -1]
-    # Where the value is not defined, it is either ruled out or not used: see `Flattening.require_defined`.
+    # An undefined value is either ruled out or not used: see `Flattening.require_defined`.
     values[values == UNDEFINED] = 0
     return rows if with_value else rows[values != 0, :-1]
 

@@ -1,7 +1,8 @@
 """One direction of a constraint on two variables: the `revise` of AC-3.
 
-A value of x goes if no value that y has left is allowed with it. The allowed partners of each value
-are a row of bits, so one `&` tries 64 of them. The word that last had a partner is tried first.
+A value of x is removed if it has no support, which is a value left to y that is allowed with it.
+The supports of each value are a row of bits, so one `&` tries 64 of them. The word that last had a
+support is tried first.
 """
 
 from collections.abc import Hashable
@@ -15,7 +16,7 @@ from solvers.mac.store import CHEAP, DOMAIN, Store
 
 
 def post(network: Network, x: int, y: int, pairs: Ints, key: Hashable) -> None:
-    """The pairs lie within the domains, which are narrow. `key` stands for all of that."""
+    """`pairs` must lie within the domains, which must be narrow. Equal keys share their rows."""
     (x_low, x_high), (y_low, y_high) = network.ends(x), network.ends(y)
     words = (y_high - y_low) // 64 + 1
 

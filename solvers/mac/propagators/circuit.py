@@ -54,7 +54,7 @@ def propagate(s: Store, p: int) -> bool:
         if inside < needed and not remove(s, last, start):
             return False
     for start in range(length):
-        if marks[start] == ENTERED:  # but by no path, so by a circuit
+        if marks[start] == ENTERED:  # no open path reached it, so it is on a closed circuit
             position = start
             while marks[position] != ON_CIRCUIT:
                 marks[position] = ON_CIRCUIT

@@ -1,4 +1,4 @@
-"""So many of the items have a given value.
+"""A variable equals the number of items that have a given value.
 
 The number lies between the items that must have it and those that can. If it can be no more than
 the first, the others lose the value; if no less than the second, they all take it. It is arc

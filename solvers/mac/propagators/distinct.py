@@ -1,4 +1,4 @@
-"""All different, the cheap half: the value of a term that is fixed goes from all the others.
+"""All different, the cheap half: the value of a fixed term is removed from all the others.
 
 A term is a variable plus a number. This removes what `!=` between each pair would; `matching`
 removes the rest. Terms that have been dealt with are swapped to the front, so backtracking needs to

@@ -1,8 +1,8 @@
-"""result == items[index], where the index is known to be a position.
+"""result == items[index], where the index is known to be in range.
 
-A position goes if its item shares no value with the result. The result keeps the values of the
-items at the positions that are left. An item is affected only when the index is fixed, since until
-then another could be chosen. It is arc consistent.
+An index is removed if its item shares no value with the result. The result keeps the values of the
+items at the indexes that are left. An item is pruned only when the index is fixed, since until then
+another could be chosen. It is arc consistent.
 """
 
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def one_of(network: Network, x: int, values: Domain) -> None:
     values = [value for value in values if has(network.domains[x], value)]
     if network.is_narrow(x) or not values or values[-1] - values[0] < len(values):
         network.restrict(x, values)
-    else:  # its bounds must cross a gap before cheap propagators go through it a step at a time
+    else:  # this runs first, or other propagators would move a bound through a gap value by value
         rank(network, x, values, CHEAP)
 
 

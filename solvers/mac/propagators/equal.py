@@ -30,7 +30,7 @@ def can_equal(s: Store, x: int, y: int, offset: int) -> bool:
 
 @compiled
 def follow(s: Store, x: int, y: int, offset: int) -> bool:
-    """Leave x the values that y + offset can have."""
+    """Remove the values of x that y + offset cannot have."""
     if not within(s, x, low(s, y) + offset, high(s, y) + offset):
         return False
     start = low(s, x)

@@ -1,10 +1,12 @@
 """All different, the thorough half: Régin's algorithm, on sets of values held as bits.
 
-First each open term is matched with a value of its own; if that cannot be done, there is no
-solution. A term can take another's value only if that one can move on in its turn, and so on until
-the chain ends at a value that nobody has, or at the one that the first gave up. Other values go,
-which is arc consistency. So the terms fall into groups, each of which keeps only its own values:
-those that can reach a free value, and the strongly connected components of the rest.
+First each open term is matched with a value of its own. If that cannot be done, there is no
+solution. A term can take another's value only if that one can take a third's, and so on, until the
+chain ends at a free value or at the one that the first term gave up. Removing all other values
+gives arc consistency.
+
+So the terms fall into groups, each of which keeps only its own values: the terms that can reach a
+free value, and the strongly connected components of the rest.
 """
 
 from collections.abc import Sequence
@@ -46,7 +48,7 @@ def _add(s: Store, values: int, value: int) -> None:
 
 @inlined
 def _augment(s: Store, row: int, words: int, owners: int, queue: int) -> bool:
-    """Find a term a value, breadth first, by moving others along."""
+    """Match one more term, by a breadth-first search for an augmenting path."""
     work, seen, reached_from = s.scratch, GROUP * words, owners + 64 * words
     for word in range(words):
         work[seen + word] = 0
@@ -104,7 +106,7 @@ def _filter(s: Store, cheap: int, base: int, words: int) -> bool:
     end = owners = first + terms * stride
     queue = owners + 128 * words
 
-    # Nothing goes unless, for some k, there are k terms with at most k values each.
+    # Nothing can be removed unless, for some k, there are k terms with at most k values each.
     for size in range(terms + 1):
         work[queue + size] = 0
     for term in range(terms):

@@ -28,6 +28,7 @@ FORWARD, LENGTH, STEPS, VARIABLES = 0, 1, 2, 3
 
 
 def program(tree: Tree, places: Mapping[str, int]) -> list[Step]:
+    """A tree as steps for the stack machine. `places` gives each variable's number."""
     if isinstance(tree, int):
         return [(NUMBER, 0, tree)]
     if isinstance(tree, str):
@@ -54,7 +55,7 @@ def post(network: Network, steps: Sequence[Step], xs: Sequence[int], forward: bo
 
 @inlined
 def _is_row(s: Store, table: int, first: int, width: int) -> bool:
-    """By binary search."""
+    """Whether the values on the stack from `first` are a row of a table, by binary search."""
     begin, end = 0, s.cells[table]
     while begin < end:
         middle, difference = (begin + end) >> 1, 0

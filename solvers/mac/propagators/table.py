@@ -1,8 +1,8 @@
 """The variables take the values of some row of a table: the compact-table algorithm.
 
-A row is live while all its values are in their domains. A value goes when no live row has it, which
-is arc consistency. The live rows are a set of bits, and so are the rows that support each value.
-Words with no live row are swapped to the back, and not looked at again.
+A row is live while all its values are in their domains. A value is removed when no live row has it,
+which is arc consistency. The live rows are a set of bits, and so are the rows that support each
+value. Words with no live row are swapped to the back, and not looked at again.
 """
 
 from collections.abc import Hashable, Sequence
@@ -32,7 +32,7 @@ def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> boo
         return True
     xs = list(xs)
     for column, x in enumerate(xs):
-        if not network.is_narrow(x):  # stand-ins number the values of its column
+        if not network.is_narrow(x):  # a narrow variable numbers its column's values instead
             values, ranks = np.unique(rows[:, column], return_inverse=True)
             if values[0] == ANY:
                 return False
@@ -74,8 +74,10 @@ def _possible(rows: Ints, domains: Sequence[Domain]) -> Ints:
 
 
 def _supports(network: Network, column: Ints, values: Domain) -> int:
-    """For each value, the word that last had a live row, and then its rows. The result plus a value
-    is the cell that says where that value's are.
+    """Store the rows that support each value of a column, and return the base of their index.
+
+    The cell at that base plus a value says where the value's entry is. An entry is the number of
+    the word that last had a live row, and then a bit for each row.
     """
     numbers = np.arange(len(column))
     bits = np.zeros((len(values) + 1, 1 + (len(column) + 63) // 64), np.int64)

@@ -1,7 +1,8 @@
 """If a condition holds, a weighted sum is not a given number.
 
-With two variables open, either can make up for the other, so nothing goes. With one open, at most
-one value gives the number, and that value goes. With none, the sum is known. It is arc consistent.
+With two variables open, either can make up for the other, so nothing is removed. With one open, at
+most one value gives the number, and that is removed. With none, the sum is known. It is arc
+consistent.
 """
 
 from itertools import chain
