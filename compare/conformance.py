@@ -27,6 +27,7 @@ from compare.puzzles.generating import generator, traps, variant_generator
 from compare.puzzles.generating.random_models import random_model
 from compare.readers.entry import Entry
 from compare.verify import rules
+from compare.verify.status import Status
 from solvers import Board, Model, Problem, Puzzle
 from solvers.worker.warm_up import easy_puzzle
 
@@ -39,19 +40,21 @@ HARD_CASES = {
     "..............3.85..1.2.......5.7.....4...1...9.......5......73..2.1........4...9": 1,
 }
 NINE = Board.of_size(9)
-RECALL = 20  # a solver that is so many times as quick the second time has remembered the puzzle
+RECALL = 20  # a solver that is this many times as quick on a second solve has cached its answer
 
 
 class Conformance:
+    """The tests, as a base class for pytest. A subclass names its solver in `spec`."""
+
     spec: ClassVar[OneSolver]
     timeout: ClassVar[float] = 10.0  # a puzzle that needs a long search gets a tenth of it
-    # The kinds to try beside classic Sudoku. By default, all that the solver takes; but none if it
-    # gets only the rows. Naming a kind here says that it knows those rules.
+    # The kinds to try besides classic Sudoku. The default is all that the solver takes, or none if
+    # it is given only the grid. Naming a kind here says that the solver knows those rules.
     kinds: ClassVar[tuple[str, ...] | None] = None
-    # Say these two, and no outcome depends on the machine's speed or on what the solver refuses.
-    # The numbers of the hard cases that it cannot finish; it must then answer the others.
+    # The indexes of the hard cases that it cannot finish. If this is set, it must answer the
+    # others, so that no test is skipped because a machine is slow.
     too_hard: ClassVar[tuple[int, ...] | None] = None
-    # Words of each reason for which it may be `unsupported`; any other then fails the test.
+    # Part of each reason for which it may be `unsupported`. If this is set, any other reason fails.
     declines: ClassVar[tuple[str, ...] | None] = None
 
     @pytest.fixture(scope="class")
@@ -62,13 +65,15 @@ class Conformance:
             yield lane
 
     def solve(self, lane: Lane, puzzle: Problem, limit: int = 1, hard: bool = False) -> Row:
-        """A row that shows no bug. Only a `hard` puzzle may time out."""
+        """Solve a problem, and fail if the row shows a bug. Only a `hard` puzzle may time out."""
         timeout = self.timeout / 10 if hard else self.timeout
         lane.settings = replace(lane.settings, solutions=limit, timeout=timeout)
         (row,) = lane.solve(Entry(puzzle))
-        assert row.status not in ("wrong", "error", "memory"), f"{puzzle.key}: {row.detail}"
-        assert hard or row.status != "timeout", f"{puzzle.key}: {row.detail}"
-        if row.status == "unsupported" and self.declines is not None:
+        assert row.status not in (Status.WRONG, Status.ERROR, Status.MEMORY), (
+            f"{puzzle.key}: {row.detail}"
+        )
+        assert hard or row.status != Status.TIMEOUT, f"{puzzle.key}: {row.detail}"
+        if row.status == Status.UNSUPPORTED and self.declines is not None:
             allowed = any(words in row.detail for words in self.declines)
             assert allowed, f"{puzzle.key} is unsupported ({row.detail}), but `declines` lacks that"
         return row
@@ -76,23 +81,25 @@ class Conformance:
     def count(
         self, lane: Lane, puzzle: Problem, solutions: int, limit: int, hard: bool = False
     ) -> None:
-        """Expect so many solutions up to a limit, or up to 1 if the solver cannot count."""
+        """Expect this many solutions, up to a limit. That is 1 if the solver cannot count."""
         row = self.solve(lane, puzzle, limit, hard)
-        if row.status == "unsupported" and limit > 1:
-            row, limit = self.solve(lane, puzzle, 1, hard), 1
-        self.expect(row, "solved" if solutions else "unsolvable", min(solutions, limit))
+        if row.status == Status.UNSUPPORTED and limit > 1:
+            limit = 1
+            row = self.solve(lane, puzzle, limit, hard)
+        self.expect(row, Status.SOLVED if solutions else Status.UNSOLVABLE, min(solutions, limit))
 
-    def expect(self, row: Row, status: str, solutions: int) -> None:
-        """This answer, unless the solver has said that it may not get that far."""
-        if row.status == "timeout":
+    def expect(self, row: Row, status: Status, solutions: int) -> None:
+        """Expect this status and count. A timeout or a refusal is neither a pass nor a failure."""
+        if row.status == Status.TIMEOUT:
             pytest.xfail(f"no answer to check within {row.reply.wall_s:g} s")
-        if row.status == "unsupported":
+        if row.status == Status.UNSUPPORTED:
             pytest.skip(f"it is unsupported: {row.detail}")
-        if not (row.status == "stuck" and self.may_stick()):
+        if not (row.status == Status.STUCK and self.may_stick()):
             found = row.status, len(row.reply.solutions)
             assert found == (status, solutions), f"{row.entry.puzzle.key}: {row.detail}"
 
     def may_stick(self) -> bool:
+        """Whether the solver has declared that it is incomplete, and so may end `stuck`."""
         spec = type(self).spec
         name = parse_spec(spec).name
         return not getattr(registry.adapter(name).solver if name else spec, "complete", True)
@@ -102,14 +109,16 @@ class Conformance:
             takes = kind in self.kinds
         else:
             is_adapter = next(iter(lane.workers.values())).spec.name
-            takes = bool(is_adapter) or self.solve(lane, traps.EASY_JIGSAW).status != "unsupported"
-        if not takes or self.solve(lane, problem).status == "unsupported":
+            takes = (
+                bool(is_adapter) or self.solve(lane, traps.EASY_JIGSAW).status != Status.UNSUPPORTED
+            )
+        if not takes or self.solve(lane, problem).status == Status.UNSUPPORTED:
             assert not (takes and self.kinds), f"{kind} is unsupported, but `kinds` names it"
             pytest.skip(f"it does not take the kind {kind}")
 
     def test_solves_an_easy_puzzle(self, lane: Lane) -> None:
         rows = [self.solve(lane, easy_puzzle(Board.of_size(size))) for size in (9, 4, 16)]
-        assert "solved" in [row.status for row in rows]
+        assert Status.SOLVED in [row.status for row in rows]
 
     @pytest.mark.parametrize("box", ["2x2", "2x3", "3x2", "1x5", "3x3", "3x4", "4x4", "5x5"])
     def test_every_board(self, lane: Lane, box: str) -> None:
@@ -127,7 +136,7 @@ class Conformance:
     @pytest.mark.parametrize(("limit", "found"), [(2, 2), (12, 12), (13, 12)])
     def test_counts_solutions(self, lane: Lane, limit: int, found: int) -> None:
         # 4x4 has 288 grids, and so 12 with a given first row.
-        self.expect(self.solve(lane, Puzzle.parse("1234" + "." * 12), limit), "solved", found)
+        self.expect(self.solve(lane, Puzzle.parse("1234" + "." * 12), limit), Status.SOLVED, found)
 
     def test_keeps_nothing_between_puzzles(self, lane: Lane) -> None:
         (worker,) = lane.workers.values()
@@ -135,21 +144,32 @@ class Conformance:
         # With many solutions, the answer shows the order of the search.
         grid = generator.full_grid(NINE, Random(4)).givens
         puzzles.append(Puzzle(NINE, bytes(digit * (digit > 4) for digit in grid)))
-        first, again = ([self.solve(lane, puzzle) for puzzle in puzzles] for _ in range(2))
+        first = [self.solve(lane, puzzle) for puzzle in puzzles]
+        again = [self.solve(lane, puzzle) for puzzle in puzzles]
         _skip_unless_answered(first)
         recalled = [
             b.reply.cpu_s * RECALL < a.reply.cpu_s for a, b in zip(first, again, strict=True)
         ]
         assert not all(recalled), "it answers a puzzle that it has seen without solving it again"
         if _outcomes(first) != _outcomes(again):
-            # A function does not say whether it is deterministic, but fresh processes show it.
-            # Kept state changes the second pass in the same way each time, and chance does not.
-            fresh = []
-            for _ in range(0 if worker.facts and worker.facts.deterministic else 3):
-                worker.close()
-                fresh.append([_outcomes([self.solve(lane, p) for p in puzzles]) for _ in range(2)])
-            is_random = any(passes != fresh[0] or passes[0] == passes[1] for passes in fresh)
+            is_deterministic = worker.facts and worker.facts.deterministic
+            is_random = not is_deterministic and self.varies_by_chance(lane, puzzles)
             assert is_random, "its answers or its counters depend on the puzzles that came before"
+
+    def varies_by_chance(self, lane: Lane, puzzles: list[Puzzle]) -> bool:
+        """Whether chance explains why two rounds of solving differed, and not kept state.
+
+        A function does not say whether it is deterministic, but fresh processes show it. Kept state
+        changes the second round in the same way in each process, and chance does not.
+        """
+        (worker,) = lane.workers.values()
+        trials = []
+        for _ in range(3):
+            worker.close()
+            first = _outcomes([self.solve(lane, puzzle) for puzzle in puzzles])
+            second = _outcomes([self.solve(lane, puzzle) for puzzle in puzzles])
+            trials.append((first, second))
+        return any((first, second) != trials[0] or first == second for first, second in trials)
 
     @pytest.mark.parametrize("line", HARD_CASES, ids=range(len(HARD_CASES)))
     def test_puzzles_that_have_broken_others(self, lane: Lane, line: str) -> None:
@@ -193,12 +213,11 @@ class Conformance:
             model = Model(variables, [constraint], **{f"{sense.__name__}imize": objective})  # type: ignore[arg-type]
             values = [rules.objective_value(model, each) for each in rules.brute_force(model)]
             row = self.solve(lane, model)
-            # The judge has held its claim, if it makes one, to every assignment.
-            if row.status != "feasible" or (
-                parse_spec(type(self).spec).name and not self.may_stick()
-            ):
-                self.expect(row, "solved" if values else "unsolvable", bool(values))
-            if row.status == "solved":
+            # A complete adapter must prove its optimum. Any other solver may stop at `feasible`.
+            must_prove = parse_spec(type(self).spec).name and not self.may_stick()
+            if must_prove or row.status != Status.FEASIBLE:
+                self.expect(row, Status.SOLVED if values else Status.UNSOLVABLE, bool(values))
+            if row.status == Status.SOLVED:
                 assert rules.objective_value(model, row.answer) == sense(values)
 
 

@@ -131,7 +131,7 @@ class RegionSearch:
         self.found: dict[tuple[int, int], int] = {}
 
     def run(self, groups: Sequence[Region]) -> dict[tuple[int, int], int]:
-        """Start a region from each group, and keep adding the group that leaves fewest variables."""
+        """Start a region from each group, and keep adding the group that leaves the fewest."""
         empty = Region(0, 0, [0] * len(self.pieces))
         grown: set[int] = set()
         for region in groups:

@@ -28,8 +28,7 @@ from solvers.problems.units import (
 
 
 class _BoardAndGivens(NamedTuple):
-    """The fields of `Puzzle`. They are declared apart, since a NamedTuple can have no other base.
-    """
+    """The fields of `Puzzle`. They stand apart, as a NamedTuple can have no other base."""
 
     board: Board
     givens: Grid
@@ -265,7 +264,7 @@ class Variant:
                 yield f"abs({a} - {b}) {sign} 1"
 
     def grid_text(self, digits: Sequence[int | None]) -> str:
-        """The rows joined by `/`. A cell is one symbol, or a number if there are too few symbols."""
+        """The rows joined by `/`. A cell is one symbol, or a number if the symbols run out."""
         size = self.size
         if size < len(GRID_SYMBOLS):
             gap = ""
