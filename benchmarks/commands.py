@@ -34,7 +34,8 @@ def seconds(python: str, command: str) -> float:
 def measure(pythons: list[str], command: str) -> None:
     times: dict[str, list[float]] = {python: [] for python in pythons}
     for turn in range(TURNS[command]):
-        for python in pythons[:: (-1) ** turn]:
+        order = reversed(pythons) if turn % 2 else pythons  # Neither always goes first.
+        for python in order:
             times[python].append(seconds(python, command))
     there, here = times.values()
     ratios = [now / before for before, now in zip(there, here, strict=True)]

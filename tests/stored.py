@@ -4,7 +4,10 @@ import contextlib
 from pathlib import Path
 from random import Random
 
+from typer.testing import CliRunner
+
 import compare
+from compare.cli import app
 from compare.engine.facts import SolverInfo
 from compare.engine.machine import Machine
 from compare.engine.rows import Improvement, Row
@@ -15,7 +18,7 @@ from compare.readers.entry import Entry
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord
 from compare.runs.writer import Writer, digest_of
-from compare.verify.fault import Fault
+from compare.verify.fault import Fault, FaultKind
 from solvers import Board, Model, Puzzle
 from solvers.worker.wire import Reply
 
@@ -49,6 +52,13 @@ def stored(folder, solves, *, first=0, machine=MACHINE, yardstick=1e-4, guesses=
     return compare.load_run(folder)
 
 
+def reported(*words, code=0):
+    """What `compare report` prints. It runs in this process, which spares the imports."""
+    done = CliRunner().invoke(app, ["report", *words], catch_exceptions=False)
+    assert done.exit_code == code, done.output
+    return done.stdout
+
+
 def model_entry(index, sense="", **about):
     """A model of which every small number is a solution, and its own objective."""
     goal = {sense: "x"} if sense else {}
@@ -63,7 +73,7 @@ def model_row(entry, solver, status, wall, steps=(), repeat=1, seed=None, doubte
     values = [step.objective for step in curve if step.objective is not None]
     answer = (values[-1] if values else 0, 0) if status in ("solved", "feasible") else b""
     reply = Reply("", wall, wall, solutions=(answer,) * bool(answer))
-    fault = Fault((), "no second solver", "unconfirmed") if doubted else None
+    fault = Fault((), "no second solver", FaultKind.UNCONFIRMED) if doubted else None
     return Row(entry, repeat, solver, status, answer, "", reply, "host", fault, curve, seed)
 
 

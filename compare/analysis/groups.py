@@ -123,13 +123,16 @@ class Group:
         These are the times that are shown, because they were measured. The ranking also counts the
         time limit for every other failure, such as an error.
         """
-        solves_by_solver = self.by_solver | {VIRTUAL_BEST: self.best_solves}
-        rows = {}
-        for row in [*self.ranking, self.virtual_best]:
-            solves = solves_by_solver[row.solver]
-            timed = solves["timed"].to_numpy()
-            if timed.all():
-                rows[row.solver] = row
-            elif timed.any():
-                rows[row.solver] = ranking.summarise(row.solver, solves[timed])
-        return rows
+        rows = [_timed_part(row, self.by_solver[row.solver]) for row in self.ranking]
+        return {row.solver: row for row in rows if row is not None}
+
+    @cached_property
+    def timed_virtual_best(self) -> RankingRow | None:
+        return _timed_part(self.virtual_best, self.best_solves)
+
+
+def _timed_part(row: RankingRow, solves: pd.DataFrame) -> RankingRow | None:
+    timed = solves["timed"].to_numpy()
+    if timed.all():
+        return row
+    return ranking.summarise(row.solver, solves[timed]) if timed.any() else None

@@ -15,11 +15,11 @@ DECOMPOSED = " decomposed"  # A stored caveat that names a global constraint end
 
 def adapter_notes(group: Group) -> dict[str, str]:
     """The caveats of each solver that has any in this group, joined into one text."""
+    if (group.solves["caveats"] == "").all():
+        return {}
     solves = group.solves[["solver", "case", "caveats", "status"]]
     solves = solves[solves["status"] != Status.UNSUPPORTED]
     noted = solves[solves["caveats"] != ""]
-    if noted.empty:
-        return {}
     cases: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     by_caveats: Any = noted.groupby(["solver", "caveats"], sort=False)["case"]
     for (solver, caveats), own in by_caveats.unique().to_dict().items():

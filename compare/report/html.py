@@ -1,8 +1,9 @@
 """report.html, which is one file that needs no network, and what a notebook shows."""
 
 import json
+from contextlib import suppress
 from functools import cache
-from importlib import resources
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,23 @@ from compare.report.plots.styles import plain
 from compare.report.sheets import sheets
 from compare.report.verdict import conclusion, flawed, verdict
 from compare.text import duration, plural
+from solvers.compiled.cache import compiled_folder
 
 PAGE = Path(__file__).with_name("page")
 MAX_MISTAKES = 10
+
+
+class _TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Keeps the compiled templates for the next process, if there is a place to write them."""
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -31,7 +46,7 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        optimized=False,  # a template is compiled for one use, which the optimizer only delays
+        bytecode_cache=_TemplateCache(str(compiled_folder() / f"jinja{jinja2.__version__}")),
     )
     environment.filters |= {"duration": duration, "plural": plural, "relative": relative}
     return environment
@@ -103,5 +118,9 @@ def _script_safe(data: Any) -> str:
 
 
 def _plotly_js() -> str:
-    """Plotly's own `get_plotlyjs` reads this same file, but its module imports IPython."""
-    return resources.files("plotly").joinpath("package_data/plotly.min.js").read_bytes().decode()
+    """The file that Plotly's `get_plotlyjs` reads, without the time it takes to import Plotly."""
+    package = find_spec("plotly")
+    assert package is not None and package.origin is not None
+    return (
+        Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_text("utf-8")
+    )

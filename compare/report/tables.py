@@ -76,6 +76,8 @@ class Standings(NamedTuple):
 
 def rows_of(table: pd.DataFrame) -> list[Any]:
     """Each row as a dict of plain Python values, with NaN for any that is missing."""
+    if table.empty:  # Converting a column takes time even if it has no rows.
+        return []
     names = table.columns.tolist()
     columns = [table[name].to_numpy(object, na_value=float("nan")).tolist() for name in names]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -213,7 +215,7 @@ def _percentage(share: Estimate) -> Figure:
 
 
 def _speeds(study: Study, group: Group, row: RankingRow) -> dict[str, Figure]:
-    timed = group.timed.get(row.solver)
+    timed = group.timed.get(row.solver) if row.rank else group.timed_virtual_best
     against = Figure("")
     if study.compares_pairs and row.rank and row.rank > 1:
         against = relative_or_unclear(group.head_to_head.between(row.solver, group.solvers[0]))

@@ -5,10 +5,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from helpers import cli
 from pytest import approx
 from rich.console import Console
-from stored import model_entry, model_row, stored, stored_models
+from stored import model_entry, model_row, reported, stored, stored_models
 
 import compare
 from compare.analysis.intervals import mean_interval
@@ -83,7 +82,7 @@ def test_formulations_that_disagree_come_first_with_the_witness():
     assert second.startswith("On n=12, lines has no solution (says a), but pairs has this verified")
     assert second.endswith("verified solution: x=0 y5pairs=0.")
     assert "none is called the best" in third
-    assert first in cli("report", "run", code=1).stdout
+    assert first in reported("run", code=1)
     outcome = compare.check("run")
     assert outcome.headline == "FAILED: 1 disagreement."
     assert "a on pairs says 1 solution" in str(outcome) and "a on lines says none" in str(outcome)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import cli
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from stored import model_entry, model_row, stored_models
+from stored import model_entry, model_row, reported, stored_models
 
 import compare
 from compare.analysis import quality
@@ -88,7 +87,7 @@ def test_every_format_has_the_values_with_the_best_marked():
     )  # it has no integral
     assert "exact proved 2 (1 unconfirmed)" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
-    assert re.search(r"p2 max +50 +\[100\]", cli("report", "run").stdout)
+    assert re.search(r"p2 max +50 +\[100\]", reported("run"))
     page, _, scripts = Path("run/report.html").read_text().partition("</main>")
     assert '"nan"' not in scripts.partition("</script>")[0]
     assert '<td class="first">100<' in page
@@ -203,12 +202,13 @@ def test_one_problem_says_whether_its_optimum_is_confirmed():
 
 def test_a_level_is_reported_alone():
     contest()
-    assert "Of 2 problems" in cli("report", "run", "--level", "b").stdout
+    assert "Of 2 problems" in reported("run", "--level", "b")
     assert "Partial" not in Path("run/by-level/b/report.html").read_text().partition("</main>")[0]
     assert not Path("run/report.html").exists()
     part = compare.load_run("run", levels="a", solvers="exact")
     assert part.summary["integral"].tolist() == approx([(0.15 + 0.5) / 2])
-    assert "Known: a, b" in cli("report", "run", "--level", "c", code=2).stderr
+    with pytest.raises(compare.BadInput, match="Known: a, b"):
+        reported("run", "--level", "c")
 
 
 def test_without_a_proof_the_gap_to_the_best_bound_stands_beside_the_gap():
@@ -218,7 +218,7 @@ def test_without_a_proof_the_gap_to_the_best_bound_stands_beside_the_gap():
     assert "its gap to the best bound, 800, is 20.0%" in run.verdict
     assert "| 0% | 20.0% |" in run.markdown()
     assert r"0\% & 20.0\%" in run.latex()
-    assert re.search(r"gap to bound.* 0% +20\.0%", cli("report", "run").stdout, re.S)
+    assert re.search(r"gap to bound.* 0% +20\.0%", reported("run"), re.S)
     assert "<td>20.0%<small>" in Path("run/report.html").read_text()
     assert pd.read_csv("run/summary.csv")["bound_gap"].tolist() == [0.2]
 

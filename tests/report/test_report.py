@@ -2,9 +2,11 @@
 
 import csv
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +14,8 @@ import pytest
 from helpers import EASY, ROOT, cli, needs, write_puzzles
 from hypothesis import given
 from hypothesis import strategies as st
-from stored import model_entry, model_row, stored, stored_models
+from plotly.offline import get_plotlyjs
+from stored import model_entry, model_row, reported, stored, stored_models
 from versions import QUICK, SLOW, stored_history, stored_versions
 
 import compare
@@ -37,6 +40,16 @@ def change_solver(folder, label, **changes):
         (solver["loaded"] if key == "found" else solver)[key] = value
     path.write_text(json.dumps(manifest))
     return compare.load_run(folder)
+
+
+def test_a_report_has_plotlys_script_and_needs_neither_plotly_nor_scipy_imported():
+    stored("run", {"a": [1, 2] * 5, "b": [3] * 10})
+    code = "import compare, sys; compare.load_run('run').write_report(); print(*sys.modules)"
+    Path("file").touch()
+    no_cache = os.environ | {"NUMBA_CACHE_DIR": "file/cache"}  # No folder can be made there.
+    imported = cli(program=[sys.executable, "-c", code], env=no_cache).stdout.split()
+    assert {"plotly", "scipy"}.isdisjoint(imported)
+    assert get_plotlyjs() in Path("run/report.html").read_text()
 
 
 def test_only_a_clear_difference_is_coloured():
@@ -92,7 +105,7 @@ def test_report_rebuilds_the_same_files_and_sets_runs_side_by_side():
     Path("one/summary.csv").unlink()
     cli("report", "one")
     assert {path: path.read_bytes() for path in derived} == derived
-    assert " (two)" in cli("report", "one", "two", "--out", "both").stdout
+    assert " (two)" in reported("one", "two", "--out", "both")
     assert "separate runs" in page_of("both/report.html")
     with pytest.raises(compare.BadInput, match="holds a run"):
         compare.load_run("one", "two").write_report("one")
@@ -114,7 +127,7 @@ def test_a_report_to_hand_back_shows_no_other_student():
     assert "carol would not load: ModuleNotFoundError" in run.markdown()
     whole = {path: path.read_bytes() for path in Path("run").iterdir()}
 
-    printed = cli("report", "run", "--solver", "alice", code=1).stdout
+    printed = reported("run", "--solver", "alice", code=1)
     assert "false none" in printed
     for name in students:
         own = compare.load_run("run", solvers=name)
@@ -149,7 +162,7 @@ def test_latex_compiles_within_the_margins_whatever_the_labels():
     solves = {label: [n + 1.5, n + 2.5] * 3 for n, label in enumerate(labels)}
     solves["late"] = [Reply("", 1e-5, 1e-5, build_s=2e-6)] * 5 + ["timeout"]
     stored("run", solves | {f"s{n}": [9] * 6 for n in range(30)})
-    text = cli("report", "run", "--format", "latex", "--out", "paper").stdout
+    text = reported("run", "--format", "latex", "--out", "paper")
     assert Path("paper/report.tex").read_text() == text
     for words in (r"\toprule", r"$\geq$ 10.0 s", r"10.0 $\mu$s", r"$\times$ faster", r"Zo\"{e}"):
         assert words in text
