@@ -17,7 +17,7 @@ from typing import ClassVar
 
 import pytest
 
-from compare.api.fuzzing import RIGHT, knowing
+from compare.api.fuzzing import CHECKED, with_known_rules
 from compare.engine import registry
 from compare.engine.lane import Lane, Setup
 from compare.engine.rows import Row
@@ -60,7 +60,7 @@ class Conformance:
     @pytest.fixture(scope="class")
     @classmethod
     def lane(cls) -> Iterator[Lane]:
-        spec = knowing(parse_spec(cls.spec), cls.kinds or ())
+        spec = with_known_rules(parse_spec(cls.spec), cls.kinds or ())
         with contextlib.closing(Lane(Setup([spec], Settings()))) as lane:
             yield lane
 
@@ -222,7 +222,7 @@ class Conformance:
 
 
 def _skip_unless_answered(rows: list[Row]) -> None:
-    if not any(row.status in RIGHT for row in rows):
+    if not any(row.status in CHECKED for row in rows):
         pytest.skip(f"no answer came, so nothing was tested: {rows[0].detail or rows[0].status}")
 
 

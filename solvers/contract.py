@@ -69,6 +69,7 @@ class Library:
     name: str
     extra: str = ""  # the extra of `compare` that installs it
     former_names: Mapping[str, str] = field(default_factory=dict)  # by major version
+    is_a_program: ClassVar[bool] = False  # and so no distribution that pip could install
 
     def name_at(self, version: str) -> str:
         """The distribution's name at a version, since some have been renamed."""

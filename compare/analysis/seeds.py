@@ -14,7 +14,7 @@ from compare.analysis import quality
 from compare.analysis.pairs import SMALLEST_CLEAR_ACROSS_RUNS
 from compare.verify.status import Status
 from solvers.problems.objective import Value
-from solvers.worker.progress import FLOOD
+from solvers.worker.thinning import FLOOD
 
 FEWEST_REPEATS = 3  # With so many repeats of each seed, times alone can show the seed's effect.
 # Noise does not turn an answer within this share of the time limit into a timeout.

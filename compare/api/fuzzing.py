@@ -33,7 +33,7 @@ from solvers import Board, Problem, Puzzle
 from solvers.problems.units import RULES
 
 # The statuses of a solve whose answer was checked, and had no fault.
-RIGHT = (*ANSWERED, Status.FEASIBLE)
+CHECKED = (*ANSWERED, Status.FEASIBLE)
 COLUMNS = ["kind", "count", "puzzle", "clues", "detail", "command", "constraints"]
 
 
@@ -51,7 +51,7 @@ class FuzzResult:
     @property
     def answers(self) -> int:
         """How many right answers the solver gave."""
-        return sum(self.statuses[status] for status in RIGHT)
+        return sum(self.statuses[status] for status in CHECKED)
 
     def __bool__(self) -> bool:
         """True if it passed, like a `Check`. What was not tested has not passed."""
@@ -81,7 +81,7 @@ def fuzz(
     spec = parse_spec(solver)
     settings = Settings(timeout=timeout, seed=seed)
     python_for(spec, (listener or Listener()).warn)
-    spec = knowing(spec, named_kinds)
+    spec = with_known_rules(spec, named_kinds)
 
     with contextlib.closing(_lane(spec, settings)) as lane:
         can_count = lane.start(board)[spec.label].counts
@@ -131,7 +131,7 @@ def _traps(kinds: list[str], size: int | None, is_general: bool) -> dict[str, li
     return traps.by_family(kinds or grids, [size])
 
 
-def knowing(spec: Spec, kinds: Sequence[str]) -> Spec:
+def with_known_rules(spec: Spec, kinds: Sequence[str]) -> Spec:
     """The spec with `knows=` for these kinds, if it is of a function or a program.
 
     Whoever asks to test a kind says that the solver is written for it. Without this, a bug in
@@ -173,7 +173,7 @@ def _result(fuzzer: Fuzzer, spec: Spec, named_kinds: list[str], out: AnyPath | N
     for (kind, status), count in fuzzer.solves.items():
         statuses[status] += count
         kinds[kind] += count
-    answered = {kind for kind, status in fuzzer.solves if status in RIGHT}
+    answered = {kind for kind, status in fuzzer.solves if status in CHECKED}
     untested = [kind for kind in named_kinds if kind not in answered]
     table = pd.DataFrame(rows, columns=COLUMNS)
     return FuzzResult(table, statuses, fuzzer.slow, file, kinds, untested)

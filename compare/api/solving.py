@@ -11,7 +11,7 @@ from typing import Any
 from rich.text import Text
 
 from compare.api.arguments import checking_arguments, with_keywords
-from compare.engine.curves import course_of
+from compare.engine.curves import trajectory_of
 from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
 from compare.engine.reference import Search, own_solver, references_for
@@ -261,7 +261,7 @@ def _optimise(entry: Entry, spec: Spec, settings: Settings, improved: OnImprovem
 
     def on_point(point: Point) -> None:
         if improved and point.time_s <= settings.timeout and can_verify_at_once():
-            report(course_of(problem, Reply("", 0, 0, points=(point,))).curve)
+            report(trajectory_of(problem, Reply("", 0, 0, points=(point,))).curve)
 
     def can_verify_at_once() -> bool:
         """Solutions of a translation, and those that a program must verify, wait for the end."""

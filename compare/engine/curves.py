@@ -25,7 +25,7 @@ class Trajectory(NamedTuple):
     invalid: Solution | None  # the first thing that it reported and that is no solution
 
 
-def course_of(problem: Problem, reply: Reply) -> Trajectory:
+def trajectory_of(problem: Problem, reply: Reply) -> Trajectory:
     sign = sign_of(problem.sense)
     reported = [point.solution for point in reply.points if point.solution is not None]
     verdicts = rules.are_solutions([(problem, solution) for solution in reported])

@@ -28,7 +28,7 @@ def python_for(spec: Spec, say: Callable[[str], None] = lambda text: None) -> st
 
 
 def _python_with_pin(spec: Spec, say: Callable[[str], None]) -> str:
-    if not registry.adapter(spec.name).install.startswith("pip "):
+    if registry.adapter(spec.name).library.is_a_program:
         raise CannotRun(f"{spec.label}: {spec.recipe.library} is a program, which @ cannot install")
     requirement = f"{spec.recipe.library}=={spec.pin}"
     name = f"{spec.recipe.library}-{spec.pin}-{sys.implementation.cache_tag}"

@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 
 from compare.engine.claimants import Claimants
-from compare.engine.curves import course_of
+from compare.engine.curves import trajectory_of
 from compare.engine.plan import Job
 from compare.engine.reference import Question, lineage_of_reference
 from compare.engine.rows import Row
@@ -42,7 +42,7 @@ class Trial:
         self.problem = job.entry.puzzle
         self.claimants = claimants
         self.trajectories = {
-            label: course_of(self.problem, job.replies[label]) for label in job.solvers
+            label: trajectory_of(self.problem, job.replies[label]) for label in job.solvers
         }
         self.evidence = BoundEvidence()
         self.claims: dict[str, BoundClaim] = {}  # of the solvers whose solutions are all valid

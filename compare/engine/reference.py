@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from compare.engine import originals, registry
-from compare.engine.curves import course_of
+from compare.engine.curves import trajectory_of
 from compare.engine.kinship import Lineage, lineage_of
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec, parse_spec
@@ -176,7 +176,7 @@ class Reference:
     def optimise(self, name: str, problem: Problem, claim: BoundClaim, timeout: float) -> Search:
         """We add no constraint to an original, so the reference optimises it from the start."""
         (reply,) = self.ask(name, [problem], 1, timeout)
-        trajectory = course_of(problem, reply)
+        trajectory = trajectory_of(problem, reply)
         if trajectory.invalid is not None:
             return Search((), False, f"{name} gave a wrong answer")
         if trajectory.incumbent and claim.is_refuted_by(trajectory.cost):

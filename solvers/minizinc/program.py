@@ -25,9 +25,10 @@ Message = dict[str, Any]
 
 @dataclass(frozen=True)
 class MiniZincProgram(Library):
-    """In a library's place. `solver` is the one that it runs, with its version."""
+    """MiniZinc, in the place of a library. `solver` names the solver that it runs."""
 
     solver: str = ""
+    is_a_program = True
 
     @property
     def install(self) -> str:
@@ -35,7 +36,9 @@ class MiniZincProgram(Library):
 
     def version(self) -> str | None:
         found = re.search(r"version ([\w.]+)", _asked("--version"))
-        return found and f"{found[1]}{self.solver and f' with {self.solver}'}"
+        if not found:
+            return None
+        return f"{found[1]} with {self.solver}" if self.solver else found[1]
 
     def offers(self) -> list[str]:
         return [f"Found: solver={short_name(s)} ({s['name']} {s['version']})" for s in usable()]

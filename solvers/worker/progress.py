@@ -13,7 +13,6 @@ from solvers.problems.checking import MAX_VALUE
 from solvers.problems.objective import sign_of
 from solvers.worker.answers import read_values
 from solvers.worker.looping import objective_of
-from solvers.worker.thinning import FLOOD as FLOOD
 from solvers.worker.thinning import Thinner
 from solvers.worker.wire import Point, Send
 
