@@ -14,8 +14,7 @@ from compare.engine.settings import Settings
 from compare.engine.specs import parse_spec
 from solvers import Puzzle
 
-SPECS = [
-    *registry.names(),
+WITH_OPTIONS = [
     "tuples:max_size=1",
     "cpsat:model=alldiff",
     "cpsat:workers=2,tuned=false",
@@ -66,9 +65,11 @@ DECLINES = {
     "python-constraint:solver=optimized": ("second solution",),
 }
 
-for spec in SPECS:
+for spec in [*registry.names(), *WITH_OPTIONS]:
     known = {"too_hard": TOO_HARD.get(spec, ()), "declines": DECLINES.get(spec, ())}
     globals()[f"Test {spec}"] = type(spec, (Shared,), {"spec": spec, **known})
+for spec in WITH_OPTIONS:
+    globals()[f"Test {spec}"].pytestmark = [pytest.mark.slow]
 globals()["Test minizinc"].pytestmark = [needs("minizinc"), pytest.mark.slow]
 
 

@@ -38,10 +38,12 @@ print(outer(1), "loaded" if outer.stats.cache_hits else "compiled")
 """
 
 
+@pytest.mark.slow
 def test_compiled_code_is_shared_by_checkouts_until_any_of_its_sources_changes(tmp_path):
     def run(checkout, step, cache=tmp_path / "user"):
         compiled = Path(checkout, "solvers", "compiled")
-        shutil.copytree(ROOT / "solvers", compiled.parent, dirs_exist_ok=True, ignore=caches)
+        if not compiled.exists():
+            shutil.copytree(ROOT / "solvers", compiled.parent, ignore=caches)
         start = "from solvers.compiled.jit import INT, entry, kernel\n"
         (compiled / "inner.py").write_text(f"{start}@kernel\ndef inner(x): return x + {step}")
         outer = "from .inner import inner\n@entry(INT)\ndef outer(x): return inner(x)"

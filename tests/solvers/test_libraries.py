@@ -9,7 +9,7 @@ from functools import partial
 from random import Random
 
 import pytest
-from helpers import EASY
+from helpers import EASY, EVERYTHING
 
 from compare.puzzles.generating import variant_generator
 from compare.puzzles.generating.random_models import random_model
@@ -80,7 +80,8 @@ def test_a_constraint_means_what_it_means_in_python(adapter):
 
 def test_random_models_have_the_solutions_of_brute_force(adapter):
     rng = Random(0)
-    for _ in range(60 if isinstance(adapter, Smt) else 250):
+    count = 60 if isinstance(adapter, Smt) else 250
+    for _ in range(count if EVERYTHING else count // 4):
         model = random_model(rng)
         expected = sorted(rules.brute_force(model))
         assert every_solution(adapter, model) == expected, model.key
@@ -101,7 +102,8 @@ def test_every_global_has_the_solutions_of_brute_force(make):
     for name in GLOBALS:
         if name == "power" and adapter.engine == "pysat":
             continue  # its products take minutes to encode as clauses
-        for _ in range(25 if name in adapter.globals and isinstance(adapter, CpSat) else 5):
+        count = 25 if name in adapter.globals and isinstance(adapter, CpSat) else 5
+        for _ in range(count if EVERYTHING else count * 2 // 5):
             model = random_model(rng, with_global=name)
             assert every_solution(adapter, model) == sorted(rules.brute_force(model)), model.key
 

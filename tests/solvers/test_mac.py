@@ -7,6 +7,7 @@ from itertools import combinations, product
 from random import Random
 
 import pytest
+from helpers import EVERYTHING
 
 import compare
 from compare.puzzles.classics import pigeonhole, queens
@@ -145,7 +146,7 @@ def test_random_models_get_the_answers_of_brute_force(inference, monkeypatch):
 
     monkeypatch.setattr(solving, "TURN", 2)  # so that even these pause, race and restart
     monkeypatch.setattr(solving, "FIRST_RESTART", 2)
-    for seed in range(150):
+    for seed in range(150 if EVERYTHING else 60):
         rng = Random(f"{inference} {seed}")
         monkeypatch.setattr(tabulating, "BUDGET", rng.choice([0, 10**6]))
         model = random_model(rng, objective=seed % 3 == 0)

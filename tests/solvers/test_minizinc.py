@@ -126,7 +126,9 @@ def nodes_in(text):
     return int(re.search(r"nodes=(\d+)", text)[1])
 
 
-@pytest.mark.parametrize("included", ["all_different", "globals"])
+@pytest.mark.parametrize(
+    "included", [pytest.param("all_different", marks=pytest.mark.slow), "globals"]
+)
 def test_gecode_searches_an_original_as_it_does_by_itself(included):
     Path("m.mzn").write_text(RULER.format(included))
     compare.run(files="m.mzn", solvers=["minizinc", "fzn:fzn-gecode"], out="run")
@@ -176,7 +178,7 @@ def test_a_flatzinc_solver_takes_any_problem_and_need_not_know_statistics():
     assert not strays()
 
 
-@pytest.mark.parametrize("suffix", ["mzn", "fzn"])
+@pytest.mark.parametrize("suffix", ["mzn", pytest.param("fzn", marks=pytest.mark.slow)])
 def test_flatzinc_solvers_that_misbehave(suffix):
     bodies = {
         "wrong": "printf 'x = 1;\\n----------\\n'",

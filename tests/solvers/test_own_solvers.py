@@ -113,6 +113,7 @@ def test_an_option_that_only_the_worker_can_check_is_bad_input(solver, message):
         compare.run([], write_puzzles(EASY), solver)
 
 
+@pytest.mark.slow
 def test_objects_run_here_and_on_a_cluster_and_only_resume_unpickles_them(monkeypatch):
     source = (
         "def solve(rows):\n    import deeper\n    return deeper.solve(rows)\n"

@@ -4,6 +4,7 @@ from itertools import product
 from random import Random
 
 import pytest
+from helpers import EVERYTHING
 
 from compare.puzzles.generating.random_models import random_model
 from compare.verify import rules
@@ -19,6 +20,8 @@ from solvers.problems import model as model_module
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import Node, evaluator, walk
 from solvers.problems.printing import text_of
+
+MANY = 400 if EVERYTHING else 100
 
 
 def models(count, **more):
@@ -48,7 +51,7 @@ def test_a_decomposition_has_just_the_solutions_of_its_global(name):
 
 
 def test_portable_conditions_have_just_the_solutions_and_the_objective():
-    for model in [*models(400), *models(200, objective=True)]:
+    for model in [*models(MANY), *models(MANY // 2, objective=True)]:
         basic = decomposed(model).model
         conditions = Model(basic.variables, list(portable(basic)))
         expected = sorted(rules.brute_force(model))
@@ -85,7 +88,7 @@ def test_portable_division_has_no_negative_operand_and_no_larger_value():
 
 
 def test_a_linear_form_has_the_value_of_its_tree():
-    for model in models(200, objective=True):
+    for model in models(MANY // 2, objective=True):
         tree = portable_objective(basic := decomposed(model).model)
         terms, constant = linear_form((1, tree))
         values = {name: domain[-1] for name, domain in basic.variables.items()}
@@ -110,7 +113,7 @@ def test_implied_sums_hold_wherever_the_given_ones_do():
 
 
 def test_printed_text_reads_as_the_same_model():
-    for model in models(400, objective=True):
+    for model in models(MANY, objective=True):
         texts = [text_of(tree) for tree in model.trees]
         again = Model(model.variables, texts, minimize=text_of(model.objective.tree))
         assert sorted(rules.brute_force(again)) == sorted(found := rules.brute_force(model)), texts

@@ -1,4 +1,4 @@
-"""A subclass of a built-in adapter gets only the promises that its own code can keep."""
+"""What a user's adapter inherits from the contract, and from a built-in adapter."""
 
 from pathlib import Path
 
@@ -24,19 +24,12 @@ def test_one_with_its_own_build_sees_no_global_and_no_objective():
     assert str(run.study.records[run.folder.name].manifest.sources[0]) == "1 problem of puzzles"
 
 
-OWN_NAMES = """
+PLAIN_MODELLER = """
 from solvers import Modeller
 from solvers.elimination import Elimination
 
 class Own(Modeller):
     forms = ("model",)
-    takes, caveats, engine, globals = "models", ["none"], object(), {}
-
-    def rehearse(self): ...
-    def before_solve(self, problem): ...
-    def after_solve(self, problem): ...
-    def build_for(self, size): ...
-    def optimise(self): ...
 
     def build(self, model):
         assert "circuit" not in str(model.constraints)
@@ -47,8 +40,8 @@ class Own(Modeller):
 """
 
 
-def test_names_that_a_release_left_free_stay_the_adapters_own():
-    Path("own.py").write_text(OWN_NAMES)
+def test_a_modeller_that_cannot_optimise_is_asked_for_better_solutions():
+    Path("own.py").write_text(PLAIN_MODELLER)
     model = Model(dict.fromkeys("abc", "0..2"), ["circuit([a, b, c])"], maximize="-a")
     (row,) = compare.run(puzzles=[model], solvers="own.py:Own").results.to_dict("records")
     assert (row["status"], row["objective"]) == ("solved", -1)

@@ -10,7 +10,7 @@ from random import Random
 
 import pandas as pd
 import pytest
-from helpers import EASY, SHARED, cli, needs, public_data
+from helpers import EASY, EVERYTHING, SHARED, cli, needs, public_data
 from test_xcsp3_reading import read, solutions
 
 import compare
@@ -83,13 +83,13 @@ def assert_same_when_read_back(model):
 
 def test_a_model_keeps_its_solutions_and_their_values_when_written_and_read_again():
     assert_same_when_read_back(AWKWARD)
-    for seed in range(120):
+    for seed in range(120 if EVERYTHING else 30):
         assert_same_when_read_back(random_model(Random(seed), objective=seed % 2))
 
 
 @pytest.mark.parametrize("name", GLOBALS)
 def test_each_global_keeps_its_solutions_when_written_and_read_again(name):
-    for seed in range(15):
+    for seed in range(15 if EVERYTHING else 5):
         assert_same_when_read_back(random_model(Random(seed), with_global=name))
 
 
@@ -324,6 +324,7 @@ def test_public_instances_have_their_published_counts():
     assert counts(run) == {"cpsat": {name: published[f"{name}.xml.lzma"] for name in names}}
 
 
+@pytest.mark.slow
 def test_cpmpy_counts_over_the_declared_variables_with_each_back_end():
     models = [AWKWARD, *(random_model(Random(seed)) for seed in range(20))]
     grids = [Puzzle.parse(EASY), Variant.from_json({"size": 3, "rules": ["latin"]}).problem()]
