@@ -1,6 +1,7 @@
 """A solver that speaks a problem's language gets the original, and all are judged by it."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import constraint
 import pytest
-from helpers import COMPARE, EASY, HARD, ROOT, SHARED, cli, public_data, results, write_puzzles
+from helpers import EASY, HARD, ROOT, SHARED, cli, public_data, results, write_puzzles
 
 import compare
 from compare.errors import BadInput
@@ -102,13 +103,11 @@ def test_a_wrong_solution_is_told_its_line_and_the_command_shows_it_again():
     done = cli("run", "--model", "bag.py", "--solver", "nines.py:solve", "--out", "run", code=1)
     (detail,) = results("run")["detail"]
     assert "bag.py:5: model.add(2 * a + 3 * b <= 17), is false with a=9" in detail
-    assert "bag.py:5" in Path("run/report.html").read_text()
+    page = Path("run/report.html").read_text()
+    assert "bag.py:5" in page
     assert "wrong" in done.stdout
-    command = compare.check("run").findings["command"].iloc[0]
-    assert "--file run/originals/" in command
-    assert (
-        subprocess.run([*COMPARE, *shlex.split(command)[1:]], capture_output=True).returncode == 1
-    )
+    (flags,) = re.findall(r'"compare run (--file \S*run/originals/[^"]+)"', page)
+    cli("run", *shlex.split(flags), "--solver", "nines.py:solve", code=1)
 
 
 @pytest.mark.parametrize("slip", ["a <= 0", "nothing"])
