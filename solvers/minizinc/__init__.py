@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from solvers import Answer, Model, Modeller, Option
-from solvers.contract import BadOption, Report
+from solvers.contract import BadOption, Pass, Report
 from solvers.interop.writers import minizinc as format
 from solvers.minizinc.program import (
     FIXED_SEED,
@@ -51,6 +51,7 @@ class MiniZinc(Modeller):
     languages = ("minizinc", "flatzinc")
     other_settings = ("decompose=true", "decompose=false")
     globals = format.GLOBALS
+    passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS)
     optimises = True
     deterministic = False  # a search that is stopped at its last solution gives no counters
 

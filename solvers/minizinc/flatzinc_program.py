@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from solvers import Model
-from solvers.contract import Answer, Report, Unsupported
+from solvers.contract import Answer, Pass, Report, Unsupported
 from solvers.interop.foreign.programs import Program
 from solvers.interop.writers import minizinc as format
 from solvers.minizinc.outputs import INCONSISTENT
@@ -120,6 +120,7 @@ class FlatZincProgram(Program):
     forms = ("model",)
     languages = ("minizinc", "flatzinc")
     counts = optimises = True
+    passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS)
     takes = staticmethod(format.takes)
 
     def __init__(self, command: str, scratch: str) -> None:

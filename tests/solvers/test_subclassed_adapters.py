@@ -46,3 +46,42 @@ def test_a_modeller_that_cannot_optimise_is_asked_for_better_solutions():
     (row,) = compare.run(puzzles=[model], solvers="own.py:Own").results.to_dict("records")
     assert (row["status"], row["objective"]) == ("solved", -1)
     assert 0 < row["build_s"] < row["wall_s"]  # of all the solves in our loop
+
+
+EVERY_METHOD = """
+from solvers import Answer, Modeller
+
+class Own(Modeller):
+    forms = ("model",)
+    has_rehearsed = False
+
+    def rehearse(self, puzzle):
+        self.has_rehearsed = True
+
+    def takes(self, constraint):
+        return True
+
+    def caveats(self, problem):
+        return ["mine"]
+
+    def before_solve(self, model):
+        return ["rehearsed" if self.has_rehearsed else "fresh", *model.globals]
+
+    def build_for(self, steps, limit):
+        return [*steps, f"built for {limit}"]
+
+    def search(self, steps, limit):
+        return steps
+
+    def after_solve(self, model, steps):
+        return Answer([], False, note=", ".join(steps))
+"""
+
+
+def test_every_method_of_the_contract_is_called_on_a_users_adapter():
+    Path("own.py").write_text(EVERY_METHOD)
+    model = Model(dict.fromkeys("abc", "0..2"), ["circuit([a, b, c])"])
+    run = compare.run(puzzles=[model], solvers="own.py:Own", solutions=2)
+    (row,) = run.results.to_dict("records")
+    assert (row["status"], row["caveats"]) == ("stuck", "mine")
+    assert "rehearsed, circuit, built for 2" in row["detail"]

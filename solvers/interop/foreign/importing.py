@@ -17,6 +17,20 @@ from solvers import Model, sources
 from solvers.contract import SolverFault
 
 
+class IsAProgram(SolverFault):
+    """A file that was to be imported wants input or arguments, and so must be run."""
+
+    def __init__(self, place: str, reads_input: bool) -> None:
+        wanted = "input" if reads_input else "arguments"
+        self.cause = f"{place} reads its {wanted} as it is imported"
+        script = shlex.quote(place) if place.endswith(".py") else f"-m {place}"
+        spec = f"cmd:python3 {script}" if reads_input else f"cmd:python3 {script} {{puzzle}}"
+        super().__init__(
+            f"{self.cause}, so it is a program: run it with --solver {shlex.quote(spec)}, "
+            'or put that part under `if __name__ == "__main__":`'
+        )
+
+
 def import_place(place: str) -> tuple[ModuleType, list[Path]]:
     """The module that `file.py` or `package.module` names, and its source files."""
     sys.dont_write_bytecode = True
@@ -36,13 +50,7 @@ def import_place(place: str) -> tuple[ModuleType, list[Path]]:
         wants_argument = "argv[" in lines or "parse_args(" in lines
         if not (watch.was_read or wants_argument):
             raise
-        script = shlex.quote(place) if place.endswith(".py") else f"-m {place}"
-        spec = f"cmd:python3 {script}{' {puzzle}' * (not watch.was_read)}"
-        raise SolverFault(
-            f"{place} reads its {'input' if watch.was_read else 'arguments'} as it is imported, so "
-            f"it is a program: run it with --solver {shlex.quote(spec)}, or put that part under "
-            '`if __name__ == "__main__":`'
-        ) from None
+        raise IsAProgram(place, reads_input=watch.was_read) from None
     finally:
         if getattr(getattr(sys.stdin, "buffer", None), "raw", None) is watch:
             sys.stdin = stdin

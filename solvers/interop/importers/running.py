@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from solvers.contract import SolverFault
 from solvers.interop.foreign.calling import Callee
-from solvers.interop.foreign.importing import import_place, search_first
+from solvers.interop.foreign.importing import IsAProgram, import_place, search_first
 from solvers.interop.importers import library_of
 from solvers.interop.importers.first_solve import SolveCall, listening, watch_libraries
 from solvers.interop.importers.randomness import repeatable_draws
@@ -93,11 +93,9 @@ def _of_function(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> lis
 def _imported(place: str) -> Any:
     try:
         return import_place(place)[0]
-    except SolverFault as fault:
-        cause, is_program, _ = str(fault).partition(", so it is a program")
-        if is_program:
-            cause += f": give --model {place} with no function, to run it as a script"
-        raise SolverFault(cause) from None
+    except IsAProgram as fault:
+        advice = f"give --model {place} with no function, to run it as a script"
+        raise SolverFault(f"{fault.cause}: {advice}") from None
 
 
 def _candidates(held: dict[str, Any]) -> str:
