@@ -120,7 +120,9 @@ def numbered_lines(text: TextIO, longest: int = MB) -> Lines:
     for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
         if len(line) > longest:
             raise Unreadable(f"the line is longer than the limit of {longest // MB} MB", number)
-        yield number, plain(line).rstrip("\n\x1a\x00")
+        if not line.isascii():
+            line = plain(line)
+        yield number, line.rstrip("\n\x1a\x00")
 
 
 def plain(line: str) -> str:

@@ -39,6 +39,9 @@ class PuzzleContext:
     leftovers: tuple[Leftover, ...] = ()
     answers: tuple[Any, ...] = ()
 
+    def is_empty(self) -> bool:
+        return not (self.rules or self.metadata or self.stated or self.leftovers or self.answers)
+
     def copy(self) -> "PuzzleContext":
         """A copy for a part of the record. An answer belongs to one puzzle, so it is not copied."""
         return PuzzleContext(self.rules, self.metadata.copy(), self.stated.copy(), self.leftovers)

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from compare.readers import languages
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Notice
 from compare.readers.sudoku import variants
+from compare.readers.sudoku.cells import usual_digits
 from compare.readers.sudoku.fields import PuzzleContext, place_fields
 from compare.readers.sudoku.items import MAX_DEPTH, TOO_DEEP, FlatRecord, KeyPath, NestedRecord
 from compare.readers.sudoku.leftovers import Leftover, Origin
@@ -30,7 +31,8 @@ _SELDOM_PUZZLES = {Role.ID, Role.REMARK, Role.PLAY}
 _BESIDE_A_MODEL = {*METADATA, *_SELDOM_PUZZLES, Role.SOLUTION}  # Its other keys state the model.
 
 
-class UncheckedEntry(NamedTuple):
+@dataclass(slots=True)
+class UncheckedEntry:
     """A problem as it was read, which has yet to be checked against its leftovers."""
 
     entry: Entry
@@ -52,6 +54,13 @@ class PuzzleFinder:
     has_found_grid: bool = False
 
     def in_flat_record(self, record: FlatRecord, context: PuzzleContext) -> list[Piece]:
+        if not (record.fields or record.leftovers or self.box) and context.is_empty():
+            # A large file is mostly bare 9x9 lines, and this shortcut keeps it quick to read.
+            digits = usual_digits(record.value)
+            if type(record.value) is str and digits.count(0) > 9:  # So it is no map of regions.
+                self.has_found_grid = True
+                puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
+                return [UncheckedEntry(Entry(puzzle, file=self.file, line=record.line), ())]
         if record.fields or record.leftovers:
             context = place_fields(record.fields or {}, context, None)
         if record.leftovers:

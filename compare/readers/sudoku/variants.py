@@ -14,7 +14,7 @@ from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
 from solvers.problems.units import RULES
 
-_CLASSIC_BOARD = Board.of_size(9)
+CLASSIC_BOARD = Board.of_size(9)
 # How other programs write a cage: their keys for ours, the keys that only label it, and operators.
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
 _CAGE_LABELS = ("id", "name", "color", "colour")
@@ -26,7 +26,7 @@ def problem_from(value: Any, context: PuzzleContext, box: Board | None) -> Probl
     if not (box or context.rules or context.stated):
         digits = usual_digits(value)
         if digits:
-            return Puzzle(_CLASSIC_BOARD, digits)
+            return Puzzle(CLASSIC_BOARD, digits)
     whole = _whole_problem(value)
     for name in context.rules:
         if name not in KNOWN_RULES:
