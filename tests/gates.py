@@ -19,7 +19,7 @@ REGRESSIONS = f"{FAULTY}/regressions.py"
 def few_blanks(own_folder, monkeypatch):
     """Fifty with one blank each, of which one starts with 1 and 2. Rounds are short and few."""
     monkeypatch.setattr("compare.api.measuring.ROUND_S", 0.02)
-    monkeypatch.setattr("compare.regression.rare.ENOUGH_SOLVES", 0)
+    monkeypatch.setattr("compare.regression.long_rounds.ENOUGH_SOLVES", 0)
     first = Puzzle(NINE, NINE.plain_solution())
     others = (shuffled(first, Random(seed)) for seed in range(99))
     grids = [first, *(grid for grid in others if grid.givens[:2] != b"\1\2")][:50]

@@ -13,7 +13,7 @@ import pandas as pd
 from compare.api.arguments import checking_arguments
 from compare.api.loading import audited
 from compare.errors import BadInput
-from compare.regression.checks import SPEED_COLUMNS, Comparison, sides
+from compare.regression.comparison import SPEED_COLUMNS, Comparison, sides
 from compare.regression.judgement import Judgement, judge
 from compare.regression.verdicts import Verdict
 from compare.report import checks

@@ -26,10 +26,10 @@ from compare.engine.rows import Row
 from compare.engine.settings import MAX_SOLVES
 from compare.errors import CannotRun
 from compare.readers.entry import Entry
-from compare.regression import rare
+from compare.regression import long_rounds as rare
 from compare.regression.judgement import Judgement, judge
-from compare.regression.regression import HANDOVER_S
-from compare.regression.speed import MIN_ROUNDS
+from compare.regression.pairing import HANDOVER_S
+from compare.regression.ratios import MIN_ROUNDS
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.runs.writer import Writer

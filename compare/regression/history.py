@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.study import Study
-from compare.regression.checks import Comparison, checked_solves, compare_versions
+from compare.regression.comparison import Comparison, checked_solves, compare_versions
 from compare.regression.verdicts import FAULTS
 from compare.runs.record import Record
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from compare.regression import history
-from compare.regression.checks import Comparison, checked_solves, compare_versions
-from compare.regression.ground import Finding
+from compare.regression.answers import Finding
+from compare.regression.comparison import Comparison, checked_solves, compare_versions
 from compare.regression.verdicts import FAULTS, Verdict
 from compare.runs.record import Record
 

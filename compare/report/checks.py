@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from compare.regression.speed import CONFIDENCE, MIN_ROUNDS, Ratio
+from compare.regression.ratios import CONFIDENCE, MIN_ROUNDS, Ratio
 from compare.regression.verdicts import FAULTS, Verdict
 from compare.report import markdown
 from compare.report.findings import ratio_text

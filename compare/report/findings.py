@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis.quality import cost
-from compare.regression import speed
-from compare.regression.checks import MACHINE_SWING
-from compare.regression.ground import Finding
-from compare.regression.speed import Ratio, Speed
+from compare.regression import ratios as speed
+from compare.regression.answers import Finding
+from compare.regression.comparison import MACHINE_SWING
+from compare.regression.ratios import Ratio, Speed
 from compare.text import duration, listing, plural
 
 COLUMNS = ["kind", "solver", "puzzle", "reason"]

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis.findings import some
-from compare.regression.checks import SPEED_COLUMNS, sides
-from compare.regression.ground import Finding
+from compare.regression.answers import Finding
+from compare.regression.comparison import SPEED_COLUMNS, sides
 from compare.regression.judgement import Judgement, judge
-from compare.regression.speed import Ratio, Speed
+from compare.regression.ratios import Ratio, Speed
 from compare.regression.verdicts import FAULTS, Verdict
 from compare.report import checks
 from compare.report.findings import in_words, ratio_text, speed_text

@@ -17,7 +17,7 @@ from compare.engine.lane import Lane, Setup
 from compare.engine.settings import Settings
 from compare.engine.specs import labelled
 from compare.readers.entry import Entry
-from compare.regression import rare
+from compare.regression import long_rounds as rare
 from solvers import Puzzle
 
 pytestmark = pytest.mark.usefixtures("few_blanks")

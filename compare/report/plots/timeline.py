@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from compare.regression.speed import CONFIDENCE
+from compare.regression.ratios import CONFIDENCE
 from compare.report import history
 from compare.report.plots.styles import GREY, Chart, axis, chart, error_bars, numbers, plain
 from compare.report.tables import rows_of

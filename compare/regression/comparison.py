@@ -11,8 +11,10 @@ from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import across_formulations, contents, restated, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput, unknown
-from compare.regression import rare, regression, speed
-from compare.regression.ground import Ground, records
+from compare.regression import long_rounds as rare
+from compare.regression import pairing as regression
+from compare.regression import ratios as speed
+from compare.regression.answers import Ground, records
 from compare.regression.verdicts import FAULTS, Verdict
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record

@@ -6,7 +6,9 @@ import pandas as pd
 
 from compare.analysis import findings
 from compare.analysis.solves import puzzle_name
-from compare.regression import optima, regression, speed
+from compare.regression import objectives as optima
+from compare.regression import pairing as regression
+from compare.regression import ratios as speed
 from compare.runs.record import Record
 
 TRIES = 4  # in a gate, a puzzle is lost if the new version fails it so often and the old one never

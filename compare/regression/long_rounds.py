@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from compare.regression import regression, speed
-from compare.regression.speed import Speed
+from compare.regression import pairing as regression
+from compare.regression import ratios as speed
+from compare.regression.ratios import Speed
 from compare.regression.verdicts import Verdict
 
 ENOUGH_SOLVES = 500  # to meet one slow solve in 100, more than 99 times in 100

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compare.regression import speed
+from compare.regression import ratios as speed
 
 
 def verdict(typical, total=None, threshold=5):
