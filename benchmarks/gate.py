@@ -36,12 +36,11 @@ def trial(kind: Kind, change: int, busy: bool, out: str, turns: bool) -> dict[st
     burdened.write(Path("repository"), extra_for(kind, change / 100) if change else 0)
     words = ["gate", "--set", kind.set, "--sample", str(kind.sample), "--against", "HEAD"]
     words += ["--solver", kind.spec.format("."), "--threshold", str(THRESHOLDS[change])]
-    words += [
-        "--out",
-        f"../{out}",
-        *["--build", BUILD] * ("pipe" in kind.spec),
-        *["--turns"] * turns,
-    ]
+    words += ["--out", f"../{out}"]
+    if "pipe" in kind.spec:
+        words += ["--build", BUILD]
+    if turns:
+        words.append("--turns")
     with busy_processes(2) if busy else contextlib.nullcontext():
         start = time.perf_counter()
         done = subprocess.run([*COMPARE, *words], cwd="repository", capture_output=True, text=True)

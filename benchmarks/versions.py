@@ -13,6 +13,8 @@ BUILD = "cc -O2 -o mine mine.c"
 
 
 class Kind(NamedTuple):
+    """A kind of solver, and the puzzles that it is measured on."""
+
     spec: str  # {} is its folder
     set: str
     dose: int  # of extra work that is large enough to measure easily

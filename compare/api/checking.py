@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -13,11 +14,19 @@ import pandas as pd
 from compare.api.arguments import checking_arguments
 from compare.api.loading import audited
 from compare.errors import BadInput
-from compare.regression.comparison import SPEED_COLUMNS, Comparison, sides
-from compare.regression.judgement import Judgement, judge
-from compare.regression.verdicts import Verdict
+from compare.regression.findings import NotComparable
+from compare.regression.judgement import (
+    GATE_PAIR,
+    Judgement,
+    add_baseline,
+    add_pairs,
+    judge,
+    judge_answers,
+)
+from compare.regression.verdicts import FindingKind, Verdict
 from compare.report import checks
-from compare.report.findings import in_words
+from compare.report.findings import findings_table, sides_table, speeds_table
+from compare.runs.manifest import MadeBy, Manifest
 
 Stored = str | PathLike[str]  # a folder, or a Run
 Pair = tuple[str, str]  # the labels of the old and the new solver
@@ -26,44 +35,26 @@ THRESHOLD = 15.0  # in percent, for a run that has none of its own
 
 @dataclass
 class Check:
-    """True unless it failed, so a test can say `assert compare.check(...)` and show why not.
-    "Cannot tell" fails only a strict check.
+    """The outcome of a check or a gate. It is true unless it failed, so a test can say
+    `assert compare.check(...)` and show why not. "Cannot tell" fails only a strict check.
     """
 
-    findings: pd.DataFrame  # kind, solver, puzzle, reason
-    speeds: pd.DataFrame  # for each solver compared: new time over old
-    solvers: list[str]
-    solves: int
+    judgement: Judgement
     strict: bool = False
-    threshold: float = THRESHOLD
-    folder: Path | None = None  # of the run that was checked
-    # Of a gate: version, peak_mb, startup_s, guesses.
-    sides: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @staticmethod
     def of(judgement: Judgement, strict: bool) -> "Check":
-        """The verdict of a gate or a history."""
-        record, comparisons = judgement.record, judgement.comparisons
-        return Check(
-            in_words(judgement.findings),
-            pd.DataFrame(judgement.speeds, columns=SPEED_COLUMNS),
-            [label for comparison in comparisons for label in comparison.judged],
-            len(record.results),
-            strict,
-            judgement.threshold,
-            record.folder,
-            sides(comparisons[0]) if comparisons else pd.DataFrame(),
-        )
-
-    @property
-    def exit_code(self) -> int:
-        """1 for a wrong answer or lost ground; 3 if slower or larger; if strict, 2 for doubt."""
-        return self.verdict.exit_code(self.strict, "not compared" not in set(self.findings["kind"]))
+        return Check(judgement, strict)
 
     @property
     def verdict(self) -> Verdict:
         """One of wrong, slower, larger (in memory), cannot tell, faster and no change."""
-        return Verdict.of(set(self.findings["kind"]), set(self.speeds["verdict"]))
+        return self.judgement.verdict
+
+    @property
+    def exit_code(self) -> int:
+        """1 for a wrong answer or lost ground; 3 if slower or larger; if strict, 2 for doubt."""
+        return self.judgement.exit_code(self.strict)
 
     @property
     def passed(self) -> bool:
@@ -71,21 +62,52 @@ class Check:
 
     @property
     def headline(self) -> str:
-        if self.exit_code == 2 and self.verdict is not Verdict.CANNOT_TELL:
-            return "FAILED: some things were not compared, and the check is strict."
-        return checks.headline(self.findings, self.speeds, self.solves, self.threshold)
+        return checks.headline(self.judgement, self.strict)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """A row for each finding, with its kind, solver, puzzle and reason."""
+        return findings_table(self.judgement)
+
+    @cached_property
+    def speeds(self) -> pd.DataFrame:
+        """A row for each solver that was compared, with its new time over its old."""
+        return speeds_table(self.judgement)
+
+    @cached_property
+    def sides(self) -> pd.DataFrame:
+        """A row for each version of a gate, with its peak_mb, startup_s and guesses."""
+        return sides_table(self.judgement)
+
+    @property
+    def solvers(self) -> list[str]:
+        """The labels of the solvers whose answers were checked."""
+        return self.judgement.solvers
+
+    @property
+    def solves(self) -> int:
+        return len(self.judgement.run.solves)
+
+    @property
+    def threshold(self) -> float:
+        return self.judgement.threshold
+
+    @property
+    def folder(self) -> Path:
+        """The folder of the run that was checked."""
+        return self.judgement.run.record.folder
 
     def markdown(self) -> str:
-        return checks.as_markdown(self.headline, self.findings, self.speeds, self.sides)
+        return checks.as_markdown(self.judgement, self.strict)
 
     def junit(self) -> str:
-        return checks.as_junit(self.findings, self.speeds, self.solvers, self.strict)
+        return checks.as_junit(self.judgement, self.strict)
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __str__(self) -> str:
-        return checks.as_text(self.headline, self.findings, self.speeds, self.sides)
+        return checks.as_text(self.judgement, self.strict)
 
     def __repr__(self) -> str:
         return f"<Check {self.headline}>"
@@ -109,37 +131,45 @@ def check(
     """
     if threshold is not None:
         threshold = check_threshold(threshold)
-    several = isinstance(pair, list | tuple) and not (pair and isinstance(pair[0], str))
-    pairs: list[Any] = [] if pair is None else list(pair) if several else [pair]
-    if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
-        raise BadInput(f"a pair is two solvers' labels, (old, new), not {pair!r:.60}")
+    pairs = _as_pairs(pair)
     if pairs and baseline is not None:
         raise BadInput("give --baseline or --pair OLD NEW, not both")
     record = audited(run)
-    if record.manifest.made_by != "run" and baseline is None:
-        is_the_gates_pair = [tuple(each) for each in pairs] == [("old", "new")]
-        if not pairs or (is_the_gates_pair and record.manifest.made_by == "gate"):
-            return Check.of(judge(record, threshold), strict)
-        if threshold is None:
-            threshold = record.manifest.threshold
+    if baseline is None and _asks_for_its_own_verdict(record.manifest, pairs):
+        return Check(judge(record, threshold), strict)
+    if threshold is None and baseline is None:
+        threshold = record.manifest.threshold
     if threshold is None:
         threshold = THRESHOLD
-    checker = Comparison(record, threshold)
-    checker.correctness([str(new) for _, new in pairs])
+
+    judgement = judge_answers(record, threshold, [new for _, new in pairs])
     try:
-        for old, new in pairs:
-            checker.pair(str(old), str(new))
+        add_pairs(judgement, pairs)
         if baseline is not None:
-            checker.against(audited(baseline))
+            add_baseline(judgement, audited(baseline))
     except BadInput as error:
-        if not checker.faulty:
+        if judgement.verdict is not Verdict.WRONG:
             raise
-        checker.note("not compared", "", "detail", detail=str(error))  # a fault is the bigger news
-    speeds = pd.DataFrame(checker.speeds, columns=SPEED_COLUMNS)
-    found, solves = in_words(checker.found), len(checker.solves)
-    return Check(
-        found, speeds, checker.judged, solves, strict, threshold, record.folder, sides(checker)
-    )
+        # A fault matters more than a comparison that could not be made, so it must still be shown.
+        judgement.findings.append(NotComparable(kind=FindingKind.NOT_COMPARED, why=str(error)))
+    return Check(judgement, strict)
+
+
+def _as_pairs(given: Any) -> list[Pair]:
+    """The argument `pair` may be None, one pair, or a list of them."""
+    if given is None:
+        return []
+    is_a_list = isinstance(given, list | tuple) and not (given and isinstance(given[0], str))
+    pairs = given if is_a_list else [given]
+    if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
+        raise BadInput(f"a pair is two solvers' labels, (old, new), not {given!r:.60}")
+    return [(str(old), str(new)) for old, new in pairs]
+
+
+def _asks_for_its_own_verdict(manifest: Manifest, pairs: list[Pair]) -> bool:
+    if pairs:
+        return manifest.made_by == MadeBy.GATE and pairs == [GATE_PAIR]
+    return manifest.compares_versions
 
 
 def check_threshold(threshold: float, flag: str = "--threshold") -> float:

@@ -19,13 +19,15 @@ _SUBMODULE = "160000"  # its mode in a tree
 
 
 class Commit(NamedTuple):
+    """A commit, by its full and its abbreviated hash."""
+
     id: str
     short: str
     subject: str
 
 
 def environment() -> dict[str, str]:
-    """Ours, less the variables by which a hook points every git command at its repository."""
+    """Our environment, less the variables by which a hook points git at its own repository."""
     return {name: text for name, text in os.environ.items() if name not in _local_variables()}
 
 
@@ -36,12 +38,17 @@ def _local_variables() -> set[str]:
 
 
 class Repository:
+    """A git repository with a work tree: the user's own, or a checkout that was made from it."""
+
     def __init__(self, root: Path, flag: str) -> None:
-        self.root, self.flag = root, flag  # the flag is named in errors
+        self.root = root
+        self.flag = flag  # Errors name this flag, which asked for the repository.
 
     @classmethod
     def here(cls, flag: str) -> "Repository":
-        return cls(Path(cls(Path.cwd(), flag).git("rev-parse", "--show-toplevel")).resolve(), flag)
+        """The repository that the current folder is in."""
+        root = cls(Path.cwd(), flag).git("rev-parse", "--show-toplevel")
+        return cls(Path(root).resolve(), flag)
 
     def git(self, *words: str | Path, stdin: str = "") -> str:
         command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *words]
@@ -61,8 +68,9 @@ class Repository:
             raise BadInput(f"{self.flag}: {lines[0]}")
         return os.fsdecode(done.stdout).strip("\n")
 
-    def listed(self, *words: str) -> list[str]:
-        return self.git(words[0], "-z", *words[1:]).split("\0")[:-1]
+    def listed(self, command: str, *words: str) -> list[str]:
+        """The items that a git command lists, whatever characters they contain."""
+        return self.git(command, "-z", *words).split("\0")[:-1]
 
     def commit(self, revision: str) -> Commit:
         try:
@@ -73,13 +81,14 @@ class Repository:
         return self.log("-1", found)[0]
 
     def span(self, revisions: str) -> list[Commit]:
-        """A, and each commit up to B that descends from it. A merged branch counts as one."""
+        """For "A..B": A, and its descendants up to B. A merged branch counts as one commit."""
         first, dots, last = revisions.partition("..")
         if not (first and dots) or last.startswith("."):
             raise BadInput(f"{self.flag} is written A..B, such as v1.0..HEAD, not {revisions!r}")
         start, end = self.commit(first), self.commit(last or "HEAD")
         between = f"{start.id}..{end.id}"
-        if not (descendants := set(self.log("--ancestry-path", between))):
+        descendants = set(self.log("--ancestry-path", between))
+        if not descendants:
             raise BadInput(f"{self.flag}: {last or 'HEAD'} does not come after {first}")
         main_line = self.log("--first-parent", "--reverse", between)
         return [start, *(commit for commit in main_line if commit in descendants)]
@@ -90,61 +99,71 @@ class Repository:
         return [Commit(*line.split(" ", 2)) for line in lines.split("\n") if line]
 
     def work_tree(self) -> str:
-        """Its commit, marked if tracked files have changed since."""
+        """The hash of the current commit, with "-dirty" if tracked files have changed since."""
         changed = self.listed("status", "--no-renames", "--untracked-files=no")
         return self.commit("HEAD").id + ("-dirty" if changed else "")
 
     def files(self) -> set[str]:
-        """Those that are tracked, and the new Python files that git would add."""
+        """The files that are tracked, and the new Python files that git would add."""
         new = self.listed("ls-files", "--others", "--exclude-standard", "*.py")
         return {*self.listed("ls-files", "--recurse-submodules"), *new}
 
     def settings(self) -> Iterator[str]:
-        """Those that a checkout takes over, as sections of a configuration file."""
-        for key, has_value, value in (
-            s.partition("\n") for s in self.listed("config", "--local", "-l")
-        ):
-            if _SETTINGS.fullmatch(key):
-                if key.endswith(".url") and value.startswith("."):
-                    value = str(self.root / value)
-                section, _, name = key.rpartition(".")
-                section, _, part = section.partition(".")
-                title = f"{section} {_quoted(part)}" if part else section
-                yield f"[{title}]\n{name} = {_quoted(value) if has_value else 'true'}\n"
+        """The settings that a checkout takes over, as sections of a configuration file."""
+        for setting in self.listed("config", "--local", "-l"):
+            key, has_value, value = setting.partition("\n")
+            if not _SETTINGS.fullmatch(key):
+                continue
+            if key.endswith(".url") and value.startswith("."):
+                value = str(self.root / value)
+            section, _, name = key.rpartition(".")
+            section, _, subsection = section.partition(".")
+            title = f"{section} {_quoted(subsection)}" if subsection else section
+            yield f"[{title}]\n{name} = {_quoted(value) if has_value else 'true'}\n"
 
     def check_out(self, commit: str, folder: Path) -> None:
-        """Make a repository that borrows this one's objects, and has the commit's files.
+        """Put the files of a commit into a folder, with its submodules as the commit had them."""
+        copy = self._borrower(folder)
+        try:
+            copy.git("cat-file", "-e", commit)
+        except BadInput:  # The clone of a submodule is often shallow.
+            copy.git("fetch", "--quiet", "origin", commit)
+        copy.git("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
+
+        for line in copy.listed("ls-files", "--stage"):
+            about, _, path = line.partition("\t")
+            mode, wanted, _ = about.split()
+            if mode != _SUBMODULE:
+                continue
+            if (self.root / path / ".git").exists():
+                Repository(self.root / path, self.flag).check_out(wanted, folder / path)
+                copy.git("config", "--replace-all", "submodule.active", ".")
+            elif not (self.root / path).is_dir():  # It has been removed or moved since.
+                copy.git("submodule", "update", "--init", "--recursive", "--", path)
+
+    def _borrower(self, folder: Path) -> "Repository":
+        """Make an empty repository that borrows this one's objects, settings and tags.
 
         `git worktree` would write to this one, and `git clone` fails on a partial clone and
         breaks the relative URLs of submodules.
         """
         folder.mkdir(parents=True, exist_ok=True)
-        copy, hashes = Repository(folder, self.flag), self.git("rev-parse", "--show-object-format")
+        copy = Repository(folder, self.flag)
+        hashes = self.git("rev-parse", "--show-object-format")
         copy.git("init", "--quiet", "--template=", f"--object-format={hashes}")
-        objects, shallow = (
-            self.root / self.git("rev-parse", "--git-path", name) for name in ("objects", "shallow")
-        )
+        objects = self.root / self.git("rev-parse", "--git-path", "objects")
         (folder / ".git/objects/info/alternates").write_bytes(bytes(objects) + b"\n")
+        shallow = self.root / self.git("rev-parse", "--git-path", "shallow")
         if shallow.exists():
             (folder / ".git/shallow").write_bytes(shallow.read_bytes())
-        with (folder / ".git/config").open("ab") as config:  # a command line would show a token
+        # A setting may hold a token, which the command line of `git config` would show to all.
+        with (folder / ".git/config").open("ab") as config:
             config.write(os.fsencode("".join(self.settings())))
+        # A build may take its version number from the tags.
         tags = self.git("for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
-        copy.git(
-            "update-ref", "--stdin", stdin=tags and f"{tags}\n"
-        )  # a build may name its version
-        try:
-            copy.git("cat-file", "-e", commit)
-        except BadInput:  # a submodule's clone is often shallow
-            copy.git("fetch", "--quiet", "origin", commit)
-        copy.git("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
-        for about, _, path in (line.partition("\t") for line in copy.listed("ls-files", "--stage")):
-            mode, wanted, _ = about.split()
-            if mode == _SUBMODULE and (self.root / path / ".git").exists():
-                Repository(self.root / path, self.flag).check_out(wanted, folder / path)
-                copy.git("config", "--replace-all", "submodule.active", ".")
-            elif mode == _SUBMODULE and not (self.root / path).is_dir():  # removed or moved since
-                copy.git("submodule", "update", "--init", "--recursive", "--", path)
+        if tags:
+            copy.git("update-ref", "--stdin", stdin=f"{tags}\n")
+        return copy
 
 
 def _quoted(text: str) -> str:

@@ -1,12 +1,13 @@
-"""Did each version run its own code, and nothing more? The files that it uses will tell.
+"""Checks that each version of a gate ran its own code and nothing more, by the files that it uses.
 
-Listing them slows a solver, so that is done in one more process each, after the measuring.
+Listing those slows a solver, so that is done in one more process each, after the measuring.
 """
 
 import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
@@ -19,19 +20,23 @@ from compare.errors import BadInput
 from compare.readers.entry import Entry
 from compare.runs.files import RESULTS
 from compare.runs.record import Record
+from compare.verify.status import Status
 from solvers.sources import OURS
 from solvers.worker.startup import sitecustomize as startup
 
-WATCHED_S = 0.3  # of solving; at least one puzzle
-MOST = 3  # files that are named for a version
-# Of no solver's own: the kernel's, git's, a package's description, and compiled code that is kept.
+WATCHED_S = 0.3  # A version is watched for so long, and for at least one puzzle.
+MOST_NAMED = 3  # files, for each version
+# These belong to no solver: git's files, a package's description, and caches of compiled code.
 _PASSED_OVER = (".git", "__pycache__", ".egg-info", ".dist-info", ".nbi", ".nbc")
 
-Used = dict[Path, float]  # each file, and if it was read, when it had been written
+# Each file that a version used, with the time at which it was last written; 0 if it was not read.
+UsedFiles = dict[Path, float]
 
 
 def require_own_code(version: Version, files: list[str], warn: Callable[[str], None]) -> None:
-    """Comparing the work tree with itself would pass whatever had changed."""
+    """Refuse a checkout whose solver was loaded from elsewhere. Comparing the work tree with itself
+    would pass whatever had changed.
+    """
     if not (version.repository and version.work_tree):
         return
     spec = version.spec
@@ -60,104 +65,139 @@ def doubts(
     lane: Lane,
 ) -> dict[str, list[str]]:
     """By label, the reasons to withhold a pass. The measuring `began` at that time."""
-    used: dict[str, Used] = {}
+    used: dict[str, UsedFiles] = {}
     ended = (record.folder / RESULTS).stat().st_ctime
 
     def watch(version: Version, log: Path) -> None:
-        label, settings = version.spec.label, lane.settings
-        quick = (record.results["solver"] == label) & (record.results["status"] != "timeout")
-        cases = list(dict.fromkeys(record.cases[quick.to_numpy()]))[:2000]
-        # The first of each kind comes first, as each may have code of its own.
-        firsts = record.puzzles["kind"].take(cases).drop_duplicates().index
-        puzzles = [entries[case].puzzle for case in dict.fromkeys([*firsts, *cases])]
+        label = version.spec.label
+        puzzles = [entries[case].puzzle for case in _cases_to_watch(record, label)]
+        settings = lane.settings
         launch = version.launch(**{startup.FILE_LOG: str(log)})
         log.touch()
         worker = Worker(version.spec, settings.memory, lane.stop, lane.setup.known[label], launch)
         with contextlib.closing(worker):
-            worker.solve(
-                puzzles or [entries[0].puzzle], settings.solutions, settings.timeout, WATCHED_S
-            )
-            used[label] = _read(log, worker.process.mapped() if worker.process else set())
+            worker.solve(puzzles, settings.solutions, settings.timeout, WATCHED_S)
+            used[label] = _used_files(log, worker.process.mapped() if worker.process else set())
 
     with scratch_folder() as scratch:
-        logs = (scratch / str(place) for place in range(len(watched)))
+        logs = [scratch / str(place) for place in range(len(watched))]
         lane.side_by_side(machine.cores(), watch, watched, logs)
-    witness = _Witness(versions, (began, ended))
-    return {v.spec.label: list(witness.doubts(v, used[v.spec.label]))[:MOST] for v in watched}
+    origins = _FileOrigins(versions, began, ended)
+    return {
+        version.spec.label: list(origins.doubts(version, used[version.spec.label]))[:MOST_NAMED]
+        for version in watched
+    }
 
 
-def _read(log: Path, mapped: set[str]) -> Used:
+def _cases_to_watch(record: Record, label: str) -> list[int]:
+    """The puzzles on which this version did not time out, or failing that, the first one."""
+    results = record.results
+    is_quick = (results["solver"] == label) & (results["status"] != Status.TIMEOUT)
+    cases = list(dict.fromkeys(record.cases[is_quick.to_numpy()]))[:2000]
+    # One of each kind comes first, as each kind may have code of its own.
+    firsts = record.puzzles["kind"].take(cases).drop_duplicates().index
+    return list(dict.fromkeys([*firsts, *cases])) or [0]
+
+
+def _used_files(log: Path, mapped: set[str]) -> UsedFiles:
+    """Gather the files that a worker logged, and those that were `mapped` into its memory."""
     lines = [line.partition(" ") for line in os.fsdecode(log.read_bytes()).split("\0")[:-1]]
-    used: Used = {}
-    for written, _, name in [*lines, *(("0", "", name) for name in sorted(mapped))]:
-        with contextlib.suppress(ValueError):  # unless it is the bytecode of a source file
-            name, written = source_from_cache(name), "0"
+    files = [(name, float(written)) for written, _, name in lines]
+    files += [(name, 0.0) for name in sorted(mapped)]
+    used: UsedFiles = {}
+    for name, written in files:
+        # Bytecode stands for its source file. Any other name raises ValueError.
+        with contextlib.suppress(ValueError):
+            name = source_from_cache(name)
+            written = 0.0
         path = Path(name).resolve()
-        passed_over = any(part.endswith(_PASSED_OVER) for part in path.parts) or (
-            path.parts[1] in ("proc", "sys", "dev") and path.parts[2] != "shm"
-        )
-        if path.is_file() and not passed_over and "/compare/compiled/" not in name:
-            used[path] = max(used.get(path, 0), float(written))
+        if path.is_file() and not _is_passed_over(path) and "/compare/compiled/" not in name:
+            used[path] = max(used.get(path, 0), written)
     return used
 
 
-class _Witness:
-    def __init__(self, versions: list[Version], measured: tuple[float, float]) -> None:
-        self.versions, self.measured = versions, measured
-        self.roots = {v.repository.root for v in versions if v.repository}
-        self.roots |= {v.work_tree for v in versions if v.work_tree}
-        self.bytes_of = cache(lambda path: hash(path.read_bytes()) if path.is_file() else None)
-        self.tracked: dict[str, list[tuple[Path, str]]] = defaultdict(list)  # by the last name
-        for repository in (version.repository for version in versions if version.repository):
-            for file in repository.files():
-                self.tracked[file.rpartition("/")[2]].append((repository.root, file))
+def _is_passed_over(path: Path) -> bool:
+    is_the_kernels = path.parts[1] in ("proc", "sys", "dev") and path.parts[2] != "shm"
+    return is_the_kernels or any(part.endswith(_PASSED_OVER) for part in path.parts)
 
-    def doubts(self, version: Version, used: Used) -> Iterator[str]:
+
+@dataclass(frozen=True)
+class _TrackedFile:
+    """A file that git tracks, in the work tree or in a checkout."""
+
+    root: Path
+    name: str  # relative to the root
+
+
+class _FileOrigins:
+    """Tells which version each file belongs to. It is told when the measuring began and ended."""
+
+    def __init__(self, versions: list[Version], began: float, ended: float) -> None:
+        self.began, self.ended = began, ended
+        self.last_build_ended = versions[-1].build_ended
+        repositories = [version.repository for version in versions if version.repository]
+        self.roots = {repository.root for repository in repositories}
+        self.roots |= {version.work_tree for version in versions if version.work_tree}
+        self.content = cache(lambda path: hash(path.read_bytes()) if path.is_file() else None)
+        self.tracked: dict[str, list[_TrackedFile]] = defaultdict(list)  # by the name's last part
+        for repository in repositories:
+            for name in repository.files():
+                self.tracked[name.rpartition("/")[2]].append(_TrackedFile(repository.root, name))
+
+    def doubts(self, version: Version, used: UsedFiles) -> Iterator[str]:
         for path, written in used.items():
-            homes = [root for root in self.roots if path.is_relative_to(root)]
-            home = max(homes) if homes and not in_environment(path) else None
-            names = {file for _, file in self.tracked.get(path.name, ())}
-            is_tracked = home is not None and str(path.relative_to(home)) in names
-            if self.measured[0] < written <= self.measured[1]:
+            if self.began < written <= self.ended:
                 yield (
                     f"it read {path}, which was written while the versions were measured, so one "
                     "solve may have had the work of another"
                 )
-            elif version.repository is None or (path.is_relative_to(OURS) and not is_tracked):
-                continue  # the worker around a solver is not part of it
-            elif home is None:
-                yield from self.of_a_shared_file(version, version.repository.root, path)
-            elif home != version.repository.root:
-                if self.bytes_of(path) != self.bytes_of(
-                    version.repository.root / path.relative_to(home)
-                ):
-                    yield f"it used {path}, which is not its own, but of {_name(version, home)}"
-            elif not (version.work_tree or is_tracked):
-                yield from self.of_the_work_tree(version, home, path)
+            elif version.repository:
+                yield from self.doubts_of_file(version, version.repository.root, path)
 
-    def of_a_shared_file(self, version: Version, root: Path, path: Path) -> Iterator[str]:
-        if version.build_ended < path.stat().st_ctime <= self.versions[-1].build_ended:
+    def doubts_of_file(self, version: Version, own_root: Path, path: Path) -> Iterator[str]:
+        root = self.root_of(path)
+        names = {file.name for file in self.tracked[path.name]}
+        is_tracked = root is not None and str(path.relative_to(root)) in names
+        if path.is_relative_to(OURS) and not is_tracked:
+            return  # The worker around a solver is not part of it.
+        if root is None:
+            yield from self.doubts_of_outside_file(version, own_root, path)
+        elif root != own_root:
+            if self.content(path) != self.content(own_root / path.relative_to(root)):
+                owner = "the work tree" if root == version.work_tree else "another commit"
+                yield f"it used {path}, which is not its own, but of {owner}"
+        elif not (version.work_tree or is_tracked):
+            yield from self.doubts_of_untracked_file(version, root, path)
+
+    def root_of(self, path: Path) -> Path | None:
+        """The work tree or the checkout that the file belongs to, if any."""
+        roots = [root for root in self.roots if path.is_relative_to(root)]
+        if not roots or in_environment(path):
+            return None
+        return max(roots)  # the innermost
+
+    def doubts_of_outside_file(self, version: Version, own_root: Path, path: Path) -> Iterator[str]:
+        """All versions share a file that is in no repository, such as an installed package."""
+        if version.build_ended < path.stat().st_ctime <= self.last_build_ended:
             yield (
                 f"it used {path}, which the build of a later version wrote; each build must keep "
                 "to its own folder, as `pip install -e .` does"
             )
             return
-        for other, file in self.tracked.get(path.name, ()) if path.stat().st_size else ():
-            if self.bytes_of(other / file) == self.bytes_of(path) != self.bytes_of(
-                root / file
-            ) and not in_environment(other / file):
-                yield f"it used {path}, which is a copy of {file} as another version has it"
+        if not path.stat().st_size:  # Every empty file is a copy of every other.
+            return
+        for file in self.tracked[path.name]:
+            theirs, ours = file.root / file.name, own_root / file.name
+            is_a_copy = self.content(path) == self.content(theirs) and not in_environment(theirs)
+            if is_a_copy and self.content(path) != self.content(ours):
+                yield f"it used {path}, which is a copy of {file.name} as another version has it"
                 return
 
-    def of_the_work_tree(self, version: Version, root: Path, path: Path) -> Iterator[str]:
+    def doubts_of_untracked_file(self, version: Version, root: Path, path: Path) -> Iterator[str]:
         file = path.relative_to(root)
         is_built = version.build_began < path.stat().st_ctime <= version.build_ended
-        if not (is_built or any((old / file).exists() for old in self.roots - {root})):
+        if not (is_built or any((other / file).exists() for other in self.roots - {root})):
             yield (
                 f"it used {file}, which git does not track and the old version lacks, so the two "
                 "differ in more than the change; add it to git, remove it, or make it with --build"
             )
-
-
-def _name(version: Version, root: Path) -> str:
-    return "the work tree" if root == version.work_tree else "another commit"

@@ -1,11 +1,11 @@
-"""Where did the time go? Both versions solve the puzzles that got slower, under cProfile."""
+"""Finds where the time went: both versions solve the puzzles that got slower, under cProfile."""
 
 import contextlib
 import json
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from compare.api.versions import Version, scratch_folder
 from compare.engine.lane import Lane
@@ -15,71 +15,109 @@ from compare.runs.manifest import Growth
 from solvers.worker.loading import PROGRAMS
 from solvers.worker.startup import sitecustomize as startup
 
-MOST, LEAST_SHARE = 5, 0.05  # of the functions that are named
-NOISE = 0.02  # of a function's time, between two processes
-SLOWED = 20  # the profiler can make a solve take so many times as long
+MOST_NAMED = 5  # functions
+LEAST_SHARE = 0.05  # A function is named only if it has this share of the added time.
+NOISE = 0.02  # A function's time differs by this share between two processes.
+SLOWED = 20  # The profiler can make a solve take so many times as long.
 
-Times = dict[tuple[str, str], tuple[float, int]]  # by file and function: seconds, and its line
+
+class FunctionName(NamedTuple):
+    """A function's line moves as its file is edited, so it is known by its name."""
+
+    file: str
+    function: str
 
 
-def growth(
+class OwnTime(NamedTuple):
+    """The seconds spent in a function itself, and the line at which it is defined."""
+
+    seconds: float
+    line: int
+
+
+FunctionTimes = dict[FunctionName, OwnTime]
+
+
+def slower_functions(
     versions: list[Version],
     entries: list[Entry],
     like: Lane,
     waits: bool,
     warn: Callable[[str], None],
 ) -> list[Growth]:
-    """The functions whose own time grew most. The two run as they did in the lane `like`.
-    Unless the solver `waits`, only CPU time counts, which a busy machine disturbs less.
+    """Profile the old and the new version, which run as they did in the lane `like`. Unless the
+    solver `waits`, only CPU time counts, which a busy machine disturbs less.
     """
     if any(version.spec.recipe.kind in PROGRAMS for version in versions):
         warn("--profile needs a Python function or adapter, and this solver is a program")
         return []
+    old, new = _profile(versions, entries, like, "perf_counter" if waits else "process_time")
+    if _total(new) <= _total(old):
+        warn("under the profiler the new version was not slower, so no function is named")
+        return []
+    return most_grown(old, new)
+
+
+def most_grown(old: FunctionTimes, new: FunctionTimes) -> list[Growth]:
+    """The functions whose own time grew most."""
+    old = _following_moves(old, new)
+    old_s = {name: old[name].seconds if name in old else 0.0 for name in new}
+    added = {name: new[name].seconds - old_s[name] for name in new}
+    total = sum(seconds for seconds in added.values() if seconds > 0)
+    found = []
+    for name in sorted(added, key=lambda name: added[name], reverse=True)[:MOST_NAMED]:
+        seconds, line = new[name]
+        if added[name] > max(LEAST_SHARE * total, NOISE * seconds):
+            share = added[name] / total
+            found.append(Growth(name.function, name.file, line, old_s[name], seconds, share))
+    return found
+
+
+def _following_moves(old: FunctionTimes, new: FunctionTimes) -> FunctionTimes:
+    """The old times, with each function that has moved to another file under its new name."""
+    old = dict(old)
+    for gone in sorted(old.keys() - new.keys()):
+        moved = [name for name in new if name.function == gone.function and name not in old]
+        if moved:
+            old[moved[0]] = old.pop(gone)
+    return old
+
+
+def _total(times: FunctionTimes) -> float:
+    return sum(time.seconds for time in times.values())
+
+
+def _profile(
+    versions: list[Version], entries: list[Entry], like: Lane, clock: str
+) -> list[FunctionTimes]:
     with scratch_folder() as scratch:
-        logs = {version.spec.label: scratch / version.spec.label for version in versions}
-        clock = {startup.CLOCK: "perf_counter" if waits else "process_time"}
-        launches = {
-            label: version.launch(**clock, **{startup.PROFILE: str(log)})
-            for version, (label, log) in zip(versions, logs.items(), strict=True)
-        }
-        settings = replace(
-            like.settings, repeat=1, timeout=min(like.settings.timeout * SLOWED, 3600)
-        )
-        with contextlib.closing(
-            Lane(replace(like.setup, settings=settings, launches=launches))
-        ) as lane:
+        launches = {}
+        for version in versions:
+            log = scratch / version.spec.label
+            variables = {startup.CLOCK: clock, startup.PROFILE: str(log)}
+            launches[version.spec.label] = version.launch(**variables)
+        timeout = min(like.settings.timeout * SLOWED, 3600)
+        settings = replace(like.settings, repeat=1, timeout=timeout)
+        setup = replace(like.setup, settings=settings, launches=launches)
+        with contextlib.closing(Lane(setup)) as lane:
             lane.at_once = like.at_once
             for label, worker in lane.workers.items():
                 worker.cores = like.workers[label].cores
             for entry in entries:
-                lane.run([Job(entry, 1, list(logs))])
-        old, new = (_times(logs[version.spec.label], version) for version in versions)
-    for key in sorted(old.keys() - new.keys()):  # it may have moved to another file
-        if twin := next((k for k in new if k[1] == key[1] and k not in old), None):
-            old[twin] = old.pop(key)
-    added = {key: seconds - old.get(key, (0, 0))[0] for key, (seconds, _) in new.items()}
-    total = sum(seconds for seconds in added.values() if seconds > 0)
-    most = sorted(added, key=added.__getitem__, reverse=True)[:MOST]
-    found = [
-        Growth(
-            key[1], key[0], new[key][1], new[key][0] - added[key], new[key][0], added[key] / total
-        )
-        for key in most
-        if added[key] > max(LEAST_SHARE * total, NOISE * new[key][0])
-    ]
-    if sum(s for s, _ in new.values()) <= sum(s for s, _ in old.values()):
-        warn("under the profiler the new version was not slower, so no function is named")
-        return []
-    return found
+                lane.run([Job(entry, 1, list(launches))])
+        return [read_times(scratch / version.spec.label, version) for version in versions]
 
 
-def _times(log: Path, version: Version) -> Times:
-    """A function's line moves as the file is edited, so it is known by its name."""
+def read_times(log: Path, version: Version) -> FunctionTimes:
+    """Add up what a version's processes have logged, without the worker's own functions."""
+    if not log.exists():
+        return {}
     root = version.repository.root if version.repository else Path(version.spec.folder)
-    times: Times = defaultdict(lambda: (0.0, 0))
-    for row in log.read_text().splitlines() if log.exists() else ():
+    times: FunctionTimes = {}
+    for row in log.read_text().splitlines():
         file, line, function, seconds = json.loads(row)
         if "/solvers/worker/" not in file:
-            key = file.removeprefix(f"{root}/"), function
-            times[key] = times[key][0] + seconds, times[key][1] or line
+            name = FunctionName(file.removeprefix(f"{root}/"), function)
+            earlier = times.get(name, OwnTime(0.0, 0))
+            times[name] = OwnTime(earlier.seconds + seconds, earlier.line or line)
     return times

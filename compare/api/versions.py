@@ -19,7 +19,8 @@ from compare.errors import CannotRun
 from solvers.interop.foreign.programs import ending
 from solvers.worker.startup import sitecustomize as startup
 
-# Under a guardian, so that no build and no checkout outlives compare, however that ends.
+# This program runs a shell command under a guardian: a process that ends the command and removes
+# its scratch folder when compare ends, however that happens.
 _GUARDED = """
 import os, signal, sys
 sys.path.insert(0, sys.argv[1])
@@ -32,13 +33,15 @@ guard(lambda scratch: os.execve("/bin/sh", shell, os.environ | {"COMPARE_SCRATCH
 
 
 class BuildFailed(CannotRun):
-    pass
+    """The command of --build did not succeed."""
 
 
 @dataclass
 class Version:
+    """A solver as it stands now, or as a commit had it, in a checkout of that commit."""
+
     spec: Spec
-    variables: dict[str, str]
+    variables: dict[str, str]  # of its environment
     repository: Repository | None = None  # that has its files: a checkout, or the user's own
     work_tree: Path | None = None  # that a checkout stands in for
     build_began: float = 0.0
@@ -51,20 +54,24 @@ class Version:
     @classmethod
     def at(cls, commit: Commit, spec: Spec, repository: Repository, under: Path) -> "Version":
         """The solver as that commit has it, in a new folder."""
-        root, checkout = repository.root, under / commit.id
+        root = repository.root
+        checkout = under / commit.id
         repository.check_out(commit.id, checkout)
         folder = checkout / Path.cwd().resolve().relative_to(root)
         folder.mkdir(parents=True, exist_ok=True)
         version = cls(spec, checkouts.environment(), Repository(checkout, repository.flag), root)
-        # An interpreter stays where it is.
-        text = spec.text.replace(f"@{spec.python}", "", bool(spec.python))
-        python = str(Path(spec.python).absolute()) if "/" in spec.python else spec.python
+        # The path of an interpreter is not redirected, since a checkout has none.
+        text, python = spec.text, spec.python
+        if python:
+            text = text.replace(f"@{python}", "", 1)
+        if "/" in python:
+            python = str(Path(python).absolute())
         there = labelled(spec.label, version.redirected(text), str(folder))
         version.spec = replace(there, text=spec.text, folder=str(folder), python=python)
         return version
 
     def redirected(self, command: str) -> str:
-        """An absolute path would lead back to the work tree."""
+        """The command, with each absolute path into the work tree leading to the checkout."""
         if not (self.repository and self.work_tree):
             return command
         checkout = self.repository.root
@@ -75,7 +82,7 @@ class Version:
         return re.sub(re.escape(str(self.work_tree)) + r"(?![\w.-])([^\s:'\"]*)", move, command)
 
     def environment(self) -> dict[str, str]:
-        """With PATH, PYTHONPATH and any other variable leading to the checkout."""
+        """Its variables, with the paths in PATH, PYTHONPATH and others leading to the checkout."""
         if not (self.repository and self.work_tree):
             return self.variables
         roots = str(self.work_tree), str(self.repository.root)
@@ -88,6 +95,7 @@ class Version:
         }
 
     def launch(self, **more: str) -> Launch:
+        """How its worker is started, with these further variables in its environment."""
         if self.repository and self.work_tree:
             more[startup.WORK_TREE] = str(self.work_tree)
             more[startup.CHECKOUT] = str(self.repository.root)
@@ -102,18 +110,19 @@ class Version:
             lines = process.stdout.read().strip().splitlines() or ["(nothing)"]
         self.build_ended = time.time()
         if process.returncode:
-            telling = next((line for line in lines if "error" in line.lower()), lines[-1])
-            raise BuildFailed(f"the build {ending(process.returncode)}; it said: {telling}")
+            quoted = next((line for line in lines if "error" in line.lower()), lines[-1])
+            raise BuildFailed(f"the build {ending(process.returncode)}; it said: {quoted}")
 
 
 def in_environment(path: Path) -> bool:
-    """A virtual environment is no part of a version, although it may lie in the work tree."""
+    """Whether it lies in a virtual environment, which is no part of any version."""
     marks = ("pyvenv.cfg", "conda-meta")
     return any(os.path.exists(folder / mark) for folder in path.parents for mark in marks)  # noqa: PTH110
 
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that is removed even if compare is killed."""
     with _guarded('echo "$COMPARE_SCRATCH"; exec sleep 2147483647', "", None) as process:
         assert process.stdout is not None
         said = process.stdout.readline().strip()
@@ -126,7 +135,7 @@ def scratch_folder() -> Iterator[Path]:
 def _guarded(
     command: str, folder: str, environment: dict[str, str] | None
 ) -> Iterator["subprocess.Popen[str]"]:
-    """A shell command, which ends with the block, as does all that it has started."""
+    """Run a shell command. When the block ends, so do the command and all that it has started."""
     process = subprocess.Popen(
         [sys.executable, "-I", "-B", "-c", _GUARDED, ROOT, command],
         cwd=folder or None,
@@ -141,4 +150,4 @@ def _guarded(
     try:
         yield process
     finally:
-        process.communicate()  # which closes its input, the guardian's cue
+        process.communicate()  # This closes its input, which tells the guardian to clean up.

@@ -1,4 +1,6 @@
-"""A lane is one worker for each solver, which between them take one core."""
+"""A lane is one worker process for each solver. They take turns at each batch of puzzles, so that
+between them they use one core and meet the same machine. A run has a lane for each core.
+"""
 
 import socket
 import threading
@@ -24,7 +26,7 @@ from compare.engine.worker import Known, Say, Stopped, Worker
 from compare.readers.entry import Entry
 from solvers import Board
 
-TURN_S = 1.0  # a solver that takes longer over a batch cuts it short, so that rows keep coming
+TURN_S = 1.0  # A solver that takes longer over a batch cuts it short, so that rows keep coming.
 
 
 @dataclass
@@ -33,8 +35,8 @@ class Setup:
 
     specs: Sequence[Spec]
     settings: Settings
-    # Every pass has fresh processes. So many passes in a row are a round, and share the loading
-    # of each solver: theirs are copies of a worker that has seen no puzzle. 0 is all passes.
+    # Every pass has fresh processes. So many passes in a row make a round, in which each solver is
+    # loaded once, and each pass gets a copy of that process. With 0, all passes are one round.
     passes_per_round: int = 1
     launch: Launch = field(default_factory=Launch)
     launches: dict[str, Launch] = field(default_factory=dict)  # by label, where it differs
@@ -47,32 +49,38 @@ def round_of(repeat: Any, passes_per_round: int) -> Any:
 
 
 class Outcome(NamedTuple):
+    """What came of a batch: the rows of the jobs that all solvers finished, and the other jobs."""
+
     rows: list[Row]
     unfinished: list[Job]
 
 
 class Lane:
+    """Runs batches of jobs through its workers, and has their answers judged."""
+
     def __init__(
         self, setup: Setup, stop: threading.Event | None = None, say: Say = lambda text: None
     ) -> None:
-        self.setup, self.settings = setup, setup.settings
-        self.stop = stop = stop or threading.Event()
+        self.setup = setup
+        self.settings = setup.settings
+        self.stop = stop or threading.Event()
         self.workers = {
             spec.label: Worker(
                 spec,
                 self.settings.memory,
-                stop,
+                self.stop,
                 setup.known[spec.label],
                 setup.launches.get(spec.label, setup.launch),
                 say,
             )
             for spec in setup.specs
         }
-        self.reference = Reference(self.settings, stop, say)
+        self.reference = Reference(self.settings, self.stop, say)
         self.host = socket.gethostname()
+        self.board: Board | None = None  # that the workers warm up on
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []
-        self.at_once = False  # the solvers share one core, and the kernel makes their turns
+        self.at_once = False  # The solvers run at the same time, and the kernel makes their turns.
         self.keeps_processes = False  # from pass to pass, as in a gate's long round
         self.startups: dict[str, list[float]] = defaultdict(list)  # seconds, by label
 
@@ -86,11 +94,46 @@ class Lane:
             if place >= HEAT:
                 worker.close()
 
+        self.board = board
         workers = [self.workers[label] for label in labels or self.workers]
         self.side_by_side(machine.cores(), start, range(len(workers)), workers)
         return {worker.spec.label: worker.facts for worker in workers if worker.facts}
 
+    def restart(self, labels: Sequence[str], repeat: int, copies: bool) -> None:
+        """End every worker, and load these solvers for the pass `repeat`. With `copies`, that pass
+        and each later one gets a copy of the loaded process.
+        """
+        self.setup.passes_per_round = 0 if copies else 1
+        self.repeat = repeat
+        for worker in self.workers.values():
+            worker.close()
+            worker.copies = copies
+        self.start(self.board, labels)
+
+    def use_cores(self, cores: set[int], at_once: bool) -> None:
+        """From now on, run the solvers on these cores, either at the same time or in turns."""
+        self.at_once = at_once
+        for worker in self.workers.values():
+            worker.cores = cores
+
+    def has_run_programs(self) -> bool:
+        """Whether a live worker has started another program and waited for its end."""
+        return any(
+            worker.process.has_reaped(worker.copied)
+            for worker in self.workers.values()
+            if worker.process
+        )
+
+    def peaks_mb(self) -> dict[str, float]:
+        """The most memory that each live worker has held, by label."""
+        return {
+            label: worker.process.peak(worker.copied) / 2**20
+            for label, worker in self.workers.items()
+            if worker.process
+        }
+
     def side_by_side(self, threads: int, work: Callable[..., None], *arguments: Any) -> None:
+        """Map `work` over the arguments in threads. If one call fails, the workers are stopped."""
         with ThreadPoolExecutor(threads) as pool:
             try:
                 list(pool.map(work, *arguments))
@@ -103,12 +146,16 @@ class Lane:
         if repeat != self.repeat and not self.keeps_processes:
             rounds = {round_of(n, self.setup.passes_per_round) for n in (repeat, self.repeat)}
             for worker in self.workers.values():
-                worker.forget() if len(rounds) == 1 else worker.close()
+                if len(rounds) == 1:
+                    worker.forget()
+                else:
+                    worker.close()
         self.repeat = repeat
 
     def turns(self, first: Job) -> list[str]:
         """A seeded order, and next time its reverse: the second at a puzzle finds warmer caches."""
-        if order := self.next_order:
+        order = self.next_order
+        if order:
             self.next_order = []
         else:
             rng = Random(f"{self.settings.seed} {first.repeat} {first.entry.index}")
@@ -118,16 +165,20 @@ class Lane:
 
     def run(self, jobs: list[Job]) -> Outcome:
         """Give each solver its turn at a batch, and judge the puzzles that all have finished."""
-        settings, first = self.settings, jobs[0]
+        settings = self.settings
+        first = jobs[0]
         self.begin_pass(first.repeat)
         end = _leading(jobs, lambda job: job.repeat == first.repeat)
         if len(self.workers) > HEAT:
             end = _leading(jobs[:end], lambda job: job.solvers == first.solvers)
             self.make_room(first.solvers)
         for job in jobs:
-            if job.host != self.host:  # times from two hosts would not make a fair pair
-                job.replies, job.host = {}, self.host
-        ends, seed = [end], settings.solver_seed(first.repeat)
+            if job.host != self.host:  # Times from two hosts would not make a fair pair.
+                job.replies = {}
+                job.host = self.host
+        seed = settings.solver_seed(first.repeat)
+        # The batch ends at the least of these. A solver that cuts its turn short adds one.
+        ends = [end]
 
         def take_turn(label: str) -> None:
             wanted = [
@@ -135,16 +186,18 @@ class Lane:
                 for place, job in enumerate(jobs[: min(ends)])
                 if label in job.solvers and label not in job.replies
             ]
-            if wanted:
-                puzzles = [jobs[place].entry.puzzle for place in wanted]
-                worker = self.workers[label]
-                worker.copies = self.setup.passes_per_round != 1 and settings.repeat > 1
-                worker.shares_core, worker.pass_seed = self.at_once, seed
-                replies = worker.solve(puzzles, settings.solutions, settings.timeout, TURN_S)
-                for place, reply in zip(wanted, replies, strict=False):
-                    jobs[place].replies[label] = reply
-                if len(replies) < len(wanted):
-                    ends.append(wanted[len(replies)])
+            if not wanted:
+                return
+            worker = self.workers[label]
+            worker.copies = self.setup.passes_per_round != 1 and settings.repeat > 1
+            worker.shares_core = self.at_once
+            worker.pass_seed = seed
+            puzzles = [jobs[place].entry.puzzle for place in wanted]
+            replies = worker.solve(puzzles, settings.solutions, settings.timeout, TURN_S)
+            for place, reply in zip(wanted, replies, strict=False):
+                jobs[place].replies[label] = reply
+            if len(replies) < len(wanted):
+                ends.append(wanted[len(replies)])
 
         if self.at_once:
             self.side_by_side(HEAT, take_turn, self.turns(first))
@@ -159,13 +212,13 @@ class Lane:
         return Outcome(rows, jobs[end:])
 
     def make_room(self, labels: Sequence[str]) -> None:
-        """End workers of other heats, as far as these need their places."""
+        """End as many other solvers' workers as it takes to keep at most HEAT alive."""
         others = [w for label, w in self.workers.items() if w.process and label not in labels]
         for worker in others[max(0, HEAT - len(labels)) :]:
             worker.close()
 
     def solve(self, entry: Entry) -> list[Row]:
-        """One puzzle, by every solver."""
+        """Have every solver solve one puzzle."""
         return self.run([Job(entry, 1, list(self.workers))]).rows
 
     def close(self) -> None:
@@ -175,6 +228,7 @@ class Lane:
 
 
 def _leading(jobs: list[Job], alike: Callable[[Job], bool]) -> int:
+    """How many jobs at the start of the list are `alike`."""
     return next((place for place, job in enumerate(jobs) if not alike(job)), len(jobs))
 
 
@@ -182,12 +236,15 @@ class Lanes:
     """The lanes of one run on one host. Each batch takes an idle one, or makes one."""
 
     def __init__(self, setup: Setup, say: Say = lambda text: None) -> None:
-        self.setup, self.say, self.stop = setup, say, threading.Event()
+        self.setup = setup
+        self.say = say
+        self.stop = threading.Event()
         self.idle: list[Lane] = []
         self.lock = threading.Lock()
 
     def start(self, board: Board | None) -> dict[str, SolverInfo]:
-        self.idle.append(lane := Lane(self.setup, self.stop, self.say))
+        lane = Lane(self.setup, self.stop, self.say)
+        self.idle.append(lane)
         return lane.start(board)
 
     def run(self, jobs: list[Job]) -> Outcome:

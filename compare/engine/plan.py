@@ -1,7 +1,12 @@
-"""The solves of a run, handed out in a seeded order and in batches of a useful size."""
+"""The solves of a run, handed out in a seeded order and in batches of a useful size.
 
+A *pass* is each puzzle once, and a run has one for each repeat. A *heat* is a group of solvers that
+take turns. A run has several only if its solvers are too many to be alive at once.
+"""
+
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, islice, product
 from random import Random
 
@@ -31,12 +36,15 @@ class Job:
 
 
 def count_solves(puzzles: int, solvers: int, settings: Settings) -> int:
-    if (solves := puzzles * solvers * settings.repeat) > MAX_SOLVES:
+    solves = puzzles * solvers * settings.repeat
+    if solves > MAX_SOLVES:
         raise BadInput(f"that is {solves:,} solves, and the limit of a run is {MAX_SOLVES:,}")
     return solves
 
 
 class Plan:
+    """The jobs that a run has yet to do. It sizes each batch by how long the earlier ones took."""
+
     def __init__(
         self,
         entries: Sequence[Entry],
@@ -45,37 +53,81 @@ class Plan:
         done: NDArray[np.bool_] | None = None,  # by repeat, entry and solver
         *,
         only: int | None = None,  # one repeat, counted from 1, in place of all
-        batch_s: float = BATCH_S,
     ) -> None:
-        if settings.solutions > 1 and (found := [e for e in entries if e.puzzle.sense]):
-            name = found[0].id or f"problem {found[0].index} of {found[0].set}"
-            raise BadInput(
-                f"--solutions {settings.solutions} counts solutions, but {name} has an objective, "
-                "and so asks for the best one; leave out the flag or the objective"
-            )
-        self.total = count_solves(len(entries), len(labels), settings)
-        self.missing = self.total - (0 if done is None else int(done.sum()))
+        _refuse_to_count_optima(entries, settings)
         repeats = range(1, settings.repeat + 1) if only is None else [only]
-        heats = np.array_split(np.arange(len(labels)), -(-len(labels) // HEAT))
-        self.left = len(entries) * len(repeats) * len(heats)
+        heats = np.array_split(np.arange(len(labels)), math.ceil(len(labels) / HEAT))
+        self.total = count_solves(len(entries), len(labels), settings)
+        self.missing = self.total  # solves
+        self.left = len(entries) * len(repeats) * len(heats)  # jobs
         if done is not None:
+            self.missing -= int(done.sum())
             self.left = sum(int((~done[:, :, heat]).any(2).sum()) for heat in heats)
         self.jobs = _jobs(entries, labels, heats, settings.seed, repeats, done)
-        self.most = max(1, min(MAX_BATCH, 100_000 // settings.solutions, len(entries)))
-        self.size, self.job_s, self.batch_s = 1, 0.0, batch_s
+
+        self.size = 1  # of the next batch
+        self.max_size = max(1, min(MAX_BATCH, 100_000 // settings.solutions, len(entries)))
+        self.batch_s = BATCH_S  # how long a batch should take
+        self.job_s = 0.0  # how long a job has lately taken; 0 until that is known
 
     def take(self, lanes: int) -> list[Job]:
         """The next batch. Near the end they get smaller, so that all lanes finish together."""
-        share = max(self.left // (2 * lanes), int(BATCH_S / 20 / (self.job_s or BATCH_S)), 1)
-        batch = list(islice(self.jobs, min(self.size, share) if lanes > 1 else self.size))
+        size = self.size
+        if lanes > 1:
+            worth_sending = int(BATCH_S / 20 / (self.job_s or BATCH_S))
+            size = min(size, max(self.left // (2 * lanes), worth_sending, 1))
+        batch = list(islice(self.jobs, size))
         self.left -= len(batch)
         return batch
 
     def learn(self, jobs: int, seconds: float) -> None:
-        """So many jobs took so long."""
+        """Take note that so many jobs took so long, and size the next batch by that."""
         latest = seconds / jobs + 1e-5
         self.job_s = (self.job_s + latest) / 2 if self.job_s else latest
-        self.size = max(1, min(int(self.batch_s / self.job_s), 4 * self.size, self.most))
+        self.size = max(1, min(int(self.batch_s / self.job_s), 4 * self.size, self.max_size))
+
+
+class SinglePass(Plan):
+    """One pass of a gate, which says anew for each batch how large it may be."""
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        labels: Sequence[str],
+        settings: Settings,
+        repeat: int,
+        job_s: float,  # as earlier passes have shown it
+    ) -> None:
+        super().__init__(entries, labels, replace(settings, repeat=1), only=repeat)
+        self.job_s = job_s
+        self.size_limit = self.max_size
+
+    @property
+    def is_done(self) -> bool:
+        return not self.left
+
+    @property
+    def seconds_left(self) -> float:
+        return self.left * self.job_s
+
+    def next_batch(self, size: int, seconds: float, most: int) -> list[Job]:
+        """Take `size` jobs, but at most `most`. `learn` will then aim at batches of `seconds`."""
+        self.batch_s = seconds
+        self.max_size = max(1, min(self.size_limit, most))
+        self.size = min(size, self.max_size)
+        return self.take(1)
+
+
+def _refuse_to_count_optima(entries: Sequence[Entry], settings: Settings) -> None:
+    if settings.solutions == 1:
+        return
+    for entry in entries:
+        if entry.puzzle.sense:
+            name = entry.id or f"problem {entry.index} of {entry.set}"
+            raise BadInput(
+                f"--solutions {settings.solutions} counts solutions, but {name} has an objective, "
+                "and so asks for the best one; leave out the flag or the objective"
+            )
 
 
 def _jobs(
@@ -96,8 +148,8 @@ def _jobs(
         order = rng.permutation(len(entries))
         for start, (heat, names) in product(range(0, len(order), step), groups):
             for place in order[start : start + step].tolist():
-                wanted = (
-                    names if done is None else list(compress(names, ~done[repeat - 1, place, heat]))
-                )
+                wanted = names
+                if done is not None:
+                    wanted = list(compress(names, ~done[repeat - 1, place, heat]))
                 if wanted:
                     yield Job(entries[place], repeat, wanted)

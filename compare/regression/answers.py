@@ -1,139 +1,194 @@
-"""Lost ground: what one version answered, and the next does not, or not as well."""
+"""How the new version's answers differ from the old one's: what is lost, gained or changed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from compare.analysis import findings
-from compare.analysis.solves import puzzle_name
-from compare.regression import objectives as optima
-from compare.regression import pairing as regression
-from compare.regression import ratios as speed
-from compare.runs.record import Record
+from compare.analysis.findings import unconfirmed
+from compare.regression import findings, objectives, pairing, ratios
+from compare.regression.costs import VersionSolves
+from compare.regression.findings import Finding, name_of_puzzle
+from compare.regression.pairing import dicts_of
+from compare.regression.verdicts import FindingKind
+from compare.verify.status import Status
 
-TRIES = 4  # in a gate, a puzzle is lost if the new version fails it so often and the old one never
-# That the same code would fail so much more often on one side. The gate looks many times.
-BEYOND_CHANCE, SUSPICIOUS = 0.001, 0.1
-
-
-class Finding(NamedTuple):
-    # One of FAULTS, or: slower, slower on, slower in, larger, cannot tell, not compared, errors,
-    # improved, guesses, noise, unconfirmed, unchanged.
-    kind: str
-    solver: str
-    puzzle: str
-    cause: str  # report/findings.py has a sentence for each
-    facts: dict[str, Any]
+# In a gate, a puzzle is lost if the new version fails it so often and the old one never.
+TRIES = 4
+# A busy machine can triple a wall time, so a solve that takes this share of the limit may time out.
+NEAR_THE_LIMIT = 1 / 3
+_AT_THE_LIMIT = (Status.TIMEOUT, Status.FEASIBLE)
 
 
-class Ground:
-    """The findings on a run, and the part of a check that is not about speed."""
-
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.found: list[Finding] = []
-        self.compared = 0  # puzzles
-        self.again: list[int] = []  # the cases that a gate must try again
-
-    def note(self, kind: str, solver: str, cause: str, on: Any = None, /, **facts: Any) -> None:
-        puzzle = " as ".join(filter(None, [puzzle_name(on), on.get("formulation")])) if on else ""
-        self.found.append(Finding(kind, solver, puzzle, cause, (on or {}) | facts))
-
-    def has(self, kind: str, solver: str) -> bool:
-        return any((finding.kind, finding.solver) == (kind, solver) for finding in self.found)
-
-    def is_deterministic(self, label: str) -> bool:
-        loaded = next(s.loaded for s in self.record.manifest.solvers if s.label == label)
-        return bool(loaded and loaded.deterministic)
-
-    def ground(
-        self, label: str, old: pd.DataFrame, new: pd.DataFrame, old_memory: int, live: bool = False
-    ) -> pd.DataFrame:
-        """Note what is answered differently now, and return the puzzles that both have.
-        `live` is for a gate, which can try a puzzle again.
-        """
-        both, settings = regression.matched(old, new), self.record.manifest.settings
-        self.compared += len(both)
-        for side, solves in (("run", old), ("baseline", new)):
-            if extra := solves["content"].nunique() - len(both):
-                self.note("not compared", label, "other puzzles", side=side, count=extra)
-        if both.empty or self.has("crashed", label):
-            return both
-        gone = both[both["answered_old"] & ~both["answered"] & (both["failure"] != "wrong")]
-        if live:
-            gone = self.beyond_chance(label, gone, regression.paired(old, new))
-        machine = new["yardstick_s"].median() / old["yardstick_s"].median()
-        near = regression.near_the_limit(gone, settings.timeout, machine)
-        for row in records(gone[~near]):
-            squeezed = row["failure"] == "memory" and settings.memory < old_memory
-            self.note("cannot tell" if squeezed else "lost", label, "lost", row)
-        gained = int((both["answered"] & ~both["ever_old" if live else "answered_old"]).sum())
-        if flipped := int(near.sum()):
-            self.note("cannot tell" if flipped > gained else "noise", label, "flips", count=flipped)
-        if gained:
-            self.note("improved", label, "gained", count=gained)
-        answered = both[both["ever"] & both["ever_old"]]
-        agreed = answered["solutions"] == answered["solutions_old"]
-        for row in records(answered[~agreed]):
-            self.note("disagreement", label, "other count", row)
-        agreed &= answered["objective"].fillna(0) == answered["objective_old"].fillna(0)
-        self.excuse(label, new, answered.index[agreed])
-        if (other := old["solver"].iloc[0]) != label:
-            self.excuse(other, old, answered.index[agreed])
-        if (new["sense"] != "").any():
-            self.quality(label, old, new, both)
-        counted = answered.dropna(subset=["guesses", "guesses_old"])
-        changed = int((counted["guesses"] != counted["guesses_old"]).sum())
-        if changed and self.is_deterministic(label):
-            was, now = counted["guesses_old"].sum(), counted["guesses"].sum()
-            self.note("guesses", label, "guesses", count=changed, was=was, now=now)
-        return both
-
-    def beyond_chance(self, label: str, gone: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-        """The puzzles that are really lost. A randomised solver fails now and then on any side."""
-        now, was = regression.lone_failures(pairs, self.record.manifest.settings.timeout)
-        chance, gone = regression.chance_of(len(now), was), gone[~gone["ever"]]
-        if chance > BEYOND_CHANCE:
-            self.again += gone["case"][gone["solves"] < TRIES].tolist()
-            gone = gone[gone["solves"] >= TRIES]
-        if self.again:
-            self.note("cannot tell", label, "not tried again", count=len(self.again))
-        elif len(now) and gone.empty:
-            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
-            facts = {"now": len(now), "was": was, "trials": len(pairs), **records(now[:1])[0]}
-            facts["failure"] = facts["status"]
-            if chance < SUSPICIOUS:
-                self.note(kind, label, "fails more often", **facts)
-            else:
-                self.note("noise", label, "fails by chance", **facts)
-        return gone
-
-    def quality(self, label: str, old: pd.DataFrame, new: pd.DataFrame, both: pd.DataFrame) -> None:
-        """Of the solutions, where the problem has an objective."""
-        for claim, witness in optima.refuted(old, new):
-            self.note("wrong", label, "refuted", claim, witness=witness["objective"])
-        was, now = optima.values(old), optima.values(new)
-        worse, better = optima.signs(was, now)
-        chance, puzzles = regression.chance_of(worse, better), optima.always_worse(was, now)
-        for row in records(both.loc[list(puzzles)].reset_index()):
-            if not row["answered_old"]:  # or it is a lost proof, which is noted already
-                key = row["content"]
-                is_sure = chance <= BEYOND_CHANCE or puzzles[key] <= 1 - speed.CONFIDENCE
-                facts = {"was": max(was[key]), "now": min(now[key]), "tries": len(now[key])}
-                facts["sense"] = new["sense"][new["content"] == key].iloc[0]
-                self.note("lost" if is_sure else "cannot tell", label, "worse", row, **facts)
-        if chance < SUSPICIOUS and not puzzles:
-            kind = "lost" if chance <= BEYOND_CHANCE else "cannot tell"
-            self.note(kind, label, "worse more often", worse=worse, better=better)
-
-    def excuse(self, label: str, solves: pd.DataFrame, agreed: "pd.Index[str]") -> None:
-        """A claim that both versions make is no regression, whether or not it is true."""
-        unconfirmed = solves["content"][findings.unconfirmed(solves)]
-        others = [f for f in self.found if (f.solver, f.cause) != (label, "unconfirmed")]
-        if len(others) < len(self.found) and unconfirmed.isin(agreed).all():
-            self.found = others
-            self.note("unconfirmed", label, "agreed", count=unconfirmed.nunique())
+class AnswerChanges(NamedTuple):
+    findings: list[Finding]
+    to_retry: list[int]  # the cases whose failure may be chance, which a gate must try again
 
 
-def records(table: pd.DataFrame) -> list[Any]:
-    return table.to_dict("records")
+def compare_answers(
+    old: VersionSolves, new: VersionSolves, puzzles: pd.DataFrame, can_retry: bool
+) -> AnswerChanges:
+    """`puzzles` is the table of `pairing.by_puzzle`. A gate `can_retry` a puzzle, so there one
+    failure is not enough. In a stored run it has to be.
+    """
+    found: list[Finding] = []
+    to_retry: list[int] = []
+    is_failed = ~puzzles["always_answered"] & (puzzles["failure"] != Status.WRONG)
+    failed = puzzles[puzzles["always_answered_old"] & is_failed]
+    was_answered = puzzles["always_answered_old"]
+    if can_retry:
+        failed, (found, to_retry) = _rule_out_chance(old, new, failed)
+        was_answered = puzzles["ever_answered_old"]
+    gained = int((puzzles["always_answered"] & ~was_answered).sum())
+    found += _lost_and_gained(old, new, failed, gained)
+
+    answered = puzzles[puzzles["ever_answered"] & puzzles["ever_answered_old"]]
+    found += _other_counts(new.label, answered)
+    found += _shared_claims(new, answered)
+    if old.label != new.label:
+        found += _shared_claims(old, answered)
+    if (new.solves["sense"] != "").any():
+        found += objectives.false_claims(new.label, old.solves, new.solves)
+        found += objectives.worse_solutions(new.label, old.solves, new.solves, puzzles)
+    if new.is_deterministic:
+        found += _changed_guesses(new.label, answered)
+    return AnswerChanges(found, to_retry)
+
+
+def missing_puzzles(old: VersionSolves, new: VersionSolves, shared: int) -> list[Finding]:
+    """Count the puzzles that only one side has."""
+    found: list[Finding] = []
+    for version, other_side in ((old, "run"), (new, "baseline")):
+        count = version.solves["content"].nunique() - shared
+        if count:
+            found.append(
+                findings.MissingPuzzles(solver=new.label, missing_from=other_side, count=count)
+            )
+    return found
+
+
+def _rule_out_chance(
+    old: VersionSolves, new: VersionSolves, failed: pd.DataFrame
+) -> tuple[pd.DataFrame, AnswerChanges]:
+    """A randomised solver fails now and then on either side. Return those of the `failed` puzzles
+    that are really lost, and what is to be said or done about the other failures.
+    """
+    trials = pairing.by_trial(old.solves, new.solves)
+    only_new, only_old = _failures_of_one_side(trials, new.record.manifest.settings.timeout)
+    chance = ratios.sign_test(len(only_new), only_old)
+    lost = failed[~failed["ever_answered"]]
+
+    if chance > ratios.BEYOND_CHANCE:
+        to_retry = lost["case"][lost["solves"] < TRIES].tolist()
+        lost = lost[lost["solves"] >= TRIES]
+        if to_retry:
+            waiting = findings.NotTriedAgain(solver=new.label, count=len(to_retry))
+            return lost, AnswerChanges([waiting], to_retry)
+    if only_new.empty or not lost.empty:
+        return lost, AnswerChanges([], [])
+
+    finding_type: type[findings.FailureCounts]
+    if chance <= ratios.BEYOND_CHANCE:
+        finding_type, kind = findings.FailsMoreOften, FindingKind.LOST
+    elif chance < ratios.SUSPICIOUS:
+        finding_type, kind = findings.FailsMoreOften, FindingKind.CANNOT_TELL
+    else:
+        finding_type, kind = findings.FailsByChance, FindingKind.NOISE
+    counts = finding_type(
+        kind=kind,
+        solver=new.label,
+        trials=len(trials),
+        only_new=len(only_new),
+        only_old=only_old,
+        failure=Status(only_new["status"].iloc[0]),
+        detail=only_new["detail"].iloc[0],
+    )
+    return lost, AnswerChanges([counts], [])
+
+
+def _failures_of_one_side(trials: pd.DataFrame, limit: float) -> tuple[pd.DataFrame, int]:
+    """The trials that only the new version failed, and how many only the old one did."""
+
+    def failed(side: str, other: str) -> "pd.Series[bool]":
+        status = trials[f"status{side}"]
+        is_near = status.isin(_AT_THE_LIMIT) & (trials[f"cost{other}"] > NEAR_THE_LIMIT * limit)
+        is_alone = trials[f"answered{other}"] & ~trials[f"answered{side}"]
+        return is_alone & (status != Status.WRONG) & ~is_near
+
+    # A puzzle that the old version never answers is a gain, which makes up for no failure.
+    old_can_answer = trials.groupby("case")["answered_old"].transform("any")
+    return trials[failed("", "_old")], int((failed("_old", "") & old_can_answer).sum())
+
+
+def _lost_and_gained(
+    old: VersionSolves, new: VersionSolves, failed: pd.DataFrame, gained: int
+) -> list[Finding]:
+    settings = new.record.manifest.settings
+    slower_machine = new.solves["yardstick_s"].median() / old.solves["yardstick_s"].median()
+    was_near = failed["slowest_old"] * max(1.0, slower_machine) > NEAR_THE_LIMIT * settings.timeout
+    is_borderline = was_near & failed["failure"].isin(_AT_THE_LIMIT)
+    has_less_memory = settings.memory < old.record.manifest.settings.memory
+
+    found: list[Finding] = []
+    for row in dicts_of(failed[~is_borderline]):
+        is_explained = has_less_memory and row["failure"] == Status.MEMORY
+        lost = findings.LostPuzzle(
+            kind=FindingKind.CANNOT_TELL if is_explained else FindingKind.LOST,
+            solver=new.label,
+            puzzle=name_of_puzzle(row),
+            failure=Status(row["failure"]),
+            old_s=row["wall_old"],
+            detail=row["detail"],
+        )
+        found.append(lost)
+    borderline = int(is_borderline.sum())
+    if borderline:
+        kind = FindingKind.CANNOT_TELL if borderline > gained else FindingKind.NOISE
+        found.append(findings.TimeoutsNearTheLimit(kind=kind, solver=new.label, count=borderline))
+    if gained:
+        found.append(findings.GainedPuzzles(solver=new.label, count=gained))
+    return found
+
+
+def _other_counts(label: str, answered: pd.DataFrame) -> list[Finding]:
+    return [
+        findings.OtherCount(
+            solver=label, puzzle=name_of_puzzle(row), was=row["solutions_old"], now=row["solutions"]
+        )
+        for row in dicts_of(answered[answered["solutions"] != answered["solutions_old"]])
+    ]
+
+
+def _shared_claims(version: VersionSolves, answered: pd.DataFrame) -> list[Finding]:
+    """Find whether the other version makes all of this one's unconfirmed claims too."""
+    is_same = answered["solutions"] == answered["solutions_old"]
+    is_same &= answered["objective"].fillna(0) == answered["objective_old"].fillna(0)
+    claims = version.solves["content"][unconfirmed(version.solves)]
+    if len(claims) and claims.isin(answered.index[is_same]).all():
+        return [findings.SharedClaims(solver=version.label, count=claims.nunique())]
+    return []
+
+
+def merge_findings(earlier: list[Finding], compared: list[Finding]) -> list[Finding]:
+    """Add a comparison's findings to the earlier ones. SharedClaims takes the place of that
+    solver's UnconfirmedClaims, and is left out if there is no such finding to replace.
+    """
+    merged = list(earlier)
+    unconfirmed_of = {
+        each.solver: each for each in earlier if isinstance(each, findings.UnconfirmedClaims)
+    }
+    for finding in compared:
+        if not isinstance(finding, findings.SharedClaims):
+            merged.append(finding)
+        elif finding.solver in unconfirmed_of:
+            merged.remove(unconfirmed_of[finding.solver])
+            merged.append(finding)
+    return merged
+
+
+def _changed_guesses(label: str, answered: pd.DataFrame) -> list[Finding]:
+    counted = answered.dropna(subset=["guesses", "guesses_old"])
+    was, now = counted["guesses_old"], counted["guesses"]
+    changed = int((now != was).sum())
+    if not changed:
+        return []
+    return [findings.GuessesChanged(solver=label, count=changed, was=was.sum(), now=now.sum())]

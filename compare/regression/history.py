@@ -1,14 +1,20 @@
-"""A run whose solvers are commits, oldest first: where speed stepped, and where answers broke."""
+"""A history is a run whose solvers are commits, oldest first. Each is compared with the one before
+it, to find where the speed changed and where the answers broke.
+"""
 
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from compare.analysis.study import Study
-from compare.regression.comparison import Comparison, checked_solves, compare_versions
-from compare.regression.verdicts import FAULTS
+from compare.regression.comparison import Comparison, compare_versions
+from compare.regression.correctness import check_answers
+from compare.regression.costs import CostedRun
+from compare.regression.findings import LostAnswer, of_kind
+from compare.regression.verdicts import CommitState, FindingKind
+from compare.runs.manifest import MadeBy
 from compare.runs.record import Record
+from compare.verify.status import Status
 
 TIMELINE_COLUMNS = [
     "commit", "subject", "state", "ratio", "low", "high", "total_ratio", "total_low", "total_high",
@@ -19,93 +25,107 @@ TIMELINE_COLUMNS = [
 class CommitStep(NamedTuple):
     """One commit against the one before it."""
 
-    before: str
-    commit: str
-    state: str  # slower, faster, no change, cannot tell; broke, or still broken
-    checker: Comparison
+    comparison: Comparison
+    state: CommitState
+
+    @property
+    def before(self) -> str:
+        return self.comparison.old
+
+    @property
+    def commit(self) -> str:
+        return self.comparison.new
 
     @property
     def hangs(self) -> bool:
         """It times out where the one before did not, so measuring it would use up the budget."""
-        lost = (finding for finding in self.checker.found if finding.kind == "lost")
-        return any(finding.facts.get("failure") == "timeout" for finding in lost)
+        return any(
+            isinstance(fault, LostAnswer) and fault.failure is Status.TIMEOUT
+            for fault in self.comparison.faults
+        )
 
 
-def steps(record: Record, threshold: float, solves: pd.DataFrame) -> list[CommitStep]:
-    """Gaps are passed over, and so is a commit that hangs."""
-    ran = set(solves["solver"])
-    labels = [s.label for s in record.manifest.solvers if not s.failure and s.label in ran]
-    found: list[CommitStep] = []
-    before = labels[0] if labels else ""
+def steps_of(run: CostedRun, threshold: float) -> list[CommitStep]:
+    """No commit is compared with a gap, or with a commit that hangs, but with the one before."""
+    ran = set(run.solves["solver"])
+    labels = [each.label for each in run.manifest.solvers if each.label in ran and not each.failure]
+    if not labels:
+        return []
+    steps: list[CommitStep] = []
+    before = labels[0]
     for label in labels[1:]:
-        checker = compare_versions(record, threshold, solves, before, label)
-        if not checker.faulty:
-            state = _state_of_speed(checker, label)
-        elif (found and found[-1].hangs) or _inherits_its_faults(checker, before):
-            state = "still broken"
+        comparison = compare_versions(run, before, label, threshold)
+        if not comparison.faults:
+            state = _state_of_speed(comparison)
+        elif (steps and steps[-1].hangs) or _inherits_its_faults(run, comparison):
+            state = CommitState.STILL_BROKEN
         else:
-            state = "broke"
-        step = CommitStep(before, label, state, checker)
-        found.append(step)
-        if not step.hangs:
+            state = CommitState.BROKE
+        steps.append(CommitStep(comparison, state))
+        if not steps[-1].hangs:
             before = label
-    return found
+    return steps
 
 
-def _state_of_speed(checker: Comparison, label: str) -> str:
-    if checker.speeds and checker.speeds[0]["puzzles"]:
-        return str(checker.speeds[0]["verdict"])
-    if checker.has("cannot tell", label) or not checker.speeds:
-        return "cannot tell"
-    return "no change"
+def _state_of_speed(comparison: Comparison) -> CommitState:
+    if comparison.speed:
+        return CommitState(comparison.speed.verdict)
+    doubts = of_kind(comparison.findings, FindingKind.CANNOT_TELL)
+    if not comparison.shared_puzzles or any(doubt.solver == comparison.new for doubt in doubts):
+        return CommitState.CANNOT_TELL
+    return CommitState.NO_CHANGE
 
 
-def _inherits_its_faults(checker: Comparison, before: str) -> bool:
-    earlier = Comparison(checker.record, checker.threshold, checker.solves)
-    earlier.correctness([before])
-    inherited = {finding.puzzle for finding in earlier.found if finding.kind in FAULTS}
-    return all(finding.puzzle in inherited for finding in checker.found if finding.kind in FAULTS)
+def _inherits_its_faults(run: CostedRun, comparison: Comparison) -> bool:
+    earlier = check_answers(run, [comparison.old], must_run=True)
+    inherited = {finding.puzzle for finding in earlier if finding.is_fault}
+    return all(fault.puzzle in inherited for fault in comparison.faults)
 
 
-def overall(found: list[CommitStep]) -> Comparison:
-    """The last commit that does not hang, against the first: small steps can add up."""
-    last = found[-1].before if found[-1].hangs else found[-1].commit
-    first = found[0]
+def first_to_last(run: CostedRun, steps: list[CommitStep], threshold: float) -> Comparison:
+    """Compare the last commit that does not hang with the first, since small steps can add up."""
+    first = steps[0]
+    last = steps[-1].before if steps[-1].hangs else steps[-1].commit
     if last in (first.before, first.commit):
-        return first.checker
-    return _since_first(found, last)
+        return first.comparison
+    return compare_versions(run, first.before, last, threshold)
 
 
-def _since_first(found: list[CommitStep], commit: str) -> Comparison:
-    first = found[0].checker
-    return compare_versions(first.record, first.threshold, first.solves, found[0].before, commit)
-
-
-def timeline(record: Record, found: list[CommitStep] | None = None) -> pd.DataFrame:
-    """A row for each commit. `ratio` is the typical puzzle's time over that at the first commit
-    measured, whose state is "first", and `step_ratio` over that at `before`. A commit that did
-    not build or load is a "gap".
+def timeline(record: Record, steps: list[CommitStep] | None = None) -> pd.DataFrame:
+    """A row for each commit. `ratio` is the typical puzzle's time over that at the first commit,
+    and `step_ratio` is its time over that at `before`. Give the `steps` if they are at hand.
     """
-    if found is None:
-        found = steps(record, record.manifest.threshold or 0, checked_solves(record))
-    by_commit, rows = {step.commit: step for step in found}, []
+    run = CostedRun(record)
+    threshold = record.manifest.threshold or 0
+    if steps is None:
+        steps = steps_of(run, threshold)
+    by_commit = {step.commit: step for step in steps}
+    rows = []
     for solver in record.manifest.solvers:
-        row: dict[str, object] = {"commit": solver.label, "subject": solver.subject, "before": ""}
-        row |= {"state": "gap", "failure": solver.failure}
-        if found and solver.label == found[0].before:
-            row |= {"state": "first", "ratio": 1.0, "total_ratio": 1.0}
-        elif step := by_commit.get(solver.label):
-            since_first = next(iter(_since_first(found, solver.label).speeds), {})
-            own = next(iter(step.checker.speeds), {})
-            row |= since_first | {"state": step.state, "before": step.before}
-            row |= {
-                f"step_{n}": own.get(n, np.nan) for n in ("ratio", "low", "high", "total_ratio")
-            }
+        row: dict[str, object] = {
+            "commit": solver.label,
+            "subject": solver.subject,
+            "state": CommitState.GAP.value,
+            "before": "",
+            "failure": solver.failure,
+        }
+        if steps and solver.label == steps[0].before:
+            row.update(state=CommitState.FIRST.value, ratio=1.0, total_ratio=1.0)
+        elif solver.label in by_commit:
+            step = by_commit[solver.label]
+            since_first = compare_versions(run, steps[0].before, step.commit, threshold)
+            row.update(state=step.state.value, before=step.before)
+            if since_first.speed:
+                row |= since_first.speed.estimate.speed.as_columns()
+            if step.comparison.speed:
+                row |= step.comparison.speed.estimate.speed.as_columns("step_")
         rows.append(row)
     return pd.DataFrame(rows, columns=TIMELINE_COLUMNS)
 
 
 def timeline_of(study: Study) -> pd.DataFrame | None:
-    """If the study is of one history."""
+    """The timeline, if the study is of one history."""
     record = study.versions
-    return timeline(record) if record and record.manifest.made_by == "history" else None
+    if record and record.manifest.made_by == MadeBy.HISTORY:
+        return timeline(record)
+    return None

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from compare.regression import pairing as regression
-from compare.regression import ratios as speed
+from compare.regression import costs, pairing, ratios
 from compare.regression.ratios import Speed
 from compare.regression.verdicts import Verdict
+from compare.verify.status import Status
 
 ENOUGH_SOLVES = 500  # to meet one slow solve in 100, more than 99 times in 100
-FEWEST_TO_BLAME = 100  # solves; the spread of fewer is itself a matter of luck
-_MAY_END_A_PROCESS = ("timeout", "memory", "error")
+MIN_SOLVES_FOR_SLOWER = 100  # The spread of fewer solves is itself a matter of luck.
+_MAY_END_A_PROCESS = (Status.TIMEOUT, Status.MEMORY, Status.ERROR)
 
 
 class Coverage(NamedTuple):
@@ -28,24 +28,39 @@ class Coverage(NamedTuple):
     @property
     def one_in(self) -> int:
         """A slow solve that comes once in so many would almost surely have been met."""
-        return int(self.solves / -math.log(1 - speed.CONFIDENCE))
+        return int(self.solves / -math.log(1 - ratios.CONFIDENCE))
 
     @property
     def is_enough(self) -> bool:
         return min(self.solves, self.longest_life) >= ENOUGH_SOLVES
 
 
+def coverage_of(new: pd.DataFrame, has_cache: bool = False) -> Coverage:
+    # The passes of an ordinary round replay each other. Those of a long round do so only if the
+    # solver has a cache.
+    counts = ~new.duplicated(["round", "case"])
+    if not has_cache:
+        counts |= new["long"]
+    long = new[new["long"]]
+    restarts = long["status"].isin(_MAY_END_A_PROCESS).cumsum()
+    lives = long.groupby([long["round"], restarts]).size()
+    return Coverage(int((counts & new["finished"]).sum()), max(lives.tolist(), default=0))
+
+
 class LongRounds:
-    """What the long rounds add to a comparison. `old` and `new` are the solves of all rounds."""
+    """What the long rounds add to a comparison. It is given the solves of all rounds."""
 
     def __init__(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
-        is_cached = _has_a_cache(old) or _has_a_cache(new)
-        self.coverage = coverage(new, is_cached)
-        if is_cached:
+        has_cache = _has_a_cache(old) or _has_a_cache(new)
+        self.coverage = coverage_of(new, has_cache)
+        if has_cache:
             old, new = _at_full_cost(old), _at_full_cost(new)
         self.old, self.new = old[old["long"]], new[new["long"]]
-        self.all_pairs = regression.timed_pairs(regression.paired(old, new))
-        self.pairs = self.all_pairs[self.all_pairs["trial"].isin(self.new["trial"])]
+        self.all_trials = pairing.timed_trials(pairing.by_trial(old, new))
+        self.trials = self.all_trials[self.all_trials["trial"].isin(self.new["trial"])]
+
+    def timed_puzzles(self) -> pd.DataFrame:
+        return pairing.timed_puzzles(pairing.by_puzzle(self.old, self.new))
 
     def judge(self, usual: Speed, threshold: float) -> tuple[Verdict, Speed]:
         """Slower, cannot tell, or no change. `usual` is what the ordinary rounds measured.
@@ -53,21 +68,19 @@ class LongRounds:
         Long rounds are few, so they are not asked for intervals as narrow as the others'. They
         can take a pass away, and never give one.
         """
-        if self.pairs.empty:
+        if self.trials.empty:
             return Verdict.NO_CHANGE, usual
-        if self.pairs["round"].nunique() >= speed.MIN_ROUNDS:
-            measured = speed.by_rounds(self.pairs)
+        if self.trials["round"].nunique() >= ratios.MIN_ROUNDS:
+            speed = ratios.by_rounds(self.trials)
         else:
-            measured = speed.by_solves(self.pairs, usual.typical.value)
-        if (
-            len(self.pairs) >= FEWEST_TO_BLAME
-            and speed.verdict(measured, threshold) is Verdict.SLOWER
-        ):
-            return Verdict.SLOWER, measured
-        _, with_bad_luck = speed.luck_of_the_solves(self.all_pairs, usual.typical.value)
-        if max(measured.typical.value, measured.total.value, with_bad_luck) > 1 + threshold / 100:
-            return Verdict.CANNOT_TELL, measured
-        return Verdict.NO_CHANGE, measured
+            speed = ratios.by_solves(self.trials, usual.typical.value)
+        is_slower = ratios.verdict(speed, threshold) is Verdict.SLOWER
+        if is_slower and len(self.trials) >= MIN_SOLVES_FOR_SLOWER:
+            return Verdict.SLOWER, speed
+        _, highest_total = ratios.total_interval_by_puzzle(self.all_trials, usual.typical.value)
+        if max(speed.typical.value, speed.total.value, highest_total) > 1 + threshold / 100:
+            return Verdict.CANNOT_TELL, speed
+        return Verdict.NO_CHANGE, speed
 
 
 def _usual_cost(solves: pd.DataFrame) -> "pd.Series[float]":
@@ -76,22 +89,12 @@ def _usual_cost(solves: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _has_a_cache(solves: pd.DataFrame) -> bool:
-    again = solves["long"] & solves.duplicated(["round", "case"])
-    gains = (_usual_cost(solves) / solves["cost"])[again].dropna()
-    return bool(len(gains) and gains.median() > regression.REMEMBERED)
+    is_seen_again = solves["long"] & solves.duplicated(["round", "case"])
+    speedups = (_usual_cost(solves) / solves["cost"])[is_seen_again].dropna()
+    return bool(len(speedups) and speedups.median() > costs.CACHE_SPEEDUP)
 
 
 def _at_full_cost(solves: pd.DataFrame) -> pd.DataFrame:
     """An answer from a cache is charged what the puzzle usually costs. A pause still shows."""
     cost = solves["cost"].clip(lower=_usual_cost(solves).where(solves["long"]).fillna(0))
     return solves.assign(cost=cost, corrected=cost)
-
-
-def coverage(new: pd.DataFrame, is_cached: bool = False) -> Coverage:
-    is_new = ~new.duplicated(["round", "case"])
-    if not is_cached:
-        is_new |= new["long"]
-    long = new[new["long"]]
-    restarts = long["status"].isin(_MAY_END_A_PROCESS).cumsum()
-    lives = long.groupby([long["round"], restarts]).size()
-    return Coverage(int((is_new & new["finished"]).sum()), max(lives.tolist(), default=0))

@@ -1,4 +1,4 @@
-"""One solver before and after, on problems with an objective: are its solutions as good?"""
+"""On problems with an objective: whether the new version's solutions are as good as the old's."""
 
 from math import comb, inf
 from typing import Any
@@ -6,42 +6,98 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import quality
-from solvers.problems.objective import beats
+from compare.regression import findings, ratios
+from compare.regression.findings import Finding, name_of_puzzle
+from compare.regression.pairing import dicts_of
+from compare.regression.verdicts import FindingKind
+from compare.verify.status import FOUND, Status
+from solvers.problems.objective import Value, beats
+
+# By the content of the problem, how each try ended. Less is better, and no solution is infinity.
+Costs = dict[str, list[Value]]
 
 
-def values(solves: pd.DataFrame) -> dict[str, list[float]]:
-    """By `content`, how each try ended. Less is better, and no solution is worst."""
-    found: dict[str, list[float]] = {}
-    own = solves[(solves["sense"] != "") & ~solves["status"].isin(["wrong", "unsupported"])]
-    solve: Any
-    for solve in own.sort_values("repeat").itertuples():
-        has_value = solve.status in quality.FOUND and solve.objective is not None
-        value = quality.cost(solve.objective, solve.sense) if has_value else inf
-        found.setdefault(solve.content, []).append(value)
+def false_claims(label: str, old: pd.DataFrame, new: pd.DataFrame) -> list[Finding]:
+    """The new version's optima and bounds that a solution of the old version refutes."""
+    new, old = new[new["sense"] != ""], old[old["sense"] != ""]
+    both = pd.concat([new, old], ignore_index=True)
+    rows = dicts_of(both)
+    refutations = quality.refutations(both.assign(puzzle=both["content"]))
+    return [
+        findings.RefutedByOldVersion(
+            solver=label,
+            puzzle=name_of_puzzle(rows[claim]),
+            status=Status(rows[claim]["status"]),
+            old_value=rows[witness]["objective"],
+        )
+        for claim, witness in refutations.to_numpy().tolist()
+        if claim < len(new) <= witness
+    ]
+
+
+def worse_solutions(
+    label: str, old: pd.DataFrame, new: pd.DataFrame, puzzles: pd.DataFrame
+) -> list[Finding]:
+    """`puzzles` is the table of `pairing.by_puzzle`."""
+    old_costs, new_costs = _costs(old), _costs(new)
+    worse, better = _count_worse_and_better(old_costs, new_costs)
+    chance = ratios.sign_test(worse, better)
+    is_beyond_chance = chance <= ratios.BEYOND_CHANCE
+    always_worse = _always_worse(old_costs, new_costs)
+
+    if not always_worse and chance < ratios.SUSPICIOUS:
+        kind = FindingKind.LOST if is_beyond_chance else FindingKind.CANNOT_TELL
+        return [findings.WorseMoreOften(kind=kind, solver=label, worse=worse, better=better)]
+
+    found: list[Finding] = []
+    for row in dicts_of(puzzles.loc[list(always_worse)].reset_index()):
+        if row["always_answered_old"]:
+            continue  # The proof was lost, and that is a finding already.
+        content = row["content"]
+        is_sure = is_beyond_chance or always_worse[content] <= 1 - ratios.CONFIDENCE
+        finding = findings.WorseSolution(
+            kind=FindingKind.LOST if is_sure else FindingKind.CANNOT_TELL,
+            solver=label,
+            puzzle=name_of_puzzle(row),
+            failure=None if row["always_answered"] else Status(row["failure"]),
+            sense=new["sense"][new["content"] == content].iloc[0],
+            old_worst=max(old_costs[content]),
+            new_best=min(new_costs[content]),
+            tries=len(new_costs[content]),
+        )
+        found.append(finding)
     return found
 
 
-def refuted(old: pd.DataFrame, new: pd.DataFrame) -> list[tuple[Any, Any]]:
-    """The new version's claims that a solution of the old one refutes, each with that solve."""
-    both = pd.concat([side[side["sense"] != ""] for side in (new, old)], ignore_index=True)
-    count, rows = int((new["sense"] != "").sum()), both.to_dict("records")
-    pairs = quality.refutations(both.assign(puzzle=both["content"])).to_numpy().tolist()
-    return [(rows[claim], rows[witness]) for claim, witness in pairs if claim < count <= witness]
+def _costs(solves: pd.DataFrame) -> Costs:
+    costs: Costs = {}
+    is_left_out = solves["status"].isin([Status.WRONG, Status.UNSUPPORTED])
+    solve: Any
+    for solve in solves[(solves["sense"] != "") & ~is_left_out].sort_values("repeat").itertuples():
+        has_value = solve.status in FOUND and solve.objective is not None
+        cost = quality.cost(solve.objective, solve.sense) if has_value else inf
+        costs.setdefault(solve.content, []).append(cost)
+    return costs
 
 
-def signs(old: dict[str, list[float]], new: dict[str, list[float]]) -> tuple[int, int]:
+def _count_worse_and_better(old: Costs, new: Costs) -> tuple[int, int]:
     """In how many tries the new version ended worse, and in how many better."""
-    tries = [pair for key in old.keys() & new for pair in zip(old[key], new[key], strict=False)]
-    return sum(beats(was, now) for was, now in tries), sum(beats(now, was) for was, now in tries)
+    worse = better = 0
+    for content in old.keys() & new.keys():
+        for was, now in zip(old[content], new[content], strict=False):
+            worse += beats(was, now)
+            better += beats(now, was)
+    return worse, better
 
 
-def always_worse(old: dict[str, list[float]], new: dict[str, list[float]]) -> dict[str, float]:
+def _always_worse(old: Costs, new: Costs) -> dict[str, float]:
     """The problems on which the new version's best is worse than the old one's worst, each with
     the chance that the same code would give that on one of so many problems.
     """
-    shared = [key for key in new if key in old]
-    return {
-        key: len(shared) / comb(len(old[key]) + len(new[key]), len(new[key]))
-        for key in shared
-        if beats(max(old[key]), min(new[key]))
-    }
+    shared = [content for content in new if content in old]
+    chances = {}
+    for content in shared:
+        was, now = old[content], new[content]
+        if beats(max(was), min(now)):
+            chances[content] = len(shared) / comb(len(was) + len(now), len(now))
+    return chances

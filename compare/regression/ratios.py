@@ -1,7 +1,9 @@
-"""New time over old, for the typical puzzle and for the total, and the verdict on the two.
+"""The statistics of a comparison: new time over old, its interval, and the verdict on it.
 
 Two processes with the same code differ in speed for as long as they live, so more puzzles do not
-make a comparison surer: more processes do. docs/regressions.md explains both methods.
+make a comparison surer: more processes do. Each round has fresh processes, so the spread between
+rounds measures the noise. A comparison with too few rounds is *coarse*, and allows a fixed margin
+for the noise instead. docs/regressions.md explains both methods.
 """
 
 from functools import cache
@@ -14,151 +16,205 @@ import pandas as pd
 from compare.analysis.intervals import quantile_interval
 from compare.regression.verdicts import Verdict
 
-MIN_ROUNDS = 3  # fewer show no spread, and are judged coarsely
-CONFIDENCE = 0.99  # and not 0.95, since a gate looks again after every round
+MIN_ROUNDS = 3  # Fewer rounds show no spread.
+CONFIDENCE = 0.99  # It is not 0.95, because a gate looks again after every round.
 
-# What a coarse comparison allows for, having no rounds to measure its noise by.
-BETWEEN_RUNS = 1.12  # also the least threshold that it can honour
-BETWEEN_PROCESSES = 1.25  # one pair of them, which no yardstick corrects
+# The margins of a coarse comparison: the factors by which the same code's time may differ.
+BETWEEN_RUNS = 1.12  # on one machine, after the correction for its speed
+BETWEEN_PROCESSES = 1.25  # of one run, which are not corrected
 BETWEEN_MACHINES = 2.0
-HICCUP_S = 0.005  # one pause of the machine
+MACHINE_SWING = 1.5  # the largest slowdown that is ever put down to the machine
+PAUSE_S = 0.005  # how long the machine may stand still at a time
+
+# By the sign test, a difference is real if its chance is at most the first of these, and is worth
+# more rounds if it is below the second. The first is so small because a gate looks many times.
+BEYOND_CHANCE = 0.001
+SUSPICIOUS = 0.1
 
 
 class Ratio(NamedTuple):
+    """New time over old, with the ends of its interval."""
+
     value: float
     low: float
     high: float
 
+    def __str__(self) -> str:
+        digits = 3 if self.high - self.low < 0.2 else 2
+        return f"{self.value:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
+
 
 class Speed(NamedTuple):
+    """The ratios for the typical puzzle and for the total, and the rounds that they rest on."""
+
     typical: Ratio
     total: Ratio
     rounds: int
 
+    @property
+    def is_coarse(self) -> bool:
+        return self.rounds < MIN_ROUNDS
 
-def by_rounds(pairs: pd.DataFrame) -> Speed:
-    """From the `cost` and `cost_old` of each trial.
+    def as_columns(self, prefix: str = "") -> dict[str, float]:
+        """The six figures, under the names that they have in the tables that users get."""
+        names = ["ratio", "low", "high", "total_ratio", "total_low", "total_high"]
+        figures = [*self.typical, *self.total]
+        return {prefix + name: figure for name, figure in zip(names, figures, strict=True)}
+
+    def __str__(self) -> str:
+        typical = f"the typical puzzle takes {self.typical} times as long"
+        return f"{typical}, and all together {self.total}"
+
+
+def verdict(speed: Speed, threshold: float) -> Verdict:
+    """Slower, faster, no change, or cannot tell. `threshold` is in percent."""
+    most = 1 + threshold / 100
+    both = (speed.typical, speed.total)
+    if speed.is_coarse:
+        beyond = 1.0
+        may_be_slower = any(ratio.value > most for ratio in both)
+        may_be_faster = False
+    else:
+        # An interval must clear half the threshold, so that a chance streak does not end a gate.
+        beyond = most**0.5
+        may_be_slower = any(ratio.high > most for ratio in both)
+        may_be_faster = any(ratio.low < 1 / most for ratio in both)
+
+    if any(ratio.value > most and ratio.low > beyond for ratio in both):
+        return Verdict.SLOWER
+    if may_be_slower:
+        return Verdict.CANNOT_TELL
+    if any(ratio.value < 1 / most and ratio.high < 1 / beyond for ratio in both):
+        return Verdict.FASTER
+    if may_be_faster:
+        return Verdict.CANNOT_TELL
+    return Verdict.NO_CHANGE
+
+
+def by_rounds(trials: pd.DataFrame) -> Speed:
+    """Estimate from the `cost` and `cost_old` of each trial, in at least MIN_ROUNDS rounds.
 
     Where a round is only part of a pass, rounds also differ by their puzzles. Whole passes do not,
     so once there are enough of those, they may give the narrower interval.
     """
-    estimates = [_by(pairs, pairs["round"])]
-    passes = pairs.groupby("case")["round"].rank(method="dense")
-    whole = passes <= passes.groupby(pairs["case"]).max().min()
-    if passes[whole].max() >= MIN_ROUNDS:
-        estimates.append(_by(pairs[whole], passes[whole]))
-    typical, total = (
-        min(ratios, key=lambda r: r.high / r.low) for ratios in zip(*estimates, strict=True)
-    )
-    low, high = luck_of_the_solves(pairs, typical.value)
+    typical, total = _by_groups(trials, trials["round"])
+    passes = trials.groupby("case")["round"].rank(method="dense")
+    is_whole = passes <= passes.groupby(trials["case"]).max().min()
+    if passes[is_whole].max() >= MIN_ROUNDS:
+        typical_by_pass, total_by_pass = _by_groups(trials[is_whole], passes[is_whole])
+        typical = min(typical, typical_by_pass, key=_width)
+        total = min(total, total_by_pass, key=_width)
+    low, high = total_interval_by_puzzle(trials, typical.value)
     total = Ratio(total.value, min(total.low, low), max(total.high, high))
-    return Speed(typical, total, pairs["round"].nunique())
+    return Speed(typical, total, trials["round"].nunique())
 
 
-def by_solves(pairs: pd.DataFrame, usual: float) -> Speed:
-    """From many solves in too few rounds to show how processes differ, so that is allowed for.
-    `usual` is the typical ratio that other rounds have shown.
+def by_solves(trials: pd.DataFrame, usual: float) -> Speed:
+    """Estimate from many solves in too few rounds to show how processes differ, so that a margin
+    is allowed for that. `usual` is the typical ratio that other rounds have shown.
     """
-    logs = np.log(pairs["cost"] / pairs["cost_old"])
-    typical = float(np.exp(_middle(logs, 0.25).mean()))
+    logs = np.log(trials["cost"] / trials["cost_old"])
+    typical = float(np.exp(_trimmed(logs, 0.25).mean()))
     chance = student(max(1, len(logs) - 1)) * logs.std(ddof=0) / len(logs) ** 0.5
     margin = BETWEEN_PROCESSES * float(np.exp(chance))
-    low, high = luck_of_the_solves(pairs, usual)
-    total = float(pairs["cost"].sum() / pairs["cost_old"].sum())
+    low, high = total_interval_by_puzzle(trials, usual)
+    total = float(trials["cost"].sum() / trials["cost_old"].sum())
     return Speed(
         Ratio(typical, typical / margin, typical * margin),
         Ratio(total, low / BETWEEN_PROCESSES, high * BETWEEN_PROCESSES),
-        pairs["round"].nunique(),
+        trials["round"].nunique(),
     )
 
 
-def luck_of_the_solves(pairs: pd.DataFrame, typical: float) -> tuple[float, float]:
-    """An interval for the total, from how each puzzle's trials differ.
+def coarse(puzzles: pd.DataFrame, margin: float, rounds: int) -> Speed:
+    """Estimate from one time for each puzzle and side, allowing `margin` for the noise."""
+    ratios = (puzzles["corrected"] / puzzles["corrected_old"]).to_numpy()
+    typical = float(np.median(ratios))
+    low, high = quantile_interval(ratios, 0.5, puzzles["puzzle"].nunique())
+    chance = np.log(high / low) / 2 if low > 0 else np.log(margin)
+
+    old_total = puzzles["mean_corrected_old"].sum()
+    total = puzzles["mean_corrected"].sum() / old_total
+    pause = PAUSE_S / puzzles["solves"].mean() / old_total  # as a share of the old total
+    if puzzles["solves"].sum() < 100 and pause > 1:  # One pause could have covered all the solves.
+        chance = max(chance, np.log(BETWEEN_MACHINES))
+
+    factor = np.exp(np.hypot(chance, np.log(margin)))
+    return Speed(
+        Ratio(typical, typical / factor, typical * factor),
+        Ratio(total, max(0.0, total - pause) / margin, (total + pause) * margin),
+        rounds,
+    )
+
+
+def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[float, float]:
+    """An interval for the total, from how each puzzle's trials differ among themselves.
 
     Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three.
-    So a slow solve is chance until its puzzle has shown it again.
+    So a slow solve counts as chance until its puzzle has shown it again.
     """
-    new, old = pairs["cost"], pairs["cost_old"] * typical
-    excess = (new - old).groupby(pairs["case"])
+    new = trials["cost"]
+    expected = trials["cost_old"] * typical
+    excess = (new - expected).groupby(trials["case"])
     variance = (excess.var() * excess.size()).fillna(excess.first() ** 2).sum()
-    luck = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
+    luck_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
 
-    def least(one: float, other: float) -> float:
-        """Their ratio, if so many seconds had been spared the one, or added to the other."""
-        return float(max((one - luck) / other, one / (other + luck)))
+    def least_ratio(one: float, other: float) -> float:
+        """Their ratio, if the one had been spared so many seconds, or the other had been dealt
+        them.
+        """
+        return float(max((one - luck_s) / other, one / (other + luck_s)))
 
-    return typical * least(new.sum(), old.sum()), typical / least(old.sum(), new.sum())
+    low = typical * least_ratio(new.sum(), expected.sum())
+    high = typical / least_ratio(expected.sum(), new.sum())
+    return low, high
 
 
-def _by(pairs: pd.DataFrame, units: "pd.Series[Any]") -> tuple[Ratio, Ratio]:
-    logs = np.log(pairs["cost"] / pairs["cost_old"])
-    sums = pairs[["cost", "cost_old"]].groupby(units).sum()
-    typical = logs.groupby(units).agg(lambda each: _middle(each, 0.25).mean())
+def _width(ratio: Ratio) -> float:
+    return ratio.high / ratio.low
+
+
+def _by_groups(trials: pd.DataFrame, groups: "pd.Series[Any]") -> tuple[Ratio, Ratio]:
+    """The typical and the total ratio, with intervals from the spread between the groups."""
+    logs = np.log(trials["cost"] / trials["cost_old"])
+    typical = logs.groupby(groups).agg(lambda each: _trimmed(each, 0.25).mean())
+    sums = trials[["cost", "cost_old"]].groupby(groups).sum()
     return _trimmed_mean(typical), _ratio_of_sums(sums["cost"], sums["cost_old"])
 
 
 def _ratio_of_sums(new: "pd.Series[float]", old: "pd.Series[float]") -> Ratio:
-    """Nothing is trimmed: rare slow solves are how a randomised solver gets worse."""
-    margin = student(len(new) - 1) * (new / new.mean() - old / old.mean()).std() / len(new) ** 0.5
+    """Nothing is trimmed here, because rare slow solves are how a randomised solver gets worse."""
+    spread = (new / new.mean() - old / old.mean()).std()
+    margin = student(len(new) - 1) * spread / len(new) ** 0.5
     return Ratio(*(new.sum() / old.sum() * np.exp([0, -margin, margin])).tolist())
 
 
-def _middle(values: Any, trim: float) -> Any:
-    """In order, without that share at each end."""
-    cut = int(trim * len(values))
-    return np.sort(values)[cut : len(values) - cut]
-
-
 def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
-    """With the interval of Tukey and McLaughlin, so that an odd process does not decide it."""
-    kept = _middle(logs, 0.1)
+    """The extremes are left out, so that one odd process does not decide. The interval is that of
+    Tukey and McLaughlin.
+    """
+    kept = _trimmed(logs, 0.1)
     spread = np.clip(logs, kept[0], kept[-1]).std(ddof=1)
     margin = student(len(kept) - 1) * spread * len(logs) ** 0.5 / len(kept)
     return Ratio(*np.exp(kept.mean() + np.array([0, -margin, margin])).tolist())
 
 
+def _trimmed(values: Any, share: float) -> Any:
+    """The values in order, without that share at each end."""
+    cut = int(share * len(values))
+    return np.sort(values)[cut : len(values) - cut]
+
+
 @cache
 def student(freedom: int) -> float:
-    """Half the width of Student's t interval. As t = sqrt(freedom) tan(angle), the angle has the
-    density cos(angle) ** (freedom - 1), which is easy to add up.
-    """
-    edges = np.linspace(0, np.pi / 2, 20_001)
-    area = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
-    return float(freedom**0.5 * np.tan(np.interp(CONFIDENCE * area[-1], area, edges[1:])))
+    """Half the width of Student's t interval, in standard errors."""
+    from scipy.special import stdtrit  # An ordinary run should not wait for SciPy to load.
+
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
 
 
-def coarse(timed: pd.DataFrame, margin: float, rounds: int) -> Speed:
-    """From one time for each puzzle and side."""
-    new, old = timed["corrected"], timed["corrected_old"]
-    hiccup = (
-        HICCUP_S / timed["solves"].mean() / timed["mean_old"].sum()
-    )  # as a share of the old total
-    ratios = (new / old).to_numpy()
-    typical = float(np.median(ratios))
-    low, high = quantile_interval(ratios, 0.5, timed["puzzle"].nunique())
-    chance = np.log(high / low) / 2 if low > 0 else np.log(margin)
-    if timed["solves"].sum() < 100 and hiccup > 1:  # one hiccup could have covered them all
-        chance = max(chance, np.log(BETWEEN_MACHINES))
-    around = np.exp(np.hypot(chance, np.log(margin)))
-    total = timed["mean"].sum() / timed["mean_old"].sum()
-    return Speed(
-        Ratio(typical, typical / around, typical * around),
-        Ratio(total, max(0.0, total - hiccup) / margin, (total + hiccup) * margin),
-        rounds,
-    )
+def sign_test(heads: int, tails: int) -> float:
+    """The chance that a fair coin gives so many heads or more."""
+    from scipy.special import bdtr
 
-
-def verdict(speed: Speed, threshold: float) -> Verdict:
-    """Slower, faster, no change, or cannot tell. `threshold` is in percent."""
-    most, ratios, fine = 1 + threshold / 100, speed[:2], speed.rounds >= MIN_ROUNDS
-    # Rounds go on until they clear half the threshold, so that a chance streak does not end them.
-    least = most**0.5 if fine else 1
-    if any(ratio.value > most and ratio.low > least for ratio in ratios):
-        return Verdict.SLOWER
-    if any((ratio.high if fine else ratio.value) > most for ratio in ratios):
-        return Verdict.CANNOT_TELL
-    if any(ratio.value < 1 / most and ratio.high < 1 / least for ratio in ratios):
-        return Verdict.FASTER
-    if fine and any(ratio.low < 1 / most for ratio in ratios):
-        return Verdict.CANNOT_TELL
-    return Verdict.NO_CHANGE
+    return float(bdtr(tails, heads + tails, 0.5))

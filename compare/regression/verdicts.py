@@ -1,30 +1,21 @@
 """What a comparison of two versions can conclude, and the exit code of each conclusion."""
 
-from collections.abc import Collection
 from enum import StrEnum
-
-FAULTS = ("wrong", "disagreement", "lost", "crashed")  # the kinds of finding that make it WRONG
 
 
 class Verdict(StrEnum):
     """From the worst to the least remarkable. Where several apply, the first is given."""
 
-    WRONG = "wrong"  # a wrong answer, a disagreement, a crash on every solve, or lost ground
+    # There is a wrong answer, a disagreement, a lost puzzle, or a crash on every solve.
+    WRONG = "wrong"
+    # The new version takes more time, or more memory, by more than the threshold.
     SLOWER = "slower"
-    LARGER = "larger"  # in memory
+    LARGER = "larger"
+    # The evidence is not enough for a pass, and it shows no failure either.
     CANNOT_TELL = "cannot tell"
+    # These two are passes.
     FASTER = "faster"
     NO_CHANGE = "no change"
-
-    @staticmethod
-    def of(kinds: Collection[str], speeds: Collection[str]) -> "Verdict":
-        """From the kinds of all the findings, and the verdicts on speed."""
-        if any(kind in FAULTS for kind in kinds):
-            return Verdict.WRONG
-        for verdict in Verdict:
-            if verdict in kinds or verdict in speeds:
-                return verdict
-        return Verdict.NO_CHANGE
 
     def exit_code(self, strict: bool = False, all_compared: bool = True) -> int:
         if self is Verdict.WRONG:
@@ -34,3 +25,61 @@ class Verdict(StrEnum):
         if strict and (self is Verdict.CANNOT_TELL or not all_compared):
             return 2
         return 0
+
+
+class FindingKind(StrEnum):
+    """What a finding means for the verdict. Users see it in the column `kind` of the findings."""
+
+    # These four are faults, and make the verdict "wrong".
+    WRONG = "wrong"
+    DISAGREEMENT = "disagreement"
+    LOST = "lost"
+    CRASHED = "crashed"
+
+    # Each of these three leads to the verdict of the same name.
+    SLOWER = "slower"
+    LARGER = "larger"
+    CANNOT_TELL = "cannot tell"
+
+    # This fails a strict check, and no other.
+    NOT_COMPARED = "not compared"
+
+    # The rest only inform.
+    SLOWER_ON = "slower on"  # a puzzle that accounts for a slowdown
+    SLOWER_IN = "slower in"  # a function that accounts for a slowdown
+    ERRORS = "errors"
+    IMPROVED = "improved"
+    GUESSES = "guesses"
+    NOISE = "noise"  # a difference that may well be chance
+    UNCONFIRMED = "unconfirmed"
+    UNCHANGED = "unchanged"
+
+    @property
+    def verdict(self) -> Verdict:
+        """The best verdict that is still possible after a finding of this kind."""
+        if self in FAULTS:
+            return Verdict.WRONG
+        return _VERDICTS.get(self, Verdict.NO_CHANGE)
+
+
+FAULTS = (FindingKind.WRONG, FindingKind.DISAGREEMENT, FindingKind.LOST, FindingKind.CRASHED)
+_VERDICTS = {
+    FindingKind.SLOWER: Verdict.SLOWER,
+    FindingKind.LARGER: Verdict.LARGER,
+    FindingKind.CANNOT_TELL: Verdict.CANNOT_TELL,
+}
+
+
+class CommitState(StrEnum):
+    """What happened at one commit of a history."""
+
+    FIRST = "first"  # It is the first that could be measured.
+    GAP = "gap"  # It did not build or load.
+    BROKE = "broke"  # It has a fault that the commit before did not have.
+    STILL_BROKEN = "still broken"  # The commit before had all of its faults too.
+
+    # A commit without a fault has the verdict on its speed.
+    SLOWER = "slower"
+    CANNOT_TELL = "cannot tell"
+    FASTER = "faster"
+    NO_CHANGE = "no change"

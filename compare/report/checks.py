@@ -1,192 +1,278 @@
-"""The outcome of `compare check` as text, Markdown and JUnit XML."""
+"""The outcome of a check or a gate as a headline, and in full as text, Markdown and JUnit XML."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import pandas as pd
 
-from compare.regression.ratios import CONFIDENCE, MIN_ROUNDS, Ratio
-from compare.regression.verdicts import FAULTS, Verdict
+from compare.regression.comparison import Comparison
+from compare.regression.findings import Finding, of_kind
+from compare.regression.judgement import Judgement
+from compare.regression.ratios import CONFIDENCE
+from compare.regression.verdicts import FAULTS, FindingKind, Verdict
 from compare.report import markdown
-from compare.report.findings import ratio_text
+from compare.report.findings import NOT_TIMED, sides_table
 from compare.report.tables import rows_of
 from compare.text import duration, listing, one_line, plural
 
 SHOWN = 20  # findings of one kind for one solver
-_NOUNS = {"wrong": "wrong answer", "disagreement": "disagreement", "lost": "lost puzzle"}
-_FIRST = [*FAULTS, "slower", "larger", "slower on", "slower in", "cannot tell"]
+LONGEST_LINE = 2000  # characters
+_SLOWDOWN = (FindingKind.SLOWER, FindingKind.SLOWER_ON, FindingKind.SLOWER_IN)
+_LISTED_FIRST = (*FAULTS, *_SLOWDOWN, FindingKind.LARGER, FindingKind.CANNOT_TELL)
 _SPEED_HEADINGS = ["solver", "verdict", "puzzles", "typical puzzle", "total", "raw ratio", "rounds"]
 
 
-def headline(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
-    verdict = Verdict.of(set(findings["kind"]), set(speeds["verdict"]))
-    rest = ""
-    if verdict.exit_code():
-        outcome = f"FAILED: {_faults(findings)}"
-    elif verdict is Verdict.CANNOT_TELL:
-        outcome = f"CANNOT TELL: {_doubts(findings)}"
+class FindingLine(NamedTuple):
+    """One line of the list of findings."""
+
+    kind: FindingKind
+    text: str
+
+    def __str__(self) -> str:
+        return one_line(": ".join(filter(None, [self.kind, self.text])), LONGEST_LINE)
+
+
+def _lines(findings: Sequence[Finding]) -> list[FindingLine]:
+    """The bad news comes first. A fault that comes back in every repeat gets one line."""
+    groups: dict[tuple[FindingKind, str], list[str]] = defaultdict(list)
+    for finding in sorted(findings, key=lambda finding: finding.kind not in _LISTED_FIRST):
+        subject = " on ".join(filter(None, [finding.solver, finding.puzzle]))
+        text = ": ".join(filter(None, [subject, finding.reason()]))
+        groups[finding.kind, finding.solver].append(text)
+    lines = []
+    for (kind, solver), texts in groups.items():
+        distinct = list(dict.fromkeys(texts))
+        lines += [FindingLine(kind, text) for text in distinct[:SHOWN]]
+        if len(distinct) > SHOWN:
+            lines.append(FindingLine(kind, f"{solver}: and {len(distinct) - SHOWN:,} more"))
+    return lines
+
+
+def headline(judgement: Judgement, strict: bool = False) -> str:
+    """The verdict and its main reason, in one or two sentences."""
+    limits = ""
+    if judgement.failed:
+        outcome = f"FAILED: {_why_it_failed(judgement)}"
+    elif judgement.verdict is Verdict.CANNOT_TELL:
+        outcome = f"CANNOT TELL: {_why_it_cannot_tell(judgement)}"
+    elif judgement.exit_code(strict):
+        return "FAILED: some things were not compared, and the check is strict."
     else:
-        outcome = f"Passed: {_grounds(findings, speeds, solves, threshold)}"
-        rest = could_have_missed(rows_of(speeds))
-    unchanged = findings["reason"][findings["kind"] == "unchanged"]
-    return f"{'; '.join([outcome, *unchanged])}. {rest}".rstrip()
+        outcome = f"Passed: {_why_it_passed(judgement)}"
+        limits = could_have_missed(judgement)
+    unchanged = [finding.reason() for finding in judgement.of_kind(FindingKind.UNCHANGED)]
+    return f"{'; '.join([outcome, *unchanged])}. {limits}".rstrip()
 
 
-def could_have_missed(speeds: Sequence[Any]) -> str:
+def doubt_in_headline(judgement: Judgement) -> Finding | None:
+    """The finding that the headline quotes, if the verdict is "cannot tell"."""
+    if judgement.verdict is Verdict.CANNOT_TELL:
+        return judgement.of_kind(FindingKind.CANNOT_TELL)[0]
+    return None
+
+
+def could_have_missed(judgement: Judgement) -> str:
     """A sentence on how far a pass reaches, by the comparison that had the fewest solves."""
-    timed = [row for row in speeds if row["puzzles"]]
-    if not timed:
+    if not judgement.speeds:
         return ""
-    one_in = min(row["one_in"] for row in timed)
-    life = min(row["longest_life"] for row in timed)
-    rare = f"fewer than 1 solve in {one_in:,.0f}" if one_in > 1 else "only some solves"
-    late = f"after {plural(int(life), 'solve')} in one process"
-    if not life:
-        late = "in a process that has been running for a while"
+    one_in = min(speed.coverage.one_in for speed in judgement.speeds)
+    life = min(speed.coverage.longest_life for speed in judgement.speeds)
+    rare = f"fewer than 1 solve in {one_in:,}" if one_in > 1 else "only some solves"
+    late = "in a process that has been running for a while"
+    if life:
+        late = f"after {plural(life, 'solve')} in one process"
     return f"It could have missed a slowdown on {rare}, or one that only comes {late}."
 
 
-def _faults(findings: pd.DataFrame) -> str:
-    distinct = findings.drop_duplicates(["kind", "puzzle", "reason"])["kind"]
-    counts = findings["kind"].value_counts().to_dict()
-    counts["disagreement"] = (distinct == "disagreement").sum()  # each is listed for every side
-    rates = (findings["kind"] == "lost") & (findings["puzzle"] == "")  # of no puzzle in particular
-    counts["lost"] = counts.get("lost", 0) - rates.sum()
-    faults = [plural(counts[kind], noun) for kind, noun in _NOUNS.items() if counts.get(kind)]
-    faults += [f"{solver} fails more often" for solver in findings["solver"][rates]]
-    for kind, words in (("slower", "got slower"), ("larger", "takes more memory")):
-        if solvers := findings["solver"][findings["kind"] == kind].tolist():
-            faults.append(f"{listing(solvers)} {words}")
-    for row in rows_of(findings[findings["kind"] == "crashed"]):
-        faults.append(f"{row['solver']} crashed {row['reason']}")
-    return listing(faults)
+def _why_it_failed(judgement: Judgement) -> str:
+    # A disagreement is listed for each of its sides, and is counted once.
+    conflicts = judgement.of_kind(FindingKind.DISAGREEMENT)
+    lost = judgement.of_kind(FindingKind.LOST)
+    counts = {
+        "wrong answer": len(judgement.of_kind(FindingKind.WRONG)),
+        "disagreement": len({(finding.puzzle, finding.reason()) for finding in conflicts}),
+        "lost puzzle": sum(1 for finding in lost if finding.puzzle),
+    }
+    clauses = [plural(count, noun) for noun, count in counts.items() if count]
+    clauses += [f"{finding.solver} fails more often" for finding in lost if not finding.puzzle]
+    changes = {FindingKind.SLOWER: "got slower", FindingKind.LARGER: "takes more memory"}
+    for kind, words in changes.items():
+        solvers = [finding.solver for finding in judgement.of_kind(kind)]
+        if solvers:
+            clauses.append(f"{listing(solvers)} {words}")
+    for finding in judgement.of_kind(FindingKind.CRASHED):
+        clauses.append(f"{finding.solver} crashed {finding.reason()}")
+    return listing(clauses)
 
 
-def _doubts(findings: pd.DataFrame) -> str:
-    first, *others = _lines(findings[findings["kind"] == "cannot tell"])
-    more = f" (and {plural(len(others), 'more reason')})" if others else ""
-    return first.removeprefix("cannot tell: ") + more
+def _why_it_cannot_tell(judgement: Judgement) -> str:
+    first, *others = _lines(judgement.of_kind(FindingKind.CANNOT_TELL))
+    text = one_line(first.text, LONGEST_LINE)
+    if others:
+        text += f" (and {plural(len(others), 'more reason')})"
+    return text
 
 
-def _grounds(findings: pd.DataFrame, speeds: pd.DataFrame, solves: int, threshold: float) -> str:
-    kinds = set(findings["kind"])
-    text = f"no wrong answer or disagreement in {plural(solves, 'solve')}"
-    if len(speeds):
-        faster = speeds["solver"][speeds["verdict"] == "faster"].tolist()
-        slowdown = f" and no slowdown beyond {threshold:g}%" * bool(speeds["puzzles"].any())
-        text += f", no lost ground{slowdown}"
-        text += f"; {listing(faster)} got faster" if faster else ""
-    if "unconfirmed" in kinds:
+def _why_it_passed(judgement: Judgement) -> str:
+    text = f"no wrong answer or disagreement in {plural(len(judgement.run.solves), 'solve')}"
+    if judgement.compared:
+        text += ", no lost ground"
+    if judgement.speeds:
+        text += f" and no slowdown beyond {judgement.threshold:g}%"
+    faster = [
+        comparison.new
+        for comparison in judgement.compared
+        if comparison.speed and comparison.speed.verdict is Verdict.FASTER
+    ]
+    if faster:
+        text += f"; {listing(faster)} got faster"
+    if judgement.of_kind(FindingKind.UNCONFIRMED):
         text += "; some claims are unconfirmed, but both versions make them"
-    if "not compared" in kinds:
+    if judgement.of_kind(FindingKind.NOT_COMPARED):
         text += "; some things were not compared"
     return text
 
 
-def _lines(findings: pd.DataFrame) -> list[str]:
-    lines = []
-    order = findings.sort_values("kind", key=lambda kinds: ~kinds.isin(_FIRST), kind="stable")
-    order = order.drop_duplicates()  # a fault that comes back in every repeat
-    for (kind, solver), group in order.groupby(["kind", "solver"], sort=False):
-        for row in rows_of(group.head(SHOWN)):
-            subject = " on ".join(filter(None, [row["solver"], row["puzzle"]]))
-            lines.append(": ".join(filter(None, [row["kind"], subject, row["reason"]])))
-        if len(group) > SHOWN:
-            lines.append(f"{kind}: {solver}: and {len(group) - SHOWN:,} more")
-    return [one_line(line, 2000) for line in lines]
+def _lines_beside_headline(judgement: Judgement) -> list[str]:
+    """The lines that the headline does not already say."""
+    in_headline = (FindingKind.UNCHANGED, FindingKind.CRASHED)
+    lines = _lines([finding for finding in judgement.findings if finding.kind not in in_headline])
+    doubt = doubt_in_headline(judgement)
+    if doubt:
+        lines.remove(_lines([doubt])[0])
+    return [str(line) for line in lines]
 
 
-def _beside(title: str, findings: pd.DataFrame) -> list[str]:
-    """The lines that the headline does not repeat."""
-    lines = _lines(findings[~findings["kind"].isin(["unchanged", "crashed"])])
-    return [line for line in lines if line.removeprefix("cannot tell: ") not in title]
-
-
-def _speed_cells(row: Any) -> list[str]:
-    if not row["puzzles"]:
-        return [row["solver"], row["verdict"], "0", "", "", "", ""]
-    ratios = [
-        ratio_text(Ratio(*(row[prefix + name] for name in ("ratio", "low", "high"))))
-        for prefix in ("", "total_")
+def _speed_cells(comparison: Comparison) -> list[str]:
+    if comparison.speed is None:
+        return [comparison.new, NOT_TIMED, "0", "", "", "", ""]
+    estimate = comparison.speed.estimate
+    return [
+        comparison.new,
+        comparison.speed.verdict.value,
+        f"{estimate.puzzle_count:,}",
+        str(estimate.speed.typical),
+        str(estimate.speed.total),
+        f"{estimate.raw_ratio:.2f}",
+        str(estimate.speed.rounds or "-"),
     ]
-    last = [f"{row['raw_ratio']:.2f}", f"{row['rounds']:.0f}" if row["rounds"] else "-"]
-    return [row["solver"], row["verdict"], f"{row['puzzles']:,}", *ratios, *last]
 
 
-def _caption(speeds: pd.DataFrame) -> str:
-    fine = (speeds["rounds"] >= MIN_ROUNDS).all()
-    spread = f"{CONFIDENCE:.0%} intervals" if fine else "the margins of a coarse comparison"
-    return f"New time over old, with {spread}:"
+def _speed_caption(judgement: Judgement) -> str:
+    if all(each.speed and not each.speed.estimate.speed.is_coarse for each in judgement.compared):
+        return f"New time over old, with {CONFIDENCE:.0%} intervals:"
+    return "New time over old, with the margins of a coarse comparison:"
+
+
+def side_cells(judgement: Judgement) -> list[list[str]]:
+    """The headings and a row for each version of a gate. Any other run has none."""
+    formats = {"peak_mb": "{:,.1f} MB".format, "startup_s": duration, "guesses": "{:,.0f}".format}
+    rows = []
+    for side in rows_of(sides_table(judgement)):
+        cells = [formats[name](side[name]) if pd.notna(side[name]) else "-" for name in formats]
+        rows.append([side["version"], *cells])
+    if not rows:
+        return []
+    return [["version", "peak memory", "start-up", "guesses"], *rows]
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """A table as plain text."""
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def side_cells(sides: pd.DataFrame) -> list[list[str]]:
-    """The headings, and a row for each version."""
-    spell = {"peak_mb": "{:,.1f} MB".format, "startup_s": duration, "guesses": "{:,.0f}".format}
-    return [["version", "peak memory", "start-up", "guesses"]] + [
-        [row["version"], *(spell[key](row[key]) if pd.notna(row[key]) else "-" for key in spell)]
-        for row in rows_of(sides)
-    ]
+def as_text(judgement: Judgement, strict: bool) -> str:
+    parts = []
+    if judgement.compared:
+        table = aligned([_SPEED_HEADINGS, *map(_speed_cells, judgement.compared)])
+        parts.append(f"{_speed_caption(judgement)}\n{table}")
+    parts.append(aligned(side_cells(judgement)))
+    parts.append("\n".join(_lines_beside_headline(judgement)))
+    parts.append(one_line(headline(judgement, strict), LONGEST_LINE))
+    return "\n\n".join(filter(None, parts))
 
 
-def as_text(title: str, findings: pd.DataFrame, speeds: pd.DataFrame, sides: pd.DataFrame) -> str:
-    table = aligned([_SPEED_HEADINGS, *map(_speed_cells, rows_of(speeds))])
-    parts = [f"{_caption(speeds)}\n{table}" if len(speeds) else ""]
-    parts += [aligned(side_cells(sides)) if len(sides) else "", "\n".join(_beside(title, findings))]
-    return "\n\n".join([*filter(None, parts), one_line(title, 2000)])
-
-
-def as_markdown(
-    title: str, findings: pd.DataFrame, speeds: pd.DataFrame, sides: pd.DataFrame
-) -> str:
-    parts = [f"**{markdown.escape(title)}**"]
-    if len(speeds):
-        table = markdown.table(_SPEED_HEADINGS, map(_speed_cells, rows_of(speeds)), 2)
-        parts += [_caption(speeds), table]
-    if len(sides):
-        headings, *rows = side_cells(sides)
-        parts.append(markdown.table(headings, rows, 1))
-    parts.append("\n".join(f"- {markdown.escape(line)}" for line in _beside(title, findings)))
+def as_markdown(judgement: Judgement, strict: bool) -> str:
+    parts = [f"**{markdown.escape(headline(judgement, strict))}**"]
+    if judgement.compared:
+        parts.append(_speed_caption(judgement))
+        parts.append(markdown.table(_SPEED_HEADINGS, map(_speed_cells, judgement.compared), 2))
+    sides = side_cells(judgement)
+    if sides:
+        parts.append(markdown.table(sides[0], sides[1:], 1))
+    lines = _lines_beside_headline(judgement)
+    parts.append("\n".join(f"- {markdown.escape(line)}" for line in lines))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_junit(
-    findings: pd.DataFrame, speeds: pd.DataFrame, solvers: Sequence[str], strict: bool
-) -> str:
-    """For each solver a test of its answers, and if it was compared, of its ground and speed."""
-    suite = ElementTree.Element("testsuite", name="compare check")
+class JunitCase(NamedTuple):
+    """A test case passes if it has no findings, and otherwise has this outcome."""
 
-    def add(solver: str, name: str, found: pd.DataFrame, tag: str = "failure") -> None:
-        label = one_line(solver) or "run"
-        case = ElementTree.SubElement(suite, "testcase", classname=label, name=name)
-        if lines := _lines(found):
-            ElementTree.SubElement(case, tag, message=lines[0]).text = "\n".join(lines)
+    solver: str
+    name: str
+    findings: list[Finding]
+    outcome: str = "failure"  # or "skipped"
 
-    for solver in solvers:
-        own = findings[findings["solver"] == solver]
-        add(solver, "answers are right", own[own["kind"].isin(["wrong", "disagreement"])])
-        if len(crashes := own[own["kind"] == "errors"]):
-            add(solver, "crashed solves have no answer to check", crashes, "skipped")
-        if solver in set(speeds["solver"]):
-            add(solver, "no lost ground", own[own["kind"].isin(["lost", "crashed"])])
-            if len(larger := own[own["kind"] == "larger"]):
-                add(solver, "no more memory", larger)
-            slower = own[own["kind"].isin(["slower", "slower on", "slower in"])]
-            if len(slower) or not (findings["kind"] == "cannot tell").any():
-                add(solver, "no slowdown", slower)
-    for kind, name in (("cannot tell", "the check can tell"), ("not compared", "all is compared")):
-        for label, gaps in findings[findings["kind"] == kind].groupby("solver"):
-            add(str(label), name, gaps, "failure" if strict else "skipped")
-    for count, tag in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):
-        suite.set(count, str(len(suite.findall(tag))))
-    suite.set("errors", "0")
+
+def _cases_of_solver(judgement: Judgement, solver: str) -> list[JunitCase]:
+    """A test of its answers, and if it was compared, of its lost ground and its speed."""
+    own = [finding for finding in judgement.findings if finding.solver == solver]
+    wrong = of_kind(own, FindingKind.WRONG, FindingKind.DISAGREEMENT)
+    cases = [JunitCase(solver, "answers are right", wrong)]
+    errors = of_kind(own, FindingKind.ERRORS)
+    if errors:
+        cases.append(JunitCase(solver, "crashed solves have no answer to check", errors, "skipped"))
+    if not any(comparison.new == solver for comparison in judgement.compared):
+        return cases
+
+    lost = of_kind(own, FindingKind.LOST, FindingKind.CRASHED)
+    cases.append(JunitCase(solver, "no lost ground", lost))
+    larger = of_kind(own, FindingKind.LARGER)
+    if larger:
+        cases.append(JunitCase(solver, "no more memory", larger))
+    slower = of_kind(own, *_SLOWDOWN)
+    if slower or not judgement.of_kind(FindingKind.CANNOT_TELL):
+        cases.append(JunitCase(solver, "no slowdown", slower))
+    return cases
+
+
+def _cases_of_doubt(judgement: Judgement, strict: bool) -> list[JunitCase]:
+    names = {
+        FindingKind.CANNOT_TELL: "the check can tell",
+        FindingKind.NOT_COMPARED: "all is compared",
+    }
+    cases = []
+    for kind, name in names.items():
+        found = judgement.of_kind(kind)
+        for solver in sorted({finding.solver for finding in found}):
+            own = [finding for finding in found if finding.solver == solver]
+            cases.append(JunitCase(solver, name, own, "failure" if strict else "skipped"))
+    return cases
+
+
+def as_junit(judgement: Judgement, strict: bool) -> str:
+    cases = [case for solver in judgement.solvers for case in _cases_of_solver(judgement, solver)]
+    cases += _cases_of_doubt(judgement, strict)
+    outcomes = [case.outcome for case in cases if case.findings]
     suites = ElementTree.Element("testsuites")
-    suites.append(suite)
+    suite = ElementTree.SubElement(
+        suites,
+        "testsuite",
+        name="compare check",
+        tests=str(len(cases)),
+        failures=str(outcomes.count("failure")),
+        skipped=str(outcomes.count("skipped")),
+        errors="0",
+    )
+    for case in cases:
+        classname = one_line(case.solver) or "run"
+        element = ElementTree.SubElement(suite, "testcase", classname=classname, name=case.name)
+        lines = [str(line) for line in _lines(case.findings)]
+        if lines:
+            ElementTree.SubElement(element, case.outcome, message=lines[0]).text = "\n".join(lines)
     ElementTree.indent(suites)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(suites, "unicode")}\n'

@@ -1,70 +1,112 @@
-"""The outcome of `compare history`, and the verdict of a gate or a history for its report."""
+"""A history as a table and in sentences, and the verdict of a gate or a history for its report."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from compare.analysis.findings import some
-from compare.regression.answers import Finding
-from compare.regression.comparison import SPEED_COLUMNS, sides
+from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange, SpeedFinding
 from compare.regression.judgement import Judgement, judge
-from compare.regression.ratios import Ratio, Speed
-from compare.regression.verdicts import FAULTS, Verdict
+from compare.regression.ratios import Ratio
+from compare.regression.verdicts import FAULTS, CommitState, FindingKind, Verdict
 from compare.report import checks
-from compare.report.findings import in_words, ratio_text, speed_text
 from compare.report.tables import rows_of
+from compare.runs.manifest import MadeBy
 from compare.runs.record import Record
 from compare.text import one_line, plural
 
-_TOLD = {"broke": "Answers broke at", "slower": "Slower at", "faster": "Faster at"}
+
+def verdict_of(record: Record) -> list[str]:
+    """What a gate or a history concluded, in sentences."""
+    if record.manifest.made_by == MadeBy.HISTORY:
+        return sentences(judge(record))
+    return _sentences_of_gate(judge(record))
+
+
+def _sentences_of_gate(judgement: Judgement) -> list[str]:
+    said = [checks.headline(judgement)]
+    if not judgement.compared:  # It was interrupted before both versions had run.
+        return said
+    doubt = checks.doubt_in_headline(judgement)
+    for result in judgement.speeds:
+        speed = result.estimate.speed
+        if not (isinstance(doubt, SpeedFinding) and doubt.speed == speed):
+            said.append(f"In the new version {speed}.")
+    puzzles = [finding.puzzle for finding in judgement.of_kind(FindingKind.SLOWER_ON)]
+    if puzzles:
+        said.append(f"The puzzles that add most time: {some(puzzles)}.")
+    for finding in judgement.of_kind(FindingKind.SLOWER_IN):
+        said.append(f"Where the time went: {finding.reason()}.")
+    _, *columns = zip(*checks.side_cells(judgement), strict=True)
+    costs = [f"{heading} {old} and {new}" for heading, old, new in columns if {old, new} != {"-"}]
+    said.append(f"Old and new: {'; '.join(costs)}.")
+    return said
 
 
 def sentences(judgement: Judgement) -> list[str]:
-    """Of a history. Only the commits at which something happened are named."""
-    steps, findings = judgement.steps, judgement.findings
-    subjects = {solver.label: solver.subject for solver in judgement.record.manifest.solvers}
-    if not steps:
-        return [f"Cannot tell: {_why(findings, ['cannot tell'])}."]
-    said = []
-    if steps[0].state == "still broken":
-        first, why = steps[0].before, _why(steps[0].checker.found, FAULTS)
-        said.append(
-            f"Answers were already wrong at {first}, and still at {steps[0].commit}: {why}."
-        )
-    for step in steps:
-        if step.state in _TOLD:
-            kinds = FAULTS if step.state == "broke" else ("slower", "improved")
-            why = _why(step.checker.found, kinds)
-            said.append(f"{_TOLD[step.state]} {step.commit} ({subjects[step.commit]}): {why}.")
-    if judgement.verdict is Verdict.WRONG and not any(step.checker.faulty for step in steps):
-        said.append(f"Answers broke from first to last: {_why(findings, FAULTS)}.")
-    is_slower_at_a_step = any(step.checker.has("slower", step.commit) for step in steps)
-    if "slower" in judgement.kinds and not is_slower_at_a_step:
-        why = _why(findings, ["slower"])
-        said.append(f"No one commit stands out, but from first to last {why}.")
-    broken = {step.commit for step in steps if step.checker.faulty}
-    doubts = [f for f in findings if f.kind == "cannot tell" and f.solver not in broken]
-    if doubts:
-        where = some(list(dict.fromkeys(f.solver or "every commit" for f in doubts)), 8)
-        said.append(f"Cannot tell at {where}; at the first, {_why(doubts, ['cannot tell'])}.")
+    """What a history concluded. Only the commits at which something happened are named."""
+    if not judgement.steps:
+        return [f"Cannot tell: {_first_reason(judgement.findings)}."]
+    said = _changes_at_commits(judgement) + _changes_overall(judgement) + _doubts(judgement)
     if judgement.verdict is Verdict.NO_CHANGE:
-        measured = plural(len(steps) + 1, "commit")
+        measured = plural(len(judgement.steps) + 1, "commit")
         said.append(f"No step beyond {judgement.threshold:g}% and no broken answer in {measured}.")
-    if judgement.verdict in (Verdict.NO_CHANGE, Verdict.FASTER):
-        said.append(checks.could_have_missed(judgement.speeds))
-    return list(filter(None, said))
+    if judgement.verdict in (Verdict.NO_CHANGE, Verdict.FASTER) and judgement.speeds:
+        said.append(checks.could_have_missed(judgement))
+    return said
 
 
-def _why(findings: list[Finding], kinds: Collection[str]) -> str:
-    """The first finding of those kinds, in words."""
-    first = next(f for f in findings if f.kind in kinds and f.cause != "gained")
-    why = ": ".join(filter(None, [first.puzzle, in_words([first])["reason"][0]]))
-    return f"it crashed {why}" if first.kind == "crashed" else why
+def _changes_at_commits(judgement: Judgement) -> list[str]:
+    said = []
+    first = judgement.steps[0]
+    if first.state is CommitState.STILL_BROKEN:
+        where = f"at {first.before}, and still at {first.commit}"
+        why = _first_reason(first.comparison.faults)
+        said.append(f"Answers were already wrong {where}: {why}.")
+    for step in judgement.steps:
+        where = f"at {step.commit} ({judgement.run.manifest.solver(step.commit).subject})"
+        if step.state is CommitState.BROKE:
+            said.append(f"Answers broke {where}: {_first_reason(step.comparison.faults)}.")
+        elif step.state in (CommitState.SLOWER, CommitState.FASTER):
+            changes = [each for each in step.comparison.findings if isinstance(each, SpeedChange)]
+            said.append(f"{step.state.capitalize()} {where}: {_first_reason(changes)}.")
+    return said
+
+
+def _changes_overall(judgement: Judgement) -> list[str]:
+    """What shows between the first commit and the last, and at no single step."""
+    said = []
+    faults = judgement.of_kind(*FAULTS)
+    if faults and not any(comparison.faults for comparison in judgement.comparisons):
+        said.append(f"Answers broke from first to last: {_first_reason(faults)}.")
+    slower = judgement.of_kind(FindingKind.SLOWER)
+    if slower and not any(speed.is_slower for speed in judgement.speeds):
+        said.append(f"No one commit stands out, but from first to last {_first_reason(slower)}.")
+    return said
+
+
+def _doubts(judgement: Judgement) -> list[str]:
+    broken = {comparison.new for comparison in judgement.comparisons if comparison.faults}
+    doubts = [
+        doubt for doubt in judgement.of_kind(FindingKind.CANNOT_TELL) if doubt.solver not in broken
+    ]
+    if not doubts:
+        return []
+    commits = dict.fromkeys(doubt.solver or "every commit" for doubt in doubts)
+    return [f"Cannot tell at {some(list(commits), 8)}; at the first, {_first_reason(doubts)}."]
+
+
+def _first_reason(findings: Sequence[Finding]) -> str:
+    first = findings[0]
+    if isinstance(first, AlwaysCrashes):
+        return f"it crashed {first.reason()}"
+    return ": ".join(filter(None, [first.puzzle, first.reason()]))
 
 
 def as_text(timeline: pd.DataFrame, said: list[str]) -> str:
-    lines = (one_line(sentence, 2000) for sentence in said)
+    lines = [one_line(sentence, checks.LONGEST_LINE) for sentence in said]
     return "\n".join([checks.aligned(table(timeline)), "", *lines])
 
 
@@ -75,37 +117,14 @@ def table(timeline: pd.DataFrame) -> list[list[str]]:
 
 
 def cells(row: Any) -> list[str]:
-    ratios = _ratio(row, ""), _ratio(row, "step_")
-    figures = [ratio_text(ratio) if ratio.low == ratio.low else "" for ratio in ratios]
-    why = f" [{row['failure']}]" if row["failure"] else ""
-    return [row["commit"], row["state"], *figures, one_line(row["subject"], 50) + why]
+    """The cells of one row of the timeline."""
+    since_first = Ratio(row["ratio"], row["low"], row["high"])
+    step = Ratio(row["step_ratio"], row["step_low"], row["step_high"])
+    subject = one_line(row["subject"], 50)
+    if row["failure"]:
+        subject += f" [{row['failure']}]"
+    return [row["commit"], row["state"], _if_measured(since_first), _if_measured(step), subject]
 
 
-def _ratio(row: Any, prefix: str) -> Ratio:
-    return Ratio(*(row[prefix + name] for name in ("ratio", "low", "high")))
-
-
-def verdict_of(record: Record) -> list[str]:
-    """What a gate or a history concluded."""
-    judgement = judge(record)
-    if record.manifest.made_by == "history":
-        return sentences(judgement)
-    (checker,) = judgement.comparisons
-    found = in_words(judgement.findings)
-    speeds = pd.DataFrame(judgement.speeds, columns=SPEED_COLUMNS)
-    said = [checks.headline(found, speeds, len(checker.solves), judgement.threshold)]
-    if not judgement.speeds:  # it was interrupted before both versions had run
-        return said
-    (speed,) = judgement.speeds
-    if speed["puzzles"]:
-        measured = speed_text(Speed(_ratio(speed, ""), _ratio(speed, "total_"), speed["rounds"]))
-        said += [f"In the new version {measured}."] * (measured not in said[0])
-    if slowest := found["puzzle"][found["kind"] == "slower on"].tolist():
-        said.append(f"The puzzles that add most time: {some(slowest)}.")
-    for reason in found["reason"][found["kind"] == "slower in"]:
-        said.append(f"Where the time went: {reason}.")
-    costs = []
-    for heading, old, new in list(zip(*checks.side_cells(sides(checker)), strict=True))[1:]:
-        costs += [f"{heading} {old} and {new}"] * ({old, new} != {"-"})
-    said.append(f"Old and new: {'; '.join(costs)}.")
-    return said
+def _if_measured(ratio: Ratio) -> str:
+    return "" if math.isnan(ratio.low) else str(ratio)

@@ -1,4 +1,4 @@
-"""run.json: what was asked for, and with what it was done."""
+"""The manifest of a run, stored as run.json: what was asked for, and with what it was done."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -28,20 +28,22 @@ class MadeBy(StrEnum):
 
 @dataclass
 class SolverRecord:
+    """What the manifest says about one solver."""
+
     label: str
     spec: str
     kind: str  # of its recipe: adapter, function, cmd, pipe and so on
     options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
     folder: str = ""
-    loaded: SolverInfo | None = None
+    loaded: SolverInfo | None = None  # what it said of itself, once it had loaded
     commit: str = ""  # that it was taken from, in a gate or a history
     subject: str = ""  # of that commit
-    may_fail: bool = False  # it is one of a class
+    may_fail: bool = False  # If it does not load, the run goes on without it.
     failure: str = ""  # why it would not load or build
     added: str = ""  # when --extend added it, if it is not one of the run's first solvers
-    upgraded: bool = False  # it is built in, and its code changed before the run was resumed
+    upgraded: bool = False  # It is built in, and its code changed before the run was resumed.
     peak_mb: float = 0.0  # in a gate: the most that one of its processes held, in the median round
-    doubts: list[str] = field(default_factory=list)  # that it ran its own code and no more
+    doubts: list[str] = field(default_factory=list)  # why it may have run other code than its own
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
@@ -52,7 +54,9 @@ class SolverRecord:
 
     @property
     def version(self) -> str:
-        return (self.loaded.version or f"sha256 {self.loaded.digest}") if self.loaded else ""
+        if self.loaded is None:
+            return ""
+        return self.loaded.version or f"sha256 {self.loaded.digest}"
 
 
 @dataclass
@@ -69,6 +73,8 @@ class Growth:
 
 @dataclass
 class Manifest:
+    """The whole of run.json. A new field needs a default, so that older folders still open."""
+
     format: int
     compare: str  # its version
     started: str
@@ -86,18 +92,28 @@ class Manifest:
     resumed_with: list[str] = field(default_factory=list)  # other versions of compare
     made_by: MadeBy = MadeBy.RUN
     passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
-    threshold: float | None = None  # of a gate or a history, in percent
+
+    # Only a gate or a history has the rest.
+    threshold: float | None = None  # in percent
     memory_threshold: float | None = None
-    round_starts: list[int] = field(default_factory=list)  # in those, each round's first `repeat`
+    round_starts: list[int] = field(default_factory=list)  # each round's first `repeat`
     # The rounds, counted from 1, in which each version kept one process for pass after pass.
     long_rounds: list[int] = field(default_factory=list)
-    pinned: bool = False  # its solvers ran on one core
-    at_once: bool = False  # and not in turns
+    pinned: bool = False  # The versions ran on one core.
+    at_once: bool = False  # They ran at the same time, and not in turns.
     profile: list[Growth] = field(default_factory=list)
 
     @property
     def labels(self) -> list[str]:
         return [solver.label for solver in self.solvers]
+
+    def solver(self, label: str) -> SolverRecord:
+        return next(solver for solver in self.solvers if solver.label == label)
+
+    @property
+    def compares_versions(self) -> bool:
+        """Whether its solvers are versions of one solver, as in a gate or a history."""
+        return self.made_by != MadeBy.RUN
 
     @property
     def solves(self) -> int:
@@ -108,7 +124,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     data = asdict(manifest)
     for solver in data["solvers"]:
         if solver["loaded"]:
-            del solver["loaded"]["files"]  # paths on this machine say nothing elsewhere
+            del solver["loaded"]["files"]  # Paths on this machine say nothing elsewhere.
     write_whole(folder / MANIFEST, [json.dumps(data, indent=2), "\n"])
 
 
@@ -120,15 +136,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise BadInput(f"{folder} is not a run folder: it has no {MANIFEST}")
     try:
         data = json.loads(path.read_bytes())
-        if (
-            isinstance(data, dict)
-            and isinstance(data.get("format"), int)
-            and data["format"] > FORMAT
-        ):
-            raise BadInput(
-                f"it has format {data['format']}, and this compare reads up to {FORMAT}: "
-                "a newer version wrote it, so upgrade"
-            )
+        _refuse_newer_format(data)
         manifest = msgspec.convert(data, Manifest)
     except json.JSONDecodeError as error:
         raise BadInput(f"{path}, line {error.lineno}: damaged: {error.msg}") from None
@@ -139,3 +147,12 @@ def read_manifest(folder: Path) -> Manifest:
     if not manifest.labels or len(set(manifest.labels)) < len(manifest.labels):
         raise BadInput(f"{path}: damaged: the solvers' labels are missing or repeated")
     return manifest
+
+
+def _refuse_newer_format(data: Any) -> None:
+    stored = data.get("format") if isinstance(data, dict) else None
+    if isinstance(stored, int) and stored > FORMAT:
+        raise BadInput(
+            f"it has format {stored}, and this compare reads up to {FORMAT}: "
+            "a newer version wrote it, so upgrade"
+        )

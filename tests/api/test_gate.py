@@ -1,86 +1,122 @@
-"""Versions of a solver, really run: by `gate`, by `history`, and by `check --baseline`."""
+"""A few real runs of `gate` and `history`, with real processes and git, and made-up times.
 
-import contextlib
+What they conclude from given rows is tested in tests/regression/.
+"""
+
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gates import NINE, REGRESSIONS, commit, gate, git, solver_doing
+from gates import REGRESSIONS, commit, gate, git, made_up_times, solver_costing, solver_doing  # noqa: F401
 from helpers import FAULTY, ROOT, cli, needs, results, strays
 
 import compare
-from compare.engine.lane import Lane, Setup
-from compare.engine.settings import Settings
-from compare.engine.specs import labelled
-from compare.readers.entry import Entry
-from compare.regression import long_rounds as rare
-from solvers import Puzzle
+from compare.api import profiling
+from compare.regression import long_rounds
 
-pytestmark = pytest.mark.usefixtures("few_blanks")
+pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times")
+PLAIN = f"{REGRESSIONS}:plain"
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("old", "new", "code"),
-    [
-        ("plain", "a_few_far_slower", 3),
-        ("side_by_side", "one_after_another", 3),
-        ("plain", "traced", 3),
-        ("plain", "cached", 3),
-        ("plain", "hangs", 1),
-    ],
-)
-def test_the_regressions_that_solvers_really_have(old, new, code):
-    old, new = (f"mine={REGRESSIONS}:{name}" for name in (old, new))
-    outcome = compare.gate([], "puzzles.txt", new, old=old, timeout=0.3, out="gate")
-    assert outcome.exit_code == code, str(outcome)
-    assert str(compare.check("gate", pair=("old", "new"), threshold=5)) == str(outcome)
-    if "few" in new:
-        assert outcome.findings.set_index("kind")["puzzle"][["slower on"]].iloc[0].endswith(" #1")
-    if "hangs" in new:  # it does not wait for every timeout
-        assert (results("gate")["status"] == "timeout").sum() < 5
-    assert not strays()
+def manifest_of(folder):
+    return json.loads(Path(folder, "run.json").read_text())
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("new", "code"), [("far_slower", 3), ("hangs", 1)])
-def test_a_baseline_shows_the_large_ones(new, code):
-    limits = {"timeout": 0.3, "sample": 3} if "hangs" in new else {"repeat": 3}
-    compare.run([], "puzzles.txt", f"mine={REGRESSIONS}:plain", out="baseline", **limits)
-    compare.run([], "puzzles.txt", f"mine={REGRESSIONS}:{new}", out="new", **limits)
-    assert compare.check("new", "baseline", strict=True).exit_code == code
-
-
-@pytest.mark.slow
-def test_against_a_commit_with_junit_and_markdown():
+def test_the_command_against_a_commit_with_junit_and_markdown():
     head = commit(
-        "First", **{"sub/mine.py": "from helper import solve", "sub/helper.py": solver_doing(10)}
+        "First", **{"sub/mine.py": "from helper import solve", "sub/helper.py": solver_doing(0)}
     )
-    Path("sub/helper.py").write_text(solver_doing(30))
+    Path("sub/helper.py").write_text(solver_doing(0, "wrong(rows)"))
     before = git("status", "--porcelain", "--untracked-files=no")
     words = ["--file", "../puzzles.txt", "--solver", f"{Path.cwd()}/sub/mine.py:solve"]
     words += ["--against", "HEAD", "--junit", "j.xml", "--format", "markdown", "--out", "../run"]
-    done = cli("gate", *words, code=3, cwd="sub")
-    assert done.stdout.startswith("**FAILED: new got slower.**")
-    assert ElementTree.parse("sub/j.xml").find("*/*[failure]").get("name") == "no slowdown"
-    old, new = json.loads(Path("run/run.json").read_text())["solvers"]
+    done = cli("gate", *words, code=1, cwd="sub")
+    assert done.stdout.startswith("**FAILED: ") and "wrong answer" in done.stdout
+    assert ElementTree.parse("sub/j.xml").find("*/*[failure]").get("name") == "answers are right"
+    assert set(results("run").query("solver == 'old'")["status"]) == {"solved"}
+    old, new = manifest_of("run")["solvers"]
     assert (old["label"], new["label"], new["commit"]) == ("old", "new", f"{old['commit']}-dirty")
     assert old["commit"].startswith(head)
     assert git("status", "--porcelain", "--untracked-files=no") == before
     assert not Path(old["folder"]).exists()
+    assert not strays()
+
+
+def test_a_slowdown_is_profiled_and_the_folder_keeps_the_verdict(monkeypatch):
+    read_times = profiling.read_times
+
+    def a_second_each(log, version):
+        return {name: time._replace(seconds=1) for name, time in read_times(log, version).items()}
+
+    monkeypatch.setattr(profiling, "read_times", a_second_each)
+    commit("First", **{"mine.py": solver_costing(1)})
+    Path("mine.py").write_text("def tidy(): pass\n" + solver_costing(2, "tidy() or fill(rows)"))
+    outcome = gate(profile=True, out="run", threshold=5)
+    assert (outcome.exit_code, outcome.headline) == (3, "FAILED: new got slower.")
+    assert outcome.speeds.loc[0, "ratio"] == pytest.approx(2)
+    assert (outcome.sides[["peak_mb", "startup_s"]] > 0).all(axis=None)
+    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
+        assert "tidy (mine.py:1) went from nothing to" in text.replace("\\", "")
+    assert str(compare.check("run", pair=("old", "new"))) == str(outcome)
+
+
+def test_every_pass_has_a_process_that_has_seen_no_puzzle():
+    outcome = gate(f"{REGRESSIONS}:cached", old=PLAIN, sample=10, out="run")
+    assert outcome.verdict == "slower"
+    assert set(results("run").query("solver == 'new'")["wall_s"]) == {0.004}
+
+
+def test_a_long_round_keeps_one_process_and_times_its_every_call(monkeypatch):
+    monkeypatch.setattr(long_rounds, "ENOUGH_SOLVES", 120)
+    solver = f"{REGRESSIONS}:counts_its_calls"
+    assert gate(solver, old=solver, out="run").verdict == "no change"
+    manifest, rows = manifest_of("run"), results("run")
+    start = manifest["round_starts"][manifest["long_rounds"][0] - 1]
+    two_passes = rows["repeat"].astype(int).isin([start, start + 1])
+    calls = sorted(rows["guesses"][two_passes & (rows["solver"] == "new")].astype(int))
+    assert calls == list(range(calls[0], calls[0] + 100))
+
+
+def test_a_crash_is_tried_again_in_fresh_processes():
+    outcome = gate(f"{REGRESSIONS}:crashes_once", old=PLAIN, sample=10, out="run")
+    assert (outcome.exit_code, "may be chance" in str(outcome)) == (0, True), str(outcome)
+    assert (results("run")["status"] == "error").sum() == 1
+
+
+def test_a_file_that_is_written_while_measuring_withholds_the_pass():
+    outcome = gate(f"{REGRESSIONS}:on_disk", old=PLAIN, sample=10)
+    assert outcome.exit_code == 2, str(outcome)
+    assert ".answer, which was written while the versions were measured" in str(outcome)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
+@pytest.mark.parametrize(
+    ("name", "pinned", "at_once"),
+    [
+        ("tells_its_cores", True, True),
+        ("uses_several_cores", False, False),
+        pytest.param("starts_a_program", True, False, marks=pytest.mark.slow),
+    ],
+)
+def test_only_solvers_that_use_one_core_and_start_nothing_run_at_once(name, pinned, at_once):
+    solver = f"{REGRESSIONS}:{name}"
+    assert gate(solver, old=solver, sample=10, out="run").verdict == "no change"
+    manifest = manifest_of("run")
+    assert (manifest["pinned"], manifest["at_once"]) == (pinned, at_once)
+    if name != "starts_a_program":
+        assert ("1" in Path("cores").read_text().split()) == pinned
 
 
 @pytest.mark.slow
 def test_a_package_on_the_path_comes_from_the_commit_too(monkeypatch):
     """As after `pip install -e`. The old version is wrong, which is not held against the new."""
-    commit("First", **{"src/mine/__init__.py": solver_doing(10, "wrong(rows)")})
-    Path("src/mine/__init__.py").write_text(solver_doing(10))
+    commit("First", **{"src/mine/__init__.py": solver_doing(0, "wrong(rows)")})
+    Path("src/mine/__init__.py").write_text(solver_doing(0))
     monkeypatch.setenv("PYTHONPATH", str(Path("src").absolute()))
-    outcome = compare.gate([], "puzzles.txt", "mine:solve", against="HEAD", out="run")
+    outcome = gate("mine:solve", out="run", strict=False)
     assert results("run").groupby("solver")["status"].unique().to_dict() == {
         "old": ["wrong"],
         "new": ["solved"],
@@ -94,126 +130,22 @@ def test_each_side_is_built_and_a_wrong_answer_fails():
     source = (ROOT / "examples/fewest.c").read_text()
     commit("First", **{"mine.c": source})
     Path("mine.c").write_text(source.replace("'0' + digit", "'1'"))
-    flags = {"solver": "pipe:./mine", "files": "puzzles.txt", "against": "HEAD"}
-    outcome = compare.gate(**flags, build="cc -o mine mine.c")
+    outcome = gate("pipe:./mine", build="cc -o mine mine.c")
     assert (outcome.exit_code, set(outcome.findings["solver"])) == (1, {"new"})
+
+
+def test_a_build_that_fails_is_quoted():
+    commit("First", **{"mine.py": solver_doing(0)})
     with pytest.raises(compare.CannotRun, match="status 7; it said: error: no"):
-        compare.gate(**flags, build="echo error: no; echo bye; exit 7")
+        gate(build="echo error: no; echo bye; exit 7")
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
-@pytest.mark.parametrize(
-    ("name", "pinned"), [("tells_its_cores", True), ("computes_in_a_thread", False)]
-)
-@pytest.mark.slow
-def test_only_solvers_that_use_one_core_are_pinned(name, pinned):
-    solver = f"{REGRESSIONS}:{name}"
-    outcome = compare.gate([], "puzzles.txt", solver, old=solver, threshold=300, out="run")
-    assert outcome.verdict == "no change"
-    assert ("1" in Path("cores").read_text().split()) == pinned
-    manifest = json.loads(Path("run/run.json").read_text())
-    assert manifest["pinned"] == manifest["at_once"] == pinned
-
-
-@pytest.mark.slow
-def test_a_solver_that_starts_programs_takes_turns():
-    """Or the two would meet in its file."""
-    source = "import subprocess\n" + solver_doing(1, "subprocess.run(['true']) and fill(rows)")
-    Path("mine.py").write_text(source)
-    assert gate(old="mine.py:solve", sample=10, out="run").verdict == "no change"
-    assert not json.loads(Path("run/run.json").read_text())["at_once"]
-
-
-def test_what_cannot_be_told_is_never_passed():
-    outcome = gate(f"{REGRESSIONS}:plain", old=f"{REGRESSIONS}:plain", budget=1e-3)
-    assert (outcome.exit_code, outcome.verdict) == (2, "cannot tell")
-    assert outcome.headline.startswith("CANNOT TELL: the run is partial")
-
-
-@pytest.mark.parametrize("old", ["plain", "crashes"])
-def test_a_version_that_always_crashes_fails_with_its_exception(old):
-    outcome = gate(f"{REGRESSIONS}:crashes", old=f"{REGRESSIONS}:{old}")
+def test_a_version_that_always_crashes_fails_with_its_exception():
+    outcome = gate(f"{REGRESSIONS}:crashes", old=PLAIN)
     assert outcome.exit_code == 1
     assert outcome.headline.startswith("FAILED: new crashed on every solve, first with: Runtime")
     assert "no licence" in outcome.headline
     assert ElementTree.fromstring(outcome.junit())[0].get("failures") == "1"
-
-
-@pytest.mark.parametrize(("how", "code"), [("once", 0), ("always", 1)])
-@pytest.mark.slow
-def test_a_crash_is_tried_again_on_both_sides(how, code):
-    outcome = gate(f"{REGRESSIONS}:crashes_{how}_on_one", old=f"{REGRESSIONS}:plain", out="run")
-    assert outcome.exit_code == code, str(outcome)
-    assert (results("run")["status"] == "error").sum() >= (4 if code else 1)
-    assert ("may be chance" in str(outcome)) == (not code)
-
-
-@pytest.mark.slow
-def test_the_same_randomised_code_does_not_fail():
-    solver = f"{REGRESSIONS}:seldom_hangs"
-    outcome = gate(solver, old=solver, timeout=0.1, strict=False, budget=5, threshold=5, out="run")
-    assert outcome.exit_code == 0, str(outcome)
-    assert "timeout" in set(results("run")["status"])
-
-
-@pytest.mark.slow
-def test_a_heavy_tail_is_a_slowdown(monkeypatch):
-    monkeypatch.setattr(rare, "ENOUGH_SOLVES", 2000)
-    outcome = gate(
-        f"{REGRESSIONS}:heavy_tail", old=f"{REGRESSIONS}:plain", threshold=20, budget=600
-    )
-    assert outcome.verdict == "slower", str(outcome)
-    assert outcome.speeds.loc[0, "ratio"] < 1.2 < outcome.speeds.loc[0, "total_ratio"]
-
-
-@pytest.mark.parametrize(("units", "code"), [(100, 3), (10, 2)])
-@pytest.mark.slow
-def test_a_cache_on_disk_hides_nothing(units, code):
-    outcome = gate(f"{REGRESSIONS}:on_disk:units={units}", old=f"{REGRESSIONS}:plain")
-    assert outcome.exit_code == code, str(outcome)
-    assert ".answer, which was written while the versions were measured" in str(outcome)
-
-
-@pytest.mark.slow
-def test_memory_start_up_and_guesses_are_shown_and_memory_can_fail():
-    flags = {"old": f"{REGRESSIONS}:guesses", "memory_threshold": 50, "out": "run"}
-    outcome = gate(f"{REGRESSIONS}:hoards", **flags)
-    assert (outcome.exit_code, outcome.verdict) == (3, "larger")
-    assert outcome.headline == "FAILED: new takes more memory."
-    old, new = outcome.sides.to_dict("records")
-    assert 55 < new["peak_mb"] - old["peak_mb"] < 65
-    assert (old["guesses"], new["guesses"], old["startup_s"] > 0) == (50, 100, True)
-    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
-        assert f"{new['peak_mb']:.1f} MB" in text
-    assert compare.check("run", pair=("old", "new"), threshold=200).exit_code == 3
-
-
-def test_a_profile_names_the_function_that_grew():
-    commit("First", **{"mine.py": solver_doing(10)})
-    added = "def tidy():\n    for _ in range(100_000):\n        pass\n\n"
-    Path("mine.py").write_text(added + solver_doing(10, "tidy() or fill(rows)"))
-    outcome = gate(profile=True, out="run", threshold=50)
-    assert outcome.findings.set_index("kind")["reason"][["slower in"]].iloc[0].startswith("tidy (")
-    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
-        assert "tidy (mine.py:1) went from nothing to" in text.replace("\\", "")
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="only there do two solvers share a core")
-def test_on_a_shared_core_limits_and_sleep_are_each_solvers_own():
-    """Each computes for 0.3 s of its limit of 0.5 s, which takes the two of them 0.6 s."""
-    specs = [labelled(name, f"{REGRESSIONS}:{name}") for name in ("burns", "burns_too", "hangs")]
-    specs.append(labelled("naps", f"{REGRESSIONS}:naps"))
-    with contextlib.closing(Lane(Setup(specs, Settings(timeout=0.5)))) as lane:
-        lane.start(NINE)
-        lane.at_once = True
-        for worker in lane.workers.values():
-            worker.cores = {min(os.sched_getaffinity(0))}
-        puzzle = Puzzle(NINE, NINE.plain_solution()).with_given(40, 0)
-        rows = {row.solver: row for row in lane.solve(Entry(puzzle))}
-    assert [rows[spec.label].status for spec in specs] == ["solved", "solved", "timeout", "solved"]
-    assert rows["burns"].reply.wall_s == pytest.approx(0.3, abs=0.03)
-    assert rows["naps"].reply.wall_s == pytest.approx(0.1, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -234,26 +166,15 @@ def test_with_an_objective(old, new, code, words):
     Path("m.json").write_text(
         json.dumps(knapsack | {"constraints": ["2*a + 3*b + 3*c + 4*d <= 7"]})
     )
-    outcome = gate(f"mine.py:{new}", old=f"mine.py:{old}", files="m.json", threshold=2000)
+    outcome = gate(f"mine.py:{new}", old=f"mine.py:{old}", files="m.json")
     assert (outcome.exit_code, words in str(outcome)) == (code, True), str(outcome)
-
-
-def test_a_long_round_keeps_one_process_and_times_its_every_call(monkeypatch):
-    monkeypatch.setattr(rare, "ENOUGH_SOLVES", 120)
-    solver = f"{REGRESSIONS}:counts_its_calls"
-    gate(solver, old=solver, threshold=10_000, out="run")
-    manifest, rows = json.loads(Path("run/run.json").read_text()), results("run")
-    start = manifest["round_starts"][manifest["long_rounds"][0] - 1]
-    two_passes = rows["repeat"].astype(int).isin([start, start + 1])
-    calls = sorted(rows["guesses"][two_passes & (rows["solver"] == "new")].astype(int))
-    assert calls == list(range(calls[0], calls[0] + 100))
 
 
 def test_a_function_needs_no_file():
     def new(rows):
         return None
 
-    assert compare.gate([], "puzzles.txt", new, old=f"{REGRESSIONS}:plain").exit_code == 1
+    assert compare.gate([], "puzzles.txt", new, old=PLAIN).exit_code == 1
 
 
 @pytest.mark.parametrize(
@@ -262,7 +183,7 @@ def test_a_function_needs_no_file():
         ({}, "one of --against"),
         ({"against": "HEAD", "old": "dlx"}, "one of --against"),
         ({"against": "--all"}, "has no commit '--all'"),
-        ({"against": "HEAD", "solver": f"{REGRESSIONS}:plain"}, "not loaded from this repository"),
+        ({"against": "HEAD", "solver": PLAIN}, "not loaded from this repository"),
         ({"against": "HEAD", "solver": print}, "needs the solver as a spec"),
         ({"old": "dlx", "budget": 0}, "--budget"),
         ({"old": "dlx", "threshold": "5"}, "--threshold"),
@@ -277,35 +198,38 @@ def test_misuse_leaves_nothing_behind(flags, words):
     assert not list(Path().glob("reports/*"))
 
 
-@pytest.mark.slow
 def test_history_names_the_commit_that_stepped_and_passes_over_a_gap():
-    names = []
-    for number in range(1, 11):
-        source = solver_doing(10 if number < 6 else 25) + "(" * (number == 9)
-        names.append(commit(f"Change {number}", **{"mine.py": source}))
-    words = ["--file", "puzzles.txt", "--solver", "mine.py:solve", "--threshold", 50]
-    words += ["--revisions", f"{names[0]}..HEAD", "--build", "! tail -c1 mine.py | grep '('"]
-    done = cli("history", *words, "--sample", 20, "--out", "run", code=3)
-    table, said = done.stdout.split("\n\n")
-    assert [name for name in names if name in said] == [names[5]]
-    assert said.startswith(f"Slower at {names[5]} (Change 6): ")
-    assert [line.split()[0] for line in table.splitlines()[1:]] == names
-    assert table.splitlines()[9].split()[1] == "gap"
-    assert f"Slower at {names[5]}" in Path("run/report.html").read_text()
-
-
-@pytest.mark.slow
-def test_history_names_where_answers_broke_and_stops_measuring_what_hangs():
-    answers = ["fill(rows)", "hangs(rows)", "hangs(rows)", "fill(rows)", "(", "wrong(rows)"]
-    names = [commit(a, **{"mine.py": solver_doing(1, a)}) for a in [*answers, "wrong(rows)"]]
-    flags = {"revisions": f"{names[0]}..", "threshold": 300, "timeout": 0.3, "sample": 10}
+    sources = [solver_costing(1), solver_costing(1), solver_costing(2, "("), solver_costing(2)]
+    names = [commit(f"Change {n}", **{"mine.py": text}) for n, text in enumerate(sources, 1)]
+    flags = {"revisions": f"{names[0]}..", "sample": 10, "budget": 10**6, "out": "run"}
     outcome = compare.history([], "puzzles.txt", "mine.py:solve", **flags)
-    states = ["first", "broke", "still broken", "no change", "gap", "broke", "still broken"]
-    assert (outcome.exit_code, outcome.timeline["state"].tolist()) == (1, states)
-    assert "SyntaxError" in outcome.timeline["failure"][4]
-    for revisions in ("HEAD", f"HEAD..{names[0]}"):
+    assert outcome.exit_code == 3
+    assert outcome.timeline["state"].tolist() == ["first", "no change", "gap", "slower"]
+    assert "SyntaxError" in outcome.timeline["failure"][2]
+    (said,) = outcome.sentences
+    assert said.startswith(f"Slower at {names[3]} (Change 4): ")
+    assert f"Slower at {names[3]}" in Path("run/report.html").read_text()
+
+
+def test_the_history_command_names_where_answers_broke_and_what_did_not_build():
+    answers = ["fill(rows)", "wrong(rows)", "unbuildable", "wrong(rows)"]
+    names = [commit(answer, **{"mine.py": solver_doing(0, answer)}) for answer in answers]
+    words = ["--file", "puzzles.txt", "--solver", "mine.py:solve", "--sample", 5]
+    words += ["--revisions", f"{names[0]}..HEAD", "--build", "! grep unbuildable mine.py"]
+    table, said = cli("history", *words, code=1).stdout.split("\n\n")
+    states = ["first", "broke", "gap", "still"]
+    assert [line.split()[:2] for line in table.splitlines()[1:]] == [
+        [name, state] for name, state in zip(names, states, strict=True)
+    ]
+    assert said.startswith(f"Answers broke at {names[1]} (wrong(rows)): ")
+
+
+def test_a_history_needs_a_range_of_a_repository():
+    first = commit("First", **{"mine.py": solver_doing(0)})
+    commit("Second")
+    for revisions in ("HEAD", f"HEAD..{first}"):
         with pytest.raises(compare.BadInput, match="--revisions"):
             compare.history([], "puzzles.txt", "mine.py:solve", revisions=revisions)
     shutil.rmtree(".git")
     with pytest.raises(compare.BadInput, match="not a git repository"):
-        compare.history([], "puzzles.txt", "mine.py:solve", **flags)
+        compare.history([], "puzzles.txt", "mine.py:solve", revisions=f"{first}..")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from gates import commit, gate, git, solver_doing
+from gates import commit, gate, git, made_up_times, solver_doing  # noqa: F401
 from helpers import COMPARE, start, strays, wait_until
 
 from compare.api.checkouts import Repository
@@ -84,7 +84,7 @@ def test_submodules_with_relative_urls_are_as_the_commit_had_them(since, monkeyp
     git("-C", "../library", "commit", "-qam", "Second")
     git(*(["rm", "-q", "lib"] if since == "removed" else ["submodule", "-q", "update", "--remote"]))
     commit("Change the library")
-    shallow = ["--shallow-submodules"] * ("shallow" in since)
+    shallow = ["--shallow-submodules"] if "shallow" in since else []
     git("clone", "-q", "--recursive", *shallow, Path.cwd().as_uri(), tmp_path / "clone")
     monkeypatch.chdir(tmp_path / "clone")
     folder = check_out("HEAD^")
@@ -136,9 +136,10 @@ def test_a_signal_leaves_no_checkout_and_no_build(number, monkeypatch):
     assert process.returncode == (-number if number == signal.SIGKILL else 130)
 
 
+@pytest.mark.usefixtures("made_up_times")
 def test_the_same_commit_is_said_to_be_the_same():
     head = commit("First", **{"mine.py": solver_doing(1)})
     before, outcome = contents(), gate(build="sleep 99 &")
     assert outcome.headline.startswith("Passed")
-    assert outcome.headline.endswith(f"both versions are commit {head}, with nothing changed.")
+    assert f"both versions are commit {head}, with nothing changed." in outcome.headline
     assert (contents(), strays()) == (before, [])

@@ -1,4 +1,4 @@
-"""Regression checks."""
+"""What `check` concludes from made-up rows: alone, against a baseline, and for a pair."""
 
 import json
 from dataclasses import replace
@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from gates import made_up_times  # noqa: F401
 from helpers import EASY, FAULTY, ROOT, cli, results, write_puzzles
 from stored import MACHINE, model_entry, model_row, stored, stored_models
 
@@ -179,13 +180,14 @@ def test_a_stored_answer_is_verified_again():
     assert "wrong: a on made #1: bad grid" in str(compare.check("run"))
 
 
-def test_a_solver_that_really_waits_is_caught_with_like():
-    source = "import time\ndef solve(rows): time.sleep({})"
-    Path("mine.py").write_text(source.format(0.005))
+@pytest.mark.usefixtures("made_up_times")
+def test_a_real_run_that_is_repeated_with_like_is_caught_when_slower():
+    source = "def solve(rows, counters): counters['cost_ms'] = {}"
+    Path("mine.py").write_text(source.format(5))
     file = write_puzzles(*(f"11{'.' * n}2{'.' * (78 - n)}" for n in range(20)))
     compare.run([], file, "mine.py:solve", timeout=7, out="old")
     Path(file).unlink()
-    Path("mine.py").write_text(source.format(0.025))
+    Path("mine.py").write_text(source.format(25))
     compare.run(like="old", solvers="mine.py:solve", out="new")
     assert json.loads(Path("new/run.json").read_text())["settings"]["timeout"] == 7
     assert "mine.py:solve got slower" in cli("check", "new", "--baseline", "old", code=3).stdout
@@ -200,7 +202,7 @@ def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     path.write_text(path.read_text().replace('"kind": "cmd"', '"kind": "adapter"'))
     cli("report", "old")
     assert "is not run" in cli("run", "--like", "old", "--out", "new").stderr
-    done = cli("check", "new", "--baseline", "old", "--threshold", 10_000)
+    done = cli("check", "new", "--baseline", "old", "--threshold", 10**12)
     assert "cmd:touch ran: this solver is missing from the run" in done.stdout
     assert results("new")["solver"].tolist() == ["mrv"]
     assert not Path("ran").exists()
@@ -217,7 +219,7 @@ def test_the_committed_runs_open_whole(folder):
 @pytest.mark.parametrize("folder", ["format1", "format2", "format2-partial"])
 def test_a_released_run_serves_as_a_baseline(folder):
     old = compare.load_run(ROOT / "tests/runs" / folder)
-    outcome = compare.check(compare.run(like=old, repeat=1), old, threshold=10_000)
+    outcome = compare.check(compare.run(like=old, repeat=1), old, threshold=10**12)
     assert outcome.exit_code == 0
     assert (outcome.speeds["puzzles"] > 0).all()
     assert (compare.check(old).verdict == "cannot tell") == old.partial

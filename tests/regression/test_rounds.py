@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from helpers import results
 from simulation import simulated
 
 
@@ -103,3 +104,72 @@ def test_a_long_history_gives_every_commit_a_long_round():
     versions = {f"c{number}": pauses if number >= 12 else steady for number in range(14)}
     outcome, _ = simulated("run", versions, 0, budget=780, made_by="history")
     assert outcome.speeds["solver"][outcome.speeds["verdict"] != "no change"].tolist() == ["c12"]
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1.2, "slower"), (0.8, "faster")])
+def test_a_plain_change_is_told_long_before_the_budget_is_spent(factor, verdict):
+    outcome, seconds = gate(steady, lambda worker, index: factor)
+    assert (outcome.verdict, seconds < 20) == (verdict, True)
+
+
+def test_one_far_slower_puzzle_is_caught_and_named():
+    outcome, _ = gate(steady, lambda worker, index: 100 if index == 1 else 1)
+    assert outcome.verdict == "slower"
+    assert outcome.findings.query("kind == 'slower on'")["puzzle"].tolist() == ["made #1"]
+    assert outcome.speeds.loc[0, "ratio"] < 1.2 < outcome.speeds.loc[0, "total_ratio"]
+
+
+def test_a_budget_that_ends_before_every_puzzle_is_tried_gives_no_pass():
+    outcome, _ = gate(steady, steady, budget=0.001)
+    assert outcome.headline.startswith("CANNOT TELL: the run is partial")
+
+
+def test_a_version_that_hangs_fails_without_a_wait_for_every_timeout():
+    outcome, _ = gate(steady, lambda worker, index: "timeout", timeout=1)
+    assert outcome.headline == "FAILED: 1 lost puzzle."
+    assert (results("run0")["status"] == "timeout").sum() == 4
+
+
+def test_a_crash_that_comes_back_on_one_puzzle_loses_it():
+    outcome, _ = gate(steady, lambda worker, index: "error" if index == 3 else 1)
+    assert outcome.findings.query("kind == 'lost'")["puzzle"].tolist() == ["made #3"]
+    assert (results("run0")["status"] == "error").sum() >= 4
+
+
+def test_a_crash_that_does_not_come_back_may_be_chance():
+    outcome, _ = gate(steady, lambda worker, index: 1 if worker.disk else "error")
+    assert (outcome.verdict, "may be chance" in str(outcome)) == ("no change", True)
+
+
+def seldom_hangs(worker, index):
+    return "timeout" if worker.rng.random() < 0.03 else 1
+
+
+def test_failures_at_random_fail_a_gate_if_only_the_new_version_has_them():
+    outcome, _ = gate(steady, seldom_hangs, timeout=0.1)
+    assert outcome.headline.startswith("FAILED: new fails more often")
+
+
+def test_failures_at_random_on_both_sides_do_not_fail_it():
+    outcome, _ = gate(seldom_hangs, seldom_hangs, timeout=0.1, budget=4)
+    assert outcome.exit_code == 0, str(outcome)
+    assert "timeout" in set(results("run0")["status"])
+
+
+@pytest.mark.parametrize(("first_time", "verdict"), [(10, "slower"), (1, "cannot tell")])
+def test_a_cache_on_disk_hides_nothing(first_time, verdict):
+    outcome, _ = gate(steady, lambda worker, index: 0.01 if index in worker.disk else first_time)
+    assert outcome.verdict == verdict
+    assert "far slower at its first sight of a puzzle" in str(outcome)
+
+
+def test_a_history_stops_measuring_a_commit_that_hangs_and_finds_a_later_step():
+    versions = {
+        "c0": steady,
+        "c1": lambda worker, index: "timeout",
+        "c2": steady,
+        "c3": lambda worker, index: 1.3,
+    }
+    outcome, _ = simulated("run", versions, 0, made_by="history", timeout=1)
+    assert outcome.findings.query("kind in ['lost', 'slower']")["solver"].tolist() == ["c1", "c3"]
+    assert (results("run")["solver"] == "c1").sum() == 4

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from compare.engine.process import without_queueing
 from compare.regression import ratios as speed
+from solvers.worker.wire import Reply
 
 
 def verdict(typical, total=None, threshold=5):
@@ -29,6 +31,17 @@ def by_rounds(rows):
 )
 def test_students_t_is_the_tables(freedom, tabled):
     assert speed.student(freedom) == pytest.approx(tabled, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("heads", "tails", "chance"), [(0, 0, 1), (0, 4, 1), (10, 0, 1 / 1024), (3, 1, 5 / 16)]
+)
+def test_the_sign_test_counts_the_ways(heads, tails, chance):
+    assert speed.sign_test(heads, tails) == pytest.approx(chance)
+
+
+def test_on_a_shared_core_sleep_counts_and_queueing_does_not():
+    assert without_queueing(Reply("", 0.9, 0.25, 0.125)).wall_s == 0.375
 
 
 def test_the_four_verdicts():

@@ -1,0 +1,150 @@
+"""The solves of a run as a comparison reads them, each with its cost in seconds.
+
+Beside the columns of analysis/solves.py, the table has:
+
+    cost        the wall time, less any time spent waiting for a processor; NaN if it says nothing
+    corrected   the cost, corrected for the machine's speed where two runs are compared
+    finished    it ended by itself, with an answer or with a heuristic's solution
+    content     a text that is the same for the same puzzle in any run
+    round       solves with the same number here shared the loading of their solver
+    long        it belongs to a long round: see long_rounds.py
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from compare.analysis.intervals import MIN_UNITS
+from compare.analysis.solves import TICK_S, contents, solves_of
+from compare.engine.lane import round_of
+from compare.errors import BadInput
+from compare.regression.ratios import sign_test
+from compare.runs.manifest import SolverRecord
+from compare.runs.record import Record
+from compare.verify.status import Status
+
+YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
+# A puzzle that is solved so many times as fast the next time was not solved afresh.
+CACHE_SPEEDUP = 3
+
+# A wait between these two lengths is short. The longer is a few ticks of the kernel.
+NOTICEABLE_WAIT_S = 1e-4
+SHORT_WAIT_S = 0.02
+# Short waits are a program's own if this share of its solves has one, or if it has so many more
+# than another version that the chance of that is below UNEVEN_WAITS.
+COMMON_WAITS = 0.1
+UNEVEN_WAITS = 0.005
+
+
+@dataclass(frozen=True)
+class VersionSolves:
+    """One side of a comparison: the solves of one solver, and the run that they come from."""
+
+    label: str
+    record: Record
+    solves: pd.DataFrame
+
+    @property
+    def solver(self) -> SolverRecord:
+        return self.record.manifest.solver(self.label)
+
+    @property
+    def is_deterministic(self) -> bool:
+        loaded = self.solver.loaded
+        return loaded is not None and loaded.deterministic
+
+
+class CostedRun:
+    """A run, with the table that this module describes."""
+
+    def __init__(self, record: Record) -> None:
+        if record.results.empty:
+            raise BadInput(f"{record.folder} has no results, so there is nothing to check")
+        self.record = record
+        self.manifest = manifest = record.manifest
+        repeats = record.results["repeat"]
+        if manifest.round_starts:
+            rounds = np.searchsorted(manifest.round_starts, repeats, "right")
+        else:
+            rounds = round_of(repeats, manifest.passes_per_round)
+        piped = [solver.label for solver in manifest.solvers if solver.kind == "pipe"]
+        solves = _without_kernel_waits(solves_of(record), piped, bool(manifest.round_starts))
+        self.solves = _with_cost(solves).assign(
+            content=contents(record).to_numpy()[record.cases],
+            round=rounds,
+            long=np.isin(rounds, manifest.long_rounds),
+        )
+
+    def version(self, label: str) -> VersionSolves:
+        return VersionSolves(label, self.record, self.solves[self.solves["solver"] == label])
+
+
+def _without_kernel_waits(
+    solves: pd.DataFrame, piped: list[str], side_by_side: bool
+) -> pd.DataFrame:
+    """The answer of a `pipe:` program passes through a thread of the kernel, and when that has to
+    queue, the program seems to sleep. So its short waits count only if they are common, or if
+    versions that ran `side_by_side`, and so met the same kernel, have very different numbers.
+    """
+    is_short = solves["wait_s"].between(NOTICEABLE_WAIT_S, SHORT_WAIT_S)
+    if side_by_side and piped:
+        shared = solves.groupby("trial")["solver"].transform("size") > 1
+        counts = is_short[shared].groupby(solves["solver"]).sum().reindex(piped).dropna()
+        if len(counts) > 1 and sign_test(int(counts.max()), int(counts.min())) < UNEVEN_WAITS:
+            return solves
+    for label in piped:
+        own = solves["solver"] == label
+        if (solves["wait_s"][own] > NOTICEABLE_WAIT_S).mean() < COMMON_WAITS:
+            solves.loc[own & is_short, "wait_s"] = 0.0
+    return solves
+
+
+def _with_cost(solves: pd.DataFrame) -> pd.DataFrame:
+    """Sleep counts, and work on two cores at once counts once. A timeout costs the time it got."""
+    finished = solves["answered"] | ((solves["status"] == Status.FEASIBLE) & ~solves["timed"])
+    wall = solves["wall_s"]
+    cost = (solves["cpu_s"] + solves["wait_s"]).clip(upper=wall)
+    # A virtual machine's CPU clock can stand still, and then the wall clock is all there is.
+    cost = cost.where(cost > 0, wall).clip(lower=TICK_S)
+    cost = cost.where(finished | solves["timed"])
+    return solves.assign(cost=cost, corrected=cost, finished=finished)
+
+
+def corrected_for_the_machine(
+    old: VersionSolves, new: VersionSolves
+) -> tuple[VersionSolves, VersionSolves]:
+    """Set `corrected` to the cost on a machine that runs the yardsticks as fast as the old one."""
+    shared = [
+        name for name in YARDSTICKS if (old.solves[name] > 0).any() and (new.solves[name] > 0).any()
+    ]
+
+    def log_yardstick(solves: pd.DataFrame) -> "pd.Series[float]":
+        return solves[shared].map(np.log).mean(axis=1)
+
+    usual = log_yardstick(old.solves).median()
+
+    def corrected(version: VersionSolves) -> VersionSolves:
+        solves = version.solves
+        own = log_yardstick(solves)
+        factor = np.exp((usual - own.fillna(own.median())).fillna(0))
+        asleep = solves["wait_s"].clip(upper=solves["cost"])  # No machine shortens a sleep.
+        solves = solves.assign(corrected=asleep + (solves["cost"] - asleep) * factor)
+        return VersionSolves(version.label, version.record, solves)
+
+    return corrected(old), corrected(new)
+
+
+def is_first_sight(solves: pd.DataFrame) -> "pd.Series[bool]":
+    """Which solves are the first of their puzzle."""
+    return solves["repeat"] == solves.groupby("case")["repeat"].transform("min")
+
+
+def remembers_puzzles(solves: pd.DataFrame) -> bool:
+    """Whether the typical puzzle was far slower the first time than nearly ever again."""
+    solves = solves[solves["finished"]]
+    first = is_first_sight(solves)
+    later = solves[~first].groupby("case")["cost"].quantile(0.9)
+    speedups = (solves[first].set_index("case")["cost"] / later).dropna()
+    enough_puzzles = min(MIN_UNITS, max(1, first.sum()))
+    return bool(len(speedups) >= enough_puzzles and speedups.median() > CACHE_SPEEDUP)
