@@ -60,7 +60,10 @@ class PuzzleFinder:
             if type(record.value) is str and digits.count(0) > 9:  # So it is no map of regions.
                 self.has_found_grid = True
                 puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
-                return [UncheckedEntry(Entry(puzzle, file=self.file, line=record.line), ())]
+                entry = Entry(puzzle)  # Passing keywords is slower than assigning.
+                entry.file = self.file
+                entry.line = record.line
+                return [UncheckedEntry(entry, ())]
         if record.fields or record.leftovers:
             context = place_fields(record.fields or {}, context, None)
         if record.leftovers:

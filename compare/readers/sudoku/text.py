@@ -20,7 +20,7 @@ from solvers import Board
 MAX_IDLE_LINES = 100_000  # in a row, without a puzzle
 LONG_BLOCK = 20_000  # rows; a longer run of grids is read in parts
 
-_DIGITS_AND_DOTS = re.compile(r"[0-9.]*+")
+_DIGITS_AND_DOTS = b"0123456789."
 _COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")  # But "#12" numbers a puzzle.
 _EXCEL_DELIMITER = re.compile(r'"?sep=."?')
 _TRAILING_COMMENT = re.compile(r"\s(#|//).*")
@@ -78,7 +78,7 @@ class _Content:
                 bare = line.lower().replace(" ", "").strip('\t"')
                 if not bare or bare.startswith("["):
                     in_saved_game = bare.startswith(_SAVED_GAME)
-            if line[:1] not in "123456789.0" and _is_comment(line):
+            if line and line[0] not in "123456789.0" and _is_comment(line):
                 if line[:2] in _SDK_FIELDS and line[2:].lstrip()[:1].isupper():
                     yield number, f"{_SDK_FIELDS[line[:2]]}: {line[2:]}"
                 elif not line.lstrip().startswith("```"):
@@ -115,9 +115,11 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     block: list[grids.GridLine] = []  # the rows since the last heading or puzzle
     heading = None  # one with nothing below it yet, so that it may be the header of a table
     for number, line in lines:
-        if len(line) == 81 and not (block or heading) and _DIGITS_AND_DOTS.fullmatch(line):
-            yield FlatRecord(number, line)  # Most lines are like this, so they skip the rest.
-            continue
+        if len(line) == 81 and not (block or heading):
+            other_symbols = line.encode().translate(None, _DIGITS_AND_DOTS)
+            if not other_symbols:  # Most lines are like this, so they skip the rest.
+                yield FlatRecord(number, line)
+                continue
         if heading and line.strip(" \t,;|-:"):
             if re.search("[,;\t]", heading.text) and '"""' not in line:
                 line = tables.with_quoted_lines(number, line, lines)
