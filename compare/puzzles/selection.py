@@ -188,7 +188,12 @@ def _chosen(
     """The entries that are left after narrowing and sampling. `source` counts them."""
     entries = narrowed(source, entries, selection)
     if selection.sample:
+        reader.defers_checks = True  # Solving every grid beside a leftover would slow sampling.
         entries = _sampled(entries, selection.sample, Random(selection.seed))
+        for entry in entries:
+            if entry.deferred_check:
+                entry.deferred_check()
+                entry.deferred_check = None
     for entry in _checked(entries, reader.warn):
         entry.set = source.name
         source.taken += 1

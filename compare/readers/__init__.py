@@ -66,6 +66,7 @@ class Reader:
     rules: Sequence[str] = ()
     data: Sequence[Path] = ()  # for MiniZinc models
     own_data: Sequence[Path] = ()  # what a folder has for the model that is being read
+    defers_checks: bool = False  # see `Entry.deferred_check`
     skipped: int = 0
     notices: int = 0
 
@@ -190,4 +191,5 @@ class Reader:
             if self.notices <= MAX_WARNINGS:
                 self.warn(message)
 
-        return RecordReader(name, self.box, self.rules, self.skip_bad, report).read(items)
+        reader = RecordReader(name, self.box, self.rules, self.skip_bad, report, self.defers_checks)
+        yield from reader.read(items)

@@ -1,5 +1,6 @@
 """What every reader gives: a problem, together with what its source says about it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from solvers import Problem, Solution
@@ -25,3 +26,5 @@ class Entry:
     file: str = ""
     line: int = 0
     formulation: str = ""  # which way of stating its problem this is
+    # A check that the reader has put off, to be run only if a sample keeps this entry.
+    deferred_check: Callable[[], None] | None = None

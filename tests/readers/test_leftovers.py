@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from compare.errors import BadInput
 from compare.puzzles import sets
+from compare.puzzles.selection import Selection, select
 from compare.readers import Reader
 from compare.verify.variant_search import search
 from solvers import Board, Cage, Model, Puzzle, Variant
@@ -249,6 +250,12 @@ def test_every_grid_is_checked_however_long_the_file():
     for text in (table, "\n".join(["Argyle", *lines])):
         with pytest.raises(BadInput, match=r"(?i)argyle' is not understood.*many solutions"):
             read(text)
+
+
+def test_a_sample_checks_the_grids_that_it_draws():
+    file = write_puzzles("Argyle", EASY, *[OPEN] * 50, EASY)
+    with pytest.raises(BadInput, match=r"'Argyle' is not understood.*many solutions"):
+        select(Selection(files=[file], sample=3), print)
 
 
 def test_a_rule_below_its_grid_is_not_dropped():

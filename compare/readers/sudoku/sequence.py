@@ -5,6 +5,7 @@ puzzle is held back until the next one comes, and only then checked against its 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Notice
@@ -32,7 +33,9 @@ class RecordReader:
         rules: Sequence[str],
         skip_bad: bool,
         report: Callable[[Bad | Notice], None],
+        defers_checks: bool,
     ) -> None:
+        self.defers_checks = defers_checks
         self.file = file
         self.report = report
         self.finder = PuzzleFinder(file, box)
@@ -116,7 +119,7 @@ class RecordReader:
         """Check the held puzzle when no good puzzle follows it."""
         below = self._take_loose_text()
         if self.held:
-            self._check(self.held.entry, (*self.held.leftovers, *below, *self.comments))
+            self._check_now(self.held.entry, (*self.held.leftovers, *below, *self.comments))
             self.held = UncheckedEntry(self.held.entry, ())
         elif below and below[0].has_numbers_or_signs:
             text = f"{below[0].quote} is not understood ({HOW_TO_STATE_RULES})"
@@ -124,6 +127,14 @@ class RecordReader:
         self.section_text = below or self.section_text
 
     def _check(self, entry: Entry, leftovers: Sequence[Leftover]) -> None:
+        if self.defers_checks:
+            # The copy keeps the entry from referring to itself, so that it is freed at once.
+            check = partial(self._check_now, Entry(entry.puzzle, line=entry.line), leftovers)
+            entry.deferred_check = check
+        else:
+            self._check_now(entry, leftovers)
+
+    def _check_now(self, entry: Entry, leftovers: Sequence[Leftover]) -> None:
         for complaint in self.leftover_check.check(entry, leftovers):
             self.report(complaint)
 
