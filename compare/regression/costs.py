@@ -10,7 +10,7 @@ Beside the columns of analysis/solves.py, the table has:
     long        it belongs to a long round: see long_rounds.py
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,9 @@ class VersionSolves:
     def is_deterministic(self) -> bool:
         loaded = self.solver.loaded
         return loaded is not None and loaded.deterministic
+
+    def without(self, contents: set[str]) -> "VersionSolves":
+        return replace(self, solves=self.solves[~self.solves["content"].isin(contents)])
 
 
 class CostedRun:

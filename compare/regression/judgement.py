@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import pandas as pd
+
 from compare.analysis.solves import restated
 from compare.errors import BadInput, unknown
 from compare.regression import findings, history, ratios
@@ -19,12 +21,13 @@ from compare.regression.comparison import (
     compare_versions,
 )
 from compare.regression.correctness import check_answers
-from compare.regression.costs import CostedRun, corrected_for_the_machine
+from compare.regression.costs import CostedRun, VersionSolves, corrected_for_the_machine
 from compare.regression.findings import Finding, of_kind
 from compare.regression.speed import Conditions, SpeedResult
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
 from compare.runs.manifest import MadeBy, Manifest
 from compare.runs.record import Record
+from compare.text import plural
 
 GATE_PAIR = ("old", "new")  # the labels of a gate's two versions
 
@@ -179,6 +182,7 @@ def add_baseline(judgement: Judgement, record: Record) -> None:
         judgement.findings.append(findings.AnotherMachine(was=old.machine, now=others[0]))
 
     known = list(judgement.findings)
+    reasons = restated(record, run.record)
     for label in dict.fromkeys(old.labels + new.labels):
         if label not in new.labels:
             judgement.findings.append(findings.MissingSolver(solver=label, missing_from="run"))
@@ -186,15 +190,29 @@ def add_baseline(judgement: Judgement, record: Record) -> None:
             judgement.findings.append(findings.MissingSolver(solver=label, missing_from="baseline"))
         else:
             before, after = corrected_for_the_machine(baseline.version(label), run.version(label))
+            unlike = _given_differently(before, after)
+            if unlike:
+                reasons.append(
+                    f"{label} had the original of {plural(len(unlike), 'problem')} in one run and "
+                    "its translation in the other, which is other work. If one was made with "
+                    "--like, name the script with --model instead"
+                )
+                before, after = before.without(unlike), after.without(unlike)
             _add(judgement, compare_solves(before, after, conditions, judgement.threshold, known))
 
-    reasons = restated(record, run.record)
     for why in reasons:
         judgement.findings.append(findings.NotComparable(kind=FindingKind.NOT_COMPARED, why=why))
     if not judgement.compared:
         what = "puzzle" if judgement.comparisons else "solver"
         lack = f"nothing in common: {record.folder} has no row for a {what} of this run"
         raise BadInput(". ".join([lack, *reasons]))
+
+
+def _given_differently(old: VersionSolves, new: VersionSolves) -> set[str]:
+    """The `content` of each problem that reached the solver in one form before, and another now."""
+    solves = pd.concat([old.solves, new.solves])
+    forms = solves[solves["given"] != ""].groupby("content")["given"].nunique()
+    return set(forms.index[forms > 1])
 
 
 def _add(judgement: Judgement, comparison: Comparison) -> None:

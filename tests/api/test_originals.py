@@ -183,7 +183,9 @@ def test_python_constraint_pays_for_the_users_functions_and_a_folder_runs_them_o
     assert len(list(Path().glob("called-*"))) == 3  # the reader, the worker and the verifier
     Path("ran").unlink()
     compare.load_run("run").write_report()
-    assert compare.run(like="run").results["given"].tolist() == ["translated"]
+    assert compare.run(like="run", out="like").results["given"].tolist() == ["translated"]
+    with pytest.raises(BadInput, match="the original of 1 problem in one run and its translation"):
+        compare.check("like", baseline="run")
     assert compare.run(files="run/puzzles.csv").results["given"].eq("translated").all()
     assert not Path("ran").exists()
     shutil.copytree("run", "other")
