@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from compare.api.listener import Listener
 from compare.api.loading import Run, load_run
 from compare.engine import machine
-from compare.engine.cluster import Cluster
 from compare.engine.dispatch import Executor, Here, execute
 from compare.engine.environments import python_for
 from compare.engine.lane import Lanes, Setup
@@ -164,6 +163,8 @@ class Recording:
         jobs = self.manifest.jobs
         executor: Executor = Here(self.lanes, jobs)
         if self.cluster and plan.missing:
+            from compare.engine.cluster import Cluster  # It imports asyncio, which is slow.
+
             executor.close()  # the local workers were needed only to see that the solvers load
             executor = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
         with contextlib.closing(executor):

@@ -3,6 +3,7 @@
 A command imports `compare.api` only when it runs, so that `compare --help` is quick.
 """
 
+import atexit
 import gc
 import os
 import signal
@@ -74,10 +75,17 @@ def _root(
     """
 
 
+def _collect_garbage_less_often() -> None:
+    """Libraries make many objects that live to the end, and a short run would spend much of its
+    time searching them for garbage: again and again during the imports, and once more at the exit.
+    """
+    gc.set_threshold(250_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     """Run a command, and turn any error into one line and an exit code."""
-    # What has been imported is never garbage. Exempting it from collection makes the exit quicker.
-    gc.freeze()
+    _collect_garbage_less_often()
     # The idle threads of numpy's OpenBLAS would take processor time from the solvers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # `python -m` imports from the current folder, where a user's random.py would replace a library.

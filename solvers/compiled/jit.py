@@ -42,7 +42,8 @@ def entry(
     """
 
     def compile_now(function: Function) -> Function:
-        cpu_target.target_context.refresh()  # most of a load's time, and it needs no lock
+        with _without_blas():
+            cpu_target.target_context.refresh()  # most of a load's time, and it needs no lock
         with _cached_source(Path(function.__code__.co_filename), package) as copy:
             if copy:
                 function.__code__ = function.__code__.replace(co_filename=str(copy))
@@ -53,6 +54,23 @@ def entry(
         return cast(Function, dispatcher)
 
     return compile_now
+
+
+@contextmanager
+def _without_blas() -> Iterator[None]:
+    """Hide SciPy's linear algebra while numba sets itself up.
+
+    numba imports it only to see whether it is there, which takes about half of a worker's start-up.
+    Our solvers do not use it, and numba looks for it again when it compiles code that does.
+    """
+    name = "scipy.linalg.cython_blas"
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)  # Importing a module whose entry is None raises ImportError.
+    try:
+        yield
+    finally:
+        if modules[name] is None:
+            del modules[name]
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

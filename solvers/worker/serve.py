@@ -6,6 +6,7 @@ import random
 import signal
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -28,7 +29,8 @@ def serve(requests: int, replies: int, scratch: str) -> None:
     guardian, first_process = os.getppid(), os.getpid()
     recipe = Recipe(*next(received))
     try:
-        solver = make(recipe, scratch)
+        with _fewer_collections():
+            solver = make(recipe, scratch)
         info = describe(solver, recipe)
     except BaseException as error:
         send(LoadFailed(explain(error), type(error).__name__))
@@ -64,6 +66,19 @@ def _take_turn(bench: Bench, request: Request) -> None:
         if is_large:
             send(Clock.OFF)
         send(bench.solve(wire.unpack_problem(key, rest), limit, place == 0, is_large))
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Importing a solver's library makes many objects, and next to no garbage."""
+    usual = gc.get_threshold()
+    raised = (250_000, *usual[1:])
+    gc.set_threshold(*raised)
+    try:
+        yield
+    finally:
+        if gc.get_threshold() == raised:  # Otherwise the solver has chosen a threshold of its own.
+            gc.set_threshold(*usual)
 
 
 def _become_a_fresh_copy(first_process: int) -> None:
