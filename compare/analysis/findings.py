@@ -7,7 +7,6 @@ import pandas as pd
 
 from compare.analysis import quality
 from compare.analysis.intervals import Values
-from compare.text import some as some
 from compare.verify.fault import FaultKind
 from compare.verify.status import Status
 

@@ -26,8 +26,7 @@ import pandas as pd
 
 from compare.analysis.intervals import Values
 from compare.verify.claims import BoundClaim, refuted_claims, stored_claim
-from compare.verify.status import FOUND as FOUND
-from compare.verify.status import Status
+from compare.verify.status import FOUND, Status
 from solvers.problems.objective import Value, beats, sign_of
 
 KIND = "optimisation"  # Problems with an objective are ranked apart, as a kind of their own.

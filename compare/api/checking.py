@@ -42,10 +42,6 @@ class Check:
     judgement: Judgement
     strict: bool = False
 
-    @staticmethod
-    def of(judgement: Judgement, strict: bool) -> "Check":
-        return Check(judgement, strict)
-
     @property
     def verdict(self) -> Verdict:
         """One of wrong, slower, larger (in memory), cannot tell, faster and no change."""

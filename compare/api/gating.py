@@ -137,7 +137,7 @@ def gate(
         measurement.build("the work tree", now)
         run = measurement.measure(command, turns=turns, profile=profile)
     (record,) = run.study.records.values()
-    return Check.of(judge(record), strict)
+    return Check(judge(record), strict)
 
 
 def _side(label: str, solver: OneSolver) -> Spec:

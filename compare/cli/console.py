@@ -7,12 +7,11 @@ from pathlib import Path
 from rich import progress
 from rich.console import Console
 
-from compare.analysis.findings import some
 from compare.api.listener import Listener
 from compare.api.loading import Run
 from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
-from compare.text import one_line, plural, warn
+from compare.text import one_line, plural, some, warn
 
 LOG_SOLVES_EVERY_S = 30  # where standard error is no terminal, and so can have no progress bar
 LOG_ROUNDS_EVERY_S = 10

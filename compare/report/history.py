@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from compare.analysis.findings import some
 from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange, SpeedFinding
 from compare.regression.judgement import Judgement, judge
 from compare.regression.ratios import Ratio
@@ -15,7 +14,7 @@ from compare.report import checks
 from compare.report.tables import rows_of
 from compare.runs.manifest import MadeBy
 from compare.runs.record import Record
-from compare.text import one_line, plural
+from compare.text import one_line, plural, some
 
 
 def verdict_of(record: Record) -> list[str]:
