@@ -1,4 +1,4 @@
-"""The solvers of a run, as far as it takes to weigh their claims."""
+"""What the judge needs to know about a run's solvers in order to check their claims."""
 
 from collections.abc import Mapping
 from typing import Protocol

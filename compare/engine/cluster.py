@@ -27,7 +27,8 @@ from solvers import __version__
 CONNECT_S = 10
 LEASE_S = 5  # a host that hears nothing from the run for this long ends its solvers
 MAX_SHIPPED = 64 << 20
-# These tell of a lost scheduler in tracebacks. Dask gives each a level of its own.
+# These loggers print tracebacks when the scheduler is lost. Dask sets a level on each of them, so
+# each has to be silenced separately.
 DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
 
 Files = dict[str, bytes]  # by absolute path
@@ -62,7 +63,8 @@ class Cluster:
                 )
                 self.exits.enter_context(where)
             else:
-                with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has a loop
+                # A notebook's main thread already runs an event loop, so we use another thread.
+                with ThreadPoolExecutor(1) as thread:
                     thread.submit(asyncio.run, _try_connecting(address)).result()
             self.client: Any = distributed.Client(where, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -98,7 +100,8 @@ class Cluster:
                 if version != __version__ and not isinstance(version, OSError | KeyError):
                     raise CannotRun(f"{worker} needs compare {__version__}, and has: {version}")
             self.checked.update(new)
-        # Not waited for: a worker that has just died would hold up the others' leases.
+        # We do not wait for the result, because a worker that has just died would delay the renewal
+        # of the others' leases.
         self.client.loop.add_callback(self.renew_quietly)
 
     async def renew_quietly(self) -> None:
@@ -154,7 +157,8 @@ _VERSION = "__import__('compare').__version__"
 
 
 def _files_to_send(setup: Setup) -> Files:
-    """A function's files, and those that a command names by a relative path."""
+    """The files that other hosts need: those of a user's function, and those that a command names
+    by a relative path."""
     files = {}
     for spec in setup.specs:
         facts = setup.known[spec.label].facts

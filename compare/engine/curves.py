@@ -16,13 +16,13 @@ from solvers.worker.wire import Point, Reply
 
 
 class Trajectory(NamedTuple):
-    """How one solve went."""
+    """The verified progress of one optimising solve, and what the solver claims at its end."""
 
     curve: tuple[Improvement, ...]
     incumbent: Solution  # its best verified solution, or b"" if it has none
     cost: Value  # of the incumbent, or infinity
     claim: BoundClaim | None
-    invalid: Solution | None  # the first thing that it reported and that is no solution
+    invalid: Solution | None  # the first reported solution that failed verification
 
 
 def trajectory_of(problem: Problem, reply: Reply) -> Trajectory:
@@ -39,7 +39,8 @@ def trajectory_of(problem: Problem, reply: Reply) -> Trajectory:
     cost = costs.get(incumbent, math.inf)
 
     points = list(reply.points)
-    if reply.exhausted and incumbent:  # a proof of optimality is a last bound
+    # A proof of optimality counts as a final bound, equal to the incumbent's value.
+    if reply.exhausted and incumbent:
         points.append(Point(reply.wall_s, bound=sign * cost))
     curve = _curve(points, costs, sign)
     bounds = [sign * point.bound for point in curve if point.bound is not None]

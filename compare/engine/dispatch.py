@@ -13,7 +13,8 @@ from compare.engine.plan import Job, Plan
 from compare.engine.rows import Row
 
 TICK_S = 0.5
-SHORT_S = 0.5  # about what it takes to load a solver
+# A run shorter than this uses one lane. It is about the time that a solver takes to load.
+SHORT_S = 0.5
 
 
 class Pending(Protocol):
@@ -34,7 +35,8 @@ class Executor(Protocol):
 
 
 class Here:
-    """This machine. The threads only wait for workers, so they hardly compete for Python."""
+    """Runs batches on this machine, in threads. They mostly wait for workers, so they hardly
+    compete for the GIL."""
 
     def __init__(self, lanes: Lanes, jobs: int) -> None:
         self.pool, self.jobs, self.threads = lanes, jobs, ThreadPoolExecutor(jobs)
@@ -63,7 +65,7 @@ def execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
     # The garbage collector need not walk the puzzles, nor rows that are freed with their batch.
     gc.freeze()
     gc.set_threshold(50_000)
-    # A lane's thread should get Python's lock soon, even while this one is writing rows.
+    # A lane's thread should get the GIL soon, even while this thread is writing rows.
     sys.setswitchinterval(2e-4)
     try:
         yield from _execute(plan, place)
@@ -85,7 +87,9 @@ def _execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
             jobs = jobs or plan.take(lanes)
             running[pending := place.submit(jobs)] = jobs
             pending.add_done_callback(finished.put)
-        if rows:  # the lanes have their next batches, so none will wait for the disk
+        # Rows are handed over only after the lanes have their next batches, so that no lane waits
+        # while the rows are written.
+        if rows:
             yield rows
         if not running:
             return

@@ -12,16 +12,17 @@ class SolverInfo:
 
     version: str  # of its library
     digest: str  # of the solver's own files
-    counts: bool  # it can look for more than one solution
+    counts: bool  # whether it can look for more than one solution
     deterministic: bool
     floor_s: float  # the time that its worker reports for a solver that does nothing
     startup_s: float = 0.0
     files: list[str] = field(default_factory=list)
-    found: dict[str, str] = field(default_factory=dict)  # such as the shape that a function takes
+    # What the adapter has found out about the solver, such as the grid shape that a function takes.
+    found: dict[str, str] = field(default_factory=dict)
     whole_digest: bool = False  # the digest covers all the files, as it does since format 3
     engine: str = ""  # what its adapter says that it runs on
     takes_seed: bool = False
-    languages: list[str] = field(default_factory=list)  # of the originals that it takes
+    languages: list[str] = field(default_factory=list)  # the languages in which it takes originals
 
     def change_from(self, before: "SolverInfo", ignore_files: bool = False) -> str:
         """Why this is not the solver that was loaded before, or "" if nothing says so."""
@@ -32,5 +33,5 @@ class SolverInfo:
         return ""
 
     def is_built_in(self) -> bool:
-        """Such a solver's code comes with compare, so an upgrade may change it during a run."""
+        """Whether all the solver's files belong to compare, so that an upgrade may change them."""
         return bool(self.files) and all(Path(f).is_relative_to(sources.OURS) for f in self.files)

@@ -46,7 +46,8 @@ class Judge:
         return judge_satisfaction([job], self.limit, self.claimants)
 
     def rows_of_original(self, job: Job, original: VerifiableOriginal) -> list[Row]:
-        """If the translation turns out to be misread, nothing that was said of it counts."""
+        """Judge the solves of an original. If our translation turns out to differ from the
+        original, every solver that was given the translation gets an error."""
         rows = self.rows_of(job)
         if not original.has_been_translated:
             return rows
@@ -63,7 +64,8 @@ class Judge:
         return self.rows_of(job)
 
     def look_for_misreading(self, original: VerifiableOriginal, witness: Solution) -> None:
-        """A solver is not to blame for missing a solution that its translation lacks."""
+        """Check that the translation allows this witness, and record a misreading if it does not. A
+        solver is not to blame for missing a solution that its translation lacks."""
         originals.hold_translation_to(original, witness)
         model = original.translation.model
         values = original.translation.project(witness)

@@ -32,7 +32,8 @@ _WRITING_ADAPTERS: dict[str, type[Solver]] = {"xcsp3": Competitor, "fzn": FlatZi
 class Lineage(NamedTuple):
     """The code that a solver's answers depend on."""
 
-    names: frozenset[str]  # of the adapters, engines and rewritings that it uses, or may use
+    # The names of the adapters, engines and rewritings that the solver uses, or may use.
+    names: frozenset[str]
     built_in: bool
     adapter: type[Solver] | None = None  # the class that hands it its problems, if there is one
     languages: tuple[str, ...] = ()

@@ -39,12 +39,14 @@ class Setup:
     # loaded once, and each pass gets a copy of that process. With 0, all passes are one round.
     passes_per_round: int = 1
     launch: Launch = field(default_factory=Launch)
-    launches: dict[str, Launch] = field(default_factory=dict)  # by label, where it differs
+    # This replaces `launch` for the solvers whose labels are in it.
+    launches: dict[str, Launch] = field(default_factory=dict)
     known: dict[str, Known] = field(default_factory=partial(defaultdict, Known))  # by label
 
 
 def round_of(repeat: Any, passes_per_round: int) -> Any:
-    """The round, from 0, of a pass or of a column of them."""
+    """The round, counted from 0, that a pass belongs to. `repeat` may also be a column of
+    passes."""
     return (repeat - 1) // (passes_per_round or MAX_SOLVES)
 
 
@@ -77,15 +79,18 @@ class Lane:
         }
         self.reference = Reference(self.settings, self.stop, say)
         self.host = socket.gethostname()
-        self.board: Board | None = None  # that the workers warm up on
+        self.board: Board | None = None  # the board that the workers warm up on
         self.repeat = 1  # the pass that the workers are in
         self.next_order: list[str] = []
-        self.at_once = False  # The solvers run at the same time, and the kernel makes their turns.
-        self.keeps_processes = False  # from pass to pass, as in a gate's long round
-        self.startups: dict[str, list[float]] = defaultdict(list)  # seconds, by label
+        # If true, the solvers run at the same time, and the kernel shares the core among them.
+        self.at_once = False
+        # If true, the workers keep their processes from pass to pass, as in a gate's long round.
+        self.keeps_processes = False
+        # each solver's start-up times, in seconds
+        self.startups: dict[str, list[float]] = defaultdict(list)
 
     def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, SolverInfo]:
-        """Load and warm up the solvers now, so that one that will not load stops all at once."""
+        """Load and warm up the solvers now, so that one that fails to load stops the run early."""
 
         def start(place: int, worker: Worker) -> None:
             began = time.monotonic()
@@ -142,7 +147,8 @@ class Lane:
                 raise
 
     def begin_pass(self, repeat: int) -> None:
-        """Nothing that a solver remembers may outlast a pass, unless that is what is measured."""
+        """When a new pass begins, replace the workers' processes so that no solver remembers an
+        answer. With `keeps_processes` they are left as they are."""
         if repeat != self.repeat and not self.keeps_processes:
             rounds = {round_of(n, self.setup.passes_per_round) for n in (repeat, self.repeat)}
             for worker in self.workers.values():
@@ -153,7 +159,8 @@ class Lane:
         self.repeat = repeat
 
     def turns(self, first: Job) -> list[str]:
-        """A seeded order, and next time its reverse: the second at a puzzle finds warmer caches."""
+        """The order in which the solvers take a batch. A seeded random order is followed by its
+        reverse, because a solver that comes later finds warmer caches."""
         order = self.next_order
         if order:
             self.next_order = []
@@ -177,7 +184,8 @@ class Lane:
                 job.replies = {}
                 job.host = self.host
         seed = settings.solver_seed(first.repeat)
-        # The batch ends at the least of these. A solver that cuts its turn short adds one.
+        # The batch ends at the smallest index in this list. A solver that cuts its turn short adds
+        # the index of its first unsolved job.
         ends = [end]
 
         def take_turn(label: str) -> None:

@@ -11,7 +11,7 @@ from solvers.worker.startup import sitecustomize as startup
 DEFAULTS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
 # These change a solver's speed, and Dask sets some of them in its workers.
 _TUNING = re.compile(r"MALLOC_.*|.*_NUM_THREADS|PYTHONHASHSEED")
-# Dask's own, and the size of a terminal, which a worker does not have.
+# Workers inherit neither Dask's variables nor the size of the terminal, since they have none.
 _NOT_FOR_WORKERS = re.compile(r"_*DASK_.*|COLUMNS|LINES")
 
 
@@ -23,9 +23,10 @@ def _tuning() -> dict[str, str]:
 class Launch:
     """The environment variables for a worker."""
 
-    # Those that change a solver's speed have the values that they had where the command was given.
+    # The variables that affect a solver's speed keep the values that they had on the machine where
+    # the command was given.
     tuning: dict[str, str] = field(default_factory=_tuning)
-    # A version in a gate brings all of its own, which replace those of this host.
+    # In a gate, each version has its own full set of variables, which replaces this host's.
     variables: dict[str, str] | None = None
 
     def environment(self) -> dict[str, str]:

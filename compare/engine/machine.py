@@ -33,7 +33,8 @@ class Machine:
         return Machine(cpu, cores(), memory, system, platform.python_version())
 
     def is_like(self, other: "Machine") -> bool:
-        """Can times be compared? The yardstick runs in Python, so its version counts too."""
+        """Whether times from the two machines can be compared. The yardstick runs in Python, so the
+        Python versions must match too."""
         return (self.cpu, self.system, self.python.split(".")[:2]) == (
             other.cpu,
             other.system,
@@ -48,7 +49,8 @@ class Machine:
 
 
 def processor_name(cpuinfo: str) -> str:
-    """An ARM processor has no name there, but numbers for its maker and each kind of core."""
+    """The processor's name, from the text of /proc/cpuinfo. For ARM that text has no name, so the
+    numbers of the maker and of each kind of core are used."""
     values: dict[str, set[str]] = {}
     for line in cpuinfo.splitlines():
         key, _, value = line.partition(":")
@@ -64,7 +66,8 @@ def cores() -> int:
     counts = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
     if hasattr(os, "sched_getaffinity"):
         counts.append(len(os.sched_getaffinity(0)))
-    with contextlib.suppress(OSError, ValueError):  # a container's share
+    # A container may be limited to a share of the processors.
+    with contextlib.suppress(OSError, ValueError):
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         counts.append(max(1, quota // period))
     return min(counts)

@@ -17,7 +17,7 @@ MAX_BYTES = 64 << 20  # every worker is sent a copy
 
 
 def name_of(solver: Any) -> str:
-    """The label that it gets by default."""
+    """The default label of a solver that was given as an object."""
     while isinstance(solver, functools.partial):
         solver = solver.func
     return str(getattr(solver, "__name__", type(solver).__name__)).strip("<>")
@@ -53,7 +53,8 @@ def pack(solver: Any, folder: str) -> bytes:
 
 
 def _class_of(solver: Any) -> type | None:
-    """The class of a method such as `Sudoku.solve`, which has only the name of that class."""
+    """The class that defines a method such as `Sudoku.solve`, or None if this is not such a method.
+    The method holds no reference to its class, so the class is looked up by name."""
     if not inspect.isfunction(solver):
         return None
     first, *path = solver.__qualname__.split(".")

@@ -45,7 +45,8 @@ class Trial:
             label: trajectory_of(self.problem, job.replies[label]) for label in job.solvers
         }
         self.evidence = BoundEvidence()
-        self.claims: dict[str, BoundClaim] = {}  # of the solvers whose solutions are all valid
+        # This has the claims only of those solvers whose solutions are all valid.
+        self.claims: dict[str, BoundClaim] = {}
         # For each claimed bound, why each reference that was asked has settled nothing.
         self.failures: dict[Value, dict[str, str]] = defaultdict(dict)
         for label, trajectory in self.trajectories.items():
@@ -91,7 +92,8 @@ class Trial:
             return
         if not self.evidence.is_open(claim, self.claimants.lineage(label)):
             return
-        # Only a solution refutes a bound, so there must be time to find one.
+        # A second try can refute a bound only by finding a solution. So it is skipped unless the
+        # solver finished its search, or found its first solution within the time of the second try.
         curve = self.trajectories[label].curve
         first_s = min((p.time_s for p in curve if p.objective is not None), default=math.inf)
         if reply.exhausted or first_s < question.timeout:
@@ -140,7 +142,7 @@ class Trial:
         return Ruling(status, incumbent, doubt)
 
     def doubt(self, label: str, claim: BoundClaim) -> Fault | None:
-        """Why a claim that nothing refutes is not confirmed either, if that is so."""
+        """An "unconfirmed" fault with the reason, or None if the claim has been confirmed."""
         if self.evidence.confirms(claim, self.claimants.lineage(label)):
             return None
         reason = "; ".join(self.failures[claim.dual_bound].values())

@@ -1,10 +1,4 @@
-"""Between a solver and the judge: holding what was said of an original to the original itself.
-
-A solver that had the translation answers in the translation's terms. Its solutions are lifted to
-the original's, so the judge never sees a translation. If our verifier on the translation and the
-original's verifier disagree, the problem has been *misread*. That is our fault and no solver's, so
-whoever had the translation gets an error.
-"""
+"""Checks the solvers' answers to an original against the original itself, before judging."""
 
 import math
 from collections.abc import Sequence
@@ -15,12 +9,14 @@ from solvers import Solution
 from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import ORIGINAL, TRANSLATED, Point, Reply
 
-SAMPLE = 3  # of a count's solutions, so many go to a slow verifier even if ours has accepted them
+# When solutions are counted, the first this many go to the original's own verifier even if it is
+# slow. The others need only pass our verifier, on the translation.
+SAMPLE = 3
 UNCHECKED = "only its best solution is verified, and not the values on the way"
 
 
 def checked(original: VerifiableOriginal, reply: Reply) -> Reply:
-    """The reply of a solver that had the original."""
+    """Verify the solutions in the reply of a solver that was given the original itself."""
     reply = reply._replace(given=ORIGINAL)
     if not original.is_slow_to_verify:
         return _verified(original, reply)
@@ -36,7 +32,7 @@ def checked(original: VerifiableOriginal, reply: Reply) -> Reply:
 
 
 def lifted(original: VerifiableOriginal, reply: Reply) -> Reply:
-    """The reply of a solver that had the translation, in the original's terms."""
+    """Convert a reply about the translation into one about the original, and verify it."""
     model, lift, _, unit = original.translation
     found = [*reply.solutions, *(p.solution for p in reply.points if p.solution is not None)]
     valid = rules.are_solutions([(model, solution) for solution in found])
@@ -84,7 +80,8 @@ def misread(original: VerifiableOriginal, reply: Reply) -> Reply:
 
 
 def hold_translation_to(original: VerifiableOriginal, solution: Solution) -> None:
-    """Note it if the translation forbids a verified solution, as far as shows without a search."""
+    """Record a misreading if the translation forbids this verified solution of the original. The
+    constraints are only evaluated, and no search is made."""
     model, _, project, _ = original.translation
     faults = rules.faults(model, project(solution), blanks_allowed=True)
     if faults:
@@ -92,7 +89,8 @@ def hold_translation_to(original: VerifiableOriginal, solution: Solution) -> Non
 
 
 def _announced(original: VerifiableOriginal, points: Sequence[Point]) -> tuple[Point, ...]:
-    """Only the best keeps its solution, and any that came without a value."""
+    """Drop the solutions from the points, to spare a slow verifier. The best point keeps its
+    solution, and so does any point that has no objective value."""
     sign = sign_of(original.sense)
 
     def cost(point: Point) -> Value:
@@ -108,7 +106,8 @@ def _announced(original: VerifiableOriginal, points: Sequence[Point]) -> tuple[P
 
 
 def _verified(original: VerifiableOriginal, reply: Reply) -> Reply:
-    """The original remembers its verdicts, so the judge will not have to start a program."""
+    """Verify the reply's solutions now, and return an error reply if the verifier cannot run. The
+    original caches its verdicts, so the judge will not have to start a program."""
     streamed = [point.solution for point in reply.points if point.solution is not None]
     try:
         original.faults_of([*reply.solutions, *streamed])

@@ -13,7 +13,7 @@ _WILDCARD = re.compile(r"[*?]+|\[[^]/]+\]")
 
 
 def is_glob(place: str, folder: str) -> bool:
-    """Whether it has a wildcard, and is not the very name of a file, as `x[1].py` may be."""
+    """Whether a path is a glob: it has a wildcard, and no file has exactly that name."""
     return bool(_WILDCARD.search(place)) and not _glob(glob.escape(place), folder)
 
 

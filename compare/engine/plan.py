@@ -18,10 +18,13 @@ from compare.errors import BadInput
 from compare.readers.entry import Entry
 from solvers.worker.wire import Reply
 
-BATCH_S = 0.25  # long enough to hide the dispatch, short enough to share the machine's drift
+# A batch should take about this long. That makes the cost of dispatching it small, and the
+# machine's speed changes little between one solver's turn and the next.
+BATCH_S = 0.25
 MAX_BATCH = 2000
 HEAT = 12  # the most solvers that take turns, and so the most workers that a lane keeps alive
-HEAT_PUZZLES = 25  # at least, before the next heat's workers are loaded
+# A heat solves at least this many puzzles before the next heat's workers are loaded.
+HEAT_PUZZLES = 25
 
 
 @dataclass(slots=True)
@@ -50,22 +53,25 @@ class Plan:
         entries: Sequence[Entry],
         labels: Sequence[str],
         settings: Settings,
-        done: NDArray[np.bool_] | None = None,  # by repeat, entry and solver
+        # This marks the solves that are already done, indexed by repeat, entry and solver.
+        done: NDArray[np.bool_] | None = None,
         *,
-        only: int | None = None,  # one repeat, counted from 1, in place of all
+        # If this is given, only that repeat is planned. Repeats are counted from 1.
+        only: int | None = None,
     ) -> None:
         _refuse_to_count_optima(entries, settings)
         repeats = range(1, settings.repeat + 1) if only is None else [only]
         heats = np.array_split(np.arange(len(labels)), math.ceil(len(labels) / HEAT))
         self.total = count_solves(len(entries), len(labels), settings)
-        self.missing = self.total  # solves
-        self.left = len(entries) * len(repeats) * len(heats)  # jobs
+        self.missing = self.total  # the number of solves that the run lacks at the start
+        # This is the number of jobs that have not been handed out yet.
+        self.left = len(entries) * len(repeats) * len(heats)
         if done is not None:
             self.missing -= int(done.sum())
             self.left = sum(int((~done[:, :, heat]).any(2).sum()) for heat in heats)
         self.jobs = _jobs(entries, labels, heats, settings.seed, repeats, done)
 
-        self.size = 1  # of the next batch
+        self.size = 1  # the number of jobs in the next batch
         self.max_size = max(1, min(MAX_BATCH, 100_000 // settings.solutions, len(entries)))
         self.batch_s = BATCH_S  # how long a batch should take
         self.job_s = 0.0  # how long a job has lately taken; 0 until that is known
@@ -81,14 +87,14 @@ class Plan:
         return batch
 
     def learn(self, jobs: int, seconds: float) -> None:
-        """Take note that so many jobs took so long, and size the next batch by that."""
+        """Record that `jobs` jobs took `seconds`, and choose the next batch's size from that."""
         latest = seconds / jobs + 1e-5
         self.job_s = (self.job_s + latest) / 2 if self.job_s else latest
         self.size = max(1, min(int(self.batch_s / self.job_s), 4 * self.size, self.max_size))
 
 
 class SinglePass(Plan):
-    """One pass of a gate, which says anew for each batch how large it may be."""
+    """The plan for one pass of a gate. The gate sets a size limit for each batch."""
 
     def __init__(
         self,
@@ -96,7 +102,7 @@ class SinglePass(Plan):
         labels: Sequence[str],
         settings: Settings,
         repeat: int,
-        job_s: float,  # as earlier passes have shown it
+        job_s: float,  # the time of one job, as measured in earlier passes
     ) -> None:
         super().__init__(entries, labels, replace(settings, repeat=1), only=repeat)
         self.job_s = job_s

@@ -42,7 +42,7 @@ ROOT = str(Path(solvers.__file__).parents[1])
 
 
 class Usage(NamedTuple):
-    """Of a worker and all that it has started."""
+    """The memory and CPU time used by a worker and all the processes that it has started."""
 
     resident: int  # bytes; a page counts once for each process that shares it
     largest: int  # the resident bytes of one process
@@ -50,7 +50,8 @@ class Usage(NamedTuple):
     queued_s: float = 0.0  # ready to run, while something else had the core
 
     def queued_since(self, before: "Usage", seconds: float) -> float:
-        """Of so many seconds. One process may have queued while another of the solver's ran."""
+        """How much of the `seconds` since `before` the solver spent waiting for the core. Time in
+        which another of its processes was running does not count."""
         idle = seconds - (self.cpu_s - before.cpu_s)
         return max(0.0, min(self.queued_s - before.queued_s, idle))
 
@@ -104,7 +105,7 @@ class Process:
         self.poller.register(self.requests, select.POLLOUT)
 
     def receive(self, seconds: float) -> list[Message]:
-        """What has come, after waiting at most so long. EOFError once the worker is gone."""
+        """The messages that arrive within `seconds`. Raises EOFError once the worker is gone."""
         ready = dict(self.poller.poll(seconds * 1000))
         if self.requests in ready:
             try:
@@ -175,7 +176,7 @@ class Process:
         return max(map(int, re.findall(rb"VmHWM:\s*(\d+)", statuses)), default=0) << 10
 
     def has_reaped(self, copied: bool) -> bool:
-        """On Linux: has it run a program to its end?"""
+        """Whether the solver has started a program and waited for its end. This works on Linux."""
         return any(int(n) for pid in self.solving(copied) for n in stat(pid)[REAPED_FAULTS])
 
     def mapped(self) -> set[str]:
@@ -192,7 +193,8 @@ class Process:
         has_sent = False
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
-                if member.cmdline() not in ([], self.guardian.args):  # those are worker's forks
+                # The worker and its forks have the guardian's command line, and are left alone.
+                if member.cmdline() not in ([], self.guardian.args):
                     member.terminate()
                     has_sent = True
         return has_sent

@@ -22,20 +22,22 @@ from solvers import Model, Problem, Puzzle, Solution
 from solvers.problems.objective import beats, sign_of
 from solvers.worker.wire import Reply
 
-LEAST_S = 2.0  # that a reference gets, since a shorter limit is meant for the run's own solvers
+# A reference gets at least this many seconds, even if the run's time limit is shorter.
+LEAST_S = 2.0
 # On a model, any reference but the best often has no chance at all. So it gets only this many times
 # the time that the claim took.
 PATIENCE = 10
 # smt finds each solution by a search of its own, so it is not asked for more than this many.
 MOST_FOR_SMT = 20
-BRUTE_FORCE = "brute force"  # the verifier itself, on every assignment of a tiny model
+# The name of the reference that runs the verifier on every assignment of a tiny model.
+BRUTE_FORCE = "brute force"
 
 
 class Question(NamedTuple):
     """What a reference is asked, to settle a claim."""
 
     reference: str
-    limit: int  # of solutions
+    limit: int  # the most solutions to look for
     timeout: float
 
 
@@ -44,7 +46,7 @@ class Search(NamedTuple):
 
     solutions: tuple[Solution, ...]  # all are verified
     all_of_them: bool
-    failure: str = ""  # why it has settled nothing
+    failure: str = ""  # why the search was inconclusive, if it was
 
 
 def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
@@ -114,7 +116,7 @@ class Reference:
         self.say = say
         self.workers: dict[str, Worker] = {}
         self.load_failures: dict[str, str] = {}  # by name
-        # mac may first have to be compiled, so it is not asked until a quicker start has failed.
+        # mac may first have to be compiled, so it is asked only after another reference has failed.
         self.calls_on_mac = False
 
     def question(
@@ -161,7 +163,8 @@ class Reference:
     def search_below(
         self, name: str, problem: Problem, claim: BoundClaim, timeout: float
     ) -> Search:
-        """Look for a solution that refutes a claim. With none, it has found all of them."""
+        """Look for a solution that refutes a claim. If the search proves that there is none, the
+        result has `all_of_them` set."""
         value = None
         if claim.dual_bound < math.inf:
             value = sign_of(problem.sense) * claim.dual_bound
@@ -204,7 +207,7 @@ class Reference:
     def verified(
         self, name: str, problems: Sequence[Problem], replies: Sequence[Reply], limit: int
     ) -> list[Search]:
-        """A reference is a solver like any other, and is not taken on trust."""
+        """Verify the solutions in a reference's replies, since a reference can be wrong too."""
         pairs = list(zip(problems, replies, strict=True))
         answers = [(problem, solution) for problem, reply in pairs for solution in reply.solutions]
         verdicts = iter(rules.are_solutions(answers))
@@ -219,7 +222,7 @@ class Reference:
     def ask(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float
     ) -> list[Reply]:
-        """Replies to at least the first problem."""
+        """Have a reference solve the problems. It may stop early, but replies to the first one."""
         if name == BRUTE_FORCE:
             return [_by_brute_force(problem, limit) for problem in problems]
         if name not in self.load_failures:

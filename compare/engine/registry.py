@@ -14,7 +14,8 @@ from solvers import Library, Problem, Puzzle, Solver
 
 GROUP = "compare.solvers"
 DEFAULT_SOLVERS = ("elimination", "tuples", "python-constraint", "cpsat")
-TRANSLATION_SOLVERS = ("cpsat", "mac")  # these run an original by default, after its own solver
+# By default an original is run by the solver of its own language, and then by these.
+TRANSLATION_SOLVERS = ("cpsat", "mac")
 
 
 @dataclass(frozen=True)

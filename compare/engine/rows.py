@@ -29,6 +29,6 @@ class Row(NamedTuple):
     detail: str  # the fault or the error in words, and any note from the solver
     reply: Reply
     host: str
-    fault: Fault | None = None  # why it is wrong, or that its claim is unconfirmed
+    fault: Fault | None = None  # why the answer is wrong, or why its claim is unconfirmed
     curve: tuple[Improvement, ...] = ()
     solver_seed: int | None = None

@@ -43,9 +43,10 @@ class Inquiry:
 
     job: Job
     evidence: CountEvidence
-    # Some claimant got the problem through a pass of ours, which may have a slip.
+    # Whether some claimant got the problem through one of our rewritings, which could have a bug.
     is_rewritten: bool = False
-    broken_partials: set[Solution] = field(default_factory=set)  # each of them breaks a rule
+    # The partial solutions that break a rule.
+    broken_partials: set[Solution] = field(default_factory=set)
     questions: dict[str, Question] = field(default_factory=dict)  # by the claimant's label
     failures: dict[str, str] = field(default_factory=dict)  # why a reference settled nothing
 
@@ -56,7 +57,7 @@ class Inquiry:
             self.failures[reference] = search.failure
 
     def add_with_count(self, reference: str, search: Search) -> None:
-        """For a search of the whole problem."""
+        """Add the result of a search of the whole problem, and its count if it was exhaustive."""
         self.add(reference, search)
         if search.all_of_them:
             prover = lineage_of_reference(reference).on(self.evidence.problem)
@@ -84,7 +85,9 @@ class Batch:
         ]
         verdicts = zip(answers, rules.are_solutions(answers), strict=True)
         self.invalid = {answer for answer, is_valid in verdicts if not is_valid}
-        self.inquiries: dict[int, Inquiry] = {}  # by the job's place, where there is a claim
+        # There is an inquiry for each job in which some solver makes a claim, keyed by the job's
+        # index.
+        self.inquiries: dict[int, Inquiry] = {}
         for place, job in enumerate(jobs):
             for reply in job.replies.values():
                 if reply.partial is not None or (reply.exhausted and self.claims_count(reply)):
@@ -92,11 +95,11 @@ class Batch:
                     break
 
     def claims_count(self, reply: Reply) -> bool:
-        """Whether it says that its solutions are all that there are."""
+        """Whether the reply claims that the problem has no solutions other than those it gives."""
         return reply.exhausted and len(reply.solutions) < self.limit
 
     def new_inquiry(self, job: Job) -> Inquiry:
-        """With what the solvers and the puzzle's source tell."""
+        """Start an inquiry with the evidence from the solvers' replies and the puzzle's source."""
         problem = job.entry.puzzle
         inquiry = Inquiry(job, CountEvidence(problem))
         for label, reply in job.replies.items():
@@ -141,7 +144,8 @@ class Batch:
                 inquiry.add_with_count(name, search)
 
     def questions_of(self, inquiry: Inquiry, avoid_rewritings: bool) -> list[Question]:
-        """One for each reference, since a single search answers all the claims put to it."""
+        """The questions to ask about a problem. Each reference gets at most one, since a single
+        search answers all the claims put to it."""
         by_reference: dict[str, Question] = {}
         for label, reply in inquiry.job.replies.items():
             question = self.question(inquiry, label, reply, avoid_rewritings)
@@ -260,7 +264,7 @@ class Batch:
         return self.ruling_on_partial(self.inquiries[place], label, reply.partial)
 
     def wrong_solutions(self, problem: Problem, solutions: Sequence[Solution]) -> Ruling | None:
-        """If one of a reply's solutions is none, or they are not all distinct."""
+        """The ruling "wrong" if one of the solutions is invalid or repeated; otherwise None."""
         if self.invalid:
             for solution in solutions:
                 if (problem, solution) in self.invalid:
@@ -288,7 +292,8 @@ class Batch:
             return Ruling(Status.STUCK, partial)
         if partial in inquiry.broken_partials:
             faults = rules.faults(problem, partial, blanks_allowed=True)
-            if evidence.givens_clash:  # then any deduction is sound, but it must keep the givens
+            # If the givens clash, any deduction is sound, and only a changed given is a fault.
+            if evidence.givens_clash:
                 faults = [fault for fault in faults if not fault.rule]
             if faults:
                 return Ruling(Status.WRONG, partial, _main_fault(problem, faults))
@@ -315,7 +320,7 @@ class Batch:
         return search.all_of_them and prover.confirms(self.claimants.lineage(label))
 
     def doubt(self, inquiry: Inquiry, label: str) -> Fault | None:
-        """Why a claim that nothing refutes is not confirmed either, if that is so."""
+        """An "unconfirmed" fault with the reason, or None if the claim has been confirmed."""
         if inquiry.evidence.is_complete_for(self.claimants.lineage(label)):
             return None
         reason = "no other solver has searched it all"
@@ -325,7 +330,7 @@ class Batch:
 
 
 def _check_partials(inquiries: Sequence[Inquiry]) -> None:
-    """Hold the givens and the partial solutions to the rules, all at once."""
+    """Check the givens and all partial solutions against the rules, in one batch."""
     pairs, owners = [], []
     for inquiry in inquiries:
         problem = inquiry.evidence.problem
@@ -342,7 +347,7 @@ def _check_partials(inquiries: Sequence[Inquiry]) -> None:
 
 
 def _main_fault(problem: Problem, faults: list[Fault]) -> Fault:
-    """The one that best explains the others."""
+    """Choose the fault to report: a changed given, else a clash of givens, else the first."""
     for fault in faults:
         if fault.kind is FaultKind.CHANGED_GIVEN:
             return fault

@@ -44,7 +44,8 @@ class Settings:
         )
 
     def changed(self, **flags: Any) -> "Settings":
-        """A copy with the values of these flags. As a flag, `repeat` counts for each seed."""
+        """A copy with the values of these flags. The flag `repeat` is a count for each seed, so it
+        is multiplied by the number of seeds."""
         seeds = flags.get("solver_seeds", self.solver_seeds)
         repeats_per_seed = flags.get("repeat", self.repeat // (self.solver_seeds or 1))
         return replace(self, **flags | {"repeat": repeats_per_seed * max(seeds, 1)})

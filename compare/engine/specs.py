@@ -45,8 +45,9 @@ class Spec:
     recipe: Recipe
     pin: str = ""  # the version of the library, if it gets an environment of its own
     folder: str = ""  # where a user's code runs, and where its relative paths start
-    defaults: dict[str, Any] = field(default_factory=dict)  # of an adapter's options
-    # If it will not load, the run goes on and its rows are errors. So it is for a glob's matches.
+    defaults: dict[str, Any] = field(default_factory=dict)  # the defaults of an adapter's options
+    # If this is set and the solver fails to load, the run goes on and its rows are errors. It is
+    # set for the files that a glob matches.
     may_fail: bool = False
     python: str = ""  # the interpreter of a user's own environment, as it was written
 

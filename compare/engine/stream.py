@@ -13,7 +13,8 @@ class Stream:
     def __init__(self) -> None:
         self.caveats = ""
         self.points: list[Point] = []
-        self.point_files: list[FileIO] = []  # open, so that they outlast the worker
+        # These files are kept open, so that they can still be read after the worker has ended.
+        self.point_files: list[FileIO] = []
         self.listener: Callable[[Point], None] = lambda point: None
 
     def hear(self, message: Caveats | Point | HeldPoint) -> None:

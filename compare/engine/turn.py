@@ -10,18 +10,26 @@ from compare.verify.status import Status
 from solvers import Problem
 from solvers.worker.wire import Caveats, Clock, EndOfTurn, HeldPoint, Point, Reply
 
-WATCH_S = 0.02  # between two looks at the worker
-OFF_THE_CLOCK_S = 120  # for the worker's own work, such as reading a model or a million solutions
-GRACE_S = 0.1  # for the worker's own work between solves; a late answer is a timeout all the same
-LAST_WORD_S = 1.0  # for a program to print its best solution, as in the competitions
+WATCH_S = 0.02  # the time between two checks of the worker's limits
+# The time limit for work that is not the solver's, such as reading a model or a million solutions.
+OFF_THE_CLOCK_S = 120
+# The engine waits this long past the time limit, to allow for the worker's own work between solves.
+# An answer that took longer than the limit is still a timeout.
+GRACE_S = 0.1
+# After SIGTERM a program has this long to print its best solution, as in the competitions.
+LAST_WORD_S = 1.0
 
 
 class Limits(NamedTuple):
     timeout: float
-    memory_mb: float  # beyond what the loaded solver holds; infinite where there is no limit
-    loaded: Usage  # of the solver before its first problem
+    # The memory allowed on top of what the loaded solver holds. It is infinite if there is no
+    # limit.
+    memory_mb: float
+    loaded: Usage  # what the solver used before its first problem
     loaded_memory: int  # its bytes then, with shared pages counted once
-    shares_core: bool  # with a rival; then time spent queueing is no part of a time or a limit
+    # Whether another solver runs on the same core. If so, time spent waiting for the core counts
+    # neither in the solver's time nor towards its limit.
+    shares_core: bool
     gets_last_word: bool  # at the time limit, its programs are asked for their best solution
 
     @property
@@ -62,7 +70,7 @@ class Turn:
         self.is_on_the_clock = True
         self.was_asked_to_stop = False
         self.first_look: Look | None = None
-        self.queued_s = 0.0  # since the first look
+        self.queued_s = 0.0  # the time spent waiting for the core since `first_look`
         self.most_resident = 0
 
     @property
@@ -74,10 +82,11 @@ class Turn:
         now = time.monotonic()
         try:
             messages = self.process.receive(WATCH_S)
-        except (EOFError, ValueError):  # it is gone, or the solver has scribbled on its pipe
+        # The worker has ended, or the solver has written garbage to the worker's pipe.
+        except (EOFError, ValueError):
             self.failure = Status.ERROR
             return
-        has_moved_on = False  # to another solve, or to another part of one
+        has_moved_on = False  # whether the worker has begun another solve, or another part of one
         for message in messages:
             if isinstance(message, Reply):
                 self.take_reply(message)
@@ -107,11 +116,13 @@ class Turn:
         self.heard_at = time.monotonic()
         self.first_look = None
         self.queued_s = 0.0
-        # A quick solve reports its own peak of memory, so among those a rare look will do.
+        # A quick solve reports its own peak memory, so during a series of them we check only
+        # rarely.
         if now > self.looked_at + 10 * WATCH_S:
             self.watch_memory(now)
             self.most_resident = 0
-        # Waking for each reply would slow the worker, so we sleep for half of what is left.
+        # Waking up for every reply would slow the worker, so we sleep briefly: for half the
+        # expected rest of the turn, and at most for half of WATCH_S.
         if self.replies and not self.failure:
             each_s = (self.heard_at - self.began) / len(self.replies)
             left_s = each_s * (len(self.problems) - len(self.replies))
@@ -122,7 +133,8 @@ class Turn:
         if not self.is_on_the_clock or self.was_asked_to_stop:
             self.set_clock(Clock.ON)
         has_objective = self.has_objectives and self.problems[len(self.replies)].sense
-        if has_objective:  # solutions that it returns count as reported last
+        # The solutions that the solver returns count as reported at the end of the solve.
+        if has_objective:
             self.stream.points += [Point(elapsed_s, solution) for solution in reply.solutions]
         if limits.shares_core:
             reply = without_queueing(reply)
@@ -167,14 +179,16 @@ class Turn:
         self.first_look = self.first_look or Look(now, usage)
         if limits.shares_core:
             self.queued_s = usage.queued_since(self.first_look.usage, now - self.first_look.time)
-        # The quick figure counts a shared page many times, so the slow one must bear it out.
+        # Resident memory is quick to read, but counts a shared page once for each process. So an
+        # excess is confirmed by the slower, exact measurement.
         is_suspect = usage.resident > limits.loaded.resident + limits.room
         if is_suspect and self.process.memory() > limits.loaded_memory + limits.room:
             self.failure = Status.MEMORY
         return usage
 
     def reply_at_failure(self) -> Reply:
-        """For the problem in hand, as far as it is known before the worker is ended."""
+        """The reply for the problem on which the worker failed. Call this before ending the
+        worker."""
         assert self.failure
         now = time.monotonic() - self.queued_s
         cpu_share = 1.0
@@ -192,7 +206,8 @@ class Turn:
     def cut_off(self, failure: Status, wall_s: float, cpu_share: float) -> Reply:
         """The reply of a solve that has met a limit."""
         wall_s = min(wall_s, self.limits.timeout)
-        # With so little CPU time it was asleep. With more, it may only have been crowded out.
+        # A solver that used under 10% of the CPU is taken to have slept. One that used more may
+        # only have been waiting for the core.
         wait_s = wall_s * (1 - cpu_share) if cpu_share < 0.1 else 0.0
         limit = f"{self.limits.memory_mb} MB"
         if failure is Status.TIMEOUT:

@@ -38,9 +38,10 @@ from solvers.worker.wire import (
     pack_problem,
 )
 
-LOAD_S = 300  # for an installed adapter's imports and compilation
-USER_LOAD_S = 60  # for a user's own code
-WARM_UP_S = 20  # at least, since a user's solver may compile on its first call
+LOAD_S = 300  # the time limit for an installed adapter's imports and compilation
+USER_LOAD_S = 60  # the time limit for loading a user's own code
+# A warm-up may take at least this long, since a user's solver may compile on its first call.
+WARM_UP_S = 20
 SILENT_S = 5  # after so long, the user is told what is being waited for
 
 Say = Callable[[str], None]
@@ -63,7 +64,8 @@ class WouldNotLoad(CannotRun):
 class Known:
     """What the lanes of a run have learned of one solver."""
 
-    facts: SolverInfo | None = None  # from then on, a worker that loads other code is refused
+    # Once this is set, a worker that loads a different version of the solver is refused.
+    facts: SolverInfo | None = None
     failure: str = ""  # why it would not load, if the run goes on without it
     has_warmed_up: bool = False
     failed_warm_ups: dict[Board | None, str] = field(default_factory=dict)  # what happened in each
@@ -89,10 +91,12 @@ class Worker:
         self.stream = Stream()
 
         # The lane sets these before a turn.
-        self.copies = False  # problems go to a copy, so that the next pass need not load it again
-        self.cores: set[int] | None = None  # that it is to run on
-        self.shares_core = False  # with a rival that runs at the same time
-        self.pass_seed: int | None = None  # for its solver, if that takes one
+        # If true, problems are solved in a fork of the loaded worker, so that the next pass need
+        # not load the solver again.
+        self.copies = False
+        self.cores: set[int] | None = None  # the cores that the worker is to run on
+        self.shares_core = False  # whether another solver runs on that core at the same time
+        self.pass_seed: int | None = None  # the seed for this pass, used if the solver takes one
 
         # These are about the present process.
         self.process: Process | None = None
@@ -102,7 +106,8 @@ class Worker:
         self.pinned: set[int] | None = None
         self.copied = False
         self.has_seen_problems = False
-        self.has_background_work = False  # threads or processes, which a copy would not have
+        # Whether the solver has left threads or processes running. A fork would not have them.
+        self.has_background_work = False
 
     @property
     def facts(self) -> SolverInfo | None:
@@ -225,13 +230,13 @@ class Worker:
         self.stream.caveats = ""
 
     def measure_loaded_solver(self) -> None:
-        """The limit on memory counts from this."""
+        """Measure what the loaded solver uses. The memory limit applies to growth beyond that."""
         assert self.process is not None
         self.loaded_usage = self.process.usage()
         self.loaded_memory = self.process.memory()
 
     def forget(self) -> None:
-        """Before a new pass: leave nothing that has seen a problem."""
+        """Before a new pass, replace or end any process that has seen a problem."""
         if self.process and self.copied and not self.has_background_work:
             self.copy()
         elif self.has_seen_problems:
@@ -255,7 +260,8 @@ class Worker:
     def warm_up(self, board: Board | None, timeout: float) -> None:
         began = time.monotonic()
         is_first = not self.known.has_warmed_up
-        if self.spec.built_in:  # it may load or compile its code only now, which no run limits
+        # A built-in solver may load or compile its code only now, so it gets the limit for loading.
+        if self.spec.built_in:
             timeout = max(timeout, LOAD_S)
         replies = self.take_turn(warm_up_problems(board), 0, timeout, math.inf)
         if is_first and self.facts:
@@ -305,7 +311,8 @@ class Worker:
 
     def limits(self, timeout: float, is_warm_up: bool) -> Limits:
         memory = math.inf if is_warm_up and self.spec.built_in else self.memory
-        # A program may print its best solution at the limit. A function's children have none.
+        # A program may print its best solution when it is stopped at the time limit. The child
+        # processes of a user's function are not asked for one.
         gets_last_word = self.spec.recipe.kind in (*PROGRAMS, "adapter")
         return Limits(
             timeout, memory, self.loaded_usage, self.loaded_memory, self.shares_core, gets_last_word
@@ -316,7 +323,8 @@ class Worker:
         self.facts.found = self.facts.found | end.found
         self.facts.counts = end.counts
         self.has_background_work = end.has_background_work
-        if end.has_background_work:  # that would slow its rivals' turns
+        # The work is paused, because it would slow the other solvers during their turns.
+        if end.has_background_work:
             process.pause()
 
     def break_silence(self, doing: str, since: float, seconds: float) -> None:
