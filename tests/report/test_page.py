@@ -382,7 +382,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
             text, command = wrong.inner_text(), wrong.locator("code").text_content()
             page.keyboard.press("Escape")
         assert names(page) == ["two-apart"]
-    assert "Breaks constraint 2: a != b" in text
+    assert "constraint 2, a != b, is false with a=1 b=1" in text.splitlines()
     assert "a=1 b=1" in shell(command)
 
 

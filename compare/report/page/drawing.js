@@ -113,7 +113,7 @@ function drawModel({ variables, constraints, counts, goal }) {
 function drawAssignment(text, { marked = [], broken = [] }) {
   const words = text.match(/(?:"(?:[^"\\]|\\.)*"|[^\s"])+/g) ?? []; // a name or a value may be in quotes
   const values = words.map((word) => element("span", marked.some((name) => word.startsWith(`${name}=`)) ? "marked" : "", word));
-  return element("div", "model", ...broken.map((rule) => element("p", "broken", `Breaks ${rule}`)), element("p", "values", ...values));
+  return element("div", "model", ...broken.map((reason) => element("p", "broken", reason)), element("p", "values", ...values));
 }
 
 // The problem itself, or with `answer` what a solver made of it.

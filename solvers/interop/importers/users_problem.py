@@ -155,8 +155,12 @@ class UsersConstraints:
         domains = {name: type(self.domains[name])(self.domains[name]) for name in scope}
         pending = [(constraint, scope)]
         by_variable = {name: pending * scope.count(name) for name in scope}
-        if all(domains.values()):
+        try:
             constraint.preProcess(scope, domains, pending, by_variable)
+        except ValueError:
+            # The library's sums fail on an empty domain, even on one that they have just emptied.
+            if all(domains.values()):
+                raise
         places = [self.places[name] for name in scope]
         return _Rule(constraint, scope, places, line, domains, not pending)
 
