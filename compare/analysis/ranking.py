@@ -26,7 +26,8 @@ VIRTUAL_BEST = "virtual best"
 # The columns of summary.csv. New ones go at the end, since users' scripts may count them.
 COLUMNS = [
     "set", "solver", "rank", "puzzles", "solves",
-    *(status.value for status in Status if status is not Status.FEASIBLE), "answered",
+    "solved", "unsolvable", "stuck", "timeout", "memory", "error", "unsupported", "wrong",
+    "answered",
     "median_s", "mean_s", "p95_s", "worst_s", "par2_s", "geomean_s", "borda",
     "answered_median_s", "at_limit",
     "median_low_s", "median_high_s", "mean_low_s", "mean_high_s", "p95_low_s", "p95_high_s",
@@ -35,6 +36,7 @@ COLUMNS = [
     "gap", "gap_low", "gap_high", "integral", "integral_low", "integral_high",
     "bound_gap", "given",
 ]  # fmt: skip
+COLUMNS += [status.value for status in Status if status not in COLUMNS]
 
 
 class TimeStatistic(StrEnum):

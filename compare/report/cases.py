@@ -19,7 +19,7 @@ from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from compare.verify import rules
 from compare.verify.fault import FaultKind
-from compare.verify.status import Status
+from compare.verify.status import WORST_FIRST, Status
 from solvers import Problem, Puzzle, Variant
 from solvers.problems.showing import name_word
 
@@ -31,10 +31,6 @@ MAX_CONSTRAINTS = 60
 MAX_VARIABLES = 200
 # A word of an answer, which may have spaces inside quotes. drawing.js has the same pattern.
 _WORDS = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^\s"])+')
-_WORST_FIRST = (
-    Status.WRONG, Status.ERROR, Status.MEMORY, Status.TIMEOUT, Status.STUCK, Status.UNSUPPORTED,
-    Status.FEASIBLE,
-)  # fmt: skip
 _SHOWN = [
     "status", "wall_s", "cpu_s", "build_s", "peak_mb", "guesses", "counters", "detail", "paused",
 ]  # fmt: skip
@@ -82,7 +78,7 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
 
 def _worst_solves(solves: pd.DataFrame) -> dict[tuple[int, str], Any]:
     """For each case and solver, the repeat that went worst. The page shows only that one."""
-    badness = solves["status"].map({status: place for place, status in enumerate(_WORST_FIRST)})
+    badness = solves["status"].map({status: place for place, status in enumerate(WORST_FIRST)})
     solves = solves.assign(badness=badness, paused=findings.paused(solves))
     solves = solves.sort_values(
         ["badness", "merit", "reason", "wall_s"], ascending=[True, True, True, False]

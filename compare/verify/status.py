@@ -28,6 +28,11 @@ class Status(StrEnum):
 
 # The statuses of a solve that has settled its problem.
 ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
+# All the others. Of a solver's repeats, the report's page shows the one that comes first here.
+WORST_FIRST = (
+    Status.WRONG, Status.ERROR, Status.MEMORY, Status.TIMEOUT, Status.STUCK, Status.UNSUPPORTED,
+    Status.FEASIBLE,
+)  # fmt: skip
 # The statuses that come with a verified solution.
 FOUND = (Status.SOLVED, Status.FEASIBLE)
 # As plain texts, for the names of columns.
