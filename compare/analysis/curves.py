@@ -17,7 +17,8 @@ from compare.analysis.trials import Trials
 MAX_STEPS = 300  # A longer curve is thinned to about so many points.
 MAX_BINS = 40  # A plot by level or by clue count has at most about so many marks for a solver.
 MAX_PAIRED = 10  # Thinning a scatter plot keeps the outliers of each pair of so many solvers.
-FEWEST_SIZES = 3  # A family of models needs so many sizes for a plot of time against size.
+# Time is plotted against size only for a family of models with at least this many sizes.
+FEWEST_SIZES = 3
 
 # The five numbers of a box plot, as quantiles.
 _BOX = {"least": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "most": 1}

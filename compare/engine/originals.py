@@ -1,4 +1,10 @@
-"""Checks the solvers' answers to an original against the original itself, before judging."""
+"""Checks the solvers' answers to an original against the original itself, before judging.
+
+A solver that had the translation answers in the translation's terms. Its solutions are lifted to
+the original's, so the judge never sees a translation. If our verifier on the translation and the
+original's verifier disagree, the problem has been *misread*. That is our fault and no solver's, so
+whoever had the translation gets an error.
+"""
 
 import math
 from collections.abc import Sequence

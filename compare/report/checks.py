@@ -74,7 +74,9 @@ def doubt_in_headline(judgement: Judgement) -> Finding | None:
 
 
 def could_have_missed(judgement: Judgement) -> str:
-    """A sentence on how far a pass reaches, by the comparison that had the fewest solves."""
+    """A sentence on the slowdowns that a passing verdict could have missed, given how many solves
+    were measured.
+    """
     if not judgement.speeds:
         return ""
     one_in = min(speed.coverage.one_in for speed in judgement.speeds)

@@ -22,7 +22,7 @@ BATCH = 4096  # rows that are verified at once
 
 
 def audit(record: Record) -> None:
-    """Mark as wrong, in the record's results, whatever does not stand."""
+    """Verify the stored solutions and claims again, and mark the rows that fail as wrong."""
     _audit_solutions(record)
     is_optimised = (record.puzzles["sense"] != "").to_numpy()[record.cases]
     if is_optimised.any():
@@ -50,9 +50,10 @@ def _audit_solutions(record: Record) -> None:
 
 
 def _audit_claims(results: pd.DataFrame, solves: pd.DataFrame, problem: Problem) -> None:
-    """Hold the claims on one problem to the solutions of all its solves."""
+    """Check the claims about one problem against the solutions from all of its solves."""
     answers = [(problem, _answer(problem, text)) for text in solves["answer"]]
-    # It may have taken a program to find that an answer is no solution, so that finding stands.
+    # An answer that was stored as invalid stays invalid. Finding that out may have needed an
+    # external program, and none is run here.
     is_valid = np.array(_are_solutions(answers)) & (solves["fault"] != FaultKind.BAD_SOLUTION.value)
     places = np.flatnonzero(is_valid).tolist()
     found = {solves.index[place]: answers[place][1] for place in places}
@@ -77,7 +78,7 @@ def _audit_claims(results: pd.DataFrame, solves: pd.DataFrame, problem: Problem)
 
 
 def _mark(results: pd.DataFrame, wrong: dict[Any, dict[str, str]]) -> None:
-    """`wrong` has the new fields of some rows."""
+    """Give the rows in `wrong` the status "wrong", and the field values that it has for them."""
     rows = list(wrong)
     if rows:
         results.loc[rows, "status"] = Status.WRONG.value
@@ -86,7 +87,9 @@ def _mark(results: pd.DataFrame, wrong: dict[Any, dict[str, str]]) -> None:
 
 
 def _are_solutions(answers: Sequence[tuple[Problem, Solution]]) -> list[bool]:
-    """Opening a folder starts no program, so some originals' answers need only be whole."""
+    """Whether each answer is a solution. Opening a folder starts no program, so where an original's
+    verifier needs one, we check only that every variable has a value.
+    """
     others = [pair for pair in answers if not isinstance(pair[0], VerifiableOriginal)]
     verdicts_on_others = iter(rules.are_solutions(others))
     verdicts = []
@@ -101,7 +104,9 @@ def _are_solutions(answers: Sequence[tuple[Problem, Solution]]) -> list[bool]:
 
 
 def _are_classic_solutions(puzzles: pd.DataFrame, texts: list[str]) -> bool:
-    """The usual case, in which all are right and on one classic board. It needs no object a row."""
+    """A fast path for the usual case: whether all the answers are right and all the puzzles are on
+    one classic board. It builds no Python object for each row.
+    """
     givens, boxes = texts_of(puzzles["puzzle"]), set(texts_of(puzzles["box"]))
     if any(texts_of(puzzles["problem"])) or len(boxes) > 1:
         return False

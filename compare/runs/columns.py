@@ -19,10 +19,12 @@ Kind = Literal["text", "code", "int", "float", "exact"]
 
 class Column(NamedTuple):
     kind: Kind
-    value: Callable[[Any], Any]  # takes it from what a line is about; None is written as nothing
+    # This gets the column's value from the object that a line describes. None is written as an
+    # empty field.
+    value: Callable[[Any], Any]
     since: int = 1  # the format that introduced it
-    optional: bool = False  # of a number: it is empty where it is not known
-    digits: str = ".6g"  # of a float
+    optional: bool = False  # whether a numeric field may be empty, when it is not known
+    digits: str = ".6g"  # how a float is formatted
 
     @property
     def is_number(self) -> bool:
@@ -33,7 +35,7 @@ def _yardstick(place: int, since: int) -> Column:
     return Column("float", lambda row: row.reply.yardsticks[place] or None, since, True, ".4g")
 
 
-# A line is about an `Entry`.
+# The columns of puzzles.csv. Each line describes an `Entry`.
 PUZZLE_COLUMNS = {
     "set": Column("text", attrgetter("set")),
     "index": Column("int", attrgetter("index")),
@@ -51,7 +53,7 @@ PUZZLE_COLUMNS = {
     "sense": Column("code", attrgetter("puzzle.sense"), since=4),
     "formulation": Column("text", attrgetter("formulation"), since=4),
 }
-# A line is about a `Row`.
+# The columns of results.csv. Each line describes a `Row`.
 RESULT_COLUMNS = {
     "set": Column("text", attrgetter("entry.set")),
     "index": Column("int", attrgetter("entry.index")),
@@ -88,7 +90,7 @@ RESULT_COLUMNS = {
     "caveats": Column("text", attrgetter("reply.caveats"), since=4),
     "given": Column("code", attrgetter("reply.given"), since=5),
 }
-# A line is about a `CurvePoint`.
+# The columns of improvements.csv. Each line describes a `CurvePoint`.
 IMPROVEMENT_COLUMNS = {
     "set": Column("text", attrgetter("row.entry.set"), since=4),
     "index": Column("int", attrgetter("row.entry.index"), since=4),
@@ -99,10 +101,11 @@ IMPROVEMENT_COLUMNS = {
     "objective": Column("exact", attrgetter("improvement.objective"), since=4),
     "bound": Column("exact", attrgetter("improvement.bound"), since=4),
 }
-SOLVE = ["set", "index", "shuffle", "repeat", "solver"]  # these name a row of results.csv
+# Together these columns identify a row of results.csv.
+SOLVE = ["set", "index", "shuffle", "repeat", "solver"]
 FORMAT = max(column.since for column in (*PUZZLE_COLUMNS.values(), *RESULT_COLUMNS.values()))
 
 
 def in_format(columns: Mapping[str, Column], folder_format: int) -> dict[str, Column]:
-    """Those that a folder of this format has."""
+    """The columns that a folder of this format has."""
     return {name: column for name, column in columns.items() if column.since <= folder_format}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class CurvePoint(NamedTuple):
-    """What a line of improvements.csv is about."""
+    """One line of improvements.csv: an improvement, and the solve in which it was made."""
 
     row: Row
     improvement: Improvement
@@ -44,14 +44,16 @@ def supplied_solution(entry: Entry) -> str:
 
 
 def key(entry: Entry) -> str:
-    """For a classic puzzle, the box and the givens say it all."""
+    """The text that identifies a problem, or "" for a classic puzzle, whose box and
+    givens do so.
+    """
     return "" if entry.puzzle.form == "classic" else entry.puzzle.key
 
 
 def guesses(row: Row) -> int | None:
     counters = row.reply.counters
     count = counters.get("guesses", -1) if counters else -1
-    return count if 0 <= count < 2**53 else None  # a float holds no more exactly
+    return count if 0 <= count < 2**53 else None  # A float cannot hold a larger count exactly.
 
 
 def other_counters(row: Row) -> str:

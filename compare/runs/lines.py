@@ -18,7 +18,7 @@ def header(columns: Mapping[str, Column]) -> str:
 
 
 def lines_of(things: Sequence[Any], columns: Mapping[str, Column]) -> Iterator[str]:
-    """The text of a line for each thing, in pieces. Going column by column is far quicker."""
+    """The CSV lines for `things`, a batch at a time. They are built column by column for speed."""
     *_, last = columns.values()
     for start in range(0, len(things), BATCH):
         batch = things[start : start + BATCH]
@@ -31,7 +31,8 @@ def lines_of(things: Sequence[Any], columns: Mapping[str, Column]) -> Iterator[s
 
 def _fields(column: Column, values: list[Any]) -> list[str]:
     first = values[0]
-    # Most columns have one value in a whole batch. But 1 equals 1.0, and they are written apart.
+    # Most columns have the same value throughout a batch, so it is formatted once. Objective values
+    # are excluded, because 1 equals 1.0 but is written differently.
     is_exact_number = column.kind == "exact" and first is not None
     if len(values) > 1 and not is_exact_number and values.count(first) == len(values):
         return _fields(column, [first]) * len(values)
@@ -47,5 +48,5 @@ def _fields(column: Column, values: list[Any]) -> list[str]:
 
 
 def _needs_quotes(text: str) -> bool:
-    """Some spreadsheets split at semicolons."""
+    """Whether a field must be quoted. Semicolons count, since some spreadsheets split at them."""
     return "," in text or '"' in text or ";" in text

@@ -32,18 +32,19 @@ class SolverRecord:
 
     label: str
     spec: str
-    kind: str  # of its recipe: adapter, function, cmd, pipe and so on
+    kind: str  # how it is loaded: adapter, function, cmd, pipe and so on
     options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
     folder: str = ""
     loaded: SolverInfo | None = None  # what it said of itself, once it had loaded
-    commit: str = ""  # that it was taken from, in a gate or a history
-    subject: str = ""  # of that commit
+    commit: str = ""  # the commit that it was taken from, in a gate or a history
+    subject: str = ""  # that commit's subject line
     may_fail: bool = False  # If it does not load, the run goes on without it.
     failure: str = ""  # why it would not load or build
     added: str = ""  # when --extend added it, if it is not one of the run's first solvers
     upgraded: bool = False  # It is built in, and its code changed before the run was resumed.
     peak_mb: float = 0.0  # in a gate: the most that one of its processes held, in the median round
-    doubts: list[str] = field(default_factory=list)  # why it may have run other code than its own
+    # These are reasons to suspect that this version ran code from outside its own checkout.
+    doubts: list[str] = field(default_factory=list)
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
@@ -68,7 +69,7 @@ class Growth:
     line: int
     old_s: float
     new_s: float
-    share: float  # of all the time that functions have gained
+    share: float  # its share of the total increase in the functions' times
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Manifest:
     """The whole of run.json. A new field needs a default, so that older folders still open."""
 
     format: int
-    compare: str  # its version
+    compare: str  # the version of compare that began the run
     started: str
     command: str
     settings: Settings
@@ -84,14 +85,15 @@ class Manifest:
     jobs: int
     cluster: bool
     sources: list[Source]
-    puzzles: int  # the rows of puzzles.csv
+    puzzles: int  # the number of rows in puzzles.csv
     puzzles_sha256: str
     solvers: list[SolverRecord]
     machine: Machine
     resumed_on: list[Machine] = field(default_factory=list)
     resumed_with: list[str] = field(default_factory=list)  # other versions of compare
     made_by: MadeBy = MadeBy.RUN
-    passes_per_round: int = 0  # that share the loading of the solvers; 0 is all of them
+    # The number of passes that share one loading of the solvers. With 0, all passes do.
+    passes_per_round: int = 0
 
     # Only a gate or a history has the rest.
     threshold: float | None = None  # in percent

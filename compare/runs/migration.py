@@ -58,7 +58,9 @@ def migrate_puzzles(puzzles: pd.DataFrame, folder_format: int) -> pd.DataFrame:
 def migrate_results(
     results: pd.DataFrame, puzzles: pd.DataFrame, cases: Any, manifest: Manifest
 ) -> pd.DataFrame:
-    """`cases` has, for each result, its row of `puzzles`."""
+    """Give an older folder's results today's columns. `cases` has each result's row of
+    `puzzles`.
+    """
     results = _with_new_columns(results, RESULT_COLUMNS, manifest.format)
     if manifest.format < 3:
         _read_faults_from_details(results)
@@ -124,7 +126,7 @@ def _read_faults_from_details(results: pd.DataFrame) -> None:
 
 
 def _fault_in(detail: str) -> dict[str, str]:
-    """The fields that say the same as these words, if they describe a fault."""
+    """The fault columns that match an old `detail` text, or {} if it describes no fault."""
     kind = _KIND.match(detail)
     if not kind:
         return {}

@@ -55,8 +55,8 @@ def _encoding_of(path: Path) -> str:
 
 
 def whole_bytes(path: Path, columns: Mapping[str, Column] = RESULT_COLUMNS) -> int:
-    """How much of a file is whole rows. A kill or a full disk can tear the last, whereas an editor
-    may drop only its newline.
+    """The number of bytes at the start of a file that are complete rows. A kill or a full disk can
+    cut the last row short, whereas an editor may drop only its newline.
     """
     with path.open("rb") as stream:
         size = start = stream.seek(0, io.SEEK_END)
@@ -71,7 +71,7 @@ def whole_bytes(path: Path, columns: Mapping[str, Column] = RESULT_COLUMNS) -> i
 
 
 def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
-    # Quoted fields go first: they may be longer than the csv module takes.
+    # Quoted fields are removed by a regex, since they may be too long for the csv module.
     fields = re.sub(r'"[^"]*"', "", line).split(",")
     if len(fields) < len(columns) or '"' in fields[-1] or fields[-1] == "-":
         return False
@@ -82,7 +82,7 @@ def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
 
 
 class _Prefix(io.RawIOBase):
-    """The first so many bytes of a stream."""
+    """A stream that gives only the first `size` bytes of another."""
 
     def __init__(self, stream: Any, size: int) -> None:
         self.stream, self.left = stream, size
@@ -126,10 +126,12 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
 
 
 def _parse(path: Path, columns: Mapping[str, Column], spelling: Spelling) -> pd.DataFrame:
-    # Only a file in our own spelling can end in a torn row, since we append to no other.
+    # Only a file in our own encoding and layout can end in a cut-off row, since we append to no
+    # other.
     size = whole_bytes(path, columns) if spelling == Spelling() else path.stat().st_size
     with path.open("rb") as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # we name the line instead
+        # A value of the wrong type is reported later, with its line number.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         return pd.read_csv(
             io.BufferedReader(_Prefix(stream, size)) if size else io.StringIO(",".join(columns)),
             sep=spelling.separator,
@@ -144,7 +146,7 @@ def _parse(path: Path, columns: Mapping[str, Column], spelling: Spelling) -> pd.
 
 
 def _without_empty_cells(table: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
-    """A spreadsheet saves the empty rows and columns that somebody has touched."""
+    """Drop the empty rows and columns that a spreadsheet saves once somebody has touched them."""
 
     def empty(part: pd.DataFrame) -> pd.DataFrame:
         return part.fillna("").map(lambda value: not str(value).strip()).astype(bool)
@@ -191,6 +193,6 @@ def _value(text: str) -> int | float:
 
 
 def require(path: Path, good: "pd.Series[bool]", cause: str) -> None:
-    """Complain of the first row that is not good."""
+    """Raise BadInput, with the line number and `cause`, for the first row where `good` is false."""
     if len(bad := np.flatnonzero(~np.asarray(good, bool))):
         raise BadInput(f"{path}, line {good.index[bad[0]]}: damaged: {cause}")

@@ -29,8 +29,8 @@ from compare.verify.status import STATUSES
 from solvers import Board, Problem, Puzzle, problem_of
 from solvers.problems.board import SYMBOLS, parse_grid
 
-CASE = ["set", "index", "shuffle"]  # names a row of puzzles.csv
-PROBLEM_COLUMNS = ["problem", "box", "puzzle"]  # those that state its problem
+CASE = ["set", "index", "shuffle"]  # Together these columns identify a row of puzzles.csv.
+PROBLEM_COLUMNS = ["problem", "box", "puzzle"]  # These columns of puzzles.csv state the problem.
 
 
 @dataclass
@@ -42,12 +42,14 @@ class Record:
     puzzles: pd.DataFrame
     results: pd.DataFrame
     cases: NDArray[np.intp]  # for each result, its row of `puzzles`
-    by_key: dict[str, Problem] = field(default_factory=dict)  # all but the classic puzzles
+    # The problems by their keys. Classic puzzles have no key, and are not here.
+    by_key: dict[str, Problem] = field(default_factory=dict)
     # The rows of improvements.csv, each with its `row` of `results`; in order of time for each.
     improvements: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=[*IMPROVEMENT_COLUMNS, "row"])
     )
-    # The originals as they were stored. Those in `by_key` are only data.
+    # The originals as they were stored, which may run a user's script. Their versions in `by_key`
+    # never do.
     with_code: dict[str, VerifiableOriginal] = field(default_factory=dict)
 
     @property
@@ -62,7 +64,9 @@ class Record:
         return problems_in(self.puzzles[PROBLEM_COLUMNS].take(cases), self.by_key)
 
     def entries(self, with_code: bool = False) -> list[Entry]:
-        """Only `with_code` may an original run the script that it names."""
+        """The run's problems as entries. An original may run its script only if
+        `with_code` is set.
+        """
         names = [*CASE, "level", "id", "rating", "author", "solution", "formulation"]
         problems = problems_in(self.puzzles, self.by_key | (self.with_code if with_code else {}))
         rows = zip(problems, *(self.puzzles[name].tolist() for name in names), strict=True)
@@ -81,7 +85,8 @@ class Record:
 
 
 def texts_of(column: "pd.Series[Any]") -> list[str]:
-    texts: list[str] = np.asarray(column, object).tolist()  # far quicker than its own `tolist`
+    # This is far quicker than pandas' own `Series.tolist`.
+    texts: list[str] = np.asarray(column, object).tolist()
     return texts
 
 
@@ -95,7 +100,7 @@ def _puzzle_of(box: str, givens: str) -> Puzzle:
 
 
 def problem_of_row(row: Any) -> Problem:
-    """The problem in a row of puzzles.csv, given as anything that a column's name indexes."""
+    """The problem in a row of puzzles.csv. `row` may be anything indexed by column names."""
     key = row["problem"]
     if not key:
         return _puzzle_of(row["box"], row["puzzle"])
@@ -124,7 +129,9 @@ def load_record(folder: Path) -> Record:
 
 
 def read_improvements(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
-    """A curve is written before its solve's row, so a kill can leave one that is to be ignored."""
+    """Read improvements.csv, and match each point to its row of `results`. A curve is written
+    before its solve's row, so a kill can leave points without a row. Those are dropped.
+    """
     points = read_table(folder / files.IMPROVEMENTS, IMPROVEMENT_COLUMNS)
     solves = pd.MultiIndex.from_frame(results[SOLVE])
     points["row"] = solves.get_indexer(pd.MultiIndex.from_frame(points[SOLVE]))
@@ -134,7 +141,9 @@ def read_improvements(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
 def _read_puzzles(
     path: Path, manifest: Manifest
 ) -> tuple[pd.DataFrame, dict[str, Problem], dict[str, VerifiableOriginal]]:
-    """An original's `problem` becomes a path that starts where the run folder's does."""
+    """Read and check puzzles.csv. For an original, the column `problem` is changed to include the
+    path of the run folder.
+    """
     puzzles = read_table(path, in_format(PUZZLE_COLUMNS, manifest.format))
     puzzles = migrate_puzzles(puzzles, manifest.format)
     if len(puzzles) != manifest.puzzles or not len(puzzles):

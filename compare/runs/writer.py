@@ -34,11 +34,12 @@ from compare.runs.record import read_improvements
 from compare.verify.originals import FOLDER, VerifiableOriginal
 from solvers import Puzzle
 
-SYNC_S = 5.0  # what a power cut can cost
+# The longest interval between syncs while rows are being written. It limits what a power cut loses.
+SYNC_S = 5.0
 
 
 def new_folder(kind: str) -> Path:
-    """A folder under reports/ that nothing else has."""
+    """Make a new folder under reports/, named after `kind` and the time."""
     name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in count(1):
         folder = Path("reports", name if attempt == 1 else f"{name}-{attempt}")
@@ -77,13 +78,13 @@ def digest_of(entries: Sequence[Entry]) -> str:
 
 
 class Writer:
-    """Holds the folder's lock, which the system frees however the process ends."""
+    """Writes a run folder. It holds the folder's lock, which the system frees when we exit."""
 
     def __init__(self, folder: Path | None) -> None:
         self.made_folder = folder is None or not folder.exists()
         self.folder = folder = folder or new_folder("run")
         self.path = folder / files.RESULTS
-        self.columns = RESULT_COLUMNS  # those of the folder's format
+        self.columns = RESULT_COLUMNS  # the columns of the folder's format
         self.synced = time.monotonic()
         self.originals: list[Path] = []  # the folders that it has written
         self.file = self.lock()
@@ -111,13 +112,15 @@ class Writer:
         self.continue_in(manifest.format)
 
     def store_originals(self, entries: Sequence[Entry]) -> None:
-        """Each once, however many rows of puzzles.csv name it."""
+        """Copy each original into the run folder once, however many rows of puzzles.csv name it."""
         originals = {e.puzzle for e in entries if isinstance(e.puzzle, VerifiableOriginal)}
         try:
             for original in originals:
                 self.originals.append(self.folder / original.key)
                 languages.store(original, self.folder / original.key)
-            if originals:  # a folder is named by its digest, so git must leave the line ends alone
+            # An original's folder is named by a digest of its files, so git must not change their
+            # line endings.
+            if originals:
                 (self.folder / FOLDER / ".gitattributes").write_text("* -text\n")
         except OSError as error:
             raise CannotRun(f"could not write {error.filename}: {error.strerror}") from None
@@ -139,7 +142,7 @@ class Writer:
             _write_table(curves, points.drop(columns="row"), IMPROVEMENT_COLUMNS)
 
     def respell(self, columns: Mapping[str, Column]) -> None:
-        """Replace a file that a spreadsheet has saved by the same rows in our own spelling."""
+        """Rewrite a results file that a spreadsheet has saved, in our own encoding and layout."""
         _write_table(self.path, read_table(self.path, columns), columns)
         with self.file:
             self.file = self.lock()
@@ -151,7 +154,9 @@ class Writer:
         self.write("".join(lines_of(rows, self.columns)))
 
     def append_points(self, points: Sequence[CurvePoint]) -> None:
-        """They reach the disk first, so that no row is ever without its curve."""
+        """Write points to improvements.csv and sync it, so that no row is ever without
+        its curve.
+        """
         path = self.folder / files.IMPROVEMENTS
         try:
             with path.open("a", encoding="utf-8", errors="replace") as stream:
@@ -175,7 +180,7 @@ class Writer:
             raise CannotRun(f"could not write {self.path}: {error.strerror}") from None
 
     def discard(self) -> None:
-        """Take back a record to which no row was ever added."""
+        """Delete the files of a run to which no row was ever added."""
         for name in (files.MANIFEST, files.PUZZLES, files.RESULTS, files.IMPROVEMENTS):
             (self.folder / name).unlink(missing_ok=True)
         for original in self.originals:

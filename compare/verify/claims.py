@@ -22,7 +22,7 @@ Key = TypeVar("Key")
 
 
 class Prover(Protocol):
-    """A solver that has searched, as far as it matters whose word can confirm whose."""
+    """A solver that has searched. All that matters here is whose claims it can confirm."""
 
     def confirms(self, claimant: Any) -> bool: ...
 
@@ -45,15 +45,17 @@ class BoundClaim(NamedTuple):
 
     @property
     def is_a_proof(self) -> bool:
-        """Whether it settles the problem, and is more than a bound."""
+        """Whether the claim is of optimality or of no solution, as opposed to a mere bound."""
         return self.dual_bound >= self.incumbent_cost
 
     def is_refuted_by(self, cost: Value) -> bool:
-        """`cost` is that of a verified solution. Without an objective, any will do."""
+        """Whether a verified solution of this cost refutes the claim. A claim that there is no
+        solution is refuted by any cost.
+        """
         return self.dual_bound == math.inf or beats(cost, self.dual_bound)
 
     def fault(self, problem: Problem, witness: Witness) -> Fault:
-        """What is wrong with it, given a witness that refutes it."""
+        """The fault in this claim, given a witness that refutes it."""
         found = f"{witness.finder} has {problem.answer_text(witness.solution)}"
         if self.dual_bound == math.inf:
             return Fault((), found, FaultKind.FALSE_NONE, witness=witness.solution)
@@ -110,7 +112,7 @@ class BoundEvidence:
         return None
 
     def confirms(self, claim: BoundClaim, claimant: Prover) -> bool:
-        """An independent solver has a bound that is as tight, and that stands itself."""
+        """Whether an independent solver has proved a bound as tight, which nothing refutes."""
         for prover, dual_bound in self.dual_bounds:
             is_as_tight = not beats(dual_bound, claim.dual_bound)
             stands = not self.witness_against(BoundClaim(dual_bound))
@@ -131,8 +133,10 @@ class CountEvidence:
     """
 
     problem: Problem
-    witnesses: dict[Solution, str] = field(default_factory=dict)  # each with who found it
-    projections: set[Solution] = field(default_factory=set)  # no two witnesses have the same
+    # Each verified solution, with the name of whoever found it.
+    witnesses: dict[Solution, str] = field(default_factory=dict)
+    # The witnesses' projections. Two solutions with the same projection count as one.
+    projections: set[Solution] = field(default_factory=set)
     counts: list[tuple[Prover, int]] = field(default_factory=list)  # from finished searches
     givens_clash: bool = False  # then the rules alone show that there is no solution
 
@@ -146,14 +150,18 @@ class CountEvidence:
         self.counts.append((prover, count))
 
     def is_complete_for(self, claimant: Prover) -> bool:
-        """Whether the witnesses are all the solutions, on better grounds than its own word."""
+        """Whether the witnesses are known to be all the solutions, without trusting the
+        claimant.
+        """
         for prover, count in self.counts:
             if count == len(self.witnesses) and prover.confirms(claimant):
                 return True
         return self.givens_clash
 
     def fault_in_count(self, solutions: Sequence[Solution], claimant: Prover) -> Fault | None:
-        """Against the claim that these, which are valid and distinct, are all the solutions."""
+        """The fault, if any, in a claim that these valid and distinct solutions are the
+        only ones.
+        """
         if len(solutions) >= len(self.witnesses):
             return None
         listed = set(map(self.problem.projection, solutions))
@@ -175,7 +183,7 @@ class CountEvidence:
         return None
 
     def fault_in_deductions(self, partial: Solution) -> Fault | None:
-        """Against the claim that every solution agrees with a partial one."""
+        """The fault, if any, in a claim that every solution agrees with this partial solution."""
         disagreement = self.disagreement(partial)
         if not disagreement:
             return None
@@ -184,7 +192,7 @@ class CountEvidence:
         return Fault((cell,), reason, FaultKind.UNSOUND_DEDUCTION, witness=witness)
 
     def finding(self, witness: Solution) -> str:
-        """Who has a witness, and what it is. A grid is on one line, so that it can be pasted."""
+        """A phrase that gives a witness and its finder. A grid is on one line, to be pasted."""
         text = self.problem.answer_text(witness)
         if " " not in text:
             text = text.replace("/", "")

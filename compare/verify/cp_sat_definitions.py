@@ -13,12 +13,12 @@ Arc = tuple[int, int]
 
 
 def within(value: int, domain: Sequence[int]) -> bool:
-    """A domain lists the first and the last value of each of its runs."""
+    """Whether a value is in a domain, which lists the first and last value of each interval."""
     return any(low <= value <= high for low, high in zip(domain[::2], domain[1::2], strict=True))
 
 
 def _quotient(dividend: int, divisor: int) -> int:
-    """Rounded towards zero."""
+    """Integer division that rounds towards zero."""
     size = abs(dividend) // abs(divisor)
     return size if (dividend < 0) == (divisor < 0) else -size
 

@@ -20,7 +20,7 @@ HUGE = 2**63 - 1
 
 
 class Sums:
-    """Many weighted sums. Each is known by its *row*."""
+    """Many weighted sums that are evaluated together. The index of a sum is called its *row*."""
 
     def __init__(self) -> None:
         self.references: list[int] = []
@@ -41,17 +41,19 @@ class Sums:
         return [np.array(part, np.int64) for part in parts]
 
     def evaluate(self, values: Integers, opposites: Integers) -> Integers:
-        """The proto writes the opposite of variable v as -v - 1, which indexes from the end."""
+        """The value of every sum. The proto writes the negation of variable v as -v - 1, so the
+        negated values are appended in reverse, where a negative index finds them.
+        """
         references, weights, offsets, starts = self.arrays
         terms = np.concatenate([values, opposites[::-1]])[references] * weights
-        # The running total may wrap around, and the differences are right all the same.
+        # The running total may overflow, but the differences between totals are still right.
         totals = np.concatenate([np.zeros(1, np.int64), terms.cumsum()])
         sums: Integers = np.diff(totals[starts]) + offsets
         return sums
 
 
 class Ranges:
-    """Rows that must lie between two bounds, each on behalf of a constraint."""
+    """Bounds that some of the sums must lie between, each with the constraint that demands it."""
 
     def __init__(self) -> None:
         self.entries: list[tuple[int, int, int, int]] = []  # constraint, row, least and most
@@ -67,18 +69,20 @@ class Ranges:
 
 
 class State(NamedTuple):
-    """What one solution makes of all the rows."""
+    """The values of all the sums under one solution."""
 
     numbers: list[int]
     truths: list[int]  # how many of a row's literals are true
-    enforced: list[bool]  # by constraint
+    enforced: list[bool]  # whether each constraint is enforced
 
 
 Test = Callable[[State], bool]
 
 
 class ProtoChecker:
-    """It has a method for each kind of constraint. One that is more than a range gives a test."""
+    """Checks solutions against a proto, with one method for each kind of constraint. A method
+    either adds a range for a sum, or returns a function that tests the constraint.
+    """
 
     def __init__(self, proto: Any) -> None:
         domains = [variable.domain[:] for variable in proto.variables]
@@ -89,13 +93,13 @@ class ProtoChecker:
         self.number_ranges, self.truth_ranges, self.enforcements = Ranges(), Ranges(), Ranges()
         self.tests: dict[int, Test] = {}
         self.intervals: dict[int, tuple[int, int]] = {}  # the rows of the start and the end
-        self.place = 0  # of the constraint in hand
+        self.place = 0  # the index of the constraint that is being added
         for self.place, constraint in enumerate(proto.constraints):
             if literals := constraint.enforcement_literal[:]:
                 self.count_between(literals, len(literals), HUGE, self.enforcements)
             if kind := constraint.WhichOneof("constraint"):
                 self.add_test(getattr(self, kind)(getattr(constraint, kind)))
-        # What the model demands beside its constraints counts as two more of them.
+        # The assumptions and the objective's domain are treated as two further constraints.
         self.assumptions = self.place = len(proto.constraints)
         self.count_between(proto.assumptions[:], len(proto.assumptions), HUGE)
         self.objective_domain = self.place = self.assumptions + 1
@@ -103,7 +107,7 @@ class ProtoChecker:
             self.add_test(self.linear(proto.objective))
 
     def outside_its_domain(self, solution: Sequence[int]) -> int | None:
-        """The first variable that is."""
+        """The index of the first variable whose value is outside its domain, or None."""
         try:
             values = np.array(solution, np.int64)
         except OverflowError:
@@ -113,7 +117,9 @@ class ProtoChecker:
         return min(outside, default=None)
 
     def first_broken(self, solution: Sequence[int]) -> int | None:
-        """The place of a constraint, for a solution that is within the domains."""
+        """The index of the first broken constraint, or None. The values must be in
+        their domains.
+        """
         values = np.array(solution, np.int64)
         numbers = self.numbers.evaluate(values, -values)
         truths = self.truths.evaluate(values, 1 - values)
@@ -152,7 +158,9 @@ class ProtoChecker:
         return self.numbers.add(stated.vars[:], stated.coeffs[:], stated.offset)
 
     def each_number(self, expressions: Iterable[Any] = (), variables: Iterable[int] = ()) -> slice:
-        """Older models have variables where newer ones have expressions."""
+        """Add a sum for each expression or variable, and return their rows. Older models have
+        variables where newer ones have expressions.
+        """
         first = len(self.numbers.offsets)
         for expression in expressions:
             self.expression(expression)
@@ -219,7 +227,7 @@ class ProtoChecker:
 
     def table(self, stated: Any) -> Test | None:
         rows, negated = self.each_number(stated.exprs, stated.vars), stated.negated
-        if rows.start == rows.stop:  # CP-SAT takes a table of no variables to say nothing
+        if rows.start == rows.stop:  # CP-SAT ignores a table that has no variables.
             return None
         tuples = set(zip(*[iter(stated.values)] * (rows.stop - rows.start), strict=True))
         return lambda state: (tuple(state.numbers[rows]) in tuples) != negated

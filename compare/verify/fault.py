@@ -7,7 +7,7 @@ from solvers import Solution
 
 
 class FaultKind(StrEnum):
-    """Each is stored as its value, in the column `fault` of results.csv."""
+    """The kinds of fault. Each is stored as its value, in the column `fault` of results.csv."""
 
     # A cell is blank or holds no digit, or a unit, a cage or a sign is broken.
     BAD_GRID = "bad grid"
@@ -31,10 +31,10 @@ class FaultKind(StrEnum):
 
 
 class Fault(NamedTuple):
-    cells: tuple[int, ...]  # for a model, the positions of its variables
+    cells: tuple[int, ...]  # the indexes of the cells, or of a model's variables, that are at fault
     reason: str
     kind: FaultKind
-    rule: str = ""  # that is broken, such as "row 3", "cage 2" or "constraint 5"
+    rule: str = ""  # the rule that is broken, such as "row 3", "cage 2" or "constraint 5"
     witness: Solution | None = None  # a solution that refutes the answer's claim
 
     def __str__(self) -> str:

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from compare.verify.fault import Fault, FaultKind
 from solvers import Grid, Solution, Variant
 
-Digits = NDArray[Any]  # by cell and then by grid, since numpy is quickest along the last axis
+# An array of many grids, indexed by cell and then by grid. numpy is quickest along the last axis.
+Digits = NDArray[Any]
 Truths = NDArray[np.bool_]  # one for each grid
 NO_DIGIT = 255
 
@@ -92,18 +93,20 @@ def stacked(grids: Sequence[Grid], size: int) -> Digits:
 
 
 def obey_units(layout: Layout, digits: Digits, givens: Digits) -> Truths:
-    """Is each grid free of repeats and strange digits, and true to its givens? Blanks may be."""
+    """Whether each grid keeps its givens and has no repeat in a unit and no digit out of range.
+    Blank cells are allowed.
+    """
     size = layout.size
     good: Truths = ((digits <= size) & ((givens == 0) | (givens == digits))).all(axis=0)
     wide: Any = np.int32 if size <= 25 else np.int64 if size <= 55 else object
     bits = (np.left_shift(1, np.minimum(digits, size).astype(wide)) >> 1)[_cells_by_unit(layout)]
-    # Each digit is a bit. A unit's sum of bits equals their union just if none comes twice.
+    # Each digit is a bit. The sum of a unit's bits equals their union only if no digit repeats.
     good &= (bits.sum(0, wide) == np.bitwise_or.reduce(bits, 0)).all(axis=0)
     return good
 
 
 def unit_faults(layout: Layout, givens: Grid, grid: Grid, blanks_allowed: bool) -> Iterator[Fault]:
-    """What `obey_units` objects to, in words."""
+    """A fault for each rule that one grid breaks, including blanks unless they are allowed."""
     size = layout.size
     seen: dict[tuple[str, int], int] = {}
     for cell, (given, digit, units) in enumerate(
@@ -167,7 +170,9 @@ def _clues(variant: Variant) -> Iterator[Clue]:
 
 
 def _keep(clue: Clue, digits: Digits) -> Truths:
-    """A clue with a blank cell is not broken yet, unless a digit comes twice."""
+    """Whether each grid satisfies a cage or a sign. One with a blank cell counts as satisfied,
+    unless its digits must differ and one is repeated.
+    """
     held, value = digits[list(clue.cells)].astype(np.int64), clue.value
     kept: Any
     match clue.test:

@@ -17,10 +17,11 @@ from compare.verify.fault import Fault, FaultKind
 from solvers import Model, Solution
 from solvers.problems.expression import Node, Tree
 
-Numbers = NDArray[np.int64]  # one for each solution, in the last axis
+Numbers = NDArray[np.int64]  # An array whose last axis runs over the solutions.
 Truths = NDArray[np.bool_]
 
-# No domain holds these two, so they can stand for what does not fit in an array.
+# No domain contains these two numbers, so they can stand for values that an int64 array cannot
+# hold.
 OPEN = -(2**63)  # a variable that has no value
 TOO_LARGE = 2**63 - 1  # a value beyond 64 bits
 
@@ -54,7 +55,7 @@ def _in_64_bits(value: int | None) -> int:
 
 
 class Evaluation:
-    """The constraints of a model, on each of many solutions."""
+    """Evaluates the constraints of a model on many solutions at once."""
 
     def __init__(self, model: Model, values: Numbers) -> None:
         self.places = {name: place for place, name in enumerate(model.variables)}
@@ -67,10 +68,13 @@ class Evaluation:
 
         # These two are about the constraint that was evaluated last.
         self.scope: dict[int, None] = {}  # the places of its variables
-        self.undefined = np.zeros(self.count, bool)  # it divided by zero, or left its list
+        # For each solution, whether the constraint divided by zero or had an index out of range.
+        self.undefined = np.zeros(self.count, bool)
 
     def holds(self, constraint: Tree) -> Truths:
-        """A constraint on a variable that has no proper value is not broken yet."""
+        """Whether each solution satisfies a constraint. The constraint counts as satisfied where
+        one of its variables is unassigned or outside its domain.
+        """
         self.scope = {}
         self.undefined = np.zeros(self.count, bool)
         holds: Truths = (self.value(constraint, np.ones(self.count, bool)) != 0) & ~self.undefined
@@ -80,7 +84,9 @@ class Evaluation:
         return holds | is_undecided
 
     def value(self, tree: Tree, reached: Truths) -> Any:
-        """`reached` tells in which solutions Python would evaluate this part at all."""
+        """The value of a tree in each solution. `reached` marks the solutions in which this part is
+        evaluated at all, since `and`, `or` and `if` skip some of their arguments.
+        """
         match tree:
             case str(name):
                 place = self.places[name]
@@ -163,7 +169,7 @@ def obey_model(model: Model, values: Numbers, blanks_allowed: bool) -> Truths:
 
 
 def _demands(model: Model) -> tuple[Tree, ...]:
-    """The constraints, and that the objective has a value."""
+    """The model's constraints, and one more that fails if the objective is undefined."""
     goal = model.objective
     return (*model.trees, Node("==", (goal.tree, goal.tree))) if goal else model.trees
 
@@ -175,7 +181,7 @@ def objective_values(model: Model, values: Numbers) -> list[int]:
 
 
 def model_faults(model: Model, solution: Solution, blanks_allowed: bool) -> Iterator[Fault]:
-    """What `obey_model` objects to, in words."""
+    """A fault for each domain or constraint that one solution breaks."""
     evaluation = Evaluation(model, stacked([solution]))
     for place in np.flatnonzero(~evaluation.in_domain[:, 0]).tolist():
         name, value = model.names[place], solution[place]

@@ -21,8 +21,9 @@ from solvers.problems.objective import Sense, Value
 from solvers.problems.problem import Outline
 from solvers.problems.showing import name_word, read_pairs, value_word
 
-FOLDER = "originals"  # in a run folder
-LARGE = 20_000  # variables; a larger original is not translated just for a reference
+FOLDER = "originals"  # the subfolder of a run folder that holds the originals
+# An original with more variables than this is not translated just to ask a reference.
+LARGE = 20_000
 
 
 class Translation(NamedTuple):
@@ -30,14 +31,17 @@ class Translation(NamedTuple):
 
     model: Model
     lift: Callable[[Solution], Solution]  # from a solution of the model to one of the original
-    project: Callable[[Solution], Solution]  # the other way, with None for what it does not know
+    # This maps a solution of the original to the model's variables, with None where it gives no
+    # value.
+    project: Callable[[Solution], Solution]
     unit: Fraction = Fraction(1)  # what 1 in the model's objective is worth in the original's
 
     def better_than(self, value: Value | None) -> Model:
         """A model of the solutions whose objective beats a value of the original's."""
         if value is None:
             return self.model.better_than(None)
-        units = round(Fraction(value) / self.unit, 6)  # a float is not quite the decimal it shows
+        # The quotient is rounded, because a float only approximates the decimal that it shows.
+        units = round(Fraction(value) / self.unit, 6)
         is_minimised = self.model.sense == "minimize"
         return self.model.better_than(math.ceil(units) if is_minimised else math.floor(units))
 
@@ -56,8 +60,9 @@ class VerifiableOriginal(Original):
     own_solver: ClassVar[str] = ""  # the built-in adapter that speaks the language
     # If `verify` starts a program, it is not called when a run folder is opened.
     starts_a_program: ClassVar[bool] = False
-    # If it does so for each solution, it gets only the best of a solve, and only some of a count
-    # where our verifier can take the others on the translation.
+    # This is set if `verify` starts a program for each solution. It then gets only the best
+    # solution of an optimising solve. Of counted solutions it gets only the first few, where our
+    # verifier can check the others on the translation.
     is_slow_to_verify: ClassVar[bool] = False
 
     def __init__(self, files: Mapping[str, bytes], sense: Sense, about: Mapping[str, Any]) -> None:
@@ -66,11 +71,12 @@ class VerifiableOriginal(Original):
             None  # its folder in the last run that has stored or loaded it
         )
         self.misreading = ""  # how the translation has turned out to differ from the original
-        self._translation: Translation | str | None = None  # or why there is none
+        # This is the translation once it is made, or a text that says why there is none.
+        self._translation: Translation | str | None = None
         self._verdicts: dict[bytes, Fault | None] = {}  # by the digest of a solution
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """For a cluster, without all that can be worked out again."""
+        """Pickle only the files, the sense and `about`. A cluster's host recomputes the rest."""
         return type(self), (self.files, self.sense, self.about)
 
     def __eq__(self, other: object) -> bool:
@@ -83,15 +89,15 @@ class VerifiableOriginal(Original):
         return f"<{self.language} original: {len(self.names):,} variables>"
 
     def translate(self) -> Translation:
-        """Raises Unsupported, with the reason, if our notation cannot say it."""
+        """Make the translation. Raises Unsupported if our notation cannot express the problem."""
         raise NotImplementedError
 
     def verify(self, solutions: Sequence[Solution]) -> list[Fault | None]:
-        """For each solution, which has a value for every variable, something that is wrong."""
+        """For each solution, a fault, or None if it is valid. Every variable must have a value."""
         raise NotImplementedError
 
     def objective_values(self, solutions: Sequence[Solution]) -> list[Value]:
-        """Of verified solutions. This starts no program."""
+        """The objective value of each of these verified solutions. This starts no program."""
         raise NotImplementedError
 
     def as_data(self) -> "VerifiableOriginal":
@@ -99,7 +105,7 @@ class VerifiableOriginal(Original):
         return self
 
     def source_words(self) -> list[str]:
-        """The flags that give this problem again."""
+        """The command-line arguments that load this problem again."""
         return ["--file", str(self.stored_in)]
 
     def check_unchanged(self) -> None:
@@ -107,7 +113,7 @@ class VerifiableOriginal(Original):
 
     @cached_property
     def key(self) -> str:
-        """Its place in a run folder."""
+        """Its path inside a run folder, which is named by a digest of its contents."""
         description = json.dumps([self.language, self.sense, self.about], sort_keys=True)
         return f"{FOLDER}/{self._digest(self.files, description)}"
 
@@ -143,7 +149,7 @@ class VerifiableOriginal(Original):
 
     @property
     def translation(self) -> Translation:
-        """It is made when it is first needed. Raises Unsupported if there is none."""
+        """The translation, which is made on first use. Raises Unsupported if there is none."""
         if self._translation is None:
             try:
                 self._translation = self.translate()
@@ -173,7 +179,7 @@ class VerifiableOriginal(Original):
         return Outline([], first, "", (0, len(lines)))
 
     def faults_of(self, solutions: Sequence[Solution]) -> list[Fault | None]:
-        """As `verify`, but any answer will do, and none is verified twice."""
+        """Like `verify`, but it also takes incomplete answers, and it caches its verdicts."""
         digests = list(map(_digest_of, solutions))
         new = {}
         for digest, solution in zip(digests, solutions, strict=True):
@@ -203,7 +209,7 @@ class VerifiableOriginal(Original):
 
     @property
     def constants(self) -> Mapping[int, Any]:
-        """By their places, the values that an answer does not show."""
+        """The fixed values that are left out of an answer's text, by the index of the variable."""
         return {}
 
     @cached_property

@@ -18,9 +18,10 @@ from compare.verify.originals import Unverifiable, VerifiableOriginal
 from solvers import Board, Model, Problem, Puzzle, Solution
 from solvers.problems.objective import Value
 
-CHUNK = 1024  # grids that numpy gets at once
-MODEL_CHUNK = 2_000_000  # values of a model that it gets at once, for one walk of the constraints
-BRUTE_FORCE_WORK = 2_000_000  # assignments times the length of the model's text
+CHUNK = 1024  # the number of grids that numpy checks at once
+MODEL_CHUNK = 2_000_000  # Solutions of a model are checked in chunks of about this many values.
+# Brute force is used if the number of assignments times the size of the model is below this.
+BRUTE_FORCE_WORK = 2_000_000
 
 
 def givens(problem: Problem) -> Solution:
@@ -29,7 +30,7 @@ def givens(problem: Problem) -> Solution:
 
 
 def names(problem: Problem, cells: Iterable[int]) -> list[str]:
-    """Of cells or variables, from their positions."""
+    """The names of the cells or variables at these positions."""
     every = problem.names
     return [every[cell] for cell in cells]
 
@@ -47,13 +48,14 @@ def faults(problem: Problem, solution: Solution, blanks_allowed: bool = False) -
         return list(grid_rules.variant_faults(problem.variant, as_grid(solution), blanks_allowed))
     if not isinstance(problem, VerifiableOriginal):
         return list(model_rules.model_faults(problem.as_model(), solution, blanks_allowed))
-    if blanks_allowed and problem.missing_value(solution):  # its verifier takes only whole ones
+    # An original's verifier takes only complete solutions, so a partial one is not checked.
+    if blanks_allowed and problem.missing_value(solution):
         return []
     return list(filter(None, problem.faults_of([solution])))
 
 
 def stored_faults(problem: Problem, solution: Solution) -> list[Fault]:
-    """The rules that an answer from a run folder breaks, as far as shows without a program."""
+    """The faults of a stored answer that can be found without starting a program."""
     if isinstance(problem, VerifiableOriginal) and problem.starts_a_program:
         return []
     try:
@@ -72,7 +74,7 @@ def first_faults(problem: Problem, solutions: Sequence[Solution]) -> list[Fault 
 
 
 def clash(problem: Problem) -> str:
-    """Givens that break a rule, in words, or ""."""
+    """Why the givens already break a rule, or "" if they do not."""
     found = faults(problem, givens(problem), blanks_allowed=True)
     return found[0].reason if found else ""
 
@@ -110,7 +112,7 @@ def are_solutions(
 
 
 def _verdicts(pairs: list[tuple[Any, Solution]], blanks_allowed: bool) -> list[bool]:
-    """For answers on one board, or to one model."""
+    """Whether each answer is valid. All must be on the same board, or to the same model."""
     first, solutions = pairs[0][0], [solution for _, solution in pairs]
     if isinstance(first, Puzzle):
         return obey(first.board, solutions, [puzzle.givens for puzzle, _ in pairs])
@@ -118,7 +120,7 @@ def _verdicts(pairs: list[tuple[Any, Solution]], blanks_allowed: bool) -> list[b
 
 
 def objective_values(problem: Problem, solutions: Sequence[Solution]) -> list[Value]:
-    """Of verified solutions."""
+    """The objective value of each of these verified solutions."""
     if isinstance(problem, VerifiableOriginal):
         return problem.objective_values(solutions)
     return list(model_rules.objective_values(problem.as_model(), model_rules.stacked(solutions)))
@@ -161,7 +163,8 @@ def brute_force(model: Model) -> tuple[Solution, ...]:
     assignments = list(product(*model.variables.values()))
     solutions = list(compress(assignments, are_solutions([(model, a) for a in assignments])))
     if model.objective and solutions:
-        # Of solutions with one projection, the last is kept. So they go from worst to best.
+        # Of the solutions that share a projection, the last is kept. So they are sorted from worst
+        # to best.
         valued = zip(objective_values(model, solutions), solutions, strict=True)
         solutions = [solution for _, solution in sorted(valued, reverse=model.sense == "minimize")]
     return tuple({model.projection(solution): solution for solution in solutions}.values())

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Status(StrEnum):
-    """Each is stored as its value, in the column `status` of results.csv."""
+    """How a solve ended. Each is stored as its value, in the column `status` of results.csv."""
 
     # Its solutions are verified, and nothing refutes their count. With an objective, it also claims
     # that its best solution is optimal.
@@ -35,5 +35,5 @@ WORST_FIRST = (
 )  # fmt: skip
 # The statuses that come with a verified solution.
 FOUND = (Status.SOLVED, Status.FEASIBLE)
-# As plain texts, for the names of columns.
+# The statuses as plain strings, for use as column names.
 STATUSES = tuple(status.value for status in Status)

@@ -24,7 +24,8 @@ from solvers.problems.original import Original
 
 MENDED = "Gecode's library fails on this model as installed, and was mended"
 DECOMPOSED = "Gecode's library fails on this model, so MiniZinc decomposed its global constraints"
-TRIAL_SECONDS = 20  # a library that has not failed by then is taken to work
+# A library of constraints that compiles a model for this long without an error is taken to work.
+TRIAL_SECONDS = 20
 
 
 class Prepared(NamedTuple):
@@ -53,7 +54,8 @@ class MiniZinc(Modeller):
     globals = format.GLOBALS
     passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS)
     optimises = True
-    deterministic = False  # a search that is stopped at its last solution gives no counters
+    # If a search is stopped at the last solution that we want, it reports no counters.
+    deterministic = False
 
     def __init__(self, solver: str = "gecode", free: bool = False, decompose: bool = False) -> None:
         required_executable()
@@ -91,7 +93,9 @@ class MiniZinc(Modeller):
         return prepared
 
     def prepare(self, original: Original) -> Prepared:
-        """`caveats` and then `before_solve` both need this, and it is worked out once."""
+        """Write an original's files and choose its library. The result is cached, since `caveats`
+        and `before_solve` both need it.
+        """
         if self.prepared is None or self.prepared.original is not original:
             statement = state_original(original)
             library: list[str] = []
@@ -102,7 +106,9 @@ class MiniZinc(Modeller):
         return self.prepared
 
     def working_library(self, statement: MiniZincInput) -> tuple[list[str], list[str]]:
-        """The library as installed wherever that works, so that the search is the user's own."""
+        """The flags and caveats for the first library that compiles this model. The installed one
+        is tried first, so that the search is the same as the user would get.
+        """
         nowhere = ["--compile", "--fzn", os.devnull, "--no-output-ozn"]
         nowhere += ["--time-limit", str(1000 * TRIAL_SECONDS)]
         for library, caveats in ([], []), (MENDED_GECODE, [MENDED]):
@@ -114,7 +120,7 @@ class MiniZinc(Modeller):
         return STANDARD_LIBRARY, [DECOMPOSED]
 
     def build_for(self, problem: Model | Prepared, limit: int) -> RunningSearch:
-        """One process compiles and then searches. It is built once the compiler has reported."""
+        """Start MiniZinc, which compiles and then searches. Return when compilation has ended."""
         if isinstance(problem, Prepared):
             statement, library = problem.statement, problem.library
             has_objective = bool(problem.original.sense)
@@ -122,7 +128,7 @@ class MiniZinc(Modeller):
             statement = state_model(problem, self.engine)
             library = MENDED_GECODE if self.needs_mending else []
             has_objective = bool(problem.objective)
-        # Without --verbose-compilation, it holds the compiler's report back.
+        # Without --verbose-compilation, MiniZinc delays the compiler's statistics.
         flags = ["--statistics", "--verbose-compilation"]
         if has_objective and self.prints_improvements:
             flags.append("--intermediate")

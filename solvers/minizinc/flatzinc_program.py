@@ -44,7 +44,7 @@ CONFIGURATION = """{"id": "compare.fzn", "name": "fzn", "version": "1", "executa
 
 
 class DirectProcess(SolverProcess):
-    """The solver on a .fzn file that is the user's own. This needs no MiniZinc."""
+    """Runs the solver directly on a .fzn file. This does not need MiniZinc."""
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__(words)
@@ -99,7 +99,8 @@ class WaitingProcess(MiniZincProcess):
     def exit_status(self) -> int:
         if self.solver_status is None:
             return super().exit_status()
-        if self.solver_status > 128:  # which is how a shell says that a signal killed it
+        # A shell reports death by a signal as 128 plus the signal's number.
+        if self.solver_status > 128:
             return 128 - self.solver_status
         return self.solver_status
 
@@ -134,7 +135,9 @@ class FlatZincProgram(Program):
         os.environ["TMPDIR"] = scratch  # MiniZinc leaves its files there if it is killed
 
     def rehearse(self, puzzle: Any) -> None:
-        """A young solver may not know -s yet, and can be run without it."""
+        """Test whether the solver accepts -s, for statistics. If not, it is run without
+        that flag.
+        """
         file = self.scratch / "probe.fzn"
         file.write_text(PROBE)
         words = [*self.filled(), "-s", str(file)]
@@ -158,7 +161,9 @@ class FlatZincProgram(Program):
         if executable() is None:
             raise Unsupported(f"compiling it to FlatZinc needs the minizinc program: {INSTALL}")
         waiting = WaitingProcess(self.filled(), statement, self.scratch)
-        if waiting.is_inconsistent:  # MiniZinc would answer by itself, in the solver's name
+        # The compiler has found that there is no solution, and MiniZinc would say so without
+        # running the solver. So the solver gets a trivially unsatisfiable file.
+        if waiting.is_inconsistent:
             waiting.close()
             file = self.scratch / "inconsistent.fzn"
             file.write_text(f"{INCONSISTENT}\nsolve satisfy;\n")
@@ -195,7 +200,7 @@ class FlatZincProgram(Program):
         return self.current
 
     def end_search(self) -> None:
-        """Waiting for MiniZinc to clear up is no part of the solver's time."""
+        """Close the last search. This is done outside the solver's measured time."""
         if self.current:
             self.current.close()
             self.current = None

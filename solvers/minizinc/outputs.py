@@ -14,7 +14,8 @@ from typing import Any
 
 from solvers.contract import SolverFault
 
-SECTION = "compare"  # of MiniZinc's output, which leaves the model's own output as it is
+# We print solutions in an output section of this name, so the model's own output is unchanged.
+SECTION = "compare"
 OBJECTIVE = "_objective"
 INCONSISTENT = "constraint bool_eq(false,true);"  # a model that fails while it is compiled
 MAX_VALUES = 2_000_000
@@ -106,7 +107,8 @@ def output_item(outputs: Sequence[Output], has_objective: bool) -> str:
         if output.size:
             parts.append(rf'[{shown} ++ "\n" | {loops}]')
     if has_objective:
-        parts.append(f"[show({OBJECTIVE} + 0)]")  # which makes a number of a Boolean or an enum
+        # Adding 0 turns a Boolean or an enum into a number.
+        parts.append(f"[show({OBJECTIVE} + 0)]")
     return "".join(f'output :: "{SECTION}" {part};\n' for part in parts)
 
 
@@ -140,7 +142,8 @@ class AssignmentReader:
 
     def __init__(self, about: Mapping[str, Any]) -> None:
         self.outputs = outputs_of(about)
-        self.objective = about["objective"]  # none, a constant, or a name and a place from 0
+        # The objective is None, a constant, or a variable's name with an index counted from 0.
+        self.objective = about["objective"]
 
     def __call__(self, printed: Mapping[str, str]) -> Values:
         assigned = dict(re.findall(r"(\w+)\s*=\s*([^;]*);", printed.get("dzn", "")))

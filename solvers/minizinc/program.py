@@ -45,7 +45,9 @@ class MiniZincProgram(Library):
 
 
 def executable() -> str | None:
-    """A relative folder in PATH is passed over, since it may be where someone's models lie."""
+    """The path of `minizinc`, or None. Relative folders in PATH are skipped, since they might hold
+    a program that came with someone else's models.
+    """
     folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
     return shutil.which("minizinc", path=os.pathsep.join(folders))
 
@@ -66,7 +68,7 @@ def _asked(*flags: str) -> str:
 
 
 def usable() -> list[Message]:
-    """MiniZinc also lists solvers that open a window, and those whose libraries are missing."""
+    """The solvers that MiniZinc lists, except those that open a window or lack their libraries."""
     return [
         solver
         for solver in json.loads(_asked("--solvers-json") or "[]")
@@ -104,7 +106,7 @@ def short_name(solver: Message) -> str:
 
 
 def message_of(line: str) -> Message:
-    """A line of `--json-stream`. One that is no message has the type "text"."""
+    """Parse a line of `--json-stream`. A line that is not a message gets the type "text"."""
     try:
         message = json.loads(line, strict=False)
     except ValueError:

@@ -18,7 +18,7 @@ from solvers.worker.family import Family
 ENDS = ("ALL_SOLUTIONS", "OPTIMAL_SOLUTION", "UNSATISFIABLE")  # statuses of a finished search
 COUNTERS = ("nodes", "failures", "propagations", "restarts")
 
-# Makes a solution of the `output` of a message, which has a text for each section.
+# A function that reads a solution from a message's `output`, which has a text for each section.
 SolutionReader = Callable[[Mapping[str, Any]], tuple[Any, ...]]
 
 
@@ -47,7 +47,9 @@ class SolverProcess:
         self.messages: Iterator[Message] = map(message_of, self.lines)
 
     def wait_for(self, is_awaited: Callable[[Message], bool]) -> list[Message]:
-        """The messages up to such a one, or up to the last. They also stay to be read."""
+        """Read messages until one is awaited or they end. They remain in `messages` to be read
+        again.
+        """
         early = []
         for message in self.messages:
             early.append(message)
@@ -72,7 +74,9 @@ class SolverProcess:
                 self.stop()
 
     def stop(self) -> None:
-        """MiniZinc passes SIGTERM on to its solver, but not in the moment after starting it."""
+        """End the program and its children. MiniZinc passes SIGTERM on to its solver, but not just
+        after starting it, so we kill the children ourselves.
+        """
         self.popen.send_signal(signal.SIGSTOP)  # so that it starts nothing while we look
         with suppress(ChildProcessError):
             os.waitpid(self.popen.pid, os.WUNTRACED)  # The signal takes a moment to stop it.
@@ -91,11 +95,12 @@ class MiniZincProcess(SolverProcess):
     name = "MiniZinc"
 
     def __init__(self, arguments: Sequence[str], text: str = "", **options: Any) -> None:
-        """`text` is a model, or a part of one."""
+        """Start MiniZinc. `text` is a model or part of one, and is given on standard input."""
         words = [required_executable(), "--json-stream", *arguments]
         if text:
             words.append("--input-from-stdin")
-        # In a user's folder, the standard library would include their own circuit.mzn.
+        # MiniZinc runs in our folder. In the user's, a file of theirs such as circuit.mzn would be
+        # included in place of the standard library's.
         super().__init__(words, text, cwd=Path(__file__).parent, **options)
 
 
@@ -115,11 +120,15 @@ class RunningSearch:
         self.process.close()
 
     def find(self, limit: int) -> Answer:
-        """A solver may repeat a solution, so it is we who stop it when there are enough."""
+        """Collect up to `limit` distinct solutions. A solver may repeat one, so we do
+        the counting.
+        """
         found: dict[tuple[Any, ...], None] = {}
         for solution in self.solutions():
             found[solution] = None
-            if limit > 1 and len(found) == limit:  # after just one, it stops and gives its counters
+            # If only one solution is wanted, the solver stops by itself and then prints its
+            # counters.
+            if limit > 1 and len(found) == limit:
                 break
         if len(found) >= limit:
             return Answer(list(found)[:limit], False, self.counters)
@@ -140,7 +149,9 @@ class RunningSearch:
         return Answer(found, False, self.counters, note=note)
 
     def solutions(self) -> Iterator[tuple[Any, ...]]:
-        """If the program fails, it is stopped at once, so that it takes no other's time."""
+        """Yield the solutions. A program that fails is stopped at once, so that it
+        slows no other.
+        """
         try:
             yield from self.read_messages()
         except SolverFault:

@@ -20,7 +20,8 @@ ENGINES = {
     "choco": "choco",
     "highs": "highs",
 }
-SMALL_INTEGERS = {"gecode": 2**31 - 2, "chuffed": 500_000_000}  # the most that each can hold
+# The largest integer that each of these engines can hold.
+SMALL_INTEGERS = {"gecode": 2**31 - 2, "chuffed": 500_000_000}
 
 
 class MiniZincInput(NamedTuple):
@@ -51,7 +52,7 @@ def state_model(model: Model, engine: str) -> MiniZincInput:
 
 
 def state_original(original: Original) -> MiniZincInput:
-    """The user's files. All that we add is a request to print the solutions in full."""
+    """The input for an original: the user's files, with a request to print solutions in full."""
     folder, about = Path(original.write()), original.about
     files = [str(folder / name) for name in about["given"]]
     if original.language == "minizinc":

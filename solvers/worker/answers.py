@@ -27,7 +27,8 @@ def read_answer(
     read: Callable[[Sequence[Any], int], Solution]
     if type(problem) is Puzzle:
         read, length = _grid, len(problem.givens)
-    elif isinstance(problem, Original):  # only the engine knows its variables
+    # Only the engine knows an original's variables, so the values are passed on unchecked.
+    elif isinstance(problem, Original):
         read, length = lambda values, _: tuple(values), 0
     else:
         length = len(problem.as_model().variables)

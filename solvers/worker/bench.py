@@ -17,7 +17,9 @@ from solvers.worker.warm_up import easy_puzzle
 from solvers.worker.wire import TIME_EVERY_CALL, Caveats, Clock, Reply, Send
 
 LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
-QUICK_S = 200e-6  # a solver that is quicker than this on a warm-up repeats that before its turns
+# A solver that solves a warm-up puzzle in less than this solves it again after each calibration, to
+# refill the processor's caches.
+QUICK_S = 200e-6
 CALIBRATE_EVERY_S = 0.04
 NINE = Board.of_size(9)
 
@@ -34,7 +36,7 @@ class Bench:
         self.scratch = scratch
         self.timeout = 0.0
         self.meter = Meter(guardian)
-        self.caveats = ""  # as the engine has them
+        self.caveats = ""  # the caveats that were last sent to the engine
         self.has_rehearsed = False
         self.quick_puzzles: list[Problem] = []
         self.yardsticks = (0.0, 0.0, 0.0)
@@ -44,7 +46,7 @@ class Bench:
         self.calibrate_after = 0
 
     def start_afresh(self) -> None:
-        """In a new copy of the worker."""
+        """Reset what belongs to one process. This is called in each new fork of the worker."""
         self.meter = Meter(self.guardian)
         self.caveats = ""
 
@@ -73,7 +75,7 @@ class Bench:
         count for much in a quick solver's time, so such a one then solves its warm-up again.
         """
         self.yardsticks = yardsticks.measure()
-        # The machine's speed changes within milliseconds, so even the shortest run needs many.
+        # The machine's speed changes within milliseconds, so even a short run calibrates often.
         self.calibrate_after = self.solves + max(6, self.solves // 32)
         self.meter.read(0, 0)
         self.calibrate_at = perf_counter() + CALIBRATE_EVERY_S
@@ -83,7 +85,9 @@ class Bench:
                 self.time(puzzle, 1)
 
     def time(self, problem: Problem, limit: int, is_large: bool = False) -> Reply:
-        """For a large problem, the engine is told when the solver's own time begins and ends."""
+        """Time one solve. For a large problem, tell the engine when the timed part
+        begins and ends.
+        """
         caller, meter = self.caller, self.meter
         caller.build_s = 0.0
         progress = None
@@ -109,7 +113,7 @@ class Bench:
             progress.start = start
         try:
             result = call(question, wanted)
-        except BaseException as raised:  # sys.exit too
+        except BaseException as raised:  # This also catches a solver's call of sys.exit.
             error = raised
         wall = perf_counter() - start
         cpu = process_time() - cpu
@@ -136,7 +140,9 @@ class Bench:
     def method_for(
         self, problem: Problem, limit: int, caveats: list[str]
     ) -> tuple[Callable[[Any, Any], Any], bool]:
-        """What to time, and whether that is a loop of ours. It may add to the caveats."""
+        """The function to time, and whether it is one of our loops that call the solver repeatedly.
+        A caveat about such a loop may be appended to `caveats`.
+        """
         caller = self.caller
         if problem.sense:
             if not caller.optimises:
@@ -148,7 +154,7 @@ class Bench:
         return caller.solve, False
 
     def say(self, caveats: list[str]) -> None:
-        """The engine gets them at once, in case the solve is cut off."""
+        """Send changed caveats now, so that the engine has them even if the solve is killed."""
         text = "; ".join(caveats)
         if text != self.caveats:
             self.caveats = text
@@ -163,7 +169,7 @@ def _failed(error: BaseException, reply: Reply) -> Reply:
 
 
 class Idle(Solver):
-    """Does nothing, so the time that it gets is the clock's own."""
+    """A solver that does nothing. Its measured time is the overhead of timing."""
 
     answer = Answer([], False)
 

@@ -16,7 +16,9 @@ OPTIMISING = ("optimise", "search_best")
 
 
 class Caller:
-    """It holds an adapter to what that declares, and makes up for what it lacks."""
+    """Calls an adapter only with the problems that it declares it takes, and supplies what it
+    lacks, such as a loop for optimising.
+    """
 
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
@@ -26,7 +28,7 @@ class Caller:
             self.languages = solver.languages
         self.takes_globals = self.declares("globals", *SOLVING) or self.declares("takes", *SOLVING)
         self.optimises = solver.optimises and self.declares("optimises", *SOLVING)
-        self.build_s = 0.0  # that a Modeller has spent on stating problems, since this was reset
+        self.build_s = 0.0  # the time that a Modeller has spent building models in this solve
 
         # A Modeller's two steps are called from here, so that the first can be timed apart.
         self.solve: Callable[[Any, int], Any] = solver.solve
@@ -55,7 +57,9 @@ class Caller:
         return self.solver.forms if self.declares("forms", "solve") else Solver.forms
 
     def rehearse(self, puzzle: Puzzle) -> None:
-        """A user's function learns from this which forms it takes."""
+        """Give the solver a trial puzzle. For a user's function, this shows which forms
+        it takes.
+        """
         self.solver.rehearse(puzzle)
         self.forms = self.declared_forms()
 
@@ -93,6 +97,8 @@ class Caller:
         return modeller.search_best(built, report)
 
     def solve_in_a_loop(self, model: Model, limit: int) -> Any:
-        """One of several solves of a problem. The clock runs on between them."""
+        """Solve once, as a step of one of our loops. Converting the problem and answer is timed
+        too.
+        """
         result = self.solve(self.solver.before_solve(model), limit)
         return self.solver.after_solve(model, result)

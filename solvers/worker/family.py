@@ -3,7 +3,8 @@
 import contextlib
 import os
 
-PARENT, SESSION, REAPED_TICKS, THREADS = 1, 3, slice(13, 15), 17  # places in `stat`
+# These are indexes into the fields that `stat` returns.
+PARENT, SESSION, REAPED_TICKS, THREADS = 1, 3, slice(13, 15), 17
 REAPED_FAULTS = slice(8, 9)
 
 
@@ -19,7 +20,7 @@ class Family:
         self.belongs: dict[int, bool] = {}
 
     def members(self) -> list[int]:
-        """Some may have ended."""
+        """The process ids of the family, without the guardian. Some may have ended already."""
         newest = read("/proc/loadavg").rpartition(b" ")[2]  # the last pid that was handed out
         if newest != self.newest:
             self.newest = newest

@@ -23,7 +23,7 @@ def ask_linux(option: int, value: int) -> None:
 
 
 def end_as(wait_status: int) -> NoReturn:
-    """End as a child did, so that the engine can say how."""
+    """Exit with the same status or signal as a child did, so that the engine can report it."""
     status = os.waitstatus_to_exitcode(wait_status)
     if status < 0:
         with contextlib.suppress(OSError):

@@ -26,7 +26,7 @@ def main(requests: int, replies: int) -> None:
 
 
 def guard(work: Callable[[str], object]) -> None:
-    """Do the work in a child, which is given a folder that lasts as long as it does."""
+    """Run `work` in a child process, and give it a temporary folder that is deleted afterwards."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
     scratch = tempfile.mkdtemp(prefix="compare-")

@@ -26,9 +26,11 @@ class Recipe(NamedTuple):
 
     kind: str  # adapter (installed), function (any code in a file or module), object, or a program
     target: str  # module:class, file.py:name, module:name, an object's name, or a command
-    options: dict[str, Any]  # an object has none, so for one these are repairs to an old pickle
+    # The solver's options. A pickled object has none, so for one this holds the repairs that an old
+    # pickle needs.
+    options: dict[str, Any]
     library: str  # the distribution whose version to report
-    pickled: bytes = b""  # an object
+    pickled: bytes = b""  # the pickle, if the solver was given as an object
 
 
 def make(recipe: Recipe, scratch: str) -> Solver:
@@ -89,7 +91,8 @@ def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:
         adapter = _adapter(code, name, recipe.options)
         return adapter or Function(name, code, recipe.options, cls), files
     except SolverFault as unfit:
-        if recipe.kind == "object":  # it has loaded in the caller, who passed the wrong thing
+        # The object did load in the caller's process, so this is bad input and no failure to load.
+        if recipe.kind == "object":
             raise BadOption(str(unfit)) from None
         raise
 
@@ -109,8 +112,9 @@ def _adapter(code: Any, name: str, options: dict[str, Any]) -> Solver | None:
 
 
 def _look_up(module: ModuleType, place: str, name: str) -> tuple[Any, Any]:
-    """What holds the last part of a dotted name, and what it names."""
-    # In a class, some hand in a function and others a method of that name.
+    """Look up a dotted name. Returns its owner, such as a class, and the object itself."""
+    # Among students' submissions, some have a function and others a method of the same name. So a
+    # bare name also matches a method, if there is only one.
     methods = [known for known in _names(module) if known.endswith(f".{name}")]
     path = methods[0] if len(methods) == 1 and not hasattr(module, name) else name
     owner: Any = None

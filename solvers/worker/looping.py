@@ -29,7 +29,7 @@ def _solve(solve: Solve, model: Model, limit: int, counters: Counter[str]) -> An
 
 
 def optimise(solve: Solve, model: Model, report: Report) -> Answer:
-    """Solve, demand better, solve again."""
+    """Optimise by solving repeatedly, each time demanding a better value than the last."""
     assert model.objective
     value_of, best, counters = objective_of(model), None, Counter[str]()
     while (answer := _solve(solve, model.better_than(best), 1, counters)).solutions:
@@ -55,7 +55,7 @@ def count(
     while True:
         answer, before = _solve(solve, rest, limit, counters), len(found)
         if len(set(answer.solutions)) < len(answer.solutions):
-            return answer  # one solution twice is a fault, which the judge must see
+            return answer  # A repeated solution is a fault, which the judge must see.
         found |= {stated.projection(solution): solution for solution in answer.solutions}
         if len(found) - before < len(answer.solutions):
             merging()

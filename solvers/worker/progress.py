@@ -18,7 +18,9 @@ from solvers.worker.wire import Point, Send
 
 
 class Progress:
-    """The `Report` of one solve of a problem, which the solver has as `taken`."""
+    """The `Report` callback for one solve. `taken` is the problem in the form that the
+    solver got.
+    """
 
     def __init__(
         self, problem: Problem, taken: Problem, send: Send, scratch: str, timeout: float
@@ -68,7 +70,7 @@ class Progress:
         return self.sign * math.floor(self.sign * bound)
 
     def cost(self, reported: tuple[Sequence[Any], Any]) -> Any:
-        """Only the solver knows what a solution of an original is worth."""
+        """The cost of a reported solution. For an original, we must use the solver's own value."""
         solution, objective = reported
         if not isinstance(self.taken, Original):
             objective = self.objective_value(solution)

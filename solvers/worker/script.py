@@ -52,12 +52,13 @@ class ReplyFile:
     def send(self, work: Callable[[], Any]) -> NoReturn:
         try:
             reply = work()
-        except BaseException as error:  # sys.exit too
+        except BaseException as error:  # This also catches a script's call of sys.exit.
             reply = cause_of(error, self.path.with_name("said"))
         draft = self.path.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
         draft.write_bytes(marshal.dumps(reply, 4))
         draft.rename(self.path)
-        if os.getpid() != self.process:  # the script has forked, and would wait for this child
+        # We are in a fork of the script, whose first process would otherwise wait for us.
+        if os.getpid() != self.process:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.process, signal.SIGKILL)
         os._exit(int(isinstance(reply, str)))
@@ -71,7 +72,8 @@ def cause_of(error: BaseException, said: Path) -> str:
     where = f"{Path(own[-1].filename).name}, line {own[-1].lineno}: " if own else ""
     if isinstance(error, SystemExit):
         why = error.code
-        if not isinstance(why, str):  # a parser of arguments has printed it
+        # An argument parser exits with a number, after it has printed the reason.
+        if not isinstance(why, str):
             why = " ".join(said.read_text(errors="replace").splitlines()[-2:])
         return f"{where}it exited before it solved anything. {why}".strip()
     cause = f"{where}{type(error).__name__}: {error}"
@@ -101,7 +103,7 @@ def run(reply: ReplyFile, call: tuple[Any, ...]) -> list[tuple[Any, ...]]:
         return [exported(solve)]
 
     def stop(solve: SolveCall) -> NoReturn:
-        with first:  # any other thread that solves waits here for the end
+        with first:  # If another thread also starts a solve, it waits here until the process ends.
             reply.send(partial(taken, solve))
 
     return [exported(SolveCall(model)) for model in models_of(ScriptCall(*call), stop)]

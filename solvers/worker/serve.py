@@ -18,7 +18,8 @@ from solvers.worker.forking import end_as, fork
 from solvers.worker.loading import Recipe, describe, make
 from solvers.worker.wire import Clock, EndOfTurn, Loaded, LoadFailed, Message, Request
 
-MANY_SOLUTIONS = 100  # more take a while to read and to send
+# Reading and sending more solutions than this takes long, so the engine's clock is stopped for it.
+MANY_SOLUTIONS = 100
 NEXT_COPY = signal.SIGPROF  # a copy ends by this signal to ask its parent for a fresh one
 
 
@@ -70,7 +71,7 @@ def _take_turn(bench: Bench, request: Request) -> None:
 
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
-    """Importing a solver's library makes many objects, and next to no garbage."""
+    """Collect garbage less often. Importing a library makes many objects, but little garbage."""
     usual = gc.get_threshold()
     raised = (250_000, *usual[1:])
     gc.set_threshold(*raised)
@@ -102,7 +103,7 @@ def _send(pipe: int, message: Message) -> None:
 
 
 def _receive(pipe: int) -> Iterator[Any]:
-    """The worker ends when the engine closes the pipe."""
+    """Yield the engine's messages, and end the worker when the engine closes the pipe."""
     buffer = bytearray()
     while data := os.read(pipe, 1 << 16):
         buffer += data

@@ -10,7 +10,7 @@ from typing import Any
 
 from solvers.worker.wire import HeldPoint, Point, Send
 
-FLOOD = 100  # so many points of one kind are all sent
+FLOOD = 100  # The first this many points of each kind are all sent.
 # After those, the time is cut into steps, each 5% of the time so far, and only the best point of
 # each step is sent.
 STEP = 0.05
@@ -49,7 +49,8 @@ class Thinner:
     def may_be_better(self, reported: Any) -> bool:
         try:
             cost = self.cost(reported)
-        except Exception:  # it has no value, so the judge must see it to say what is wrong
+        # If its cost cannot be computed, the judge must see it to say what is wrong.
+        except Exception:
             return True
         if cost >= self.least_cost:
             return False
@@ -87,7 +88,7 @@ class PointFile:
         self.resources = ExitStack()
 
     def write(self, point: Point) -> bool:
-        """False if the point does not fit."""
+        """Store a point in the file. Returns False if it does not fit."""
         data = marshal.dumps(tuple(point), 2)
         if self.memory is not None:
             return _write_half(self.memory, data)

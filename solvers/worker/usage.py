@@ -26,12 +26,12 @@ class Meter:
             self.clear_refs = os.open("/proc/self/clear_refs", os.O_WRONLY)
         self.reaped = self.children_cpu = self.queued = self.threads_cpu = 0.0
         self.sleeps = self.child_threads = 0
-        # Of the time since the reading before:
+        # These describe the time between the last two readings.
         self.peak_bytes, self.peak_mb, self.parallel = 0, 0.0, False
         self.read(0, 0)
 
     def read(self, wall: float, cpu: float) -> tuple[float, float]:
-        """For the solve just ended: CPU time with the children's, and time spent asleep."""
+        """Return the last solve's CPU time, including its child processes, and its time asleep."""
         own = resource.getrusage(resource.RUSAGE_SELF)
         ended = resource.getrusage(resource.RUSAGE_CHILDREN)
         threads_cpu = time.process_time() - time.thread_time()
@@ -55,7 +55,7 @@ class Meter:
 
         self.peak_bytes, self.peak_mb = max(own.ru_maxrss, ended.ru_maxrss) * _RSS_UNIT, 0.0
         if self.clear_refs >= 0:
-            os.write(self.clear_refs, b"5")  # the high-water mark starts again
+            os.write(self.clear_refs, b"5")  # This makes Linux reset the process's peak memory.
             self.peak_mb = own.ru_maxrss / 1024 if alone else 0.0
         return cpu, wait
 
@@ -66,13 +66,14 @@ class Meter:
         for pid in set(self.family.members()) - self.ours:
             with contextlib.suppress(OSError, IndexError):
                 fields = stat(pid)
-                cpu += _reaped_by(fields) + time.clock_gettime(~pid << 3 | 2)  # its CPU clock
+                # `~pid << 3 | 2` is Linux's id for the CPU clock of that process.
+                cpu += _reaped_by(fields) + time.clock_gettime(~pid << 3 | 2)
                 self.child_threads += int(fields[THREADS])
                 queued += int(read(f"/proc/{pid}/schedstat").split()[1]) / 1e9
         return cpu, queued
 
     def has_background_work(self) -> bool:
-        """Has the solver left a thread or a process running? Without /proc it may have."""
+        """Whether the solver has left a thread or a process running. Without /proc we assume so."""
         try:
             threads = os.stat("/proc/self/task").st_nlink - 2  # noqa: PTH116
         except OSError:

@@ -24,7 +24,8 @@ ORIGINAL, TRANSLATED = "original", "translated"
 # Sent in place of a request, this asks for a fresh copy of the worker as it was when it had loaded.
 COPY = "copy"
 
-# A board's key and the givens, a model's key and None, or an original's language and the rest.
+# A problem as it crosses the pipe. It is a board's key with the givens, a model's key with None, or
+# an original's language with its files, sense and `about`.
 Packed = tuple[str, bytes | tuple[Any, ...] | None]
 
 
@@ -40,10 +41,10 @@ class LoadFailed(NamedTuple):
 class Request(NamedTuple):
     """One turn: some problems to solve, one after the other."""
 
-    limit: int  # the solutions that are wanted of each; 0 makes it a warm-up
-    seconds: float  # after so long, the worker starts no further problem
+    limit: int  # how many solutions to find for each problem; 0 means a warm-up
+    seconds: float  # After this many seconds the worker starts no further problem.
     problems: list[Packed]
-    timeout: float  # of one solve; the engine enforces it
+    timeout: float  # the time limit of one solve, which the engine enforces
     seed: int | None
 
 
@@ -57,7 +58,7 @@ class Clock(Enum):
 
 
 class Caveats(NamedTuple):
-    """What is tuned or rewritten for the solves that follow."""
+    """Notes on how the solver is tuned or the problem rewritten, for the solves that follow."""
 
     text: str
 
@@ -68,7 +69,7 @@ class Point(NamedTuple):
     time_s: float
     solution: Solution | None = None
     bound: Value | None = None
-    objective: Value | None = None  # the solver's own word
+    objective: Value | None = None  # the value that the solver itself gives
 
 
 class HeldPoint(NamedTuple):
@@ -90,7 +91,8 @@ class Reply(NamedTuple):
     partial: Solution | None = None
     counters: dict[str, int] | None = None
     note: str = ""
-    peak_bytes: int = 0  # the most that the worker or one ended child held, if it was looked at
+    # The peak memory of the worker or of one ended child process, or 0 if it was not measured.
+    peak_bytes: int = 0
     build_s: float = 0.0  # the part of wall_s spent stating the model; 0 if not known
     peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
     parallel: bool = False  # it had work for more than one core
@@ -112,7 +114,8 @@ Send = Callable[[Message], None]
 
 
 def encode(message: Message) -> object:
-    if type(message) is Reply:  # nearly all are, so it is tested first and has no tag
+    # Nearly all messages are replies, so this case comes first and has no tag.
+    if type(message) is Reply:
         return tuple(message)
     match message:
         case Loaded(info):
@@ -133,7 +136,9 @@ def encode(message: Message) -> object:
 
 
 def decode(plain: Any) -> Message:
-    """Anything else that a solver has scribbled on the pipe raises ValueError."""
+    """The inverse of `encode`. Anything else, such as a solver's stray output, raises
+    ValueError.
+    """
     if type(plain) is tuple and len(plain) > 3:
         return Reply(*plain)
     match plain:
@@ -169,7 +174,7 @@ def unpack_problem(key: str, rest: bytes | tuple[Any, ...] | None) -> Problem:
 
 
 def pack(plain: Any) -> bytes:
-    body = marshal.dumps(plain, 2)  # that version is the quickest
+    body = marshal.dumps(plain, 2)  # Version 2 of marshal's format is the quickest.
     return len(body).to_bytes(4, "little") + body
 
 

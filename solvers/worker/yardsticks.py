@@ -52,7 +52,8 @@ def measure() -> tuple[float, float, float]:
 def _once(work: Callable[[], object]) -> float:
     start = thread_time()
     work()
-    return max(thread_time() - start, 1e-6)  # in a virtual machine, it can stand still
+    # In a virtual machine the clock may not advance at all.
+    return max(thread_time() - start, 1e-6)
 
 
 def _again(work: Callable[[], object]) -> float:

@@ -154,7 +154,9 @@ def graded_entries(board: Board, level: str | None, rng: Random) -> Iterator[Ent
 
 
 def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
-    """An empty board, a full one and four clashes; then in turn no solution and several."""
+    """Yield edge cases: an empty grid, a full one, and four whose givens clash. After those,
+    puzzles with no solution alternate with puzzles that have several.
+    """
     yield Entry(Puzzle(board, bytes(board.cells)), level="empty", id="empty")
     full = full_grid(board, rng)
     yield Entry(full, level="full", id="solutions=1")

@@ -83,7 +83,8 @@ def _is_line(word: str) -> bool:
         is_4x4 = len(symbols) == 16 and not symbols.strip("1234" + BLANK_MARKS)
         is_ruled_line = not symbols.strip("-_*")
         return (is_4x4 and not is_ruled_line) or bool(ROUNDED_NUMBER.fullmatch(word))
-    if not symbols.strip("-_*") and len(set(symbols)) == 1:  # a ruled line, or an empty grid
+    # One symbol repeated is a ruled line, unless it has the length of an empty grid.
+    if not symbols.strip("-_*") and len(set(symbols)) == 1:
         return len(symbols) in (81, 256, 625)
     if is_checksum(word):
         return False

@@ -18,7 +18,8 @@ from solvers.problems.notation import BASIC_FUNCTIONS
 INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
 INTERVAL = re.compile(rf"({INTEGER.pattern})\.\.({INTEGER.pattern})")
 REPEATED = re.compile(rf"({INTEGER.pattern}|\*)x([0-9]{{1,30}})")  # 0x3 is 0 0 0
-CELLS = re.compile(r"(\w+)((?:\[(?:\d{1,9}(?:\.\.\d{1,9})?)?\])++)")  # x[2][], x[1..3]
+# This matches a reference to cells of an array, such as x[2][] or x[1..3].
+CELLS = re.compile(r"(\w+)((?:\[(?:\d{1,9}(?:\.\.\d{1,9})?)?\])++)")
 TOKEN = re.compile(r"[^(),]*\(|[^(),]+|.")
 
 
