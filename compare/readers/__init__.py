@@ -22,8 +22,9 @@ from compare.readers.sudoku.sequence import RecordReader
 from compare.text import plural
 from solvers import Board, sources
 
-MAX_WARNINGS = 10  # of one kind, for one source
-IN_MEMORY = "puzzles"  # stands for the file's name, and its lines are the items of a list
+MAX_WARNINGS = 10  # the most warnings of one kind that are shown for one source
+# Messages use this as the file name of puzzles given in memory, and count items in place of lines.
+IN_MEMORY = "puzzles"
 LAYOUTS = (
     "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
     "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or "
@@ -48,7 +49,8 @@ def files_in(path: Path) -> list[Path]:
 
 
 def _is_hidden(path: Path) -> bool:
-    return any(part.startswith((".", "~$")) for part in path.parts)  # Excel's locks start with ~$.
+    # The names of Excel's lock files start with ~$.
+    return any(part.startswith((".", "~$")) for part in path.parts)
 
 
 def _builds_a_model(script: Path) -> bool:
@@ -64,8 +66,8 @@ class Reader:
     box: Board | None = None
     skip_bad: bool = False
     rules: Sequence[str] = ()
-    data: Sequence[Path] = ()  # for MiniZinc models
-    own_data: Sequence[Path] = ()  # what a folder has for the model that is being read
+    data: Sequence[Path] = ()  # the data files that were given for MiniZinc models
+    own_data: Sequence[Path] = ()  # the data files found in a folder for the current model
     defers_checks: bool = False  # see `Entry.deferred_check`
     skipped: int = 0
     notices: int = 0
@@ -80,7 +82,7 @@ class Reader:
         return self.numbered(self.read_files(Path(source)), str(source))
 
     def read_objects(self, puzzles: object) -> Iterator[Entry]:
-        """The same for puzzles that are given in memory. One string is read as a file's text."""
+        """Like `read`, for puzzles given in memory. A single string is read as a file's text."""
         if isinstance(puzzles, str):
             stream = io.BytesIO(puzzles.encode(errors="replace"))
             return self.numbered(self.read_stream(stream, "the text"), "the text")
@@ -99,7 +101,7 @@ class Reader:
             raise BadInput(f"{name}: found no puzzle {LAYOUTS}")
 
     def read_stored(self, folder: Path) -> Iterator[Entry]:
-        """An original from a run folder."""
+        """Yield the original that is stored in this part of a run folder."""
         try:
             yield Entry(languages.load(folder).as_data(), file=str(folder))
         except ValueError as error:
@@ -118,7 +120,9 @@ class Reader:
             yield from entries
 
     def whole_or_not_at_all(self, entries: Iterator[Entry]) -> Iterator[Entry]:
-        """A file beside MiniZinc models may only describe them, so a bad one is passed over."""
+        """Yield all of a file's entries, or warn and skip the file if it is bad. This is for files
+        beside MiniZinc models, which may be mere descriptions of them.
+        """
         try:
             yield from list(entries)
         except BadInput as refusal:

@@ -17,7 +17,7 @@ import psutil
 import solvers
 from compare.text import one_line
 
-MAX_SECONDS = 120  # for one request
+MAX_SECONDS = 120  # the time limit of one request
 MAX_GB = 8
 ROOT = str(Path(solvers.__file__).parents[1])
 # Our folder is on the path only while `solvers` is found, so that it hides no user's library.
@@ -29,19 +29,21 @@ del sys.path[0]
 from solvers.worker import script
 script.main(sys.argv[2])
 """
-# A random hash seed would reorder a model that goes through a set of texts, and a plot's window
-# would wait for a click.
+# With a random hash seed, a script that loops over a set of strings would build its model in a
+# different order each time. A plot's window would wait for a click, so plots get none.
 VARIABLES = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
 
-Request = tuple[Any, ...]  # its kind, and its arguments
+Request = tuple[Any, ...]  # A request is its kind followed by its arguments.
 
 
 class ScriptFailed(Exception):
-    """The message says why, in a phrase."""
+    """A request to the script's process has failed. The message is a phrase that says why."""
 
 
 def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
-    """In their order. The first request that has failed raises ScriptFailed in its turn."""
+    """Yield the reply to each request, in order. Raises ScriptFailed on reaching one
+    that failed.
+    """
     with tempfile.TemporaryDirectory(prefix="compare-") as name:
         folder = Path(name)
         (folder / "requests").write_bytes(marshal.dumps(list(requests), 4))
@@ -50,10 +52,11 @@ def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
             subprocess.Popen(
                 [python or sys.executable, "-P", "-c", BOOT, ROOT, name],
                 env=VARIABLES | dict(os.environ),
-                stdin=subprocess.PIPE,  # when this closes, its guardian ends all its processes
+                # When this pipe closes, the guardian ends all the script's processes.
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=said,
-                start_new_session=True,  # Ctrl-C is for us
+                start_new_session=True,  # so that Ctrl-C reaches only us
             ) as process,
         ):
             failure = _watch(process, folder)
@@ -66,7 +69,7 @@ def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
 
 
 def _watch(process: subprocess.Popen[bytes], folder: Path) -> str:
-    """Wait for its end or a limit. Returns why a reply may be missing."""
+    """Wait until the process ends or passes a limit. Returns the reason for any missing reply."""
     answered, since = 0, time.monotonic()
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):

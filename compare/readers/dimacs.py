@@ -24,7 +24,7 @@ def is_dimacs(start: str) -> bool:
 
 
 def read_weighted() -> Iterator[Found]:
-    """Refuse a .wcnf file. Its name has to tell, as the newer format has no `p` line."""
+    """Refuse a .wcnf file. It is recognised by its name, as the newer format has no `p` line."""
     yield Bad(0, NO_WEIGHTS)
 
 
@@ -92,7 +92,7 @@ def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     # n colours. A greedy colouring shows that the greatest degree plus one is always enough.
     colours = {f"v{n}": range(min(n, degree + 1)) for n in range(1, size + 1)}
     different = [relation(f"v{a}", "!=", f"v{b}") for a, b in edges if a != b]
-    # An edge from a vertex to itself would rule out every colouring, so it is taken as a slip.
+    # An edge from a vertex to itself would rule out every colouring, so we take it for a mistake.
     notes = []
     if len(different) < len(edges):
         notes.append("an edge from a vertex to itself is ignored")

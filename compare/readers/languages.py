@@ -28,7 +28,8 @@ LANGUAGES: Mapping[str, type[VerifiableOriginal]] = {
     )
 }
 
-# By their keys. Parsing a large original takes seconds, and a report follows each run.
+# The originals that are still in memory, by key. The report that follows a run reuses them, since
+# parsing a large one takes seconds.
 _in_memory: WeakValueDictionary[str, VerifiableOriginal] = WeakValueDictionary()
 
 
@@ -55,7 +56,7 @@ def store(original: VerifiableOriginal, folder: Path) -> None:
 
 
 def load(folder: Path) -> VerifiableOriginal:
-    """What `store` wrote. Damage raises ValueError."""
+    """Load an original that `store` wrote. Raises ValueError if it is damaged."""
     try:
         description = msgspec.json.decode((folder / DESCRIPTION).read_bytes(), type=Description)
         if description.language not in LANGUAGES:

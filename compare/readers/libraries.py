@@ -13,7 +13,9 @@ from solvers.interop.importers.users_problem import PICKLE
 
 
 def problem_of_exported(exported: Exported) -> Problem:
-    """One that cannot be read raises ValueError."""
+    """The problem for a model that a library has exported. Raises ValueError if it is
+    unreadable.
+    """
     language, files, about = exported
     if language == PythonConstraintOriginal.LANGUAGE:
         return PythonConstraintOriginal(files, "", about)
@@ -28,7 +30,7 @@ def problem_of_exported(exported: Exported) -> Problem:
 
 
 def problem_of_object(model: Any) -> Problem:
-    """For a model in the caller's memory."""
+    """The problem for a model object that the caller has in memory."""
     if isinstance(model, Model):
         return model
     exported = export(SolveCall(model))

@@ -22,7 +22,7 @@ from solvers.interop.importers.users_problem import PICKLE
 from solvers.problems.problem import Outline
 
 VARIABLES, TRANSLATION = "variables.json", "translation.json"
-_OF_THE_SCRIPT = ("call", "place", "digest")  # keys of `about`
+_OF_THE_SCRIPT = ("call", "place", "digest")  # the keys of `about` that describe the script
 
 
 class PythonConstraintOriginal(VerifiableOriginal):
@@ -53,7 +53,7 @@ class PythonConstraintOriginal(VerifiableOriginal):
 
     @cached_property
     def variables(self) -> Model:
-        """A model without constraints."""
+        """A model that has the variables and domains, but no constraints."""
         return problem_of(self.files[VARIABLES].decode()).as_model()
 
     @cached_property
@@ -93,7 +93,9 @@ class PythonConstraintOriginal(VerifiableOriginal):
         return [fault or next(found) for fault in faults]
 
     def constraint_faults(self, solutions: list[Solution]) -> list[Fault | None]:
-        """By the user's own constraints or, where those cannot be had, by the translation."""
+        """Verify by running the user's own constraints or, if that is not possible, on the
+        translation.
+        """
         cause = "a run folder's script is not run"
         if self.has_code:
             request = "verify", self.files, self.about, solutions
@@ -119,6 +121,6 @@ class PythonConstraintOriginal(VerifiableOriginal):
 
 
 def script_digest(call: ScriptCall) -> str:
-    """Of a script and the files beside it that it imports. It is "" if there is no such file."""
+    """A digest of a script and the files beside it that it imports, or "" if it does not exist."""
     path = Path(call.folder, Path(call.place).expanduser())
     return sources.digest(sources.with_imports(path, [path.parent])) if path.is_file() else ""

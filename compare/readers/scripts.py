@@ -46,7 +46,7 @@ class Script(NamedTuple):
 
     @property
     def stem(self) -> str:
-        return Path(self.place).name.removesuffix(".py")  # a module keeps all its parts
+        return Path(self.place).name.removesuffix(".py")  # A dotted module name is kept whole.
 
     @property
     def name(self) -> str:
@@ -58,9 +58,9 @@ class Script(NamedTuple):
 class ScriptRun(NamedTuple):
     """One run of a script."""
 
-    flags: list[str]  # that ask for just this one
+    flags: list[str]  # the flags that ask for this run alone
     call: ScriptCall
-    words: list[str]  # what tells it from the script's other runs
+    words: list[str]  # the words that distinguish it from the script's other runs
 
 
 def read_models(
@@ -79,7 +79,7 @@ def read_models(
         label = one_line(match["label"] or "", 200)
         script = Script(label, match["place"], match["function"] or "", match["python"] or "")
         requests[script] += _requests(script, match, files)
-    # Formulations are of one family, which is called after the first one's file.
+    # All formulations belong to one family, which is named after the first one's file.
     family = next((each.stem for each in requests if each.formulation), "")
     found = {script.name: list(_entries(script, own, family)) for script, own in requests.items()}
     _check_pairs([entry for entries in found.values() for entry in entries], warn)
@@ -87,7 +87,7 @@ def read_models(
 
 
 def from_folder(folder: Path, spec: str) -> str:
-    """The same spec, with its file's path starting in that folder."""
+    """The same spec, with its script's path taken relative to `folder`."""
     if not (match := SPEC.fullmatch(spec)) or not match["place"].endswith(".py"):
         return spec
     path = folder / Path(match["place"]).expanduser()
@@ -95,12 +95,12 @@ def from_folder(folder: Path, spec: str) -> str:
 
 
 def _swept(spec: str) -> list[str]:
-    """In `--input={data}` the braces are no sweep."""
+    """Expand the sweeps in a spec. The placeholder `{data}` is not a sweep, and is kept."""
     return [text.replace("\0", DATA) for text in sweep(spec.replace(DATA, "\0"), "model").values()]
 
 
 def _data_files(patterns: Sequence[str | Path]) -> dict[str, Path]:
-    """By a short name. Each pattern is a file, a glob or a folder."""
+    """The data files, each under a short name. A pattern is a file, a glob or a folder."""
     files: dict[Path, None] = {}
     for pattern in map(Path, patterns):
         paths = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207
@@ -149,10 +149,12 @@ def _entries(script: Script, requests: list[ScriptRun], family: str) -> Iterator
             entry.level = script.function or script.stem
             entry.id = " ".join(filter(None, [script.stem, script.function, *words]))
             entry.rating = request.call.options.get(size, "")
-            if isinstance(problem, Model):  # it may describe itself
+            # A `Model` may have an id, a level and a rating of its own.
+            if isinstance(problem, Model):
                 entry.id, entry.level = problem.id or entry.id, problem.level or entry.level
                 entry.rating = problem.rating or entry.rating
-            if script.formulation:  # its id pairs it with the others
+            # Formulations of the same problem get the same id, by which they are paired.
+            if script.formulation:
                 entry.level, entry.id = family, " ".join([family, *words])
             if isinstance(problem, Model):
                 problem.id = entry.id
@@ -176,7 +178,9 @@ def _problems(requests: list[ScriptRun]) -> Iterator[list[Problem]]:
 
 
 def _size(calls: list[dict[str, str]]) -> str:
-    """The option that gives a problem's size: of those that are numbers, the one most varied."""
+    """The option that we take as a problem's size: the numeric one with the most
+    distinct values.
+    """
     values = {key: {options.get(key, "") for options in calls} for key in calls[0]}
     numbers = [key for key in values if all(re.fullmatch(r"\d+(\.\d+)?", v) for v in values[key])]
     return max(numbers, key=lambda key: len(values[key]), default="")

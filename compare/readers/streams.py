@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any, BinaryIO, TextIO, TypeAlias
 
 MB = 1 << 20
-MAX_BYTES = 2048 * MB  # unpacked
-MAX_DOCUMENT = 512 * MB  # of JSON or XML, which is held in memory
+MAX_BYTES = 2048 * MB  # the limit on a file's size, after decompression
+MAX_DOCUMENT = 512 * MB  # the limit for JSON or XML, which is held in memory
 SAMPLE = 1 << 16  # bytes that are looked at to tell the encoding and the format
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 Bytes: TypeAlias = "io.BufferedReader[Any]"
@@ -56,7 +56,7 @@ class _Counted(io.RawIOBase):
 
     def __init__(self, stream: Any, packed: "_Counted | None" = None) -> None:
         self.stream = stream
-        self.packed = packed  # the stream of packed bytes that this one unpacks
+        self.packed = packed  # the compressed stream, if this one decompresses another
         self.count = 0
 
     def readable(self) -> bool:
@@ -85,16 +85,18 @@ def unpacked(stream: BinaryIO, size: int) -> Bytes:
 
 
 def decoded(data: Bytes) -> tuple[TextIO, str]:
-    """The text, and how it starts."""
-    from charset_normalizer import from_bytes  # Only a command that reads a file pays for this.
+    """The file as a text stream, and the first part of its text."""
+    # It is imported here so that commands which read no file start faster.
+    from charset_normalizer import from_bytes
 
     sample = data.peek()
     if sample.startswith(b"\xd0\xcf\x11\xe0"):
         raise OtherFile("save this .xls as .xlsx or CSV")
-    if len(sample) == SAMPLE:  # End it between two characters, in any of the encodings.
+    # Cut the sample at a character boundary, whichever of the encodings it has.
+    if len(sample) == SAMPLE:
         end = next((at for at in range(SAMPLE - 4, 0, -4) if sample[at] < 128), 0)
         sample = sample[:end]
-    # Puzzles are no prose, so the library is not to reject them for their looks.
+    # Puzzles do not look like prose, so a high threshold keeps the library from rejecting them.
     match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100).best()
     if match is None or "\0" in str(match).rstrip("\0"):
         raise OtherFile("it is not a text file in UTF-8, Windows-1252, or UTF-16 or 32 with a BOM")

@@ -21,7 +21,9 @@ _ENDING = re.compile(r"\.(pb|pb\.txt|pbtxt|textproto)(\.(gz|xz))?$")
 
 
 def is_cp_sat(start: bytes, name: str) -> bool:
-    """The binary form has no mark of its own, unless it opens with a variable."""
+    """Whether a file is a CP-SAT model. The binary format has no signature, so it is known by its
+    name, or by the tag byte of a variable at its start.
+    """
     return bool(_TEXT.match(start) or _ENDING.search(name) or start.startswith(b"\x12"))
 
 

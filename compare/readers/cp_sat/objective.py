@@ -11,7 +11,9 @@ from solvers.problems.objective import Sense, Value
 
 
 class ProtoObjective:
-    """The proto has one of two kinds. One of integers is minimised, and shown times a factor."""
+    """The objective of a proto, which has either integer or float weights. The integer kind is
+    always minimised, and its value is multiplied by a factor for display.
+    """
 
     def __init__(self, proto: Any) -> None:
         self.sense: Sense = ""
@@ -55,5 +57,5 @@ class ProtoObjective:
 
 
 def _exact(number: Value) -> Value:
-    """A whole number is an int."""
+    """The number as an int if it is whole, and otherwise unchanged."""
     return int(number) if number % 1 == 0 else number

@@ -22,21 +22,21 @@ from solvers.problems.problem import Outline
 
 PROTO, LINES = "model.pb", "lines.json"
 LARGE_PROTO = 2 << 20  # bytes
-# With this parameter CP-SAT solves another problem than the proto's.
+# With this parameter CP-SAT fixes variables to their hints, which changes the problem.
 FIXING_HINTS = "fix_variables_to_their_hinted_value"
 _REFERRING_FIELDS = {"vars", "literals", "enforcement_literal", "active_literals"}
 _REFERRING_FIELDS |= {"f_direct", "f_inverse"}
 
 
 class CpSatOriginal(VerifiableOriginal):
-    """A solution has a value for each variable of the proto."""
+    """A CP-SAT model as an original. A solution has a value for each variable of the proto."""
 
     LANGUAGE = "cp-sat"
     own_solver = "cpsat"
 
     @staticmethod
     def of(files: dict[str, bytes], about: dict[str, Any]) -> "CpSatOriginal":
-        """From what a script's process has exported."""
+        """Make an original from the files and facts that a script's process has exported."""
         proto = parse(files[PROTO])
         if about["parameters"].pop(FIXING_HINTS, "").endswith("true"):
             _fix_hints(proto)
@@ -77,7 +77,9 @@ class CpSatOriginal(VerifiableOriginal):
 
     @cached_property
     def names(self) -> list[str]:
-        """A variable without a name of its own gets its number, as in v#7 or x#7."""
+        """The variables' names. A missing or repeated name gets the variable's index:
+        v#7 or x#7.
+        """
         uses = Counter(self._own_names)
         return [
             name if name and uses[name] == 1 else f"{name or 'v'}#{place}"
@@ -91,9 +93,11 @@ class CpSatOriginal(VerifiableOriginal):
 
     @cached_property
     def constants(self) -> Mapping[int, int]:
-        """CP-SAT makes a variable of each constant."""
+        """The unnamed variables that have one value. CP-SAT makes such a variable for each
+        constant.
+        """
         unnamed = [place for place in self._fixed if not self._own_names[place]]
-        if len(unnamed) == len(self.names):  # an answer must show something
+        if len(unnamed) == len(self.names):  # Hiding them all would leave the answer empty.
             return {}
         return {place: int(self.checker.least[place]) for place in unnamed}
 
@@ -136,7 +140,7 @@ class CpSatOriginal(VerifiableOriginal):
         return Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
 
     def variables_of(self, message: Any) -> Iterator[int]:
-        """Those that a constraint names, itself or through its intervals."""
+        """The variables that a constraint refers to, directly or through its intervals."""
         for field, value in message.ListFields():
             if field.name in _REFERRING_FIELDS:
                 yield from (max(reference, ~reference) for reference in value)
@@ -148,7 +152,7 @@ class CpSatOriginal(VerifiableOriginal):
                     yield from self.variables_of(part)
 
     def statement(self, place: int) -> str:
-        """A constraint by its source line or, if that is not known, by its kind and its name."""
+        """Describe a constraint by its source line, or else by its kind and its name."""
         if line := self.lines.of(place):
             return one_line(f"{line}: {line.text}", 200)
         constraint = self.proto.constraints[place]

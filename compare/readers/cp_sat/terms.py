@@ -11,7 +11,9 @@ from solvers.problems.showing import identifiers
 
 
 def runs_of(domain: Iterable[int]) -> list[Bounds]:
-    """CP-SAT writes a domain as the first and the last value of each run."""
+    """The intervals of a domain, which CP-SAT writes as a flat list of their first and
+    last values.
+    """
     ends = list(domain)
     return list(zip(ends[::2], ends[1::2], strict=True))
 
@@ -23,7 +25,7 @@ def negative(tree: Tree) -> Tree:
 
 
 class Task(NamedTuple):
-    """An interval."""
+    """One of CP-SAT's interval variables, which may be optional."""
 
     start: Tree
     size: Tree
@@ -44,7 +46,7 @@ class Terms:
 
     @cached_property
     def demanded(self) -> dict[Tree, int]:
-        """For some variables, a lower bound that a constraint on it alone gives."""
+        """The lower bounds that are set by unconditional constraints on a single variable."""
         found: dict[Tree, int] = {}
         for constraint in self.proto.constraints:
             linear = constraint.linear
@@ -78,7 +80,9 @@ class Terms:
         return self.weighted(expression.vars, expression.coeffs, expression.offset)
 
     def numbers(self, stated: Any) -> list[Tree]:
-        """Older models have variables where newer ones have expressions."""
+        """A constraint's operands. Older models have variables where newer ones have
+        expressions.
+        """
         older = getattr(stated, "vars", ())
         return [*map(self.number, getattr(stated, "exprs", ())), *map(self.variable, older)]
 

@@ -27,7 +27,8 @@ from solvers.problems.declarations import MAX_VARIABLES
 from solvers.problems.expression import Node, Tree
 from solvers.problems.model import Model
 
-NAMES = {"routes": "add_multiple_circuit"}  # of what is refused, as users call it
+# For a constraint that we refuse, the name by which users know it.
+NAMES = {"routes": "add_multiple_circuit"}
 IGNORED = {"solution_hint": "hints", "search_strategy": "search strategy"}
 
 
@@ -38,7 +39,7 @@ def translated(
     objective: ProtoObjective,
     lines: SourceLines,
 ) -> Translation:
-    """What our notation cannot say raises ValueError."""
+    """Translate a proto into a model. Raises ValueError if our notation cannot express it."""
     if len(labels) - len(constants) > MAX_VARIABLES:
         raise ValueError(f"{len(labels):,} variables are past our notation's {MAX_VARIABLES:,}")
     reading = ProtoConstraints(proto, labels, constants)
@@ -79,12 +80,15 @@ def translated(
 
 
 class ProtoConstraints(Terms):
-    """A method for each kind of constraint, under its name in the proto. It yields conditions."""
+    """Translates constraints. Each kind has a method with the proto's name for it, which yields the
+    conditions that the constraint stands for.
+    """
 
     def __init__(self, proto: Any, labels: Sequence[str], constants: Mapping[int, int]) -> None:
         super().__init__(proto, labels, constants)
-        self.exemptions: list[Tree] = []  # if one holds, the constraint in hand is not enforced
-        self.definitions: list[Tree] = []  # of the variables that are added
+        # If any of these conditions holds, the current constraint is not enforced.
+        self.exemptions: list[Tree] = []
+        self.definitions: list[Tree] = []  # the constraints that define the variables we add
         self.notes: list[str] = []
 
     def bool_or(self, stated: Any) -> Iterator[Tree]:
@@ -107,7 +111,8 @@ class ProtoConstraints(Terms):
 
     def lin_max(self, stated: Any) -> Iterator[Tree]:
         target, items = self.number(stated.target), tuple(self.numbers(stated))
-        if isinstance(target, Node) and target.op == "neg":  # that is how it holds a minimum
+        # CP-SAT stores a minimum as the maximum of the negated values.
+        if isinstance(target, Node) and target.op == "neg":
             yield relation(negative(target), "==", Node("min", tuple(map(negative, items))))
         else:
             yield relation(target, "==", Node("max", items))
@@ -165,7 +170,9 @@ class ProtoConstraints(Terms):
         for name, own in zip(names, arcs, strict=True):
             for head, literals in own.items():
                 yield relation(total(literals), "==", relation(name, "==", head))
-            idle = relation(name, "==", min(own))  # or it would be free, and add to the count
+            # If the circuit is not enforced, the successor is fixed. Otherwise it would be free,
+            # and would multiply the number of solutions.
+            idle = relation(name, "==", min(own))
             self.definitions.append(any_of([negation(any_of(self.exemptions)), idle]))
 
     def reservoir(self, stated: Any) -> Iterator[Tree]:

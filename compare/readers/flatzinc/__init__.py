@@ -57,7 +57,7 @@ def _flatzinc(text: str, title: str) -> FlatZincOriginal:
         raise Unreadable(TOO_LONG)
     flat = FlatOutputs(text)
     if flat.is_plain and flat.variable_count <= MAX_VARIABLES:
-        Lowering(text)  # which can check the types in such a file
+        Lowering(text)  # The result is unused. Lowering is done here only to check the types.
     about = _about(title, [f"{title}.fzn"], flat.outputs, flat.is_fractional)
     about |= {"objective": flat.objective, "unprinted": flat.unprinted}
     return FlatZincOriginal({f"{title}.fzn": text.encode()}, flat.sense, about)
@@ -127,7 +127,8 @@ class InstanceReader:
             yield Bad(*self.placed(CompilerError(str(error))))
             return
         if not checked.outputs and not any(map(source.has_solve_item, self.texts.values())):
-            raise OtherFile("it has no variables and no solve item")  # as one that is included
+            # It is probably a file that another model includes.
+            raise OtherFile("it has no variables and no solve item")
         for line, cause in dict.fromkeys(map(self.placed, checked.warnings)):
             yield Notice(line, cause)
         yield Entry(MiniZincOriginal(self.files, checked.sense, about), id=self.title)
@@ -142,7 +143,9 @@ class InstanceReader:
                 ) from None
 
     def placed(self, failure: CompilerError) -> tuple[int, str]:
-        """A line of the model, and a text that names any other place."""
+        """The line of the model at which a failure lies, and its message. If it lies in another
+        file, the line is 0 and the message names the place.
+        """
         given = f"with {self.data}: " if self.data else ""
         cause = failure.cause
         if self.data:
@@ -153,13 +156,17 @@ class InstanceReader:
         return 0, f"{given}{file} line {failure.line}: {cause}"
 
     def check(self, compiler: Compiler) -> Checked:
-        """Ours is the first library to try, as it is quick: it decomposes little."""
+        """Check the model, trying our library first. That is quick, because it
+        decomposes little.
+        """
         with suppress(CompilerError):
             return self.check_with(compiler, compiler.our_library())
         return with_any_library(lambda library: self.check_with(compiler, library))
 
     def check_with(self, compiler: Compiler, library: list[str]) -> Checked:
-        """Only compiling it all brings every failed assertion to light."""
+        """Check the model with one library. It is compiled in full, since only that finds every
+        failed assertion.
+        """
         interface = compiler.interface(library)
         sense = SENSES[interface["method"]]
         outputs = self.shapeless_outputs(compiler, library, interface["output"])
@@ -173,9 +180,13 @@ class InstanceReader:
                     cause = f"MiniZinc warns: {compiler.text_of(message)}"
                     warnings.append(CompilerError(cause, *compiler.place_of(message)))
         except PastLimit:
-            if not reply:  # otherwise it may be too large only for this library, or for our limits
+            # If the query was answered, a limit is no error: the model may be too large only for
+            # this library, or only for our limits.
+            if not reply:
                 raise
-        if not reply:  # a declaration has no solution, so that MiniZinc stopped before the query
+        # MiniZinc stopped before it reached the query, because a declaration already has no
+        # solution.
+        if not reply:
             return Checked([], sense, False, warnings)
         outputs, is_fractional = naming.read_shapes(outputs, reply)
         return Checked(outputs, sense, is_fractional, warnings)
@@ -194,5 +205,7 @@ class InstanceReader:
 
 
 def _concerns_the_model(warning: Message) -> bool:
-    """MiniZinc also warns of an old solver's library, and gives no place for that."""
+    """Whether a warning is about the model. Warnings about an old solver's library have no
+    location.
+    """
     return bool(warning.get("stack") or warning.get("location", {}).get("filename"))

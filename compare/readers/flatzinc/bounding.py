@@ -15,18 +15,23 @@ from solvers.problems.constraints import GLOBALS
 from solvers.problems.declarations import MAX_DOMAIN, Domain
 from solvers.problems.expression import Node, Tree, bounds, conjuncts, scope
 
-UNBOUNDED = range(-MAX_VALUE, MAX_VALUE + 1)  # an end at this limit stands for no bound
-MAX_STEPS = 30  # for each variable; `x < y` with `y < x` would go on raising their bounds by 1
+# A domain that ends at one of these limits is taken to have no bound on that side.
+UNBOUNDED = range(-MAX_VALUE, MAX_VALUE + 1)
+# The limit on narrowing steps for each variable. Without one, `x < y` and `y < x` would keep
+# raising each other's bounds by 1.
+MAX_STEPS = 30
 
 Interval = tuple[Any, Any]  # both ends are included, and each is an int or infinite
 Narrowings = Iterator[tuple[str, Interval]]
 
-# What each comparison allows its left side less its right side to be.
+# For each comparison, the range that it allows for its left side minus its right side.
 _DIFFERENCES = {"==": (0, 0), "<=": (-inf, 0), "<": (-inf, -1), ">=": (0, inf), ">": (1, inf)}
 
 
 def size(domain: Collection[int]) -> int:
-    """As `len`, which fails on a range past 64 bits."""
+    """The number of values in a domain. `len` would fail on a range longer than 64 bits
+    can count.
+    """
     if isinstance(domain, range):
         return domain.stop - domain.start
     return len(domain)
@@ -101,7 +106,8 @@ class Intervals:
             return -inf, inf
         try:
             return Checker(ends).bounds(tree)
-        except ValueError:  # past a limit, which the model will report if it matters
+        # The expression is past a limit. The model will report that if it matters.
+        except ValueError:
             return -inf, inf
 
     def demanded_by(self, condition: Tree) -> Narrowings:
@@ -159,7 +165,7 @@ class Intervals:
                         yield from self.narrow(factor, -most, most)
 
     def narrow_sum(self, terms: Sequence[tuple[Tree, int]], low: Any, high: Any) -> Narrowings:
-        """Each term, times its weight, must make up what the others cannot."""
+        """Narrow each weighted term to the range of the sum, minus what the other terms can add."""
         scaled = [sorted(weight * end for end in self.of(term)) for term, weight in terms]
         least = _sums_of_others([ends[0] for ends in scaled], -inf)
         most = _sums_of_others([ends[1] for ends in scaled], inf)
@@ -176,7 +182,7 @@ def _items(packed: Tree) -> tuple[Tree, ...]:
 
 
 def _sums_of_others(ends: Sequence[Any], infinity: float) -> list[Any]:
-    """For each end, the sum of all the others."""
+    """For each item of `ends`, the sum of all the other items. Some may be infinite."""
     infinite = ends.count(infinity)
     finite_sum = sum(end for end in ends if end != infinity)
     if infinite == 0:
@@ -189,7 +195,7 @@ def _floor(end: Any, divisor: int) -> Any:
 
 
 def _times(a: Any, b: Any) -> Any:
-    return a * b if a and b else 0  # 0 times infinity would be no number
+    return a * b if a and b else 0  # This avoids 0 times infinity, which is NaN.
 
 
 def _magnitude(interval: Interval) -> Any:

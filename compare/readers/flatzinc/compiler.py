@@ -28,7 +28,8 @@ from solvers.minizinc.running import MiniZincProcess
 from solvers.worker.forking import PR_SET_PDEATHSIG, ask_linux
 
 MAX_FLATZINC = 64 * MB
-MAX_SECONDS = 60  # of CPU time, to compile one model with one data file, or to verify a solution
+# The limit on CPU time for compiling one model with one data file, or for verifying a solution.
+MAX_SECONDS = 60
 MAX_MEMORY = 4096 * MB
 LIBRARY = Path(__file__).with_name("library")
 TOO_LONG = f"it is longer than the limit for FlatZinc, {MAX_FLATZINC // MB} MB"
@@ -49,11 +50,13 @@ class CompilerError(Exception):
 
 
 class PastLimit(CompilerError):
-    """It may be a sound model, but it is too large for our limits."""
+    """The model may be valid, but it is too large for our limits."""
 
 
 class Compiler:
-    """A temporary folder with a problem's files, of which MiniZinc is handed those `given`."""
+    """Runs MiniZinc in a temporary folder with a problem's files. `given` are those on its command
+    line.
+    """
 
     def __init__(
         self, files: Mapping[str, bytes], given: Sequence[str], is_random: bool = False
@@ -79,7 +82,7 @@ class Compiler:
         path = self.folder / "compare.msc"
         about = {"id": "compare", "name": "compare", "version": "1", "executable": "none"}
         path.write_text(json.dumps(about | {"mznlib": str(LIBRARY)}))
-        # Chain compression orders the constraints anew at each run.
+        # Chain compression would put the constraints in a different order on each run.
         return ["--solver", str(path), "--no-chain-compression"]
 
     def messages(
@@ -141,7 +144,9 @@ class Compiler:
         return error_text(message).replace(f"{self.own}/", "").removeprefix(": ")
 
     def place_of(self, message: Message) -> tuple[str, int]:
-        """The last line of the user's on the way to the cause, which may lie deep in a library."""
+        """The file and line of the user's code that is nearest to an error, which may itself lie
+        deep in a library.
+        """
         for step in reversed([*message.get("stack", []), message]):
             location = step.get("location") or {}
             file = Path(location.get("filename", ""))
@@ -185,5 +190,6 @@ def _set_limits() -> None:
         (resource.RLIMIT_FSIZE, MAX_FLATZINC),
         (resource.RLIMIT_CORE, 0),
     ):
-        with contextlib.suppress(ValueError):  # there is a lower one already
+        # This fails if a lower hard limit is already in force.
+        with contextlib.suppress(ValueError):
             resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))

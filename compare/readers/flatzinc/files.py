@@ -46,7 +46,9 @@ def data_files(patterns: Sequence[str | Path]) -> list[Path]:
 
 
 def text_of(path: Path) -> str:
-    """MiniZinc takes only UTF-8 with no mark, so it gets each file as we have decoded it."""
+    """A file's text, in any encoding that we read. MiniZinc takes only UTF-8 without a byte order
+    mark, so it is given this text and not the file.
+    """
     try:
         with path.open("rb") as stream:
             size = path.stat().st_size
@@ -78,7 +80,8 @@ def with_includes(model: Path, text: str) -> dict[Path, str]:
             included = next(filter(os.path.isfile, candidates), None)
             if included is None:
                 continue
-            # An absolute path, above all, would lead out of the run folder.
+            # The include is rewritten as a relative path. An absolute one would lead out of the run
+            # folder.
             relative = os.path.relpath(included, path.parent)
             texts[path] = texts[path][: include.start] + relative + texts[path][include.end :]
             if included not in texts:
@@ -95,7 +98,7 @@ def absolute(path: Path) -> Path:
 
 
 def stored(texts: dict[Path, str]) -> dict[str, bytes]:
-    """The same by relative names. The model is the first, and ends in .mzn as MiniZinc wants."""
+    """The files to store, by relative path. The model comes first, and its name ends in .mzn."""
     root = os.path.commonpath([path.parent for path in texts])
     model, *included = texts
     paths = [model.with_name(f"{title_of(model.name)}.mzn"), *included]
@@ -104,10 +107,10 @@ def stored(texts: dict[Path, str]) -> dict[str, bytes]:
 
 
 def fits(data: Path, inputs: Collection[str], model_names: Collection[str]) -> bool:
-    """Whether a data file gives a model all the values that it lacks, and no strange ones."""
+    """Whether a data file sets all of a model's inputs, and no name that the model lacks."""
     try:
         text = text_of(data)
-        if suffix_of(data.name) == ".json":  # in which MiniZinc overlooks strange keys
+        if suffix_of(data.name) == ".json":  # MiniZinc ignores unknown keys in JSON, so we do too.
             document = json.loads(text)
             return isinstance(document, dict) and set(inputs) <= set(document)
     except (Unreadable, ValueError, RecursionError):

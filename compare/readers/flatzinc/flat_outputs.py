@@ -21,10 +21,13 @@ class FlatOutputs:
     def __init__(self, text: str) -> None:
         self.declarations: dict[str, Declaration] = {}
         self.outputs: list[Output] = []
-        self.unprinted: dict[str, int | None] = {}  # with the length of an array
+        # The variables that the file does not print but we need, each with its length if it is an
+        # array.
+        self.unprinted: dict[str, int | None] = {}
         self.printed: set[str] = set()  # the variables that stand in some output
         self.variable_count = 0
-        self.is_plain = True  # it has only integers, Booleans and the standard predicates
+        # This stays true if the file has only integers, Booleans and the standard predicates.
+        self.is_plain = True
         goal = None
         parser = FlatZincParser(text)
         for item in parser.items():
@@ -106,7 +109,8 @@ class FlatOutputs:
         for name, item in self.declarations.items():
             is_introduced = name.startswith(INTRODUCED) or "var_is_introduced" in item.annotations
             is_own = item.is_variable and item.value is None and not is_introduced
-            # Such a value tells no solutions apart, and a translation may have no variable for it.
+            # A variable that is defined by others cannot distinguish two solutions, and a
+            # translation may have eliminated it.
             is_derived = "is_defined_var" in item.annotations and item.kind in ("int", "float")
             if is_own and not is_derived and name not in self.printed:
                 self.unprinted[name] = item.length

@@ -18,8 +18,8 @@ from solvers.problems.declarations import MAX_RANGE, Domain
 from solvers.problems.expression import Node, Tree, scope, walk
 
 SMALL = 4  # An expression of up to this many parts is inlined however often it is used.
-LARGE = 2000  # One of more parts than this is never inlined,
-DEEP = 20  # nor is one that nests more definitions than this.
+LARGE = 2000  # An expression of more parts than this is never inlined.
+DEEP = 20  # An expression that nests more definitions than this is never inlined.
 
 
 def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
@@ -60,7 +60,8 @@ def inlined(
         domain = declared[name]
         try:
             low, high = checker.bounds(value)
-        except ValueError:  # past a limit, which the model will report if it matters
+        # The expression is past a limit. The model will report that if it matters.
+        except ValueError:
             continue
         parts = checker.parts
         depth = 1 + max([depths[part] for part in scope(flat)], default=0)

@@ -13,7 +13,8 @@ from compare.readers.flatzinc.inlining import solved_for
 from solvers.problems.declarations import Domain
 from solvers.problems.expression import CONDITIONS, Node, Tree, scope, walk
 
-_TOTAL = CONDITIONS | {"sum", "neg", "abs", "*", "min", "max", "and", "or"}  # never undefined
+# These operators have a value for all arguments, unlike a division or an index.
+_TOTAL = CONDITIONS | {"sum", "neg", "abs", "*", "min", "max", "and", "or"}
 
 
 def local_equations(
@@ -52,7 +53,9 @@ class Graph:
         visible: Container[str],
     ) -> None:
         self.trees: list[Tree] = []
-        self.values: dict[str, Node] = {}  # of the variables that take any value they are given
+        # The defining expression of each variable that only names a value, and does not restrict
+        # it.
+        self.values: dict[str, Node] = {}
         self.defined_at: dict[int, str] = {}
         order = {name: place for place, name in enumerate(domains)}
         for name, place in definitions.items():
@@ -77,7 +80,9 @@ class Graph:
                 self.uses[name].append(place)
 
     def users(self, name: str) -> list[str | None]:
-        """The variables whose values name this one, and None for each constraint that does."""
+        """For each use of a variable, the variable that is defined there, or None for a
+        constraint.
+        """
         return [self.defined_at.get(place) for place in self.uses[name]]
 
     def equation_for(self, name: str) -> Tree | None:
@@ -99,7 +104,9 @@ class Graph:
         return None
 
     def affected(self, name: str, conjunctions: Container[str]) -> set[str] | None:
-        """What changes with a variable, up to the conjunctions. None if a constraint does."""
+        """The variables that depend on this one, not following the given conjunctions. Returns None
+        if a constraint depends on it by another route.
+        """
         found, stack = {name}, [name]
         while stack:
             for user in self.users(stack.pop()):

@@ -20,7 +20,8 @@ from solvers.problems.expression import Node, Tree, scope
 from solvers.problems.showing import identifiers
 
 INTRODUCED = "X_INTRODUCED_"  # how the compiler names its own variables, and an array's items
-# What each letter of a predicate's signature asks for, in small and in capital letters.
+# What each letter of a predicate's signature asks for: the first text if it is lower case, and the
+# second if it is upper case.
 WANTED = {
     "v": ("one integer", "an array of integers"),
     "b": ("one Boolean", "an array of Booleans"),
@@ -28,7 +29,7 @@ WANTED = {
     "s": ("one constant set", "an array of constant sets"),
     "m": ("one set", "an array of sets"),
 }
-MAX_NAMES = 5  # in one message
+MAX_NAMES = 5  # the most variables that one message names
 TRUTH = {0: "false", 1: "true"}
 
 Words = Mapping[int, str]  # the names of values that an answer does not show as numbers
@@ -47,9 +48,10 @@ class Lowering:
         self.domains: dict[str, Domain] = {}
         self.lines: dict[str, int] = {}
         self.own: dict[str, str] = {}  # the variables of the user's model, each as written there
-        self.shown: dict[str, Words] = {}  # those of them that an answer shows
+        self.shown: dict[str, Words] = {}  # the user's variables that an answer shows
         self.arrays: dict[str, str] = {}  # for a variable, an array of the user's that holds it
-        self.unfolded = 0  # the variables made for sets, and for arrays that list no items
+        # The number of variables made so far for sets, and for arrays that do not list their items.
+        self.unfolded = 0
         self.trees: list[Tree] = []
         self.definitions: dict[str, int] = {}  # for a variable, the index of its defining tree
         self.goal: Goal | None = None
@@ -133,7 +135,9 @@ class Lowering:
         return members
 
     def count_unfolded(self, more: int) -> None:
-        """A few characters can declare any number of variables, so they are counted first."""
+        """Count variables against the limit before making them, since a short text can declare
+        many.
+        """
         self.unfolded += more
         if self.unfolded > MAX_VARIABLES:
             raise ValueError(f"it takes the model past the limit of {MAX_VARIABLES:,} variables")
@@ -201,7 +205,9 @@ class Lowering:
         self.shown[item] = words
 
     def show_all(self, labels: list[Call], items: list[Any], *texts: Any) -> None:
-        """The arguments are those in `library/compare_show.mzn`. A string has its quotes."""
+        """Mark these items to be shown in answers. The arguments are those of the predicates in
+        `library/compare_show.mzn`, and strings still have their quotes.
+        """
         words = {n: s.name[1:-1] for n, s in enumerate(texts[1], texts[0])} if texts else TRUTH
         for label, item in zip(labels, items, strict=True):
             self.show(label.name[1:-1], item, words)
@@ -214,7 +220,8 @@ class Lowering:
         if len(args) != len(signature):
             raise ValueError(f"it takes {len(signature)} arguments, and has {len(args)}")
         tree = meaning(*map(self.checked, args, signature))
-        if name in ("int_div", "int_mod"):  # how they round depends on the signs
+        # FlatZinc rounds towards zero and we round down, so the signs of the operands matter.
+        if name in ("int_div", "int_mod"):
             op = "//" if name == "int_div" else "%"
             a, b, result = args
             tree = relation(result, "==", truncated(op, a, b, self.ends))
@@ -269,7 +276,9 @@ class Lowering:
         return self.shown if self.named else self.own
 
     def simplified(self, objective: Tree) -> tuple[dict[str, Domain], list[Tree], Tree]:
-        """The domains, constraints and objective, with bounds found and definitions put back."""
+        """The domains, constraints and objective, after inferring bounds and inlining
+        definitions.
+        """
         trees = list(self.trees)
         definitions = dict(self.definitions)
         visible = {*self.own, *scope(objective)}
@@ -290,7 +299,9 @@ class Lowering:
         return domains, trees, objective
 
     def check_widths(self, domains: Mapping[str, Domain], trees: Sequence[Tree]) -> None:
-        """Refuse a domain that no model may have, by the user's name for a variable if it can."""
+        """Refuse any domain that is too wide for a model, naming a variable of the user's if
+        possible.
+        """
         refused = [name for name, domain in domains.items() if _excess(domain)]
         if not refused:
             return
@@ -348,7 +359,9 @@ def _is_introduced(item: Declaration) -> bool:
 
 
 def _unsupported_type(text: str, kind: str) -> Unreadable:
-    """The refusal of a type. The user's name for such a variable may come after the compiler's."""
+    """The error for a variable of an unsupported type. It names one of the user's variables if
+    there is one, even if one of the compiler's comes earlier in the file.
+    """
     limit = "compare's own models have only integers, Booleans and sets"
     parser, first_line = FlatZincParser(text), 0
     for item in parser.items():
@@ -379,7 +392,9 @@ def _excess(domain: Domain) -> str:
 
 
 def _nearest(start: str, wanted: Collection[str], trees: Sequence[Tree]) -> list[str]:
-    """The wanted variables that are the fewest constraints away from one."""
+    """The variables among `wanted` that are linked to `start` by the shortest chain of
+    constraints.
+    """
     scopes = [scope(tree) for tree in trees]
     places = defaultdict(set)
     for place, names in enumerate(scopes):

@@ -13,13 +13,15 @@ from compare.readers.flatzinc.source import SourceDeclaration
 from solvers.minizinc.outputs import OBJECTIVE, Axis, Output, set_text, value_of
 
 SHAPES = "compare-shapes:"  # begins the reply to `shape_query`
-# MiniZinc chooses among these by the type of the objective.
+# MiniZinc picks one of these overloads by the objective's type, which tells us that type.
 KIND_OF = """function string: compare_kind(var opt int: compare_x) = "int";
 function string: compare_kind(var opt float: compare_x) = "float";
 """
-KINDS = ("int", "bool", "float", "tuple", "record")  # of the values that tell solutions apart
+# Only variables of these types are used to tell solutions apart.
+KINDS = ("int", "bool", "float", "tuple", "record")
 
-Types = Mapping[str, Mapping[str, Any]]  # for each name, as in MiniZinc's interface of a model
+# The type of each name, in the form that MiniZinc gives in a model's interface.
+Types = Mapping[str, Mapping[str, Any]]
 
 
 def answered(printed: Types, declared: Mapping[str, SourceDeclaration]) -> list[str]:
@@ -75,7 +77,9 @@ def shape_query(outputs: Iterable[Output], has_objective: bool) -> str:
 
 
 def _line_of(values: str, enum: str) -> str:
-    """A set's values. Integers count as an endless enum, for which `showDzn` does not compile."""
+    """MiniZinc code that prints a set's values on one line. It treats the integers as an infinite
+    enum, for which `showDzn` does not compile, so they are printed by `show`.
+    """
     numbers = f"[show(compare_i) | compare_i in {values}]"
     words = f"[showDzn(compare_i) | compare_i in {enum} where compare_i in {values}]"
     return rf'"\n" ++ join("\t", if max({enum}) = infinity then {numbers} else {words} endif)'

@@ -35,8 +35,9 @@ from solvers.minizinc.outputs import (
 )
 from solvers.problems.objective import Sense
 
-FALSE = 0  # as a constraint
-PREFIX = "v_"  # of a FlatZinc file's names, when MiniZinc gets it as a model
+FALSE = 0  # a constraint that never holds
+# This is put before each name in a FlatZinc file when MiniZinc is given that file as a model.
+PREFIX = "v_"
 
 
 class ZincOriginal(VerifiableOriginal):
@@ -47,7 +48,9 @@ class ZincOriginal(VerifiableOriginal):
     is_slow_to_verify = True
 
     def __init__(self, files: Mapping[str, bytes], sense: Sense, about: Mapping[str, Any]) -> None:
-        """It may come from anyone's run folder, and MiniZinc obeys other files, such as .mpc."""
+        """Refuse any given file that is not a model or data. The original may come from someone
+        else's run folder, and MiniZinc would obey a configuration file such as an .mpc.
+        """
         super().__init__(files, sense, about)
         for name in about.get("given") or [""]:
             if name not in files or not name.endswith((".mzn", ".dzn", ".json", ".fzn")):
@@ -94,7 +97,9 @@ class ZincOriginal(VerifiableOriginal):
         return [fault and self.explained(solution, fault) for solution, fault in pairs]
 
     def explained(self, solution: Solution, fault: Fault) -> Fault:
-        """Where MiniZinc names no line, our verifier may still see what is broken."""
+        """Add detail to a fault for which MiniZinc names no line, by verifying on the
+        translation.
+        """
         if fault.rule or self.is_large or not self.is_translatable():
             return fault
         model, _, project, _ = self.translation
@@ -113,7 +118,8 @@ class MiniZincOriginal(ZincOriginal):
     def lowered(self) -> Model:
         with self.compiler() as compiler:
             text, _ = compiler.flattened(compiler.our_library(), naming.showing_items(self.outputs))
-        if INCONSISTENT in text:  # then the compiler has dropped all else, even the objective
+        # The compiler has then dropped everything else, even the objective.
+        if INCONSISTENT in text:
             goal: dict[str, Any] = {self.sense: "none"} if self.sense else {}
             return Model({"none": [0]}, [FALSE], self.about["title"], **goal)
         # With the objective among them, there are names even if the model has no outputs.
@@ -149,11 +155,15 @@ class FlatZincOriginal(ZincOriginal):
 
     @cached_property
     def lifted_from(self) -> dict[Solution, Solution]:
-        """With the values of the helpers, which our verifier needs where it stands alone."""
+        """For each lifted solution, the translation's solution that it came from. That has the
+        helpers' values, which our verifier needs if MiniZinc cannot verify.
+        """
         return {}
 
     def verify(self, solutions: Sequence[Solution]) -> list[Fault | None]:
-        """If MiniZinc is missing, or does not know a predicate, our verifier may still do."""
+        """Verify by MiniZinc. If that is missing or does not know a predicate, fall back on our
+        verifier and the translation.
+        """
         try:
             return super().verify(solutions)
         except Unverifiable:
@@ -174,7 +184,8 @@ class FlatZincOriginal(ZincOriginal):
     def verify_by_minizinc(self, solutions: Sequence[Values]) -> list[Fault | None]:
         outputs = []
         for output in self.outputs:
-            axes = [[1, output.length]] if output.axes else []  # as all of FlatZinc's arrays are
+            # Every FlatZinc array has one axis, which starts at 1.
+            axes = [[1, output.length]] if output.axes else []
             outputs.append(replace(output, name=PREFIX + output.name, axes=axes))
         (name,) = self.about["given"]
         model = source.flatzinc_as_model(self.text, PREFIX)
@@ -200,7 +211,9 @@ class Labels:
     def __init__(self, model: Model, outputs: Sequence[Output]) -> None:
         self.model = model
         places = {}
-        self.words: dict[int, dict[int, Value]] = {}  # by place, where values are no numbers
+        # For each variable whose values are not shown as numbers, by its index, what each number
+        # stands for.
+        self.words: dict[int, dict[int, Value]] = {}
         helpers = set(model.helpers)
         for place, (variable, domain) in enumerate(model.variables.items()):
             shown = model.shown.json.get(variable, {})
@@ -212,7 +225,9 @@ class Labels:
             place: {word: number for number, word in words.items()}
             for place, words in self.words.items()
         }
-        self.places: list[int | None] = []  # none for a member that its set cannot hold
+        # The index in the model of each of the original's values. It is None for a member that its
+        # set can never hold.
+        self.places: list[int | None] = []
         for output in outputs:
             for label in output.labels():
                 if label not in places and output.kind != "set" and FALSE not in model.trees:

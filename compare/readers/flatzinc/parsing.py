@@ -36,11 +36,11 @@ class Declaration(NamedTuple):
 
     name: str
     is_variable: bool
-    length: int | None  # of an array
+    length: int | None  # the length of an array, or None if it is not one
     kind: Any  # "bool", "int", "float", "string", "set", or the integers that it may be
     annotations: Annotations
     value: Any
-    universe: Any = None  # of a set: "int", or the integers that it may hold
+    universe: Any = None  # for a set: "int", or the integers that it may hold
 
 
 class ConstraintItem(NamedTuple):

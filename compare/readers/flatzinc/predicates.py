@@ -27,7 +27,8 @@ from solvers.problems.building import (
 from solvers.problems.expression import Node, Tree
 
 Trees = Sequence[Tree]
-Predicate = tuple[str, Callable[..., Tree]]  # its signature, and the function that builds its tree
+# A predicate is its signature, and the function that builds its tree.
+Predicate = tuple[str, Callable[..., Tree]]
 
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
@@ -139,7 +140,7 @@ RELATIONS: dict[str, Predicate] = {
     "array_bool_or": ("B", any_of),
     "array_bool_xor": ("B", lambda xs: _is(1, "%", total(xs), 2)),
 }
-# Given one more argument, these are reified with no _reif in their names.
+# These are reified when they have one more argument, although their names do not end in _reif.
 CONNECTIVES = ("bool_xor", "bool_and", "bool_or", "array_bool_and", "array_bool_or")
 
 PREDICATES: dict[str, Predicate] = RELATIONS | {

@@ -18,7 +18,9 @@ from solvers.problems.building import (
 from solvers.problems.declarations import MAX_VARIABLES
 from solvers.problems.expression import Tree
 
-MAX_ORDERED = 300  # possible members of two sets; the tree that orders them grows as the square
+# The most possible members that two ordered sets may have. The tree that compares them grows with
+# the square of that number.
+MAX_ORDERED = 300
 
 Members = dict[int, Tree]  # a set variable: for each possible member, whether it is in the set
 Set = Members | range | frozenset[int]
@@ -33,7 +35,9 @@ def members(given: Set) -> Members:
 
 
 def _aligned(*sets: Set) -> list[list[Tree]]:
-    """For each integer that one of the sets may hold, in ascending order, whether each holds it."""
+    """A row for each possible member of any of the sets, in ascending order. The row says for each
+    set whether it has that member.
+    """
     every = [members(each) for each in sets]
     universe = sorted(set[int]().union(*every))
     return [[each.get(value, 0) for each in every] for value in universe]
@@ -84,7 +88,9 @@ def ordered(order: str, left: Set, right: Set) -> Tree:
 
 
 def _ranks(held: Sequence[Tree]) -> list[Tree]:
-    """At each integer, a list ranks 0 if it has ended, 1 if it has it, and 2 if it skips it."""
+    """Encode a set so that lexicographic order agrees with MiniZinc's. Each possible member gets 1
+    if the set has it, 2 if the set has only a larger one, and 0 otherwise.
+    """
     return [choice(here, 1, product(2, any_of(held[n + 1 :]))) for n, here in enumerate(held)]
 
 

@@ -26,12 +26,12 @@ class SourceDeclaration(NamedTuple):
 
 class Include(NamedTuple):
     file: str
-    start: int  # of that name in the text
+    start: int  # where the file's name starts in the text
     end: int
 
 
 def masked(text: str) -> str:
-    """With spaces in place of comments and strings, so that all else stays where it was."""
+    """The text with comments and strings blanked out, so that all positions stay the same."""
 
     def blank(found: re.Match[str]) -> str:
         if found[0].startswith("'"):  # a quoted name, in which % begins no comment
@@ -61,18 +61,19 @@ def draws_random_numbers(text: str) -> bool:
 
 
 def assigned_names(data: str) -> set[str]:
-    """Those of a .dzn file."""
+    """The names that a .dzn file assigns."""
     return {name.strip("'") for name in re.findall(rf"(?:\A|;)\s*({_NAME})\s*=", masked(data))}
 
 
 def declarations(text: str) -> dict[str, SourceDeclaration]:
-    """Those at the top level of a model."""
+    """The declarations at the top level of a model, by name."""
     code = masked(text)
     found = {}
     for start, end in _items(code):
         parts = _DECLARATION.match(code[start:end])
         if parts:
-            definition = text[start + parts.end() : end]  # a string in it may read variables too
+            # This is taken from the unmasked text, since a string can interpolate variables.
+            definition = text[start + parts.end() : end]
             found[parts["name"].strip("'")] = SourceDeclaration(
                 is_variable=bool({"var", "any"} & set(names_in(parts["type"]))),
                 is_output_only="output_only" in names_in(parts["annotations"] or ""),
@@ -103,7 +104,7 @@ def flatzinc_as_model(text: str, prefix: str) -> str:
     code = masked(text)
     kept, position = [], 0
     for annotation in re.finditer(r"::\s*\w*\s*", code):
-        if annotation.start() < position:  # it is inside another
+        if annotation.start() < position:  # This annotation is inside another one.
             continue
         end = _after_arguments(code, annotation.end())
         kept += [

@@ -25,7 +25,8 @@ class Suite:
         candidates = [path for path in paths if suffix_of(path.name) in files.DATA and finds_data]
         lacking = []
         for model in self.models:
-            with suppress(Unreadable, CompilerError):  # reading the model will say what is wrong
+            # Any error is reported later, when the model is read.
+            with suppress(Unreadable, CompilerError):
                 nearby = [file for file in candidates if file.is_relative_to(model.parent)]
                 if self.add_model(model, paths, nearby):
                     lacking.append(model)
@@ -34,9 +35,10 @@ class Suite:
         self.data = {model: sorted(data) for model, data in self.data.items()}
 
     def add_model(self, model: Path, paths: Sequence[Path], nearby: Sequence[Path]) -> bool:
-        """Says whether it lacks data."""
+        """Record a model's included files and data files. Returns whether it lacks data."""
         require_minizinc(model)
-        if model.name.endswith(".mzc.mzn"):  # which checks another model's solutions
+        # Such a file is a checker for another model's solutions.
+        if model.name.endswith(".mzc.mzn"):
             self.parts.add(model)
             return False
         texts = files.with_includes(model, files.text_of(model))

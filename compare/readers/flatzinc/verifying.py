@@ -22,8 +22,10 @@ from compare.verify.fault import Fault, FaultKind
 from solvers.minizinc.outputs import INCONSISTENT, OBJECTIVE, SECTION, Output, Value, Values, words
 from solvers.minizinc.program import Message
 
-TOLERANCE = 1e-6  # of a float, relative to its size if that is above 1
-BATCH = 200  # solutions that are tried in one run
+# The tolerance for a float. It is relative if the float's magnitude is above 1, and otherwise
+# absolute.
+TOLERANCE = 1e-6
+BATCH = 200  # the number of solutions that one run of MiniZinc checks
 BATCH_SECONDS = 5
 
 
@@ -34,7 +36,7 @@ class Verifier:
         self.has_objective = has_objective
 
     def faults(self, solutions: Sequence[Values]) -> list[Fault | None]:
-        """What is wrong with each. Raises CompilerError if MiniZinc cannot tell."""
+        """For each solution, its fault or None. Raises CompilerError if MiniZinc cannot tell."""
         accepted: set[Values] = set()
         if not self.has_objective:
             for start in range(1, len(solutions), BATCH):
@@ -58,10 +60,13 @@ class Verifier:
         return None if self.has_a_solution(library, remainder) else self.rejection({})
 
     def has_a_solution(self, library: list[str], flatzinc: str) -> bool:
-        """The objective has its value already, so any solution will do."""
+        """Whether what remains of a model can be satisfied. The objective's value is already fixed,
+        so there is no need to optimise.
+        """
         items, _, goal = flatzinc.rpartition("\nsolve ")
         goal = re.sub(r"\b(minimize|maximize) [^;()]*;\s*$", "satisfy;", goal)
-        # MiniZinc 2.6 leaves a fixed array so in a search annotation, and Gecode then crashes.
+        # MiniZinc 2.6 leaves calls such as array1d in a search annotation, and Gecode crashes on
+        # them.
         goal = re.sub(r"array\dd\([^\[]*(\[[^\]]*\])\)", r"\1", goal)
         file = self.compiler.folder / "remainder.fzn"
         file.write_text(f"{items}\nsolve {goal}", "utf-8")
@@ -84,7 +89,9 @@ class Verifier:
         return Fault((), reason, FaultKind.BAD_SOLUTION, place)
 
     def accepted_together(self, solutions: Sequence[Values]) -> set[Values]:
-        """Those that one run finds to hold. This only saves time: any other is tried by itself."""
+        """The solutions that a single run of MiniZinc accepts. This only saves time, since each of
+        the others is then checked by itself.
+        """
         lines = [
             f"var 0..{len(solutions) - 1}: compare_which;",
             f'output :: "{SECTION}" [show(compare_which)];',
@@ -121,7 +128,7 @@ class Verifier:
                 yield _equation(output, values)
 
     def other_conditions(self, solution: Values) -> Iterator[str]:
-        """Those on the other outputs, and on the objective."""
+        """The conditions that fix the objective, and the outputs that `equations` leaves out."""
         for output, values in self.split(solution):
             if _is_given_by_item(output):
                 for place, value in enumerate(values, 1):
@@ -137,7 +144,9 @@ class Verifier:
 
 
 def _is_given_by_item(output: Output) -> bool:
-    """MiniZinc has no literal for an array whose items are all absent."""
+    """Whether an output must be fixed item by item. Floats need a tolerance, and MiniZinc has no
+    literal for an array whose items are all absent.
+    """
     return output.kind == "float" or output.optional
 
 
@@ -149,7 +158,9 @@ def _equation(output: Output, values: Sequence[Value]) -> str:
 
 
 def _holding(variable: str, value: Value) -> str:
-    """A solver prints a float rounded, so it need not satisfy an equation exactly."""
+    """The condition that a variable has a value. A float gets a tolerance, as solvers print it
+    rounded.
+    """
     if not isinstance(value, float):
         return f"{variable} = {value}"
     margin = TOLERANCE * max(1, abs(value))

@@ -20,7 +20,7 @@ MAX_CHARACTERS = 64 << 20
 
 
 def is_xcsp3(start: str) -> bool:
-    """Whether a file that starts so is meant as an instance, of any version of the format."""
+    """Whether a file that starts with this text is XCSP, of any version."""
     return start.lstrip().startswith("<") and bool(
         re.search(r"""<(instance|presentation)\s[^<>]*format\s*=\s*["']XCSP""", start)
     )

@@ -22,7 +22,8 @@ from solvers.problems.expression import Node, Tree
 Meaning = Callable[[Stated], Iterator[Tree]]
 
 MEANINGS: dict[str, Meaning] = {}
-FORMS: dict[str, Sequence[str]] = {}  # as `outline` describes them
+# The child elements that each tag may have, in the notation of the module `outline`.
+FORMS: dict[str, Sequence[str]] = {}
 
 
 def reads(tag: str, *forms: str) -> Callable[[Meaning], Meaning]:
@@ -105,7 +106,7 @@ def all_equal(stated: Stated) -> Iterator[Tree]:
     if not stated.has("except"):
         yield call("all_equal", stated.items())
         return
-    # Beside the excepted values, the items may have only one.
+    # Apart from the excepted values, the items may take only one value.
     excepted = sorted(set(stated.constants("except")))
     yield relation(call("n_values", [*stated.items(), *excepted]), "<=", len(excepted) + 1)
 
@@ -175,7 +176,9 @@ def occurrences(stated: Stated) -> Iterator[Tree]:
 
 @reads("nValues", "list except? condition")
 def n_values(stated: Stated) -> Iterator[Tree]:
-    """Excepted values join the list, so that each counts exactly once, and are taken off again."""
+    """The excepted values are added to the list, so that each counts exactly once, and their number
+    is then subtracted.
+    """
     excepted = sorted(set(stated.constants("except"))) if stated.has("except") else []
     yield stated.condition(total([call("n_values", [*stated.items(), *excepted]), -len(excepted)]))
 
@@ -236,14 +239,14 @@ def channel(stated: Stated) -> Iterator[Tree]:
     xs, ys = _from_zero(lists[0], starts[-1]), _from_zero(lists[-1], starts[0])
     if len(lists) > 2 or len(xs) > len(ys):
         raise ValueError("it takes two lists at most, of which the first is not the longer")
-    if stated.has("value"):  # it is the position of the only 1
+    if stated.has("value"):  # The value is the position of the only 1 in the list.
         position = stated.number("value")
         yield between(starts[0], position, starts[0] + len(xs) - 1)
         for i, item in enumerate(lists[0], starts[0]):
             yield relation(relation(item, "==", 1), "==", relation(position, "==", i))
     elif len(xs) == len(ys):
         yield call("inverse", xs, ys)
-    else:  # the rest of the longer list is free
+    else:  # The other items of the longer list are unconstrained.
         yield from (relation(element(ys, x), "==", i) for i, x in enumerate(xs))
 
 

@@ -17,7 +17,8 @@ from solvers.problems.notation import BASIC_FUNCTIONS
 
 INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
 INTERVAL = re.compile(rf"({INTEGER.pattern})\.\.({INTEGER.pattern})")
-REPEATED = re.compile(rf"({INTEGER.pattern}|\*)x([0-9]{{1,30}})")  # 0x3 is 0 0 0
+# This matches a repeated value. For example, 0x3 means 0 0 0.
+REPEATED = re.compile(rf"({INTEGER.pattern}|\*)x([0-9]{{1,30}})")
 # This matches a reference to cells of an array, such as x[2][] or x[1..3].
 CELLS = re.compile(r"(\w+)((?:\[(?:\d{1,9}(?:\.\.\d{1,9})?)?\])++)")
 TOKEN = re.compile(r"[^(),]*\(|[^(),]+|.")
@@ -29,15 +30,18 @@ class Declarations:
     def __init__(self, max_terms: int) -> None:
         self.max_terms = max_terms
         self.terms = 0
-        self.domains: dict[str, Domain] = {}  # by our names
-        self.names: dict[str, str] = {}  # ours, by the file's
-        self.sizes: dict[str, list[int]] = {}  # of each array; a lone variable has none
-        self.by_id: dict[str, list[Domain | None]] = {}  # for each cell; an array may have holes
+        self.domains: dict[str, Domain] = {}  # each variable's domain, under our name for it
+        self.names: dict[str, str] = {}  # our name for each of the file's names
+        # the dimensions of each array; [] for a plain variable
+        self.sizes: dict[str, list[int]] = {}
+        # The domain of each cell of each array. It is None for a cell that is not defined.
+        self.by_id: dict[str, list[Domain | None]] = {}
         self.symbols: dict[str, int] = {}  # the values of symbolic variables, numbered as they come
         self.used: set[str] = set()  # our names of the variables that a constraint has
         self.helpers: list[str] = []
         self.checker = Checker({"": [0]})
-        self.table = cache(self._table)  # the constraints of a group share theirs
+        # Tables are cached, because the constraints of a group share them.
+        self.table = cache(self._table)
         self.automaton = cache(self._automaton)
 
     def spend(self, terms: int) -> None:
@@ -128,7 +132,8 @@ class Declarations:
         return domain
 
     def add(self, name: str, domain: Domain) -> str:
-        self.spend(0 if isinstance(domain, range) else len(domain) // 10)  # values cost little
+        # Ten listed values count as one term.
+        self.spend(0 if isinstance(domain, range) else len(domain) // 10)
         while name in self.domains or name in BASIC_FUNCTIONS or keyword.iskeyword(name):
             name += "_"
         self.domains[name] = domain
@@ -190,7 +195,8 @@ class Declarations:
             return [self.items(" ".join(row)) for row in _tuples(text)]
         spans = self.spans(cells[1], cells[2])
         indexes = cells[2][1:-1].split("][")
-        # Its two axes are the ranges. With only one, x[1][] is a row, and x[][1] a column.
+        # The matrix's axes are the indexes that are ranges. With only one, x[1][] is a row, and
+        # x[][1] a column.
         axes = [axis for axis, index in enumerate(indexes) if not index.isdecimal()]
         if len(axes) > 2:
             axes = [axis for axis in axes if len(spans[axis]) > 1]
@@ -247,7 +253,9 @@ class Declarations:
         if "(" not in text:
             return self.atom(text or "nothing")
         operands: list[Tree] = []
-        calls: list[tuple[str, list[Tree]]] = []  # those that are open, with the operands outside
+        # The calls whose closing bracket is still to come, each with the operands that were read
+        # before it.
+        calls: list[tuple[str, list[Tree]]] = []
         last = ","
         self.spend(len(text) // 10)
         for token in TOKEN.findall(_tight(text)):

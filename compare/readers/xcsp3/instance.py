@@ -20,7 +20,7 @@ class Instance(NamedTuple):
 
     model: Model
     declared: Declarations
-    lines: list[int]  # of each constraint of the model
+    lines: list[int]  # the line of each constraint of the model
 
 
 def read_instance(document: str) -> Instance:

@@ -27,7 +27,7 @@ class Xcsp3Original(VerifiableOriginal):
 
     @staticmethod
     def of(document: str, name: str) -> "Xcsp3Original":
-        """A file that we cannot read raises Refusal."""
+        """Make an original from an XCSP3 text. Raises Refusal if we cannot read it."""
         instance = read_instance(document)
         model, declared = instance.model, instance.declared
         ids = {ours: theirs for theirs, ours in declared.names.items()}
@@ -73,7 +73,9 @@ class Xcsp3Original(VerifiableOriginal):
         return Translation(model, model.projection, self.with_helpers)
 
     def with_helpers(self, solution: Solution) -> Solution:
-        """The only helpers are the loads of bins, which follow from where the items are."""
+        """The solution with values for the helpers. Those are the loads of bins, which follow from
+        where the items are.
+        """
         model = self.as_model()
         if not model.helpers:
             return solution

@@ -146,7 +146,8 @@ def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
     ways = [{name.rstrip("?+*"): name[-1] for name in form.split()} for form in forms.get(tag, ())]
     if not children:
         first = next(iter(ways[0]))
-        if first in ("list", "function"):  # A constraint of one part may leave its tag out.
+        # A constraint that has only one part may omit that part's tag.
+        if first in ("list", "function"):
             implied = Part(first)
             implied.text = part.text
             implied.line = part.line
@@ -163,7 +164,8 @@ def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
         tail = (child.tail or "").strip()
         if tail:
             child.refuse(f"the text {tail[:40]!r} after </{child.tag}> is outside any part")
-        if child.tag != "annotations":  # advice on how to search
+        # Annotations are only advice on how to search, so they are not checked.
+        if child.tag != "annotations":
             _check(child, tag, forms, depth + 1)
     found = Counter(child.tag for child in children)
     misfits = [_misfits(way, found) for way in ways]
