@@ -30,7 +30,7 @@ from compare.runs.manifest import MadeBy, Manifest
 
 Stored = str | PathLike[str]  # a folder, or a Run
 Pair = tuple[str, str]  # the labels of the old and the new solver
-THRESHOLD = 15.0  # in percent, for a run that has none of its own
+THRESHOLD = 15.0  # the default in percent, for a run that has no threshold of its own
 
 
 @dataclass
@@ -49,7 +49,9 @@ class Check:
 
     @property
     def exit_code(self) -> int:
-        """1 for a wrong answer or lost ground; 3 if slower or larger; if strict, 2 for doubt."""
+        """1 for a wrong answer or a puzzle that is no longer answered, and 3 if slower or larger. A
+        strict check gives 2 if it cannot tell, or left something uncompared.
+        """
         return self.judgement.exit_code(self.strict)
 
     @property

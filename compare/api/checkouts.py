@@ -15,7 +15,7 @@ _SETTINGS = re.compile(
     r"(remote|url|http|credential|filter|lfs|protocol)\..*|submodule\..*\.url"
     r"|core\.(autocrlf|eol|sshcommand)|extensions\.partialclone"
 )
-_SUBMODULE = "160000"  # its mode in a tree
+_SUBMODULE = "160000"  # the file mode that git gives a submodule
 
 
 class Commit(NamedTuple):
@@ -27,7 +27,7 @@ class Commit(NamedTuple):
 
 
 def environment() -> dict[str, str]:
-    """Our environment, less the variables by which a hook points git at its own repository."""
+    """Our environment without the variables, such as GIT_DIR, that tie git to one repository."""
     return {name: text for name, text in os.environ.items() if name not in _local_variables()}
 
 
@@ -138,7 +138,8 @@ class Repository:
             if (self.root / path / ".git").exists():
                 Repository(self.root / path, self.flag).check_out(wanted, folder / path)
                 copy.git("config", "--replace-all", "submodule.active", ".")
-            elif not (self.root / path).is_dir():  # It has been removed or moved since.
+            # The submodule has been removed or moved since that commit.
+            elif not (self.root / path).is_dir():
                 copy.git("submodule", "update", "--init", "--recursive", "--", path)
 
     def _borrower(self, folder: Path) -> "Repository":

@@ -47,7 +47,7 @@ def read_config(path: Path, annotations: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def overridden(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A file's arguments, with those of the call in their place where it has any."""
+    """The arguments from a config file, overridden by those given in the call."""
     kept = dict(stored)
     # `sample` and `all` exclude each other, so either one replaces both.
     if "sample" in given or given.get("all"):

@@ -16,9 +16,9 @@ from compare.readers.entry import Entry
 from compare.verify.status import Status
 from solvers import Problem
 
-MAX_FAILURES = 20  # different kinds of them
-# A trap skips one round for each this many seconds that its last problem took, so that slow traps
-# do not use up the time.
+MAX_FAILURES = 20  # the most kinds of failure that are kept
+# A trap is a generator of tricky problems. It skips one round for each such interval that its last
+# problem took, so that slow traps do not use up the time.
 SECONDS_PER_SKIP = 0.05
 # For each family of problems, the numbers of solutions that a solver may be asked for.
 SOLUTION_LIMITS = {"classic": (1, 2, 10), "variant": (1, 2, 10), "model": (1, 2, 300, 300)}
@@ -48,10 +48,10 @@ class Fuzzer:
     failures: dict[str, Failure] = field(default_factory=dict)  # by their kind
     solves: Counter[tuple[str, str]] = field(default_factory=Counter)  # by problem kind and status
     history: deque[Problem] = field(default_factory=lambda: deque(maxlen=200))
-    slow: Problem | None = None  # the first that timed out
+    slow: Problem | None = None  # the first problem that timed out
 
     def is_told_the_rules(self) -> bool:
-        """Whether the solver takes a problem that has more rules than its digits show."""
+        """Whether the solver accepts a jigsaw, whose rules cannot be seen from its digits alone."""
         return self.attempt(traps.EASY_JIGSAW, self.settings).status != Status.UNSUPPORTED
 
     def run(self, families: Mapping[str, list[traps.Trap]], seconds: float) -> None:
@@ -96,8 +96,9 @@ class Fuzzer:
                     rounds_to_skip[trap] = int((making_s + row.reply.wall_s) / SECONDS_PER_SKIP)
                     if row.reply.wall_s < SECONDS_PER_SKIP:
                         trap.remember(problem)
-                # A solver may refuse only to count, or refuse one model for its size, and take the
-                # trap's next problem.
+                # A trap is dropped only if the solver has taken none of its problems, even when
+                # asked for one solution. A solver may refuse just to count, or refuse one model for
+                # its size.
                 elif settings.solutions == 1 and trap not in supported:
                     del rounds_to_skip[trap]
                 yield time.monotonic() - began
@@ -117,7 +118,8 @@ class Fuzzer:
         self.history.append(problem)
         if row.status == Status.TIMEOUT:
             self.slow = self.slow or problem
-        # A symptom that classic puzzles have shown is taken for the same bug on any other kind.
+        # If classic puzzles have already shown this symptom, it counts as the same bug on any other
+        # kind.
         kind = failure_kind(row)
         known = self.failures.get(symptom(row)) or self.failures.get(kind)
         if known:

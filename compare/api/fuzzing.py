@@ -42,10 +42,10 @@ class FuzzResult:
     """What `fuzz` found."""
 
     failures: pd.DataFrame  # a row for each kind of failure, with the `COLUMNS`
-    statuses: Counter[str]  # of all solves
+    statuses: Counter[str]  # the number of solves with each status
     slow: Problem | None  # the first problem that timed out, which is no bug
     file: Path | None  # holds the problems that failed, for --file
-    kinds: Counter[str] = field(default_factory=Counter)  # of the problems tried
+    kinds: Counter[str] = field(default_factory=Counter)  # the number of problems tried, by kind
     untested: list[str] = field(default_factory=list)  # kinds that were named, and got no answer
 
     @property
@@ -54,7 +54,9 @@ class FuzzResult:
         return sum(self.statuses[status] for status in CHECKED)
 
     def __bool__(self) -> bool:
-        """True if it passed, like a `Check`. What was not tested has not passed."""
+        """Whether the solver passed. It has not if it gave no answer, or a named kind went
+        untested.
+        """
         return self.failures.empty and self.answers > 0 and not self.untested
 
 
@@ -70,7 +72,7 @@ def fuzz(
     out: AnyPath | None = None,
     listener: Listener | None = None,
 ) -> FuzzResult:
-    """Try a solver on odd problems for so many seconds, and save what it fails on."""
+    """Try a solver on unusual problems for `seconds`, and save those on which it fails."""
     if not 0 < seconds < math.inf:
         raise BadInput("--seconds must be above 0")
     if out and (Path(out).is_file() or any(Path(out).glob("failures.*"))):
@@ -91,7 +93,7 @@ def fuzz(
         try:
             fuzzer.run(_traps(named_kinds, size, is_general), seconds)
         except KeyboardInterrupt:
-            if not fuzzer.failures:  # otherwise they are still worth reporting
+            if not fuzzer.failures:  # If there are failures, they are reported even after Ctrl-C.
                 raise
     if not fuzzer.solves:
         raise BadInput(f"{spec.label} does not support this board or kind, so nothing was tested")
@@ -109,7 +111,7 @@ def _check_kinds(kinds: list[str], size: int | None) -> None:
 
 
 def _warm_up_board(kinds: list[str], size: int | None) -> Board | None:
-    """The board of the Sudoku that the solver gets as it loads."""
+    """The board on which the solver is warmed up, or None for a model."""
     if kinds == ["model"]:  # a solver that is meant for tiny models may never finish a Sudoku
         return None
     if size is None or (kinds and "classic" not in kinds):
@@ -122,7 +124,7 @@ def _lane(spec: Spec, settings: Settings) -> Lane:
 
 
 def _traps(kinds: list[str], size: int | None, is_general: bool) -> dict[str, list[traps.Trap]]:
-    """The traps that the flags ask for. Where they are silent, those that suit the solver."""
+    """The traps that the flags ask for. Without flags, those that suit the solver."""
     if not is_general:
         return traps.by_family(kinds or ["classic"], [9 if size is None else size])
     if size is None:
@@ -193,7 +195,9 @@ def _save(failures: list[Failure], folder: Path) -> Path:
 
 
 def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[str, object]:
-    """A failure, with the command that shows it again. If it has a history, this saves that."""
+    """A failure's row, with the command that reproduces it. If it depends on earlier problems,
+    those are saved to a file.
+    """
     problem = failure.problem
     detail = failure.detail
     settings = with_room(failure.settings)
@@ -204,7 +208,8 @@ def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[
         more = ["--jobs", "1", "--repeat", "3"]
         command = shlex.join(run_words(str(file), [spec.text], settings, more))
         detail += "; only after earlier puzzles, so state may be kept between calls"
-    if spec.recipe.kind == "object":  # it has no name on a command line
+    # A solver that was given as an object cannot be named on a command line.
+    if spec.recipe.kind == "object":
         words = f"files={str(file)!r}, solvers=[{spec.text}], solutions={settings.solutions}"
         command = f"compare.run({words}, jobs=1)"
     part_kinds = [kind for kind, _ in shrinking.parts(problem)]

@@ -30,7 +30,7 @@ from compare.report import history as history_report
 from compare.runs.manifest import MadeBy, SolverRecord
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
 
-BUDGET_S = 60.0  # for each pair of versions
+BUDGET_S = 60.0  # the default time budget for each pair of versions
 MAX_COMMITS = 200
 
 
@@ -148,7 +148,7 @@ def _side(label: str, solver: OneSolver) -> Spec:
 def _add_commit_and_work_tree(
     measurement: Measurement, new: Spec, against: str, scratch: Path
 ) -> Version:
-    """Add the solver as it was at a commit, built, and as it is now. Returns the latter."""
+    """Add two versions: the solver as built from a commit, and as it is now. Returns the second."""
     repository = _repository("--against", new)
     commit = repository.commit(against)
     before = Version.at(commit, replace(new, label="old"), repository, scratch)

@@ -20,7 +20,8 @@ MAX_SEVENTEENS = 10_000
 # The share of a variant's clues that the generator tries to remove. Taking these in turn gives each
 # kind both hard and easy puzzles.
 EFFORTS = (1, 0.9, 0.8, 0.7, 0.6)
-BUNDLED_KINDS = [kind for kind in KINDS if kind != "adjacent"]  # those of the set `variants`
+# These are the kinds in the bundled set `variants`.
+BUNDLED_KINDS = [kind for kind in KINDS if kind != "adjacent"]
 
 
 def generate_lines(

@@ -24,8 +24,9 @@ from compare.verify.status import Status
 from solvers.sources import OURS
 from solvers.worker.startup import sitecustomize as startup
 
-WATCHED_S = 0.3  # A version is watched for so long, and for at least one puzzle.
-MOST_NAMED = 3  # files, for each version
+# To see which files a version uses, it is run for this long, and on at least one puzzle.
+WATCHED_S = 0.3
+MOST_NAMED = 3  # the most suspect files that are reported for each version
 # These belong to no solver: git's files, a package's description, and caches of compiled code.
 _PASSED_OVER = (".git", "__pycache__", ".egg-info", ".dist-info", ".nbi", ".nbc")
 
@@ -64,7 +65,9 @@ def doubts(
     began: float,
     lane: Lane,
 ) -> dict[str, list[str]]:
-    """By label, the reasons to withhold a pass. The measuring `began` at that time."""
+    """For each version's label, the reasons to suspect that it ran another version's code, and so
+    to withhold a pass. `began` is the time at which measuring began.
+    """
     used: dict[str, UsedFiles] = {}
     ended = (record.folder / RESULTS).stat().st_ctime
 
@@ -177,14 +180,17 @@ class _FileOrigins:
         return max(roots)  # the innermost
 
     def doubts_of_outside_file(self, version: Version, own_root: Path, path: Path) -> Iterator[str]:
-        """All versions share a file that is in no repository, such as an installed package."""
+        """Check a file that is in no repository, such as an installed package, which all versions
+        share.
+        """
         if version.build_ended < path.stat().st_ctime <= self.last_build_ended:
             yield (
                 f"it used {path}, which the build of a later version wrote; each build must keep "
                 "to its own folder, as `pip install -e .` does"
             )
             return
-        if not path.stat().st_size:  # Every empty file is a copy of every other.
+        # An empty file equals every other empty file, so a match would prove nothing.
+        if not path.stat().st_size:
             return
         for file in self.tracked[path.name]:
             theirs, ours = file.root / file.name, own_root / file.name

@@ -123,7 +123,7 @@ class Run:
         return render_latex(self.study)
 
     def report_folder(self, out: AnyPath | None = None) -> Path:
-        """Make the folder for a report, unless that would replace a report on more than this."""
+        """Make the folder for a report. Refuse if it would overwrite a report that covers more."""
         default = self.folder
         if self.only:
             default = default / BY_SOLVER / _folder_name(self.only)
@@ -175,7 +175,9 @@ def _summary_as_csv(summary: pd.DataFrame) -> str:
 
 
 def _folder_name(labels: list[str]) -> str:
-    """One plain label is its own name. Anything else gets a digest, so that the name is unique."""
+    """A folder name for these labels. One plain label is used as it is, and anything else gets a
+    digest to make it unique.
+    """
     text = "+".join(labels)
     if len(labels) == 1 and re.fullmatch(r"\w[\w.-]{0,59}", text):
         return text

@@ -33,7 +33,9 @@ from compare.runs.writer import Writer
 from solvers import Board
 from solvers.worker.wire import TIME_EVERY_CALL
 
-UNPINNED_S = 0.1  # of solving, in which the solvers can show that they use several cores
+# The solvers first solve for this long without being pinned to a core, to show whether they use
+# several.
+UNPINNED_S = 0.1
 NEGLIGIBLE = 1 / 20  # Waiting, or work on several cores, is ignored up to this share of the time.
 
 
@@ -58,7 +60,7 @@ class LaneRunner:
         self.piped = {solver.label for solver in manifest.solvers if solver.kind == "pipe"}
         self.round = 0
         self.cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        self.core = 0  # of this round
+        self.core = 0  # the core that this round runs on
         # The seconds of all solves so far, of those that used several cores, and of waiting.
         self.solving_s = 0.0
         self.parallel_s = 0.0
@@ -67,7 +69,7 @@ class LaneRunner:
 
     @property
     def lane(self) -> Lane:
-        """It exists once the versions are loaded."""
+        """The one lane, which exists once the versions are loaded."""
         return self.lanes.idle[0]
 
     @property
@@ -82,7 +84,8 @@ class LaneRunner:
         self.round = number
         self.core = Random(f"{os.getpid()} {number}").choice(self.cores or [0])
         self.lane.keeps_processes = is_long
-        # A quick solver repeats its warm-up off the clock, where a rare pause would go unseen.
+        # A quick solver normally repeats its warm-up untimed. A long round forbids that, because a
+        # rare pause could fall there and go unseen.
         variables = {TIME_EVERY_CALL: "1"} if is_long else {}
         for version in self.versions:
             self.lane.workers[version.spec.label].launch = version.launch(**variables)
@@ -118,7 +121,7 @@ class LaneRunner:
         peaks = self.peaks_mb[row.solver]
         peaks[self.round] = max(peaks.get(self.round, 0), reply.peak_mb, reply.peak_bytes / 2**20)
 
-        # A solve that was cut off tells only its CPU time.
+        # For a solve that was cut off, only its CPU time shows whether it used several cores.
         used_several_cores = reply.cpu_s > 1.25 * reply.wall_s > 0.1
         is_parallel = reply.parallel or (bool(reply.failure) and used_several_cores)
         if reply.failure and not is_parallel:
@@ -126,12 +129,15 @@ class LaneRunner:
         self.solving_s += reply.wall_s
         if is_parallel:
             self.parallel_s += reply.wall_s
-        # The short waits of a piped program may be the kernel's.
+        # Short waits of a piped program are ignored, since the kernel's handling of the pipe may
+        # cause them.
         if reply.wait_s > SHORT_WAIT_S or row.solver not in self.piped:
             self.waiting_s += reply.wait_s
 
     def note_memory(self) -> None:
-        """A quick solve does not report its memory, and nor does a program."""
+        """Record each worker's peak memory, which quick solves and external programs do
+        not report.
+        """
         for label, peak_mb in self.lane.peaks_mb().items():
             peaks = self.peaks_mb[label]
             if self.round in peaks:
@@ -155,7 +161,8 @@ class VersionRecording(Recording):
         super().__init__(writer, manifest, [version.spec for version in versions], listener)
         setup = self.lanes.setup
         setup.launches = {version.spec.label: version.launch() for version in versions}
-        setup.settings = replace(setup.settings, repeat=MAX_SOLVES)  # No end is known yet.
+        # The number of passes is not known in advance.
+        setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
         self.versions = versions
         self.method = method
         self.runner = LaneRunner(self.lanes, versions, manifest, method.turns)

@@ -15,14 +15,14 @@ from compare.runs.manifest import Growth
 from solvers.worker.loading import PROGRAMS
 from solvers.worker.startup import sitecustomize as startup
 
-MOST_NAMED = 5  # functions
+MOST_NAMED = 5  # the most functions that are reported
 LEAST_SHARE = 0.05  # A function is named only if it has this share of the added time.
 NOISE = 0.02  # A function's time differs by this share between two processes.
-SLOWED = 20  # The profiler can make a solve take so many times as long.
+SLOWED = 20  # The profiler can slow a solve down by this factor.
 
 
 class FunctionName(NamedTuple):
-    """A function's line moves as its file is edited, so it is known by its name."""
+    """Identifies a function by its file and name, since its line number changes with edits."""
 
     file: str
     function: str

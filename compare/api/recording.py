@@ -77,13 +77,14 @@ class Recording:
         self.cluster = cluster
         setup = Setup(specs, manifest.settings, manifest.passes_per_round)
         self.lanes = Lanes(setup, listener.warn)
-        self.rows = 0  # how many this process has stored
+        self.rows = 0  # the number of rows that this process has stored
         manifest.cluster |= bool(cluster)
 
     def begin(self, plan: Plan, entries: list[Entry]) -> Run:
         """Make a new run. If it fails before its first row, it leaves nothing behind."""
         writer = self.writer
-        refuse_if_taken(writer.folder)  # the writer has locked it, so the answer stays true
+        # The writer holds the folder's lock, so no other run can take it after this check.
+        refuse_if_taken(writer.folder)
         try:
             writer.begin(self.manifest, entries)
             return self.finish(plan, entries)

@@ -26,12 +26,13 @@ from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.verify.status import ANSWERED, Status
 
-# These three are the seconds for each version.
+# These three times are in seconds for each version.
 TURN_S = 0.004  # A turn is so short that the machine's speed is the same for all versions.
-AT_ONCE_S = 0.05  # A batch can be longer if the versions run at once, as the kernel makes turns.
-ROUND_S = 0.25  # A round lasts at least so long, since it also pays for loading.
+# A batch can be longer if the versions run at once, since the kernel then alternates them.
+AT_ONCE_S = 0.05
+ROUND_S = 0.25  # A round lasts at least this long, so that loading the versions is worth its cost.
 
-TURNS = 10  # at least, in a pass
+TURNS = 10  # the least number of turns in a pass
 # While ordinary rounds are still needed, a long round may take at most this share of the budget.
 LONG_ROUND_SHARE = 1 / 3
 
@@ -55,7 +56,7 @@ class RoundRunner(Protocol):
         """Solve a batch, or the first part of it."""
 
     def note_memory(self) -> None:
-        """Look at the processes, which may be about to end."""
+        """Record the processes' peak memory now, since they may be about to end."""
 
 
 @dataclass
@@ -104,14 +105,15 @@ class Rounds:
         self.deadline = self.began + budget
 
         self.labels: list[str] = []  # the versions that still get turns
-        self.work_left = WorkLeft()  # as of the last look at the rows
-        self.has_new_failures = False  # Something has gone unanswered since that look.
+        # This is what remained to be done when the rows were last judged.
+        self.work_left = WorkLeft()
+        self.has_new_failures = False  # Whether a solve has gone unanswered since then.
 
         self.round = 0
         self.is_long = False
         self.copies = True  # The passes of this round share one loading of the versions.
         self.repeat = 0  # Each pass, or part of a pass, has a number of its own in the rows.
-        self.whole_passes = 0  # in the ordinary rounds
+        self.whole_passes = 0  # the passes completed in ordinary rounds
         self.rows = 0
         self.batch_size = 1
         self.current: SinglePass | None = None  # the pass that the last batch came from
@@ -151,14 +153,16 @@ class Rounds:
             is_due = self.whole_passes > 0 and self.round >= next_look
             if self.has_new_failures or is_over or is_due or is_long or self.work_left.is_clear:
                 self.look()
-                # A look reads all the rows, so looks get rarer as the rounds go on.
+                # Judging reads all the rows, so it is done less often as the rounds go on.
                 next_look = max(next_look, self.round + 1 + self.round // 8)
             if is_over or not self.can_compare or self.work_left.is_clear:
                 return
             on_round(self.round)
 
     def is_time_for_a_long_round(self) -> bool:
-        """While both kinds of round are needed, they share the time."""
+        """Whether the next round should be a long one. While both kinds are needed, they share the
+        time.
+        """
         is_early = not self.whole_passes or self.round < MIN_ROUNDS
         if is_early or not self.work_left.needs_long_rounds:
             return False
@@ -190,8 +194,8 @@ class Rounds:
             return True
         if current.is_done:
             return now > began + least_s or not self.copies
-        # It may end in the middle of a pass, if the rest is enough for another round. Heats are
-        # loaded one after another, so their rounds are whole passes.
+        # A round may end in the middle of a pass, if enough of the pass is left for another round.
+        # With several heats, which are loaded one after another, a round is always whole passes.
         most_s = max(least_s, self.load_s) if len(self.labels) <= HEAT else math.inf
         return now > began + most_s and current.seconds_left > least_s / 2
 
@@ -223,13 +227,14 @@ class Rounds:
         self.round += 1
         self.is_long = is_long
         self.runner.begin_round(self.round, is_long)
-        if self.round > 1:  # The first round has the processes that were loaded to begin with.
+        if self.round > 1:  # The first round uses the processes that are already loaded.
             self.restart(labels)
         self.folder.begin_round(self.repeat + 1, is_long)
 
     def restart(self, labels: Sequence[str]) -> None:
         began = self.clock()
-        # A copy warms up again, which pays only if a round has room for several passes.
+        # Each fork of a worker must warm up again, so forks are used only if a round has time for
+        # several passes.
         is_quick = self.job_s * len(self.entries) < ROUND_S * len(self.labels)
         self.copies = is_quick and not self.is_long
         self.runner.restart(labels, self.repeat + 1, self.copies)
@@ -268,7 +273,8 @@ class Rounds:
             self.batch_size = current.size
             self.has_new_failures |= any(row.status not in ANSWERED for row in rows)
             jobs = unfinished
-            # After a timeout, look at once. Waiting for two hundred more would tell nothing new.
+            # After a timeout, judge the rows at once, since waiting for many more timeouts would
+            # tell us nothing new.
             if not is_retry and any(row.reply.failure == Status.TIMEOUT for row in rows):
                 self.look()
                 if self.clock() > self.deadline:
@@ -292,7 +298,8 @@ class Rounds:
 
     def retry(self, cases: Sequence[int]) -> None:
         assert self.current is not None
-        self.restart(self.labels[:HEAT])  # A copy would draw the same random numbers again.
+        # The solvers are reloaded, because a fork would draw the same random numbers again.
+        self.restart(self.labels[:HEAT])
         self.next_repeat()
         for start in range(0, len(self.labels), HEAT):
             heat = self.labels[start : start + HEAT]

@@ -63,7 +63,7 @@ def run(
     called = only_given(what | flags | where | earlier_run | {"command": command})
 
     given = dict(called)
-    solver_folder = ""  # the current one
+    solver_folder = ""  # "" stands for the current folder.
     if config is not None:
         given = overridden(read_config(Path(config), config_keys()), called)
         if "solvers" not in called:
@@ -174,7 +174,7 @@ def _extend(given: Given, specs: list[Spec], listener: Listener) -> Run:
 
 
 def _in_effect(given: Given) -> set[str]:
-    """The names of the arguments, except for a switch that is off, and for no shuffles."""
+    """The names of the arguments that have an effect, so not a false switch or `shuffle=0`."""
     names = {name for name, value in given.items() if value is not False}
     if given.get("shuffle") == 0:
         names.remove("shuffle")

@@ -44,15 +44,16 @@ class Solved:
     """What `solve` found. Printed, it is the output of `compare solve`."""
 
     problem: Problem
-    # Up to two verified solutions. With an objective it is the best found, and with `hint` none.
+    # Up to two verified solutions. With an objective this has only the best found, and with `hint`
+    # it is empty.
     solutions: Sequence[Solution]
     unique: bool | None  # whether it has exactly one solution; None if that is not known
     verdict: str  # the last line of the output
-    steps: list[str]  # with `explain` or `hint`
+    steps: list[str]  # the deduction steps, if `explain` or `hint` was given
     rows: Sequence[Row]  # the solve of the solver that was named, or of the one that optimised
     lines: Sequence[Text]  # the output
     improvements: Sequence[Improvement] = ()
-    optimal: bool = False  # the solver has proved it, and nothing refutes that
+    optimal: bool = False  # whether the solver proved optimality, and nothing refutes that
 
     @property
     def objective(self) -> Value | None:
@@ -150,7 +151,9 @@ def _first_entry(selection: Selection) -> Entry:
 
 
 def _deduce(entry: Entry, specs: list[Spec], timeout: float, hint: bool) -> Deductions:
-    """The steps that a person would take. `--solver tuples:max_size=N` limits their tuples."""
+    """The steps that a person would take. `--solver tuples:max_size=N` limits the size
+    of a tuple.
+    """
     try:
         entry.puzzle.as_model()
     except Unsupported as refusal:
@@ -208,7 +211,7 @@ def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[R
 
 
 def _has_model(problem: Problem) -> bool:
-    """Whether deductions can work on it: it is ours, or has a small and trusted translation."""
+    """Whether deductions can work on a problem. An original needs a small, trusted translation."""
     if isinstance(problem, VerifiableOriginal):
         return not (problem.is_large or problem.misreading) and problem.is_translatable()
     return True
@@ -250,7 +253,7 @@ def _optimise(entry: Entry, spec: Spec, settings: Settings, improved: OnImprovem
     """Run the solver, and call `improved` with each better solution as soon as it is verified."""
     problem = entry.puzzle
     sign = sign_of(problem.sense)
-    least_cost = math.inf  # of the solutions that `improved` has been told of
+    least_cost = math.inf  # the least cost that has been passed to `improved`
 
     def report(curve: Sequence[Improvement]) -> None:
         nonlocal least_cost
@@ -264,7 +267,9 @@ def _optimise(entry: Entry, spec: Spec, settings: Settings, improved: OnImprovem
             report(trajectory_of(problem, Reply("", 0, 0, points=(point,))).curve)
 
     def can_verify_at_once() -> bool:
-        """Solutions of a translation, and those that a program must verify, wait for the end."""
+        """Whether solutions can be verified as they come. Those of a translation, and those that
+        need an external program, are verified at the end.
+        """
         if not isinstance(problem, VerifiableOriginal):
             return True
         facts = lane.workers[spec.label].facts

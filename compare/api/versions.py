@@ -41,9 +41,9 @@ class Version:
     """A solver as it stands now, or as a commit had it, in a checkout of that commit."""
 
     spec: Spec
-    variables: dict[str, str]  # of its environment
-    repository: Repository | None = None  # that has its files: a checkout, or the user's own
-    work_tree: Path | None = None  # that a checkout stands in for
+    variables: dict[str, str]  # its environment variables
+    repository: Repository | None = None  # the checkout or the user's repository that has its files
+    work_tree: Path | None = None  # the user's work tree, if this version is in a checkout
     build_began: float = 0.0
     build_ended: float = 0.0
 
@@ -60,7 +60,8 @@ class Version:
         folder = checkout / Path.cwd().resolve().relative_to(root)
         folder.mkdir(parents=True, exist_ok=True)
         version = cls(spec, checkouts.environment(), Repository(checkout, repository.flag), root)
-        # The path of an interpreter is not redirected, since a checkout has none.
+        # The path of an interpreter is not redirected into the checkout, which has no virtual
+        # environment.
         text, python = spec.text, spec.python
         if python:
             text = text.replace(f"@{python}", "", 1)

@@ -55,7 +55,9 @@ def _run_sentence(run: Manifest, noun: str) -> str:
 
 
 def who_would(study: Study, groups: list[Group]) -> list[str]:
-    """A sentence that names the solvers to try on problems that none of this run took, if any."""
+    """A sentence that suggests other solvers which take these groups' problems, if
+    there are any.
+    """
     wanted = int(study.solves["wanted"].max())
     firsts = [problem_of_row(study.puzzles.loc[group.first_case]) for group in groups]
     takers = [set(registry.takers(problem, wanted)) for problem in firsts]

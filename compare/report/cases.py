@@ -23,10 +23,11 @@ from compare.verify.status import WORST_FIRST, Status
 from solvers import Problem, Puzzle, Variant
 from solvers.problems.showing import name_word
 
-MAX_LISTED = 400  # The page's table of puzzles has at most so many rows.
+MAX_LISTED = 400  # The page's table of puzzles has at most this many rows.
 MAX_BYTES = 2_000_000  # Those rows may take about this much, and so may the scatter plots' puzzles.
-MAX_COMMAND = 20_000  # A command spells out a problem of up to so many characters.
-# Of a large model, only so many constraints and variables are shown.
+# A command includes the problem's text only if that has at most this many characters.
+MAX_COMMAND = 20_000
+# Only this many constraints and variables of a large model are shown.
 MAX_CONSTRAINTS = 60
 MAX_VARIABLES = 200
 # A word of an answer, which may have spaces inside quotes. drawing.js has the same pattern.

@@ -17,7 +17,7 @@ from compare.report.findings import NOT_TIMED, sides_table
 from compare.report.tables import rows_of
 from compare.text import duration, listing, one_line, plural
 
-SHOWN = 20  # findings of one kind for one solver
+SHOWN = 20  # the most findings of one kind that are listed for one solver
 LONGEST_LINE = 2000  # characters
 _SLOWDOWN = (FindingKind.SLOWER, FindingKind.SLOWER_ON, FindingKind.SLOWER_IN)
 _LISTED_FIRST = (*FAULTS, *_SLOWDOWN, FindingKind.LARGER, FindingKind.CANNOT_TELL)
@@ -221,7 +221,9 @@ class JunitCase(NamedTuple):
 
 
 def _cases_of_solver(judgement: Judgement, solver: str) -> list[JunitCase]:
-    """A test of its answers, and if it was compared, of its lost ground and its speed."""
+    """A solver's test cases: one for its answers and, if it was compared, others for puzzles that
+    it no longer answers and for its speed.
+    """
     own = [finding for finding in judgement.findings if finding.solver == solver]
     wrong = of_kind(own, FindingKind.WRONG, FindingKind.DISAGREEMENT)
     cases = [JunitCase(solver, "answers are right", wrong)]

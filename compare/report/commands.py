@@ -18,12 +18,13 @@ def reproduce(problem: Problem, specs: Iterable[str], settings: Settings) -> str
 
 
 def pose(problem: Problem) -> str:
-    """The start of that command, which is the same for every solver."""
+    """The start of the command that `reproduce` makes, which is the same for every solver."""
     if isinstance(problem, VerifiableOriginal):
         return shlex.join(["compare", "run", *problem.source_words()])
     if not isinstance(problem, Puzzle) or problem.kind != "classic":
         text = shlex.quote(json.dumps(problem.as_json(), separators=(",", ":")))
-        return f"printf %s {text} | compare run --file -"  # some shells' echo reads backslashes
+        # We use printf, because in some shells echo interprets backslashes.
+        return f"printf %s {text} | compare run --file -"
     board = problem.board
     usual = board == Board.of_size(board.size) and board.box_rows > 1
     return f"echo {problem} | compare run --file -" + ("" if usual else f" --box {board.box}")
@@ -44,5 +45,5 @@ def run_words(
 
 
 def with_room(settings: Settings) -> Settings:
-    """A time limit under which a slower machine still reaches the same answer."""
+    """The settings with a longer time limit, so that a slower machine reaches the same answer."""
     return replace(settings, timeout=min(MAX_TIMEOUT, max(LEAST_ROOM_S, 10 * settings.timeout)))

@@ -39,7 +39,7 @@ def value_text(value: Value) -> str:
 
 
 def interval(low: float, high: float, spell: Callable[[float], str]) -> str:
-    """Empty if there is no interval."""
+    """An interval as "low to high", or "" if there is none."""
     return "" if math.isnan(low) else f"{spell(low)} to {spell(high)}"
 
 
@@ -68,7 +68,7 @@ def bound_gap_text(row: RankingRow) -> str:
 
 
 def ratio_text(matchup: Matchup) -> str:
-    """As in "at least 3.00x"."""
+    """A ratio in words, as in "at least 3.00x"."""
     return f"{matchup.bound} {times(matchup.ratio)}".strip()
 
 

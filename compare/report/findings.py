@@ -13,7 +13,7 @@ SPEED_COLUMNS = [
     "total_ratio", "total_low", "total_high", "rounds", "one_in", "longest_life",
 ]  # fmt: skip
 SIDE_COLUMNS = ["version", "peak_mb", "startup_s", "guesses"]
-NOT_TIMED = "not timed"  # in place of the verdict on speed
+NOT_TIMED = "not timed"  # This is shown in place of a verdict on speed.
 
 
 def findings_table(judgement: Judgement) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from compare.text import one_line, plural
 from compare.verify.fault import FaultKind
 from compare.verify.status import Status
 
-MAX_NAMED = 4  # So many solvers get a sentence each.
+MAX_NAMED = 4  # At most this many solvers get a sentence each.
 
 
 def mistakes(study: Study) -> list[tuple[Any, str]]:

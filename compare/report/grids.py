@@ -19,7 +19,7 @@ def draw_grid(
     mark: str = "!{}!",
     style: str = "bold red",
 ) -> Text:
-    """Givens are in brackets as well as bold, so that they stand apart without colour too."""
+    """Draw a grid. Givens are in brackets as well as bold, so that they show without colour too."""
     variant = problem.variant
     assert variant is not None, "only a grid can be drawn"
 
@@ -157,7 +157,7 @@ def legend(variant: Variant) -> str:
 
 
 def _label(cage: Cage) -> str:
-    """Every label ends in a space, or else a minus sign would look like a part of the wall."""
+    """A cage's label. It ends in a space, or a minus sign would look like a part of the wall."""
     return f"{cage.value}{cage.op if len(cage.cells) > 1 else ''} "
 
 

@@ -75,7 +75,7 @@ def _changes_at_commits(judgement: Judgement) -> list[str]:
 
 
 def _changes_overall(judgement: Judgement) -> list[str]:
-    """What shows between the first commit and the last, and at no single step."""
+    """Sentences on changes from the first commit to the last that no single step accounts for."""
     said = []
     faults = judgement.of_kind(*FAULTS)
     if faults and not any(comparison.faults for comparison in judgement.comparisons):

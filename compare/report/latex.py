@@ -15,13 +15,14 @@ from compare.text import one_line
 MAX_LINES = 44  # A longer table is split, so that each part fits a page.
 MAX_TEXT = 18  # A column with a text of more characters wraps.
 MAX_FLOATS = 30  # LaTeX gives up if about fifty tables wait for a page, so we flush them sooner.
-MAX_FIGURES = 6  # So many columns of figures fit in a ranking.
-MAX_COLUMNS = 3  # So many columns of solvers fit beside a column of names.
+MAX_FIGURES = 6  # This many columns of figures fit in a ranking.
+MAX_COLUMNS = 3  # This many columns of solvers fit beside a column of names.
 LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # A ranking by time drops these to fit.
 
 _SPELLED = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
-    **{mark: f"{{{mark}}}" for mark in "-[]*'`"},  # or they make ligatures and arguments
+    # Without braces, these would form ligatures or be read as a command's arguments.
+    **{mark: f"{{{mark}}}" for mark in "-[]*'`"},
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
     "≥": r"$\geq$", "\N{MULTIPLICATION SIGN}": r"$\times$", "µ": r"$\mu$",
@@ -102,7 +103,7 @@ def _head_to_head(ranking: tables.Standings) -> list[str]:
 
 
 def _sheet(ranking: tables.Standings, sheet: Sheet) -> list[str]:
-    """A wide one is cut into several, each with the column of names."""
+    """A sheet as LaTeX. A wide sheet is cut into several tables, each with the column of names."""
     parts = []
     caption = [f"{sheet.title}, on {ranking.group.name}.", sheet.note]
     for start in range(1, len(sheet.headings), MAX_COLUMNS):
@@ -136,7 +137,7 @@ def _tables(
         return text and style + escape(text)
 
     def line(cells: list[Figure]) -> str:
-        """With the small print in a second line."""
+        """One row of the table, with its intervals in a second line of small print."""
         lines = [[spell(c.text, i, r"\bfseries " if c.best else "") for i, c in enumerate(cells)]]
         if any(cell.spread for cell in cells):
             lines.append([spell(c.spread, i, r"\tiny ") for i, c in enumerate(cells)])

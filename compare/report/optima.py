@@ -16,7 +16,7 @@ from compare.report.sheets import name_of
 from compare.text import listing, plural, some
 from compare.verify.status import Status
 
-MAX_NAMED = 4  # A sentence names at most so many solvers.
+MAX_NAMED = 4  # A sentence names at most this many solvers.
 
 
 def sentences(study: Study, group: Group, notes: Footnotes) -> list[str]:
@@ -56,7 +56,9 @@ def _single_problem(study: Study, group: Group) -> str:
 
 
 def _faults_aside(solves: pd.DataFrame) -> str:
-    """A solve that went wrong earns nothing, even if it had found the best solution."""
+    """A qualifying phrase if some solve was wrong or crashed. Such a solve gets no credit, even if
+    it had found the best solution.
+    """
     if solves["status"].isin([Status.WRONG, Status.ERROR]).any():
         return ", wrong answers and errors aside"
     return ""

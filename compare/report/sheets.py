@@ -31,7 +31,9 @@ class Sheet(NamedTuple):
 
 
 def sheets(study: Study, group: Group, brief: bool = False) -> list[Sheet]:
-    """The tables that apply to this group. A terminal has room only for the `brief` choice."""
+    """The tables that apply to this group. With `brief`, only those that a terminal has
+    room for.
+    """
     made = [_values(study, group), _seeds(study, group)]
     if not brief:
         made += [_families(group), _separating_puzzles(study, group)]
@@ -219,7 +221,9 @@ def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Figure]:
 
 
 def _swings(study: Study, solves: pd.DataFrame) -> list[Figure]:
-    """The median and the widest of one solver's `curves.swings` between seeds."""
+    """Two cells for how much a solver's times vary between seeds: on the median and the worst
+    puzzle.
+    """
     swings = curves.swings(solves, "seed").droplevel("solver")
     if swings.empty:
         return [Figure("-")] * 2

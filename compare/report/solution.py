@@ -15,7 +15,8 @@ from compare.verify.status import Status
 from solvers import Model, Problem, Solution
 from solvers.problems.board import format_grid
 
-MOST_LISTED = 30  # At most so many open variables of a model are listed, and values of each.
+# At most this many undecided variables of a model are listed, and this many values of each.
+MOST_LISTED = 30
 
 
 def solution_lines(problem: Problem, rows: Sequence[Row], truth: Search) -> Iterator[Text]:
@@ -99,7 +100,9 @@ def how_good(row: Row) -> str:
 
 
 def deduction_lines(problem: Problem, found: Deductions) -> Iterator[Text]:
-    """The steps. A tuple comes with the candidates, unless it follows another tuple."""
+    """The lines that show the deduction steps. A step that uses a naked or hidden tuple is preceded
+    by a grid of the candidates, unless the step before it used one too.
+    """
     variant, drawn = problem.variant, False
     if variant:
         yield draw_grid(problem, variant.givens)
@@ -144,13 +147,14 @@ def hint_text(found: Deductions) -> str:
 
 
 def _candidates(problem: Problem, candidates: Candidates) -> Iterator[Text]:
-    """Where the deductions are stuck."""
+    """The candidates that remain when the deductions are stuck."""
     if variant := problem.variant:
         yield draw_candidates(variant, candidates)
         if variant.cages or variant.less or variant.adjacent is not None:
             yield Text("These steps use a cage or a sign only once it has one open cell.")
         return
-    pairs = zip(problem.as_model().variables, candidates, strict=False)  # less any new variables
+    # The candidates of any variables added after the model's own are left out.
+    pairs = zip(problem.as_model().variables, candidates, strict=False)
     lines = [_values(problem.as_model(), name, left) for name, left in pairs if len(left) > 1]
     yield from map(Text, lines[:MOST_LISTED])
     if len(lines) > MOST_LISTED:

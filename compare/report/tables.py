@@ -26,7 +26,7 @@ from compare.report.figures import (
 from compare.text import duration, plural, some
 from compare.verify.status import ANSWERED, Status
 
-MAX_RIVALS = 10  # A table of every solver against every other shows only so many.
+MAX_RIVALS = 10  # The table of every solver against every other shows only this many solvers.
 MAX_NOTES = 8
 STUCK = "stopped without an answer"
 _FAILURES = [status for status in Status if status not in (*ANSWERED, Status.FEASIBLE)]
@@ -40,12 +40,12 @@ _GIVEN = {
 class Place(NamedTuple):
     """One line of a ranking."""
 
-    rank: str  # Empty for the virtual best.
+    rank: str  # This is empty for the virtual best solver.
     solver: str
     wrong: bool  # It gave a wrong answer, in this group or another.
     answered: str  # As in "131/200".
     each_failure: list[str]  # As in "3 timeout".
-    figures: dict[str, Figure]  # By heading.
+    figures: dict[str, Figure]  # the row's cells, by their column's heading
     noted: bool  # It has a footnote.
 
     @property
@@ -65,7 +65,7 @@ class Standings(NamedTuple):
     covers: str  # As in "200 puzzles".
     headings: list[str]
     places: list[Place]
-    footnotes: list[str]  # On the solvers that have a star.
+    footnotes: list[str]  # These are about the solvers that are marked with a star.
     remarks: list[str]
     main: str  # The heading of the figure to show where there is room for only one.
 
@@ -199,7 +199,8 @@ def _qualities(group: Group, row: RankingRow) -> dict[str, Figure]:
     figures["mean gap"] = _percentage(row.scores.gap)
     if group.has_open_problems:
         figures["gap to bound"] = Figure(bound_gap_text(row))
-    if row.rank:  # The virtual best is chosen by its final values, which may have come late.
+    # The virtual best gets no integral: it is chosen by its final values, which may have come late.
+    if row.rank:
         figures["integral"] = _percentage(row.scores.integral)
     if len(group.solvers) > 1:  # Without a rival, every value of a solver is the best.
         figures["best value"] = Figure(f"{row.scores.best_values:,}/{row.solves:,}")
@@ -219,7 +220,8 @@ def _speeds(study: Study, group: Group, row: RankingRow) -> dict[str, Figure]:
     against = Figure("")
     if study.compares_pairs and row.rank and row.rank > 1:
         against = relative_or_unclear(group.head_to_head.between(row.solver, group.solvers[0]))
-    if group.has_one_puzzle:  # The other statistics would only repeat these.
+    # With one puzzle, the other statistics would only repeat the ones below.
+    if group.has_one_puzzle:
         has_repeats = len(group.trials.case) > 1
         return {
             "time": time_figure(timed, TimeStatistic.GEOMEAN),

@@ -24,7 +24,7 @@ from solvers import Puzzle
 # The width that a terminal needs to show each of these columns. The other columns always fit.
 NEEDS = {"against #1": 110, "mean": 110, "build": 110, "guesses": 125}
 NEEDS |= {"geomean": 150, "p95": 150, "Borda": 150, "memory": 1000}
-MAX_ROWS = 40  # A table that follows the ranking is cut after so many rows.
+MAX_ROWS = 40  # A table that follows the ranking is cut after this many rows.
 MAX_FAULTS = 20
 
 
@@ -49,7 +49,9 @@ def _print_rankings(study: Study, console: Console) -> None:
     for ranking in rankings:
         width = console.width
         if ranking.group.has_one_puzzle:
-            width += 40  # Its ranking has fewer columns, which leaves room for the rest.
+            # A ranking on one puzzle has fewer columns, which leaves room for more of the optional
+            # ones.
+            width += 40
         headings = [name for name in ranking.headings if NEEDS.get(name, 0) <= width]
         all_headings.update(headings)
         console.print()
@@ -131,7 +133,9 @@ def _table(ranking: tables.Standings, headings: list[str]) -> Table:
 
 
 def _sheet(sheet: Sheet) -> Table:
-    """The best is in brackets as well as bold, so that it stands apart without colour too."""
+    """A sheet as a table. The best cell is in brackets as well as bold, to show without
+    colour too.
+    """
 
     def text(cell: Figure) -> Text:
         main = Text(f"[{cell.text}]", "bold") if cell.best else Text(one_line(cell.text))

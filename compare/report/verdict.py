@@ -23,12 +23,12 @@ from compare.report.tables import STUCK, failures, rows_of
 from compare.text import duration, listing, plural, some
 from compare.verify.status import Status
 
-MAX_NAMED = 3  # A clause names so many solvers. If there are more, it counts them.
+MAX_NAMED = 3  # A clause names at most this many solvers. If there are more, it counts them.
 
 
 class Conclusion(NamedTuple):
     sentences: list[str]
-    footnotes: list[str]  # On the solvers that the sentences mark with a star.
+    footnotes: list[str]  # These are about the solvers that the sentences mark with a star.
 
 
 def conclusion(study: Study) -> Conclusion:
@@ -229,7 +229,9 @@ def _shortfalls(
 
 
 def _counts(study: Study) -> str:
-    """The numbers of solutions. A run that asks for two only tests uniqueness, and gets none."""
+    """A sentence on the numbers of solutions. It is "" if the run asked for at most two, which only
+    tests uniqueness.
+    """
     if study.solves["wanted"].max() <= 2:
         return ""
     found = counts(study.solves)
@@ -344,7 +346,9 @@ def _first_two(group: Group, notes: Footnotes, starts_sentence: bool) -> str:
 
 
 def _quicker_on_a_part(group: Group, notes: Footnotes) -> str:
-    """A solver that ranks lower for its failures may be quicker on the puzzles that it answers."""
+    """A clause on a lower-ranked solver that is clearly quicker than the leader on the puzzles that
+    it does answer, or "" if there is none.
+    """
     leader = group.trusted[0].solver
     matchups = [group.head_to_head.between(row.solver, leader) for row in group.trusted[2:]]
     quicker = [matchup for matchup in matchups if matchup.clear and matchup.ratio > 1]

@@ -128,7 +128,7 @@ def _guesses(view: View, title: str, table: pd.DataFrame, x: Chart) -> Chart:
 
 
 def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 0) -> Chart:
-    """From a `breakdown`, whose bins are places along `x`."""
+    """A plot of mean times from a table made by `breakdown`, whose bins are positions along `x`."""
     rows, data = rows_of(table.sort_values("bin")), []
     for solver in view.leading:
         if own := [row for row in rows if row["solver"] == solver]:

@@ -16,7 +16,8 @@ from compare.report.plots.styles import (
 )
 from compare.report.plots.view import View
 
-MAX_GUESS_POINTS = 600  # of all solvers; thousands of markers take a second to draw
+# This limit is for all solvers together. Thousands of markers would take a second to draw.
+MAX_GUESS_POINTS = 600
 
 
 def guesses(view: View) -> Chart:
@@ -63,7 +64,7 @@ def scatter(view: View) -> Chart | None:
         "mode": "markers",
     }
     data.append(crosses | {"marker": {"color": GREY, "symbol": "x", "size": 7}})
-    # In the axes' own units, and far past both ends, so that it holds under any zoom.
+    # The diagonal extends far past both ends of the axes, so that it is there under any zoom.
     ends, line = [1e-10, 1e8], {"color": GREY, "width": 1}
     data.append({"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"})
     data[-1]["showlegend"] = False

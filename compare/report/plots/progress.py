@@ -12,7 +12,7 @@ from compare.verify.fault import FaultKind
 from compare.verify.status import FOUND
 from solvers.problems.objective import Value
 
-MAX_STEPS = 80  # of a curve
+MAX_STEPS = 80  # the most steps that are drawn of one curve
 
 
 def mean_gap(view: View) -> Chart:
@@ -58,7 +58,8 @@ def objectives(view: View) -> list[Chart]:
 
 
 def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Chart]:
-    end = solve.wall_s if solve.answered else view.study.limit  # a value holds to the end
+    # The last value is drawn up to the end of the solve, or to the time limit if it proved nothing.
+    end = solve.wall_s if solve.answered else view.study.limit
 
     def steps(points: list[tuple[float, Value]], mode: str, what: str) -> Chart:
         kept = np.unique(np.linspace(0, len(points) - 1, MAX_STEPS).astype(int))
@@ -81,7 +82,9 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
 
 
 def _range(data: list[Chart]) -> Chart:
-    """A first bound is often so far off that it would flatten the solutions."""
+    """The range of the y axis. It covers only each solver's last bound, since an early one is often
+    so far off that it would flatten the curves of the solutions.
+    """
     values = [y for trace in data for y in trace["y"][0 if trace["showlegend"] else -1 :]]
     if not values or max(map(abs, values)) > 1e300:
         return {}

@@ -110,7 +110,8 @@ def _boxes(
         box = {k: numbers([row[name]]) for k, name in (keys | {"upperfence": "most"}).items()}
         box_look = {"type": "box", "orientation": "h", "width": 0.6, "hoverinfo": "skip"}
         data.append(box | box_look | {"y": [place], "marker": {"color": trace["line"]["color"]}})
-        # A box would show five labels at once, on top of each other; its median shows one.
+        # A box would show five hover labels on top of each other, so we put one label on its
+        # median.
         text = (
             f"{plural(row['count'], noun)}<br>median {spell(row['median'])}<br>"
             f"quartiles {spell(row['q1'])} to {spell(row['q3'])}<br>"

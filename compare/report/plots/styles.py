@@ -11,7 +11,8 @@ from compare.text import one_line
 
 Chart = dict[str, Any]  # a Plotly figure, or a part of one
 
-# Six are from the colour-blind-safe set of Okabe and Ito. Each has a shape of its own as well.
+# The solvers' colours, each with its own shape. Six are from the colour-blind-safe set of Okabe and
+# Ito.
 LOOKS = (
     ("#0072b2", "circle"), ("#e69f00", "square"), ("#009e73", "diamond"),
     ("#cc79a7", "triangle-up"), ("#56b4e9", "cross"), ("#d55e00", "triangle-down"),
@@ -20,7 +21,7 @@ LOOKS = (
 )  # fmt: skip
 GREY, INK, LINE = "#8a8a8a", "#1c2127", "#dde2e7"
 FONT_PX = 13
-MAX_DRAWN = 20  # solvers in one plot
+MAX_DRAWN = 20  # the most solvers that are drawn in one plot
 
 
 class Styles:
@@ -30,7 +31,9 @@ class Styles:
         self.places = {solver: place for place, solver in enumerate(solvers)}
 
     def look(self, solver: str) -> tuple[str, str]:
-        """When the colours come round again they take other shapes, so a hundred solvers differ."""
+        """A solver's colour and shape. When colours repeat they get other shapes, so a hundred
+        solvers differ.
+        """
         if solver not in self.places:
             return GREY, "circle"
         turn, place = divmod(self.places[solver], len(LOOKS))
@@ -87,7 +90,7 @@ def error_bars(means: list[Any], lows: list[Any], highs: list[Any], colour: str)
         "arrayminus": lengths(lows),
         "color": colour,
         "thickness": 1.2,
-        "width": 7,  # the caps stand out from behind the mark, however close they are
+        "width": 7,  # The caps are wider than the marker, so that even a short interval shows.
     }
 
 
@@ -110,7 +113,7 @@ def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
 
 
 def time_axis(title: str, values: Iterable[Any]) -> Chart:
-    # Plotly leaves the suffix off the ticks between powers of ten, and "500m" is no time.
+    # Plotly leaves the unit off the ticks between powers of ten, so we relabel "500m" as "500ms".
     between = [f"{n}{prefix}" for n in (2, 5, 20, 50, 200, 500) for prefix in ("n", "µ", "m", "")]
     aliases = {tick: f"{tick}s" for tick in between}
     return log_axis(title, values, ticksuffix="s", labelalias=aliases, hoverformat=".3~s")

@@ -19,11 +19,12 @@ class RatioLine(NamedTuple):
     """How one of the two ratios is drawn."""
 
     name: str
-    columns: tuple[str, str, str]  # of the timeline: the ratio and the ends of its interval
+    columns: tuple[str, str, str]  # the timeline's columns for the ratio and its interval
     colour: str
     symbol: str
     dash: str
-    shift: float  # to the right, so that the two lines' bars do not hide each other
+    # The line is moved this far to the right, so that the two lines' error bars do not overlap.
+    shift: float
 
 
 class EventMark(NamedTuple):
@@ -52,7 +53,9 @@ _NOTE = (
 
 
 def by_commit(timeline: pd.DataFrame) -> Chart:
-    """A commit that has no time breaks the line. What happened is marked in a row above it."""
+    """A plot of time against commit. A commit without a time leaves a gap in the line, and events
+    are marked in a row above it.
+    """
     rows = rows_of(timeline)
     hovers = [_hover(row) for row in rows]
     traces = [_line(line, rows, hovers) for line in _LINES]

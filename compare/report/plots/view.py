@@ -6,7 +6,7 @@ from compare.analysis.study import Study
 from compare.report import tables
 from compare.report.plots.styles import MAX_DRAWN, Styles, cut
 
-MAX_POINTS = 800  # A scatter plot shows at most so many trials.
+MAX_POINTS = 800  # A scatter plot shows at most this many trials.
 
 
 class View:
