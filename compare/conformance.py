@@ -47,14 +47,16 @@ class Conformance:
     """The tests, as a base class for pytest. A subclass names its solver in `spec`."""
 
     spec: ClassVar[OneSolver]
-    timeout: ClassVar[float] = 10.0  # a puzzle that needs a long search gets a tenth of it
+    # A puzzle that needs a long search gets only a tenth of this time.
+    timeout: ClassVar[float] = 10.0
     # The kinds to try besides classic Sudoku. The default is all that the solver takes, or none if
     # it is given only the grid. Naming a kind here says that the solver knows those rules.
     kinds: ClassVar[tuple[str, ...] | None] = None
     # The indexes of the hard cases that it cannot finish. If this is set, it must answer the
     # others, so that no test is skipped because a machine is slow.
     too_hard: ClassVar[tuple[int, ...] | None] = None
-    # Part of each reason for which it may be `unsupported`. If this is set, any other reason fails.
+    # The accepted reasons for the status `unsupported`, each as a part of the message. If this is
+    # set, any other reason fails the test.
     declines: ClassVar[tuple[str, ...] | None] = None
 
     @pytest.fixture(scope="class")

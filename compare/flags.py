@@ -25,7 +25,8 @@ class Flag(NamedTuple):
     help: str
     metavar: str | None = None  # what stands for its value in the help; None for a switch
     spelling: str = ""  # by default, the field's name with - for _
-    holds_paths: bool = False  # in a `--config` file, these start at that file's folder
+    # If true, relative paths in a `--config` file are taken from that file's folder.
+    holds_paths: bool = False
 
 
 class SharedArgument(NamedTuple):

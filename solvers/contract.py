@@ -68,8 +68,9 @@ class Library:
 
     name: str
     extra: str = ""  # the extra of `compare` that installs it
-    former_names: Mapping[str, str] = field(default_factory=dict)  # by major version
-    is_a_program: ClassVar[bool] = False  # and so no distribution that pip could install
+    # the library's former names, by major version
+    former_names: Mapping[str, str] = field(default_factory=dict)
+    is_a_program: ClassVar[bool] = False  # If true, it is a program, which pip cannot install.
 
     def name_at(self, version: str) -> str:
         """The distribution's name at a version, since some have been renamed."""

@@ -14,9 +14,10 @@ from compare.analysis.solves import MODEL_KINDS
 from compare.analysis.study import Study
 from compare.analysis.trials import Trials
 
-MAX_STEPS = 300  # A longer curve is thinned to about so many points.
-MAX_BINS = 40  # A plot by level or by clue count has at most about so many marks for a solver.
-MAX_PAIRED = 10  # Thinning a scatter plot keeps the outliers of each pair of so many solvers.
+MAX_STEPS = 300  # A longer curve is thinned to about this many points.
+MAX_BINS = 40  # A plot by level or by clue count has at most about this many marks for a solver.
+# When a scatter plot is thinned, outliers are kept for every pair among this many solvers.
+MAX_PAIRED = 10
 # Time is plotted against size only for a family of models with at least this many sizes.
 FEWEST_SIZES = 3
 
@@ -50,7 +51,9 @@ def _answer_times(trials: Trials) -> Values:
 
 
 def _ranked(values: Values) -> tuple[Values, Values]:
-    """Ranks from 1, and the values in order. Thinning keeps most near the ends, where they bend."""
+    """The ranks from 1, and the sorted values. Thinning keeps extra points near the two ends, where
+    the curve bends most.
+    """
     count = len(values)
     kept = np.arange(count)
     if count > MAX_STEPS:

@@ -10,7 +10,7 @@ from compare.analysis.intervals import Values
 from compare.verify.fault import FaultKind
 from compare.verify.status import Status
 
-MAX_HARD = 20  # At most so many solves of each solver are notable for their time.
+MAX_HARD = 20  # At most this many solves of each solver are notable for their time.
 
 
 class Notability(IntEnum):
@@ -84,7 +84,9 @@ def pauses(solves: pd.DataFrame) -> "pd.Series[float]":
 
 
 def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
-    """Which answers spent most of their time in a pause, so that it says little of the puzzle."""
+    """Which answers spent most of their time waiting for a processor. Such a time says little about
+    the puzzle.
+    """
     return solves["answered"] & (pauses(solves) > solves["wall_s"] / 2)
 
 
@@ -125,7 +127,9 @@ def _slowest(solves: pd.DataFrame, times: Values) -> Values:
 
 
 def notable(solves: pd.DataFrame, most: int) -> list[int]:
-    """Up to `most` cases, the most serious first. `solves` needs `reasons` as its `reason`."""
+    """Up to `most` cases, the most serious first. `solves` must have a column `reason`, made by
+    `reasons`.
+    """
     cases = solves.groupby("case").agg({"reason": "min", "wall_s": "max"})
     cases = cases.sort_values(["reason", "wall_s"], ascending=[True, False])
     # Each reason first gets an equal quota, so that a thousand timeouts leave room for the slowest

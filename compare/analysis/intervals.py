@@ -18,7 +18,7 @@ RESAMPLES = 2000
 # of a mean.
 MAX_UNITS = 1000
 MIN_UNITS = 5  # With fewer units, no interval is given.
-Z = 1.96  # 95% of a normal distribution lies within so many standard deviations of its mean.
+Z = 1.96  # 95% of a normal distribution lies within this many standard deviations of its mean.
 NO_INTERVAL = (np.nan, np.nan)
 
 Values = NDArray[Any]

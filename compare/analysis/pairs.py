@@ -62,7 +62,7 @@ class Speedup:
     ratio: float
     low: float
     high: float
-    puzzles: int  # The number that the ratio covers. If it is 0, the ratio is NaN.
+    puzzles: int  # The number of puzzles compared. If it is 0, the ratio is NaN.
     beyond_noise: bool  # The interval excludes 1, and the ratio is not too close to 1.
 
 
@@ -192,7 +192,9 @@ class HeadToHead:
         return np.asarray(self.trials.present & supported[self.trials.solve])
 
     def _units_and_seeds(self, pair: list[int], counted: Values) -> tuple[Values, Values]:
-        """What the bootstrap resamples. Where only one solver takes a seed, that seed counts."""
+        """The units and seeds that the bootstrap resamples. If only one of the two solvers takes a
+        seed, its seeds are used.
+        """
         return self.trials.unit[counted], self.trials.seed[pair].max(axis=0)[counted]
 
     def _speedup(self, pair: list[int], ratios: Values, counted: Values) -> Speedup:

@@ -39,7 +39,7 @@ Curve = list[tuple[float, Value]]  # The times at which a value changed, each wi
 
 
 class SolveScores(NamedTuple):
-    """The columns above, for one solve."""
+    """One solve's scores, which the docstring of this module defines."""
 
     best: Value | None
     best_bound: Value | None
@@ -55,8 +55,9 @@ class SolveScores(NamedTuple):
 class BestKnown:
     """What all the solves of one problem have shown between them."""
 
-    costs: list[Value] = field(default_factory=list)  # Of its solutions, best first, without ties.
-    dual_bound: Value | None = None  # As a cost.
+    # The distinct costs of the problem's solutions, best first.
+    costs: list[Value] = field(default_factory=list)
+    dual_bound: Value | None = None  # The bound is stated as a cost.
     is_proved: bool = False
 
 

@@ -53,7 +53,7 @@ class TimeStatistic(StrEnum):
 class GivenForm(StrEnum):
     """The form in which a solver got the problems that have an original in another language."""
 
-    NONE = ""  # No problem has one.
+    NONE = ""  # None of the problems is an original.
     ORIGINAL = "original"
     TRANSLATED = "translated"
     BOTH = "both"
@@ -85,7 +85,7 @@ class RankingRow:
     answered_median_s: float
     build_s: float  # The median time that an answer spent on stating the model.
     peak_mb: float
-    guesses: float  # The mean of the answers.
+    guesses: float  # The mean number of guesses in its answered solves.
     objective_scores: ObjectiveScores | None
     # The rest is filled in when the row is ranked. The virtual best is never ranked.
     rank: int | None = None
@@ -197,7 +197,7 @@ def _time_statistics(solves: pd.DataFrame) -> dict[TimeStatistic, Estimate]:
 
 def _statistics_at_limit(solves: int, answers: int) -> list[TimeStatistic]:
     """The statistics that depend on a failure's time, which is only known to exceed the limit."""
-    # With the times in order, each statistic reads this share of them. Failures come last.
+    # Each statistic depends on this share of the sorted times, in which failures come last.
     shares = {
         TimeStatistic.MEDIAN: 0.5,
         TimeStatistic.P95: 0.95,

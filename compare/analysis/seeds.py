@@ -16,7 +16,7 @@ from compare.verify.status import Status
 from solvers.problems.objective import Value
 from solvers.worker.thinning import FLOOD
 
-FEWEST_REPEATS = 3  # With so many repeats of each seed, times alone can show the seed's effect.
+FEWEST_REPEATS = 3  # With this many repeats of each seed, times alone can show the seed's effect.
 # Noise does not turn an answer within this share of the time limit into a timeout.
 FAR_FROM_LIMIT = 0.2
 _ABORTED = (Status.ERROR, Status.MEMORY, Status.UNSUPPORTED)
@@ -31,7 +31,7 @@ class Effect(Enum):
 
 
 class SeededSolve(NamedTuple):
-    """What can show that two solves searched differently."""
+    """The facts about a solve that can show whether two solves searched differently."""
 
     time_s: float
     finished: bool  # It ended by itself, so what it did does not depend on the clock.
@@ -77,7 +77,7 @@ def _seeded_solve(row: Any, curve: quality.Curve) -> SeededSolve:
 
 
 def _effect(seeds: list[list[SeededSolve]], limit: float) -> Effect:
-    """`seeds` has the repeats of each seed on one case."""
+    """The effect of the seed on one case. `seeds` has a list of repeats for each seed."""
     if len(seeds) < 2:
         return Effect.UNKNOWN
     solves = [solve for repeats in seeds for solve in repeats]
@@ -100,7 +100,8 @@ def _searches_differ(solves: list[SeededSolve], limit: float) -> bool:
     finished = [solve for solve in solves if solve.finished]
     if len({(solve.status, solve.answer, solve.guesses, solve.counters) for solve in finished}) > 1:
         return True
-    # A search that was stopped early matches a longer one if its solutions are that one's first.
+    # A search that was stopped early matches a longer one if the longer one begins with the same
+    # solutions.
     longest = max((solve.values for solve in solves), key=len)
     if any(solve.values != longest[: len(solve.values)] for solve in solves):
         return True

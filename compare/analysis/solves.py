@@ -152,7 +152,7 @@ def _only_in(names: list[str]) -> str:
 
 
 def label_in_run(solver: Any, run: str) -> Any:
-    """The name of a solver beside those of other runs. It also takes a whole column of labels."""
+    """A solver's name when several runs are compared. `solver` may also be a column of labels."""
     return solver + f" ({run})"
 
 
@@ -211,7 +211,7 @@ def puzzle_name(row: Any) -> str:
 
 
 def place_in_set(row: Any) -> str:
-    """As in "graded #3 shuffle 2"."""
+    """A puzzle's place in its set, as in "graded #3 shuffle 2"."""
     place = f"{row['set']} #{row['index']}"
     if row["shuffle"]:
         place += f" shuffle {row['shuffle']}"

@@ -13,7 +13,7 @@ from compare.flags import Flag
 from solvers import Board
 from solvers.problems.units import RULES
 
-DEFAULT_SAMPLE = 200  # of a named set
+DEFAULT_SAMPLE = 200  # the number of puzzles taken from a named set by default
 
 # The fields that `solve` lacks, since it takes one problem.
 NOT_FOR_SOLVING = ("sample", "all", "seed", "shuffle", "puzzles")

@@ -10,7 +10,8 @@ from itertools import combinations, pairwise
 from compare.puzzles.sets import DATA
 from solvers import Model
 
-Families = dict[str, tuple[Callable[[int], Model], Iterable[int]]]  # how to make one, and its sizes
+# For each family, the function that makes a model of a given size, and the sizes to make.
+Families = dict[str, tuple[Callable[[int], Model], Iterable[int]]]
 
 
 def all_different(terms: Iterable[str]) -> str:
@@ -62,7 +63,7 @@ def colouring(n: int) -> Model:
         for (r, c), (s, d) in combinations(squares, 2)
         if r == s or c == d or abs(r - s) == abs(c - d)
     ]
-    # The first row needs every colour, so it may as well name them.
+    # The first row needs every colour, so its colours are fixed, which breaks the symmetry.
     return Model({f"r{r}c{c}": [c] if r == 1 else range(1, n + 1) for r, c in squares}, edges)
 
 
@@ -135,7 +136,7 @@ def family_lines(families: Families) -> Iterator[str]:
 
 
 def lines() -> Iterator[str]:
-    """The set's file."""
+    """The lines of the set's file, classics.jsonl."""
     yield from family_lines(FAMILIES)
     for family, single in SINGLES.items():
         yield json.dumps({"id": family, "level": family} | single().as_json()) + "\n"

@@ -29,11 +29,11 @@ from solvers.plain.network import (
 from solvers.problems.expression import Node, scope
 from solvers.problems.grid_json import GRID_SYMBOLS
 
-Candidates = Sequence[Sequence[int]]  # of each cell or variable
+Candidates = Sequence[Sequence[int]]  # the possible values of each cell or variable
 
 TUPLES = {1: "single", 2: "pair", 3: "triple", 4: "quad"}
-SINGLES_IN_A_STEP = 9  # they fit on a line
-LONGEST_LIST = 12  # of values in a sentence
+SINGLES_IN_A_STEP = 9  # This many naked singles fit on one line.
+LONGEST_LIST = 12  # the most values that a sentence lists
 
 
 class Ending(StrEnum):
@@ -103,7 +103,8 @@ class Explainer(Deducer):
 
     def __init__(self, problem: Problem, max_size: int, in_a_step: int) -> None:
         shown = problem.as_model().shown
-        self.model = model = decomposed(problem.as_model()).model  # as the solver gets it
+        # These are the constraints that the solver works on, with globals decomposed.
+        self.model = model = decomposed(problem.as_model()).model
         super().__init__(model, max_size)
         self.in_a_step = in_a_step  # the most naked singles that make one step
         self.names = list(map(shown.name, model.variables))

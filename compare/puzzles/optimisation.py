@@ -32,7 +32,9 @@ def knapsack(n: int) -> Model:
 
 
 def job_shop_of(jobs: list[list[tuple[int, int]]]) -> Model:
-    """A job is its steps in order, each a machine and a length. All end as early as can be."""
+    """A job shop that minimises the makespan. Each job is a list of steps, and each step is a
+    machine and a duration.
+    """
     horizon = sum(length for job in jobs for _, length in job)
     starts, order, ends = {}, [], []
     machines: dict[int, dict[str, int]] = {}
@@ -74,14 +76,16 @@ def golomb(n: int) -> Model:
     constraints = [
         *(f"{a} < {b}" for a, b in pairwise(marks)),
         all_different(f"{b} - {a}" for a, b in combinations(marks, 2)),
-        f"{marks[1]} < {marks[-1]} - {marks[-2]}",  # of a ruler and its mirror image, keep one
+        f"{marks[1]} < {marks[-1]} - {marks[-2]}",  # This rules out a ruler's mirror image.
     ]
     places = {mark: range(n * n if number else 1) for number, mark in enumerate(marks)}
     return Model(places, constraints, minimize=marks[-1])
 
 
 def bin_packing(n: int) -> Model:
-    """n items in the fewest bins of size 20. Item i need not look further than bin i."""
+    """Pack n items into the fewest bins of size 20. By symmetry, item i is in one of the bins 0 to
+    i.
+    """
     rng = Random(n)
     sizes = sorted((rng.randint(4, 13) for _ in range(n)), reverse=True)
     bins = {f"bin{item}": range(item + 1) for item in range(n)}
@@ -102,7 +106,7 @@ def fewest_colours(n: int) -> Model:
     return Model(colours, differ, minimize=f"n_values({listed(colours)})")
 
 
-# Few are beyond the plain default solvers, so that a run of the set takes about a minute.
+# Few sizes are too hard for the plain default solvers, so a run of the set takes about a minute.
 FAMILIES: Families = {
     "knapsack": (knapsack, (6, 10, 14, 24)),
     "job-shop": (job_shop, (2, 3, 6)),

@@ -21,7 +21,8 @@ from compare.verify import rules
 from solvers import Board, Original, Problem, Puzzle
 from solvers.contract import Unsupported
 
-MAX_PUZZLES = 5_000_000  # in one run, shuffles included, since they are held in memory
+# The most puzzles in one run, shuffles included. They are all held in memory.
+MAX_PUZZLES = 5_000_000
 
 Warn = Callable[[str], None]
 
@@ -31,7 +32,7 @@ class Source:
     """A named set, file, folder or script from which a run took problems."""
 
     name: str
-    path: str = ""  # of a user's file or folder
+    path: str = ""  # the path, if it is a user's file or folder
     sha256: str = ""
     available: int = 0  # the problems that --level and --index left
     taken: int = 0  # those of them that are in the sample
@@ -188,7 +189,9 @@ def _chosen(
     """The entries that are left after narrowing and sampling. `source` counts them."""
     entries = narrowed(source, entries, selection)
     if selection.sample:
-        reader.defers_checks = True  # Solving every grid beside a leftover would slow sampling.
+        # Some of the reader's checks solve the grid, so they are run only on the entries that are
+        # sampled.
+        reader.defers_checks = True
         entries = _sampled(entries, selection.sample, Random(selection.seed))
         for entry in entries:
             if entry.deferred_check:
@@ -260,7 +263,9 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
 
 
 def _flaws(batch: list[Entry]) -> Iterator[tuple[Entry, str]]:
-    """Find givens that clash, which still run, and supplied solutions that are wrong, which go."""
+    """Find clashing givens and wrong supplied solutions. Such a puzzle is still run, but a wrong
+    solution is dropped.
+    """
     grids = [entry for entry in batch if entry.puzzle.is_grid]
     givens = [(entry.puzzle, entry.puzzle.known) for entry in grids]
     for entry, is_consistent in zip(grids, rules.are_solutions(givens, True), strict=True):

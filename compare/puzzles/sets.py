@@ -26,7 +26,7 @@ class PuzzleSet:
     """A named set, as data/sets.tsv describes it."""
 
     name: str
-    puzzles: int  # how many
+    puzzles: int  # the number of puzzles in the set
     about: str
     credit: str
     file: str
@@ -73,7 +73,7 @@ class PuzzleSet:
                 return self.path
             except ValueError:
                 failures.append("the checksum is wrong")
-            except OSError as error:  # the errors of requests are among these
+            except OSError as error:  # The library `requests` raises subclasses of OSError.
                 failures.append(str(error) if len(str(error)) < 80 else type(error).__name__)
         url = f"{ORIGIN}/{next(iter(self.origins))}"
         raise CannotRun(

@@ -31,10 +31,11 @@ class Symmetry(NamedTuple):
 
     @staticmethod
     def keeping(variant: Variant, rng: Random) -> "Symmetry":
-        """A random one of those that keep a grid's rules. Its regions, cages and signs move too."""
+        """A random symmetry that keeps a variant's rules. Its regions, cages and signs move too."""
         size = variant.size
         if variant.cages or variant.less or variant.adjacent is not None:
-            digits = bytes(range(256))  # these rules depend on the digits' values, so they stay
+            # These rules depend on the digits' values, so the digits are not relabelled.
+            digits = bytes(range(256))
         else:
             digits = _relabelled(size, rng)
         if variant.kind in ("classic", "latin"):

@@ -13,7 +13,8 @@ from solvers.problems.expression import Node
 # The largest integers of the back ends that have 32 bits, or compute with floats.
 LARGEST = {"choco": 21_474_836, "pumpkin": 2**30, "minizinc": 2**30, "highs": 10**6}
 PARAMETERS: Mapping[str, Mapping[str, Any]] = {
-    "ortools": {"num_workers": 1, "catch_sigint_signal": False},  # or it takes every core
+    # Without `num_workers`, OR-Tools would use every core.
+    "ortools": {"num_workers": 1, "catch_sigint_signal": False},
     "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},  # see mip.py for why
 }
 # The back ends that take a seed. Pumpkin takes it when it is made, and the others when they solve.
@@ -97,7 +98,8 @@ class Cpmpy(Modeller):
         if self.solver_seed and self.engine == "pumpkin":
             settings["seed"] = self.solver_seed
         solver = self.cp.SolverLookup.get(self.backend, **settings)
-        solver.user_vars.update(stated.variables.values())  # also those that no constraint has
+        # This includes the variables that appear in no constraint.
+        solver.user_vars.update(stated.variables.values())
         try:
             solver.add([*stated.constraints, *more])
         except self.cp.exceptions.NotSupportedError as error:

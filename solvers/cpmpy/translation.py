@@ -35,7 +35,7 @@ OPERATORS: Mapping[str, Callable[..., Any]] = {
 ALL = sys.maxsize
 FEW_ROWS = 10_000  # the most assignments that are tried to turn a constraint into a table
 SPARSE = 100  # a domain is sparse if its span is more than this many times its number of values
-# How many of an operation's first arguments must be variables, for some back end or other.
+# For each operator, how many of its first arguments at least one back end requires to be variables.
 PLAIN_ARGUMENTS = {"if": 1, "element": 1, "//": 1, "%": 1, "in": ALL, "all_different": ALL}
 # The parameters of globals that CPMpy takes as numbers. For the others a number becomes a variable.
 DATA = ("values", "counts", "start", "finals", "lengths", "demands", "capacity", "exponent", "rows")
@@ -100,7 +100,7 @@ class CpmpyTranslation:
         self.sparse: set[str] = set()  # the variables that are stated as indexes
         self.constraints: list[Any] = []
         self.cost: Any = None
-        self.largest_product = 0  # of any dividend and its divisor
+        self.largest_product = 0  # the largest product of a dividend and its divisor
         # These are cached, so that a common subexpression is stated only once.
         self.state = cache(self.new_expression)
         self.variable_for = cache(self.new_variable)
@@ -150,7 +150,9 @@ class CpmpyTranslation:
         return self.cp.Table([self.variables[name] for name in names], rows) if rows else False
 
     def among(self, variable: Any, values: Sequence[int]) -> Any:
-        """Keep a variable to these values. CPMpy rules out each gap, so few values are a table."""
+        """Restrict a variable to these values. If they are sparse we use a table, since CPMpy would
+        rule out each gap separately.
+        """
         if variable.ub - variable.lb < 2 * len(values):
             return self.cp.InDomain(variable, list(values))
         return self.cp.Table([variable], [[value] for value in values])

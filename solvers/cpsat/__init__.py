@@ -66,7 +66,8 @@ class CpSat(Modeller):
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
         for name, text in parameters.items():
             defaults = cp_model.CpSolver().parameters
-            name = name.replace("num_search_workers", "num_workers")  # it refuses to have both
+            # CP-SAT refuses to have both of these set.
+            name = name.replace("num_search_workers", "num_workers")
             self.parameters[name] = read_parameter(defaults, name, str(text), self.options)
         if parameters:  # the library checks their ranges only when it solves
             solver = self.new_solver()

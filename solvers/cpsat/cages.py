@@ -80,7 +80,7 @@ def _cage(stated: ProtoBuilder, names: Sequence[str], total: int) -> bool:
     if comb(len(values), len(names)) > FEW_CHOICES:
         return False
     sets = [chosen for chosen in combinations(values, len(names)) if sum(chosen) == total]
-    if len(sets) > 2 * len(values):  # such a sum says little about which values it takes
+    if len(sets) > 2 * len(values):  # With so many possible sets, choosing one would prune little.
         return False
     picked = dict(zip(stated.out.booleans(len(sets)), sets, strict=True))
     stated.out.exactly_one(list(picked) or [~stated.true])

@@ -28,7 +28,8 @@ def as_cp_model(proto: Any) -> Any:
     model = cp_model.CpModel()
     if hasattr(model.proto, "CopyFrom"):
         model.proto.CopyFrom(proto)
-    else:  # from 9.15 on it is a class of OR-Tools' own, which reads only text
+    # From OR-Tools 9.15 on, the proto is a class of its own, which can be filled only from text.
+    else:
         model.proto.parse_text_format(str(proto))
     return model
 

@@ -84,7 +84,8 @@ def _not_negative(stated: ProtoBuilder, size: Tree) -> Tree:
 
 
 def no_overlap(stated: ProtoBuilder, starts: Trees, lengths: Trees) -> None:
-    # CP-SAT lets no task of length 0 lie inside another, and we do. So such a task is made absent.
+    # CP-SAT does not let a task of length 0 lie inside another, but we do. So such a task is made
+    # absent.
     intervals = _intervals(stated, starts, lengths, 1)
     stated.out.add().no_overlap.intervals.extend(intervals)
 
@@ -111,7 +112,8 @@ def cumulative(
     intervals = _intervals(stated, starts, lengths, 0)
     heights = [stated.affine(_not_negative(stated, demand)) for demand in demands]
     limit = stated.affine(capacity)
-    stated.out.clause([stated.literal(relation(capacity, ">=", 0))])  # even if no task is present
+    # The capacity must not be negative, even if no task is present.
+    stated.out.clause([stated.literal(relation(capacity, ">=", 0))])
     constraint = stated.out.add().cumulative
     constraint.intervals.extend(intervals)
     fill_each(constraint.demands, heights)

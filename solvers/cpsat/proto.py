@@ -155,7 +155,7 @@ class ProtoBuilder(Protocol):
     """The part of `ProtoTranslation` that cages.py and native.py use. It is explained there."""
 
     out: Proto
-    true: int  # a literal
+    true: int  # a literal that always holds
     caged: bool
     domains: dict[str, Sequence[int]]
 

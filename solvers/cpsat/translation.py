@@ -57,7 +57,8 @@ class ProtoTranslation:
         conditions = [condition for condition in portable(model) if not self.narrow(condition)]
         if model.variant and not textbook:
             conditions = cages.restate(self, conditions)
-        # A circuit makes a literal for each arc, which a declared Boolean may then simply be.
+        # Circuits are stated first. They make a literal for each arc, which `alias` can then reuse
+        # for a declared Boolean.
         conditions.sort(key=lambda condition: not condition.op.endswith("circuit"))
         for condition in conditions:
             if not self.alias(condition):

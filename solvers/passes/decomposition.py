@@ -27,7 +27,7 @@ class Decomposed(NamedTuple):
     """A decomposed model. Any new variables are declared after those of the given model."""
 
     model: Model
-    names: tuple[str, ...]  # of the globals that were decomposed
+    names: tuple[str, ...]  # the names of the globals that were decomposed
 
 
 def decomposed(model: Model, takes: Callable[[Node], bool] = lambda node: False) -> Decomposed:
@@ -62,7 +62,7 @@ class Decomposition:
         candidates = (f"helper{number}" for number in count(1))
         self.unused_names = (name for name in candidates if name not in model.variables)
         self.definitions: list[Tree] = []  # the constraints that define the new variables
-        self.names: set[str] = set()  # of the globals that have been decomposed
+        self.names: set[str] = set()  # the names of the globals that have been decomposed
 
     def rewrite(self, model: Model) -> Model:
         """The decomposed model. It is the given one if nothing had to change."""

@@ -14,7 +14,9 @@ from solvers.problems.grids import Puzzle
 
 @lru_cache(BOARDS_KEPT)
 def _rules(board: Board) -> list[list[tuple[int, ...]]]:
-    """For each cell and digit, the numbers of the rules "this unit has this digit" it meets."""
+    """For each cell and digit, the numbers of the rules that placing it satisfies. There is one
+    rule, "this unit has this digit", for each unit and digit.
+    """
     return [
         [tuple(unit * board.size + digit - 1 for unit in units) for digit in range(board.size + 1)]
         for units in board.units_of

@@ -50,7 +50,9 @@ def portable(model: Model) -> Iterator[Node]:
                 yield condition
             elif not condition:
                 name, values = next(iter(model.variables.items()))
-                yield Node("<", (name, values[0]))  # not every language has a word for false
+                # Not every target language has a constant for false, so we state a comparison that
+                # cannot hold.
+                yield Node("<", (name, values[0]))
 
 
 def portable_objective(model: Model) -> Tree:

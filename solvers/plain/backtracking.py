@@ -55,7 +55,8 @@ def backtrack(network: PlainNetwork, limit: int) -> tuple[list[tuple[int, ...]],
                 taken.remove(outcome)
 
     solutions: list[tuple[int, ...]] = []
-    stack: list[Iterator[bool]] = []  # not recursion: a model may have 100,000 variables
+    # We keep our own stack, since a model may have too many variables for recursion.
+    stack: list[Iterator[bool]] = []
     guesses = 0
     while True:
         if len(stack) < len(unknowns):

@@ -14,7 +14,7 @@ from solvers.passes.listing import listable
 from solvers.problems.expression import Node, Tree, checker, evaluator, scope
 from solvers.problems.model import Model
 
-Variable = int  # its position in the declared order
+Variable = int  # A variable is its position in the order of declaration.
 
 
 @dataclass(eq=False, slots=True)
@@ -93,8 +93,9 @@ class PlainNetwork:
         self.groups: list[DistinctGroup] = []
         self.constraints_of: list[list[PlainConstraint]] = [[] for _ in places]
         self.terms_of: list[list[Term]] = [[] for _ in places]
-        self.singles: deque[Variable] = deque()  # with one candidate, and not filled yet
-        self.due: deque[PlainConstraint] = deque()  # with at most one unknown, and not applied yet
+        self.singles: deque[Variable] = deque()  # the unfilled variables that have one candidate
+        # The constraints that have at most one unknown, and have not been applied yet.
+        self.due: deque[PlainConstraint] = deque()
 
         def variables(tree: Tree) -> set[Variable]:
             return {places[tree]} if isinstance(tree, str) else {places[n] for n in scope(tree)}

@@ -15,7 +15,7 @@ MAX_ROWS = 500_000
 TOO_DEEP = f"it is nested past the limit of {MAX_NESTING} levels"
 TOO_LARGE = f"a value in it can pass the limit of {MAX_VALUE:,}, up or down"
 
-_ARGUMENTS = {  # how many each basic operator takes
+_ARGUMENTS = {  # the number of arguments that each basic operator takes
     **dict.fromkeys(["neg", "abs", "not"], range(1, 2)),
     **dict.fromkeys(["*", "//", "%", *COMPARISONS], range(2, 3)),
     **dict.fromkeys(["sum", "all_different", "in"], range(2**62)),

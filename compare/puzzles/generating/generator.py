@@ -15,8 +15,8 @@ from solvers.bitboard import Bitboard
 from solvers.mrv import Mrv
 from solvers.tuples import Tuples
 
-ATTEMPTS = 2000  # at a puzzle of some level, before giving up
-MAX_COUNTED = 10_000  # solutions of an edge case
+ATTEMPTS = 2000  # the most attempts to make a puzzle of a given level
+MAX_COUNTED = 10_000  # An edge case must have fewer solutions than this.
 
 
 def board_of(size: int) -> Board:
@@ -32,7 +32,7 @@ def _searcher(classic_nine: bool) -> Solver:
 
 @cache
 def _deducer(level: str) -> Solver:
-    """The solver that just suffices for a level."""
+    """The weakest deducing solver that can solve a puzzle of this level."""
     if level == "hard":
         return Tuples()
     return Tuples(max_size=1 if level == "easy" else 2)
@@ -62,7 +62,8 @@ def _is_deducible(puzzle: Puzzle, level: str) -> bool:
 def full_grid(board: Board, rng: Random) -> Puzzle:
     """A random solved grid. Twelve times over, a grid is shuffled, partly blanked and solved."""
     grid = Puzzle(board, board.plain_solution())
-    blank_share = 0.75 if board.size <= 12 else 0.45  # on a large board, more takes too long
+    # On a large board, solving with more blanks would take too long.
+    blank_share = 0.75 if board.size <= 12 else 0.45
     for _ in range(12):
         givens = bytes(d if rng.random() > blank_share else 0 for d in shuffled(grid, rng).givens)
         grid = Puzzle(board, rng.choice(solutions(Puzzle(board, givens), 20)))
@@ -111,14 +112,14 @@ def proper(board: Board, rng: Random) -> Puzzle:
 
 
 def with_several(puzzle: Puzzle, rng: Random) -> Puzzle:
-    """From a proper puzzle, one with more solutions."""
+    """Remove givens from a puzzle with one solution until it has several."""
     while _is_proper(puzzle):
         puzzle = puzzle.with_given(rng.choice([c for c, d in enumerate(puzzle.givens) if d]), 0)
     return puzzle
 
 
 def with_none(puzzle: Puzzle, rng: Random) -> Puzzle | None:
-    """From a proper puzzle, one without a solution, though no two givens clash."""
+    """Add a wrong given to a puzzle with one solution, so that it has none but no givens clash."""
     solution = solutions(puzzle, 1)[0]
     wrong = [
         (cell, digit)
@@ -143,7 +144,7 @@ def with_clash(puzzle: Puzzle, rng: Random, kind: int) -> Puzzle:
 
 
 def _levels_of(board: Board) -> tuple[str, ...]:
-    """A small board may have no puzzle that is more than easy."""
+    """The levels that can be made on a board. One smaller than 9x9 may have only easy puzzles."""
     return LEVELS if board.size >= 9 else LEVELS[:1]
 
 

@@ -169,7 +169,7 @@ class Grammar:
         below = depth - 1
         form = rng.choice(CONDITIONS + NESTING_CONDITIONS if depth > 0 else CONDITIONS)
         match form:
-            case "equation":  # here a value that is off by one is sure to matter
+            case "equation":  # In an equation, a result that is off by one changes the solutions.
                 return f"({self.operation(below)} == {self.number(0)})"
             case "all_different":
                 return f"all_different({self.numbers(below, 2)})"

@@ -20,10 +20,12 @@ from solvers.tuples import Tuples
 START = Puzzle.parse(
     ".......1.4.........2...........5.4.7..8...3....1.9....3..4..2...5.1........8.6..."
 )
-# The shares of all 49,158 that fall to naked and hidden singles, and to tuples but not to those.
+# The shares of all 49,158 puzzles that naked and hidden singles solve, and that tuples solve but
+# singles do not.
 BY_SINGLES = 21_905 / 49_158
 BY_TUPLES_ONLY = (34_467 - 21_905) / 49_158
-SURPLUS = 3  # neighbours resemble each other, so this many are found for each that is kept
+# Puzzles found in succession resemble each other, so this many are found for each that is kept.
+SURPLUS = 3
 
 
 def walk(rng: Random) -> Iterator[Puzzle]:

@@ -79,7 +79,7 @@ class VariantTraps:
         return variant.problem()
 
     def filled(self, variant: Variant, solution: Grid, rng: Random) -> Variant:
-        """With some of its blanks filled from the solution."""
+        """The variant with some of its blanks filled from the solution."""
         share = rng.choice([0, 0, 0.2, 0.6, 1])
         givens = bytearray(variant.givens)
         for cell, digit in enumerate(solution):
@@ -88,7 +88,9 @@ class VariantTraps:
         return replace(variant, givens=bytes(givens))
 
     def loosened(self, variant: Variant, rng: Random) -> Variant:
-        """With only some of its clues. The first cage and sign stay, so that it keeps its kind."""
+        """The variant with only some of its clues. The first cage and sign stay, to
+        keep its kind.
+        """
         share = rng.choice([0.3, 0.7, 0.9])
         return replace(
             variant,
@@ -98,7 +100,7 @@ class VariantTraps:
         )
 
     def spoiled(self, variant: Variant, rng: Random) -> Variant:
-        """With one cage, sign or given changed, which most often leaves no solution."""
+        """The variant with one cage, sign or given changed, which usually leaves no solution."""
         cages = list(variant.cages)
         less = list(variant.less)
         givens = bytearray(variant.givens)

@@ -27,7 +27,7 @@ USUAL_SIZES = {
     "adjacent": 6,
 }
 KINDS = tuple(USUAL_SIZES)
-MAX_CAGE = 4  # cells
+MAX_CAGE = 4  # the most cells in a cage
 # The limit of one search. It is in steps, not seconds, so that a seed's puzzle never varies.
 STEPS = 300
 
@@ -148,7 +148,7 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) ->
 
 
 def _is_proper(variant: Variant) -> bool:
-    """Is it shown, within the steps allowed, to have exactly one solution?"""
+    """Whether a search within the step limit shows that it has exactly one solution."""
     try:
         return len(list(islice(search(variant, STEPS), 2))) == 1
     except GaveUp:

@@ -162,7 +162,8 @@ def _cells_of_text(text: object) -> Sequence[str]:
     if text.startswith("version:"):  # An OpenSudoku game has digit|notes|editable for each cell.
         triples = re.findall(r"(\d+)\|[^|]*\|+([01])", text)
         return [digit if editable == "0" else "0" for digit, editable in triples]
-    text = re.sub(r"\+\d", ".", text.lstrip("='\"`").rstrip('"`'))  # HoDoKu's +7 is a move.
+    # In HoDoKu, +7 is a digit that the player has entered, so it is read as a blank.
+    text = re.sub(r"\+\d", ".", text.lstrip("='\"`").rstrip('"`'))
     spaces_are_blanks = "  " in text and set(text).isdisjoint(BLANK_MARKS + ",;|/\t\n")
     if spaces_are_blanks and isqrt(len(text)) ** 2 == len(text):
         return text

@@ -197,7 +197,8 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
 
 def _csv_lines(sheet: Any) -> Lines:
     stated = sheet.max_column or 0
-    sheet.reset_dimensions()  # what a file states is not always true, and must not hide rows
+    # The size that a file states for a sheet may be wrong, and would then hide rows.
+    sheet.reset_dimensions()
     rows = sheet.iter_rows(values_only=True)
     first = list(islice(rows, 200))
     width = min(max(stated, 0, *map(len, first)), 30)  # a grid's rows may end in empty cells
@@ -232,7 +233,7 @@ def read_parquet(stream: BinaryIO) -> Iterator[NestedRecord]:
 
 
 def read_objects(puzzles: object) -> Iterator[NestedRecord | Bad]:
-    """One puzzle or many. Nothing stands beside them, so each item must be one."""
+    """Read one puzzle or many from Python objects. Every item must hold a puzzle."""
     data = _plain(puzzles, MAX_DEPTH)
     are_many = isinstance(data, list) and not is_puzzle(data)
     for number, item in enumerate(data if are_many else [data], 1):

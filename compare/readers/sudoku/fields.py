@@ -50,7 +50,8 @@ class PuzzleContext:
         """What holds for each puzzle of a collection. The id is the collection's own."""
         context = self.copy()
         context.metadata.pop("id", None)
-        if "size" in context.stated:  # It may be the number of puzzles, so it is not checked.
+        # A collection's size may be its number of puzzles, so it is used only as a default.
+        if "size" in context.stated:
             context.stated["default size"] = context.stated.pop("size")
         return context
 
@@ -72,7 +73,8 @@ def place_fields(
         else:
             line = line_of(key) if line_of else 0
             context.leftovers += (Leftover(Origin.FIELD, line, value, key),)
-    if fields.get("kind") == "classic":  # Our own tables say so, and then no remark is in doubt.
+    # Our own tables have this field. The kind is then certain, so remarks need no checking.
+    if fields.get("kind") == "classic":
         context.leftovers = tuple(x for x in context.leftovers if x.origin is not Origin.REMARK)
     return context
 
@@ -127,7 +129,7 @@ def _place_level(context: PuzzleContext, role: Role, key: str, text: str) -> boo
 
 
 def _place_remark(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    """Any text might name a variant, so the reader warns if the grid beside it is not whole."""
+    """Keep a remark. It might name a variant, so the reader later checks the grid beside it."""
     if not text.replace(".", "").isdecimal():
         context.leftovers += (_remark(key, text),)
     return True

@@ -13,7 +13,7 @@ from solvers import Board
 
 Rows = Sequence[Sequence[str]]  # the fields of a sheet, or lines of characters
 Reading = list[tuple[int, list[str]]]  # each grid's first row, and its cells
-Positions = list[int]  # of the rows of one grid, or of its columns
+Positions = list[int]  # the positions of one grid's rows, or of its columns
 BARS = "|!:"
 GAPS = {"", " ", *BARS}
 
@@ -77,7 +77,9 @@ def _starts(used: set[int], size: int) -> range:
 
 
 def _groupings(rows: Positions, has_digit: list[bool], size: int) -> list[list[Positions]]:
-    """The ways to share rows out among grids. One with no digit may be blanks, or only a gap."""
+    """The ways to divide rows among grids. A row with no digit may be a row of blanks, or only a
+    gap between grids.
+    """
     tops = _starts({n for n, row in enumerate(rows) if has_digit[row]}, size)
     as_one_grid = [[rows[top : top + size]] for top in tops if top + size <= len(rows)]
     if as_one_grid:
@@ -99,7 +101,7 @@ def _spacings(lines: Rows, used: set[int], board: Board) -> list[Positions]:
     size, box = board.size, board.box_columns
     bars = {place for line in lines for place, symbol in enumerate(line) if symbol in BARS}
     if sum(0 < sum(map(str.isalnum, line)) < size for line in lines) < 2:
-        return []  # A full grid with one short row has a slip, and is no puzzle.
+        return []  # A full grid with one short row has a typing error. Its gap is not a blank.
     found = []
     for step, box_gap, left in product((1, 2, 3, 4), range(5), range(min(*used, 40) + 1)):
         columns = [left + column * step + column // box * box_gap for column in range(size)]

@@ -21,7 +21,8 @@ _DATE = re.compile(
     r"(?!\s*\S{9}\s*$)\W*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d)"
     r"([ T][\d:.]+)?\W*"
 )
-MOVE = re.compile(r"\s*[A-WYZ](?!0*$)\d{2,7}\s*")  # in a saved .ss game, such as E060053
+# This matches a move in a saved .ss game, such as E060053.
+MOVE = re.compile(r"\s*[A-WYZ](?!0*$)\d{2,7}\s*")
 _RATINGS = re.compile(r"[\s\[]*(\d\d?\.\d{1,6}([\s,;\]]+|$))+")
 
 GridItem = FlatRecord | Leftover | Bad
@@ -91,7 +92,7 @@ def _short_lines(filled: list[GridLine]) -> Iterator[Leftover]:
 
 
 def _is_lone_number(row: GridLine) -> bool:
-    """One that is written twice, as in "9 9", is the size of the board."""
+    """Whether a row is just one number. It may be written twice, as the board size "9 9" is."""
     words = set(re.findall(r"[^\W_]+", row.text))
     return len(words) <= 1 and all(map(str.isdecimal, words))
 
@@ -99,7 +100,9 @@ def _is_lone_number(row: GridLine) -> bool:
 def _read_with_gaps(
     block: list[GridLine], filled: list[GridLine], found: list[GridItem], box: Board | None
 ) -> list[GridItem]:
-    """No symbol marks a blank, so the blanks may be gaps. `found` is the reading without gaps."""
+    """Read a block in which no symbol marks a blank, by taking gaps for blanks. `found` is how the
+    block was read without doing so.
+    """
     read = [item for item in found if not isinstance(item, Leftover)]
     is_all_read = read and all(isinstance(x, FlatRecord) and _fits_board(x.value) for x in read)
     is_tall = len(filled) >= MIN_SIZE
@@ -116,7 +119,9 @@ def _read_with_gaps(
 
 
 def _walls(rows: list[GridLine]) -> tuple[Leftover, ...]:
-    """Bars that part each row in other places draw cages or regions, and are left over."""
+    """A leftover if the bars stand at different places in different rows, since they then draw
+    cages or regions.
+    """
     parts = [row.text.strip().removeprefix("|").split("|")[:-1] for row in rows]
     widths = {tuple(map(len, row)) for row in parts}
     symbol_counts = {tuple(len(part.replace(" ", "")) for part in row) for row in parts}

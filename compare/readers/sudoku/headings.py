@@ -16,19 +16,20 @@ _AUTHOR = re.compile(r"\((.+)\)|\bby (.+)")
 _BOARD_SIZE = re.compile(r"\b\d\d? ?x ?\d\d?\b")
 _WORD_OR_SIGN = re.compile(r"\w+|[<>^]")
 _LABELS = (Role.PUZZLE, Role.SOLUTION, Role.ID, Role.LEVEL, Role.RATING)  # as in "Grid 01"
-MAX_WHOLE_NUMBERS = 2  # after a puzzle on its line, where they are a rating or a count
+# Up to this many whole numbers after a puzzle on its line are taken as a rating or a count.
+MAX_WHOLE_NUMBERS = 2
 
 
 class Title(NamedTuple):
     """What a heading such as "3 Easy (a student)" says."""
 
     fields: Fields  # its id, level and author
-    is_placed: bool  # whether that is all of it
+    is_placed: bool  # whether those fields account for the whole heading
     announces_answer: bool
 
 
 def read_title(text: str, rules: Collection[str]) -> Title:
-    """`rules` are those in force, which a title may repeat."""
+    """Read a heading. It may repeat the names in `rules`, which are the rules already in force."""
     fields: Fields = {}
     rest = _BOARD_SIZE.sub("", text)
     number = _NUMBER.search(rest)
@@ -42,7 +43,8 @@ def read_title(text: str, rules: Collection[str]) -> Title:
         rest = LEVEL_NAME.sub("", rest)
     if number and author:
         fields["author"] = author[1] or author[2]
-        if author[2] or levels:  # Without a level, "Puzzle 3 (windoku)" is as likely.
+        # Without a level, the text in brackets may as well be a rule, as in "Puzzle 3 (windoku)".
+        if author[2] or levels:
             rest = _AUTHOR.sub("", rest)
     words = _WORD_OR_SIGN.findall(rest)
     is_placed = all(role_of(word) in _LABELS or word.lower() in rules for word in words)

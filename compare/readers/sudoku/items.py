@@ -22,7 +22,8 @@ class FlatRecord:
     value: Any
     fields: Fields | None = None
     leftovers: tuple[Leftover, ...] = ()
-    in_table: bool = False  # A header says that this is a puzzle, so its shape need not.
+    # If true, a table's header says that this is a puzzle, whatever it looks like.
+    in_table: bool = False
 
 
 @dataclass(slots=True)

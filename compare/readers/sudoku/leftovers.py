@@ -18,9 +18,10 @@ from compare.verify.variant_search import GaveUp, search
 from solvers import Problem, Puzzle
 from solvers.bitboard import Bitboard
 
-SEARCH_EFFORT = 100_000  # the steps of the search times the cells, for one grid
+SEARCH_EFFORT = 100_000  # The limit on the search of one grid, as its steps times its cells.
 MAX_CAGE_FILLINGS = 10_000  # The search lists every way to fill a cage.
-GRIDS_BEFORE_BITBOARD = 100  # Loading the compiled solver takes about as long as searching these.
+# Loading the compiled solver takes about as long as searching this many grids without it.
+GRIDS_BEFORE_BITBOARD = 100
 SMALLEST_TELLING_SIZE = 9  # A smaller board often has one solution by chance.
 HOW_TO_STATE_RULES = "docs/variants.md shows how to state rules"
 
@@ -59,7 +60,9 @@ class Leftover(NamedTuple):
 
     @property
     def has_numbers_or_signs(self) -> bool:
-        """One or two numbers in a text are an id or a rating. A list of numbers always counts."""
+        """Whether it has enough numbers or signs to be a rule. One or two numbers in a text are
+        taken for an id or a rating, but any number in a list counts.
+        """
         text = _DATE_OR_SIZE.sub(" ", str(self.value))
         allowed = 0 if isinstance(self.value, list | dict) else 2
         is_map = bool(re.search(r"(?<![\w.])\d{16}", text))
@@ -111,7 +114,9 @@ def _count_by_search(problem: Problem) -> Solutions:
 
 
 class LeftoverCheck:
-    """Applies the rule to the grids of one file, and remembers what it has warned of."""
+    """Checks whether the leftovers beside a file's grids may be rules, and warns only
+    once of each.
+    """
 
     def __init__(self, skip_bad: bool) -> None:
         self.skip_bad = skip_bad
@@ -139,7 +144,9 @@ class LeftoverCheck:
         return [Bad(line, f"{refusal.cause} ({advice})")]
 
     def _needs_check(self, leftover: Leftover, problem: Problem) -> bool:
-        """Most files have an id or a comment on every line, so each wording is tried only once."""
+        """Whether a leftover needs checking. Most files have an id or a comment on every line, so
+        each wording of a remark is checked only once.
+        """
         if leftover.origin is not Origin.REMARK:
             return True
         wording = _wording(leftover.value)

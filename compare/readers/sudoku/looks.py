@@ -133,7 +133,9 @@ def _values(row: Any) -> Sequence[int]:
 
 
 def are_small_puzzles(rows: Sequence[Any]) -> bool:
-    """Whether rows of 16 cells are each a 4x4 puzzle, and not together a 16x16. So too for 36."""
+    """Whether rows of 16 cells are each a 4x4 puzzle, and not together one 16x16 puzzle. Rows of
+    36, 64, 81 or 100 cells raise the same question.
+    """
     width = mode(len(row) for row in rows if isinstance(row, str | list))
     if width not in (16, 36, 64, 81, 100):
         return False

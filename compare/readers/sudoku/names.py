@@ -101,7 +101,9 @@ _FILLERS = ("is", "has", "string", "str", "text", "name")
 
 @lru_cache(4096)
 def role_of(name: str) -> Role:
-    """A name of several words is known only if each of them is, as in puzzle_id."""
+    """The role of a field's name. A name of several words, such as puzzle_id, has a role only if
+    each word is known.
+    """
     if name.lower() in RULE_DATA:
         return Role.RULE_DATA
     if rule_named_by(name):

@@ -44,7 +44,8 @@ def is_notation(value: object) -> re.Match[str] | None:
     if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
         return None
     match = _NOTATION.match(value)
-    # An Unequal ID with no sign is like a numbered line, but for its length and its last comma.
+    # An Unequal ID without signs looks like a numbered line of cells. Only its number of commas
+    # tells them apart.
     is_numbered = match and match["order"] and value.count(",") != int(match["order"]) ** 2
     return None if is_numbered else match
 

@@ -28,7 +28,8 @@ from solvers import Board, Model, Puzzle
 
 _NEVER_PUZZLES = {Role.SOLUTION, Role.RATING, Role.RULE_DATA, Role.RULES}
 _SELDOM_PUZZLES = {Role.ID, Role.REMARK, Role.PLAY}
-_BESIDE_A_MODEL = {*METADATA, *_SELDOM_PUZZLES, Role.SOLUTION}  # Its other keys state the model.
+# In a model's record, fields with these roles describe it. All other keys are part of the model.
+_BESIDE_A_MODEL = {*METADATA, *_SELDOM_PUZZLES, Role.SOLUTION}
 
 
 @dataclass(slots=True)
@@ -57,7 +58,8 @@ class PuzzleFinder:
         if not (record.fields or record.leftovers or self.box) and context.is_empty():
             # A large file is mostly bare 9x9 lines, and this shortcut keeps it quick to read.
             digits = usual_digits(record.value)
-            if type(record.value) is str and digits.count(0) > 9:  # So it is no map of regions.
+            # With this many blanks, the line cannot be a map of regions.
+            if type(record.value) is str and digits.count(0) > 9:
                 self.has_found_grid = True
                 puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
                 entry = Entry(puzzle)  # Passing keywords is slower than assigning.
@@ -186,7 +188,9 @@ class PuzzleFinder:
     def _read_without_puzzle(
         self, data: Fields, path: KeyPath, outer: PuzzleContext
     ) -> list[Piece]:
-        """Nothing here has a puzzle's shape. It may be a damaged one, or a grid with no givens."""
+        """Read a record in which nothing looks like a puzzle. It may hold a damaged one, or a grid
+        with no givens.
+        """
         key = _promised_field(data)
         if key:
             beside = {name: value for name, value in data.items() if name != key}
@@ -235,7 +239,9 @@ class PuzzleFinder:
     def _unannounced(
         self, unchecked: UncheckedEntry, grid: Puzzle, value: Any, path: KeyPath
     ) -> Piece:
-        """Only its shape says that this is a puzzle, so it may be a map of regions or of signs."""
+        """Handle a grid that no key or header calls a puzzle. It may really be a map of regions or
+        signs.
+        """
         if type(value) is str and value.count(".") > 25:  # No map is written with dots.
             return unchecked
         keys = [key for key in path if isinstance(key, str)]
@@ -333,7 +339,9 @@ def _holds_problem(value: Any, key: str | int) -> bool:
 
 
 def _is_model(data: Fields) -> bool:
-    """Only keys and types can tell, since a model's texts and tables may look like any grid."""
+    """Whether a record is a model. Only its keys and types are used, since a model's texts and
+    tables can look like a grid.
+    """
     if isinstance(data.get("variables"), dict):
         return all(role_of(key) is not Role.PUZZLE for key in puzzle_fields(data))
     constraints = data.get("constraints")
@@ -360,7 +368,9 @@ def _promised_field(data: Fields) -> str:
 
 
 def _is_grid_without_givens(data: Fields, key: str | int) -> bool:
-    """`key` is what the fields stand under. Under an unknown one, a size may be anything's."""
+    """Whether these fields state a grid that has no givens. `key` is the key above them. Under an
+    unknown key, "size" could mean anything.
+    """
     if any(isinstance(data.get(name), list) for name in RULE_DATA):
         return True
     if isinstance(key, str) and role_of(key) is not Role.PUZZLE:

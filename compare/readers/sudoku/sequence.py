@@ -19,7 +19,7 @@ from compare.readers.sudoku.records import Piece, PuzzleFinder, UncheckedEntry, 
 from compare.verify import rules
 from solvers import Board, Model, Original, Puzzle
 
-MAX_LOOSE_LINES = 200  # that are remembered between two puzzles
+MAX_LOOSE_LINES = 200  # the most loose lines that are remembered between two puzzles
 _LABELLED_LINES = {*METADATA, Role.REMARK, Role.FACT, Role.SIZE, Role.BOX}  # as in "Level: easy"
 
 
@@ -44,8 +44,9 @@ class RecordReader:
         self.section = PuzzleContext(self.given_rules)  # what the headings say of all puzzles below
         self.for_next: Fields = {}  # what they say of the next puzzle only
         self.held: UncheckedEntry | None = None
-        self.loose_text: list[Leftover] = []  # since the held puzzle
-        self.comments: list[Leftover] = []  # likewise
+        # the lines since the held puzzle that were not understood
+        self.loose_text: list[Leftover] = []
+        self.comments: list[Leftover] = []  # the comments since the held puzzle
         self.section_text: tuple[Leftover, ...] = ()  # the last loose text above a puzzle
         self.expects_answer = False
         self.in_statistics = False
@@ -60,7 +61,9 @@ class RecordReader:
                 elif type(piece) is Leftover:
                     self._keep(piece)
                 elif type(piece) is Bad:
-                    self._check_last()  # A leftover may be the true cause, so it goes first.
+                    # The leftovers are checked first, since one of them may be the real cause of
+                    # this error.
+                    self._check_last()
                     self.report(piece)
                 elif type(piece) is Notice:
                     self.report(piece)
@@ -174,7 +177,9 @@ class RecordReader:
         leftover = Leftover(Origin.TEXT, line, text)
         is_one_word = role is Role.RULES and len(names) == 1 and " " not in names[0]
         if not (KNOWN_RULES.issuperset(names) or is_one_word):
-            self._keep(leftover)  # A sentence may well be the usual rules.
+            # A whole sentence may only describe the usual rules, so it is kept as a leftover and
+            # not refused.
+            self._keep(leftover)
             return
         if self.held and not set(names) <= set(self.section.rules):
             # It may have been meant for the puzzle above it, as in YAML.
@@ -195,7 +200,9 @@ class RecordReader:
             self.section = place_fields(title.fields, self.section, None)
 
     def _is_new_puzzle(self, entry: Entry) -> bool:
-        """A grid may instead be the answer to the held puzzle, or a line that was cut short."""
+        """Whether a grid is a new puzzle, and not the held puzzle's answer or a line that was cut
+        short.
+        """
         grid = entry.puzzle
         if type(grid) is not Puzzle:
             return True

@@ -58,7 +58,8 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _puzzle_columns(names: list[str], first_row: list[str]) -> list[str]:
     columns = puzzle_fields(dict(zip(names, first_row, strict=False)))
-    if columns == ["problem"] and "puzzle" in names:  # A row of a run's puzzles.csv has either.
+    # In a run's puzzles.csv, a row has its problem in one or the other of these two columns.
+    if columns == ["problem"] and "puzzle" in names:
         return ["puzzle"]
     if columns:
         return sorted(columns, key=lambda name: role_of(name) is not Role.PUZZLE)

@@ -23,7 +23,8 @@ from solvers.problems.declarations import Domain, read_variables
 from solvers.problems.model import Model
 from solvers.problems.original import Original
 
-CLEAN_EXITS = (0, 10, 20, 30)  # the last three are the SAT competitions' for its verdicts
+# In the SAT competitions, the exit codes 10, 20 and 30 stand for verdicts.
+CLEAN_EXITS = (0, 10, 20, 30)
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
 UNLIMITED = 2**31 - 1  # the value of `{limit}` for a problem with an objective
 AT_ONCE = 20  # when more values or solutions than this arrive together, the earlier are skipped
@@ -38,7 +39,8 @@ class Variables(NamedTuple):
     """The variables of the file that a program was given, as needed to read its solutions."""
 
     domains: Mapping[str, Domain]  # by their ids, in the order of a solution
-    sizes: Mapping[str, Sequence[int]]  # of everything that the file declares
+    # the dimensions of each variable or array that the file declares
+    sizes: Mapping[str, Sequence[int]]
     symbols: Mapping[str, int]  # our numbers for the values that are words
 
     @staticmethod

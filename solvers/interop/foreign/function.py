@@ -34,9 +34,9 @@ class PreparedCall(NamedTuple):
 class AnswerPlace(NamedTuple):
     """A place where the user's code may leave its answer."""
 
-    description: str  # for run.json
+    description: str  # how run.json names this place
     is_filled: bool = False  # the code changes a grid there, and does not return it
-    attribute: str = ""  # of the instance or the result, if the grid is there
+    attribute: str = ""  # the attribute of the instance or result that holds the grid, if any
 
 
 YIELDED = AnswerPlace("yielded")
@@ -94,8 +94,9 @@ class Function(Solver):
             self.globals = ()
         self.takes_seed = any(callee.takes_seed for callee in callees)
         self.counts = inspect.isgeneratorfunction(function)
-        self.instance: Any = None  # of the latest call
-        self.attribute = ""  # that holds the answer, if it is neither returned nor in the argument
+        self.instance: Any = None  # the instance that was made for the latest call
+        # The attribute that holds the answer, if that is neither returned nor left in the argument.
+        self.attribute = ""
         self.silent = False  # whether it fills a grid without returning True to say so
         self.take(self.shapes[0])
 
@@ -151,7 +152,7 @@ class Function(Solver):
         """
         if self.shape == "textbook":
             return
-        board = Board.of_size(9)  # much code knows no other
+        board = Board.of_size(9)  # Much code handles only 9x9, so that size is tried too.
         usual = Puzzle(board, bytes(digit * (digit > 1) for digit in board.plain_solution()))
         puzzles = [puzzle] if puzzle.board == board else [puzzle, usual]
         best_score = 0.0
@@ -160,7 +161,8 @@ class Function(Solver):
             self.take(shape)
             try:
                 result, places = self.attempt(easy)
-            except BaseException:  # most likely the wrong shape; else the real puzzles will show it
+            # The shape is most likely wrong. If this is a real bug, the run's puzzles will show it.
+            except BaseException:
                 continue
             for place, held in places.items():
                 points = score(easy, read_grid(held, easy.board.size))
@@ -303,7 +305,8 @@ def _unwrapped(result: Any) -> tuple[Any, dict[str, int]]:
     counters: dict[str, int] = {}
     if isinstance(result, tuple) and len(result) in (2, 3):
         first, *others = result
-        if isinstance(others[-1], Mapping) and len(others[-1]) < 16:  # 16 could be a 4x4 grid
+        # A mapping of 16 or more items could be a 4x4 grid, and so is not taken for counters.
+        if isinstance(others[-1], Mapping) and len(others[-1]) < 16:
             counters = dict(others.pop())
         grids = [other for other in others if hasattr(other, "__len__")]
         result = grids[0] if grids and first is True else first

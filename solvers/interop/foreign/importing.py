@@ -110,13 +110,15 @@ def _import_file(path: Path) -> ModuleType:
         raise SolverFault(f"there is no file {path}")
     name, home = path.stem.replace(".", "_"), path.parent
     while (home / "__init__.py").is_file() and home.name.isidentifier():
-        name, home = f"{home.name}.{name}", home.parent  # for its relative imports
+        # A file inside a package is imported under its full name, so that its relative imports
+        # work.
+        name, home = f"{home.name}.{name}", home.parent
     search_first(path.parent, home)
     name = name if name not in sys.modules else f"{name}_of_user"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.modules.setdefault(path.stem, module)  # as the files beside it know it
+    sys.modules.setdefault(path.stem, module)  # The files beside it may import it by its bare name.
     spec.loader.exec_module(module)
     return module
 

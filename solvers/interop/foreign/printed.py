@@ -7,7 +7,8 @@ from solvers.problems.board import Grid, parse_grid
 from solvers.problems.grids import Puzzle
 
 _NONE = r"(no solutions?|unsolvable|not solvable|unsat(isfiable)?|infeasible)"
-_IMPOSSIBLE = r"(impossible|not possible)"  # which programs say of much else, too
+# Programs use these words for other things too, so they count only in certain phrases.
+_IMPOSSIBLE = r"(impossible|not possible)"
 # A line that says that there is no solution, and nothing else.
 _BARE_CLAIM = re.compile(
     r"\W*((s|error|solutions?|answer|result|(the |this )?(puzzle|sudoku)( is| has)?|there is)\W+)*"
@@ -63,7 +64,8 @@ def _grids(output: str, size: int) -> list[Grid]:
     for line in [*output.splitlines(), "the end"]:
         words = _WORD.findall(line)
         # A line may start with a label, and a row with its name.
-        prompted = _WORD.findall(re.split("[:>?]", line)[-1])  # input() ends no line
+        # A prompt from input() has no newline, so the grid may follow it on the same line.
+        prompted = _WORD.findall(re.split("[:>?]", line)[-1])
         readings = [_cells(some, size) for some in (words, words[1:], prompted, words[2:])]
         readings += [parse_grid(w) for word in words for w in (word, word.removesuffix("."))]
         whole = [cells for cells in readings if len(cells) == size * size and 255 not in cells]

@@ -13,7 +13,8 @@ from solvers.problems.units import RULES
 
 KNOWABLE = ("classic", *RULES)  # "classic" is for boxes of an unusual shape
 
-# Without its diagonals or its windows, each has so many solutions that luck will not pass both.
+# Without the diagonal or window rule, each of these puzzles has so many solutions that a solver
+# will not pass both by luck.
 PROBES = {
     "diagonal": (
         "..9...8.66...8.4..41.....3..3.9..2........9.....7.2......4..6...4.........72...1.",

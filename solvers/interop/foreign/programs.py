@@ -22,7 +22,8 @@ from solvers.sources import with_imports
 
 # Many programs exit with 1 for "no solution", and SAT solvers with 10 and 20.
 ANSWER_CODES = (0, 1, 10, 20)
-SECOND_LINE_S = 0.025  # how long to listen for a line too many, off the clock
+# After an answer, we wait this long, untimed, to see whether the program prints an extra line.
+SECOND_LINE_S = 0.025
 # After a program has said "no solution" in a single line this often, we stop listening for more.
 TRUSTED_AFTER = 8
 OUT_OF_STEP = "out of step: a pipe: program must print exactly one line for each puzzle"
@@ -58,7 +59,7 @@ class Program(Solver):
             self.files += map(str, with_imports(script, [script.parent])[1:])
 
     def supports(self, board: Board) -> bool:
-        if board.regions:  # a line of cells does not say where they are
+        if board.regions:  # A line of cells cannot say where a jigsaw's regions are.
             return False
         self.known_rules.require(board)
         return True
@@ -191,7 +192,8 @@ class Pipe(Program):
         line = first.decode(errors="replace").strip()
         answer = read_answer(puzzle, line)
         grid = answer.solutions[0] if answer and answer.solutions else None
-        # A grid shows which puzzle it answers. Any other line does not, so we listen for longer.
+        # A grid shows which puzzle it answers. Any other line does not, so we wait to see whether
+        # more output follows.
         stale = grid and self.previous and not _fits(grid, puzzle) and _fits(grid, self.previous)
         listen = not answer or (grid is None and self.trusted < TRUSTED_AFTER)
         if stale or self.has_more(SECOND_LINE_S if listen else 0):

@@ -47,7 +47,8 @@ def _parts(model: Model) -> Iterator[Tree]:
 
 
 def _constraint(tree: Tree, any_variable: str) -> Constraint:
-    names = scope(tree) or (any_variable,)  # a solver might never test one without variables
+    # A solver might never test a constraint that has no variables, so it is given one.
+    names = scope(tree) or (any_variable,)
     if isinstance(tree, Node) and tree.op in COMPARISONS and tree.args == names:
         return Constraint(names, COMPARISONS[tree.op])
     holds = checker(tree, {name: place for place, name in enumerate(names)})

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from solvers.interop.importers.lines import SourceLines, lines_of, logged
 
 MAX_REWRITTEN = 50_000  # with more constraints, the second rewriting would take too long
-_HANDOVER = "_compare_handover"  # an attribute of CP-SAT's model
+_HANDOVER = "_compare_handover"  # the name of the attribute that we add to CP-SAT's model
 _NUMBERED_VARIABLE = re.compile(r"\b[BI]V\d+\b")
 
 
@@ -46,7 +46,8 @@ def _recorded(initialise: Callable[..., None]) -> Callable[..., None]:
             before, parts = len(solver.ort_model.proto.constraints), len(posted)
             result = type(solver)._post_constraint(solver, constraint, *more, **named)
             after = len(solver.ort_model.proto.constraints)
-            posted[parts:] = [(constraint, range(before, after))]  # it has posted its own parts
+            # This replaces any entries made by nested calls for the constraint's parts.
+            posted[parts:] = [(constraint, range(before, after))]
             return result
 
         solver._post_constraint = post

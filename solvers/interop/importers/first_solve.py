@@ -24,8 +24,8 @@ class SolveCall(NamedTuple):
     """What a script has asked its library to do."""
 
     model: Any
-    parameters: Any = None  # CP-SAT's
-    wants_all: bool = False  # it lists the solutions
+    parameters: Any = None  # CP-SAT's search parameters, if there are any
+    wants_all: bool = False  # whether the script asked for all solutions
     line: SourceLine | None = None
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from solvers import sources
 
 _NOT_THE_USERS = (f"{sources.OURS}/", f"{sys.prefix}/lib", f"{sys.base_prefix}/lib", "<")
-_LOG = "_compare_lines"  # an attribute of the library's model
+_LOG = "_compare_lines"  # the name of the attribute that we add to the library's model
 
 
 class SourceLine(NamedTuple):

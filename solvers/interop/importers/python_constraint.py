@@ -27,8 +27,8 @@ from solvers.problems.model import Model
 from solvers.problems.notation import Parser
 from solvers.problems.showing import identifiers
 
-MAX_COMBINATIONS = 1_000_000  # for one function
-MAX_SECONDS = 60  # for all the functions of a problem
+MAX_COMBINATIONS = 1_000_000  # the most combinations of values that are tried for one function
+MAX_SECONDS = 60  # the time limit for tabulating all the functions of a problem
 SAMPLE_SIZE = 100  # the library's reading of a text is compared with Python's on this many values
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
@@ -117,7 +117,7 @@ class Reading:
             variable: type(domain)([*domain, *domain._hidden])
             for variable, domain in problem._variables.items()
         }
-        # Values that are no integers are numbered from here, above all those that are.
+        # Values that are not integers are given numbers from here on, above all the integer values.
         wholes = (_whole(value) or 0 for domain in self.domains.values() for value in domain)
         self.first_free = max(wholes, default=0) + 1
         self.numbers: dict[Hashable, int] = {}

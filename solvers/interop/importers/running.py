@@ -30,7 +30,7 @@ class ScriptCall(NamedTuple):
     function: str  # "" runs the file as __main__
     arguments: list[str]
     options: dict[str, str]
-    folder: str  # in which it runs
+    folder: str  # the folder in which it runs
     python: str = ""  # the interpreter of its own environment, if it has one
 
 

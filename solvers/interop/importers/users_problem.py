@@ -29,9 +29,9 @@ PROBES = 20  # a fingerprint covers the constraints' verdicts on this many rando
 class BrokenConstraint(NamedTuple):
     """A constraint that a solution breaks."""
 
-    number: int  # from 1
+    number: int  # its position among the constraints, from 1
     line: SourceLine | None
-    places: list[int]  # of its variables
+    places: list[int]  # the indexes of its variables
 
 
 def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
@@ -127,7 +127,7 @@ class _Rule(NamedTuple):
     scope: list[Any]
     places: list[int]
     line: SourceLine | None
-    domains: dict[Any, Any]  # of its scope, as it has pruned them
+    domains: dict[Any, Any]  # the domains of its variables, after it has pruned them
     only_prunes: bool  # if so, the library never calls it during a search
 
 

@@ -47,7 +47,8 @@ FUNCTIONS = {
     "n_values": """function var int: n_values(array[int] of var int: xs) :: promise_total =
   let { var 0..length(xs): n; constraint nvalue(n, xs) } in n;""",
 }
-SIGNS = {"==": "=", "//": "div", "%": "mod", "and": "/\\", "or": "\\/"}  # others keep theirs
+# These operators are spelled differently in MiniZinc. The others are the same.
+SIGNS = {"==": "=", "//": "div", "%": "mod", "and": "/\\", "or": "\\/"}
 # Its keywords, and the names that its standard library declares.
 RESERVED = re.compile(
     "ann|annotation|any|array|bool|case|constraint|default|diff|div|else(if)?|endif|enum|false"

@@ -24,7 +24,7 @@ def takes(constraint: Node) -> bool:
     match op, list(map(unpacked, constraint.args)):
         case "cardinality", [_, values, _]:
             return are_constant(values) and len(set(values)) == len(values)
-        case "bin_packing", [_, sizes, _]:  # ACE wants three items
+        case "bin_packing", [_, sizes, _]:  # The solver ACE needs at least three items.
             return are_constant(sizes) and len(sizes) > 2 and min(sizes) >= 0
     return op in ("n_values", "matrix_element") or hasattr(ConstraintWriter, op)
 
@@ -120,7 +120,8 @@ class ConstraintWriter(Document):
                 return False  # ACE takes only some numbers, but any variable
             case "n_values", [items]:
                 tag, parts = "nValues", {"list": self.variables(items)}
-            case "min" | "max", _ if op == "!=":  # which ACE does not have
+            # ACE has no `!=` for a minimum or a maximum, so the value gets a variable.
+            case "min" | "max", _ if op == "!=":
                 self.state(Node(op, (self.variable(left), right)))
                 return True
             case "min" | "max", items if len(scope(left)) == len(items) or len(items) > FEW:
@@ -161,7 +162,7 @@ class ConstraintWriter(Document):
         """Write a comparison as a `sum` if that is the better form. Returns whether it did."""
         terms, constant = difference(comparison)
         is_long = len(terms) > FEW or (len(terms) == FEW and len(scope(comparison)) >= FEW)
-        # In an expression, ACE takes 0 <= a + b for granted.
+        # If this is written as an expression, ACE wrongly assumes that 0 <= a + b.
         is_order = len(terms) == 2 and comparison.op not in ("==", "!=")
         if not (is_long or (is_order and min(self.bounds(term)[0] for term in terms) < 0)):
             return False
@@ -309,7 +310,9 @@ class ConstraintWriter(Document):
         return origins, self.numbers([choice(zero[n], 1, n) for n in chain(*lengths)], origins)
 
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> None:
-        """ACE wants no start below 0, and two tasks left after it drops those with a constant 0."""
+        """ACE needs starts that are not negative, and at least two tasks after it has dropped those
+        whose length or demand is a constant 0.
+        """
         delay = max(0, *(-self.bounds(start)[0] for start in starts))
         parts = {"origins": self.variables([total([start, delay]) for start in starts])}
         real = sum(0 not in task for task in zip(lengths, demands, strict=True))

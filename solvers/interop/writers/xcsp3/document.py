@@ -13,13 +13,15 @@ from solvers.problems.expression import Node, Rows, Tree
 from solvers.problems.model import Model
 from solvers.problems.printing import ordered
 
-MAX_EXPRESSION = 16 << 20  # characters; a division writes its operands more than once
+# The limit on an expression's characters. They can multiply, as a division repeats its operands.
+MAX_EXPRESSION = 16 << 20
 
 RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 OPERATORS = RELATIONS | {"sum": "add", "*": "mul", "//": "div", "%": "mod"}
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 OPPOSITES |= {"and": "or", "or": "and", "in": "notin"}
-NO_OPERATOR = ("count", "element", "matrix_element", "n_values")  # XCSP3 has these as constraints
+# XCSP3 has these only as constraints, so they cannot stand inside an expression.
+NO_OPERATOR = ("count", "element", "matrix_element", "n_values")
 DERIVED = re.compile(r"derived\d+")  # the names of the variables that writing adds
 RESERVED = re.compile(
     "neg|abs|add|sub|mul|f?div|f?mod|sqrt?|pow|min|max|dist|[lg][te]|ne|eq|set|in|notin|not|and|or"
@@ -159,7 +161,8 @@ class Document:
         variables, constraints = [], []
         for name, domain in self.domains.items():
             variables.append(f'<var id="{self.ids[name]}"> {_values(domain)} </var>')
-            if name not in self.used:  # solvers leave such a variable out, of their counts too
+            # Solvers ignore a variable that is in no constraint, even when they count solutions.
+            if name not in self.used:
                 self.add("intension", f"ge({self.ids[name]},{domain[0]})")
         for text, scopes in self.lines:
             if len(scopes) > 1:
