@@ -49,8 +49,9 @@ class Check:
 
     @property
     def exit_code(self) -> int:
-        """1 for a wrong answer or a puzzle that is no longer answered, and 3 if slower or larger. A
-        strict check gives 2 if it cannot tell, or left something uncompared.
+        """1 if the verdict is "wrong", which includes a puzzle that is no longer answered, and 3 if
+        it is "slower" or "larger". A strict check gives 2 if it cannot tell, or has left something
+        uncompared.
         """
         return self.judgement.exit_code(self.strict)
 

@@ -1,4 +1,6 @@
-"""What a worker is started with: the same environment on every host, and perhaps older code."""
+"""The environment variables that a worker is started with. Those that affect speed are the same on
+every host, and in a gate they can direct the worker to an older commit's code.
+"""
 
 import os
 import re

@@ -107,7 +107,9 @@ class ProtoTranslation:
         return False
 
     def close(self) -> Callable[[Sequence[int]], list[int]]:
-        """Link each variable's integer with its Booleans. Returns the function that decodes."""
+        """Link each variable's integer with its Booleans. Returns a function that turns CP-SAT's
+        values into a solution of the model.
+        """
         for name, choices in self.choices.items():
             if name in self.numbers and len(choices) > 2:
                 number = self.numbers[name]

@@ -41,7 +41,7 @@ class Caller:
             self.optimise = partial(self.build_and_search_best, solver)
 
     def declares(self, attribute: str, *methods: str) -> bool:
-        """Whether an attribute speaks for these methods.
+        """Whether an attribute of the adapter, such as `forms`, can be trusted for these methods.
 
         It does not if the adapter inherits it and overrides one of them: a subclass of `cpsat` with
         its own `solve` cannot be assumed to take all that `cpsat` takes.

@@ -61,7 +61,9 @@ def _take_turn(bench: Bench, request: Request) -> None:
             break
         if not limit:
             send(bench.warm_up(wire.unpack_problem(key, rest)))
-            gc.freeze()  # the solver may have imported more
+            # The solver may have imported more modules, which the garbage collector need not walk
+            # either.
+            gc.freeze()
             continue
         is_large = type(rest) is not bytes or limit > MANY_SOLUTIONS
         if is_large:

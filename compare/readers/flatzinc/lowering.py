@@ -19,7 +19,8 @@ from solvers.problems.declarations import MAX_RANGE, MAX_VARIABLES, Domain
 from solvers.problems.expression import Node, Tree, scope
 from solvers.problems.showing import identifiers
 
-INTRODUCED = "X_INTRODUCED_"  # how the compiler names its own variables, and an array's items
+# MiniZinc starts with this the names of the variables that it adds, and those of an array's items.
+INTRODUCED = "X_INTRODUCED_"
 # What each letter of a predicate's signature asks for: the first text if it is lower case, and the
 # second if it is upper case.
 WANTED = {
