@@ -31,7 +31,8 @@ class Sat(Modeller):
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
         """The placements and a loaded solver, or None for it if no search is needed."""
         placements = Placements(problem)
-        if placements.impossible or not placements.options:  # some engines need a formula
+        # Some of the SAT solvers cannot take an empty formula.
+        if placements.impossible or not placements.options:
             return placements, None
         solver = self.new_solver(name=self.name)
         # At least one and at most one of every group. Half of that is redundant, and is what

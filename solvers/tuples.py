@@ -19,7 +19,7 @@ class Tuples(Solver):
     library = Library("numba")
     passes = (Pass.LISTING,)
     forms = ("classic", "units", "model")
-    engine = "elimination"  # they share their propagation
+    engine = "elimination"  # It shares its propagation code with `elimination`.
     options: ClassVar[Mapping[str, Option]] = {
         "max_size": Option(MAX_SIZE, "largest tuple: 1 stops at singles, 2 at pairs", minimum=1),
     }

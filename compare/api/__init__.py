@@ -1,1 +1,1 @@
-"""The jobs that users ask for, each a path through the layers: the Python interface."""
+"""The Python interface, which has one function for each command."""

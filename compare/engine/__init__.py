@@ -1,1 +1,1 @@
-"""Plan -> workers under limits -> verified rows."""
+"""The engine plans a run's solves, has workers do them under limits, and judges the answers."""

@@ -1,4 +1,4 @@
-"""From what an optimising solver reported to its curve: verified solutions, each better.
+"""Turns an optimising solver's reports into a curve of verified, ever better solutions.
 
 A *cost* is an objective value, negated if it is to be maximised, so that less is always better.
 """

@@ -1,4 +1,4 @@
-"""From what the solvers replied to the rows of a run.
+"""The judge turns the solvers' replies into the rows of a run.
 
 `satisfaction` judges the problems without an objective, and `optima` those with one. Both gather
 evidence, from the solvers and from the reference, and leave the weighing to `verify.claims`.

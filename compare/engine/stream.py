@@ -1,4 +1,6 @@
-"""What a worker says of a solve while it lasts. That is kept, however the solve ends."""
+"""Collects what a worker reports during a solve, so that it survives even if the solve
+is killed.
+"""
 
 import math
 from collections.abc import Callable

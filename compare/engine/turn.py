@@ -1,4 +1,4 @@
-"""One turn of a worker: hearing its replies, and holding it to the limits meanwhile."""
+"""Follows one turn of a worker: it receives the replies, and enforces the limits meanwhile."""
 
 import time
 from collections.abc import Sequence

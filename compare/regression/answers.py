@@ -12,7 +12,8 @@ from compare.regression.pairing import dicts_of
 from compare.regression.verdicts import FindingKind
 from compare.verify.status import Status
 
-# In a gate, a puzzle is lost if the new version fails it so often and the old one never.
+# In a gate, a puzzle counts as lost if the new version fails it this many times and the old one
+# never does.
 TRIES = 4
 # A busy machine can triple a wall time, so a solve that takes this share of the limit may time out.
 NEAR_THE_LIMIT = 1 / 3
@@ -114,7 +115,8 @@ def _failures_of_one_side(trials: pd.DataFrame, limit: float) -> tuple[pd.DataFr
         is_alone = trials[f"answered{other}"] & ~trials[f"answered{side}"]
         return is_alone & (status != Status.WRONG) & ~is_near
 
-    # A puzzle that the old version never answers is a gain, which makes up for no failure.
+    # If the old version never answers a puzzle, its failures there do not offset the new version's
+    # failures elsewhere.
     old_can_answer = trials.groupby("case")["answered_old"].transform("any")
     return trials[failed("", "_old")], int((failed("_old", "") & old_can_answer).sum())
 

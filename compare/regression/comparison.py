@@ -14,7 +14,7 @@ from compare.regression.verdicts import FindingKind
 class Comparison:
     """How a new version differs from an old one."""
 
-    old: str  # the labels of the two
+    old: str  # `old` and `new` are the labels of the two versions.
     new: str
     shared_puzzles: int  # If there are none, nothing was compared.
     findings: list[Finding]
@@ -41,7 +41,7 @@ class Comparison:
 
     @property
     def nothing_in_common(self) -> str:
-        """The complaint, if two solvers of one run share no puzzle."""
+        """The message for two solvers of one run that have no puzzle in common."""
         return f"nothing in common: {self.old} and {self.new} have run no puzzle both"
 
 

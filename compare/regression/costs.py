@@ -25,7 +25,7 @@ from compare.runs.record import Record
 from compare.verify.status import Status
 
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
-# A puzzle that is solved so many times as fast the next time was not solved afresh.
+# If a puzzle is solved this many times as fast the next time, we take the answer to be cached.
 CACHE_SPEEDUP = 3
 
 # A wait between these two lengths is short. The longer is a few ticks of the kernel.
@@ -104,7 +104,9 @@ def _without_kernel_waits(
 
 
 def _with_cost(solves: pd.DataFrame) -> pd.DataFrame:
-    """Sleep counts, and work on two cores at once counts once. A timeout costs the time it got."""
+    """Add each solve's cost in seconds: its CPU time plus its sleep, but at most its wall time. A
+    timeout costs the time that it ran for.
+    """
     finished = solves["answered"] | ((solves["status"] == Status.FEASIBLE) & ~solves["timed"])
     wall = solves["wall_s"]
     cost = (solves["cpu_s"] + solves["wait_s"]).clip(upper=wall)
@@ -131,7 +133,8 @@ def corrected_for_the_machine(
         solves = version.solves
         own = log_yardstick(solves)
         factor = np.exp((usual - own.fillna(own.median())).fillna(0))
-        asleep = solves["wait_s"].clip(upper=solves["cost"])  # No machine shortens a sleep.
+        # Sleep takes as long on any machine, so it is not corrected.
+        asleep = solves["wait_s"].clip(upper=solves["cost"])
         solves = solves.assign(corrected=asleep + (solves["cost"] - asleep) * factor)
         return VersionSolves(version.label, version.record, solves)
 

@@ -141,7 +141,9 @@ class NothingVerified(Finding, frozen=True, kw_only=True):
 
 
 class PartialRun(Finding, frozen=True, kw_only=True):
-    """It is "cannot tell" if a puzzle was never tried, and "not compared" if only repeats lack."""
+    """The run is incomplete. That is "cannot tell" if a puzzle was never tried, and "not compared"
+    if only repeats are missing.
+    """
 
     done: int
     planned: int
@@ -264,11 +266,13 @@ class GapAtAnEnd(Finding, frozen=True, kw_only=True):
 class LostAnswer(Finding, frozen=True, kw_only=True):
     """The base of the findings in which the new version fails where the old one did not."""
 
-    failure: Status | None  # of the first solve that gave no answer
+    failure: Status | None  # the status of the first solve that gave no answer
 
 
 class LostPuzzle(LostAnswer, frozen=True, kw_only=True):
-    """It is "lost", or "cannot tell" if a lower memory limit explains it."""
+    """A puzzle that the old version answers and the new one fails. It is "lost", or "cannot tell"
+    if a lower memory limit explains it.
+    """
 
     old_s: float
     detail: str
@@ -297,7 +301,9 @@ class FailureCounts(LostAnswer, frozen=True, kw_only=True):
 
 
 class FailsMoreOften(FailureCounts, frozen=True, kw_only=True):
-    """It is "lost" once chance is ruled out, and "cannot tell" until then."""
+    """The new version fails more often. It is "lost" once chance is ruled out, and "cannot tell"
+    until then.
+    """
 
     needs_rounds = True
     needs_long_rounds = True
@@ -322,7 +328,9 @@ class NotTriedAgain(Finding, frozen=True, kw_only=True):
 
 
 class TimeoutsNearTheLimit(Finding, frozen=True, kw_only=True):
-    """It is "noise" if as many other puzzles were gained, and otherwise "cannot tell"."""
+    """Puzzles that took nearly the time limit now time out. It is "noise" if as many other puzzles
+    were gained, and otherwise "cannot tell".
+    """
 
     count: int
     puts_speed_in_doubt = True
@@ -401,7 +409,9 @@ class WorseSolution(LostAnswer, frozen=True, kw_only=True):
 
 
 class WorseMoreOften(Finding, frozen=True, kw_only=True):
-    """It is "lost" once chance is ruled out, and "cannot tell" until then."""
+    """The new version more often ends at a worse value than at a better one. It is "lost" once
+    chance is ruled out, and "cannot tell" until then.
+    """
 
     worse: int
     better: int
@@ -445,7 +455,9 @@ class RunsToTheLimit(Finding, frozen=True, kw_only=True):
 
 
 class RemembersPuzzles(Finding, frozen=True, kw_only=True):
-    """It is "cannot tell", or "noise" if the new version is slower all the same."""
+    """A version seems to cache its answers. It is "cannot tell", or "noise" if the new version is
+    slower all the same.
+    """
 
     versions: tuple[str, ...]  # "old", "new" or both
     puts_speed_in_doubt = True
@@ -464,7 +476,7 @@ class SpeedFinding(Finding, frozen=True, kw_only=True):
 
 
 class SpeedChange(SpeedFinding, frozen=True, kw_only=True):
-    """It is "slower" or "improved"."""
+    """The speed has changed by more than the threshold. It is "slower" or "improved"."""
 
     in_long_rounds: bool
     raw_ratio: float | None  # given if the ratios were corrected for the machine's speed

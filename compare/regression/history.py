@@ -38,7 +38,9 @@ class CommitStep(NamedTuple):
 
     @property
     def hangs(self) -> bool:
-        """It times out where the one before did not, so measuring it would use up the budget."""
+        """Whether the commit times out where the one before did not. Measuring it further would use
+        up the budget.
+        """
         return any(
             isinstance(fault, LostAnswer) and fault.failure is Status.TIMEOUT
             for fault in self.comparison.faults
@@ -46,7 +48,9 @@ class CommitStep(NamedTuple):
 
 
 def steps_of(run: CostedRun, threshold: float) -> list[CommitStep]:
-    """No commit is compared with a gap, or with a commit that hangs, but with the one before."""
+    """Compare each commit with the one before it, passing over any that did not build or load, or
+    that hang.
+    """
     ran = set(run.solves["solver"])
     labels = [each.label for each in run.manifest.solvers if each.label in ran and not each.failure]
     if not labels:

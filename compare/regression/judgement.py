@@ -52,11 +52,12 @@ class Judgement:
 
     run: CostedRun
     threshold: float  # in percent
-    solvers: list[str]  # whose answers were checked
+    solvers: list[str]  # the labels of the solvers whose answers were checked
     findings: list[Finding]
     comparisons: list[Comparison] = field(default_factory=list)
-    steps: list[history.CommitStep] = field(default_factory=list)  # of a history
-    # While measuring goes on, these comparisons decide whether it must, and these versions are out.
+    steps: list[history.CommitStep] = field(default_factory=list)  # Only a history has steps.
+    # While measuring goes on, the comparisons in `deciding` say whether more is needed, and the
+    # versions in `dropped` are no longer run.
     deciding: list[Comparison] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
 
@@ -70,7 +71,7 @@ class Judgement:
 
     @property
     def speeds(self) -> list[SpeedResult]:
-        """Of the comparisons that could be timed."""
+        """The results on speed, for the comparisons that could be timed."""
         return [comparison.speed for comparison in self.comparisons if comparison.speed]
 
     @property
@@ -125,12 +126,14 @@ def _judge_history(run: CostedRun, threshold: float) -> Judgement:
     comparisons = [step.comparison for step in steps]
     found = [finding for comparison in comparisons for finding in comparison.findings]
 
-    # From the first commit to the last, only the kinds of bad news that no step has shown are new.
+    # The comparison of the first commit with the last adds only those kinds of bad news that no
+    # single step has shown.
     overall = history.first_to_last(run, steps, threshold)
     bad_news = {*FAULTS, FindingKind.SLOWER, FindingKind.CANNOT_TELL}
     found += of_kind(overall.findings, *(bad_news - {finding.kind for finding in found}))
 
-    # A gap in the middle is bridged by its neighbours. Nothing shows what happened at an end.
+    # If a commit in the middle could not be measured, its neighbours are compared instead. For the
+    # first or the last commit, nothing can stand in.
     for label in (run.manifest.labels[0], run.manifest.labels[-1]):
         if label != steps[0].before and label not in commits:
             found.append(findings.GapAtAnEnd(solver=label))

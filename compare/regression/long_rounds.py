@@ -14,20 +14,22 @@ from compare.regression.ratios import Speed
 from compare.regression.verdicts import Verdict
 from compare.verify.status import Status
 
-ENOUGH_SOLVES = 500  # to meet one slow solve in 100, more than 99 times in 100
-MIN_SOLVES_FOR_SLOWER = 100  # The spread of fewer solves is itself a matter of luck.
+# With this many solves, a slowdown on 1 solve in 100 is met with a probability above 99%.
+ENOUGH_SOLVES = 500
+# With fewer solves than this, even their spread is too uncertain for a verdict of "slower".
+MIN_SOLVES_FOR_SLOWER = 100
 _MAY_END_A_PROCESS = (Status.TIMEOUT, Status.MEMORY, Status.ERROR)
 
 
 class Coverage(NamedTuple):
-    """How much chance a rare slow solve has had to show."""
+    """How many solves were measured, which says how rare a slowdown could have been seen."""
 
-    solves: int  # of the new version, without those that only replayed another
+    solves: int  # the new version's solves, not counting mere replays of others
     longest_life: int  # the most solves of one process in a long round; 0 if there was none
 
     @property
     def one_in(self) -> int:
-        """A slow solve that comes once in so many would almost surely have been met."""
+        """The number N such that a slowdown on 1 solve in N would almost surely have been met."""
         return int(self.solves / -math.log(1 - ratios.CONFIDENCE))
 
     @property

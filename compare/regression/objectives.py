@@ -38,7 +38,9 @@ def false_claims(label: str, old: pd.DataFrame, new: pd.DataFrame) -> list[Findi
 def worse_solutions(
     label: str, old: pd.DataFrame, new: pd.DataFrame, puzzles: pd.DataFrame
 ) -> list[Finding]:
-    """`puzzles` is the table of `pairing.by_puzzle`."""
+    """Find where the new version ends at worse values. `puzzles` is the table of
+    `pairing.by_puzzle`.
+    """
     old_costs, new_costs = _costs(old), _costs(new)
     worse, better = _count_worse_and_better(old_costs, new_costs)
     chance = ratios.sign_test(worse, better)

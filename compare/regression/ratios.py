@@ -20,8 +20,8 @@ MIN_ROUNDS = 3  # Fewer rounds show no spread.
 CONFIDENCE = 0.99  # It is not 0.95, because a gate looks again after every round.
 
 # The margins of a coarse comparison: the factors by which the same code's time may differ.
-BETWEEN_RUNS = 1.12  # on one machine, after the correction for its speed
-BETWEEN_PROCESSES = 1.25  # of one run, which are not corrected
+BETWEEN_RUNS = 1.12  # for two runs on one machine, after correcting for its speed
+BETWEEN_PROCESSES = 1.25  # for two solvers of one run, whose times are not corrected
 BETWEEN_MACHINES = 2.0
 MACHINE_SWING = 1.5  # the largest slowdown that is ever put down to the machine
 PAUSE_S = 0.005  # how long the machine may stand still at a time
@@ -160,8 +160,8 @@ def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[floa
     luck_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
 
     def least_ratio(one: float, other: float) -> float:
-        """Their ratio, if the one had been spared so many seconds, or the other had been dealt
-        them.
+        """The least ratio of two times, if luck added `luck_s` to the first or took it from the
+        second.
         """
         return float(max((one - luck_s) / other, one / (other + luck_s)))
 
@@ -214,7 +214,7 @@ def student(freedom: int) -> float:
 
 
 def sign_test(heads: int, tails: int) -> float:
-    """The chance that a fair coin gives so many heads or more."""
+    """The chance that a fair coin gives at least this many heads in `heads + tails` tosses."""
     from scipy.special import bdtr
 
     return float(bdtr(tails, heads + tails, 0.5))

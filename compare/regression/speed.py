@@ -19,8 +19,8 @@ from compare.regression.ratios import Speed
 from compare.regression.verdicts import FindingKind, Verdict
 from compare.verify.status import Status
 
-MOST_NAMED = 5  # puzzles that are named as the cause of a slowdown
-PROFILE_S = 0.5  # of solving is profiled, as measured without the profiler
+MOST_NAMED = 5  # the most puzzles that are named as the cause of a slowdown
+PROFILE_S = 0.5  # This much solving time is profiled, as measured without the profiler.
 
 
 class Conditions(NamedTuple):
@@ -62,8 +62,8 @@ class SpeedResult:
     verdict: Verdict
     estimate: SpeedEstimate
     coverage: Coverage
-    lacks_rounds: bool  # There are too few to show the noise between processes.
-    lacks_solves: bool = False  # There are too few for a rare slow one to have shown.
+    lacks_rounds: bool  # There are too few rounds to show the noise between processes.
+    lacks_solves: bool = False  # There are too few solves for a rare slow one to have shown.
     findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -119,8 +119,8 @@ def judge_speed(
     threshold: float,
     earlier: list[Finding],
 ) -> SpeedResult:
-    """Judge the ordinary rounds, and then let the long rounds and any doubt take a pass away.
-    `earlier` is what has been found so far about these versions.
+    """Judge the speed in the ordinary rounds. The long rounds, or a doubt about the measurement,
+    can then overturn a pass.
     """
     estimate = counted.estimate(conditions)
     result = SpeedResult(
@@ -189,7 +189,9 @@ def _weakness(
 def _weakness_of_coarse_slowdown(
     estimate: SpeedEstimate, label: str, conditions: Conditions, most: float
 ) -> Finding | None:
-    """`most` is the largest ratio within the threshold."""
+    """Why a coarse verdict of "slower" cannot be trusted, or None. `most` is the largest ratio
+    within the threshold.
+    """
     speed = estimate.speed
     if not conditions.took_turns:
         if max(estimate.raw_ratio, estimate.raw_total_ratio) <= most:
@@ -205,7 +207,9 @@ def _weakness_of_coarse_slowdown(
 def _weakness_of_coarse_pass(
     estimate: SpeedEstimate, verdict: Verdict, label: str, conditions: Conditions, most: float
 ) -> Finding | None:
-    """For any verdict but "slower". `most` is the largest ratio within the threshold."""
+    """Why any other coarse verdict cannot be trusted, or None. `most` is the largest ratio within
+    the threshold.
+    """
     speed, raw_ratio = estimate.speed, estimate.raw_ratio
     if raw_ratio > max(ratios.MACHINE_SWING, most):
         return findings.RawRatioTooLarge(solver=label, raw_ratio=raw_ratio, rounds=speed.rounds)

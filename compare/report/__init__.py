@@ -1,1 +1,1 @@
-"""DataFrame -> terminal, HTML, Markdown, JUnit. No statistics."""
+"""Presents results for a terminal, or as HTML, Markdown, LaTeX or JUnit. It does no statistics."""

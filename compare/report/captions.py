@@ -1,4 +1,6 @@
-"""What was run, in sentences, and which solvers would take what none of the run's did."""
+"""Sentences on what was run, and on which other solvers take the problems that none in
+the run did.
+"""
 
 from dataclasses import replace
 

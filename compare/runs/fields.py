@@ -1,4 +1,4 @@
-"""The values of those columns that are more than an attribute. `columns.py` names each."""
+"""Computes the columns whose values are not just an attribute. `columns.py` refers to each."""
 
 from __future__ import annotations
 

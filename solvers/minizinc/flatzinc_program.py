@@ -1,4 +1,4 @@
-"""A FlatZinc solver: flags and a .fzn file in, assignments and separators out."""
+"""The adapter for a program that takes a .fzn file and prints solutions as FlatZinc specifies."""
 
 import os
 import re

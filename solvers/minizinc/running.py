@@ -1,4 +1,4 @@
-"""A program at work on one problem: its messages, and the answer that they add up to."""
+"""Runs a program on one problem, reads its messages, and turns them into an answer."""
 
 import os
 import signal

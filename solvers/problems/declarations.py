@@ -14,7 +14,9 @@ Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
 
 MAX_VARIABLES = 100_000
 MAX_DOMAIN = 10_000_001  # the most values of one variable that are ever listed one by one
-MAX_RANGE = 2**32 + 1  # a range may have more, since scripts often write 32-bit bounds for none
+# A range may have more values than MAX_DOMAIN, since scripts often write 32-bit bounds for a
+# variable that has no real bounds.
+MAX_RANGE = 2**32 + 1
 
 _INTERVAL = re.compile(r"\s*([-+]?\d{1,30})\s*\.\.\s*([-+]?\d{1,30})\s*")
 

@@ -53,11 +53,12 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-CONDITIONS = frozenset({*COMPARISONS, "not", "all_different", "in"})  # their value is 0 or 1
+# These operators have the value 0 or 1.
+CONDITIONS = frozenset({*COMPARISONS, "not", "all_different", "in"})
 
 
 def _element(values: list[int]) -> int:
-    if values[0] < 0:  # Python would count from the end
+    if values[0] < 0:  # In Python a negative index would count from the end.
         raise IndexError
     return values[values[0] + 1]
 

@@ -12,7 +12,7 @@ from solvers.problems.units import Cell, Pair, cell_name, parse_box
 MAX_ORDER = 100
 GRID_SYMBOLS = "." + string.digits[1:] + string.ascii_uppercase + string.ascii_lowercase
 KEYS = ("id", "puzzle", "size", "box", "rules", "regions", "cages", "less", "adjacent")
-NO_DIGIT = 255  # what a symbol that is no digit reads as
+NO_DIGIT = 255  # A symbol that is not a digit is read as this value.
 
 
 def variant_fields(data: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -121,7 +121,9 @@ class Cage(NamedTuple):
 
     cells: tuple[Cell, ...]
     value: int
-    op: str = ""  # KenKen's + - * or /; "" is a killer cage: that sum, and no digit twice
+    # This is one of KenKen's + - * /. It is "" for a killer cage, whose digits differ and add up to
+    # the value.
+    op: str = ""
 
 
 @dataclass(frozen=True)
@@ -225,7 +227,8 @@ class Variant:
         }
         kinds = kinds_of_units(self.rules, self.regions) + [kind for kind in has if has[kind]]
         if "latin" in kinds and {"kenken", "futoshiki", "adjacent"} & set(kinds):
-            kinds.remove("latin")  # these kinds usually have no boxes, so that goes unsaid
+            # These kinds usually have no boxes, so "latin" is left out of the name.
+            kinds.remove("latin")
         return "+".join(kinds) or "classic"
 
     def problem(self, id: str = "") -> Puzzle | Model:

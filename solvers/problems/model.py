@@ -21,7 +21,7 @@ from solvers.problems.showing import Shown, read_notes
 Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none
 
 MAX_CONSTRAINTS = 500_000
-MAX_TEXT = 100_000_000  # characters in all constraints that are given as text
+MAX_TEXT = 100_000_000  # the most characters in all the constraints that are given as text
 LONG_TABLE = 16  # a table with more values is written only once in a model's key, under a name
 
 ABOUT = ("id", "level", "rating")  # these describe a model, and are no part of what it states
@@ -205,7 +205,9 @@ class Model(Problem):
 
     @property
     def content(self) -> str:
-        """The key, printed anew from the trees, since releases differ in brackets and tables."""
+        """A text for matching this model across runs. It is the key printed anew from the trees,
+        since releases differ in how they write brackets and tables.
+        """
         return self.key if self.objective else self.restricted().key
 
     @property

@@ -11,8 +11,10 @@ from solvers.problems.checking import TOO_DEEP, TOO_LARGE
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import Node, Rows, Tree
 
-MAX_CHAIN = 2_000  # terms joined by + and -; Python's parser nests them, and has a limit
-MAX_LENGTH = 1_000_000  # characters in one constraint, apart from those that tables are made of
+# The most terms that + and - may join. Python's parser nests them, and has a limit on depth.
+MAX_CHAIN = 2_000
+# The most characters in one constraint, not counting those that tables are made of.
+MAX_LENGTH = 1_000_000
 
 BASIC_FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")
 FUNCTIONS = (*BASIC_FUNCTIONS, *[name for name, kind in GLOBALS.items() if not kind.spelling])

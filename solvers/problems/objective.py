@@ -9,7 +9,8 @@ from typing import Literal
 Sense = Literal["minimize", "maximize", ""]  # "" where there is no objective
 Value = int | float  # a float only where the objective can have fractions
 
-# Libraries prove a fractional optimum only to within such a gap. CP-SAT's own is the absolute one.
+# Libraries prove a fractional optimum only to within these tolerances. The absolute one is CP-SAT's
+# default.
 ABSOLUTE_TOLERANCE = 1e-4
 RELATIVE_TOLERANCE = 1e-6
 

@@ -6,7 +6,8 @@ from typing import Any
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import COMPARISONS, Node, Rows, Tree
 
-LONG_SUM = 100  # terms; a longer one is written as a call, since Python nests a chain of +
+# A sum of this many terms or more is written as a call, since Python's parser nests a chain of +.
+LONG_SUM = 100
 
 # How tightly each form binds, as in Python.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)

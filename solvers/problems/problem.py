@@ -22,7 +22,7 @@ class Outline(NamedTuple):
     variables: list[tuple[str, str]]  # names and domains
     constraints: list[str]
     goal: str
-    counts: tuple[int, int]  # of all its variables, and all its constraints
+    counts: tuple[int, int]  # the total numbers of its variables and its constraints
 
 
 class Problem:

@@ -38,7 +38,8 @@ def _word(text: str, never_first: tuple[str, ...] = ()) -> str:
 
 
 def name_word(name: str) -> str:
-    return _word(name, ("+", "-", "@"))  # a spreadsheet would take these for a formula
+    # A name that starts with one of these is quoted, or a spreadsheet would take it for a formula.
+    return _word(name, ("+", "-", "@"))
 
 
 def value_word(value: str) -> str:

@@ -137,13 +137,15 @@ class PythonConstraint(Modeller):
         placements = Placements(puzzle)
         if placements.impossible:
             return None
-        groups = placements.groups or [[-1]]  # the library finds no solution without a variable
+        # The library finds no solution to a problem without variables, so we add a dummy one.
+        groups = placements.groups or [[-1]]
         holders: dict[int, list[int]] = {}
         for variable, group in enumerate(groups):
             problem.addVariable(variable, group)
             for placement in group:
                 holders.setdefault(placement, []).append(variable)
-        # One constraint each: the library ranks variables by that number before domain size.
+        # Each variable gets exactly one constraint, because the library orders variables by their
+        # number of constraints before their domain size.
         for variable, group in enumerate(groups):
             problem.addConstraint(self.channel(variable, group, holders), [variable])
         return lambda solution: placements.grid(set(solution.values()) - {-1})

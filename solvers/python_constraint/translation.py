@@ -95,7 +95,7 @@ class GuardedSum:
 def _version() -> tuple[int, ...]:
     try:
         return tuple(map(int, metadata.version("python-constraint2").split(".")[:2]))
-    except metadata.PackageNotFoundError:  # 1.x has another name
+    except metadata.PackageNotFoundError:  # Version 1 is distributed under another name.
         return (1,)
 
 

@@ -43,7 +43,7 @@ class Caller:
     def declares(self, attribute: str, *methods: str) -> bool:
         """Whether an attribute of the adapter, such as `forms`, can be trusted for these methods.
 
-        It does not if the adapter inherits it and overrides one of them: a subclass of `cpsat` with
+        It cannot if the adapter inherits it and overrides one of them: a subclass of `cpsat` with
         its own `solve` cannot be assumed to take all that `cpsat` takes.
         """
         for owner in (self.solver, *type(self.solver).__mro__):

@@ -1,4 +1,4 @@
-"""What the answers to a FlatZinc file are made of.
+"""Finds the variables whose values make up an answer to a FlatZinc file.
 
 They have the variables that it prints, and any other that its author declared.
 """

@@ -1,4 +1,4 @@
-"""The one rule for whatever stands beside a grid and could not be placed.
+"""Decides what to do with a *leftover*: anything beside a grid that the reader did not understand.
 
 It may be a rule of the puzzle, and no word in it can tell. The grid can: one that was made for
 more rules than we read has many solutions, or none. So the grid is solved without the leftover.

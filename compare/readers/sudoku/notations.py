@@ -1,4 +1,4 @@
-"""Other programs' notations for variants. Each is read strictly: a slip is an error."""
+"""Other programs' notations for variants. Each is read strictly, so any mistake is an error."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Piece the puzzles in one record of a file, each with the fields that belong to it."""
+"""Finds the puzzles in one record of a file, each with the fields that belong to it."""
 
 import re
 from dataclasses import dataclass

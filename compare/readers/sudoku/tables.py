@@ -26,11 +26,11 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
-    puzzle_columns: list[str]  # Only the first is read.
+    puzzle_columns: list[str]  # the columns that hold puzzles, of which only the first is read
 
 
 def read_header(line: int, text: str, first_row: str) -> Header | None:
-    """The header that a line is, if the line below it is a row that fits it."""
+    """Read a line as a table's header, or return None if the line below it does not fit."""
     for delimiter in "\t,;|":
         names = _distinct(_split(text, delimiter))
         fields = _split(first_row, delimiter)

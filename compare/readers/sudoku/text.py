@@ -17,11 +17,12 @@ from compare.readers.sudoku.looks import is_puzzle
 from compare.readers.sudoku.notations import is_notation
 from solvers import Board
 
-MAX_IDLE_LINES = 100_000  # in a row, without a puzzle
-LONG_BLOCK = 20_000  # rows; a longer run of grids is read in parts
+MAX_IDLE_LINES = 100_000  # the most consecutive lines without a puzzle
+LONG_BLOCK = 20_000  # A run of grids with more rows than this is read in parts.
 
 _DIGITS_AND_DOTS = b"0123456789."
-_COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")  # But "#12" numbers a puzzle.
+# This matches the start of a comment. "#12" is not one, since it numbers a puzzle.
+_COMMENT = re.compile(r"\s*\"?(#(?!\d{1,8}\.?[\s:,;|)])|//|%|```)")
 _EXCEL_DELIMITER = re.compile(r'"?sep=."?')
 _TRAILING_COMMENT = re.compile(r"\s(#|//).*")
 _RULED_LINE = re.compile(
@@ -113,7 +114,8 @@ def _has_unknown_blank(line: str) -> bool:
 
 def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     block: list[grids.GridLine] = []  # the rows since the last heading or puzzle
-    heading = None  # one with nothing below it yet, so that it may be the header of a table
+    # This holds a heading that has nothing below it yet, and so may still be the header of a table.
+    heading = None
     for number, line in lines:
         if len(line) == 81 and not (block or heading):
             other_symbols = line.encode().translate(None, _DIGITS_AND_DOTS)
@@ -178,7 +180,9 @@ def _words(line: str) -> list[str]:
 
 
 def _has_puzzle(words: list[str]) -> bool:
-    """Sixteen cells alone on a line may be a row of a 16x16 grid, which `grids` decides."""
+    """Whether a line holds a whole puzzle. Sixteen cells alone may be a row of a 16x16 grid, so
+    they are left for `grids` to decide.
+    """
     may_be_row = len(words) == 1 and len(words[0]) == 16 and not is_notation(words[0])
     return not may_be_row and any(map(is_puzzle, words))
 

@@ -83,7 +83,9 @@ def _bare_grid(givens: Any, context: PuzzleContext, box: Board | None) -> Fields
 
 
 def _check_size(problem: Problem, size: str) -> None:
-    """A stated size may count the rows, the cells, or the rows of a box."""
+    """Check a stated size against the grid. It may count the rows, the cells, or the
+    rows of a box.
+    """
     side = size.partition("x")[0]
     grid = problem.variant if side.isdecimal() else None
     if grid and float(side) not in (grid.size, grid.cells, *grid.box):

@@ -9,7 +9,7 @@ from solvers.problems.building import all_of, any_of, choice, element, product, 
 from solvers.problems.constraints.base import Global, GlobalNumber, Trees
 from solvers.problems.expression import Bounds, Node, Rows, Tree
 
-HUGE_EXPONENT = 64  # from here on, only -1, 0 and 1 have powers within a model's limits
+HUGE_EXPONENT = 64  # From this exponent on, only -1, 0 and 1 have powers within a model's limits.
 
 
 class ShortTable(Global):

@@ -10,7 +10,9 @@ SHORT = 8  # a list is split in two if each half has more items than this
 
 
 def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
-    """At each place, either an earlier place has decided it, or x is not above y."""
+    """The conditions for lexicographic order: at each position, x <= y unless an earlier position
+    has decided the order.
+    """
     half = min(len(xs), len(ys)) // 2
     if half > SHORT:  # without this split, the decomposition would be quadratic in size
         yield from _ordered(xs[:half], ys[:half], may_tie=True)
