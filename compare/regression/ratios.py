@@ -160,8 +160,8 @@ def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[floa
     luck_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
 
     def least_ratio(one: float, other: float) -> float:
-        """The least ratio of two times, if luck added `luck_s` to the first or took it from the
-        second.
+        """The ratio of two times, allowing for luck: `luck_s` is taken off the first or added to
+        the second, whichever lowers the ratio less.
         """
         return float(max((one - luck_s) / other, one / (other + luck_s)))
 

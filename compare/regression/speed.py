@@ -120,7 +120,7 @@ def judge_speed(
     earlier: list[Finding],
 ) -> SpeedResult:
     """Judge the speed in the ordinary rounds. The long rounds, or a doubt about the measurement,
-    can then overturn a pass.
+    can then overturn a pass. `earlier` is what has been found so far about these versions.
     """
     estimate = counted.estimate(conditions)
     result = SpeedResult(

@@ -6,7 +6,7 @@ from typing import Any
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import COMPARISONS, Node, Rows, Tree
 
-# A sum of this many terms or more is written as a call, since Python's parser nests a chain of +.
+# A sum of more terms than this is written as a call, since Python's parser nests a chain of +.
 LONG_SUM = 100
 
 # How tightly each form binds, as in Python.

@@ -1,6 +1,6 @@
 """Finds the variables whose values make up an answer to a FlatZinc file.
 
-They have the variables that it prints, and any other that its author declared.
+An answer has the variables that the file prints, and any others that its author declared.
 """
 
 from collections.abc import Iterable
