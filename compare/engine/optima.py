@@ -26,15 +26,15 @@ KEEPS_ITS_SOLUTIONS = (Status.TIMEOUT, Status.MEMORY, Status.UNSUPPORTED)
 
 
 def judge_optima(job: Job, claimants: Claimants) -> list[Row]:
-    trial = Trial(job, claimants)
+    inquiry = OptimumInquiry(job, claimants)
     # The tightest bound goes first, since what confirms it also confirms the others.
-    for label in sorted(trial.claims, key=lambda label: -trial.claims[label].dual_bound):
-        trial.ask_references(label)
-        trial.try_own_engine(label)
-    return [trial.row(label) for label in job.solvers]
+    for label in sorted(inquiry.claims, key=lambda label: -inquiry.claims[label].dual_bound):
+        inquiry.ask_references(label)
+        inquiry.try_own_engine(label)
+    return [inquiry.row(label) for label in job.solvers]
 
 
-class Trial:
+class OptimumInquiry:
     """The claims on one problem, and the evidence that has been gathered on them."""
 
     def __init__(self, job: Job, claimants: Claimants) -> None:

@@ -87,8 +87,10 @@ def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator
     for source, entries in _sources(selection, warn):
         yield source, entries
         taken += source.taken
-    if not taken:
+    if not taken and selection.skip_bad:
         raise BadInput("every puzzle was bad, so --skip-bad has left none")
+    if not taken:
+        raise BadInput("these flags leave no problem")
 
 
 def reader_for(selection: Selection, warn: Warn, data: Sequence[Path] = ()) -> Reader:
