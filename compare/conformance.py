@@ -49,11 +49,12 @@ class Conformance:
     spec: ClassVar[OneSolver]
     # A puzzle that needs a long search gets only a tenth of this time.
     timeout: ClassVar[float] = 10.0
-    # The kinds to try besides classic Sudoku. The default is all that the solver takes, or none if
-    # it is given only the grid. Naming a kind here says that the solver knows those rules.
+    # The kinds to try besides classic Sudoku. By default these are all the kinds that the solver
+    # takes, or none if it is told only a grid's digits. Naming a kind here says that the solver
+    # knows that kind's rules.
     kinds: ClassVar[tuple[str, ...] | None] = None
-    # The indexes of the hard cases that it cannot finish. If this is set, it must answer the
-    # others, so that no test is skipped because a machine is slow.
+    # The indexes in `HARD_CASES` of the puzzles that the solver cannot finish. If this is set, the
+    # solver must answer the others, so that no test is skipped because a machine is slow.
     too_hard: ClassVar[tuple[int, ...] | None] = None
     # The accepted reasons for the status `unsupported`, each as a part of the message. If this is
     # set, any other reason fails the test.
@@ -83,7 +84,10 @@ class Conformance:
     def count(
         self, lane: Lane, puzzle: Problem, solutions: int, limit: int, hard: bool = False
     ) -> None:
-        """Expect this many solutions, up to a limit. That is 1 if the solver cannot count."""
+        """Expect this many solutions, up to `limit`.
+
+        A solver that cannot count is asked for one.
+        """
         row = self.solve(lane, puzzle, limit, hard)
         if row.status == Status.UNSUPPORTED and limit > 1:
             limit = 1

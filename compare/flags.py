@@ -30,7 +30,7 @@ class Flag(NamedTuple):
 
 
 class SharedArgument(NamedTuple):
-    """One field of such a dataclass."""
+    """One field of a dataclass whose arguments several commands share, such as `Selection`."""
 
     name: str
     type: Any

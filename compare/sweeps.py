@@ -16,7 +16,7 @@ _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
 
 
 def sweep(text: str, what: str = "solver") -> dict[str, str]:
-    """The spec for each combination of the values in braces, by the settings that vary.
+    """Make one spec for each combination of the values in braces, keyed by the varying settings.
 
     For "f:a={1,2},b=3" that is {"a=1": "f:a=1,b=3", "a=2": "f:a=2,b=3"}.
     """

@@ -19,19 +19,21 @@ def warn(text: str) -> None:
 
 
 def plural(count: int, noun: str) -> str:
-    """As in "1 puzzle" and "2,000 puzzles"."""
+    """A count with its noun, as in "1 puzzle" and "2,000 puzzles"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listing(words: list[str], last: str = "and") -> str:
-    """As in "a, b and c"."""
+    """Join words as a sentence lists them, as in "a, b and c"."""
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def some(names: list[str], most: int = 3) -> str:
-    """As in "a, b, c and 7 others". A single other is named, which takes no more room."""
+    """List the first few names and count the rest, as in "a, b, c and 7 others". If only one name
+    is left, it is listed too.
+    """
     if len(names) <= most + 1:
         return listing(names)
     return listing([*names[:most], f"{len(names) - most} others"])

@@ -32,7 +32,9 @@ def queens(n: int) -> Model:
 
 
 def pigeonhole(n: int) -> Model:
-    """n + 1 pigeons in n holes, no two together. Stated pair by pair, it is hard to refute."""
+    """Put n + 1 pigeons in n holes, no two together. There is no solution, and that is hard to
+    prove because the constraints are stated pair by pair.
+    """
     pigeons = [f"p{number}" for number in range(1, n + 2)]
     apart = [f"{a} != {b}" for a, b in combinations(pigeons, 2)]
     return Model(dict.fromkeys(pigeons, range(1, n + 1)), apart)
@@ -49,7 +51,9 @@ def magic_square(n: int) -> Model:
 
 
 def langford(n: int) -> Model:
-    """Two each of 1 to n in a row, with k numbers between the two k's. a3 and b3 are places."""
+    """Put two copies of each of 1 to n in a row, with k numbers between the two copies of k. The
+    variables a3 and b3 are the positions of the two 3s.
+    """
     places = [f"{copy}{k}" for k in range(1, n + 1) for copy in "ab"]
     gaps = [f"b{k} == a{k} + {k + 1}" for k in range(1, n + 1)]
     return Model(dict.fromkeys(places, range(1, 2 * n + 1)), [all_different(places), *gaps])
@@ -115,7 +119,7 @@ def zebra() -> Model:
     return Model(houses, [*map(all_different, groups), *clues])
 
 
-# Each family goes on until the slowest default solver takes seconds.
+# Each family's sizes grow until the slowest default solver needs seconds for one problem.
 FAMILIES: Families = {
     "queens": (queens, (4, 6, 8, 10, 12, 16, 20)),
     "pigeonhole": (pigeonhole, range(3, 9)),
@@ -128,7 +132,7 @@ SINGLES = {"send-more": send_more, "zebra": zebra}
 
 
 def family_lines(families: Families) -> Iterator[str]:
-    """A problem's `level` is its family, and its `rating` its size."""
+    """Yield a JSON line for each problem, with its family as `level` and its size as `rating`."""
     for family, (make, sizes) in families.items():
         for size in sizes:
             about = {"id": f"{family}-{size}", "level": family, "rating": size}

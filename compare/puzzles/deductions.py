@@ -41,7 +41,7 @@ class Ending(StrEnum):
 
     SOLVED = "solved"
     STUCK = "stuck"  # no step is left
-    CONTRADICTION = "contradiction"  # the last step says what it is
+    CONTRADICTION = "contradiction"  # the last step describes the contradiction
     UNFINISHED = "unfinished"  # the time ran out, or only a hint was wanted
 
 
@@ -49,7 +49,7 @@ class Step(NamedTuple):
     """One deduction, in words."""
 
     text: str
-    cells: tuple[Variable, ...] = ()  # those that it reasons about
+    cells: tuple[Variable, ...] = ()  # the cells that the step reasons about
     before: Candidates = ()  # the candidates before a tuple, which a reader needs to follow it
 
 
@@ -140,7 +140,9 @@ class Explainer(Deducer):
         return True
 
     def size_in_words(self, found: NakedTuple) -> int:
-        """The size of the tuple that a step would speak of: this one, or a smaller hidden one."""
+        """The size of the tuple that a step would describe. That is the naked tuple, or the hidden
+        tuple in the rest of its group if that is smaller.
+        """
         hidden = self.rest(found)
         return min(len(found.values), len(hidden)) if hidden else len(found.values)
 

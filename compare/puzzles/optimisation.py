@@ -83,8 +83,9 @@ def golomb(n: int) -> Model:
 
 
 def bin_packing(n: int) -> Model:
-    """Pack n items into the fewest bins of size 20. By symmetry, item i is in one of the bins 0 to
-    i.
+    """Pack n items into the fewest bins of size 20.
+
+    The bins are interchangeable, so item i is allowed only the bins 0 to i.
     """
     rng = Random(n)
     sizes = sorted((rng.randint(4, 13) for _ in range(n)), reverse=True)

@@ -35,8 +35,8 @@ class Source:
     path: str = ""  # the path, if it is a user's file or folder
     sha256: str = ""
     available: int = 0  # the problems that --level and --index left
-    taken: int = 0  # those of them that are in the sample
-    skipped: int = 0  # those that --skip-bad passed over
+    taken: int = 0  # the available problems that are in the sample
+    skipped: int = 0  # the malformed problems that --skip-bad passed over
     noun: str = "puzzle"  # or "problem", if it has a model that is no grid
 
     def digest(self) -> str:
@@ -82,7 +82,9 @@ def select(selection: Selection, warn: Warn) -> tuple[list[Source], list[Entry]]
 
 
 def sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
-    """Each source, with a stream of its chosen problems. Its counts are known once that ends."""
+    """Yield each source with an iterator over its chosen problems. The source's counts are complete
+    only once that iterator is exhausted.
+    """
     taken = 0
     for source, entries in _sources(selection, warn):
         yield source, entries
@@ -178,7 +180,9 @@ def translated(entry: Entry) -> Entry:
 
 
 def _shuffled(entry: Entry, shuffle: int, seed: int) -> Entry:
-    """An equivalent of the entry, which depends only on its problem, `shuffle` and `seed`."""
+    """A copy of the entry under a random symmetry. The symmetry depends only on the problem,
+    `shuffle` and `seed`.
+    """
     problem = entry.puzzle
     name = problem if problem.form == "classic" else problem.key
     puzzle, solution = equivalent(problem, entry.solution, Random(f"{seed} {shuffle} {name}"))

@@ -23,8 +23,8 @@ class Symmetry(NamedTuple):
 
     @staticmethod
     def random(board: Board, rng: Random) -> "Symmetry":
-        """For a classic board: digits relabelled; bands, stacks, rows and columns permuted;
-        perhaps transposed.
+        """A random symmetry of a classic board. It relabels the digits, permutes the bands, stacks,
+        rows and columns, and may transpose the grid.
         """
         cells = _permuted((board.box_rows, board.box_columns), rng)
         return Symmetry(cells, _relabelled(board.size, rng))
@@ -40,8 +40,8 @@ class Symmetry(NamedTuple):
             digits = _relabelled(size, rng)
         if variant.kind in ("classic", "latin"):
             return Symmetry(_permuted(variant.box, rng), digits)
-        # The lines are kept or reversed. Any other order would tear apart a diagonal, window,
-        # region, cage or sign.
+        # The rows and the columns either keep their order or are reversed. Another order could tear
+        # apart a diagonal, window, region, cage or sign.
         rows = list(range(size))[:: rng.choice((1, -1))]
         columns = list(range(size))[:: rng.choice((1, -1))]
         return Symmetry(_cells(rows, columns, variant.box, rng), digits)

@@ -15,7 +15,7 @@ from solvers.interop.writers.minizinc import to_minizinc
 from solvers.interop.writers.xcsp3 import to_xcsp3
 from solvers.problems.model import ABOUT
 
-# The formats in which a file holds one problem: how a message names each, and its writer.
+# These formats hold one problem in a file. Each has its name for messages, and its writer.
 WRITERS: dict[str, tuple[str, Callable[[Problem], str]]] = {
     ShownFormat.XCSP3: ("an XCSP3", to_xcsp3),
     ShownFormat.MINIZINC: ("a MiniZinc", to_minizinc),

@@ -41,7 +41,7 @@ def place(file: str, line: int) -> str:
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file, or all the files in and below a folder that are not hidden."""
+    """The path itself if it is no folder, or else all the unhidden files in and below it."""
     if not path.is_dir():
         return [path]
     files = sorted(filter(Path.is_file, path.rglob("*")))

@@ -20,7 +20,8 @@ from compare.text import one_line
 MAX_SECONDS = 120  # the time limit of one request
 MAX_GB = 8
 ROOT = str(Path(solvers.__file__).parents[1])
-# Our folder is on the path only while `solvers` is found, so that it hides no user's library.
+# Our folder is on `sys.path` only while `solvers` is imported, so that it cannot hide a library of
+# the user's.
 BOOT = """
 import sys
 sys.path.insert(0, sys.argv[1])
@@ -41,9 +42,7 @@ class ScriptFailed(Exception):
 
 
 def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
-    """Yield the reply to each request, in order. Raises ScriptFailed on reaching one
-    that failed.
-    """
+    """Yield the reply to each request in order, and raise ScriptFailed at one that failed."""
     with tempfile.TemporaryDirectory(prefix="compare-") as name:
         folder = Path(name)
         (folder / "requests").write_bytes(marshal.dumps(list(requests), 4))

@@ -1,7 +1,8 @@
 """A python-constraint `Problem` as its user built it.
 
 Its constraints are the user's code, which a run folder cannot hold. So the folder names the script,
-and has the variables and the translation. A solution has our numbers for the user's values.
+and stores the variables and the translation. In a solution, each of the user's values is
+represented by the integer that we gave it.
 """
 
 from collections.abc import Sequence

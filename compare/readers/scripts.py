@@ -66,7 +66,7 @@ class ScriptRun(NamedTuple):
 def read_models(
     specs: Sequence[str], warn: Callable[[str], None], data: Sequence[str | Path] = ()
 ) -> dict[str, list[Entry]]:
-    """The problems of each source, by its name."""
+    """Run the scripts that the specs name, and return their problems under each script's name."""
     requests: dict[Script, list[ScriptRun]] = defaultdict(list)
     files = _data_files(data) if specs else {}
     for text in dict.fromkeys(one for spec in specs for one in _swept(spec)):

@@ -71,7 +71,7 @@ def full_grid(board: Board, rng: Random) -> Puzzle:
 
 
 def thinned(puzzle: Puzzle, rng: Random, keep: Callable[[Puzzle], object]) -> Puzzle:
-    """Take clues away in a random order, as long as `keep` holds of what is left."""
+    """Try removing each clue, in a random order. A removal stays if `keep` accepts the result."""
     clues = [cell for cell, given in enumerate(puzzle.givens) if given]
     for cell in rng.sample(clues, len(clues)):
         smaller = puzzle.with_given(cell, 0)
@@ -165,7 +165,8 @@ def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
     for kind in range(3):
         yield Entry(with_clash(proper(board, rng), rng, kind), level="clash", id="solutions=0")
     for level in cycle(_levels_of(board)):
-        # Harder puzzles hide the contradiction deeper: from an evil one, no tuple exposes it.
+        # A harder puzzle hides the contradiction more deeply. One made from an evil puzzle is kept
+        # only if reasoning with tuples does not find the contradiction.
         for _ in range(ATTEMPTS):
             puzzle = graded(board, level, rng)
             broken = with_none(puzzle, rng)

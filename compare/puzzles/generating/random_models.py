@@ -122,7 +122,9 @@ class Grammar:
         return f"({self.number(below)} {op} {self.number(below)})"
 
     def global_constraint(self, name: str) -> str:
-        """Its arguments are mostly variables, but also numbers, expressions and empty lists."""
+        """A random call of the global constraint `name`. The arguments are mostly variables, but
+        may be numbers, expressions and empty lists.
+        """
         rng = self.rng
         kind = GLOBALS[name]
         length = rng.choice([0, 1, 2, 2, 3, 3, len(self.names), len(self.names)])

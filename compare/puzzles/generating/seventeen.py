@@ -20,8 +20,8 @@ from solvers.tuples import Tuples
 START = Puzzle.parse(
     ".......1.4.........2...........5.4.7..8...3....1.9....3..4..2...5.1........8.6..."
 )
-# The shares of all 49,158 puzzles that naked and hidden singles solve, and that tuples solve but
-# singles do not.
+# Of the 49,158 known 17-clue puzzles, these are the share that naked and hidden singles solve, and
+# the share that tuples solve but singles do not.
 BY_SINGLES = 21_905 / 49_158
 BY_TUPLES_ONLY = (34_467 - 21_905) / 49_158
 # Puzzles found in succession resemble each other, so this many are found for each that is kept.
@@ -34,8 +34,8 @@ def walk(rng: Random) -> Iterator[Puzzle]:
     solver = Bitboard()
     peers = tables(board).peers
     seen: set[int] = set()
-    waiting: deque[Grid] = deque()  # those with 17 clues that have not been yielded yet
-    # Only the newest are kept, since the neighbours of old ones have mostly been seen.
+    waiting: deque[Grid] = deque()  # the 17-clue puzzles that have not been yielded yet
+    # Only the newest 18-clue puzzles are kept, since old ones' neighbours have mostly been seen.
     eighteens: deque[Grid] = deque(maxlen=300)
 
     def enqueue_if_new(givens: Grid) -> None:

@@ -10,7 +10,7 @@ Part = tuple[str, object]
 
 
 def parts(problem: Problem) -> list[Part]:
-    """All that can be removed. Those whose removal simplifies the problem most come first."""
+    """The parts that can be removed from a problem. Those that simplify it most come first."""
     grid = problem.variant
     if grid:
         return [

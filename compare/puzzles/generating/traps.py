@@ -16,7 +16,7 @@ from compare.puzzles.symmetry import shuffled
 from solvers import Board, Grid, Problem, Puzzle, Variant
 
 KINDS = ("classic", *variant_generator.KINDS, "model")
-# A solver that takes this has been told a grid's rules, and not only its digits.
+# A solver that accepts this jigsaw must be one that is told a grid's rules as well as its digits.
 EASY_JIGSAW = Variant.from_json(
     {"puzzle": ".234341221434321", "regions": "aabbaabbcccdcddd"}
 ).problem()
@@ -34,7 +34,9 @@ class Trap(NamedTuple):
 
 
 def by_family(kinds: Sequence[str], sizes: Sequence[int] | None = None) -> dict[str, list[Trap]]:
-    """The traps of some kinds, as "classic", "variant" and "model". By default, of small sizes."""
+    """The traps for these kinds, grouped under "classic", "variant" and "model". Without `sizes`,
+    the boards are small.
+    """
     families = {"classic": [], "variant": _variant_traps(kinds, sizes), "model": []}
     if "classic" in kinds:
         for size in sizes or [9, 4, 6]:
@@ -88,8 +90,8 @@ class VariantTraps:
         return replace(variant, givens=bytes(givens))
 
     def loosened(self, variant: Variant, rng: Random) -> Variant:
-        """The variant with only some of its clues. The first cage and sign stay, to
-        keep its kind.
+        """The variant with only some of its clues. The first cage and the first sign always stay,
+        so that its kind does not change.
         """
         share = rng.choice([0.3, 0.7, 0.9])
         return replace(

@@ -28,7 +28,7 @@ USUAL_SIZES = {
 }
 KINDS = tuple(USUAL_SIZES)
 MAX_CAGE = 4  # the most cells in a cage
-# The limit of one search. It is in steps, not seconds, so that a seed's puzzle never varies.
+# A search is limited in steps, not seconds, so that a seed always gives the same puzzle.
 STEPS = 300
 
 

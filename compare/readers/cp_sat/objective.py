@@ -44,7 +44,7 @@ class ProtoObjective:
         return float(f"{self.factor * math.fsum([*terms, self.offset]):.13g}")
 
     def in_whole_units(self) -> tuple[list[int], int, Fraction]:
-        """Its weights and its offset as multiples of a unit, and that unit."""
+        """Return the weights and the offset as whole multiples of a common unit, and that unit."""
         fractions = []
         for number in [*self.weights, self.offset]:
             exact = Fraction(self.factor) * Fraction(number)

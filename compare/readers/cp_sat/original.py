@@ -77,9 +77,7 @@ class CpSatOriginal(VerifiableOriginal):
 
     @cached_property
     def names(self) -> list[str]:
-        """The variables' names. A missing or repeated name gets the variable's index:
-        v#7 or x#7.
-        """
+        """The variables' names. A missing or repeated name gets an index, as in v#7 or x#7."""
         uses = Counter(self._own_names)
         return [
             name if name and uses[name] == 1 else f"{name or 'v'}#{place}"

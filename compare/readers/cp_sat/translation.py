@@ -156,7 +156,9 @@ class ProtoConstraints(Terms):
         )
 
     def circuit(self, stated: Any) -> Iterator[Tree]:
-        """CP-SAT has a literal for each arc. Each node gets a new variable, for its successor."""
+        """CP-SAT has a literal for each arc, but our circuit takes each node's successor. So each
+        node gets a new variable for its successor.
+        """
         nodes = {node: place for place, node in enumerate(sorted({*stated.tails, *stated.heads}))}
         arcs: list[dict[int, list[Tree]]] = [defaultdict(list) for _ in nodes]
         for tail, head, literal in zip(stated.tails, stated.heads, stated.literals, strict=True):

@@ -88,7 +88,9 @@ class Compiler:
     def messages(
         self, options: Sequence[str], first: str = "", last: str = ""
     ) -> Generator[Message, None, None]:
-        """What MiniZinc says, as it comes. `first` and `last` are items to add to the model."""
+        """Run MiniZinc and yield its messages as they come. `first` and `last` are MiniZinc code to
+        put before and after the model.
+        """
         before, after = self.folder / "compare_first.mzn", self.folder / "compare_last.mzn"
         before.write_text(first, "utf-8")
         after.write_text(last, "utf-8")
@@ -161,10 +163,11 @@ def require_minizinc(model: str | Path) -> None:
 
 
 def with_any_library(attempt: Callable[[list[str]], Result]) -> Result:
-    """The result with the standard library or else, since a model may need one, with a solver's.
+    """Call `attempt` with MiniZinc's standard library. If that fails, try each solver's own
+    library, since a model may need one.
 
     `attempt` is given the options that choose a library, and a solver to go with it. If all
-    attempts fail, the failure is that of the first.
+    attempts fail, the first failure is raised.
     """
     solvers = sorted(usable(), key=lambda solver: "cp" not in solver.get("tags", ()))
     libraries = []

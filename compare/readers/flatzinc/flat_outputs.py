@@ -90,7 +90,7 @@ class FlatOutputs:
         self.outputs.append(Output(item.name, kind, axes, members))
 
     def members_of(self, value: Any) -> range | frozenset[int]:
-        """All that a set, or any set of an array, may hold."""
+        """The integers that a set, or any set in an array, may contain."""
         if isinstance(value, range | frozenset):
             if value and (value.stop - value.start if isinstance(value, range) else 0) > MAX_VALUES:
                 raise ValueError(TOO_MANY)
@@ -117,7 +117,9 @@ class FlatOutputs:
                 self.add_output(item, [] if item.length is None else [[1, item.length]])
 
     def objective_of(self, goal: Goal) -> tuple[Any, bool]:
-        """A constant, or the name and place at which it is printed; and whether it is a float."""
+        """Return the objective, and whether it is a float. The objective is a constant, or a
+        variable's name with an index into its printed values.
+        """
         match goal.objective:
             case None | int() | float():
                 return goal.objective, isinstance(goal.objective, float)

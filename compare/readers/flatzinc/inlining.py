@@ -37,11 +37,12 @@ def inlined(
     own: Container[str],
     shown: Container[str],
 ) -> tuple[list[Tree], Tree]:
-    """The new constraints and objective. The variables that are gone are taken out of `domains`.
+    """Replace variables by their definitions, and return the new constraints and objective.
 
-    `domains` may be narrower than those `declared`, by what the constraints imply. `definitions`
-    gives the place of the tree that defines a variable. One of the user's `own` goes only if it is
-    wide, and one that is `shown` in answers only if it has too many values for any model.
+    The replaced variables are removed from `domains`, which may be narrower than `declared` because
+    of what the constraints imply. `definitions` gives the index of the tree that defines each
+    variable. A variable in `own`, which the user declared, is replaced only if its domain is wide.
+    One that is `shown` in answers is replaced only if it has too many values for any model.
     """
     trees = list(trees)
     if not domains:

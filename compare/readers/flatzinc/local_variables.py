@@ -23,9 +23,10 @@ def local_equations(
     definitions: Mapping[str, int],
     visible: Container[str],
 ) -> Iterator[tuple[str, Tree]]:
-    """Local variables, each with an equation that it may be given.
+    """Yield local variables, each with an equation that can be added to the model to define it.
 
-    That changes no solution in the `visible` variables: those of the answer and the objective.
+    The equations change no solution's values for the `visible` variables, which are those of the
+    answer and the objective.
     """
     candidates = [
         name
@@ -86,7 +87,11 @@ class Graph:
         return [self.defined_at.get(place) for place in self.uses[name]]
 
     def equation_for(self, name: str) -> Tree | None:
-        """An equation for a variable, if it affects only conjunctions that hold that equation."""
+        """Find an equation for the variable that may be made to hold always, or return None.
+
+        The variable must affect the constraints only through conjunctions that contain the
+        equation, and making those conjunctions true must break no constraint.
+        """
         for truth in filter(None, self.users(name)):
             value = solved_for(name, self.values[truth])
             if value is None:

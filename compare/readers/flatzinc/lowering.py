@@ -19,7 +19,7 @@ from solvers.problems.declarations import MAX_RANGE, MAX_VARIABLES, Domain
 from solvers.problems.expression import Node, Tree, scope
 from solvers.problems.showing import identifiers
 
-# MiniZinc starts with this the names of the variables that it adds, and those of an array's items.
+# MiniZinc gives this prefix to the names of the variables that it adds, and of an array's items.
 INTRODUCED = "X_INTRODUCED_"
 # What each letter of a predicate's signature asks for: the first text if it is lower case, and the
 # second if it is upper case.
@@ -378,7 +378,7 @@ def _smallest(domain: Domain) -> int:
 
 
 def _excess(domain: Domain) -> str:
-    """What keeps a domain out of a model, or "" if nothing does."""
+    """The reason why a model cannot have this domain, or "" if it can."""
     if size(domain) > MAX_RANGE:
         if domain == UNBOUNDED:
             return "no bounds"

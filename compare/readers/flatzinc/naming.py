@@ -62,7 +62,9 @@ def shapeless(name: str, about: Mapping[str, Any]) -> Output:
 
 
 def shape_query(outputs: Iterable[Output], has_objective: bool) -> str:
-    """Items that make the compiler print the objective's type, and then each axis on a line."""
+    """MiniZinc code that makes the compiler print the objective's type, and then the indexes of
+    each output, with one line for each dimension.
+    """
     lines = [f"compare_kind({OBJECTIVE})"] if has_objective else []
     for output in outputs:
         count = len(output.axes)

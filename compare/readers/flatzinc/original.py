@@ -1,8 +1,8 @@
 """A MiniZinc model with its data, or a FlatZinc file, as the user has it.
 
-Their `about` has `title`, the files that are `given` to MiniZinc, and the `outputs`. A model's
-says whether it `is_random`. FlatZinc's has where the `objective` is printed, and the `unprinted`
-variables that we ask for as well.
+For both, the dict `about` has the `title`, the files that are `given` to MiniZinc, and the
+`outputs`. For a model it also has `is_random`. For FlatZinc it says where the `objective` is
+printed, and lists the `unprinted` variables, whose values we ask for as well.
 """
 
 import json
@@ -41,7 +41,9 @@ PREFIX = "v_"
 
 
 class ZincOriginal(VerifiableOriginal):
-    """What the two languages share. `solvers.minizinc.outputs` says what a solution is."""
+    """The base class of MiniZinc and FlatZinc originals. The form of their solutions is described
+    in `solvers.minizinc.outputs`.
+    """
 
     own_solver = "minizinc"
     starts_a_program = True
@@ -118,11 +120,12 @@ class MiniZincOriginal(ZincOriginal):
     def lowered(self) -> Model:
         with self.compiler() as compiler:
             text, _ = compiler.flattened(compiler.our_library(), naming.showing_items(self.outputs))
-        # The compiler has then dropped everything else, even the objective.
+        # If the compiler finds the model inconsistent, it drops all else, even the objective.
         if INCONSISTENT in text:
             goal: dict[str, Any] = {self.sense: "none"} if self.sense else {}
             return Model({"none": [0]}, [FALSE], self.about["title"], **goal)
-        # With the objective among them, there are names even if the model has no outputs.
+        # The objective is included so that the set is never empty. Given no names, `Lowering` would
+        # use the file's own output annotations.
         names = {OBJECTIVE, *(output.name for output in self.outputs)}
         return Lowering(text, names).model(self.about["title"])
 
@@ -193,7 +196,8 @@ class FlatZincOriginal(ZincOriginal):
         defined = re.sub(r"predicate +(fzn_\w+)[^;\n]*;", r'include "\1.mzn";', model)
 
         def verify_with(text: str) -> list[Fault | None]:
-            # It is included, since MiniZinc would take a given .fzn file for FlatZinc.
+            # The text is included from a model, since MiniZinc would not compile a .fzn file that
+            # is named on its command line.
             include = f"include {json.dumps(name, ensure_ascii=False)};"
             files = {name: text.encode(), "model.mzn": include.encode()}
             with Compiler(files, ["model.mzn"]) as compiler:

@@ -73,7 +73,9 @@ def _element(index: Tree, items: Trees, result: Tree) -> Tree:
 
 
 def _power(base: Tree, exponent: Tree, result: Tree) -> Tree:
-    """With a negative exponent it is `1 div pow(base, -exponent)`."""
+    """The constraint that `result` is a power. For a negative exponent, MiniZinc defines the power
+    as `1 div pow(base, -exponent)`.
+    """
     if isinstance(exponent, int) and exponent >= 0:
         return _is(result, "power", base, exponent)
     power = Node("power", (base, Node("abs", (exponent,))))
@@ -111,7 +113,8 @@ def _clause(true: Trees, false: Trees) -> Tree:
     return any_of([*true, *map(negation, false)])
 
 
-# These always have a truth value, so each may also end in _reif or _imp.
+# These predicates are true or false for all arguments, so each also has a reified form (_reif) and
+# a half-reified form (_imp).
 RELATIONS: dict[str, Predicate] = {
     **{
         f"{kind}_{name}": (signature, partial(meaning, op))

@@ -1,4 +1,4 @@
-"""The little that we need to find in MiniZinc's text ourselves, since the program does not say."""
+"""Searching MiniZinc source text for the few facts that the `minizinc` program does not report."""
 
 import re
 from collections.abc import Iterator

@@ -58,9 +58,10 @@ class Suite:
         return True
 
     def keep_for_the_nearest(self, file: Path, models: Sequence[Path]) -> None:
-        """A data file goes to the models in the nearest folder that has any that it fits.
+        """Leave a data file only with the nearest of the models that it fits, by their folders.
 
-        If it fits none, and there is only one that it can be meant for, that one will refuse it.
+        If a .dzn file fits no model and only one model could be meant, that model gets the file, so
+        that the mismatch is reported when the model is read.
         """
         above = [model for model in models if file.is_relative_to(model.parent)]
         fitting = [model for model in above if file in self.data[model]]

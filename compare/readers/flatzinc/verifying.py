@@ -120,7 +120,9 @@ class Verifier:
         return accepted
 
     def equations(self, solution: Values) -> Iterator[str]:
-        """`name = value` for each output that can be given whole. These can stand as data."""
+        """Yield `name = value` for each output that can be assigned as a whole. Each equation is
+        valid both as MiniZinc data and as a constraint.
+        """
         for output, values in self.split(solution):
             if output.kind == "set":
                 yield _equation(output, list(_sets(output, values)))

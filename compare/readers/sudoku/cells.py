@@ -12,7 +12,8 @@ from solvers.problems.units import cell_name
 
 BLANK_MARKS = "0._?*-xX"
 BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}
-# A prime size has no boxes, and is far more likely a grid that lost a row. It needs --box.
+# Prime sizes are left out. Such a board has no boxes, and is far more likely to be a grid that lost
+# a row, so it is read only if the user asks for it.
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
 
 # A table from each character to its digit, with 255 for one that is no digit and no blank.
@@ -59,7 +60,7 @@ def _is_symbol(word: str, two_digits: bool = True) -> bool:
 
 
 def symbol_of(cell: object) -> str:
-    """A cell as text, in which 5.0 is 5."""
+    """A cell as text. A whole number that is written as a float, such as 5.0, becomes "5"."""
     text = str(cell)
     whole_number = len(text) > 2 and _FLOAT.fullmatch(text)
     return whole_number[1] if whole_number else text
@@ -90,7 +91,9 @@ def parse_field(value: Any, box: Board | None) -> Puzzle:
 
 
 def usual_digits(value: Any) -> Grid:
-    """The quick way to read most grids: 9x9, in one line or in rows of numbers. Others give b""."""
+    """Quickly read a 9x9 grid that is one line of text, or nine rows of numbers, as most are.
+    Return empty bytes for any other value.
+    """
     if type(value) is str:
         digits = value.encode("ascii", "replace").translate(_DIGITS)
         if len(digits) == 81 and 255 not in digits:

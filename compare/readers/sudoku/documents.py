@@ -31,7 +31,7 @@ _BETWEEN = re.compile(r"(?:[\s,:;]|(?:#|//|```)[^\r\n]*)*+")
 
 
 def is_json(start: str) -> bool:
-    """Whether a text that starts so is JSON. Rows that Python or NumPy printed are plain text."""
+    """Whether a file with this start is JSON. Rows printed by Python or NumPy count as text."""
     if '":' in start:
         start = start[_skip(start, 0) :]
     if start.lstrip("[ \t\r\n")[:1].isdigit() and "{" not in start:
@@ -100,7 +100,7 @@ def _json_values(document: str, line: int) -> Iterator[NestedRecord]:
 
 
 def _second_use(document: str, key: str) -> int | None:
-    """Where a key stands again, with at most flat objects between the two uses."""
+    """The offset of a key's second use, if only unnested objects lie between its two uses."""
     name = re.escape(json.dumps(key))
     match = re.search(rf"{name}\s*:(?:[^{{}}]|\{{[^{{}}]*\}})*?{name}\s*:", document)
     return match.end() - 1 if match else None
@@ -127,7 +127,9 @@ def _members(document: str, at: int) -> dict[str | int, int]:
 
 
 def read_xml(document: str) -> Iterator[NestedRecord]:
-    """An element becomes its text, or a dict of its attributes and children."""
+    """Read XML as one nested record. Each element becomes its text, or a dict of its attributes and
+    children.
+    """
     parser = expat.ParserCreate("utf-8")  # The text is decoded already, whatever it declares.
     root = _OpenElement((), {}, [])
     opened = [root]

@@ -1,4 +1,7 @@
-"""Placing the fields that stand beside a puzzle: its answer, its metadata and its rules."""
+"""Interpreting the fields beside a puzzle as its answer, its metadata and its rules.
+
+To place a field is to store its value in the right part of a `PuzzleContext`.
+"""
 
 import re
 from collections.abc import Callable
@@ -33,7 +36,7 @@ class PuzzleContext:
     """All that a file says of one puzzle, apart from its givens."""
 
     rules: tuple[str, ...] = ()
-    metadata: dict[str, str] = field(default_factory=dict)  # by the attributes of `Entry`
+    metadata: dict[str, str] = field(default_factory=dict)  # keyed by attribute names of `Entry`
     # The box, the size, and the data of rules, by the keys of docs/variants.md.
     stated: Fields = field(default_factory=dict)
     leftovers: tuple[Leftover, ...] = ()
@@ -47,7 +50,7 @@ class PuzzleContext:
         return PuzzleContext(self.rules, self.metadata.copy(), self.stated.copy(), self.leftovers)
 
     def shared(self) -> "PuzzleContext":
-        """What holds for each puzzle of a collection. The id is the collection's own."""
+        """The context that each puzzle of a collection inherits. It lacks the collection's id."""
         context = self.copy()
         context.metadata.pop("id", None)
         # A collection's size may be its number of puzzles, so it is used only as a default.
@@ -59,7 +62,9 @@ class PuzzleContext:
 def place_fields(
     fields: Fields, outer: PuzzleContext, line_of: Callable[[str], int] | None
 ) -> PuzzleContext:
-    """Add some fields to what is said around them. Those that have no place become leftovers."""
+    """Return a copy of the context `outer` with these fields added. A field that is not understood
+    becomes a leftover.
+    """
     context = outer.copy()
     unplaced = {}
     for key in reversed(fields):  # In this order the first of two ids wins.
@@ -80,12 +85,14 @@ def place_fields(
 
 
 def _is_answer(value: Any) -> bool:
-    """A full grid is an answer under any name, unless it is a map of regions."""
+    """Whether a value is a full grid, and not a map of regions. Such a grid is taken as the answer,
+    whatever its field is called.
+    """
     return is_puzzle(value) and is_full(value) and not is_other_numbers(digits_of(value))
 
 
 def _place(context: PuzzleContext, key: str, value: Any) -> bool:
-    """Put one field into the context, and say whether it had a place there."""
+    """Store one field in the context, and return whether the field was understood."""
     role = role_of(key)
     if type(value) is str or isinstance(value, int | float):
         text = plain(str(value)).strip()
@@ -184,9 +191,10 @@ def _no_place(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
 
 
 def _place_group(context: PuzzleContext, group: Fields) -> bool:
-    """Take the rules from fields such as "options", and say whether all the rest are known.
+    """Take the rules from a group of fields, such as "options", and return whether all its other
+    fields are understood.
 
-    An id or a size in there may be that of anything, so it is not kept.
+    An id or a size inside the group may belong to something else than the puzzle, so it is dropped.
     """
     inner = PuzzleContext()
     placed = [_place(inner, key, value) for key, value in group.items()]

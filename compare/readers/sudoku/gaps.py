@@ -19,7 +19,7 @@ GAPS = {"", " ", *BARS}
 
 
 def read_gaps(rows: Rows, box: Board | None, in_sheet: bool) -> Reading:
-    """The grids in some rows, which may be none."""
+    """Find the grids in these rows. The list is empty if there are none."""
     for board in [box] if box else _likely_boards(rows, in_sheet):
         readings = _best_readings(rows, board, in_sheet)
         if len(readings) > 1:
@@ -30,7 +30,9 @@ def read_gaps(rows: Rows, box: Board | None, in_sheet: bool) -> Reading:
 
 
 def _best_readings(rows: Rows, board: Board, in_sheet: bool) -> list[Reading]:
-    """Prefer a reading in which no givens clash, since givens that are out of place tend to."""
+    """The likeliest ways to read the rows as grids on this board. Readings in which no givens clash
+    are preferred, since givens in the wrong cells tend to clash.
+    """
     size = board.size
     has_digit = [not GAPS.issuperset(row) for row in rows]
     used_columns = {place for row in rows for place, cell in enumerate(row) if cell not in GAPS}
@@ -97,7 +99,9 @@ def _groupings(rows: Positions, has_digit: list[bool], size: int) -> list[list[P
 
 
 def _spacings(lines: Rows, used: set[int], board: Board) -> list[Positions]:
-    """The ways to space out the columns of a text that leave no digit out and no bar in a box."""
+    """The possible positions of a grid's columns in lines of text. Every digit must fall in a
+    column, and no bar may fall inside a box.
+    """
     size, box = board.size, board.box_columns
     bars = {place for line in lines for place, symbol in enumerate(line) if symbol in BARS}
     if sum(0 < sum(map(str.isalnum, line)) < size for line in lines) < 2:

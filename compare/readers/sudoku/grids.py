@@ -48,7 +48,8 @@ def is_row(text: str, cells: list[str]) -> bool:
     has_gaps = "  " in text and not text.strip("123456789ABCDEFGHIJKLMNOP |")
     if not letters or has_gaps or (len(cells) >= 6 and len(letters) <= len(cells) / 4):
         return True
-    # A row in letters has them in one case, from early in the alphabet, and seldom twice.
+    # A row that uses letters as digits has them all in one case, takes them from early in the
+    # alphabet, and seldom repeats one.
     return (
         len(cells) >= MIN_SIZE
         and ("".join(letters).isupper() or "".join(letters).islower())
@@ -58,7 +59,9 @@ def is_row(text: str, cells: list[str]) -> bool:
 
 
 def ends_with_a_grid(block: list[GridLine]) -> bool:
-    """Whether a long block can be cut here. Counting is slow, so most lines are not tried."""
+    """Whether the block ends with a whole grid, so that it can be cut here. Counting the rows is
+    slow, so it is done only at every seventh line.
+    """
     width = len(block[-1].cells)
     if width < MIN_SIZE or len(block) % 7:
         return False
@@ -84,7 +87,9 @@ def read_block(block: list[GridLine], box: Board | None) -> list[GridItem]:
 
 
 def _short_lines(filled: list[GridLine]) -> Iterator[Leftover]:
-    """Lines that are too short to be rows. One or two lone numbers are a count, an id or a size."""
+    """Yield a leftover for each run of lines that are too short to be rows. One or two lone numbers
+    are ignored, since they are a count, an id or a size.
+    """
     for is_short, group in groupby(filled, _is_gap):
         rows = list(group)
         if is_short and (len(rows) > 2 or not all(map(_is_lone_number, rows))):
@@ -162,7 +167,9 @@ def _without_ruled_lines(block: list[GridLine]) -> list[GridLine]:
 
 
 def _rows_by_grid(block: list[GridLine]) -> list[list[GridLine]]:
-    """Split a block at its empty lines and lone numbers, unless those only part a grid's bands."""
+    """Split a block at its empty lines and lone numbers, except where they only separate the bands
+    of one grid.
+    """
     groups: list[list[GridLine]] = []
     for is_gap, group in groupby(block, _is_gap):
         rows = [] if is_gap else _without_margins(list(group))

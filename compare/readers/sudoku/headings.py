@@ -53,9 +53,11 @@ def read_title(text: str, rules: Collection[str]) -> Title:
 
 
 def read_puzzle_line(line: int, words: Sequence[str], comment: str) -> FlatRecord | Bad:
-    """A line under no header: perhaps an id, the puzzle, and a solution, a rating or a level."""
+    """Read a puzzle's line outside a table. An id may come before the puzzle, and a solution, a
+    rating or a level may follow it.
+    """
     grids = [position for position, word in enumerate(words) if is_puzzle(word)]
-    # An id of 16 digits looks like a 4x4 puzzle, so a larger grid comes first.
+    # An id of 16 digits looks like a 4x4 puzzle, so a larger grid on the line is preferred.
     start = next((position for position in grids if len(words[position]) > 25), grids[0])
     grids = [at for at in grids if at in (start, start + 1) or len(words[at]) > 70]
     puzzle, *others = [words[position] for position in grids]

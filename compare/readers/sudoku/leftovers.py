@@ -1,7 +1,8 @@
 """Decides what to do with a *leftover*: anything beside a grid that the reader did not understand.
 
-It may be a rule of the puzzle, and no word in it can tell. The grid can: one that was made for
-more rules than we read has many solutions, or none. So the grid is solved without the leftover.
+A leftover may state a rule of the puzzle, and its words do not show whether it does. But a grid
+that was made for more rules than we have read usually has many solutions, or none. So we count the
+grid's solutions without the leftover.
 """
 
 import re
@@ -32,12 +33,12 @@ _WORD = re.compile(r"\b[^\W\d_]+\b")
 
 
 class Origin(Enum):
-    """Where a leftover comes from, which decides what it can do to its grid."""
+    """Where a leftover comes from. This decides whether it can make us refuse its grid."""
 
     FIELD = auto()  # an unknown field of the grid's record
     KEY = auto()  # the unknown key or column that the grid stands under
     TEXT = auto()  # loose text or numbers
-    # A comment or a known field. It is placed and refuses nothing, but it can earn a warning.
+    # A comment or a known field. It never makes us refuse a grid, but it can cause a warning.
     REMARK = auto()
     # The grid's own numbers, when nothing says that they are a puzzle. They must have a solution.
     BARE_NUMBERS = auto()
@@ -114,9 +115,7 @@ def _count_by_search(problem: Problem) -> Solutions:
 
 
 class LeftoverCheck:
-    """Checks whether the leftovers beside a file's grids may be rules, and warns only
-    once of each.
-    """
+    """Checks whether the leftovers beside a file's grids may be rules. It warns of each once."""
 
     def __init__(self, skip_bad: bool) -> None:
         self.skip_bad = skip_bad
@@ -169,7 +168,8 @@ class LeftoverCheck:
         for leftover in leftovers:
             if leftover.origin in (Origin.REMARK, Origin.BARE_NUMBERS):
                 continue
-            # XML numbers repeated tags, and all loose text has the key "".
+            # We warn once for each key. The number that the XML reader adds to a repeated tag is
+            # removed, and all loose text shares the key "".
             key = leftover.key.rstrip("0123456789 ")
             if (key, solutions) not in self.named_keys:
                 self.named_keys.add((key, solutions))

@@ -1,6 +1,7 @@
 """Telling by its shape whether a value was meant as a puzzle.
 
-If it was, a slip in it is an error. If it was not, it is other data that stands beside the puzzles.
+A mistake in a value that was meant as a puzzle is reported as an error. Any other value is treated
+as data that accompanies the puzzles.
 """
 
 from collections.abc import Callable, Sequence
@@ -89,7 +90,7 @@ def _is_line(word: str) -> bool:
     if is_checksum(word):
         return False
     others = len(symbols.encode(errors="replace").translate(None, _CELL_BYTES))
-    if not others or word.startswith("version:"):  # OpenSudoku starts a saved game so.
+    if not others or word.startswith("version:"):  # This begins a saved game of OpenSudoku.
         return True
     if len(symbols) < 70:  # a small board, or a puzzle that was cut short
         blanks = symbols.count(".")
@@ -109,9 +110,9 @@ def is_checksum(word: str) -> bool:
 
 
 def is_other_numbers(cells: Sequence[Any]) -> bool:
-    """Whether too many of these cells, or rows of cells, are too large or repeat to be a Sudoku.
+    """Whether these cells, or rows of cells, have too many large or repeated numbers for a Sudoku.
 
-    That is so of a map of regions, a list of ratings, or a program's table.
+    Examples are a map of regions, a list of ratings, and a table that a program printed.
     """
     if type(cells[0]) is not list:
         size = round(len(cells) ** 0.5)

@@ -26,7 +26,7 @@ class Role(Enum):
     BOX = auto()
     SIZE = auto()
     RULES = auto()  # Names of rules. One that compare does not have is an error.
-    KIND = auto()  # Names of rules, or something else, which is then left over.
+    KIND = auto()  # Names of rules. Any other value becomes a leftover.
     SWITCH = auto()  # The field is named after a rule, as in "diagonal": true.
     RULE_DATA = auto()  # The cages, regions or signs themselves.
     GROUP = auto()  # More fields, or a collection of puzzles.
@@ -47,7 +47,7 @@ METADATA = {
     Role.FORMULATION: "formulation",
 }
 RULE_DATA = ("regions", "cages", "less", "adjacent")
-# The kinds of problem that a name alone does not state, each with the key that has its data.
+# These kinds of problem need data besides their name. Each maps to the key that holds the data.
 DATA_OF_KIND = {
     "jigsaw": "regions",
     "killer": "cages",

@@ -40,7 +40,9 @@ def read_notation(value: object) -> Problem | None:
 
 
 def is_notation(value: object) -> re.Match[str] | None:
-    """A match, whose last group names the notation, if the value is a text in one."""
+    """If the value is a text in one of the notations, return a match whose `lastgroup` names that
+    notation.
+    """
     if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
         return None
     match = _NOTATION.match(value)
@@ -71,7 +73,7 @@ def _solo(text: str) -> Variant:
 
 
 def _solo_cages(walls: str, sums_text: str, size: int) -> tuple[Cage, ...]:
-    """Each cage has its sum in one of its cells."""
+    """Read the cages of a Solo killer, which writes each cage's sum in one of its cells."""
     sums = _numbers(sums_text, size)
     cages = []
     for area in _groups(_areas(walls, size, _SOLO_RUNS)):
@@ -192,9 +194,10 @@ def _square(
     return Entry(Variant(order, givens, rules=("latin", *rules)).problem(), line=line)
 
 
-# A letter is a run of open edges and then a wall, but one letter is a long run with no wall.
-# Both games write z for 25. Yet Solo reads z as 26, and Keen reads y as 25, so an ID that was made
-# by hand may mean that. Only the right meaning covers the edges exactly.
+# In Solo and Keen, a letter stands for a run of open edges followed by a wall. One special letter
+# stands for a long run with no wall. Both games write z for a run of 25, but Solo reads z as 26 and
+# Keen reads y as 25, and an ID made by hand may follow either. We try both meanings, since only the
+# right one covers the grid's edges exactly.
 _SOLO_RUNS = (("z", 25), ("z", 26))
 _KEEN_RUNS = (("z", 25), ("y", 25))
 

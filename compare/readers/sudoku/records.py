@@ -51,7 +51,7 @@ class PuzzleFinder:
 
     file: str
     box: Board | None
-    nested: NestedRecord | None = None  # the one that is being searched
+    nested: NestedRecord | None = None  # the record that is being searched
     has_found_grid: bool = False
 
     def in_flat_record(self, record: FlatRecord, context: PuzzleContext) -> list[Piece]:
@@ -106,7 +106,9 @@ class PuzzleFinder:
     def _find_in_list(
         self, items: list[Any], path: KeyPath, context: PuzzleContext, columns: Fields
     ) -> list[Piece]:
-        """`columns` are other lists, which have an item for each item of this one."""
+        """Find the puzzles in a list. `columns` holds parallel lists, such as ids or solutions,
+        with one item for each item of this list.
+        """
         found: list[Piece] = []
         has_puzzles = first_puzzle(items) is not None
         for position, item in enumerate(items):
@@ -121,7 +123,9 @@ class PuzzleFinder:
         return found
 
     def _loose(self, item: Any, path: KeyPath) -> list[Piece]:
-        """What a list holds beside its puzzles. A text is a name, and a number is an id."""
+        """Make a leftover of a list's item that holds no puzzle. A text becomes a remark, since it
+        may be a name. A number is taken for an id, and dropped.
+        """
         if isinstance(item, str):
             return [Leftover(Origin.REMARK, self._line(path), item)]
         if item and isinstance(item, list | dict):
@@ -213,7 +217,7 @@ class PuzzleFinder:
     def _read(
         self, value: Any, line: int, path: KeyPath, context: PuzzleContext, is_announced: bool
     ) -> list[Piece]:
-        """Build one problem. It is announced if a header or a key says that it is a puzzle."""
+        """Build one problem. `is_announced` is true if a header or a key calls it a puzzle."""
         try:
             if isinstance(value, str) and "/" in value and languages.is_stored(value):
                 value = languages.load(Path(self.file).parent / value).as_data()
@@ -292,8 +296,9 @@ def describe(entry: Entry, metadata: dict[str, str]) -> None:
 def puzzle_fields(fields: Fields) -> list[str]:
     """The names of the fields that hold a puzzle, or a list of them.
 
-    A full grid counts only if there is nothing better beside it. So does an id or a remark, such as
-    a game in progress, but neither stands in for a puzzle whose own field is empty.
+    A full grid is chosen only if no other field is a better candidate. The same goes for a grid in
+    an id, a remark or a game in progress, and those are never chosen if the record has an empty
+    field with a name such as "puzzle".
     """
     excluded = _NEVER_PUZZLES
     if any(promises_puzzle(key) and not value for key, value in fields.items()):
@@ -402,7 +407,7 @@ def _take_columns(fields: Fields, puzzles: Any) -> Fields:
 
 
 def _is_damaged_puzzle(value: object) -> bool:
-    """In a list of puzzles, any long run of digits was meant as one."""
+    """Whether this is a long run of digits, which in a list of puzzles was meant as a puzzle."""
     if isinstance(value, list):
         return len(value) > 15 and all(type(cell) is int for cell in value)
     return isinstance(value, str) and len(value) > 8 and not value.strip("0123456789.")

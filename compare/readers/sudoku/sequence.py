@@ -42,7 +42,7 @@ class RecordReader:
         self.leftover_check = LeftoverCheck(skip_bad)
         self.given_rules = tuple(rules)
         self.section = PuzzleContext(self.given_rules)  # what the headings say of all puzzles below
-        self.for_next: Fields = {}  # what they say of the next puzzle only
+        self.for_next: Fields = {}  # what the headings say of the next puzzle only
         self.held: UncheckedEntry | None = None
         # the lines since the held puzzle that were not understood
         self.loose_text: list[Leftover] = []
@@ -142,7 +142,9 @@ class RecordReader:
             self.report(complaint)
 
     def _take_loose_text(self) -> tuple[Leftover, ...]:
-        """The loose lines since the held puzzle, joined into one leftover if there are several."""
+        """Return and clear the lines since the held puzzle that were not understood. Several lines
+        are joined into one leftover.
+        """
         lines, self.loose_text = self.loose_text, []
         if len(lines) < 2:
             return tuple(lines)
@@ -182,7 +184,7 @@ class RecordReader:
             self._keep(leftover)
             return
         if self.held and not set(names) <= set(self.section.rules):
-            # It may have been meant for the puzzle above it, as in YAML.
+            # The line may have been meant for the puzzle above it, as in YAML.
             self.held = UncheckedEntry(self.held.entry, (*self.held.leftovers, leftover))
         self.section = self.section.copy()
         self.section.rules = (*self.given_rules, *names)
@@ -233,7 +235,8 @@ class RecordReader:
         problem = self.held.entry.puzzle
         if isinstance(problem, Original):
             return False
-        # A nearly empty grid fits too many full ones, and a full one needs no answer.
+        # A nearly empty puzzle fits too many full grids for a match to mean anything, and a full
+        # puzzle needs no answer.
         if isinstance(problem, Puzzle) and not (
             problem.board.size <= problem.clues < problem.board.cells
         ):

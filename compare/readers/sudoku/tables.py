@@ -135,5 +135,5 @@ def with_quoted_lines(number: int, line: str, lines: Lines) -> str:
 
 
 def _is_whole_problem(text: str) -> bool:
-    """Whether it states a problem with its rules, as the column in a run's puzzles.csv does."""
+    """Whether a text states a problem with its rules, as `problem` in a run's puzzles.csv does."""
     return bool(is_notation(text)) or is_stored(text)

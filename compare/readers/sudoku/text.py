@@ -100,7 +100,9 @@ def _check_count_line(first_lines: list[tuple[int, str]], count: int) -> Iterato
 
 
 def _is_comment(line: str) -> bool:
-    """A puzzle whose blank is # is no comment, nor is a table's row with an id such as #N/A."""
+    """Whether a line is a comment. A puzzle that writes its blanks as # is not one, and neither is
+    a table's row with an id such as #N/A.
+    """
     if not _COMMENT.match(line) or _has_unknown_blank(line):
         return False
     first, *rest = WORD.findall(line) or [""]
@@ -174,7 +176,9 @@ def _read_line(number: int, line: str) -> FlatRecord | Bad | grids.GridLine | He
 
 
 def _words(line: str) -> list[str]:
-    """A notation has commas and colons of its own, so a line with one is split at spaces only."""
+    """Split a line into words. A variant's notation contains commas and colons, so a line that has
+    one is split only at spaces.
+    """
     words = [word.strip('"') for word in line.split()]
     return words if any(map(is_notation, words)) else WORD.findall(line)
 

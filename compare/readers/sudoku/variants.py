@@ -15,7 +15,8 @@ from solvers.problems.model import brief
 from solvers.problems.units import RULES
 
 CLASSIC_BOARD = Board.of_size(9)
-# How other programs write a cage: their keys for ours, the keys that only label it, and operators.
+# These describe other programs' cages: their keys with our equivalents, the keys that only label a
+# cage, and their signs for operators.
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
 _CAGE_LABELS = ("id", "name", "color", "colour")
 _OPERATORS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
@@ -83,9 +84,7 @@ def _bare_grid(givens: Any, context: PuzzleContext, box: Board | None) -> Fields
 
 
 def _check_size(problem: Problem, size: str) -> None:
-    """Check a stated size against the grid. It may count the rows, the cells, or the
-    rows of a box.
-    """
+    """Check a stated size against the grid. It may count the rows, the cells or a box's side."""
     side = size.partition("x")[0]
     grid = problem.variant if side.isdecimal() else None
     if grid and float(side) not in (grid.size, grid.cells, *grid.box):
@@ -146,7 +145,9 @@ def solution_from(value: Any, problem: Problem) -> Solution:
 
 
 def _givens(value: Any) -> Any:
-    """A grid that is smaller or larger than any Sudoku is left for `Variant` to read."""
+    """The givens as a list of digits. A grid that is smaller or larger than any Sudoku is returned
+    unchanged, for `Variant` to read.
+    """
     if isinstance(value, str) and value.replace(".", "0").replace("/", "0").isalnum():
         if not MIN_SIZE**2 <= len(value.replace("/", "")) <= MAX_SIZE**2:
             return value
@@ -156,7 +157,7 @@ def _givens(value: Any) -> Any:
 
 
 def _decoded(key: str, value: Any) -> Any:
-    """A table's cell holds a list as its JSON."""
+    """Decode a list that a table's cell holds as JSON text. Other values are returned unchanged."""
     if not (isinstance(value, str) and value.startswith("[")):
         return value
     try:

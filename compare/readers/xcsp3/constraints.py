@@ -1,4 +1,6 @@
-"""What each constraint of XCSP3-core means, as trees. A global constraint stays one."""
+"""Translating each constraint of XCSP3-core into trees. Global constraints are kept whole where we
+have an equivalent.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -131,7 +133,7 @@ def lex(stated: Stated) -> Iterator[Tree]:
 
 @reads("precedence", "list values?")
 def precedence(stated: Stated) -> Iterator[Tree]:
-    """An automaton, whose state is how many of the values have come so far."""
+    """State the precedence as an automaton, whose state counts the values that have appeared."""
     items = stated.items()
     domains = {stated.domain(item) for item in items}
     stated.declared.spend(sum(map(len, domains)))

@@ -37,7 +37,7 @@ class Declarations:
         # The domain of each cell of each array. It is None for a cell that is not defined.
         self.by_id: dict[str, list[Domain | None]] = {}
         self.symbols: dict[str, int] = {}  # the values of symbolic variables, numbered as they come
-        self.used: set[str] = set()  # our names of the variables that a constraint has
+        self.used: set[str] = set()  # our names for the variables that some constraint uses
         self.helpers: list[str] = []
         self.checker = Checker({"": [0]})
         # Tables are cached, because the constraints of a group share them.
@@ -141,7 +141,7 @@ class Declarations:
         return name
 
     def helper(self, stem: str, domain: Domain) -> str:
-        """A variable that the file does not have. Its value must follow from the file's."""
+        """Add a helper variable. Its value must be determined by the file's own variables."""
         name = self.add(f"{stem}{len(self.helpers)}", domain)
         self.helpers.append(name)
         self.used.add(name)

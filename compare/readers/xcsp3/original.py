@@ -18,7 +18,7 @@ FILE = "problem.xml"
 
 
 class Xcsp3Original(VerifiableOriginal):
-    """Our verifier checks its solutions, so it always has a translation.
+    """An XCSP3 file as an original. It always has a translation, on which solutions are verified.
 
     A solution has the file's variables that some constraint uses, and none of our helpers.
     """

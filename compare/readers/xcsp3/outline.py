@@ -9,8 +9,8 @@ from xml.parsers import expat
 
 MAX_NESTING = 50
 
-# By an element's tag, the ways in which it can be made up. A part with ? after it may be left out,
-# one with + may come again, and one with * may do both.
+# For each tag, the combinations of children that its element may have. A child marked ? is
+# optional, one marked + may be repeated, and one marked * may be absent or repeated.
 Forms = Mapping[str, Sequence[str]]
 
 FRAME: Forms = {
