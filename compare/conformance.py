@@ -147,7 +147,7 @@ class Conformance:
     def test_keeps_nothing_between_puzzles(self, lane: Lane) -> None:
         (worker,) = lane.workers.values()
         puzzles = [generator.graded(NINE, "easy", Random(seed)) for seed in (1, 2, 3)]
-        # With many solutions, the answer shows the order of the search.
+        # A puzzle with many solutions is added, since its answer reveals the order of the search.
         grid = generator.full_grid(NINE, Random(4)).givens
         puzzles.append(Puzzle(NINE, bytes(digit * (digit > 4) for digit in grid)))
         first = [self.solve(lane, puzzle) for puzzle in puzzles]

@@ -35,7 +35,7 @@ class SharedArgument(NamedTuple):
     name: str
     type: Any
     default: Any
-    flag: Flag | None  # None if only Python can give it
+    flag: Flag | None  # None if the argument has no command-line flag
 
 
 def shared_arguments(owner: Any, without: Collection[str] = ()) -> list[SharedArgument]:

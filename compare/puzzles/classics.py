@@ -79,7 +79,7 @@ def all_interval(n: int) -> Model:
 
 
 def send_more() -> Model:
-    """SEND + MORE = MONEY, with another digit for each letter."""
+    """The puzzle SEND + MORE = MONEY, in which each letter stands for a different digit."""
 
     def value(word: str) -> str:
         tens = [f"{10 ** (len(word) - place)} * {c}" for place, c in enumerate(word[:-1], 1)]

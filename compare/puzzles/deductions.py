@@ -62,7 +62,7 @@ class Deductions(NamedTuple):
 
 
 def deductions(problem: Problem, max_size: int, seconds: float, hint: bool = False) -> Deductions:
-    """The steps that can be found in the time given. For a hint, just the first of them."""
+    """The steps that can be found in the time given. With `hint`, stop after the first step."""
     clash = rules.clash(problem)
     if clash:
         return Deductions([Step(f"the givens clash: {clash}")], Ending.CONTRADICTION, [])
@@ -183,7 +183,8 @@ class Explainer(Deducer):
                 if max(map(len, left)) > len(terms):
                     continue
                 places = Counter(value for values in left for value in values)
-                if len(places) == len(terms):  # so each value must go somewhere
+                # With as many values as cells, every value must be used.
+                if len(places) == len(terms):
                     for term, values in zip(terms, left, strict=True):
                         yield from ((term, value) for value in values if places[value] == 1)
 

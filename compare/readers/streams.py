@@ -18,7 +18,7 @@ Bytes: TypeAlias = "io.BufferedReader[Any]"
 Lines = Iterator[tuple[int, str]]
 
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"\x5d\x00\x00": lzma, b"\xfd7zXZ": lzma}
-# What word processors and box drawing put in place of the plain characters.
+# This maps the special characters of word processors and box drawing to plain ASCII.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u00b7\u2022\u22c5\u2219\u25a1", ".")

@@ -82,7 +82,9 @@ def _nearly_met(planted: dict[str, int], rng: Random) -> str:
 
 
 class Grammar:
-    """Random expressions, nested to at most `depth`. Each is safe to use as an operand."""
+    """Makes the text of random expressions, nested to at most `depth`. Each text can be used as an
+    operand without further brackets.
+    """
 
     def __init__(self, names: list[str], rng: Random) -> None:
         self.names = names

@@ -219,10 +219,11 @@ def _lengths(tasks: Iterable[Task]) -> list[Tree]:
 
 
 def _on_a_finer_scale(tasks: Sequence[Task]) -> list[Task]:
-    """Tasks that are never empty, and that overlap just where CP-SAT says that these do.
+    """Tasks that are never empty, and that overlap exactly when CP-SAT says the given ones do.
 
-    Each unit of time becomes n + 1 steps. An empty task takes one of the first n steps of its
-    unit, each its own, and any other task starts after those. That needs no condition on pairs.
+    With n tasks, each unit of time becomes n + 1 steps. A task of size 0 occupies one of the first
+    n steps of its unit, a different step for each task. Any other task starts after those n steps.
+    This avoids stating a condition for each pair of tasks.
     """
     steps, finer = len(tasks) + 1, []
     for place, (start, size, present) in enumerate(tasks):

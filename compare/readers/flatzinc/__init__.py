@@ -156,8 +156,9 @@ class InstanceReader:
         return 0, f"{given}{file} line {failure.line}: {cause}"
 
     def check(self, compiler: Compiler) -> Checked:
-        """Check the model, trying our library first. That is quick, because it
-        decomposes little.
+        """Check the model.
+
+        Our library is tried first, since it decomposes little and so is quick.
         """
         with suppress(CompilerError):
             return self.check_with(compiler, compiler.our_library())

@@ -38,7 +38,7 @@ def size(domain: Collection[int]) -> int:
 
 
 def is_wide(domain: Domain) -> bool:
-    """Whether it has too many values for the solvers that list them."""
+    """Whether a domain has too many values for the solvers that list every value."""
     return size(domain) > MAX_DOMAIN
 
 

@@ -44,7 +44,7 @@ def local_equations(
 
 
 class Graph:
-    """Which variables merely name a value, and where each variable is used."""
+    """Records which variables only name an expression's value, and where each variable is used."""
 
     def __init__(
         self,

@@ -248,7 +248,7 @@ class Lowering:
         return self.meanings[value] if isinstance(value, str) else value
 
     def checked(self, value: Any, letter: str) -> Any:
-        """`value`, if it is what a signature's letter asks for."""
+        """Return `value` if it has the type of this signature letter, or else raise ValueError."""
         kind = letter.lower()
 
         def fits(item: Any) -> bool:

@@ -96,10 +96,10 @@ def _items(code: str) -> Iterator[tuple[int, int]]:
 
 
 def flatzinc_as_model(text: str, prefix: str) -> str:
-    """FlatZinc as MiniZinc takes it in a model, with every item still on its line.
+    """Rewrite FlatZinc so that MiniZinc accepts it as a model. Every item stays on its line.
 
-    It loses its annotations, which MiniZinc may not know. Its names get a prefix, as they may be
-    MiniZinc's keywords.
+    Annotations are removed, since MiniZinc may not know them. Declared names get a prefix, since
+    they may be MiniZinc's keywords.
     """
     code = masked(text)
     kept, position = [], 0

@@ -99,7 +99,8 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
         return text in _EMPTY or _PLACE_TEXT[role](context, role, key, text)
     if value is None or value == {}:
         return True
-    if role is Role.RULE_DATA:  # Even an empty list says that no neighbours are adjacent.
+    # An empty list is kept, since it can mean that no neighbours have adjacent digits.
+    if role is Role.RULE_DATA:
         context.stated[key.lower()] = value
         return True
     if value == [] or (role is Role.PLAY and isinstance(value, list)):
@@ -155,7 +156,7 @@ def _place_fact(context: PuzzleContext, role: Role, key: str, text: str) -> bool
 
 
 def _place_count(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    """Beside the puzzle itself, a field such as "clues" or "givens" holds their number."""
+    """Accept a short number in a field such as "clues" or "givens", which counts the clues."""
     return len(text) < 7 and is_number(text)
 
 

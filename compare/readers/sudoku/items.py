@@ -32,7 +32,8 @@ class NestedRecord:
 
     line: int
     value: Any
-    line_of: Callable[[KeyPath], int] | None = None  # for a document of many lines
+    # Given a path, this returns its line. It is set for a document that may span many lines.
+    line_of: Callable[[KeyPath], int] | None = None
     must_hold_puzzle: bool = False
 
 

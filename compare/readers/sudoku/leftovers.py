@@ -125,7 +125,7 @@ class LeftoverCheck:
         self.has_warned_of_remark = False
 
     def check(self, entry: Entry, leftovers: Sequence[Leftover]) -> list[Bad | Notice]:
-        """A refusal of the grid, or the warnings with which it is taken."""
+        """Return one `Bad` if the grid is refused, or else any warnings about its leftovers."""
         leftovers = [each for each in leftovers if self._needs_check(each, entry.puzzle)]
         if not leftovers:
             return []
@@ -178,7 +178,7 @@ class LeftoverCheck:
 
 
 def _refusal(leftovers: list[Leftover], grid: Problem, solutions: Solutions) -> Bad | None:
-    """Why the grid cannot be taken without its leftovers, if it cannot."""
+    """The reason to refuse a grid whose leftovers may be rules, or None if it is accepted."""
     unplaced = [each for each in leftovers if each.origin not in _NO_RULES]
     if unplaced and solutions in (Solutions.NONE, Solutions.MANY):
         suspect = max(unplaced, key=lambda each: (each.has_numbers_or_signs, len(each.quote)))

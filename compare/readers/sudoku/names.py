@@ -95,7 +95,7 @@ _QQWING_COLUMNS = (
     "Box/Line Intersections",
     "Time (milliseconds)",
 )
-# These add nothing to a longer name, as in puzzle_string, author_name and is_unique.
+# These words are ignored within a longer name, as in puzzle_string, author_name and is_unique.
 _FILLERS = ("is", "has", "string", "str", "text", "name")
 
 

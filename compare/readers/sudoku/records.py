@@ -162,7 +162,7 @@ class PuzzleFinder:
         puzzle_keys: dict[str, int],
         columns: Fields,
     ) -> list[Piece]:
-        """The puzzle or the collection under one key. The key itself may be a level or a rule."""
+        """Find the puzzles under one key of a dict. The key itself may name a level or a rule."""
         path = (*path, key)
         is_one_puzzle = key in puzzle_keys and is_puzzle(value)
         inner = context.copy() if is_one_puzzle else context.shared()
@@ -246,7 +246,8 @@ class PuzzleFinder:
         """Handle a grid that no key or header calls a puzzle. It may really be a map of regions or
         signs.
         """
-        if type(value) is str and value.count(".") > 25:  # No map is written with dots.
+        # A map of regions or signs is never written with this many dots.
+        if type(value) is str and value.count(".") > 25:
             return unchecked
         keys = [key for key in path if isinstance(key, str)]
         is_bare = type(value) is list or (type(value) is str and "," in value)

@@ -121,7 +121,8 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
     for number, line in lines:
         if len(line) == 81 and not (block or heading):
             other_symbols = line.encode().translate(None, _DIGITS_AND_DOTS)
-            if not other_symbols:  # Most lines are like this, so they skip the rest.
+            # Most lines are 81 digits and dots, so they skip the slower tests below.
+            if not other_symbols:
                 yield FlatRecord(number, line)
                 continue
         if heading and line.strip(" \t,;|-:"):

@@ -13,7 +13,9 @@ PARAMETER = re.compile(r"%(\d{1,9}|\.\.\.)")
 
 
 class Stated:
-    """A constraint's element. If that is a template, `fill` says what %0, %1 and %... stand for."""
+    """Gives access to the parts of a constraint's XML element. If the element is a template, `fill`
+    substitutes arguments for %0, %1 and %... in its parts.
+    """
 
     def __init__(self, element: Part, declared: Declarations) -> None:
         self.element = element
