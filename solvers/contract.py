@@ -132,7 +132,8 @@ class Solver:
     # mislead all its users alike, so this limits which solvers can confirm its claims. A built-in
     # adapter that does not set this is taken to use them all. A user's is judged by its imports.
     passes: ClassVar[Collection[Pass]] = tuple(Pass)
-    # What it found out on loading, such as the version of a back end. This goes into run.json.
+    # These are facts that the adapter learns on loading, such as the version of a back end. They go
+    # into run.json.
     found: Mapping[str, str] = {}
     # The boards that `supports` accepts, in words for `compare solvers`.
     boards: ClassVar[str] = "4x4 to 25x25"
@@ -153,7 +154,7 @@ class Solver:
     optimises: bool = False
     # Whether it always finds a solution, or proves that there is none, if it is given the time.
     complete: bool = True
-    # Whether the same problem always takes it the same guesses.
+    # Whether the solver always makes the same guesses on the same problem.
     deterministic: bool = True
     # Whether it uses `solver_seed`, which is set before each solve in a run with --solver-seeds.
     takes_seed: bool = False

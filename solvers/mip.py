@@ -22,9 +22,10 @@ class Mip(Modeller):
         self.highspy = highspy
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
-        """The placements and a loaded solver, or None for it if no search is needed."""
+        """The placements and a loaded solver. The solver is None if no search is needed."""
         placements = Placements(problem)
-        if placements.impossible or not placements.options:  # an empty model has its own status
+        # HiGHS gives a model without variables a special status, so it is not asked.
+        if placements.impossible or not placements.options:
             return placements, None
         highs = self.highspy.Highs()
         highs.setOptionValue("output_flag", False)

@@ -29,14 +29,15 @@ class Sat(Modeller):
         self.name = engine
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
-        """The placements and a loaded solver, or None for it if no search is needed."""
+        """The placements and a loaded solver. The solver is None if no search is needed."""
         placements = Placements(problem)
         # Some of the SAT solvers cannot take an empty formula.
         if placements.impossible or not placements.options:
             return placements, None
         solver = self.new_solver(name=self.name)
-        # At least one and at most one of every group. Half of that is redundant, and is what
-        # lets unit propagation see both naked and hidden singles. Variables count from 1.
+        # The clauses say that at least one and at most one placement of each group is chosen. Half
+        # of them are redundant, but they let unit propagation find both naked and hidden singles.
+        # SAT variables are numbered from 1.
         for group in placements.groups:
             solver.add_clause([placement + 1 for placement in group])
             solver.append_formula(combinations([-placement - 1 for placement in group], 2))

@@ -30,7 +30,8 @@ def files_of(module: ModuleType, *folders: Path) -> list[Path]:
     if file.name == "__init__.py":
         depth += 1
     home = file.parents[depth]  # the folder that holds its top-level package
-    if home.name.endswith("-packages"):  # its neighbours there are other people's libraries
+    # The other packages in site-packages are other people's libraries, so they are left out.
+    if home.name.endswith("-packages"):
         return with_imports(file, [home], module.__name__.partition(".")[0])
     return with_imports(file, [*folders, home])
 

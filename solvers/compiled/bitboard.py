@@ -23,7 +23,7 @@ BAND = 0o777_777_777
 ROW_STARTS = 0o001_001_001
 ROW_ENDS = 0o400_400_400
 TRIAD_STARTS = 0o111_111_111
-IN_USE = 0x0777  # the lanes that are not spare, as `equal` numbers them
+IN_USE = 0x0777  # This has a bit for each lane that is not spare, as `equal` numbers them.
 POSITION = 3 * 64  # bytes
 
 everywhere = v.constant([BAND if IN_USE >> lane & 1 else 0 for lane in range(16)])
@@ -34,14 +34,15 @@ far_digit = v.shuffle(lambda lane: lane ^ 8)
 new_stack = v.scratch(82 * POSITION)
 
 
-# A cell in every digit's lanes, and a digit's lanes in a position.
+# CELLS[cell] has that cell's bit set for every digit. DIGITS[digit] has every cell set in that
+# digit's lanes of a position.
 CELLS = np.array(
     [[(lane & 3 == cell // 27) << cell % 27 for lane in range(16)] for cell in range(81)], np.uint32
 )
 DIGITS = np.array(
     [[BAND * (lane // 4 == d + d // 3) for lane in range(48)] for d in range(9)], np.uint32
 )
-# A cell's peers as two ints: cells 0 to 53, and 54 to 80.
+# PEERS[cell] holds the cell's peers as two bit masks: one for cells 0 to 53, one for 54 to 80.
 _UNITS = [{cell // 9, 9 + cell % 9, 18 + cell // 27 * 3 + cell % 9 // 3} for cell in range(81)]
 _PEERS = [[c for c in range(81) if 0 < len(units & _UNITS[c]) < 3] for units in _UNITS]
 PEERS = np.array([divmod(sum(1 << peer for peer in peers), 1 << 54)[::-1] for peers in _PEERS])
@@ -49,7 +50,7 @@ PEERS = np.array([divmod(sum(1 << peer for peer in peers), 1 << 54)[::-1] for pe
 
 @kernel
 def lock_rows(x: Vector) -> Vector:
-    """Locked candidates along a band. Returns the cells that the digit may keep.
+    """Apply locked candidates along a band, and return the cells that the digit may keep.
 
     In a band, a digit takes one triad of each row and of each box. So a triad stays only if the
     other two rows can take the other two boxes, one way round or the other.
@@ -65,7 +66,11 @@ def lock_rows(x: Vector) -> Vector:
 
 @kernel
 def lock_columns(x: Vector) -> Vector:
-    """Locked candidates down a stack: the other two bands must fit the other two columns."""
+    """Apply locked candidates down a stack, and return the cells that the digit may keep.
+
+    A digit may stay in a column of a box only if, in the other two bands, it can take the other two
+    columns.
+    """
     columns = x | x >> 9 | x >> 18
     next_column = columns >> 1 & 0o333 | columns << 2 & 0o444
     last_column = columns >> 2 & 0o111 | columns << 1 & 0o666
@@ -76,14 +81,21 @@ def lock_columns(x: Vector) -> Vector:
 
 @kernel
 def rows_of(x: Vector) -> Vector:
-    """The whole of each row that has a bit set: the addition carries into the row's last bit."""
+    """Set all the bits of each row that has any bit set.
+
+    The addition carries into a row's last bit if one of the earlier bits is set.
+    """
     ends = ((x & 0o377_377_377) + 0o377_377_377 | x) & ROW_ENDS
     return (ends << 1) - (ends >> 8)
 
 
 @kernel
 def alone_in_row(x: Vector) -> Vector:
-    """Hidden singles. After locking, that of a box or a column is also alone in its row."""
+    """Find hidden singles: the cells that are a digit's only place in their row.
+
+    Rows are enough, because after locked candidates a digit's only place in a box or a column is
+    also its only place in that row.
+    """
     return x & ~rows_of(x & (x - ROW_STARTS))
 
 
@@ -111,7 +123,7 @@ def add(
 
 @kernel
 def claim_rows(x: Vector, open_cells: Vector) -> Vector:
-    """Naked singles: a digit that is a cell's only candidate leaves the rest of that row."""
+    """Where a digit is a cell's only candidate, remove it from the open cells of that row."""
     return x & ~(rows_of(x & ~open_cells) & open_cells)
 
 
@@ -134,18 +146,19 @@ def sweep(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector, Vect
 
 @kernel
 def propagate(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector, bool]:
-    """Sweep until nothing changes. False on a contradiction."""
+    """Sweep until nothing changes. The last result is False if there is a contradiction."""
     while True:
         old_a, old_b, old_c = a, b, c
         a, b, c, taken = sweep(a, b, c)
         filled, open_cells, _ = tally(a, b, c)
-        # A digit with no place in a band, a cell with no digit, or two digits that need one cell.
+        # It is a contradiction if a digit has no place in a band, if a cell has no candidate, or if
+        # two digits need the same cell.
         broken = v.equal(a, 0) | v.equal(b, 0) | v.equal(c, 0)
         broken |= ~v.equal(filled & ~(taken & open_cells), BAND)
         if broken & IN_USE:
             return a, b, c, False
         if v.equal(a ^ old_a | b ^ old_b | c ^ old_c, 0) == 0xFFFF:
-            # A settled cell that is not alone in its row shares its digit with another.
+            # If a cell with one candidate is not a hidden single, its row has that digit twice.
             return a, b, c, ~v.equal(taken | open_cells, BAND) & IN_USE == 0
 
 
@@ -156,7 +169,11 @@ def as_ints(cells: Vector) -> tuple[int, int]:
 
 @kernel
 def choose_cell(open_cells: Vector, pairs: Vector) -> int:
-    """Of the cells with two candidates, the one with most open peers, so a guess propagates far."""
+    """Choose the cell with the most open peers, so that a guess in it propagates far.
+
+    The choice is among `pairs`, the cells with two candidates, or if there are none, among all open
+    cells.
+    """
     upper, lower = as_ints(pairs if v.equal(pairs, 0) != 0xFFFF else open_cells)
     open_upper, open_lower = as_ints(open_cells)
     best = 0
@@ -210,7 +227,7 @@ def write_grid(grid: Address, a: Vector, b: Vector, c: Vector) -> None:
 
 @kernel
 def search(givens: Address, limit: int, solutions: Address) -> tuple[int, int]:
-    """Write up to `limit` solutions, 81 bytes each. Returns how many, and the guesses."""
+    """Write up to `limit` solutions of 81 bytes each. Return their number and that of guesses."""
     a, b, c = read_digits(givens, 1), read_digits(givens, 4), read_digits(givens, 7)
     blanks = everywhere() & ~in_any_digit(a | b | c)
     a, b, c = a | blanks, b | blanks, c | blanks

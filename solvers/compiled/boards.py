@@ -14,7 +14,7 @@ from solvers.problems.board import Board
 
 
 class Tables(NamedTuple):
-    """A board's units and peers as arrays."""
+    """A board's units and peers as arrays. A layer is a set of units that do not overlap."""
 
     units: Array  # the cells of each unit
     units_of: Array  # each cell's unit in each layer; len(units) where it has none
@@ -50,7 +50,7 @@ def layers(units: Array, cells: int) -> Array:
 
 @entry(TABLE)
 def _index(units: Array) -> tuple[Array, Array]:
-    """The `units_of` and the `peers` of `Tables`."""
+    """Compute the fields `units_of` and `peers` of `Tables` from a board's units."""
     size = units.shape[1]
     cells = size * size
     units_of = layers(units, cells)

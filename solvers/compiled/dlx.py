@@ -48,7 +48,7 @@ def build(grid: Array, candidates: Array, units_of: Array, units: int, size: int
 
 @kernel
 def cover(links: Array, item: int) -> None:
-    """Take an item off the list, and its options out of all other items."""
+    """Unlink an item from the list of items, and unlink its options from all other items."""
     links[links[item, LEFT], RIGHT] = links[item, RIGHT]
     links[links[item, RIGHT], LEFT] = links[item, LEFT]
     option = links[item, DOWN]
@@ -64,7 +64,7 @@ def cover(links: Array, item: int) -> None:
 
 @kernel
 def uncover(links: Array, item: int) -> None:
-    """Undo `cover`: a removed node still points at its old neighbours."""
+    """Undo `cover`. This works because an unlinked node still points at its old neighbours."""
     option = links[item, UP]
     while option != item:
         node = links[option, LEFT]
@@ -109,7 +109,7 @@ def solve(
         else:
             cover(links, item)
             option = links[item, DOWN]
-        while option == item:  # out of options: go back to the next one of an earlier item
+        while option == item:  # This item has no option left, so backtrack to an earlier item.
             if depth == 0 or found == limit:
                 return solutions[:found], guesses
             if item != 0:

@@ -5,12 +5,16 @@ import numpy as np
 from solvers.compiled.jit import GRID, INT, TABLE, Array, entry, kernel, lowest
 from solvers.compiled.singles import fill_singles, start
 
-ONE = np.uint64(1)  # unsigned indexes spare numba a test for negative ones
+ONE = np.uint64(1)  # With an unsigned index, numba need not test whether the index is negative.
 
 
 @kernel
 def previous_in_unit(empty: Array, units_of: Array, units: int, layers: int) -> Array:
-    """For each depth and layer, the latest earlier depth in the same unit, or else 0."""
+    """For each empty cell and each of its units, find the previous empty cell in that unit.
+
+    Empty cells are given by their depth in the search, counted from 1. A 0 means that there is
+    none.
+    """
     previous = np.zeros((len(empty) + 2, layers + 1), np.uint32)
     latest = np.zeros(units, np.uint32)
     for depth in range(1, len(empty) + 1):
@@ -54,7 +58,8 @@ def backtrack(
             for layer in range(3, layers):
                 others[depth, layer] = others[previous[depth, layer], layer] | digit
             later_depth[later], later_digits[later] = depth, digits ^ digit
-            later += np.uint64(digits != digit)  # keeps the entry only if there are some
+            # The entry stays on the stack only if the cell has other digits left to try.
+            later += np.uint64(digits != digit)
             depth += ONE
             row = rows[previous[depth, 0]]
             column = columns[previous[depth, 1]]
@@ -89,7 +94,7 @@ def solve(
     if dead_end >= 0:
         return solutions[:0], filled, 0
     layers = units_of.shape[1]
-    if layers == 3:  # as a constant, this compiles to a search without the loops over other units
+    if layers == 3:  # Passing the constant 3 lets the compiler drop the loops over further layers.
         found, guesses = backtrack(grid, candidates, units_of, len(units), 3, solutions)
     else:
         found, guesses = backtrack(grid, candidates, units_of, len(units), layers, solutions)

@@ -30,7 +30,7 @@ INT = types.int64
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function as part of the entry that calls it."""
+    """Mark a function to be compiled inline, as part of the `entry` function that calls it."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
@@ -74,7 +74,7 @@ def _without_blas() -> Iterator[None]:
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
-    """Says that compilation has begun. Loading from the cache is no such event."""
+    """Prints a notice when compilation first begins, but not when code comes from the cache."""
 
     has_spoken = False
 

@@ -1,4 +1,4 @@
-"""Naked and hidden singles, then a guess in the cell with the fewest candidates."""
+"""A solver that fills naked and hidden singles, then guesses in the cell with fewest candidates."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from solvers.compiled.singles import fill, fill_singles, start
 
 @kernel
 def propagate(grid: Array, candidates: Array, units: Array, peers: Array) -> bool:
-    """Fill singles of both kinds until there is none. False on a contradiction."""
+    """Fill naked and hidden singles until none is left. Return False on a contradiction."""
     size = units.shape[1]
     progress = True
     while progress:
@@ -49,7 +49,8 @@ def solve(givens: bytes, units: Array, peers: Array, limit: int) -> tuple[Array,
     """Returns up to `limit` solutions, and the number of guesses."""
     cells = len(givens)
     solutions = np.empty((limit, cells), np.uint8)
-    # For each open guess, the position as it would be with that digit struck out instead.
+    # For each guess in force, these hold the position to go back to, with the guessed digit removed
+    # from the cell's candidates.
     other_grids = np.empty((cells, cells), np.uint8)
     other_candidates = np.empty((cells, cells), np.int32)
     grid, candidates, clash = start(givens, peers, units.shape[1])

@@ -1,4 +1,4 @@
-"""The inner loop of the search for 17-clue puzzles: all proper puzzles one move away."""
+"""The inner loop of the search for 17-clue puzzles, which tries all changes of one clue."""
 
 import numpy as np
 
@@ -37,7 +37,9 @@ def neighbours(givens: bytes, peers: Array) -> tuple[Array, Array]:
                     if found == 1 and (cell != old or digit != givens[old]):
                         moved[moves] = puzzle
                         moves += 1
-                    if found == 2:  # any clue that both solutions share fails in the same way
+                    # A clue on which these two solutions agree would also leave both, so it need
+                    # not be tried.
+                    if found == 2:
                         for other in range(81):
                             if solutions[0, other] == solutions[1, other]:
                                 hopeless[other, solutions[0, other]] = True

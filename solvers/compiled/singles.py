@@ -1,4 +1,4 @@
-"""Single-candidate elimination, shared by `elimination` and `tuples`.
+"""Filling the cells that have one candidate, which the compiled Sudoku solvers share.
 
 A cell's candidates are the bits of an int, bit d for digit d. A filled cell has none.
 """

@@ -1,4 +1,4 @@
-"""Singles, pairs and larger tuples, and never a guess.
+"""A solver that deduces with singles, pairs and larger tuples, and never guesses.
 
 A tuple is n cells of a unit whose candidates together number n. Those cells use up those
 digits, so the rest of the unit loses them. A set of a unit's cells is a mask of their places in it.
@@ -9,12 +9,15 @@ import numpy as np
 from solvers.compiled.jit import GRID, INT, TABLE, Array, count, entry, kernel, lowest
 from solvers.compiled.singles import fill_singles, start
 
-NONE = 99  # the size of the smallest tuple of a unit that has none
+NONE = 99  # This stands for the size of the smallest tuple when a unit has no tuple.
 
 
 @kernel
 def find_pair(unit: Array, size: int) -> tuple[int, int]:
-    """Two cells with the same two candidates, which a third cell shares: (places, digits)."""
+    """Find two cells with the same two candidates, one of which a third cell also has.
+
+    Returns masks of the two places and of the two digits, or zeros if there is no such pair.
+    """
     twos = 0
     for place in range(size):
         twos |= (count(unit[place]) == 2) << place
@@ -68,7 +71,7 @@ def match(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tupl
 
 @kernel
 def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tuple[int, int]:
-    """The smallest tuple that strikes something out: (places, digits).
+    """Find the smallest tuple that removes a candidate. Return masks of its places and digits.
 
     Trying every subset is hopeless on a large board. Instead, once each cell owns a digit, a
     tuple that holds a cell also holds the owners of that cell's candidates, and theirs in turn.
@@ -78,7 +81,9 @@ def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) ->
     if crowded:
         return crowded, digits
     best_places, best_digits, all_digits = 0, digits, digits
-    spanning = 0  # the digits whose tuple is the whole unit; a cell with one of them is skipped
+    # These are the digits whose smallest tuple is the whole unit. A cell that has one of them as a
+    # candidate can be skipped.
+    spanning = 0
     for seed in range(size):
         if unit[seed] == 0 or unit[seed] & spanning:
             continue
@@ -103,13 +108,18 @@ def find_tuple(unit: Array, size: int, owner: Array, via: Array, held: Array) ->
 def deduce(
     givens: bytes, units: Array, peers: Array, max_size: int
 ) -> tuple[Array, bool, int, int, int]:
-    """The grid, whether there is a contradiction, and the uses of singles, pairs and the rest."""
+    """Deduce as much as possible, with tuples of up to `max_size` cells.
+
+    Returns the grid, whether there is a contradiction, and how many singles, pairs and larger
+    tuples were used.
+    """
     size = units.shape[1]
     grid, candidates, failed = start(givens, peers, size)
     unit = np.empty(size, np.int32)
     owner, via = np.empty(size + 1, np.uint8), np.empty(size + 1, np.uint8)
     held = np.empty(size, np.uint8)
-    # Each unit's tuple is remembered with the sum of its candidates, which falls with any change.
+    # Each unit's smallest tuple is cached with the sum of the unit's candidate masks. That sum
+    # falls whenever a candidate is removed, which shows that the cached tuple is out of date.
     known = np.full((2, len(units), 4), -1, np.int64)
     singles = pairs = larger = 0
     while not failed:
@@ -120,7 +130,8 @@ def deduce(
             break
 
         best, smallest, places, digits = -1, NONE, 0, 0
-        for strategy in range(min(max_size - 1, 2)):  # pairs; only if there is none, larger tuples
+        # Look for pairs first, and for larger tuples only if there is no pair.
+        for strategy in range(min(max_size - 1, 2)):
             for u in range(len(units)):
                 total = 0
                 for place in range(size):

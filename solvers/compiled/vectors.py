@@ -137,7 +137,8 @@ load = instruction(VECTOR, lambda b, at: b.load(_at(b, at, LANES), align=1))
 store = instruction(types.none, lambda b, at, x: b.store(x, _at(b, at, LANES), align=1))
 # find(address, byte) has bit i set where the i-th of 27 bytes is `byte`.
 find = instruction(INT, _find)
-# spell(address, ones, twos, fours, eights) writes 27 bytes, given their bits as masks.
+# spell(address, ones, twos, fours, eights) writes 27 bytes. Bit i of each mask gives one binary
+# digit of byte i.
 spell = instruction(types.none, _spell)
 # address_of(buffer) is where the data of a `bytes` or an array starts.
 address_of = instruction(INT, lambda b, buffer: b.ptrtoint(b.extract_value(buffer, 4), I64))

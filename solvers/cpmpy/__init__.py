@@ -15,7 +15,8 @@ LARGEST = {"choco": 21_474_836, "pumpkin": 2**30, "minizinc": 2**30, "highs": 10
 PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     # Without `num_workers`, OR-Tools would use every core.
     "ortools": {"num_workers": 1, "catch_sigint_signal": False},
-    "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},  # see mip.py for why
+    # HiGHS's presolve now and then loses a solution, so it is turned off.
+    "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},
 }
 # The back ends that take a seed. Pumpkin takes it when it is made, and the others when they solve.
 SEEDED = ("ortools", "highs", "z3", "pumpkin")
@@ -83,7 +84,7 @@ class Cpmpy(Modeller):
     def build(self, problem: Model) -> Posted:
         self.check_range(problem.magnitude)
         stated = CpmpyTranslation(self.cp, problem, self.is_linear)
-        if self.engine == "pumpkin":  # it states a division as a product, which can overflow
+        if self.engine == "pumpkin":  # Pumpkin states a division as a product, which can overflow.
             self.check_range(stated.largest_product)
         return Posted(stated, self.post(stated))
 
@@ -98,7 +99,7 @@ class Cpmpy(Modeller):
         if self.solver_seed and self.engine == "pumpkin":
             settings["seed"] = self.solver_seed
         solver = self.cp.SolverLookup.get(self.backend, **settings)
-        # This includes the variables that appear in no constraint.
+        # Register every variable, including those that appear in no constraint.
         solver.user_vars.update(stated.variables.values())
         try:
             solver.add([*stated.constraints, *more])

@@ -42,7 +42,7 @@ DATA = ("values", "counts", "start", "finals", "lengths", "demands", "capacity",
 
 
 def _regular(cp: Any, xs: list[Any], rows: Rows, start: int, finals: list[int]) -> Any:
-    """Choco's automata read no negative value, so all values are shifted up by one amount."""
+    """Build `Regular` with its values shifted to be at least 0, as Choco's automata require."""
     lift = -min(0, *[x.lb for x in xs], *[value for _, value, _ in rows])
     moves = [(state, value + lift, target) for state, value, target in sorted(rows)]
     return cp.Regular([x + lift for x in xs], moves, start, sorted(set(finals)))
@@ -79,7 +79,8 @@ def is_native(constraint: Node, back_end: str) -> bool:
         case "short_table", _ if back_end == "choco":  # CPMpy 1.1 and pychoco 0.4 disagree on it
             return False
         case "no_overlap" | "cumulative", [_, lengths, *use] if back_end in ("choco", "pumpkin"):
-            # They lose solutions with a task of length 0, and Pumpkin takes only numbers.
+            # These back ends lose solutions if a task has length 0, and Pumpkin takes only constant
+            # sizes.
             sizes = [*lengths, *use[0], use[1]] if use else lengths
             return all(isinstance(size, int) and size > 0 for size in sizes)
     return constraint.op in NATIVE

@@ -189,7 +189,7 @@ class CpSat(Modeller):
     def answer(
         self, solver: Any, status: Any, solutions: Sequence[Sequence[int]], has_enough: bool
     ) -> Answer:
-        """The meaning of a status. `has_enough` says that the limit of solutions was reached."""
+        """Turn CP-SAT's status into an `Answer`. `has_enough` says that the limit was reached."""
         if status == self.cp.MODEL_INVALID:
             cause = solver.response_proto.solution_info.partition("\n")[0][:200]
             if "overflow" in cause or "int64" in cause:
@@ -212,14 +212,15 @@ def state_alldiff(model: Any, puzzle: Puzzle) -> Decode:
 
 def state_boolean(model: Any, puzzle: Puzzle) -> Decode:
     """State a Sudoku with a Boolean for each placement, and exactly one true in each group."""
-    # This writes to the proto directly: an object per variable costs as much as the search.
+    # This writes to the proto directly, since making a Python object for each variable would take
+    # as long as the search.
     placements = Placements(puzzle)
     proto = model.proto
     add_constraint = proto.constraints.add
     spare = type(proto)()
     boolean = spare.variables.add()
     boolean.domain.extend((0, 1))
-    proto.variables.extend([boolean] * len(placements.options))  # each is copied
+    proto.variables.extend([boolean] * len(placements.options))  # `extend` copies each message.
     if placements.impossible:
         model.add_bool_or([])
     else:

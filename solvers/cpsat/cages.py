@@ -27,7 +27,7 @@ def restate(stated: ProtoBuilder, conditions: list[Node]) -> list[Node]:
             sums[node] = plain
     if not sums:
         return conditions
-    # For each variable, the numbers of the groups that hold it.
+    # For each variable, this holds the numbers of the all-different groups that contain it.
     holders: dict[str, set[int]] = {name: set() for name in stated.domains}
     permutations = []
     for number, names in enumerate(groups.values()):

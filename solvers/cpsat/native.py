@@ -18,7 +18,7 @@ def inverse(stated: ProtoBuilder, xs: Trees, ys: Trees) -> None:
 
 
 def circuit(stated: ProtoBuilder, successors: Trees, may_skip: bool = False) -> None:
-    """CP-SAT wants a literal for each arc. A node whose arc to itself is true is left out."""
+    """State a circuit with a literal for each arc. A node with a true self-loop is skipped."""
     arcs: dict[tuple[int, int], int] = {}
     for tail, item in enumerate(successors):
         heads: Sequence[int] = range(len(successors))
@@ -27,7 +27,8 @@ def circuit(stated: ProtoBuilder, successors: Trees, may_skip: bool = False) -> 
         else:
             literals = {head: stated.literal(relation(item, "==", head)) for head in heads}
         arcs |= {(tail, head): literal for head, literal in literals.items() if head in heads}
-        # Each node gets a loop, if only a false one, since CP-SAT ignores a node without arcs.
+        # Each node gets an arc to itself, even if its literal is false, since CP-SAT ignores a node
+        # without arcs.
         arcs[tail, tail] = literals.get(tail, ~stated.true) if may_skip else ~stated.true
     constraint = stated.out.add().circuit
     constraint.tails.extend([tail for tail, _ in arcs])
@@ -77,7 +78,10 @@ def _intervals(stated: ProtoBuilder, starts: Trees, lengths: Trees, least: int) 
 
 
 def _not_negative(stated: ProtoBuilder, size: Tree) -> Tree:
-    """A size is never negative in a solution, but CP-SAT wants its bounds to show that."""
+    """The size with a lower bound of at least 0, which CP-SAT requires.
+
+    This loses nothing, since a size is never negative in a solution.
+    """
     if _lower_bound(stated, size) >= 0:
         return size
     return Node("max", (size, 0))
@@ -93,7 +97,11 @@ def no_overlap(stated: ProtoBuilder, starts: Trees, lengths: Trees) -> None:
 def no_overlap_2d(
     stated: ProtoBuilder, xs: Trees, ys: Trees, widths: Trees, heights: Trees
 ) -> None:
-    """CP-SAT 9.15 loses solutions with absent rectangles, so an empty one is moved aside."""
+    """State that no two rectangles overlap.
+
+    CP-SAT 9.15 loses solutions if rectangles are optional. So an empty rectangle is not made
+    absent, but is moved to the left of all the others.
+    """
     aside = min(_lower_bound(stated, x) for x in xs) - 1
     across, down = [], []
     for x, y, width, height in zip(xs, ys, widths, heights, strict=True):

@@ -1,4 +1,4 @@
-"""Writes directly to CP-SAT's model proto, as an object per variable costs as much as a search.
+"""Writes directly to CP-SAT's model proto, since a Python object for each variable is slow.
 
 A variable is its number in the proto. A literal is a 0/1 variable, or `~variable` for its negation.
 A domain is a flat list of the first and the last value of each interval.
@@ -76,12 +76,12 @@ class Proto:
         return range(len(self.domains) - count, len(self.domains))
 
     def close(self) -> None:
-        """Add the variables. Neighbours with one domain are added in one call, which is quicker."""
+        """Add the variables. For speed, consecutive ones with the same domain go in one call."""
         spare = type(self.proto)()
         for domain, run in groupby(self.domains):
             pattern = spare.variables.add()
             pattern.domain.extend(domain)
-            self.proto.variables.extend([pattern] * len(list(run)))  # each is copied
+            self.proto.variables.extend([pattern] * len(list(run)))  # `extend` copies each message.
 
     def bounds(self, linear: Linear) -> Bounds:
         low = high = linear.offset

@@ -362,7 +362,7 @@ class ProtoTranslation:
         return linear, domain, low, high
 
     def reify(self, literal: int, linear: Linear, domain: Sequence[int], *limits: int) -> None:
-        """Make a literal true exactly if an expression, with these bounds, lies in a domain."""
+        """Make a literal true exactly if `linear`, whose bounds are `limits`, is in `domain`."""
         self.out.within(linear, domain, literal)
         self.out.within(linear, complement(domain, *limits), ~literal)
 
@@ -387,7 +387,8 @@ class ProtoTranslation:
             for value, literal in literals.items():
                 takers[value].append(literal)
         for group in takers.values():
-            if len(takers) <= len(items):  # every value is needed
+            # With no more values than items, every value must be taken.
+            if len(takers) <= len(items):
                 self.out.exactly_one(group)
             elif len(group) > 1:
                 self.out.at_most_one(group)
@@ -404,5 +405,5 @@ def _disjuncts(tree: Tree) -> Iterator[Node]:
 
 
 def _is_defined(node: Node) -> bool:
-    """Whether a node needs a variable and a constraint of its own. A multiple is linear instead."""
+    """Whether a node needs its own variable and constraint. A constant multiple does not."""
     return node.op in DEFINED and not (node.op == "*" and int in map(type, node.args))

@@ -45,7 +45,9 @@ class Mac(Modeller):
         from solvers.mac.solving import MacSolve  # this compiles it, or loads it from the cache
 
         self.start = partial(MacSolve, inference=inference, order=order)
-        if inference != "arc":  # a global constraint would be checked only when it is too late
+        # The weaker inferences check a constraint only when nearly all its variables are assigned,
+        # so they do better with global constraints decomposed.
+        if inference != "arc":
             self.globals = ()
 
     def build(self, problem: Model) -> Any:

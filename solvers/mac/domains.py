@@ -1,8 +1,9 @@
 """Reading and shrinking domains. A function that shrinks one returns False if it becomes empty.
 
-A narrow domain is its bounds and a bit for each value; bits outside the bounds mean nothing. A wide
-one is its bounds alone, so removing a value from inside it does nothing. A propagator must
-therefore not count on a removal, and must reject a wrong assignment once its variables are fixed.
+A narrow domain is stored as its bounds and a bit for each value; bits outside the bounds mean
+nothing. A wide domain is stored as its bounds alone, so removing a value between them does nothing.
+A propagator must therefore not count on a removal, and must reject a wrong assignment once its
+variables are fixed.
 """
 
 from solvers.mac.native import ALL, ONE, compiled, count, highest, inlined, lowest, shifted_down
@@ -122,7 +123,7 @@ def at_most(s: Store, x: int, value: int) -> bool:
 
 @compiled
 def take_out(s: Store, x: int, start: int, bits: int) -> bool:
-    """Remove a set of values, given as `window` gives them. All must be in the domain."""
+    """Remove start + i for each bit i that is set in `bits`. Each must be in the domain."""
     cells, least, most = s.cells, low(s, x), high(s, x)
     if cells[x + NARROW]:
         cell, shift = cells[x + ORIGIN] + (start >> 6), start & 63

@@ -1,7 +1,7 @@
 """Flattens nested expressions: each subexpression becomes a variable or a literal.
 
-A propagator ties each of those to its arguments. Every new variable is determined by the model's
-own, so the number of solutions is kept.
+A propagator ties each new variable or literal to the subexpression's arguments. Every new variable
+is determined by the model's own, so the number of solutions is kept.
 """
 
 from collections import Counter
@@ -106,7 +106,9 @@ class Flattening:
         for part, weight in parts.items():
             if isinstance(part, Node) and is_condition(part):
                 literal = self.literal(part)
-                if literal > 0:  # the literal of a 0/1 variable is `x <= 0`, so count its opposite
+                # A 0/1 variable is true when the literal `x <= 0` is false. Writing a positive
+                # literal as 1 minus its negation lets the sum use such a variable directly.
+                if literal > 0:
                     constant, weight, literal = constant + weight, -weight, -literal
                 x = self.boolean(literal)
             else:
@@ -118,7 +120,7 @@ class Flattening:
         return {x: weight for x, weight in terms.items() if weight}, constant
 
     def variable(self, tree: Tree, into: int | None = None) -> int:
-        """The variable that has the tree's value. If `into` is given, it is made to have it."""
+        """A variable that has the tree's value. If `into` is given, the two are made equal."""
         if isinstance(tree, int):
             x = self.network.constant(tree)
         elif (known := self.variables.get(tree)) is not None:
@@ -131,7 +133,7 @@ class Flattening:
         return x
 
     def index(self, tree: Tree) -> int:
-        """As `variable`, but a sum such as 8 * row + column keeps its holes."""
+        """Like `variable`, but try a table first, to keep the gaps in a sum like 8 * x + y."""
         if tree not in self.variables and (x := self.tabulated(tree, None)):
             self.variables[tree] = x
         return self.variable(tree)
@@ -175,7 +177,7 @@ class Flattening:
             return result
         if op not in ("min", "max", "count") and (x := self.tabulated(node, into)):
             return x
-        if op in ("and", "or"):  # as numbers, they give one of their arguments
+        if op in ("and", "or"):  # As in Python, the value of `and` or `or` is one of its arguments.
             literals = [self.literal(arg) * (1 if op == "or" else -1) for arg in args[:-1]]
             result = self.variable(args[-1])
             for literal, arg in zip(literals[::-1], args[-2::-1], strict=True):
@@ -237,7 +239,7 @@ class Flattening:
         return self.network.equals(self.network.variable(range(2)), 1)
 
     def every(self, literals: Iterable[int]) -> int:
-        """The literal that holds if these all do."""
+        """A literal that holds exactly when all the given literals hold."""
         left = sorted(set(literals) - {TRUE})
         if FALSE in left or len(left) < 2:
             return FALSE if FALSE in left else left[0] if left else TRUE
@@ -330,7 +332,7 @@ def is_linear(node: Node) -> bool:
 
 
 def is_condition(tree: Tree) -> bool:
-    """Whether its value is surely 0 or 1."""
+    """Whether the tree's value is sure to be 0 or 1."""
     if not isinstance(tree, Node):
         return tree in (0, 1)
     return tree.op in CONDITIONS or (tree.op in ("and", "or") and all(map(is_condition, tree.args)))

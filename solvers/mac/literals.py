@@ -1,6 +1,7 @@
 """A literal says `x == v` or `x <= v`, so a condition on one variable needs no 0/1 variable.
 
-It is the index of three cells: x, v, and 1 for `==`. Its negative is its negation.
+A literal is stored as the index of three cells, which hold x, v, and 1 for `==` or 0 for `<=`. The
+negative of that index stands for the literal's negation.
 """
 
 from solvers.mac.domains import at_least, at_most, contains, fixed, high, low, remove, within

@@ -19,7 +19,7 @@ from solvers.compiled import jit
 Function = TypeVar("Function", bound=Callable[..., Any])
 Ints = Any  # an array of 64-bit integers; compiled code has only its address
 
-ONE: int = cast(int, np.int64(1))  # plain Python's own 1 would not stop at 64 bits
+ONE: int = cast(int, np.int64(1))  # A Python int would grow past 64 bits when it is shifted.
 ALL: int = -ONE  # every bit set
 
 # Compiled code allocates nothing, so it can do without numba's reference counts.
@@ -41,8 +41,10 @@ def inlined(function: Function) -> Function:
 
 
 class Struct:
-    """Numbers and arrays that compiled code gets as one pointer, which is far quicker than
-    passing each. Python sees what that code writes into the arrays, but not into the numbers.
+    """A record of numbers and arrays, which compiled code gets as one pointer.
+
+    That is far quicker than passing each field. Python sees what compiled code writes into the
+    arrays, but not its changes to the numbers.
     """
 
     def __init__(self, **fields: Any) -> None:
@@ -107,7 +109,7 @@ def _run(address, store, p):  # type: ignore[no-untyped-def]
 
 
 def _instruction(native: Callable[[int], int]) -> Callable[[Function], Function]:
-    """Compiled code uses the processor's instruction in place of the function."""
+    """A decorator that makes compiled code call `native` in place of the decorated function."""
 
     def register(function: Function) -> Function:
         overload(function, jit_options=_INLINED)(lambda bits: native)

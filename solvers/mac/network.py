@@ -27,7 +27,10 @@ def check_size(number: int) -> None:
 
 
 def as_domain(values: Domain) -> Domain:
-    """Equal domains get equal forms, so that they can share tables."""
+    """Store a domain as a range if it has no gaps, or else as a tuple.
+
+    Equal domains then compare equal, so their constraints can share tables.
+    """
     if values and values[-1] - values[0] + 1 == len(values):
         return range(values[0], values[-1] + 1)
     return tuple(values)
@@ -41,14 +44,17 @@ class Network:
     """The variables and propagators of one model. Each search gets a `Store` made from it."""
 
     def __init__(self) -> None:
-        self.cells = array("q", [0, 0])  # nothing has the index 0, or that of TRUE
+        # The indexes 0 and 1 are reserved: 0 means none, and 1 is the literal TRUE.
+        self.cells = array("q", [0, 0])
         self.domains: dict[int, Domain] = {}
-        self.watchers: dict[int, tuple[list[int], ...]] = {}  # of each variable, by event
+        # For each variable and each kind of event, these are the propagators to wake.
+        self.watchers: dict[int, tuple[list[int], ...]] = {}
         self.propagators: list[int] = []
         self.made: dict[Hashable, Any] = {}
-        self.scratch = 0  # the most cells that any propagator needs
+        self.scratch = 0  # the most scratch space, in cells, that any propagator needs
         self.impossible = False
-        self.scope = self.put([0])  # of the constraint that is being stated
+        # This is the index of the list of variables of the constraint that is being stated.
+        self.scope = self.put([0])
 
     def put(self, numbers: Iterable[int] | Ints) -> int:
         """Add cells, and give the index of the first."""
@@ -60,14 +66,14 @@ class Network:
         return at
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        """The result of `make`, which is called once for each key. Constraints share it."""
+        """Call `make` only the first time that a key is seen, and reuse its result after that."""
         made: Made | None = self.made.get(key)
         if made is None:
             made = self.made[key] = make()
         return made
 
     def variable(self, values: Domain, narrow: bool = False) -> int:
-        """Add a variable. A wide domain has its holes filled, unless `narrow` forces bits on it."""
+        """Add a variable. Only the bounds of a wide domain are kept, unless `narrow` is set."""
         least, most = values[0], values[-1]
         check_size(max(-least, most))
         words = (most >> 6) - (least >> 6) + 1 if narrow or most - least < WIDE else 0
@@ -89,7 +95,7 @@ class Network:
         return bool(self.cells[x + store.NARROW])
 
     def restrict(self, x: int, values: Domain) -> None:
-        """Shrink a variable's domain to these values. For a wide one they must be a range."""
+        """Shrink a domain to these values, which must be a range if the domain is wide."""
         if values:
             self.domains[x] = as_domain(values)
         else:
@@ -118,7 +124,7 @@ class Network:
         return self.once((x, "<=", value), lambda: self.put([x, value, 0]))
 
     def watch(self, *literals: int) -> list[Watch]:
-        """The events that can decide literals."""
+        """The variables and events to watch in order to learn when these literals are decided."""
         places = [at for at in map(abs, literals) if at != TRUE]
         return [(self.cells[at], DOMAIN if self.cells[at + 2] else BOUNDS) for at in places]
 

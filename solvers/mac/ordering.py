@@ -50,8 +50,9 @@ def next_choice(s: Store) -> int:
 def first_values(s: Store, x: int) -> tuple[int, int]:
     """The range of values to try first, as its least and its greatest.
 
-    That is usually one value: the favourite if it is left, or else a bound. A wide domain is split
-    in half instead, since propagation can rule out a whole half at once.
+    That is usually one value: the variable's FAVOURITE if it is still in the domain, or else a
+    bound. A wide domain is split in half instead, since propagation can rule out a whole half at
+    once.
     """
     favourite, least, most = int(s.cells[x + FAVOURITE]), low(s, x), high(s, x)
     if not (s.cells[x + NARROW] or s.guesses_all):

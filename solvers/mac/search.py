@@ -13,10 +13,13 @@ from solvers.mac.native import entry, inlined
 from solvers.mac.ordering import WDEG, first_values, next_choice, raise_weights
 from solvers.mac.store import FIXED, GUESSED, Store, fixpoint, undo, wake, write
 
-GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)  # in `tally`
+# These are the places in `Store.tally`, and their number.
+GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)
 PAUSED, FINISHED, TRAIL_FULL = range(3)  # why `search` returns
 START, DESCEND, BACKTRACK = range(3)  # the next step
-MARK, PLACE, LEAST, MOST, GUESS = range(5)  # a guess in `path`; MARK is the trail's top before it
+# These are the fields of a guess in `Store.path`, and GUESS is their number. MARK is the top of the
+# trail before the guess.
+MARK, PLACE, LEAST, MOST, GUESS = range(5)
 
 
 @inlined

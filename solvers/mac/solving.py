@@ -49,7 +49,8 @@ class Runner:
             restart_at=FIRST_RESTART * restarts,
             restart_interval=FIRST_RESTART * restarts,
             last_conflict=-1,
-            path=np.empty(search.GUESS * 64 * len(choices), np.int64),  # halving takes many
+            # A wide domain is halved at each guess, so one variable can take up to 64 guesses.
+            path=np.empty(search.GUESS * 64 * len(choices), np.int64),
             found=self.batch.ravel(),
             tally=self.tally,
             trail=np.empty(0, np.int64),
@@ -62,7 +63,7 @@ class Runner:
         self.lengthen_trail()
 
     def lengthen_trail(self) -> None:
-        """Double the trail, and add room for one node, which saves each cell at most twice."""
+        """Double the trail, with spare room for one search node, which may save every cell."""
         old, node = self.store.trail, 2 * len(self.store.cells) + 8
         limit = max(BATCH, 2 * len(old))
         trail = np.empty(limit + node, np.int64)
@@ -70,7 +71,7 @@ class Runner:
         self.store.put(trail=trail, trail_limit=limit)
 
     def favour(self, values: Sequence[int]) -> None:
-        """Have the search try these values first, if it is one that restarts."""
+        """Have the search try these values first. A search that never restarts ignores them."""
         if self.restarts:
             self.store.cells[self.store.declared + FAVOURITE] = values
 
@@ -131,7 +132,8 @@ class MacSolve:
         assert self.goal is not None
         names, first, ceiling = self.model.variables, self.runners[0], LIMIT
         cost = evaluator(self.goal, {name: place for place, name in enumerate(names)})
-        weights, _ = linear_form((1, self.goal))  # start each variable at its cheaper bound
+        # Each variable is first tried at the bound that makes the cost lower.
+        weights, _ = linear_form((1, self.goal))
         first.favour([LIMIT if weights.get(name, 0) < 0 else -LIMIT for name in names])
         for runner, guesses in self.turns():
             for solution in runner.advance(1, guesses, ceiling).tolist():

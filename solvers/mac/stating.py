@@ -43,7 +43,7 @@ class NetworkBuilder:
                 element.one_of(network, x, values)
 
     def begin(self, names: Iterable[str]) -> None:
-        """The propagators that follow are those of a constraint on these variables."""
+        """Start a constraint on these variables. The propagators added next belong to it."""
         xs = [self.variables[name] for name in names]
         self.network.scope = self.network.put([len(xs), *xs])
         for x in xs:
@@ -56,7 +56,8 @@ class Checks(NetworkBuilder):
     def __init__(self, model: Model, goal: Tree | None, forward: bool) -> None:
         super().__init__(model)
         trees = [part for tree in model.trees for part in _pairwise(tree)]
-        if goal is not None:  # it is never guessed: the search lowers its upper bound
+        # The objective's variable is never guessed. The search only lowers its upper bound.
+        if goal is not None:
             self.objective = self.network.variable(range(-model.magnitude, model.magnitude + 1))
             self.network.cells[self.objective + GUESSED] = 1
             trees.append(Node("<=", (goal, GOAL)))
@@ -69,7 +70,7 @@ class Checks(NetworkBuilder):
 
 
 def _pairwise(tree: Tree) -> Iterator[Tree]:
-    """As in the textbooks, all different is a constraint for each pair."""
+    """Split a constraint into conjuncts, and all different into pairs, as textbooks do."""
     for part in conjuncts(tree):
         if isinstance(part, Node) and part.op == "all_different" and len(part.args) > 2:
             yield from (Node("!=", pair) for pair in combinations(part.args, 2))
@@ -117,7 +118,8 @@ class Propagators(NetworkBuilder):
 
     def as_table(self, node: Node) -> bool:
         """State a constraint as a table if it is small enough. Returns whether it was."""
-        # Listing what a table does not forbid takes little more room than the table itself.
+        # For a negated table, listing the allowed rows takes little more room than the forbidden
+        # rows do, so the limit on the size is raised.
         forbidden = node.args[0].rows if node.op == "not" and isinstance(node.args[0], Node) else ()
         found = self.parts.tabulator.table(node, with_value=False, at_least=64 * len(forbidden))
         return found is not None and table.post(self.network, *found)
@@ -135,7 +137,8 @@ class Propagators(NetworkBuilder):
         if len(terms) < 2:
             return parts.any([parts.comparison(terms, is_equality, number, sign)])
         is_pair = len(terms) == 2 and sorted(terms.values()) != [-1, 1]
-        if node.op == "==" and is_pair and self.as_table(node):  # bounds would miss its holes
+        # A table removes values from inside the domains, which reasoning on bounds would miss.
+        if node.op == "==" and is_pair and self.as_table(node):
             return None
         return parts.compare(terms, is_equality, number, sign, TRUE)
 
@@ -180,7 +183,10 @@ def _array(rows: Rows) -> Ints:
 
 
 def _definition(node: Node) -> tuple[Node, Tree] | None:
-    """For `y == f(...)` where f is not linear: f and y. Then f needs no variable of its own."""
+    """Return f(...) and y if the node is `y == f(...)` and f is not linear, or else None.
+
+    The value of f can then go straight into y, and needs no variable of its own.
+    """
     for function, result in (node.args, node.args[::-1]):
         if isinstance(function, Node) and not is_linear(function) and not isinstance(result, Node):
             return function, result

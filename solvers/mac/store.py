@@ -14,21 +14,24 @@ Guessing copies nothing. `write` notes a cell's old value on the trail, and `und
 
 from solvers.mac.native import Ints, Struct, compiled, inlined, run
 
-# A variable's cells.
+# These are the offsets of a variable's cells from its first.
 LOW, HIGH = 0, 1
-NARROW = 2  # 1 if it has bits, and so can have holes
+NARROW = 2  # 1 if the domain has a bit for each value, and so can have holes
 ORIGIN = 3  # the value v has bit v % 64 of cell ORIGIN + v // 64
-GUESSED = 4  # 1 once the search has given it a value; kept only for the weaker inferences
-WEIGHT = 5  # grows when one of its constraints fails
+# This is 1 once the search has assigned the variable. Only plain backtracking and forward checking
+# use it.
+GUESSED = 4
+WEIGHT = 5  # The weight grows when one of the variable's constraints fails.
 FAVOURITE = 6  # the value to try first
-WATCHERS = 7  # where its list of propagators starts for each event, and then where it ends
+# Four cells say where the variable's watchers start for each event, and where they all end.
+WATCHERS = 7
 BITS = 11
 
 # The events that wake a propagator: a variable is fixed, a bound moves, or any value is removed.
 # Each is a special case of those after it, so it wakes their watchers too.
 FIXED, BOUNDS, DOMAIN = 0, 1, 2
 
-# A propagator's cells, before its arguments.
+# These are the offsets of a propagator's own cells, which come before its arguments.
 RETIRED = -1  # 1 while its constraint is sure to hold
 QUEUED = -2
 CODE = -3  # the compiled function to run
@@ -49,7 +52,8 @@ class Store(Struct):
 
     trail: Ints  # pairs of a cell and its old value
     trail_top: int
-    trail_limit: int  # past this, one more node might not fit
+    # Once the trail's top is past this, the changes of one more search node might not fit.
+    trail_limit: int
     saved_at: Ints  # for each cell, the node at which it last went on the trail
     node: int
 
@@ -60,14 +64,16 @@ class Store(Struct):
 
     # The rest belongs to search.py.
     choices: Ints  # the variables to guess
-    projected: int  # this many come first; the rest are auxiliary, and do not make a new solution
+    # The first `projected` choices tell solutions apart. The rest are auxiliary variables.
+    projected: int
     choice_count: int  # the length of `choices`
-    first_open: int  # the cell that says how many of them, from the front, need no guess
-    declared: Ints  # the same variables, in the order of a solution
+    # This is the index of a cell that counts the leading `choices` that need no guess.
+    first_open: int
+    declared: Ints  # the variables of `choices`, in the order in which a solution lists them
     objective: int  # the variable to minimise
     guesses_all: int  # 1 if a variable with one value left must still be guessed
     order: int
-    restart_at: int  # a number of failures, or 0 for never
+    restart_at: int  # the count of failures at which to restart next, or 0 for never
     restart_interval: int  # failures between restarts
     last_conflict: int  # the place in `choices` whose guess last failed at once
     step: int  # what the search does next: START, DESCEND or BACKTRACK
@@ -140,7 +146,8 @@ def fixpoint(s: Store) -> int:
             cells[p + QUEUED] = 0
             continue
         idempotent = cells[p + IDEMPOTENT]
-        cells[p + QUEUED] = idempotent  # while it seems to be queued, nothing wakes it
+        # An idempotent propagator stays marked as queued while it runs, so it cannot wake itself.
+        cells[p + QUEUED] = idempotent
         if not run(cells[p + CODE], s, p):
             failed = p
         if idempotent:

@@ -1,6 +1,7 @@
 """Working out a small expression for all values of its variables, to state it as a table.
 
-A table is arc consistent whatever it came from, which the expression's parts together need not be.
+A table's propagator is arc consistent for the whole expression. Separate propagators for the
+expression's parts need not be.
 """
 
 from collections.abc import Hashable, Mapping
@@ -18,8 +19,8 @@ from solvers.mac.store import Store
 from solvers.problems.expression import Tree, scope
 
 FEW = 2**12  # the most assignments that are tried for one table
-FEW_PAIRS = 2**16  # the same for two variables, whose tables propagate more quickly
-BUDGET = 2**26  # steps of the stack machine for a whole model: under a second
+FEW_PAIRS = 2**16  # Tables of two columns propagate more quickly, so they have a higher limit.
+BUDGET = 2**26  # One model may use this many steps of the stack machine, which take under a second.
 
 
 class Table(NamedTuple):
@@ -79,7 +80,8 @@ def _fill(s: Store, p: int, rows: int) -> None:
         for place in range(length):
             s.found[row * (length + 1) + place] = values[place]
         s.found[row * (length + 1) + length] = evaluate(s, p)
-        for place in range(length - 1, -1, -1):  # on to the next, as an odometer turns
+        # Step to the next assignment, with the last variable changing fastest.
+        for place in range(length - 1, -1, -1):
             x = s.cells[p + VARIABLES + place]
             values[place] = after(s, x, values[place])
             if values[place] <= high(s, x):

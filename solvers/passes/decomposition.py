@@ -136,7 +136,7 @@ class Decomposition:
         return self.takes(node) and GLOBALS[node.op](self).is_ordinary(*map(unpacked, node.args))
 
     def conditions(self, node: Node) -> Iterable[Tree]:
-        """The decomposition of one global. That of a number is a single tree, its value."""
+        """The decomposition of one global. For a `GlobalNumber` it is one tree, its value."""
         self.names.add(node.op)
         kind = GLOBALS[node.op](self)
         args = [unpacked(self.always_defined(arg)) for arg in node.args]

@@ -131,7 +131,7 @@ class RegionSearch:
         self.found: dict[tuple[int, int], int] = {}
 
     def run(self, groups: Sequence[Region]) -> dict[tuple[int, int], int]:
-        """Start a region from each group, and keep adding the group that leaves the fewest."""
+        """From each group, grow a region by adding the group that leaves fewest variables."""
         empty = Region(0, 0, [0] * len(self.pieces))
         grown: set[int] = set()
         for region in groups:
@@ -156,7 +156,10 @@ class RegionSearch:
         return self.left[members]
 
     def subtract_pieces(self, region: Region, mostly: bool) -> None:
-        """Keep the sum that remains without the pieces wholly, or also `mostly`, in a region."""
+        """Subtract the pieces that lie in a region, and record the sum that remains.
+
+        With `mostly`, a piece is also subtracted if more than half of it lies in the region.
+        """
         covered = 0
         total = region.total
         for (members, size, value), share in zip(self.pieces, region.shares, strict=True):

@@ -28,7 +28,8 @@ class Deducer(PlainNetwork):
     def __init__(self, model: Model, max_size: int) -> None:
         super().__init__(model)
         self.max_size = max_size
-        # Each group's smallest tuple, with its count of `changes` when that was looked for.
+        # This holds each group's smallest tuple, with the group's count of `changes` at the time
+        # when the tuple was looked for.
         self.known: dict[DistinctGroup, tuple[int, NakedTuple | None]] = {}
 
     def tuples(self) -> list[NakedTuple]:

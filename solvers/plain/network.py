@@ -88,7 +88,7 @@ class PlainNetwork:
         self.candidates: list[Sequence[int]] = list(listable(model).values())
         self.values = [0] * len(places)  # for an unknown, this is just the last value tried
         self.filled = [False] * len(places)
-        self.deduced = 0  # how many were filled by elimination
+        self.deduced = 0  # the number of variables that elimination has filled
         self.constraints: list[PlainConstraint] = []
         self.groups: list[DistinctGroup] = []
         self.constraints_of: list[list[PlainConstraint]] = [[] for _ in places]

@@ -197,7 +197,7 @@ def bounds(op: str, args: Sequence[Bounds]) -> Bounds:
             corners = [min(0, lows[1] + 1), max(0, highs[1] - 1)]
         case "if" | "element":
             corners = lows[1:] + highs[1:]
-        case "and" | "or":  # they give one of their arguments
+        case "and" | "or":  # The value is one of the arguments.
             corners = lows + highs
         case _:
             raise ValueError(f"{op!r} is not a basic operator")

@@ -28,7 +28,7 @@ from solvers.problems.units import (
 
 
 class _BoardAndGivens(NamedTuple):
-    """The fields of `Puzzle`. They stand apart, as a NamedTuple can have no other base."""
+    """The fields of `Puzzle`, in their own class since a NamedTuple can have no other base."""
 
     board: Board
     givens: Grid

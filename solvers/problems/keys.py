@@ -37,7 +37,7 @@ def problem_from_json(data: Mapping[str, Any]) -> Problem:
 
 
 def _in_todays_notation(data: dict[str, Any]) -> dict[str, Any]:
-    """Convert a key that a run folder of format 3 stored. Any later key is left as it is.
+    """Convert a key that a run folder of format 3 stored. A later key loses only its comments.
 
     That format has its tables as a list of texts. A constraint that uses one is a list of pieces,
     in which a number stands for a table. It also allows comments that are refused today.

@@ -105,7 +105,8 @@ class Model(Problem):
             return tree
 
         trees = []
-        # The user's own text of each constraint, or None if it has none that stands on its own.
+        # This holds the user's own text of each constraint. It has None for one that was given as a
+        # tree, or that refers to a table by name.
         self._words: list[str | None] = []
         for number, given in enumerate(_constraints(constraints), 1):
             trees.append(read(given, f"constraint {number}"))
@@ -205,8 +206,10 @@ class Model(Problem):
 
     @property
     def content(self) -> str:
-        """A text for matching this model across runs. It is the key printed anew from the trees,
-        since releases differ in how they write brackets and tables.
+        """A text for matching this model across runs.
+
+        Without an objective, it is the key printed anew from the trees, since releases differ in
+        how they write brackets and tables. With an objective, it is the key itself.
         """
         return self.key if self.objective else self.restricted().key
 

@@ -13,7 +13,8 @@ from solvers.problems.expression import Node, Rows, Tree
 
 # The most terms that + and - may join. Python's parser nests them, and has a limit on depth.
 MAX_CHAIN = 2_000
-# The most characters in one constraint, not counting those that tables are made of.
+# This limits the characters in one constraint. Digits, minus signs, commas, round brackets and
+# spaces do not count, so that a large table can be written out.
 MAX_LENGTH = 1_000_000
 
 BASIC_FUNCTIONS = ("abs", "all_different", "count", "max", "min", "sum")

@@ -92,7 +92,7 @@ class Shown:
         return self.names.get(variable, variable)
 
     def value(self, variable: str, number: int | None) -> str:
-        """A wrong answer can have a number that stands for no value. That is shown as `#7`."""
+        """A value as the user wrote it. A number that stands for no value is shown like `#7`."""
         if variable not in self.values or number is None:
             return str(number)
         return self.values[variable].get(number, f"#{number}")

@@ -25,9 +25,10 @@ CLASSES = {
 # These solver classes choose the next variable anew at each step.
 REORDERING = ("BacktrackingSolver", "RecursiveBacktrackingSolver")
 OUR_PROPAGATOR = "its model adds a propagator of our own; model=textbook is the library as it comes"
-# These search the whole space, so finding nothing proves that there is no solution.
+# These solver classes search the whole space, so finding nothing proves that there is no solution.
 COMPLETE = (*REORDERING, "OptimizedBacktrackingSolver", "ParallelSolver")
-LAZY = ("BacktrackingSolver", "OptimizedBacktrackingSolver")  # they give solutions one at a time
+# These solver classes can give solutions one at a time.
+LAZY = ("BacktrackingSolver", "OptimizedBacktrackingSolver")
 
 
 class UsersProblem(NamedTuple):
@@ -71,7 +72,8 @@ class PythonConstraint(Modeller):
         # The dual model pays only if the smallest domain is chosen anew at each step.
         self.is_dual = model == "dual" or (model == "best" and name in REORDERING)
         self.state = self.state_dual if self.is_dual else self.state_textbook
-        # The other classes give one solution or all of them, and all can be astronomically many.
+        # A class that is not in LAZY gives one solution or all of them, and all can be
+        # astronomically many.
         self.counts = name in LAZY
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
@@ -81,7 +83,7 @@ class PythonConstraint(Modeller):
         return [OUR_PROPAGATOR] if self.is_dual and isinstance(problem, Puzzle) else []
 
     def before_solve(self, problem: Problem) -> Problem | UsersProblem:
-        """A user's script runs anew for each solve, since a search changes the Problem."""
+        """Run a user's script anew before each solve, since a search changes its Problem."""
         if not isinstance(problem, Original):
             return problem
         from solvers.interop.importers.python_constraint import Reading
@@ -97,7 +99,7 @@ class PythonConstraint(Modeller):
         return UsersProblem(theirs, Reading(theirs).numbers_of)
 
     def build(self, problem: Any) -> tuple[Any, Decode | None] | UsersProblem:
-        """The library's Problem and a decoder for its solutions, or None if it clearly has none."""
+        """The library's Problem and a decoder. The decoder is None if it is plainly unsolvable."""
         if isinstance(problem, UsersProblem):
             return problem
         stated = self.constraint.Problem(self.solver_class())

@@ -17,7 +17,8 @@ from solvers.problems.model import Model
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]
 
-# The first version that is given sums with negative terms. 1.4 and 2.4 lose solutions of those.
+# From this version on, the library's sum classes are given sums with negative terms. Versions 1.4
+# and 2.4 lose solutions of such sums.
 SIGNED_SUMS = (2, 9)
 
 
@@ -37,7 +38,7 @@ class Translator:
         self.signed = _version() >= SIGNED_SUMS
 
     def state(self, problem: Any, model: Model) -> Callable[[Mapping[int, int]], list[int]] | None:
-        """Add a model to a Problem. Returns a decoder for solutions, or None if it has none."""
+        """Add a model to a Problem. Return a decoder of solutions, or None if a domain is empty."""
         domains = {name: list(values) for name, values in listable(model).items()}
         conditions = narrow(domains, [part for node in portable(model) for part in split(node)])
         if not all(domains.values()):  # the library refuses an empty domain
@@ -105,7 +106,7 @@ def are_variables(trees: Sequence[Tree]) -> bool:
 
 
 def split(node: Node) -> Iterator[Node]:
-    """The library's AllDifferent takes only variables, so any other is stated pair by pair."""
+    """Split an `all_different` into pairs, unless its items are all distinct variables."""
     if node.op == "all_different" and not are_variables(node.args):
         # A pair of constants can be dropped, since `portable` leaves no two that are equal.
         yield from (pair for pair in differences(node.args) if isinstance(pair, Node))

@@ -31,7 +31,8 @@ class Smt(Modeller):
     def build(self, problem: Puzzle | Model) -> tuple[Any, Decode]:
         context = self.z3.Context()  # a fresh one, so that no term outlives its problem
         if isinstance(problem, Model):
-            solver = self.z3.SimpleSolver(context)  # the finite-domain one gives up on some sums
+            # Z3's finite-domain solver gives up on some sums, so a model gets the general one.
+            solver = self.z3.SimpleSolver(context)
             text, decode = state_model(problem)
         else:
             solver = self.z3.SolverFor("QF_FD", context)

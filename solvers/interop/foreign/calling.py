@@ -30,12 +30,13 @@ class Callee:
     ) -> None:
         try:
             parameters = list(inspect.signature(function).parameters.values())
-        except (TypeError, ValueError):  # compiled code may not say
+        except (TypeError, ValueError):  # A compiled function may have no signature to inspect.
             parameters = [Parameter("grid", Parameter.POSITIONAL_ONLY)]
         if method and parameters and parameters[0].kind != Parameter.VAR_POSITIONAL:
             del parameters[0]
         self.is_textbook = bool(TEXTBOOK.fullmatch(" ".join(p.name for p in parameters[:3])))
-        if self.is_textbook:  # those three are one argument, the problem
+        # Variables, domains and constraints together count as one argument, the problem.
+        if self.is_textbook:
             del parameters[1:3]
         self.named = {p.name: p for p in parameters if p.kind != Parameter.VAR_KEYWORD}
         self.takes_any = len(self.named) < len(parameters)
@@ -98,7 +99,7 @@ def _grid_parameter(free: list[Parameter], required: list[str]) -> Parameter | N
 
 
 def _value(text: str, parameter: Parameter | None) -> Any:
-    """An option's text as a Python literal. It stays text if it is none, or if text is expected."""
+    """An option's value as a Python literal, or as text if it is no literal or text is wanted."""
     import ast
 
     if parameter and (isinstance(parameter.default, str) or parameter.annotation in (str, "str")):

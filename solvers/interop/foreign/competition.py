@@ -27,7 +27,7 @@ from solvers.problems.original import Original
 CLEAN_EXITS = (0, 10, 20, 30)
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
 UNLIMITED = 2**31 - 1  # the value of `{limit}` for a problem with an objective
-AT_ONCE = 20  # when more values or solutions than this arrive together, the earlier are skipped
+AT_ONCE = 20  # If more values or solutions than this arrive together, the earlier ones are skipped.
 ANNOUNCED = "values that it prints without a solution are not verified, but its best is"
 LARGEST = 2**31 - 12  # the largest value of a problem; ACE reserves the few above it
 # A small problem with a known count, to find out whether a program can list all solutions.
@@ -113,7 +113,7 @@ class Competitor(Program):
         self.limit = 1
 
     def rehearse(self, puzzle: Any) -> None:
-        """Find out whether it can list all solutions. The protocol has no way to say so."""
+        """Test whether the program can list all solutions, which the protocol cannot tell us."""
         output = _text(self.solve(self.before_solve(PROBE), SOLUTIONS_OF_PROBE + 1).stdout)
         self.counts = len(set(_solutions(self.variables, output))) >= SOLUTIONS_OF_PROBE
 

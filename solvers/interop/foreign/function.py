@@ -97,7 +97,8 @@ class Function(Solver):
         self.instance: Any = None  # the instance that was made for the latest call
         # The attribute that holds the answer, if that is neither returned nor left in the argument.
         self.attribute = ""
-        self.silent = False  # whether it fills a grid without returning True to say so
+        # This is true if the code fills a grid in place and does not return True to say so.
+        self.silent = False
         self.take(self.shapes[0])
 
     def share_grid(self, name: str, settings: Mapping[str, str]) -> list[Callee]:
@@ -146,7 +147,7 @@ class Function(Solver):
         return True
 
     def rehearse(self, puzzle: Puzzle) -> None:
-        """Find the shape in which it solves an easy puzzle, and where it leaves the answer.
+        """Find the shape in which the code solves an easy puzzle, and where its answer is left.
 
         A faulty solver gets the shape in which it fills the most cells.
         """
@@ -178,7 +179,7 @@ class Function(Solver):
         self.found = {"takes": shape, "answer": place.description}
 
     def attempt(self, puzzle: Puzzle) -> tuple[Any, dict[AnswerPlace, Any]]:
-        """What a call returns, and what then stands in each place where its answer may be."""
+        """Call the code once. Return its result, and what each possible answer place holds."""
         question = self.before_solve(puzzle)
         result = question.ask()
         if isinstance(result, Iterator):
@@ -215,12 +216,13 @@ class Function(Solver):
         result = question.ask()
         if not (self.counts and isinstance(result, Iterator)):
             return result
-        # Each is read at once, since a generator often yields one grid that it goes on changing.
+        # Each solution is copied as it is yielded, since a generator often yields one grid that it
+        # goes on changing.
         found = [_solution(question.problem, one, yielded=True) for one in islice(result, limit)]
         return Answer(found, len(found) < limit, question.counters)
 
     def optimise(self, question: PreparedCall, report: Report) -> Any:
-        """Report each solution that it yields. Only `return True` claims the optimum."""
+        """Report each solution that the code yields. It claims the optimum by `return True`."""
         result = question.ask()
         while isinstance(result, Iterator):
             try:
@@ -266,7 +268,10 @@ class Function(Solver):
 
 
 def _shaped(problem: Problem, shape: str) -> Any:
-    """The problem in the shape that the code takes. A model that is no grid has no rows: None."""
+    """The problem in the shape that the code takes.
+
+    The result is None if the shape is one for grids, and the problem is not a grid.
+    """
     if shape == "textbook":
         return as_textbook(problem.as_model())
     if isinstance(problem, Puzzle):
@@ -314,7 +319,7 @@ def _unwrapped(result: Any) -> tuple[Any, dict[str, int]]:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's arrays and truth values as Python's."""
+    """Convert a NumPy array or scalar to plain Python, and leave other values as they are."""
     return value.tolist() if hasattr(value, "tolist") else value
 
 

@@ -61,7 +61,7 @@ def unpickle(
     modules: Mapping[str, str] | None = None,
     model_defaults: Mapping[str, Any] | None = None,
 ) -> tuple[Any, list[Path]]:
-    """What the engine packed, and the caller's own source files that it needs.
+    """Load a solver that the engine pickled. Also return the user's source files that it needs.
 
     For a pickle from an older run folder, `modules` has the present names of the modules that it
     may name, and `model_defaults` the attributes that a Model in it may lack.
@@ -85,12 +85,12 @@ def unpickle(
         homes = [folder / home for folder in folders for home in (top, f"{top}.py")]
         if top not in ("solvers", "compare") and any(map(file.is_relative_to, homes)):
             files += sources.with_imports(file, folders)
-    # Relative, because those are the files that are sent to a cluster.
+    # The paths are made relative, because these files are sent to a cluster.
     return solver, [Path(os.path.relpath(file)) for file in dict.fromkeys(files)]
 
 
 class _EmptyInput(io.RawIOBase):
-    """Standard input during an import, to tell a script from a module."""
+    """An empty standard input that notes whether it is read, as a script would on import."""
 
     was_read = False
 
@@ -124,10 +124,15 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def search_first(*folders: Path) -> None:
-    """Import from these folders first. If the user has a `solvers`, ours gives up the name."""
+    """Put these folders first on the import path.
+
+    If the user has a module named `solvers`, ours is taken out of `sys.modules`, so that theirs can
+    be imported.
+    """
     sys.path[:0] = dict.fromkeys(map(str, folders))
     theirs = importlib.machinery.PathFinder.find_spec("solvers")
     if theirs and theirs.origin != str(sources.OURS / "__init__.py"):
         inside = pkgutil.iter_modules(theirs.submodule_search_locations or [])
         for name in ["solvers", *(f"solvers.{module.name}" for module in inside)]:
-            sys.modules.pop(name, None)  # our other modules still import one another
+            # Only names that clash are removed, so our other modules can still import one another.
+            sys.modules.pop(name, None)

@@ -14,7 +14,7 @@ _BARE_CLAIM = re.compile(
     r"\W*((s|error|solutions?|answer|result|(the |this )?(puzzle|sudoku)( is| has)?|there is)\W+)*"
     rf"({_NONE}|{_IMPOSSIBLE}|none)( found| exists?| possible| to solve| puzzle| sudoku)?\W*"
 )
-# The same claim anywhere within a line.
+# This matches a claim that there is no solution anywhere within a line.
 _CLAIM = re.compile(
     rf"\b{_NONE}\b(?! (file|folder|director))"
     rf"|\b{_IMPOSSIBLE} (to (solve|complete|fill)|puzzle|sudoku|grid|board)\b"

@@ -1,8 +1,9 @@
 """Finding out whether code that gets only the givens knows the rules of a board.
 
-The givens do not say which rules hold, so an answer by other rules is no fault of such code. It is
-taken to be for classic Sudoku with the usual boxes. It gets any other board only if its user says
-that it knows those rules, or if it solves some easy puzzles that need them, the *probes*.
+The givens do not say which rules hold, so such code is not at fault if it answers by other rules.
+We assume that the code is for classic Sudoku with the usual boxes. It gets any other board only if
+its user says that it knows the board's rules, or if it solves the *probes*, which are easy puzzles
+that need those rules.
 """
 
 from solvers.contract import BadOption, Solver, Unsupported
@@ -44,10 +45,11 @@ class KnownRules:
         self.declared = set(declared.split("+")) if declared else set()
         if not self.declared.issubset(KNOWABLE):
             raise BadOption(f"knows is one of {', '.join(KNOWABLE)}, not {declared!r}")
-        self.shown: dict[Board, bool] = {}  # whether it has solved each board's probes
+        # For each board that has been tried, this says whether the solver solved its probes.
+        self.shown: dict[Board, bool] = {}
 
     def require(self, board: Board) -> None:
-        """Raise Unsupported, unless it knows the rules of this board."""
+        """Raise Unsupported, unless the solver knows the rules of this board."""
         if board == Board.of_size(board.size) or self.declared.issuperset(board.kind.split("+")):
             return
         if board not in self.shown:
@@ -72,7 +74,8 @@ class KnownRules:
 def probes(board: Board) -> list[Puzzle]:
     """Puzzles that naked singles solve by the board's rules, and that other rules get wrong."""
     if board.kind in ("classic", "latin"):
-        # This grid breaks boxes of any other shape, so blanking the 1s and one row is enough.
+        # This solution is invalid for boxes of any other shape, so it is enough to blank the 1s and
+        # the first row.
         rest = board.plain_solution()[board.size :].replace(b"\1", b"\0")
         return [Puzzle(board, bytes(board.size) + rest)]
     lines = PROBES.get(board.kind, ())

@@ -84,7 +84,7 @@ class Command(Program):
         self.layout = "line"
 
     def rehearse(self, puzzle: Puzzle) -> None:
-        """Find the layout in which it solves an easy puzzle. If there is none, it gets a line."""
+        """Find the layout in which the program solves an easy puzzle, or else use "line"."""
         for layout in LAYOUTS:
             self.layout = layout
             output = self.solve(self.before_solve(puzzle), 1).stdout.decode(errors="replace")
@@ -118,8 +118,8 @@ class Command(Program):
 class Pipe(Program):
     """`pipe:COMMAND`. A line in, a line out.
 
-    A line too many would be taken for the next puzzle's answer, and so on for all the rest. So a
-    program that prints one gets an error that says so, and is started again.
+    An extra line would be taken for the next puzzle's answer, and every later answer would be off
+    by one. So a program that prints an extra line gets an error that says so, and is started again.
     """
 
     passes = ()
@@ -133,7 +133,8 @@ class Pipe(Program):
         self.start()
 
     def start(self) -> None:
-        # Its output is a terminal, so that a program that never flushes still sends each line.
+        # The program writes to a pseudo-terminal, so that it sends each line even if it never
+        # flushes.
         self.output, theirs = os.openpty()
         tty.setraw(theirs)
         words = self.filled()
@@ -152,7 +153,7 @@ class Pipe(Program):
         return status
 
     def has_more(self, seconds: float = 0) -> bool:
-        """Whether it has printed anything since its last answer, or does within these seconds."""
+        """Whether the program has printed more since its last answer. Waits up to `seconds`."""
         with contextlib.suppress(OSError):
             while not self.unread.strip() and select.select([self.output], [], [], seconds)[0]:
                 data = os.read(self.output, 1 << 16)

@@ -80,7 +80,7 @@ def read_values(value: Any, names: Collection[str]) -> list[Any] | None:
 
 
 def score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
-    """How well cells answer a puzzle: 1 for a solution, else under 0.5, by the blanks filled."""
+    """Score an answer: 1 for a solution, or else under 0.5, rising with the blanks filled."""
     if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
         return 0
     pairs = list(zip(puzzle.givens, cells, strict=True))

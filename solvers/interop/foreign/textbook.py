@@ -15,7 +15,8 @@ class Constraint(NamedTuple):
     """A constraint in the textbook's form."""
 
     variables: tuple[str, ...]
-    function: Callable[..., bool]  # takes a value for each, and says whether the constraint holds
+    # The function takes a value for each variable, and says whether the constraint holds.
+    function: Callable[..., bool]
 
 
 def as_textbook(model: Model) -> tuple[list[str], dict[str, list[int]], list[Constraint]]:

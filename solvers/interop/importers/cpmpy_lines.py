@@ -20,13 +20,13 @@ _NUMBERED_VARIABLE = re.compile(r"\b[BI]V\d+\b")
 
 
 class _Handover(NamedTuple):
-    """What a solver of CPMpy's did with the model that it was made for."""
+    """A record of how CPMpy rewrote a user's model and passed its constraints to CP-SAT."""
 
     solver_class: type
     stated: list[Any]  # the user's constraints
-    lines: SourceLines  # where the user stated those
+    lines: SourceLines  # the source line of each constraint in `stated`
     posted: list[tuple[Any, range]]  # each rewritten constraint, and its places in the proto
-    size: int  # the proto's constraints, with those that define the objective
+    size: int  # the number of the proto's constraints, including those that define the objective
 
 
 def watch_cpmpy(cpmpy: ModuleType) -> None:
@@ -63,7 +63,10 @@ def _recorded(initialise: Callable[..., None]) -> Callable[..., None]:
 
 
 def traced_through_cpmpy(model: Any, lines: SourceLines) -> SourceLines:
-    """Add the lines that CPMpy has hidden to a CP-SAT model's. An ambiguous one stays unknown."""
+    """Add to a CP-SAT model's source lines those of the CPMpy constraints that it came from.
+
+    If a constraint could have come from more than one line, its line stays unknown.
+    """
     handover: _Handover | None = vars(model).get(_HANDOVER)
     if not handover:
         return lines
@@ -89,7 +92,7 @@ def _origins(handover: _Handover) -> list[int]:
     candidates: dict[str, set[int]] = defaultdict(set)
     for shape, place in zip(_shapes(texts, own), places, strict=True):
         candidates[shape].add(place)
-    # Those that come after these define the objective.
+    # Any posted constraints beyond the first len(texts) define the objective.
     posted = _shapes([str(constraint) for constraint, _ in handover.posted[: len(texts)]], own)
     return [min(candidates[shape]) if len(candidates[shape]) == 1 else -1 for shape in posted]
 
@@ -97,7 +100,7 @@ def _origins(handover: _Handover) -> list[int]:
 def _shapes(texts: list[str], own: set[str]) -> list[str]:
     """Constraints' texts, with each auxiliary variable named after the constraints that it is in.
 
-    Its number would not do, as that differs between the two rewritings.
+    CPMpy's numbered names cannot be compared, since the numbers differ between the two rewritings.
     """
     names: dict[str, str] = {name: name for name in own}
 

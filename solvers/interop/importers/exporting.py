@@ -17,8 +17,8 @@ from solvers.problems.model import ABOUT
 MAX_VARIABLES = 2_000_000
 MAX_CONSTRAINTS = 10_000_000
 
-# CP-SAT's parameters for limits, logging, workers and the listing of solutions. Those are the run's
-# business, whatever a script has set.
+# These are CP-SAT's parameters for limits, logging, workers and the listing of solutions. The run
+# decides them, so a script's own settings of them are dropped.
 OUR_PARAMETERS = re.compile(
     r"max_(time_in_seconds|deterministic_time|num_deterministic_batches|number_of_conflicts)"
     r"|max_memory_in_mb|(absolute|relative)_gap_limit|stop_after_\w+|log_\w+|fill_\w+"
@@ -96,7 +96,7 @@ def _search_parameters(parameters: Any) -> dict[str, str]:
 
 
 def _python_constraint(problem: Any) -> Exported:
-    """Only this process can call the user's functions, so the translation is made at once."""
+    """Export a Problem with its translation, since only this process can call its functions."""
     _check_size(len(problem._variables), len(problem._constraints))
     files = {"variables.json": Reading(problem).variables().key.encode()}
     about = {"fingerprint": fingerprint(problem)}

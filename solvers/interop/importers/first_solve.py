@@ -82,7 +82,8 @@ def _patch_python_constraint(constraint: ModuleType) -> None:
         return call
 
     problem = getattr(constraint, "Problem", None)
-    if not hasattr(problem, "getSolutionIter"):  # it is a user's own constraint.py
+    # This module is a user's own constraint.py, not the library.
+    if not hasattr(problem, "getSolutionIter"):
         return
     for name in ("getSolution", "getSolutions", "getSolutionIter"):
         setattr(problem, name, announced(getattr(problem, name), name != "getSolution"))

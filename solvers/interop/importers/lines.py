@@ -26,7 +26,7 @@ class SourceLine(NamedTuple):
 
 
 class SourceLines(NamedTuple):
-    """The lines of a model's constraints. A loop states many with one line."""
+    """The source lines of a model's constraints. Constraints made in a loop share a line."""
 
     lines: list[SourceLine]
     places: list[int]  # for each constraint, the place of its line, or -1 if that is not known

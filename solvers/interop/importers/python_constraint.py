@@ -117,7 +117,8 @@ class Reading:
             variable: type(domain)([*domain, *domain._hidden])
             for variable, domain in problem._variables.items()
         }
-        # Values that are not integers are given numbers from here on, above all the integer values.
+        # Values that are not integers are numbered from `first_free` up, above all the integer
+        # values.
         wholes = (_whole(value) or 0 for domain in self.domains.values() for value in domain)
         self.first_free = max(wholes, default=0) + 1
         self.numbers: dict[Hashable, int] = {}
@@ -129,7 +130,9 @@ class Reading:
         }
         self.impossible = not all(self.domains.values())
         self.notes: list[str] = []
-        self.unlike_python: list[str] = []  # a note on the first text that Python reads otherwise
+        # This holds a note on the first text constraint that the library and Python read
+        # differently.
+        self.unlike_python: list[str] = []
         self.deadline = time.monotonic() + MAX_SECONDS
         self.check_repeated_values()
 
@@ -171,7 +174,7 @@ class Reading:
     def preprocess(self, constraint: Any, scope: list[Any]) -> bool:
         """Let a constraint prune the domains, as the library does before a search.
 
-        Returns whether that was all that it had to do, so that it needs no translation.
+        Returns whether the pruning fully enforces the constraint, which then needs no translation.
         """
         if self.native(constraint, scope) is not None:
             return False
@@ -247,7 +250,7 @@ class Reading:
         return _compared(left, sign, Fraction(str(limit)))
 
     def sum(self, terms: Iterable[tuple[Any, Any]], sign: str, limit: Any) -> Tree | None:
-        """A weighted sum, with decimals scaled up to integers. None if they are too long."""
+        """A weighted sum scaled up to integers, or None if that cannot be done within PRECISION."""
         parts: list[tuple[Fraction, Tree]] = []
         try:
             for variable, weight in terms:
@@ -365,9 +368,10 @@ def _compared(left: Tree, sign: str, limit: Fraction) -> Tree:
 def _as_classes(text: str, domains: Any) -> list[tuple[Any, list[str]]]:
     """The constraints of its own classes that the library makes of a text, if it makes any.
 
-    Those round their values, so they may not mean what the text means in Python.
+    The library's classes round their values, so they may not mean what the text means in Python.
     """
-    with suppress(SyntaxError, ValueError):  # then it has no reading of its own
+    # These errors mean that the library cannot turn the text into its own classes.
+    with suppress(SyntaxError, ValueError):
         parts = sys.modules["constraint.parser"].compile_to_constraints([text], domains)
         if not any(source for _, _, source in parts):
             return [(constraint, sorted(scope)) for constraint, scope, _ in parts]

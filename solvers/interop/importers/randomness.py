@@ -9,7 +9,7 @@ from typing import Any
 
 from solvers.interop.importers.lines import is_the_users
 
-# A generator that is given no seed gets one from here, and not from the operating system.
+# A generator that is given no seed draws its seed from this one, not from the operating system.
 _entropy = random.Random()
 
 

@@ -151,7 +151,7 @@ class UsersConstraints:
                 self.rules.append(self.rule(constraint, list(scope), lines.of(place)))
 
     def rule(self, constraint: Any, scope: list[Any], line: SourceLine | None) -> _Rule:
-        """Before a search, the library lets each constraint prepare itself and prune domains."""
+        """Let a constraint prepare itself and prune domains, as it does before a search."""
         domains = {name: type(self.domains[name])(self.domains[name]) for name in scope}
         pending = [(constraint, scope)]
         by_variable = {name: pending * scope.count(name) for name in scope}

@@ -138,9 +138,10 @@ class ModelWriter:
         return self.text(node)
 
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> str:
-        """Solvers differ on a task of length 0 that demands too much, and on a capacity below 0.
+        """Write `cumulative` so that all of MiniZinc's solvers give it the same meaning.
 
-        So such a task's demand is made 0, and such a capacity is ruled out.
+        They differ on a task of length 0 that demands more than the capacity, so its demand is made
+        0. They also differ on a capacity below 0, so that is ruled out.
         """
         least = self.bounds(capacity)[0]
         safe_demands = []
@@ -154,7 +155,7 @@ class ModelWriter:
         return text
 
     def regular(self, xs: Trees, moves: Any, start: int, finals: Sequence[int]) -> str:
-        """MiniZinc numbers states and values from 1, and state 0 is failure."""
+        """Write `regular` with states and values numbered from 1, and with 0 for failure."""
         states = sorted({start, *(state for move in moves for state in move[::2])})
         number = {state: place for place, state in enumerate(states, 1)}
         values = [value for _, value, _ in moves]
@@ -169,7 +170,7 @@ class ModelWriter:
         return f"[{', '.join(map(self.number, items))}]"
 
     def number(self, tree: Tree, tightness: int = OR) -> str:
-        """A tree where MiniZinc wants an integer, so that a condition must be converted."""
+        """Write a tree as an integer. A condition is converted with `bool2int`."""
         if isinstance(tree, Node) and is_condition(tree):
             return f"bool2int({self.text(tree)})"
         return self.text(tree, tightness)

@@ -16,12 +16,17 @@ from solvers.mac.store import CHEAP, DOMAIN, Store
 
 
 def post(network: Network, x: int, y: int, pairs: Ints, key: Hashable) -> None:
-    """`pairs` must lie within the domains, which must be narrow. Equal keys share their rows."""
+    """Post a propagator that keeps the values of x that have a support in y among `pairs`.
+
+    The pairs must lie within the domains, which must be narrow. Calls with the same key share their
+    rows of supports.
+    """
     (x_low, x_high), (y_low, y_high) = network.ends(x), network.ends(y)
     words = (y_high - y_low) // 64 + 1
 
     def partners() -> int:
-        rows = np.zeros((x_high - x_low + 1, 1 + words), np.int64)  # first, the word to try
+        # Each row begins with the number of the word in which to look for a support first.
+        rows = np.zeros((x_high - x_low + 1, 1 + words), np.int64)
         places = pairs[:, 1] - y_low
         np.bitwise_or.at(rows, (pairs[:, 0] - x_low, 1 + (places >> 6)), 1 << (places & 63))
         return network.put(rows)

@@ -1,7 +1,8 @@
 """z == x * y, z == x // y and z == x % y, as Python means them. A divisor is never 0.
 
-Over a box of values a product, or a quotient by divisors of one sign, is greatest and least at
-the corners, so those bound it. These reason on bounds only, and claim no level of consistency.
+A product is greatest and least when both arguments are at their bounds, and so is a quotient whose
+divisors all have one sign. These propagators reason on bounds only, and claim no level of
+consistency.
 """
 
 from solvers.mac.domains import fixed, high, low, remove, within
@@ -29,7 +30,7 @@ def _quotients(s: Store, x: int, y: int, exact: bool) -> tuple[int, int]:
 
 @compiled
 def _factor(s: Store, x: int, y: int, z: int) -> bool:
-    """x is z / y, unless both of those can be 0."""
+    """Given x * y == z, narrow x to the bounds of z / y. Do nothing if both z and y can be 0."""
     if low(s, z) > 0 or high(s, z) < 0:
         if not remove(s, x, 0):
             return False
@@ -74,9 +75,11 @@ def remainder(s: Store, p: int) -> bool:
     if not divisor:
         return False
     first, last = least % divisor, most % divisor
-    if most - least == last - first and not within(s, z, first, last):  # x does not wrap round
+    # If the remainder does not wrap round within x's bounds, it lies from `first` to `last`.
+    if most - least == last - first and not within(s, z, first, last):
         return False
-    if not low(s, z) <= first <= high(s, z):  # on to the next x whose remainder fits
+    # Raise the lower bound to the next x whose remainder is within z's bounds.
+    if not low(s, z) <= first <= high(s, z):
         least += (low(s, z) - first) % abs(divisor)
     if not low(s, z) <= last <= high(s, z):
         most -= (last - high(s, z)) % abs(divisor)

@@ -1,8 +1,9 @@
-"""The successors that are not their own form one circuit. All different is stated beside it.
+"""The positions that are not their own successors form one circuit.
 
-Fixed successors make paths. A path may not be closed while a position outside it cannot stay out,
-for that one would need a second circuit. Once a circuit is closed, all other positions stay out.
-Arc consistency would be NP-hard, and this claims none.
+All different is posted on the successors too. Fixed successors form paths. A path may not be closed
+into a circuit while a position outside it must be visited, since that position would need a second
+circuit. Once a circuit is closed, every other position becomes its own successor. Arc consistency
+would be NP-hard, and this propagator claims no level of consistency.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,9 @@ def post(network: Network, successors: Sequence[int], visits_all: bool) -> None:
 def propagate(s: Store, p: int) -> bool:
     cells, marks = s.cells, s.scratch
     length, successors = cells[p], p + 1
-    arrows = length  # in the scratch: where each position surely leads, if to another; or -1
+    # From this index on, the scratch holds each position's successor if that is fixed and is
+    # another position, or else -1.
+    arrows = length
     needed = 0
     for position in range(length):
         marks[position] = 0

@@ -1,8 +1,9 @@
 """A variable equals the number of items that have a given value.
 
-The number lies between the items that must have it and those that can. If it can be no more than
-the first, the others lose the value; if no less than the second, they all take it. It is arc
-consistent. Items that are decided are swapped to the front, and not looked at again.
+The number is at least the count of items that are fixed to the value, and at most the count of
+items that can still take it. If the number cannot exceed the first count, the undecided items lose
+the value. If it must reach the second, they all take the value. This is arc consistent. Items that
+are decided are swapped to the front, and not looked at again.
 """
 
 from collections.abc import Sequence

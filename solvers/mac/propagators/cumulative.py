@@ -28,7 +28,8 @@ def post(
 
 @propagator
 def propagate(s: Store, p: int) -> bool:
-    cells, parts = s.cells, s.scratch  # of each task: from when, until when, and how much
+    # For each task, `parts` holds the start, the end and the demand of its compulsory part.
+    cells, parts = s.cells, s.scratch
     capacity, tasks, first = cells[p], cells[p + 1], p + 2
     for task in range(tasks):
         at = 3 * task
@@ -39,7 +40,8 @@ def propagate(s: Store, p: int) -> bool:
         parts[at + 2] = low(s, demand)
     until = -2 * LIMIT
     while until < 2 * LIMIT:
-        since, until, height = until, 2 * LIMIT, 0  # a stretch in which no part begins or ends
+        # Take the next stretch of time within which no compulsory part begins or ends.
+        since, until, height = until, 2 * LIMIT, 0
         for task in range(tasks):
             begin, end = parts[3 * task], parts[3 * task + 1]
             if since < begin < end:

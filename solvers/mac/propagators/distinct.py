@@ -1,4 +1,4 @@
-"""All different, the cheap half: the value of a fixed term is removed from all the others.
+"""The cheap part of all different: the value of a fixed term is removed from all the others.
 
 A term is a variable plus a number. This removes what `!=` between each pair would; `matching`
 removes the rest. Terms that have been dealt with are swapped to the front, so backtracking needs to
@@ -13,7 +13,7 @@ from solvers.mac.network import Network, check_size
 from solvers.mac.store import FIXED, Store, write
 
 DONE, LENGTH, ANY_WIDE, TERMS = 0, 1, 2, 3
-TERM = 3  # cells: the variable, the number, and one for `matching`
+TERM = 3  # A term has three cells: its variable, its offset, and its last match in `matching`.
 
 
 def post(network: Network, terms: Sequence[tuple[int, int]]) -> int:
@@ -36,7 +36,8 @@ def propagate(s: Store, p: int) -> bool:
             value = low(s, cells[at]) + cells[at + 1]
             for cell in range(TERM):
                 cells[at + cell], cells[front + cell] = cells[front + cell], cells[at + cell]
-            # A wide term may have kept the value of one that was dealt with before.
+            # A term with a wide domain may still have the value of a term that was dealt with
+            # earlier, so then the earlier terms are checked too.
             for other in range(0 if cells[p + ANY_WIDE] else done + 1, length):
                 at = first + TERM * other
                 if other != done and not remove(s, cells[at], value - cells[at + 1]):

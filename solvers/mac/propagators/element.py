@@ -26,7 +26,7 @@ def post(
 
 
 def rank(network: Network, x: int, values: Domain, cost: int = MEDIUM) -> int:
-    """A new variable that says which of the values x has."""
+    """A new variable that holds the position of x's value in `values`."""
     index = network.variable(range(len(values)), narrow=True)
     post(network, [network.constant(value) for value in values], index, x, cost)
     return index
@@ -37,7 +37,9 @@ def one_of(network: Network, x: int, values: Domain) -> None:
     values = [value for value in values if has(network.domains[x], value)]
     if network.is_narrow(x) or not values or values[-1] - values[0] < len(values):
         network.restrict(x, values)
-    else:  # this runs first, or other propagators would move a bound through a gap value by value
+    else:
+        # The propagator is marked as cheap so that it runs first. Otherwise other propagators would
+        # move a bound through a gap one value at a time.
         rank(network, x, values, CHEAP)
 
 

@@ -1,7 +1,8 @@
 """If a condition holds, x == y + offset.
 
-Each keeps the values that the other has, 64 at a time. If they share none, the condition is false.
-It is arc consistent, where `linear` would look only at the bounds.
+Each variable keeps only the values that match one of the other's, and 64 values are compared at a
+time. If none match, the condition is false. This is arc consistent, whereas `linear` would look
+only at the bounds.
 """
 
 from solvers.mac.domains import high, keep, low, window, within

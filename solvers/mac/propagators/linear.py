@@ -1,9 +1,10 @@
 """If a condition holds, a weighted sum lies between two numbers.
 
-The sum is least when every term is at its least. What is then left below the upper number is the
-slack, and no term can rise by more than that; likewise from above. This is bounds consistency over
-the reals, and for one inequality it is arc consistency. If the sum cannot fit, the condition is
-false. Two of these with opposite conditions make a reified constraint.
+The sum is least when every term is at its least. The distance from there to the upper limit is the
+slack, and no term can rise by more than the slack. The lower limit is treated likewise. This is
+bounds consistency over the reals, and for one inequality it is arc consistency. If the sum cannot
+fit, the condition is false. Two of these propagators with opposite conditions make a reified
+constraint.
 """
 
 from collections.abc import Mapping
@@ -33,7 +34,8 @@ def post(
     if lower <= least and most <= upper:
         return
     lower, upper = min(max(lower, least), most + 1), max(min(upper, most), least - 1)
-    factor = gcd(*terms.values()) or 1  # or 2x - 2y == 1 would fail only value by value
+    # Without dividing by the common factor, 2x - 2y == 1 would be refuted one value at a time.
+    factor = gcd(*terms.values()) or 1
     pairs = chain.from_iterable((x, weight // factor) for x, weight in terms.items())
     arguments = [condition, -(-lower // factor), upper // factor, len(terms), *pairs]
     watches = [(x, BOUNDS) for x in terms] + network.watch(condition)

@@ -1,4 +1,4 @@
-"""All different, the thorough half: Régin's algorithm, on sets of values held as bits.
+"""The thorough part of all different: Régin's algorithm, on sets of values held as bits.
 
 First each open term is matched with a value of its own. If that cannot be done, there is no
 solution. A term can take another's value only if that one can take a third's, and so on, until the
@@ -20,11 +20,12 @@ from solvers.mac.store import COSTLY, DOMAIN, Store
 
 # The scratch holds three sets of values, a row for each open term, and two numbers for each value.
 TAKEN, GROUP, AHEAD, SETS = 0, 1, 2, 3
-AT, VALUE, DOMAIN_BITS = 0, 1, 2  # a row: the term's cells, its matched value, and its domain
+# A term's row holds the index of the term's cells, its matched value, and its domain.
+AT, VALUE, DOMAIN_BITS = 0, 1, 2
 
 
 def post(network: Network, terms: Sequence[tuple[int, int]]) -> None:
-    """Both halves of all different."""
+    """Post all different: the propagator in `distinct`, and this one too where it is of use."""
     cheap = distinct.post(network, terms)
     ends = [end + offset for x, offset in terms for end in network.ends(x)]
     words = (max(ends) - min(ends)) // 64 + 1
@@ -77,8 +78,11 @@ def _augment(s: Store, row: int, words: int, owners: int, queue: int) -> bool:
 
 @inlined
 def _grow(s: Store, first: int, end: int, words: int, group: int, ahead: int) -> None:
-    """Add to `group` the values of terms that can move into it, and, if `ahead` is not 0, add to
-    that set the values that its terms can move to.
+    """Extend the sets of values `group` and `ahead` until neither grows.
+
+    A term's matched value joins `group` if the term could take a value in `group`. If a term's
+    matched value is in `ahead`, its whole domain joins `ahead`. If `ahead` is 0, only `group`
+    grows.
     """
     work, growing = s.scratch, True
     while growing:
@@ -130,7 +134,7 @@ def _filter(s: Store, cheap: int, base: int, words: int) -> bool:
 
     for word in range(words):
         work[taken + word] = 0
-    for term in range(terms):  # most of the last matching still holds
+    for term in range(terms):  # Start from the previous matching, most of which still holds.
         row = first + term * stride
         value = cells[work[row + AT] + 2]
         if _has(s, row + DOMAIN_BITS, value) and not _has(s, taken, value):
@@ -152,7 +156,8 @@ def _filter(s: Store, cheap: int, base: int, words: int) -> bool:
             for word in range(words):
                 work[group + word] &= work[ahead + word]
         left, row = first, first
-        while row < end:  # the group's terms are done, and the others close up
+        # Prune the terms of this group, and move the rows of the remaining terms to the front.
+        while row < end:
             at = work[row + AT]
             if _has(s, group, work[row + VALUE]):
                 cells[at + 2] = work[row + VALUE]

@@ -1,4 +1,4 @@
-"""result == max(items), or with every sign turned, min(items).
+"""result == max(items), or result == min(items) if `sign` is -1.
 
 The result lies between the greatest lower bound and the greatest upper bound, and no item is above
 it. Some item must reach it, so if only one can, that one does. This is bounds consistency.

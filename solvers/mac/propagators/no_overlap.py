@@ -1,8 +1,9 @@
-"""No two tasks share a moment. Each is taken at its least length, which is sound for any longer.
+"""No two tasks run at the same time.
 
-Pairs: if one task cannot end before another must start, it comes after that one. Edge finding: if
-a task and a set of others cannot all be done by the set's deadline, the task ends last, and so
-starts after the whole set. Both also run with time reversed. Arc consistency would be NP-hard.
+Each task is taken at its least length, which is sound for any greater length. There are two rules.
+If one task cannot end before another must start, it comes after that other task. If a task and a
+set of others cannot all be done by the set's deadline, the task ends last, and so starts after the
+whole set (edge finding). Both rules also run with time reversed. Arc consistency would be NP-hard.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,9 @@ from solvers.mac.native import inlined, propagator
 from solvers.mac.network import LIMIT, Network, check_size
 from solvers.mac.store import BOUNDS, COSTLY, Store
 
-# A task in the scratch. SET_END is the earliest end of the set, of the tasks from this one on.
+# These are the fields of a task in the scratch, and TASK is their number. BETTER is the improved
+# release time. SET_END is the earliest time by which this task and the later ones can be done,
+# counting only the tasks that are due by the deadline in question.
 START, LENGTH, RELEASE, DEADLINE, BETTER, SET_END, TASK = range(7)
 
 
@@ -25,7 +28,7 @@ def post(network: Network, starts: Sequence[int], lengths: Sequence[int]) -> Non
 
 @inlined
 def _by_release(s: Store, p: int, forwards: bool) -> int:
-    """Sort the tasks that surely take time into the scratch, and give how many they are."""
+    """Copy the tasks of positive length to the scratch by release time, and return their number."""
     cells, work, tasks = s.cells, s.scratch, 0
     for at in range(p + 1, p + 1 + cells[p]):
         x, length = cells[at], low(s, cells[at + cells[p]])
@@ -45,7 +48,10 @@ def _by_release(s: Store, p: int, forwards: bool) -> int:
 
 @inlined
 def _come_after(s: Store, tasks: int, last: int) -> bool:
-    """Find what must follow the task `last`, or the set of those that are due by its deadline."""
+    """Delay the tasks that must follow the task `last`, or the tasks due by its deadline.
+
+    Returns False if the tasks that are due by that deadline cannot all meet it.
+    """
     work = s.scratch
     deadline, total, set_end = work[last + DEADLINE], 0, -2 * LIMIT
     for number in range(tasks - 1, -1, -1):
@@ -56,7 +62,8 @@ def _come_after(s: Store, tasks: int, last: int) -> bool:
         work[task + SET_END] = set_end
     if set_end > deadline:
         return False
-    earlier_end = -2 * LIMIT  # the same, of the sets that begin with an earlier task
+    # This is like `set_end`, but for the sets that begin with a task before the current one.
+    earlier_end = -2 * LIMIT
     for number in range(tasks):
         task = TASK * number
         release, length, better = work[task + RELEASE], work[task + LENGTH], work[task + BETTER]

@@ -1,7 +1,7 @@
-"""Any constraint, by working out its value: all that plain backtracking and forward checking use.
+"""Checks any constraint by evaluating it. Backtracking and forward checking use only this.
 
-When all its variables have been guessed, it is checked. With forward checking, as soon as one is
-left, that one loses the values with which the constraint would be false.
+A constraint is checked when all its variables have been guessed. With forward checking, as soon as
+only one variable is left, it loses the values with which the constraint would be false.
 
 The constraint is a program for a stack machine, in which an operator follows its arguments.
 """
@@ -23,7 +23,8 @@ CODES = {name: code for code, name in enumerate(NAMES.split())}
 NUMBER, VARIABLE, SUM, NEG, ABS, NOT, TIMES, DIV, MOD, EQ, NE, LT, LE, GT, GE = range(15)
 MIN, MAX, DIFFERENT, COUNT, ELEMENT, IN, IF, AND, OR = range(15, 24)
 
-Step = tuple[int, int, int | Rows]  # an operator, how many arguments it has, and a detail
+# A step is an operator, its number of arguments, and its constant, variable or table if it has one.
+Step = tuple[int, int, int | Rows]
 FORWARD, LENGTH, STEPS, VARIABLES = 0, 1, 2, 3
 
 
@@ -134,7 +135,7 @@ def propagate(s: Store, p: int) -> bool:
     cells, last = s.cells, -1
     for place in range(cells[p + LENGTH]):
         x = cells[p + VARIABLES + place]
-        s.scratch[place] = high(s, x)  # of the objective, this is the value to reach
+        s.scratch[place] = high(s, x)  # For the objective, the upper bound is the value to reach.
         if not cells[x + GUESSED]:
             if last >= 0 or not cells[p + FORWARD]:
                 return True
@@ -147,7 +148,8 @@ def propagate(s: Store, p: int) -> bool:
         s.scratch[last] = value
         if not (_holds(s, p) or remove(s, x, value)):
             return False
-        if not cells[x + NARROW]:  # only its bounds can move; if one did, this will run again
+        # Only the bounds of a wide domain can move. If one did, this propagator will run again.
+        if not cells[x + NARROW]:
             break
         value = after(s, x, value)
     return True

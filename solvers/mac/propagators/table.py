@@ -16,12 +16,16 @@ from solvers.mac.propagators import arc, element, equal
 from solvers.mac.store import DOMAIN, MEDIUM, Store, retire, write
 
 ANY = -2 * LIMIT  # in a row, any value will do
-MAX_CELLS = 2**24  # for one table's bits
-MAX_MATRIX = 2**22  # bits, for a table of two columns to be stated as arcs
+MAX_CELLS = 2**24  # the most cells that one table's bits may take
+# A table of two columns is stated as two arcs if it needs at most this many bits.
+MAX_MATRIX = 2**22
 
 
 def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> bool:
-    """False if the table does not suit this propagator. Tables with one name have the same rows."""
+    """Post a table constraint, or return False if the table does not suit this propagator.
+
+    Tables that have the same `name` must have the same rows.
+    """
     key = ("table", name, *[network.domains[x] for x in xs])
     rows = network.once(key, lambda: _possible(rows, [network.domains[x] for x in xs]))
     if not len(rows):
@@ -32,7 +36,8 @@ def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> boo
         return True
     xs = list(xs)
     for column, x in enumerate(xs):
-        if not network.is_narrow(x):  # a narrow variable numbers its column's values instead
+        # A wide variable is replaced by a narrow one, which is an index into the column's values.
+        if not network.is_narrow(x):
             values, ranks = np.unique(rows[:, column], return_inverse=True)
             if values[0] == ANY:
                 return False
@@ -56,7 +61,7 @@ def post(network: Network, xs: Sequence[int], rows: Ints, name: Hashable) -> boo
     )
     arguments = [len(xs), words, words]
     for x, index in zip(xs, indexes, strict=True):
-        arguments += x, 0, index  # the 0 is its size at the last run
+        arguments += x, 0, index  # The 0 will hold the size of x's domain at the last run.
     arguments += [*range(words), *[-1] * words]
     watches = [(x, DOMAIN) for x in xs]
     network.add(propagate, arguments, watches, MEDIUM, idempotent=True, scratch=max(spans))
@@ -149,7 +154,7 @@ def propagate(s: Store, p: int) -> bool:
         at = p + 3 + 3 * column
         if cells[at + 1] == 1 or (changes == 1 and at == changed):
             open_columns += cells[at + 1] > 1
-            continue  # its values have lost no row
+            continue  # Every value of this variable still has a live row.
         x = cells[at]
         start = low(s, x)
         while start <= high(s, x):
@@ -160,7 +165,8 @@ def propagate(s: Store, p: int) -> bool:
                     unsupported |= values & -values
                 values &= values - 1
             if unsupported:
-                take_out(s, x, start, unsupported)  # a live row's value stays
+                # This cannot empty the domain, since the values of a live row are supported.
+                take_out(s, x, start, unsupported)
                 write(s, at + 1, size(s, x))
             start += 64
         open_columns += cells[at + 1] > 1

@@ -1,8 +1,8 @@
 """If a condition holds, a weighted sum is not a given number.
 
-With two variables open, either can make up for the other, so nothing is removed. With one open, at
-most one value gives the number, and that is removed. With none, the sum is known. It is arc
-consistent.
+While two variables are open, any value of one can be made up for by the other, so nothing is
+removed. When one is open, at most one of its values makes the sum equal the number, and that value
+is removed. When none is open, the sum is checked. This is arc consistent.
 """
 
 from itertools import chain

@@ -16,7 +16,10 @@ class Regular(Global):
     constant = ("start", "finals")
 
     def is_ordinary(self, *args: Any) -> bool:
-        """Most libraries want a deterministic automaton, with every state in some transition."""
+        """Whether the automaton is deterministic, with every state in some transition.
+
+        Most libraries take no other kind.
+        """
         _, rows, start, finals = args
         states = {state for row in rows for state in row[::2]}
         is_deterministic = len({row[:2] for row in rows}) == len(rows)
@@ -36,7 +39,8 @@ class Regular(Global):
         for x in xs:
             low, high = self.bounds(x)
             symbols = [value for value in alphabet if low <= value <= high]
-            if len(symbols) <= high - low:  # one symbol stands for all that lead nowhere
+            # All the values that have no transition are mapped to one extra symbol.
+            if len(symbols) <= high - low:
                 other = max(alphabet, default=0) + 1
                 x = self.helper(choice(member(x, symbols), x, other), [*symbols, other])
                 symbols.append(other)

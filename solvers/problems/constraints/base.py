@@ -26,7 +26,8 @@ class Context(Protocol):
     def require(self, condition: Tree) -> None:
         """Add a constraint that defines a new variable.
 
-        It must hold whether or not the global constraint does, so it may restrict no other.
+        The constraint must hold whether or not the global does, so it may restrict only the new
+        variable.
         """
 
 

@@ -54,7 +54,7 @@ class NValues(GlobalNumber):
                 any_of(relation(x, "==", value) for x in domains if value in domains[x])
                 for value in sorted(values)
             )
-        # They are many, so count the items that differ from every earlier item.
+        # The possible values are many, so count the items that differ from every earlier item.
         return total(all_of(relation(x, "!=", y) for y in xs[:i]) for i, x in enumerate(xs))
 
 

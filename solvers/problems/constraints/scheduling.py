@@ -21,7 +21,11 @@ class Tasks(Global):
         return (self.within(size, 0) for sizes in lists for size in sizes)
 
     def apart(self, *axes: tuple[Trees, Trees]) -> Iterator[Tree]:
-        """Along some axis, one of any two tasks has no length, or ends by the other's start."""
+        """The conditions that no two tasks overlap.
+
+        For each pair there must be an axis along which one task has length 0, or ends no later than
+        the other starts.
+        """
         yield from self.not_negative(*[lengths for _, lengths in axes])
         for i, j in combinations(range(len(axes[0][0])), 2):
             yield any_of(
@@ -67,7 +71,7 @@ class Cumulative(Tasks):
     def decompose(
         self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree
     ) -> Iterator[Tree]:
-        """The demand rises only where a task starts, so those are the moments to look at."""
+        """Check the capacity at each task's start, since the total demand rises only there."""
         yield from self.not_negative(lengths, demands, [capacity])
         ends = [total(pair) for pair in zip(starts, lengths, strict=True)]
         for moment in starts:

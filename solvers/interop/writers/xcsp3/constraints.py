@@ -97,7 +97,7 @@ class ConstraintWriter(Document):
         return len(items) > 1 or isinstance(items[0], str) or len(scope(items[0])) > FEW
 
     def suits_count(self, items: Trees, value: int, op: str, limit: Tree) -> bool:
-        """Whether ACE takes this comparison as a `count`. It fails on one that domains decide."""
+        """Whether ACE takes this comparison as a `count`. It fails if the domains decide it."""
         domains = [domain for domain in map(self.domain, items) if value in domain]
         least = sum(len(domain) == 1 for domain in domains)
         most = len(domains)
@@ -112,12 +112,13 @@ class ConstraintWriter(Document):
         return least <= limit <= most
 
     def function(self, left: Tree, op: str, right: Tree) -> bool:
-        """Write a comparison if XCSP3 has a constraint for its left side. True if it has."""
+        """Write a comparison if XCSP3 has a constraint for its left side, and say if it did."""
         if not isinstance(left, Node):
             return False
         match left.op, list(map(unpacked, left.args)):
             case "n_values", _ if isinstance(right, int) and (op, right) != (">", 1):
-                return False  # ACE takes only some numbers, but any variable
+                # ACE compares `nValues` with any variable, but only with certain constants.
+                return False
             case "n_values", [items]:
                 tag, parts = "nValues", {"list": self.variables(items)}
             # ACE has no `!=` for a minimum or a maximum, so the value gets a variable.
@@ -134,7 +135,9 @@ class ConstraintWriter(Document):
             case "element", [index, *items] if op == "==":
                 return self.element([items], [index], right)
             case "matrix_element", [rows, *indexes] if op == "==":
-                if not are_constant(chain(*rows)):  # Choco misses values above all lower bounds
+                # Choco misses values that are above all the items' lower bounds, so each row gets
+                # an extra item: its greatest value.
+                if not are_constant(chain(*rows)):
                     rows = [[*row, max(self.bounds(x)[1] for x in row)] for row in rows]
                 return self.element(rows, indexes, right)
             case _:
@@ -184,7 +187,7 @@ class ConstraintWriter(Document):
         return xml(f'{sense} type="sum"', list=self.listed(terms), coeffs=weights)
 
     def all_different_except(self, xs: Trees, values: Sequence[int]) -> None:
-        """ACE fails if every possible value is excepted. The constraint then says nothing."""
+        """Write the constraint, unless all possible values are excepted, on which ACE fails."""
         if any(value not in values for x in xs for value in self.domain(x)):
             excepted = self.listed(sorted(set(values)))
             self.add("allDifferent", list=self.listed(self.variables(xs)), except_=excepted)
@@ -193,7 +196,10 @@ class ConstraintWriter(Document):
         self.add("allEqual", self.listed(self.variables(xs)))
 
     def cardinality(self, xs: Trees, values: Trees, counts: Trees) -> None:
-        """ACE takes only values that some item can have, and whose count can be above 0."""
+        """Write `cardinality`, with a separate `count` for each value that cannot occur.
+
+        ACE takes only values that some item can have, and whose count can be above 0.
+        """
         possible = {}
         for value, times in zip(values, counts, strict=True):
             if any(value in self.domain(x) for x in xs) and self.bounds(times)[1] > 0:
@@ -235,9 +241,10 @@ class ConstraintWriter(Document):
         self.add("circuit", self.listed(nodes))
 
     def subcircuit(self, successors: Trees) -> None:
-        """Ours allows every node to stay out, and XCSP3's `circuit` does not.
+        """Write `subcircuit` with XCSP3's `circuit`, which does not let every node stay out.
 
-        So two nodes are added, which form a circuit exactly if the others form none.
+        Ours does allow that. So two nodes are added, which form a circuit exactly if the others
+        form none.
         """
         nodes = self.tour(successors)
         if all(i in self.domain(node) for i, node in enumerate(nodes)):
@@ -271,7 +278,7 @@ class ConstraintWriter(Document):
             self.share(self.table(rows, tag), self.variables(xs))
 
     def regular(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
-        """ACE wants one domain for all the items, and Choco wants no value below 0."""
+        """Write `regular` with one domain for all items, for ACE, and none below 0, for Choco."""
 
         def named(state: int) -> str:
             return f"q{state}".replace("-", "_")
@@ -296,8 +303,9 @@ class ConstraintWriter(Document):
     def boxes(self, starts: list[Trees], lengths: list[Trees]) -> tuple[Trees, Trees]:
         """The starts and the lengths, axis after axis.
 
-        A box with a length of 0 should overlap nothing, but ACE keeps it out of the others. So
-        while it has one, it stands at a place of its own beyond them, and its length is 1.
+        A box with a length of 0 should overlap nothing, but ACE keeps it out of the other boxes. So
+        whenever a length is 0, it is replaced by 1, and the box is moved to a place of its own
+        beyond all the others.
         """
         step = max(1, *(self.bounds(length)[1] for length in lengths[0]))
         beyond = step + max(self.bounds(start)[1] for start in starts[0])
@@ -310,8 +318,11 @@ class ConstraintWriter(Document):
         return origins, self.numbers([choice(zero[n], 1, n) for n in chain(*lengths)], origins)
 
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> None:
-        """ACE needs starts that are not negative, and at least two tasks after it has dropped those
-        whose length or demand is a constant 0.
+        """Write `cumulative` in a form that ACE takes.
+
+        ACE needs starts that are not negative, so all tasks may be delayed by one amount. It also
+        needs two tasks whose length and demand are not a constant 0, so if there are fewer, the
+        sizes are written as variables.
         """
         delay = max(0, *(-self.bounds(start)[0] for start in starts))
         parts = {"origins": self.variables([total([start, delay]) for start in starts])}

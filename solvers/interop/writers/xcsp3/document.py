@@ -13,7 +13,8 @@ from solvers.problems.expression import Node, Rows, Tree
 from solvers.problems.model import Model
 from solvers.problems.printing import ordered
 
-# The limit on an expression's characters. They can multiply, as a division repeats its operands.
+# This limits an expression's characters. Its text can grow quickly, since a portable division
+# repeats its operands.
 MAX_EXPRESSION = 16 << 20
 
 RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -46,7 +47,8 @@ class Document:
         self.used: set[str] = set()  # the variables that some constraint names
         # Each line is a constraint with no lists, or a template with the lists that it applies to.
         self.lines: list[tuple[str, list[str]]] = []
-        self.groups: dict[str, list[str]] = {}  # the same lists, by their template
+        # the lists of variables in `lines`, by their template
+        self.groups: dict[str, list[str]] = {}
         self.table = cache(_table)
 
     def state(self, tree: Tree) -> None:
