@@ -22,7 +22,8 @@ DRIFT = 1.5
 # Repeats are unstable if, on the median puzzle, the slowest takes this many times the fastest.
 UNSTABLE = 1.5
 
-# The settings that should be equal in runs side by side, with what a difference means, if anything.
+# These settings should be equal in runs that are compared. Each maps to the words that end the
+# warning if they differ.
 _SETTINGS = {
     "timeout": ": a failure that is no timeout counts as the longest limit",
     "memory": "",

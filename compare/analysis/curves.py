@@ -36,7 +36,8 @@ def cactus(trials: Trials) -> dict[str, tuple[Values, Values]]:
 def profile(trials: Trials) -> dict[str, tuple[Values, Values]]:
     """Each solver's performance profile, as factors and shares.
 
-    A share is that of the trials which it answered within the factor of the quickest solver's time.
+    Each point gives a factor, and the share of the trials that the solver answered within that
+    factor of the quickest solver's time.
     """
     quickest = _answer_times(trials).min(axis=0)
     curves = {}
@@ -51,8 +52,8 @@ def _answer_times(trials: Trials) -> Values:
 
 
 def _ranked(values: Values) -> tuple[Values, Values]:
-    """The ranks from 1, and the sorted values. Thinning keeps extra points near the two ends, where
-    the curve bends most.
+    """Sort the values, and return their ranks, counted from 1, and the values. A long curve is
+    thinned, with extra points kept near its two ends, where it bends most.
     """
     count = len(values)
     kept = np.arange(count)
@@ -132,7 +133,8 @@ def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
 
 
 def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
-    """The `breakdown` by size of each family of models: a level whose ratings are sizes.
+    """The `breakdown` by size of each family of models. A family is the models that share a
+    `level`, and a model's size is its `rating`.
 
     The sizes that only some formulations have are in a group of their own. They are drawn with the
     main group, so that each formulation has one curve.
@@ -165,9 +167,10 @@ def thinned(trials: Trials, most: int) -> Values:
 
 
 def sample(measures: list[Values], most: int) -> Values:
-    """About `most` positions in some arrays of equal length.
+    """Choose about `most` indexes into the arrays in `measures`, which have equal lengths.
 
-    Up to half are those of the least and the greatest values of each array, and the rest random.
+    Up to half of the indexes point to the least and the greatest values of each array. The rest are
+    drawn at random.
     """
     count = len(measures[0])
     if count <= most:

@@ -15,7 +15,9 @@ from compare.runs.record import Record
 
 
 def excerpt(record: Record, labels: Collection[str], levels: Collection[str] = ()) -> Record:
-    """Keep the solvers with these labels and the puzzles of these levels. None given means all."""
+    """Keep only the solvers with these labels and the puzzles of these levels. An empty `labels` or
+    `levels` keeps them all.
+    """
     words = ["compare", "report", record.folder.resolve().name]
     if labels:
         record = _of_solvers(record, labels)
@@ -25,7 +27,8 @@ def excerpt(record: Record, labels: Collection[str], levels: Collection[str] = (
         record = _of_levels(record, levels)
         for level in levels:
             words += ["--level", level]
-    # Without its threshold, a part of a gate or a history gives no verdict on the versions.
+    # An excerpt of a gate or a history must give no verdict on the versions. Removing the threshold
+    # from the manifest turns that verdict off.
     manifest = replace(record.manifest, command=shlex.join(words), threshold=None)
     return replace(record, manifest=manifest)
 

@@ -22,14 +22,14 @@ class Notability(IntEnum):
     MEMORY = 3
     TIMEOUT = 4
     UNCONFIRMED = 5
-    HARD = 6  # It is among this solver's slowest, though it may still beat the other solvers.
-    PAUSED = 7  # It is among the slowest only because the machine ran something else.
+    HARD = 6  # The solve is among its solver's slowest, though other solvers may be slower.
+    PAUSED = 7  # The solve is among the slowest only because the machine ran something else.
     STUCK = 8
     NONE = 9
 
     @property
     def word(self) -> str:
-        """What the report's page calls it."""
+        """The name of this reason on the report's page."""
         return "" if self is Notability.NONE else self.name.lower()
 
 
@@ -112,7 +112,8 @@ def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
 def _slowest(solves: pd.DataFrame, times: Values) -> Values:
     """Which solves are among their solver's slowest, by these times.
 
-    That is about a tenth of its answers and timeouts, and never one that took at most its median.
+    For each solver, up to about a tenth as many solves as there are cases are marked, and at most
+    MAX_HARD. Only answers and timeouts that took longer than the solver's median count.
     """
     count = min(MAX_HARD, 1 + solves["case"].nunique() // 10)
     wall_s = solves["wall_s"].to_numpy()

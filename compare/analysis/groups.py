@@ -23,7 +23,7 @@ COLUMNS = [
 
 
 class Group:
-    """The solves of one set and kind, with their ranking and their head to head.
+    """The solves of one set and kind, with the solvers' ranking and their pairwise comparisons.
 
     Its `solves` gain the column `unit`, which is the sampling unit of the confidence intervals.
     That is the puzzle, unless there are too few puzzles. Then the first trials of all puzzles form
@@ -69,7 +69,7 @@ class Group:
 
     @cached_property
     def has_open_problems(self) -> bool:
-        """Whether it has a problem with an objective on which nobody has a proof."""
+        """Whether the group has an optimisation problem on which no solver finished a proof."""
         return self.optimises and not self.solves.groupby("puzzle")["answered"].any().all()
 
     @cached_property

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 2000
-# More units are merged at random into this many, which saves time and does not change the variance
-# of a mean.
+# If there are more sampling units than this, they are merged at random into this many. That saves
+# time and does not change the variance of a mean.
 MAX_UNITS = 1000
 MIN_UNITS = 5  # With fewer units, no interval is given.
 Z = 1.96  # 95% of a normal distribution lies within this many standard deviations of its mean.
@@ -63,14 +63,15 @@ def mean_interval(
     if unit_count < MIN_UNITS:
         return NO_INTERVAL
     if seeds is None or unit_count == len(values):
-        # With one value for each unit, drawing a unit already draws its seed.
+        # If each unit has only one value, the seeds need no resampling of their own.
         seeds = np.zeros_like(units)
     if unit_count > MAX_UNITS:
         units = np.random.default_rng(0).permutation(unit_count)[units] % MAX_UNITS
         unit_count = MAX_UNITS
     seeds, seed_count = _renumbered(seeds)
     unit_draws = _draws(unit_count)
-    # Reversed, because equally many seeds and units would otherwise get the very same draws.
+    # The draws of seeds are reversed. Otherwise, with as many seeds as units, both would get the
+    # very same draws.
     seed_draws = _draws(seed_count)[::-1]
 
     def resampled_sums(weights: Values | None) -> Values:

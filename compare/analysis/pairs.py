@@ -32,7 +32,7 @@ class RatioBound(StrEnum):
     EXACT = ""  # Neither timed out.
     AT_LEAST = "at least"  # Only the rival timed out.
     AT_MOST = "at most"  # Only the solver timed out.
-    ROUGHLY = "roughly"  # Both did, on different trials.
+    ROUGHLY = "roughly"  # Both timed out, on different trials.
 
     @staticmethod
     def of(solver_timed_out: bool, rival_timed_out: bool) -> "RatioBound":
@@ -68,14 +68,15 @@ class Speedup:
 
 @dataclass(frozen=True)
 class Matchup(Speedup):
-    """A solver against a rival.
+    """The comparison of one solver with a rival, in speed and in puzzles won.
 
     The ratio covers the trials that both answered, and those that one answered while the other
     timed out. Wins and losses cover every puzzle: the better answer wins, and then the quicker.
     """
 
     bound: RatioBound
-    # The ratio is beyond the noise, and the quicker solver has no timeouts that could undo it.
+    # This is true if the ratio is `beyond_noise` and the quicker solver never timed out, since a
+    # timeout hides how slow a solve really was.
     clear: bool
     wins: int
     losses: int
@@ -139,7 +140,9 @@ class HeadToHead:
         )
 
     def to_the_same_value(self, solver: str, rival: str) -> Speedup:
-        """The speedup in reaching the final objective value, where both ended at the same one."""
+        """How many times sooner the solver reached its final objective value than the rival did,
+        over the trials in which both ended at the same value.
+        """
         trials = self.trials
         own, other = pair = trials.rows(solver, rival)
         times = trials.of("best_s").clip(min=TICK_S)
@@ -187,7 +190,9 @@ class HeadToHead:
 
     @cached_property
     def _attempted(self) -> Values:
-        """The matrix of the trials that each solver has, and supports."""
+        """A matrix with a row for each solver, which is true for the trials that the solver ran and
+        did not refuse as unsupported.
+        """
         supported = (self.trials.solves["status"] != Status.UNSUPPORTED).to_numpy()
         return np.asarray(self.trials.present & supported[self.trials.solve])
 

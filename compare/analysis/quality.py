@@ -57,7 +57,7 @@ class BestKnown:
 
     # The distinct costs of the problem's solutions, best first.
     costs: list[Value] = field(default_factory=list)
-    dual_bound: Value | None = None  # The bound is stated as a cost.
+    dual_bound: Value | None = None  # This is the tightest unrefuted bound, as a cost.
     is_proved: bool = False
 
 
@@ -147,12 +147,12 @@ def _gap_curve(solve: Any, values: Curve, known: BestKnown) -> Curve:
         incumbents = incumbent_curve(solve._replace(objective=final), values)
         return [(time_s, gap(value, best)) for time_s, value in incumbents]
     if solve.answered and not known.costs:
-        return [(solve.wall_s, 0.0)]  # It proved that there is no solution to be found.
+        return [(solve.wall_s, 0.0)]  # The solver proved that there is no solution.
     return []
 
 
 def _drops(gaps: Curve) -> Curve:
-    """By how much a gap fell at each of its times."""
+    """For each time in a curve of gaps, the amount by which the gap fell at that time."""
     drops = []
     before = 1.0
     for time_s, now in gaps:
@@ -214,7 +214,9 @@ def curves(improvements: pd.DataFrame, column: str) -> dict[int, Curve]:
 
 
 def incumbent_curve(solve: Any, values: Curve) -> Curve:
-    """The best value so far of a solve that has a solution. It ends at the verified value."""
+    """The best objective value over time, for a solve that found a solution. The curve ends at the
+    solve's final, verified value.
+    """
     final_cost = cost(solve.objective, solve.sense)
     reached_s = solve.wall_s if pd.isna(solve.best_s) else solve.best_s
     earlier = [

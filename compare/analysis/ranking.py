@@ -73,7 +73,9 @@ class ObjectiveScores:
 
 @dataclass(frozen=True)
 class RankingRow:
-    """The figures of one solver. Every time covers all its solves, with a failure at the limit."""
+    """One solver's figures in a ranking. The statistics in `times` cover all its solves, and count
+    each failure as taking the time limit.
+    """
 
     solver: str
     puzzles: int
@@ -81,7 +83,8 @@ class RankingRow:
     answered: int
     statuses: Counter[Status]
     times: dict[TimeStatistic, Estimate]
-    at_limit: list[TimeStatistic]  # The times that a failure has turned into lower bounds.
+    # These statistics are only lower bounds, because they include a failed solve.
+    at_limit: list[TimeStatistic]
     answered_median_s: float
     build_s: float  # The median time that an answer spent on stating the model.
     peak_mb: float
@@ -104,7 +107,9 @@ class RankingRow:
         return self.objective_scores
 
     def sort_key(self) -> tuple[float, ...]:
-        """Less is better. Time only breaks ties between solvers with equally good answers."""
+        """The key by which rows are ranked, smallest first. Time only breaks ties between solvers
+        with equally good answers.
+        """
         if self.objective_scores is None:
             return -self.answered / self.solves, self.geomean.value
         scores = self.objective_scores
@@ -118,7 +123,7 @@ class RankingRow:
         return tuple(round(score, 12) for score in key)
 
     def as_columns(self) -> dict[str, Any]:
-        """The row by the names in COLUMNS. A column that does not apply to it is left out."""
+        """The row as a dict, keyed by the names in COLUMNS. Inapplicable ones are left out."""
         columns: dict[str, Any] = {
             "solver": self.solver,
             "puzzles": self.puzzles,
@@ -197,7 +202,8 @@ def _time_statistics(solves: pd.DataFrame) -> dict[TimeStatistic, Estimate]:
 
 def _statistics_at_limit(solves: int, answers: int) -> list[TimeStatistic]:
     """The statistics that depend on a failure's time, which is only known to exceed the limit."""
-    # Each statistic depends on this share of the sorted times, in which failures come last.
+    # Each statistic is computed from this share of the sorted times, starting from the quickest.
+    # Failures come last in that order.
     shares = {
         TimeStatistic.MEDIAN: 0.5,
         TimeStatistic.P95: 0.95,
@@ -247,7 +253,7 @@ def best_solves(solves: pd.DataFrame) -> pd.DataFrame:
     if "gap" in solves:
         keys.append(solves["gap"])  # Two formulations may have proved different optima.
     keys.append(solves["time_s"])
-    order = np.lexsort(keys[::-1])  # It sorts by the last key first.
+    order = np.lexsort(keys[::-1])  # `lexsort` sorts by its last key first.
     _, first_of_each_trial = np.unique(solves["trial"].to_numpy()[order], return_index=True)
     return solves.iloc[order[first_of_each_trial]]
 

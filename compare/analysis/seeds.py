@@ -17,7 +17,8 @@ from solvers.problems.objective import Value
 from solvers.worker.thinning import FLOOD
 
 FEWEST_REPEATS = 3  # With this many repeats of each seed, times alone can show the seed's effect.
-# Noise does not turn an answer within this share of the time limit into a timeout.
+# If one solve ends within this share of the time limit and another times out, the difference is too
+# large to be timing noise.
 FAR_FROM_LIMIT = 0.2
 _ABORTED = (Status.ERROR, Status.MEMORY, Status.UNSUPPORTED)
 
@@ -34,7 +35,7 @@ class SeededSolve(NamedTuple):
     """The facts about a solve that can show whether two solves searched differently."""
 
     time_s: float
-    finished: bool  # It ended by itself, so what it did does not depend on the clock.
+    finished: bool  # The solve ended by itself, so its search did not depend on the clock.
     status: str
     answer: str
     guesses: int | None
@@ -81,7 +82,8 @@ def _effect(seeds: list[list[SeededSolve]], limit: float) -> Effect:
     if len(seeds) < 2:
         return Effect.UNKNOWN
     solves = [solve for repeats in seeds for solve in repeats]
-    # If even the repeats of one seed search differently, as with threads, counts show nothing.
+    # If even the repeats of one seed search differently, as they may with threads, then a
+    # difference between the searches of two seeds cannot be put down to the seed.
     if not any(_searches_differ(repeats, limit) for repeats in seeds):
         if _searches_differ(solves, limit):
             return Effect.CHANGED

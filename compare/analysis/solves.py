@@ -62,7 +62,7 @@ def _with_trials(solves: pd.DataFrame) -> pd.DataFrame:
 
 
 def contents(record: Record) -> "pd.Series[Any]":
-    """A text for each puzzle, which is equal in two runs just if the puzzle is the same."""
+    """A text that identifies each puzzle, so that equal puzzles can be matched across runs."""
     puzzles = record.puzzles
     problems = puzzles["problem"]
     if record.by_key:
@@ -147,7 +147,7 @@ def _matched_puzzles(records: Mapping[str, Record]) -> pd.DataFrame:
 
 
 def _only_in(names: list[str]) -> str:
-    """The end of the name of a set that only these runs or formulations have."""
+    """The suffix for the name of a set that only the named runs or formulations have."""
     return f" (only in {listing(names)})"
 
 

@@ -41,7 +41,7 @@ class Study:
         self.limit = max(record.manifest.settings.timeout for record in records.values())
         self.solves = across_formulations(self.results, self.puzzles)
         self.solves["merit"] = self.solves["answered"].astype(float)
-        # The report's words for what was solved, and for those who are ranked.
+        # `noun` is the report's word for the things solved, and `rivals` its word for those ranked.
         self.noun = "problem" if self.puzzles["kind"].isin(MODEL_KINDS).any() else "puzzle"
         self.rivals = "contender" if (self.solves["formulation"] != "").any() else "solver"
         self.refutations = quality.refutations(self.solves)
@@ -89,7 +89,9 @@ class Study:
 
     @property
     def partial(self) -> dict[str, Record]:
-        """The runs that lack solves. A gate or a history stops by design once it has its answer."""
+        """The unfinished runs. A gate or a history is never listed, since it stops by design once
+        its verdict is clear.
+        """
         return {
             name: record
             for name, record in self.records.items()
@@ -98,7 +100,9 @@ class Study:
 
     @property
     def versions(self) -> Record | None:
-        """The record, if this is one gate or one history, which has a verdict of its own."""
+        """The run's record if the study is of a single gate or history, and otherwise None. Those
+        runs compare versions of a solver, and get their verdict from `compare.regression`.
+        """
         record, *others = self.records.values()
         if others or record.manifest.threshold is None or record.results.empty:
             return None
@@ -108,8 +112,8 @@ class Study:
     def compares_pairs(self) -> bool:
         """Whether the report sets the solvers against each other, two at a time.
 
-        Versions of one solver have been compared by a finer method, and a second ratio from a
-        coarser one would only confuse.
+        It does not for a gate or a history. Their versions have been compared by a more precise
+        method, and a second, rougher ratio would only confuse.
         """
         return self.versions is None
 
@@ -199,7 +203,8 @@ class Study:
 def _given_to_all(groups: list[Group]) -> list[Group]:
     """The groups that every solver was given, or all groups if there is no such group.
 
-    They differ when runs stand side by side, or when a formulation lacks some problems.
+    A solver can be missing from a group when several runs are compared, or when a formulation lacks
+    some problems.
     """
     everyone = {solver for group in groups for solver in [*group.by_solver, *group.left_out]}
     shared = [group for group in groups if {*group.by_solver, *group.left_out} == everyone]

@@ -33,12 +33,13 @@ class Trials:
         self.merit = matrix(solves["merit"], 0.0)
         self.seed = matrix(solves["seed"], 0)
 
-        # These have one value for each trial.
+        # The arrays `case`, `puzzle` and `unit` have one value for each trial.
         a_solve_of_each_trial = self.solve.max(axis=0)
         self.case = solves["case"].to_numpy()[a_solve_of_each_trial]
         self.puzzle = pd.factorize(solves["puzzle"].to_numpy()[a_solve_of_each_trial], sort=True)[0]
         self.unit = solves["unit"].to_numpy()[a_solve_of_each_trial]
-        # This has one value for each solver.
+        # `runs` has one value for each solver. Solvers with equal values took turns with each
+        # other.
         self.runs: list[str] = solves["run"].iloc[self.solve.max(axis=1)].tolist()
 
     def rows(self, *solvers: str) -> list[int]:

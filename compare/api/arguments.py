@@ -33,7 +33,8 @@ def with_keywords(
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Give a function that takes `**flags` a keyword for each field of the dataclass `owner`.
 
-    `flags` then holds those that the caller gave. See compare/flags.py.
+    When the function is called, `flags` holds only the keywords that the caller gave. See
+    compare/flags.py.
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
@@ -81,7 +82,7 @@ def checking_arguments(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def checked(name: str, value: Any, annotation: Any) -> Any:
-    """The value as the type that its annotation asks for. Raises BadInput if it is of another."""
+    """Convert a value to the type in `annotation`, or raise BadInput if it does not fit."""
     for usual, (target, words) in _USUAL.items():
         if annotation in (usual, usual | None):
             plain = as_list(value) if usual == Names else _plain(value)

@@ -70,7 +70,7 @@ class Check:
 
     @cached_property
     def speeds(self) -> pd.DataFrame:
-        """A row for each solver that was compared, with its new time over its old."""
+        """A row for each solver that was compared, with its new time divided by its old time."""
         return speeds_table(self.judgement)
 
     @cached_property
@@ -121,9 +121,10 @@ def check(
     pair: Pair | Sequence[Pair] | None = None,
     strict: bool = False,
 ) -> Check:
-    """Look for wrong answers and disagreements, and with a baseline or a pair (old, new) of
-    the run's own solvers, for lost ground and for slowdowns beyond `threshold` percent.
-    With `strict`, anything that could not be compared or told fails too.
+    """Look for wrong answers and disagreements in a run. Given a baseline, or a pair (old, new) of
+    the run's own solvers, also look for puzzles that are no longer answered, for worse solutions,
+    and for slowdowns beyond `threshold` percent. With `strict`, the check also fails if something
+    could not be compared, or if the verdict is "cannot tell".
 
     The folder of a gate or a history gets the verdict that it got when it was made. The default
     threshold is its own, and 15 for any other comparison.

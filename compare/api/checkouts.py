@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from compare.errors import BadInput, CannotRun
 
-# What a checkout needs in order to fetch what is missing, and to write files as the user has them.
+# These git settings are copied to a checkout, so that it can fetch missing objects and write files
+# as they are in the user's repository.
 _SETTINGS = re.compile(
     r"(remote|url|http|credential|filter|lfs|protocol)\..*|submodule\..*\.url"
     r"|core\.(autocrlf|eol|sshcommand)|extensions\.partialclone"
@@ -81,7 +82,9 @@ class Repository:
         return self.log("-1", found)[0]
 
     def span(self, revisions: str) -> list[Commit]:
-        """For "A..B": A, and its descendants up to B. A merged branch counts as one commit."""
+        """The commits of the range "A..B", oldest first: A itself, and its descendants up to B. A
+        merged branch counts as one commit.
+        """
         first, dots, last = revisions.partition("..")
         if not (first and dots) or last.startswith("."):
             raise BadInput(f"{self.flag} is written A..B, such as v1.0..HEAD, not {revisions!r}")

@@ -39,7 +39,7 @@ def _description(name: str) -> Iterator[str]:
         yield f"Boards {solver.boards}; counts solutions."
     else:
         yield f"Boards {solver.boards}; finds one solution."
-    if "model" in solver.forms:  # then it is given the other forms as models
+    if "model" in solver.forms:  # A solver of models gets every other form as a model.
         yield "Takes every kind of problem."
         yield "Optimises by its own means." if solver.optimises else "Optimises by our loop."
     else:
@@ -66,7 +66,7 @@ def _heading(adapter: registry.Adapter) -> str:
 def _option_line(key: str, option: Option) -> str:
     default = str(option.default)
     if isinstance(option.default, bool):
-        default = default.lower()  # as it is written in a spec
+        default = default.lower()  # A spec writes booleans in lower case.
     line = f"{key}={default}: {option.help}"
     if option.choices:
         line += f" ({', '.join(option.choices)})"

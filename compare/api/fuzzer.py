@@ -17,8 +17,8 @@ from compare.verify.status import Status
 from solvers import Problem
 
 MAX_FAILURES = 20  # the most kinds of failure that are kept
-# A trap is a generator of tricky problems. It skips one round for each such interval that its last
-# problem took, so that slow traps do not use up the time.
+# A trap is a generator of tricky problems, and the traps take turns. A trap skips one turn for
+# every SECONDS_PER_SKIP that its last problem took, so that slow traps do not use up the time.
 SECONDS_PER_SKIP = 0.05
 # For each family of problems, the numbers of solutions that a solver may be asked for.
 SOLUTION_LIMITS = {"classic": (1, 2, 10), "variant": (1, 2, 10), "model": (1, 2, 300, 300)}
@@ -32,7 +32,8 @@ class Failure:
     problem: Problem
     detail: str
     settings: Settings
-    # The problems that the solver had been given up to then, if it does not fail on this one alone.
+    # If the solver does not fail on `problem` alone, this holds the problems that it had been given
+    # up to the failure. Otherwise it is empty.
     history: list[Problem]
     count: int = 1
 
@@ -45,7 +46,7 @@ class Fuzzer:
     settings: Settings
     can_count: bool  # the solver can look for more than one solution
     shrink_s: float  # the time for shrinking one failure
-    failures: dict[str, Failure] = field(default_factory=dict)  # by their kind
+    failures: dict[str, Failure] = field(default_factory=dict)  # The key is `Failure.kind`.
     solves: Counter[tuple[str, str]] = field(default_factory=Counter)  # by problem kind and status
     history: deque[Problem] = field(default_factory=lambda: deque(maxlen=200))
     slow: Problem | None = None  # the first problem that timed out
@@ -104,7 +105,9 @@ class Fuzzer:
                 yield time.monotonic() - began
 
     def attempt(self, problem: Problem, settings: Settings, restart: bool = False) -> Row:
-        """One judged solve. With `restart` it is in a new process, which remembers nothing."""
+        """Solve a problem once, and return the judged row. With `restart`, the solver gets a new
+        process, which remembers nothing of earlier problems.
+        """
         if restart:
             for worker in self.lane.workers.values():
                 worker.close()

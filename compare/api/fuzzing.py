@@ -44,9 +44,10 @@ class FuzzResult:
     failures: pd.DataFrame  # a row for each kind of failure, with the `COLUMNS`
     statuses: Counter[str]  # the number of solves with each status
     slow: Problem | None  # the first problem that timed out, which is no bug
-    file: Path | None  # holds the problems that failed, for --file
+    file: Path | None  # This file holds the problems that failed, in a form that --file reads.
     kinds: Counter[str] = field(default_factory=Counter)  # the number of problems tried, by kind
-    untested: list[str] = field(default_factory=list)  # kinds that were named, and got no answer
+    # These kinds of problem were asked for, but the solver answered no problem of theirs.
+    untested: list[str] = field(default_factory=list)
 
     @property
     def answers(self) -> int:
@@ -88,7 +89,8 @@ def fuzz(
     with contextlib.closing(_lane(spec, settings)) as lane:
         can_count = lane.start(board)[spec.label].counts
         fuzzer = Fuzzer(lane, settings, can_count, shrink_s=max(2.0, seconds / 6))
-        # Most code that gets only the rows is written for classic 9x9, and has no way to say so.
+        # A function or program that is given only a grid's digits, and not its rules, is usually
+        # written for classic 9x9 Sudoku, and cannot refuse other puzzles.
         is_general = bool(spec.name) or not board or fuzzer.is_told_the_rules()
         try:
             fuzzer.run(_traps(named_kinds, size, is_general), seconds)
@@ -124,7 +126,9 @@ def _lane(spec: Spec, settings: Settings) -> Lane:
 
 
 def _traps(kinds: list[str], size: int | None, is_general: bool) -> dict[str, list[traps.Trap]]:
-    """The traps that the flags ask for. Without flags, those that suit the solver."""
+    """The generators of tricky problems for these kinds and this size. If neither is given, a
+    solver that `is_general` gets all of them, and any other gets those for classic 9x9 Sudoku.
+    """
     if not is_general:
         return traps.by_family(kinds or ["classic"], [9 if size is None else size])
     if size is None:
@@ -134,10 +138,11 @@ def _traps(kinds: list[str], size: int | None, is_general: bool) -> dict[str, li
 
 
 def with_known_rules(spec: Spec, kinds: Sequence[str]) -> Spec:
-    """The spec with `knows=` for these kinds, if it is of a function or a program.
+    """Add the option `knows=` to the spec of a function or a program, which declares that the
+    solver knows the rules of these kinds of puzzle.
 
-    Whoever asks to test a kind says that the solver is written for it. Without this, a bug in
-    those very rules would make it `unsupported`.
+    A user who asks to test a kind implies that the solver is written for that kind. Without the
+    option, an answer that breaks the kind's rules would count as `unsupported` and not as a bug.
     """
     rules = "+".join(kind for kind in kinds if kind in RULES)
     recipe = spec.recipe

@@ -141,7 +141,9 @@ def gate(
 
 
 def _side(label: str, solver: OneSolver) -> Spec:
-    """The old or the new solver of a gate. If it will not load, the gate stops."""
+    """The spec of a gate's old or new solver. It is marked so that a failure to load stops the
+    gate.
+    """
     return replace(parse_spec(solver), label=label, may_fail=False)
 
 

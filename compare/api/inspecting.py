@@ -1,6 +1,7 @@
-"""Checks that each version of a gate ran its own code and nothing more, by the files that it uses.
+"""Checks that each version in a gate ran only its own code, by listing the files that it uses.
 
-Listing those slows a solver, so that is done in one more process each, after the measuring.
+Logging the files slows a solver down, so each version is run once more for that purpose, after the
+measuring.
 """
 
 import contextlib
@@ -27,7 +28,8 @@ from solvers.worker.startup import sitecustomize as startup
 # To see which files a version uses, it is run for this long, and on at least one puzzle.
 WATCHED_S = 0.3
 MOST_NAMED = 3  # the most suspect files that are reported for each version
-# These belong to no solver: git's files, a package's description, and caches of compiled code.
+# Files with these names are ignored, since they are no solver's own code: git's files, a package's
+# metadata, and caches of compiled code.
 _PASSED_OVER = (".git", "__pycache__", ".egg-info", ".dist-info", ".nbi", ".nbc")
 
 # Each file that a version used, with the time at which it was last written; 0 if it was not read.
@@ -109,7 +111,8 @@ def _used_files(log: Path, mapped: set[str]) -> UsedFiles:
     files += [(name, 0.0) for name in sorted(mapped)]
     used: UsedFiles = {}
     for name, written in files:
-        # Bytecode stands for its source file. Any other name raises ValueError.
+        # A bytecode file is counted as its source file. For any other file, `source_from_cache`
+        # raises ValueError, and the name is kept.
         with contextlib.suppress(ValueError):
             name = source_from_cache(name)
             written = 0.0
@@ -177,7 +180,7 @@ class _FileOrigins:
         roots = [root for root in self.roots if path.is_relative_to(root)]
         if not roots or in_environment(path):
             return None
-        return max(roots)  # the innermost
+        return max(roots)  # Of nested roots, the innermost sorts last.
 
     def doubts_of_outside_file(self, version: Version, own_root: Path, path: Path) -> Iterator[str]:
         """Check a file that is in no repository, such as an installed package, which all versions

@@ -41,7 +41,7 @@ BY_LEVEL = "by-level"
 
 
 class Run:
-    """A stored run, or several side by side. The tables are those of the report."""
+    """A stored run, or several side by side, with the report's tables as DataFrames."""
 
     def __init__(self, study: Study, only: Sequence[str] = (), levels: Sequence[str] = ()) -> None:
         self.study = study
@@ -96,12 +96,12 @@ class Run:
 
     @property
     def correct(self) -> bool:
-        """No wrong answer, and no disagreement."""
+        """Whether the run has no wrong answer and no disagreement between solvers."""
         return self.study.correct
 
     @property
     def tested(self) -> bool:
-        """At least one solve was neither unsupported nor an error."""
+        """Whether at least one solve was neither unsupported nor an error."""
         return not self.results["status"].isin([Status.UNSUPPORTED, Status.ERROR]).all()
 
     @cached_property
@@ -143,8 +143,9 @@ class Run:
         return folder
 
     def write_report(self, out: AnyPath | None = None) -> Path:
-        """Write summary.csv and report.html: by default into the run's own folder, or, for some
-        of its solvers, into by-solver/LABEL there, and for some levels into by-level/LEVEL.
+        """Write summary.csv and report.html, by default into the run's own folder. A report on only
+        some solvers goes into the subfolder by-solver/LABEL, and one on only some levels into
+        by-level/LEVEL.
         """
         folder = self.report_folder(out)
         files.write_whole(folder / files.SUMMARY, [_summary_as_csv(self.summary)])
@@ -236,7 +237,9 @@ def load_run(
 
 
 def _by_name(folders: list[AnyPath]) -> dict[str, Path]:
-    """Each folder once, by its own name, or by its path as given if two have that name."""
+    """Map a name to each distinct folder. The name is the last part of the folder's path, or the
+    whole path as given if two folders would share a name.
+    """
     by_real_path = {Path(each).resolve(): Path(each) for each in folders}
     name_counts = Counter(path.name for path in by_real_path)
     named = {}
@@ -260,8 +263,9 @@ def _known(what: str, asked: Names, known: list[str]) -> list[str]:
 def load_puzzles(sets: Names = (), files: Names = (), **flags: Any) -> pd.DataFrame:
     """Every puzzle of some named sets and files, one a row, each grid as one line.
 
-    `problem` is the whole of any problem but a classic puzzle, as `solvers.problem_of` reads it.
-    For an original it is the translation, and empty if there is none.
+    The column `problem` holds the full text of the problem, which `solvers.problem_of` can read,
+    and is empty for a classic puzzle. For a model in another language it holds our translation, and
+    is empty if there is none.
     """
     _, entries = select(Selection.whole(sets=sets, files=files, **flags), warn)
     return pd.DataFrame(map(_puzzle_row, entries))

@@ -101,10 +101,14 @@ class LaneRunner:
         return outcome
 
     def choose_cores(self, after_first_pass: bool) -> None:
-        """Cores differ in speed from moment to moment, so all versions run on one, and at once.
+        """Choose the cores that the versions run on, and whether they run at once or take turns.
 
-        But one core would hide a solver's threads. And a solver that waits or starts programs takes
-        turns, since the kernel cannot say whether it slept or a short-lived child of it queued.
+        Cores differ in speed from moment to moment, so normally all versions run at once on one
+        core.
+
+        A solver that uses several cores is not pinned to one, which would hide the gain from its
+        threads. Versions that wait or start programs take turns, because the kernel cannot say
+        whether such a solver slept or a short-lived child process was waiting for the core.
         """
         has_seen_enough = self.solving_s > (0 if after_first_pass else UNPINNED_S)
         uses_one_core = self.parallel_s <= NEGLIGIBLE * self.solving_s
@@ -195,7 +199,7 @@ class VersionRecording(Recording):
         return [solver.label for solver in self.manifest.solvers if not solver.failure]
 
     def solve(self, plan: Plan) -> None:
-        """The rounds make their own plans, so this one is not used."""
+        """Measure the versions in rounds. `plan` is ignored, as rounds make their own plans."""
         began = time.time()
         self.rounds.measure(self.loaded_labels(), self.listener.rounded)
         self.runner.lane.close()

@@ -19,7 +19,7 @@ def _path(folder: Path, place: int) -> Path:
 
 
 def stored_spec(folder: Path, manifest: Manifest, place: int, home: str) -> Spec:
-    """The solver at that place in run.json, to be run in the folder `home`."""
+    """Load the pickled solver at index `place` of run.json, to be run in the folder `home`."""
     solver = manifest.solvers[place]
     try:
         spec = packed(solver.label, solver.spec, _path(folder, place).read_bytes(), home)
@@ -30,7 +30,8 @@ def stored_spec(folder: Path, manifest: Manifest, place: int, home: str) -> Spec
 
 @contextlib.contextmanager
 def stored(writer: Writer, specs: Sequence[Spec], first: int = 0) -> Iterator[None]:
-    """Write them before run.json names them, and take them back if it never does.
+    """Write the pickles of these solvers before run.json lists them. If the `with` block fails
+    before run.json does list them, the pickles are deleted.
 
     `first` is the place of the first of these solvers in run.json.
     """

@@ -45,8 +45,9 @@ def slower_functions(
     waits: bool,
     warn: Callable[[str], None],
 ) -> list[Growth]:
-    """Profile the old and the new version, which run as they did in the lane `like`. Unless the
-    solver `waits`, only CPU time counts, which a busy machine disturbs less.
+    """Profile the old and the new version, and return the functions whose time grew most. The
+    versions run as they did in the lane `like`. Unless the solver `waits`, only CPU time is
+    counted, which a busy machine disturbs less.
     """
     if any(version.spec.recipe.kind in PROGRAMS for version in versions):
         warn("--profile needs a Python function or adapter, and this solver is a program")

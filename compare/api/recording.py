@@ -25,8 +25,8 @@ from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from solvers import Board, Original, __version__
 from solvers.worker.warm_up import practice_board
 
-# Each round loads the solvers afresh, which can take a second. With a larger --repeat than this,
-# a round has several passes.
+# A run has at most this many rounds, because each round loads the solvers afresh, which can take a
+# second. If --repeat is larger, each round has several passes.
 MAX_ROUNDS = 12
 
 

@@ -40,7 +40,8 @@ def resume(
         record = _record(writer, "resume")
         manifest = record.manifest
         for source in manifest.sources:
-            # Only the user's own files count. A named set has no path, and may change in a release.
+            # Only the user's own files are checked for changes. A named set has no path, and may
+            # change from one release to the next.
             if source.path and source.sha256 and source.digest() not in ("", source.sha256):
                 raise BadInput(f"cannot resume: the source {source.path} has changed")
         missing_by_solver = (~record.done()).sum(axis=(0, 1))
@@ -151,7 +152,8 @@ def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
 def _new(specs: Sequence[Spec], manifest: Manifest, listener: Listener) -> list[Spec]:
     """The solvers that the run does not have yet.
 
-    A glob may also match solvers that it has, as when one submission is late. Those are left out.
+    A glob may also match solvers that the run already has, as when a teacher repeats it to add one
+    late submission. Such solvers are left out.
     """
     old = {solver.label: solver.spec for solver in manifest.solvers}
     again = [spec.label for spec in specs if spec.may_fail and old.get(spec.label) == spec.text]

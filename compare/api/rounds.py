@@ -1,8 +1,9 @@
 """The stopping rules of a gate or a history: round after round, until the verdict is clear.
 
-A *pass* is each puzzle once. A *round* is a fresh process for each version. It lasts for many
-passes of a quick solver, or for part of a pass of a slow one. Each pass has a fresh copy of that
-process, except in a *long round*, which is there to meet rare slow solves.
+A *pass* solves each puzzle once. A *round* loads each version in a fresh process, and lasts for
+many passes of a quick solver, or for part of a pass of a slow one. Each pass normally runs in a
+fresh copy of that process. A *long round* keeps one process for all its passes, in order to catch
+rare slow solves.
 
 This module only decides what to measure next. A RoundRunner does the solving, a RoundFolder keeps
 the rows and judges them, and the clock is handed in, so that tests can make up solves and time.
@@ -27,7 +28,7 @@ from compare.runs.record import load_record
 from compare.verify.status import ANSWERED, Status
 
 # These three times are in seconds for each version.
-TURN_S = 0.004  # A turn is so short that the machine's speed is the same for all versions.
+TURN_S = 0.004  # A turn is kept this short so that all versions meet the machine at the same speed.
 # A batch can be longer if the versions run at once, since the kernel then alternates them.
 AT_ONCE_S = 0.05
 ROUND_S = 0.25  # A round lasts at least this long, so that loading the versions is worth its cost.
@@ -38,14 +39,16 @@ LONG_ROUND_SHARE = 1 / 3
 
 
 class RoundRunner(Protocol):
-    """What runs the versions."""
+    """The interface through which `Rounds` runs the versions. Tests supply a fake one."""
 
     @property
     def at_once(self) -> bool:
         """Whether the versions run at the same time on one core, and not in turns."""
 
     def begin_round(self, number: int, is_long: bool) -> None:
-        """Rounds are counted from 1. In a long one, a process goes on from pass to pass."""
+        """Prepare for a round. Rounds are numbered from 1. In a long round, each version keeps one
+        process for all the passes.
+        """
 
     def restart(self, labels: Sequence[str], repeat: int, copies: bool) -> None:
         """End every process, and load these versions for the pass `repeat`. With `copies`, each
@@ -107,7 +110,8 @@ class Rounds:
         self.labels: list[str] = []  # the versions that still get turns
         # This is what remained to be done when the rows were last judged.
         self.work_left = WorkLeft()
-        self.has_new_failures = False  # Whether a solve has gone unanswered since then.
+        # This says whether a solve has gone unanswered since the rows were last judged.
+        self.has_new_failures = False
 
         self.round = 0
         self.is_long = False
@@ -119,8 +123,8 @@ class Rounds:
         self.current: SinglePass | None = None  # the pass that the last batch came from
 
         self.load_s = 0.0  # how long it last took to load the versions
-        self.ordinary_s = 0.0  # spent on ordinary rounds
-        self.long_s = 0.0  # spent on long rounds
+        self.ordinary_s = 0.0  # the seconds spent on ordinary rounds
+        self.long_s = 0.0  # the seconds spent on long rounds
 
     @property
     def job_s(self) -> float:
@@ -200,8 +204,10 @@ class Rounds:
         return now > began + most_s and current.seconds_left > least_s / 2
 
     def run_long_rounds(self) -> None:
-        """Run one for all versions, or if they are too many to be alive at once, one for each
-        group. Each group has the first version, and the last of the group before.
+        """Run one long round for all the versions. If there are too many to keep alive at once, run
+        one for each group of versions. Each group includes the first version and the last version
+        of the previous group, so that every version can be compared with the first and with its
+        neighbour.
         """
         first, *later = self.labels
         for start in range(0, max(1, len(later) - 1), HEAT - 2):
@@ -245,7 +251,9 @@ class Rounds:
         self.folder.begin_repeat(self.repeat)
 
     def batches(self, labels: Sequence[str] = ()) -> Iterator[tuple[SinglePass, list[Job]]]:
-        """The batches of pass after pass, for these versions, or for all that are left."""
+        """Yield batches without end, each with the pass that it belongs to. They are for the
+        versions in `labels`, or by default for all that are still being measured.
+        """
         while True:
             current = SinglePass(
                 self.entries, labels or self.labels, self.settings, self.repeat, self.job_s

@@ -119,7 +119,7 @@ def _new_run(given: Given, specs: list[Spec], listener: Listener) -> Run:
         given["command"], new.specs, new.settings, new.sources, new.entries, new.shuffle, new.jobs
     )
     with contextlib.closing(Writer(folder)) as writer:
-        refuse_if_taken(writer.folder)  # again, now that the writer has locked the folder
+        refuse_if_taken(writer.folder)  # Check again, now that the folder is locked.
         with pickles.stored(writer, new.specs):
             recording = Recording(writer, manifest, new.specs, listener, given.get("cluster"))
             return recording.begin(plan, new.entries)
@@ -174,7 +174,9 @@ def _extend(given: Given, specs: list[Spec], listener: Listener) -> Run:
 
 
 def _in_effect(given: Given) -> set[str]:
-    """The names of the arguments that have an effect, so not a false switch or `shuffle=0`."""
+    """The names of the arguments that have an effect. A switch that is False has none, and nor has
+    `shuffle=0`.
+    """
     names = {name for name, value in given.items() if value is not False}
     if given.get("shuffle") == 0:
         names.remove("shuffle")

@@ -69,12 +69,12 @@ class Solved:
 
     @property
     def correct(self) -> bool:
-        """The solver that was asked for, if any, was not wrong."""
+        """False only if the solver that was run gave a wrong answer."""
         return all(row.status != Status.WRONG for row in self.rows)
 
     @property
     def tested(self) -> bool:
-        """The solver that was asked for, if any, took the problem and did not end in an error."""
+        """False only if the solver that was run refused the problem or ended in an error."""
         return all(row.status not in (Status.UNSUPPORTED, Status.ERROR) for row in self.rows)
 
     def __str__(self) -> str:
@@ -134,7 +134,7 @@ def _is_file(text: str) -> bool:
 
 def _first_entry(selection: Selection) -> Entry:
     given = selection.puzzles
-    if isinstance(given, str):  # it may have any layout that a file may have
+    if isinstance(given, str):  # The text may have any layout that a file may have.
         stream = io.BytesIO(given.encode(errors="replace"))
         entries = reader_for(selection, warn).read_stream(stream, "the argument")
         entries = narrowed(Source("the argument"), entries, selection)
@@ -232,7 +232,7 @@ def _best_solution(
     verdict = words.how_good(row)
 
     lines = _step_lines(problem, steps)
-    if not improved:  # otherwise the caller has seen them already
+    if not improved:  # With a callback, the caller has seen the improvements already.
         lines += map(words.improvement_line, improvements)
     lines += words.solution_lines(problem, [row], Search((), False))
     lines.append(Text(verdict, "bold"))

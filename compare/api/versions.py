@@ -83,7 +83,9 @@ class Version:
         return re.sub(re.escape(str(self.work_tree)) + r"(?![\w.-])([^\s:'\"]*)", move, command)
 
     def environment(self) -> dict[str, str]:
-        """Its variables, with the paths in PATH, PYTHONPATH and others leading to the checkout."""
+        """This version's environment variables. In a checkout, any path into the user's work tree,
+        as in PATH or PYTHONPATH, is changed to the same place in the checkout.
+        """
         if not (self.repository and self.work_tree):
             return self.variables
         roots = str(self.work_tree), str(self.repository.root)
@@ -96,7 +98,9 @@ class Version:
         }
 
     def launch(self, **more: str) -> Launch:
-        """How its worker is started, with these further variables in its environment."""
+        """How to start this version's worker, with the variables in `more` added to its
+        environment.
+        """
         if self.repository and self.work_tree:
             more[startup.WORK_TREE] = str(self.work_tree)
             more[startup.CHECKOUT] = str(self.repository.root)
@@ -116,7 +120,7 @@ class Version:
 
 
 def in_environment(path: Path) -> bool:
-    """Whether it lies in a virtual environment, which is no part of any version."""
+    """Whether a path is inside a virtual or conda environment, whose files belong to no version."""
     marks = ("pyvenv.cfg", "conda-meta")
     return any(os.path.exists(folder / mark) for folder in path.parents for mark in marks)  # noqa: PTH110
 

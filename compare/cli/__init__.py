@@ -76,8 +76,8 @@ def _root(
 
 
 def _collect_garbage_less_often() -> None:
-    """Libraries make many objects that live to the end, and a short run would spend much of its
-    time searching them for garbage: again and again during the imports, and once more at the exit.
+    """Make Python's garbage collector run less often, and skip its work at exit. Libraries make
+    many objects that live to the end, and a short run would spend much of its time scanning them.
     """
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
@@ -97,7 +97,8 @@ def main() -> None:
     try:
         output.set_up(only_prints=sys.argv[1:2] == ["sets"])
         refuse_windows()
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup makes it ignored
+        # Under nohup, SIGHUP must stay ignored.
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             signal.signal(signal.SIGHUP, signal.default_int_handler)
         app(prog_name="compare")
     except (CompareError, OSError) as error:

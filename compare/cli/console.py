@@ -13,7 +13,8 @@ from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
 from compare.text import one_line, plural, some, warn
 
-LOG_SOLVES_EVERY_S = 30  # where standard error is no terminal, and so can have no progress bar
+# Progress is logged this often when standard error is not a terminal, and so cannot show a bar.
+LOG_SOLVES_EVERY_S = 30
 LOG_ROUNDS_EVERY_S = 10
 
 
@@ -21,7 +22,8 @@ class ProgressLine(Listener):
     """Says what a run will do, and then shows how far it has come."""
 
     def __init__(self, sampling: bool) -> None:
-        self.sampling = sampling  # the puzzles are being chosen now, not taken from a run
+        # This is true if the puzzles are chosen now, and false if they come from an earlier run.
+        self.sampling = sampling
         self.bar = progress.Progress(
             progress.TextColumn("{task.description}"),
             progress.BarColumn(),

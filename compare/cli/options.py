@@ -64,7 +64,9 @@ def _add_flags(command: Command, owner: type, without: Collection[str], group: s
 
 @cache
 def _annotation(name: str, field_type: Any, flag: Flag, group: str) -> Any:
-    """A field as Typer wants it. The commands share it, which saves time in every start."""
+    """The annotation that makes Typer treat a dataclass field as a flag. It is cached because
+    several commands have the same flags, and each start of the program builds them all.
+    """
     spelling = flag.spelling or "--" + name.replace("_", "-")
     typer_type = list[str] if field_type == Sequence[str] else field_type
     return Annotated[typer_type | None, option(flag.help, flag.metavar, spelling, group=group)]

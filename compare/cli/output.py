@@ -14,7 +14,7 @@ class _ClosablePipe(io.FileIO):
     What is written after that is dropped, so that the job finishes and gets its true exit code.
     """
 
-    exit_when_closed = False  # for a command that has nothing to do but print
+    exit_when_closed = False  # This is set for a command whose only job is to print.
 
     def write(self, data: Any) -> int:
         try:
@@ -38,7 +38,7 @@ def set_up(only_prints: bool) -> None:
     codecs.register_error("spell out", _spell_out)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
-        if stream is None:  # it was closed before Python started
+        if stream is None:  # The stream was closed before Python started.
             continue
         raw = _ClosablePipe(stream.fileno(), "w", closefd=False)
         raw.exit_when_closed = only_prints and name == "stdout"

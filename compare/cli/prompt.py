@@ -13,7 +13,9 @@ from solvers import Board, Grid, Puzzle
 
 
 def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
-    """A row that repeats a digit, in itself or with the rows above, is refused at once."""
+    """Ask the user to type a puzzle, row by row. A row whose digits clash with each other or with
+    the rows above is refused at once.
+    """
     try:
         board = replace(board, rules=tuple(rules))
     except ValueError as error:
@@ -44,7 +46,9 @@ def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
 
 
 def parse_row(line: str, size: int) -> Grid:
-    """A row is a character for each cell, where a space is a blank, or cells with separators."""
+    """Parse a typed row. It has either one character for each cell, with a space for a blank, or
+    cells with separators between them.
+    """
     cells = list(line) if len(line) == size else split_cells(line)
     if len(cells) != size:
         # A line of about the right length was most likely meant as a character for each cell.

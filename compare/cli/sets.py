@@ -36,7 +36,7 @@ def sets(context: typer.Context) -> None:
 @app.command(cls=GroupedCommand)
 @options.with_problem_flags(without=NOT_FOR_LISTING)
 def show(
-    # It has a help text of its own, since this command takes no sample by default.
+    # --sample has its own help text here, since this command takes no sample by default.
     sample: Annotated[int | None, option("A seeded sample, as `run` takes it.", "N")] = None,
     format: Annotated[
         ShownFormat,

@@ -36,7 +36,8 @@ def solve(
     **flags: Any,
 ) -> None:
     """Solve one puzzle or model, and say whether its solution is unique, or the best."""
-    puzzle: object = _argument(words or [], context)  # a mistyped flag need not wait for imports
+    # This comes before the slow imports, so that a mistyped flag is reported at once.
+    puzzle: object = _argument(words or [], context)
 
     from rich.console import Console
 

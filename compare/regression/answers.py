@@ -28,8 +28,11 @@ class AnswerChanges(NamedTuple):
 def compare_answers(
     old: VersionSolves, new: VersionSolves, puzzles: pd.DataFrame, can_retry: bool
 ) -> AnswerChanges:
-    """`puzzles` is the table of `pairing.by_puzzle`. A gate `can_retry` a puzzle, so there one
-    failure is not enough. In a stored run it has to be.
+    """Find how the new version's answers differ from the old one's. `puzzles` is the table of
+    `pairing.by_puzzle`.
+
+    With `can_retry`, as in a gate, a puzzle counts as lost only after repeated failures. A stored
+    run cannot try again, so there a single failure counts.
     """
     found: list[Finding] = []
     to_retry: list[int] = []
@@ -70,8 +73,9 @@ def missing_puzzles(old: VersionSolves, new: VersionSolves, shared: int) -> list
 def _rule_out_chance(
     old: VersionSolves, new: VersionSolves, failed: pd.DataFrame
 ) -> tuple[pd.DataFrame, AnswerChanges]:
-    """A randomised solver fails now and then on either side. Return those of the `failed` puzzles
-    that are really lost, and what is to be said or done about the other failures.
+    """Separate real losses from chance, since either version of a randomised solver may fail now
+    and then. Return the `failed` puzzles that are really lost, together with the findings on the
+    other failures and the cases to try again.
     """
     trials = pairing.by_trial(old.solves, new.solves)
     only_new, only_old = _failures_of_one_side(trials, new.record.manifest.settings.timeout)

@@ -83,8 +83,8 @@ def compare_solves(
 def compare_pair(
     run: CostedRun, old_label: str, new_label: str, threshold: float, known: list[Finding]
 ) -> Comparison:
-    """Compare two solvers of one run. They met the same machine, so their times are not corrected
-    by the yardsticks, which would only add noise.
+    """Compare two solvers of one run. They ran on the same machine, so their times are not
+    corrected by the yardsticks, which would only add noise.
     """
     old, new = run.version(old_label), run.version(new_label)
     comparison = compare_solves(old, new, _conditions_of_pair(old, new), threshold, known)
@@ -104,13 +104,13 @@ def compare_pair(
 
 
 def compare_versions(run: CostedRun, old: str, new: str, threshold: float) -> Comparison:
-    """The whole of a gate, or one step of a history. Its findings include the faults in the new
-    version's own answers. Those in the old version's are not held against it.
+    """Compare two versions, for a gate or for one step of a history. The findings include the
+    faults in the new version's own answers, but not the faults in the old version's.
     """
     own = check_answers(run, [new], must_run=True)
     comparison = compare_pair(run, old, new, threshold, own)
     comparison.findings = answers.merge_findings(own, comparison.findings)
-    if not comparison.shared_puzzles:  # It was interrupted before both had run.
+    if not comparison.shared_puzzles:  # The run was interrupted before both versions had run.
         why = comparison.nothing_in_common
         comparison.findings.append(findings.NotComparable(kind=FindingKind.CANNOT_TELL, why=why))
     return comparison

@@ -74,7 +74,8 @@ def _unfinished(run: CostedRun, labels: Sequence[str], solves: pd.DataFrame) -> 
     manifest = run.manifest
     untried = manifest.puzzles * len(labels) - len(solves.drop_duplicates(["case", "solver"]))
     if manifest.compares_versions:
-        # It stops as soon as its verdict is clear, so it need not finish its last repeat.
+        # A gate or a history stops once its verdict is clear, so it need not finish its last
+        # repeat.
         return [findings.UntriedPuzzles(count=untried)] if untried else []
     if run.record.partial:
         kind = FindingKind.CANNOT_TELL if untried else FindingKind.NOT_COMPARED

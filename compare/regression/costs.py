@@ -28,11 +28,13 @@ YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
 # If a puzzle is solved this many times as fast the next time, we take the answer to be cached.
 CACHE_SPEEDUP = 3
 
-# A wait between these two lengths is short. The longer is a few ticks of the kernel.
+# A wait counts as short if its length is between these two values. The upper value is a few ticks
+# of the kernel's scheduler.
 NOTICEABLE_WAIT_S = 1e-4
 SHORT_WAIT_S = 0.02
-# Short waits are a program's own if this share of its solves has one, or if it has so many more
-# than another version that the chance of that is below UNEVEN_WAITS.
+# A piped program's short waits are blamed on the program, and not on the kernel, in two cases: if
+# at least COMMON_WAITS of its solves have a wait, or if the versions' numbers of short waits differ
+# so much that the probability of that by chance is below UNEVEN_WAITS.
 COMMON_WAITS = 0.1
 UNEVEN_WAITS = 0.005
 
@@ -86,9 +88,11 @@ class CostedRun:
 def _without_kernel_waits(
     solves: pd.DataFrame, piped: list[str], side_by_side: bool
 ) -> pd.DataFrame:
-    """The answer of a `pipe:` program passes through a thread of the kernel, and when that has to
-    queue, the program seems to sleep. So its short waits count only if they are common, or if
-    versions that ran `side_by_side`, and so met the same kernel, have very different numbers.
+    """Set to zero the short waits of `pipe:` programs that the kernel probably caused.
+
+    Such a program's answer passes through a thread of the kernel, and when that thread waits for a
+    processor, the program seems to sleep. So short waits are kept only if they are common, or if
+    versions that ran `side_by_side`, under the same load, have very different numbers of them.
     """
     is_short = solves["wait_s"].between(NOTICEABLE_WAIT_S, SHORT_WAIT_S)
     if side_by_side and piped:
@@ -147,7 +151,9 @@ def is_first_sight(solves: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def remembers_puzzles(solves: pd.DataFrame) -> bool:
-    """Whether the typical puzzle was far slower the first time than nearly ever again."""
+    """Whether the solver seems to cache its answers: on the median puzzle, the first solve was far
+    slower than nine in ten of the later solves.
+    """
     solves = solves[solves["finished"]]
     first = is_first_sight(solves)
     later = solves[~first].groupby("case")["cost"].quantile(0.9)

@@ -34,10 +34,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     solver: str = ""  # empty if it is about the whole run
     puzzle: str = ""  # empty if it is about no puzzle in particular
 
-    # Whether a gate that has found this goes on with ordinary rounds, or with long ones.
+    # These say whether this finding makes a gate go on with ordinary rounds, or with long rounds.
     needs_rounds: ClassVar[bool] = False
     needs_long_rounds: ClassVar[bool] = False
-    # Whether, as a "cannot tell", it also makes the measured times untrustworthy.
+    # If this is true and the finding's kind is "cannot tell", the measured times are not trusted.
     puts_speed_in_doubt: ClassVar[bool] = False
 
     @property
@@ -375,7 +375,9 @@ class SharedClaims(Finding, frozen=True, kw_only=True):
 
 
 class RefutedByOldVersion(Finding, frozen=True, kw_only=True):
-    """The new version claims that nothing is better than some value, and the old one found it."""
+    """The new version claims an optimum, a bound or that there is no solution, and a solution of
+    the old version refutes that claim.
+    """
 
     kind: FindingKind = FindingKind.WRONG
     status: Status
@@ -479,7 +481,8 @@ class SpeedChange(SpeedFinding, frozen=True, kw_only=True):
     """The speed has changed by more than the threshold. It is "slower" or "improved"."""
 
     in_long_rounds: bool
-    raw_ratio: float | None  # given if the ratios were corrected for the machine's speed
+    # This is the uncorrected ratio, or None if no correction for the machine's speed was made.
+    raw_ratio: float | None
 
     def reason(self) -> str:
         if self.in_long_rounds:
@@ -560,7 +563,7 @@ class ThresholdTooFine(Finding, frozen=True, kw_only=True):
 
 
 def _with_advice(problem: str, rounds: int) -> str:
-    """Add how to get a finer comparison than this coarse one."""
+    """Add advice to the text `problem` on how to get a more precise comparison."""
     if not rounds:
         return f"{problem}; {USE_GATE}"
     done = f"only {rounds} of the {ratios.MIN_ROUNDS} rounds needed were done"

@@ -96,8 +96,9 @@ def first_to_last(run: CostedRun, steps: list[CommitStep], threshold: float) -> 
 
 
 def timeline(record: Record, steps: list[CommitStep] | None = None) -> pd.DataFrame:
-    """A row for each commit. `ratio` is the typical puzzle's time over that at the first commit,
-    and `step_ratio` is its time over that at `before`. Give the `steps` if they are at hand.
+    """A table with a row for each commit. `ratio` is the typical puzzle's time divided by its time
+    at the first commit, and `step_ratio` divides by its time at the commit `before` instead. Pass
+    the `steps` if they are already computed.
     """
     run = CostedRun(record)
     threshold = record.manifest.threshold or 0

@@ -1,7 +1,8 @@
 """Slowdowns that show on few solves, or only in a process that has been running for a while.
 
-An ordinary round cannot see these: none of its processes meets a puzzle twice, and they all draw
-the same random numbers. In a *long round*, one process of each version solves pass after pass.
+An ordinary round cannot show such slowdowns: none of its processes solves a puzzle twice, and they
+all draw the same random numbers. In a *long round*, one process of each version solves pass after
+pass.
 """
 
 import math
@@ -24,7 +25,8 @@ _MAY_END_A_PROCESS = (Status.TIMEOUT, Status.MEMORY, Status.ERROR)
 class Coverage(NamedTuple):
     """How many solves were measured, which says how rare a slowdown could have been seen."""
 
-    solves: int  # the new version's solves, not counting mere replays of others
+    # This counts the new version's solves, except those that only repeat another's work exactly.
+    solves: int
     longest_life: int  # the most solves of one process in a long round; 0 if there was none
 
     @property
@@ -38,8 +40,8 @@ class Coverage(NamedTuple):
 
 
 def coverage_of(new: pd.DataFrame, has_cache: bool = False) -> Coverage:
-    # The passes of an ordinary round replay each other. Those of a long round do so only if the
-    # solver has a cache.
+    # The passes of an ordinary round run in copies of one process and do the same work, so a puzzle
+    # counts once in each round. In a long round every solve counts, unless the solver has a cache.
     counts = ~new.duplicated(["round", "case"])
     if not has_cache:
         counts |= new["long"]
@@ -65,10 +67,11 @@ class LongRounds:
         return pairing.timed_puzzles(pairing.by_puzzle(self.old, self.new))
 
     def judge(self, usual: Speed, threshold: float) -> tuple[Verdict, Speed]:
-        """Slower, cannot tell, or no change. `usual` is what the ordinary rounds measured.
+        """Return the long rounds' verdict ("slower", "cannot tell" or "no change") and the ratios
+        behind it. `usual` is what the ordinary rounds measured.
 
-        Long rounds are few, so they are not asked for intervals as narrow as the others'. They
-        can take a pass away, and never give one.
+        Long rounds are few, so their intervals need not be as narrow as those of ordinary rounds.
+        They can overturn a passing verdict, but can never turn another verdict into a passing one.
         """
         if self.trials.empty:
             return Verdict.NO_CHANGE, usual
@@ -97,6 +100,8 @@ def _has_a_cache(solves: pd.DataFrame) -> bool:
 
 
 def _at_full_cost(solves: pd.DataFrame) -> pd.DataFrame:
-    """An answer from a cache is charged what the puzzle usually costs. A pause still shows."""
+    """Raise the cost of each solve in a long round to at least what its puzzle costs in ordinary
+    rounds. Cached answers then gain nothing, while unusually slow solves still stand out.
+    """
     cost = solves["cost"].clip(lower=_usual_cost(solves).where(solves["long"]).fillna(0))
     return solves.assign(cost=cost, corrected=cost)

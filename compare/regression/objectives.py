@@ -13,7 +13,8 @@ from compare.regression.verdicts import FindingKind
 from compare.verify.status import FOUND, Status
 from solvers.problems.objective import Value, beats
 
-# By the content of the problem, how each try ended. Less is better, and no solution is infinity.
+# This maps a problem's `content` to the final cost of each of its solves. Less is better, and
+# infinity stands for no solution.
 Costs = dict[str, list[Value]]
 
 
@@ -54,7 +55,8 @@ def worse_solutions(
     found: list[Finding] = []
     for row in dicts_of(puzzles.loc[list(always_worse)].reset_index()):
         if row["always_answered_old"]:
-            continue  # The proof was lost, and that is a finding already.
+            # The old version proved this problem, so it is already reported as a lost puzzle.
+            continue
         content = row["content"]
         is_sure = is_beyond_chance or always_worse[content] <= 1 - ratios.CONFIDENCE
         finding = findings.WorseSolution(
@@ -93,8 +95,9 @@ def _count_worse_and_better(old: Costs, new: Costs) -> tuple[int, int]:
 
 
 def _always_worse(old: Costs, new: Costs) -> dict[str, float]:
-    """The problems on which the new version's best is worse than the old one's worst, each with
-    the chance that the same code would give that on one of so many problems.
+    """The problems on which the new version's best cost is worse than the old version's worst. Each
+    maps to a bound on the probability that two identical versions would show this, by chance, on
+    any of the shared problems.
     """
     shared = [content for content in new if content in old]
     chances = {}

@@ -47,8 +47,8 @@ def _per_puzzle(solves: pd.DataFrame) -> pd.DataFrame:
 
 
 def timed_puzzles(puzzles: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `by_puzzle` whose times say something. A new timeout is a lower bound, so it can
-    show a slowdown but never an improvement.
+    """The rows of `by_puzzle` whose times can be compared. If the new version timed out, its time
+    is only a lower bound, so the row is kept only if it shows a slowdown.
     """
     timed = puzzles[puzzles["finished_old"] & puzzles["cost"].notna()]
     return timed[timed["finished"] | (timed["corrected"] > timed["corrected_old"])]
@@ -62,8 +62,9 @@ def by_trial(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 
 def timed_trials(trials: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `by_trial` whose times say something. Two timeouts say nothing, and a puzzle that
-    only the new version answers must not make up for a slowdown on the others.
+    """The rows of `by_trial` whose times can be compared. A trial in which neither version finished
+    is left out. So is a puzzle that the old version never finishes, which must not make up for a
+    slowdown on the others.
     """
     old_can_finish = trials.groupby("case")["finished_old"].transform("any")
     one_finished = trials["finished"] | trials["finished_old"]

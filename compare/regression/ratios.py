@@ -17,7 +17,7 @@ from compare.analysis.intervals import quantile_interval
 from compare.regression.verdicts import Verdict
 
 MIN_ROUNDS = 3  # Fewer rounds show no spread.
-CONFIDENCE = 0.99  # It is not 0.95, because a gate looks again after every round.
+CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate tests again after each round.
 
 # The margins of a coarse comparison: the factors by which the same code's time may differ.
 BETWEEN_RUNS = 1.12  # for two runs on one machine, after correcting for its speed
@@ -26,14 +26,15 @@ BETWEEN_MACHINES = 2.0
 MACHINE_SWING = 1.5  # the largest slowdown that is ever put down to the machine
 PAUSE_S = 0.005  # how long the machine may stand still at a time
 
-# By the sign test, a difference is real if its chance is at most the first of these, and is worth
-# more rounds if it is below the second. The first is so small because a gate looks many times.
+# A difference counts as real if the sign test's p-value is at most BEYOND_CHANCE, and is worth more
+# rounds if the p-value is below SUSPICIOUS. BEYOND_CHANCE is so small because a gate repeats the
+# test many times.
 BEYOND_CHANCE = 0.001
 SUSPICIOUS = 0.1
 
 
 class Ratio(NamedTuple):
-    """New time over old, with the ends of its interval."""
+    """The new version's time divided by the old version's, with the ends of its interval."""
 
     value: float
     low: float
@@ -67,7 +68,9 @@ class Speed(NamedTuple):
 
 
 def verdict(speed: Speed, threshold: float) -> Verdict:
-    """Slower, faster, no change, or cannot tell. `threshold` is in percent."""
+    """Decide whether the ratios mean "slower", "faster", "no change" or "cannot tell". `threshold`
+    is in percent.
+    """
     most = 1 + threshold / 100
     both = (speed.typical, speed.total)
     if speed.is_coarse:
@@ -75,7 +78,8 @@ def verdict(speed: Speed, threshold: float) -> Verdict:
         may_be_slower = any(ratio.value > most for ratio in both)
         may_be_faster = False
     else:
-        # An interval must clear half the threshold, so that a chance streak does not end a gate.
+        # To show a change, the whole interval must lie beyond about half the threshold, so that a
+        # few unlucky rounds do not end a gate.
         beyond = most**0.5
         may_be_slower = any(ratio.high > most for ratio in both)
         may_be_faster = any(ratio.low < 1 / most for ratio in both)
@@ -94,8 +98,9 @@ def verdict(speed: Speed, threshold: float) -> Verdict:
 def by_rounds(trials: pd.DataFrame) -> Speed:
     """Estimate from the `cost` and `cost_old` of each trial, in at least MIN_ROUNDS rounds.
 
-    Where a round is only part of a pass, rounds also differ by their puzzles. Whole passes do not,
-    so once there are enough of those, they may give the narrower interval.
+    If a round is only part of a pass, rounds have different puzzles, which adds to their spread.
+    Whole passes all have the same puzzles. So once there are enough whole passes, the estimate is
+    also made by pass, and the narrower interval is used.
     """
     typical, total = _by_groups(trials, trials["round"])
     passes = trials.groupby("case")["round"].rank(method="dense")
@@ -110,8 +115,9 @@ def by_rounds(trials: pd.DataFrame) -> Speed:
 
 
 def by_solves(trials: pd.DataFrame, usual: float) -> Speed:
-    """Estimate from many solves in too few rounds to show how processes differ, so that a margin
-    is allowed for that. `usual` is the typical ratio that other rounds have shown.
+    """Estimate the ratios from many solves in only a few rounds. So few rounds cannot show how much
+    processes differ, so the intervals are widened by a fixed margin. `usual` is the typical ratio
+    that other rounds have shown.
     """
     logs = np.log(trials["cost"] / trials["cost_old"])
     typical = float(np.exp(_trimmed(logs, 0.25).mean()))
@@ -150,8 +156,8 @@ def coarse(puzzles: pd.DataFrame, margin: float, rounds: int) -> Speed:
 def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[float, float]:
     """An interval for the total, from how each puzzle's trials differ among themselves.
 
-    Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three.
-    So a slow solve counts as chance until its puzzle has shown it again.
+    Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three
+    rounds. So a slow solve counts as chance unless the same puzzle is slow again in other trials.
     """
     new = trials["cost"]
     expected = trials["cost_old"] * typical
@@ -183,15 +189,17 @@ def _by_groups(trials: pd.DataFrame, groups: "pd.Series[Any]") -> tuple[Ratio, R
 
 
 def _ratio_of_sums(new: "pd.Series[float]", old: "pd.Series[float]") -> Ratio:
-    """Nothing is trimmed here, because rare slow solves are how a randomised solver gets worse."""
+    """The total new time divided by the total old time, with its interval. No outliers are left
+    out, because a randomised solver often gets worse by having a few very slow solves.
+    """
     spread = (new / new.mean() - old / old.mean()).std()
     margin = student(len(new) - 1) * spread / len(new) ** 0.5
     return Ratio(*(new.sum() / old.sum() * np.exp([0, -margin, margin])).tolist())
 
 
 def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
-    """The extremes are left out, so that one odd process does not decide. The interval is that of
-    Tukey and McLaughlin.
+    """The ratio given by the trimmed mean of these log ratios, with Tukey and McLaughlin's
+    interval. The extremes are left out so that one unusual process does not decide the result.
     """
     kept = _trimmed(logs, 0.1)
     spread = np.clip(logs, kept[0], kept[-1]).std(ddof=1)
@@ -200,7 +208,7 @@ def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
 
 
 def _trimmed(values: Any, share: float) -> Any:
-    """The values in order, without that share at each end."""
+    """The sorted values, with the lowest `share` and the highest `share` of them removed."""
     cut = int(share * len(values))
     return np.sort(values)[cut : len(values) - cut]
 

@@ -27,7 +27,7 @@ class Conditions(NamedTuple):
     """How two versions were measured, which decides how finely they can be compared."""
 
     margin: float  # the noise that is allowed for, if there are too few rounds to measure it
-    took_turns: bool = False  # They met the same machine, trial by trial.
+    took_turns: bool = False  # The two versions alternated, trial by trial, on one machine.
     in_rounds: bool = False  # A gate or a history measured them, and can measure more.
     doubts: Sequence[Finding] = ()  # what may have made the measurement unfair
 
@@ -42,7 +42,7 @@ class SpeedEstimate:
 
     @property
     def puzzle_count(self) -> int:
-        """All the shuffles of a puzzle count as one."""
+        """The number of puzzles that were timed. All the shuffles of a puzzle count as one."""
         return self.puzzles["puzzle"].nunique()
 
     @property
@@ -120,7 +120,8 @@ def judge_speed(
     earlier: list[Finding],
 ) -> SpeedResult:
     """Judge the speed in the ordinary rounds. The long rounds, or a doubt about the measurement,
-    can then overturn a pass. `earlier` is what has been found so far about these versions.
+    can then overturn a passing verdict. `earlier` is what has been found so far about these
+    versions.
     """
     estimate = counted.estimate(conditions)
     result = SpeedResult(
@@ -167,7 +168,7 @@ def _add_long_rounds(
 def _weakness(
     result: SpeedResult, new: VersionSolves, conditions: Conditions, threshold: float
 ) -> Finding | None:
-    """Why the figures prove nothing, if they do not."""
+    """A finding that explains why the measured ratios support no verdict, or None if they do."""
     estimate, verdict = result.estimate, result.verdict
     if estimate.in_long_rounds:
         return None
@@ -199,7 +200,8 @@ def _weakness_of_coarse_slowdown(
                 solver=label, speed=speed, raw_ratio=estimate.raw_ratio
             )
     elif conditions.in_rounds and not (speed.typical.value > most and speed.typical.low > 1):
-        # The total alone may be one unlucky solve, and the gate's further rounds can tell.
+        # If only the total time is slower, one unlucky solve may be the cause. The gate's further
+        # rounds can settle that.
         return findings.WithinTheNoise(solver=label, speed=speed)
     return None
 
@@ -207,8 +209,8 @@ def _weakness_of_coarse_slowdown(
 def _weakness_of_coarse_pass(
     estimate: SpeedEstimate, verdict: Verdict, label: str, conditions: Conditions, most: float
 ) -> Finding | None:
-    """Why any other coarse verdict cannot be trusted, or None. `most` is the largest ratio within
-    the threshold.
+    """Why a coarse verdict other than "slower" cannot be trusted, or None. `most` is the largest
+    ratio within the threshold.
     """
     speed, raw_ratio = estimate.speed, estimate.raw_ratio
     if raw_ratio > max(ratios.MACHINE_SWING, most):
@@ -251,8 +253,8 @@ def _describe_change(result: SpeedResult, label: str, conditions: Conditions) ->
 
 
 def _most_slowed(puzzles: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The puzzles that have gained the most time, each with its `share` of all that was gained.
-    The list ends once nine tenths of that is accounted for.
+    """Up to `most` of the puzzles whose time grew most, each with its `share` of all the added
+    time. The list ends once it accounts for nine tenths of that time.
     """
     added = (puzzles["mean_corrected"] - puzzles["mean_corrected_old"]).clip(lower=0)
     table = puzzles.assign(share=added / added.sum()).nlargest(most, "share")

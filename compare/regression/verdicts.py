@@ -4,16 +4,16 @@ from enum import StrEnum
 
 
 class Verdict(StrEnum):
-    """From the worst to the least remarkable. Where several apply, the first is given."""
+    """The possible verdicts, worst first. Where several apply, the worst is given."""
 
     # There is a wrong answer, a disagreement, a lost puzzle, or a crash on every solve.
     WRONG = "wrong"
     # The new version takes more time, or more memory, by more than the threshold.
     SLOWER = "slower"
     LARGER = "larger"
-    # The evidence is not enough for a pass, and it shows no failure either.
+    # There is too little evidence for the check to pass, but none that it should fail.
     CANNOT_TELL = "cannot tell"
-    # These two are passes.
+    # With either of these two verdicts, the check passes.
     FASTER = "faster"
     NO_CHANGE = "no change"
 
@@ -41,7 +41,7 @@ class FindingKind(StrEnum):
     LARGER = "larger"
     CANNOT_TELL = "cannot tell"
 
-    # This fails a strict check, and no other.
+    # A finding of this kind fails the check only if the check is strict.
     NOT_COMPARED = "not compared"
 
     # The rest only inform.
@@ -73,9 +73,9 @@ _VERDICTS = {
 class CommitState(StrEnum):
     """What happened at one commit of a history."""
 
-    FIRST = "first"  # It is the first that could be measured.
-    GAP = "gap"  # It did not build or load.
-    BROKE = "broke"  # It has a fault that the commit before did not have.
+    FIRST = "first"  # This is the first commit that could be measured.
+    GAP = "gap"  # The commit did not build or load.
+    BROKE = "broke"  # The commit has a fault that the commit before did not have.
     STILL_BROKEN = "still broken"  # The commit before had all of its faults too.
 
     # A commit without a fault has the verdict on its speed.

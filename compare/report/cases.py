@@ -24,7 +24,9 @@ from solvers import Problem, Puzzle, Variant
 from solvers.problems.showing import name_word
 
 MAX_LISTED = 400  # The page's table of puzzles has at most this many rows.
-MAX_BYTES = 2_000_000  # Those rows may take about this much, and so may the scatter plots' puzzles.
+# The data of the page's table of puzzles may take about this many bytes, and so may the data of the
+# puzzles in its scatter plots.
+MAX_BYTES = 2_000_000
 # A command includes the problem's text only if that has at most this many characters.
 MAX_COMMAND = 20_000
 # Only this many constraints and variables of a large model are shown.
@@ -55,8 +57,10 @@ def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
     case_of_row |= {solve["stated"]: solve["case"] for solve in worst.values()}
     numbers = sorted(case_of_row)
     cases: dict[int, dict[str, Any]] = {}
-    layouts: dict[Any, tuple[int, dict[str, Any]]] = {}  # Puzzles on the same board share one.
-    problems: dict[int, tuple[int, Problem]] = {}  # Each with its place among the statements.
+    # Puzzles on the same board share one layout.
+    layouts: dict[Any, tuple[int, dict[str, Any]]] = {}
+    # This maps a row of the puzzles table to its index in its case's `statements`, and its problem.
+    problems: dict[int, tuple[int, Problem]] = {}
     for number, row in zip(numbers, rows_of(study.puzzles.loc[numbers]), strict=True):
         problem = problem_of_row(row)
         key = problem.board if isinstance(problem, Puzzle) else problem
@@ -105,12 +109,13 @@ def _description(row: Any) -> dict[str, Any]:
 
 
 def solver_flags(study: Study, label: str) -> dict[str, str]:
-    """The ends of the commands that reproduce a solver's answers.
+    """The flags that the page appends to a puzzle's command, to reproduce this solver's answer.
 
-    `exact` has the run's own time limit, which repeats a timeout. `roomy` has a longer one.
+    The flags under `exact` have the run's own time limit, so as to reproduce a timeout. The flags
+    under `roomy` have a longer limit.
     """
     solver, record = study.solvers[label]
-    if solver.kind == "object":  # it was given in memory, so no command can name it
+    if solver.kind == "object":  # The solver was a Python object, so no command can name it.
         return {}
     settings = record.manifest.settings
     return {"commit": "" if solver.commit.endswith("-dirty") else solver.commit[:12]} | {
@@ -197,7 +202,9 @@ def _layout(problem: Problem) -> dict[str, Any]:
 
 
 def _grid_layout(variant: Variant) -> dict[str, Any]:
-    """Each rule has the name that faults call it by, so that the page can mark a broken one."""
+    """The units, cages and signs of a grid, for the page to draw. Each is keyed by the name that a
+    fault uses for it, so that the page can mark a broken rule.
+    """
     units = variant.named_units.items()
     return {
         "size": variant.size,

@@ -32,7 +32,9 @@ def adapter_notes(group: Group) -> dict[str, str]:
 
 
 def _note(cases_by_caveat: dict[str, set[int]], total: int) -> str:
-    """The most frequent caveat comes first. All decomposed constraints share one phrase."""
+    """Join one solver's caveats into a text, the most frequent first. The caveats about decomposed
+    constraints are merged into one phrase.
+    """
     decomposed = sorted(caveat for caveat in cases_by_caveat if caveat.endswith(DECOMPOSED))
     if decomposed:
         merged = listing([caveat.removesuffix(DECOMPOSED) for caveat in decomposed]) + DECOMPOSED

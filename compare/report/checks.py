@@ -35,7 +35,9 @@ class FindingLine(NamedTuple):
 
 
 def _lines(findings: Sequence[Finding]) -> list[FindingLine]:
-    """The bad news comes first. A fault that comes back in every repeat gets one line."""
+    """The lines that list these findings, with failures and doubts first. A fault that comes back
+    in every repeat gets one line.
+    """
     groups: dict[tuple[FindingKind, str], list[str]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: finding.kind not in _LISTED_FIRST):
         subject = " on ".join(filter(None, [finding.solver, finding.puzzle]))
@@ -212,7 +214,7 @@ def as_markdown(judgement: Judgement, strict: bool) -> str:
 
 
 class JunitCase(NamedTuple):
-    """A test case passes if it has no findings, and otherwise has this outcome."""
+    """One JUnit test case. It passes if it has no findings, and otherwise ends in `outcome`."""
 
     solver: str
     name: str

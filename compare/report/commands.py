@@ -13,7 +13,9 @@ LEAST_ROOM_S = 60
 
 
 def reproduce(problem: Problem, specs: Iterable[str], settings: Settings) -> str:
-    """A command that holds the problem itself, so it needs neither the file nor the shuffle."""
+    """A shell command that runs these solvers on this problem again. It contains the problem's
+    text, or for a model in another language, names its source.
+    """
     return f"{pose(problem)} {shlex.join(solver_words(specs, settings))}"
 
 

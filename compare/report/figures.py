@@ -16,10 +16,10 @@ class Figure(NamedTuple):
     """One cell of a table."""
 
     text: str
-    spread: str = ""  # Its 95% interval, or other small print.
-    best: bool = False  # It is the best of its row.
-    at_limit: bool = False  # It is a time that a timeout has turned into a lower bound.
-    unclear: bool = False  # It is a ratio that does not show a clear difference.
+    spread: str = ""  # This is the figure's 95% interval, or other small print.
+    best: bool = False  # The figure is the best of its row.
+    at_limit: bool = False  # The figure is a time that a timeout has turned into a lower bound.
+    unclear: bool = False  # The figure is a ratio that does not show a clear difference.
 
 
 def times(ratio: float) -> str:
@@ -53,7 +53,7 @@ def time_figure(row: RankingRow | None, statistic: TimeStatistic) -> Figure:
 
 
 def _time_interval(low: float, high: float) -> str:
-    """As in "1.00 to 2.00 ms". A unit that both ends share is given once."""
+    """An interval of times, as in "1.00 to 2.00 ms". A unit that both ends share is given once."""
     if math.isnan(low) or low == high:
         return ""
     low_number, low_unit = duration(low).split()

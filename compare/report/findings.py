@@ -1,4 +1,6 @@
-"""A judgement as the tables that a user gets: its findings, its speeds, and a gate's sides."""
+"""Turns a `Judgement` into DataFrames for users: its findings, its ratios of time, and the memory,
+start-up time and guesses of a gate's two versions.
+"""
 
 import numpy as np
 import pandas as pd
@@ -25,7 +27,7 @@ def findings_table(judgement: Judgement) -> pd.DataFrame:
 
 
 def speeds_table(judgement: Judgement) -> pd.DataFrame:
-    """New time over old, for each solver that was compared."""
+    """A row for each solver that was compared, with its new time divided by its old time."""
     return pd.DataFrame([_speed_row(each) for each in judgement.compared], columns=SPEED_COLUMNS)
 
 
@@ -46,7 +48,9 @@ def _speed_row(comparison: Comparison) -> dict[str, object]:
 
 
 def sides_table(judgement: Judgement) -> pd.DataFrame:
-    """What each version of a gate costs besides time. Its guesses are those of one pass."""
+    """A row for each version of a gate, with its peak memory, its start-up time, and the number of
+    guesses that it makes in one pass through the puzzles.
+    """
     run = judgement.run
     if run.manifest.made_by != MadeBy.GATE:
         return pd.DataFrame([], columns=SIDE_COLUMNS)

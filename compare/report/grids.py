@@ -44,7 +44,7 @@ def draw_candidates(variant: Variant, candidates: Candidates, marked: Collection
 
 
 class Drawing:
-    """What stands between and around the cells of a grid."""
+    """Draws the walls, signs and cage labels between and around the cells of a grid."""
 
     def __init__(self, variant: Variant) -> None:
         self.variant, self.size = variant, variant.size

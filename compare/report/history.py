@@ -26,7 +26,7 @@ def verdict_of(record: Record) -> list[str]:
 
 def _sentences_of_gate(judgement: Judgement) -> list[str]:
     said = [checks.headline(judgement)]
-    if not judgement.compared:  # It was interrupted before both versions had run.
+    if not judgement.compared:  # The gate was interrupted before both versions had run.
         return said
     doubt = checks.doubt_in_headline(judgement)
     for result in judgement.speeds:

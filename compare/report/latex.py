@@ -17,7 +17,8 @@ MAX_TEXT = 18  # A column with a text of more characters wraps.
 MAX_FLOATS = 30  # LaTeX gives up if about fifty tables wait for a page, so we flush them sooner.
 MAX_FIGURES = 6  # This many columns of figures fit in a ranking.
 MAX_COLUMNS = 3  # This many columns of solvers fit beside a column of names.
-LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")  # A ranking by time drops these to fit.
+# A ranking by time leaves out these columns, so that it fits the page.
+LEFT_OUT = ("against #1", "mean", "p95", "Borda", "memory")
 
 _SPELLED = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
@@ -117,7 +118,9 @@ def _sheet(ranking: tables.Standings, sheet: Sheet) -> list[str]:
 def _tables(
     headings: list[str], rows: list[list[Figure]], texts: Sequence[int], caption: list[str]
 ) -> list[str]:
-    """`texts` are the columns that hold words; the rest hold figures."""
+    """The rows as LaTeX tables, split so that each fits a page. `texts` lists the columns that hold
+    words, and the other columns hold figures.
+    """
     head = [Figure(heading) for heading in headings]
 
     def length(cell: Figure) -> int:

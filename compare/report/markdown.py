@@ -1,4 +1,4 @@
-"""Markdown in which users' text stays text."""
+"""Markdown tables and escaping, so that a user's text is never read as markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,13 +11,13 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
 def escape(text: str) -> str:
-    """Text that makes no markup, link or table cell."""
+    """Escape a text, so that Markdown finds no markup, link or table cell in it."""
     marks = r"[\\`*\[\]|~$<>&]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|:(?=//)|(?<=www)\."
     return re.sub(marks, lambda m: _ENTITIES.get(m[0], f"\\{m[0]}"), one_line(text, 5000))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int) -> str:
-    """The first `left` columns are text, and the rest figures."""
+    """A Markdown table. Its first `left` columns are aligned left, and the rest right."""
     return _table(headings, ([escape(cell) for cell in row] for row in rows), left)
 
 

@@ -1,4 +1,6 @@
-"""The verdict on problems with an objective: proofs, then values, then who got there sooner."""
+"""The verdict on problems with an objective. It says who proved the optima, who found the best
+values, and who reached the same value sooner.
+"""
 
 import math
 

@@ -56,7 +56,9 @@ def name_of(study: Study, solves: pd.DataFrame) -> str:
 
 
 def outcome(solves: list[Any]) -> Figure:
-    """What one solver made of one problem with an objective, over its repeats and seeds."""
+    """A cell with one solver's objective values and proofs on one problem, over all its repeats and
+    seeds.
+    """
     if not solves:
         return Figure("-")
     found = [solve for solve in solves if solve["status"] in FOUND]

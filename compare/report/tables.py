@@ -42,11 +42,11 @@ class Place(NamedTuple):
 
     rank: str  # This is empty for the virtual best solver.
     solver: str
-    wrong: bool  # It gave a wrong answer, in this group or another.
-    answered: str  # As in "131/200".
-    each_failure: list[str]  # As in "3 timeout".
+    wrong: bool  # The solver gave a wrong answer, in this group or another.
+    answered: str  # This is the number of answers out of the number of solves, as in "131/200".
+    each_failure: list[str]  # This has a text for each kind of failure, as in "3 timeout".
     figures: dict[str, Figure]  # the row's cells, by their column's heading
-    noted: bool  # It has a footnote.
+    noted: bool  # The solver has a footnote.
 
     @property
     def failures(self) -> str:
@@ -62,7 +62,7 @@ class Standings(NamedTuple):
     """The ranking of one group."""
 
     group: Group
-    covers: str  # As in "200 puzzles".
+    covers: str  # This says what was ranked on, as in "200 puzzles".
     headings: list[str]
     places: list[Place]
     footnotes: list[str]  # These are about the solvers that are marked with a star.
@@ -148,7 +148,7 @@ def _remarks(study: Study, group: Group) -> list[str]:
 
 
 def _given_note(group: Group) -> list[str]:
-    """Who got the problems as their owner has them, and who got our translation."""
+    """A sentence on which solvers got the original models, and which got our translations."""
     clauses = []
     for given, words in _GIVEN.items():
         solvers = [row.solver for row in group.ranking if row.given is given]

@@ -85,7 +85,8 @@ def _print_faults(study: Study, console: Console) -> None:
         console.print()
     for row, text in faults[:MAX_FAULTS]:
         _say(console, text, "red")
-        # A run of one puzzle is how an answer is reproduced, so it shows the answer.
+        # Users reproduce a wrong answer by running its puzzle alone, so such a run prints the
+        # answer.
         if len(study.puzzles) == 1 and row["status"] == Status.WRONG and row["answer"]:
             console.print(_answer(study, row), soft_wrap=True)
     if len(faults) > MAX_FAULTS:

@@ -360,7 +360,9 @@ def _quicker_on_a_part(group: Group, notes: Footnotes) -> str:
 
 
 def _lead(group: Group) -> str:
-    """The most that can be said of a leader who is clearly quicker than the second."""
+    """The strongest true phrase, such as "is fastest", for a first-ranked solver that is clearly
+    quicker than the second.
+    """
     first, second = group.trusted[:2]
     rivals = [solver for solver in group.solvers if solver != first.solver]
     matchups = [group.head_to_head.between(first.solver, rival) for rival in rivals]

@@ -26,7 +26,8 @@ class Figures:
     def take_leading(self, groups: list[Group]) -> list[Chart]:
         """Choose the plots for the top of the page, and remove them from `by_group`.
 
-        Several rankings by time share one plot. Every other group gives its first plot.
+        If several groups are ranked by time, they share one plot. For every other group, its first
+        plot is taken.
         """
         groups = [group for group in groups if not group.lacks_a_formulation]
         timed = [group for group in groups if not group.optimises and not group.has_formulations]

@@ -30,7 +30,8 @@ from compare.report.tables import rows_of
 from compare.text import duration
 
 _MEAN = "time (geometric mean)"
-_GAP = defaultdict[str, float](lambda: math.nan)  # a mark with no time, which breaks the line
+# This stands for a mark with no time, so that the plotted line has a gap there.
+_GAP = defaultdict[str, float](lambda: math.nan)
 _MARKS = (
     "Answers and timeouts, with a 95% interval where there is enough for one. "
     "An open mark means that the solver failed on some."

@@ -16,7 +16,8 @@ from compare.report.plots.styles import (
 )
 from compare.report.plots.view import View
 
-# This limit is for all solvers together. Thousands of markers would take a second to draw.
+# The plot of guesses has at most this many points, for all solvers together. Thousands of markers
+# would take a second to draw.
 MAX_GUESS_POINTS = 600
 
 

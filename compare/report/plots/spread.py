@@ -98,7 +98,8 @@ def _greyed(view: View) -> str:
 def _boxes(
     view: View, table: pd.DataFrame, spell: Any, noun: str, wholes: dict[str, int]
 ) -> tuple[list[Chart], Chart, int]:
-    """A box for each solver, in the order of `wholes`, which has how many values each could have.
+    """A box plot for each solver. `wholes` gives the solvers' order, and the number of values that
+    each would have if it never failed.
 
     A box of fewer values shows its count, so that a few quick answers do not look the best.
     """

@@ -63,7 +63,8 @@ def cut(solvers: Sequence[str]) -> str:
 def plain(text: str, width: int = 24) -> str:
     """A label in up to four lines, escaped so that Plotly finds no tag in it.
 
-    Long labels are wrapped before they are cut, since a sweep's differ only in their last words.
+    A very long label loses its middle and keeps its end, since the labels of one solver with
+    different options differ only in their last words.
     """
     text, lines = one_line(text), [""]
     if len(text) > 3 * width:

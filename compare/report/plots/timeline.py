@@ -120,7 +120,9 @@ def _hover(row: Any) -> str:
 
 
 def _ticks(rows: list[Any]) -> list[int]:
-    """Of a long history, only as many commits as fit are named: first those with a mark."""
+    """The positions of the commits that are named on the x axis. If not all fit, commits that have
+    a mark are chosen first.
+    """
     apart = math.ceil(len(rows) / MAX_TICKS)
     ticks: list[int] = []
     for place in sorted(range(len(rows)), key=lambda place: rows[place]["state"] not in _MARKS):
