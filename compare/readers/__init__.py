@@ -84,7 +84,7 @@ class Reader:
     def read_objects(self, puzzles: object) -> Iterator[Entry]:
         """Like `read`, for puzzles given in memory. A single string is read as a file's text."""
         if isinstance(puzzles, str):
-            stream = io.BytesIO(puzzles.encode(errors="replace"))
+            stream = io.BytesIO(puzzles.encode(errors="backslashreplace"))
             return self.numbered(self.read_stream(stream, "the text"), "the text")
         return self.numbered(self.entries(documents.read_objects(puzzles), IN_MEMORY), IN_MEMORY)
 

@@ -186,3 +186,18 @@ def test_skip_bad_goes_past_a_whole_file_but_needs_one_puzzle():
     assert ([source.skipped for source in sources], len(entries)) == ([1, 0], 1)
     with pytest.raises(BadInput, match="every puzzle was bad"):
         select(Selection(files=[bad], skip_bad=True), print)
+
+
+def test_a_character_beyond_ascii_is_never_taken_for_a_blank():
+    wide = EASY.translate({ord("0") + digit: 0xFF10 + digit for digit in range(10)})
+    (entry,) = read(json.dumps({"puzzle": wide}))
+    assert entry.puzzle == Puzzle.parse(EASY)
+    misprinted = EASY.replace("3", "é", 1)
+    for text in (misprinted, json.dumps({"puzzle": misprinted})):
+        with pytest.raises(BadInput):
+            read(text)
+
+
+def test_blank_lines_above_xml_count_in_its_messages():
+    with pytest.raises(BadInput, match="line 4: invalid XML"):
+        read("\n\n\n<a><b></a>")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import isqrt
 from typing import Any
 
+from compare.readers.streams import plain
 from solvers import Board, Grid, Puzzle
 from solvers.problems.board import MAX_SIZE, MIN_SIZE
 from solvers.problems.model import brief
@@ -94,8 +95,8 @@ def usual_digits(value: Any) -> Grid:
     """Quickly read a 9x9 grid that is one line of text, or nine rows of numbers, as most are.
     Return empty bytes for any other value.
     """
-    if type(value) is str:
-        digits = value.encode("ascii", "replace").translate(_DIGITS)
+    if type(value) is str and value.isascii():
+        digits = value.encode().translate(_DIGITS)
         if len(digits) == 81 and 255 not in digits:
             return digits
     elif type(value) is list and len(value) == 9:
@@ -159,6 +160,7 @@ def _cells_of_text(text: object) -> Sequence[str]:
         raise Misread(f"{brief(text)} is not a puzzle; {advice}")
     if not isinstance(text, str):
         raise Misread(f"{brief(text)} is not a puzzle")
+    text = plain(text)
     if ROUNDED_NUMBER.fullmatch(text.strip()):
         cause = f"a spreadsheet has turned the puzzle into the number {text.strip()}"
         raise Misread(f"{cause}; format the column as text, and paste the puzzles again")

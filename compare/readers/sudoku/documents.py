@@ -134,9 +134,11 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
     root = _OpenElement((), {}, [])
     opened = [root]
     lines: dict[KeyPath, int] = {}
+    body = document.lstrip()  # Nothing may stand before an XML declaration.
+    blank_lines = document.removesuffix(body).count("\n")
 
     def refuse(cause: str) -> None:
-        raise Unreadable(cause, parser.CurrentLineNumber)
+        raise Unreadable(cause, blank_lines + parser.CurrentLineNumber)
 
     def start(tag: str, attributes: dict[str, Any]) -> None:
         if len(opened) > MAX_DEPTH:
@@ -146,7 +148,7 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
         parent = opened[-1]
         key = f"{tag} {len(parent.fields) + 1}" if tag in parent.fields else tag
         path = (*parent.path, key)
-        lines[path] = parser.CurrentLineNumber
+        lines[path] = blank_lines + parser.CurrentLineNumber
         opened.append(_OpenElement(path, attributes, []))
 
     def end(tag: str) -> None:
@@ -161,9 +163,10 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
     parser.CharacterDataHandler = lambda text: opened[-1].texts.append(text)
     parser.EntityDeclHandler = lambda *_: refuse("XML entities are not allowed")
     try:
-        parser.Parse(document.lstrip().encode(), True)
+        parser.Parse(body.encode(), True)
     except expat.ExpatError as error:
-        raise Unreadable(f"invalid XML: {expat.ErrorString(error.code)}", error.lineno) from None
+        cause = f"invalid XML: {expat.ErrorString(error.code)}"
+        raise Unreadable(cause, blank_lines + error.lineno) from None
     # An attribute is on the line of its element.
     yield NestedRecord(1, root.fields, lambda path: lines.get(path) or lines.get(path[:-1], 1))
 
