@@ -46,6 +46,8 @@ def generate(
     """Fresh puzzles, as "lines" or "csv". With `out`, the text is also written to that new file."""
     if out and Path(out).exists():
         raise BadInput(f"{out} exists already; choose another --out")
+    if out and not Path(out).parent.is_dir():
+        raise BadInput(f"cannot write {out}: there is no folder {Path(out).parent}")
     text = "".join(generate_lines(count, size, level, seed, format, warn))
     if out:
         Path(out).write_text(text)

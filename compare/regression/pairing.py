@@ -32,6 +32,7 @@ def _per_puzzle(solves: pd.DataFrame) -> pd.DataFrame:
         guesses=solves["guesses"].astype(float),
     ).groupby("content")
     table = groups[["set", "index", "shuffle", "case", "puzzle", "kind", "id", "guesses"]].first()
+    table["formulation"] = groups["formulation"].first()
     table["solves"] = groups.size()
     table["solutions"] = groups["solutions"].max()
     table["objective"] = groups["objective"].first()

@@ -279,13 +279,14 @@ def _leaders(study: Study, groups: list[Group]) -> str:
 
 
 def _is_close(group: Group) -> bool:
-    """Whether the first two answered equal shares, with no clear difference in speed."""
+    """Whether the first two answered equal shares, and the first is not clearly the quicker."""
     if len(group.trusted) < 2:
         return False
     first, second = group.trusted[:2]
     if first.answered / first.solves != second.answered / second.solves:
         return False
-    return not group.head_to_head.between(first.solver, second.solver).clear
+    matchup = group.head_to_head.between(first.solver, second.solver)
+    return not (matchup.clear and matchup.ratio > 1)
 
 
 def _speed(study: Study, group: Group, notes: Footnotes) -> str:

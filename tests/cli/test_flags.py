@@ -77,5 +77,7 @@ def test_sets_from_python():
     assert compare.sets.fetch("edge") == [compare.sets.catalogue()["edge"].path]
     assert compare.sets.generate(count=1, out="new.txt") == f"{EASY}\n"
     assert Path("new.txt").read_text() == f"{EASY}\n"
+    with pytest.raises(compare.BadInput, match="no folder missing"):
+        compare.sets.generate(count=1, out="missing/new.txt")
     with pytest.raises(compare.BadInput, match="exists already"):
         compare.sets.generate(count=1, out="new.txt")

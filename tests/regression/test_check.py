@@ -304,3 +304,12 @@ def test_only_the_rare_short_waits_of_a_piped_program_are_the_kernels(kind, ever
     text = path.read_text().replace('"kind": "adapter"', f'"kind": "{kind}"')
     path.write_text(text.replace('"passes_per_round": 0', '"passes_per_round": 1'))
     assert compare.check("run", pair=("old", "new")).verdict == verdict
+
+
+def test_lost_ground_names_the_formulation():
+    entries = [model_entry(1, formulation="pairs"), model_entry(2, id="p1", formulation="lines")]
+    before = [model_row(entry, "a", "solved", 0.001) for entry in entries]
+    after = [before[0], model_row(entries[1], "a", "error", 0.001)]
+    outcome = compare.check(stored_models("new", after), stored_models("old", before))
+    (puzzle,) = outcome.findings["puzzle"][outcome.findings["kind"] == "lost"]
+    assert puzzle.endswith("as lines")

@@ -19,8 +19,9 @@ from stored import model_entry, model_row, reported, stored, stored_models
 from versions import QUICK, SLOW, stored_history, stored_versions
 
 import compare
+from compare.readers.entry import Entry
 from compare.report import latex
-from solvers import problem_of
+from solvers import Puzzle, problem_of
 from solvers.worker.wire import Reply
 
 NASTY = '=1+1</script><img src=x onerror=alert(1)>[red]{{7*7}},"|'
@@ -304,3 +305,17 @@ def test_a_run_that_no_solver_takes_names_those_that_would():
     _, named = run.verdict.split("(no model problems). These would, with --solver: ")
     assert {"elimination", "cpsat"} <= set(re.findall(r"[\w-]+", named))
     assert not re.search("bitboard|dlx|mrv|mip", named)
+
+
+def test_a_leader_that_is_slower_where_both_answered_has_no_clear_lead():
+    """Each fails on one model, and `b` has the one that takes far the longest."""
+    rows = []
+    for index in range(1, 31):
+        entry = model_entry(index)
+        rows.append(model_row(entry, "a", "error" if index == 1 else "solved", 0.0013))
+        wall = 9.0 if index == 1 else 0.001
+        rows.append(model_row(entry, "b", "error" if index == 2 else "solved", wall))
+    grid = Entry(Puzzle.parse(EASY), "made", 31)
+    rows += [model_row(grid, solver, "timeout", 10.0) for solver in "ab"]
+    verdict = stored_models("run", rows).verdict
+    assert "a ranks first on" in verdict and "no clear lead on model" in verdict
