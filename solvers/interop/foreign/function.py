@@ -102,7 +102,10 @@ class Function(Solver):
         self.take(self.shapes[0])
 
     def share_grid(self, name: str, settings: Mapping[str, str]) -> list[Callee]:
-        """Decide whether the constructor or the method gets the grid, and check the rest."""
+        """Decide whether the constructor or the method gets the grid.
+
+        An option that neither of them has is refused.
+        """
         callee, constructor = self.callee, self.constructor
         callees = [constructor, callee] if constructor else [callee]
         unknown = [key for key in settings if not any(key in c.options for c in callees)]
