@@ -15,7 +15,7 @@ from common import HERE, puzzles_of, scratch
 
 import compare
 from compare.engine import registry
-from compare.engine.dispatch import Here, execute
+from compare.engine.dispatch import LocalExecutor, execute
 from compare.engine.lane import Lanes, Setup
 from compare.engine.launch import Launch
 from compare.engine.plan import Plan
@@ -30,7 +30,7 @@ from solvers import Puzzle
 def engine(lanes: Lanes, puzzles: list[Puzzle], jobs: int) -> tuple[float, float]:
     """For each solve: the time reported, and all the time taken from plan to rows on the disk."""
     entries = [Entry(puzzle, "set", index) for index, puzzle in enumerate(puzzles)]
-    place, reported = Here(lanes, jobs), 0.0
+    place, reported = LocalExecutor(lanes, jobs), 0.0
     with contextlib.closing(Writer(Path("rows"))) as writer, place.threads:
         start = time.perf_counter()
         for rows in execute(Plan(entries, [lanes.setup.specs[0].label], Settings()), place):

@@ -126,7 +126,7 @@ class Repository:
 
     def check_out(self, commit: str, folder: Path) -> None:
         """Put the files of a commit into a folder, with its submodules as the commit had them."""
-        copy = self._borrower(folder)
+        copy = self._shared_clone(folder)
         try:
             copy.git("cat-file", "-e", commit)
         except BadInput:  # The clone of a submodule is often shallow.
@@ -145,7 +145,7 @@ class Repository:
             elif not (self.root / path).is_dir():
                 copy.git("submodule", "update", "--init", "--recursive", "--", path)
 
-    def _borrower(self, folder: Path) -> "Repository":
+    def _shared_clone(self, folder: Path) -> "Repository":
         """Make an empty repository that borrows this one's objects, settings and tags.
 
         `git worktree` would write to this one, and `git clone` fails on a partial clone and

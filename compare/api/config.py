@@ -38,11 +38,11 @@ def read_config(path: Path, annotations: Mapping[str, Any]) -> dict[str, Any]:
     ]
     for key, value in stored.items():
         if key in lists_of_paths:
-            stored[key] = [_beside(path, each) for each in value]
+            stored[key] = [_relative_to_config(path, each) for each in value]
         elif key == "models":
             stored[key] = [from_folder(path.parent, spec) for spec in value]
         elif annotations[key] == AnyPath | None:
-            stored[key] = _beside(path, value)
+            stored[key] = _relative_to_config(path, value)
     return stored
 
 
@@ -56,7 +56,7 @@ def overridden(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
     return kept | dict(given)
 
 
-def _beside(config: Path, path: str) -> str:
+def _relative_to_config(config: Path, path: str) -> str:
     if path == "-":  # standard input
         return path
     return str(config.parent / Path(path).expanduser())

@@ -25,7 +25,7 @@ from compare.errors import BadInput, CannotRun, unknown
 from compare.flags import AnyPath, Names
 from compare.puzzles.generating import shrinking, traps, variant_generator
 from compare.puzzles.generating.generator import board_of
-from compare.report.commands import reproduce, run_words, with_room
+from compare.report.commands import reproduce, run_words, with_longer_timeout
 from compare.runs.files import grid_field, text_field, write_whole
 from compare.runs.writer import new_folder
 from compare.verify.status import ANSWERED, Status
@@ -205,7 +205,7 @@ def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[
     """
     problem = failure.problem
     detail = failure.detail
-    settings = with_room(failure.settings)
+    settings = with_longer_timeout(failure.settings)
     command = reproduce(problem, [spec.text], settings)
     if failure.history:
         earlier = [(each, "history") for each in failure.history]

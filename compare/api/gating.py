@@ -129,8 +129,8 @@ def gate(
 
     with scratch_folder() as scratch:
         if old is not None:
-            measurement.add(Version.as_it_stands(_side("old", old)))
-            now = Version.as_it_stands(new)
+            measurement.add(Version.from_current_files(_side("old", old)))
+            now = Version.from_current_files(new)
             measurement.add(now)
         else:
             now = _add_commit_and_work_tree(measurement, new, str(against), scratch)
@@ -159,7 +159,7 @@ def _add_commit_and_work_tree(
     except BuildFailed as error:
         raise CannotRun(f"at {commit.short}, {error}") from None
     measurement.add(before, commit=commit.id, subject=commit.subject)
-    now = Version.as_it_stands(new, repository)
+    now = Version.from_current_files(new, repository)
     measurement.add(now, commit=repository.work_tree())
     return now
 

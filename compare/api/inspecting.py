@@ -117,12 +117,12 @@ def _used_files(log: Path, mapped: set[str]) -> UsedFiles:
             name = source_from_cache(name)
             written = 0.0
         path = Path(name).resolve()
-        if path.is_file() and not _is_passed_over(path) and "/compare/compiled/" not in name:
+        if path.is_file() and not _is_ignored(path) and "/compare/compiled/" not in name:
             used[path] = max(used.get(path, 0), written)
     return used
 
 
-def _is_passed_over(path: Path) -> bool:
+def _is_ignored(path: Path) -> bool:
     is_the_kernels = path.parts[1] in ("proc", "sys", "dev") and path.parts[2] != "shm"
     return is_the_kernels or any(part.endswith(_PASSED_OVER) for part in path.parts)
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from compare.api.listener import Listener
 from compare.api.loading import Run, load_run
 from compare.engine import machine
-from compare.engine.dispatch import Executor, Here, execute
+from compare.engine.dispatch import Executor, LocalExecutor, execute
 from compare.engine.environments import python_for
 from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
@@ -162,7 +162,7 @@ class Recording:
 
     def solve(self, plan: Plan) -> None:
         jobs = self.manifest.jobs
-        executor: Executor = Here(self.lanes, jobs)
+        executor: Executor = LocalExecutor(self.lanes, jobs)
         if self.cluster and plan.missing:
             from compare.engine.cluster import Cluster  # It imports asyncio, which is slow.
 

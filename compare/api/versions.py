@@ -48,7 +48,7 @@ class Version:
     build_ended: float = 0.0
 
     @classmethod
-    def as_it_stands(cls, spec: Spec, repository: Repository | None = None) -> "Version":
+    def from_current_files(cls, spec: Spec, repository: Repository | None = None) -> "Version":
         return cls(spec, checkouts.environment() if repository else dict(os.environ), repository)
 
     @classmethod

@@ -10,7 +10,7 @@ from compare.engine.specs import Spec
 from solvers.worker.wire import ORIGINAL, Reply
 
 
-class Contender(Protocol):
+class Claimant(Protocol):
     @property
     def spec(self) -> Spec: ...
 
@@ -21,7 +21,7 @@ class Contender(Protocol):
 class Claimants:
     """The solvers by their labels, and the reference that settles what they claim."""
 
-    def __init__(self, solvers: Mapping[str, Contender], reference: Reference) -> None:
+    def __init__(self, solvers: Mapping[str, Claimant], reference: Reference) -> None:
         self.solvers = solvers
         self.reference = reference
         self._lineages: dict[str, Lineage] = {}

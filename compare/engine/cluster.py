@@ -186,7 +186,7 @@ class _HostedRun:
             copy.write_bytes(content)
             copy.chmod(0o700)
         self.lanes = Lanes(replace(setup, specs=[self.on_this_host(spec) for spec in setup.specs]))
-        self.heard = time.monotonic()
+        self.renewed_at = time.monotonic()
         threading.Thread(target=self.watch, args=[run_id], daemon=True).start()
 
     def local_path(self, path: str) -> Path:
@@ -205,7 +205,7 @@ class _HostedRun:
 
     def watch(self, run_id: str) -> None:
         while not self.lanes.stop.wait(0.5):
-            if time.monotonic() > self.heard + LEASE_S:
+            if time.monotonic() > self.renewed_at + LEASE_S:
                 _end(run_id)
 
 
@@ -231,7 +231,7 @@ class _Batch:
 
 def _renew(run_id: str) -> None:
     if hosted := _hosted.get(run_id):
-        hosted.heard = time.monotonic()
+        hosted.renewed_at = time.monotonic()
 
 
 def _end(run_id: str) -> None:

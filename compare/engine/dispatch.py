@@ -34,7 +34,7 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-class Here:
+class LocalExecutor:
     """Runs batches on this machine, in threads. They mostly wait for workers, so they hardly
     compete for the GIL."""
 

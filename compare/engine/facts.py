@@ -14,7 +14,7 @@ class SolverInfo:
     digest: str  # of the solver's own files
     counts: bool  # whether it can look for more than one solution
     deterministic: bool
-    floor_s: float  # the time that its worker reports for a solver that does nothing
+    floor_s: float  # the clock's overhead: the time reported for a solver that does nothing
     startup_s: float = 0.0
     files: list[str] = field(default_factory=list)
     # What the adapter has found out about the solver, such as the grid shape that a function takes.

@@ -7,7 +7,7 @@ evidence, from the solvers and from the reference, and leave the weighing to `ve
 from collections.abc import Mapping, Sequence
 
 from compare.engine import originals
-from compare.engine.claimants import Claimants, Contender
+from compare.engine.claimants import Claimant, Claimants
 from compare.engine.optima import judge_optima
 from compare.engine.plan import Job
 from compare.engine.reference import Reference, references_for
@@ -21,7 +21,7 @@ from solvers.worker.wire import ORIGINAL, TRANSLATED
 
 
 class Judge:
-    def __init__(self, limit: int, reference: Reference, solvers: Mapping[str, Contender]) -> None:
+    def __init__(self, limit: int, reference: Reference, solvers: Mapping[str, Claimant]) -> None:
         """`limit` is the number of solutions that the solvers, by label, were asked for."""
         self.limit = limit
         self.reference = reference
@@ -55,7 +55,7 @@ class Judge:
             if row.reply.given == TRANSLATED and row.fault and row.fault.witness:
                 self.look_for_misreading(original, row.fault.witness)
             elif row.reply.given == ORIGINAL and row.status in FOUND and not original.is_large:
-                originals.hold_translation_to(original, row.answer)
+                originals.check_translation_allows(original, row.answer)
         if not original.misreading:
             return rows
         for label, reply in job.replies.items():
@@ -66,7 +66,7 @@ class Judge:
     def look_for_misreading(self, original: VerifiableOriginal, witness: Solution) -> None:
         """Check that the translation allows this witness, and record a misreading if it does not. A
         solver is not to blame for missing a solution that its translation lacks."""
-        originals.hold_translation_to(original, witness)
+        originals.check_translation_allows(original, witness)
         model = original.translation.model
         values = original.translation.project(witness)
         if original.misreading or None not in values:

@@ -22,7 +22,7 @@ from compare.engine.reference import Reference
 from compare.engine.rows import Row
 from compare.engine.settings import MAX_SOLVES, Settings
 from compare.engine.specs import Spec
-from compare.engine.worker import Known, Say, Stopped, Worker
+from compare.engine.worker import Say, SolverState, Stopped, Worker
 from compare.readers.entry import Entry
 from solvers import Board
 
@@ -41,7 +41,9 @@ class Setup:
     launch: Launch = field(default_factory=Launch)
     # This replaces `launch` for the solvers whose labels are in it.
     launches: dict[str, Launch] = field(default_factory=dict)
-    known: dict[str, Known] = field(default_factory=partial(defaultdict, Known))  # by label
+    known: dict[str, SolverState] = field(
+        default_factory=partial(defaultdict, SolverState)
+    )  # by label
 
 
 def round_of(repeat: Any, passes_per_round: int) -> Any:
@@ -124,7 +126,7 @@ class Lane:
     def has_run_programs(self) -> bool:
         """Whether a live worker has started another program and waited for its end."""
         return any(
-            worker.process.has_reaped(worker.copied)
+            worker.process.has_waited_for_a_child(worker.copied)
             for worker in self.workers.values()
             if worker.process
         )

@@ -85,7 +85,7 @@ def misread(original: VerifiableOriginal, reply: Reply) -> Reply:
     return _error(reply, cause)
 
 
-def hold_translation_to(original: VerifiableOriginal, solution: Solution) -> None:
+def check_translation_allows(original: VerifiableOriginal, solution: Solution) -> None:
     """Record a misreading if the translation forbids this verified solution of the original. The
     constraints are only evaluated, and no search is made."""
     model, _, project, _ = original.translation

@@ -98,7 +98,7 @@ class Process:
         self.family = Family(self.guardian.pid)
         self.paused: list[psutil.Process] = []
         self.known: dict[int, psutil.Process] = {}
-        self.unsent, self.unread, self.last_words = bytearray(), bytearray(), b""
+        self.unsent, self.unread, self.stderr_tail = bytearray(), bytearray(), b""
 
     def send(self, message: object) -> None:
         self.unsent += pack(message)
@@ -115,7 +115,7 @@ class Process:
             if not self.unsent:
                 self.poller.unregister(self.requests)
         if self.stderr in ready:
-            self.last_words = (self.last_words + os.read(self.stderr, 1 << 16))[-1000:]
+            self.stderr_tail = (self.stderr_tail + os.read(self.stderr, 1 << 16))[-1000:]
         if self.replies not in ready:
             return []
         if not (data := os.read(self.replies, 1 << 18)):
@@ -123,7 +123,7 @@ class Process:
         self.unread += data
         return list(map(decode, unpack(self.unread)))
 
-    def nap(self, seconds: float) -> None:
+    def sleep(self, seconds: float) -> None:
         """Sleep, but not while the solver waits to write to its standard error."""
         if seconds > 1e-4:
             watched = [self.stderr] if self.stderr < 1024 else []  # select takes no higher number
@@ -175,7 +175,7 @@ class Process:
         statuses = b"".join(read(f"/proc/{pid}/status") for pid in self.solving(copied))
         return max(map(int, re.findall(rb"VmHWM:\s*(\d+)", statuses)), default=0) << 10
 
-    def has_reaped(self, copied: bool) -> bool:
+    def has_waited_for_a_child(self, copied: bool) -> bool:
         """Whether the solver has started a program and waited for its end. This works on Linux."""
         return any(int(n) for pid in self.solving(copied) for n in stat(pid)[REAPED_FAULTS])
 
@@ -227,7 +227,7 @@ class Process:
         self.guardian.stderr.close()
         os.close(self.requests)
         os.close(self.replies)
-        said = self.last_words.decode(errors="replace").strip().splitlines()
+        said = self.stderr_tail.decode(errors="replace").strip().splitlines()
         return ending(self.guardian.returncode) + (f"; it said: {said[-1]}" if said else "")
 
 

@@ -19,7 +19,7 @@ class Stream:
         self.point_files: list[FileIO] = []
         self.listener: Callable[[Point], None] = lambda point: None
 
-    def hear(self, message: Caveats | Point | HeldPoint) -> None:
+    def add(self, message: Caveats | Point | HeldPoint) -> None:
         if isinstance(message, Caveats):
             self.caveats = message.text
         elif isinstance(message, Point):
@@ -30,18 +30,18 @@ class Stream:
             with suppress(OSError):
                 self.point_files.append(FileIO(message.path))
 
-    def end(self, reply: Reply, timeout: float, pace: float, had_last_word: bool) -> Reply:
+    def end(self, reply: Reply, timeout: float, pace: float, was_asked_to_stop: bool) -> Reply:
         """The reply with the points that came in time.
 
         `pace` is the share of the elapsed time that counts, which is less than 1 on a shared core.
-        If a program was asked at the limit for its last word, that counts as found at the limit.
+        A solution that a program prints when it is asked to stop counts as found at the limit.
         """
         points = self.points
         for file in self.point_files:
             with file:
                 points.append(read_point_file(file.readall()))
         self.points, self.point_files = [], []
-        latest = timeout if had_last_word else math.inf
+        latest = timeout if was_asked_to_stop else math.inf
         points = [point._replace(time_s=min(point.time_s * pace, latest)) for point in points]
         in_time = [point for point in points if point.time_s <= timeout]
         return reply._replace(points=tuple(sorted(in_time, key=lambda point: point.time_s)))

@@ -17,7 +17,7 @@ OFF_THE_CLOCK_S = 120
 # An answer that took longer than the limit is still a timeout.
 GRACE_S = 0.1
 # After SIGTERM a program has this long to print its best solution, as in the competitions.
-LAST_WORD_S = 1.0
+SIGTERM_GRACE_S = 1.0
 
 
 class Limits(NamedTuple):
@@ -30,15 +30,17 @@ class Limits(NamedTuple):
     # Whether another solver runs on the same core. If so, time spent waiting for the core counts
     # neither in the solver's time nor towards its limit.
     shares_core: bool
-    gets_last_word: bool  # at the time limit, its programs are asked for their best solution
+    asks_for_best_at_limit: (
+        bool  # at the time limit, its programs are asked for their best solution
+    )
 
     @property
-    def room(self) -> float:
+    def memory_bytes(self) -> float:
         """The limit on memory, in bytes."""
         return self.memory_mb * 2**20
 
 
-class Look(NamedTuple):
+class UsageSample(NamedTuple):
     """What a worker had used at some time."""
 
     time: float
@@ -62,15 +64,15 @@ class Turn:
         self.end: EndOfTurn | None = None
         self.failure: Status | None = None
         self.is_unanswered = True  # if it fails, the problem in hand has no reply yet
-        self.began = self.looked_at = time.monotonic()
+        self.began = self.sampled_at = time.monotonic()
 
         # These are about the solve in hand, or the part of it since the worker's last message.
-        self.heard_at = self.began
-        self.patience = limits.timeout + GRACE_S  # the longest that the worker may stay silent
+        self.last_message_at = self.began
+        self.max_silence_s = limits.timeout + GRACE_S  # the longest that the worker may stay silent
         self.is_on_the_clock = True
         self.was_asked_to_stop = False
-        self.first_look: Look | None = None
-        self.queued_s = 0.0  # the time spent waiting for the core since `first_look`
+        self.first_sample: UsageSample | None = None
+        self.queued_s = 0.0  # the time spent waiting for the core since `first_sample`
         self.most_resident = 0
 
     @property
@@ -91,7 +93,7 @@ class Turn:
             if isinstance(message, Reply):
                 self.take_reply(message)
             elif isinstance(message, Caveats | Point | HeldPoint):
-                self.stream.hear(message)
+                self.stream.add(message)
                 continue
             elif isinstance(message, Clock):
                 self.set_clock(message)
@@ -101,32 +103,34 @@ class Turn:
                 return
             has_moved_on = True
         if has_moved_on:
-            self.set_off_anew(now)
+            self.restart_timer(now)
         else:
             self.watch_time(now)
-            if now > self.looked_at + WATCH_S / 2:
+            if now > self.sampled_at + WATCH_S / 2:
                 self.most_resident = max(self.most_resident, self.watch_memory(now).largest)
 
     def set_clock(self, clock: Clock) -> None:
         self.is_on_the_clock = clock is Clock.ON
-        self.patience = self.limits.timeout + GRACE_S if self.is_on_the_clock else OFF_THE_CLOCK_S
+        self.max_silence_s = (
+            self.limits.timeout + GRACE_S if self.is_on_the_clock else OFF_THE_CLOCK_S
+        )
 
-    def set_off_anew(self, now: float) -> None:
+    def restart_timer(self, now: float) -> None:
         """The worker has begun something else, so its time counts from now."""
-        self.heard_at = time.monotonic()
-        self.first_look = None
+        self.last_message_at = time.monotonic()
+        self.first_sample = None
         self.queued_s = 0.0
         # A quick solve reports its own peak memory, so during a series of them we check only
         # rarely.
-        if now > self.looked_at + 10 * WATCH_S:
+        if now > self.sampled_at + 10 * WATCH_S:
             self.watch_memory(now)
             self.most_resident = 0
         # Waking up for every reply would slow the worker, so we sleep briefly: for half the
         # expected rest of the turn, and at most for half of WATCH_S.
         if self.replies and not self.failure:
-            each_s = (self.heard_at - self.began) / len(self.replies)
+            each_s = (self.last_message_at - self.began) / len(self.replies)
             left_s = each_s * (len(self.problems) - len(self.replies))
-            self.process.nap(min(left_s, WATCH_S) / 2)
+            self.process.sleep(min(left_s, WATCH_S) / 2)
 
     def take_reply(self, reply: Reply) -> None:
         limits, elapsed_s = self.limits, reply.wall_s
@@ -142,7 +146,8 @@ class Turn:
         if reply.wall_s > limits.timeout or self.was_asked_to_stop:
             reply = self.cut_off(Status.TIMEOUT, reply.wall_s, _cpu_share(reply))
         elif (
-            reply.failure == Status.MEMORY or reply.peak_bytes > limits.loaded.largest + limits.room
+            reply.failure == Status.MEMORY
+            or reply.peak_bytes > limits.loaded.largest + limits.memory_bytes
         ):
             reply = self.cut_off(Status.MEMORY, reply.wall_s, _cpu_share(reply))
             # What the worker still holds would count against the next problem.
@@ -156,33 +161,37 @@ class Turn:
         self.replies.append(reply)
 
     def watch_time(self, now: float) -> None:
-        silent_s = now - self.heard_at - self.queued_s
+        silent_s = now - self.last_message_at - self.queued_s
         if (
             silent_s > self.limits.timeout
             and self.may_ask_to_stop()
             and self.process.stop_programs()
         ):
             self.was_asked_to_stop = True
-            self.patience = silent_s + LAST_WORD_S + GRACE_S
-        elif silent_s > self.patience:
+            self.max_silence_s = silent_s + SIGTERM_GRACE_S + GRACE_S
+        elif silent_s > self.max_silence_s:
             self.failure = Status.TIMEOUT
 
     def may_ask_to_stop(self) -> bool:
-        if self.was_asked_to_stop or not (self.is_on_the_clock and self.limits.gets_last_word):
+        if self.was_asked_to_stop or not (
+            self.is_on_the_clock and self.limits.asks_for_best_at_limit
+        ):
             return False
         left = self.problems[len(self.replies) :]
         return bool(left and left[0].sense)
 
     def watch_memory(self, now: float) -> Usage:
         limits, usage = self.limits, self.process.usage()
-        self.looked_at = now
-        self.first_look = self.first_look or Look(now, usage)
+        self.sampled_at = now
+        self.first_sample = self.first_sample or UsageSample(now, usage)
         if limits.shares_core:
-            self.queued_s = usage.queued_since(self.first_look.usage, now - self.first_look.time)
+            self.queued_s = usage.queued_since(
+                self.first_sample.usage, now - self.first_sample.time
+            )
         # Resident memory is quick to read, but counts a shared page once for each process. So an
         # excess is confirmed by the slower, exact measurement.
-        is_suspect = usage.resident > limits.loaded.resident + limits.room
-        if is_suspect and self.process.memory() > limits.loaded_memory + limits.room:
+        is_suspect = usage.resident > limits.loaded.resident + limits.memory_bytes
+        if is_suspect and self.process.memory() > limits.loaded_memory + limits.memory_bytes:
             self.failure = Status.MEMORY
         return usage
 
@@ -192,15 +201,17 @@ class Turn:
         assert self.failure
         now = time.monotonic() - self.queued_s
         cpu_share = 1.0
-        if self.first_look and self.failure is not Status.ERROR:
-            cpu_s = max(0.0, self.process.usage().cpu_s - self.first_look.usage.cpu_s)
-            cpu_share = cpu_s / (now - self.first_look.time)
-        reply = self.cut_off(self.failure, now - self.heard_at, cpu_share)
+        if self.first_sample and self.failure is not Status.ERROR:
+            cpu_s = max(0.0, self.process.usage().cpu_s - self.first_sample.usage.cpu_s)
+            cpu_share = cpu_s / (now - self.first_sample.time)
+        reply = self.cut_off(self.failure, now - self.last_message_at, cpu_share)
         return reply._replace(peak_mb=self.most_resident / 2**20)
 
     def with_points(self, reply: Reply) -> Reply:
         """The same reply, with what the solver had reported when it was ended."""
-        pace = 1 - self.queued_s / (time.monotonic() - self.heard_at) if self.queued_s else 1.0
+        pace = (
+            1 - self.queued_s / (time.monotonic() - self.last_message_at) if self.queued_s else 1.0
+        )
         return self.stream.end(reply, self.limits.timeout, pace, self.was_asked_to_stop)
 
     def cut_off(self, failure: Status, wall_s: float, cpu_share: float) -> Reply:

@@ -61,7 +61,7 @@ class WouldNotLoad(CannotRun):
 
 
 @dataclass
-class Known:
+class SolverState:
     """What the lanes of a run have learned of one solver."""
 
     # Once this is set, a worker that loads a different version of the solver is refused.
@@ -69,7 +69,7 @@ class Known:
     failure: str = ""  # why it would not load, if the run goes on without it
     has_warmed_up: bool = False
     failed_warm_ups: dict[Board | None, str] = field(default_factory=dict)  # what happened in each
-    said: set[str] = field(default_factory=set)  # what the user has been told of it
+    notices: set[str] = field(default_factory=set)  # what the user has been told of it
 
 
 class Worker:
@@ -78,14 +78,14 @@ class Worker:
         spec: Spec,
         memory: int,
         stop: threading.Event,
-        known: Known | None = None,
+        known: SolverState | None = None,
         launch: Launch | None = None,
         say: Say = lambda text: None,
     ) -> None:
         self.spec = spec
         self.memory = memory  # the limit, in MB
         self.stop = stop
-        self.known = known or Known()
+        self.known = known or SolverState()
         self.launch = launch or Launch()
         self.say = say
         self.stream = Stream()
@@ -127,15 +127,15 @@ class Worker:
             if isinstance(problem, VerifiableOriginal):
                 if place == 0:
                     return [self.solve_original(problem, limit, timeout)]
-                return self.solve_as_they_are(problems[:place], limit, timeout, seconds)
-        return self.solve_as_they_are(problems, limit, timeout, seconds)
+                return self.solve_directly(problems[:place], limit, timeout, seconds)
+        return self.solve_directly(problems, limit, timeout, seconds)
 
     def solve_original(self, original: VerifiableOriginal, limit: int, timeout: float) -> Reply:
         """The solver gets the original if it takes it, and otherwise the translation."""
         self.prepare({None}, timeout)
         refusals = []
         if self.known.failure or (self.facts and original.language in self.facts.languages):
-            (reply,) = self.solve_as_they_are([original], limit, timeout)
+            (reply,) = self.solve_directly([original], limit, timeout)
             if reply.failure != Status.UNSUPPORTED:
                 return originals.checked(original, reply)
             refusals.append(reply.note)
@@ -145,12 +145,12 @@ class Worker:
             model = original.as_model()
         except Unsupported as refusal:
             return Reply(Status.UNSUPPORTED, 0, 0, note="; ".join([*refusals, str(refusal)]))
-        (reply,) = self.solve_as_they_are([model], limit, timeout)
+        (reply,) = self.solve_directly([model], limit, timeout)
         if reply.note and reply.note not in refusals:
             refusals.append(reply.note)
         return originals.lifted(original, reply._replace(note="; ".join(refusals)))
 
-    def solve_as_they_are(
+    def solve_directly(
         self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float = math.inf
     ) -> list[Reply]:
         self.prepare(set(map(practice_board, problems)), timeout)
@@ -252,8 +252,8 @@ class Worker:
                 raise WouldNotLoad(self.spec.label, f"it {self.close()}") from None
             if messages:
                 return messages[0]
-            self.heed_stop()
-            self.break_silence(doing, began, seconds)
+            self.raise_if_stopped()
+            self.report_long_wait(doing, began, seconds)
             if time.monotonic() > began + seconds:
                 raise WouldNotLoad(self.spec.label, f"it was still {doing} after {seconds} s")
 
@@ -293,9 +293,9 @@ class Worker:
         turn = Turn(process, self.stream, problems, self.limits(timeout, is_warm_up=limit == 0))
         turn.listen()
         while not turn.is_over:
-            self.heed_stop()
+            self.raise_if_stopped()
             if limit == 0:
-                self.break_silence("warming up", turn.heard_at, timeout)
+                self.report_long_wait("warming up", turn.last_message_at, timeout)
             turn.listen()
         if turn.end:
             self.end_turn(process, turn.end)
@@ -313,9 +313,14 @@ class Worker:
         memory = math.inf if is_warm_up and self.spec.built_in else self.memory
         # A program may print its best solution when it is stopped at the time limit. The child
         # processes of a user's function are not asked for one.
-        gets_last_word = self.spec.recipe.kind in (*PROGRAMS, "adapter")
+        asks_for_best_at_limit = self.spec.recipe.kind in (*PROGRAMS, "adapter")
         return Limits(
-            timeout, memory, self.loaded_usage, self.loaded_memory, self.shares_core, gets_last_word
+            timeout,
+            memory,
+            self.loaded_usage,
+            self.loaded_memory,
+            self.shares_core,
+            asks_for_best_at_limit,
         )
 
     def end_turn(self, process: Process, end: EndOfTurn) -> None:
@@ -327,18 +332,18 @@ class Worker:
         if end.has_background_work:
             process.pause()
 
-    def break_silence(self, doing: str, since: float, seconds: float) -> None:
+    def report_long_wait(self, doing: str, since: float, seconds: float) -> None:
         if time.monotonic() > since + SILENT_S:
-            if self.process and COMPILING.encode() in self.process.last_words:
+            if self.process and COMPILING.encode() in self.process.stderr_tail:
                 doing = "being compiled (once, for all later runs)"
             self.say_once(f"{self.spec.label} is still {doing}; it has up to {seconds:g} s")
 
     def say_once(self, text: str) -> None:
-        if text not in self.known.said:
-            self.known.said.add(text)
+        if text not in self.known.notices:
+            self.known.notices.add(text)
             self.say(text)
 
-    def heed_stop(self) -> None:
+    def raise_if_stopped(self) -> None:
         if self.stop.is_set():
             raise Stopped
 

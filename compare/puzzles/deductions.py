@@ -222,7 +222,7 @@ class Explainer(Deducer):
         say = partial(self.say, of=[term.unknown for term in options if term.is_variable])
         if len(found.terms) > len(found.values):
             cause = f"in {where}, {self.terms(found.terms)} can only be {say(found.values)}"
-            raise TooFew(group.number, f"{cause}, which is too few for {len(found.terms)}")
+            raise TooFewValues(group.number, f"{cause}, which is too few for {len(found.terms)}")
         if 0 < len(rest) < len(found.terms):
             values = set().union(*options.values()) - found.values
             sort, terms = "hidden", rest
@@ -246,7 +246,7 @@ class Explainer(Deducer):
     def why(self, contradiction: NoCandidate | Broken) -> str:
         if isinstance(contradiction, NoCandidate):
             return f"{self.names[contradiction.variable]} has no candidate left"
-        if isinstance(contradiction, TooFew):
+        if isinstance(contradiction, TooFewValues):
             return contradiction.words
         return f"{self.name(contradiction.number)} cannot hold{self.known_in(contradiction.number)}"
 
@@ -278,7 +278,7 @@ class Explainer(Deducer):
         return _short([words.get(value, str(value)) for value in _ascending(values)], last)
 
 
-class TooFew(Broken):
+class TooFewValues(Broken):
     """Some cells of a group have fewer candidates between them than there are cells."""
 
     def __init__(self, number: int, words: str) -> None:

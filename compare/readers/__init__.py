@@ -116,10 +116,10 @@ class Reader:
             self.own_data = suite.data.get(file, ())
             entries = self.read_file(file, in_folder=file != source)
             if suite.models and flatzinc.suffix_of(file.name) not in (".mzn", ".fzn"):
-                entries = self.whole_or_not_at_all(entries)
+                entries = self.all_or_none(entries)
             yield from entries
 
-    def whole_or_not_at_all(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+    def all_or_none(self, entries: Iterator[Entry]) -> Iterator[Entry]:
         """Yield all of a file's entries, or warn and skip the file if it is bad. This is for files
         beside MiniZinc models, which may be mere descriptions of them.
         """

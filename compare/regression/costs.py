@@ -145,7 +145,7 @@ def corrected_for_the_machine(
     return corrected(old), corrected(new)
 
 
-def is_first_sight(solves: pd.DataFrame) -> "pd.Series[bool]":
+def is_first_solve(solves: pd.DataFrame) -> "pd.Series[bool]":
     """Which solves are the first of their puzzle."""
     return solves["repeat"] == solves.groupby("case")["repeat"].transform("min")
 
@@ -155,7 +155,7 @@ def remembers_puzzles(solves: pd.DataFrame) -> bool:
     slower than nine in ten of the later solves.
     """
     solves = solves[solves["finished"]]
-    first = is_first_sight(solves)
+    first = is_first_solve(solves)
     later = solves[~first].groupby("case")["cost"].quantile(0.9)
     speedups = (solves[first].set_index("case")["cost"] / later).dropna()
     enough_puzzles = min(MIN_UNITS, max(1, first.sum()))

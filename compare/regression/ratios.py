@@ -163,16 +163,16 @@ def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[floa
     expected = trials["cost_old"] * typical
     excess = (new - expected).groupby(trials["case"])
     variance = (excess.var() * excess.size()).fillna(excess.first() ** 2).sum()
-    luck_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
+    noise_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
 
-    def least_ratio(one: float, other: float) -> float:
-        """The ratio of two times, allowing for luck: `luck_s` is taken off the first or added to
+    def ratio_less_noise(one: float, other: float) -> float:
+        """The ratio of two times, allowing for luck: `noise_s` is taken off the first or added to
         the second, whichever lowers the ratio less.
         """
-        return float(max((one - luck_s) / other, one / (other + luck_s)))
+        return float(max((one - noise_s) / other, one / (other + noise_s)))
 
-    low = typical * least_ratio(new.sum(), expected.sum())
-    high = typical / least_ratio(expected.sum(), new.sum())
+    low = typical * ratio_less_noise(new.sum(), expected.sum())
+    high = typical / ratio_less_noise(expected.sum(), new.sum())
     return low, high
 
 

@@ -90,7 +90,7 @@ class CountedSolves:
         sides = {"old": old[~old["long"]], "new": new[~new["long"]]}
         self.remembering = tuple(name for name in sides if costs.remembers_puzzles(sides[name]))
         if self.remembering:
-            sides = {name: solves[costs.is_first_sight(solves)] for name, solves in sides.items()}
+            sides = {name: solves[costs.is_first_solve(solves)] for name, solves in sides.items()}
         self.old, self.new = sides["old"], sides["new"]
         if len(self.old) < len(old) or len(self.new) < len(new):
             all_puzzles = pairing.by_puzzle(self.old, self.new)

@@ -40,7 +40,10 @@ def what_ran(study: Study) -> list[str]:
     unranked = [group for group in study.groups if not group.by_solver]
     if study.ranked and unranked:
         names = listing([group.name for group in unranked], "or")
-        sentences += [f"No solver of this run supports {names}.", *who_would(study, unranked)]
+        sentences += [
+            f"No solver of this run supports {names}.",
+            *solvers_to_suggest(study, unranked),
+        ]
     return list(dict.fromkeys(sentences))
 
 
@@ -56,7 +59,7 @@ def _run_sentence(run: Manifest, noun: str) -> str:
     return f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s."
 
 
-def who_would(study: Study, groups: list[Group]) -> list[str]:
+def solvers_to_suggest(study: Study, groups: list[Group]) -> list[str]:
     """A sentence that suggests other solvers which take these groups' problems, if
     there are any.
     """

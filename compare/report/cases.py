@@ -120,7 +120,7 @@ def solver_flags(study: Study, label: str) -> dict[str, str]:
     settings = record.manifest.settings
     return {"commit": "" if solver.commit.endswith("-dirty") else solver.commit[:12]} | {
         name: shlex.join(commands.solver_words([solver.spec], limits))
-        for name, limits in (("exact", settings), ("roomy", commands.with_room(settings)))
+        for name, limits in (("exact", settings), ("roomy", commands.with_longer_timeout(settings)))
     }
 
 
@@ -131,7 +131,7 @@ def _command(study: Study, problem: Problem, key: str) -> str:
                 file = shlex.quote(str(record.folder / files.PUZZLES))
                 index = record.puzzles.get("in_file", record.puzzles.index)[row] + 1
                 return f"compare run --file {file} --index {index}"
-    return commands.pose(problem)
+    return commands.command_start(problem)
 
 
 def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -> dict[str, Any]:

@@ -9,17 +9,17 @@ from compare.engine.settings import MAX_TIMEOUT, Settings
 from compare.verify.originals import VerifiableOriginal
 from solvers import Board, Problem, Puzzle
 
-LEAST_ROOM_S = 60
+MIN_LONGER_TIMEOUT_S = 60
 
 
 def reproduce(problem: Problem, specs: Iterable[str], settings: Settings) -> str:
     """A shell command that runs these solvers on this problem again. It contains the problem's
     text, or for a model in another language, names its source.
     """
-    return f"{pose(problem)} {shlex.join(solver_words(specs, settings))}"
+    return f"{command_start(problem)} {shlex.join(solver_words(specs, settings))}"
 
 
-def pose(problem: Problem) -> str:
+def command_start(problem: Problem) -> str:
     """The start of the command that `reproduce` makes, which is the same for every solver."""
     if isinstance(problem, VerifiableOriginal):
         return shlex.join(["compare", "run", *problem.source_words()])
@@ -46,6 +46,8 @@ def run_words(
     return ["compare", "run", "--file", file, *solver_words(specs, settings), *more]
 
 
-def with_room(settings: Settings) -> Settings:
+def with_longer_timeout(settings: Settings) -> Settings:
     """The settings with a longer time limit, so that a slower machine reaches the same answer."""
-    return replace(settings, timeout=min(MAX_TIMEOUT, max(LEAST_ROOM_S, 10 * settings.timeout)))
+    return replace(
+        settings, timeout=min(MAX_TIMEOUT, max(MIN_LONGER_TIMEOUT_S, 10 * settings.timeout))
+    )

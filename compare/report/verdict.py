@@ -15,7 +15,7 @@ from compare.analysis.solves import contender, puzzle_name
 from compare.analysis.study import Study
 from compare.regression.judgement import judge
 from compare.report import formulations, history, optima
-from compare.report.captions import who_would
+from compare.report.captions import solvers_to_suggest
 from compare.report.caveats import Footnotes
 from compare.report.figures import basis, interval, ratio_text
 from compare.report.sheets import name_of
@@ -59,7 +59,7 @@ def _sentences(study: Study, notes: Footnotes) -> list[str]:
     if study.solves.empty:
         return ["Partial run: no solve has finished yet."]
     if not study.by_kind or (study.solves["status"] == Status.UNSUPPORTED).all():
-        return [_nothing_supported(study), *who_would(study, study.groups)]
+        return [_nothing_supported(study), *solvers_to_suggest(study, study.groups)]
     mistake = formulations.disagreement(study)
     if mistake:
         return mistake if study.first_faults.empty else [*mistake, _correctness(study)]

@@ -105,14 +105,14 @@ def _rows(size: int, cells: int, op: str, value: int) -> Rows:
                 return row[0] < row[1]
             case "apart":
                 return max(row) - min(row) != value
-        return worth(row, op) == value
+        return cage_value(row, op) == value
 
     digits = range(1, size + 1)
     rows = product(digits, repeat=cells) if op else permutations(digits, cells)
     return [tuple(1 << digit for digit in row) for row in rows if fits(row)]
 
 
-def worth(digits: tuple[int, ...], op: str) -> int | None:
+def cage_value(digits: tuple[int, ...], op: str) -> int | None:
     """The value of a cage that holds these digits. None if one does not divide the other."""
     match op:
         case "*":

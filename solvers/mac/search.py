@@ -38,7 +38,7 @@ def _guess(s: Store, place: int) -> None:
 
 
 @inlined
-def _take_back(s: Store) -> bool:
+def _backtrack(s: Store) -> bool:
     """Undo the last guess, and rule it out. False if its variable has no other value."""
     s.depth -= 1
     at = GUESS * s.depth
@@ -94,7 +94,7 @@ def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
                 return FINISHED
             if s.depth > 1 and 0 < s.restart_at <= s.tally[FAILURES]:
                 _restart(s)
-            elif not _take_back(s):
+            elif not _backtrack(s):
                 continue
         s.step = BACKTRACK
         if s.objective and not at_most(s, s.objective, ceiling):

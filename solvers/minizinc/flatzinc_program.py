@@ -80,7 +80,7 @@ class WaitingProcess(MiniZincProcess):
         self.is_inconsistent = any(message.get("status") == "UNSATISFIABLE" for message in early)
         if not (self.is_inconsistent or any(map(_is_ready, early))):
             errors = [error_text(message) for message in early if message["type"] == "error"]
-            cause = " ".join(errors) or self.last_words()
+            cause = " ".join(errors) or self.stderr_tail()
             self.close()
             raise Unsupported(f"MiniZinc cannot compile it with its standard library: {cause}")
 

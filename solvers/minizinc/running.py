@@ -61,7 +61,7 @@ class SolverProcess:
     def exit_status(self) -> int:
         return self.popen.wait()
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         self.complaints.seek(0)
         log = self.complaints.read().rpartition("SOLVING PHASE")[2]
         return " ".join(log.split())[-300:]
@@ -173,7 +173,7 @@ class RunningSearch:
                 self.count(message["statistics"])
         exit_status = self.process.exit_status()
         if exit_status or errors or self.status == "ERROR":
-            said = " ".join(errors) or self.process.last_words()
+            said = " ".join(errors) or self.process.stderr_tail()
             raise SolverFault(f"{self.process.name} {ending(exit_status)}: {said}")
         if found and self.status == "UNSATISFIABLE":
             raise SolverFault("it printed a solution, and said that there is none")

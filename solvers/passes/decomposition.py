@@ -43,7 +43,7 @@ def decomposed(model: Model, takes: Callable[[Node], bool] = lambda node: False)
     return Decomposed(result, tuple(sorted(decomposition.names)))
 
 
-def _not_too_many(conditions: Iterable[Tree]) -> list[Tree]:
+def _check_size(conditions: Iterable[Tree]) -> list[Tree]:
     """The conditions as a list. It stops at the limit, since there may be billions of them."""
     some = list(islice(conditions, MAX_CONSTRAINTS + 1))
     if len(some) > MAX_CONSTRAINTS:
@@ -67,7 +67,7 @@ class Decomposition:
     def rewrite(self, model: Model) -> Model:
         """The decomposed model. It is the given one if nothing had to change."""
         parts = (part for tree in model.trees for part in self.constraint(tree))
-        trees = _not_too_many(part for part in parts if part != 1)
+        trees = _check_size(part for part in parts if part != 1)
         goal: dict[str, Any] = {}
         if model.objective:
             goal[model.objective.sense] = self.objective(model.objective.tree)
@@ -115,7 +115,7 @@ class Decomposition:
         is_defined = guard(node, self.bounds)
         if _is_number(node) and is_defined == 1 and self.keeps(node):
             return node
-        parts = _not_too_many(self.conditions(node))
+        parts = _check_size(self.conditions(node))
         value = parts[0] if _is_number(node) else all_of(parts)
         return choice(is_defined, value, UNDEFINED)
 

@@ -45,7 +45,7 @@ class Bench:
         self.calibrate_at = 0.0
         self.calibrate_after = 0
 
-    def start_afresh(self) -> None:
+    def reset(self) -> None:
         """Reset what belongs to one process. This is called in each new fork of the worker."""
         self.meter = Meter(self.guardian)
         self.caveats = ""

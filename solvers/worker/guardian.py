@@ -48,12 +48,12 @@ def guard(work: Callable[[str], object]) -> None:
     while ended != worker:  # it was an orphan that we had adopted
         ended, status = os.wait()
     _kill(-worker)
-    _kill_the_rest()
+    _kill_descendants()
     shutil.rmtree(scratch, ignore_errors=True)
     end_as(status)
 
 
-def _kill_the_rest() -> None:
+def _kill_descendants() -> None:
     family = Family(os.getpid())
     with contextlib.suppress(ChildProcessError):  # raised once there is no child left
         while True:

@@ -44,7 +44,7 @@ def serve(requests: int, replies: int, scratch: str) -> None:
     for request in received:
         if request == wire.COPY:
             _become_a_fresh_copy(first_process)
-            bench.start_afresh()
+            bench.reset()
         else:
             _take_turn(bench, Request(*request))
         send(EndOfTurn(bench.meter.has_background_work(), dict(solver.found), bool(solver.counts)))

@@ -24,7 +24,7 @@ _TIGHT_LOOPS = (
 )
 
 
-def _a_bit_of_everything() -> None:
+def _mixed_workload() -> None:
     _ = "%s %d %r %.3f" % ("a", 12, b"x", 1.5)  # noqa: UP031
     dict(zip(_NUMBERS[:20], _NUMBERS))  # noqa: B905
     _ = set(_NUMBERS[:30]) & set(_NUMBERS[10:40])
@@ -46,7 +46,7 @@ def measure() -> tuple[float, float, float]:
     for work in _TIGHT_LOOPS:
         product *= _again(work)
     plain = product ** (1 / len(_TIGHT_LOOPS))
-    return plain, _once(lambda: _SETTING.findall(_TEXT)), _again(_a_bit_of_everything)
+    return plain, _once(lambda: _SETTING.findall(_TEXT)), _again(_mixed_workload)
 
 
 def _once(work: Callable[[], object]) -> float:

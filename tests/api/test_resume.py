@@ -40,7 +40,7 @@ PLAN += ["--solver", "nap.py:solve", "--solver", "sound.py:solve"]
 
 
 @pytest.fixture(autouse=True)
-def nap(own_folder):
+def sleep(own_folder):
     shutil.copy(FAULTY / "sound.py", ".")
     Path("nap.py").write_text(
         "import time, sound\ndef solve(rows):\n    time.sleep(0.02)\n    return sound.solve(rows)"

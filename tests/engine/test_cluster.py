@@ -17,7 +17,7 @@ PLAN += ["--solver", "nap.py:solve", "--solver", "tuples"]
 
 
 @pytest.fixture(autouse=True)
-def nap(own_folder):
+def sleep(own_folder):
     shutil.copy(FAULTY / "sound.py", ".")
     Path("nap.py").write_text(
         "import time, sound\ndef solve(rows):\n    time.sleep(0.04)\n    return sound.solve(rows)"

@@ -91,7 +91,7 @@ def graded(board: Board, level: str, rng: Random) -> Puzzle:
         else:
             # A minimal puzzle this large takes hours to make, so go only a little beyond hard.
             puzzle = thinned(puzzle, rng, partial(_is_deducible, level="hard"))
-            puzzle = _a_few_fewer(puzzle, rng)
+            puzzle = _with_fewer_givens(puzzle, rng)
         if level_of(puzzle) == level:
             return puzzle
     raise BadInput(f"found no {level} {board.size}x{board.size} puzzle; the board may be too small")
@@ -101,7 +101,7 @@ def _is_proper(puzzle: Puzzle) -> bool:
     return len(solutions(puzzle, 2)) == 1
 
 
-def _a_few_fewer(puzzle: Puzzle, rng: Random) -> Puzzle:
+def _with_fewer_givens(puzzle: Puzzle, rng: Random) -> Puzzle:
     least = puzzle.clues - (3 if puzzle.board.size <= 16 else 1)
     return thinned(puzzle, rng, lambda smaller: smaller.clues >= least and _is_proper(smaller))
 

@@ -30,7 +30,7 @@ def random_model(rng: Random, with_global: str = "", objective: bool = False) ->
     constraints = [
         grammar.condition(rng.choice([1, 1, 2, 3]))
         if rng.random() < 0.7
-        else _nearly_met(dict(zip(variables, planted, strict=True)), rng)
+        else _borderline_constraint(dict(zip(variables, planted, strict=True)), rng)
         for _ in range(rng.choice([0, 0, 1] if with_global else [1, 1, 2, 2, 3, 4]))
     ]
     if rng.random() < 0.8:
@@ -57,7 +57,7 @@ def _domain(rng: Random, of_positions: bool) -> list[int]:
     return rng.sample(range(least, least + size + rng.choice([0, 0, 3])), size)
 
 
-def _nearly_met(planted: dict[str, int], rng: Random) -> str:
+def _borderline_constraint(planted: dict[str, int], rng: Random) -> str:
     """A constraint that the planted assignment meets, or narrowly misses.
 
     It is on plain variables, since there an adapter uses its library's own constraints.

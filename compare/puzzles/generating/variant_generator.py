@@ -11,7 +11,7 @@ from itertools import islice
 from math import inf
 from random import Random
 
-from compare.verify.variant_search import GaveUp, search, worth
+from compare.verify.variant_search import GaveUp, cage_value, search
 from solvers import Cage, Grid, Variant
 from solvers.problems.units import usual_box
 
@@ -128,7 +128,7 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) ->
         else:
             ops = list({1: "+", 2: "+-*/"}.get(len(cells), "+*"))
         for op in ops:
-            value = worth(digits, op)
+            value = cage_value(digits, op)
             if value:
                 yield Cage(cells, value, op)
 

@@ -114,7 +114,7 @@ class Compiler:
                 yield message
             status = process.exit_status()
             if status or errors:
-                raise self.failure(status, errors, process.last_words())
+                raise self.failure(status, errors, process.stderr_tail())
 
     def interface(self, library: Sequence[str]) -> Message:
         """The model's `input` and `output`, with their types, and its `method`."""
@@ -130,8 +130,8 @@ class Compiler:
         types: Message = json.loads(text)["var_types"]["vars"]
         return types
 
-    def failure(self, status: int, errors: Sequence[Message], last_words: str) -> CompilerError:
-        said = " ".join([*map(error_text, errors), last_words])
+    def failure(self, status: int, errors: Sequence[Message], stderr_tail: str) -> CompilerError:
+        said = " ".join([*map(error_text, errors), stderr_tail])
         if status == -signal.SIGXFSZ:
             return PastLimit(f"compiled, {TOO_LONG}")
         if status == -signal.SIGXCPU:
@@ -139,7 +139,7 @@ class Compiler:
         if "bad_alloc" in said or "out of memory" in said.lower():
             return PastLimit(f"compiling it takes more than the limit of {MAX_MEMORY // MB:,} MB")
         if not errors:
-            return CompilerError(f"MiniZinc {ending(status)}: {last_words}")
+            return CompilerError(f"MiniZinc {ending(status)}: {stderr_tail}")
         return CompilerError(self.text_of(errors[0]), *self.place_of(errors[0]))
 
     def text_of(self, message: Message) -> str:

@@ -80,7 +80,7 @@ class Declarations:
         like = self.by_id.get(part.get("as", ""), [])
         if len(part) and "as" not in part.attrib:
             for some in part.findall("domain"):
-                with some.blamed():
+                with some.locating_errors():
                     self.assign(cells, some, self.domain(some, name, kind))
         elif len(set(map(id, like))) > 1:  # It copies an array with several domains.
             if self.sizes[part.attrib["as"]] != sizes or part.text or len(part):

@@ -28,14 +28,14 @@ def read_instance(document: str) -> Instance:
     root = outline(document, FORMS)
     declared = Declarations(MAX_TERMS + len(document))
     for part in root.findall("variables/*"):
-        with part.blamed():
+        with part.locating_errors():
             declared.declare(part)
     if not declared.domains:
         raise Refusal(root.line, "the instance has no variables")
     trees: list[Tree] = []
     lines: list[int] = []
     for place, stated in unrolled(root.findall("constraints/*"), declared):
-        with place.blamed():
+        with place.locating_errors():
             for tree in MEANINGS[stated.tag](stated):
                 if declared.checked(tree) != 1:
                     trees.append(tree)
@@ -44,10 +44,10 @@ def read_instance(document: str) -> Instance:
                     raise ValueError(f"it is past the limit of {MAX_CONSTRAINTS:,} constraints")
     goal: dict[str, Any] = {}
     for part in root.findall("objectives/*"):
-        with part.blamed():
+        with part.locating_errors():
             goal[part.tag] = declared.checked(objective(Stated(part, declared)))
     # Arrays often have cells that no constraint uses. XCSP3's solvers leave those out of a count.
     used = {name: values for name, values in declared.domains.items() if name in declared.used}
-    with root.blamed():
+    with root.locating_errors():
         model = Model(used or declared.domains, trees, helpers=declared.helpers, **goal)
     return Instance(model, declared, lines)

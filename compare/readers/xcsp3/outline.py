@@ -60,7 +60,7 @@ class Part(Element):
         raise Refusal(self.line, cause)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locating_errors(self) -> Iterator[None]:
         """Turn a ValueError in the block into a refusal that names this element."""
         try:
             yield

@@ -117,10 +117,10 @@ def unrolled(elements: Iterable[Part], declared: Declarations) -> Iterator[tuple
             (template,) = [p for p in element.findall("*") if p.tag not in ("args", "list")]
             stated = Stated(template, declared)
             for args in element.findall("args"):
-                with args.blamed():
+                with args.locating_errors():
                     stated.fill(declared.words(args.text or ""))
                 yield args, stated
-            with element.blamed():
+            with element.locating_errors():
                 for window in _windows(element, stated) if element.tag == "slide" else ():
                     stated.fill(window)
                     yield element, stated

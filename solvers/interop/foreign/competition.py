@@ -188,8 +188,8 @@ def _without_solution(verdict: str, status: int, complaints: str, output: str) -
         raise Unsupported("the program said s UNSUPPORTED")
     if verdict:
         raise SolverFault(f"it said s {verdict}, and gave no solution in v lines")
-    last_words = " ".join((complaints.strip() or output.strip() or "(nothing)").split())[-200:]
-    raise SolverFault(f"{ending(status)} without an s line; it said: {last_words}")
+    last_output = " ".join((complaints.strip() or output.strip() or "(nothing)").split())[-200:]
+    raise SolverFault(f"{ending(status)} without an s line; it said: {last_output}")
 
 
 def _verdict(output: str) -> str:

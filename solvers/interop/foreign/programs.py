@@ -109,10 +109,10 @@ class Command(Program):
         answer = read_answer(puzzle, output, failed) if reply.returncode >= 0 else None
         if answer and not (reply.returncode and any(0 in grid for grid in answer.solutions)):
             return answer
-        last_words = (complaint.strip() or output.strip() or "(nothing)").splitlines()[-1]
+        last_output = (complaint.strip() or output.strip() or "(nothing)").splitlines()[-1]
         hint = " (no shell is involved)" if {"<", ">", "|", "&&"} & set(self.words) else ""
         ended = ending(reply.returncode)
-        raise SolverFault(f"{ended} without an answer{hint}; it said: {uncoloured(last_words)}")
+        raise SolverFault(f"{ended} without an answer{hint}; it said: {uncoloured(last_output)}")
 
 
 class Pipe(Program):
