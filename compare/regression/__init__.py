@@ -4,7 +4,7 @@ All three commands use the one comparison of two versions in comparison.py. A ga
 history makes one for each commit, and a check makes one for each solver or pair that it is given.
 
     verdicts.py     what can be concluded, and the exit codes
-    findings.py     everything that can be found, each with its sentence
+    findings/       everything that can be found, each with its sentence
     judgement.py    the verdict on a whole run folder; start here
     comparison.py   one version against another, which is put together from the next three
     correctness.py  the faults in one version's own answers
