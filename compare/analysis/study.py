@@ -95,7 +95,7 @@ class Study:
         return {
             name: record
             for name, record in self.records.items()
-            if record.partial and record.manifest.made_by == "run"
+            if record.partial and not record.manifest.compares_versions
         }
 
     @property
@@ -104,7 +104,7 @@ class Study:
         runs compare versions of a solver, and get their verdict from `compare.regression`.
         """
         record, *others = self.records.values()
-        if others or record.manifest.threshold is None or record.results.empty:
+        if others or not record.manifest.compares_versions or record.results.empty:
             return None
         return record
 

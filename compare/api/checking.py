@@ -26,7 +26,7 @@ from compare.regression.judgement import (
 from compare.regression.verdicts import FindingKind, Verdict
 from compare.report import checks
 from compare.report.findings import findings_table, sides_table, speeds_table
-from compare.runs.manifest import MadeBy, Manifest
+from compare.runs.manifest import Manifest
 
 Stored = str | PathLike[str]  # a folder, or a Run
 Pair = tuple[str, str]  # the labels of the old and the new solver
@@ -167,9 +167,11 @@ def _as_pairs(given: Any) -> list[Pair]:
 
 
 def _asks_for_its_own_verdict(manifest: Manifest, pairs: list[Pair]) -> bool:
-    if pairs:
-        return manifest.made_by == MadeBy.GATE and pairs == [GATE_PAIR]
-    return manifest.compares_versions
+    if not manifest.compares_versions:
+        return False
+    if manifest.is_series_of_commits:
+        return not pairs
+    return pairs in ([], [GATE_PAIR])
 
 
 def check_threshold(threshold: float, flag: str = "--threshold") -> float:

@@ -12,7 +12,6 @@ from compare.regression.correctness import check_answers
 from compare.regression.costs import CostedRun
 from compare.regression.findings import LostAnswer, of_kind
 from compare.regression.verdicts import CommitState, FindingKind
-from compare.runs.manifest import MadeBy
 from compare.runs.record import Record
 from compare.verify.status import Status
 
@@ -131,6 +130,6 @@ def timeline(record: Record, steps: list[CommitStep] | None = None) -> pd.DataFr
 def timeline_of(study: Study) -> pd.DataFrame | None:
     """The timeline, if the study is of one history."""
     record = study.versions
-    if record and record.manifest.made_by == MadeBy.HISTORY:
+    if record and record.manifest.is_series_of_commits:
         return timeline(record)
     return None

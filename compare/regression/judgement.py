@@ -25,7 +25,7 @@ from compare.regression.costs import CostedRun, VersionSolves, corrected_for_the
 from compare.regression.findings import Finding, of_kind
 from compare.regression.speed import Conditions, SpeedResult
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
-from compare.runs.manifest import MadeBy, Manifest
+from compare.runs.manifest import Manifest
 from compare.runs.record import Record
 from compare.text import plural
 
@@ -103,9 +103,9 @@ def judge(record: Record, threshold: float | None = None) -> Judgement:
     """Judge the folder of a gate or a history, by its own threshold unless another is given."""
     if threshold is None:
         threshold = record.manifest.threshold or 0
-    if record.manifest.made_by == MadeBy.GATE:
-        return _judge_gate(CostedRun(record), threshold)
-    return _judge_history(CostedRun(record), threshold)
+    if record.manifest.is_series_of_commits:
+        return _judge_history(CostedRun(record), threshold)
+    return _judge_gate(CostedRun(record), threshold)
 
 
 def _judge_gate(run: CostedRun, threshold: float) -> Judgement:

@@ -19,7 +19,7 @@ from compare.runs.files import MANIFEST, write_whole
 
 
 class MadeBy(StrEnum):
-    """The command that made a run folder."""
+    """The command that made a run folder. Properties of `Manifest` say what follows from it."""
 
     RUN = "run"
     GATE = "gate"
@@ -116,6 +116,11 @@ class Manifest:
     def compares_versions(self) -> bool:
         """Whether its solvers are versions of one solver, as in a gate or a history."""
         return self.made_by != MadeBy.RUN
+
+    @property
+    def is_series_of_commits(self) -> bool:
+        """Whether each of its versions is compared with the one before it, as in a history."""
+        return self.made_by == MadeBy.HISTORY
 
     @property
     def solves(self) -> int:
