@@ -30,6 +30,13 @@ class Column(NamedTuple):
     def is_number(self) -> bool:
         return self.kind in ("int", "float")
 
+    @property
+    def is_quoted_if_last(self) -> bool:
+        """Whether it is put in quotes when it ends a line, so that a field that is cut short can be
+        told from a whole one. Before format 5, a number was not.
+        """
+        return self.kind in ("text", "code") or self.since >= 5
+
 
 def _yardstick(place: int, since: int) -> Column:
     return Column("float", lambda row: row.reply.yardsticks[place] or None, since, True, ".4g")

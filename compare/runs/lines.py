@@ -23,8 +23,7 @@ def lines_of(things: Sequence[Any], columns: Mapping[str, Column]) -> Iterator[s
     for start in range(0, len(things), BATCH):
         batch = things[start : start + BATCH]
         table = [_fields(column, list(map(column.value, batch))) for column in columns.values()]
-        if last.kind in ("text", "code"):
-            # In quotes, a last field that is cut short can be told from a whole one.
+        if last.is_quoted_if_last:
             table[-1] = [each if each[:1] in ("", '"') else quoted(each) for each in table[-1]]
         yield "\n".join(map(",".join, zip(*table, strict=True))) + "\n"
 

@@ -78,7 +78,11 @@ def _is_whole(line: str, columns: Mapping[str, Column]) -> bool:
     name, last = list(columns.items())[-1]
     if fields[0] == next(iter(columns)) and fields[1] == "index":  # the header
         return fields[-1] == name
-    return len(fields) > len(columns) or not last.is_number or bool(_FRACTION.fullmatch(fields[-1]))
+    if len(fields) > len(columns) or not last.is_number:
+        return True
+    if line.endswith(","):
+        return last.optional
+    return last.is_quoted_if_last or bool(_FRACTION.fullmatch(fields[-1]))
 
 
 class _Prefix(io.RawIOBase):

@@ -19,8 +19,9 @@ from compare.errors import BadInput
 from compare.puzzles.generating import variant_generator
 from compare.readers.entry import Entry
 from compare.runs.audit import audit
-from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, in_format
-from compare.runs.reader import spelling_of
+from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column, in_format
+from compare.runs.lines import header, lines_of
+from compare.runs.reader import read_table, spelling_of
 from compare.runs.record import load_record
 from compare.runs.writer import Writer, digest_of
 from compare.verify import rules
@@ -126,6 +127,23 @@ def test_a_last_row_without_its_newline_counts_and_a_torn_one_does_not(folder_fo
             writer.continue_in(folder_format)
             writer.append(rows[kept:])
         assert RESULTS.read_bytes() == whole
+
+
+@pytest.mark.parametrize("kind", ["int", "float", "exact"])
+def test_a_new_last_column_may_be_a_number(kind):
+    columns = RESULT_COLUMNS | {"new": Column(kind, lambda row: 1250, since=FORMAT + 1)}
+    whole = header(columns) + "".join(lines_of(list(faulty_rows())[:2], columns))
+    path = Path("results.csv")
+
+    def values_in(text):
+        path.write_text(text)
+        return read_table(path, columns)["new"].tolist()
+
+    assert values_in(whole) == values_in(whole.rstrip()) == [1250, 1250]
+    for end in range(whole.rindex(",") + 2, len(whole) - 1):
+        assert values_in(whole[:end]) == [1250]
+    if kind != "exact":  # An objective's value may be empty, and these two may not.
+        assert values_in(whole[: whole.rindex(",") + 1]) == [1250]
 
 
 def test_a_curve_keeps_every_digit_and_one_without_its_row_is_dropped():
