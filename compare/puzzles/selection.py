@@ -16,6 +16,7 @@ from compare.puzzles.symmetry import equivalent
 from compare.readers import MAX_WARNINGS, Reader, files_in, flatzinc, place
 from compare.readers.entry import Entry
 from compare.readers.scripts import read_models
+from compare.readers.streams import suffix_of
 from compare.text import one_line, plural
 from compare.verify import rules
 from solvers import Board, Original, Problem, Puzzle
@@ -162,7 +163,7 @@ def _minizinc_data(selection: Selection, files: list[str]) -> list[Path]:
     if not selection.data:
         return []
     found = [each for file in files for each in files_in(Path(file))]
-    if any(flatzinc.suffix_of(each.name) == ".mzn" for each in found):
+    if any(suffix_of(each.name) == ".mzn" for each in found):
         return flatzinc.data_files(selection.data)
     if not selection.models:
         raise BadInput("--data goes with --model SCRIPT.py, or with --file MODEL.mzn")

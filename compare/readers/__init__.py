@@ -115,7 +115,7 @@ class Reader:
                 continue
             self.own_data = suite.data.get(file, ())
             entries = self.read_file(file, in_folder=file != source)
-            if suite.models and flatzinc.suffix_of(file.name) not in (".mzn", ".fzn"):
+            if suite.models and streams.suffix_of(file.name) not in (".mzn", ".fzn"):
                 entries = self.all_or_none(entries)
             yield from entries
 
@@ -164,7 +164,7 @@ class Reader:
         if cp_sat.is_cp_sat(data.peek(), name):
             return cp_sat.read_cp_sat(data, name)
         content, start = streams.decoded(data)
-        suffix = flatzinc.suffix_of(name)
+        suffix = streams.suffix_of(name)
         if suffix == ".mzn":
             return flatzinc.read_minizinc(content, name, self.data or self.own_data)
         if suffix == ".fzn":
@@ -172,7 +172,7 @@ class Reader:
         if suffix == ".wcnf":
             return dimacs.read_weighted()
         if suffix in (".cnf", ".col") or dimacs.is_dimacs(start):
-            return dimacs.read_dimacs(streams.numbered_lines(content), flatzinc.title_of(name))
+            return dimacs.read_dimacs(streams.numbered_lines(content), streams.title_of(name))
         if xcsp3.is_xcsp3(start):
             return xcsp3.read_xcsp3(content, name)
         if start.lstrip().startswith("<"):

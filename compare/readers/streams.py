@@ -3,10 +3,12 @@
 import gzip
 import io
 import lzma
+import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO, TextIO, TypeAlias
 
 MB = 1 << 20
@@ -39,6 +41,20 @@ class Unreadable(Exception):
 
 class OtherFile(Unreadable):
     """A kind of file that holds no puzzles for us. In a folder it is passed over."""
+
+
+def suffix_of(name: str) -> str:
+    """A file's ending once it is unpacked, in lower case: ".mzn" for "Queens.MZN.gz"."""
+    return _unpacked_name(name).suffix.lower()
+
+
+def title_of(name: str) -> str:
+    """A file's name without its folder and its endings: "Queens" for "Queens.MZN.gz"."""
+    return _unpacked_name(name).stem
+
+
+def _unpacked_name(name: str) -> Path:
+    return Path(re.sub(r"\.(gz|xz|lzma)$", "", name))
 
 
 def check_size(unpacked: int, packed: int) -> None:

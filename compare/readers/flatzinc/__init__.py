@@ -27,19 +27,19 @@ from compare.readers.flatzinc.compiler import (
     require_minizinc,
     with_any_library,
 )
-from compare.readers.flatzinc.files import data_files, suffix_of, title_of
+from compare.readers.flatzinc.files import data_files
 from compare.readers.flatzinc.flat_outputs import FlatOutputs
 from compare.readers.flatzinc.lowering import Lowering
 from compare.readers.flatzinc.original import FlatZincOriginal, MiniZincOriginal
 from compare.readers.flatzinc.suite import Suite
 from compare.readers.found import Bad, Found, Notice
-from compare.readers.streams import OtherFile, Unreadable
+from compare.readers.streams import OtherFile, Unreadable, suffix_of, title_of
 from solvers.minizinc.outputs import MAX_VALUES, TOO_MANY, Output
 from solvers.minizinc.program import Message
 from solvers.problems.declarations import MAX_VARIABLES
 from solvers.problems.objective import Sense
 
-__all__ = ["Suite", "data_files", "read_flatzinc", "read_minizinc", "suffix_of", "title_of"]
+__all__ = ["Suite", "data_files", "read_flatzinc", "read_minizinc"]
 
 RANDOM = "it draws random numbers, so MiniZinc always gets one seed, as does its solver"
 SENSES: dict[str, Sense] = {"sat": "", "min": "minimize", "max": "maximize"}

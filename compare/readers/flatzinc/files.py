@@ -3,28 +3,15 @@
 import glob
 import json
 import os
-import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from compare.errors import BadInput
 from compare.readers import streams
 from compare.readers.flatzinc import source
-from compare.readers.streams import Unreadable
+from compare.readers.streams import Unreadable, suffix_of, title_of
 
 DATA = (".dzn", ".json")
-
-
-def _unpacked_name(name: str) -> Path:
-    return Path(re.sub(r"\.(gz|xz|lzma)$", "", name))
-
-
-def suffix_of(name: str) -> str:
-    return _unpacked_name(name).suffix.lower()
-
-
-def title_of(name: str) -> str:
-    return _unpacked_name(name).stem
 
 
 def data_files(patterns: Sequence[str | Path]) -> list[Path]:

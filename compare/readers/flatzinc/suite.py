@@ -11,8 +11,7 @@ from compare.readers.flatzinc.compiler import (
     require_minizinc,
     with_any_library,
 )
-from compare.readers.flatzinc.files import suffix_of
-from compare.readers.streams import Unreadable
+from compare.readers.streams import Unreadable, suffix_of
 
 
 class Suite:
