@@ -18,6 +18,13 @@ AnyPath = str | PathLike[str]
 Names = AnyPath | Iterable[AnyPath]
 Percent = Annotated[float, "percent"]
 
+# The help of --file, and the message for a file without a problem, both list these. They are not
+# with the readers, so that the command line can be parsed without importing those.
+FILE_FORMATS = (
+    "one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, OpenSudoku's XML, Tatham's IDs, "
+    "killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or CP-SAT's .pb"
+)
+
 
 class Flag(NamedTuple):
     """How a field appears on the command line."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from compare.errors import BadInput, unknown
-from compare.flags import Flag
+from compare.flags import FILE_FORMATS, Flag
 from solvers import Board
 from solvers.problems.units import RULES
 
@@ -29,8 +29,7 @@ class Selection:
     files: Annotated[
         Sequence[str],
         Flag(
-            "Sudoku in any layout, or a model: our JSON, MiniZinc, XCSP3, DIMACS or CP-SAT's .pb. "
-            "A file, a folder, or - for standard input.",
+            f"Sudoku or models: {FILE_FORMATS}. A file, a folder, or - for standard input.",
             "PATH",
             "--file",
             holds_paths=True,

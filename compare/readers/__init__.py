@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from compare.errors import BadInput
+from compare.flags import FILE_FORMATS
 from compare.readers import cp_sat, dimacs, flatzinc, languages, streams, xcsp3
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Notice
@@ -25,11 +26,6 @@ from solvers import Board, sources
 MAX_WARNINGS = 10  # the most warnings of one kind that are shown for one source
 # Messages use this as the file name of puzzles given in memory, and count items in place of lines.
 IN_MEMORY = "puzzles"
-LAYOUTS = (
-    "in a layout that compare reads: one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, "
-    "OpenSudoku's XML, Tatham's IDs, killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or "
-    "CP-SAT's .pb (see docs/puzzles.md). A Python script goes with --model FILE.py"
-)
 
 
 def place(file: str, line: int) -> str:
@@ -98,7 +94,10 @@ class Reader:
         if self.skipped:
             self.warn(f"{name}: skipped {plural(self.skipped, 'bad puzzle')}")
         elif not index:
-            raise BadInput(f"{name}: found no puzzle {LAYOUTS}")
+            raise BadInput(
+                f"{name}: found no puzzle in a layout that compare reads: {FILE_FORMATS} "
+                "(see docs/puzzles.md). A Python script goes with --model FILE.py"
+            )
 
     def read_stored(self, folder: Path) -> Iterator[Entry]:
         """Yield the original that is stored in this part of a run folder."""
