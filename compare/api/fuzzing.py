@@ -21,12 +21,12 @@ from compare.engine.environments import python_for
 from compare.engine.lane import Lane, Setup
 from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
-from compare.errors import BadInput, CannotRun, unknown
+from compare.errors import BadInput, unknown
 from compare.flags import AnyPath, Names
 from compare.puzzles.generating import shrinking, traps, variant_generator
 from compare.puzzles.generating.generator import board_of
 from compare.report.commands import reproduce, run_words, with_longer_timeout
-from compare.runs.files import grid_field, text_field, write_whole
+from compare.runs.files import grid_field, make_folder, text_field, write_whole
 from compare.runs.writer import new_folder
 from compare.verify.status import ANSWERED, Status
 from solvers import Board, Problem, Puzzle
@@ -192,10 +192,7 @@ def as_line(problem: Problem) -> str:
 
 
 def _save(failures: list[Failure], folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise CannotRun(f"could not make {folder}: {error.strerror}") from None
+    make_folder(folder)
     return _write(folder / "failures", [(failure.problem, failure.kind) for failure in failures])
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 from compare.analysis.excerpt import excerpt
 from compare.analysis.study import Study
 from compare.api.arguments import as_list, checking_arguments, with_keywords
-from compare.errors import BadInput, CannotRun, unknown
+from compare.errors import BadInput, unknown
 from compare.flags import AnyPath, Names
 from compare.puzzles.choice import NOT_FOR_LISTING, Selection
 from compare.puzzles.selection import select
@@ -136,10 +136,7 @@ class Run:
             raise BadInput(f"{folder} holds a run, whose own report this would replace")
         if self.only and _reported_solvers(folder) > set(map(_cell, self.study.solvers)):
             raise BadInput(f"{folder} holds a report on more solvers, which this would replace")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise CannotRun(f"could not make {folder}: {error.strerror}") from None
+        files.make_folder(folder)
         return folder
 
     def write_report(self, out: AnyPath | None = None) -> Path:

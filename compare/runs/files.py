@@ -39,6 +39,13 @@ def quoted(text: str) -> str:
     return '"{}"'.format(text.replace('"', '""'))
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CannotRun(f"could not make {folder}: {error.strerror}") from None
+
+
 def write_whole(path: Path, parts: Iterable[str]) -> None:
     """Write a file so that it is there in full or not at all."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
