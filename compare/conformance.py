@@ -191,8 +191,9 @@ class Conformance:
     def test_odd_puzzles_get_no_wrong_answer(self, lane: Lane, size: int) -> None:
         rng = Random(size)
         rows = []
-        for name, make in traps.ClassicTraps(Board.of_size(size)).makers.items():
-            is_easy = size == 4 or name.startswith(("dense", "full"))
+        classic = traps.ClassicTraps(Board.of_size(size))
+        for name, make in classic.makers.items():
+            is_easy = size == 4 or name in classic.easy_makers
             rows.append(self.solve(lane, make(rng), rng.choice([1, 1, 3]), hard=not is_easy))
         _skip_unless_answered(rows)
 

@@ -127,12 +127,15 @@ class ClassicTraps:
         self.board = board
         self.earlier: deque[Puzzle] = deque(maxlen=50)
         # Dense puzzles come first: even the slowest solver gets through them.
-        self.makers: dict[str, Maker] = {
+        self.easy_makers: dict[str, Maker] = {
             "dense": self.dense,
             "full": partial(generator.full_grid, board),
             "dense, no solution": lambda rng: self.spoiled(self.dense(rng), rng),
             "full, clash": lambda rng: self.clashing(generator.full_grid(board, rng), rng),
             "dense, clash": lambda rng: self.clashing(self.dense(rng), rng),
+        }
+        self.makers: dict[str, Maker] = {
+            **self.easy_makers,
             "one solution": self.proper,
             "several solutions": lambda rng: generator.with_several(self.proper(rng), rng),
             "symmetry of an earlier one": lambda rng: shuffled(self.recall(rng), rng),
