@@ -98,7 +98,8 @@ def lineage_of(spec: Spec, facts: SolverInfo | None = None) -> Lineage:
 
 
 def _names_mentioned_by(spec: Spec, facts: SolverInfo | None) -> frozenset[str]:
-    """Every word in the command, the library and the imports of a user's solver.
+    """Every word in the command, the library and the imports of a user's solver, and what it shares
+    with the adapters that it imports.
 
     Such a solver need not say what it is built on, so any of these may name an engine or a pass.
     A word too many does little harm: another solver is then asked to confirm its claims.
@@ -112,10 +113,26 @@ def _names_mentioned_by(spec: Spec, facts: SolverInfo | None) -> frozenset[str]:
         for file in facts.files:
             with suppress(OSError):
                 texts += [name for _, name in sources.imports_in(Path(spec.folder, file))]
-    words = set(re.findall(r"[a-z0-9]+", " ".join(texts).lower()))
+    text = " ".join(texts)
+    words = set(re.findall(r"[a-z0-9]+", text.lower()))
     # A package is often named after its engine, as pychoco, highspy and constraint2 are.
     words |= {re.sub("^py|(py|2)$", "", word) for word in words}
     for name in words.intersection(registry.names()):
         with suppress(CannotRun):
             words.add(registry.adapter(name).solver.engine)
-    return frozenset(words)
+    return frozenset(words | _names_of_imported_adapters(text))
+
+
+def _names_of_imported_adapters(text: str) -> set[str]:
+    """The name, the engine and the passes of each adapter whose module the text names.
+
+    A solver that wraps an adapter, or is a subclass of one, shares all of these with it, whatever
+    the module is called.
+    """
+    names: set[str] = set()
+    for name in registry.names():
+        if re.search(rf"\b{re.escape(registry.module_of(name))}\b", text):
+            with suppress(CannotRun):
+                adapter = registry.adapter(name).solver
+                names |= {name, adapter.engine or name, *adapter.passes}
+    return names

@@ -58,6 +58,11 @@ def names() -> list[str]:
     return [name for name in DEFAULT_SOLVERS if name in _entry_points()] + others
 
 
+def module_of(name: str) -> str:
+    """The name of an adapter's module, which is not imported to find it."""
+    return _entry_points()[name].module
+
+
 @cache
 def adapter(name: str) -> Adapter:
     point = _entry_points()[name]

@@ -7,6 +7,7 @@ import pytest
 
 import solvers.passes
 from compare.engine import registry
+from compare.engine.facts import SolverInfo
 from compare.engine.kinship import lineage_of
 from compare.engine.specs import parse_spec
 from solvers import Model, Puzzle, Solver, sources
@@ -50,6 +51,30 @@ def test_solvers_that_get_the_same_rewritten_model_do_not_confirm_each_other(cla
     assert not confirms("cpsat", claimant, REWRITTEN)
     assert confirms("elimination", claimant, REWRITTEN)
     assert confirms("cpsat", claimant, UNCHANGED)
+
+
+def lineage_of_a_wrapper(module):
+    Path("mine.py").write_text(f"import {module}\n")
+    facts = SolverInfo("", "", True, True, 0, files=["mine.py"])
+    return lineage_of(parse_spec("mine.py:solve"), facts)
+
+
+@pytest.mark.parametrize(
+    ("problem", "related", "unrelated"),
+    [(REWRITTEN, "smt", "elimination"), (Puzzle.parse("." * 16), "sat", "dlx")],
+)
+def test_a_solver_built_on_an_adapter_shares_its_passes(problem, related, unrelated):
+    mine = lineage_of_a_wrapper("solvers.cpsat").on(problem)
+    assert not lineage_of(parse_spec(related)).on(problem).confirms(mine)
+    assert lineage_of(parse_spec(unrelated)).on(problem).confirms(mine)
+
+
+@pytest.mark.parametrize("name", registry.names())
+def test_an_adapter_does_not_confirm_its_wrapper_whatever_its_module_is_called(name, monkeypatch):
+    own = lineage_of(parse_spec(name))
+    assert not own.confirms(lineage_of_a_wrapper(registry.module_of(name)))
+    monkeypatch.setattr(registry, "module_of", lambda each: "moved" if each == name else "other")
+    assert not own.confirms(lineage_of_a_wrapper("moved"))
 
 
 def test_a_program_that_gets_no_rewritten_model_is_confirmed():
