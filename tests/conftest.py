@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import uuid
 
@@ -7,9 +8,14 @@ from hypothesis import HealthCheck, settings
 
 from solvers.compiled.cache import compiled_folder
 
+# The command makes the same two settings for itself. Idle threads of numpy's OpenBLAS use processor
+# time, and so does a garbage collector that keeps scanning the objects of large libraries.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(250_000)
+
 pytest.register_assert_rewrite("compare.conformance", "helpers")
 
-from gates import few_blanks  # noqa: E402, F401
+from gates import few_blanks, made_up_times  # noqa: E402, F401
 
 settings.register_profile(
     "seeded",
@@ -36,10 +42,11 @@ def own_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test works in an empty folder, and can find its own processes. Its cache holds nothing
     but the compiled code, which all tests share.
     """
-    cache = tmp_path_factory.mktemp("user") / "cache"
+    mark = uuid.uuid4().hex
+    cache = tmp_path_factory.mktemp(f"user-{mark}", numbered=False) / "cache"
     cache.mkdir()
     (cache / "compiled").symlink_to(COMPILED)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COMPARE_CACHE_DIR", str(cache))
     monkeypatch.delenv("COMPARE_DATA_DIR", raising=False)
-    monkeypatch.setenv("COMPARE_TEST_MARK", uuid.uuid4().hex)
+    monkeypatch.setenv("COMPARE_TEST_MARK", mark)

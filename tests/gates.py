@@ -33,6 +33,10 @@ def made_up_times(monkeypatch):
     It counts as parallel if it has the counter `cores`.
     This holds for runs in the process of the test itself.
     """
+    make_up_times(monkeypatch)
+
+
+def make_up_times(monkeypatch):
     run = Lane.run
 
     def with_made_up_time(row):

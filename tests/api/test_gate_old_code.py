@@ -1,6 +1,6 @@
 """The old side of a gate runs the old code, or the gate does not pass.
 
-In each case the new version does 20 times the work.
+Times are made up. In each case the new version says that it takes 20 times as long.
 """
 
 import os
@@ -11,17 +11,21 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from gates import commit, gate, git, solver_doing
-from helpers import COMPARE, ROOT, cli, installs, needs
+from gates import commit, gate, git, solver_costing
+from helpers import ROOT, cli, installs, needs
 
-pytestmark = pytest.mark.usefixtures("few_blanks")
-OLD, NEW = solver_doing(10), solver_doing(200)
+pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times")
+OLD, NEW = solver_costing(1), solver_costing(20)
 IMPORTS = "from mine import solve\n"
+# A program has no counters, so it writes its cost to a log.
 PROGRAM = """
-import sys
+import os, sys
+log = open(os.environ["COSTS_LOG"], "a")
 for line in sys.stdin:
     cells = [int(c) for c in line.strip().replace(".", "0")]
-    rows = solve([cells[n : n + 9] for n in range(0, 81, 9)])
+    counters = {}
+    rows = solve([cells[n : n + 9] for n in range(0, 81, 9)], counters)
+    print(counters["cost_ms"], os.getcwd(), file=log, flush=True)
     print("".join(str(digit % 10) for row in rows for digit in row), flush=True)
 """
 SETUP = "from setuptools import setup\nsetup(name='mine', packages=['mine'], package_dir={})"
@@ -35,6 +39,20 @@ def assert_withheld(outcome, file, why):
     assert why in outcome.headline
 
 
+@pytest.fixture
+def costs_log(tmp_path_factory, monkeypatch):
+    path = tmp_path_factory.mktemp("log") / "costs"
+    monkeypatch.setenv("COSTS_LOG", str(path))
+    return path
+
+
+def assert_each_program_ran_its_own_code(outcome, costs_log):
+    assert (outcome.exit_code, "cannot tell" in str(outcome)) == (0, False), str(outcome)
+    old, new = sorted(set(costs_log.read_text().splitlines()))
+    assert new == f"20 {Path.cwd()}"
+    assert old.startswith("1 ") and old != f"1 {Path.cwd()}"
+
+
 def environment():
     """In the work tree, as is usual."""
     subprocess.run([sys.executable, "-m", "venv", ".venv"], check=True)
@@ -43,7 +61,7 @@ def environment():
 
 
 @installs
-def test_installed_packages():
+def test_installed_packages(costs_log):
     environment()
     files = {"setup.py": SETUP.format({}), "mine/__init__.py": OLD, "bench/run.py": IMPORTS}
     commit("First", **files, **{"bench/main.py": IMPORTS + PROGRAM, ".gitignore": ".venv\nbuild"})
@@ -58,14 +76,15 @@ def test_installed_packages():
     # A flat layout is installed through a finder, and not through sys.path.
     subprocess.run(f"{PIP} -e .", shell=True, check=True)
     assert list(Path(".venv").glob("lib/*/site-packages/__editable__*finder.py"))
-    for solver in ("bench/run.py:solve@.venv", f"pipe:{Path.cwd()}/.venv/bin/python bench/main.py"):
-        outcome = gate(solver)
-        assert (outcome.exit_code, "cannot tell" in str(outcome)) == (3, False), str(outcome)
+    outcome = gate("bench/run.py:solve@.venv")
+    assert (outcome.exit_code, "cannot tell" in str(outcome)) == (3, False), str(outcome)
+    outcome = gate(f"pipe:{Path.cwd()}/.venv/bin/python bench/main.py")
+    assert_each_program_ran_its_own_code(outcome, costs_log)
 
 
 @pytest.mark.parametrize("by", ["PYTHONPATH", "sys.path"])
 @pytest.mark.slow
-def test_an_absolute_path_to_the_code_is_redirected(by, monkeypatch):
+def test_an_absolute_path_to_the_code_is_redirected(by, monkeypatch, costs_log):
     source, first = str(Path("src").resolve()), ""
     if by == "PYTHONPATH":
         monkeypatch.setenv("PYTHONPATH", source)
@@ -73,15 +92,14 @@ def test_an_absolute_path_to_the_code_is_redirected(by, monkeypatch):
         first = f"import sys; sys.path.insert(0, {source!r})\n"
     commit("First", **{"src/mine.py": OLD, "main.py": first + IMPORTS + PROGRAM})
     Path("src/mine.py").write_text(NEW)
-    outcome = gate(f"pipe:{sys.executable} main.py")
-    assert (outcome.exit_code, "cannot tell" in str(outcome)) == (3, False), str(outcome)
+    assert_each_program_ran_its_own_code(gate(f"pipe:{sys.executable} main.py"), costs_log)
 
 
 def test_a_data_file_of_the_work_tree_withholds_the_pass_if_it_has_changed():
     names = [str(Path(name).resolve()) for name in ("unchanged.txt", "units.txt")]
-    source = solver_doing(f"sum(int(open(name).read()) for name in {names})")
-    commit("First", **{"mine.py": source, "unchanged.txt": "0", "units.txt": "10"})
-    Path("units.txt").write_text("200")
+    source = solver_costing(f"sum(int(open(name).read()) for name in {names})")
+    commit("First", **{"mine.py": source, "unchanged.txt": "0", "units.txt": "1"})
+    Path("units.txt").write_text("20")
     outcome = gate()
     assert_withheld(outcome, "units.txt", "of the work tree")
     assert "unchanged.txt" not in str(outcome)
@@ -91,9 +109,10 @@ def test_a_data_file_of_the_work_tree_withholds_the_pass_if_it_has_changed():
 @pytest.mark.slow
 @needs("cc")
 def test_an_ignored_compiled_module_withholds_the_pass():
-    fallback = "try:\n    import _quick\n    def work(units): pass\nexcept ImportError:\n    pass\n"
-    commit("First", **{"mine.py": OLD + fallback, ".gitignore": "*.so"})
-    Path("mine.py").write_text(NEW + fallback)
+    source = solver_costing("COST") + "try:\n    import _quick\n    COST = 1\n"
+    source += "except ImportError:\n    COST = "
+    commit("First", **{"mine.py": source + "1", ".gitignore": "*.so"})
+    Path("mine.py").write_text(source + "20")
     Path("quick.c").write_text(
         '#include <Python.h>\nstatic PyModuleDef m = {PyModuleDef_HEAD_INIT, "_quick"};\n'
         "PyMODINIT_FUNC PyInit__quick(void) { return PyModule_Create(&m); }"
@@ -120,11 +139,26 @@ def test_a_new_module_that_is_not_yet_added_is_part_of_the_change():
     assert gate().headline.startswith("Passed")
 
 
+# This is the command, with made-up times and short rounds.
+WITH_MADE_UP_TIMES = f"""
+import sys, pytest
+sys.path.append({str(ROOT / "tests")!r})
+from compare.cli import main
+from gates import make_up_times
+patch = pytest.MonkeyPatch()
+make_up_times(patch)
+patch.setattr("compare.api.rounds.ROUND_S", 0.02)
+patch.setattr("compare.regression.long_rounds.ENOUGH_SOLVES", 20)
+main()
+"""
+
+
 def compare_itself(*words, code):
     """The command, run from the copy of compare in the current folder."""
     variables = os.environ | {"PYTHONPATH": str(Path.cwd())}
     words = ["gate", "--file", "puzzles.txt", "--strict", "--threshold", 200, *words]
-    return cli(*words, "--budget", 20, code=code, program=COMPARE, env=variables).stdout
+    program = [sys.executable, "-c", WITH_MADE_UP_TIMES]
+    return cli(*words, "--budget", 10**6, code=code, program=program, env=variables).stdout
 
 
 def copy_compare():
@@ -142,7 +176,10 @@ def test_compares_own_solvers_come_from_the_commit_with_all_that_they_import():
     with Path("solvers/contract.py").open("a") as file:  # which every worker imports at once
         file.write(
             "\n_plain = Answer.__init__\n"
-            "Answer.__init__ = lambda *a, **k: sum(range(10**6)) and _plain(*a, **k)\n"
+            "def _costly(self, *arguments, **keywords):\n"
+            "    _plain(self, *arguments, **keywords)\n"
+            "    self.counters = {'cost_ms': 20}\n"
+            "Answer.__init__ = _costly\n"
         )
     said = compare_itself(
         "--solver", "python-constraint", "--sample", 5, "--against", "HEAD", code=3

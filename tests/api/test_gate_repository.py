@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from gates import commit, gate, git, made_up_times, solver_doing  # noqa: F401
+from gates import commit, gate, git, solver_doing
 from helpers import COMPARE, start, strays, wait_until
 
 from compare.api.checkouts import Repository

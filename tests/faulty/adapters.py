@@ -48,7 +48,11 @@ def _solve_once(rows):
 
 
 def remembers(rows):
-    return _solve_once(tuple(map(tuple, rows)))
+    """The counter is for the fixture made_up_times."""
+    hits = _solve_once.cache_info().hits
+    grid = _solve_once(tuple(map(tuple, rows)))
+    was_cached = _solve_once.cache_info().hits > hits
+    return grid, {"cost_ms": 1 if was_cached else 100}
 
 
 _calls = itertools.count()

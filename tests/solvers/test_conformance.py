@@ -125,6 +125,7 @@ def test_a_timeout_on_a_hard_case_is_no_pass(open_lane):
         ("counts_at_random", None),
     ],
 )
+@pytest.mark.usefixtures("made_up_times")
 def test_a_function_that_keeps_state_fails(open_lane, name, complaint):
     suite = suite_for(f"adapters.py:{name}")
     fails = (

@@ -1,13 +1,19 @@
 """Programs as solvers: `cmd:` and `pipe:`."""
 
+import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from helpers import EASY, MEDIUM, ROOT, needs, strays, write_puzzles
 
 import compare
+from compare.engine.lane import Lane, Setup
+from compare.engine.settings import Settings
+from compare.engine.specs import parse_spec
+from compare.readers.entry import Entry
 from solvers import Board, Puzzle
 from solvers.contract import SolverFault
 from solvers.interop.foreign.printed import read_answer
@@ -22,10 +28,6 @@ OTHER = "2143432112343412"
 def rows_of(solvers, *puzzles, **flags):
     run = compare.run([], write_puzzles(*puzzles), solvers, jobs=1, **flags)
     return run, run.results.sort_values("index").groupby("solver", observed=True)
-
-
-def statuses(solvers, *puzzles, **flags):
-    return [rows["status"].tolist() for _, rows in rows_of(solvers, *puzzles, **flags)[1]]
 
 
 def ask(program, line):
@@ -104,12 +106,16 @@ def test_cpu_time_covers_the_whole_tree():
     assert (run.results["cpu_s"] >= 0.15).tolist() == [True, True]
 
 
-def test_no_child_of_a_program_outlives_its_limit():
+@pytest.mark.parametrize("kind", ["cmd", "pipe"])
+def test_no_child_of_a_program_outlives_its_limit(kind):
     command = script(
         "while read line; do case $line in 33*) sleep 999 & sleep 999;; esac; echo none; done"
     )
-    found = statuses([f"cmd:{command}", f"pipe:{command}"], CLASH, "11" + "." * 79, timeout=1)
-    assert found == [["timeout", "unsolvable"]] * 2
+    with closing(Lane(Setup([parse_spec(f"{kind}:{command}")], Settings(timeout=1)))) as lane:
+        (hung,) = lane.solve(Entry(Puzzle.parse(CLASH)))
+        lane.settings = Settings(timeout=60)  # Only the solve that never ends has a short limit.
+        (later,) = lane.solve(Entry(Puzzle.parse("11" + "." * 79)))
+    assert (hung.status, later.status) == ("timeout", "unsolvable")
     assert not strays()
 
 
@@ -167,16 +173,29 @@ def test_a_program_that_gives_no_answer_is_an_error_and_no_claim(output, code):
     assert said == f"exited with status {code} without an answer; it said: {output}"
 
 
+def test_a_pipe_that_prints_a_line_between_two_puzzles_is_started_again():
+    os.mkfifo("go")
+    program = Pipe(script("read line; echo $line; read signal < go; echo $line; read line"))
+    assert ask(program, SOLVED) == SOLVED
+    Path("go").write_text("now\n")
+    assert program.has_more(60)
+    assert ask(program, OTHER) == OTHER
+    program.stop(kill=True)
+    assert "out of step" in program.note
+
+
 @pytest.mark.parametrize(
     "twice",
     [
-        "echo $line; echo $line",
-        "echo $line; sleep 0.1; echo $line",
-        "echo $line; sleep 0.1; echo took 3 ms",
+        "printf '%s\\n' $line $line",
+        "echo $line; read next; echo $line; echo $next",
+        "echo $line; read next; echo took 3 ms; echo $next",
         "echo none; echo none",
     ],
 )
-def test_a_pipe_that_prints_two_lines_is_out_of_step_and_right_on_the_rest(twice):
+def test_a_pipe_that_prints_two_lines_is_out_of_step_and_right_on_the_rest(twice, monkeypatch):
+    # Wherever the pipe waits for a second line, one comes, however busy the machine is.
+    monkeypatch.setattr("solvers.interop.foreign.programs.SECOND_LINE_S", 60)
     program = Pipe(
         script(f"while read line; do case $line in 1*) {twice};; *) echo $line;; esac; done")
     )
