@@ -1,15 +1,21 @@
 """What many tests share."""
 
+import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import psutil
 import pytest
+
+from compare.cli import main
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -39,6 +45,32 @@ def cli(*words, code=0, stdin="", program=COMPARE, **more):
     done = subprocess.run(
         [*program, *map(str, words)], input=stdin, capture_output=True, text=True, **more
     )
+    return _checked(done, code)
+
+
+def cli_here(*words, code=0):
+    """As `cli`, but in the process of the test, which saves a second of imports. Use `cli` to test
+    start-up, signals, standard input or the environment.
+    """
+    arguments = ["compare", *map(str, words)]
+    with contextlib.ExitStack() as stack:
+        out = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
+        err = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
+        # `main` replaces the streams and the handlers of these signals, so they are put back.
+        stack.enter_context(mock.patch.multiple(sys, argv=arguments, stdout=out, stderr=err))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(signal.signal, number, signal.getsignal(number))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        out.seek(0)
+        err.seek(0)
+        done = subprocess.CompletedProcess(arguments, ended.value.code, out.read(), err.read())
+    return _checked(done, code)
+
+
+def _checked(done, code):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == code, done.stdout + done.stderr
     return done

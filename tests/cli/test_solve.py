@@ -4,7 +4,7 @@ import re
 from random import Random
 
 import pytest
-from helpers import EASY, EVIL, FAULTY, HARD, cli
+from helpers import EASY, EVIL, FAULTY, HARD, cli, cli_here
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -54,7 +54,7 @@ def test_it_takes_a_pipe_a_source_and_a_solver():
     assert stuck.tested
     assert "tuples:max_size=1: stuck" in str(stuck) and "remaining candidates" in str(stuck)
     assert [step for step in stuck.steps if not step.startswith("naked single")] == []
-    wrong = cli("solve", EASY, "--solver", f"{FAULTY}/functions.py:repeats_a_digit", code=1)
+    wrong = cli_here("solve", EASY, "--solver", f"{FAULTY}/functions.py:repeats_a_digit", code=1)
     assert "!3!" in wrong.stdout
     for text, cause in ((EASY[1:], "80 cells"), ("hello", "no puzzle")):
         with pytest.raises(compare.BadInput, match=cause):
@@ -62,7 +62,7 @@ def test_it_takes_a_pipe_a_source_and_a_solver():
 
 
 def test_a_solver_that_gives_no_answer_exits_with_4():
-    unsupported = cli("solve", "." * 16, "--solver", "bitboard", code=4)
+    unsupported = cli_here("solve", "." * 16, "--solver", "bitboard", code=4)
     assert "bitboard: unsupported" in unsupported.stdout
     assert "the solver gave no answer" in unsupported.stderr
     crashed = solve(EASY, solver=lambda rows: 1 // (len(rows) - 9))
@@ -70,9 +70,9 @@ def test_a_solver_that_gives_no_answer_exits_with_4():
 
 
 def test_a_mistyped_flag_is_no_puzzle_and_a_puzzle_of_dashes_is_no_flag():
-    assert "did you mean '--explain'" in cli("solve", "--explian", code=2).stderr
-    assert "unknown flag '--hnt'" in cli("solve", EASY, "--hnt", code=2).stderr
-    hint = cli("solve", "--12-----------3", "--rules", "diagonal", "--hint").stdout
+    assert "did you mean '--explain'" in cli_here("solve", "--explian", code=2).stderr
+    assert "unknown flag '--hnt'" in cli_here("solve", EASY, "--hnt", code=2).stderr
+    hint = cli_here("solve", "--12-----------3", "--rules", "diagonal", "--hint").stdout
     assert "on a diagonal" in hint and hint.endswith("r2c4 can only be 4.\n")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import ROOT, cli
+from helpers import ROOT, cli_here
 from stored import model_entry, model_row, stored, stored_models
 from versions import QUICK, SLOW, stored_versions
 
@@ -54,8 +54,11 @@ def test_check_and_the_report_agree(made_by, versions, code, words):
 
 def test_a_released_gate_fails_in_every_command():
     folder = ROOT / "tests/runs/format3-gate"
-    assert "FAILED: new got slower" in cli("check", folder, code=3).stdout
-    assert "FAILED: new got slower" in cli("report", folder, "--format", "markdown", code=3).stdout
+    assert "FAILED: new got slower" in cli_here("check", folder, code=3).stdout
+    assert (
+        "FAILED: new got slower"
+        in cli_here("report", folder, "--format", "markdown", code=3).stdout
+    )
 
 
 def test_a_gate_keeps_its_threshold_unless_another_is_given():
