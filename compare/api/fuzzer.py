@@ -171,12 +171,11 @@ def symptom(row: Row) -> str:
         return row.fault.kind.value
     if row.status != Status.ERROR:
         return ""
-    # An error has only the text that the solver's process gave, such as
-    # "KeyError: 7 (mine.py:12 in solve)". The parts that vary from puzzle to puzzle are left out.
+    if row.reply.raised:
+        return f"error: {row.reply.raised}"
+    # Any other error, such as the death of a program, has only its message. The start of that
+    # serves as its name, without the numbers, which vary from puzzle to puzzle.
     cause = re.split("[:;]", row.reply.note)[0]
-    place = re.search(r"\(\S+:\d+ in \S+\)$", row.reply.note)
-    if place:
-        return f"error: {cause} {place[0]}"
     return f"error: {re.sub(r'[0-9]+', 'N', cause):.60}"
 
 

@@ -83,6 +83,20 @@ def explain(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"SyntaxError: {error.msg} ({Path(error.filename or '').name}:{error.lineno})"
     text = f"{type(error).__name__}: {error}".removesuffix(": ")[:300]
+    place = _solvers_place(error)
+    return f"{text} ({place})" if place else text
+
+
+def type_and_place(error: BaseException) -> str:
+    """Such as "KeyError (mine.py:12 in solve)", or "" if no place is the solver's own.
+
+    A `SolverFault` is a refusal that only its message explains, so it also gives "".
+    """
+    place = "" if isinstance(error, SolverFault) else _solvers_place(error)
+    return f"{type(error).__name__} ({place})" if place else ""
+
+
+def _solvers_place(error: BaseException) -> str:
     ours = Path(__file__).parent
     wrappers = [str(ours.parent / name) for name in _WRAPPERS]
     not_theirs = (str(ours), *wrappers, "<frozen")
@@ -90,5 +104,5 @@ def explain(error: BaseException) -> str:
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         in_standard = frame.filename.startswith(standard) and "-packages" not in frame.filename
         if not (in_standard or frame.filename.startswith(not_theirs)):
-            return f"{text} ({Path(frame.filename).name}:{frame.lineno} in {frame.name})"
-    return text
+            return f"{Path(frame.filename).name}:{frame.lineno} in {frame.name}"
+    return ""

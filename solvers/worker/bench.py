@@ -9,7 +9,7 @@ from typing import Any
 from solvers import Answer, Board, Model, Problem, Puzzle, Solver
 from solvers.contract import Unsupported
 from solvers.worker import looping, yardsticks
-from solvers.worker.answers import explain, read_answer
+from solvers.worker.answers import explain, read_answer, type_and_place
 from solvers.worker.caller import Caller
 from solvers.worker.progress import Progress
 from solvers.worker.usage import Meter
@@ -165,7 +165,7 @@ def _failed(error: BaseException, reply: Reply) -> Reply:
     if isinstance(error, Unsupported):
         return reply._replace(failure="unsupported", note=str(error))
     failure = "memory" if isinstance(error, MemoryError) else "error"
-    return reply._replace(failure=failure, note=explain(error))
+    return reply._replace(failure=failure, note=explain(error), raised=type_and_place(error))
 
 
 class Idle(Solver):

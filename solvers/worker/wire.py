@@ -99,6 +99,8 @@ class Reply(NamedTuple):
     caveats: str = ""  # what was tuned or rewritten for this solver
     points: tuple[Point, ...] = ()  # these hold the solutions, where there is an objective
     given: str = ""  # the engine notes here how it was given an original
+    # If the solver's own code raised an exception: its type and place, without its message.
+    raised: str = ""
 
 
 class EndOfTurn(NamedTuple):

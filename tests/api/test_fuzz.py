@@ -103,6 +103,13 @@ def test_a_false_optimum_is_found_and_shrunk_with_its_objective(until_the_first_
     assert problem_from_json(json.loads(failure["puzzle"])).objective
 
 
+@pytest.mark.parametrize("message", ["", "rows", "'a: b; c' * 99"])
+def test_an_exception_is_known_by_its_type_and_place(message, until_the_first_bug):
+    Path("mine.py").write_text(f"def solve(rows):\n    raise KeyError({message})\n")
+    result = compare.fuzz("mine.py:solve", seconds=60, kinds="classic", size=4)
+    assert result.failures["kind"].tolist() == ["error: KeyError (mine.py:2 in solve)"]
+
+
 def test_shrinking_keeps_only_what_matters():
     model = Model(dict.fromkeys("abcd", "0..5"), ["a < b", "b < c", "c != 3", "d == a"])
 
