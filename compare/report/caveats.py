@@ -9,8 +9,7 @@ from typing import Any
 from compare.analysis.groups import Group
 from compare.text import listing, some
 from compare.verify.status import Status
-
-DECOMPOSED = " decomposed"  # A stored caveat that names a global constraint ends with this.
+from solvers.passes.decomposition import DECOMPOSITION_CAVEATS
 
 
 def adapter_notes(group: Group) -> dict[str, str]:
@@ -35,10 +34,14 @@ def _note(cases_by_caveat: dict[str, set[int]], total: int) -> str:
     """Join one solver's caveats into a text, the most frequent first. The caveats about decomposed
     constraints are merged into one phrase.
     """
-    decomposed = sorted(caveat for caveat in cases_by_caveat if caveat.endswith(DECOMPOSED))
+    decomposed = {
+        name: cases_by_caveat.pop(caveat)
+        for name, caveat in DECOMPOSITION_CAVEATS.items()
+        if caveat in cases_by_caveat
+    }
     if decomposed:
-        merged = listing([caveat.removesuffix(DECOMPOSED) for caveat in decomposed]) + DECOMPOSED
-        cases_by_caveat[merged] = set().union(*map(cases_by_caveat.pop, decomposed))
+        merged = f"{listing(sorted(decomposed))} decomposed"
+        cases_by_caveat[merged] = set().union(*decomposed.values())
     phrases = []
     for caveat, cases in sorted(cases_by_caveat.items(), key=lambda item: -len(item[1])):
         if len(cases) < total:

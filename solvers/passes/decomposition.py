@@ -16,11 +16,14 @@ from solvers.contract import Unsupported
 from solvers.passes.guards import guard, guarded
 from solvers.problems.building import all_of, choice
 from solvers.problems.checking import Checker
-from solvers.problems.constraints.base import GLOBALS, GlobalNumber
+from solvers.problems.constraints import GLOBALS
+from solvers.problems.constraints.base import GlobalNumber
 from solvers.problems.expression import Node, Tree, conjuncts, unpacked, walk
 from solvers.problems.model import MAX_CONSTRAINTS, Model
 
 UNDEFINED = Node("//", (1, 0))
+# For each global, the caveat of a solve in which it was decomposed. results.csv stores these.
+DECOMPOSITION_CAVEATS = {name: f"{name} decomposed" for name in GLOBALS}
 
 
 class Decomposed(NamedTuple):

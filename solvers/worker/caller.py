@@ -7,7 +7,7 @@ from typing import Any
 
 from solvers import Answer, Model, Modeller, Problem, Puzzle, Solver
 from solvers.contract import Report, Unsupported
-from solvers.passes.decomposition import decomposed
+from solvers.passes.decomposition import DECOMPOSITION_CAVEATS, decomposed
 from solvers.problems.expression import Node
 from solvers.worker import looping
 
@@ -79,7 +79,7 @@ class Caller:
         if not (isinstance(problem, Model) and problem.globals):
             return problem, [*solver.caveats(problem)]
         model, names = decomposed(problem, self.takes)
-        return model, [*(f"{name} decomposed" for name in names), *solver.caveats(model)]
+        return model, [*(DECOMPOSITION_CAVEATS[name] for name in names), *solver.caveats(model)]
 
     def takes(self, constraint: Node) -> bool:
         return self.takes_globals and self.solver.takes(constraint)
