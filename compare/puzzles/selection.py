@@ -223,7 +223,7 @@ def narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> 
             other_levels.add(entry.level)
             continue
         matches += 1
-        if selection.index in (None, matches):
+        if selection.index is None or selection.index == matches:
             source.available += 1
             yield entry
     if other_levels and not matches:
@@ -240,9 +240,9 @@ def _sampled(entries: Iterable[Entry], size: int, rng: Random) -> list[Entry]:
         if seen <= size:
             kept.append(entry)
             continue
-        slot = int(rng.random() * seen)
+        slot = rng.random() * seen
         if slot < size:
-            kept[slot] = entry
+            kept[int(slot)] = entry
     return sorted(kept, key=lambda entry: entry.index)
 
 

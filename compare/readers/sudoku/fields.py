@@ -42,9 +42,6 @@ class PuzzleContext:
     leftovers: tuple[Leftover, ...] = ()
     answers: tuple[Any, ...] = ()
 
-    def is_empty(self) -> bool:
-        return not (self.rules or self.metadata or self.stated or self.leftovers or self.answers)
-
     def copy(self) -> "PuzzleContext":
         """A copy for a part of the record. An answer belongs to one puzzle, so it is not copied."""
         return PuzzleContext(self.rules, self.metadata.copy(), self.stated.copy(), self.leftovers)
@@ -66,20 +63,20 @@ def place_fields(
     becomes a leftover.
     """
     context = outer.copy()
-    unplaced = {}
+    unplaced: list[str] = []
     for key in reversed(fields):  # In this order the first of two ids wins.
+        if not _place(context, key, fields[key]):
+            unplaced.append(key)
+    while unplaced:
+        key = unplaced.pop()
         value = fields[key]
-        if not _place(context, key, value):
-            unplaced[key] = value
-    for key in reversed(unplaced):
-        value = unplaced[key]
         if not context.answers and _is_answer(value):
             context.answers = (value,)
         else:
             line = line_of(key) if line_of else 0
             context.leftovers += (Leftover(Origin.FIELD, line, value, key),)
     # Our own tables have this field. The kind is then certain, so remarks need no checking.
-    if fields.get("kind") == "classic":
+    if context.leftovers and fields.get("kind") == "classic":
         context.leftovers = tuple(x for x in context.leftovers if x.origin is not Origin.REMARK)
     return context
 
@@ -94,9 +91,11 @@ def _is_answer(value: Any) -> bool:
 def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     """Store one field in the context, and return whether the field was understood."""
     role = role_of(key)
-    if type(value) is str or isinstance(value, int | float):
-        text = plain(str(value)).strip()
+    if type(value) is str:
+        text = plain(value).strip()
         return text in _EMPTY or _PLACE_TEXT[role](context, role, key, text)
+    if isinstance(value, int | float):
+        return _place(context, key, str(value))
     if value is None or value == {}:
         return True
     # An empty list is kept, since it can mean that no neighbours have adjacent digits.
@@ -125,7 +124,7 @@ def _place_author(context: PuzzleContext, role: Role, key: str, text: str) -> bo
 
 def _place_metadata(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
     context.metadata[METADATA[role]] = text
-    return _place_remark(context, role, key, text)
+    return text.isdecimal() or _place_remark(context, role, key, text)
 
 
 def _place_level(context: PuzzleContext, role: Role, key: str, text: str) -> bool:

@@ -55,22 +55,24 @@ class PuzzleFinder:
     has_found_grid: bool = False
 
     def in_flat_record(self, record: FlatRecord, context: PuzzleContext) -> list[Piece]:
-        if not (record.fields or record.leftovers or self.box) and context.is_empty():
-            # A large file is mostly bare 9x9 lines, and this shortcut keeps it quick to read.
-            digits = usual_digits(record.value)
-            # With this many blanks, the line cannot be a map of regions.
-            if type(record.value) is str and digits.count(0) > 9:
-                self.has_found_grid = True
-                puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
-                entry = Entry(puzzle)  # Passing keywords is slower than assigning.
-                entry.file = self.file
-                entry.line = record.line
-                return [UncheckedEntry(entry, ())]
         if record.fields or record.leftovers:
             context = place_fields(record.fields or {}, context, None)
         if record.leftovers:
             # A word on the puzzle's line may only repeat a rule that is in force.
             context.leftovers += tuple(x for x in record.leftovers if x.value not in context.rules)
+        if not (self.box or context.rules or context.stated or context.answers):
+            # A large file is mostly classic 9x9 lines, and this shortcut keeps it quick to read.
+            digits = usual_digits(record.value)
+            # Under a header, or with this many blanks, the line cannot be a map of regions.
+            if type(record.value) is str and digits and (record.in_table or digits.count(0) > 9):
+                self.has_found_grid = True
+                puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
+                entry = Entry(puzzle)  # Passing keywords is slower than assigning.
+                entry.file = self.file
+                entry.line = record.line
+                for attribute in context.metadata:
+                    setattr(entry, attribute, context.metadata[attribute])
+                return [UncheckedEntry(entry, context.leftovers)]
         self.nested = None
         return self._read(record.value, record.line, (), context, is_announced=record.in_table)
 

@@ -85,7 +85,7 @@ def read_rows(header: Header, lines: Lines) -> Iterator[Item]:
         if '"' in line:
             line = with_quoted_lines(number, line, lines)
         values = _split(line, header.delimiter)
-        fields = dict(zip(names, values, strict=False))
+        fields = dict(zip(names, values))  # noqa: B905 (the keyword is slow)
         if len(values) > len(names):
             fields["after the last column"] = " ".join(values[len(names) :]).strip()
         puzzle = fields.pop(puzzle_column, "")
