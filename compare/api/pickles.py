@@ -10,7 +10,6 @@ from compare.engine.specs import Spec, packed
 from compare.errors import BadInput, CannotRun
 from compare.runs.files import MANIFEST
 from compare.runs.manifest import Manifest, read_manifest
-from compare.runs.migration import pickle_repairs
 from compare.runs.writer import Writer
 
 
@@ -20,6 +19,8 @@ def _path(folder: Path, place: int) -> Path:
 
 def stored_spec(folder: Path, manifest: Manifest, place: int, home: str) -> Spec:
     """Load the pickled solver at index `place` of run.json, to be run in the folder `home`."""
+    from compare.runs.migration import pickle_repairs  # It imports pandas, which is slow.
+
     solver = manifest.solvers[place]
     try:
         spec = packed(solver.label, solver.spec, _path(folder, place).read_bytes(), home)

@@ -1,14 +1,17 @@
 """Carrying out a run: open its folder, load the solvers, store the rows, write the report."""
 
 import contextlib
+import importlib
 import math
-from collections.abc import Sequence
+import signal
+import threading
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from compare.api.listener import Listener
-from compare.api.loading import Run, load_run
 from compare.engine import machine
-from compare.engine.dispatch import Executor, LocalExecutor, execute
+from compare.engine.dispatch import Executor, LocalExecutor, execute, responsive_threads
 from compare.engine.environments import python_for
 from compare.engine.lane import Lanes, Setup
 from compare.engine.plan import Plan
@@ -18,12 +21,15 @@ from compare.engine.specs import Spec
 from compare.errors import BadInput, CannotRun, CompareError, Interrupted, resume_command
 from compare.puzzles.selection import Source
 from compare.readers.entry import Entry
-from compare.runs import files, migration
+from compare.runs import files
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
 from solvers import Board, Original, __version__
 from solvers.worker.warm_up import practice_board
+
+if TYPE_CHECKING:
+    from compare.api.loading import Run
 
 # A run has at most this many rounds, because each round loads the solvers afresh, which can take a
 # second. If --repeat is larger, each round has several passes.
@@ -58,6 +64,34 @@ def new_manifest(
     )
 
 
+def _import_the_report() -> None:
+    """Import pandas and the code of the report. That takes about as long as loading a solver, so a
+    run does it on a spare core while its last solvers load, and before any solve is timed.
+    """
+    with _interrupts_delayed(), responsive_threads():
+        importlib.import_module("compare.api.loading")
+
+
+@contextlib.contextmanager
+def _interrupts_delayed() -> Iterator[None]:
+    """Put off a KeyboardInterrupt until the block has ended. An interrupted run still gets a
+    report, and an import of pandas that was cut short cannot be done again.
+    """
+    numbers = []
+    if threading.current_thread() is threading.main_thread():  # No other thread gets signals.
+        numbers = [n for n in signal.Signals if signal.getsignal(n) is signal.default_int_handler]
+    received = []
+    try:
+        for number in numbers:
+            signal.signal(number, lambda number, frame: received.append(number))
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+    if received:
+        raise KeyboardInterrupt
+
+
 class Recording:
     """One process's work on a run folder. `specs` are the solvers that have solves to do."""
 
@@ -80,7 +114,7 @@ class Recording:
         self.rows = 0  # the number of rows that this process has stored
         manifest.cluster |= bool(cluster)
 
-    def begin(self, plan: Plan, entries: list[Entry]) -> Run:
+    def begin(self, plan: Plan, entries: list[Entry]) -> "Run":
         """Make a new run. If it fails before its first row, it leaves nothing behind."""
         writer = self.writer
         # The writer holds the folder's lock, so no other run can take it after this check.
@@ -99,7 +133,7 @@ class Recording:
                 writer.discard()
             raise
 
-    def finish(self, plan: Plan, entries: list[Entry]) -> Run:
+    def finish(self, plan: Plan, entries: list[Entry]) -> "Run":
         """Do the solves of the plan, and write the report. The manifest is stored only once the
         solvers have loaded.
         """
@@ -116,6 +150,8 @@ class Recording:
                 # alive until the run is loaded, so that they need not be parsed again.
                 originals = [e.puzzle for e in entries if isinstance(e.puzzle, Original)]
                 entries.clear()
+            from compare.api.loading import load_run
+
             finished = load_run(folder)
             del originals
             finished.write_report()
@@ -134,7 +170,7 @@ class Recording:
         """Start the solvers, warmed up on this board, and store what they say of themselves."""
         for spec in self.lanes.setup.specs:
             python_for(spec, self.listener.warn)
-        self.lanes.start(board)
+        self.lanes.start(board, meanwhile=_import_the_report)
         records = {solver.label: solver for solver in self.manifest.solvers}
         for spec in self.lanes.setup.specs:
             self._note_loaded(spec, records[spec.label])
@@ -143,6 +179,8 @@ class Recording:
 
     def _note_loaded(self, spec: Spec, solver: SolverRecord) -> None:
         """Update a solver's record. If it has rows from earlier, it must not have changed since."""
+        from compare.runs import migration
+
         known = self.lanes.setup.known[spec.label]
         change = ""
         if solver.failure and not known.failure:

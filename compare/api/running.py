@@ -1,4 +1,7 @@
-"""`compare run`: from its arguments to the problems, solvers and settings of a run."""
+"""`compare run`: from its arguments to the problems, solvers and settings of a run.
+
+Modules that need pandas are imported where they are used, so that the solvers begin to load first.
+"""
 
 import contextlib
 import inspect
@@ -6,14 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from compare.api import pickles, resuming
+from compare.api import pickles
 from compare.api.arguments import checking_arguments, fields_of, only_given, with_keywords
 from compare.api.config import overridden, read_config
 from compare.api.like import specs_like
 from compare.api.listener import Listener
-from compare.api.loading import Run
 from compare.api.recording import Recording, new_manifest
 from compare.engine import machine, registry
 from compare.engine.plan import Plan
@@ -24,8 +26,10 @@ from compare.flags import AnyPath, Names
 from compare.puzzles.choice import Selection
 from compare.puzzles.selection import Source, select
 from compare.readers.entry import Entry
-from compare.runs.record import load_record
 from compare.runs.writer import Writer, refuse_if_taken
+
+if TYPE_CHECKING:
+    from compare.api.loading import Run
 
 # The arguments of `run` that were given, by name.
 Given = dict[str, Any]
@@ -49,7 +53,7 @@ def run(
     command: str | None = None,
     listener: Listener | None = None,
     **flags: Any,
-) -> Run:
+) -> "Run":
     """Run puzzles through solvers and write a run folder. The arguments are `compare run`'s flags.
 
     A solver is a spec such as "cpsat", a function or an adapter class; a dict gives them labels.
@@ -104,7 +108,7 @@ class NewRun:
     jobs: int | None  # None for one on each core
 
 
-def _new_run(given: Given, specs: list[Spec], listener: Listener) -> Run:
+def _new_run(given: Given, specs: list[Spec], listener: Listener) -> "Run":
     folder = None
     if "out" in given:
         folder = Path(given["out"])
@@ -137,6 +141,8 @@ def _from_the_flags(given: Given, specs: list[Spec], listener: Listener) -> NewR
 
 def _like_the_baseline(given: Given, specs: list[Spec], listener: Listener) -> NewRun:
     """The problems and settings of the run that `--like` names. Flags may change the limits."""
+    from compare.runs.record import load_record
+
     if _in_effect(fields_of(Selection, given)) - {"skip_bad"}:
         raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
     record = load_record(Path(given["like"]))
@@ -152,7 +158,9 @@ def _like_the_baseline(given: Given, specs: list[Spec], listener: Listener) -> N
     )
 
 
-def _resume(given: Given, listener: Listener) -> Run:
+def _resume(given: Given, listener: Listener) -> "Run":
+    from compare.api import resuming
+
     if _in_effect(given) - {"resume", "jobs", "cluster", "command"}:
         raise BadInput("--resume keeps the run's settings: only --jobs and --cluster go with it")
     return resuming.resume(
@@ -160,7 +168,9 @@ def _resume(given: Given, listener: Listener) -> Run:
     )
 
 
-def _extend(given: Given, specs: list[Spec], listener: Listener) -> Run:
+def _extend(given: Given, specs: list[Spec], listener: Listener) -> "Run":
+    from compare.api import resuming
+
     others = _in_effect(given) - {"extend", "solvers", "jobs", "cluster", "command"}
     if others:
         raise BadInput(

@@ -3,15 +3,17 @@
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich import progress
 from rich.console import Console
 
 from compare.api.listener import Listener
-from compare.api.loading import Run
-from compare.report.terminal import print_study
 from compare.runs.manifest import Manifest
 from compare.text import one_line, plural, some, warn
+
+if TYPE_CHECKING:
+    from compare.api.loading import Run
 
 # Progress is logged this often when standard error is not a terminal, and so cannot show a bar.
 LOG_SOLVES_EVERY_S = 30
@@ -88,8 +90,10 @@ class RoundLog(Listener):
             warn(f"not yet clear after {plural(rounds, 'round')}")
 
 
-def show_run(run: Run, report: Path) -> None:
+def show_run(run: "Run", report: Path) -> None:
     """Print the verdict and the tables of a run, and where its report is."""
+    from compare.report.terminal import print_study  # A run begins without pandas.
+
     print_study(run.study, Console(width=None if sys.stdout.isatty() else 200))
     sys.stdout.flush()
     for warning in run.warnings:

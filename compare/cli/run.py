@@ -54,7 +54,6 @@ def run(
 ) -> None:
     """Run puzzles or models through solvers, and write a report."""
     from compare.api import running
-    from compare.api.loading import load_run
     from compare.cli.console import ProgressLine, show_run
 
     progress = ProgressLine(sampling=not (like or resume or extend))
@@ -63,6 +62,8 @@ def run(
             **options.given(context.params), command=options.command_line(), listener=progress
         )
     except Interrupted as stop:
+        from compare.api.loading import load_run
+
         progress.warn(str(stop))
         partial = load_run(stop.folder)
         show_run(partial, partial.write_report())

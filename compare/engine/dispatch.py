@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from compare.engine.lane import Lanes, Outcome
@@ -59,18 +60,27 @@ class LocalExecutor:
         self.threads.shutdown()
 
 
+@contextmanager
+def responsive_threads() -> Iterator[None]:
+    """Let a thread that has heard from its worker get the GIL soon, even while this one is busy."""
+    switch_interval = sys.getswitchinterval()
+    sys.setswitchinterval(2e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(switch_interval)
+
+
 def execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
     """The rows of the plan, as they come."""
-    switch_interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    thresholds = gc.get_threshold()
     # The garbage collector need not walk the puzzles, nor rows that are freed with their batch.
     gc.freeze()
     gc.set_threshold(50_000)
-    # A lane's thread should get the GIL soon, even while this thread is writing rows.
-    sys.setswitchinterval(2e-4)
     try:
-        yield from _execute(plan, place)
+        with responsive_threads():
+            yield from _execute(plan, place)
     finally:
-        sys.setswitchinterval(switch_interval)
         gc.set_threshold(*thresholds)
         gc.unfreeze()
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -91,8 +92,16 @@ class Lane:
         # each solver's start-up times, in seconds
         self.startups: dict[str, list[float]] = defaultdict(list)
 
-    def start(self, board: Board | None, labels: Sequence[str] = ()) -> dict[str, SolverInfo]:
-        """Load and warm up the solvers now, so that one that fails to load stops the run early."""
+    def start(
+        self,
+        board: Board | None,
+        labels: Sequence[str] = (),
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> dict[str, SolverInfo]:
+        """Load and warm up the solvers now, so that one that fails to load stops the run early.
+
+        `meanwhile` is called once a core is free, so that it does not add to their start-up times.
+        """
 
         def start(place: int, worker: Worker) -> None:
             began = time.monotonic()
@@ -103,7 +112,7 @@ class Lane:
 
         self.board = board
         workers = [self.workers[label] for label in labels or self.workers]
-        self.side_by_side(machine.cores(), start, range(len(workers)), workers)
+        self.side_by_side(machine.cores(), start, range(len(workers)), workers, meanwhile=meanwhile)
         return {worker.spec.label: worker.facts for worker in workers if worker.facts}
 
     def restart(self, labels: Sequence[str], repeat: int, copies: bool) -> None:
@@ -139,11 +148,23 @@ class Lane:
             if worker.process
         }
 
-    def side_by_side(self, threads: int, work: Callable[..., None], *arguments: Any) -> None:
-        """Map `work` over the arguments in threads. If one call fails, the workers are stopped."""
+    def side_by_side(
+        self,
+        threads: int,
+        work: Callable[..., None],
+        *arguments: Sequence[Any],
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Map `work` over the arguments in threads. If one call fails, the workers are stopped.
+
+        This thread calls `meanwhile` when fewer than `threads` of the calls are left.
+        """
         with ThreadPoolExecutor(threads) as pool:
             try:
-                list(pool.map(work, *arguments))
+                results = pool.map(work, *arguments)
+                list(islice(results, max(0, len(arguments[0]) - threads + 1)))
+                meanwhile()
+                list(results)
             except BaseException:
                 self.stop.set()
                 raise
@@ -232,6 +253,10 @@ class Lane:
         return self.run([Job(entry, 1, list(self.workers))]).rows
 
     def close(self) -> None:
+        # A large process takes a while to end, so all are told before any is waited for.
+        for worker in self.workers.values():
+            if worker.process:
+                worker.process.hang_up()
         for worker in self.workers.values():
             worker.close()
         self.reference.close()
@@ -252,10 +277,12 @@ class Lanes:
         self.idle: list[Lane] = []
         self.lock = threading.Lock()
 
-    def start(self, board: Board | None) -> dict[str, SolverInfo]:
+    def start(
+        self, board: Board | None, meanwhile: Callable[[], None] = lambda: None
+    ) -> dict[str, SolverInfo]:
         lane = Lane(self.setup, self.stop, self.say)
         self.idle.append(lane)
-        return lane.start(board)
+        return lane.start(board, meanwhile=meanwhile)
 
     def run(self, jobs: list[Job]) -> Outcome:
         with self.lock:

@@ -213,10 +213,15 @@ class Process:
                 for thread in member.threads():
                     os.sched_setaffinity(thread.id, cores)
 
+    def hang_up(self) -> None:
+        """Tell the guardian to kill the tree, and do not wait for that."""
+        assert self.guardian.stdin is not None
+        self.guardian.stdin.close()
+
     def end(self) -> str:
         """Kill the tree, if it is not dead already, and say how the worker ended."""
-        assert self.guardian.stdin is not None and self.guardian.stderr is not None
-        self.guardian.stdin.close()
+        assert self.guardian.stderr is not None
+        self.hang_up()
         try:
             self.guardian.wait(1)
         except subprocess.TimeoutExpired:  # the guardian itself has been stopped

@@ -11,8 +11,7 @@ from collections.abc import Mapping, Sequence
 from io import FileIO
 from itertools import chain, count
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun, resume_command
@@ -29,10 +28,13 @@ from compare.runs.columns import (
 from compare.runs.fields import CurvePoint
 from compare.runs.lines import header, lines_of
 from compare.runs.manifest import Manifest, write_manifest
-from compare.runs.reader import Spelling, read_table, spelling_of, whole_bytes
-from compare.runs.record import read_improvements
+from compare.runs.spelling import Spelling, spelling_of, whole_bytes
 from compare.verify.originals import FOLDER, VerifiableOriginal
 from solvers import Puzzle
+
+# A new run reads no table, and so it begins without pandas.
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The longest interval between syncs while rows are being written. It limits what a power cut loses.
 SYNC_S = 5.0
@@ -138,11 +140,16 @@ class Writer:
             self.write("\n")
         curves = self.folder / files.IMPROVEMENTS
         if curves.exists():  # it may end in the curve of a solve that has no row
+            from compare.runs.reader import read_table
+            from compare.runs.record import read_improvements
+
             points = read_improvements(self.folder, read_table(self.path, columns))
             _write_table(curves, points.drop(columns="row"), IMPROVEMENT_COLUMNS)
 
     def respell(self, columns: Mapping[str, Column]) -> None:
         """Rewrite a results file that a spreadsheet has saved, in our own encoding and layout."""
+        from compare.runs.reader import read_table
+
         _write_table(self.path, read_table(self.path, columns), columns)
         with self.file:
             self.file = self.lock()
@@ -194,7 +201,7 @@ class Writer:
         self.file.close()
 
 
-def _write_table(path: Path, table: pd.DataFrame, columns: Mapping[str, Column]) -> None:
+def _write_table(path: Path, table: "pd.DataFrame", columns: Mapping[str, Column]) -> None:
     for name, column in columns.items():
         if column.kind == "text":
             table[name] = table[name].map(files.inert)

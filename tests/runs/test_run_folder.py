@@ -21,8 +21,9 @@ from compare.readers.entry import Entry
 from compare.runs.audit import audit
 from compare.runs.columns import FORMAT, PUZZLE_COLUMNS, RESULT_COLUMNS, Column, in_format
 from compare.runs.lines import header, lines_of
-from compare.runs.reader import read_table, spelling_of
+from compare.runs.reader import read_table
 from compare.runs.record import load_record
+from compare.runs.spelling import spelling_of
 from compare.runs.writer import Writer, digest_of
 from compare.verify import rules
 from compare.verify.fault import Fault, FaultKind
