@@ -81,8 +81,10 @@ class Reader:
         """Like `read`, for puzzles given in memory. A single string is read as a file's text."""
         if isinstance(puzzles, str):
             stream = io.BytesIO(puzzles.encode(errors="backslashreplace"))
-            return self.numbered(self.read_stream(stream, "the text"), "the text")
-        return self.numbered(self.entries(documents.read_objects(puzzles), IN_MEMORY), IN_MEMORY)
+            yield from self.numbered(self.read_stream(stream, "the text"), "the text")
+        else:
+            items = documents.read_objects(puzzles)
+            yield from self.numbered(self.entries(items, IN_MEMORY), IN_MEMORY)
 
     def numbered(self, entries: Iterable[Entry], name: str) -> Iterator[Entry]:
         index = 0
@@ -195,4 +197,4 @@ class Reader:
                 self.warn(message)
 
         reader = RecordReader(name, self.box, self.rules, self.skip_bad, report, self.defers_checks)
-        yield from reader.read(items)
+        return reader.read(items)

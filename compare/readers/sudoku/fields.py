@@ -92,7 +92,9 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     """Store one field in the context, and return whether the field was understood."""
     role = role_of(key)
     if type(value) is str:
-        text = plain(value).strip()
+        if not value.isascii():
+            value = plain(value)
+        text = value.strip()
         return text in _EMPTY or _PLACE_TEXT[role](context, role, key, text)
     if isinstance(value, int | float):
         return _place(context, key, str(value))

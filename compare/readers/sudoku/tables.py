@@ -72,7 +72,7 @@ def _puzzle_columns(names: list[str], first_row: list[str]) -> list[str]:
 
 
 def read_rows(header: Header, lines: Lines) -> Iterator[Item]:
-    names = header.names
+    names, delimiter = header.names, header.delimiter
     puzzle_column, *others = header.puzzle_columns
     for name in others:
         yield Notice(header.line, f"column {names.index(name) + 1} looks like puzzles too")
@@ -84,7 +84,7 @@ def read_rows(header: Header, lines: Lines) -> Iterator[Item]:
     for number, line in lines:
         if '"' in line:
             line = with_quoted_lines(number, line, lines)
-        values = _split(line, header.delimiter)
+        values = _split(line, delimiter)
         fields = dict(zip(names, values))  # noqa: B905 (the keyword is slow)
         if len(values) > len(names):
             fields["after the last column"] = " ".join(values[len(names) :]).strip()
