@@ -16,6 +16,7 @@ gc.set_threshold(250_000)
 pytest.register_assert_rewrite("compare.conformance", "helpers")
 
 from gates import few_blanks, made_up_times  # noqa: E402, F401
+from references import reference_pool, shared_references  # noqa: E402, F401
 
 settings.register_profile(
     "seeded",

@@ -4,34 +4,19 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
 from faulty.broken import BROKEN, BROKEN_ON
-from helpers import FAULTY
-from typer.testing import CliRunner
+from helpers import FAULTY, cli_here
 
 import compare
 from compare.api.fuzzer import Fuzzer
-from compare.cli import app
-from compare.engine import lane
-from compare.engine.reference import Reference
-from compare.engine.settings import Settings
 from compare.errors import BadInput
 from compare.puzzles.generating import shrinking
 from solvers import Model, problem_from_json
 
-
-@pytest.fixture(scope="module", autouse=True)
-def one_reference():
-    """Its workers take longer to start than the fuzzer takes to find its bug."""
-    reference = Reference(Settings(timeout=1), threading.Event())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lane, "Reference", lambda *arguments: reference)
-        patch.setattr(reference, "close", lambda: None)
-        yield
-    reference.close()
+pytestmark = pytest.mark.usefixtures("shared_references")
 
 
 @pytest.fixture
@@ -46,13 +31,6 @@ def until_the_first_bug(monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Fuzzer, "note", note_and_stop)
-
-
-def cli(*words, code):
-    """The command, in this process, so that it shares the imports and the reference."""
-    done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-    assert done.exit_code == code, done.output
-    return done
 
 
 def exit_code_of(command):
@@ -126,7 +104,7 @@ def test_shrinking_keeps_only_what_matters():
 
 def test_the_command_groups_failures_and_exits_1():
     solver = f"{FAULTY}/broken.py:no_box_check"
-    done = cli("fuzz", "--solver", solver, "--seconds", 1, "--out", "found", code=1)
+    done = cli_here("fuzz", "--solver", solver, "--seconds", 1, "--out", "found", code=1)
     assert done.stdout.count("\nbad grid: ") == 1
     assert "compare run --file" in done.stdout
     with pytest.raises(BadInput, match="holds failures already"):
@@ -161,7 +139,9 @@ def test_a_function_that_was_just_defined(until_the_first_bug):
 
 @pytest.mark.slow
 def test_a_timeout_is_reported_but_is_no_bug():
-    done = cli("fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05, code=4)
+    done = cli_here(
+        "fuzz", "--solver", "cmd:sleep 0.2", "--seconds", 0.2, "--timeout", 0.05, code=4
+    )
     assert "A timeout is no bug" in done.stdout
     assert "nothing was tested" in done.stdout
 
@@ -174,7 +154,7 @@ def test_a_solver_that_never_answers_has_not_passed():
     )
     result = compare.fuzz("idle.py:Idle", seconds=0.05, size=4, kinds="classic")
     assert (bool(result), result.failures.empty, set(result.statuses)) == (False, True, {"stuck"})
-    done = cli("fuzz", "--solver", "idle.py:Idle", "--seconds", 0.05, "--size", 4, code=4)
+    done = cli_here("fuzz", "--solver", "idle.py:Idle", "--seconds", 0.05, "--size", 4, code=4)
     assert "nothing was tested" in done.stdout
 
 

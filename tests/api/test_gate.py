@@ -10,14 +10,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gates import REGRESSIONS, commit, gate, git, made_up_times, solver_costing, solver_doing  # noqa: F401
-from helpers import FAULTY, ROOT, cli, needs, results, strays
+from gates import REGRESSIONS, commit, gate, git, solver_costing, solver_doing
+from helpers import FAULTY, ROOT, cli, cli_here, needs, results, strays
 
 import compare
 from compare.api import profiling
 from compare.regression import long_rounds
 
-pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times")
+pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times", "shared_references")
 PLAIN = f"{REGRESSIONS}:plain"
 
 
@@ -216,7 +216,7 @@ def test_the_history_command_names_where_answers_broke_and_what_did_not_build():
     names = [commit(answer, **{"mine.py": solver_doing(0, answer)}) for answer in answers]
     words = ["--file", "puzzles.txt", "--solver", "mine.py:solve", "--sample", 5]
     words += ["--revisions", f"{names[0]}..HEAD", "--build", "! grep unbuildable mine.py"]
-    table, said = cli("history", *words, code=1).stdout.split("\n\n")
+    table, said = cli_here("history", *words, code=1).stdout.split("\n\n")
     states = ["first", "broke", "gap", "still"]
     assert [line.split()[:2] for line in table.splitlines()[1:]] == [
         [name, state] for name, state in zip(names, states, strict=True)

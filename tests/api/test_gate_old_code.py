@@ -14,7 +14,7 @@ import pytest
 from gates import commit, gate, git, solver_costing
 from helpers import ROOT, cli, installs, needs
 
-pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times")
+pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times", "shared_references")
 OLD, NEW = solver_costing(1), solver_costing(20)
 IMPORTS = "from mine import solve\n"
 # A program has no counters, so it writes its cost to a log.

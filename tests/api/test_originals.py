@@ -10,13 +10,15 @@ from pathlib import Path
 
 import constraint
 import pytest
-from helpers import EASY, HARD, ROOT, SHARED, cli, public_data, results, write_puzzles
+from helpers import EASY, HARD, ROOT, SHARED, cli, cli_here, public_data, results, write_puzzles
 
 import compare
 from compare.errors import BadInput
 from compare.readers.cp_sat import original as cp_sat_original
 from compare.readers.scripts import read_models
 from solvers import Model, problem_of
+
+pytestmark = pytest.mark.usefixtures("shared_references")
 
 CASES = ROOT / "tests" / "cases"
 SHOP = """\
@@ -100,14 +102,16 @@ def test_a_fractional_objective_is_the_same_on_the_translation_and_in_the_folder
 def test_a_wrong_solution_is_told_its_line_and_the_command_shows_it_again():
     Path("bag.py").write_text(BAG)
     Path("nines.py").write_text(ALL_NINES)
-    done = cli("run", "--model", "bag.py", "--solver", "nines.py:solve", "--out", "run", code=1)
+    done = cli_here(
+        "run", "--model", "bag.py", "--solver", "nines.py:solve", "--out", "run", code=1
+    )
     (detail,) = results("run")["detail"]
     assert "bag.py:5: model.add(2 * a + 3 * b <= 17), is false with a=9" in detail
     page = Path("run/report.html").read_text()
     assert "bag.py:5" in page
     assert "wrong" in done.stdout
     (flags,) = re.findall(r'"compare run (--file \S*run/originals/[^"]+)"', page)
-    cli("run", *shlex.split(flags), "--solver", "nines.py:solve", code=1)
+    cli_here("run", *shlex.split(flags), "--solver", "nines.py:solve", code=1)
 
 
 @pytest.mark.parametrize("slip", ["a <= 0", "nothing"])
@@ -291,9 +295,9 @@ def test_the_older_name_for_cp_sats_workers_is_taken():
 
 def test_an_empty_exported_model_is_called_empty():
     Path("none.pb").touch()
-    assert "none.pb: it is empty" in cli("solve", "none.pb", code=2).stderr
+    assert "none.pb: it is empty" in cli_here("solve", "none.pb", code=2).stderr
 
 
 def test_a_run_that_tests_nothing_does_not_pass():
-    done = cli("run", "--set", "classics", "--index", 1, "--solver", "dlx", code=4)
+    done = cli_here("run", "--set", "classics", "--index", 1, "--solver", "dlx", code=4)
     assert "nothing was tested" in done.stderr

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from helpers import cli, results
+from helpers import cli_here, results
 
 from compare.errors import BadInput
 from compare.readers.scripts import read_models
@@ -37,7 +37,7 @@ def sizes(*specs, data=()):
 def counts(*specs, repeat=1):
     models = [word for spec in specs for word in ("--model", spec)]
     flags = ["--solutions", 5000, "--repeat", repeat, "--jobs", 1, "--out", "run"]
-    cli("run", *models, "--solver", "python-constraint", *flags)
+    cli_here("run", *models, "--solver", "python-constraint", *flags)
     table = results("run")
     assert set(table["status"]) == {"solved"}, list(table["detail"])
     return list(table["solutions"])
@@ -103,7 +103,7 @@ def test_arguments_options_and_data():
 
 def test_a_script_given_as_a_file_points_to_model():
     write("pairs().getSolution()")
-    assert "give --model m.py" in cli("run", "--file", "m.py", code=2).stderr
+    assert "give --model m.py" in cli_here("run", "--file", "m.py", code=2).stderr
 
 
 @pytest.mark.parametrize(

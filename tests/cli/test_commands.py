@@ -93,21 +93,32 @@ def test_a_fault_of_ours_gets_one_message_and_exit_4(error):
     assert line.endswith(":3 in faulty)")
 
 
+def installed_code(site):
+    """The contents of the files of both packages, and the entry points, by path."""
+    patterns = ("compare/**/*", "solvers/**/*", "*.dist-info/entry_points.txt", "bin/*")
+    paths = [path for pattern in patterns for path in Path(site).glob(pattern)]
+    return {
+        path.relative_to(site): path.read_bytes()
+        for path in paths
+        if path.is_file() and path.suffix != ".pyc"
+    }
+
+
 @installs
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_runs_beside_a_users_solvers_py(source, tmp_path, monkeypatch):
+def test_an_install_runs_beside_a_users_solvers_py(tmp_path, monkeypatch):
+    """An install from git has the same files as one from a wheel, so only one of them is run."""
     ignored = shutil.ignore_patterns(".*", "__pycache__", "reports", "tests")
     shutil.copytree(ROOT, "source", ignore=ignored)
+    git = ["git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@localhost"]
     pip = [sys.executable, "-m", "pip", "-q"]
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "./source"], check=True)
-        (target,) = Path().glob("*.whl")
-    else:
-        git = ["git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@localhost"]
-        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
-            subprocess.run([*git, *words], check=True)
-        target = f"git+file://{tmp_path}/source"
-    subprocess.run([*pip, "install", "--no-deps", "--target", "site", target], check=True)
+    subprocess.run([*pip, "wheel", "--no-deps", "./source"], check=True)
+    (wheel,) = Path().glob("*.whl")
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
+        subprocess.run([*git, *words], check=True)
+    for site, target in (("site", wheel), ("from-git", f"git+file://{tmp_path}/source")):
+        subprocess.run([*pip, "install", "--no-deps", "--target", site, target], check=True)
+    assert installed_code("site") == installed_code("from-git")
+
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     shutil.copy(FAULTY / "sound.py", "solvers.py")
     installed = {"program": ["site/bin/compare"]}

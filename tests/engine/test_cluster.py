@@ -10,7 +10,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import FAULTY, cli, outcomes, results, rows_on_disk, start, strays, wait_until
+from helpers import (
+    FAULTY,
+    cli,
+    cli_here,
+    outcomes,
+    results,
+    rows_on_disk,
+    start,
+    strays,
+    wait_until,
+)
 
 PLAN = ["--set", "graded", "--level", "easy", "--repeat", 2]
 PLAN += ["--solver", "nap.py:solve", "--solver", "tuples"]
@@ -18,10 +28,20 @@ PLAN += ["--solver", "nap.py:solve", "--solver", "tuples"]
 
 @pytest.fixture(autouse=True)
 def sleep(own_folder):
+    """The solver is slow while the file `slow` exists, so that a test can interrupt its run."""
     shutil.copy(FAULTY / "sound.py", ".")
     Path("nap.py").write_text(
-        "import time, sound\ndef solve(rows):\n    time.sleep(0.04)\n    return sound.solve(rows)"
+        "import os, time, sound\n"
+        "def solve(rows):\n"
+        f"    if os.path.exists({str(Path('slow').absolute())!r}):\n"
+        "        time.sleep(0.04)\n"
+        "    return sound.solve(rows)"
     )
+
+
+def start_slowly(*words):
+    Path("slow").touch()
+    return start("run", *PLAN, *words, "--out", "run")
 
 
 class Dask:
@@ -61,12 +81,13 @@ def solver_processes():
 @pytest.mark.slow
 def test_losing_a_worker_loses_no_row(dask):
     victim, _ = dask.worker(), dask.worker()
-    cli("run", *PLAN, "--out", "local")
-    process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")
+    cli_here("run", *PLAN, "--out", "local")
+    process = start_slowly("--cluster", dask.address)
     wait_until(lambda: rows_on_disk("run") > 20)
     wait_until(lambda: any(p.ppid() == victim.pid for p in solver_processes()))
     victim.kill()
     assert rows_on_disk("run") < 200
+    Path("slow").unlink()
     _, err = process.communicate(timeout=120)
     assert process.returncode == 0, err
     assert outcomes("run") == outcomes("local")
@@ -77,11 +98,12 @@ def test_losing_a_worker_loses_no_row(dask):
 @pytest.mark.slow
 def test_a_killed_run_leaves_no_solver_on_the_cluster_and_resumes(dask):
     dask.worker()
-    process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")
+    process = start_slowly("--cluster", dask.address)
     wait_until(lambda: rows_on_disk("run") > 10)
     process.kill()
     process.communicate()
     wait_until(lambda: not solver_processes(), 30)
+    Path("slow").unlink()
     cli("run", "--resume", "run", "--cluster", dask.address)
     assert len(compared := results("run")) == 200
     assert not compared.duplicated(["index", "repeat", "solver"]).any()
@@ -109,7 +131,7 @@ def test_wrong_tls_settings_get_one_message(dask, monkeypatch):
 @pytest.mark.slow
 def test_losing_the_scheduler_is_exit_4(dask):
     dask.worker()
-    process = start("run", *PLAN, "--cluster", dask.address, "--out", "run")
+    process = start_slowly("--cluster", dask.address)
     wait_until(lambda: rows_on_disk("run") > 10)
     dask.processes[0].kill()
     _, err = process.communicate(timeout=90)
@@ -144,7 +166,7 @@ cluster.close()
 
 @pytest.mark.slow
 def test_a_local_cluster_listens_on_loopback_only_and_stops_on_ctrl_c():
-    process = start("run", *PLAN, "--cluster", "local", "--jobs", 2, "--out", "run")
+    process = start_slowly("--cluster", "local", "--jobs", 2)
     wait_until(lambda: rows_on_disk("run") > 10)
     dasks = [p for p in strays() if "guardian" not in " ".join(p.info["cmdline"])]
     listening = {c.laddr.ip for p in dasks for c in p.net_connections() if c.status == "LISTEN"}
@@ -153,5 +175,6 @@ def test_a_local_cluster_listens_on_loopback_only_and_stops_on_ctrl_c():
     _, err = process.communicate(timeout=60)
     assert (process.returncode, "Traceback" in err) == (130, False), err
     wait_until(lambda: not strays(), 10)
+    Path("slow").unlink()
     cli("run", "--resume", "run", "--cluster", "local")
     assert rows_on_disk("run") == 200

@@ -8,6 +8,8 @@ from helpers import EASY, FAULTY, HARD, MEDIUM, strays, write_puzzles
 import compare
 from compare.errors import BadInput
 
+pytestmark = pytest.mark.usefixtures("shared_references")
+
 FOUR = ["3..1.4....4.4..2", "1..4.4....4.4..1", "2..1.4....4.4..3"]
 FAULTS = {
     "changes_a_given": ("wrong", "changed given: the given 3 at r1c1 was changed"),
@@ -62,11 +64,10 @@ def test_a_slow_puzzle_in_a_quick_batch_loses_no_row():
 
 @pytest.mark.slow
 def test_repeats_and_shuffles_are_the_same_for_all_and_seeded():
-    def go(seed):
-        solvers = ["dlx", "mrv"]
-        return compare.run("graded", [], solvers, sample=4, shuffle=3, repeat=2, seed=seed)
+    def go(seed, solvers="mrv", repeat=1):
+        return compare.run("graded", [], solvers, sample=4, shuffle=3, repeat=repeat, seed=seed)
 
-    first, again, other = go(1), go(1), go(2)
+    first, again, other = go(1, ["dlx", "mrv"], repeat=2), go(1), go(2)
     assert first.results.groupby(["index", "shuffle"])["answer"].nunique().tolist() == [1] * 12
     assert len(first.results) == 4 * 3 * 2 * 2
     assert set(first.results["shuffle"]) == {1, 2, 3}

@@ -8,7 +8,7 @@ from random import Random
 
 import layouts
 import pytest
-from helpers import EASY, cli, write_puzzles
+from helpers import EASY, cli_here, write_puzzles
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -351,8 +351,8 @@ def test_a_docstring_is_no_open_quotation():
 
 def test_skip_bad_takes_the_grid_anyway():
     file = write_puzzles(OPEN, "1 2 < 1 3")
-    assert "--skip-bad" in cli("sets", "show", "--file", file, code=2).stderr
-    assert cli("sets", "show", "--file", file, "--skip-bad").stdout.split() == [OPEN]
+    assert "--skip-bad" in cli_here("sets", "show", "--file", file, code=2).stderr
+    assert cli_here("sets", "show", "--file", file, "--skip-bad").stdout.split() == [OPEN]
 
 
 KEYS = "puzzle puzzles grid cages cells sum op size rules type clues solution id zz diagonal"

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from helpers import EASY, cli, needs, results
+from helpers import EASY, cli, cli_here, needs, results
 
 import compare
 from compare.errors import BadInput
@@ -182,7 +182,7 @@ def test_a_problem_for_each_data_file():
     Path("five.json").write_text('{"n": 5}')
     data = ["--data", "sizes", "--data", "f*.json"]
     solver = ["--solver", "python-constraint", "--solutions", 99]
-    cli("run", "--file", "queens.mzn", *data, *solver, "--out", "run")
+    cli_here("run", "--file", "queens.mzn", *data, *solver, "--out", "run")
     rows = results("run")
     assert "search annotation int_search is ignored" in rows["caveats"][0]
     assert (list(rows["id"]), list(rows["solutions"])) == (["queens/4", "queens/five"], [2, 10])

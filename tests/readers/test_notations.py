@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import EASY, cli, write_puzzles
+from helpers import EASY, cli_here, write_puzzles
 
 import compare
 from compare.errors import BadInput
@@ -121,12 +121,12 @@ def test_sets_show_keeps_rules_in_every_format():
     show = ["sets", "show", "--file", write_puzzles(EASY), "--rules", "latin"]
     (latin,) = read(EASY, rules=["latin"])
     assert latin.kind == "latin"
-    assert read(cli(*show).stdout) == [latin]
+    assert read(cli_here(*show).stdout) == [latin]
     with pytest.raises(BadInput, match="unknown rule"):
         Selection(["edge"], rules=["knight"])
     with pytest.raises(BadInput, match="holds one problem"):
         list(write(Reader(print).read(write_puzzles(EASY, EASY, name="two.txt")), "xcsp3", print))
-    (original,) = read(cli(*show, "--format", "xcsp3").stdout)
+    (original,) = read(cli_here(*show, "--format", "xcsp3").stdout)
     model = original.as_model()
     assert model.variables == latin.as_model().variables
     assert len(model.constraints) == 18
@@ -135,8 +135,8 @@ def test_sets_show_keeps_rules_in_every_format():
 def test_an_xcsp3_file_is_said_to_lose_its_helpers():
     model = {"variables": {"a": "0..1", "h": "0..1"}, "constraints": ["a <= h"], "helpers": ["h"]}
     show = ["sets", "show", "--file", write_puzzles(json.dumps(model)), "--format"]
-    assert "cannot mark helpers, such as h" in cli(*show, "xcsp3").stderr
-    assert not cli(*show, "minizinc").stderr
+    assert "cannot mark helpers, such as h" in cli_here(*show, "xcsp3").stderr
+    assert not cli_here(*show, "minizinc").stderr
 
 
 def test_a_public_set_may_be_one_list_in_a_program(monkeypatch):

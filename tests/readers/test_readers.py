@@ -10,7 +10,7 @@ import layouts
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EASY, HARD, MEDIUM, cli, write_puzzles
+from helpers import EASY, HARD, MEDIUM, cli, cli_here, write_puzzles
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -126,27 +126,27 @@ def test_metadata_and_a_supplied_solution_are_kept(capsys):
 
 def test_skip_bad_counts_and_without_it_nothing_is_printed():
     file = write_puzzles(EASY, MEDIUM[1:], HARD)
-    assert cli("sets", "show", "--file", file, code=2).stdout == ""
-    done = cli("sets", "show", "--file", file, "--skip-bad")
+    assert cli_here("sets", "show", "--file", file, code=2).stdout == ""
+    done = cli_here("sets", "show", "--file", file, "--skip-bad")
     assert done.stdout.split() == [EASY, HARD]
     assert "skipped 1 bad puzzle" in done.stderr
 
 
 def test_clashing_givens_are_named_and_a_box_is_suggested():
     file = write_puzzles(Puzzle(Board.of_box("3x2"), Board.of_box("3x2").plain_solution()))
-    done = cli("sets", "show", "--file", file)
+    done = cli_here("sets", "show", "--file", file)
     assert "the givens clash: r1c3 and r2c1" in done.stderr
     assert "--box 3x2" in done.stderr
-    assert cli("sets", "show", "--file", file, "--box", "3x2").stderr == ""
+    assert cli_here("sets", "show", "--file", file, "--box", "3x2").stderr == ""
 
 
 def test_folders_and_standard_input():
     Path("some/more").mkdir(parents=True)
     Path("some/a.txt").write_text(GRID)
     Path("some/more/b.gz").write_bytes(gzip.compress(HARD.encode()))
-    assert cli("sets", "show", "--file", "some").stdout.split() == [EASY, HARD]
+    assert cli_here("sets", "show", "--file", "some").stdout.split() == [EASY, HARD]
     assert cli("sets", "show", "--file", "-", stdin=GRID).stdout.split() == [EASY]
-    assert "No such file" in cli("sets", "show", "--file", "nowhere", code=2).stderr
+    assert "No such file" in cli_here("sets", "show", "--file", "nowhere", code=2).stderr
 
 
 @pytest.mark.parametrize("line", ["53..7....", "53  7    ", "5 3 0 0 7 0 0 0 0", "53? ?7? ???"])

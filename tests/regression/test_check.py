@@ -6,8 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from gates import made_up_times  # noqa: F401
-from helpers import EASY, FAULTY, ROOT, cli, results, write_puzzles
+from helpers import EASY, FAULTY, ROOT, cli, cli_here, results, write_puzzles
 from stored import MACHINE, model_entry, model_row, stored, stored_models
 
 import compare
@@ -99,7 +98,9 @@ def test_the_puzzles_behind_a_slowdown_are_named():
 
 def test_a_run_that_verified_nothing_does_not_pass():
     stored("run", {"a": ["error"] * 3, "b": [1] * 3})
-    assert "CANNOT TELL: a: it gave no answer" in cli("check", "run", "--strict", code=2).stdout
+    assert (
+        "CANNOT TELL: a: it gave no answer" in cli_here("check", "run", "--strict", code=2).stdout
+    )
     assert compare.check("run", "run").verdict == "cannot tell"
 
 
@@ -132,14 +133,14 @@ def test_every_pair_of_one_run_is_checked_with_junit_and_markdown():
     assert compare.check("run", pair=("old", "same")).verdict == "no change"
     assert compare.check("run", pair=("old", "close"), threshold=5).verdict == "cannot tell"
     words = ["check", "run", "--pair", "old", "<new>&", "--pair=old", "same"]
-    done = cli(*words, "--junit", "j.xml", "--format", "markdown", code=3)
+    done = cli_here(*words, "--junit", "j.xml", "--format", "markdown", code=3)
     assert "| &lt;new&gt;&amp; | slower | 40 | 1.40 (" in done.stdout
     assert "| same | no change |" in done.stdout
     suite = ElementTree.parse("j.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("8", "1")
     assert suite.find("*[failure]").get("classname") == "<new>&"
-    assert "--pair" in cli("check", "run", "--pair", "old", code=2).stderr
-    assert "once" in cli("check", "run", "--baseline", "run", "--baseline=run", code=2).stderr
+    assert "--pair" in cli_here("check", "run", "--pair", "old", code=2).stderr
+    assert "once" in cli_here("check", "run", "--baseline", "run", "--baseline=run", code=2).stderr
 
 
 def test_one_solve_of_a_solver_that_may_be_random_decides_nothing():
@@ -200,9 +201,9 @@ def test_a_stored_command_is_never_run_by_reading_checking_or_like():
     Path("ran").unlink()
     path = Path("old/run.json")
     path.write_text(path.read_text().replace('"kind": "cmd"', '"kind": "adapter"'))
-    cli("report", "old")
-    assert "is not run" in cli("run", "--like", "old", "--out", "new").stderr
-    done = cli("check", "new", "--baseline", "old", "--threshold", 10**12)
+    cli_here("report", "old")
+    assert "is not run" in cli_here("run", "--like", "old", "--out", "new").stderr
+    done = cli_here("check", "new", "--baseline", "old", "--threshold", 10**12)
     assert "cmd:touch ran: this solver is missing from the run" in done.stdout
     assert results("new")["solver"].tolist() == ["mrv"]
     assert not Path("ran").exists()

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from helpers import EASY, cli, needs, results, strays
+from helpers import EASY, cli, cli_here, needs, results, strays
 
 import compare
 from compare.errors import BadInput
@@ -200,6 +200,8 @@ def test_flatzinc_solvers_that_misbehave(suffix):
 def test_a_flatzinc_solver_in_fuzz_and_gate():
     script("denies", "echo =====UNSATISFIABLE=====")
     Path("m.mzn").write_text(RULER.format("globals"))
-    cli("gate", "--solver", "fzn:./denies", "--old", "fzn:fzn-gecode", "--file", "m.mzn", code=1)
-    cli("fuzz", "--solver", "fzn:./denies", "--seconds", 1, code=1)
-    cli("fuzz", "--solver", "fzn:fzn-gecode", "--seconds", 2, "--timeout", 10)
+    cli_here(
+        "gate", "--solver", "fzn:./denies", "--old", "fzn:fzn-gecode", "--file", "m.mzn", code=1
+    )
+    cli_here("fuzz", "--solver", "fzn:./denies", "--seconds", 1, code=1)
+    cli_here("fuzz", "--solver", "fzn:fzn-gecode", "--seconds", 2, "--timeout", 10)

@@ -10,7 +10,7 @@ from random import Random
 
 import pandas as pd
 import pytest
-from helpers import EASY, EVERYTHING, SHARED, cli, needs, public_data
+from helpers import EASY, EVERYTHING, SHARED, cli_here, needs, public_data
 from test_xcsp3_reading import read, solutions
 
 import compare
@@ -154,11 +154,11 @@ def test_global_constraints_are_written_as_such():
 def test_the_command_line_writes_a_sudoku_and_reads_it_back():
     Path("easy.txt").write_text(EASY)
     Path("easy.xml").write_text(
-        cli("sets", "show", "--file", "easy.txt", "--format", "xcsp3").stdout
+        cli_here("sets", "show", "--file", "easy.txt", "--format", "xcsp3").stdout
     )
     Path("other.xml").write_text(Path("easy.xml").read_text().replace("allDifferent", "stretch"))
     assert "other.xml, line 86: the constraint <stretch>" in " ".join(
-        cli("run", "--file", "other.xml", code=2).stderr.split()
+        cli_here("run", "--file", "other.xml", code=2).stderr.split()
     )
     run = compare.run([], ["easy.txt", "other.xml", "easy.xml"], "cpsat", skip_bad=True, jobs=1)
     grid, model = run.results.sort_values("set")["answer"]
