@@ -7,11 +7,18 @@ import sys
 # Characters that break a line, control a terminal, reverse the direction of text, or are invalid.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ud800-\udfff\ufffe\uffff]+")
 
+LONGEST_TEXT = 5000  # A report cuts any paragraph after this many characters.
+
 
 def one_line(text: str, longest: int = 500) -> str:
     """The text without line breaks or terminal escapes, and cut to `longest` characters."""
     text = _CONTROL.sub(" ", text).strip()
     return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def printable_lines(text: str) -> list[str]:
+    """The lines of a text with their indents, and without terminal escapes."""
+    return [_CONTROL.sub(" ", line).rstrip() for line in text.expandtabs(4).splitlines()]
 
 
 def warn(text: str) -> None:

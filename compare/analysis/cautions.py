@@ -1,6 +1,7 @@
-"""The report's warnings. Each function lists, as sentences, reasons to trust the figures less."""
+"""The report's warnings. Each function lists reasons to trust the figures less."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -32,12 +33,22 @@ _SETTINGS = {
 }
 
 
-def about_run(name: str, record: Record, is_partial: bool) -> list[str]:
+class Caution(NamedTuple):
+    """A warning, as a sentence."""
+
+    text: str
+    # Such a warning may change who wins, and stands beside the verdict. The others only make the
+    # figures rougher, or repeat what the verdict says itself.
+    changes_the_verdict: bool = False
+
+
+def _serious(sentences: list[str]) -> list[Caution]:
+    return [Caution(sentence, changes_the_verdict=True) for sentence in sentences]
+
+
+def about_run(name: str, record: Record, is_partial: bool) -> list[Caution]:
     manifest = record.manifest
     found = []
-    if is_partial:
-        done = len(record.results)
-        found.append(f"Partial run: {name} has {done:,} of its {manifest.solves:,} solves.")
     if manifest.jobs > manifest.machine.cores and not manifest.cluster:
         found.append(f"{name} ran {manifest.jobs} jobs on {manifest.machine.cores} cores.")
     for machine in manifest.resumed_on:
@@ -50,10 +61,13 @@ def about_run(name: str, record: Record, is_partial: bool) -> list[str]:
             f"compare was upgraded during {name}, with the code of {some(upgraded)}, "
             "whose earlier and later solves may differ in speed."
         )
-    return found
+    if not is_partial:
+        return _serious(found)
+    partial = f"Partial run: {name} has {len(record.results):,} of its {manifest.solves:,} solves."
+    return [Caution(partial), *_serious(found)]
 
 
-def about_separate_runs(records: list[Record], noun: str) -> list[str]:
+def about_separate_runs(records: list[Record], noun: str) -> list[Caution]:
     first, *others = records
     found = [
         "These are separate runs, and a machine's speed drifts between runs by more than the "
@@ -67,10 +81,10 @@ def about_separate_runs(records: list[Record], noun: str) -> list[str]:
     for setting, effect in _SETTINGS.items():
         if len({getattr(record.manifest.settings, setting) for record in records}) > 1:
             found.append(f"The runs differ in --{setting}{effect}.")
-    return found
+    return _serious(found)
 
 
-def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[str]:
+def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[Caution]:
     found = []
     added = [label for label, solver in solvers.items() if solver.added]
     if added:
@@ -85,14 +99,14 @@ def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[str]:
             f"A process is started for each {noun}, so the times of {some(programs)} "
             "include process start-up."
         )
-    return found
+    return _serious(found)
 
 
-def about_solves(solves: pd.DataFrame, noun: str = "puzzle") -> list[str]:
+def about_solves(solves: pd.DataFrame, noun: str = "puzzle") -> list[Caution]:
     times = ["wall_s", "cpu_s", "wait_s", "time_s", "yardstick_s"]
     answers = solves[["solver", "host", "case", "seed", "repeat", *times]][solves["answered"]]
     return [
-        *_small_sets(solves, noun),
+        *_small_rankings(solves, noun),
         *_busy_machine(answers),
         *_drifting_speed(answers),
         *_unstable_repeats(answers, noun),
@@ -100,33 +114,35 @@ def about_solves(solves: pd.DataFrame, noun: str = "puzzle") -> list[str]:
     ]
 
 
-def _small_sets(solves: pd.DataFrame, noun: str) -> list[str]:
-    sizes = solves.groupby("set")["puzzle"].nunique()
-    small = [f"{name} has {size}" for name, size in sizes.items() if size < FEW_PUZZLES]
+def _small_rankings(solves: pd.DataFrame, noun: str) -> list[Caution]:
+    sizes = solves.groupby("kind")["puzzle"].nunique()
+    small = [f"{size} of the kind {name}" for name, size in sizes.items() if size < FEW_PUZZLES]
     # The verdict on a single problem says that it holds for that problem alone.
     if not small or sizes.sum() == 1:
         return []
-    return [f"Too few {noun}s for more than rough figures: {some(small)}."]
+    return [Caution(f"Too few {noun}s for more than rough figures: {some(small)}.")]
 
 
-def _busy_machine(answers: pd.DataFrame) -> list[str]:
+def _busy_machine(answers: pd.DataFrame) -> list[Caution]:
     waited_s = pauses(answers).sum()
     total_s = answers["wall_s"].sum()
     if waited_s <= max(BUSY_SHARE * total_s, BUSY_S):
         return []
     share = waited_s / total_s
-    return [f"A busy machine: the solvers waited for a processor {share:.0%} of the time."]
+    return _serious(
+        [f"A busy machine: the solvers waited for a processor {share:.0%} of the time."]
+    )
 
 
-def _drifting_speed(answers: pd.DataFrame) -> list[str]:
+def _drifting_speed(answers: pd.DataFrame) -> list[Caution]:
     yardsticks = answers.groupby(["solver", "host"])["yardstick_s"]
     drift = (yardsticks.quantile(0.9) / yardsticks.quantile(0.1)).median()
     if drift > DRIFT:
-        return [f"The machine's speed varied {drift:.1f}-fold during the run."]
+        return [Caution(f"The machine's speed varied {drift:.1f}-fold during the run.")]
     return []
 
 
-def _unstable_repeats(answers: pd.DataFrame, noun: str) -> list[str]:
+def _unstable_repeats(answers: pd.DataFrame, noun: str) -> list[Caution]:
     if not (answers["repeat"] > 1).any():
         return []
     repeats = answers.groupby(["solver", "case", "seed"])["time_s"]
@@ -134,14 +150,14 @@ def _unstable_repeats(answers: pd.DataFrame, noun: str) -> list[str]:
     spreads = spreads[spreads > UNSTABLE].sort_values(ascending=False)
     if spreads.empty:
         return []
-    return [
-        f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
-        f"up to {spreads.max():.1f}-fold on a {noun}."
-    ]
+    text = f"Unstable repeats: the time of {some(list(spreads.index))} typically varies "
+    return [Caution(f"{text}up to {spreads.max():.1f}-fold on a {noun}.")]
 
 
-def _unconfirmed_claims(solves: pd.DataFrame) -> list[str]:
+def _unconfirmed_claims(solves: pd.DataFrame) -> list[Caution]:
     count = int(unconfirmed(solves).sum())
     if not count:
         return []
-    return [f"Unconfirmed claims: {count:,}, which no second solver has checked to the end."]
+    return [
+        Caution(f"Unconfirmed claims: {count:,}, which no second solver has checked to the end.")
+    ]

@@ -1,15 +1,16 @@
-"""A group is what is ranked together: the solves of one set and one kind of problem."""
+"""A group is what is ranked together: the solves of one kind of problem, from one set or more."""
 
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from compare.analysis import quality, ranking
-from compare.analysis.intervals import MIN_UNITS
+from compare.analysis.intervals import MIN_UNITS, Estimate, geometric_mean
 from compare.analysis.pairs import HeadToHead
 from compare.analysis.ranking import VIRTUAL_BEST, RankingRow
-from compare.analysis.solves import MODEL_KINDS
+from compare.analysis.solves import MODEL_KINDS, TICK_S
 from compare.analysis.trials import Trials
 from compare.verify.status import Status
 
@@ -23,7 +24,7 @@ COLUMNS = [
 
 
 class Group:
-    """The solves of one set and kind, with the solvers' ranking and their pairwise comparisons.
+    """The solves of one kind of problem, with the solvers' ranking and their pairwise comparisons.
 
     Its `solves` gain the column `unit`, which is the sampling unit of the confidence intervals.
     That is the puzzle, unless there are too few puzzles. Then the first trials of all puzzles form
@@ -101,6 +102,19 @@ class Group:
     def solvers(self) -> list[str]:
         """The ranked solvers, best first."""
         return [row.solver for row in self.ranking]
+
+    def row_of(self, solver: str) -> RankingRow:
+        return self.ranking[self.solvers.index(solver)]
+
+    def time_to_best_value(self, solver: str) -> Estimate | None:
+        """The geometric mean of the times at which a solver reached its final values. It is None
+        unless every solve ended with a solution.
+        """
+        own = self.by_solver[solver]
+        times = own["best_s"].to_numpy(float, na_value=np.nan).clip(min=TICK_S)
+        if np.isnan(times).any() or not own["merit"].all():
+            return None
+        return geometric_mean(times, own["unit"].to_numpy(), own["seed"].to_numpy())
 
     @property
     def trusted(self) -> list[RankingRow]:

@@ -1,9 +1,9 @@
 """Head to head: how two solvers compare on the trials that both have."""
 
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,6 +53,15 @@ class RatioBound(StrEnum):
         return self
 
 
+class Certainty(Enum):
+    """How far a measured ratio can be trusted."""
+
+    TOO_FEW = auto()  # There was too little to compute an interval.
+    WITHIN_NOISE = auto()  # The interval includes 1, or the ratio is too close to 1.
+    OPEN = auto()  # The quicker solver timed out, which hides how slow it really was.
+    CLEAR = auto()
+
+
 @dataclass(frozen=True)
 class Speedup:
     """How many times as fast a solver is as a rival: a geometric mean, with its 95% interval."""
@@ -63,7 +72,23 @@ class Speedup:
     low: float
     high: float
     puzzles: int  # The number of puzzles compared. If it is 0, the ratio is NaN.
-    beyond_noise: bool  # The interval excludes 1, and the ratio is not too close to 1.
+    certainty: Certainty
+    bound: RatioBound
+
+    @property
+    def is_clearly_faster(self) -> bool:
+        return self.certainty is Certainty.CLEAR and self.ratio > 1
+
+    def from_the_rivals_side(self) -> Self:
+        return replace(
+            self,
+            solver=self.rival,
+            rival=self.solver,
+            ratio=1 / self.ratio,
+            low=1 / self.high,
+            high=1 / self.low,
+            bound=self.bound.inverted(),
+        )
 
 
 @dataclass(frozen=True)
@@ -74,28 +99,14 @@ class Matchup(Speedup):
     timed out. Wins and losses cover every puzzle: the better answer wins, and then the quicker.
     """
 
-    bound: RatioBound
-    # This is true if the ratio is `beyond_noise` and the quicker solver never timed out, since a
-    # timeout hides how slow a solve really was.
-    clear: bool
     wins: int
     losses: int
 
-    def from_the_rivals_side(self) -> "Matchup":
-        return replace(
-            self,
-            solver=self.rival,
-            rival=self.solver,
-            ratio=1 / self.ratio,
-            low=1 / self.high,
-            high=1 / self.low,
-            bound=self.bound.inverted(),
-            wins=self.losses,
-            losses=self.wins,
-        )
+    def from_the_rivals_side(self) -> Self:
+        return replace(super().from_the_rivals_side(), wins=self.losses, losses=self.wins)
 
     def as_columns(self) -> dict[str, Any]:
-        return vars(self) | {"bound": self.bound.value}
+        return vars(self) | {"bound": self.bound.value, "clear": self.certainty is Certainty.CLEAR}
 
 
 class HeadToHead:
@@ -124,20 +135,17 @@ class HeadToHead:
         counted = trials.timed[pair].all(axis=0) & answered.any(axis=0)
         speedup = self._speedup(pair, ratios, counted)
         solver_timed_out, rival_timed_out = (~answered[:, counted]).any(axis=1)
+        speedup = replace(speedup, bound=RatioBound.of(solver_timed_out, rival_timed_out))
         quicker_timed_out = solver_timed_out if speedup.ratio > 1 else rival_timed_out
+        if quicker_timed_out and speedup.certainty is Certainty.CLEAR:
+            speedup = replace(speedup, certainty=Certainty.OPEN)
 
         # For each puzzle, these are positive if the solver leads and negative if the rival does.
         better_answers = np.sign(trials.merit[own] - trials.merit[other]) * shared
         lead_in_answers = np.bincount(trials.puzzle, better_answers)
         lead_in_time = np.bincount(trials.puzzle, np.log(ratios) * answered.all(axis=0))
         lead = np.where(lead_in_answers != 0, lead_in_answers, lead_in_time)
-        return Matchup(
-            **vars(speedup),
-            bound=RatioBound.of(solver_timed_out, rival_timed_out),
-            clear=speedup.beyond_noise and not quicker_timed_out,
-            wins=int((lead > 0).sum()),
-            losses=int((lead < 0).sum()),
-        )
+        return Matchup(**vars(speedup), wins=int((lead > 0).sum()), losses=int((lead < 0).sum()))
 
     def to_the_same_value(self, solver: str, rival: str) -> Speedup:
         """How many times sooner the solver reached its final objective value than the rival did,
@@ -210,6 +218,12 @@ class HeadToHead:
         smallest = SMALLEST_CLEAR if took_turns else SMALLEST_CLEAR_ACROSS_RUNS
         is_faster = low > 1 and ratio >= smallest
         is_slower = high < 1 and ratio <= 1 / smallest
+        if np.isnan(low):
+            certainty = Certainty.TOO_FEW
+        elif is_faster or is_slower:
+            certainty = Certainty.CLEAR
+        else:
+            certainty = Certainty.WITHIN_NOISE
         return Speedup(
             solver=trials.solvers[own],
             rival=trials.solvers[other],
@@ -217,5 +231,6 @@ class HeadToHead:
             low=low,
             high=high,
             puzzles=int(np.count_nonzero(np.bincount(trials.puzzle[counted]))),
-            beyond_noise=is_faster or is_slower,
+            certainty=certainty,
+            bound=RatioBound.EXACT,
         )

@@ -106,21 +106,23 @@ class RankingRow:
         assert self.objective_scores is not None
         return self.objective_scores
 
+    def result_key(self) -> tuple[float, ...]:
+        """How good the answers are, apart from their times. Smaller is better."""
+        if self.objective_scores is None:
+            return (-self.answered / self.solves,)
+        scores = self.objective_scores
+        # If the best value is 0, all other values have the same gap of 100%, and the merit decides.
+        key = (-scores.xcsp3 / self.puzzles, scores.gap.value, -scores.merit)
+        return tuple(round(score, 12) for score in key)
+
     def sort_key(self) -> tuple[float, ...]:
         """The key by which rows are ranked, smallest first. Time only breaks ties between solvers
         with equally good answers.
         """
         if self.objective_scores is None:
-            return -self.answered / self.solves, self.geomean.value
-        scores = self.objective_scores
-        key = (
-            -scores.xcsp3 / self.puzzles,
-            scores.gap.value,
-            -scores.merit,  # If the best value is 0, all other values have the same gap of 100%.
-            self.geomean.value,
-            scores.integral.value,
-        )
-        return tuple(round(score, 12) for score in key)
+            return *self.result_key(), self.geomean.value
+        times = (self.geomean.value, self.scores.integral.value)
+        return *self.result_key(), *(round(time, 12) for time in times)
 
     def as_columns(self) -> dict[str, Any]:
         """The row as a dict, keyed by the names in COLUMNS. Inapplicable ones are left out."""

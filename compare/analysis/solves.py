@@ -216,3 +216,12 @@ def place_in_set(row: Any) -> str:
     if row["shuffle"]:
         place += f" shuffle {row['shuffle']}"
     return place
+
+
+def rows_of(table: pd.DataFrame) -> list[Any]:
+    """Each row as a dict of plain Python values, with NaN for any that is missing."""
+    if table.empty:  # Converting a column takes time even if it has no rows.
+        return []
+    names = table.columns.tolist()
+    columns = [table[name].to_numpy(object, na_value=float("nan")).tolist() for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

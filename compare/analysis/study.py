@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
 from compare.analysis import cautions, findings, pairs, quality, ranking
+from compare.analysis.cautions import Caution
 from compare.analysis.groups import COLUMNS, Group
 from compare.analysis.ranking import RankingRow
 from compare.analysis.solves import (
@@ -30,8 +32,9 @@ class Study:
     with formulations as contenders, and with the scores of objective values.
     """
 
-    def __init__(self, records: Mapping[str, Record]) -> None:
+    def __init__(self, records: Mapping[str, Record], versus: str = "") -> None:
         self.records = dict(records)
+        self.versus = versus  # Every solver is set against this one. If it is "", against the best.
         if len(records) == 1:
             (record,) = records.values()
             self.puzzles = record.puzzles
@@ -123,11 +126,15 @@ class Study:
         return dict(Counter(self.solves["solver"][self.solves["status"] == Status.WRONG]))
 
     @cached_property
+    def _by_set_and_kind(self) -> dict[Any, pd.DataFrame]:
+        columns = [name for name in COLUMNS + quality.COLUMNS if name in self.solves]
+        return dict(iter(self.solves[columns].groupby(["set", "kind"])))
+
+    @cached_property
     def groups(self) -> list[Group]:
         """A group for each set and kind. Sets are in order of name, and kinds as they appear."""
         kinds = [*self.puzzles["kind"].unique(), quality.KIND]
-        columns = [name for name in COLUMNS + quality.COLUMNS if name in self.solves]
-        parts = dict(iter(self.solves[columns].groupby(["set", "kind"])))
+        parts = self._by_set_and_kind
         kinds_in_set = Counter(set_name for set_name, _ in parts)
         groups = []
         for set_name, kind in sorted(parts, key=lambda key: (key[0], kinds.index(key[1]))):
@@ -137,19 +144,39 @@ class Study:
 
     @cached_property
     def ranked(self) -> list[Group]:
-        """The groups that some solver supports."""
+        """The groups that some solver supports. Each has its rows in summary.csv."""
         return [group for group in self.groups if group.by_solver]
+
+    @cached_property
+    def _pooled(self) -> list[Group]:
+        """The groups that are ranked together with the others of their kind."""
+        plain = [group for group in self.groups if not group.has_formulations]
+        formulated = [group for group in self.groups if group.has_formulations]
+        shared = _given_to_all(plain) + _given_to_all(formulated)
+        return [group for group in shared if group.by_solver]
 
     @cached_property
     def by_kind(self) -> list[Group]:
         """The groups that the verdict speaks of: one for each kind, with its sets merged."""
-        plain = [group for group in self.groups if not group.has_formulations]
-        formulated = [group for group in self.groups if group.has_formulations]
         to_merge: dict[tuple[str, bool], list[Group]] = {}
-        for group in _given_to_all(plain) + _given_to_all(formulated):
-            if group.by_solver:
-                to_merge.setdefault((group.kind, group.has_formulations), []).append(group)
-        return [_merged(groups) for groups in to_merge.values()]
+        for group in self._pooled:
+            to_merge.setdefault((group.kind, group.has_formulations), []).append(group)
+        return [self._merged(groups) for groups in to_merge.values()]
+
+    def _merged(self, groups: list[Group]) -> Group:
+        first, *others = groups
+        if not others:
+            return first
+        # A solver that supports only some of the sets must fail on the others. So the solves are
+        # not taken from the groups, which leave such a solver out.
+        solves = pd.concat([self._by_set_and_kind[group.set, group.kind] for group in groups])
+        name = f"{first.kind}, in formulations" if first.has_formulations else first.kind
+        return Group(name, solves, first.wrong)
+
+    @cached_property
+    def rankings(self) -> list[Group]:
+        """All that a report ranks: each kind, and then the sets that only some solvers had."""
+        return self.by_kind + [group for group in self.ranked if group not in self._pooled]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -187,8 +214,8 @@ class Study:
         return faults.drop_duplicates(["solver", "status"])
 
     @cached_property
-    def warnings(self) -> list[str]:
-        """The reasons to trust the figures less, each as a sentence."""
+    def cautions(self) -> list[Caution]:
+        """The reasons to trust the figures less."""
         found = []
         for name, record in self.records.items():
             found += cautions.about_run(name, record, is_partial=name in self.partial)
@@ -209,13 +236,6 @@ def _given_to_all(groups: list[Group]) -> list[Group]:
     everyone = {solver for group in groups for solver in [*group.by_solver, *group.left_out]}
     shared = [group for group in groups if {*group.by_solver, *group.left_out} == everyone]
     return shared or groups
-
-
-def _merged(groups: list[Group]) -> Group:
-    first, *others = groups
-    if not others:
-        return first
-    return Group(first.kind, pd.concat([group.solves for group in groups]), first.wrong)
 
 
 def _summary_table(rows: list[tuple[Group, RankingRow]]) -> pd.DataFrame:

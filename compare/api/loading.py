@@ -19,12 +19,12 @@ from compare.flags import AnyPath, Names
 from compare.puzzles.choice import NOT_FOR_LISTING, Selection
 from compare.puzzles.selection import select
 from compare.readers.entry import Entry
-from compare.report import tables
-from compare.report.html import render_for_notebook, render_html
-from compare.report.latex import render_latex
+from compare.report.contents import document_of, verdict_text
+from compare.report.document import Document
+from compare.report.forms.html import render_for_notebook, render_html
+from compare.report.forms.latex import render_latex
+from compare.report.forms.markdown import render_markdown
 from compare.report.plots import Figures
-from compare.report.pull_request import render_markdown
-from compare.report.verdict import footnotes, verdict
 from compare.runs import files
 from compare.runs.audit import audit
 from compare.runs.columns import RESULT_COLUMNS
@@ -88,11 +88,11 @@ class Run:
 
     @property
     def verdict(self) -> str:
-        return " ".join(verdict(self.study) + footnotes(self.study))
+        return verdict_text(self.study)
 
     @property
     def warnings(self) -> list[str]:
-        return self.study.warnings
+        return [caution.text for caution in self.study.cautions]
 
     @property
     def correct(self) -> bool:
@@ -109,18 +109,23 @@ class Run:
         """The report's plots, as Plotly figures by title."""
         from plotly.graph_objects import Figure
 
-        charts = Figures(self.study, tables.standings(self.study)).by_name()
+        charts = Figures(self.study).by_name()
         return {
             name: Figure(chart["data"], chart["layout"] | {"template": "none"}, skip_invalid=True)
             for name, chart in charts.items()
         }
 
+    @cached_property
+    def document(self) -> Document:
+        """The report, before it is rendered in one of its forms."""
+        return document_of(self.study)
+
     def markdown(self) -> str:
-        return render_markdown(self.study)
+        return render_markdown(self.document)
 
     def latex(self) -> str:
         """The verdict, and tables for the package booktabs."""
-        return render_latex(self.study)
+        return render_latex(self.document)
 
     def report_folder(self, out: AnyPath | None = None) -> Path:
         """Make the folder for a report. Refuse if it would overwrite a report that covers more."""
@@ -146,7 +151,7 @@ class Run:
         """
         folder = self.report_folder(out)
         files.write_whole(folder / files.SUMMARY, [_summary_as_csv(self.summary)])
-        files.write_whole(folder / files.REPORT, [render_html(self.study)])
+        files.write_whole(folder / files.REPORT, [render_html(self.document)])
         return folder / files.REPORT
 
     def __fspath__(self) -> str:
@@ -159,7 +164,7 @@ class Run:
         return f"<Run {self.folder}: {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return render_for_notebook(self.study)
+        return render_for_notebook(self.document)
 
 
 def _summary_as_csv(summary: pd.DataFrame) -> str:

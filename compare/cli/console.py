@@ -3,17 +3,15 @@
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich import progress
 from rich.console import Console
 
 from compare.api.listener import Listener
+from compare.report.document import Document
+from compare.report.forms.terminal import WIDTH, render_terminal, wrapped
 from compare.runs.manifest import Manifest
-from compare.text import one_line, plural, some, warn
-
-if TYPE_CHECKING:
-    from compare.api.loading import Run
+from compare.text import LONGEST_TEXT, one_line, plural, some, warn
 
 # Progress is logged this often when standard error is not a terminal, and so cannot show a bar.
 LOG_SOLVES_EVERY_S = 30
@@ -43,15 +41,18 @@ class ProgressLine(Listener):
         self.logged = time.monotonic()
 
     def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
-        puzzles = some([str(source) for source in manifest.sources])
-        if self.sampling and any(source.taken < source.available for source in manifest.sources):
-            puzzles += f" (--seed {manifest.settings.seed}; --all runs every one)"
+        sources = manifest.sources
+        puzzles = some([str(source) for source in sources])
+        if len(sources) > 2:
+            count = plural(sum(source.taken for source in sources), sources[0].noun)
+            puzzles = f"{count} of {len(sources)} sources"
+        if self.sampling and any(source.taken < source.available for source in sources):
+            puzzles += " (--all runs every one)"
         done = manifest.solves - missing
         solves = plural(manifest.solves, "solve")
         if done:
-            solves += f", {missing:,} of them missing"
-        text = f"Running {puzzles} through {some(manifest.labels, 10)}: {solves}."
-        print(one_line(text, 5000), flush=True)
+            solves = f"the {missing:,} missing of {solves}"
+        print(*wrapped(f"Running {solves} on {puzzles}."), "", sep="\n", flush=True)
         self.bar.update(self.task, total=manifest.solves, completed=done)
         if not self.bar.disable:
             self.bar.start()
@@ -90,12 +91,9 @@ class RoundLog(Listener):
             warn(f"not yet clear after {plural(rounds, 'round')}")
 
 
-def show_run(run: "Run", report: Path) -> None:
-    """Print the verdict and the tables of a run, and where its report is."""
-    from compare.report.terminal import print_study  # A run begins without pandas.
-
-    print_study(run.study, Console(width=None if sys.stdout.isatty() else 200))
-    sys.stdout.flush()
-    for warning in run.warnings:
-        warn(f"warning: {warning}")
-    print(f"Report: {one_line(str(report), 5000)}")
+def show(document: Document, report: Path | None = None, verbose: bool = False) -> None:
+    """Print a document, and where its page is."""
+    console = Console(width=None if sys.stdout.isatty() else WIDTH)
+    console.print(render_terminal(document, console.width, verbose), soft_wrap=True)
+    if report:
+        print(f"Report: {one_line(str(report), LONGEST_TEXT)}")

@@ -38,6 +38,7 @@ def option(help: str, metavar: str | None = None, *names: str, group: str | None
     )
 
 
+Verbose = Annotated[bool, option("Print every table, as in the report.", None, "--verbose")]
 Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import option
+from compare.cli.options import Verbose, option
 
 
 class ReportFormat(StrEnum):
@@ -44,10 +44,11 @@ def report(
             "html (the default) writes files; markdown and latex print the verdict and the tables."
         ),
     ] = ReportFormat.HTML,
+    verbose: Verbose = False,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
     from compare.api.loading import load_run
-    from compare.cli.console import show_run
+    from compare.cli.console import show
     from compare.regression.judgement import judge
     from compare.runs.files import write_whole
     from compare.runs.writer import new_folder
@@ -56,7 +57,7 @@ def report(
     if format is ReportFormat.HTML:
         if not out and len(loaded.study.records) > 1:
             out = new_folder("report")
-        show_run(loaded, loaded.write_report(out))
+        show(loaded.document, loaded.write_report(out), verbose)
     else:
         if format is ReportFormat.LATEX:
             name, text = "report.tex", loaded.latex()

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from compare.cli import options
-from compare.cli.options import FOLDER, SOLVERS, SPEC, option
+from compare.cli.options import FOLDER, SOLVERS, SPEC, Verbose, option
 from compare.errors import CannotRun, Interrupted
 
 
@@ -50,25 +50,26 @@ def run(
     extend: Annotated[
         Path | None, option("Add the solvers to this finished run.", "DIR", group=FOLDER)
     ] = None,
+    verbose: Verbose = False,
     **flags: Any,
 ) -> None:
     """Run puzzles or models through solvers, and write a report."""
     from compare.api import running
-    from compare.cli.console import ProgressLine, show_run
+    from compare.cli.console import ProgressLine, show
 
     progress = ProgressLine(sampling=not (like or resume or extend))
+    arguments = options.given(context.params)
+    arguments.pop("verbose", None)
     try:
-        finished = running.run(
-            **options.given(context.params), command=options.command_line(), listener=progress
-        )
+        finished = running.run(**arguments, command=options.command_line(), listener=progress)
     except Interrupted as stop:
         from compare.api.loading import load_run
 
         progress.warn(str(stop))
         partial = load_run(stop.folder)
-        show_run(partial, partial.write_report())
+        show(partial.document, partial.write_report(), verbose)
         raise typer.Exit(130) from None
-    show_run(finished, finished.folder / "report.html")
+    show(finished.document, finished.folder / "report.html", verbose)
     if not finished.tested:
         raise CannotRun("nothing was tested: every solve was unsupported or ended in an error")
     raise typer.Exit(0 if finished.correct else 1)

@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis import findings
-from compare.analysis.solves import place_in_set, puzzle_name
+from compare.analysis.solves import place_in_set, puzzle_name, rows_of
 from compare.analysis.study import Study
-from compare.report import commands
+from compare.report import commands, formulations, rankings
+from compare.report.document import CaseList
 from compare.report.figures import value_text
-from compare.report.tables import rows_of
+from compare.report.styles import Styles, plain
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
@@ -45,11 +46,41 @@ def room_for_cases(study: Study) -> int:
     return int(MAX_BYTES // (lengths.clip(upper=MAX_COMMAND).mean() + 120 * len(study.solvers)))
 
 
-def page_cases(study: Study, plotted: Collection[int]) -> dict[str, Any]:
-    """The notable puzzles for the table, and those that a point of a plot opens."""
+def case_list(study: Study, plotted: Collection[int]) -> CaseList:
+    """The page's table of puzzles. `plotted` has the cases that a point of a plot opens."""
+    witnesses = formulations.mistakes(study)[: formulations.MAX_MISTAKES]
+    data = _cases(study, [*plotted, *(witness["case"] for witness, _ in witnesses)])
+    styles = Styles(list(study.solvers))
+    data["solvers"] = [
+        {"label": label, "name": plain(label, 48), "look": styles.look(label)}
+        | _solver_flags(study, label)
+        for label in study.solvers
+    ]
+    data["reasons"] = [reason.word for reason in findings.Notability]
+    data["order"] = rankings.best_first(study.rankings)
+    data["noun"] = study.noun
+    return CaseList(data, _note(study, len(data["listed"])))
+
+
+def _note(study: Study, listed: int) -> str:
+    text = (
+        "Wrong answers, disagreements and errors come first, then those that are hard for a "
+        "solver: its own slowest, on which it may still beat the others. Of repeats, the worst is "
+        'shown. A time is marked "paused" if for most of it the machine ran something else.'
+    )
+    cases = study.solves["case"].nunique()
+    if listed < cases:
+        text = f"These are the {listed} most notable of {cases:,}; results.csv has all. {text}"
+    if len(study.solvers) > rankings.MAX_RIVALS:
+        text += " Filter by a solver's name to see its column."
+    return text
+
+
+def _cases(study: Study, linked: Collection[int]) -> dict[str, Any]:
+    """The notable puzzles for the table, and those that other parts of the page link to."""
     solves = study.solves.assign(reason=findings.reasons(study.solves))
     listed = findings.notable(solves, max(16, min(MAX_LISTED, room_for_cases(study))))
-    wanted = sorted({*listed, *plotted, *study.first_faults["case"].tolist()})
+    wanted = sorted({*listed, *linked, *study.first_faults["case"].tolist()})
     worst = _worst_solves(solves[solves["case"].isin(wanted)])
 
     # A case has one row of the puzzles table, or one for each formulation that states it.
@@ -108,7 +139,7 @@ def _description(row: Any) -> dict[str, Any]:
     }
 
 
-def solver_flags(study: Study, label: str) -> dict[str, str]:
+def _solver_flags(study: Study, label: str) -> dict[str, str]:
     """The flags that the page appends to a puzzle's command, to reproduce this solver's answer.
 
     The flags under `exact` have the run's own time limit, so as to reproduce a timeout. The flags

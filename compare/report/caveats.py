@@ -56,26 +56,3 @@ def note_sentences(notes: dict[str, str]) -> list[str]:
         f"* {some([label for label in notes if notes[label] == note])}: {note}."
         for note in dict.fromkeys(notes.values())
     ]
-
-
-class Footnotes:
-    """Puts the stars on the solvers that a text names, and remembers which footnotes they need."""
-
-    def __init__(self, groups: list[Group]) -> None:
-        self.notes = {group: adapter_notes(group) for group in groups}
-        self.starred: set[str] = set()
-
-    def name(self, group: Group, solver: str) -> str:
-        if solver not in self.notes[group]:
-            return solver
-        self.starred.add(solver)
-        return f"{solver}*"
-
-    def sentences(self) -> list[str]:
-        needed = {
-            solver: note
-            for notes in self.notes.values()
-            for solver, note in notes.items()
-            if solver in self.starred
-        }
-        return note_sentences(needed)

@@ -7,14 +7,15 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from compare.analysis.solves import rows_of
 from compare.regression.comparison import Comparison
 from compare.regression.findings import Finding, of_kind
 from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
-from compare.report import markdown
+from compare.report.document import Block, Document, Paragraph, Table, cells
 from compare.report.findings import NOT_TIMED, sides_table
-from compare.report.tables import rows_of
+from compare.report.forms.markdown import render_markdown
 from compare.text import duration, listing, one_line, plural
 
 SHOWN = 20  # the most findings of one kind that are listed for one solver
@@ -201,16 +202,18 @@ def as_text(judgement: Judgement, strict: bool) -> str:
 
 
 def as_markdown(judgement: Judgement, strict: bool) -> str:
-    parts = [f"**{markdown.escape(headline(judgement, strict))}**"]
+    overview: list[Block] = []
     if judgement.compared:
-        parts.append(_speed_caption(judgement))
-        parts.append(markdown.table(_SPEED_HEADINGS, map(_speed_cells, judgement.compared), 2))
-    sides = side_cells(judgement)
+        rows = [cells(*_speed_cells(comparison)) for comparison in judgement.compared]
+        overview.append(Paragraph(_speed_caption(judgement)))
+        overview.append(Table(cells(*_SPEED_HEADINGS), rows, text_columns=(0, 1)))
+    sides = [cells(*row) for row in side_cells(judgement)]
     if sides:
-        parts.append(markdown.table(sides[0], sides[1:], 1))
-    lines = _lines_beside_headline(judgement)
-    parts.append("\n".join(f"- {markdown.escape(line)}" for line in lines))
-    return "\n\n".join(filter(None, parts)) + "\n"
+        overview.append(Table(sides[0], sides[1:]))
+    overview += map(Paragraph, _lines_beside_headline(judgement))
+    return render_markdown(
+        Document("", [Paragraph(headline(judgement, strict))], overview=overview)
+    )
 
 
 class JunitCase(NamedTuple):

@@ -1,25 +1,22 @@
-"""Single figures as text: ratios, percentages, objective values and intervals."""
+"""Single figures as text and as cells: times, ratios, percentages, values and intervals."""
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
-from compare.analysis.groups import Group
-from compare.analysis.intervals import MIN_UNITS
-from compare.analysis.pairs import Matchup, Speedup
+from compare.analysis.intervals import Estimate
+from compare.analysis.pairs import Certainty, Speedup
 from compare.analysis.ranking import RankingRow, TimeStatistic
-from compare.text import duration, plural, significant
+from compare.report.document import Cell, Tone
+from compare.text import duration, significant
 from solvers.problems.objective import Value
 
+NOTHING = Cell("-")  # This stands where there is no figure to show.
 
-class Figure(NamedTuple):
-    """One cell of a table."""
-
-    text: str
-    spread: str = ""  # This is the figure's 95% interval, or other small print.
-    best: bool = False  # The figure is the best of its row.
-    at_limit: bool = False  # The figure is a time that a timeout has turned into a lower bound.
-    unclear: bool = False  # The figure is a ratio that does not show a clear difference.
+_DOUBTS = {
+    Certainty.TOO_FEW: "too few to tell",
+    Certainty.WITHIN_NOISE: "no clear difference",
+    Certainty.OPEN: "left open by timeouts",
+}
 
 
 def times(ratio: float) -> str:
@@ -43,13 +40,22 @@ def interval(low: float, high: float, spell: Callable[[float], str]) -> str:
     return "" if math.isnan(low) else f"{spell(low)} to {spell(high)}"
 
 
-def time_figure(row: RankingRow | None, statistic: TimeStatistic) -> Figure:
+def percent_cell(share: Estimate) -> Cell:
+    spread = interval(share.low, share.high, percent) if share.low != share.high else ""
+    return Cell(percent(share.value), spread)
+
+
+def time_cell(row: RankingRow | None, statistic: TimeStatistic) -> Cell:
     if row is None:
-        return Figure("-")
-    value, low, high = row.times[statistic]
-    at_limit = statistic in row.at_limit
-    text = f"≥ {duration(value)}" if at_limit else duration(value)
-    return Figure(text, _time_interval(low, high), at_limit=at_limit)
+        return NOTHING
+    cell = duration_cell(row.times[statistic])
+    if statistic in row.at_limit:
+        return cell._replace(text=f"≥ {cell.text}")
+    return cell
+
+
+def duration_cell(time: Estimate) -> Cell:
+    return Cell(duration(time.value), _time_interval(time.low, time.high))
 
 
 def _time_interval(low: float, high: float) -> str:
@@ -67,49 +73,19 @@ def bound_gap_text(row: RankingRow) -> str:
     return "unknown" if math.isnan(gap) else percent(gap)
 
 
-def ratio_text(matchup: Matchup) -> str:
-    """A ratio in words, as in "at least 3.00x"."""
-    return f"{matchup.bound} {times(matchup.ratio)}".strip()
+def speed_cell(speedup: Speedup) -> Cell:
+    """A solver's speed against a rival's, as in "543x slower". The ratio is never below 1.
 
-
-def relative(matchup: Matchup) -> Figure:
-    """A solver's speed against a rival's, as in "543x slower". The ratio is never below 1."""
-    if not matchup.puzzles:
-        return Figure("-")
-    word = "faster"
-    if matchup.ratio < 1:
-        matchup = matchup.from_the_rivals_side()
-        word = "slower"
-    spread = interval(matchup.low, matchup.high, significant)
-    return Figure(f"{ratio_text(matchup)} {word}", spread)
-
-
-def relative_or_unclear(matchup: Matchup) -> Figure:
-    """The `relative` speed, marked if the difference is not clear."""
-    figure = relative(matchup)
-    if matchup.puzzles and not matchup.clear:
-        return figure._replace(text=f"{figure.text} (unclear)", unclear=True)
-    return figure
-
-
-def basis(group: Group, speedup: Speedup) -> str:
-    """What a ratio rests on: its interval, and its number of puzzles where that matters."""
-    spread = interval(speedup.low, speedup.high, times)
-    puzzles = plural(speedup.puzzles, group.noun)
-    if group.has_few_puzzles:
-        return _basis_in_repeats(group, spread, puzzles)
-    if not spread:
-        return f"{puzzles}; too few to tell"
-    if speedup.puzzles < group.virtual_best.puzzles:
-        return f"{puzzles}; 95% interval {spread}"
-    return f"95% interval {spread}"
-
-
-def _basis_in_repeats(group: Group, spread: str, puzzles: str) -> str:
-    if not spread:
-        advice = f"too few to tell: --repeat {MIN_UNITS} would"
-        return advice if group.has_one_puzzle else f"{puzzles}; {advice}"
-    source = "seeds" if group.has_seeds else "repeats"
-    if group.has_one_puzzle:
-        return f"95% interval {spread}, from its {source}"
-    return f"95% interval {spread}, from {source}, so for {puzzles} alone"
+    Only a clear difference gets a colour. The small print of any other says why it is not clear.
+    """
+    if not speedup.puzzles:
+        return NOTHING
+    tone = Tone.FASTER
+    if speedup.ratio < 1:
+        speedup = speedup.from_the_rivals_side()
+        tone = Tone.SLOWER
+    text = f"{speedup.bound} {times(speedup.ratio)} {tone}".strip()
+    spread = interval(speedup.low, speedup.high, significant)
+    if speedup.certainty is Certainty.CLEAR:
+        return Cell(text, spread, tone)
+    return Cell(text, "; ".join(filter(None, [spread, _DOUBTS[speedup.certainty]])))

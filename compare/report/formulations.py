@@ -4,15 +4,15 @@ from typing import Any
 
 from compare.analysis.groups import Group
 from compare.analysis.ranking import RankingRow
-from compare.analysis.solves import puzzle_name
+from compare.analysis.solves import puzzle_name, rows_of
 from compare.analysis.study import Study
-from compare.report.figures import basis, percent, ratio_text, value_text
-from compare.report.tables import rows_of
-from compare.text import one_line, plural
+from compare.report.figures import value_text
+from compare.report.names import short_labels
+from compare.text import one_line, plural, some
 from compare.verify.fault import FaultKind
 from compare.verify.status import Status
 
-MAX_NAMED = 4  # At most this many solvers get a sentence each.
+MAX_MISTAKES = 10  # The report shows at most this many disagreements.
 
 
 def mistakes(study: Study) -> list[tuple[Any, str]]:
@@ -56,55 +56,46 @@ def disagreement(study: Study) -> list[str]:
     found = mistakes(study)
     if not found:
         return []
-    _, first_mistake = found[0]
     return [
         f"Modelling mistake: the formulations disagree on {plural(len(found), 'problem')}.",
-        first_mistake,
         "Until they agree they are different problems, so none is called the best.",
     ]
 
 
-def best_for_each(group: Group) -> list[str]:
-    """A sentence for each solver, on the two formulations that suit it best."""
+def best_for_each(group: Group) -> str:
+    """A sentence on which formulation suits each solver best. With only one solver it is "", as the
+    ranking then says the same.
+    """
     rows_by_label: dict[str, list[RankingRow]] = {}
     for row in group.ranking:
         if row.solver not in group.wrong:
             label = group.by_solver[row.solver]["label"].iloc[0]
             rows_by_label.setdefault(label, []).append(row)
-    said = [
-        f"For {label}, {_best(group, rows[0], rows[1])}."
-        for label, rows in rows_by_label.items()
-        if len(rows) > 1
-    ]
-    if len(said) > MAX_NAMED:
-        said[MAX_NAMED:] = [f"The ranking has {plural(len(said) - MAX_NAMED, 'more solver')}."]
-    return said
+    compared = {label: rows for label, rows in rows_by_label.items() if len(rows) > 1}
+    if len(compared) < 2:
+        return ""
+
+    short = short_labels(list(compared))
+    labels_by_winner: dict[str, list[str]] = {}
+    for label, (first, second, *_) in compared.items():
+        winner = first.formulation if _is_clearly_better(group, first, second) else ""
+        labels_by_winner.setdefault(winner, []).append(short[label])
+    undecided = labels_by_winner.pop("", [])
+    if not labels_by_winner:
+        return "No formulation is shown to be the best for any solver."
+    clauses = [f"{name} for {some(labels)}" for name, labels in labels_by_winner.items()]
+    text = f"The best formulation is {', and '.join(clauses)}"
+    if undecided:
+        text += f"; for {some(undecided)} none is shown to be best"
+    return f"{text}."
 
 
-def _best(group: Group, first: RankingRow, second: RankingRow) -> str:
-    if first not in group.trusted:
-        return "no formulation gave an answer"
-    one = first.formulation
-    other = second.formulation
-    if not group.head_to_head.share_a_trial(first.solver, second.solver):
-        return f"{one} and {other} have no problem in common: they are paired by id"
-
-    own_share = f"{first.answered:,} of {first.solves:,}"
-    other_share = f"{second.answered:,} of {second.solves:,}"
-    counts_differ = (first.answered, first.solves) != (second.answered, second.solves)
-    gaps_differ = group.optimises and first.scores.gap.value != second.scores.gap.value
-    if counts_differ or gaps_differ:
-        text = f"{one} ranks first: it {group.verb} {own_share}, against {other_share} for {other}"
-        if group.optimises:
-            text += f", with a mean gap of {percent(first.scores.gap.value)}"
-            text += f" against {percent(second.scores.gap.value)}"
-        return text
-
-    matchup = group.head_to_head.between(first.solver, second.solver)
-    if not matchup.puzzles:
-        return f"nothing tells {one} and {other} apart"
-    as_fast = f"{ratio_text(matchup)} as fast"
-    grounds = basis(group, matchup)
-    if matchup.clear and matchup.ratio > 1:
-        return f"{one} is the best formulation, {as_fast} as {other} ({grounds})"
-    return f"{one} is not clearly better than {other}: it measured {as_fast} ({grounds})"
+def _is_clearly_better(group: Group, first: RankingRow, second: RankingRow) -> bool:
+    pair = (first.solver, second.solver)
+    if first not in group.trusted or not group.head_to_head.share_a_trial(*pair):
+        return False
+    if first.result_key() != second.result_key():
+        return True
+    if first.answered:
+        return group.head_to_head.between(*pair).is_clearly_faster
+    return group.head_to_head.to_the_same_value(*pair).is_clearly_faster

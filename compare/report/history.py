@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from compare.analysis.solves import rows_of
 from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange, SpeedFinding
 from compare.regression.judgement import Judgement, judge
 from compare.regression.ratios import Ratio
 from compare.regression.verdicts import FAULTS, CommitState, FindingKind, Verdict
 from compare.report import checks
-from compare.report.tables import rows_of
+from compare.report.document import Cell, Table
 from compare.runs.manifest import MadeBy
 from compare.runs.record import Record
 from compare.text import one_line, plural, some
@@ -113,6 +114,11 @@ def table(timeline: pd.DataFrame) -> list[list[str]]:
     """The headings, and then a row for each commit."""
     headings = ["commit", "state", "time, over the first", "over the one before", "subject"]
     return [headings, *map(cells, rows_of(timeline))]
+
+
+def commits_table(timeline: pd.DataFrame) -> Table:
+    headings, *rows = ([Cell(text) for text in row] for row in table(timeline))
+    return Table(headings, rows, text_columns=range(len(headings)), style="commits")
 
 
 def cells(row: Any) -> list[str]:

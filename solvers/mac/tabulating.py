@@ -23,7 +23,7 @@ FEW_PAIRS = 2**16  # Tables of two columns propagate more quickly, so they have 
 BUDGET = 2**26  # One model may use this many steps of the stack machine, which take under a second.
 
 
-class Table(NamedTuple):
+class Tabulation(NamedTuple):
     """The rows that an expression allows for its variables."""
 
     variables: list[int]
@@ -39,7 +39,7 @@ class Tabulator:
         self.budget = BUDGET
         self.known: dict[Hashable, tuple[Ints, int]] = {}
 
-    def table(self, tree: Tree, with_value: bool, at_least: int = 0) -> Table | None:
+    def table(self, tree: Tree, with_value: bool, at_least: int = 0) -> Tabulation | None:
         """The assignments for which the tree holds. `with_value` asks for all, each with its value.
 
         The result is None if there are too many to try. `at_least` raises that limit.
@@ -56,7 +56,7 @@ class Tabulator:
                 return None
             self.budget -= work
             self.known[key] = _rows(steps, domains, with_value), len(self.known)
-        return Table(xs, *self.known[key])
+        return Tabulation(xs, *self.known[key])
 
 
 def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:

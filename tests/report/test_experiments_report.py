@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from compare.report.terminal import print_study
 from pytest import approx
 from rich.console import Console
 from stored import model_entry, model_row, reported, stored, stored_models
@@ -14,7 +15,6 @@ from compare.analysis.intervals import mean_interval
 from compare.analysis.study import Study
 from compare.puzzles.selection import Source
 from compare.report.captions import source_text
-from compare.report.terminal import print_study
 from compare.report.verdict import verdict
 from solvers import Model
 from solvers.worker.wire import Reply

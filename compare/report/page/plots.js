@@ -170,7 +170,13 @@ onbeforeprint = () => {
 };
 onafterprint = () => document.querySelectorAll(".main-svg").forEach((svg) => svg.removeAttribute("viewBox"));
 
-byId("leading").style.minHeight = "";
-data.leading.forEach((figure) => addFigure(byId("leading"), figure, "")());
-byId("plot-group").onchange = drawGroup;
-if (data.groups.length) drawGroup();
+document.querySelectorAll(".plot-place").forEach((place, number) => {
+  place.style.minHeight = "";
+  addFigure(place, data.plots[number], "")();
+});
+if (data.groups.length) {
+  byId("plot-group").onchange = drawGroup;
+  drawGroup();
+} else {
+  document.body.dataset.drawn = "";
+}

@@ -3,24 +3,25 @@
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
 from compare.regression.history import timeline_of
-from compare.report import cases, tables
+from compare.report import cases, rankings
+from compare.report.document import Gallery
 from compare.report.plots import means, points, progress, spread
-from compare.report.plots.styles import Chart, Styles
 from compare.report.plots.timeline import by_commit
 from compare.report.plots.view import View
+from compare.report.styles import Chart, Styles
 
 
 class Figures:
     """All plots of a study: the one that leads the page, and those of each group."""
 
-    def __init__(self, study: Study, rankings: list[tables.Standings]) -> None:
-        self.best_first = list(tables.rank_by_group(rankings))
+    def __init__(self, study: Study) -> None:
+        self.best_first = rankings.best_first(study.rankings)
         self.styles = Styles(list(study.solvers))
-        most = max(30, cases.room_for_cases(study) // max(1, len(rankings)))
-        self.views = [View(study, group, self.styles, most) for group in study.ranked]
+        most = max(30, cases.room_for_cases(study) // max(1, len(study.rankings)))
+        self.views = [View(study, group, self.styles, most) for group in study.rankings]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
         timeline = timeline_of(study)
-        leading = self.take_leading(study.ranked) if timeline is None else [by_commit(timeline)]
+        leading = self.take_leading(study.rankings) if timeline is None else [by_commit(timeline)]
         self.leading = [figure for figure in leading if figure["data"]]
 
     def take_leading(self, groups: list[Group]) -> list[Chart]:
@@ -38,6 +39,18 @@ class Figures:
                 first = self.by_group[group.name].pop(0)
                 leading.append(first | {"title": self.prefix(group.name) + first["title"]})
         return leading
+
+    def gallery(self) -> Gallery:
+        """The plots that do not lead the page."""
+        groups = [
+            {"name": name, "figures": self.by_group[name], "points": points.for_any_pair(view)}
+            for name, view in zip(self.by_group, self.views, strict=True)
+        ]
+        return Gallery(groups)
+
+    def plotted(self) -> list[int]:
+        """The cases that a point of some plot opens."""
+        return [case for view in self.views for case in points.plotted_cases(view)]
 
     def prefix(self, name: str) -> str:
         return f"{name}: " if len(self.by_group) > 1 else ""

@@ -9,9 +9,11 @@ import pandas as pd
 from compare.analysis import curves
 from compare.analysis.groups import Group
 from compare.analysis.ranking import RankingRow
-from compare.report import tables
+from compare.analysis.solves import rows_of
+from compare.report import rankings
 from compare.report.caveats import adapter_notes, note_sentences
-from compare.report.plots.styles import (
+from compare.report.plots.view import View
+from compare.report.styles import (
     MAX_DRAWN,
     Chart,
     Styles,
@@ -25,8 +27,6 @@ from compare.report.plots.styles import (
     rows_axis,
     time_axis,
 )
-from compare.report.plots.view import View
-from compare.report.tables import rows_of
 from compare.text import duration
 
 _MEAN = "time (geometric mean)"
@@ -50,7 +50,7 @@ def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Char
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
     note = f"{_MARKS} Where lines cross, the order changes.{cut(best_first)}"
-    return chart("Ranking by set and kind", note, traces, time_axis(_MEAN, times), y, height)
+    return chart("Ranking by kind", note, traces, time_axis(_MEAN, times), y, height)
 
 
 def ranking(view: View) -> Chart:
@@ -94,7 +94,7 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
         return None
     table, x = curves.breakdown(view.leading_solves, bins), axis(name)
     if column == "level":
-        levels = sorted(set(table["bin"]), key=tables.level_order)
+        levels = sorted(set(table["bin"]), key=rankings.level_order)
         table["bin"] = table["bin"].map(levels.index)
         labels = [plain(level) or "(none)" for level in levels]
         x |= {"tickvals": list(range(len(levels))), "ticktext": labels}
@@ -142,7 +142,7 @@ def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 
 
 def _mark(group: Group, solver: str) -> dict[str, Any]:
     """A solver's figures in the form of a row of `curves.breakdown`."""
-    row = group.ranking[group.solvers.index(solver)]
+    row = group.row_of(solver)
     timed = group.timed[solver]
     return {
         "geomean_s": timed.geomean.value,

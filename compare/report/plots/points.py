@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from compare.analysis import curves, findings
-from compare.report.plots.styles import (
+from compare.report.plots.view import View
+from compare.report.styles import (
     GREY,
     Chart,
     chart,
@@ -14,7 +15,6 @@ from compare.report.plots.styles import (
     plain,
     time_axis,
 )
-from compare.report.plots.view import View
 
 # The plot of guesses has at most this many points, for all solvers together. Thousands of markers
 # would take a second to draw.

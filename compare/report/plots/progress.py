@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from compare.analysis import quality
-from compare.report.plots.styles import Chart, axis, chart, numbers, time_axis
+from compare.report.breakdowns import MAX_ROWS, middle, name_of
 from compare.report.plots.view import View
-from compare.report.sheets import MAX_ROWS, middle, name_of
+from compare.report.styles import Chart, axis, chart, numbers, time_axis
 from compare.verify.fault import FaultKind
 from compare.verify.status import FOUND
 from solvers.problems.objective import Value

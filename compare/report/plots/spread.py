@@ -6,8 +6,10 @@ import pandas as pd
 
 from compare.analysis import curves
 from compare.analysis.ranking import VIRTUAL_BEST
+from compare.analysis.solves import rows_of
 from compare.report.figures import times
-from compare.report.plots.styles import (
+from compare.report.plots.view import View
+from compare.report.styles import (
     GREY,
     Chart,
     axis,
@@ -18,8 +20,6 @@ from compare.report.plots.styles import (
     rows_axis,
     time_axis,
 )
-from compare.report.plots.view import View
-from compare.report.tables import rows_of
 from compare.text import duration, plural
 
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from compare.analysis.solves import rows_of
 from compare.regression.ratios import CONFIDENCE
 from compare.regression.verdicts import CommitState
 from compare.report import history
-from compare.report.plots.styles import GREY, Chart, axis, chart, error_bars, numbers, plain
-from compare.report.tables import rows_of
+from compare.report.styles import GREY, Chart, axis, chart, error_bars, numbers, plain
 from compare.text import one_line
 
 MAX_TICKS = 25

@@ -3,8 +3,8 @@
 from compare.analysis import curves
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
-from compare.report import tables
-from compare.report.plots.styles import MAX_DRAWN, Styles, cut
+from compare.report import rankings
+from compare.report.styles import MAX_DRAWN, Styles, cut
 
 MAX_POINTS = 800  # A scatter plot shows at most this many trials.
 
@@ -18,7 +18,7 @@ class View:
         self.styles = styles
         self.trials = len(group.trials.case)
         self.shown = curves.thinned(group.trials, min(MAX_POINTS, most_points))
-        self.covers = f"It covers {tables.solves_each(group)}"
+        self.covers = f"It covers {rankings.solves_each(group)}"
         self.steps = f"{self.covers}."
         if self.trials > curves.MAX_STEPS:
             self.steps = f"{self.covers}, thinned for drawing to at most {curves.MAX_STEPS} steps."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from solvers.interop.writers.xcsp3.document import RELATIONS, Document, are_constant, xml
+from solvers.interop.writers.xcsp3.document import RELATIONS, Xcsp3Document, are_constant, xml
 from solvers.passes.sums import difference, linear_form
 from solvers.problems.building import any_of, choice, count, negation, relation, total
 from solvers.problems.constraints import GLOBALS
@@ -29,7 +29,7 @@ def takes(constraint: Node) -> bool:
     return op in ("n_values", "matrix_element") or hasattr(ConstraintWriter, op)
 
 
-class ConstraintWriter(Document):
+class ConstraintWriter(Xcsp3Document):
     """A document that can state any constraint. Each global has a method of its own name."""
 
     def state_all(self, trees: Sequence[Node]) -> None:

@@ -31,7 +31,7 @@ RESERVED = re.compile(
 )
 
 
-class Document:
+class Xcsp3Document:
     """Collects the variables and constraints of one instance.
 
     Most of XCSP3's constraints take only variables, and solvers want no variable twice in one

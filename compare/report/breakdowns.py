@@ -1,18 +1,20 @@
-"""The tables that follow a ranking, as texts that every format of the report shows."""
+"""The tables that break a ranking down: by problem, by seed, by source and by family."""
 
+from dataclasses import replace
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare.analysis import curves, seeds
 from compare.analysis.groups import Group
-from compare.analysis.ranking import RankingRow, TimeStatistic, summarise
-from compare.analysis.solves import puzzle_name
+from compare.analysis.ranking import TimeStatistic, summarise
+from compare.analysis.solves import puzzle_name, rows_of
 from compare.analysis.study import Study
-from compare.report.figures import Figure, bound_gap_text, percent, time_figure, times, value_text
-from compare.report.tables import MAX_RIVALS, level_order, rows_of
+from compare.report.document import Cell, Table, Tone, cells
+from compare.report.figures import NOTHING, bound_gap_text, percent, time_cell, times, value_text
+from compare.report.rankings import MAX_RIVALS, level_order
 from compare.text import duration
 from compare.verify.fault import FaultKind
 from compare.verify.status import FOUND, Status
@@ -21,23 +23,27 @@ from solvers.problems.objective import beats
 MAX_ROWS = 200
 
 
-class Sheet(NamedTuple):
-    """A table with its title, and a note that explains it."""
+def tables(study: Study, group: Group) -> list[Table]:
+    """The tables that apply to this group."""
+    made = [
+        _values(study, group),
+        _seeds(study, group),
+        _parts(group, "set", "source"),
+        _parts(group, "level", "family" if group.noun == "problem" else "level"),
+        _separating_puzzles(study, group),
+    ]
+    found = [table for table in made if table and table.rows]
+    if len(study.rankings) > 1:
+        found = [replace(table, title=f"{group.name}: {table.title}") for table in found]
+    return found
 
-    title: str
-    headings: list[str]
-    rows: list[list[Figure]]  # The first cell of a row is its name.
-    note: str
+
+def _table(title: str, headings: list[str], rows: list[list[Cell]], note: str) -> Table:
+    return Table(cells(*headings), rows, title, [note], range(len(headings)), "breakdown")
 
 
-def sheets(study: Study, group: Group, brief: bool = False) -> list[Sheet]:
-    """The tables that apply to this group. With `brief`, only those that a terminal has
-    room for.
-    """
-    made = [_values(study, group), _seeds(study, group)]
-    if not brief:
-        made += [_families(group), _separating_puzzles(study, group)]
-    return [sheet for sheet in made if sheet and sheet.rows]
+def _marked(cell: Cell, is_best: bool) -> Cell:
+    return cell._replace(tone=Tone.BEST) if is_best else cell
 
 
 def _omissions(group: Group, rows: int = 0) -> str:
@@ -55,12 +61,12 @@ def name_of(study: Study, solves: pd.DataFrame) -> str:
     return puzzle_name(study.puzzles.loc[solves["case"].iloc[0]].to_dict() | {"shuffle": 0})
 
 
-def outcome(solves: list[Any]) -> Figure:
+def objective_cell(solves: list[Any]) -> Cell:
     """A cell with one solver's objective values and proofs on one problem, over all its repeats and
     seeds.
     """
     if not solves:
-        return Figure("-")
+        return NOTHING
     found = [solve for solve in solves if solve["status"] in FOUND]
     words = []
     if found:
@@ -70,7 +76,8 @@ def outcome(solves: list[Any]) -> Figure:
         words.append(" to ".join(map(value_text, ends)))
     others = {solve["status"] for solve in solves} - set(FOUND)
     words += sorted("no solution" if status == Status.UNSOLVABLE else status for status in others)
-    return Figure(" or ".join(words), _proofs(solves), all(solve["is_best"] for solve in solves))
+    is_best = all(solve["is_best"] for solve in solves)
+    return _marked(Cell(" or ".join(words), _proofs(solves)), is_best)
 
 
 def _proofs(solves: list[Any]) -> str:
@@ -85,7 +92,7 @@ def _proofs(solves: list[Any]) -> str:
     return text
 
 
-def _values(study: Study, group: Group) -> Sheet | None:
+def _values(study: Study, group: Group) -> Table | None:
     if not group.optimises:
         return None
     solvers = group.solvers[:MAX_RIVALS]
@@ -93,68 +100,70 @@ def _values(study: Study, group: Group) -> Sheet | None:
     problems = group.solves.groupby("puzzle")
     for _, own in list(problems)[:MAX_ROWS]:
         solves = rows_of(own)
-        cells = [outcome([s for s in solves if s["solver"] == solver]) for solver in solvers]
-        rows.append([Figure(name_of(study, own), solves[0]["sense"][:3]), *cells])
+        values = [
+            objective_cell([s for s in solves if s["solver"] == solver]) for solver in solvers
+        ]
+        rows.append([Cell(name_of(study, own), solves[0]["sense"][:3]), *values])
     note = "Each solver's best verified value, with the best in this report marked. A value "
     note += "without the word 'proved' may not be the optimum."
     note += _omissions(group, len(problems))
-    return Sheet("Values", ["problem", *solvers], rows, note)
+    return _table("Values", ["problem", *solvers], rows, note)
 
 
-def _families(group: Group) -> Sheet | None:
-    levels = dict(iter(group.solves.groupby("level")))
-    if len(levels) < 2 or group.has_one_puzzle:
+def _parts(group: Group, column: str, word: str) -> Table | None:
+    """The solvers' figures on each part of a group, as this column of the solves divides it."""
+    parts = dict(iter(group.solves.groupby(column)))
+    if len(parts) < 2 or group.has_one_puzzle:
         return None
     solvers = group.solvers[:MAX_RIVALS]
     rows = []
-    for level in sorted(map(str, levels), key=level_order)[:MAX_ROWS]:
-        solves = levels[level]
-        family = Group(level, solves[solves["solver"].isin(solvers)], group.wrong)
-        ranks = {row.solver: row for row in family.ranking} if family.by_solver else {}
-        cells = [_in_family(family, ranks[s]) if s in ranks else Figure("-") for s in solvers]
-        rows.append([Figure(level or "(none)", f"{solves['puzzle'].nunique():,}"), *cells])
-    word = "family" if group.noun == "problem" else "level"
-    what = "mean gap" if group.optimises else "geometric mean of the answers and timeouts"
+    for name in sorted(map(str, parts), key=level_order)[:MAX_ROWS]:
+        solves = parts[name]
+        part = Group(name, solves[solves["solver"].isin(solvers)], group.wrong)
+        figures = [_in_part(part, s) if s in part.by_solver else NOTHING for s in solvers]
+        rows.append([Cell(name or "(none)", f"{solves['puzzle'].nunique():,}"), *figures])
+    what = "mean gap" if group.optimises else "typical time"
     note = f"The {what}; with each {word} is its number of {group.noun}s. The solver that ranks "
-    note += f"first there is marked, however small its lead.{_omissions(group, len(levels))}"
-    return Sheet(f"By {word}", [word, *solvers], rows, note)
+    note += f"first there is marked, however small its lead.{_omissions(group, len(parts))}"
+    return _table(f"By {word}", [word, *solvers], rows, note)
 
 
-def _in_family(family: Group, row: RankingRow) -> Figure:
+def _in_part(part: Group, solver: str) -> Cell:
+    row = part.row_of(solver)
     share = f"{row.answered:,}/{row.solves:,}"
-    is_first = row in family.trusted[:1]
-    if family.optimises:
+    is_first = row in part.trusted[:1]
+    if part.optimises:
         small_print = f"{share} proved"
-        if family.has_open_problems:
+        if part.has_open_problems:
             small_print += f", gap to bound {bound_gap_text(row)}"
-        return Figure(percent(row.scores.gap.value), small_print, is_first)
-    time = time_figure(family.timed.get(row.solver), TimeStatistic.GEOMEAN)
+        return _marked(Cell(percent(row.scores.gap.value), small_print), is_first)
+    time = time_cell(part.timed.get(solver), TimeStatistic.GEOMEAN)
     small_print = f"{share} answered" if row.answered < row.solves else ""
-    return Figure(time.text, small_print, is_first)
+    return _marked(Cell(time.text, small_print), is_first)
 
 
-def _separating_puzzles(study: Study, group: Group) -> Sheet | None:
+def _separating_puzzles(study: Study, group: Group) -> Table | None:
     if group.has_one_puzzle or not study.compares_pairs:
         return None
 
-    def lead(solver: str, rival: str) -> Figure:
+    def lead(solver: str, rival: str) -> Cell:
         puzzle = group.head_to_head.furthest_ahead(solver, rival)
         if puzzle is None:
-            return Figure("-")
+            return NOTHING
         trials = group.trials
         positions = trials.solve[np.ix_(trials.rows(solver, rival), trials.puzzle == puzzle)]
         own, other = (group.solves.iloc[each[each >= 0]] for each in positions)
-        return Figure(name_of(study, own), f"{_typical(own)} against {_typical(other)}")
+        return Cell(name_of(study, own), f"{_typical(own)} against {_typical(other)}")
 
     rows = [
-        [Figure(solver, f"against {rival}"), lead(solver, rival), lead(rival, solver)]
+        [Cell(solver, f"against {rival}"), lead(solver, rival), lead(rival, solver)]
         for solver, rival in combinations(group.solvers[:MAX_RIVALS], 2)
     ]
     headings = ["solver", "leads most on", "trails most on"]
     measure = "gap, and then the time to a proof" if group.optimises else "ratio of the times"
     note = f"By the {measure}, with a failure at the time limit. The leader's result is first. "
     note += "An extreme may be noise."
-    return Sheet(
+    return _table(
         f"The {group.noun}s that most separate each pair", headings, rows, note + _omissions(group)
     )
 
@@ -177,7 +186,7 @@ def _typical(solves: pd.DataFrame) -> str:
     return f"{value_text(value)} in {duration(solve.wall_s)}"
 
 
-def _seeds(study: Study, group: Group) -> Sheet | None:
+def _seeds(study: Study, group: Group) -> Table | None:
     if not group.has_seeds:
         return None
     seeded = [solver for solver in group.solvers if group.by_solver[solver]["seed"].nunique() > 1]
@@ -191,10 +200,10 @@ def _seeds(study: Study, group: Group) -> Sheet | None:
         f"on one {group.noun}; noise is in it, but not in the swing of the guesses."
     )
     rows = [_seed_row(study, group, solver) for solver in seeded]
-    return Sheet("How far the seed moves each solver", [*headings, "search changed"], rows, note)
+    return _table("How far the seed moves each solver", [*headings, "search changed"], rows, note)
 
 
-def _seed_row(study: Study, group: Group, solver: str) -> list[Figure]:
+def _seed_row(study: Study, group: Group, solver: str) -> list[Cell]:
     own = group.by_solver[solver]
     effects = seeds.effects(study.solves.loc[own.index], study.improvements, study.limit)
     changed = [puzzle for puzzle, effect in effects.items() if effect is seeds.Effect.CHANGED]
@@ -206,29 +215,29 @@ def _seed_row(study: Study, group: Group, solver: str) -> list[Figure]:
         summary += f"; cannot tell on {unknown:,}"
     elif not changed:
         summary = "never: the seed did nothing"
-    moved = [Figure("-")] * 4
+    moved = [NOTHING] * 4
     if changed:
         solves = own[own["puzzle"].isin(changed)]
         moved = [*_best_and_worst_seed(group, solves), *_swings(study, solves)]
-    return [Figure(solver), Figure(str(own["seed"].nunique())), *moved, Figure(summary)]
+    return [Cell(solver), Cell(str(own["seed"].nunique())), *moved, Cell(summary)]
 
 
-def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Figure]:
+def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Cell]:
     rows = [summarise(str(seed), own) for seed, own in solves.groupby("seed")]
     if group.optimises:
         gaps = [row.scores.gap.value for row in rows]
-        return [Figure(percent(min(gaps))), Figure(percent(max(gaps)))]
+        return [Cell(percent(min(gaps))), Cell(percent(max(gaps)))]
     means = [row.geomean.value for row in rows]
-    return [Figure(duration(min(means))), Figure(duration(max(means)))]
+    return [Cell(duration(min(means))), Cell(duration(max(means)))]
 
 
-def _swings(study: Study, solves: pd.DataFrame) -> list[Figure]:
+def _swings(study: Study, solves: pd.DataFrame) -> list[Cell]:
     """Two cells for how much a solver's times vary between seeds: on the median and the worst
     puzzle.
     """
     swings = curves.swings(solves, "seed").droplevel("solver")
     if swings.empty:
-        return [Figure("-")] * 2
+        return [NOTHING] * 2
     guesses = solves[solves["answered"]].dropna(subset="guesses").groupby("puzzle")["guesses"]
     in_guesses = (guesses.max().clip(lower=1) / guesses.min().clip(lower=1))[guesses.size() > 1]
     median = f"{times(in_guesses.median())} in guesses" if len(in_guesses) else ""
@@ -236,4 +245,4 @@ def _swings(study: Study, solves: pd.DataFrame) -> list[Figure]:
     widest = name_of(study, solves[solves["puzzle"] == puzzle])
     if puzzle in in_guesses.index:
         widest += f", {times(in_guesses[puzzle])} in guesses"
-    return [Figure(times(swings.median()), median), Figure(times(swings.max()), widest)]
+    return [Cell(times(swings.median()), median), Cell(times(swings.max()), widest)]
