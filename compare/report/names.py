@@ -33,6 +33,9 @@ def short_labels(labels: Sequence[str]) -> dict[str, str]:
             kept.insert(0, first)
         (_, start), *later = kept
         short[label] = start + "".join(separator + text for separator, text in later)
+        if ":" not in short[label] and len(variants) < len(labels):
+            # The option that came first may be gone, and the colon with it.
+            short[label] = short[label].replace(",", ":", 1)
     return short if len(set(short.values())) == len(labels) else whole
 
 

@@ -13,7 +13,7 @@ from compare.analysis.study import Study
 from compare.readers.entry import LEVELS
 from compare.report.caveats import adapter_notes, note_sentences
 from compare.report.document import Block, Cell, Table, Tone, cells, note
-from compare.report.figures import bound_gap_text, percent_cell, speed_cell, time_cell
+from compare.report.figures import bound_gap_text, percent_cell, time_cell
 from compare.report.names import Names
 from compare.text import duration, plural, some
 from compare.verify.status import ANSWERED, Status
@@ -81,7 +81,7 @@ def _ranking(study: Study, group: Group) -> Table:
     rows = list(group.ranking)
     if len(rows) > 1:
         rows.append(group.virtual_best)
-    figures = [_figures(study, group, row) for row in rows]
+    figures = [_figures(group, row) for row in rows]
     headings = [heading for heading in figures[0] if any(own[heading].text for own in figures)]
 
     lines = []
@@ -163,9 +163,9 @@ def _model_notes(study: Study, group: Group) -> list[str]:
     return said
 
 
-def _figures(study: Study, group: Group, row: RankingRow) -> dict[str, Cell]:
+def _figures(group: Group, row: RankingRow) -> dict[str, Cell]:
     """A row's cells by heading. A column whose cells are all empty will be left out."""
-    figures = _qualities(group, row) if group.optimises else _speeds(study, group, row)
+    figures = _qualities(group, row) if group.optimises else _speeds(group, row)
     return figures | _costs(row)
 
 
@@ -201,15 +201,9 @@ def _qualities(group: Group, row: RankingRow) -> dict[str, Cell]:
     return figures
 
 
-def _speeds(study: Study, group: Group, row: RankingRow) -> dict[str, Cell]:
+def _speeds(group: Group, row: RankingRow) -> dict[str, Cell]:
     timed = group.timed.get(row.solver) if row.rank else group.timed_virtual_best
     figures = {"typical time": time_cell(timed, TimeStatistic.GEOMEAN)}
-    baseline = study.versus if study.versus in group.solvers else group.solvers[0]
-    against = Cell("")
-    if study.compares_pairs and row.rank and row.solver != baseline:
-        against = speed_cell(group.head_to_head.between(row.solver, baseline))
-    figures[f"against #{group.row_of(baseline).rank}"] = against
-
     # With one puzzle, the other statistics would only repeat the typical time.
     if group.has_one_puzzle:
         has_repeats = len(group.trials.case) > 1
