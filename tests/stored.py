@@ -96,3 +96,8 @@ def stored_rows(folder, rows, folder_format=FORMAT, *, settings=None, machine=MA
     with contextlib.closing(Writer(Path(folder))) as writer:
         writer.begin(manifest, entries)
         writer.append(rows)
+
+
+def sentences_of(run):
+    """The verdict, and the warnings that stand beside it."""
+    return [paragraph.text for paragraph in run.document.verdict]

@@ -11,6 +11,7 @@ LONGEST_WHOLE = 24  # Labels are shortened only if one of them has more characte
 
 # A part of a label, such as a folder or an option, with the separators that come before it.
 _PART = re.compile(r"( on |[:,/ ]*)([^:,/ ]+)")
+Parts = list[tuple[str, str]]
 
 
 def short_labels(labels: Sequence[str]) -> dict[str, str]:
@@ -22,21 +23,25 @@ def short_labels(labels: Sequence[str]) -> dict[str, str]:
     if len(labels) < 2 or max(map(len, labels)) <= LONGEST_WHOLE:
         return whole
     parts = {label: _PART.findall(label) or [("", label)] for label in labels}
-    short = {}
-    for label, own in parts.items():
-        first, *rest = own
-        # The labels that begin alike are one solver's variants, and lose the options they share.
-        variants = [each for each in parts.values() if each[0] == first]
-        others = variants if len(variants) > 1 else list(parts.values())
-        kept = [part for part in rest if not all(part in other for other in others)]
-        if len(variants) < len(labels) or not kept:
-            kept.insert(0, first)
-        (_, start), *later = kept
-        short[label] = start + "".join(separator + text for separator, text in later)
-        if ":" not in short[label] and len(variants) < len(labels):
-            # The option that came first may be gone, and the colon with it.
-            short[label] = short[label].replace(",", ":", 1)
+    short = {label: _shortened(own, list(parts.values())) for label, own in parts.items()}
     return short if len(set(short.values())) == len(labels) else whole
+
+
+def _shortened(own: Parts, every: list[Parts]) -> str:
+    first, *rest = own
+    # The labels that begin alike are one solver's variants, and lose the options that they share.
+    variants = [parts for parts in every if parts[0] == first]
+    others = variants if len(variants) > 1 else every
+    kept = [part for part in rest if not all(part in other for other in others)]
+    if not kept:
+        return "".join(first)
+    (separator, text), *later = kept
+    ending = text + "".join(map("".join, later))
+    if len(variants) == len(every):
+        return ending
+    if separator == ",":  # The first option is gone, so the next takes its place.
+        separator, _ = rest[0]
+    return "".join(first) + separator + ending
 
 
 class Names:

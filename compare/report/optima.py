@@ -127,7 +127,7 @@ def open_problems(group: Group) -> str:
     unproved = solves[~solves.groupby("puzzle")["answered"].transform("any")]
     count = unproved["puzzle"].nunique()
     unsolved = count - unproved["puzzle"][unproved["is_best"] > 0].nunique()
-    text = f"Nobody proved {count:,} of the {group.virtual_best.puzzles:,} problems"
+    text = f"There is no proof for {count:,} of the {group.virtual_best.puzzles:,} problems"
     text += _faults_aside(unproved)
     if unsolved:
         return f"{text}, and on {unsolved:,} nobody found a solution."

@@ -17,7 +17,7 @@ class Measure(StrEnum):
     """Which time two solvers are compared on. The value is the phrase that reports it."""
 
     ANSWER = "was {} times as fast as"
-    PROOF = "reached its proofs {} times sooner than"
+    PROOF = "reached the proof {} times sooner than"
     BEST_VALUE = "reached the same value {} times sooner than"
 
 
@@ -64,7 +64,9 @@ def _first_and_rival(group: Group, rival: RankingRow, names: Names) -> list[str]
         return [f"{text}; formulations are paired by id." if group.has_formulations else f"{text}."]
     comparison = compared(group, matchup, Measure.ANSWER, names)
     if first.answered / first.solves > rival.answered / rival.solves:
-        return [f"{one} ranks first, as it answered more.", f"Where both were timed, {comparison}"]
+        lead = f"{one} ranks first: it answered {first.answered:,} of {first.solves:,}, and "
+        lead += f"{names.short(rival.solver)} only {rival.answered:,} of {rival.solves:,}."
+        return [lead, f"Where both were timed, {comparison}"]
     if matchup.ratio < 1:
         return [f"{one} ranks first, but where both were timed, {comparison}"]
     return [lead_of_the_first(group, matchup, Measure.ANSWER, names)]

@@ -46,20 +46,31 @@ def warnings(study: Study) -> list[str]:
 
 
 def _measured(study: Study, names: Names) -> list[str]:
-    said = []
     by_time = [group for group in study.by_kind if not group.optimises]
-    if len(by_time) == 1:
-        said += speed.sentences(study, by_time[0], names)
-        said.append(speed.against_the_default(study, by_time[0], names))
-    elif len(study.solvers) > 1:
-        said += [speed.leaders(by_time, names), speed.doubtful_leads(by_time)]
-    said += [_shortfall(study, by_time, names), _counts(study)]
+    said = _without_an_objective(study, by_time, names)
     for group in study.by_kind:
         if group.optimises:
-            said += optima.sentences(study, group, names)
+            own = optima.sentences(study, group, names)
+            if own and by_time and not group.has_one_puzzle:
+                own[0] = f"With an objective, {own[0]}"
+            said += own
         if group.has_formulations:
             said.append(formulations.best_for_each(group))
     return [sentence for sentence in said if sentence]
+
+
+def _without_an_objective(study: Study, groups: list[Group], names: Names) -> list[str]:
+    said = []
+    if len(groups) == 1:
+        said += speed.sentences(study, groups[0], names)
+        said.append(speed.against_the_default(study, groups[0], names))
+    elif len(study.solvers) > 1:
+        said += [speed.leaders(groups, names), speed.doubtful_leads(groups)]
+    said = [sentence for sentence in said if sentence]
+    # The table shows who answered how many, so that gets a sentence only where there is room.
+    if len(said) < 2:
+        said.append(_shortfall(study, groups, names))
+    return [*said, _counts(study)]
 
 
 def _nothing_supported(study: Study) -> str:

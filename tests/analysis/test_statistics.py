@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pytest import approx
-from stored import stored
+from stored import sentences_of, stored
 
 import compare
 from compare.analysis import cautions, curves, findings
 from compare.analysis.intervals import mean_interval, quantile_interval
-from compare.report.verdict import verdict
 from solvers.worker.wire import Reply
 
 CASE = {"a": [1, 2, 4, 8], "b": [2, 2, 1, "timeout"], "c": [0.5, "stuck", "stuck", "stuck"]}
@@ -76,9 +75,11 @@ def test_the_curves():
 
 def test_only_times_that_passed_are_shown():
     run = stored("run", CASE)
-    ranking = run.markdown().partition("####")[0]
-    lines = {line.split(" | ")[1]: line for line in ranking.splitlines() if " | " in line}
-    assert "| 1/4 | 3 stuck | 500 ms |" in lines["c"]
+    ranking = run.markdown().split("####")[1]
+    lines = {
+        label: line for line in ranking.splitlines() for label in "bc" if f". {label} |" in line
+    }
+    assert "| 1/4 (3 stuck) | 500 ms |" in lines["c"]
     assert "≥" not in lines["c"]
     assert "| 15.1 s |" in lines["c"]  # PAR-2 keeps the penalty
     assert "≥ 10.0 s" in lines["b"]
@@ -104,33 +105,36 @@ def test_a_wrong_solver_is_last_however_quick():
 @pytest.mark.parametrize(
     ("solves", "words"),
     [
-        ({"a": ["timeout"] * 6, "b": ["timeout"] * 6}, "a solved 0 of 6 puzzles (6 timeout)"),
-        ({"a": ["unsupported"], "b": [1]}, "0 of 1 puzzle (1 unsupported)"),
+        (
+            {"a": ["timeout"] * 6, "b": ["timeout"] * 6},
+            "a answered only 0 of 6, and b answered only 0 of 6",
+        ),
+        ({"a": ["unsupported"], "b": [1]}, "a answered only 0 of 1"),
         ({"a": ["unsupported"]}, "supports these problems. These would, with --solver: elimina"),
         ({"a": ["timeout"]}, "Nothing was verified: no solve ended in an answer."),
         ({"a": ["error"] * 4}, "Errors: a ended in 4 errors; nothing was verified."),
         ({"a": ["error", 1], "b": [1, 1]}, "Errors: a ended in 1 error;"),
         (
             {"a": [2] * 10, "b": [4] * 10, "c": [0.5] * 9 + ["stuck"]},
-            "; c is 4.00\u00d7 as fast as a where it answers.",
+            "c answered only 9 of 10.",
         ),
-        ({"a": [1], "b": [9]}, "no clear difference in speed between a and b: a measured 9.00"),
-        ({"a": [1, 4] * 5}, "a took 2.00 s a puzzle"),
+        ({"a": [1], "b": [9]}, "a was 9.00 times as fast as b, but 1 puzzle is too few to tell"),
+        ({"a": [1, 4] * 5}, "a took 2.00 s on a typical puzzle"),
         ({"a": [1, 2] * 20, "b": [2, 1] * 20}, "no clear difference"),
         ({"a": [1] * 40, "b": [1.02] * 40}, "no clear difference"),
         (
             {"a": [3, 6] * 20, "b": [1, 2] * 20},
-            "b is fastest, 3.00\u00d7 as fast as a (95% interval",
+            "b ranks first: it was 3.00 times as fast as a (95% interval",
         ),
         (
             {"a": [2] * 10, "b": [1] * 9 + ["stuck"]},
-            "a ranks first, but b is quicker where both were timed, 2.00",
+            "and b only 9 of 10. Where both were timed, b was 2.00 times",
         ),
         (
             {"a": [9] * 40, "b": [0.1] * 39 + ["timeout"]},
-            "a ranks first, but timeouts leave the speeds open: b measured at most",
+            "b was at most 80.2 times as fast as a, but its timeouts could undo that",
         ),
-        ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "open: a measured at most"),
+        ({"a": [1] * 9 + ["timeout"], "b": ["stuck"] * 2 + [9] * 8}, "a was at most 6.75 times"),
         ({"a": [1, "stuck"], "b": ["stuck", 1]}, "no puzzle in common"),
     ],
 )
@@ -187,10 +191,10 @@ def test_runs_side_by_side_are_ranked_on_what_they_share():
 def test_warnings_of_a_poor_measurement():
     solves = stored("run", {"a": [1] * 40}, repeat=2).study.solves
     assert cautions.about_solves(solves) == []
-    assert "Too few" in cautions.about_solves(solves[:10])[0]
-    assert "busy machine" in cautions.about_solves(solves.assign(cpu_s=0.5))[0]
-    assert "Unstable" in cautions.about_solves(solves.assign(time_s=solves["repeat"]))[0]
-    assert "varied" in cautions.about_solves(solves.assign(yardstick_s=solves["index"]))[0]
+    assert "Too few" in cautions.about_solves(solves[:10])[0].text
+    assert "busy machine" in cautions.about_solves(solves.assign(cpu_s=0.5))[0].text
+    assert "Unstable" in cautions.about_solves(solves.assign(time_s=solves["repeat"]))[0].text
+    assert "varied" in cautions.about_solves(solves.assign(yardstick_s=solves["index"]))[0].text
 
 
 def test_separate_runs_need_a_larger_difference_and_share_a_limit():
@@ -204,7 +208,7 @@ def test_runs_with_different_repeats_are_scored_alike():
     times = {"a": [1, 2, 4] * 4}
     both = compare.load_run(stored("once", times), stored("often", times, repeat=3))
     assert both.summary["borda"].tolist() == [6, 6]
-    assert "a (often) and a (once) solved all 12" in both.verdict
+    assert "| 36/36 |" in both.markdown() and "| 12/12 |" in both.markdown()
     assert "12 to 36 solves a solver" in both.markdown()
     assert "--repeat" in " ".join(both.warnings)
 
@@ -232,7 +236,7 @@ def test_no_time_is_drawn_for_a_solver_that_has_none():
 def test_the_verdict_stays_three_short_sentences_with_many_solvers():
     outcomes = ["wrong", "error", "timeout", "stuck", 1]
     solves = {f"student{n}": [1 + n] * 5 + [outcomes[n % 5]] for n in range(30)}
-    sentences = verdict(stored("run", solves).study)
+    sentences = sentences_of(stored("run", solves))
     assert sentences[0] == "Wrong: 6 solvers gave wrong answers and 6 solvers ended in errors."
     assert len(sentences) == 3
     assert max(map(len, sentences)) < 170

@@ -146,14 +146,13 @@ def test_a_solver_that_takes_only_one_of_the_files_does_not_win_them_all():
         rows.append(model_row(entry, "general", "solved", 1.0))
         rows.append(model_row(entry, "narrow", "solved" if n == 1 else "unsupported", 1e-3))
     said = stored_models("run", rows).verdict
-    assert said.startswith("general ranks first, as it answered more.")
-    assert "narrow answered only 1 of 8" in said
+    assert said.startswith("general ranks first: it answered 8 of 8, and narrow only 1 of 8.")
 
 
 def test_the_table_says_which_time_it_means():
     entries = [model_entry(n, "minimize") for n in range(1, 9)]
     for status, heading, words in (
-        ("solved", "time to proof", "a ranks first: it reached its proofs 2.00 times sooner"),
+        ("solved", "time to proof", "a ranks first: it reached the proof 2.00 times sooner"),
         ("feasible", "time to best value", "a ranks first: it reached the same value 3.00 times"),
     ):
         rows = [model_row(entry, "a", status, 4, [(1, 7)]) for entry in entries]
@@ -178,13 +177,16 @@ def test_versus_sets_every_solver_against_the_default():
 @pytest.mark.parametrize(
     ("labels", "short"),
     [
-        ("cpsat:workers=1,max_presolve=0 cpsat:workers=1,max_presolve=2", "max_presolve=0 max_presolve=2"),
+        ("cpsat:workers=1,probing=0 cpsat:workers=1,probing=2", "probing=0 probing=2"),
         ("class/alice/sudoku.py:solve class/bobby/sudoku.py:solve", "alice bobby"),
         ("cpsat cpsat:linearization_level=0", "cpsat linearization_level=0"),
-        ("mac cpsat:max_presolve=0,workers=1 cpsat:max_presolve=0,workers=2", "mac cpsat:workers=1 cpsat:workers=2"),
+        (
+            "mac cpsat:probing=0,workers=1 cpsat:probing=0,workers=2",
+            "mac cpsat:workers=1 cpsat:workers=2",
+        ),
         ("mac:order=dom mac:order=lex", "mac:order=dom mac:order=lex"),
     ],
-)  # fmt: skip
+)
 def test_labels_are_shortened_to_what_differs(labels, short):
     assert list(short_labels(labels.split()).values()) == short.split()
 

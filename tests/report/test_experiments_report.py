@@ -1,21 +1,18 @@
 """Formulations, seeds, families and a single problem."""
 
-import io
 import re
 
 import numpy as np
 import pandas as pd
-from compare.report.terminal import print_study
 from pytest import approx
-from rich.console import Console
-from stored import model_entry, model_row, reported, stored, stored_models
+from stored import model_entry, model_row, reported, sentences_of, stored, stored_models
 
 import compare
 from compare.analysis.intervals import mean_interval
 from compare.analysis.study import Study
 from compare.puzzles.selection import Source
 from compare.report.captions import source_text
-from compare.report.verdict import verdict
+from compare.report.forms.terminal import render_terminal
 from solvers import Model
 from solvers.worker.wire import Reply
 
@@ -52,8 +49,7 @@ def test_each_solver_on_each_formulation_is_a_contender():
     ]
     assert set(run.results["solver"]) == {"a", "b"}
     assert set(run.head_to_head["puzzles"]) == {5}
-    assert "For a, pairs is the best formulation, 4.00\u00d7 as fast as lines" in run.verdict
-    assert "For b, lines is the best formulation, 3.00\u00d7 as fast as pairs" in run.verdict
+    assert "The best formulation is pairs for a, and lines for b." in run.verdict
     title, figure = next(iter(run.figures.items()))
     assert title == "Time against size: queens"
     assert [list(trace.x) for trace in figure.data] == [SIZES] * 4
@@ -62,14 +58,14 @@ def test_each_solver_on_each_formulation_is_a_contender():
 def test_sizes_that_one_formulation_lacks_do_not_count_against_the_other():
     run = stored_models("run", timed(queens({"pairs": [*SIZES, 900], "lines": SIZES})))
     assert run.summary["set"].unique().tolist() == ["made", "made (only in pairs)"]
-    assert "For a, pairs is the best formulation, 4.00" in run.verdict
+    assert "The best formulation is pairs for a," in run.verdict
     assert next(iter(run.figures.values())).data[0].x[-1] == 900
     run.write_report()
 
 
 def test_formulations_with_no_problem_in_common_get_no_winner():
     run = stored_models("run", timed(queens({"pairs": [4, 6], "lines": [8]})))
-    assert "For a, pairs and lines have no problem in common" in run.verdict
+    assert "were timed on no problem in common; formulations are paired by id" in run.verdict
     assert "best formulation" not in run.verdict
     run.write_report()
 
@@ -77,7 +73,9 @@ def test_formulations_with_no_problem_in_common_get_no_winner():
 def test_formulations_that_disagree_come_first_with_the_witness():
     rows = timed(queens({"pairs": SIZES, "lines": SIZES}))
     rows[-2:] = [model_row(row.entry, row.solver, "unsolvable", 1) for row in rows[-2:]]
-    first, second, third = verdict(stored_models("run", rows).study)
+    run = stored_models("run", rows)
+    first, third = sentences_of(run)
+    second = run.document.sections[0].blocks[0].text
     assert first == "Modelling mistake: the formulations disagree on 1 problem."
     assert second.startswith("On n=12, lines has no solution (says a), but pairs has this verified")
     assert second.endswith("verified solution: x=0 y5pairs=0.")
@@ -101,7 +99,7 @@ def test_a_formulation_that_optimises_the_other_way_is_named_as_the_cause():
     (pairs,) = queens({"pairs": [4]}, "minimize").values()
     lines = queens({"pairs": [4], "lines": [4]}, "maximize")["lines", 4]
     rows = [model_row(entry, "a", "solved", 1, [(1, 7)]) for entry in (pairs, lines)]
-    assert "One minimises and the other maximises" in stored_models("run", rows).verdict
+    assert "One minimises and the other maximises" in stored_models("run", rows).markdown()
 
 
 def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
@@ -111,12 +109,13 @@ def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
         model_row(lines, "a", "feasible", 1, [(1, 8)]),
     ]
     assert (
-        "pairs has nothing better than 7 (says a), but lines" in stored_models("one", rows).verdict
+        "pairs has nothing better than 7 (says a), but lines"
+        in stored_models("one", rows).markdown()
     )
     said = "a on pairs says the optimum is 7, a on lines has objective 8"
     assert said in str(outcome := compare.check("one")) and not outcome
     rows[1] = model_row(lines, "a", "feasible", 1, [(1, 6)])
-    assert "For a, pairs ranks first: it proved 1 of 1" in stored_models("two", rows).verdict
+    assert "a on pairs proved that the optimum is 7" in stored_models("two", rows).verdict
 
     one, other = (
         model_row(e, "a", "solved", 1) for e in queens({"pairs": [4], "lines": [4]}).values()
@@ -212,12 +211,12 @@ def test_one_problem_gets_a_verdict_from_its_repeats():
         for solver, time, step in (("a", 1, 2), ("b", 3, 3))
     ]
     run = stored_models("run", rows)
-    assert re.search(r"On roster alone, a is fastest, .* to 3\.\d+., from its repeats", run.verdict)
-    assert "| failed | time | against #1 | worst | time, 95% interval |" in run.markdown()
+    assert re.search(r"On roster alone, a ranks first: .* to 3\.\d+ over the repeats", run.verdict)
+    assert "| answered | typical time | worst |" in run.markdown()
     assert not any("Too few" in warning for warning in run.warnings)
     once = stored_models("once", rows[:2])
-    assert "too few to tell: --repeat 5 would" in once.verdict
-    assert "worst" not in once.markdown()
+    assert "too few to tell without --repeat 5" in once.verdict
+    assert "| worst |" not in once.markdown()
 
 
 def test_a_few_problems_get_a_verdict_that_is_about_them_alone():
@@ -229,8 +228,8 @@ def test_a_few_problems_get_a_verdict_that_is_about_them_alone():
         for solver, time, step in (("a", 1, 2), ("b", 3, 3))
     ]
     said = stored_models("run", rows).verdict
-    assert re.search(r"a is fastest, .*, from repeats, so for 3 problems alone", said)
-    assert "too few to tell: --repeat 5 would" in stored_models("once", rows[:6]).verdict
+    assert re.search(r"a ranks first: .* over the repeats, for 3 problems alone", said)
+    assert "too few to tell without --repeat 5" in stored_models("once", rows[:6]).verdict
 
 
 def test_families_and_the_problems_that_separate_two_solvers():
@@ -295,9 +294,8 @@ def test_every_form_of_the_report_says_who_got_the_original():
         "a got the original model; b got our translation of the model; "
         "c got some models in the original and some in our translation."
     )
-    terminal = Console(file=io.StringIO())
-    print_study(run.study, terminal)
+    terminal = render_terminal(run.document, width=200).plain
     page = run.write_report().read_text()
-    for text in (terminal.file.getvalue(), page, run.markdown(), run.latex(), run._repr_html_()):
+    for text in (terminal, page, run.markdown(), run.latex(), run._repr_html_()):
         assert note in text
     assert pd.read_csv("run/summary.csv")["given"].tolist() == ["original", "translated", "both"]

@@ -8,13 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from stored import model_entry, model_row, reported, stored_models
+from stored import model_entry, model_row, reported, sentences_of, stored_models
 
 import compare
 from compare.analysis import quality
 from compare.analysis.study import Study
 from compare.report.figures import value_text
-from compare.report.verdict import verdict
 
 
 def contest(folder="run", extra=()):
@@ -65,15 +64,12 @@ def test_the_primal_gap(value, best, gap):
 
 
 def test_the_words_claim_no_more_than_was_proved():
-    assert verdict(contest().study) == [
+    assert sentences_of(contest()) == [
+        "exact ranks first: it proved 2 of 4 problems, and greedy 0.",
+        "The mean gap to the best values was 37.5% for exact and 50.0% for greedy, but 4 problems "
+        "are too few to tell without --repeat 5.",
         "No answer was wrong in 8 solves, but 1 claim could not be confirmed.",
-        "Of 4 problems with an objective, exact proved 2 (1 unconfirmed) and greedy none.",
-        "Of the 2 that nobody proved, greedy had the best value on 1; on 1 nobody found a "
-        "solution.",
-        "exact ranks first, with a mean gap of 37.5% from the best values, against 50.0% for "
-        "greedy; too few to tell.",
-        "Where both ended at the same value, neither was clearly sooner: greedy measured "
-        "2.00\u00d7 as soon (1 problem; too few to tell: --repeat 5 would).",
+        "There is no proof for 2 of the 4 problems, and on 1 nobody found a solution.",
     ]
 
 
@@ -82,15 +78,13 @@ def test_every_format_has_the_values_with_the_best_marked():
     assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
     assert "| p2 (max) | 50 | **100** |" in run.markdown()
     assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
-    assert (
-        "| virtual best | 2/4 |  | 3/4 | 25.0% | 37.5% |  |" in run.markdown()
-    )  # it has no integral
-    assert "exact proved 2 (1 unconfirmed)" in run.latex()
+    assert "| virtual best | 2/4 | 3/4 | 25.0% | 37.5% |  |" in run.markdown()  # it has no integral
+    assert "no second solver has confirmed: 1 of exact" in run.latex()
     assert r"p2 & 50 & \bfseries 100" in run.latex()
-    assert re.search(r"p2 max +50 +\[100\]", reported("run"))
+    assert re.search(r"p2 +50 +\[100\]\nmax", reported("run", "--verbose"))
     page, _, scripts = Path("run/report.html").read_text().partition("</main>")
     assert '"nan"' not in scripts.partition("</script>")[0]
-    assert '<td class="first">100<' in page
+    assert 'best"><span>100<' in page
     assert not re.search(
         r"\b(puzzles?|grids?|clues?|nan)\b",
         re.sub(r"<style.*?</style>|<.*?>", "", page, flags=re.S),
@@ -116,8 +110,8 @@ def test_a_quick_poor_answer_ranks_below_a_better_one_that_came_late():
     rows += [model_row(e, "soon", "feasible", 10, [(3, 100)]) for e in entries]
     run = stored_models("run", rows, timeout=10)
     assert run.summary["solver"].tolist() == ["soon", "slow", "quick"]
-    assert "soon got there 3.00\u00d7 as soon as slow (95% interval" in run.verdict
-    assert "proved none" in run.verdict
+    assert "it reached the same value 3.00 times sooner than slow (95% interval" in run.verdict
+    assert "There is no proof for 8 of the 8 problems" in run.verdict
     assert "Nothing was verified" not in run.verdict
 
 
@@ -139,7 +133,7 @@ def test_the_words_say_that_a_solve_which_crashed_does_not_count(problems):
 def test_equal_results_are_not_called_a_win():
     entry = model_entry(1, "minimize")
     rows = [model_row(entry, "a", "unsolvable", 2), model_row(entry, "b", "unsolvable", 1)]
-    said = "b ranks first on time alone: the results of a are as good."
+    said = "b reached the proof 2.00 times sooner than a, but 1 problem is too few to tell"
     assert said in stored_models("run", rows).verdict
 
 
@@ -173,8 +167,8 @@ def test_problems_without_an_objective_are_ranked_apart():
         "model": "greedy",
         "optimisation": "exact",
     }
-    assert "Where there is no objective, greedy and exact solved the one problem" in run.verdict
-    assert "Of 4 problems with an objective" in run.verdict
+    assert "On p5 alone, greedy was 3.00 times as fast as exact" in run.verdict
+    assert "With an objective, exact ranks first: it proved 2 of 4" in run.verdict
     run.write_report()
 
 
@@ -202,7 +196,7 @@ def test_one_problem_says_whether_its_optimum_is_confirmed():
 
 def test_a_level_is_reported_alone():
     contest()
-    assert "Of 2 problems" in reported("run", "--level", "b")
+    assert "of the 2 problems" in reported("run", "--level", "b")
     assert "Partial" not in Path("run/by-level/b/report.html").read_text().partition("</main>")[0]
     assert not Path("run/report.html").exists()
     part = compare.load_run("run", levels="a", solvers="exact")
@@ -218,8 +212,8 @@ def test_without_a_proof_the_gap_to_the_best_bound_stands_beside_the_gap():
     assert "its gap to the best bound, 800, is 20.0%" in run.verdict
     assert "| 0% | 20.0% |" in run.markdown()
     assert r"0\% & 20.0\%" in run.latex()
-    assert re.search(r"gap to bound.* 0% +20\.0%", reported("run"), re.S)
-    assert "<td>20.0%<small>" in Path("run/report.html").read_text()
+    assert re.search(r"gap to bound.* 0% +20\.0%", reported("run", "--verbose"), re.S)
+    assert "<span>20.0%</span>" in Path("run/report.html").read_text()
     assert pd.read_csv("run/summary.csv")["bound_gap"].tolist() == [0.2]
 
 
@@ -269,7 +263,7 @@ def test_fractions_tie_within_the_tolerance_and_have_true_gaps():
     assert run.summary["best_values"].tolist() == [1, 1, 0]
     assert run.summary["gap"].tolist() == [0, 0, approx(0.5)]
     assert "exact proved that the optimum is 0.25 (confirmed)" in run.verdict
-    assert "Where both ended at the same value" in run.verdict
+    assert "close reached the same value" in run.verdict
     low, high = run.figures["Objective against time: p1"].layout.yaxis.range
     assert 0.2 < low < high < 0.6
     run.write_report()

@@ -20,7 +20,7 @@ from versions import QUICK, SLOW, stored_history, stored_versions
 
 import compare
 from compare.readers.entry import Entry
-from compare.report import latex
+from compare.report.forms import latex
 from solvers import Puzzle, problem_of
 from solvers.worker.wire import Reply
 
@@ -56,8 +56,9 @@ def test_a_report_has_plotlys_script_and_needs_neither_plotly_nor_scipy_imported
 def test_only_a_clear_difference_is_coloured():
     times = {"quick": [0.001] * 10, "this": [1, 2] * 5, "that": [2, 1.1] * 5}
     page = page_of(stored("run", times).write_report())
-    assert page.count('<td class="faster">') == page.count('<td class="slower">') == 2
-    assert page.count("<small>no clear difference") == 2
+    table = page.partition('id="head-to-head"')[2]
+    assert table.count(' faster">') == table.count(' slower">') == 2
+    assert table.count("; no clear difference") == 2
     assert "1,410\u00d7 slower" in page
 
 
@@ -80,7 +81,7 @@ def test_users_text_stays_text_and_a_solver_that_raises_says_where():
     done = cli("run", "--file", file, *solvers, "--jobs", 1, "--out", "run")
     assert NASTY in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
-    assert re.search(r"first error, on @sum.txt #1: IndexError: .*raises.py:2", done.stdout)
+    assert re.search(r"first error, on @sum.txt #1: IndexError: .*raises.py:2", done.stdout, re.S)
     assert "No answer was wrong" not in done.stdout
     for name in ("results.csv", "puzzles.csv", "summary.csv"):
         with Path("run", name).open(newline="") as table:
@@ -91,10 +92,11 @@ def test_users_text_stays_text_and_a_solver_that_raises_says_where():
     assert set(run.results["set"]) == {"@sum.txt"}
     markdown = run.markdown()
     assert "<" not in markdown
-    assert len({line.replace("\\|", "").count("|") for line in markdown.splitlines()} - {0}) == 1
+    for table in re.findall(r"(?:^\|.*\n)+", markdown, re.M):
+        assert len({line.replace("\\|", "").count("|") for line in table.splitlines()}) == 1
     assert "<img" not in run._repr_html_()
     assert "Errors: raises.py:solve" in run._repr_html_()
-    assert "<td>1/1</td>" in run._repr_html_()
+    assert ">1/1</td>" in run._repr_html_()
 
 
 def test_report_rebuilds_the_same_files_and_sets_runs_side_by_side():
@@ -224,7 +226,8 @@ def test_what_an_adapter_says_of_itself_goes_with_its_time():
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     run = change_solver("run", "b", found=found)
     ranking, _, method = page_of(run.write_report()).partition('id="method"')
-    for text in (ranking, run.markdown(), run.latex(), run._repr_html_(), run.verdict):
+    texts = [ranking, run.markdown(), run.latex(), run._repr_html_(), run.verdict]
+    for text in (each.partition("The solvers")[0] for each in texts):
         assert "own propagator" in text
         assert "plain Python" not in text
     assert "takes: line" in method
@@ -252,14 +255,14 @@ def test_a_gate_leads_with_its_own_verdict_and_is_no_partial_run():
     run = stored_versions("run", "gate", {"old": QUICK, "new": SLOW})
     assert run.verdict.startswith("FAILED: new got slower. In the new version the typical puzzle")
     page = page_of(run.write_report())
-    assert 'class="flawed"' in page
+    assert 'id="verdict" class="bad"' in page
     assert not run.partial
     for text in (page, run.markdown(), compare.load_run("run", solvers="new").markdown()):
         assert "Partial" not in text
 
     mended = stored_versions("mended", "gate", {"old": ["wrong", *QUICK[1:]], "new": QUICK})
     assert mended.verdict.startswith("Passed")
-    assert 'class="sound"' in page_of(mended.write_report())
+    assert 'id="verdict" class=""' in page_of(mended.write_report())
     unfinished = stored_versions("unfinished", "gate", {"old": QUICK, "new": None})
     assert unfinished.verdict.startswith("CANNOT TELL")
 

@@ -10,7 +10,7 @@ from compare.report.forms.fitting import Widths, fit
 from compare.text import LONGEST_TEXT, one_line, printable_lines
 
 # In the type of the tables, this many characters fit across the text of the class `article`.
-WIDTH = 78
+WIDTH = 74
 CHARACTER_EM = 0.5  # the width of one such character
 MAX_LINES = 40  # A longer table is split, so that each part fits a page.
 MAX_FLOATS = 30  # LaTeX gives up if about fifty tables wait for a page, so we flush them sooner.
