@@ -10,6 +10,7 @@ import time
 from itertools import islice
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from common import COMPARE, HERE, puzzles_of, scratch, watched
 
@@ -17,6 +18,7 @@ from compare.puzzles.symmetry import Symmetry
 from solvers import Puzzle
 
 FILES = ("1000000.txt", "table.csv")
+TURNS = 6  # of each checkout on each file
 
 
 def write_a_million() -> None:
@@ -53,11 +55,18 @@ def sample_beside(other: Path) -> None:
     for checkout in (ours, other):  # so that neither is timed on its first imports
         sampled(checkout, str(ours / "compare/puzzles/data/17hint.txt"))
     for file in FILES:
-        times, samples = zip(*(sampled(c, file) for c in (ours, other, other, ours)), strict=True)
-        assert len(set(samples)) == 1
-        new, old = (times[0], times[3]), times[1:3]
-        turns = "{:.1f} and {:.1f} s, against {:.1f} and {:.1f} s".format(*new, *old)
-        print(f"a sample of {file}: {turns} for {other.name}; ratio {sum(new) / sum(old):.2f}")
+        times: dict[Path, list[float]] = {ours: [], other: []}
+        samples = set()
+        for checkout in [ours, other, other, ours] * (TURNS // 2):
+            seconds, sample = sampled(checkout, file)
+            times[checkout].append(seconds)
+            samples.add(sample)
+        assert len(samples) == 1
+        ratios = [new / old for new, old in zip(times[ours], times[other], strict=True)]
+        print(
+            f"a sample of {file}: {median(times[other]):.1f} s there, {median(times[ours]):.1f} s "
+            f"here; {median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+        )
 
 
 def measure_all() -> None:

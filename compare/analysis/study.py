@@ -107,7 +107,8 @@ class Study:
         runs compare versions of a solver, and get their verdict from `compare.regression`.
         """
         record, *others = self.records.values()
-        if others or not record.manifest.compares_versions or record.results.empty:
+        # An excerpt of a gate or a history has no threshold, and so gets no such verdict.
+        if others or record.manifest.threshold is None or record.results.empty:
             return None
         return record
 
