@@ -30,6 +30,8 @@ class Answer:
     partial: Sequence[int | None] | None = None
     # This is added to the `detail` column of the results.
     note: str = ""
+    # If a model with assumptions has no solution: some of them that are enough to cause that.
+    core: Sequence[int] = ()
 
 
 class Report(Protocol):
@@ -146,6 +148,9 @@ class Solver:
     # Options that make its engine search differently. If no other engine can check its claim about
     # an original, it is run again with the first of these that it does not have already.
     other_settings: ClassVar[tuple[str, ...]] = ()
+    # Options that each turn one of its techniques off or on. After a wrong answer, `compare why`
+    # tries them one at a time, and names those with which the answer is right.
+    switches: ClassVar[tuple[str, ...]] = ()
     # The global constraints that it takes, such as "circuit". It gets the others decomposed.
     globals: Collection[str] = ()
     # Whether it can look for more than one solution.

@@ -21,6 +21,7 @@ class SolverInfo:
     found: dict[str, str] = field(default_factory=dict)
     whole_digest: bool = False  # the digest covers all the files, as it does since format 3
     engine: str = ""  # what its adapter says that it runs on
+    switches: list[str] = field(default_factory=list)  # the options that `why` tries
     takes_seed: bool = False
     languages: list[str] = field(default_factory=list)  # the languages in which it takes originals
 

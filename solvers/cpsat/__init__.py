@@ -46,6 +46,17 @@ class CpSat(Modeller):
     forms: tuple[str, ...] = ("classic", "units", "model")
     languages = ("cp-sat",)
     other_settings = ("cp_model_presolve=false", "cp_model_presolve=true")
+    switches = (
+        "cp_model_presolve=false",
+        "presolve_inclusion_work_limit=0",
+        "presolve_substitution_level=0",
+        "keep_all_feasible_solutions_in_presolve=true",
+        "cp_model_probing_level=0",
+        "symmetry_level=0",
+        "linearization_level=0",
+        "cut_level=0",
+        "use_sat_inprocessing=false",
+    )
     globals = tuple(NATIVE)
     optimises = True
     options: ClassVar[Mapping[str, Option]] = {
@@ -197,7 +208,8 @@ class CpSat(Modeller):
             raise SolverFault(f"CP-SAT refuses the model: {cause}")
         counters = {"guesses": solver.num_branches, "conflicts": solver.num_conflicts}
         if has_enough or status in (self.cp.OPTIMAL, self.cp.INFEASIBLE):
-            return Answer(solutions, not has_enough, counters)
+            core = solver.response_proto.sufficient_assumptions_for_infeasibility
+            return Answer(solutions, not has_enough, counters, core=tuple(core))
         return Answer(solutions, False, counters, note="CP-SAT stopped at a limit of its own")
 
 

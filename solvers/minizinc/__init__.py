@@ -51,6 +51,7 @@ class MiniZinc(Modeller):
     forms = ("model",)
     languages = ("minizinc", "flatzinc")
     other_settings = ("decompose=true", "decompose=false")
+    switches = ("decompose=true", "free=true")
     globals = format.GLOBALS
     passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS)
     optimises = True

@@ -49,6 +49,7 @@ class PythonConstraint(Modeller):
     forms = ("classic", "units", "model")
     languages = ("python-constraint",)
     other_settings = ("solver=backtracking", "solver=optimized")
+    switches = ("solver=backtracking", "solver=optimized", "solver=recursive")
     options: ClassVar[Mapping[str, Option]] = {
         "model": Option(
             "best",

@@ -132,7 +132,10 @@ class Bench:
                 answer = result if is_looped else caller.solver.after_solve(taken, result)
                 said = read_answer(answer, problem, taken)
                 used = peak_bytes, caller.build_s, meter.peak_mb, parallel
-                return Reply("", wall, cpu, wait, self.yardsticks, *said, *used, self.caveats)
+                reply = Reply("", wall, cpu, wait, self.yardsticks, *said, *used, self.caveats)
+                if answer.core:
+                    reply = reply._replace(core=tuple(map(int, answer.core)))
+                return reply
             except Exception as unreadable:
                 error = unreadable
         return _failed(error, Reply("", wall, cpu, wait, self.yardsticks, caveats=self.caveats))

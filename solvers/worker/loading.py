@@ -59,6 +59,7 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
         "files": files,
         "found": dict(solver.found),
         "engine": str(solver.engine),
+        "switches": _declared_switches(solver),
         "counts": bool(solver.counts),
         "deterministic": bool(solver.deterministic),
         "takes_seed": solver.takes_seed is True,
@@ -70,6 +71,13 @@ def _program(kind: str, command: str, scratch: str) -> Solver:
     if kind == "pipe":
         return cast(Solver, pkgutil.resolve_name("solvers.interop.foreign.programs:Pipe")(command))
     return cast(Solver, pkgutil.resolve_name(_STARTED_FOR_EACH[kind])(command, scratch))
+
+
+def _declared_switches(solver: Solver) -> list[str]:
+    """A user's code may keep something else under the name `switches`, which declares nothing."""
+    if not isinstance(solver.switches, tuple | list):
+        return []
+    return [switch for switch in solver.switches if isinstance(switch, str) and "=" in switch]
 
 
 def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:

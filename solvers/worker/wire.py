@@ -101,6 +101,7 @@ class Reply(NamedTuple):
     given: str = ""  # the engine notes here how it was given an original
     # If the solver's own code raised an exception: its type and place, without its message.
     raised: str = ""
+    core: tuple[int, ...] = ()  # as in `Answer`
 
 
 class EndOfTurn(NamedTuple):
