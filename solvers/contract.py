@@ -12,6 +12,8 @@ from typing import Any, ClassVar, Protocol
 from solvers.problems.board import Board
 from solvers.problems.expression import Node
 
+EVERY_CORE = 0  # A solver with this number of `threads` uses all the cores that it finds.
+
 
 @dataclass(slots=True)
 class Answer:
@@ -161,6 +163,9 @@ class Solver:
     complete: bool = True
     # Whether the solver always makes the same guesses on the same problem.
     deterministic: bool = True
+    # How many threads or processes it keeps busy during a solve, or EVERY_CORE. A run leaves that
+    # many cores free for it. `__init__` sets this if it depends on an option.
+    threads: int = 1
     # Whether it uses `solver_seed`, which is set before each solve in a run with --solver-seeds.
     takes_seed: bool = False
     solver_seed: int | None = None

@@ -32,6 +32,11 @@ def read_options(
     return options
 
 
+def read_threads(text: str) -> int:
+    """The number that `threads=N` declares for a user's function or program."""
+    return int(_value("threads", Option(1, "0 stands for every core"), text))
+
+
 def _value(what: str, option: Option, text: str) -> Any:
     if isinstance(option.default, bool):
         if text.lower() not in FLAGS:

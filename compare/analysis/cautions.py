@@ -10,7 +10,7 @@ from compare.analysis.pairs import SMALLEST_CLEAR_ACROSS_RUNS
 from compare.analysis.solves import contents, restated
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
-from compare.text import some
+from compare.text import plural, some
 
 FEW_PUZZLES = 30
 # The machine is busy if the solvers waited for a processor for more than this share of their time,
@@ -85,7 +85,7 @@ def about_separate_runs(records: list[Record], noun: str) -> list[Caution]:
 
 
 def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[Caution]:
-    found = []
+    found = too_few_cores(solvers)
     added = [label for label, solver in solvers.items() if solver.added]
     if added:
         found.append(
@@ -100,6 +100,22 @@ def about_solvers(solvers: Mapping[str, SolverRecord], noun: str) -> list[Cautio
             "include process start-up."
         )
     return _serious(found)
+
+
+def too_few_cores(solvers: Mapping[str, SolverRecord]) -> list[str]:
+    """A sentence on the solvers that had more threads than their machine has cores, if any did."""
+    crowded = {label: solver for label, solver in solvers.items() if solver.lacks_cores}
+    if not crowded:
+        return []
+    threads = {solver.threads for solver in crowded.values()}
+    asked = f"{max(threads)} threads"
+    if len(threads) > 1:
+        asked = f"up to {asked}"
+    cores = plural(min(solver.cores for solver in crowded.values()), "core")
+    return [
+        f"Too few cores: {some(list(crowded))} asked for {asked} on a machine with {cores}. "
+        "The times would differ on a machine with enough."
+    ]
 
 
 def about_solves(solves: pd.DataFrame, noun: str = "puzzle") -> list[Caution]:

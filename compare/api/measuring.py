@@ -106,12 +106,14 @@ class LaneRunner:
         Cores differ in speed from moment to moment, so normally all versions run at once on one
         core.
 
-        A solver that uses several cores is not pinned to one, which would hide the gain from its
-        threads. Versions that wait or start programs take turns, because the kernel cannot say
-        whether such a solver slept or a short-lived child process was waiting for the core.
+        A solver that declares several threads, or is seen to use several cores, is not pinned to
+        one, which would hide the gain from its threads. Versions that wait or start programs take
+        turns, because the kernel cannot say whether such a solver slept or a short-lived child
+        process was waiting for the core.
         """
         has_seen_enough = self.solving_s > (0 if after_first_pass else UNPINNED_S)
-        uses_one_core = self.parallel_s <= NEGLIGIBLE * self.solving_s
+        declares_one_thread = self.lanes.setup.threads == 1
+        uses_one_core = declares_one_thread and self.parallel_s <= NEGLIGIBLE * self.solving_s
         pinned = bool(self.cores) and has_seen_enough and uses_one_core
         if self.round == 1 and not self.manifest.pinned:
             self.must_take_turns |= self.lane.has_run_programs()

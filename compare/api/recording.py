@@ -25,7 +25,9 @@ from compare.runs import files
 from compare.runs.columns import FORMAT
 from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer, digest_of, refuse_if_taken
+from compare.text import plural
 from solvers import Board, Original, __version__
+from solvers.contract import EVERY_CORE
 from solvers.worker.warm_up import practice_board
 
 if TYPE_CHECKING:
@@ -174,8 +176,37 @@ class Recording:
         records = {solver.label: solver for solver in self.manifest.solvers}
         for spec in self.lanes.setup.specs:
             self._note_loaded(spec, records[spec.label])
+        if self.cluster in (None, "local"):  # Any other cluster asks its hosts for their cores.
+            self._leave_room_for_threads()
         write_manifest(self.writer.folder, self.manifest)
         self.writer.continue_in(self.manifest.format)
+
+    def _leave_room_for_threads(self) -> None:
+        """Run fewer solves at once, if the solvers' threads would not all have a core here."""
+        threads = self.lanes.setup.threads
+        if threads == 1:
+            return
+        cores = machine.cores()
+        self._note_cores(cores)
+        jobs = machine.jobs_that_fit(self.manifest.jobs, threads, cores)
+        if jobs < self.manifest.jobs:
+            self.manifest.jobs = jobs
+            wanted = "every core" if threads == EVERY_CORE else f"{threads} threads"
+            self.listener.warn(
+                f"A solver uses {wanted}, so with {plural(cores, 'core')} "
+                f"this runs {plural(jobs, 'solve')} at a time."
+            )
+
+    def _note_cores(self, cores: int) -> None:
+        """Note that the solvers with several threads will run on a machine with so many cores."""
+        for spec in self.lanes.setup.specs:
+            solver = self.manifest.solver(spec.label)
+            if solver.loaded and solver.loaded.threads != 1:
+                solver.cores = min(solver.cores or cores, cores)
+
+    def _store_cores_of_host(self, cores: int) -> None:
+        self._note_cores(cores)
+        write_manifest(self.writer.folder, self.manifest)
 
     def _note_loaded(self, spec: Spec, solver: SolverRecord) -> None:
         """Update a solver's record. If it has rows from earlier, it must not have changed since."""
@@ -196,6 +227,8 @@ class Recording:
         if change:
             raise BadInput(f"cannot resume with {solver.label}: {change}")
         solver.loaded = solver.loaded or known.facts
+        if solver.loaded and known.facts:  # An older folder does not have the threads yet.
+            solver.loaded.threads = known.facts.threads
         solver.failure = known.failure
 
     def solve(self, plan: Plan) -> None:
@@ -205,7 +238,9 @@ class Recording:
             from compare.engine.cluster import Cluster  # It imports asyncio, which is slow.
 
             executor.close()  # the local workers were needed only to see that the solvers load
-            executor = Cluster(self.cluster, self.lanes.setup, jobs, self.listener.warn)
+            executor = Cluster(
+                self.cluster, self.lanes.setup, jobs, self.listener.warn, self._store_cores_of_host
+            )
         with contextlib.closing(executor):
             for rows in execute(plan, executor):
                 self.store(rows)

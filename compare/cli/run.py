@@ -30,7 +30,12 @@ def run(
         Path | None, option("The run folder. Default: a new one in reports/.", "DIR", group=FOLDER)
     ] = None,
     jobs: Annotated[
-        int | None, option("Solves at once. Default: the physical cores.", "N", group=FOLDER)
+        int | None,
+        option(
+            "Solves at once; fewer if solvers have several threads. Default: the physical cores.",
+            "N",
+            group=FOLDER,
+        ),
     ] = None,
     cluster: Annotated[
         str | None,

@@ -10,12 +10,14 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from compare.engine import machine
 from compare.engine.dispatch import Pending
 from compare.engine.lane import Lanes, Outcome, Setup
 from compare.engine.plan import Job
@@ -34,15 +36,51 @@ DASK_LOGS = ("distributed", "distributed.client", "tornado.application")
 Files = dict[str, bytes]  # by absolute path
 
 
+class Host(NamedTuple):
+    """The machine that a Dask worker runs on."""
+
+    name: str
+    cores: int
+
+
+def places_for(threads: int, slots: Mapping[str, int], hosts: Mapping[str, Host]) -> Counter[str]:
+    """How many batches each Dask worker may run at once, so that no host has more busy threads than
+    cores. `slots` has the number of tasks that each worker offers to run at once.
+    """
+    places: Counter[str] = Counter()
+    taken: Counter[str] = Counter()  # by the host's name
+    for worker in sorted(slots.keys() & hosts.keys()):
+        host = hosts[worker]
+        on_host = machine.jobs_that_fit(taken[host.name] + slots[worker], threads, host.cores)
+        places[worker] = max(0, on_host - taken[host.name])
+        taken[host.name] += places[worker]
+    return places
+
+
 class Cluster:
-    def __init__(self, address: str, setup: Setup, jobs: int, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        address: str,
+        setup: Setup,
+        jobs: int,
+        say: Callable[[str], None],
+        note_cores: Callable[[int], None] = lambda cores: None,
+    ) -> None:
+        """If a solver has several threads, `note_cores` gets the cores of each host that joins."""
         try:
             import distributed
         except ImportError:
             raise CannotRun("--cluster needs Dask: pip install distributed") from None
         self.say, self.run_id = say, uuid.uuid4().hex
         self.shipment = (self.run_id, setup, _files_to_send(setup))
-        self.threads, self.looked, self.checked = -1, 0.0, set[str]()
+        self.slots, self.looked, self.checked = -1, 0.0, set[str]()
+        # Dask takes a batch to need one core. So if a solver has several threads, we choose the
+        # worker for each batch ourselves.
+        self.solver_threads = setup.threads
+        self.note_cores = note_cores
+        self.hosts: dict[str, Host] = {}  # by the worker's address
+        self.places: Counter[str] = Counter()
+        self.placed: dict[Pending, str] = {}  # the worker of each running batch
         self.exits = contextlib.ExitStack()
         for log in map(logging.getLogger, DASK_LOGS):
             self.exits.callback(log.setLevel, log.level)
@@ -88,10 +126,13 @@ class Cluster:
                 self.renew(list(workers))
             except OSError as error:
                 raise CannotRun(f"lost the Dask scheduler: {error}") from None
-            if self.threads and not workers:
+            if self.slots and not workers:
                 self.say("the cluster has no workers just now; waiting for one")
-            self.threads, self.looked = sum(workers.values()), time.monotonic()
-        return self.threads
+            self.slots, self.looked = sum(workers.values()), time.monotonic()
+            self.places = places_for(self.solver_threads, workers, self.hosts)
+        if self.solver_threads == 1:
+            return self.slots
+        return self.places.total()
 
     def renew(self, workers: list[str]) -> None:
         if new := sorted(set(workers) - self.checked):
@@ -100,23 +141,40 @@ class Cluster:
                 if version != __version__ and not isinstance(version, OSError | KeyError):
                     raise CannotRun(f"{worker} needs compare {__version__}, and has: {version}")
             self.checked.update(new)
+        if self.solver_threads != 1:
+            self.ask_for_hosts([worker for worker in workers if worker not in self.hosts])
         # We do not wait for the result, because a worker that has just died would delay the renewal
         # of the others' leases.
         self.client.loop.add_callback(self.renew_quietly)
+
+    def ask_for_hosts(self, workers: list[str]) -> None:
+        if not workers:
+            return
+        for worker, host in self.client.run(_this_host, workers=workers, on_error="return").items():
+            if isinstance(host, Host):  # A worker that has just died gives an error instead.
+                self.hosts[worker] = host
+                self.note_cores(host.cores)
 
     async def renew_quietly(self) -> None:
         with contextlib.suppress(Exception):
             await self.client.run(_renew, self.run_id, on_error="ignore", asynchronous=True)
 
     def submit(self, jobs: list[Job]) -> Pending:
+        worker = next(iter(self.places - Counter(self.placed.values())), None)
+        options: dict[str, Any] = {"key": f"compare-{uuid.uuid4().hex}"}
+        if worker:
+            # Other workers are allowed, so that the batch is not lost if this one dies.
+            options |= {"workers": [worker], "allow_other_workers": True}
         try:
-            key = f"compare-{uuid.uuid4().hex}"
-            pending: Pending = self.client.submit(_Batch(self.shipment, jobs), key=key)
+            pending: Pending = self.client.submit(_Batch(self.shipment, jobs), **options)
         except Exception as error:
             raise CannotRun(f"lost the Dask scheduler: {error}") from None
+        if worker:
+            self.placed[pending] = worker
         return pending
 
     def outcome(self, pending: Any, jobs: list[Job]) -> Outcome:
+        self.placed.pop(pending, None)
         try:
             outcome: Outcome = pending.result(timeout=1 + CONNECT_S)
         except (Stopped, TimeoutError):  # the lease ran out, or its worker died with the result
@@ -227,6 +285,10 @@ class _Batch:
             return hosted.lanes.run(self.jobs)
         except CompareError as error:
             raise CannotRun(f"on {socket.gethostname()}: {error}") from None
+
+
+def _this_host() -> Host:
+    return Host(socket.gethostname(), machine.cores())
 
 
 def _renew(run_id: str) -> None:

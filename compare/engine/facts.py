@@ -24,6 +24,7 @@ class SolverInfo:
     switches: list[str] = field(default_factory=list)  # the options that `why` tries
     takes_seed: bool = False
     languages: list[str] = field(default_factory=list)  # the languages in which it takes originals
+    threads: int = 1  # how many it declares, where 0 stands for every core
 
     def change_from(self, before: "SolverInfo", ignore_files: bool = False) -> str:
         """Why this is not the solver that was loaded before, or "" if nothing says so."""

@@ -1,5 +1,6 @@
 """A lane is one worker process for each solver. They take turns at each batch of puzzles, so that
-between them they use one core and meet the same machine. A run has a lane for each core.
+between them they use one core and meet the same machine. A run has a lane for each core, or fewer
+if a solver declares several threads.
 """
 
 import socket
@@ -26,6 +27,7 @@ from compare.engine.specs import Spec
 from compare.engine.worker import Say, SolverState, Stopped, Worker
 from compare.readers.entry import Entry
 from solvers import Board
+from solvers.contract import EVERY_CORE
 
 TURN_S = 1.0  # A solver that takes longer over a batch cuts it short, so that rows keep coming.
 
@@ -45,6 +47,14 @@ class Setup:
     known: dict[str, SolverState] = field(
         default_factory=partial(defaultdict, SolverState)
     )  # by label
+
+    @property
+    def threads(self) -> int:
+        """The threads that a lane needs room for: the most that any loaded solver declares."""
+        declared = [state.facts.threads for state in self.known.values() if state.facts]
+        if EVERY_CORE in declared:
+            return EVERY_CORE
+        return max(declared, default=1)
 
 
 def round_of(repeat: Any, passes_per_round: int) -> Any:

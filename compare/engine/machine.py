@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from solvers.contract import EVERY_CORE
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -71,3 +73,16 @@ def cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         counts.append(max(1, quota // period))
     return min(counts)
+
+
+def jobs_that_fit(jobs: int, threads: int, cores: int) -> int:
+    """How many of `jobs` solves may run at once on a machine, if each has this many threads.
+
+    One solve always runs. Solves with a single thread are not held back, since a user who asks for
+    more jobs than cores may have solvers that mostly wait.
+    """
+    if threads == 1:
+        return jobs
+    if threads == EVERY_CORE:
+        return 1
+    return max(1, min(jobs, cores // threads))

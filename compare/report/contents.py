@@ -15,6 +15,7 @@ from compare.report import (
     method,
     rankings,
     summary,
+    threads,
     verdict,
 )
 from compare.report.document import Block, Document, Paragraph, Plot, Section, Tone, note
@@ -28,7 +29,7 @@ MAX_SETS_IN_TITLE = 4
 def document_of(study: Study) -> Document:
     figures = Figures(study)
     names = Names(study)
-    tables = summary.tables(study, names)
+    tables = [*summary.tables(study, names), *threads.tables(study, names)]
     said = [Paragraph(sentence) for sentence in verdict.verdict(study, names)]
     said += [Paragraph(warning, Tone.DOUBT) for warning in verdict.warnings(study)]
     document = Document(

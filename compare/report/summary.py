@@ -108,7 +108,7 @@ class _Summary:
             return Cell(self.shortfall(row), tone=Tone.SLOWER)
         if self.is_quick_but_worse(self.baseline, row):
             return Cell(self.advantage(row), tone=Tone.FASTER)
-        return _marked_speed(self.speedup(row, self.baseline))
+        return marked_speed(self.speedup(row, self.baseline))
 
     def shortfall(self, row: RankingRow) -> str:
         if not self.group.optimises:
@@ -123,7 +123,7 @@ class _Summary:
         return "more proofs" if self.group.optimises else "more answers"
 
 
-def _marked_speed(speedup: Speedup) -> Cell:
+def marked_speed(speedup: Speedup) -> Cell:
     """A ratio whose doubt is in the cell's own text, since a terminal leaves out small print."""
     cell = speed_cell(speedup)
     if not speedup.puzzles or speedup.certainty is Certainty.CLEAR:

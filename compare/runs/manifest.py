@@ -45,6 +45,8 @@ class SolverRecord:
     peak_mb: float = 0.0  # in a gate: the most that one of its processes held, in the median round
     # These are reasons to suspect that this version ran code from outside its own checkout.
     doubts: list[str] = field(default_factory=list)
+    # For a solver with several threads: the cores of the smallest machine that it was to run on.
+    cores: int = 0
 
     @staticmethod
     def of(spec: Spec) -> "SolverRecord":
@@ -52,6 +54,17 @@ class SolverRecord:
         return SolverRecord(
             spec.label, spec.text, spec.recipe.kind, options, spec.folder, may_fail=spec.may_fail
         )
+
+    @property
+    def threads(self) -> int:
+        """The threads that it declared. For one that uses every core, this is the cores it had."""
+        if self.loaded is None:
+            return 1
+        return self.loaded.threads or self.cores or 1
+
+    @property
+    def lacks_cores(self) -> bool:
+        return 0 < self.cores < self.threads
 
     @property
     def version(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option
-from solvers.contract import BadOption, Pass, Report, SolverFault, Unsupported
+from solvers.contract import EVERY_CORE, BadOption, Pass, Report, SolverFault, Unsupported
 from solvers.cpmpy.translation import NATIVE, CpmpyTranslation, is_native
 from solvers.problems.expression import Node
 
@@ -18,6 +18,8 @@ PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     # HiGHS's presolve now and then loses a solution, so it is turned off.
     "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},
 }
+# These back ends choose their own number of threads. The others have one, or are given one above.
+PARALLEL = ("gurobi", "cplex", "cpo", "hexaly")
 # The back ends that take a seed. Pumpkin takes it when it is made, and the others when they solve.
 SEEDED = ("ortools", "highs", "z3", "pumpkin")
 
@@ -62,6 +64,8 @@ class Cpmpy(Modeller):
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
         self.engine = name
         self.takes_seed = name in SEEDED
+        if name in PARALLEL:
+            self.threads = EVERY_CORE
         self.is_linear = "alldifferent" not in known[name].supported_global_constraints
         # Whether the back end can report each solution while it optimises.
         self.streams = "display" in inspect.signature(known[name].solve).parameters

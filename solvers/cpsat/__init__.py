@@ -85,7 +85,9 @@ class CpSat(Modeller):
             if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
                 raise BadOption(f"CP-SAT refuses: {solver.response_proto.solution_info}")
         self.takes_seed = "random_seed" not in parameters
-        self.deterministic = self.parameters["num_workers"] == 1
+        # To CP-SAT too, 0 means every core. A script's own number of workers is never used.
+        self.threads = self.parameters["num_workers"]
+        self.deterministic = self.threads == 1
 
         class Listener(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
             """Passes on each solution's values, until `hear` says that it has enough."""

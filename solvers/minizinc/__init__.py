@@ -46,6 +46,7 @@ class MiniZinc(Modeller):
         "solver": Option("gecode", "its name, id or tag in MiniZinc, or an .msc file"),
         "free": Option(False, "free search: it may ignore the model's search annotations"),
         "decompose": Option(False, "MiniZinc's decompositions in place of its global constraints"),
+        "threads": Option(1, "search threads, for a solver that takes -p", minimum=1),
     }
     boards = "any"
     forms = ("model",)
@@ -58,12 +59,16 @@ class MiniZinc(Modeller):
     # If a search is stopped at the last solution that we want, it reports no counters.
     deterministic = False
 
-    def __init__(self, solver: str = "gecode", free: bool = False, decompose: bool = False) -> None:
+    def __init__(
+        self, solver: str = "gecode", free: bool = False, decompose: bool = False, threads: int = 1
+    ) -> None:
         required_executable()
         chosen = find_solver(solver)
         flags = chosen.get("stdFlags", ())
         if free and "-f" not in flags:
             raise BadOption(f"{chosen['name']} has no free search.")
+        if threads > 1 and "-p" not in flags:
+            raise BadOption(f"{chosen['name']} has no parallel search.")
         program = Path(str(chosen.get("executable", ""))).name
         known_engine = engine_in(f"{chosen['id']} {chosen['name']} {program}")
         self.engine = known_engine or short_name(chosen).lower()
@@ -72,6 +77,7 @@ class MiniZinc(Modeller):
         self.takes_seed = "-r" in flags
         self.prints_improvements = "-a" in flags or "-i" in flags
         self.free = free
+        self.threads = threads
         self.needs_mending = is_old_gecode(chosen) and not decompose
         self.choice = ["--solver", chosen["selector"]]
         if decompose:
@@ -137,6 +143,8 @@ class MiniZinc(Modeller):
             flags.append("--all-solutions")
         if self.free:
             flags.append("-f")
+        if self.threads > 1:
+            flags += ["-p", str(self.threads)]
         if self.solver_seed and FIXED_SEED[0] not in statement.arguments:
             flags += ["--random-seed", str(self.solver_seed)]
         arguments = [*self.choice, *library, *flags, *statement.arguments]

@@ -128,6 +128,10 @@ class FlatZincProgram(Program):
         super().__init__(command)
         self.scratch = Path(scratch)
         self.engine = engine_in(Path(self.words[0]).name)
+        # FlatZinc's standard flag for threads declares them as well as `threads=N` does.
+        parallel = re.search(r" -p ?(\d+)( |$)", shlex.join(self.words))
+        if parallel:
+            self.threads = int(parallel[1])
         self.has_own_seed = self.takes_seed
         self.takes_seed = True
         self.gives_statistics = True

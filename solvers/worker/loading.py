@@ -63,8 +63,17 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
         "counts": bool(solver.counts),
         "deterministic": bool(solver.deterministic),
         "takes_seed": solver.takes_seed is True,
+        "threads": _declared_threads(solver),
         "whole_digest": True,
     }
+
+
+def _declared_threads(solver: Solver) -> int:
+    """A user's code may keep something else under the name `threads`, which declares nothing."""
+    threads = solver.threads
+    if type(threads) is int and threads >= 0:
+        return threads
+    return 1
 
 
 def _program(kind: str, command: str, scratch: str) -> Solver:

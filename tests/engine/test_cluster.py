@@ -109,6 +109,23 @@ def test_a_killed_run_leaves_no_solver_on_the_cluster_and_resumes(dask):
     assert not compared.duplicated(["index", "repeat", "solver"]).any()
 
 
+@pytest.mark.slow
+def test_workers_on_one_host_leave_room_for_a_solvers_threads(dask):
+    """The solver fails if another solve is running."""
+    dask.worker(), dask.worker()
+    lock = str(Path("busy").absolute())
+    Path("alone.py").write_text(
+        "import os, time, sound\n"
+        "def solve(rows):\n"
+        f"    os.mkdir({lock!r}); time.sleep(0.1); os.rmdir({lock!r})\n"
+        "    return sound.solve(rows)"
+    )
+    words = ["--set", "graded", "--sample", 25, "--solver", "alone.py:solve:threads=5000"]
+    done = cli("run", *words, "--cluster", dask.address, "--out", "run")
+    assert set(results("run")["status"]) == {"solved"}
+    assert "Too few cores" in done.stdout
+
+
 def test_a_host_with_another_library_version_is_refused(dask):
     info = Path("site/numba-0.0.1.dist-info").absolute()
     info.mkdir(parents=True)

@@ -17,6 +17,7 @@ from solvers.interop.foreign.printed import says_none
 from solvers.interop.foreign.probing import KnownRules
 from solvers.interop.foreign.shapes import SHAPES, annotated_shape, read_grid, read_values, score
 from solvers.interop.foreign.textbook import PAIRED, as_textbook, has_all_different
+from solvers.options import read_threads
 from solvers.problems.board import Board
 from solvers.problems.grids import Puzzle
 from solvers.problems.problem import Problem
@@ -78,6 +79,7 @@ class Function(Solver):
         self.globals = getattr(function, "globals", ())
         self.callee = Callee(function, settings, method=owner is not None)
         self.constructor = Callee(owner, settings) if owner else None
+        self.threads = self.declared_threads(settings.pop("threads", None))
         callees = self.share_grid(name, settings)
         parameter = next(callee.grid_parameter for callee in callees if callee.grid_parameter)
 
@@ -101,6 +103,19 @@ class Function(Solver):
         self.silent = False
         self.take(self.shapes[0])
 
+    def declared_threads(self, option: str | None) -> Any:
+        """The threads that the code uses. If it has a parameter `threads`, that says how many.
+        Otherwise the option `threads=N` does, or an attribute `threads` of the function.
+        """
+        for callee in filter(None, [self.callee, self.constructor]):
+            if "threads" in callee.options:
+                return callee.options["threads"]
+            if "threads" in callee.named:
+                return callee.named["threads"].default
+        if option is not None:
+            return read_threads(option)
+        return getattr(self.function, "threads", 1)
+
     def share_grid(self, name: str, settings: Mapping[str, str]) -> list[Callee]:
         """Decide whether the constructor or the method gets the grid.
 
@@ -110,7 +125,8 @@ class Function(Solver):
         callees = [constructor, callee] if constructor else [callee]
         unknown = [key for key in settings if not any(key in c.options for c in callees)]
         if unknown:
-            known = ["takes", "knows", *(key for c in callees for key in list(c.named)[1:])]
+            own = [key for c in callees for key in list(c.named)[1:]]
+            known = dict.fromkeys(["takes", "knows", *own, "threads"])
             raise BadOption(f"{name} has no option {unknown[0]}; it has {', '.join(known)}")
         for each in callees:
             each.check(name)

@@ -16,6 +16,7 @@ from solvers.contract import Answer, Solver, SolverFault
 from solvers.interop.foreign.printed import read_answer, uncoloured
 from solvers.interop.foreign.probing import KnownRules
 from solvers.interop.foreign.shapes import SHAPES, score
+from solvers.options import read_threads
 from solvers.problems.board import Board, Grid
 from solvers.problems.grids import Puzzle
 from solvers.sources import with_imports
@@ -45,10 +46,12 @@ class Program(Solver):
 
     def __init__(self, command: str) -> None:
         self.words = shlex.split(command)
-        declared = ""
-        if len(self.words) > 1 and self.words[0].startswith("knows="):
-            declared = self.words.pop(0).removeprefix("knows=")
-        self.known_rules = KnownRules(self, declared)
+        declared = {"knows": "", "threads": "1"}
+        while len(self.words) > 1 and self.words[0].startswith(("knows=", "threads=")):
+            key, _, text = self.words.pop(0).partition("=")
+            declared[key] = text
+        self.known_rules = KnownRules(self, declared["knows"])
+        self.threads = read_threads(declared["threads"])
         self.takes_seed = "{seed}" in command
         program = shutil.which(self.words[0])
         if program is None:
@@ -65,9 +68,10 @@ class Program(Solver):
         return True
 
     def filled(self, **values: object) -> list[str]:
-        """The command's words, with these values and the seed in place of each `{name}`."""
+        """The command's words, with these values, the seed and the threads for each `{name}`."""
         words = self.words
-        for name, value in (values | {"seed": self.solver_seed or 0}).items():
+        values |= {"seed": self.solver_seed or 0, "threads": self.threads}
+        for name, value in values.items():
             words = [word.replace(f"{{{name}}}", str(value)) for word in words]
         return words
 
