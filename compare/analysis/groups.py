@@ -70,8 +70,18 @@ class Group:
 
     @cached_property
     def has_open_problems(self) -> bool:
-        """Whether the group has an optimisation problem on which no solver finished a proof."""
-        return self.optimises and not self.solves.groupby("puzzle")["answered"].any().all()
+        """Whether the group has an optimisation problem whose optimum is neither proved by some
+        solver nor published.
+        """
+        if not self.optimises:
+            return False
+        settled = self.solves["answered"] | (self.solves["gap_to"] == quality.GapTo.OPTIMUM)
+        return not settled.groupby(self.solves["puzzle"]).any().all()
+
+    @cached_property
+    def gap_to(self) -> quality.GapTo:
+        """What the gaps of a group with an objective are measured to."""
+        return quality.GapTo.of_all(set(self.solves["gap_to"]))
 
     @cached_property
     def trials(self) -> Trials:

@@ -7,7 +7,11 @@
     merit       Orders the solves of a problem. It is 2 for a proof, 1 for the best value, 1/2 for
                 the second best and so on, and 0 without a solution.
     gap         The primal gap at the end of the solve: see `gap`.
-    best_bound  The problem's tightest dual bound that no solution refutes, or None.
+    target      The value that the gap is to. It is the one that --known gives, unless there is none
+                or a solve has beaten it. Then it is the best value.
+    gap_to      Which of those the target is: see `GapTo`.
+    best_bound  The problem's tightest dual bound, of a solver or of --known, that no solution
+                refutes. It is None if there is none.
     bound_gap   The gap to that bound, or NaN without one. The gap to the optimum is no larger.
     integral    The primal integral, which is the mean of the gap over the time limit.
     xcsp3       The solve's points by the rules of the XCSP3 competition.
@@ -17,7 +21,9 @@ A *cost* is an objective value, negated if it is to be maximised, so that less i
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from math import inf
 from typing import Any, NamedTuple
 
@@ -32,10 +38,37 @@ from solvers.problems.objective import Value, beats, sign_of
 KIND = "optimisation"  # Problems with an objective are ranked apart, as a kind of their own.
 COLUMNS = [
     "sense", "objective", "bound", "best", "is_best", "gap", "integral", "xcsp3", "best_s",
-    "best_bound", "bound_gap",
+    "best_bound", "bound_gap", "target", "gap_to",
 ]  # fmt: skip
 
 Curve = list[tuple[float, Value]]  # The times at which a value changed, each with the new value.
+
+
+class GapTo(StrEnum):
+    """What a gap is measured to. The values are those of the column `gap_to` in summary.csv."""
+
+    OPTIMUM = "known optimum"
+    BEST_KNOWN = "best known"  # a published solution, which may not be optimal
+    REPORT = "best in report"
+    MIXED = "mixed"  # This is for a mean over problems, of which only some have a known value.
+
+    @staticmethod
+    def of_all(kinds: "set[GapTo]") -> "GapTo":
+        """What a mean of gaps of these kinds is measured to."""
+        if len(kinds) == 1:
+            return GapTo(next(iter(kinds)))
+        return GapTo.MIXED if GapTo.REPORT in kinds else GapTo.BEST_KNOWN
+
+
+class KnownCosts(NamedTuple):
+    """What is published on a problem, as costs."""
+
+    solution: Value | None = None  # Somebody has reached this.
+    dual_bound: Value | None = None  # Nothing is said to cost less.
+
+    @property
+    def is_optimum(self) -> bool:
+        return self.solution is not None and self.solution == self.dual_bound
 
 
 class SolveScores(NamedTuple):
@@ -43,6 +76,8 @@ class SolveScores(NamedTuple):
 
     best: Value | None
     best_bound: Value | None
+    target: Value | None
+    gap_to: GapTo
     is_best: bool
     merit: float
     gap: float
@@ -59,6 +94,8 @@ class BestKnown:
     costs: list[Value] = field(default_factory=list)
     dual_bound: Value | None = None  # This is the tightest unrefuted bound, as a cost.
     is_proved: bool = False
+    target: Value | None = None  # the cost that gaps are measured to
+    gap_to: GapTo = GapTo.REPORT
 
 
 def ties(value: Value, other: Value) -> bool:
@@ -82,7 +119,10 @@ def gap(value: Value | None, best: Value | None) -> float:
 
 
 def scored(
-    solves: pd.DataFrame, improvements: pd.DataFrame, limit: float
+    solves: pd.DataFrame,
+    improvements: pd.DataFrame,
+    limit: float,
+    published: Mapping[int, KnownCosts],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The solves with their scores, and a table of the moments at which their gaps dropped.
 
@@ -93,7 +133,10 @@ def scored(
     solve: Any
     for solve in optimising.itertuples():
         by_puzzle.setdefault(solve.puzzle, []).append(solve)
-    known = {puzzle: _best_known(own) for puzzle, own in by_puzzle.items()}
+    known = {
+        puzzle: _best_known(own, published.get(puzzle, KnownCosts()))
+        for puzzle, own in by_puzzle.items()
+    }
     values = curves(improvements, "objective")
 
     scores = []
@@ -104,7 +147,8 @@ def scored(
         drops += [(solve.Index, min(time_s, limit), drop) for time_s, drop in _drops(gaps)]
 
     # The objective values stay Python's objects, so that large integers remain exact.
-    floats = [name for name in SolveScores._fields if name not in ("best", "best_bound")]
+    objects = ("best", "best_bound", "target", "gap_to")
+    floats = [name for name in SolveScores._fields if name not in objects]
     table = pd.DataFrame(scores, optimising.index, list(SolveScores._fields), object)
     solves = solves.assign(**table.astype(dict.fromkeys(floats, float)).reindex(solves.index))
     solves["merit"] = solves["merit"].fillna(solves["answered"].astype(float))
@@ -116,19 +160,27 @@ def _has_value(solve: Any) -> bool:
     return solve.status in FOUND and not pd.isna(solve.objective)
 
 
-def _best_known(solves: list[Any]) -> BestKnown:
+def _best_known(solves: list[Any], published: KnownCosts) -> BestKnown:
     known = BestKnown(is_proved=any(solve.answered for solve in solves))
     for each in sorted(cost(solve.objective, solve.sense) for solve in solves if _has_value(solve)):
         if not known.costs or beats(known.costs[-1], each):
             known.costs.append(each)
 
-    bounds = []
+    known.target = min(known.costs, default=None)
+    # A value that ties with the published one stays the target, so that its gap is exactly 0.
+    if published.solution is not None:
+        if known.target is None or beats(published.solution, known.target):
+            known.target = published.solution
+        if ties(known.target, published.solution):
+            known.gap_to = GapTo.OPTIMUM if published.is_optimum else GapTo.BEST_KNOWN
+
+    bounds = [] if published.dual_bound is None else [published.dual_bound]
     for solve in solves:
         claimed = solve.objective if solve.status == Status.SOLVED else solve.bound
         if claimed is not None and solve.status != Status.WRONG:
             bounds.append(cost(claimed, solve.sense))
-    if known.costs:
-        bounds = [bound for bound in bounds if not beats(known.costs[0], bound)]
+    if known.target is not None:
+        bounds = [bound for bound in bounds if not beats(known.target, bound)]
     known.dual_bound = max(bounds, default=None)
     return known
 
@@ -140,14 +192,15 @@ def _place(solve: Any, known: BestKnown) -> int:
 
 def _gap_curve(solve: Any, values: Curve, known: BestKnown) -> Curve:
     """A solve's gap over time. Before the first of these times it is 1."""
+    if known.target is None:
+        # No solution is known, so an answer is a proof that there is none.
+        return [(solve.wall_s, 0.0)] if solve.answered else []
     if _has_value(solve):
-        best = cost(known.costs[0], solve.sense)
+        target = cost(known.target, solve.sense)
         # Values that tie are replaced by the same one, so that their gaps are exactly equal.
         final = cost(known.costs[_place(solve, known)], solve.sense)
         incumbents = incumbent_curve(solve._replace(objective=final), values)
-        return [(time_s, gap(value, best)) for time_s, value in incumbents]
-    if solve.answered and not known.costs:
-        return [(solve.wall_s, 0.0)]  # The solver proved that there is no solution.
+        return [(time_s, gap(value, target)) for time_s, value in incumbents]
     return []
 
 
@@ -177,7 +230,8 @@ def _scores(solve: Any, gaps: Curve, known: BestKnown, limit: float) -> SolveSco
         merit = 0
 
     best_bound = None if known.dual_bound is None else cost(known.dual_bound, solve.sense)
-    if known.is_proved:
+    # A proof makes the target the optimum, unless it is at odds with a published value.
+    if known.is_proved and known.gap_to is GapTo.REPORT:
         bound_gap = final_gap
     elif best_bound is None:
         bound_gap = np.nan
@@ -187,6 +241,8 @@ def _scores(solve: Any, gaps: Curve, known: BestKnown, limit: float) -> SolveSco
     return SolveScores(
         best=cost(known.costs[0], solve.sense) if known.costs else None,
         best_bound=best_bound,
+        target=None if known.target is None else cost(known.target, solve.sense),
+        gap_to=known.gap_to,
         is_best=is_best,
         merit=2 if solve.answered else merit,
         gap=final_gap,

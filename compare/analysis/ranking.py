@@ -16,6 +16,7 @@ from compare.analysis.intervals import (
     median,
     quantile,
 )
+from compare.analysis.quality import GapTo
 from compare.analysis.solves import TICK_S
 from compare.analysis.trials import Trials
 from compare.verify.status import Status
@@ -34,7 +35,7 @@ COLUMNS = [
     "par2_low_s", "par2_high_s", "geomean_low_s", "geomean_high_s",
     "kind", "build_s", "peak_mb", "feasible", "guesses", "formulation", "best_values", "xcsp3",
     "gap", "gap_low", "gap_high", "integral", "integral_low", "integral_high",
-    "bound_gap", "given",
+    "bound_gap", "given", "gap_to",
 ]  # fmt: skip
 COLUMNS += [status.value for status in Status if status not in COLUMNS]
 
@@ -69,6 +70,7 @@ class ObjectiveScores:
     gap: Estimate
     integral: Estimate
     bound_gap: float  # NaN if no problem has a bound.
+    gap_to: GapTo
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,7 @@ class RankingRow:
             columns["best_values"] = scores.best_values
             columns["xcsp3"] = scores.xcsp3
             columns["bound_gap"] = scores.bound_gap
+            columns["gap_to"] = scores.gap_to.value
             columns["gap"], columns["gap_low"], columns["gap_high"] = scores.gap
             columns["integral"], columns["integral_low"], columns["integral_high"] = scores.integral
         return columns
@@ -226,6 +229,7 @@ def _objective_scores(solves: pd.DataFrame) -> ObjectiveScores:
         gap=arithmetic_mean(solves["gap"].to_numpy(), units, seeds),
         integral=arithmetic_mean(solves["integral"].to_numpy(), units, seeds),
         bound_gap=_mean_bound_gap(solves),
+        gap_to=GapTo.of_all(set(solves["gap_to"])),
     )
 
 

@@ -26,6 +26,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import quality
+from compare.runs.contenders import contender, label_in_run
 from compare.runs.record import Record
 from compare.text import listing
 from compare.verify.status import ANSWERED, Status
@@ -149,16 +150,6 @@ def _matched_puzzles(records: Mapping[str, Record]) -> pd.DataFrame:
 def _only_in(names: list[str]) -> str:
     """The suffix for the name of a set that only the named runs or formulations have."""
     return f" (only in {listing(names)})"
-
-
-def label_in_run(solver: Any, run: str) -> Any:
-    """A solver's name when several runs are compared. `solver` may also be a column of labels."""
-    return solver + f" ({run})"
-
-
-def contender(solver: Any, formulation: Any) -> Any:
-    """The name of a solver on one formulation. It also takes whole columns."""
-    return solver + " on " + formulation
 
 
 def across_formulations(solves: pd.DataFrame, puzzles: pd.DataFrame) -> pd.DataFrame:

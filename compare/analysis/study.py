@@ -11,15 +11,10 @@ import pandas as pd
 from compare.analysis import cautions, findings, pairs, quality, ranking
 from compare.analysis.cautions import Caution
 from compare.analysis.groups import COLUMNS, Group
+from compare.analysis.known import Departure, departures, known_of
 from compare.analysis.ranking import RankingRow
-from compare.analysis.solves import (
-    MODEL_KINDS,
-    across_formulations,
-    contender,
-    label_in_run,
-    side_by_side,
-    solves_of,
-)
+from compare.analysis.solves import MODEL_KINDS, across_formulations, side_by_side, solves_of
+from compare.runs.contenders import Contender, contenders_of, the_one_meant_by
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 from compare.verify.status import Status
@@ -30,11 +25,13 @@ class Study:
 
     `results` has the solves as they were stored. `solves` has the same rows, prepared for ranking:
     with formulations as contenders, and with the scores of objective values.
+
+    Every solver is set against the one that `versus` names. If that is "", it is set against the
+    best, and if it is None, against the one that is stored with the runs.
     """
 
-    def __init__(self, records: Mapping[str, Record], versus: str = "") -> None:
+    def __init__(self, records: Mapping[str, Record], versus: str | None = None) -> None:
         self.records = dict(records)
-        self.versus = versus  # Every solver is set against this one. If it is "", against the best.
         if len(records) == 1:
             (record,) = records.values()
             self.puzzles = record.puzzles
@@ -47,10 +44,14 @@ class Study:
         # `noun` is the report's word for the things solved, and `rivals` its word for those ranked.
         self.noun = "problem" if self.puzzles["kind"].isin(MODEL_KINDS).any() else "puzzle"
         self.rivals = "contender" if (self.solves["formulation"] != "").any() else "solver"
+        self.versus = self._name_of_the_default(versus)
+        self.known = known_of(self.records.values(), self.solves)
         self.refutations = quality.refutations(self.solves)
         if (self.solves["sense"] != "").any():
             self._withdraw_refuted_proofs()
-            self.solves, self.gap_drops = quality.scored(self.solves, self.improvements, self.limit)
+            self.solves, self.gap_drops = quality.scored(
+                self.solves, self.improvements, self.limit, self.known.costs
+            )
 
     def _withdraw_refuted_proofs(self) -> None:
         """Count a proof as a failure if another run has a better solution of the same model.
@@ -63,22 +64,36 @@ class Study:
         self.solves.loc[refuted, ["answered", "timed"]] = False
         self.solves.loc[refuted, "time_s"] = self.limit
 
+    def _contenders(self, run_name: str) -> list[Contender]:
+        """The contenders of one of the runs, on every formulation of the study."""
+        labels = self.records[run_name].manifest.labels
+        found = contenders_of(labels, self.puzzles["formulation"].unique())
+        if len(self.records) > 1:
+            found = [each._replace(run=run_name) for each in found]
+        return found
+
     @cached_property
     def solvers(self) -> dict[str, tuple[SolverRecord, Record]]:
         """Each solver by its name in `solves`, with the run that it is from."""
-        formulations = list(self.puzzles["formulation"].unique())
-        if len(set(formulations) - {""}) < 2:
-            formulations = [""]
-        solvers = {}
+        return {
+            each.name: (record.manifest.solver(each.label), record)
+            for run_name, record in self.records.items()
+            for each in self._contenders(run_name)
+        }
+
+    def _name_of_the_default(self, versus: str | None) -> str:
+        """The name in `solves` of the solver that all are set against, or "" if there is none."""
+        if versus == "":
+            return ""
+        everyone = []
         for run_name, record in self.records.items():
-            for solver in record.manifest.solvers:
-                label = solver.label
-                if len(self.records) > 1:
-                    label = label_in_run(label, run_name)
-                for formulation in formulations:
-                    name = contender(label, formulation) if formulation else label
-                    solvers[name] = (solver, record)
-        return solvers
+            formulations = {"", *record.puzzles["formulation"].unique()}
+            own = [each for each in self._contenders(run_name) if each.formulation in formulations]
+            for each in own:
+                if versus is None and record.manifest.versus in (each.name_in_its_run, each.label):
+                    return each.name
+            everyone += own
+        return "" if versus is None else the_one_meant_by(versus, everyone)
 
     @cached_property
     def improvements(self) -> pd.DataFrame:
@@ -203,9 +218,21 @@ class Study:
     def disagreements(self) -> pd.DataFrame:
         return findings.disagreements(self.solves)
 
+    @cached_property
+    def departures(self) -> list[Departure]:
+        """For each problem, a solve that beats or contradicts its known values, if there is one."""
+        return departures(self.solves, self.known)
+
+    @property
+    def contradictions(self) -> list[Departure]:
+        """The departures that cannot be true if the known values are. They count against no
+        solver, since the file or the model may be what is wrong.
+        """
+        return [each for each in self.departures if each.is_contradiction]
+
     @property
     def correct(self) -> bool:
-        return not self.wrong and self.disagreements.empty
+        return not self.wrong and self.disagreements.empty and not self.contradictions
 
     @cached_property
     def first_faults(self) -> pd.DataFrame:

@@ -1,9 +1,11 @@
 """`--like`: choosing the solvers for a run that repeats an earlier one, its baseline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from compare.engine.specs import Spec, is_adapter, labelled
 from compare.errors import BadInput
+from compare.readers.entry import Entry
+from compare.runs.contenders import contenders_of
 from compare.runs.manifest import Manifest
 
 
@@ -24,3 +26,16 @@ def specs_like(baseline: Manifest, given: list[Spec], warn: Callable[[str], None
     if not specs and not given:
         raise BadInput("the baseline has only its user's own solvers; name them with --solver")
     return list((specs | given_by_label).values())
+
+
+def versus_like(
+    baseline: Manifest, specs: list[Spec], entries: Sequence[Entry], warn: Callable[[str], None]
+) -> str:
+    """The baseline's `--versus`, if that solver runs again."""
+    labels = [spec.label for spec in specs]
+    contenders = contenders_of(labels, (entry.formulation for entry in entries))
+    if baseline.versus in [each.name for each in contenders]:
+        return baseline.versus
+    if baseline.versus:
+        warn(f"the baseline has --versus {baseline.versus}, which is left out with that solver")
+    return ""

@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from compare.analysis.excerpt import excerpt
+from compare.analysis.known import cases_of
 from compare.analysis.study import Study
 from compare.api.arguments import as_list, checking_arguments, with_keywords
 from compare.errors import BadInput, unknown
@@ -19,6 +21,7 @@ from compare.flags import AnyPath, Names
 from compare.puzzles.choice import NOT_FOR_LISTING, Selection
 from compare.puzzles.selection import select
 from compare.readers.entry import Entry
+from compare.readers.known import read_known
 from compare.report.contents import document_of, verdict_text
 from compare.report.document import Document
 from compare.report.forms.html import render_for_notebook, render_html
@@ -28,6 +31,7 @@ from compare.report.plots import Figures
 from compare.runs import files
 from compare.runs.audit import audit
 from compare.runs.columns import RESULT_COLUMNS
+from compare.runs.known import check_known
 from compare.runs.record import Record, load_record
 from compare.text import one_line, warn
 from compare.verify.originals import VerifiableOriginal
@@ -96,7 +100,9 @@ class Run:
 
     @property
     def correct(self) -> bool:
-        """Whether the run has no wrong answer and no disagreement between solvers."""
+        """Whether the run has no wrong answer, no disagreement between solvers, and nothing that
+        contradicts its known optima and bounds.
+        """
         return self.study.correct
 
     @property
@@ -216,26 +222,43 @@ def load_run(
     *others: AnyPath,
     solvers: Names = (),
     levels: Names = (),
+    known: AnyPath | None = None,
+    versus: str | None = None,
 ) -> Run:
     """Open a run folder, or set several side by side. The stored solutions are verified again.
 
     With `solvers`, one label or several, nothing of any other solver is kept. With `levels`, only
-    the problems of those levels or families are.
+    the problems of those levels or families are. `known` and `versus` take the place of those that
+    are stored with the runs, which stay as they are.
     """
     records = {name: audited(path) for name, path in _by_name([folder, *others]).items()}
+    if known is not None:
+        records = _with_known(records, Path(known))
     all_labels: list[str] = []
     all_levels: list[str] = []
     for record in records.values():
         all_labels += record.manifest.labels
         all_levels += [level for level in record.puzzles["level"].unique() if level]
-    labels = _known("solver of this run:", solvers, all_labels)
-    levels = _known("level of this run:", levels, all_levels)
+    labels = _among("solver of this run:", solvers, all_labels)
+    levels = _among("level of this run:", levels, all_levels)
     if labels or levels:
         records = {name: excerpt(record, labels, levels) for name, record in records.items()}
         records = {name: record for name, record in records.items() if record.manifest.solves}
         if not records:
             raise BadInput("no run has both those solvers and those levels")
-    return Run(Study(records), labels, levels)
+    study = Study(records, versus)
+    if study.versions and (known or versus):
+        raise BadInput("--known and --versus are not for the folder of a gate or a history")
+    return Run(study, labels, levels)
+
+
+def _with_known(records: dict[str, Record], path: Path) -> dict[str, Record]:
+    known = read_known(path)
+    check_known(known, map(cases_of, records.values()))
+    return {
+        name: replace(record, manifest=replace(record.manifest, known=known))
+        for name, record in records.items()
+    }
 
 
 def _by_name(folders: list[AnyPath]) -> dict[str, Path]:
@@ -251,7 +274,7 @@ def _by_name(folders: list[AnyPath]) -> dict[str, Path]:
     return named
 
 
-def _known(what: str, asked: Names, known: list[str]) -> list[str]:
+def _among(what: str, asked: Names, known: list[str]) -> list[str]:
     """The names that were asked for, each once. One that is not known is an error."""
     names = list(dict.fromkeys(as_list(asked)))
     for name in names:

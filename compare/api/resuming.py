@@ -8,6 +8,7 @@ from pathlib import Path
 
 from compare.api import pickles
 from compare.api.arguments import checking_arguments
+from compare.api.comparing import measure_against
 from compare.api.listener import Listener
 from compare.api.loading import Run
 from compare.api.recording import Recording
@@ -18,6 +19,7 @@ from compare.engine.specs import Spec, labelled
 from compare.errors import BadInput, Interrupted, resume_command
 from compare.flags import AnyPath
 from compare.readers.entry import Entry
+from compare.readers.known import KnownValues
 from compare.runs import files
 from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.manifest import Manifest, SolverRecord, read_manifest
@@ -57,7 +59,13 @@ def resume(
 
 
 def extend(
-    folder: Path, specs: list[Spec], jobs: int | None, cluster: str | None, listener: Listener
+    folder: Path,
+    specs: list[Spec],
+    jobs: int | None,
+    cluster: str | None,
+    listener: Listener,
+    known: KnownValues | None,
+    versus: str | None,
 ) -> Run:
     """Add solvers to a finished run. Its earlier solvers are not loaded, so they may be gone.
 
@@ -74,6 +82,7 @@ def extend(
         now = datetime.now(UTC).isoformat(timespec="seconds")
         manifest.solvers += [replace(SolverRecord.of(spec), added=now) for spec in specs]
         plan, entries = _plan(record, jobs, "extend")
+        measure_against(manifest, entries, known, versus)
         del record  # its tables can be large, and are not needed while the solvers run
         try:
             with pickles.stored(writer, specs, first):

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from compare.api import pickles
 from compare.api.arguments import checking_arguments, fields_of, only_given, with_keywords
+from compare.api.comparing import measure_against
 from compare.api.config import overridden, read_config
-from compare.api.like import specs_like
+from compare.api.like import specs_like, versus_like
 from compare.api.listener import Listener
 from compare.api.recording import Recording, new_manifest
 from compare.engine import machine, registry
@@ -26,6 +27,7 @@ from compare.flags import AnyPath, Names
 from compare.puzzles.choice import Selection
 from compare.puzzles.selection import Source, select
 from compare.readers.entry import Entry
+from compare.readers.known import KnownValues, read_known
 from compare.runs.writer import Writer, refuse_if_taken
 
 if TYPE_CHECKING:
@@ -49,6 +51,8 @@ def run(
     like: AnyPath | None = None,
     resume: AnyPath | None = None,
     extend: AnyPath | None = None,
+    known: AnyPath | None = None,
+    versus: str | None = None,
     config: AnyPath | None = None,
     command: str | None = None,
     listener: Listener | None = None,
@@ -64,7 +68,8 @@ def run(
     what = {"sets": sets, "files": files, "solvers": solvers}
     where = {"jobs": jobs, "out": out, "cluster": cluster}
     earlier_run = {"like": like, "resume": resume, "extend": extend}
-    called = only_given(what | flags | where | earlier_run | {"command": command})
+    report = {"known": known, "versus": versus, "command": command}
+    called = only_given(what | flags | where | earlier_run | report)
 
     given = dict(called)
     solver_folder = ""  # "" stands for the current folder.
@@ -74,6 +79,8 @@ def run(
             solver_folder = str(Path(config).parent.resolve())
         called["config"] = config
     given.setdefault("command", _as_code(called))
+    if "known" in given:
+        given["known"] = read_known(Path(given["known"]))
 
     if "resume" in given:
         return _resume(given, listener)
@@ -106,6 +113,9 @@ class NewRun:
     specs: list[Spec]
     settings: Settings
     jobs: int | None  # None for one on each core
+    # A run that repeats a baseline has these of the baseline, unless the flags give others.
+    known: KnownValues | None = None
+    versus: str = ""
 
 
 def _new_run(given: Given, specs: list[Spec], listener: Listener) -> "Run":
@@ -122,6 +132,9 @@ def _new_run(given: Given, specs: list[Spec], listener: Listener) -> "Run":
     manifest = new_manifest(
         given["command"], new.specs, new.settings, new.sources, new.entries, new.shuffle, new.jobs
     )
+    manifest.known = new.known
+    manifest.versus = new.versus
+    measure_against(manifest, new.entries, given.get("known"), given.get("versus"))
     with contextlib.closing(Writer(folder)) as writer:
         refuse_if_taken(writer.folder)  # Check again, now that the folder is locked.
         with pickles.stored(writer, new.specs):
@@ -147,14 +160,18 @@ def _like_the_baseline(given: Given, specs: list[Spec], listener: Listener) -> N
         raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
     record = load_record(Path(given["like"]))
     baseline = record.manifest
+    entries = record.entries()
+    specs = specs_like(baseline, specs, listener.warn)
     return NewRun(
         # The problems come from the baseline's folder, so this run depends on no source file.
         sources=[replace(source, path="", sha256="") for source in baseline.sources],
-        entries=record.entries(),
+        entries=entries,
         shuffle=baseline.shuffle,
         settings=baseline.settings.changed(**fields_of(Settings, given)),
-        specs=specs_like(baseline, specs, listener.warn),
+        specs=specs,
         jobs=given.get("jobs") or max(1, min(baseline.jobs, machine.cores())),
+        known=baseline.known,
+        versus="" if "versus" in given else versus_like(baseline, specs, entries, listener.warn),
     )
 
 
@@ -171,16 +188,32 @@ def _resume(given: Given, listener: Listener) -> "Run":
 def _extend(given: Given, specs: list[Spec], listener: Listener) -> "Run":
     from compare.api import resuming
 
-    others = _in_effect(given) - {"extend", "solvers", "jobs", "cluster", "command"}
+    others = _in_effect(given) - {
+        "extend",
+        "solvers",
+        "jobs",
+        "cluster",
+        "known",
+        "versus",
+        "command",
+    }
     if others:
         raise BadInput(
-            "--extend keeps the run's puzzles and settings: only --solver, --jobs and --cluster "
-            f"go with it, not {', '.join(sorted(others))}"
+            "--extend keeps the run's puzzles and settings: only --solver, --jobs, --cluster, "
+            f"--known and --versus go with it, not {', '.join(sorted(others))}"
         )
     if not specs:
         raise BadInput("--extend adds solvers to a run: name them with --solver")
     folder = Path(given["extend"])
-    return resuming.extend(folder, specs, given.get("jobs"), given.get("cluster"), listener)
+    return resuming.extend(
+        folder,
+        specs,
+        given.get("jobs"),
+        given.get("cluster"),
+        listener,
+        given.get("known"),
+        given.get("versus"),
+    )
 
 
 def _in_effect(given: Given) -> set[str]:

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -39,6 +40,19 @@ def option(help: str, metavar: str | None = None, *names: str, group: str | None
 
 
 Verbose = Annotated[bool, option("Print every table, as in the report.", None, "--verbose")]
+Known = Annotated[
+    Path | None,
+    option(
+        "Published optima or bounds, which the gap is then measured to: CSV, TSV or JSON with id "
+        "or name, and optimum, or lower and upper.",
+        "FILE",
+        group=VERDICT,
+    ),
+]
+Versus = Annotated[
+    str | None,
+    option("Set every solver against this one. Default: the best.", "LABEL", group=VERDICT),
+]
 Seed = Annotated[int, option("Seeds every random choice. Default: 0.", "S")]
 
 

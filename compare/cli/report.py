@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from compare.cli.options import Verbose, option
+from compare.cli.options import Known, Verbose, Versus, option
 
 
 class ReportFormat(StrEnum):
@@ -44,6 +44,8 @@ def report(
             "html (the default) writes files; markdown and latex print the verdict and the tables."
         ),
     ] = ReportFormat.HTML,
+    known: Known = None,
+    versus: Versus = None,
     verbose: Verbose = False,
 ) -> None:
     """Rebuild a run's report, or set several runs side by side."""
@@ -53,7 +55,7 @@ def report(
     from compare.runs.files import write_whole
     from compare.runs.writer import new_folder
 
-    loaded = load_run(*runs, solvers=solvers or (), levels=levels or ())
+    loaded = load_run(*runs, solvers=solvers or (), levels=levels or (), known=known, versus=versus)
     if format is ReportFormat.HTML:
         if not out and len(loaded.study.records) > 1:
             out = new_folder("report")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from compare.cli import options
-from compare.cli.options import FOLDER, SOLVERS, SPEC, Verbose, option
+from compare.cli.options import FOLDER, SOLVERS, SPEC, Known, Verbose, Versus, option
 from compare.errors import CannotRun, Interrupted
 
 
@@ -55,6 +55,8 @@ def run(
     extend: Annotated[
         Path | None, option("Add the solvers to this finished run.", "DIR", group=FOLDER)
     ] = None,
+    known: Known = None,
+    versus: Versus = None,
     verbose: Verbose = False,
     **flags: Any,
 ) -> None:

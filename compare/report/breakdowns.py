@@ -1,4 +1,4 @@
-"""The tables that break a ranking down: by problem, by seed, by source and by family."""
+"""The tables that break a ranking down: by seed, by source and by family."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -10,15 +10,22 @@ import pandas as pd
 from compare.analysis import curves, seeds
 from compare.analysis.groups import Group
 from compare.analysis.ranking import TimeStatistic, summarise
-from compare.analysis.solves import puzzle_name, rows_of
+from compare.analysis.solves import puzzle_name
 from compare.analysis.study import Study
 from compare.report.document import Cell, Table, Tone, cells
-from compare.report.figures import NOTHING, bound_gap_text, percent, time_cell, times, value_text
+from compare.report.figures import (
+    GAP_TARGETS,
+    NOTHING,
+    bound_gap_text,
+    percent,
+    time_cell,
+    times,
+    value_text,
+)
 from compare.report.rankings import MAX_RIVALS, level_order
 from compare.text import duration
-from compare.verify.fault import FaultKind
 from compare.verify.status import FOUND, Status
-from solvers.problems.objective import beats
+from solvers.problems.objective import Value, beats
 
 MAX_ROWS = 200
 
@@ -26,7 +33,6 @@ MAX_ROWS = 200
 def tables(study: Study, group: Group) -> list[Table]:
     """The tables that apply to this group."""
     made = [
-        _values(study, group),
         _seeds(study, group),
         _parts(group, "set", "source"),
         _parts(group, "level", "family" if group.noun == "problem" else "level"),
@@ -46,7 +52,7 @@ def _marked(cell: Cell, is_best: bool) -> Cell:
     return cell._replace(tone=Tone.BEST) if is_best else cell
 
 
-def _omissions(group: Group, rows: int = 0) -> str:
+def omissions(group: Group, rows: int = 0) -> str:
     """The end of a note, which says what a large table leaves out."""
     text = ""
     if len(group.solvers) > MAX_RIVALS:
@@ -61,53 +67,25 @@ def name_of(study: Study, solves: pd.DataFrame) -> str:
     return puzzle_name(study.puzzles.loc[solves["case"].iloc[0]].to_dict() | {"shuffle": 0})
 
 
+def value_range(values: list[Value]) -> str:
+    """The least and the greatest of some values, or just one if they tie."""
+    least, most = min(values), max(values)
+    ends = [least, most] if beats(least, most) else [least]
+    return " to ".join(map(value_text, ends))
+
+
 def objective_cell(solves: list[Any]) -> Cell:
-    """A cell with one solver's objective values and proofs on one problem, over all its repeats and
-    seeds.
-    """
+    """A cell with one solver's objective values on one problem, over all its repeats and seeds."""
     if not solves:
         return NOTHING
     found = [solve for solve in solves if solve["status"] in FOUND]
     words = []
     if found:
-        values = [solve["objective"] for solve in found]
-        least, most = min(values), max(values)
-        ends = [least, most] if beats(least, most) else [least]
-        words.append(" to ".join(map(value_text, ends)))
+        words.append(value_range([solve["objective"] for solve in found]))
     others = {solve["status"] for solve in solves} - set(FOUND)
     words += sorted("no solution" if status == Status.UNSOLVABLE else status for status in others)
     is_best = all(solve["is_best"] for solve in solves)
-    return _marked(Cell(" or ".join(words), _proofs(solves)), is_best)
-
-
-def _proofs(solves: list[Any]) -> str:
-    proofs = [solve for solve in solves if solve["answered"]]
-    if not proofs:
-        return ""
-    text = "proved"
-    if len(proofs) < len(solves):
-        text += f" {len(proofs)} of {len(solves)}"
-    if all(solve["fault"] == FaultKind.UNCONFIRMED for solve in proofs):
-        text += ", unconfirmed"
-    return text
-
-
-def _values(study: Study, group: Group) -> Table | None:
-    if not group.optimises:
-        return None
-    solvers = group.solvers[:MAX_RIVALS]
-    rows = []
-    problems = group.solves.groupby("puzzle")
-    for _, own in list(problems)[:MAX_ROWS]:
-        solves = rows_of(own)
-        values = [
-            objective_cell([s for s in solves if s["solver"] == solver]) for solver in solvers
-        ]
-        rows.append([Cell(name_of(study, own), solves[0]["sense"][:3]), *values])
-    note = "Each solver's best verified value, with the best in this report marked. A value "
-    note += "without the word 'proved' may not be the optimum."
-    note += _omissions(group, len(problems))
-    return _table("Values", ["problem", *solvers], rows, note)
+    return _marked(Cell(" or ".join(words)), is_best)
 
 
 def _parts(group: Group, column: str, word: str) -> Table | None:
@@ -122,9 +100,9 @@ def _parts(group: Group, column: str, word: str) -> Table | None:
         part = Group(name, solves[solves["solver"].isin(solvers)], group.wrong)
         figures = [_in_part(part, s) if s in part.by_solver else NOTHING for s in solvers]
         rows.append([Cell(name or "(none)", f"{solves['puzzle'].nunique():,}"), *figures])
-    what = "mean gap" if group.optimises else "typical time"
+    what = f"mean gap to {GAP_TARGETS[group.gap_to]}" if group.optimises else "typical time"
     note = f"The {what}; with each {word} is its number of {group.noun}s. The solver that ranks "
-    note += f"first there is marked, however small its lead.{_omissions(group, len(parts))}"
+    note += f"first there is marked, however small its lead.{omissions(group, len(parts))}"
     return _table(f"By {word}", [word, *solvers], rows, note)
 
 
@@ -164,7 +142,7 @@ def _separating_puzzles(study: Study, group: Group) -> Table | None:
     note = f"By the {measure}, with a failure at the time limit. The leader's result is first. "
     note += "An extreme may be noise."
     return _table(
-        f"The {group.noun}s that most separate each pair", headings, rows, note + _omissions(group)
+        f"The {group.noun}s that most separate each pair", headings, rows, note + omissions(group)
     )
 
 

@@ -12,10 +12,12 @@ from compare.report import (
     faults,
     head_to_head,
     history,
+    known,
     method,
     rankings,
     summary,
     threads,
+    values,
     verdict,
 )
 from compare.report.document import Block, Document, Paragraph, Plot, Section, Tone, note
@@ -81,14 +83,17 @@ def _notes(study: Study, names: Names) -> list[Block]:
     said = names.footnotes()
     for group in study.by_kind:
         said += rankings.what_was_ranked(study, group, names)
+    said += known.notes(study)
     return [note(sentence) for sentence in dict.fromkeys(said)]
 
 
 def _sections(study: Study, figures: Figures) -> list[Section]:
     breakdown = [table for group in study.rankings for table in breakdowns.tables(study, group)]
     sections = [
-        Section("What went wrong", "faults", faults.blocks(study), is_urgent=True),
-        Section("Ranking", "ranking", [*rankings.blocks(study), *breakdown]),
+        Section(
+            "What went wrong", "faults", known.blocks(study) + faults.blocks(study), is_urgent=True
+        ),
+        Section("Ranking", "ranking", [*rankings.blocks(study), *values.tables(study), *breakdown]),
         Section("Head to head", "head-to-head", head_to_head.blocks(study)),
         Section("Plots", "plots", [figures.gallery()]),
         Section(f"{study.noun.title()}s", "puzzles", [cases.case_list(study, figures.plotted())]),

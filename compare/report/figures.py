@@ -5,12 +5,21 @@ from collections.abc import Callable
 
 from compare.analysis.intervals import Estimate
 from compare.analysis.pairs import Certainty, Speedup
+from compare.analysis.quality import GapTo
 from compare.analysis.ranking import RankingRow, TimeStatistic
 from compare.report.document import Cell, Tone
 from compare.text import duration, significant
 from solvers.problems.objective import Value
 
 NOTHING = Cell("-")  # This stands where there is no figure to show.
+
+# What a gap is measured to, in the words of a sentence.
+GAP_TARGETS = {
+    GapTo.OPTIMUM: "the known optimum",
+    GapTo.BEST_KNOWN: "the best known value",
+    GapTo.REPORT: "the best value in this report",
+    GapTo.MIXED: "the best value, known or found",
+}
 
 _DOUBTS = {
     Certainty.TOO_FEW: "too few to tell",
@@ -66,6 +75,10 @@ def _time_interval(low: float, high: float) -> str:
     if duration(high).split()[1] == low_unit:
         return f"{low_number} to {duration(high)}"
     return interval(low, high, duration)
+
+
+def gap_heading(gap_to: GapTo) -> str:
+    return "mean gap" if gap_to is GapTo.REPORT else "gap to known"
 
 
 def bound_gap_text(row: RankingRow) -> str:

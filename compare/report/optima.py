@@ -8,12 +8,12 @@ import pandas as pd
 
 from compare.analysis.findings import unconfirmed
 from compare.analysis.groups import Group
-from compare.analysis.quality import gap
+from compare.analysis.quality import GapTo, gap
 from compare.analysis.ranking import RankingRow
 from compare.analysis.study import Study
 from compare.report import speed
 from compare.report.breakdowns import name_of
-from compare.report.figures import interval, percent, value_text
+from compare.report.figures import GAP_TARGETS, interval, percent, value_text
 from compare.report.names import Names
 from compare.report.speed import Measure
 from compare.text import plural, some
@@ -29,7 +29,36 @@ def sentences(study: Study, group: Group, names: Names) -> list[str]:
     elif group.trusted and not group.has_one_puzzle:
         (row,) = group.trusted
         said.append(f"{names.starred(group, row.solver)} proved {_share(row, row.answered)}.")
+    if group.trusted and group.gap_to is not GapTo.REPORT:
+        said += _against_the_known(study, group, names)
     return said
+
+
+def _against_the_known(study: Study, group: Group, names: Names) -> list[str]:
+    """How far the first solver is from the published values, if no other sentence says that."""
+    if group.has_one_puzzle:
+        return _against_the_known_value(study, group)
+    first = group.trusted[0]
+    if len(group.trusted) > 1 and _differ_in_gap(first, speed.rival_of_the_first(study, group)):
+        return []
+    mean = percent(first.scores.gap.value)
+    target = GAP_TARGETS[group.gap_to]
+    return [f"The mean gap to {target} was {mean} for {names.short(first.solver)}."]
+
+
+def _against_the_known_value(study: Study, group: Group) -> list[str]:
+    puzzle, best, known = group.solves[["puzzle", "best", "target"]].iloc[0]
+    if best is None or any(each.solve["puzzle"] == puzzle for each in study.departures):
+        return []
+    target = GAP_TARGETS[group.gap_to]
+    if not gap(best, known):
+        return [f"{value_text(best)} is {target}."]
+    return [f"The gap to {target}, {value_text(known)}, is {percent(gap(best, known))}."]
+
+
+def _differ_in_gap(first: RankingRow, rival: RankingRow) -> bool:
+    is_tie = first.result_key() == rival.result_key()
+    return not is_tie and first.scores.gap.value != rival.scores.gap.value
 
 
 def _single_problem(study: Study, group: Group, names: Names) -> str:
@@ -50,6 +79,8 @@ def _single_problem(study: Study, group: Group, names: Names) -> str:
     finders = _who(solves[solves["is_best"] > 0], names)
     text = f"On {name}, the best value found is {value_text(best)}, by {finders}; "
     bound = solves["best_bound"].iloc[0]
+    if group.gap_to is GapTo.OPTIMUM:
+        return text + "no solver proved it optimal."
     if bound is None:
         return text + "it is not proved optimal, and no solver has a bound."
     distance = f"its gap to the best bound, {value_text(bound)}, is {percent(gap(best, bound))}"
@@ -79,7 +110,7 @@ def _first_and_rival(group: Group, rival: RankingRow, names: Names) -> list[str]
     same_value = group.head_to_head.to_the_same_value(first.solver, rival.solver)
     if first.result_key() != rival.result_key():
         said = [_better_results(group, first, rival, names)]
-        if first.scores.gap.value != rival.scores.gap.value:
+        if _differ_in_gap(first, rival):
             said.append(_gaps(group, first, rival, names))
         elif same_value.puzzles:
             said.append(speed.compared(group, same_value, Measure.BEST_VALUE, names))
@@ -101,11 +132,14 @@ def _better_results(group: Group, first: RankingRow, rival: RankingRow, names: N
         return f"{opening} proved {_share(first, first.answered)}, and {other} {rival.answered:,}."
     best_values = _share(first, first.scores.best_values)
     text = f"{opening} had the best value on {best_values}"
+    if group.gap_to is not GapTo.REPORT:  # "The best" could be taken for the published value.
+        text = f"{opening} had this report's best value on {best_values}"
     return f"{text}, and {other} on {rival.scores.best_values:,}."
 
 
 def _gaps(group: Group, first: RankingRow, rival: RankingRow, names: Names) -> str:
-    text = f"The mean gap to the best values was {percent(first.scores.gap.value)} for "
+    target = "the best values" if group.gap_to is GapTo.REPORT else GAP_TARGETS[group.gap_to]
+    text = f"The mean gap to {target} was {percent(first.scores.gap.value)} for "
     text += f"{names.short(first.solver)} and {percent(rival.scores.gap.value)} for "
     text += names.short(rival.solver)
     better, worse = sorted([first, rival], key=lambda row: row.scores.gap.value)

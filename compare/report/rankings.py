@@ -7,13 +7,14 @@ import numpy as np
 
 from compare.analysis.findings import unconfirmed
 from compare.analysis.groups import Group
+from compare.analysis.quality import GapTo
 from compare.analysis.ranking import GivenForm, RankingRow, TimeStatistic
 from compare.analysis.solves import puzzle_name, rows_of
 from compare.analysis.study import Study
 from compare.readers.entry import LEVELS
 from compare.report.caveats import adapter_notes, note_sentences
 from compare.report.document import Block, Cell, Table, Tone, cells, note
-from compare.report.figures import bound_gap_text, percent_cell, time_cell
+from compare.report.figures import GAP_TARGETS, bound_gap_text, gap_heading, percent_cell, time_cell
 from compare.report.names import Names
 from compare.text import duration, plural, some
 from compare.verify.status import ANSWERED, Status
@@ -33,8 +34,11 @@ _MEANINGS = {
     "proved": "A proof shows that a value is optimal, or that there is no solution.",
     "mean gap": "The gap is how far a value is from the best in this report, and 100% without a "
     "solution.",
+    "gap to known": "The gap to known is the mean of how far a value is from the published "
+    "optimum or best value, and 100% without a solution.",
     "gap to bound": "Where nobody has a proof, the best value may be far from the optimum. The gap "
-    "to bound is the mean gap to the best bound or proof of any solver, and 100% without one.",
+    "to bound is the mean gap to the best bound or proof, of any solver or of --known, and "
+    "100% without one.",
     "integral": "The integral is the mean of the gap over the time limit.",
     "Borda": "Borda gives up to one point for each win over a rival, so more is better.",
     "XCSP3": "XCSP3 is that competition's score, where more is better. The order is by that score, "
@@ -97,6 +101,8 @@ def _ranking(study: Study, group: Group) -> Table:
     if any(row.solves != puzzles for row in group.ranking):
         title += f", {solves_each(group)}"
     remarks = note_sentences(notes) + _doubts(study, group)
+    if group.optimises and group.gap_to is not GapTo.REPORT:
+        remarks.append(f"The gap and the integral are measured to {GAP_TARGETS[group.gap_to]}.")
     if group not in study.by_kind:  # The others have these notes under the verdict.
         remarks += what_was_ranked(study, group, Names(study))
     return Table(cells("solver", group.verb, *headings), lines, title, remarks, style="standings")
@@ -130,7 +136,7 @@ def _doubts(study: Study, group: Group) -> list[str]:
 def what_was_ranked(study: Study, group: Group, names: Names) -> list[str]:
     """Sentences on how the problems reached each solver, and on the solvers that are left out."""
     said = _given_note(group, names) + _model_notes(study, group)
-    if group.optimises and len(group.solvers) == 1 and group.has_open_problems:
+    if len(group.solvers) == 1 and group.has_open_problems and group.gap_to is GapTo.REPORT:
         said.append("Alone, it is measured against its own best values, however poor.")
     if group.left_out:
         left_out = some(list(map(names.short, group.left_out)), 8)
@@ -185,9 +191,10 @@ def _costs(row: RankingRow) -> dict[str, Cell]:
 
 
 def _qualities(group: Group, row: RankingRow) -> dict[str, Cell]:
-    headings = ["best value", "mean gap", "gap to bound", "integral", "Borda", "XCSP3"]
+    gap = gap_heading(group.gap_to)
+    headings = ["best value", gap, "gap to bound", "integral", "Borda", "XCSP3"]
     figures = dict.fromkeys(headings, Cell(""))
-    figures["mean gap"] = percent_cell(row.scores.gap)
+    figures[gap] = percent_cell(row.scores.gap)
     if group.has_open_problems:
         figures["gap to bound"] = Cell(bound_gap_text(row))
     # The virtual best gets no integral: it is chosen by its final values, which may have come late.

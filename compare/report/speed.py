@@ -120,24 +120,6 @@ def grounds(group: Group, spread: str, puzzles: int) -> str:
     return text
 
 
-def against_the_default(study: Study, group: Group, names: Names) -> str:
-    """How many solvers beat the one that --versus names. With only one other, it says nothing."""
-    others = [solver for solver in group.solvers if solver != study.versus]
-    if study.versus not in group.solvers or len(others) < 2:
-        return ""
-    default = group.row_of(study.versus)
-    faster = [
-        row
-        for row in group.trusted
-        if row.solver != study.versus
-        and row.answered / row.solves >= default.answered / default.solves
-        and group.head_to_head.between(row.solver, study.versus).is_clearly_faster
-    ]
-    were = "was" if len(faster) < 2 else "were"
-    count = f"Of the {len(others)} others, {len(faster) or 'none'}"
-    return f"{count} {were} clearly faster than {names.short(study.versus)}."
-
-
 def leaders(groups: list[Group], names: Names) -> str:
     """Who ranks first on each kind of problem. Times of different kinds are not pooled."""
     kinds_by_leader: dict[str, list[str]] = {}

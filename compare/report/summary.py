@@ -7,7 +7,14 @@ from compare.analysis.solves import rows_of
 from compare.analysis.study import Study
 from compare.report.breakdowns import objective_cell
 from compare.report.document import Cell, Table, Tone, cells
-from compare.report.figures import NOTHING, duration_cell, percent_cell, speed_cell, time_cell
+from compare.report.figures import (
+    NOTHING,
+    duration_cell,
+    gap_heading,
+    percent_cell,
+    speed_cell,
+    time_cell,
+)
 from compare.report.names import Names
 from compare.report.rankings import failures
 from compare.report.speed import rival_of_the_first
@@ -34,7 +41,7 @@ class _Summary:
         self.best = group.ranking[0]
         self.baseline = self.best
         self.against = "against the best"
-        if study.versus in group.solvers:
+        if study.versus in group.solvers and study.versus not in group.wrong:
             self.baseline = group.row_of(study.versus)
             self.against = f"against {names.short(study.versus)}"
         # With an objective, the ranking goes by the time to a proof as long as there are proofs.
@@ -44,7 +51,7 @@ class _Summary:
         group = self.group
         headings = [self.rivals, group.verb]
         if group.optimises:
-            headings.append("value" if group.has_one_puzzle else "mean gap")
+            headings.append("value" if group.has_one_puzzle else gap_heading(group.gap_to))
         headings.append(self.time_heading)
         text_columns = [0]
         if len(group.ranking) > 1:

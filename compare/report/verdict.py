@@ -9,11 +9,12 @@ from typing import Any
 
 from compare.analysis.findings import counts, unconfirmed
 from compare.analysis.groups import Group
-from compare.analysis.solves import contender, puzzle_name, rows_of
+from compare.analysis.solves import puzzle_name, rows_of
 from compare.analysis.study import Study
-from compare.report import formulations, optima, speed
+from compare.report import formulations, known, optima, speed, versus
 from compare.report.captions import solvers_to_suggest
 from compare.report.names import Names
+from compare.runs.contenders import contender
 from compare.text import listing, plural, some
 from compare.verify.status import Status
 
@@ -21,6 +22,10 @@ MAX_NAMED = 3  # A clause names at most this many solvers. If there are more, it
 
 
 def verdict(study: Study, names: Names) -> list[str]:
+    return known.sentences(study, names) + _on_the_solves(study, names)
+
+
+def _on_the_solves(study: Study, names: Names) -> list[str]:
     if study.solves.empty:
         return ["Partial run: no solve has finished yet."]
     if not study.by_kind or (study.solves["status"] == Status.UNSUPPORTED).all():
@@ -33,6 +38,8 @@ def verdict(study: Study, names: Names) -> list[str]:
     measured = _measured(study, names)
     if trouble:
         return [trouble, *measured]
+    if study.contradictions:  # Some answer may be wrong, so it is not said that none is.
+        return [f"{_progress(study)}.", *measured] if study.partial else measured
     if study.partial:
         return [_nothing_wrong(study), *measured]
     return [*measured, _nothing_wrong(study)]
@@ -41,6 +48,7 @@ def verdict(study: Study, names: Names) -> list[str]:
 def warnings(study: Study) -> list[str]:
     """The warnings that change the verdict, and so stand beside it."""
     said = [optima.open_problems(group) for group in study.by_kind]
+    said += known.warnings(study)
     said += [caution.text for caution in study.cautions if caution.changes_the_verdict]
     return [sentence for sentence in said if sentence]
 
@@ -56,6 +64,7 @@ def _measured(study: Study, names: Names) -> list[str]:
             said += own
         if group.has_formulations:
             said.append(formulations.best_for_each(group))
+    said += versus.sentences(study, names)
     return [sentence for sentence in said if sentence]
 
 
@@ -63,7 +72,6 @@ def _without_an_objective(study: Study, groups: list[Group], names: Names) -> li
     said = []
     if len(groups) == 1:
         said += speed.sentences(study, groups[0], names)
-        said.append(speed.against_the_default(study, groups[0], names))
     elif len(study.solvers) > 1:
         said += [speed.leaders(groups, names), speed.doubtful_leads(groups)]
     said = [sentence for sentence in said if sentence]

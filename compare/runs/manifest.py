@@ -14,6 +14,7 @@ from compare.engine.settings import Settings
 from compare.engine.specs import Spec
 from compare.errors import BadInput
 from compare.puzzles.selection import Source
+from compare.readers.known import KnownValues
 from compare.runs.columns import FORMAT
 from compare.runs.files import MANIFEST, write_whole
 
@@ -107,6 +108,8 @@ class Manifest:
     made_by: MadeBy = MadeBy.RUN
     # The number of passes that share one loading of the solvers. With 0, all passes do.
     passes_per_round: int = 0
+    versus: str = ""  # the solver that the report sets all others against
+    known: KnownValues | None = None  # the published optima and bounds of --known
 
     # Only a gate or a history has the rest.
     threshold: float | None = None  # in percent

@@ -75,13 +75,14 @@ def test_the_words_claim_no_more_than_was_proved():
 
 def test_every_format_has_the_values_with_the_best_marked():
     run = contest()
-    assert "| p1 (min) | **10** (proved) | **10** |" in run.markdown()
-    assert "| p2 (max) | 50 | **100** |" in run.markdown()
-    assert "| **no solution** (proved, unconfirmed) | stuck |" in run.markdown()
+    assert "| p1 (min) | exact | **10** | 10 | 0% | 2.00 s | 4.00 s |" in run.markdown()
+    assert "|  | greedy | **10** | \\- | 0% | 1.00 s | \\- |" in run.markdown()
+    assert "| p2 (max) | exact | 50 | 200 | 50.0% |" in run.markdown()
+    assert "| **no solution** | \\- | 0% | \\- | (2.00 s) |" in run.markdown()  # It is unconfirmed.
     assert "| virtual best | 2/4 | 3/4 | 25.0% | 37.5% |  |" in run.markdown()  # it has no integral
     assert "no second solver has confirmed: 1 of exact" in run.latex()
-    assert r"p2 & 50 & \bfseries 100" in run.latex()
-    assert re.search(r"p2 +50 +\[100\]\nmax", reported("run", "--verbose"))
+    assert r" & greedy & \bfseries 100" in run.latex()
+    assert re.search(r"p2 \(max\) +exact +50 .*\n +greedy +\[100\]", reported("run", "--verbose"))
     page, _, scripts = Path("run/report.html").read_text().partition("</main>")
     assert '"nan"' not in scripts.partition("</script>")[0]
     assert 'best"><span>100<' in page

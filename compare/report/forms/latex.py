@@ -101,7 +101,7 @@ def _pages(rows: Sequence[Sequence[Cell]], widths: Widths) -> list[list[Sequence
     pages: list[list[Sequence[Cell]]] = [[]]
     used = 0
     for row in rows:
-        if used >= MAX_LINES:
+        if used >= MAX_LINES and row[0].text:  # A row with no name belongs with the one above.
             pages.append([])
             used = 0
         pages[-1].append(row)

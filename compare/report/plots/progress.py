@@ -6,6 +6,7 @@ import numpy as np
 
 from compare.analysis import quality
 from compare.report.breakdowns import MAX_ROWS, middle, name_of
+from compare.report.figures import GAP_TARGETS
 from compare.report.plots.view import View
 from compare.report.styles import Chart, axis, chart, numbers, time_axis
 from compare.verify.fault import FaultKind
@@ -27,7 +28,8 @@ def mean_gap(view: View) -> Chart:
         trace["marker"]["maxdisplayed"] = 5
         trace["line"]["shape"] = "hv"
         data.append(trace | {"x": numbers(times), "y": numbers(gaps)})
-    note = "How far a solver's value is from the best in this report, as a mean over the problems. "
+    target = GAP_TARGETS[view.group.gap_to]
+    note = f"How far a solver's value is from {target}, as a mean over the problems. "
     note += f"It is 100% without a solution. Lower and further left is better.{view.cut}"
     y = axis("mean primal gap", tickformat=".0%", range=[-0.03, 1.03])
     return chart("Mean gap against time", note, data, time_axis("time", times), y)
@@ -50,11 +52,25 @@ def objectives(view: View) -> list[Chart]:
         drawn = [solves[s] for s in view.leading if s in solves and solves[s].status in FOUND]
         data = [trace for solve in drawn for trace in _traces(view, solve, paths)]
         x = time_axis("time", [time for trace in data for time in trace["x"]])
+        data += _known_value(own.iloc[0], [time for trace in data for time in trace["x"]])
         y = axis(f"objective ({own['sense'].iloc[0]})", tickformat=",~r", **_range(data))
         name = name_of(view.study, own)
         figure = chart(f"Objective against time: {name}", note, data, x, y)
         charts.append(figure | {"choice": name})
     return charts
+
+
+def _known_value(solve: Any, times: list[float]) -> list[Chart]:
+    """A level line at the published value that the gap is measured to, if there is one."""
+    if solve.gap_to == quality.GapTo.REPORT or not times:
+        return []
+    line = {"color": "#888888", "width": 1, "dash": "dash"}
+    points = {"x": [min(times), max(times)], "y": [solve.target] * 2}
+    name = str(solve.gap_to)
+    return [
+        points
+        | {"type": "scatter", "mode": "lines", "line": line, "name": name, "showlegend": True}
+    ]
 
 
 def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Chart]:
