@@ -115,10 +115,13 @@ def _height(cell: Cell, width: int) -> int:
 
 def _float(table: Table, rows: list[Sequence[Cell]], widths: Widths, caption: str) -> str:
     formats = {column: _format(table, column, width) for column, width in widths.items()}
+    # A table with room to spare gets up to LaTeX's usual 6 points on each side of a column.
+    spare = WIDTH - sum(widths.values()) - len(widths)
+    padding = 2 + min(4, max(0, spare) * 3 // (2 * len(widths)))
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering\scriptsize\setlength{\tabcolsep}{2pt}",
-        rf"\caption{{{_breakable(caption)}}}",
+        rf"\centering\scriptsize\setlength{{\tabcolsep}}{{{padding}pt}}",
+        rf"\caption{{{_breakable(caption)}}}\smallskip",
         rf"\begin{{tabular}}{{@{{}}{''.join(formats.values())}@{{}}}}",
         r"\toprule",
         _row(table, table.headings, formats),
