@@ -25,6 +25,8 @@ _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "inf", "-inf", "infini
 _NUMBER = re.compile(r"[+-]?(\d{1,100}\.?\d{0,100}|\.\d{1,100})(e[+-]?\d{1,2})?")
 # Before exactly three digits, a comma may also separate thousands.
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
+# Where tables have semicolons, a point before three digits may separate thousands as well.
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 Row = tuple[str, dict[str, Any]]  # where a row stands in its file, and its fields by column
 
@@ -102,8 +104,13 @@ def _table_rows(text: str) -> Iterator[Row]:
             place = f"line {header_line + reader.line_num}"
             if any(field.strip() for field in fields[len(columns) :]):
                 raise ValueError(f"{place}: it has more fields than the header")
+            row = dict(zip(columns, fields, strict=False))
+            for number in (row.get(column, "").strip() for column in VALUE_COLUMNS):
+                if delimiter == ";" and _THOUSANDS_POINT.fullmatch(number):
+                    whole = number.replace(".", "")
+                    raise ValueError(f"{place}: {number} is unclear; write {whole} or {number}0")
             if list(map(_column, fields)) != columns:  # Joined files repeat their header.
-                yield place, dict(zip(columns, fields, strict=False))
+                yield place, row
     except csv.Error as error:
         raise ValueError(f"line {header_line + reader.line_num}: {error}") from None
 
@@ -171,7 +178,7 @@ def _number(column: str, field: Any) -> Value | None:
         text = text.replace(",", ".")
     if not _NUMBER.fullmatch(text):
         raise ValueError(
-            f"`{column}` is {field!r:.40}; write a plain number, such as 1234 or 1.234, "
+            f"`{column}` is {field!r:.40}; write a plain number, such as 1234 or 12.5, "
             "with nothing between the thousands"
         )
     number = Decimal(text)

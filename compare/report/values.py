@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from compare.analysis.findings import unconfirmed
 from compare.analysis.groups import Group
 from compare.analysis.quality import KnownCosts, cost
 from compare.analysis.solves import rows_of
@@ -119,10 +120,9 @@ def _explanation(study: Study, group: Group, headings: list[str]) -> list[str]:
         said.append("Bound is the solver's own claim that no solution is better.")
     target = GAP_TARGETS[group.gap_to]
     said.append(f"The gap is the distance to {target}, divided by the larger of the two values.")
-    said.append(
-        "The times are from the start of a solve until it found its value, and until it ended in "
-        "a proof. A time in parentheses is of a proof that no second solver has confirmed."
-    )
+    said.append("Times are from the start of the solve.")
+    if (group.solves["answered"] & unconfirmed(group.solves)).any():
+        said.append("A time in parentheses is of a proof that no second solver has confirmed.")
     limits = {record.manifest.settings.timeout for record in study.records.values()}
     if len(limits) == 1:
         said.append(f"The time limit is {study.limit:g} s.")

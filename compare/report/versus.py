@@ -51,7 +51,8 @@ def _tally(group: Group, versus: str, name: str) -> str:
 
     clauses = []
     if better:
-        did = "had better results" if group.optimises else "answered more"
+        # The results are compared as they came out, with no interval, and the words say so.
+        did = "had better results in this run" if group.optimises else "answered more"
         clauses.append(f"{better} {did} than {name}")
     if faster:
         clauses.append(f"{faster} {'was' if faster == 1 else 'were'} clearly faster than {name}")

@@ -55,6 +55,7 @@ def test_large_integers_stay_exact_and_fractions_stay_fractions():
         ("name,optimum\nft06,55\nft06,56\n", "line 3: ft06 has other values than in line 2"),
         ("name,optimum\nabz5,1,234\n", "line 2: it has more fields"),
         ("name;optimum\nabz5;1,234\n", "line 2: `optimum` is '1,234'; write a plain number"),
+        ("name;optimum\nabz5;1.234\n", "line 2: 1.234 is unclear; write 1234 or 1.2340"),
         ("name,optimum\n,55\n", "line 2: it has a value, but no `id` or `name`"),
         ('name,optimum\n"ft06,55\nla01,666\n', "line 3: unexpected end"),
         ("name,lower,upper\nabz8,665,645\n", "line 2: the values of abz8 are not in the order"),

@@ -53,7 +53,9 @@ def test_with_an_objective_values_count_before_times():
     stored_models("run", rows)
     text = compare.load_run("run", versus="usual").verdict
     assert "0% for better and 20.0% for usual" in text
-    assert "1 had better results than usual and 1 was clearly faster than usual." in text
+    assert (
+        "1 had better results in this run than usual and 1 was clearly faster than usual." in text
+    )
 
 
 def test_a_label_must_name_one_contender():
