@@ -27,6 +27,7 @@ from compare.report.document import Document
 from compare.report.forms.html import render_for_notebook, render_html
 from compare.report.forms.latex import render_latex
 from compare.report.forms.markdown import render_markdown
+from compare.report.forms.terminal import render_terminal
 from compare.report.plots import Figures
 from compare.runs import files
 from compare.runs.audit import audit
@@ -125,6 +126,10 @@ class Run:
     def document(self) -> Document:
         """The report, before it is rendered in one of its forms."""
         return document_of(self.study)
+
+    def text(self, verbose: bool = False) -> str:
+        """What the command prints: the verdict, and with `verbose` every table."""
+        return render_terminal(self.document, verbose=verbose).plain
 
     def markdown(self) -> str:
         return render_markdown(self.document)

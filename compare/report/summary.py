@@ -100,20 +100,28 @@ class _Summary:
         """Whether a solver's results are worse than another's, though its times do not show it."""
         if row.result_key() <= other.result_key():
             return False
-        if self.group.optimises:
+        if not row.answered:
             return True
         timed = self.group.timed.get(row.solver)
         is_timed_throughout = timed is not None and timed.solves == row.solves
         return not (is_timed_throughout and self.speedup(row, other).ratio < 1)
+
+    def is_worse_beyond_a_ratio(self, row: RankingRow, other: RankingRow) -> bool:
+        """Whether a ratio of times would miss the point. With an objective it always does if the
+        results differ.
+        """
+        if self.group.optimises:
+            return row.result_key() > other.result_key()
+        return self.is_quick_but_worse(row, other)
 
     def comparison(self, row: RankingRow) -> Cell:
         if row.solver in self.group.wrong:
             return Cell("gave a wrong answer", tone=Tone.BAD)
         if row is self.baseline:
             return Cell("")
-        if self.is_quick_but_worse(row, self.baseline):
+        if self.is_worse_beyond_a_ratio(row, self.baseline):
             return Cell(self.shortfall(row), tone=Tone.SLOWER)
-        if self.is_quick_but_worse(self.baseline, row):
+        if self.is_worse_beyond_a_ratio(self.baseline, row):
             return Cell(self.advantage(row), tone=Tone.FASTER)
         return marked_speed(self.speedup(row, self.baseline))
 

@@ -21,6 +21,7 @@ SETS = COMMANDS["sets"].commands
 # The flags that have no keyword of their name, and what Python has in their place.
 OTHERWISE = {
     "solve": {"words"},  # puzzle
+    "run": {"verbose"},  # an argument of the result's `text`
     "fuzz": {"kind"},  # kinds
     "gate": {"format", "junit"},  # methods of the result
     "check": {"format", "junit"},
@@ -57,7 +58,7 @@ def test_the_commands_that_read_problems_have_the_flags_that_suit_them():
 
 def test_help_in_python_lists_every_argument():
     text = pydoc.render_doc(compare.run, renderer=pydoc.plaintext)
-    assert [name for name in flags_of(COMMANDS["run"]) if f"{name}: " not in text] == []
+    assert {name for name in flags_of(COMMANDS["run"]) if f"{name}: " not in text} == {"verbose"}
     assert "timeout: float = 10.0" in text
 
 
