@@ -6,6 +6,7 @@ from pathlib import Path
 from stored import stored
 
 import compare
+from compare.report.forms.terminal import render_terminal
 from compare.runs.manifest import SolverRecord, read_manifest, write_manifest
 
 QUICK, SLOW = [1e-3, 2e-3, 5e-3] * 2, [3e-3, 6e-3, 15e-3] * 2
@@ -27,6 +28,11 @@ def stored_versions(folder, made_by, versions):
     manifest.settings = replace(manifest.settings, repeat=6)
     write_manifest(Path(folder), manifest)
     return compare.load_run(folder)
+
+
+def in_full(outcome):
+    """All that --verbose prints of a check, with no line wrapped."""
+    return render_terminal(outcome.document, width=10_000, verbose=True).plain
 
 
 def stored_history(folder):

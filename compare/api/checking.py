@@ -25,7 +25,14 @@ from compare.regression.judgement import (
 )
 from compare.regression.verdicts import FindingKind, Verdict
 from compare.report import checks
+from compare.report.document import Document
 from compare.report.findings import findings_table, sides_table, speeds_table
+from compare.report.forms.html import render_for_notebook
+from compare.report.forms.latex import render_latex
+from compare.report.forms.markdown import render_markdown
+from compare.report.forms.terminal import render_terminal
+from compare.report.headline import headline
+from compare.report.junit import as_junit
 from compare.runs.manifest import Manifest
 
 Stored = str | PathLike[str]  # a folder, or a Run
@@ -61,7 +68,7 @@ class Check:
 
     @property
     def headline(self) -> str:
-        return checks.headline(self.judgement, self.strict)
+        return headline(self.judgement, self.strict)
 
     @cached_property
     def findings(self) -> pd.DataFrame:
@@ -96,20 +103,31 @@ class Check:
         """The folder of the run that was checked."""
         return self.judgement.run.record.folder
 
+    @cached_property
+    def document(self) -> Document:
+        """The verdict and the findings, before they are rendered in one of the report's forms."""
+        return checks.document_of(self.judgement, self.strict)
+
     def markdown(self) -> str:
-        return checks.as_markdown(self.judgement, self.strict)
+        return render_markdown(self.document)
+
+    def latex(self) -> str:
+        return render_latex(self.document)
 
     def junit(self) -> str:
-        return checks.as_junit(self.judgement, self.strict)
+        return as_junit(self.judgement, self.strict)
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __str__(self) -> str:
-        return checks.as_text(self.judgement, self.strict)
+        return render_terminal(self.document).plain
 
     def __repr__(self) -> str:
-        return f"<Check {self.headline}>"
+        return f"<{type(self).__name__} {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        return render_for_notebook(self.document)
 
 
 @checking_arguments

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compare.errors import BadInput, CannotRun
+from compare.runs.manifest import UNCOMMITTED
 
 # These git settings are copied to a checkout, so that it can fetch missing objects and write files
 # as they are in the user's repository.
@@ -104,7 +105,7 @@ class Repository:
     def work_tree(self) -> str:
         """The hash of the current commit, with "-dirty" if tracked files have changed since."""
         changed = self.listed("status", "--no-renames", "--untracked-files=no")
-        return self.commit("HEAD").id + ("-dirty" if changed else "")
+        return self.commit("HEAD").id + (UNCOMMITTED if changed else "")
 
     def files(self) -> set[str]:
         """The files that are tracked, and the new Python files that git would add."""

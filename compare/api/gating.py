@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,7 @@ from compare.errors import BadInput, CannotRun
 from compare.flags import AnyPath, Names, Percent
 from compare.puzzles.choice import Selection
 from compare.puzzles.selection import select
-from compare.regression import history as commits
 from compare.regression.judgement import judge
-from compare.regression.verdicts import Verdict
 from compare.report import history as history_report
 from compare.runs.manifest import MadeBy, SolverRecord
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
@@ -164,24 +162,23 @@ def _add_commit_and_work_tree(
     return now
 
 
-@dataclass
-class History:
-    """What `history` found. Like a `Check`, it is true unless a commit was wrong or slower."""
+class History(Check):
+    """What `history` found. Like any `Check`, it is true unless a commit was wrong or slower."""
 
-    timeline: pd.DataFrame  # a row for each commit
-    sentences: list[str]
-    exit_code: int
-    run: Run
-    verdict: Verdict
+    def __init__(self, run: Run, strict: bool) -> None:
+        (record,) = run.study.records.values()
+        super().__init__(judge(record), strict)
+        self.run = run
 
-    def __bool__(self) -> bool:
-        return self.exit_code == 0
+    @property
+    def timeline(self) -> pd.DataFrame:
+        """A row for each commit."""
+        return self.judgement.timeline
 
-    def __str__(self) -> str:
-        return history_report.as_text(self.timeline, self.sentences)
-
-    def __repr__(self) -> str:
-        return f"<History {' '.join(self.sentences)}>"
+    @property
+    def sentences(self) -> list[str]:
+        """A sentence for each commit at which something happened, or else the headline."""
+        return history_report.sentences(self.judgement) or [self.headline]
 
 
 @checking_arguments
@@ -228,11 +225,7 @@ def history(
                 about["failure"] = str(error)
             measurement.add(version, **about)
         run = measurement.measure(command, turns=turns)
-    (record,) = run.study.records.values()
-    judgement = judge(record)
-    timeline = commits.timeline(record, judgement.steps)
-    sentences = history_report.sentences(judgement)
-    return History(timeline, sentences, judgement.exit_code(strict), run, judgement.verdict)
+    return History(run, strict)
 
 
 def _repository(flag: str, spec: Spec) -> Repository:

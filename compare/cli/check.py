@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from compare.cli.options import VERDICT, GroupedCommand, option
+from compare.cli.options import VERDICT, GroupedCommand, Verbose, option
 from compare.errors import BadInput
+from compare.text import warn
 
 if TYPE_CHECKING:
     from compare.api.checking import Check
@@ -66,6 +67,7 @@ def check(
     strict: Strict = False,
     junit: Junit = None,
     format: Printed = CheckFormat.TEXT,
+    verbose: Verbose = False,
 ) -> None:
     """Check a stored run for wrong answers, and coarsely for slowdowns.
 
@@ -76,13 +78,26 @@ def check(
 
     pairs = list(zip(pair[::2], pair[1::2], strict=False)) if pair else None
     outcome = checking.check(run, baseline, threshold=threshold, pair=pairs, strict=strict)
-    show(outcome, format, junit)
+    show(outcome, format, junit, verbose)
 
 
-def show(outcome: "Check", format: CheckFormat, junit: Path | None) -> None:
-    """Print a verdict, and exit with its code."""
+def show(
+    outcome: "Check",
+    format: CheckFormat,
+    junit: Path | None,
+    verbose: bool,
+    report: Path | None = None,
+) -> None:
+    """Print a verdict and where its page is, and exit with its code."""
+    from compare.cli import console
+
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_text(outcome.junit(), "utf-8")
-    print(outcome.markdown().rstrip() if format is CheckFormat.MARKDOWN else outcome)
+    if format is CheckFormat.TEXT:
+        console.show(outcome.document, report, verbose)
+    else:
+        print(outcome.markdown(), end="")
+        if report:  # Standard output holds only the Markdown.
+            warn(f"Report: {report}")
     raise typer.Exit(outcome.exit_code)

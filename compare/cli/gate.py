@@ -7,9 +7,8 @@ import typer
 
 from compare.cli import options
 from compare.cli.check import CheckFormat, Junit, Printed, Strict, show
-from compare.cli.options import FOLDER, SPEC, VERDICT, VERSIONS, option
+from compare.cli.options import FOLDER, SPEC, VERDICT, VERSIONS, Verbose, option
 from compare.engine.settings import NOT_FOR_GATES
-from compare.text import warn
 
 Solver = Annotated[str, option(f"{SPEC}.", "SPEC", group=VERSIONS)]
 Build = Annotated[
@@ -54,6 +53,7 @@ def gate(
     strict: Strict = False,
     junit: Junit = None,
     format: Printed = CheckFormat.TEXT,
+    verbose: Verbose = False,
     out: Out = None,
     **flags: Any,
 ) -> None:
@@ -63,10 +63,10 @@ def gate(
     or larger.
     """
     from compare.api import gating
+    from compare.runs.files import REPORT
 
     outcome = gating.gate(**_arguments(context))
-    warn(f"Report: {outcome.folder}/report.html")
-    show(outcome, format, junit)
+    show(outcome, format, junit, verbose, outcome.folder / REPORT)
 
 
 @options.with_limit_flags(without=NOT_FOR_GATES)
@@ -83,6 +83,9 @@ def history(
         option("For all measuring. Default: 60 for each step.", "SECONDS", group=VERDICT),
     ] = None,
     strict: Strict = False,
+    junit: Junit = None,
+    format: Printed = CheckFormat.TEXT,
+    verbose: Verbose = False,
     out: Out = None,
     **flags: Any,
 ) -> None:
@@ -92,17 +95,17 @@ def history(
     that is slower.
     """
     from compare.api import gating
+    from compare.runs.files import REPORT
 
     outcome = gating.history(**_arguments(context))
-    print(f"{outcome}\nReport: {outcome.run.folder}/report.html")
-    raise typer.Exit(outcome.exit_code)
+    show(outcome, format, junit, verbose, outcome.folder / REPORT)
 
 
 def _arguments(context: typer.Context) -> dict[str, Any]:
-    """The arguments for the Python function. The command itself acts on --format and --junit."""
+    """The arguments for the Python function. The command itself acts on the flags of output."""
     from compare.cli.console import RoundLog
 
     arguments = options.given(context.params)
-    arguments.pop("format", None)
-    arguments.pop("junit", None)
+    for name in ("format", "junit", "verbose"):
+        arguments.pop(name, None)
     return arguments | {"command": options.command_line(), "listener": RoundLog()}

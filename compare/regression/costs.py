@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis.intervals import MIN_UNITS
-from compare.analysis.solves import TICK_S, contents, solves_of
+from compare.analysis.solves import MODEL_KINDS, TICK_S, contents, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput
 from compare.regression.ratios import sign_test
@@ -80,6 +80,11 @@ class CostedRun:
             round=rounds,
             long=np.isin(rounds, manifest.long_rounds),
         )
+
+    @property
+    def noun(self) -> str:
+        """The report's word for the things that were solved."""
+        return "problem" if self.record.puzzles["kind"].isin(MODEL_KINDS).any() else "puzzle"
 
     def version(self, label: str) -> VersionSolves:
         return VersionSolves(label, self.record, self.solves[self.solves["solver"] == label])

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from compare.analysis.study import Study
 from compare.regression.comparison import Comparison, compare_versions
 from compare.regression.correctness import check_answers
 from compare.regression.costs import CostedRun
 from compare.regression.findings import LostAnswer, of_kind
 from compare.regression.verdicts import CommitState, FindingKind
-from compare.runs.record import Record
 from compare.verify.status import Status
 
 TIMELINE_COLUMNS = [
@@ -94,18 +92,13 @@ def first_to_last(run: CostedRun, steps: list[CommitStep], threshold: float) -> 
     return compare_versions(run, first.before, last, threshold)
 
 
-def timeline(record: Record, steps: list[CommitStep] | None = None) -> pd.DataFrame:
+def timeline(run: CostedRun, steps: list[CommitStep], threshold: float) -> pd.DataFrame:
     """A table with a row for each commit. `ratio` is the typical puzzle's time divided by its time
-    at the first commit, and `step_ratio` divides by its time at the commit `before` instead. Pass
-    the `steps` if they are already computed.
+    at the first commit, and `step_ratio` divides by its time at the commit `before` instead.
     """
-    run = CostedRun(record)
-    threshold = record.manifest.threshold or 0
-    if steps is None:
-        steps = steps_of(run, threshold)
     by_commit = {step.commit: step for step in steps}
     rows = []
-    for solver in record.manifest.solvers:
+    for solver in run.manifest.solvers:
         row: dict[str, object] = {
             "commit": solver.label,
             "subject": solver.subject,
@@ -125,11 +118,3 @@ def timeline(record: Record, steps: list[CommitStep] | None = None) -> pd.DataFr
                 row |= step.comparison.speed.estimate.speed.as_columns("step_")
         rows.append(row)
     return pd.DataFrame(rows, columns=TIMELINE_COLUMNS)
-
-
-def timeline_of(study: Study) -> pd.DataFrame | None:
-    """The timeline, if the study is of one history."""
-    record = study.versions
-    if record and record.manifest.is_series_of_commits:
-        return timeline(record)
-    return None

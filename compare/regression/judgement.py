@@ -6,6 +6,7 @@ each solver of its baseline, or for each pair of its own solvers that it is give
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
@@ -73,6 +74,11 @@ class Judgement:
     def speeds(self) -> list[SpeedResult]:
         """The results on speed, for the comparisons that could be timed."""
         return [comparison.speed for comparison in self.comparisons if comparison.speed]
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """For a history, a row for each commit."""
+        return history.timeline(self.run, self.steps, self.threshold)
 
     @property
     def verdict(self) -> Verdict:

@@ -40,9 +40,20 @@ class Ratio(NamedTuple):
     low: float
     high: float
 
+    @property
+    def digits(self) -> int:
+        return 3 if self.high - self.low < 0.2 else 2
+
+    @property
+    def figure(self) -> str:
+        return f"{self.value:.{self.digits}f}"
+
+    @property
+    def interval(self) -> str:
+        return f"{self.low:.{self.digits}f} to {self.high:.{self.digits}f}"
+
     def __str__(self) -> str:
-        digits = 3 if self.high - self.low < 0.2 else 2
-        return f"{self.value:.{digits}f} ({self.low:.{digits}f} to {self.high:.{digits}f})"
+        return f"{self.figure} ({self.interval})"
 
 
 class Speed(NamedTuple):

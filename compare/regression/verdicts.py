@@ -63,6 +63,7 @@ class FindingKind(StrEnum):
 
 
 FAULTS = (FindingKind.WRONG, FindingKind.DISAGREEMENT, FindingKind.LOST, FindingKind.CRASHED)
+SLOWDOWN = (FindingKind.SLOWER, FindingKind.SLOWER_ON, FindingKind.SLOWER_IN)
 _VERDICTS = {
     FindingKind.SLOWER: Verdict.SLOWER,
     FindingKind.LARGER: Verdict.LARGER,

@@ -29,13 +29,19 @@ def passes(settings: Settings) -> str:
     return f"{text}, which are repeats for a solver that takes none"
 
 
+def rounds(run: Manifest) -> str:
+    """How many rounds a gate or a history had, and how its versions shared the machine."""
+    count = plural(len(run.round_starts) or run.settings.repeat, "round")
+    return f"{count}, run at once" if run.at_once else f"{count}, run in turns"
+
+
 def what_ran(study: Study) -> list[str]:
     """A sentence for each run. Runs that are alike share one."""
     sentences = [_run_sentence(record.manifest, study.noun) for record in study.records.values()]
     if study.versions:
         sentences.append(
-            "The verdict's intervals come from rounds of fresh processes. Those of the ranking "
-            f"draw {study.noun}s, and leave out the noise between processes."
+            "Each round has fresh processes, and the verdict's intervals come from the spread "
+            "between rounds. The ranking's intervals leave out the noise between processes."
         )
     unranked = [group for group in study.groups if not group.by_solver]
     if study.ranked and unranked:
@@ -51,9 +57,8 @@ def _run_sentence(run: Manifest, noun: str) -> str:
     parts = [some([source_text(source, noun) for source in run.sources])]
     if run.shuffle:
         parts.append(f"{plural(run.shuffle, 'shuffle')} of each")
-    if run.round_starts:
-        rounds = plural(len(run.round_starts), "round")
-        parts.append(f"{rounds}, run at once" if run.at_once else rounds)
+    if run.compares_versions:
+        parts.append(rounds(run))
     elif run.settings.repeat > 1:
         parts.append(passes(run.settings))
     return f"Ran {'; '.join(parts)}; time limit {run.settings.timeout:g} s."

@@ -1,87 +1,105 @@
-"""The outcome of a check or a gate as a headline, and in full as text, Markdown and JUnit XML."""
-
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
-from xml.etree import ElementTree
+"""The document of a gate, a history or a check, which is made from its `Judgement` alone."""
 
 import pandas as pd
 
 from compare.analysis.solves import rows_of
 from compare.regression.comparison import Comparison
-from compare.regression.findings import Finding, of_kind
 from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE
+from compare.regression.speed import SpeedEstimate
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
-from compare.report.document import Block, Document, Paragraph, Table, cells
-from compare.report.findings import NOT_TIMED, sides_table
-from compare.report.forms.markdown import render_markdown
-from compare.text import duration, listing, one_line, plural
+from compare.report import captions, history
+from compare.report.document import (
+    Block,
+    Cell,
+    Document,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+    Tone,
+    cells,
+    note,
+)
+from compare.report.findings import NOT_TIMED, lines_of, sides_table
+from compare.report.headline import headline
+from compare.report.plots.verdicts import plots_of
+from compare.runs.manifest import SolverRecord
+from compare.text import duration, plural, some
 
-SHOWN = 20  # the most findings of one kind that are listed for one solver
-LONGEST_LINE = 2000  # characters
-_SLOWDOWN = (FindingKind.SLOWER, FindingKind.SLOWER_ON, FindingKind.SLOWER_IN)
-_LISTED_FIRST = (*FAULTS, *_SLOWDOWN, FindingKind.LARGER, FindingKind.CANNOT_TELL)
-_SPEED_HEADINGS = ["solver", "verdict", "puzzles", "typical puzzle", "total", "raw ratio", "rounds"]
-
-
-class FindingLine(NamedTuple):
-    """One line of the list of findings."""
-
-    kind: FindingKind
-    text: str
-
-    def __str__(self) -> str:
-        return one_line(": ".join(filter(None, [self.kind, self.text])), LONGEST_LINE)
-
-
-def _lines(findings: Sequence[Finding]) -> list[FindingLine]:
-    """The lines that list these findings, with failures and doubts first. A fault that comes back
-    in every repeat gets one line.
-    """
-    groups: dict[tuple[FindingKind, str], list[str]] = defaultdict(list)
-    for finding in sorted(findings, key=lambda finding: finding.kind not in _LISTED_FIRST):
-        subject = " on ".join(filter(None, [finding.solver, finding.puzzle]))
-        text = ": ".join(filter(None, [subject, finding.reason()]))
-        groups[finding.kind, finding.solver].append(text)
-    lines = []
-    for (kind, solver), texts in groups.items():
-        distinct = list(dict.fromkeys(texts))
-        lines += [FindingLine(kind, text) for text in distinct[:SHOWN]]
-        if len(distinct) > SHOWN:
-            lines.append(FindingLine(kind, f"{solver}: and {len(distinct) - SHOWN:,} more"))
-    return lines
+# Findings of these kinds are listed even without --verbose. The headline quotes a crash itself.
+_URGENT = (
+    *(kind for kind in FAULTS if kind is not FindingKind.CRASHED),
+    FindingKind.LARGER,
+    FindingKind.SLOWER_IN,
+)
+_TONES = {Verdict.SLOWER: Tone.BAD, Verdict.CANNOT_TELL: Tone.DOUBT}
 
 
-def headline(judgement: Judgement, strict: bool = False) -> str:
-    """The verdict and its main reason, in one or two sentences."""
-    limits = ""
-    if judgement.failed:
-        outcome = f"FAILED: {_why_it_failed(judgement)}"
-    elif judgement.verdict is Verdict.CANNOT_TELL:
-        outcome = f"CANNOT TELL: {_why_it_cannot_tell(judgement)}"
-    elif judgement.exit_code(strict):
-        return "FAILED: some things were not compared, and the check is strict."
-    else:
-        outcome = f"Passed: {_why_it_passed(judgement)}"
-        limits = could_have_missed(judgement)
-    unchanged = [finding.reason() for finding in judgement.of_kind(FindingKind.UNCHANGED)]
-    return f"{'; '.join([outcome, *unchanged])}. {limits}".rstrip()
+def document_of(judgement: Judgement, strict: bool = False) -> Document:
+    tone = _tone(judgement, strict)
+    verdict = [Paragraph(headline(judgement, strict), tone)]
+    verdict += map(Paragraph, _explanation(judgement))
+    left_out = lines_of(judgement.of_kind(FindingKind.NOT_COMPARED))
+    verdict += [Paragraph(str(line), Tone.DOUBT) for line in left_out]
+    if tone is Tone.PLAIN and judgement.speeds:
+        verdict.append(note(_could_have_missed(judgement)))
+    return Document(
+        title=_title(judgement),
+        verdict=verdict,
+        tone=tone,
+        overview=[*_tables(judgement), *map(Plot, plots_of(judgement))],
+        sections=_sections(judgement),
+    )
 
 
-def doubt_in_headline(judgement: Judgement) -> Finding | None:
-    """The finding that the headline quotes, if the verdict is "cannot tell"."""
+def _tone(judgement: Judgement, strict: bool) -> Tone:
     if judgement.verdict is Verdict.CANNOT_TELL:
-        return judgement.of_kind(FindingKind.CANNOT_TELL)[0]
-    return None
+        return Tone.DOUBT
+    if judgement.exit_code(strict):
+        return Tone.BAD
+    return Tone.PLAIN
 
 
-def could_have_missed(judgement: Judgement) -> str:
+def _title(judgement: Judgement) -> str:
+    manifest = judgement.run.manifest
+    sources = some([source.name for source in manifest.sources])
+    if manifest.is_old_against_new:
+        return f"New against old on {sources}"
+    if manifest.is_series_of_commits:
+        return f"{plural(len(manifest.solvers), 'commit')} on {sources}"
+    return f"A check on {sources}"
+
+
+def _explanation(judgement: Judgement) -> list[str]:
+    """The sentences that follow the headline, and say what has changed."""
+    if judgement.steps:
+        return history.sentences(judgement)
+    # The table has the ratios of several comparisons, and a sentence for each would be too long.
+    if len(judgement.compared) != 1 or not judgement.speeds:
+        return []
+    (result,) = judgement.speeds
+    if result.verdict not in (Verdict.SLOWER, Verdict.FASTER):
+        return []
+    said = [_change_of_speed(result.estimate, judgement.run.noun)]
+    puzzles = [finding.puzzle for finding in judgement.of_kind(FindingKind.SLOWER_ON)]
+    if puzzles and result.estimate.puzzle_count > 1:
+        said.append(f"The time grew most on {some(puzzles[:3])}.")
+    return said
+
+
+def _change_of_speed(estimate: SpeedEstimate, noun: str) -> str:
+    typical, total = estimate.speed.typical, estimate.speed.total
+    text = f"The typical {noun} takes {typical.figure} times as long, and the total {total.figure}"
+    if estimate.in_long_rounds:
+        text += ", in a process that has been running for a while"
+    return f"{text}."
+
+
+def _could_have_missed(judgement: Judgement) -> str:
     """A sentence on the slowdowns that a passing verdict could have missed, given how many solves
     were measured.
     """
-    if not judgement.speeds:
-        return ""
     one_in = min(speed.coverage.one_in for speed in judgement.speeds)
     life = min(speed.coverage.longest_life for speed in judgement.speeds)
     rare = f"fewer than 1 solve in {one_in:,}" if one_in > 1 else "only some solves"
@@ -91,197 +109,93 @@ def could_have_missed(judgement: Judgement) -> str:
     return f"It could have missed a slowdown on {rare}, or one that only comes {late}."
 
 
-def _why_it_failed(judgement: Judgement) -> str:
-    # A disagreement is listed for each of its sides, and is counted once.
-    conflicts = judgement.of_kind(FindingKind.DISAGREEMENT)
-    lost = judgement.of_kind(FindingKind.LOST)
-    counts = {
-        "wrong answer": len(judgement.of_kind(FindingKind.WRONG)),
-        "disagreement": len({(finding.puzzle, finding.reason()) for finding in conflicts}),
-        "lost puzzle": sum(1 for finding in lost if finding.puzzle),
-    }
-    clauses = [plural(count, noun) for noun, count in counts.items() if count]
-    clauses += [f"{finding.solver} fails more often" for finding in lost if not finding.puzzle]
-    changes = {FindingKind.SLOWER: "got slower", FindingKind.LARGER: "takes more memory"}
-    for kind, words in changes.items():
-        solvers = [finding.solver for finding in judgement.of_kind(kind)]
-        if solvers:
-            clauses.append(f"{listing(solvers)} {words}")
-    for finding in judgement.of_kind(FindingKind.CRASHED):
-        clauses.append(f"{finding.solver} crashed {finding.reason()}")
-    return listing(clauses)
-
-
-def _why_it_cannot_tell(judgement: Judgement) -> str:
-    first, *others = _lines(judgement.of_kind(FindingKind.CANNOT_TELL))
-    text = one_line(first.text, LONGEST_LINE)
-    if others:
-        text += f" (and {plural(len(others), 'more reason')})"
-    return text
-
-
-def _why_it_passed(judgement: Judgement) -> str:
-    text = f"no wrong answer or disagreement in {plural(len(judgement.run.solves), 'solve')}"
+def _tables(judgement: Judgement) -> list[Table]:
+    if judgement.steps:
+        return [history.commits_table(judgement)]
+    tables = []
     if judgement.compared:
-        text += ", no lost ground"
-    if judgement.speeds:
-        text += f" and no slowdown beyond {judgement.threshold:g}%"
-    faster = [
-        comparison.new
-        for comparison in judgement.compared
-        if comparison.speed and comparison.speed.verdict is Verdict.FASTER
-    ]
-    if faster:
-        text += f"; {listing(faster)} got faster"
-    if judgement.of_kind(FindingKind.UNCONFIRMED):
-        text += "; some claims are unconfirmed, but both versions make them"
-    if judgement.of_kind(FindingKind.NOT_COMPARED):
-        text += "; some things were not compared"
-    return text
+        tables.append(_speeds(judgement))
+    if judgement.run.manifest.memory_threshold is not None:
+        tables += _sides(judgement)
+    return tables
 
 
-def _lines_beside_headline(judgement: Judgement) -> list[str]:
-    """The lines that the headline does not already say."""
-    in_headline = (FindingKind.UNCHANGED, FindingKind.CRASHED)
-    lines = _lines([finding for finding in judgement.findings if finding.kind not in in_headline])
-    doubt = doubt_in_headline(judgement)
-    if doubt:
-        lines.remove(_lines([doubt])[0])
-    return [str(line) for line in lines]
+def _speeds(judgement: Judgement) -> Table:
+    """A row for each comparison, with the two ratios that its verdict on speed rests on."""
+    headings = cells("solver", "verdict", f"typical {judgement.run.noun}", "total")
+    title = f"New time over old, with {CONFIDENCE:.0%} intervals"
+    is_coarse = any(result.estimate.speed.is_coarse for result in judgement.speeds)
+    if is_coarse:
+        title = "New time over old, with the margins of a coarse comparison"
+        headings.append(Cell("raw ratio"))
+    rows = [_speed_cells(comparison)[: len(headings)] for comparison in judgement.compared]
+    notes = [*_which_versions(judgement), _what_was_timed(judgement)]
+    return Table(headings, rows, title, notes, text_columns=(0, 1), style="summary")
 
 
-def _speed_cells(comparison: Comparison) -> list[str]:
+def _speed_cells(comparison: Comparison) -> list[Cell]:
     if comparison.speed is None:
-        return [comparison.new, NOT_TIMED, "0", "", "", "", ""]
-    estimate = comparison.speed.estimate
+        return cells(comparison.new, NOT_TIMED, "-", "-", "-")
+    verdict, estimate = comparison.speed.verdict, comparison.speed.estimate
     return [
-        comparison.new,
-        comparison.speed.verdict.value,
-        f"{estimate.puzzle_count:,}",
-        str(estimate.speed.typical),
-        str(estimate.speed.total),
-        f"{estimate.raw_ratio:.2f}",
-        str(estimate.speed.rounds or "-"),
+        Cell(comparison.new),
+        Cell(verdict.value, tone=_TONES.get(verdict, Tone.PLAIN)),
+        Cell(str(estimate.speed.typical)),
+        Cell(str(estimate.speed.total)),
+        Cell(f"{estimate.raw_ratio:.2f}"),
     ]
 
 
-def _speed_caption(judgement: Judgement) -> str:
-    if all(each.speed and not each.speed.estimate.speed.is_coarse for each in judgement.compared):
-        return f"New time over old, with {CONFIDENCE:.0%} intervals:"
-    return "New time over old, with the margins of a coarse comparison:"
+def _which_versions(judgement: Judgement) -> list[str]:
+    manifest = judgement.run.manifest
+    if not manifest.is_old_against_new:
+        return []
+    old, new = manifest.solvers
+    return [f"Old is {_origin(old)}, and new is {_origin(new)}."]
 
 
-def side_cells(judgement: Judgement) -> list[list[str]]:
-    """The headings and a row for each version of a gate. Any other run has none."""
+def _origin(version: SolverRecord) -> str:
+    return version.revision or version.spec
+
+
+def _what_was_timed(judgement: Judgement) -> str:
+    text = f"The threshold is {judgement.threshold:g}%."
+    if not judgement.speeds:
+        return text
+    run = judgement.run
+    count = max(result.estimate.puzzle_count for result in judgement.speeds)
+    timed = plural(count, run.noun)
+    if run.manifest.round_starts:
+        timed += f" in {captions.rounds(run.manifest)}"
+    return f"Timed on {timed}. {text}"
+
+
+def _sides(judgement: Judgement) -> list[Table]:
+    """The memory, start-up time and guesses of a gate's two versions. Any other run has none."""
     formats = {"peak_mb": "{:,.1f} MB".format, "startup_s": duration, "guesses": "{:,.0f}".format}
     rows = []
     for side in rows_of(sides_table(judgement)):
-        cells = [formats[name](side[name]) if pd.notna(side[name]) else "-" for name in formats]
-        rows.append([side["version"], *cells])
+        figures = [formats[name](side[name]) if pd.notna(side[name]) else "-" for name in formats]
+        rows.append(cells(side["version"], *figures))
     if not rows:
         return []
-    return [["version", "peak memory", "start-up", "guesses"], *rows]
+    return [Table(cells("version", "peak memory", "start-up", "guesses"), rows, style="summary")]
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """A table as plain text."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def as_text(judgement: Judgement, strict: bool) -> str:
-    parts = []
-    if judgement.compared:
-        table = aligned([_SPEED_HEADINGS, *map(_speed_cells, judgement.compared)])
-        parts.append(f"{_speed_caption(judgement)}\n{table}")
-    parts.append(aligned(side_cells(judgement)))
-    parts.append("\n".join(_lines_beside_headline(judgement)))
-    parts.append(one_line(headline(judgement, strict), LONGEST_LINE))
-    return "\n\n".join(filter(None, parts))
-
-
-def as_markdown(judgement: Judgement, strict: bool) -> str:
-    overview: list[Block] = []
-    if judgement.compared:
-        rows = [cells(*_speed_cells(comparison)) for comparison in judgement.compared]
-        overview.append(Paragraph(_speed_caption(judgement)))
-        overview.append(Table(cells(*_SPEED_HEADINGS), rows, text_columns=(0, 1)))
-    sides = [cells(*row) for row in side_cells(judgement)]
-    if sides:
-        overview.append(Table(sides[0], sides[1:]))
-    overview += map(Paragraph, _lines_beside_headline(judgement))
-    return render_markdown(
-        Document("", [Paragraph(headline(judgement, strict))], overview=overview)
+def _sections(judgement: Judgement) -> list[Section]:
+    urgent = [Paragraph(str(line)) for line in lines_of(judgement.of_kind(*_URGENT))]
+    said_elsewhere = (
+        *_URGENT,
+        FindingKind.CRASHED,
+        FindingKind.UNCHANGED,
+        FindingKind.NOT_COMPARED,
     )
-
-
-class JunitCase(NamedTuple):
-    """One JUnit test case. It passes if it has no findings, and otherwise ends in `outcome`."""
-
-    solver: str
-    name: str
-    findings: list[Finding]
-    outcome: str = "failure"  # or "skipped"
-
-
-def _cases_of_solver(judgement: Judgement, solver: str) -> list[JunitCase]:
-    """A solver's test cases: one for its answers and, if it was compared, others for puzzles that
-    it no longer answers and for its speed.
-    """
-    own = [finding for finding in judgement.findings if finding.solver == solver]
-    wrong = of_kind(own, FindingKind.WRONG, FindingKind.DISAGREEMENT)
-    cases = [JunitCase(solver, "answers are right", wrong)]
-    errors = of_kind(own, FindingKind.ERRORS)
-    if errors:
-        cases.append(JunitCase(solver, "crashed solves have no answer to check", errors, "skipped"))
-    if not any(comparison.new == solver for comparison in judgement.compared):
-        return cases
-
-    lost = of_kind(own, FindingKind.LOST, FindingKind.CRASHED)
-    cases.append(JunitCase(solver, "no lost ground", lost))
-    larger = of_kind(own, FindingKind.LARGER)
-    if larger:
-        cases.append(JunitCase(solver, "no more memory", larger))
-    slower = of_kind(own, *_SLOWDOWN)
-    if slower or not judgement.of_kind(FindingKind.CANNOT_TELL):
-        cases.append(JunitCase(solver, "no slowdown", slower))
-    return cases
-
-
-def _cases_of_doubt(judgement: Judgement, strict: bool) -> list[JunitCase]:
-    names = {
-        FindingKind.CANNOT_TELL: "the check can tell",
-        FindingKind.NOT_COMPARED: "all is compared",
-    }
-    cases = []
-    for kind, name in names.items():
-        found = judgement.of_kind(kind)
-        for solver in sorted({finding.solver for finding in found}):
-            own = [finding for finding in found if finding.solver == solver]
-            cases.append(JunitCase(solver, name, own, "failure" if strict else "skipped"))
-    return cases
-
-
-def as_junit(judgement: Judgement, strict: bool) -> str:
-    cases = [case for solver in judgement.solvers for case in _cases_of_solver(judgement, solver)]
-    cases += _cases_of_doubt(judgement, strict)
-    outcomes = [case.outcome for case in cases if case.findings]
-    suites = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(
-        suites,
-        "testsuite",
-        name="compare check",
-        tests=str(len(cases)),
-        failures=str(outcomes.count("failure")),
-        skipped=str(outcomes.count("skipped")),
-        errors="0",
-    )
-    for case in cases:
-        classname = one_line(case.solver) or "run"
-        element = ElementTree.SubElement(suite, "testcase", classname=classname, name=case.name)
-        lines = [str(line) for line in _lines(case.findings)]
-        if lines:
-            ElementTree.SubElement(element, case.outcome, message=lines[0]).text = "\n".join(lines)
-    ElementTree.indent(suites)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(suites, "unicode")}\n'
+    others = [finding for finding in judgement.findings if finding.kind not in said_elsewhere]
+    details: list[Block] = [Paragraph(str(line)) for line in lines_of(others)]
+    if judgement.run.manifest.memory_threshold is None:
+        details += _sides(judgement)
+    sections = [
+        Section("What went wrong", "failures", urgent, is_urgent=True),
+        Section("Findings", "findings", details),
+    ]
+    return [section for section in sections if section.blocks]

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from compare.analysis.ranking import VIRTUAL_BEST
 from compare.analysis.study import Study
-from compare.regression.history import timeline_of
-from compare.regression.judgement import judge
+from compare.regression.judgement import Judgement, judge
 from compare.report import (
     breakdowns,
     cases,
+    checks,
     faults,
     head_to_head,
-    history,
     known,
     method,
     rankings,
@@ -29,53 +28,55 @@ MAX_SETS_IN_TITLE = 4
 
 
 def document_of(study: Study) -> Document:
+    if study.versions:
+        return _document_of_versions(study, judge(study.versions))
     figures = Figures(study)
     names = Names(study)
     tables = [*summary.tables(study, names), *threads.tables(study, names)]
     said = [Paragraph(sentence) for sentence in verdict.verdict(study, names)]
     said += [Paragraph(warning, Tone.DOUBT) for warning in verdict.warnings(study)]
-    document = Document(
+    return Document(
         title=_title(study),
         verdict=said,
         tone=Tone.PLAIN if study.correct and study.first_faults.empty else Tone.BAD,
         overview=[*tables, *map(Plot, figures.leading)],
         notes=_notes(study, names),
         sections=_sections(study, figures),
-        marks={label: figures.styles.look(label) for label in [*study.solvers, VIRTUAL_BEST]},
+        marks=_marks(study, figures),
     )
-    return _for_versions(study, document, figures) if study.versions else document
 
 
 def verdict_text(study: Study) -> str:
     """The verdict as one text, with the footnotes of the solvers that it names."""
     if study.versions:
-        return " ".join(history.verdict_of(study.versions))
+        said = checks.document_of(judge(study.versions)).verdict
+        return " ".join(paragraph.text for paragraph in said)
     names = Names(study)
     sentences = verdict.verdict(study, names) + verdict.warnings(study)
     return " ".join(sentences + names.footnotes())
 
 
-def _for_versions(study: Study, document: Document, figures: Figures) -> Document:
-    """A gate or a history has the details of a run, under a verdict of its own."""
-    assert study.versions
-    overview: list[Block] = list(map(Plot, figures.leading))
-    timeline = timeline_of(study)
-    if timeline is not None:
-        overview.append(history.commits_table(timeline))
-    return replace(
-        document,
-        verdict=list(map(Paragraph, history.verdict_of(study.versions))),
-        tone=Tone.BAD if judge(study.versions).failed else Tone.PLAIN,
-        overview=overview,
-        notes=[],
-    )
+def _document_of_versions(study: Study, judgement: Judgement) -> Document:
+    """A gate or a history has the document of its judgement, followed by the details of its run."""
+    figures = Figures(study, judgement)
+    document = checks.document_of(judgement)
+    # The judgement has said which faults count, and those of an old version do not.
+    details = [
+        replace(section, title="Failed solves", is_urgent=False) if section.is_urgent else section
+        for section in _sections(study, figures)
+    ]
+    marks = _marks(study, figures)
+    return replace(document, sections=[*document.sections, *details], marks=marks)
+
+
+def _marks(study: Study, figures: Figures) -> dict[str, tuple[str, str]]:
+    return {label: figures.styles.look(label) for label in [*study.solvers, VIRTUAL_BEST]}
 
 
 def _title(study: Study) -> str:
     sets = list(dict.fromkeys(group.set for group in study.groups))
     problems = ", ".join(sets) if len(sets) <= MAX_SETS_IN_TITLE else plural(len(sets), "set")
-    noun = "version" if study.versions else study.rivals
-    return f"{plural(len(study.solvers), noun)} on {problems or 'nothing yet'}"
+    return f"{plural(len(study.solvers), study.rivals)} on {problems or 'nothing yet'}"
 
 
 def _notes(study: Study, names: Names) -> list[Block]:

@@ -1,13 +1,17 @@
-"""Turns a `Judgement` into DataFrames for users: its findings, its ratios of time, and the memory,
-start-up time and guesses of a gate's two versions.
-"""
+"""The findings of a `Judgement` as lines of text, and its facts as DataFrames for users."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from compare.regression.comparison import Comparison
+from compare.regression.findings import Finding
 from compare.regression.judgement import Judgement
-from compare.runs.manifest import MadeBy
+from compare.regression.verdicts import FAULTS, SLOWDOWN, FindingKind
+from compare.text import one_line
 
 FINDING_COLUMNS = ["kind", "solver", "puzzle", "reason"]
 SPEED_COLUMNS = [
@@ -16,6 +20,38 @@ SPEED_COLUMNS = [
 ]  # fmt: skip
 SIDE_COLUMNS = ["version", "peak_mb", "startup_s", "guesses"]
 NOT_TIMED = "not timed"  # This is shown in place of a verdict on speed.
+
+SHOWN = 20  # the most findings of one kind that are listed for one solver
+LONGEST_LINE = 2000  # characters
+_LISTED_FIRST = (*FAULTS, *SLOWDOWN, FindingKind.LARGER, FindingKind.CANNOT_TELL)
+
+
+class FindingLine(NamedTuple):
+    """One line of the list of findings."""
+
+    kind: FindingKind
+    text: str
+
+    def __str__(self) -> str:
+        return one_line(": ".join(filter(None, [self.kind, self.text])), LONGEST_LINE)
+
+
+def lines_of(findings: Sequence[Finding]) -> list[FindingLine]:
+    """The lines that list these findings, with failures and doubts first. A fault that comes back
+    in every repeat gets one line.
+    """
+    groups: dict[tuple[FindingKind, str], list[str]] = defaultdict(list)
+    for finding in sorted(findings, key=lambda finding: finding.kind not in _LISTED_FIRST):
+        subject = " on ".join(filter(None, [finding.solver, finding.puzzle]))
+        text = ": ".join(filter(None, [subject, finding.reason()]))
+        groups[finding.kind, finding.solver].append(text)
+    lines = []
+    for (kind, solver), texts in groups.items():
+        distinct = list(dict.fromkeys(texts))
+        lines += [FindingLine(kind, text) for text in distinct[:SHOWN]]
+        if len(distinct) > SHOWN:
+            lines.append(FindingLine(kind, f"{solver}: and {len(distinct) - SHOWN:,} more"))
+    return lines
 
 
 def findings_table(judgement: Judgement) -> pd.DataFrame:
@@ -52,7 +88,7 @@ def sides_table(judgement: Judgement) -> pd.DataFrame:
     guesses that it makes in one pass through the puzzles.
     """
     run = judgement.run
-    if run.manifest.made_by != MadeBy.GATE:
+    if not run.manifest.is_old_against_new:
         return pd.DataFrame([], columns=SIDE_COLUMNS)
     rows = []
     for solver in run.manifest.solvers:

@@ -1,60 +1,34 @@
-"""A history as a table and in sentences, and the verdict of a gate or a history for its report."""
+"""A history as a table and in sentences."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
 from compare.analysis.solves import rows_of
-from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange, SpeedFinding
-from compare.regression.judgement import Judgement, judge
-from compare.regression.ratios import Ratio
-from compare.regression.verdicts import FAULTS, CommitState, FindingKind, Verdict
-from compare.report import checks
-from compare.report.document import Cell, Table
-from compare.runs.manifest import MadeBy
-from compare.runs.record import Record
-from compare.text import one_line, plural, some
+from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange
+from compare.regression.judgement import Judgement
+from compare.regression.ratios import CONFIDENCE, Ratio
+from compare.regression.verdicts import FAULTS, CommitState, FindingKind
+from compare.report import captions
+from compare.report.document import Cell, Table, Tone, cells
+from compare.text import one_line, some
 
-
-def verdict_of(record: Record) -> list[str]:
-    """What a gate or a history concluded, in sentences."""
-    if record.manifest.made_by == MadeBy.HISTORY:
-        return sentences(judge(record))
-    return _sentences_of_gate(judge(record))
-
-
-def _sentences_of_gate(judgement: Judgement) -> list[str]:
-    said = [checks.headline(judgement)]
-    if not judgement.compared:  # The gate was interrupted before both versions had run.
-        return said
-    doubt = checks.doubt_in_headline(judgement)
-    for result in judgement.speeds:
-        speed = result.estimate.speed
-        if not (isinstance(doubt, SpeedFinding) and doubt.speed == speed):
-            said.append(f"In the new version {speed}.")
-    puzzles = [finding.puzzle for finding in judgement.of_kind(FindingKind.SLOWER_ON)]
-    if puzzles:
-        said.append(f"The puzzles that add most time: {some(puzzles)}.")
-    for finding in judgement.of_kind(FindingKind.SLOWER_IN):
-        said.append(f"Where the time went: {finding.reason()}.")
-    _, *columns = zip(*checks.side_cells(judgement), strict=True)
-    costs = [f"{heading} {old} and {new}" for heading, old, new in columns if {old, new} != {"-"}]
-    said.append(f"Old and new: {'; '.join(costs)}.")
-    return said
+_TONES = {
+    CommitState.BROKE: Tone.BAD,
+    CommitState.STILL_BROKEN: Tone.BAD,
+    CommitState.SLOWER: Tone.BAD,
+    CommitState.CANNOT_TELL: Tone.DOUBT,
+    CommitState.GAP: Tone.MUTED,
+}
 
 
 def sentences(judgement: Judgement) -> list[str]:
-    """What a history concluded. Only the commits at which something happened are named."""
+    """A sentence for each commit at which something happened."""
     if not judgement.steps:
-        return [f"Cannot tell: {_first_reason(judgement.findings)}."]
-    said = _changes_at_commits(judgement) + _changes_overall(judgement) + _doubts(judgement)
-    if judgement.verdict is Verdict.NO_CHANGE:
-        measured = plural(len(judgement.steps) + 1, "commit")
-        said.append(f"No step beyond {judgement.threshold:g}% and no broken answer in {measured}.")
-    if judgement.verdict in (Verdict.NO_CHANGE, Verdict.FASTER) and judgement.speeds:
-        said.append(checks.could_have_missed(judgement))
+        return []
+    said = _changes_at_commits(judgement) + _changes_overall(judgement)
+    if judgement.failed:  # Otherwise the headline gives the doubts.
+        said += _doubts(judgement)
     return said
 
 
@@ -105,31 +79,33 @@ def _first_reason(findings: Sequence[Finding]) -> str:
     return ": ".join(filter(None, [first.puzzle, first.reason()]))
 
 
-def as_text(timeline: pd.DataFrame, said: list[str]) -> str:
-    lines = [one_line(sentence, checks.LONGEST_LINE) for sentence in said]
-    return "\n".join([checks.aligned(table(timeline)), "", *lines])
+def commits_table(judgement: Judgement) -> Table:
+    run = judgement.run
+    headings = cells("commit", "state", "over the first", "over the one before", "subject")
+    rows = [cells_of(row) for row in rows_of(judgement.timeline)]
+    method = (
+        f"Timed in {captions.rounds(run.manifest)}. The threshold is {judgement.threshold:g}%, "
+        f"with {CONFIDENCE:.0%} intervals."
+    )
+    title = f"Time of the typical {run.noun}"
+    return Table(headings, rows, title, [method], text_columns=(0, 1, 4), style="commits")
 
 
-def table(timeline: pd.DataFrame) -> list[list[str]]:
-    """The headings, and then a row for each commit."""
-    headings = ["commit", "state", "time, over the first", "over the one before", "subject"]
-    return [headings, *map(cells, rows_of(timeline))]
-
-
-def commits_table(timeline: pd.DataFrame) -> Table:
-    headings, *rows = ([Cell(text) for text in row] for row in table(timeline))
-    return Table(headings, rows, text_columns=range(len(headings)), style="commits")
-
-
-def cells(row: Any) -> list[str]:
+def cells_of(row: Any) -> list[Cell]:
     """The cells of one row of the timeline."""
-    since_first = Ratio(row["ratio"], row["low"], row["high"])
-    step = Ratio(row["step_ratio"], row["step_low"], row["step_high"])
     subject = one_line(row["subject"], 50)
     if row["failure"]:
         subject += f" [{row['failure']}]"
-    return [row["commit"], row["state"], _if_measured(since_first), _if_measured(step), subject]
+    return [
+        Cell(row["commit"]),
+        Cell(row["state"], tone=_TONES.get(row["state"], Tone.PLAIN)),
+        _ratio_cell(Ratio(row["ratio"], row["low"], row["high"])),
+        _ratio_cell(Ratio(row["step_ratio"], row["step_low"], row["step_high"])),
+        Cell(subject),
+    ]
 
 
-def _if_measured(ratio: Ratio) -> str:
-    return "" if math.isnan(ratio.low) else str(ratio)
+def _ratio_cell(ratio: Ratio) -> Cell:
+    if math.isnan(ratio.low):
+        return Cell("")
+    return Cell(ratio.figure, ratio.interval)

@@ -13,7 +13,7 @@ def blocks(study: Study) -> list[Block]:
     # The other warnings stand beside the verdict.
     made += [Paragraph(each.text) for each in study.cautions if not each.changes_the_verdict]
     made += [_run(name, record, study.noun) for name, record in study.records.items()]
-    return [*made, _solvers(study), note(_explanation(study.noun))]
+    return [*made, _solvers(study), note(_explanation(study))]
 
 
 def _run(name: str, record: Record, noun: str) -> Table:
@@ -26,8 +26,12 @@ def _run(name: str, record: Record, noun: str) -> Table:
     problems.append(f"seed {settings.seed}")
     if run.shuffle:
         problems.append(f"{plural(run.shuffle, 'shuffle')} of each")
-    problems.append(captions.passes(settings))
-    where = f"{plural(run.jobs, 'job')} at once"
+    if run.compares_versions:
+        problems.append(captions.rounds(run))
+        where = "the versions shared one core" if run.pinned else "the versions had every core"
+    else:
+        problems.append(captions.passes(settings))
+        where = f"{plural(run.jobs, 'job')} at once"
     if run.cluster:
         where = f"solved on a cluster: {', '.join(record.results['host'].unique())}"
     facts = {
@@ -59,16 +63,20 @@ def _solver(label: str, solver: SolverRecord) -> list[Cell]:
         notes += [f"{key}: {text}" for key, text in solver.loaded.found.items()]
         times = cells(duration(solver.loaded.startup_s), duration(solver.loaded.floor_s))
     options = " ".join(f"{key}={value}" for key, value in solver.options.items())
-    commit = f"commit {solver.commit[:12]}" if solver.commit else ""
+    commit = f"commit {solver.revision}" if solver.commit else ""
     described = [Cell(solver.spec, options), Cell(solver.version, commit), Cell("; ".join(notes))]
     return [Cell(label, solver=label), *described, *times]
 
 
-def _explanation(noun: str) -> str:
+def _explanation(study: Study) -> str:
+    noun = study.noun
+    order = "Solvers take turns in a seeded order."
+    if study.versions and study.versions.manifest.at_once:
+        order = "The versions ran at once on one core, and time spent waiting for it is left out."
     return (
         f"A time is wall time inside the solver's own process, from {noun} in to answer out, so it "
         "includes building a model. Imports, compilation and a warm-up are the start-up. The clock "
-        "floor is the time reported for a solver that does nothing; it is not subtracted. Solvers "
-        "take turns in a seeded order. Every solution is verified against the rules. A claim of no "
+        "floor is the time reported for a solver that does nothing; it is not subtracted. "
+        f"{order} Every solution is verified against the rules. A claim of no "
         "solution, of a count or of an optimum is held against the other solvers and a reference."
     )

@@ -18,6 +18,8 @@ from compare.readers.known import KnownValues
 from compare.runs.columns import FORMAT
 from compare.runs.files import MANIFEST, write_whole
 
+UNCOMMITTED = "-dirty"  # This follows the hash of a commit if the work tree has changed since.
+
 
 class MadeBy(StrEnum):
     """The command that made a run folder. Properties of `Manifest` say what follows from it."""
@@ -72,6 +74,13 @@ class SolverRecord:
         if self.loaded is None:
             return ""
         return self.loaded.version or f"sha256 {self.loaded.digest}"
+
+    @property
+    def revision(self) -> str:
+        """Its commit in words, or "" if it was not taken from git."""
+        if self.commit.endswith(UNCOMMITTED):
+            return f"{self.commit[:7]} with uncommitted changes"
+        return self.commit[:7]
 
 
 @dataclass
@@ -132,6 +141,11 @@ class Manifest:
     def compares_versions(self) -> bool:
         """Whether its solvers are versions of one solver, as in a gate or a history."""
         return self.made_by != MadeBy.RUN
+
+    @property
+    def is_old_against_new(self) -> bool:
+        """Whether it has just the two versions "old" and "new", as a gate has."""
+        return self.made_by == MadeBy.GATE
 
     @property
     def is_series_of_commits(self) -> bool:

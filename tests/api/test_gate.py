@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from gates import REGRESSIONS, commit, gate, git, solver_costing, solver_doing
 from helpers import FAULTY, ROOT, cli, cli_here, needs, results, strays
+from versions import in_full
 
 import compare
 from compare.api import profiling
@@ -58,7 +59,7 @@ def test_a_slowdown_is_profiled_and_the_folder_keeps_the_verdict(monkeypatch):
     assert (outcome.exit_code, outcome.headline) == (3, "FAILED: new got slower.")
     assert outcome.speeds.loc[0, "ratio"] == pytest.approx(2)
     assert (outcome.sides[["peak_mb", "startup_s"]] > 0).all(axis=None)
-    for text in (str(outcome), outcome.markdown(), Path("run/report.html").read_text()):
+    for text in (in_full(outcome), outcome.markdown(), Path("run/report.html").read_text()):
         assert "tidy (mine.py:1) went from nothing to" in text.replace("\\", "")
     assert str(compare.check("run", pair=("old", "new"))) == str(outcome)
 
@@ -82,14 +83,14 @@ def test_a_long_round_keeps_one_process_and_times_its_every_call(monkeypatch):
 
 def test_a_crash_is_tried_again_in_fresh_processes():
     outcome = gate(f"{REGRESSIONS}:crashes_once", old=PLAIN, sample=10, out="run")
-    assert (outcome.exit_code, "may be chance" in str(outcome)) == (0, True), str(outcome)
+    assert (outcome.exit_code, "may be chance" in in_full(outcome)) == (0, True), str(outcome)
     assert (results("run")["status"] == "error").sum() == 1
 
 
 def test_a_file_that_is_written_while_measuring_withholds_the_pass():
     outcome = gate(f"{REGRESSIONS}:on_disk", old=PLAIN, sample=10)
     assert outcome.exit_code == 2, str(outcome)
-    assert ".answer, which was written while the versions were measured" in str(outcome)
+    assert ".answer, which was written while the versions were measured" in in_full(outcome)
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
@@ -167,7 +168,7 @@ def test_with_an_objective(old, new, code, words):
         json.dumps(knapsack | {"constraints": ["2*a + 3*b + 3*c + 4*d <= 7"]})
     )
     outcome = gate(f"mine.py:{new}", old=f"mine.py:{old}", files="m.json")
-    assert (outcome.exit_code, words in str(outcome)) == (code, True), str(outcome)
+    assert (outcome.exit_code, words in in_full(outcome)) == (code, True), str(outcome)
 
 
 def test_a_function_needs_no_file():
@@ -216,12 +217,13 @@ def test_the_history_command_names_where_answers_broke_and_what_did_not_build():
     names = [commit(answer, **{"mine.py": solver_doing(0, answer)}) for answer in answers]
     words = ["--file", "puzzles.txt", "--solver", "mine.py:solve", "--sample", 5]
     words += ["--revisions", f"{names[0]}..HEAD", "--build", "! grep unbuildable mine.py"]
-    table, said = cli_here("history", *words, code=1).stdout.split("\n\n")
+    said = cli_here("history", *words, code=1).stdout
     states = ["first", "broke", "gap", "still"]
-    assert [line.split()[:2] for line in table.splitlines()[1:]] == [
+    assert [line.split()[:2] for line in said.splitlines() if line[:7] in names] == [
         [name, state] for name, state in zip(names, states, strict=True)
     ]
-    assert said.startswith(f"Answers broke at {names[1]} (wrong(rows)): ")
+    assert f"\nAnswers broke at {names[1]} (wrong(rows)): " in said
+    assert said.splitlines()[-1].startswith("Report: reports/history-")
 
 
 def test_a_history_needs_a_range_of_a_repository():

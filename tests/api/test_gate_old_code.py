@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from gates import commit, gate, git, solver_costing
 from helpers import ROOT, cli, installs, needs
+from versions import in_full
 
 pytestmark = pytest.mark.usefixtures("few_blanks", "made_up_times", "shared_references")
 OLD, NEW = solver_costing(1), solver_costing(20)
@@ -47,7 +48,7 @@ def costs_log(tmp_path_factory, monkeypatch):
 
 
 def assert_each_program_ran_its_own_code(outcome, costs_log):
-    assert (outcome.exit_code, "cannot tell" in str(outcome)) == (0, False), str(outcome)
+    assert (outcome.exit_code, "cannot tell" in in_full(outcome)) == (0, False), str(outcome)
     old, new = sorted(set(costs_log.read_text().splitlines()))
     assert new == f"20 {Path.cwd()}"
     assert old.startswith("1 ") and old != f"1 {Path.cwd()}"
@@ -77,7 +78,7 @@ def test_installed_packages(costs_log):
     subprocess.run(f"{PIP} -e .", shell=True, check=True)
     assert list(Path(".venv").glob("lib/*/site-packages/__editable__*finder.py"))
     outcome = gate("bench/run.py:solve@.venv")
-    assert (outcome.exit_code, "cannot tell" in str(outcome)) == (3, False), str(outcome)
+    assert (outcome.exit_code, "cannot tell" in in_full(outcome)) == (3, False), str(outcome)
     outcome = gate(f"pipe:{Path.cwd()}/.venv/bin/python bench/main.py")
     assert_each_program_ran_its_own_code(outcome, costs_log)
 
@@ -102,7 +103,7 @@ def test_a_data_file_of_the_work_tree_withholds_the_pass_if_it_has_changed():
     Path("units.txt").write_text("20")
     outcome = gate()
     assert_withheld(outcome, "units.txt", "of the work tree")
-    assert "unchanged.txt" not in str(outcome)
+    assert "unchanged.txt" not in in_full(outcome)
     assert "units.txt, which is not its own" in (outcome.folder / "report.html").read_text()
 
 

@@ -23,8 +23,9 @@ OTHERWISE = {
     "solve": {"words"},  # puzzle
     "run": {"verbose"},  # an argument of the result's `text`
     "fuzz": {"kind"},  # kinds
-    "gate": {"format", "junit"},  # methods of the result
-    "check": {"format", "junit"},
+    "gate": {"format", "junit", "verbose"},  # methods of the result
+    "history": {"format", "junit", "verbose"},
+    "check": {"format", "junit", "verbose"},
 }
 
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from helpers import EASY, FAULTY, ROOT, cli, cli_here, results, write_puzzles
 from stored import MACHINE, model_entry, model_row, stored, stored_models
+from versions import in_full
 
 import compare
 from compare.errors import BadInput
@@ -91,7 +92,7 @@ def test_lost_parallelism_is_a_slowdown():
 
 
 def test_the_puzzles_behind_a_slowdown_are_named():
-    text = str(against_baseline([*TIMES[:9], 1.0, 0.5, *TIMES[11:]]))
+    text = in_full(against_baseline([*TIMES[:9], 1.0, 0.5, *TIMES[11:]]))
     assert "slower on: a on made #10: from 10.0 ms to 1.00 s, 67% of the added time" in text
     assert text.count("slower on") == 2
 
@@ -134,7 +135,7 @@ def test_every_pair_of_one_run_is_checked_with_junit_and_markdown():
     assert compare.check("run", pair=("old", "close"), threshold=5).verdict == "cannot tell"
     words = ["check", "run", "--pair", "old", "<new>&", "--pair=old", "same"]
     done = cli_here(*words, "--junit", "j.xml", "--format", "markdown", code=3)
-    assert "| &lt;new&gt;&amp; | slower | 40 | 1.40 (" in done.stdout
+    assert "| &lt;new&gt;&amp; | slower | 1.40 (" in done.stdout
     assert "| same | no change |" in done.stdout
     suite = ElementTree.parse("j.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("8", "1")
@@ -171,7 +172,10 @@ def test_a_wrong_answer_in_every_repeat_is_listed_once():
 
 def test_a_disagreement_fails():
     outcome = compare.check(stored("run", {"a": [1, 1], "b": [1, "unsolvable"]}))
-    assert (outcome.exit_code, "#2: a says 1 solution, b says none" in str(outcome)) == (1, True)
+    assert (outcome.exit_code, "#2: a says 1 solution, b says none" in in_full(outcome)) == (
+        1,
+        True,
+    )
 
 
 def test_a_stored_answer_is_verified_again():
@@ -245,7 +249,7 @@ def test_a_few_quick_solves_prove_little():
 
 
 def test_times_are_quoted_as_measured_and_a_correction_is_named():
-    text = str(against_baseline(scaled(3), yardstick=1.5e-4))
+    text = in_full(against_baseline(scaled(3), yardstick=1.5e-4))
     assert "#40: from 40.0 ms to 120 ms" in text
     assert "corrected for the machine's speed (raw ratio 3.00)" in text
 
@@ -284,7 +288,7 @@ def test_quality_at_the_limit_is_lost_only_beyond_the_noise(before, after, statu
         stored_models(folder, rows)
     outcome = compare.check("new", "old")
     assert outcome.verdict == verdict, str(outcome)
-    assert ("false optimum" in str(outcome)) == (status == "solved")
+    assert ("false optimum" in in_full(outcome)) == (status == "solved")
 
 
 @pytest.mark.parametrize(

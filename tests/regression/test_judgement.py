@@ -7,10 +7,9 @@ from xml.etree import ElementTree
 import pytest
 from helpers import ROOT, cli_here
 from stored import model_entry, model_row, stored, stored_models
-from versions import QUICK, SLOW, stored_versions
+from versions import QUICK, SLOW, in_full, stored_versions
 
 import compare
-from compare.regression.history import timeline
 from compare.regression.judgement import judge
 from compare.runs.manifest import read_manifest, write_manifest
 from solvers.worker.wire import Reply
@@ -33,12 +32,12 @@ def times(factor):
         ("gate", [QUICK, None], 2, "CANNOT TELL"),
         ("history", [WRONG, WRONG, WRONG], 1, "Answers were already wrong at c0, and still at c1"),
         ("history", [["error"] * 6] * 2, 1, "Answers were already wrong at c0"),
-        ("history", [WRONG, QUICK, QUICK], 0, "No step beyond 5%"),
+        ("history", [WRONG, QUICK, QUICK], 0, "no slowdown beyond 5%"),
         ("history", [QUICK, QUICK, SLOW], 3, "Slower at c2"),
         ("history", [QUICK, times(1.04), times(1.08)], 3, "No one commit stands out"),
-        ("history", [QUICK, None, QUICK], 0, "No step beyond 5%"),
-        ("history", [QUICK, QUICK, None], 2, "Cannot tell at c2"),
-        ("history", [QUICK, None], 2, "Cannot tell: fewer than two"),
+        ("history", [QUICK, None, QUICK], 0, "no slowdown beyond 5%"),
+        ("history", [QUICK, QUICK, None], 2, "CANNOT TELL: c2: it could not be measured"),
+        ("history", [QUICK, None], 2, "CANNOT TELL: fewer than two"),
     ],
     ids=range(14),
 )
@@ -48,7 +47,7 @@ def test_check_and_the_report_agree(made_by, versions, code, words):
     outcome = compare.check("run", strict=True)
     assert outcome.exit_code == judge(run.study.versions).exit_code(strict=True) == code
     assert outcome.headline.startswith({0: "Passed", 2: "CANNOT TELL"}.get(code, "FAILED"))
-    assert run.verdict.startswith(words)
+    assert run.verdict.startswith(outcome.headline) and words in run.verdict
     assert ("It could have missed" in run.verdict) == (code == 0)
 
 
@@ -102,7 +101,7 @@ def test_memory_fails_a_gate_only_beyond_a_threshold_that_is_given(peaks, thresh
     change_manifest("run", solvers=solvers, memory_threshold=threshold)
     outcome = compare.check("run")
     assert outcome.verdict == verdict
-    for text in (str(outcome), outcome.markdown(), compare.load_run("run").verdict):
+    for text in (in_full(outcome), outcome.markdown(), compare.load_run("run").markdown()):
         assert f"{peaks[1]}.0 MB" in text
     if verdict == "larger":
         assert (outcome.exit_code, outcome.headline) == (3, "FAILED: new takes more memory.")
@@ -135,7 +134,7 @@ def test_a_gate_with_an_objective(old, new, verdict, words):
     stored_models("run", rows)
     change_manifest("run", made_by="gate", threshold=5, round_starts=[1, 2, 3, 4, 5])
     outcome = compare.check("run")
-    assert (outcome.verdict, words in str(outcome)) == (verdict, True), str(outcome)
+    assert (outcome.verdict, words in in_full(outcome)) == (verdict, True), str(outcome)
 
 
 def test_a_commit_that_is_the_new_one_of_two_pairs_has_no_untried_puzzles():
@@ -148,7 +147,7 @@ def test_a_history_tells_a_new_fault_from_an_inherited_one():
     hangs = ["timeout", *QUICK[1:]]
     versions = [QUICK, hangs, hangs, QUICK, None, WRONG, WRONG]
     run = stored_versions("run", "history", {f"c{n}": each for n, each in enumerate(versions)})
-    table = timeline(run.study.versions)
+    table = judge(run.study.versions).timeline
     states = ["first", "broke", "still broken", "no change", "gap", "broke", "still broken"]
     assert table["state"].tolist() == states
     assert table["before"].tolist() == ["", "c0", "c0", "c0", "", "c3", "c5"]

@@ -5,6 +5,7 @@ import re
 import pytest
 from helpers import results
 from simulation import simulated
+from versions import in_full
 
 
 def steady(worker, index):
@@ -56,21 +57,21 @@ def test_a_rare_slow_solve_is_caught(new, seed):
 def test_a_process_that_slows_with_age_is_caught():
     outcome, _ = gate(steady, ages)
     assert outcome.verdict == "slower"
-    assert "in a process that has been running for a while" in str(outcome)
+    assert "in a process that has been running for a while" in in_full(outcome)
 
 
 @pytest.mark.parametrize("solver", [steady, pauses])
 def test_a_pass_has_had_enough_solves_and_says_what_it_could_have_missed(solver):
     outcome, seconds = gate(solver, solver)
     assert (outcome.verdict, seconds < 30) == ("no change", True)
-    said = re.search(r"fewer than 1 solve in (\d+), .* after (\d+) solves", outcome.headline)
+    said = re.search(r"fewer than 1 solve in (\d+), .* after (\d+) solves", in_full(outcome))
     assert int(said[1]) >= 100 and int(said[2]) >= 500
 
 
 def test_a_slow_solver_passes_only_once_the_budget_is_spent():
     outcome, seconds = gate(steady, steady, usual_s=0.1)
     assert (outcome.verdict, 59 < seconds < 62) == ("no change", True)
-    assert 10 < int(re.search(r"fewer than 1 solve in (\d+)", outcome.headline)[1]) < 100
+    assert 10 < int(re.search(r"fewer than 1 solve in (\d+)", in_full(outcome))[1]) < 100
 
 
 def test_one_pause_that_there_is_no_time_to_see_again_is_no_pass():
@@ -138,7 +139,7 @@ def test_a_crash_that_comes_back_on_one_puzzle_loses_it():
 
 def test_a_crash_that_does_not_come_back_may_be_chance():
     outcome, _ = gate(steady, lambda worker, index: 1 if worker.disk else "error")
-    assert (outcome.verdict, "may be chance" in str(outcome)) == ("no change", True)
+    assert (outcome.verdict, "may be chance" in in_full(outcome)) == ("no change", True)
 
 
 def seldom_hangs(worker, index):
@@ -160,7 +161,7 @@ def test_failures_at_random_on_both_sides_do_not_fail_it():
 def test_a_cache_on_disk_hides_nothing(first_time, verdict):
     outcome, _ = gate(steady, lambda worker, index: 0.01 if index in worker.disk else first_time)
     assert outcome.verdict == verdict
-    assert "far slower at its first sight of a puzzle" in str(outcome)
+    assert "far slower at its first sight of a puzzle" in in_full(outcome)
 
 
 def test_a_history_stops_measuring_a_commit_that_hangs_and_finds_a_later_step():

@@ -389,7 +389,7 @@ def test_each_kind_is_drawn_with_its_broken_rule(browser):
 @pytest.mark.slow
 def test_a_history_leads_with_its_commits_in_order(browser):
     with opened(browser, stored_history("run").write_report()) as page:
-        assert page.inner_text("#verdict").startswith("Slower at c3 (<b>c3</b>)")
+        assert "Slower at c3 (<b>c3</b>)" in page.inner_text("#verdict")
         ticks = page.locator("#leading .xtick").all_text_contents()
         assert ticks == page.locator("#commits tbody th").all_text_contents() == list(COMMITS)
         typical = page.locator("#leading .scatterlayer .trace").first

@@ -253,7 +253,7 @@ def test_kinds_are_ranked_apart_and_families_plotted_by_size():
 
 def test_a_gate_leads_with_its_own_verdict_and_is_no_partial_run():
     run = stored_versions("run", "gate", {"old": QUICK, "new": SLOW})
-    assert run.verdict.startswith("FAILED: new got slower. In the new version the typical puzzle")
+    assert run.verdict.startswith("FAILED: new got slower. The typical puzzle takes 3.000 times")
     page = page_of(run.write_report())
     assert 'id="verdict" class="bad"' in page
     assert not run.partial
@@ -270,7 +270,9 @@ def test_a_gate_leads_with_its_own_verdict_and_is_no_partial_run():
 @pytest.mark.slow
 def test_a_history_has_its_plot_and_its_commits():
     run = stored_history("run")
-    assert re.fullmatch(r"Slower at c3 .* Answers broke at c6 \(<b>c6</b>\)[^<]*", run.verdict)
+    assert re.fullmatch(
+        r"FAILED: .* Slower at c3 .* Answers broke at c6 \(<b>c6</b>\)[^<]*", run.verdict
+    )
     typical, _, *events = run.figures["History"].data
     assert list(typical.y) == [1, 1, 3, None, 3, None]
     assert [list(event.x) for event in events] == [[2], [5], [3]]

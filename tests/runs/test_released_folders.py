@@ -68,7 +68,7 @@ def test_a_gate_keeps_its_verdict():
     outcome = compare.check(FOLDERS / "format3-gate", pair=("old", "new"), threshold=20)
     assert (outcome.exit_code, outcome.verdict) == (3, "slower")
     assert outcome.speeds.loc[0, ["ratio", "total_ratio"]].tolist() == pytest.approx([2, 2], 0.02)
-    assert compare.load_run(FOLDERS / "format3-gate").markdown().startswith("FAILED")
+    assert compare.load_run(FOLDERS / "format3-gate").markdown().startswith("**FAILED")
 
 
 @pytest.mark.parametrize(("name", "rows"), [("format3-partial", 28), ("format3-pickled", 4)])

@@ -38,7 +38,7 @@ class RemembersPuzzles(Finding, frozen=True, kw_only=True):
 
 
 class SpeedFinding(Finding, frozen=True, kw_only=True):
-    """The base of the findings whose sentence quotes the measured ratios."""
+    """The base of the findings that are about the measured ratios."""
 
     speed: Speed
 
@@ -64,8 +64,8 @@ class WideInterval(SpeedFinding, frozen=True, kw_only=True):
 
     def reason(self) -> str:
         return (
-            f"after {plural(self.speed.rounds, 'round')} {self.speed}; more --budget narrows the "
-            "intervals, unless the change is close to the threshold"
+            f"after {plural(self.speed.rounds, 'round')}, an interval still reaches past the "
+            "threshold. More --budget helps, unless the change is close to the threshold"
         )
 
 

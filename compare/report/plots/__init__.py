@@ -2,11 +2,11 @@
 
 from compare.analysis.groups import Group
 from compare.analysis.study import Study
-from compare.regression.history import timeline_of
+from compare.regression.judgement import Judgement, judge
 from compare.report import cases, rankings
 from compare.report.document import Gallery
 from compare.report.plots import means, points, progress, spread
-from compare.report.plots.timeline import by_commit
+from compare.report.plots.verdicts import plots_of
 from compare.report.plots.view import View
 from compare.report.styles import Chart, Styles
 
@@ -14,14 +14,17 @@ from compare.report.styles import Chart, Styles
 class Figures:
     """All plots of a study: the one that leads the page, and those of each group."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, judgement: Judgement | None = None) -> None:
+        """Pass the `judgement` of a gate or a history if it is already made."""
         self.best_first = rankings.best_first(study.rankings)
         self.styles = Styles(list(study.solvers))
         most = max(30, cases.room_for_cases(study) // max(1, len(study.rankings)))
         self.views = [View(study, group, self.styles, most) for group in study.rankings]
         self.by_group = {view.group.name: _of_group(view) for view in self.views}
-        timeline = timeline_of(study)
-        leading = self.take_leading(study.rankings) if timeline is None else [by_commit(timeline)]
+        if study.versions:
+            leading = plots_of(judgement or judge(study.versions))
+        else:
+            leading = self.take_leading(study.rankings)
         self.leading = [figure for figure in leading if figure["data"]]
 
     def take_leading(self, groups: list[Group]) -> list[Chart]:

@@ -110,12 +110,11 @@ def _band(place: int, colour: str) -> Chart:
 
 
 def _hover(row: Any) -> str:
-    commit, state, since_first, step, subject = history.cells(row)
-    lines = [f"{commit}: {state}", one_line(subject, 120)]
-    if since_first:
-        lines.append(f"over the first: {since_first}")
-    if step:
-        lines.append(f"over the one before: {step}")
+    commit, state, since_first, step, subject = history.cells_of(row)
+    lines = [f"{commit.text}: {state.text}", one_line(subject.text, 120)]
+    for name, ratio in (("over the first", since_first), ("over the one before", step)):
+        if ratio.text:
+            lines.append(f"{name}: {ratio.text} ({ratio.small_print})")
     return "<br>".join(plain(line, 44) for line in lines)
 
 
