@@ -36,6 +36,9 @@ ROUND_S = 0.25  # A round lasts at least this long, so that loading the versions
 TURNS = 10  # the least number of turns in a pass
 # While ordinary rounds are still needed, a long round may take at most this share of the budget.
 LONG_ROUND_SHARE = 1 / 3
+# While measuring goes on, run.json allows for this many further passes, since writing it anew can
+# take longer than a pass.
+REPEATS_AHEAD = 100
 
 
 class RoundRunner(Protocol):
@@ -69,15 +72,25 @@ class RoundFolder:
     path: Path
     manifest: Manifest
     store: Callable[[list[Row]], None]
+    # The stored manifest allows rows up to this repeat. It stays ahead of the rows, so that a gate
+    # that is killed leaves a folder that opens.
+    stored_repeat: int = 0
 
     def begin_round(self, first_repeat: int, is_long: bool) -> None:
         self.manifest.round_starts.append(first_repeat)
         if is_long:
             self.manifest.long_rounds.append(len(self.manifest.round_starts))
+        self.write_manifest(first_repeat)
 
     def begin_repeat(self, repeat: int) -> None:
         self.manifest.settings = replace(self.manifest.settings, repeat=repeat)
-        write_manifest(self.path, self.manifest)
+        if repeat > self.stored_repeat:
+            self.write_manifest(repeat)
+
+    def write_manifest(self, repeat: int) -> None:
+        self.stored_repeat = repeat + REPEATS_AHEAD
+        settings = replace(self.manifest.settings, repeat=self.stored_repeat)
+        write_manifest(self.path, replace(self.manifest, settings=settings))
 
     def work_left(self) -> WorkLeft:
         """Judge the rows so far. They are read back, so the verdict is that of the stored run."""

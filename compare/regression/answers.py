@@ -77,6 +77,8 @@ def _rule_out_chance(
     and then. Return the `failed` puzzles that are really lost, together with the findings on the
     other failures and the cases to try again.
     """
+    if new.solves["answered"].all():
+        return failed, AnswerChanges([], [])
     trials = pairing.by_trial(old.solves, new.solves)
     only_new, only_old = _failures_of_one_side(trials, new.record.manifest.settings.timeout)
     chance = ratios.sign_test(len(only_new), only_old)
@@ -128,6 +130,8 @@ def _failures_of_one_side(trials: pd.DataFrame, limit: float) -> tuple[pd.DataFr
 def _lost_and_gained(
     old: VersionSolves, new: VersionSolves, failed: pd.DataFrame, gained: int
 ) -> list[Finding]:
+    if failed.empty and not gained:
+        return []
     settings = new.record.manifest.settings
     slower_machine = new.solves["yardstick_s"].median() / old.solves["yardstick_s"].median()
     was_near = failed["slowest_old"] * max(1.0, slower_machine) > NEAR_THE_LIMIT * settings.timeout

@@ -1,6 +1,6 @@
 """The solves of a run as a comparison reads them, each with its cost in seconds.
 
-Beside the columns of analysis/solves.py, the table has:
+Beside most columns of analysis/solves.py, the table has:
 
     cost        the wall time, less any time spent waiting for a processor; NaN if it says nothing
     corrected   the cost, corrected for the machine's speed where two runs are compared
@@ -25,6 +25,12 @@ from compare.runs.record import Record
 from compare.verify.status import Status
 
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
+# Only these columns of analysis/solves.py are kept, since each makes every choice of rows slower.
+_KEPT = [
+    "set", "index", "shuffle", "id", "kind", "formulation", "sense", "case", "puzzle", "trial",
+    "repeat", "solver", "given", "status", "fault", "detail", "answered", "timed", "solutions",
+    "wanted", "objective", "bound", "guesses", "peak_mb", "wall_s", "cpu_s", "wait_s", *YARDSTICKS,
+]  # fmt: skip
 # If a puzzle is solved this many times as fast the next time, we take the answer to be cached.
 CACHE_SPEEDUP = 3
 
@@ -75,11 +81,15 @@ class CostedRun:
             rounds = round_of(repeats, manifest.passes_per_round)
         piped = [solver.label for solver in manifest.solvers if solver.kind == "pipe"]
         solves = _without_kernel_waits(solves_of(record), piped, bool(manifest.round_starts))
-        self.solves = _with_cost(solves).assign(
+        solves = _with_cost(solves[_KEPT]).assign(
             content=contents(record).to_numpy()[record.cases],
             round=rounds,
             long=np.isin(rounds, manifest.long_rounds),
         )
+        # Rows are chosen much faster from one block of objects than from many columns of texts.
+        texts = solves.select_dtypes(["object", "string"]).columns
+        self.solves = solves.astype(dict.fromkeys(texts, object)).copy()
+        self._versions: dict[str, VersionSolves] = {}
 
     @property
     def noun(self) -> str:
@@ -87,7 +97,10 @@ class CostedRun:
         return "problem" if self.record.puzzles["kind"].isin(MODEL_KINDS).any() else "puzzle"
 
     def version(self, label: str) -> VersionSolves:
-        return VersionSolves(label, self.record, self.solves[self.solves["solver"] == label])
+        if label not in self._versions:
+            solves = self.solves[self.solves["solver"] == label]
+            self._versions[label] = VersionSolves(label, self.record, solves)
+        return self._versions[label]
 
 
 def _without_kernel_waits(
@@ -159,7 +172,7 @@ def remembers_puzzles(solves: pd.DataFrame) -> bool:
     """Whether the solver seems to cache its answers: on the median puzzle, the first solve was far
     slower than nine in ten of the later solves.
     """
-    solves = solves[solves["finished"]]
+    solves = solves.loc[solves["finished"], ["case", "repeat", "cost"]]
     first = is_first_solve(solves)
     later = solves[~first].groupby("case")["cost"].quantile(0.9)
     speedups = (solves[first].set_index("case")["cost"] / later).dropna()

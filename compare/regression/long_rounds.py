@@ -45,7 +45,7 @@ def coverage_of(new: pd.DataFrame, has_cache: bool = False) -> Coverage:
     counts = ~new.duplicated(["round", "case"])
     if not has_cache:
         counts |= new["long"]
-    long = new[new["long"]]
+    long = new.loc[new["long"], ["round", "status"]]
     restarts = long["status"].isin(_MAY_END_A_PROCESS).cumsum()
     lives = long.groupby([long["round"], restarts]).size()
     return Coverage(int((counts & new["finished"]).sum()), max(lives.tolist(), default=0))
@@ -59,12 +59,13 @@ class LongRounds:
         self.coverage = coverage_of(new, has_cache)
         if has_cache:
             old, new = _at_full_cost(old), _at_full_cost(new)
-        self.old, self.new = old[old["long"]], new[new["long"]]
+        self.old, self.new = old, new
         self.all_trials = pairing.timed_trials(pairing.by_trial(old, new))
-        self.trials = self.all_trials[self.all_trials["trial"].isin(self.new["trial"])]
+        self.trials = self.all_trials[self.all_trials["trial"].isin(new["trial"][new["long"]])]
 
     def timed_puzzles(self) -> pd.DataFrame:
-        return pairing.timed_puzzles(pairing.by_puzzle(self.old, self.new))
+        old, new = self.old[self.old["long"]], self.new[self.new["long"]]
+        return pairing.timed_puzzles(pairing.by_puzzle(old, new))
 
     def judge(self, usual: Speed, threshold: float) -> tuple[Verdict, Speed]:
         """Return the long rounds' verdict ("slower", "cannot tell" or "no change") and the ratios
@@ -94,6 +95,8 @@ def _usual_cost(solves: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _has_a_cache(solves: pd.DataFrame) -> bool:
+    if not solves["long"].any():
+        return False
     is_seen_again = solves["long"] & solves.duplicated(["round", "case"])
     speedups = (_usual_cost(solves) / solves["cost"])[is_seen_again].dropna()
     return bool(len(speedups) and speedups.median() > costs.CACHE_SPEEDUP)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare.analysis.intervals import quantile_interval
+from compare.analysis.intervals import Values, quantile_interval
 from compare.regression.verdicts import Verdict
 
 MIN_ROUNDS = 3  # Fewer rounds show no spread.
@@ -193,22 +193,25 @@ def _width(ratio: Ratio) -> float:
 
 def _by_groups(trials: pd.DataFrame, groups: "pd.Series[Any]") -> tuple[Ratio, Ratio]:
     """The typical and the total ratio, with intervals from the spread between the groups."""
-    logs = np.log(trials["cost"] / trials["cost_old"])
-    typical = logs.groupby(groups).agg(lambda each: _trimmed(each, 0.25).mean())
-    sums = trials[["cost", "cost_old"]].groupby(groups).sum()
-    return _trimmed_mean(typical), _ratio_of_sums(sums["cost"], sums["cost_old"])
+    new, old = trials["cost"].to_numpy(), trials["cost_old"].to_numpy()
+    logs = np.log(new / old)
+    members = list(groups.groupby(groups).indices.values())
+    typical = np.array([_trimmed(logs[rows], 0.25).mean() for rows in members])
+    new_sums = np.array([new[rows].sum() for rows in members])
+    old_sums = np.array([old[rows].sum() for rows in members])
+    return _trimmed_mean(typical), _ratio_of_sums(new_sums, old_sums)
 
 
-def _ratio_of_sums(new: "pd.Series[float]", old: "pd.Series[float]") -> Ratio:
+def _ratio_of_sums(new: Values, old: Values) -> Ratio:
     """The total new time divided by the total old time, with its interval. No outliers are left
     out, because a randomised solver often gets worse by having a few very slow solves.
     """
-    spread = (new / new.mean() - old / old.mean()).std()
+    spread = (new / new.mean() - old / old.mean()).std(ddof=1)
     margin = student(len(new) - 1) * spread / len(new) ** 0.5
     return Ratio(*(new.sum() / old.sum() * np.exp([0, -margin, margin])).tolist())
 
 
-def _trimmed_mean(logs: "pd.Series[float]") -> Ratio:
+def _trimmed_mean(logs: Values) -> Ratio:
     """The ratio given by the trimmed mean of these log ratios, with Tukey and McLaughlin's
     interval. The extremes are left out so that one unusual process does not decide the result.
     """
