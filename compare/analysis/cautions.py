@@ -17,6 +17,10 @@ FEW_PUZZLES = 30
 # and for longer than BUSY_S in all.
 BUSY_SHARE = 0.10
 BUSY_S = 0.02
+# A solver has used several cores if its CPU time is more than this many times its wall time, and
+# exceeds it by more than PARALLEL_S in all.
+PARALLEL = 1.3
+PARALLEL_S = 1.0
 # The yardstick is a fixed piece of work that is timed beside the solves. The machine's speed varied
 # if the 90th percentile of its times is more than this many times the 10th.
 DRIFT = 1.5
@@ -51,6 +55,7 @@ def about_run(name: str, record: Record, is_partial: bool) -> list[Caution]:
     found = []
     if manifest.jobs > manifest.machine.cores and not manifest.cluster:
         found.append(f"{name} ran {manifest.jobs} jobs on {manifest.machine.cores} cores.")
+    found += _undeclared_threads(record)
     for machine in manifest.resumed_on:
         found.append(f"{name} was resumed on another machine: {machine}.")
     for version in manifest.resumed_with:
@@ -65,6 +70,24 @@ def about_run(name: str, record: Record, is_partial: bool) -> list[Caution]:
         return _serious(found)
     partial = f"Partial run: {name} has {len(record.results):,} of its {manifest.solves:,} solves."
     return [Caution(partial), *_serious(found)]
+
+
+def _undeclared_threads(record: Record) -> list[str]:
+    """A sentence on the solvers that were seen to use more cores than the run had left for them."""
+    manifest = record.manifest
+    if manifest.jobs == 1 or manifest.cluster:
+        return []
+    cores_for_a_solve = max(1, manifest.machine.cores / manifest.jobs)
+    totals = record.results.groupby("solver")[["cpu_s", "wall_s"]].sum()
+    is_parallel = totals["cpu_s"] > PARALLEL * cores_for_a_solve * totals["wall_s"]
+    is_parallel &= totals["cpu_s"] > totals["wall_s"] + PARALLEL_S
+    labels = [label for label in totals.index[is_parallel] if manifest.solver(label).threads == 1]
+    if not labels:
+        return []
+    return [
+        f"Undeclared threads: {some(labels)} used several cores while other solves were running. "
+        "Declare them with threads=N, or run with --jobs 1."
+    ]
 
 
 def about_separate_runs(records: list[Record], noun: str) -> list[Caution]:

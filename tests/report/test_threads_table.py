@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from stored import reported, stored
 
 import compare
@@ -15,10 +16,11 @@ def solves(wall, cpu):
     return [Reply("", wall * size, cpu * size) for size in (0.5, 1.5) * 4]
 
 
-def swept(solvers, cores=4):
+def swept(solvers, cores=4, jobs=1):
     """A stored run. `solvers` has the declared threads and the solves for each spec."""
     stored("run", {spec: rows for spec, (_, rows) in solvers.items()})
     manifest = json.loads(Path("run/run.json").read_text())
+    manifest["jobs"] = jobs
     for solver in manifest["solvers"]:
         solver.update(spec=solver["label"], cores=cores)
         solver["loaded"]["threads"] = solvers[solver["label"]][0]
@@ -48,6 +50,12 @@ def test_a_sweep_gets_its_speedups_and_cpu_times():
     assert "busy cores" in output
     assert max(map(len, output.splitlines())) <= 80
     assert "Too few cores: cpsat:workers=16 asked for 16 threads" in " ".join(output.split())
+
+
+@pytest.mark.parametrize(("jobs", "is_said"), [(1, False), (2, True)])
+def test_threads_that_were_not_declared_are_said_if_they_had_no_room(jobs, is_said):
+    swept({"greedy": (1, solves(1.0, 1.8)), "plain": (1, solves(1.0, 1.0))}, jobs=jobs)
+    assert ("Undeclared threads: greedy used" in reported("run")) == is_said
 
 
 def test_a_gain_from_another_option_or_a_wrong_answer_is_no_speedup():
