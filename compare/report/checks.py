@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from compare.analysis.cautions import too_few_cores
 from compare.analysis.solves import rows_of
 from compare.regression.comparison import Comparison
 from compare.regression.judgement import Judgement
@@ -42,6 +43,8 @@ def document_of(judgement: Judgement, strict: bool = False) -> Document:
     verdict += map(Paragraph, _explanation(judgement))
     left_out = lines_of(judgement.of_kind(FindingKind.NOT_COMPARED))
     verdict += [Paragraph(str(line), Tone.DOUBT) for line in left_out]
+    solvers = {solver.label: solver for solver in judgement.run.manifest.solvers}
+    verdict += [Paragraph(warning, Tone.DOUBT) for warning in too_few_cores(solvers)]
     if tone is Tone.PLAIN and judgement.speeds:
         verdict.append(note(_could_have_missed(judgement)))
     return Document(

@@ -108,11 +108,12 @@ def test_a_run_makes_room_and_says_that_cores_are_lacking(two_cores, alone):
         assert warning in " ".join(output.split())
 
 
-def test_a_gate_never_pins_a_solver_that_declares_threads(alone):
-    solver = f"{alone}:threads=2"
-    compare.gate(solver=solver, old=solver, puzzles=[EASY, MEDIUM], budget=3, out="run")
+def test_a_gate_never_pins_a_solver_that_declares_threads(two_cores, alone):
+    solver = f"{alone}:threads=3"
+    outcome = compare.gate(solver=solver, old=solver, puzzles=[EASY, MEDIUM], budget=3, out="run")
     manifest = json.loads(Path("run/run.json").read_text())
     assert (manifest["pinned"], manifest["at_once"]) == (False, False)
+    assert "Too few cores: old and new asked for 3 threads" in " ".join(str(outcome).split())
 
 
 @pytest.mark.slow
