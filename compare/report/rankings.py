@@ -22,6 +22,7 @@ from compare.verify.status import ANSWERED, Status
 MAX_RIVALS = 10  # A table with a column for each solver shows only this many solvers.
 MAX_NOTES = 8
 _FAILURES = [status for status in Status if status not in (*ANSWERED, Status.FEASIBLE)]
+_NOUNS = (Status.TIMEOUT, Status.ERROR)  # The other statuses have no plural.
 _GIVEN = {
     GivenForm.ORIGINAL: "the original model",
     GivenForm.TRANSLATED: "our translation of the model",
@@ -54,8 +55,13 @@ def level_order(level: str) -> tuple[int, str]:
 
 
 def failures(statuses: Mapping[Status, int]) -> list[str]:
-    """A text such as "3 timeout" for each kind of failure that occurred."""
-    return [f"{statuses[status]:,} {status}" for status in _FAILURES if statuses[status]]
+    """A text such as "3 timeouts" for each kind of failure that occurred."""
+    texts = []
+    for status in _FAILURES:
+        count = statuses[status]
+        if count:
+            texts.append(plural(count, status) if status in _NOUNS else f"{count:,} {status}")
+    return texts
 
 
 def solves_each(group: Group) -> str:

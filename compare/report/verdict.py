@@ -98,11 +98,11 @@ def _trouble(study: Study, names: Names) -> str:
 
     if faults:
         heading = "Wrong"
-        text = listing(faults + errors)
+        text = "; ".join(faults + errors)
     elif errors:
         rest = "the answers that were given are not wrong"
         heading = "Errors"
-        text = f"{listing(errors)}; {rest if has_answers else 'nothing was verified'}"
+        text = "; ".join([*errors, rest if has_answers else "nothing was verified"])
     elif not has_answers:
         heading = "Nothing was verified"
         text = "no solve ended in an answer"
@@ -162,7 +162,10 @@ def _shortfall(study: Study, groups: list[Group], names: Names) -> str:
     if len(short) >= MAX_NAMED:
         who = f"{len(short)} of the {len(solves)} {study.rivals}s"
         return f"{who} did not answer every {study.noun}."
-    clauses = [f"{names.short(s)} answered only {answers[s]:,} of {solves[s]:,}" for s in short]
+    clauses = []
+    for solver in short:
+        count = f"only {answers[solver]:,}" if answers[solver] else "none"
+        clauses.append(f"{names.short(solver)} answered {count} of {solves[solver]:,}")
     return f"{', and '.join(clauses)}." if clauses else ""
 
 

@@ -107,9 +107,9 @@ def test_a_wrong_solver_is_last_however_quick():
     [
         (
             {"a": ["timeout"] * 6, "b": ["timeout"] * 6},
-            "a answered only 0 of 6, and b answered only 0 of 6",
+            "a answered none of 6, and b answered none of 6",
         ),
-        ({"a": ["unsupported"], "b": [1]}, "a answered only 0 of 1"),
+        ({"a": ["unsupported"], "b": [1]}, "a answered none of 1"),
         ({"a": ["unsupported"]}, "supports these problems. These would, with --solver: elimina"),
         ({"a": ["timeout"]}, "Nothing was verified: no solve ended in an answer."),
         ({"a": ["error"] * 4}, "Errors: a ended in 4 errors; nothing was verified."),
@@ -237,7 +237,7 @@ def test_the_verdict_stays_three_short_sentences_with_many_solvers():
     outcomes = ["wrong", "error", "timeout", "stuck", 1]
     solves = {f"student{n}": [1 + n] * 5 + [outcomes[n % 5]] for n in range(30)}
     sentences = sentences_of(stored("run", solves))
-    assert sentences[0] == "Wrong: 6 solvers gave wrong answers and 6 solvers ended in errors."
+    assert sentences[0] == "Wrong: 6 solvers gave wrong answers; 6 solvers ended in errors."
     assert len(sentences) == 3
     assert max(map(len, sentences)) < 170
 

@@ -126,7 +126,7 @@ def test_a_report_to_hand_back_shows_no_other_student():
     command = "compare run alice bobby carol"
     spec = "class/*/sudoku.py:solve"
     run = compare.run([], write_puzzles(EASY), spec, jobs=1, out="run", command=command)
-    assert run.verdict.startswith("Wrong: alice gave 1 wrong answer and carol would not load.")
+    assert run.verdict.startswith("Wrong: alice gave 1 wrong answer; carol would not load.")
     assert "carol would not load: ModuleNotFoundError" in run.markdown()
     whole = {path: path.read_bytes() for path in Path("run").iterdir()}
 
