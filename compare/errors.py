@@ -26,8 +26,8 @@ class CannotRun(CompareError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM stopped a run. What was done is in `folder`, and can be resumed."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(f"interrupted; to go on: {resume_command(folder)}")
+    def __init__(self, folder: Path, command: str = "run") -> None:
+        super().__init__(f"interrupted; to go on: {resume_command(folder, command)}")
         self.folder = folder
 
 
@@ -36,8 +36,8 @@ def refuse_windows() -> None:
         raise CannotRun("compare needs Linux or macOS; on Windows, run it in WSL (wsl --install)")
 
 
-def resume_command(folder: Path) -> str:
-    return f"compare run --resume {shlex.quote(str(folder))}"
+def resume_command(folder: Path, command: str = "run") -> str:
+    return f"compare {command} --resume {shlex.quote(str(folder))}"
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:

@@ -102,6 +102,17 @@ class Library:
         return []
 
 
+@dataclass(frozen=True)
+class TuningSpace:
+    """What `compare tune` may try. Every value is a text, as it is written in a spec."""
+
+    # For each option, the values to try in place of the one that it has now. The options that are
+    # likely to matter most come first.
+    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Combinations of options that are known to work well together, and so are tried first.
+    first_guesses: Sequence[Mapping[str, str]] = ()
+
+
 class Pass(StrEnum):
     """A rewriting of problems that adapters share. Each is a module of `solvers.passes`."""
 
@@ -169,6 +180,15 @@ class Solver:
     # Whether it uses `solver_seed`, which is set before each solve in a run with --solver-seeds.
     takes_seed: bool = False
     solver_seed: int | None = None
+
+    @classmethod
+    def tuning_space(cls, problems: Sequence[Any], options: Mapping[str, str]) -> TuningSpace:
+        """What `compare tune` tries on problems like these, unless it is given `--space`.
+
+        `options` are those of the spec, in lower case. No value may make the answers inexact. This
+        is called in the main process, and only for an installed adapter.
+        """
+        return TuningSpace()
 
     def supports(self, board: Board) -> bool:
         """Whether it takes puzzles on this board."""

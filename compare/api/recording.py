@@ -98,6 +98,7 @@ class Recording:
     """One process's work on a run folder. `specs` are the solvers that have solves to do."""
 
     resumable = True
+    command = "run"  # the command that resumes it
 
     def __init__(
         self,
@@ -128,7 +129,7 @@ class Recording:
             if not (writer.folder / files.MANIFEST).exists():
                 writer.discard()
             elif self.resumable:
-                raise Interrupted(writer.folder) from None
+                raise Interrupted(writer.folder, self.command) from None
             raise
         except CompareError:
             if not self.rows:
@@ -152,20 +153,18 @@ class Recording:
                 # alive until the run is loaded, so that they need not be parsed again.
                 originals = [e.puzzle for e in entries if isinstance(e.puzzle, Original)]
                 entries.clear()
-            from compare.api.loading import load_run
-
-            finished = load_run(folder)
+            finished = self.reopen()
             del originals
             finished.write_report()
             return finished
         except KeyboardInterrupt:
             if not self.resumable:
                 raise
-            raise Interrupted(folder) from None
+            raise Interrupted(folder, self.command) from None
         except CompareError as error:
             if not (self.rows and self.resumable):
                 raise
-            advice = f"what is done is kept; to go on: {resume_command(folder)}"
+            advice = f"what is done is kept; to go on: {resume_command(folder, self.command)}"
             raise CannotRun(f"{error}; {advice}") from None
 
     def load(self, board: Board | None) -> None:
@@ -232,18 +231,27 @@ class Recording:
         solver.failure = known.failure
 
     def solve(self, plan: Plan) -> None:
+        with contextlib.closing(self.executor(has_work=plan.missing > 0)) as executor:
+            for rows in execute(plan, executor):
+                self.store(rows)
+
+    def executor(self, has_work: bool) -> Executor:
         jobs = self.manifest.jobs
         executor: Executor = LocalExecutor(self.lanes, jobs)
-        if self.cluster and plan.missing:
+        if self.cluster and has_work:
             from compare.engine.cluster import Cluster  # It imports asyncio, which is slow.
 
             executor.close()  # the local workers were needed only to see that the solvers load
             executor = Cluster(
                 self.cluster, self.lanes.setup, jobs, self.listener.warn, self._store_cores_of_host
             )
-        with contextlib.closing(executor):
-            for rows in execute(plan, executor):
-                self.store(rows)
+        return executor
+
+    def reopen(self) -> "Run":
+        """Load the run from its folder, once its solves are done."""
+        from compare.api.loading import load_run
+
+        return load_run(self.writer.folder)
 
     def store(self, rows: list[Row]) -> None:
         self.rows += len(rows)

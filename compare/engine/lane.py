@@ -47,6 +47,7 @@ class Setup:
     known: dict[str, SolverState] = field(
         default_factory=partial(defaultdict, SolverState)
     )  # by label
+    lane_class: "type[Lane] | None" = None  # A subclass of `Lane`, if the run needs one.
 
     @property
     def threads(self) -> int:
@@ -287,10 +288,14 @@ class Lanes:
         self.idle: list[Lane] = []
         self.lock = threading.Lock()
 
+    def new_lane(self) -> Lane:
+        lane_class = self.setup.lane_class or Lane
+        return lane_class(self.setup, self.stop, self.say)
+
     def start(
         self, board: Board | None, meanwhile: Callable[[], None] = lambda: None
     ) -> dict[str, SolverInfo]:
-        lane = Lane(self.setup, self.stop, self.say)
+        lane = self.new_lane()
         self.idle.append(lane)
         return lane.start(board, meanwhile=meanwhile)
 
@@ -298,7 +303,7 @@ class Lanes:
         with self.lock:
             if self.stop.is_set():
                 raise Stopped
-            lane = self.idle.pop() if self.idle else Lane(self.setup, self.stop, self.say)
+            lane = self.idle.pop() if self.idle else self.new_lane()
         try:
             return lane.run(jobs)
         finally:

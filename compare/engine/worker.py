@@ -301,13 +301,17 @@ class Worker:
             self.end_turn(process, turn.end)
         elif turn.is_unanswered and len(turn.replies) < len(problems):
             last = turn.reply_at_failure()
-            ending = self.close()
+            ending = self.abandon(turn)
             if turn.failure is Status.ERROR:
                 last = last._replace(note=f"it {ending}")
             turn.replies.append(turn.with_points(last))
         else:
             self.close()
         return turn.replies
+
+    def abandon(self, turn: Turn) -> str:
+        """End a solve that has failed, and say how its process ended."""
+        return self.close()
 
     def limits(self, timeout: float, is_warm_up: bool) -> Limits:
         memory = math.inf if is_warm_up and self.spec.built_in else self.memory

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from solvers import Answer, Library, Model, Modeller, Option, Original, Problem, Puzzle
-from solvers.contract import BadOption, Pass, Report, SolverFault, Unsupported
+from solvers.contract import BadOption, Pass, Report, SolverFault, TuningSpace, Unsupported
 from solvers.cpsat.loading import as_cp_model, parse
 from solvers.cpsat.native import NATIVE
 from solvers.cpsat.parameters import merge_text, read_parameter, set_parameters
+from solvers.cpsat.space import space_for
 from solvers.cpsat.translation import ProtoTranslation
+from solvers.options import FLAGS
 from solvers.passes.placements import Placements
 from solvers.problems.objective import beats
 
@@ -101,6 +103,11 @@ class CpSat(Modeller):
                     self.stop_search()
 
         self.listener = Listener
+
+    @classmethod
+    def tuning_space(cls, problems: Sequence[Any], options: Mapping[str, str]) -> TuningSpace:
+        is_tuned = FLAGS[options.get("tuned", "true")]
+        return space_for(problems, options, on_grids=TUNED if is_tuned else {})
 
     def caveats(self, problem: Problem) -> Iterator[str]:
         if self.tuning and problem.is_grid:

@@ -9,12 +9,12 @@ Read it in this order:
     tabulating, native              small expressions as tables; how it is compiled
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
 from solvers import Answer, Library, Model, Modeller, Option
-from solvers.contract import Pass, Report
+from solvers.contract import Pass, Report, TuningSpace
 
 
 class Mac(Modeller):
@@ -49,6 +49,16 @@ class Mac(Modeller):
         # so they do better with global constraints decomposed.
         if inference != "arc":
             self.globals = ()
+
+    @classmethod
+    def tuning_space(cls, problems: Sequence[Any], options: Mapping[str, str]) -> TuningSpace:
+        values = {}
+        for name in ("order", "inference"):
+            option = cls.options[name]
+            present = options.get(name, option.default)
+            # The choices are listed from the weakest, and the stronger ones are tried first.
+            values[name] = [choice for choice in reversed(option.choices) if choice != present]
+        return TuningSpace(values)
 
     def build(self, problem: Model) -> Any:
         return self.start(problem)

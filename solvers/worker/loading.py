@@ -4,7 +4,8 @@ import inspect
 import os
 import pkgutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
@@ -33,15 +34,23 @@ class Recipe(NamedTuple):
     pickled: bytes = b""  # the pickle, if the solver was given as an object
 
 
-def make(recipe: Recipe, scratch: str) -> Solver:
+def make(recipe: Recipe, scratch: str, changes: Mapping[str, str] | None = None) -> Solver:
+    """`changes` are options as text, which go on top of the recipe's. They are given only to
+    make the solver again, in a process that has made it before.
+    """
+    if changes is None:
+        _loaded.clear()
+        changes = {}
     if recipe.kind in PROGRAMS:
         return _program(recipe.kind, recipe.target, scratch)
     if recipe.kind == "adapter":
         os.environ["TMPDIR"] = scratch  # a program that is killed at a limit leaves its files there
-        solver: Any = pkgutil.resolve_name(recipe.target)(**recipe.options)
-        files = sources.files_of(sys.modules[type(solver).__module__])
+        adapter = pkgutil.resolve_name(recipe.target)
+        options = recipe.options | read_options(adapter, adapter.__name__.lower(), changes)
+        solver: Any = adapter(**options)
+        files = _files_of(type(solver).__module__)
     else:
-        solver, files = _users_code(recipe)
+        solver, files = _users_code(recipe, changes)
     solver._source_files = list(map(str, files))
     return cast(Solver, solver)
 
@@ -68,6 +77,11 @@ def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
     }
 
 
+def describe_options(solver: Solver) -> dict[str, Any]:
+    """Those fields of `SolverInfo` that matter to the engine when a solver's options change."""
+    return {"engine": str(solver.engine), "threads": _declared_threads(solver)}
+
+
 def _declared_threads(solver: Solver) -> int:
     """A user's code may keep something else under the name `threads`, which declares nothing."""
     threads = solver.threads
@@ -89,24 +103,39 @@ def _declared_switches(solver: Solver) -> list[str]:
     return [switch for switch in solver.switches if isinstance(switch, str) and "=" in switch]
 
 
-def _users_code(recipe: Recipe) -> tuple[Solver, list[Path]]:
+@cache
+def _files_of(module_name: str) -> list[Path]:
+    return sources.files_of(sys.modules[module_name])
+
+
+# A user's code is loaded only once in a process, however often its options change. Loading it again
+# would repeat whatever it builds or compiles.
+_loaded: dict[str, tuple[Any, list[Path]]] = {}
+
+
+def _users_code(recipe: Recipe, changes: Mapping[str, str]) -> tuple[Solver, list[Path]]:
     # These are imported before the user's code, which may have a `solvers` of its own.
     from solvers.interop.foreign.function import Function
     from solvers.interop.foreign.importing import import_place, unpickle
 
     place, _, name = recipe.target.rpartition(":")
     if recipe.kind == "object":
-        (owner, code), files = unpickle(recipe.pickled, **recipe.options)
-        recipe = recipe._replace(options={})
+        if recipe.target not in _loaded:
+            _loaded[recipe.target] = unpickle(recipe.pickled, **recipe.options)
+        (owner, code), files = _loaded[recipe.target]
+        options = dict(changes)
     else:
-        module, files = import_place(place)
+        if recipe.target not in _loaded:
+            _loaded[recipe.target] = import_place(place)
+        module, files = _loaded[recipe.target]
         owner, code = _look_up(module, place, name)
+        options = recipe.options | dict(changes)
     # Static and class methods need no instance.
     plain = inspect.getattr_static(owner, name.rpartition(".")[2], None) is code
     cls = owner if isinstance(owner, type) and plain else None
     try:
-        adapter = _adapter(code, name, recipe.options)
-        return adapter or Function(name, code, recipe.options, cls), files
+        adapter = _adapter(code, name, options)
+        return adapter or Function(name, code, options, cls), files
     except SolverFault as unfit:
         # The object did load in the caller's process, so this is bad input and no failure to load.
         if recipe.kind == "object":

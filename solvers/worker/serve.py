@@ -15,7 +15,7 @@ from solvers.worker import wire
 from solvers.worker.answers import explain
 from solvers.worker.bench import Bench, clock_overhead
 from solvers.worker.forking import end_as, fork
-from solvers.worker.loading import Recipe, describe, make
+from solvers.worker.loading import Recipe, describe, describe_options, make
 from solvers.worker.wire import Clock, EndOfTurn, Loaded, LoadFailed, Message, Request
 
 # Reading and sending more solutions than this takes long, so the engine's clock is stopped for it.
@@ -45,9 +45,24 @@ def serve(requests: int, replies: int, scratch: str) -> None:
         if request == wire.COPY:
             _become_a_fresh_copy(first_process)
             bench.reset()
+        elif request[0] == wire.CHANGE_OPTIONS:
+            bench = _with_options(bench, recipe, request[1])
+            continue
         else:
             _take_turn(bench, Request(*request))
         send(EndOfTurn(bench.meter.has_background_work(), dict(solver.found), bool(solver.counts)))
+
+
+def _with_options(bench: Bench, recipe: Recipe, changes: dict[str, str]) -> Bench:
+    """A bench for the solver with some options changed, or the same bench if it refuses them."""
+    try:
+        solver = make(recipe, bench.scratch, changes)
+        info = describe_options(solver)
+    except BaseException as error:
+        bench.send(LoadFailed(explain(error), type(error).__name__))
+        return bench
+    bench.send(Loaded(info))
+    return Bench(solver, bench.guardian, bench.send, bench.scratch)
 
 
 def _take_turn(bench: Bench, request: Request) -> None:

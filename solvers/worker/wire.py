@@ -23,6 +23,9 @@ TIME_EVERY_CALL = "COMPARE_TIME_EVERY_CALL"
 ORIGINAL, TRANSLATED = "original", "translated"
 # Sent in place of a request, this asks for a fresh copy of the worker as it was when it had loaded.
 COPY = "copy"
+# Sent with a dict of texts in place of a request, this asks the worker to make its solver anew,
+# with those options on top of the recipe's. The answer is `Loaded` or `LoadFailed`.
+CHANGE_OPTIONS = "options"
 
 # A problem as it crosses the pipe. It is a board's key with the givens, a model's key with None, or
 # an original's language with its files, sense and `about`.
