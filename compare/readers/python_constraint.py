@@ -114,11 +114,12 @@ class PythonConstraintOriginal(VerifiableOriginal):
             return None
         number, line, places = broken
         rule = said = f"constraint {number}"
-        if line:
-            said += f", {SourceLine(*line)}: {one_line(SourceLine(*line).text, 120)},"
+        source = SourceLine(*line) if line else None
+        if source:
+            said += f", {source}: {one_line(source.text, 120)},"
         values = " ".join("=".join(self.value_text(place, solution[place])) for place in places)
         reason = f"{said} is false with {one_line(values, 200)}"
-        return Fault(tuple(places), reason, FaultKind.BAD_SOLUTION, rule)
+        return Fault(tuple(places), reason, FaultKind.BAD_SOLUTION, rule, source=source)
 
 
 def script_digest(call: ScriptCall) -> str:

@@ -68,7 +68,7 @@ def read_models(
 ) -> dict[str, list[Entry]]:
     """Run the scripts that the specs name, and return their problems under each script's name."""
     requests: dict[Script, list[ScriptRun]] = defaultdict(list)
-    files = _data_files(data) if specs else {}
+    files = data_files(data) if specs else {}
     for text in dict.fromkeys(one for spec in specs for one in _swept(spec)):
         match = SPEC.fullmatch(text)
         if not match or not (match["function"] or match["place"].endswith(".py")):
@@ -99,7 +99,7 @@ def _swept(spec: str) -> list[str]:
     return [text.replace("\0", DATA) for text in sweep(spec.replace(DATA, "\0"), "model").values()]
 
 
-def _data_files(patterns: Sequence[str | Path]) -> dict[str, Path]:
+def data_files(patterns: Sequence[str | Path]) -> dict[str, Path]:
     """The data files, each under a short name. A pattern is a file, a glob or a folder."""
     files: dict[Path, None] = {}
     for pattern in map(Path, patterns):

@@ -117,9 +117,10 @@ class ProtoChecker:
         return min(outside, default=None)
 
     def first_broken(self, solution: Sequence[int]) -> int | None:
-        """The index of the first broken constraint, or None. The values must be in
-        their domains.
-        """
+        return min(self.broken(solution), default=None)
+
+    def broken(self, solution: Sequence[int]) -> list[int]:
+        """The indexes of the broken constraints. The values must be in their domains."""
         values = np.array(solution, np.int64)
         numbers = self.numbers.evaluate(values, -values)
         truths = self.truths.evaluate(values, 1 - values)
@@ -132,7 +133,7 @@ class ProtoChecker:
             state = State(numbers.tolist(), truths.tolist(), enforced.tolist())
             tests = self.tests.items()
             found += [place for place, test in tests if state.enforced[place] and not test(state)]
-        return min(found, default=None)
+        return sorted(found)
 
     def add_test(self, test: Test | None) -> None:
         if test:

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from solvers import Solution
+from solvers.interop.importers.lines import SourceLine
 
 
 class FaultKind(StrEnum):
@@ -36,6 +37,7 @@ class Fault(NamedTuple):
     kind: FaultKind
     rule: str = ""  # the rule that is broken, such as "row 3", "cage 2" or "constraint 5"
     witness: Solution | None = None  # a solution that refutes the answer's claim
+    source: SourceLine | None = None  # the line of an original that states the broken rule
 
     def __str__(self) -> str:
         if self.kind is FaultKind.UNCONFIRMED:

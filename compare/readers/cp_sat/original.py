@@ -20,7 +20,7 @@ from solvers.interop.importers.lines import SourceLines
 from solvers.problems.objective import Value
 from solvers.problems.problem import Outline
 
-PROTO, LINES = "model.pb", "lines.json"
+PROTO, LINES, DOMAIN_LINES = "model.pb", "lines.json", "domain_lines.json"
 LARGE_PROTO = 2 << 20  # bytes
 # With this parameter CP-SAT fixes variables to their hints, which changes the problem.
 FIXING_HINTS = "fix_variables_to_their_hinted_value"
@@ -62,6 +62,11 @@ class CpSatOriginal(VerifiableOriginal):
     @cached_property
     def lines(self) -> SourceLines:
         return SourceLines.from_json(json.loads(self.files.get(LINES, b"[[], []]")))
+
+    @cached_property
+    def domain_lines(self) -> SourceLines:
+        """The line that declares each integer variable."""
+        return SourceLines.from_json(json.loads(self.files.get(DOMAIN_LINES, b"[[], []]")))
 
     @cached_property
     def content(self) -> str:
@@ -121,10 +126,13 @@ class CpSatOriginal(VerifiableOriginal):
         variable = self.checker.outside_its_domain(solution)
         if variable is not None:
             reason = f"{self.names[variable]}={solution[variable]!s:.30} is outside its domain"
-            return Fault((variable,), reason, FaultKind.BAD_SOLUTION)
+            source = self.domain_lines.of(variable)
+            return Fault((variable,), reason, FaultKind.BAD_SOLUTION, source=source)
         place = self.checker.first_broken(solution)
-        if place is None:
-            return None
+        return None if place is None else self.fault_at(place, solution)
+
+    def fault_at(self, place: int, solution: Solution) -> Fault:
+        """The fault of a solution that breaks the constraint with this index."""
         if place == self.checker.assumptions:
             return Fault((), "an assumption is false", FaultKind.BAD_SOLUTION, "the assumptions")
         if place == self.checker.objective_domain:
@@ -135,7 +143,7 @@ class CpSatOriginal(VerifiableOriginal):
         values = " ".join(f"{self.names[each]}={solution[each]}" for each in scope[:40])
         rule = f"constraint {place + 1}"
         reason = f"{rule}, {self.statement(place)}, is false with {one_line(values, 200)}"
-        return Fault(scope, reason, FaultKind.BAD_SOLUTION, rule)
+        return Fault(scope, reason, FaultKind.BAD_SOLUTION, rule, source=self.lines.of(place))
 
     def variables_of(self, message: Any) -> Iterator[int]:
         """The variables that a constraint refers to, directly or through its intervals."""

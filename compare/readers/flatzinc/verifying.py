@@ -19,6 +19,7 @@ from compare.readers.flatzinc.compiler import (
 )
 from compare.text import one_line
 from compare.verify.fault import Fault, FaultKind
+from solvers.interop.importers.lines import SourceLine
 from solvers.minizinc.outputs import INCONSISTENT, OBJECTIVE, SECTION, Output, Value, Values, words
 from solvers.minizinc.program import Message
 
@@ -86,7 +87,8 @@ class Verifier:
         place = f"{file}, line {line}"
         text = (self.compiler.own / file).read_text("utf-8").split("\n")[line - 1]
         reason = f"MiniZinc finds that it breaks {place}: {one_line(text.strip(), 120)}"
-        return Fault((), reason, FaultKind.BAD_SOLUTION, place)
+        source = SourceLine(file, line, one_line(text, 200))
+        return Fault((), reason, FaultKind.BAD_SOLUTION, place, source=source)
 
     def accepted_together(self, solutions: Sequence[Values]) -> set[Values]:
         """The solutions that a single run of MiniZinc accepts. This only saves time, since each of

@@ -37,6 +37,7 @@ class Declarations:
         # The domain of each cell of each array. It is None for a cell that is not defined.
         self.by_id: dict[str, list[Domain | None]] = {}
         self.symbols: dict[str, int] = {}  # the values of symbolic variables, numbered as they come
+        self.symbolic: set[str] = set()  # the ids of the symbolic variables and arrays
         self.used: set[str] = set()  # our names for the variables that some constraint uses
         self.helpers: list[str] = []
         self.checker = Checker({"": [0]})
@@ -73,6 +74,8 @@ class Declarations:
             raise ValueError(f"variables of type {kind[:40]} are not supported")
         if part.tag == "array" and not re.fullmatch(r"(\[[1-9]\d{0,30}\]){1,30}", size):
             raise ValueError(f'{name} needs a size such as size="[4][9]"')
+        if kind == "symbolic":
+            self.symbolic.add(name)
         self.sizes[name] = sizes = list(map(int, re.findall(r"\d+", size)))
         if len(self.domains) + math.prod(sizes) > MAX_VARIABLES:
             raise ValueError(f"there are more variables than the limit of {MAX_VARIABLES:,}")

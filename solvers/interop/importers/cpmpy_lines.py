@@ -62,6 +62,11 @@ def _recorded(initialise: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
+def is_from_cpmpy(model: Any) -> bool:
+    """Whether CPMpy has made this CP-SAT model."""
+    return _HANDOVER in vars(model)
+
+
 def traced_through_cpmpy(model: Any, lines: SourceLines) -> SourceLines:
     """Add to a CP-SAT model's source lines those of the CPMpy constraints that it came from.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from solvers.interop.importers import library_of
-from solvers.interop.importers.cpmpy_lines import traced_through_cpmpy
+from solvers.interop.importers.cpmpy_lines import is_from_cpmpy, traced_through_cpmpy
 from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.lines import lines_of
 from solvers.interop.importers.python_constraint import Reading, from_problem
@@ -79,7 +79,13 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
     lines = traced_through_cpmpy(model, lines_of(model, constraints))
     if lines.lines:
         files["lines.json"] = json.dumps(lines, separators=(",", ":")).encode()
-    return Exported("cp-sat", files, {"parameters": _search_parameters(parameters)})
+    about: dict[str, Any] = {"parameters": _search_parameters(parameters)}
+    domain_lines = lines_of(model, len(model.proto.variables), "domains")
+    if is_from_cpmpy(model):
+        about["from"] = "cpmpy"  # It declares the variables only when the script solves.
+    elif domain_lines.lines:
+        files["domain_lines.json"] = json.dumps(domain_lines, separators=(",", ":")).encode()
+    return Exported("cp-sat", files, about)
 
 
 def _search_parameters(parameters: Any) -> dict[str, str]:

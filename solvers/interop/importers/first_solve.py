@@ -18,6 +18,7 @@ from solvers.interop.importers.lines import SourceLine, logged, source_line, use
 from solvers.interop.importers.randomness import seed_numpy
 
 _ADDS_CONSTRAINTS = re.compile(r"add(?!_hint|_assumption|_decision)\w*|new_\w*interval_var")
+_DECLARES_A_DOMAIN = re.compile(r"new_int_var(_from_domain)?")
 
 
 class SolveCall(NamedTuple):
@@ -61,6 +62,9 @@ def _patch_cp_sat(cp_model: ModuleType) -> None:
     def count(model: Any) -> int:
         return len(model.proto.constraints)
 
+    def count_variables(model: Any) -> int:
+        return len(model.proto.variables)
+
     # The names in CamelCase are the older ones. Some versions make them aliases of the functions.
     solver, model = cp_model.CpSolver, cp_model.CpModel
     for name in vars(solver).keys() & {"solve", "Solve"}:
@@ -68,8 +72,11 @@ def _patch_cp_sat(cp_model: ModuleType) -> None:
     if not hasattr(model, "proto"):
         model.proto = property(model.Proto)
     for name, method in list(vars(model).items()):
-        if _ADDS_CONSTRAINTS.fullmatch(re.sub("(?<=.)(?=[A-Z])", "_", name).lower()):
+        modern_name = re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
+        if _ADDS_CONSTRAINTS.fullmatch(modern_name):
             setattr(model, name, logged(method, count))
+        elif _DECLARES_A_DOMAIN.fullmatch(modern_name):
+            setattr(model, name, logged(method, count_variables, "domains"))
 
 
 def _patch_python_constraint(constraint: ModuleType) -> None:
