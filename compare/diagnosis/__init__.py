@@ -1,0 +1,1 @@
+"""Questions about models themselves: how two differ, and why one has no solution."""

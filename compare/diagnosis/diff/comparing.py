@@ -1,0 +1,419 @@
+"""Compares the solutions of two problems: `compare_solutions` is the way in."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from fractions import Fraction
+from functools import partial
+
+import msgspec
+
+from compare.diagnosis.diff import objectives
+from compare.diagnosis.diff.decider import Decider, Found, Open, Proved
+from compare.diagnosis.diff.inclusion import CANCELLING, Counterexample, Inclusion
+from compare.diagnosis.diff.matching import match_auxiliaries
+from compare.diagnosis.diff.objectives import Optimum
+from compare.diagnosis.diff.pairing import Pairing, families, family_of, in_brief, pair_names
+from compare.diagnosis.diff.result import (
+    Allow,
+    Change,
+    Difference,
+    DiffOutcome,
+    DiffWitness,
+    Facts,
+    outcome_of,
+)
+from compare.diagnosis.diff.sampling import sampled
+from compare.diagnosis.diff.sides import Side, make_sides
+from compare.diagnosis.diff.variables import NamedVariables
+from compare.diagnosis.diff.witnesses import NotVerified, verified, witness_of
+from compare.text import some
+from compare.verify.originals import VerifiableOriginal
+from solvers import Problem
+from solvers.contract import Unsupported
+
+DEFAULT_TIMEOUT = 30.0
+IDENTICAL = "finding the two models identical"
+# A question whose answer cannot change the outcome gets at most this share of the time limit.
+SIDE_QUESTION_SHARE = 0.1
+QUESTIONS = {
+    Change.ADMITS_MORE: "whether it admits more",
+    Change.LOSES_SOME: "whether it loses some",
+    Change.OBJECTIVE: "whether the objective differs",
+    Change.FEASIBILITY: "whether both have a solution",
+    Change.OPTIMUM: "whether the optimum differs",
+}
+
+
+def compare_solutions(
+    reference: Problem,
+    other: Problem,
+    *,
+    on: Sequence[str] = (),
+    allow: Allow | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    decider: Decider | None = None,
+    progress: Callable[[str], None] = lambda question: None,
+) -> Difference:
+    """Compare two problems on the variables that they share, or on those that match `on`.
+
+    `allow` only tells which questions deserve the time; `outcome_of` applies it to the result.
+    Several comparisons can share a `decider`, and so its workers. `progress` is told of each
+    question as it is taken up. Raises NothingShared if there is no variable to compare.
+    """
+    ours, theirs = NamedVariables(reference), NamedVariables(other)
+    pairing = pair_names(ours.names, theirs.names, on)
+    if _are_identical(reference, other):
+        result = _unanswered(ours, theirs, pairing)
+        for change in Change:
+            setattr(result, change.value, False)
+        result.proved_by.append(IDENTICAL)
+        return result
+
+    with ExitStack() as stack:
+        decider = decider or stack.enter_context(closing(Decider()))
+        try:
+            sides = make_sides(ours, theirs, pairing)
+        except Unsupported as refusal:
+            stack.enter_context(decider.limited_to(timeout))
+            return _by_sampling(ours, theirs, pairing, decider, str(refusal))
+        if not on:
+            pairing, sides = _without_slack(pairing, sides)
+        stack.enter_context(decider.limited_to(timeout))
+        comparison = PairComparison(sides, pairing, decider, progress)
+        comparison.run(allow, SIDE_QUESTION_SHARE * timeout, trusts_pairing=bool(on))
+        return comparison.result
+
+
+def _are_identical(reference: Problem, other: Problem) -> bool:
+    """Whether the two are the same text or the same proto. A python-constraint script without a
+    translation is never that, since nothing shows all that its functions depend on.
+    """
+    if isinstance(reference, VerifiableOriginal) and reference.language == "python-constraint":
+        return False
+    if type(reference) is not type(other) or reference.content != other.content:
+        return False
+    return isinstance(reference, VerifiableOriginal) or reference.key == other.key
+
+
+def _unanswered(ours: NamedVariables, theirs: NamedVariables, pairing: Pairing) -> Difference:
+    def facts(variables: NamedVariables, compared: set[str]) -> Facts:
+        unshared = [name for name in variables.names if name not in compared]
+        return Facts(variables.problem.sense, unshared, variables.unnamed)
+
+    return Difference(
+        list(pairing.names),
+        facts(ours, set(pairing.names)),
+        facts(theirs, set(pairing.names.values())),
+        notes=list(pairing.notes),
+    )
+
+
+def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing, tuple[Side, Side]]:
+    """Leave out a variable such as a makespan that one model defines and the other only bounds.
+
+    Its larger values are no further solutions to the user. The objectives are compared anyway.
+    """
+    reference, other = sides
+    if not (reference.model.sense and other.model.sense):
+        return pairing, sides
+    slack = objectives.has_an_equation(reference, objectives.only_bounds_the_cost(other))
+    slack |= objectives.has_an_equation(other, objectives.only_bounds_the_cost(reference))
+    labels = [label for label, name in reference.shared.items() if name in slack]
+    if not 0 < len(labels) < len(pairing.names):
+        return pairing, sides
+    left_out = {label: pairing.names[label] for label in labels}
+    note = (
+        f"One model defines {in_brief(labels)} and the other only sets a bound, so that is "
+        "compared as the objective, and not as a variable."
+    )
+    names = {label: name for label, name in pairing.names.items() if label not in left_out}
+    pairing = Pairing(names, pairing.left_out | left_out, [*pairing.notes, note])
+    return pairing, make_sides(reference.variables, other.variables, pairing)
+
+
+def _by_sampling(
+    ours: NamedVariables, theirs: NamedVariables, pairing: Pairing, decider: Decider, refusal: str
+) -> Difference:
+    result = _unanswered(ours, theirs, pairing)
+    result.notes.append(f"Only samples of solutions were compared. For one model, {refusal}.")
+    back = {name: label for label, name in pairing.names.items()}
+    directions = [
+        (Change.ADMITS_MORE, theirs, ours, back, result.other, 0.5),
+        (Change.LOSES_SOME, ours, theirs, pairing.names, result.reference, 1.0),
+    ]
+    for change, holder, forbidder, pairs, facts, share in directions:
+        try:
+            with decider.limited_to(share * decider.seconds_left):
+                answer = sampled(change, holder, forbidder, pairs, decider)
+        except NotVerified as cause:
+            answer = Open(str(cause))
+        if isinstance(answer, Open):
+            result.tried.append(_sentence(change, answer.reason))
+        else:
+            setattr(result, change.value, True)
+            facts.has_solution = True
+            result.witnesses.append(answer)
+    if bool(ours.problem.sense) != bool(theirs.problem.sense):
+        result.objective_differs = True
+    elif not ours.problem.sense:
+        result.objective_differs = result.optimum_differs = False
+    return result
+
+
+def _sentence(change: Change, reason: str) -> str:
+    return f"Cannot tell {QUESTIONS[change]}: {reason}."
+
+
+class PairComparison:
+    """Asks the questions about two models that have translations, and fills in `result`."""
+
+    def __init__(
+        self,
+        sides: tuple[Side, Side],
+        pairing: Pairing,
+        decider: Decider,
+        progress: Callable[[str], None],
+    ) -> None:
+        self.reference, self.other = sides
+        self.decider = decider
+        self.progress = progress
+        self.result = _unanswered(self.reference.variables, self.other.variables, pairing)
+        with decider.limited_to(decider.seconds_left / 4):
+            matches = match_auxiliaries(
+                self.other.system,
+                self.reference.system,
+                set(self.reference.shared.values()),
+                self.namesakes(pairing),
+                decider.has_time,
+            )
+        # For each side, the variable of the opposite side that each of its auxiliary ones matches.
+        self.matches = {self.other: matches, self.reference: {b: a for a, b in matches.items()}}
+
+    def namesakes(self, pairing: Pairing) -> dict[str, str]:
+        ours = {label: name for name, label in self.reference.labels.items()}
+        theirs = {label: name for name, label in self.other.labels.items()}
+        pairs = pairing.left_out.items()
+        return {theirs[b]: ours[a] for a, b in pairs if a in ours and b in theirs}
+
+    def run(self, allow: Allow | None, side_question_s: float, trusts_pairing: bool) -> None:
+        result, decider = self.result, self.decider
+        has_objectives = bool(self.reference.model.sense and self.other.model.sense)
+        inclusions = {
+            Change.ADMITS_MORE: self.inclusion(self.other, self.reference),
+            Change.LOSES_SOME: self.inclusion(self.reference, self.other),
+        }
+        # The direction with fewer goals is likely to be quick, and to leave its time to the other.
+        order = sorted(inclusions, key=lambda change: len(inclusions[change].first.goals))
+        for change, share in zip(order, (0.5, 0.8 if has_objectives else 1.0), strict=True):
+            question = partial(self.find_witness, change, inclusions[change], side_question_s)
+            self.ask(change, question, share * decider.seconds_left)
+        if not trusts_pairing:
+            self.doubt_missing_cells()
+
+        def seconds(share: float) -> float:
+            is_decided = outcome_of(result, allow) is DiffOutcome.DIFFERENT
+            return side_question_s if is_decided else share * decider.seconds_left
+
+        self.ask(Change.OBJECTIVE, self.compare_objectives, seconds(0.6))
+        if result.proved_by != [CANCELLING] or result.witnesses:
+            is_same = result.admits_more is False and result.loses_some is False
+            with decider.limited_to(side_question_s if is_same else seconds(0.5)):
+                self.find_solutions()
+        self.ask(Change.FEASIBILITY, self.compare_feasibility, 0)
+        self.ask(Change.OPTIMUM, self.compare_optima, seconds(1.0))
+
+    def ask(self, change: Change, question: Callable[[], bool | Open], seconds: float) -> None:
+        self.progress(QUESTIONS[change])
+        try:
+            with self.decider.limited_to(seconds):
+                answer = question()
+        except NotVerified as cause:
+            answer = Open(str(cause))
+        if isinstance(answer, Open):
+            self.result.tried.append(_sentence(change, answer.reason))
+        else:
+            setattr(self.result, change.value, answer)
+
+    def note_proof(self, proof: Proved) -> None:
+        self.result.proved_by = list(dict.fromkeys([*self.result.proved_by, *proof.by]))
+
+    def facts(self, side: Side) -> Facts:
+        return self.result.reference if side is self.reference else self.result.other
+
+    # Solutions
+
+    def inclusion(self, source: Side, target: Side) -> Inclusion:
+        given = {name: name for name in target.shared.values()}
+        matches = self.matches[target]
+        return Inclusion(source.system, target.system, given, matches, target.lines, self.decider)
+
+    def find_witness(self, change: Change, inclusion: Inclusion, hint_s: float) -> bool | Open:
+        answer = inclusion.decide()
+        if isinstance(answer, Open):
+            return answer
+        if isinstance(answer, Proved):
+            self.note_proof(answer)
+            return False
+        holder, forbidder = self.reference, self.other
+        if change is Change.ADMITS_MORE:
+            holder, forbidder = forbidder, holder
+        witness = witness_of(change, answer, holder, forbidder, self.decider)
+        with self.decider.limited_to(hint_s):
+            glob = self.repairing_family(answer, forbidder)
+        self.result.witnesses.append(msgspec.structs.replace(witness, repaired_by=glob))
+        self.facts(holder).has_solution = True
+        return True
+
+    def repairing_family(self, found: Counterexample, forbidder: Side) -> str:
+        """An array in the broken constraint whose values alone keep the witness from fitting. The
+        user may regard it as auxiliary. The array that was declared first is hardly that.
+        """
+        shared = self.reference.shared
+        _, *later = families(shared)
+        labels = self.reference.labels
+        involved = {family_of(labels[name]) for name in found.involved if name in labels}
+        for glob in reversed(later):
+            if glob in involved and self.decider.has_time():
+                kept = [name for label, name in shared.items() if family_of(label) != glob]
+                remainder = forbidder.system.narrowed({name: found.solution[name] for name in kept})
+                if self.decider.finds_a_solution(remainder):
+                    return glob
+        return ""
+
+    def doubt_missing_cells(self) -> None:
+        """CPMpy drops a variable that is in no constraint. So a cell that is missing from an array
+        may be one whose constraints were lost, and which can now have any value.
+        """
+        result = self.result
+        arrays = {glob for glob in families(result.compared) if glob.endswith("[*]")}
+        for change, side, fuller in (
+            (Change.ADMITS_MORE, self.other, result.reference),
+            (Change.LOSES_SOME, self.reference, result.other),
+        ):
+            missing = [name for name in fuller.unshared if family_of(name) in arrays]
+            if missing and side.variables.drops_unused and result.answer(change) is False:
+                setattr(result, change.value, None)
+                who = "the reference" if side is self.reference else "the other model"
+                reason = f"no constraint of {who} has {some(missing)}; to ignore that, give --on"
+                result.tried.append(_sentence(change, reason))
+
+    def find_solutions(self) -> None:
+        """Find out for each model whether it has a solution, where that does not follow already."""
+        for side in (self.reference, self.other):
+            self.infer_feasibility()
+            if self.facts(side).has_solution is None:
+                with self.decider.limited_to(self.decider.seconds_left * 0.7):
+                    answer = self.decider.decide(side.system)
+                if isinstance(answer, Proved):
+                    self.facts(side).has_solution = False
+                elif isinstance(answer, Found):
+                    with suppress(NotVerified):
+                        verified(side, answer.values)
+                        self.facts(side).has_solution = True
+        self.infer_feasibility()
+
+    def infer_feasibility(self) -> None:
+        result = self.result
+        for escapes, inner, outer in (
+            (result.admits_more, result.other, result.reference),
+            (result.loses_some, result.reference, result.other),
+        ):
+            if escapes is False and inner.has_solution:
+                outer.has_solution = True
+            if escapes is False and outer.has_solution is False:
+                inner.has_solution = False
+
+    def compare_feasibility(self) -> bool | Open:
+        result = self.result
+        if result.admits_more is False and result.loses_some is False:
+            return False
+        if None in (result.reference.has_solution, result.other.has_solution):
+            return Open("no solution was found in time, and no proof that there is none")
+        return result.reference.has_solution != result.other.has_solution
+
+    # Objectives
+
+    def compare_objectives(self) -> bool | Open:
+        reference, other, result = self.reference, self.other, self.result
+        if not (reference.model.sense and other.model.sense):
+            return reference.model.sense != other.model.sense
+        answers: list[Proved | Open] = []
+        for first, second, escapes, share in (
+            (reference, other, result.loses_some, 0.5),
+            (other, reference, result.admits_more, 1.0),
+        ):
+            matches = self.matches[second]
+            with self.decider.limited_to(share * self.decider.seconds_left):
+                answer = objectives.never_worse(
+                    first, second, matches, escapes is False, self.decider
+                )
+            if isinstance(answer, Counterexample):
+                witness = objectives.objective_witness(
+                    answer, first, reference, other, self.decider
+                )
+                if isinstance(witness, DiffWitness):
+                    self.note_objective_witness(witness)
+                    return True
+                answer = witness
+            answers.append(answer)
+        for answer in answers:
+            if isinstance(answer, Open):
+                return answer
+            self.note_proof(answer)
+        return False
+
+    def note_objective_witness(self, witness: DiffWitness) -> None:
+        result = self.result
+        result.witnesses.append(witness)
+        result.reference.has_solution = result.other.has_solution = True
+        scaling = objectives.scaling(self.reference, self.other, self.matches[self.other])
+        if scaling and scaling != (Fraction(1), Fraction(0)):
+            factor, offset = map(float, scaling)
+            result.notes.append(
+                f"The other model's objective is the reference's times {factor:g}, plus {offset:g}."
+            )
+
+    def compare_optima(self) -> bool | Open:
+        result = self.result
+        if not (self.reference.model.sense and self.other.model.sense):
+            return False
+        if (result.admits_more, result.loses_some, result.objective_differs) == (False,) * 3:
+            return False
+        if False in (result.reference.has_solution, result.other.has_solution):
+            return self.compare_feasibility()
+        optima = [Optimum(side, self.decider) for side in (self.reference, self.other)]
+        try:
+            return self.optima_differ(*optima)
+        finally:
+            for optimum in optima:
+                facts = self.facts(optimum.side)
+                facts.best, facts.is_optimal = optimum.value, optimum.is_proved
+
+    def optima_differ(self, ours: Optimum, theirs: Optimum) -> bool | Open:
+        for optimum in (ours, theirs):
+            with self.decider.limited_to(self.decider.seconds_left / 2):
+                if not optimum.search():
+                    return Open("an optimum was not found in time")
+        # If one model has all the other's solutions at the same values, its optimum bounds both.
+        result = self.result
+        if result.objective_differs is False and ours.cost == theirs.cost:
+            for escapes, wider, narrower in (
+                (result.admits_more, ours, theirs),
+                (result.loses_some, theirs, ours),
+            ):
+                if escapes is False:
+                    answer = wider.prove()
+                    if isinstance(answer, Open):
+                        return answer
+                    narrower.is_proved = wider.cost == narrower.cost
+                    break
+        # The worse of the two is proved first, since that alone shows a difference.
+        while True:
+            unproved = [optimum for optimum in (ours, theirs) if not optimum.is_proved]
+            worst = max(ours.cost or 0, theirs.cost or 0)
+            doubtful = [optimum for optimum in unproved if optimum.cost == worst]
+            if not doubtful:
+                return ours.cost != theirs.cost
+            answer = doubtful[0].prove()
+            if isinstance(answer, Open):
+                return answer

@@ -1,0 +1,202 @@
+"""Gives each auxiliary variable of a model a value, as a function of another model's variables.
+
+To show that a model allows every solution of another, it is enough to name one way of *completing*
+each such solution with values for the auxiliary variables. Logicians call these Skolem functions.
+Where the constraints define a variable, its definition is the only way. Where they leave it free,
+we take its least or its greatest allowed value.
+
+A completion is only a guess. One that is poor makes a proof fail, and cannot make it wrong.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from compare.diagnosis.diff.normal_form import NormalForm, is_op, parts_of, sides_of, substituted
+from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
+from solvers.problems.building import all_of, any_of, choice, negation, product, total
+from solvers.problems.declarations import MAX_RANGE
+from solvers.problems.expression import Node, Tree, scope, walk
+
+MAX_TRIED = 20_000  # A variable's values are tried one by one if that makes at most so many parts.
+
+
+class Completion(NamedTuple):
+    values: dict[str, Tree]  # a tree over the first model's variables, for each of the second's
+    definitions: dict[str, Tree]  # the new variables that those trees use, each with its value
+
+
+class Example(NamedTuple):
+    """A solution of the first model, and values that complete it to a solution of the second."""
+
+    solution: Assignment
+    completed: Assignment
+
+
+class Completer:
+    """Makes completions for `system`. New variables are added to `domains`, which `normal` uses."""
+
+    def __init__(
+        self, system: System, domains: dict[str, Sequence[int]], normal: NormalForm
+    ) -> None:
+        self.system = system
+        self.domains = domains
+        self.normal = normal
+        self.new_names = (f"c{number}" for number in count())
+
+    def complete(self, known: Mapping[str, Tree], example: Example | None = None) -> Completion:
+        """Extend the known values to all variables. On the example, if there is one, the result
+        has the example's values.
+        """
+        completion = Completion(dict(known), {})
+        if known.keys() >= self.system.domains.keys():
+            return completion
+        values = dict(example.solution) if example else {}
+        for name, definition in _Definitions(self.system, known).in_order():
+            tree = self.normal.number(substituted(definition, completion.values))
+            if example and value_of(tree, values) != example.completed[name]:
+                tree = example.completed[name]
+            if isinstance(tree, Node):
+                tree = self.new_variable(tree, self.system.domains[name], completion)
+                if example:
+                    values[tree] = example.completed[name]
+            completion.values[name] = tree
+        return completion
+
+    def new_variable(self, tree: Tree, wanted: Sequence[int], completion: Completion) -> str:
+        """A variable that equals the tree. It must have a value even where the tree leaves the
+        wanted domain, since leaving that domain is a difference to be found.
+        """
+        low, high = self.normal.bounds(tree)
+        if high - low >= MAX_RANGE:
+            low, high = wanted[0], wanted[-1]
+            tree = Node("min", (Node("max", (tree, low)), high))
+        name = next(self.new_names)
+        self.domains[name] = range(low, high + 1)
+        completion.definitions[name] = tree
+        return name
+
+
+class _Definitions:
+    """Finds a tree for each unknown variable of a system, over the variables known before it.
+
+    A rule is *ready* for a variable if that is its only unknown one.
+    """
+
+    def __init__(self, system: System, known: Mapping[str, Tree]) -> None:
+        self.domains = system.domains
+        self.normal = system.normal
+        self.rules = Indexed.of(rule for rules in system.rules for rule in rules)
+        # The variables that have no definition yet, in declared order, each with its ready rules.
+        self.ready: dict[str, list[Tree]] = {name: [] for name in self.domains if name not in known}
+        self.unknowns = [set(names).difference(known) for names in self.rules.scopes]
+        self.equations: deque[tuple[str, Node]] = deque()
+        self.changed: deque[str] = deque()  # the variables for which a rule has become ready
+        for place in range(len(self.unknowns)):
+            self.note_if_ready(place)
+
+    def note_if_ready(self, place: int) -> None:
+        if len(self.unknowns[place]) == 1:
+            (name,) = self.unknowns[place]
+            rule = self.rules.trees[place]
+            self.ready[name].append(rule)
+            self.changed.append(name)
+            if isinstance(rule, Node) and rule.op == "==":
+                self.equations.append((name, rule))
+
+    def in_order(self) -> Iterator[tuple[str, Tree]]:
+        while self.ready:
+            name, tree = self.by_equation() or self.by_both_values() or self.by_choice()
+            yield name, tree
+            del self.ready[name]
+            for place in self.rules.places[name]:
+                self.unknowns[place].remove(name)
+                self.note_if_ready(place)
+
+    def by_equation(self) -> tuple[str, Tree] | None:
+        while self.equations:
+            name, equation = self.equations.popleft()
+            limit = _limit(name, equation) if name in self.ready else None
+            if limit:
+                return name, limit.value
+        return None
+
+    def by_both_values(self) -> tuple[str, Tree] | None:
+        """A variable of two values, both of which have conditions. Most often these are opposites,
+        as when a Boolean says whether some constraint holds.
+        """
+        while self.changed:
+            name = self.changed.popleft()
+            domain = self.domains[name]
+            if name not in self.ready or domain[2:]:
+                continue
+            if all(self.allows(name, value) != 1 for value in domain):
+                return name, self.first_allowed(name, domain)
+        return None
+
+    def by_choice(self) -> tuple[str, Tree]:
+        """The first variable that some rule ties to known ones. It is put right at the limit that
+        its rules set, since its other constraints mostly push it that way.
+        """
+        tied = (name for name, rules in self.ready.items() if any(scope(r)[1:] for r in rules))
+        name = next(tied, next(iter(self.ready)))
+        domain, rules = self.domains[name], self.ready[name]
+        limits = [_limit(name, rule) for rule in rules]
+        if not (all(limits) and isinstance(domain, range) and domain[2:]):
+            size = sum(1 for rule in rules for _ in walk(rule))
+            if not domain[MAX_TRIED // (size + 1) + 2 :]:
+                is_bounded_below = self.allows(name, domain[0]) != 1
+                return name, self.first_allowed(name, domain if is_bounded_below else domain[::-1])
+        lower = [limit for limit in limits if limit and limit.is_lower]
+        if any(scope(limit.value) or limit.unless != 0 for limit in lower):
+            return name, _extreme("max", domain[0], lower)
+        upper = [limit for limit in limits if limit and limit.is_upper]
+        return name, _extreme("min", domain[-1], upper)
+
+    def allows(self, name: str, value: int) -> Tree:
+        """The condition under which the ready rules allow a variable this value."""
+        return self.normal.condition(substituted(all_of(self.ready[name]), {name: value}))
+
+    def first_allowed(self, name: str, values: Sequence[int]) -> Tree:
+        """The first of these sorted values that the ready rules allow, or else the last."""
+        *earlier, last = values
+        options = [choice(self.allows(name, value), value, last) for value in earlier]
+        if len(options) < 2:
+            return options[0] if options else last
+        return Node("min" if values[0] < last else "max", tuple(options))
+
+
+class _Limit(NamedTuple):
+    """A bound that a rule sets on a variable, unless some condition holds."""
+
+    value: Tree
+    is_lower: bool
+    is_upper: bool
+    unless: Tree
+
+
+def _limit(name: str, rule: Tree) -> _Limit | None:
+    """The rule as a bound on a variable, if it is linear in that variable."""
+    ways = parts_of(rule, "or")
+    own = [way for way in ways if name in scope(way)]
+    comparison = own[0]
+    if own[1:] or not (isinstance(comparison, Node) and is_op(comparison, "<=", "==")):
+        return None
+    terms, number = sides_of(comparison)
+    weight = terms.pop(name, 0)
+    rest = total([*[product(-factor, term) for term, factor in terms.items()], number])
+    if not weight or name in scope(rest):
+        return None
+    value = rest if abs(weight) == 1 else Node("//", (rest, abs(weight)))
+    if weight < 0:
+        value = product(-1, value)
+    is_equation = comparison.op == "=="
+    unless = any_of(way for way in ways if way is not comparison)
+    return _Limit(value, is_equation or weight < 0, is_equation or weight > 0, unless)
+
+
+def _extreme(op: str, end: int, limits: list[_Limit]) -> Tree:
+    """The tightest of the limits that apply, and of one end of the domain."""
+    values = [choice(negation(limit.unless), limit.value, end) for limit in limits]
+    return Node(op, (end, *values))

@@ -1,0 +1,145 @@
+"""Finds the variables that two problems share, by the names that their authors gave them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from compare.errors import BadInput
+from compare.text import some
+
+_SEPARATORS = re.compile(r"[\[\](),_\s]+")
+_NUMBER = re.compile(r"(-?\d+)")
+_STEM = re.compile(r"\D*")
+
+Indexes = tuple[int, ...]
+Array = dict[Indexes, str]  # the name of each cell
+
+
+class NothingShared(BadInput):
+    """Two models have no variable on which they could be compared."""
+
+
+class Pairing(NamedTuple):
+    names: dict[str, str]  # for each compared variable of the reference, its name in the other
+    left_out: dict[str, str]  # the same for the shared variables that are not compared
+    notes: list[str]
+
+
+def pair_names(ours: Sequence[str], theirs: Sequence[str], on: Sequence[str]) -> Pairing:
+    """Pair the reference's names with the other model's, and choose those that `on` asks for.
+
+    Languages write indexes differently, so `x[1,2]`, `x[1][2]` and `x_1_2` are one name. If two
+    arrays have one shape but count from different numbers, their cells are paired by position.
+    """
+    available = set(theirs)
+    pairs = {name: name for name in ours if name in available}
+    notes = []
+    their_arrays = _arrays(theirs)
+    for template, array in _arrays(ours).items():
+        other = their_arrays.get(template)
+        if not other:
+            continue
+        if array.keys() != other.keys() and len(array) > 1:
+            moved, other_moved = _from_zero(array), _from_zero(other)
+            if moved.keys() == other_moved.keys():
+                array, other = moved, other_moved
+                first = min(array)
+                notes.append(
+                    f"The cells of an array are paired by position: {array[first]} in the "
+                    f"reference is {other[first]} in the other model."
+                )
+        pairs |= {name: other[indexes] for indexes, name in array.items() if indexes in other}
+    if not pairs:
+        raise NothingShared(
+            f"the two models share no variable by name: the reference has {_described(ours)}, and "
+            f"the other has {_described(theirs)}"
+        )
+    shared = [name for name in ours if name in pairs]
+    chosen = set(_chosen(shared, on))
+    return Pairing(
+        {name: pairs[name] for name in shared if name in chosen},
+        {name: pairs[name] for name in shared if name not in chosen},
+        notes,
+    )
+
+
+def _arrays(names: Iterable[str]) -> dict[tuple[str, ...], Array]:
+    """Group names by the words between their numbers. A group in which two names differ only in
+    their punctuation is left out, so that its names must match exactly.
+    """
+    arrays: dict[tuple[str, ...], Array] = defaultdict(dict)
+    ambiguous = set()
+    for name in names:
+        parts = _NUMBER.split(name)
+        numbers = parts[1::2]
+        if not numbers or max(map(len, numbers)) > 18:
+            continue
+        template = tuple(_SEPARATORS.sub(" ", words).strip() for words in parts[::2])
+        indexes = tuple(map(int, numbers))
+        if indexes in arrays[template]:
+            ambiguous.add(template)
+        arrays[template][indexes] = name
+    return {template: array for template, array in arrays.items() if template not in ambiguous}
+
+
+def _from_zero(array: Array) -> Array:
+    """The array with each index that counts from 1 made to count from 0."""
+    steps = [int(min(axis) == 1) for axis in zip(*array, strict=True)]
+    return {
+        tuple(index - step for index, step in zip(indexes, steps, strict=True)): name
+        for indexes, name in array.items()
+    }
+
+
+def _chosen(shared: list[str], on: Sequence[str]) -> list[str]:
+    """The names that match a glob of `--on`, and no glob that starts with `!`."""
+    wanted, unwanted = set[str](), set[str]()
+    for glob in on:
+        is_unwanted = glob.startswith("!")
+        found = matching(glob.removeprefix("!"), shared)
+        if not found and not is_unwanted:
+            raise NothingShared(
+                f"--on {glob}: no shared variable has such a name; both have {_described(shared)}"
+            )
+        (unwanted if is_unwanted else wanted).update(found)
+    chosen = [name for name in shared if (name in wanted or not wanted) and name not in unwanted]
+    if not chosen:
+        raise NothingShared(f"--on leaves out all the shared variables: {_described(shared)}")
+    return chosen
+
+
+def matching(glob: str, names: Iterable[str]) -> list[str]:
+    """The names that match a glob. Only `*` and `?` are special, since names have brackets. The
+    name of an array matches all its cells.
+    """
+    pattern = re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".")
+    compiled = re.compile(rf"{pattern}(\[.*\]|(_\d+)+)?", re.DOTALL)
+    return list(filter(compiled.fullmatch, names))
+
+
+def family_of(name: str) -> str:
+    """A glob for a variable and the other cells of its array."""
+    if "[" in name[1:]:
+        return name.partition("[")[0] + "[*]"
+    stem = _STEM.findall(name)[0]
+    return name if stem == name else f"{stem}*"
+
+
+def families(names: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for name in names:
+        found[family_of(name)].append(name)
+    return found
+
+
+def in_brief(names: Iterable[str]) -> str:
+    """Names as in "x[*] (120) and total"."""
+    groups: Mapping[str, list[str]] = families(names)
+    return some(
+        [f"{glob} ({len(own):,})" if own[1:] else own[0] for glob, own in groups.items()], 5
+    )
+
+
+def _described(names: Sequence[str]) -> str:
+    return in_brief(names) or "no variable with a name of its own"

@@ -1,0 +1,158 @@
+"""Each of the two models as a `System`, in which a shared variable has the same name and the same
+numbers for its values as in the other, and no auxiliary variable has a name of the other's.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from compare.diagnosis.diff.normal_form import substituted
+from compare.diagnosis.diff.pairing import Pairing
+from compare.diagnosis.diff.system import Assignment, System
+from compare.diagnosis.diff.variables import Declared, Meaning, NamedVariables
+from solvers import Solution
+from solvers.contract import Unsupported
+from solvers.passes.decomposition import Decomposition
+from solvers.passes.guards import guard
+from solvers.problems.building import product
+from solvers.problems.expression import Node, Tree
+from solvers.problems.objective import sign_of
+
+# These globals can lack a value, which a guard does not know. So they are decomposed.
+_PARTIAL_GLOBALS = frozenset({"power", "matrix_element"})
+MAX_RENUMBERED = 100_000  # the most values of a variable that the two models number differently
+
+
+class Side:
+    def __init__(
+        self,
+        variables: NamedVariables,
+        prefix: str,
+        shared: Mapping[str, str],
+        numbers: Mapping[str, Mapping[int, int]],
+    ) -> None:
+        """`shared` has the system's name for each compared variable, by the user's name. Where the
+        two models number its values differently, `numbers` has the system's number for each.
+        """
+        self.variables = variables
+        self.problem = variables.problem
+        self.model = variables.translation.model
+        self.shared = shared
+        # The user's name for each of the system's variables that has one.
+        self.labels = {name: label for label, name in shared.items()}
+        self.renamed: dict[str, str] = {}  # the system's name for each of the model's
+        # For each of the system's constraints, the index of the model's that it came from, or -1.
+        self.origins: list[int] = []
+        self.system = self._restated(prefix, numbers)
+
+    def _restated(self, prefix: str, numbers: Mapping[str, Mapping[int, int]]) -> System:
+        domains: dict[str, Sequence[int]] = {}
+        for label, name in self.shared.items():
+            declared = self.variables.declared(label)
+            if label in numbers:
+                domains[name] = tuple(sorted(numbers[label].values()))
+            else:
+                domains[name] = declared.domain
+                self.renamed[declared.name] = name
+
+        decomposition = Decomposition(self.model, lambda node: node.op not in _PARTIAL_GLOBALS)
+        stated = list(self._constraints(decomposition))
+        user_names = {name: label for label, name in self.variables.by_label.items()}
+        of_the_user = set(self.variables.labels)
+        for place, (own, domain) in enumerate(decomposition.variables.items()):
+            if own not in self.renamed:
+                name = self.renamed[own] = f"{prefix}{place}"
+                domains[name] = domain
+                if user_names.get(own) in of_the_user:
+                    self.labels[name] = user_names[own]
+
+        self.origins = [origin for origin, _ in stated]
+        trees = [substituted(tree, self.renamed) for _, tree in stated]
+        for label, table in numbers.items():
+            own = self.variables.declared(label).name
+            if own in self.renamed:
+                link = Node("in", (self.renamed[own], self.shared[label]), frozenset(table.items()))
+                trees.append(link)
+                self.origins.append(-1)
+        return System(domains, trees)
+
+    def _constraints(self, decomposition: Decomposition) -> Iterator[tuple[int, Tree]]:
+        """The model's constraints with their indexes. This also sets `objective`."""
+        must_rewrite = bool(self.model.globals & _PARTIAL_GLOBALS)
+        for place, tree in enumerate(self.model.trees):
+            for part in decomposition.constraint(tree) if must_rewrite else [tree]:
+                yield place, part
+        self.objective: Tree = 0
+        if self.model.objective:
+            self.objective = decomposition.subexpression(self.model.objective.tree)
+            is_defined = guard(self.objective, decomposition.bounds)
+            if is_defined != 1:
+                yield -1, is_defined
+        for definition in decomposition.definitions:
+            yield -1, definition
+
+    @cached_property
+    def cost(self) -> Tree:
+        """The objective, negated if it is to be maximised. Its unit is `unit`."""
+        cost = product(sign_of(self.model.sense), substituted(self.objective, self.renamed))
+        return self.system.normal.number(cost)
+
+    @property
+    def unit(self) -> Fraction:
+        return self.variables.translation.unit
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Where each of the system's constraints was stated, as in "a.py:7", or "" if unknown."""
+        known = self.model.lines
+        return [known[origin] if known and origin >= 0 else "" for origin in self.origins]
+
+    def solution_of(self, values: Assignment) -> Solution:
+        """An assignment of the system's variables, as one of the user's own problem."""
+        ours = tuple(values[self.renamed[name]] for name in self.model.variables)
+        return self.variables.translation.lift(ours)
+
+    def shown(self, name: str, values: Assignment) -> Meaning:
+        """The value of one of the variables that have a label, as the user would write it."""
+        declared = self.variables.declared(self.labels[name])
+        return declared.meaning(values[self.renamed.get(declared.name, name)])
+
+
+def make_sides(
+    reference: NamedVariables, other: NamedVariables, pairing: Pairing
+) -> tuple[Side, Side]:
+    """Raises Unsupported if either problem has no translation."""
+    ours = {label: f"s{place}" for place, label in enumerate(pairing.names)}
+    theirs = {pairing.names[label]: name for label, name in ours.items()}
+    numbers = {}
+    for label, their_label in pairing.names.items():
+        renumbered = _renumbered(reference.declared(label), other.declared(their_label))
+        if renumbered:
+            numbers[their_label] = renumbered
+    return Side(reference, "a", ours, {}), Side(other, "b", theirs, numbers)
+
+
+def _renumbered(ours: Declared, theirs: Declared) -> dict[int, int]:
+    """For each value of the other model's variable, the reference's number for what it stands for,
+    or a new number. This is empty if the two already agree.
+    """
+    if _is_numeric(ours) and _is_numeric(theirs):
+        return {}
+    if _is_numeric(ours):
+        meanings = map(theirs.meaning, theirs.domain)
+        known: dict[Meaning, int] = {each: each for each in meanings if isinstance(each, int)}
+    else:
+        known = {ours.meaning(number): number for number in ours.domain}
+    unused = max([ours.domain[-1], *known.values()]) + 1
+    if theirs.domain[MAX_RENUMBERED:]:
+        raise Unsupported(f"{theirs.name} holds words in one model, and wide numbers in the other")
+    numbers = {
+        number: known.get(theirs.meaning(number), unused + place)
+        for place, number in enumerate(theirs.domain)
+    }
+    return numbers if any(old != new for old, new in numbers.items()) else {}
+
+
+def _is_numeric(variable: Declared) -> bool:
+    """Whether each of its values stands for itself."""
+    return not variable.words or all(variable.meaning(n) == n for n in variable.domain)

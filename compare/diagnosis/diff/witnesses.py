@@ -1,0 +1,161 @@
+"""Holds a counterexample to both originals, and describes it in the user's terms."""
+
+from collections.abc import Mapping
+
+from compare.diagnosis.diff.decider import FIRST, Decider
+from compare.diagnosis.diff.inclusion import Counterexample
+from compare.diagnosis.diff.result import BrokenRule, Change, DiffWitness, Values
+from compare.diagnosis.diff.sides import Side
+from compare.diagnosis.diff.system import Assignment
+from compare.diagnosis.diff.variables import NamedVariables
+from compare.readers.cp_sat.original import PROTO, CpSatOriginal
+from compare.readers.xcsp3.original import FILE, Xcsp3Original
+from compare.text import one_line
+from compare.verify import rules
+from compare.verify.fault import Fault
+from compare.verify.originals import Unverifiable
+from solvers import Problem, Solution
+from solvers.cpsat.loading import parse
+from solvers.interop.importers.lines import SourceLine
+
+MAX_TEXT = 200
+RECHECK_S = 2.0  # CP-SAT gets this long to complete a witness on the original.
+
+
+class NotVerified(Exception):
+    """An original does not bear out what was found on its translation. The message says why."""
+
+
+def fault_in(problem: Problem, solution: Solution) -> Fault | None:
+    try:
+        return next(iter(rules.faults(problem, solution)), None)
+    except Unverifiable as cause:
+        raise NotVerified(f"a solution could not be verified: {cause}") from None
+
+
+def verified(side: Side, values: Assignment) -> Solution:
+    """A solution of a side's system, as a verified solution of its original."""
+    solution = side.solution_of(values)
+    fault = fault_in(side.problem, solution)
+    if fault:
+        raise NotVerified(f"compare has misread a model, whose own verifier says: {fault.reason}")
+    return solution
+
+
+def compared_values(reference: Side, holder: Side, values: Assignment) -> Values:
+    """The compared variables in a solution of `holder`, under the reference's names."""
+    return {label: holder.shown(name, values) for label, name in reference.shared.items()}
+
+
+def witness_of(
+    kind: Change, found: Counterexample, holder: Side, forbidder: Side, decider: Decider
+) -> DiffWitness:
+    """Raises NotVerified unless the holder's original allows it, and the forbidder's does not."""
+    solution = verified(holder, found.solution)
+    fault = _fault_of(forbidder, found)
+    if fault:
+        _recheck(forbidder, found, fault, decider)
+    reference = holder if kind is Change.LOSES_SOME else forbidder
+    return DiffWitness(
+        kind,
+        compared_values(reference, holder, found.solution),
+        holder.problem.answer_text(solution),
+        _broken_rule(found, holder, forbidder, fault),
+        confirmed_by=list(found.confirmed_by),
+    )
+
+
+def _fault_of(forbidder: Side, found: Counterexample) -> Fault | None:
+    """The original's own objection. There is none if it has no number for a value of the witness,
+    so that its verifier cannot be asked.
+    """
+    for label, name in forbidder.shared.items():
+        if found.nearest[name] not in forbidder.system.domains[name]:
+            declared = forbidder.variables.declared(label)
+            is_in_solution = declared.name in forbidder.model.variables
+            if declared.words or forbidder.renamed.get(declared.name) != name or not is_in_solution:
+                return None
+    fault = fault_in(forbidder.problem, forbidder.solution_of(found.nearest))
+    if fault is None:
+        raise NotVerified("compare has misread a model: it allows what its translation forbids")
+    return fault
+
+
+def _recheck(forbidder: Side, found: Counterexample, fault: Fault, decider: Decider) -> None:
+    """If the broken constraint has auxiliary variables, look for other values in the original too.
+
+    MiniZinc's verifier has done that already, for the variables that are no part of its answers.
+    """
+    problem = forbidder.problem
+    if not isinstance(problem, CpSatOriginal):
+        return
+    places = forbidder.variables.places
+    values = {places[label]: found.nearest[name] for label, name in forbidder.shared.items()}
+    if fault.cells and all(cell in values or cell in problem.constants for cell in fault.cells):
+        return
+    if decider.search(FIRST, with_values(problem, values), 1, RECHECK_S).solutions:
+        raise NotVerified("compare has misread a model: it allows what its translation forbids")
+
+
+def with_values(original: CpSatOriginal, values: Mapping[int, int]) -> CpSatOriginal:
+    """A copy without the objective, in which the variables at these places must have these
+    values.
+    """
+    proto = parse(original.files[PROTO])
+    if proto.objective.domain:
+        bounded = proto.constraints.add().linear
+        bounded.vars.extend(proto.objective.vars)
+        bounded.coeffs.extend(proto.objective.coeffs)
+        bounded.domain.extend(proto.objective.domain)
+    for field in ("objective", "floating_point_objective", "solution_hint", "search_strategy"):
+        proto.ClearField(field)
+    for place, value in values.items():
+        fixing = proto.constraints.add().linear
+        fixing.vars.append(place)
+        fixing.coeffs.append(1)
+        fixing.domain.extend([value, value])
+    return CpSatOriginal.of({PROTO: proto.SerializeToString()}, {"parameters": {}})
+
+
+def _broken_rule(
+    found: Counterexample, holder: Side, forbidder: Side, fault: Fault | None
+) -> BrokenRule:
+    def shown(name: str) -> int | str:
+        if name in holder.labels:
+            return holder.shown(name, found.solution)
+        return forbidder.shown(name, found.nearest)
+
+    labels = forbidder.labels
+    values = {labels[name]: shown(name) for name in found.involved if name in labels}
+    source = fault.source if fault else None
+    if isinstance(found.broken, str) and found.broken in labels:
+        label = labels[found.broken]
+        text = f"{label} in {_domain_text(forbidder.variables, label)}"
+        if source is None:
+            return BrokenRule(text, values=values, outside_domain=label)
+        return BrokenRule(source.text, source.file, source.line, values, label)
+
+    origin = forbidder.origins[found.broken] if isinstance(found.broken, int) else -1
+    source = source or _source_in_translation(forbidder, origin)
+    if source:
+        return BrokenRule(source.text, source.file, source.line, values)
+    if origin >= 0:
+        return BrokenRule(one_line(forbidder.model.statements[origin], MAX_TEXT), values=values)
+    return BrokenRule(one_line(fault.reason if fault else "a domain", MAX_TEXT), values=values)
+
+
+def _source_in_translation(side: Side, origin: int) -> SourceLine | None:
+    problem = side.problem
+    if origin < 0 or not isinstance(problem, Xcsp3Original):
+        return None
+    line = problem.instance.lines[origin]
+    text = problem.files[FILE].decode().split("\n")[line - 1]
+    return SourceLine(problem.about["file"], line, one_line(text, MAX_TEXT))
+
+
+def _domain_text(variables: NamedVariables, label: str) -> str:
+    declared = variables.declared(label)
+    if isinstance(declared.domain, range) and not declared.words:
+        return f"{declared.domain[0]}..{declared.domain[-1]}"
+    listed = ", ".join(str(declared.meaning(number)) for number in declared.domain[:MAX_TEXT])
+    return one_line(f"{{{listed}}}", MAX_TEXT)
