@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from compare.api import sets as sets
     from compare.api.checking import Check, check
     from compare.api.describing import solvers as solvers
+    from compare.api.diffing import Diff, diff
     from compare.api.fuzzing import fuzz
     from compare.api.gating import History, gate, history
     from compare.api.loading import Run, load_puzzles, load_run
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "checking": ("Check", "check"),
     "describing": ("solvers",),
+    "diffing": ("Diff", "diff"),
     "fuzzing": ("fuzz",),
     "gating": ("History", "gate", "history"),
     "loading": ("Run", "load_puzzles", "load_run"),
@@ -53,8 +55,25 @@ _MODULES = {
 }
 # `sets` and `solvers` are left out, so that `import *` does not hide the package `solvers`.
 __all__ = [
-    "BadInput", "CannotRun", "Check", "CompareError", "History", "Interrupted", "Run", "Solved",
-    "__version__", "check", "fuzz", "gate", "history", "load_puzzles", "load_run", "resume", "run",
+    "BadInput",
+    "CannotRun",
+    "Check",
+    "CompareError",
+    "Diff",
+    "History",
+    "Interrupted",
+    "Run",
+    "Solved",
+    "__version__",
+    "check",
+    "diff",
+    "fuzz",
+    "gate",
+    "history",
+    "load_puzzles",
+    "load_run",
+    "resume",
+    "run",
     "solve",
 ]  # fmt: skip
 

@@ -1,0 +1,93 @@
+"""The models that `diff` is given: scripts, files, globs of either, and objects in memory."""
+
+import glob
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from compare.errors import BadInput
+from compare.readers import Reader, flatzinc, scripts
+from compare.readers.entry import Entry
+from compare.readers.libraries import problem_of_object
+from compare.readers.streams import suffix_of
+from compare.text import warn
+from solvers import Problem
+from solvers.interop.importers import library_of
+
+
+class ModelSource(NamedTuple):
+    """One model, which makes one or more problems for each data file."""
+
+    label: str
+    script: str = ""  # as for --model
+    file: str = ""
+    model: object = None
+
+    @property
+    def is_minizinc(self) -> bool:
+        return suffix_of(self.file) == ".mzn"
+
+    def entries(self, data: Path | None) -> list[Entry]:
+        """Build or read its problems. Raises BadInput if that fails."""
+        files = [data] if data else []
+        if self.script:
+            found = scripts.read_models([self.script], warn, files)
+            return [entry for entries in found.values() for entry in entries]
+        if self.file:
+            return list(Reader(warn, data=flatzinc.data_files(files)).read(self.file))
+        try:
+            problem = (
+                self.model if isinstance(self.model, Problem) else problem_of_object(self.model)
+            )
+        except ValueError as error:
+            raise BadInput(f"{self.label}: {error}") from None
+        return [Entry(problem)]
+
+
+def sources_of(given: object, label: str) -> list[ModelSource]:
+    """The models that one argument names. An object in memory gets the label."""
+    if isinstance(given, str | os.PathLike):
+        return _named_by(os.fspath(given))
+    if isinstance(given, Problem) or library_of(given):
+        return [ModelSource(label, model=given)]
+    if isinstance(given, Iterable):
+        lists = [sources_of(each, f"{label}.{n}") for n, each in enumerate(given, 1)]
+        return [source for sources in lists for source in sources]
+    raise BadInput(f"{label} must be a script, a file or a model, not {given!r:.60}")
+
+
+def _named_by(text: str) -> list[ModelSource]:
+    match = scripts.SPEC.fullmatch(text)
+    is_script = match and (match["function"] or match["place"].endswith(".py"))
+    if not (match and is_script) or (Path(text).exists() and not text.endswith(".py")):
+        return [ModelSource(path, file=path) for path in _paths(text)]
+    place = match["place"]
+    rest = text[match.end("place") :]
+    paths = _paths(place) if place.endswith(".py") else [place]
+    if match["label"] and len(paths) == 1:
+        return [ModelSource(match["label"], script=paths[0] + rest)]
+    return [ModelSource(path + rest, script=path + rest) for path in paths]
+
+
+def _paths(pattern: str) -> list[str]:
+    if Path(pattern).expanduser().exists():
+        return [pattern]
+    paths = sorted(glob.glob(str(Path(pattern).expanduser()), recursive=True))  # noqa: PTH207
+    if not paths:
+        raise BadInput(f"{pattern}: there is no such file")
+    return paths
+
+
+def data_for(sources: list[ModelSource], patterns: list[str]) -> dict[str, Path | None]:
+    """The data files by their short names. Without any, each model is built once, from nothing."""
+    if not patterns:
+        return {"": None}
+    for source in sources:
+        if not (source.script or source.is_minizinc):
+            raise BadInput(
+                f"--data is for scripts and MiniZinc models, and {source.label} is neither"
+            )
+    if sources[0].is_minizinc:
+        return dict(scripts.data_files(flatzinc.data_files(patterns)))
+    return dict(scripts.data_files(patterns))
