@@ -7,7 +7,7 @@ from rich.text import Text
 from compare.puzzles.deductions import Candidates, symbol
 from compare.text import listing
 from solvers import Cage, Problem, Variant
-from solvers.problems.units import Pair
+from solvers.problems.units import Pair, units_by_kind
 
 STARRED = {"diagonal": "on a diagonal", "windoku": "in a window"}
 
@@ -50,11 +50,12 @@ class Drawing:
         self.variant, self.size = variant, variant.size
         self.block_of: dict[int, str] = {}  # each cell's box or region
         self.starred: set[int] = set()
-        for name, cells in variant.named_units.items():
-            if name.startswith(("box", "region")):
-                self.block_of |= dict.fromkeys(cells, name)
-            elif not name.startswith(("row", "column")):
-                self.starred.update(cells)
+        for kind, units in units_by_kind(variant.box, variant.rules, variant.regions).items():
+            for name, cells in units.items():
+                if kind in ("box", "region"):
+                    self.block_of |= dict.fromkeys(cells, name)
+                elif kind in ("diagonal", "window"):
+                    self.starred.update(cells)
         self.cage_of: dict[int, Cage] = {}
         self.undrawn: list[str] = []  # the rules that the drawing cannot show
         neighbours = set(variant.neighbours())

@@ -76,9 +76,13 @@ class SolverRecord:
         return self.loaded.version or f"sha256 {self.loaded.digest}"
 
     @property
+    def has_uncommitted_changes(self) -> bool:
+        return self.commit.endswith(UNCOMMITTED)
+
+    @property
     def revision(self) -> str:
         """Its commit in words, or "" if it was not taken from git."""
-        if self.commit.endswith(UNCOMMITTED):
+        if self.has_uncommitted_changes:
             return f"{self.commit[:7]} with uncommitted changes"
         return self.commit[:7]
 

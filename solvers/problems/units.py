@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from math import isqrt
+from typing import Literal
 
 Cell = int  # counted from 0 in reading order
 Unit = tuple[Cell, ...]
 Pair = tuple[Cell, Cell]
 Box = tuple[int, int]  # rows, columns
+UnitKind = Literal["row", "column", "box", "region", "diagonal", "window"]
 
 RULES = ("diagonal", "latin", "windoku")
 
@@ -60,13 +62,21 @@ def canonical(
 
 def named_units(box: Box, rules: tuple[str, ...], regions: tuple[int, ...]) -> dict[str, Unit]:
     """The rows, the columns, the boxes or regions, the diagonals and the windows, in that order."""
+    by_kind = units_by_kind(box, rules, regions)
+    return {name: unit for units in by_kind.values() for name, unit in units.items()}
+
+
+def units_by_kind(
+    box: Box, rules: tuple[str, ...], regions: tuple[int, ...]
+) -> dict[UnitKind, dict[str, Unit]]:
+    """The units of each kind that the grid has, by their names, such as "row 3"."""
     height, width = box
     size = height * width
 
     def block(top: int, left: int, rows: int, columns: int) -> Unit:
         return tuple((top + r) * size + left + c for r in range(rows) for c in range(columns))
 
-    kinds = {
+    kinds: dict[UnitKind, list[Unit]] = {
         "row": [block(row, 0, 1, size) for row in range(size)],
         "column": [block(0, column, size, 1) for column in range(size)],
     }
@@ -85,7 +95,10 @@ def named_units(box: Box, rules: tuple[str, ...], regions: tuple[int, ...]) -> d
         side = isqrt(size)
         starts = range(1, size - side, side + 1)
         kinds["window"] = [block(top, left, side, side) for top in starts for left in starts]
-    return {f"{kind} {n}": unit for kind in kinds for n, unit in enumerate(kinds[kind], 1)}
+    return {
+        kind: {f"{kind} {number}": unit for number, unit in enumerate(units, 1)}
+        for kind, units in kinds.items()
+    }
 
 
 def kinds_of_units(rules: tuple[str, ...], regions: tuple[int, ...]) -> list[str]:
