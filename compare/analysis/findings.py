@@ -20,10 +20,10 @@ class Notability(IntEnum):
     DISAGREEMENT = 1
     ERROR = 2
     MEMORY = 3
-    TIMEOUT = 4
+    TIMEOUT = 4  # The solve met the time limit, with or without a solution.
     UNCONFIRMED = 5
     HARD = 6  # The solve is among its solver's slowest, though other solvers may be slower.
-    PAUSED = 7  # The solve is among the slowest only because the machine ran something else.
+    PAUSED = 7  # For most of the solve's time, the machine ran something else.
     STUCK = 8
     NONE = 9
 
@@ -37,7 +37,6 @@ _NOTABLE_STATUSES = {
     Status.WRONG: Notability.WRONG,
     Status.ERROR: Notability.ERROR,
     Status.MEMORY: Notability.MEMORY,
-    Status.TIMEOUT: Notability.TIMEOUT,
     Status.STUCK: Notability.STUCK,
 }
 
@@ -90,17 +89,22 @@ def paused(solves: pd.DataFrame) -> "pd.Series[bool]":
     return solves["answered"] & (pauses(solves) > solves["wall_s"] / 2)
 
 
+def met_the_limit(solves: pd.DataFrame) -> "pd.Series[bool]":
+    """Which solves ran to the time limit. One that had a solution by then is `feasible`."""
+    return solves["timed"] & ~solves["answered"]
+
+
 def reasons(solves: pd.DataFrame) -> "pd.Series[int]":
     """The most serious `Notability` of each solve, as its number."""
     codes, statuses = pd.factorize(solves["status"])
     by_status = [_NOTABLE_STATUSES.get(status, Notability.NONE) for status in statuses]
     found = np.array(by_status, int)[codes]
 
-    wall_s = solves["wall_s"].to_numpy()
-    running_s = wall_s - pauses(solves).to_numpy()
+    running_s = (solves["wall_s"] - pauses(solves)).to_numpy()
     applies = {
+        Notability.TIMEOUT: met_the_limit(solves).to_numpy(),
         Notability.HARD: _slowest(solves, running_s),
-        Notability.PAUSED: _slowest(solves, wall_s) & paused(solves).to_numpy(),
+        Notability.PAUSED: paused(solves).to_numpy(),
         Notability.UNCONFIRMED: unconfirmed(solves).to_numpy(),
         Notability.DISAGREEMENT: solves.index.isin(disagreements(solves).index),
     }

@@ -2,27 +2,30 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from compare.analysis import findings
+from compare.analysis import findings, quality
 from compare.analysis.solves import place_in_set, puzzle_name, rows_of
 from compare.analysis.study import Study
-from compare.report import commands, formulations, rankings
+from compare.report import commands, rankings
 from compare.report.document import CaseList
 from compare.report.figures import value_text
-from compare.report.styles import Styles, plain
+from compare.report.styles import Styles
 from compare.runs import files
 from compare.runs.record import problem_of_row
 from compare.text import one_line, plural
 from compare.verify import rules
 from compare.verify.fault import FaultKind
-from compare.verify.status import WORST_FIRST, Status
+from compare.verify.status import FOUND, WORST_FIRST, Status
 from solvers import Problem, Puzzle, Variant
+from solvers.problems.objective import beats
 from solvers.problems.showing import name_word
+from solvers.problems.units import units_by_kind
 
 MAX_LISTED = 400  # The page's table of puzzles has at most this many rows.
 # The data of the page's table of puzzles may take about this many bytes, and so may the data of the
@@ -37,7 +40,16 @@ MAX_VARIABLES = 200
 _WORDS = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^\s"])+')
 _SHOWN = [
     "status", "wall_s", "cpu_s", "build_s", "peak_mb", "guesses", "counters", "detail", "paused",
+    "at_limit", "solver_seed",
 ]  # fmt: skip
+_NEEDED = [
+    "case", "trial", "stated", "solver", "repeat", "reason", "answer", "fault", "fault_at",
+    "solutions", "wanted", "sense", "objective", "bound", "unconfirmed", *_SHOWN,
+]  # fmt: skip
+# These faults lie in a claim, so they show only if another solver has a solution that refutes it.
+_REFUTED = (
+    FaultKind.FALSE_NONE, FaultKind.FALSE_COUNT, FaultKind.FALSE_OPTIMUM, FaultKind.FALSE_BOUND,
+)  # fmt: skip
 
 
 def room_for_cases(study: Study) -> int:
@@ -46,46 +58,123 @@ def room_for_cases(study: Study) -> int:
     return int(MAX_BYTES // (lengths.clip(upper=MAX_COMMAND).mean() + 120 * len(study.solvers)))
 
 
-def case_list(study: Study, plotted: Collection[int]) -> CaseList:
-    """The page's table of puzzles. `plotted` has the cases that a point of a plot opens."""
-    witnesses = formulations.mistakes(study)[: formulations.MAX_MISTAKES]
-    data = _cases(study, [*plotted, *(witness["case"] for witness, _ in witnesses)])
+def case_list(study: Study, linked: Collection[int]) -> CaseList:
+    """The page's table of puzzles. `linked` has the trials that a point or a link opens.
+
+    In its data, `listed` has the table's rows, and `trials` has the linked trials. Both refer by
+    number to the puzzles in `cases`, and to the answers in `solves`.
+    """
+    solves = study.solves.assign(reason=findings.reasons(study.solves))
+    listed = findings.notable(solves, max(16, min(MAX_LISTED, room_for_cases(study))))
+    solves = solves[solves["case"].isin(listed) | solves["trial"].isin(linked)]
+    solves = solves.assign(
+        number=solves.index,
+        paused=findings.paused(solves),
+        at_limit=findings.met_the_limit(solves),
+        unconfirmed=findings.unconfirmed(solves),
+    )
+    of_listed = solves[solves["case"].isin(listed)]
+    worst = _worst_solves(of_listed)
+    of_linked = solves[solves["trial"].isin(linked)]
+
+    data = _cases(study, solves.loc[worst.index.union(of_linked.index)])
+    data["listed"] = _table_rows(study, listed, of_listed, worst)
+    data["trials"] = _trials(study, of_linked)
     styles = Styles(list(study.solvers))
     data["solvers"] = [
-        {"label": label, "name": plain(label, 48), "look": styles.look(label)}
-        | _solver_flags(study, label)
+        {"label": label, "look": styles.look(label)} | _solver_flags(study, label)
         for label in study.solvers
     ]
     data["reasons"] = [reason.word for reason in findings.Notability]
     data["order"] = rankings.best_first(study.rankings)
     data["noun"] = study.noun
-    return CaseList(data, _note(study, len(data["listed"])))
+    data["repeat"] = _repeat_noun(study)
+    return CaseList(data, _note(study, len(listed)))
+
+
+def case_name(row: Any) -> str:
+    """The name of a row of the puzzles table, which all formulations of its problem share."""
+    if row["formulation"] and row["id"]:
+        return str(row["id"])
+    return puzzle_name(row)
+
+
+def _repeat_noun(study: Study) -> str:
+    """The page's word for one of several solves of a puzzle, or "" if each is solved once."""
+    if not study.solves["repeat"].max() > 1:
+        return ""
+    return "pass" if study.versions else "repeat"
 
 
 def _note(study: Study, listed: int) -> str:
-    text = (
-        "Wrong answers, disagreements and errors come first, then those that are hard for a "
-        "solver: its own slowest, on which it may still beat the others. Of repeats, the worst is "
-        'shown. A time is marked "paused" if for most of it the machine ran something else.'
-    )
+    sentences = []
     cases = study.solves["case"].nunique()
     if listed < cases:
-        text = f"These are the {listed} most notable of {cases:,}; results.csv has all. {text}"
+        sentences.append(f"These are the {listed} most notable of {cases:,}; results.csv has all.")
+    sentences.append(
+        "Wrong answers, disagreements, errors and timeouts come first, then those that are hard "
+        "for a solver: its own slowest, on which it may still beat the others."
+    )
+    repeat = _repeat_noun(study)
+    if repeat:
+        sentences.append(f"The worst {repeat} is shown: the poorest result, and then the slowest.")
+    sentences.append('A time is marked "paused" if for most of it the machine ran something else.')
     if len(study.solvers) > rankings.MAX_RIVALS:
-        text += " Filter by a solver's name to see its column."
-    return text
+        sentences.append("Filter by a solver's name to see its column.")
+    return " ".join(sentences)
 
 
-def _cases(study: Study, linked: Collection[int]) -> dict[str, Any]:
-    """The notable puzzles for the table, and those that other parts of the page link to."""
-    solves = study.solves.assign(reason=findings.reasons(study.solves))
-    listed = findings.notable(solves, max(16, min(MAX_LISTED, room_for_cases(study))))
-    wanted = sorted({*listed, *linked, *study.first_faults["case"].tolist()})
-    worst = _worst_solves(solves[solves["case"].isin(wanted)])
+def _worst_solves(solves: pd.DataFrame) -> pd.DataFrame:
+    """For each case and solver, the repeat with the poorest result, and of those the slowest."""
+    badness = solves["status"].map({status: place for place, status in enumerate(WORST_FIRST)})
+    solves = solves.assign(badness=badness)
+    solves = solves.sort_values(["badness", "merit", "wall_s"], ascending=[True, True, False])
+    return solves.drop_duplicates(["case", "solver"])
 
+
+def _table_rows(
+    study: Study, listed: list[int], solves: pd.DataFrame, worst: pd.DataFrame
+) -> list[dict[str, Any]]:
+    """For each case and solver: its worst solve, and what is notable about any of its repeats."""
+    shown = {(row["case"], row["solver"]): row["number"] for row in _select(worst, "case")}
+    reasons = solves.groupby(["case", "solver"])["reason"].min().to_dict()
+    marks = {"paused": "paused", "at_limit": "timeout", "unconfirmed": "unconfirmed"}
+    words: dict[tuple[int, str], set[str]] = defaultdict(set)  # The filter looks for these.
+    for row in rows_of(solves[["case", "solver", "status", "reason", *marks]].drop_duplicates()):
+        own = words[row["case"], row["solver"]]
+        own |= {row["status"], findings.Notability(row["reason"]).word}
+        own |= {word for column, word in marks.items() if row[column]}
+
+    rows = []
+    for case in listed:
+        keys = [(case, label) for label in study.solvers]
+        row = {"case": case, "solves": [shown.get(key) for key in keys]}
+        row["reasons"] = [int(reasons.get(key, findings.Notability.NONE)) for key in keys]
+        row["words"] = [" ".join(sorted(words[key])).strip() for key in keys]
+        rows.append(row)
+    return rows
+
+
+def _trials(study: Study, solves: pd.DataFrame) -> dict[int, dict[str, Any]]:
+    """Each trial's case, and the solve that each solver has of it."""
+    places = {label: place for place, label in enumerate(study.solvers)}
+    trials: dict[int, dict[str, Any]] = {}
+    for row in _select(solves, "case", "trial"):
+        empty = {"case": row["case"], "solves": [None] * len(places)}
+        trials.setdefault(row["trial"], empty)["solves"][places[row["solver"]]] = row["number"]
+    return trials
+
+
+def _select(solves: pd.DataFrame, *columns: str) -> list[Any]:
+    return rows_of(solves[["number", "solver", *columns]])
+
+
+def _cases(study: Study, solves: pd.DataFrame) -> dict[str, Any]:
+    """These solves as the page shows them, with their puzzles."""
+    rows = rows_of(solves[["number", *_NEEDED]])
     # A case has one row of the puzzles table, or one for each formulation that states it.
-    case_of_row = {case: case for case in wanted}
-    case_of_row |= {solve["stated"]: solve["case"] for solve in worst.values()}
+    case_of_row = {row["case"]: row["case"] for row in rows}
+    case_of_row |= {row["stated"]: row["case"] for row in rows}
     numbers = sorted(case_of_row)
     cases: dict[int, dict[str, Any]] = {}
     # Puzzles on the same board share one layout.
@@ -97,46 +186,82 @@ def _cases(study: Study, linked: Collection[int]) -> dict[str, Any]:
         key = problem.board if isinstance(problem, Puzzle) else problem
         if key not in layouts:
             layouts[key] = len(layouts), _layout(problem)
-        if number == case_of_row[number]:
-            cases[number] = _description(row)
-        statements = cases[case_of_row[number]]["statements"]
-        problems[number] = len(statements), problem
-        statement = {"name": row["formulation"], "layout": layouts[key][0]}
-        statements.append(statement | {"command": _command(study, problem, row["problem"])})
+        case = cases.setdefault(case_of_row[number], {"name": case_name(row), "statements": []})
+        problems[number] = len(case["statements"]), problem
+        statement = _statement(row)
+        statement["layout"] = layouts[key][0]
+        statement["command"] = _command(study, problem, row["problem"])
+        case["statements"].append(statement)
 
-    for case, about in cases.items():
-        texts: dict[str, int] = {}  # Most solvers give the same answer, which is stored once.
-        solved = [worst.get((case, label)) for label in study.solvers]
-        about["answers"] = [row and _answer(*problems[row["stated"]], row, texts) for row in solved]
-        about["texts"] = list(texts)
-    return {"cases": cases, "listed": listed, "layouts": [each for _, each in layouts.values()]}
-
-
-def _worst_solves(solves: pd.DataFrame) -> dict[tuple[int, str], Any]:
-    """For each case and solver, the repeat that went worst. The page shows only that one."""
-    badness = solves["status"].map({status: place for place, status in enumerate(WORST_FIRST)})
-    solves = solves.assign(badness=badness, paused=findings.paused(solves))
-    solves = solves.sort_values(
-        ["badness", "merit", "reason", "wall_s"], ascending=[True, True, True, False]
-    )
-    columns = ["case", "solver", "reason", "answer", "fault", "fault_at", "solutions", "wanted"]
-    columns += ["stated", "objective", "bound", *_SHOWN]
-    rows = rows_of(solves[columns].drop_duplicates(["case", "solver"]))
-    return {(row["case"], row["solver"]): row for row in rows}
-
-
-def _description(row: Any) -> dict[str, Any]:
-    """What the page says of a row of the puzzles table."""
+    texts: dict[str, int] = {}  # Most solvers give the same answer, which is stored once.
+    answers = {}
+    has_repeats = bool(_repeat_noun(study))
+    for row in rows:
+        answer = _answer(*problems[row["stated"]], row, texts)
+        if has_repeats:
+            answer["repeat"] = row["repeat"]
+        flags = _further_flags(study, row)
+        if flags:
+            answer["flags"] = shlex.join(flags)
+        answers[row["number"]] = answer
     return {
-        "name": puzzle_name(row),
+        "cases": cases,
+        "solves": answers,
+        "texts": list(texts),
+        "layouts": [layout for _, layout in layouts.values()],
+    }
+
+
+def _statement(row: Any) -> dict[str, Any]:
+    """What the page says of a row of the puzzles table. Each formulation has its own source."""
+    return {
+        "name": row["formulation"],
         "place": place_in_set(row),
         "level": row["level"],
         "clues": row["clues"],
         "kind": row["kind"],
         "about": ", ".join(f"{key} {row[key]}" for key in ("id", "rating", "author") if row[key]),
         "givens": row["puzzle"],
-        "statements": [],
     }
+
+
+def _further_flags(study: Study, solve: Any) -> list[str]:
+    """What a command needs beside the solver's own flags, to give this very solve again: its seed,
+    and the rival that refuted its claim.
+    """
+    words = []
+    seeds = [solve["solver_seed"]]
+    rival = _refuting_rival(study, solve) if solve["fault"] in _REFUTED else None
+    if rival is not None:
+        words += ["--solver", study.solvers[rival["solver"]][0].spec]
+        seeds.append(rival["solver_seed"])
+    seeds = [int(seed) for seed in seeds if not pd.isna(seed)]
+    if seeds:
+        words += ["--solver-seeds", str(max(seeds))]
+    return words
+
+
+def _refuting_rival(study: Study, claim: Any) -> Any:
+    """The quickest solve that refutes a claim, among those of solvers that a command can name. It
+    is None if only a reference refuted the claim, which a new run asks again by itself.
+    """
+    claimant, _ = study.solvers[claim["solver"]]
+    solves = study.solves[study.solves["stated"] == claim["stated"]]
+    for rival in rows_of(solves[solves["status"].isin(FOUND)].sort_values("wall_s")):
+        solver, _ = study.solvers[rival["solver"]]
+        if solver.kind != "object" and solver.spec != claimant.spec and _refutes(rival, claim):
+            return rival
+    return None
+
+
+def _refutes(rival: Any, claim: Any) -> bool:
+    if claim["fault"] == FaultKind.FALSE_NONE:
+        return True
+    if claim["fault"] == FaultKind.FALSE_COUNT:
+        return bool(rival["solutions"] > claim["solutions"])
+    claimed = claim["objective"] if claim["fault"] == FaultKind.FALSE_OPTIMUM else claim["bound"]
+    sense = claim["sense"]
+    return beats(quality.cost(rival["objective"], sense), quality.cost(claimed, sense))
 
 
 def _solver_flags(study: Study, label: str) -> dict[str, str]:
@@ -149,7 +274,7 @@ def _solver_flags(study: Study, label: str) -> dict[str, str]:
     if solver.kind == "object":  # The solver was a Python object, so no command can name it.
         return {}
     settings = record.manifest.settings
-    return {"commit": "" if solver.commit.endswith("-dirty") else solver.commit[:12]} | {
+    return {"commit": "" if solver.has_uncommitted_changes else solver.commit[:12]} | {
         name: shlex.join(commands.solver_words([solver.spec], limits))
         for name, limits in (("exact", settings), ("roomy", commands.with_longer_timeout(settings)))
     }
@@ -178,22 +303,18 @@ def _answer(statement: int, problem: Problem, row: Any, texts: dict[str, int]) -
     if row["wanted"] > 1 and row["status"] == Status.SOLVED:
         count = plural(row["solutions"], "solution")
         answer["count"] = f"at least {count}" if row["solutions"] == row["wanted"] else count
-    if row["fault"] == FaultKind.UNCONFIRMED:
+    if row["unconfirmed"]:
         answer["unconfirmed"] = True
     if row["reason"] < findings.Notability.NONE:
         answer["reason"] = row["reason"]
     if row["answer"]:
-        text = row["answer"] if len(row["answer"]) < MAX_COMMAND else _first_values(row["answer"])
+        text = row["answer"]
+        if len(text) >= MAX_COMMAND and not problem.is_grid:
+            text = " ".join(word[0] for word in islice(_WORDS.finditer(text), MAX_VARIABLES))
         answer["text"] = texts.setdefault(text, len(texts))
     if row["status"] == Status.WRONG:
         answer |= broken_parts(problem, row)
     return answer
-
-
-def _first_values(answer: str) -> str:
-    if "=" not in answer:
-        return answer
-    return " ".join(word[0] for word in islice(_WORDS.finditer(answer), MAX_VARIABLES))
 
 
 def broken_parts(problem: Problem, row: Any) -> dict[str, Any]:
@@ -236,10 +357,10 @@ def _grid_layout(variant: Variant) -> dict[str, Any]:
     """The units, cages and signs of a grid, for the page to draw. Each is keyed by the name that a
     fault uses for it, so that the page can mark a broken rule.
     """
-    units = variant.named_units.items()
+    units = units_by_kind(variant.box, variant.rules, variant.regions)
     return {
         "size": variant.size,
-        "units": {name: cells for name, cells in units if not name.startswith(("row", "column"))},
+        "units": {kind: own for kind, own in units.items() if kind not in ("row", "column")},
         "cages": {f"cage {n}": cage for n, cage in enumerate(variant.cages, 1)},
         "signs": {f"sign {n}": pair for n, pair in enumerate(variant.less, 1)},
         "adjacent": variant.adjacent or [],

@@ -90,14 +90,15 @@ def _notes(study: Study, names: Names) -> list[Block]:
 
 def _sections(study: Study, figures: Figures) -> list[Section]:
     breakdown = [table for group in study.rankings for table in breakdowns.tables(study, group)]
+    wrong = known.blocks(study) + faults.blocks(study)
+    linked = figures.plotted()
+    linked += [each.solve.trial for each in wrong if isinstance(each, Paragraph) and each.solve]
     sections = [
-        Section(
-            "What went wrong", "faults", known.blocks(study) + faults.blocks(study), is_urgent=True
-        ),
+        Section("What went wrong", "faults", wrong, is_urgent=True),
         Section("Ranking", "ranking", [*rankings.blocks(study), *values.tables(study), *breakdown]),
         Section("Head to head", "head-to-head", head_to_head.blocks(study)),
         Section("Plots", "plots", [figures.gallery()]),
-        Section(f"{study.noun.title()}s", "puzzles", [cases.case_list(study, figures.plotted())]),
+        Section(f"{study.noun.title()}s", "puzzles", [cases.case_list(study, linked)]),
         Section("Method", "method", method.blocks(study)),
     ]
     return [section for section in sections if section.blocks]

@@ -53,9 +53,9 @@ class Table:
 
 
 class SolveLink(NamedTuple):
-    """A solve that the page can open: its row of the puzzles table, and its solver."""
+    """A solve that the page can open: its trial, which is one repeat of a case, and its solver."""
 
-    case: int
+    trial: int
     solver: str
 
 

@@ -18,6 +18,8 @@ def blocks(study: Study) -> list[Block]:
     made: list[Block] = []
     for witness, text in formulations.mistakes(study)[: formulations.MAX_MISTAKES]:
         made.append(_fault(witness, text))
+    for solve in _disputes(study):
+        made.append(_fault(solve, f"The answers disagree on {puzzle_name(solve)}."))
     for solve in rows_of(study.first_faults):
         made.append(_fault(solve, _sentence(study, solve)))
         # Users reproduce a wrong answer by running its puzzle alone, so such a run shows it.
@@ -26,8 +28,17 @@ def blocks(study: Study) -> list[Block]:
     return made
 
 
+def _disputes(study: Study) -> list[Any]:
+    """A solve of each of the first few problems on which answers disagree, apart from those where
+    a formulation is to blame.
+    """
+    mistaken = [witness["puzzle"] for witness, _ in formulations.mistakes(study)]
+    disputed = study.disagreements[~study.disagreements["puzzle"].isin(mistaken)]
+    return rows_of(disputed.drop_duplicates("puzzle").head(formulations.MAX_MISTAKES))
+
+
 def _fault(solve: Any, text: str) -> Paragraph:
-    return Paragraph(text, Tone.BAD, SolveLink(solve["case"], solve["solver"]))
+    return Paragraph(text, Tone.BAD, SolveLink(solve["trial"], solve["solver"]))
 
 
 def _sentence(study: Study, solve: Any) -> str:

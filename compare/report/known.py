@@ -42,7 +42,7 @@ def blocks(study: Study) -> list[Block]:
     names = Names(study)
     made: list[Block] = []
     for each in study.contradictions[:MAX_LISTED]:
-        link = SolveLink(each.solve["case"], each.solve["solver"])
+        link = SolveLink(each.solve["trial"], each.solve["solver"])
         made.append(Paragraph(f"On {_what_happened(study, each, names)}.", Tone.BAD, link))
     return made
 

@@ -100,6 +100,13 @@ def axis(title: str, **more: Any) -> Chart:
     return {"title": {"text": title, "standoff": 8, "font": {"size": FONT_PX}}, **look, **more}
 
 
+def whole_axis(title: str, low: float, high: float) -> Chart:
+    """An axis from `low` to `high` that has ticks only at whole numbers."""
+    # With at most 8 ticks, a range of over 10 has whole steps. plots.js has the same rule.
+    step = 1 if high - low <= 10 else None
+    return axis(title, range=[low, high], tickformat=",d", dtick=step, nticks=8)
+
+
 def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
     known = [value for value in values if value and value > 0] or [1.0]
     low, high = math.log10(min(known)) - 0.2, math.log10(max(known)) + 0.2
@@ -110,7 +117,14 @@ def log_axis(title: str, values: Iterable[Any], **more: Any) -> Chart:
     elif high - low > 0.9:
         step = "D2"  # Ticks at 1, 2 and 5 times each power of ten.
     ticks = {"dtick": step, "tickformat": "~s"}
-    return axis(title, type="log", range=[low, high], **ticks, **more)
+    return axis(title, type="log", range=[low, high], **ticks | more)
+
+
+def log_axis_from_one(title: str, values: Sequence[float]) -> Chart:
+    """A logarithmic axis for counts or factors, which are at least 1."""
+    if max(values, default=1) < 10:
+        values = [1, 10]  # A shorter range would get ticks such as 0.8 and 1.5.
+    return log_axis(title, values)
 
 
 def time_axis(title: str, values: Iterable[Any]) -> Chart:

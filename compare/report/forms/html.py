@@ -1,6 +1,7 @@
 """A document as a page, which is one file that needs no network, and as a notebook shows it."""
 
 import json
+import re
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from compare.report.document import CaseList, Document, Gallery, Plot
 from solvers.compiled.cache import compiled_folder
@@ -39,12 +41,18 @@ def _templates() -> jinja2.Environment:
         bytecode_cache=_TemplateCache(str(compiled_folder() / f"jinja{jinja2.__version__}")),
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["breakable"] = _breakable
     return environment
+
+
+def _breakable(label: str) -> Markup:
+    """A label that may wrap after each folder or option, and so need not break inside a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[:,/])", label))
 
 
 def render_html(document: Document) -> str:
     data: dict[str, Any] = {"plots": [], "groups": []}
-    scripts = [_file("drawing.js")]
+    has_dialog = False
     for block in document.blocks():
         if isinstance(block, Plot):
             data["plots"].append(block.chart)
@@ -52,12 +60,19 @@ def render_html(document: Document) -> str:
             data["groups"] = block.groups
         elif isinstance(block, CaseList):
             data |= block.data
-            scripts.append(_file("puzzles.js"))
+            has_dialog = True
+    scripts = [_file("drawing.js")]
+    if has_dialog:
+        scripts.append(_file("puzzles.js"))
     if data["plots"] or data["groups"]:
         scripts += [_plotly_js(), _file("plots.js")]
     page = _templates().get_template("page.html")
     return page.render(
-        document=document, css=_file("page.css"), data=_script_safe(data), scripts=scripts
+        document=document,
+        has_dialog=has_dialog,
+        css=_file("page.css"),
+        data=_script_safe(data),
+        scripts=scripts,
     )
 
 

@@ -63,11 +63,12 @@ function drawGrid(layout, givens, text, { marked = [], broken = [] }) {
 
   for (let i = 1; i < size; i++) rule("", "thin", `M${i * CELL} 0V${size * CELL}M0 ${i * CELL}H${size * CELL}`);
   rule("", "border", `M0 0H${size * CELL}V${size * CELL}H0Z`);
-  for (const [name, cells] of Object.entries(layout.units)) {
-    const kind = name.split(" ")[0];
-    if (kind === "window") cells.forEach((cell) => square(cell, "window"));
-    if (kind === "diagonal") rule(name, kind, `M${centre(cells[0])}L${centre(cells.at(-1))}`);
-    else rule(name, kind === "window" ? "frame" : "region", outline(cells, size, 0));
+  for (const [kind, units] of Object.entries(layout.units)) {
+    for (const [name, cells] of Object.entries(units)) {
+      if (kind === "window") cells.forEach((cell) => square(cell, "window"));
+      if (kind === "diagonal") rule(name, kind, `M${centre(cells[0])}L${centre(cells.at(-1))}`);
+      else rule(name, kind === "window" ? "frame" : "region", outline(cells, size, 0));
+    }
   }
   for (const [name, [cells, value, operator]] of Object.entries(layout.cages)) {
     const [x, y] = centre(cells[0]).map((middle) => middle - CELL / 2);
@@ -117,10 +118,10 @@ function drawAssignment(text, { marked = [], broken = [] }) {
 }
 
 // The problem itself, or with `answer` what a solver made of it.
-function drawProblem(puzzle, statement, answer) {
+function drawProblem(statement, answer) {
   const layout = data.layouts[statement.layout];
-  const text = answer ? puzzle.texts[answer.text] : puzzle.givens;
+  const text = answer ? data.texts[answer.text] : statement.givens;
   if (answer && !text) return "";
-  if (layout.size) return drawGrid(layout, puzzle.givens, text, answer ?? {});
+  if (layout.size) return drawGrid(layout, statement.givens, text, answer ?? {});
   return answer ? drawAssignment(text, answer) : drawModel(layout);
 }

@@ -22,9 +22,10 @@ function fitPhone(layout) {
   layout.font.size = 11;
   Object.assign(layout.margin, { l: 40, r: 12 });
   layout.legend.font = { size: 10 };
+  layout.xaxis.title.font.size = layout.yaxis.title.font.size = 11;
   if (layout.yaxis2) layout.yaxis2.visible = false;
   const { xaxis } = layout;
-  if (typeof xaxis.dtick === "number") xaxis.dtick = Math.ceil((xaxis.range[1] - xaxis.range[0]) / 4);
+  if (xaxis.type === "log" && typeof xaxis.dtick === "number") xaxis.dtick = Math.ceil((xaxis.range[1] - xaxis.range[0]) / 4);
   if (xaxis.dtick === "D2" && xaxis.range[1] - xaxis.range[0] > 2) xaxis.dtick = 1;
 }
 
@@ -33,11 +34,15 @@ function tickStep([low, high]) {
   return high - low > 2.2 ? Math.ceil((high - low) / 7) : high - low > 0.9 ? "D2" : null;
 }
 
+// The step that styles.py gives to an axis of whole numbers with this range.
+const wholeStep = ([low, high]) => (high - low <= 10 ? 1 : null);
+
 function spaceTicks(plot) {
   for (const name of ["xaxis", "yaxis"]) {
-    const { type, range, dtick, tickmode } = plot._fullLayout[name];
-    if (type !== "log" || tickmode === "array") continue;
-    const step = tickStep(range);
+    const { type, range, dtick, tickmode, tickformat } = plot._fullLayout[name];
+    const isWhole = tickformat === ",d";
+    if ((type !== "log" && !isWhole) || tickmode === "array") continue;
+    const step = isWhole ? wholeStep(range) : tickStep(range);
     if (step !== (tickmode === "linear" ? dtick : null)) {
       // Other labels may move the margins, and Plotly then leaves the data where it was.
       const ticks = { [`${name}.dtick`]: step, [`${name}.tickmode`]: step ? "linear" : "auto" };
@@ -64,12 +69,12 @@ function standalone(plot, name, note) {
   return structuredClone({ data: traces, layout: { ...layout, title, height, legend, margin } });
 }
 
-function saveButton(plot, name, fullName, note, format) {
+function saveButton(plot, name, fullName, fullNote, format) {
   const button = element("button", "save", format.toUpperCase());
   button.ariaLabel = `Save ${name} as ${format.toUpperCase()}`;
   const scale = format === "png" ? 3 : 1;
   button.onclick = () => {
-    const figure = standalone(plot, fullName(), note);
+    const figure = standalone(plot, fullName(), fullNote());
     const filename = fullName().toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
     Plotly.downloadImage(figure, { format, filename, scale, width: SAVED_WIDTH, height: figure.layout.height });
   };
@@ -81,27 +86,34 @@ function saveButton(plot, name, fullName, note, format) {
 function addFigure(place, figure, groupName, choices = []) {
   const plot = element("div", "plot");
   const named = (title) => [groupName, title].filter(Boolean).join(": ");
-  const title = figure.choice ? figure.title.split(":")[0] : figure.title;
+  const title = figure.heading ?? figure.title;
   const select = element("select", "", ...choices.map((each) => new Option(each.choice)));
   const shown = () => (figure.choice ? choices[select.selectedIndex] : figure);
-  const button = (format) => saveButton(plot, named(title), () => named(shown().title), figure.note, format);
+  const fullNote = () => [shown().note, ...(shown().footnotes ?? [])].join(" ");
+  const button = (format) => saveButton(plot, named(title), () => named(shown().title), fullNote, format);
+  const caption = element("figcaption", "note", figure.note);
+  const drawShown = () => {
+    caption.textContent = shown().note;
+    return draw(plot, shown());
+  };
   const frame = element("figure", "", element("header", "", element("h3", "", title), element("span", "buttons", button("svg"), button("png"))));
   if (figure.choice) {
     const steps = choices.map((each) => each.data.flatMap((trace) => trace.x).length);
     select.selectedIndex = steps.indexOf(Math.max(...steps)); // it has most to show
-    select.onchange = () => draw(plot, shown());
+    select.onchange = drawShown;
     frame.append(element("p", "", element("label", "choice", "problem ", select)));
   }
   plot.style.minHeight = `${figure.layout.height}px`;
   place.append(frame);
-  const drawIt = figure.pair ? pairChooser(frame, plot, figure) : () => draw(plot, shown());
-  frame.append(element("div", "scroll", plot), element("figcaption", "note", figure.note));
+  const drawIt = figure.pair ? pairChooser(frame, plot, figure) : drawShown;
+  if (figure.pair && data.trials) caption.append(element("span", "screen", ` Each point opens its ${data.noun}.`));
+  frame.append(element("div", "scroll", plot), caption);
   return drawIt;
 }
 
 function pairChooser(frame, plot, figure) {
-  const { cases, solvers } = currentGroup().points;
-  const labels = solvers.map(([label]) => label);
+  const { trials, names, solvers } = currentGroup().points;
+  const labels = solvers.map((solver) => solver.label);
   const picked = [0, 1].map((side) => (labels.includes(chosen[side]) ? chosen[side] : undefined));
   const selects = ["scatter-x", "scatter-y"].map((id, side) => {
     const select = element("select", "", ...labels.map((label) => new Option(label, label)));
@@ -111,8 +123,9 @@ function pairChooser(frame, plot, figure) {
     return select;
   });
   async function drawPair() {
-    await draw(plot, scatter(figure, cases, selects.map((select) => solvers[select.selectedIndex])));
-    plot.on("plotly_click", ({ points }) => openPuzzle(data.cases[points[0].customdata], selects.map((select) => select.value)));
+    await draw(plot, scatter(figure, names, selects.map((select) => solvers[select.selectedIndex])));
+    if (!data.trials) return; // The page has no table of puzzles, and so no dialog.
+    plot.on("plotly_click", ({ points }) => openTrial(trials[points[0].customdata], selects.map((select) => select.value)));
   }
   plot.id = "scatter";
   frame.append(element("p", "", element("label", "", "across ", selects[0]), " ", element("label", "", "up ", selects[1])));
@@ -120,13 +133,12 @@ function pairChooser(frame, plot, figure) {
 }
 
 // The figure from points.py with the points of this pair. A time is a number, and a failure a word.
-function scatter(figure, cases, pair) {
-  const sides = pair.map(([label, column]) => ({ ...data.solvers.find((solver) => solver.label === label), ...column }));
+function scatter(figure, names, sides) {
   const known = sides.flatMap((side) => side.times).filter((time) => typeof time === "number");
   const [least, edge] = known.length ? [Math.min(...known), 3 * Math.max(...known)] : [0.1, 1];
   const { data: traces, layout } = structuredClone(figure);
   for (const trace of traces.slice(0, 3)) Object.assign(trace, { x: [], y: [], text: [], customdata: [], hoverinfo: "text" });
-  cases.forEach((number, i) => {
+  names.forEach((puzzleName, i) => {
     const times = sides.map((side) => side.times[i]);
     if (times.includes(null)) return;
     const [x, y] = times.map((time) => (typeof time === "number" ? time : edge));
@@ -135,8 +147,8 @@ function scatter(figure, cases, pair) {
       `${name}: ${typeof times[side] === "number" ? spellTime(times[side]) : times[side]}${paused.includes(i) ? " (paused)" : ""}`);
     trace.x.push(x);
     trace.y.push(y);
-    trace.customdata.push(number);
-    trace.text.push([data.cases[number].name.replace(/.*#/, "#"), ...lines].join("<br>"));
+    trace.customdata.push(i);
+    trace.text.push([puzzleName, ...lines].join("<br>"));
   });
   const range = [Math.log10(least) - 0.2, Math.log10(edge) + 0.2];
   [layout.xaxis, layout.yaxis].forEach((axis, side) => {
@@ -159,6 +171,7 @@ async function drawGroup() {
     if (group !== currentGroup()) return;
     await drawIt();
   }
+  await leading;
   document.body.dataset.drawn = byId("plot-group").selectedIndex;
 }
 
@@ -170,13 +183,15 @@ onbeforeprint = () => {
 };
 onafterprint = () => document.querySelectorAll(".main-svg").forEach((svg) => svg.removeAttribute("viewBox"));
 
-document.querySelectorAll(".plot-place").forEach((place, number) => {
+// All frames are placed before any is drawn, since a plot takes its width from the finished layout.
+const drawers = [...document.querySelectorAll(".plot-place")].map((place, number) => {
   place.style.minHeight = "";
-  addFigure(place, data.plots[number], "")();
+  return addFigure(place, data.plots[number], "");
 });
+const leading = Promise.all(drawers.map((drawIt) => drawIt()));
 if (data.groups.length) {
   byId("plot-group").onchange = drawGroup;
   drawGroup();
 } else {
-  document.body.dataset.drawn = "";
+  leading.then(() => (document.body.dataset.drawn = ""));
 }

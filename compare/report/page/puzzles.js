@@ -1,15 +1,23 @@
 // The table of puzzles, and the dialog that shows one.
 const MAX_COLUMNS = 10; // of solvers; the filter brings any other into view
 const grids = data.layouts.some((layout) => layout.size);
-const reasonOf = (answer) => data.reasons[answer?.reason] ?? "";
-const severity = (answer) => answer?.reason ?? data.reasons.length;
-const layoutOf = (puzzle) => data.layouts[puzzle.statements[0].layout];
+const NOT_NOTABLE = data.reasons.length - 1;
+const severity = (answer) => answer?.reason ?? NOT_NOTABLE;
+const isGrid = (statement) => Boolean(data.layouts[statement.layout].size);
+const answersOf = (solves) => solves.map((number) => data.solves[number]);
 const timeOf = (answer) => (answer.status === "timeout" ? "≥ " : "") + spellTime(answer.wall_s ?? 0);
+
+const remarks = (answer) => [
+  answer.status === "feasible" && answer.at_limit && "timeout",
+  answer.count,
+  answer.unconfirmed && "unconfirmed",
+];
 
 function solverName(solver) {
   const mark = element("i", solver.look[1]);
   mark.style.background = solver.look[0];
-  return element("span", "solver", mark, element("span", "", solver.label));
+  const parts = solver.label.split(/(?<=[:,/])/).flatMap((part) => [part, element("wbr", "")]); // It wraps at these.
+  return element("span", "solver", mark, element("span", "", ...parts));
 }
 
 function commandBox(command, commit) {
@@ -34,6 +42,8 @@ function answerPanel(puzzle, answer, solver) {
   const statement = puzzle.statements[answer.statement ?? 0];
   const value = answer.objective && `value ${answer.objective}`;
   const facts = [
+    answer.repeat && `${data.repeat} ${answer.repeat}`,
+    answer.solver_seed && `seed ${answer.solver_seed}`,
     answer.bound && `bound ${answer.bound}`,
     answer.cpu_s && `CPU ${spellTime(answer.cpu_s)}`,
     answer.build_s && `stating the model ${spellTime(answer.build_s)}`,
@@ -41,60 +51,79 @@ function answerPanel(puzzle, answer, solver) {
     "guesses" in answer && `guesses=${answer.guesses}`,
     answer.counters,
   ];
+  // A solve that ended at the time limit needs that same limit.
+  const limits = ["timeout", "feasible"].includes(answer.status) ? solver.exact : solver.roomy;
+  const command = [statement.command, limits, answer.flags].filter(Boolean).join(" ");
   return element(
     "div", "",
     element("h4", "", solverName(solver)),
-    element("p", answer.status, [answer.status, value, timeOf(answer), answer.count, answer.unconfirmed && "unconfirmed"].filter(Boolean).join(", ")),
-    drawProblem(puzzle, statement, answer),
+    element("p", answer.status, [answer.status, value, timeOf(answer), ...remarks(answer)].filter(Boolean).join(", ")),
+    drawProblem(statement, answer),
     element("p", answer.status, answer.detail ?? ""),
     element("p", "note", facts.filter(Boolean).join(", ")),
     answer.paused ? element("p", "note", "Paused: for most of this time the machine ran something else.") : "",
-    solver.exact ? commandBox(`${statement.command} ${["timeout", "feasible"].includes(answer.status) ? solver.exact : solver.roomy}`, solver.commit) : "",
+    solver.exact ? commandBox(command, solver.commit) : "",
   );
 }
 
-// The solvers whose labels are in `first` come first, and then the worst answers.
-function openPuzzle(puzzle, first = []) {
-  const { size } = layoutOf(puzzle);
-  const about = new Set([puzzle.place !== puzzle.name && puzzle.place, puzzle.kind, puzzle.level, size && `${puzzle.clues} clues`, puzzle.about]);
-  const answers = data.solvers.map((solver, i) => [puzzle.answers[i], solver]).filter(([answer]) => answer);
+function statementPanel(puzzle, statement) {
+  const { name, place, kind, level, clues, about } = statement;
+  const facts = new Set([place !== puzzle.name && place, kind, level, isGrid(statement) && `${clues} clues`, about]);
+  return element(
+    "div", "",
+    element("h4", "", name ? `As ${name}` : isGrid(statement) ? "The puzzle" : "The problem"),
+    element("p", "", [...facts].filter(Boolean).join(", ")),
+    drawProblem(statement),
+  );
+}
+
+// Shows a case with one solve of each solver, and says in `which` what repeats these are. The solvers whose
+// labels are in `first` come first, and then the worst answers.
+function openCase({ case: number, solves }, which, first) {
+  const puzzle = data.cases[number];
+  const { size } = data.layouts[puzzle.statements[0].layout];
+  const answers = answersOf(solves).map((answer, i) => [answer, data.solvers[i]]).filter(([answer]) => answer);
   const place = ([answer, solver]) => (first.includes(solver.label) ? -1 : severity(answer));
   answers.sort((a, b) => place(a) - place(b));
-  byId("case-name").textContent = puzzle.name;
+  byId("case-name").textContent = data.repeat ? `${puzzle.name}, ${which}` : puzzle.name;
   byId("case-grids").style.setProperty("--width", !size || size > 12 ? "24rem" : "15.5rem");
   byId("case-grids").replaceChildren(
-    ...puzzle.statements.map((statement) => element(
-      "div", "",
-      element("h4", "", statement.name ? `As ${statement.name}` : size ? "The puzzle" : "The problem"),
-      element("p", "", [...about].filter(Boolean).join(", ")),
-      drawProblem(puzzle, statement),
-    )),
+    ...puzzle.statements.map((statement) => statementPanel(puzzle, statement)),
     ...answers.map(([answer, solver]) => answerPanel(puzzle, answer, solver)),
   );
   byId("case").showModal();
   byId("case").scrollTop = 0;
 }
 
-const rows = data.listed.map((number, place) => {
-  const puzzle = data.cases[number];
-  const worst = Math.min(...puzzle.answers.map(severity));
-  const blamed = data.solvers.filter((_, i) => puzzle.answers[i]?.reason === worst).map((solver) => solver.label);
-  const reason = data.reasons[worst] ?? "";
+// A point of a plot and a link to a fault each stand for one repeat, and open that one.
+function openTrial(number, first) {
+  const trial = data.trials[number];
+  openCase(trial, `${data.repeat} ${answersOf(trial.solves).find(Boolean).repeat}`, first);
+}
+
+const rows = data.listed.map((listed, place) => {
+  const puzzle = data.cases[listed.case];
+  const answers = answersOf(listed.solves);
+  const worst = Math.min(...listed.reasons);
+  const blamed = data.solvers.filter((_, i) => listed.reasons[i] === worst).map((solver) => solver.label);
+  const reason = data.reasons[worst];
   const why = reason && `${reason === "hard" ? "hard for" : `${reason}:`} ${blamed.length > 2 ? `${blamed.length} solvers` : blamed.join(", ")}`;
-  const keys = [puzzle.name, place, puzzle.level, puzzle.clues, ...puzzle.answers.map((a) => (a?.status === "solved" ? (a.wall_s ?? 0) : 1e9 - severity(a)))];
-  return { puzzle, reason, why, keys };
+  const [{ level, clues }] = puzzle.statements;
+  const keys = [puzzle.name, place, level, clues, ...answers.map((a) => (a?.status === "solved" ? (a.wall_s ?? 0) : 1e9 - severity(a)))];
+  return { listed, puzzle, answers, reason, why, keys };
 });
 
-// All the words must fit the puzzle and one of its answers. "#3" is that number and no other. A
-// solver's name fits the answers that are notable, and a word that is a whole name fits no other.
-function fits({ puzzle }, words, named) {
-  const about = [puzzle.name, puzzle.place, puzzle.kind, puzzle.level, puzzle.about].join(" ");
-  return puzzle.answers.some((answer, i) => {
+// All the words must fit the puzzle and one solver's repeats of it. "#3" is that number and no other. A
+// solver's name fits where that solver is notable, and a word that is a whole name fits no other.
+function fits({ listed, puzzle, answers }, words, named) {
+  const about = [puzzle.name, ...puzzle.statements.flatMap((each) => [each.place, each.kind, each.level, each.about])];
+  return answers.some((answer, i) => {
     const label = data.solvers[i].label.toLowerCase();
-    const text = [about, answer?.status, reasonOf(answer), answer?.detail, reasonOf(answer) && label].join(" ").toLowerCase();
+    const isNotable = listed.reasons[i] < NOT_NOTABLE;
+    const text = [...about, listed.words[i], answer?.detail, isNotable ? label : ""].join(" ").toLowerCase();
     return words.every((word) => {
-      if (/^#\d+$/.test(word)) return puzzle.place.split(" ").includes(word);
-      return named.includes(word) ? word === label && (reasonOf(answer) || words.length > 1) : text.includes(word);
+      if (/^#\d+$/.test(word)) return puzzle.statements.some(({ place }) => place.split(" ").includes(word));
+      return named.includes(word) ? word === label && (isNotable || words.length > 1) : text.includes(word);
     });
   });
 }
@@ -118,17 +147,21 @@ function heading(name, column) {
   return made;
 }
 
-function tableRow({ puzzle, reason, why }, columns, first) {
+function answerCell(answer) {
+  if (!answer) return element("td", "");
+  const notes = [answer.objective && `value ${answer.objective}`, ...remarks(answer), answer.paused && "paused"];
+  const text = answer.status === "solved" ? timeOf(answer) : answer.status;
+  return element("td", answer.status, text, ...notes.filter(Boolean).map((note) => element("small", "", note)));
+}
+
+function tableRow({ listed, puzzle, answers, reason, why }, columns, first) {
+  const [statement] = puzzle.statements;
   const row = element("tr", "", element("th", "left", puzzle.name), element("td", `left ${reason}`, why));
-  row.append(element("td", "left", puzzle.level));
-  if (grids) row.append(element("td", "", layoutOf(puzzle).size ? puzzle.clues : ""));
-  for (const answer of columns.map((i) => puzzle.answers[i])) {
-    const text = !answer ? "" : answer.status === "solved" ? timeOf(answer) : answer.status;
-    const notes = [answer?.objective && `value ${answer.objective}`, answer?.count, answer?.unconfirmed && "unconfirmed", answer?.paused && "paused"].filter(Boolean);
-    row.append(element("td", answer?.status ?? "", text, ...notes.map((note) => element("small", "", note))));
-  }
+  row.append(element("td", "left", statement.level));
+  if (grids) row.append(element("td", "", isGrid(statement) ? statement.clues : ""));
+  row.append(...columns.map((i) => answerCell(answers[i])));
   row.tabIndex = 0;
-  row.onclick = () => openPuzzle(puzzle, first);
+  row.onclick = () => openCase(listed, `each solver's worst ${data.repeat}`, first);
   row.onkeydown = (event) => {
     if (event.key === "Enter" || event.key === " ") (event.preventDefault(), row.click());
   };
@@ -160,7 +193,7 @@ byId("case").onmousedown = (event) => {
   const inside = event.x >= box.left && event.x <= box.right && event.y >= box.top && event.y <= box.bottom;
   if (!inside) byId("case").close();
 };
-for (const button of document.querySelectorAll("button[data-case]")) {
-  button.onclick = () => openPuzzle(data.cases[button.dataset.case], [button.dataset.solver]);
+for (const button of document.querySelectorAll("button[data-trial]")) {
+  button.onclick = () => openTrial(button.dataset.trial, [button.dataset.solver]);
 }
 showRows();

@@ -52,8 +52,8 @@ class Figures:
         return Gallery(groups)
 
     def plotted(self) -> list[int]:
-        """The cases that a point of some plot opens."""
-        return [case for view in self.views for case in points.plotted_cases(view)]
+        """The trials that a point of some plot opens."""
+        return [trial for view in self.views for trial in points.plotted_trials(view)]
 
     def prefix(self, name: str) -> str:
         return f"{name}: " if len(self.by_group) > 1 else ""

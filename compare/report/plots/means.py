@@ -12,6 +12,8 @@ from compare.analysis.ranking import RankingRow
 from compare.analysis.solves import rows_of
 from compare.report import rankings
 from compare.report.caveats import adapter_notes, note_sentences
+from compare.report.names import Names
+from compare.report.plots.overlaps import line_chart
 from compare.report.plots.view import View
 from compare.report.styles import (
     MAX_DRAWN,
@@ -21,68 +23,114 @@ from compare.report.styles import (
     chart,
     cut,
     error_bars,
-    log_axis,
+    log_axis_from_one,
     numbers,
     plain,
     rows_axis,
     time_axis,
+    whole_axis,
 )
 from compare.text import duration
 
-_MEAN = "time (geometric mean)"
+_MEAN = "typical time (geometric mean)"
 # This stands for a mark with no time, so that the plotted line has a gap there.
 _GAP = defaultdict[str, float](lambda: math.nan)
 _MARKS = (
     "Answers and timeouts, with a 95% interval where there is enough for one. "
     "An open mark means that the solver failed on some."
 )
+_NO_MARK = "A solver has no mark if it was wrong, or if its time would hide its failures."
 
 
 def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Chart:
     """All rankings in one picture."""
     traces = []
     for solver in best_first[:MAX_DRAWN]:
-        if any(solver in group.timed for group in groups):
-            marks = [_mark(group, solver) if solver in group.timed else _GAP for group in groups]
-            trace = _marks(styles, solver, list(range(len(groups))), marks, "x")
-            traces.append(trace | {"mode": "lines+markers"})
-    _dodge(traces, "y", 0.5)
+        marks = [_mark(g, solver) if _has_a_mark(g, solver) else _GAP for g in groups]
+        if any(mark is not _GAP for mark in marks):
+            traces.append(_marks(styles, solver, list(range(len(groups))), marks, "x"))
+    _dodge(traces, "y", 0.6)
     times = [value for trace in traces for value in trace.pop("extent")]
-    y, height = rows_axis([plain(g.kind if g.name != g.set else g.name) for g in groups], 50)
-    note = f"{_MARKS} Where lines cross, the order changes.{cut(best_first)}"
+    labels = [group.kind for group in groups]
+    if len(set(labels)) < len(groups):
+        labels = [group.name for group in groups]
+    y, height = rows_axis(list(map(plain, labels)), 36)
+    note = _note(groups) + cut(best_first)
     return chart("Ranking by kind", note, traces, time_axis(_MEAN, times), y, height)
 
 
 def ranking(view: View) -> Chart:
     group = view.group
     notes = adapter_notes(group)
+    names = Names(view.study)
     traces = []
     labels = []
+    reasons = []
     for place, row in enumerate(group.ranking):
-        label = f"{row.rank}. {plain(row.solver)}"
+        labels.append(f"{row.rank}. {plain(names.short(row.solver))}")
         if row.solver in notes:
-            label += "*"
-        if row.solver in view.study.wrong:
-            label += " (wrong)"
-        labels.append(label)
-        if row.solver in group.timed:
+            labels[-1] += "*"
+        if _has_a_mark(group, row.solver):
             traces.append(_marks(view.styles, row.solver, [place], [_mark(group, row.solver)], "x"))
+        else:
+            reasons.append(_in_place_of_a_mark(group, row, place))
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis(labels, 30 if len(labels) <= 12 else 16)
     x = time_axis(_MEAN, times)
     x["side"] = "top" if len(labels) > 30 else "bottom"  # The page scrolls a long ranking.
-    figure = chart("Ranking", "", traces, x, y, height, legend=False)
+    figure = chart("Ranking", _note([group]), traces, x, y, height, legend=False)
+    figure["layout"]["annotations"] = reasons
     # The figures stand in a column of their own on the right, where no mark can cover them.
     words = [_figures_beside(group, row) for row in group.ranking]
     figure["layout"]["yaxis2"] = y | {"ticktext": words, "overlaying": "y", "side": "right"}
     figure["layout"]["yaxis2"] |= {"showgrid": False, "automargin": True, "matches": "y"}
     if traces:  # Plotly draws an axis only if some trace uses it.
         figure["data"].append({"x": [], "y": [], "yaxis": "y2"})
-    return figure | {"note": " ".join([_MARKS, *note_sentences(notes)])}
+    # The page has these footnotes below its overview, but a saved plot must take them along.
+    starred = {names.short(solver): text for solver, text in notes.items()}
+    return figure | {"footnotes": note_sentences(starred)}
+
+
+def _has_a_mark(group: Group, solver: str) -> bool:
+    """Whether a solver's typical time can be drawn without making it look better than it is.
+
+    A solver that answers only the easy puzzles is often the quickest on them. So one that answered
+    fewer than the first is drawn only if its failures are timeouts, which its time includes, and
+    that time is the longer.
+    """
+    if solver not in group.timed or solver in group.wrong:
+        return False
+    row, first = group.row_of(solver), group.ranking[0]
+    if row.result_key() <= first.result_key():
+        return True
+    timed = group.timed[solver]
+    return timed.solves == row.solves and timed.geomean.value > first.geomean.value
+
+
+def _note(groups: list[Group]) -> str:
+    """The note under a ranking, which explains only what these rankings have."""
+    note = "Further left is quicker. A bar is a 95% interval."
+    rows = [(row, _has_a_mark(group, row.solver)) for group in groups for row in group.ranking]
+    if any(has_a_mark and row.answered < row.solves for row, has_a_mark in rows):
+        note += " An open mark means that the solver failed on some."
+    if not all(has_a_mark for _, has_a_mark in rows):
+        note += f" {_NO_MARK}"
+    return note
+
+
+def _in_place_of_a_mark(group: Group, row: RankingRow, place: int) -> Chart:
+    """Words at the slow end of a solver's row, which say why it ranks where it does."""
+    text = f"answered only {row.answered:,} of {row.solves:,}"
+    if row.solver in group.wrong:
+        text = "gave a wrong answer"
+    at_the_right = {"xref": "paper", "x": 1, "xanchor": "right", "y": place}
+    return {"text": text, "showarrow": False, "bgcolor": "white", **at_the_right}
 
 
 def _figures_beside(group: Group, row: RankingRow) -> str:
-    text = _typical(_mark(group, row.solver)) if row.solver in group.timed else "no time"
+    if not _has_a_mark(group, row.solver):
+        return ""
+    text = _typical(_mark(group, row.solver))
     if row.answered < row.solves:
         text += f" ({row.answered:,}/{row.solves:,})"
     return text
@@ -92,24 +140,27 @@ def breakdown(view: View, column: str, name: str) -> Chart | None:
     bins = curves.bins(view.leading_solves, column)
     if bins is None or (column == "clues" and view.group.kind == "model"):
         return None
-    table, x = curves.breakdown(view.leading_solves, bins), axis(name)
+    table = curves.breakdown(view.leading_solves, bins)
     if column == "level":
         levels = sorted(set(table["bin"]), key=rankings.level_order)
         table["bin"] = table["bin"].map(levels.index)
         labels = [plain(level) or "(none)" for level in levels]
-        x |= {"tickvals": list(range(len(levels))), "ticktext": labels}
-    return _means(view, f"By {name}", table, x, 0.4)
+        x = axis(name, tickvals=list(range(len(levels))), ticktext=labels)
+    else:
+        room = max(0.5, (bins.max() - bins.min()) / 25)
+        x = whole_axis(name, float(bins.min() - room), float(bins.max() + room))
+    return _means(view, f"By {name}", _MARKS, table, x, 0.4)
 
 
 def families(view: View) -> list[Chart]:
     note = "Where lines cross, another solver becomes the quicker. An open mark reached the "
-    note += f"time limit. A size at which a solver ended otherwise has no mark.{view.cut}"
+    note += "time limit. A size at which a solver ended otherwise has no mark."
     title = "Time to a proof" if view.group.optimises else "Time"
     charts = []
     for family, table in curves.families(view.group, view.study).items():
         rest = f" against size: {family}" if family else " against size"
         x = _size_axis(table["bin"])
-        charts.append(_means(view, title + rest, table, x) | {"note": note})
+        charts.append(_means(view, title + rest, note, table, x))
         if (table["guesses"] > 0).any():
             charts.append(_guesses(view, "Guesses" + rest, table.sort_values("bin"), x))
     return charts
@@ -123,12 +174,14 @@ def _guesses(view: View, title: str, table: pd.DataFrame, x: Chart) -> Chart:
             trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
             trace |= {"x": own["bin"].tolist(), "y": numbers(own["guesses"] + 1)}
             data.append(trace | {"customdata": own["guesses"].round().tolist()})
-    y = log_axis("guesses + 1", [value for trace in data for value in trace["y"]])
+    y = log_axis_from_one("guesses + 1", [value for trace in data for value in trace["y"]])
     note = "Each solver counts in its own way. A size that it did not always answer has no mark."
-    return chart(title, note + view.cut, data, x, y)
+    return line_chart(title, note + view.cut, data, x, y)
 
 
-def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 0) -> Chart:
+def _means(
+    view: View, title: str, note: str, table: pd.DataFrame, x: Chart, room: float = 0
+) -> Chart:
     """A plot of mean times from a table made by `breakdown`, whose bins are positions along `x`."""
     rows, data = rows_of(table.sort_values("bin")), []
     for solver in view.leading:
@@ -137,7 +190,7 @@ def _means(view: View, title: str, table: pd.DataFrame, x: Chart, room: float = 
             data.append(trace | {"mode": "lines+markers"})
     _dodge(data, "x", room)
     y = time_axis(_MEAN, [value for trace in data for value in trace.pop("extent")])
-    return chart(title, f"{_MARKS}{view.cut}", data, x, y)
+    return line_chart(title, note + view.cut, data, x, y)
 
 
 def _mark(group: Group, solver: str) -> dict[str, Any]:

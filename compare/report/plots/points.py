@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from compare.analysis import curves, findings
+from compare.analysis.solves import rows_of
+from compare.report.cases import case_name
 from compare.report.plots.view import View
 from compare.report.styles import (
     GREY,
     Chart,
     chart,
-    log_axis,
+    log_axis_from_one,
     numbers,
     plain,
     time_axis,
@@ -35,7 +37,7 @@ def guesses(view: View) -> Chart:
         trace |= {"x": numbers(guesses[row, own] + 1), "y": numbers(trials.time[row, own])}
         data.append(trace | {"customdata": guesses[row, own].tolist(), "opacity": 0.75})
     note = "Answers of the solvers that count guesses; each counts in its own way."
-    x = log_axis("guesses + 1", [value for trace in data for value in trace["x"]])
+    x = log_axis_from_one("guesses + 1", [value for trace in data for value in trace["x"]])
     drawn = sum(len(trace["x"]) for trace in data)
     note = f"{note} {view.sampled(drawn, int((guesses[rows] >= 0).sum()))}{view.cut}"
     y = time_axis("time", [value for trace in data for value in trace["y"]])
@@ -76,23 +78,34 @@ def scatter(view: View) -> Chart | None:
     return chart("One against another", note, data, across, up) | {"pair": True}
 
 
-def plotted_cases(view: View) -> list[int]:
-    return view.group.trials.case[view.shown].tolist() if len(view.group.solvers) > 1 else []
+def plotted_trials(view: View) -> list[int]:
+    """The trials of the scatter plot. A point is one repeat of a puzzle, and opens that repeat."""
+    if len(view.group.solvers) < 2:
+        return []
+    solves = view.group.trials.solve[:, view.shown].max(axis=0)
+    return [int(trial) for trial in view.group.solves["trial"].iloc[solves]]
 
 
 def for_any_pair(view: View) -> dict[str, Any]:
     """What the page needs to plot any two solvers against each other."""
     trials, solves = view.group.trials, view.group.solves
     statuses, paused = solves["status"].array, findings.paused(solves).to_numpy()
-    columns = {}
+    solvers = []
     for solver in view.group.solvers:
         row = trials.solvers.index(solver)
         at = trials.solve[row, view.shown]
         answered = trials.answered[row, view.shown]
         times = numbers(trials.time[row, view.shown])
         outcomes = zip(at, answered, times, statuses.take(at).tolist(), strict=True)
-        columns[solver] = {
+        column = {
+            "label": solver,
+            "name": plain(solver, 48),
+            "look": view.styles.look(solver),
             "times": [None if i < 0 else time if ok else word for i, ok, time, word in outcomes],
             "paused": np.flatnonzero(paused[at]).tolist(),
         }
-    return {"cases": plotted_cases(view), "solvers": list(columns.items())}
+        solvers.append(column)
+    puzzles = view.study.puzzles.loc[trials.case[view.shown]]
+    columns = ["set", "index", "shuffle", "kind", "id", "formulation"]
+    names = [plain(case_name(row), 48) for row in rows_of(puzzles[columns])]
+    return {"trials": plotted_trials(view), "names": names, "solvers": solvers}

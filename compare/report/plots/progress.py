@@ -7,13 +7,18 @@ import numpy as np
 from compare.analysis import quality
 from compare.report.breakdowns import MAX_ROWS, middle, name_of
 from compare.report.figures import GAP_TARGETS
+from compare.report.plots.overlaps import line_chart
 from compare.report.plots.view import View
-from compare.report.styles import Chart, axis, chart, numbers, time_axis
+from compare.report.styles import Chart, axis, numbers, time_axis, whole_axis
 from compare.verify.fault import FaultKind
 from compare.verify.status import FOUND
 from solvers.problems.objective import Value
 
 MAX_STEPS = 80  # the most steps that are drawn of one curve
+# A bound is left out while it is further from a solver's final value than this many times that
+# value. A first bound may be just the limit of an integer type, which would flatten all the curves.
+FAR_OFF = 10
+_OBJECTIVES = "Objective against time"
 
 
 def mean_gap(view: View) -> Chart:
@@ -32,7 +37,7 @@ def mean_gap(view: View) -> Chart:
     note = f"How far a solver's value is from {target}, as a mean over the problems. "
     note += f"It is 100% without a solution. Lower and further left is better.{view.cut}"
     y = axis("mean primal gap", tickformat=".0%", range=[-0.03, 1.03])
-    return chart("Mean gap against time", note, data, time_axis("time", times), y)
+    return line_chart("Mean gap against time", note, data, time_axis("time", times), y)
 
 
 def objectives(view: View) -> list[Chart]:
@@ -53,10 +58,15 @@ def objectives(view: View) -> list[Chart]:
         data = [trace for solve in drawn for trace in _traces(view, solve, paths)]
         x = time_axis("time", [time for trace in data for time in trace["x"]])
         data += _known_value(own.iloc[0], [time for trace in data for time in trace["x"]])
-        y = axis(f"objective ({own['sense'].iloc[0]})", tickformat=",~r", **_range(data))
+        values = [value for trace in data for value in trace["y"]]
+        y = _objective_axis(f"objective ({own['sense'].iloc[0]})", values)
+        bounds = [paths["bound"].get(solve.name, []) for solve in drawn]
+        remark = ""
+        if any(_near(solve, path) != path for solve, path in zip(drawn, bounds, strict=True)):
+            remark = f" Early bounds that are off by over {FAR_OFF} times the value are left out."
         name = name_of(view.study, own)
-        figure = chart(f"Objective against time: {name}", note, data, x, y)
-        charts.append(figure | {"choice": name})
+        figure = line_chart(f"{_OBJECTIVES}: {name}", note + remark, data, x, y)
+        charts.append(figure | {"choice": name, "heading": _OBJECTIVES})
     return charts
 
 
@@ -93,20 +103,29 @@ def _traces(view: View, solve: Any, paths: dict[str, dict[int, Any]]) -> list[Ch
     if solve.fault == FaultKind.UNCONFIRMED:
         symbols[-1] += "-open"
     values["marker"] |= {"symbol": symbols, "opacity": 1, "line": {"width": 1, "color": colour}}
-    bounds = paths["bound"].get(solve.name)
+    bounds = _near(solve, paths["bound"].get(solve.name, []))
     return [values, steps(bounds, "lines", "bound") | {"showlegend": False}] if bounds else [values]
 
 
-def _range(data: list[Chart]) -> Chart:
-    """The range of the y axis. It covers only each solver's last bound, since an early one is often
-    so far off that it would flatten the curves of the solutions.
-    """
-    values = [y for trace in data for y in trace["y"][0 if trace["showlegend"] else -1 :]]
-    if not values or max(map(abs, values)) > 1e300:
-        return {}
-    room = (max(values) - min(values)) / 12
-    if all(isinstance(value, int) for value in values):
+def _near(solve: Any, bounds: quality.Curve) -> quality.Curve:
+    """The bounds of a solve that are not FAR_OFF. Its last bound is always kept."""
+    if not bounds:
+        return []
+    _, last = bounds[-1]
+    reach = FAR_OFF * max(abs(solve.objective), abs(last), 1)
+    return [(time, bound) for time, bound in bounds if abs(bound - solve.objective) <= reach]
+
+
+def _objective_axis(title: str, values: list[Value]) -> Chart:
+    """An axis that covers all these values and bounds."""
+    # A browser cannot tell neighbouring integers apart beyond about 1e15.
+    if not values or max(map(abs, values)) > 1e15:
+        return axis(title, tickformat="~g")
+    low, high = min(values), max(values)
+    room = (high - low) / 12
+    if all(value % 1 == 0 for value in values):
         room = max(1, room)
-    elif quality.ties(min(values), max(values)):
-        room = abs(values[0]) / 12 or 1
-    return {"range": [min(values) - room, max(values) + room]}
+        return whole_axis(title, low - room, high + room)
+    if quality.ties(low, high):
+        room = abs(low) / 12 or 1
+    return axis(title, tickformat=",.12~r", range=[low - room, high + room])

@@ -8,17 +8,19 @@ from compare.analysis import curves
 from compare.analysis.ranking import VIRTUAL_BEST
 from compare.analysis.solves import rows_of
 from compare.report.figures import times
+from compare.report.plots.overlaps import line_chart
 from compare.report.plots.view import View
 from compare.report.styles import (
     GREY,
     Chart,
     axis,
     chart,
-    log_axis,
+    log_axis_from_one,
     numbers,
     plain,
     rows_axis,
     time_axis,
+    whole_axis,
 )
 from compare.text import duration, plural
 
@@ -35,16 +37,16 @@ def cactus(view: View) -> Chart:
             data.append(curve | {"x": ranks.tolist()})
     what = "proofs" if view.group.optimises else "answers"
     note = f"Each solver's {what}, quickest first. Lower and further right is better."
-    x = axis(what, range=[0, view.trials * 1.03], tickformat=",d")
+    x = whole_axis(what, 0, view.trials * 1.03)
     y = time_axis("time for each", [time for trace in data for time in trace["y"]])
-    return chart("Cactus", f"{note} {view.steps}{_greyed(view)}", data, x, y)
+    return line_chart("Cactus", f"{note} {view.steps}{_greyed(view)}", data, x, y)
 
 
 def profile(view: View) -> Chart | None:
     if len(view.group.solvers) < 2:
         return None
     lines, data = curves.profile(view.group.trials), []
-    end = max([2.0, *(1.5 * factors[-1] for factors, _ in lines.values() if len(factors))])
+    end = max([10.0, *(1.5 * factors[-1] for factors, _ in lines.values() if len(factors))])
     for solver in view.group.solvers:
         factors, shares = lines[solver]
         if len(factors):  # every curve runs to the edge
@@ -52,8 +54,9 @@ def profile(view: View) -> Chart | None:
             data.append(_curve(view, solver, [*factors, end], [*shares, shares[-1]], hover))
             data[-1]["line"]["shape"] = "hv"
     note = "The share answered within a factor of the quickest solver. Higher is better."
-    x, y = log_axis("factor", [1, end]), axis("answered", tickformat=".0%", range=[0, 1.04])
-    return chart("Performance profile", f"{note} {view.steps}{_greyed(view)}", data, x, y)
+    x = log_axis_from_one("factor", [1, end])
+    y = axis("answered", tickformat=".0%", range=[0, 1.04])
+    return line_chart("Performance profile", f"{note} {view.steps}{_greyed(view)}", data, x, y)
 
 
 def distribution(view: View) -> Chart:
@@ -76,7 +79,7 @@ def orientation(view: View) -> Chart | None:
     data, y, height = _boxes(view, table, times, "puzzle", puzzles)
     note = "A puzzle's slowest shuffle over its fastest, with a timeout at the limit. Near 1, "
     note += "the solver does not care how a puzzle is turned. Timing noise is part of it."
-    x = log_axis("slowest / fastest", [1, *table["most"]])
+    x = log_axis_from_one("slowest / fastest", [1, *table["most"]])
     figure = chart("Orientation", note, data, x, y, max(height, 340), legend=False)
     figure["layout"]["hovermode"] = "y"
     return figure
@@ -85,7 +88,9 @@ def orientation(view: View) -> Chart | None:
 def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
     trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
     trace["marker"]["maxdisplayed"] = 5
-    if solver not in (*view.leading, VIRTUAL_BEST):
+    if solver == VIRTUAL_BEST:  # Its marks would cover those of the best solver.
+        trace["mode"] = "lines"
+    elif solver not in view.leading:
         trace |= {"line": {"color": GREY, "width": 0.5}, "showlegend": False}
         trace |= {"mode": "lines"} if len(x) > 1 else {"marker": {"color": GREY}}
     return trace | {"x": numbers(x), "y": numbers(y)}
