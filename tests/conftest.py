@@ -1,6 +1,7 @@
 import contextlib
 import gc
 import os
+import shutil
 import uuid
 
 import pytest
@@ -51,3 +52,13 @@ def own_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("COMPARE_CACHE_DIR", str(cache))
     monkeypatch.delenv("COMPARE_DATA_DIR", raising=False)
     monkeypatch.setenv("COMPARE_TEST_MARK", mark)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. Playwright occupies the thread's event loop, so it ends with each file of tests."""
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)

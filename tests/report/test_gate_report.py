@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from helpers import cli_here, needs
+from pages import opened
 from simulation import simulated
-from test_page import browser, opened  # noqa: F401
 from versions import stored_history
 
 import compare
@@ -77,7 +77,7 @@ def test_a_history_has_the_same_text_from_check_and_report():
 
 
 @pytest.fixture(scope="module")
-def page(browser, gates):  # noqa: F811
+def page(browser, gates):
     with opened(browser, gates["undecided"] / "report.html") as page:
         yield page
 
@@ -121,7 +121,7 @@ def test_the_page_leads_with_the_ratios_of_the_verdict(page, gates):
 
 
 @needs("chromium")
-def test_cannot_tell_looks_like_neither_a_pass_nor_a_failure(page, browser, gates):  # noqa: F811
+def test_cannot_tell_looks_like_neither_a_pass_nor_a_failure(page, browser, gates):
     background = "getComputedStyle(document.getElementById('verdict')).backgroundColor"
     colours = {page.evaluate(background)}
     for name in ("passed", "failed"):
