@@ -12,7 +12,7 @@ from pages import (
     written,
 )
 from stored import model_entry, model_row, stored, stored_models
-from versions import COMMITS, stored_history
+from versions import COMMITS, QUICK, SLOW, stored_history, stored_versions
 
 import compare
 from compare.report.document import (
@@ -158,6 +158,13 @@ def test_a_red_verdict_leads_to_a_disagreement_between_runs(browser):
         said = follow_the_verdict(page)
         assert "solved, value 9" in said
         assert "feasible, value 7" in said
+
+
+def test_a_red_verdict_on_a_slowdown_leads_to_the_findings(browser):
+    run = stored_versions("run", "gate", {"old": QUICK, "new": SLOW})
+    with opened(browser, page_without_plots(run)) as page:
+        page.click("#verdict.bad a")
+        assert page.inner_text("section:target h2") == "Findings"
 
 
 def test_a_document_needs_no_plots_and_no_table_of_puzzles(browser):
