@@ -116,6 +116,23 @@ class Group:
     def row_of(self, solver: str) -> RankingRow:
         return self.ranking[self.solvers.index(solver)]
 
+    def is_flattered(self, solver: str, rival: str = "") -> bool:
+        """Whether a solver's time makes it look better than it is, beside a rival or the first.
+
+        A solver that answers only the easy puzzles is often the quickest on them. So the time of
+        one with worse results is fair only if all its failures are timeouts, which that time
+        includes, and if it is the longer of the two.
+        """
+        row = self.row_of(solver)
+        other = self.row_of(rival) if rival else self.ranking[0]
+        if solver in self.wrong:
+            return True
+        if row.result_key() <= other.result_key():
+            return False
+        is_timed_throughout = solver in self.timed and self.timed[solver].solves == row.solves
+        is_slower = row.geomean.value > other.geomean.value
+        return not (row.answered and is_timed_throughout and is_slower)
+
     def time_to_best_value(self, solver: str) -> Estimate | None:
         """The geometric mean of the times at which a solver reached its final values. It is None
         unless every solve ended with a solution.

@@ -5,7 +5,7 @@ from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.pairs import SMALLEST_CLEAR, SMALLEST_CLEAR_ACROSS_RUNS
 from compare.analysis.study import Study
 from compare.report.caveats import adapter_notes, note_sentences
-from compare.report.document import Block, Cell, Table, note
+from compare.report.document import Block, Cell, Table, Tone, note
 from compare.report.figures import speed_cell
 from compare.report.rankings import MAX_RIVALS
 from compare.text import plural
@@ -38,6 +38,11 @@ def _matchup(group: Group, solver: str, rival: str) -> Cell:
     matchup = group.head_to_head.between(solver, rival)
     cell = speed_cell(matchup) if matchup.puzzles else Cell("no times in common")
     details = [cell.small_print]
+    quicker, slower = (solver, rival) if matchup.ratio > 1 else (rival, solver)
+    if matchup.puzzles and group.is_flattered(quicker, slower):
+        # A colour would make the solver with the worse results look like the winner.
+        cell = cell._replace(tone=Tone.MUTED)
+        details.append("the quicker has worse results")
     if 0 < matchup.puzzles < group.virtual_best.puzzles:
         details.append(f"on {plural(matchup.puzzles, group.noun)}")
     details.append(f"won {matchup.wins:,}, lost {matchup.losses:,}")

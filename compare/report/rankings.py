@@ -98,6 +98,8 @@ def _ranking(study: Study, group: Group) -> Table:
     for row, own in zip(rows, figures, strict=True):
         line = [_name(study, row, is_noted=row.solver in notes), _answers(row)]
         line += [own[heading] for heading in headings]
+        if row.rank and not group.optimises and group.is_flattered(row.solver):
+            line[2:] = [cell._replace(tone=Tone.MUTED) for cell in line[2:]]
         if row.rank is None:
             line = [cell._replace(tone=Tone.MUTED) for cell in line]
         lines.append(line)
@@ -245,6 +247,8 @@ def _legend(study: Study, tables: list[Table]) -> list[str]:
         )
     if any(row.at_limit for group in by_time for row in group.timed.values()):
         sentences.append("≥ marks a lower bound: a timeout counts as the time limit.")
+    if any(group.is_flattered(solver) for group in by_time for solver in group.solvers):
+        sentences.append("The times of a solver that failed more often may hide those failures.")
     if any(row.statuses[Status.STUCK] for group in study.rankings for row in group.ranking):
         sentences.append("A solver is stuck if it stops without an answer, as pure deduction may.")
     if any(len(group.ranking) > 1 for group in study.rankings):

@@ -84,7 +84,7 @@ class _Summary:
 
     def time(self, row: RankingRow) -> Cell:
         """The time is left out where it would make a solver that did worse look like the winner."""
-        if row.solver in self.group.wrong or self.is_quick_but_worse(row, self.best):
+        if self.group.is_flattered(row.solver):
             return NOTHING
         if self.is_timed_to_answers:
             return time_cell(self.group.timed.get(row.solver), TimeStatistic.GEOMEAN)
@@ -96,23 +96,13 @@ class _Summary:
             return self.group.head_to_head.between(row.solver, other.solver)
         return self.group.head_to_head.to_the_same_value(row.solver, other.solver)
 
-    def is_quick_but_worse(self, row: RankingRow, other: RankingRow) -> bool:
-        """Whether a solver's results are worse than another's, though its times do not show it."""
-        if row.result_key() <= other.result_key():
-            return False
-        if not row.answered:
-            return True
-        timed = self.group.timed.get(row.solver)
-        is_timed_throughout = timed is not None and timed.solves == row.solves
-        return not (is_timed_throughout and self.speedup(row, other).ratio < 1)
-
     def is_worse_beyond_a_ratio(self, row: RankingRow, other: RankingRow) -> bool:
         """Whether a ratio of times would miss the point. With an objective it always does if the
         results differ.
         """
         if self.group.optimises:
             return row.result_key() > other.result_key()
-        return self.is_quick_but_worse(row, other)
+        return self.group.is_flattered(row.solver, other.solver)
 
     def comparison(self, row: RankingRow) -> Cell:
         if row.solver in self.group.wrong:

@@ -13,7 +13,7 @@ from stored import model_entry, model_row, stored, stored_models
 
 import compare
 from compare.analysis.study import Study
-from compare.report.document import Cell, Document, Paragraph, Section, Table, Verbatim, cells
+from compare.report.document import Cell, Document, Paragraph, Section, Table, Tone, Verbatim, cells
 from compare.report.forms import latex, markdown
 from compare.report.forms.html import render_html
 from compare.report.forms.terminal import render_terminal
@@ -121,6 +121,15 @@ def test_the_last_solver_does_not_look_like_the_winner():
     assert [cell.text for cell in run.document.overview[0].rows[1]][2:] == [
         *("-", "gave a wrong answer")
     ]
+
+
+def test_nor_is_it_coloured_as_the_faster_in_the_details():
+    ranking, head_to_head = [
+        section.blocks[0] for section in like_the_default_run().document.sections[:2]
+    ]
+    assert {cell.tone for cell in ranking.rows[3][2:]} == {Tone.MUTED}
+    assert {cell.tone for cell in head_to_head.rows[3][1:4]} == {Tone.MUTED}
+    assert {cell.tone for cell in head_to_head.rows[0][2:4]} == {Tone.FASTER}
 
 
 def test_a_slower_solver_with_a_timeout_keeps_its_ratio():

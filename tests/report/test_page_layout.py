@@ -102,7 +102,7 @@ def test_print_cuts_nothing(page):
 
 def test_a_phone_shows_who_is_faster_and_offers_no_drag(phone):
     assert cut_off(phone, "#overview, #head-to-head") == []
-    assert phone.locator(".summary .slower, .matchups :is(.faster, .slower)").count() == 15
+    assert phone.locator(".summary .slower, .matchups td:has-text('won')").count() == 15
     median = phone.locator(".standings th:has-text('median')").bounding_box()
     assert median["x"] + median["width"] <= PHONE["width"]
     assert phone.get_by_text("Drag to zoom").is_hidden()

@@ -1,5 +1,6 @@
 """A document as text for a terminal. The verdict comes at the end, where it stays on the screen."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -141,7 +142,15 @@ def _cell(cell: Cell, width: int) -> list[Text]:
     styled = [(_main_text(cell), _STYLES.get(cell.tone, "")), (one_line(cell.small_print), "dim")]
     lines = []
     for text, style in styled:
-        for line in textwrap.wrap(text, width):
+        for line in _wrapped_in_a_cell(text, width):
             # textwrap counts characters, and some take two places on the screen.
             lines += [Text(piece, style) for piece in chop_cells(line, width)]
     return lines
+
+
+def _wrapped_in_a_cell(text: str, width: int) -> list[str]:
+    """A label may break after each of its options, which is better than before it or inside one."""
+    # textwrap breaks at any blank, so tabs mark those places and are then taken out again.
+    marked = re.sub(r"(?<=[,:/])(?=[^\W\d])", "\t", text) if len(text) > width else text
+    lines = textwrap.wrap(marked, width, expand_tabs=False, replace_whitespace=False)
+    return [line.replace("\t", "") for line in lines]

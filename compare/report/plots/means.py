@@ -92,19 +92,7 @@ def ranking(view: View) -> Chart:
 
 
 def _has_a_mark(group: Group, solver: str) -> bool:
-    """Whether a solver's typical time can be drawn without making it look better than it is.
-
-    A solver that answers only the easy puzzles is often the quickest on them. So one that answered
-    fewer than the first is drawn only if its failures are timeouts, which its time includes, and
-    that time is the longer.
-    """
-    if solver not in group.timed or solver in group.wrong:
-        return False
-    row, first = group.row_of(solver), group.ranking[0]
-    if row.result_key() <= first.result_key():
-        return True
-    timed = group.timed[solver]
-    return timed.solves == row.solves and timed.geomean.value > first.geomean.value
+    return solver in group.timed and not group.is_flattered(solver)
 
 
 def _note(groups: list[Group]) -> str:
