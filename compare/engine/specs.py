@@ -122,6 +122,14 @@ def packed(label: str, name: str, pickled: bytes, folder: str) -> Spec:
     return Spec(one_line(label or name, 200), name, recipe, folder=folder)
 
 
+def split_options(text: str) -> tuple[str, dict[str, str]]:
+    """A spec's text up to its options, and those as they are written."""
+    match = _function(text) or _ADAPTER.fullmatch(text)
+    if not match or match["options"] is None or text.partition(":")[0] in PROGRAMS:
+        return text, {}
+    return text[: match.start("options") - 1], settings_of(match)
+
+
 def is_adapter(text: str) -> bool:
     match = _ADAPTER.fullmatch(text)
     return match is not None and match["name"] in registry.names()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from compare.analysis.ranking import VIRTUAL_BEST
 from compare.analysis.study import Study
+from compare.engine.specs import split_options
 from compare.regression.judgement import Judgement, judge
 from compare.report import (
     breakdowns,
@@ -85,7 +86,18 @@ def _notes(study: Study, names: Names) -> list[Block]:
     for group in study.by_kind:
         said += rankings.what_was_ranked(study, group, names)
     said += known.notes(study)
+    if _is_a_sweep(study):
+        said.append(
+            "The best options of a sweep are chosen on the very problems that rank them, which "
+            "flatters them. `compare tune` judges its choice on problems that it holds out."
+        )
     return [note(sentence) for sentence in dict.fromkeys(said)]
+
+
+def _is_a_sweep(study: Study) -> bool:
+    """Whether some solver is ranked several times, with different options."""
+    specs = {solver.spec for solver, _ in study.solvers.values()}
+    return len({split_options(spec)[0] for spec in specs}) < len(specs)
 
 
 def _sections(study: Study, figures: Figures) -> list[Section]:
