@@ -35,10 +35,11 @@ if TYPE_CHECKING:
     from compare.api.diffing import Diff, diff
     from compare.api.fuzzing import fuzz
     from compare.api.gating import History, gate, history
-    from compare.api.loading import Run, load_puzzles, load_run
+    from compare.api.loading import Run, Tuning, load_puzzles, load_run
     from compare.api.resuming import resume
     from compare.api.running import run
     from compare.api.solving import Solved, solve
+    from compare.api.tuning import tune
 
 # The public names, by their module in compare/api. Each is imported when it is first used, so that
 # `compare --help` does not wait for pandas.
@@ -48,10 +49,11 @@ _MODULES = {
     "diffing": ("Diff", "diff"),
     "fuzzing": ("fuzz",),
     "gating": ("History", "gate", "history"),
-    "loading": ("Run", "load_puzzles", "load_run"),
+    "loading": ("Run", "Tuning", "load_puzzles", "load_run"),
     "resuming": ("resume",),
     "running": ("run",),
     "solving": ("Solved", "solve"),
+    "tuning": ("tune",),
 }
 # `sets` and `solvers` are left out, so that `import *` does not hide the package `solvers`.
 __all__ = [
@@ -64,6 +66,7 @@ __all__ = [
     "Interrupted",
     "Run",
     "Solved",
+    "Tuning",
     "__version__",
     "check",
     "diff",
@@ -75,6 +78,7 @@ __all__ = [
     "resume",
     "run",
     "solve",
+    "tune",
 ]  # fmt: skip
 
 

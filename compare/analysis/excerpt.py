@@ -35,7 +35,7 @@ def excerpt(record: Record, labels: Collection[str], levels: Collection[str] = (
 
 def _of_solvers(record: Record, labels: Collection[str]) -> Record:
     solvers = [solver for solver in record.manifest.solvers if solver.label in labels]
-    record = _with_results(record, record.results["solver"].isin(labels).to_numpy())
+    record = with_results(record, record.results["solver"].isin(labels).to_numpy())
     _hide_who_refuted(record.results)
     return replace(record, manifest=replace(record.manifest, solvers=solvers))
 
@@ -50,7 +50,7 @@ def _hide_who_refuted(results: pd.DataFrame) -> None:
 
 def _of_levels(record: Record, levels: Collection[str]) -> Record:
     chosen = record.puzzles["level"].isin(levels).to_numpy()
-    record = _with_results(record, chosen[record.cases])
+    record = with_results(record, chosen[record.cases])
     # `in_file` keeps each puzzle's row of puzzles.csv, for the commands that reproduce an answer.
     puzzles = record.puzzles[chosen].reset_index(names="in_file")
     sizes = puzzles.groupby("set")["index"].nunique()
@@ -64,7 +64,7 @@ def _of_levels(record: Record, levels: Collection[str]) -> Record:
     return replace(record, manifest=manifest, puzzles=puzzles, cases=cases)
 
 
-def _with_results(record: Record, kept: Values) -> Record:
+def with_results(record: Record, kept: Values) -> Record:
     """The record with only the results that `kept` marks, and only their improvements."""
     rows = record.improvements["row"].to_numpy(int)
     improvements = record.improvements.assign(row=_new_positions(kept)[rows])[kept[rows]]

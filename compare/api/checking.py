@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from compare.api.arguments import checking_arguments
-from compare.api.loading import audited
+from compare.api.loading import TUNING_IS_NO_RUN, audited, stored_tuning
 from compare.errors import BadInput
 from compare.regression.findings import NotComparable
 from compare.regression.judgement import (
@@ -153,6 +153,10 @@ def check(
     if pairs and baseline is not None:
         raise BadInput("give --baseline or --pair OLD NEW, not both")
     record = audited(run)
+    if record.manifest.tuning and (pairs or baseline is not None):
+        raise BadInput(TUNING_IS_NO_RUN.format(record.folder))
+    if record.manifest.tuning:
+        record = stored_tuning(record).record_to_check()
     if baseline is None and _asks_for_its_own_verdict(record.manifest, pairs):
         return Check(judge(record, threshold), strict)
     if threshold is None and baseline is None:
@@ -164,7 +168,10 @@ def check(
     try:
         add_pairs(judgement, pairs)
         if baseline is not None:
-            add_baseline(judgement, audited(baseline))
+            earlier = audited(baseline)
+            if earlier.manifest.tuning:
+                raise BadInput(TUNING_IS_NO_RUN.format(earlier.folder))
+            add_baseline(judgement, earlier)
     except BadInput as error:
         if judgement.verdict is not Verdict.WRONG:
             raise

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from compare.runs.manifest import Manifest
+from compare.runs.tuning import TuningState
 from compare.text import warn
 
 
@@ -23,6 +24,9 @@ class Listener:
 
     def rounded(self, rounds: int) -> None:
         """A gate or a history has done this many rounds, and needs more."""
+
+    def searched(self, state: TuningState, gain: float) -> None:
+        """A tuning goes on. `gain` is what its leader has shown in the search so far."""
 
     def stopped(self) -> None:
         """No solver is running any more."""

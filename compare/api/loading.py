@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ from compare.puzzles.selection import select
 from compare.readers.entry import Entry
 from compare.readers.known import read_known
 from compare.report.contents import document_of, verdict_text
-from compare.report.document import Document
+from compare.report.document import Document, Plot
 from compare.report.forms.html import render_for_notebook, render_html
 from compare.report.forms.latex import render_latex
 from compare.report.forms.markdown import render_markdown
@@ -34,15 +34,23 @@ from compare.runs.audit import audit
 from compare.runs.columns import RESULT_COLUMNS
 from compare.runs.known import check_known
 from compare.runs.record import Record, load_record
+from compare.runs.tuning import Stage
 from compare.text import one_line, warn
 from compare.verify.originals import VerifiableOriginal
 from compare.verify.status import Status
 from solvers import Problem, Puzzle
 from solvers.problems.board import format_grid
 
+if TYPE_CHECKING:
+    from compare.tuning.stored import StoredTuning
+
 # The folders, inside a run's own, for reports on some of its solvers or levels.
 BY_SOLVER = "by-solver"
 BY_LEVEL = "by-level"
+TUNING_IS_NO_RUN = (
+    "{} holds a tuning, whose solvers had different problems and limits; it can be opened only "
+    "alone and whole"
+)
 
 
 class Run:
@@ -116,11 +124,13 @@ class Run:
         """The report's plots, as Plotly figures by title."""
         from plotly.graph_objects import Figure
 
-        charts = Figures(self.study).by_name()
         return {
             name: Figure(chart["data"], chart["layout"] | {"template": "none"}, skip_invalid=True)
-            for name, chart in charts.items()
+            for name, chart in self.charts().items()
         }
+
+    def charts(self) -> dict[str, Any]:
+        return Figures(self.study).by_name()
 
     @cached_property
     def document(self) -> Document:
@@ -176,6 +186,100 @@ class Run:
 
     def _repr_html_(self) -> str:
         return render_for_notebook(self.document)
+
+
+class Tuning(Run):
+    """The folder of a tuning, with its advice.
+
+    `results` and `improvements` have every trial. The rankings have only the held-out pairs.
+    """
+
+    def __init__(self, record: Record) -> None:
+        from compare.report.tuning import TuningReport
+
+        self.stored = stored_tuning(record)
+        self.report = TuningReport(self.stored)
+        super().__init__(Study({record.folder.name: self.stored.held_out_record()}))
+
+    @property
+    def spec(self) -> str:
+        """The spec to use. It is the given one, unless another is clearly better."""
+        return self.stored.solvers[self.stored.conclusion.advised].spec
+
+    @property
+    def changes(self) -> dict[str, str]:
+        """The options in which that spec differs from the given one."""
+        return dict(self.stored.conclusion.advised)
+
+    @property
+    def gain(self) -> float:
+        """The winner's gain on the held-out pairs, advised or not. It is NaN if there are none."""
+        return self.stored.conclusion.gain.value
+
+    @property
+    def gain_low(self) -> float:
+        return self.stored.conclusion.gain.low
+
+    @property
+    def gain_high(self) -> float:
+        return self.stored.conclusion.gain.high
+
+    @property
+    def held_out(self) -> list[str]:
+        """The names of the problems that the search never saw, and that the gain was taken from."""
+        return self.report.held_out_problems()
+
+    @property
+    def rejected(self) -> list[dict[str, str]]:
+        """Each configuration that was wrong or crashed: its spec, status, problem and detail."""
+        return self.report.rejected()
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return self.report.as_json()
+
+    @property
+    def results(self) -> pd.DataFrame:
+        return self.stored.record.results[list(RESULT_COLUMNS)]
+
+    @property
+    def improvements(self) -> pd.DataFrame:
+        return self.stored.record.improvements
+
+    @property
+    def partial(self) -> bool:
+        return self.stored.state.stage is not Stage.DONE
+
+    @property
+    def correct(self) -> bool:
+        """Whether the given spec has no wrong answer."""
+        return not self.stored.ledger.given_is_wrong
+
+    @property
+    def tested(self) -> bool:
+        return self.stored.conclusion.is_a_test
+
+    @property
+    def verdict(self) -> str:
+        return " ".join(paragraph.text for paragraph in self.report.verdict())
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.report.warnings()
+
+    @cached_property
+    def document(self) -> Document:
+        return self.report.document()
+
+    def charts(self) -> dict[str, Any]:
+        plots = [block for block in self.document.blocks() if isinstance(block, Plot)]
+        return {plot.chart["title"]: plot.chart for plot in plots}
+
+
+def stored_tuning(record: Record) -> "StoredTuning":
+    from compare.tuning.stored import StoredTuning  # It imports SciPy, which a run does not need.
+
+    return StoredTuning(record)
 
 
 def _summary_as_csv(summary: pd.DataFrame) -> str:
@@ -237,6 +341,11 @@ def load_run(
     are stored with the runs, which stay as they are.
     """
     records = {name: audited(path) for name, path in _by_name([folder, *others]).items()}
+    for record in records.values():
+        if record.manifest.tuning and (len(records) > 1 or solvers or levels or known or versus):
+            raise BadInput(TUNING_IS_NO_RUN.format(record.folder))
+        if record.manifest.tuning:
+            return Tuning(record)
     if known is not None:
         records = _with_known(records, Path(known))
     all_labels: list[str] = []

@@ -38,17 +38,13 @@ def resume(
     listener: Listener | None = None,
 ) -> Run:
     """Do the solves that a run folder lacks. This runs the solvers that the folder names."""
-    with _opened(Path(folder), "resume") as writer:
-        record = _record(writer, "resume")
+    with opened(Path(folder), "resume") as writer:
+        record = record_of(writer, "resume")
         manifest = record.manifest
-        for source in manifest.sources:
-            # Only the user's own files are checked for changes. A named set has no path, and may
-            # change from one release to the next.
-            if source.path and source.sha256 and source.digest() not in ("", source.sha256):
-                raise BadInput(f"cannot resume: the source {source.path} has changed")
+        check_sources(manifest)
         missing_by_solver = (~record.done()).sum(axis=(0, 1))
         specs = [
-            _spec(writer.folder, manifest, place)
+            stored_spec(writer.folder, manifest, place)
             for place, missing in enumerate(missing_by_solver)
             if missing
         ]
@@ -72,8 +68,8 @@ def extend(
     run.json names the new solvers once they have loaded, and from then on the folder is a partial
     run like any other.
     """
-    with _opened(folder, "extend") as writer:
-        record = _record(writer, "extend")
+    with opened(folder, "extend") as writer:
+        record = record_of(writer, "extend")
         if record.partial:
             raise BadInput(f"{folder} is not finished; first do `{resume_command(folder)}`")
         manifest = record.manifest
@@ -95,25 +91,45 @@ def extend(
 
 
 @contextlib.contextmanager
-def _opened(folder: Path, verb: str) -> Iterator[Writer]:
-    """Lock a run folder for writing."""
+def opened(folder: Path, verb: str, command: str = "run") -> Iterator[Writer]:
+    """Lock a run folder for writing, if it is one for this command."""
     # Locking makes a file, so first make sure that this is a run folder.
-    read_manifest(folder)
+    its_command = "tune" if read_manifest(folder).tuning else "run"
+    if its_command != command:
+        advice = resume_command(folder, its_command)
+        raise BadInput(f"cannot {verb}: {folder} is not from `compare {command}`; try `{advice}`")
     if not (folder / files.RESULTS).is_file():
         raise BadInput(f"cannot {verb}: {folder} is damaged: it has no {files.RESULTS}")
     with contextlib.closing(Writer(folder)) as writer:
         yield writer
 
 
-def _record(writer: Writer, verb: str) -> Record:
+def record_of(writer: Writer, verb: str) -> Record:
     record = load_record(writer.folder)
     if list(record.results) != list(RESULT_COLUMNS):
         raise BadInput(f"cannot {verb}: the columns of {writer.path} have been changed")
     return record
 
 
+def check_sources(manifest: Manifest) -> None:
+    """Only the user's own files are checked for changes. A named set has no path, and may change
+    from one release to the next.
+    """
+    for source in manifest.sources:
+        if source.path and source.sha256 and source.digest() not in ("", source.sha256):
+            raise BadInput(f"cannot resume: the source {source.path} has changed")
+
+
 def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
     """The solves that are left. This also notes the machine, version and jobs in the manifest."""
+    manifest = record.manifest
+    entries = unchanged_entries(record, verb)
+    plan = Plan(entries, manifest.labels, manifest.settings, record.done())
+    note_resumption(manifest, jobs, has_work=plan.missing > 0)
+    return plan, entries
+
+
+def unchanged_entries(record: Record, verb: str) -> list[Entry]:
     manifest = record.manifest
     entries = record.entries(with_code=True)
     for original in record.with_code.values():
@@ -124,11 +140,14 @@ def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry
     if digest_of(entries) != manifest.puzzles_sha256:
         path = record.folder / files.PUZZLES
         raise BadInput(f"cannot {verb}: the puzzles in {path} have changed")
-    plan = Plan(entries, manifest.labels, manifest.settings, record.done())
+    return entries
+
+
+def note_resumption(manifest: Manifest, jobs: int | None, has_work: bool) -> None:
     here = machine.Machine.this()
-    if here not in [manifest.machine, *manifest.resumed_on] and plan.missing:
+    if here not in [manifest.machine, *manifest.resumed_on] and has_work:
         manifest.resumed_on.append(here)
-    if __version__ not in [manifest.compare, *manifest.resumed_with] and plan.missing:
+    if __version__ not in [manifest.compare, *manifest.resumed_with] and has_work:
         manifest.resumed_with.append(__version__)
     if jobs is not None:
         manifest.jobs = check_range("jobs", jobs, MAX_JOBS)
@@ -136,10 +155,9 @@ def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry
         manifest.jobs = max(1, manifest.jobs)
     else:
         manifest.jobs = here.cores
-    return plan, entries
 
 
-def _spec(folder: Path, manifest: Manifest, place: int) -> Spec:
+def stored_spec(folder: Path, manifest: Manifest, place: int) -> Spec:
     """A stored solver, as it was when the run began."""
     solver = manifest.solvers[place]
     home = solver.folder if Path(solver.folder).is_dir() else str(Path.cwd())

@@ -78,7 +78,7 @@ def run(
         if "solvers" not in called:
             solver_folder = str(Path(config).parent.resolve())
         called["config"] = config
-    given.setdefault("command", _as_code(called))
+    given.setdefault("command", as_code(called))
     if "known" in given:
         given["known"] = read_known(Path(given["known"]))
 
@@ -160,6 +160,8 @@ def _like_the_baseline(given: Given, specs: list[Spec], listener: Listener) -> N
         raise BadInput("--like takes its puzzles and seed from the baseline, so do not choose any")
     record = load_record(Path(given["like"]))
     baseline = record.manifest
+    if baseline.tuning:
+        raise BadInput(f"--like repeats a run, and {record.folder} holds a tuning")
     entries = record.entries()
     specs = specs_like(baseline, specs, listener.warn)
     return NewRun(
@@ -226,13 +228,13 @@ def _in_effect(given: Given) -> set[str]:
     return names
 
 
-def _as_code(arguments: Given) -> str:
+def as_code(arguments: Given, function: str = "run") -> str:
     """The call as the report shows it. Problems in memory can be large, and are left out."""
     shown = []
     for name, value in arguments.items():
         text = "..." if name == "puzzles" else _value_as_code(value)
         shown.append(f"{name}={text}")
-    return f"compare.run({', '.join(shown)})"
+    return f"compare.{function}({', '.join(shown)})"
 
 
 def _value_as_code(value: Any) -> str:

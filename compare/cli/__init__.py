@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from compare.cli import check, diff, fuzz, gate, output, report, run, sets, solve, solvers
+from compare.cli import check, diff, fuzz, gate, output, report, run, sets, solve, solvers, tune
 from compare.cli.options import GroupedCommand
 from compare.errors import CannotRun, CompareError, refuse_windows
 from compare.text import one_line
@@ -49,6 +49,7 @@ app.command(cls=check.Comparing)(gate.gate)
 app.command(cls=check.Comparing)(gate.history)
 app.command(cls=check.Comparing)(check.check)
 app.command(cls=GroupedCommand)(diff.diff)
+app.command(cls=GroupedCommand)(tune.tune)
 app.command(cls=GroupedCommand)(fuzz.fuzz)
 app.command(cls=GroupedCommand)(solvers.solvers)
 app.add_typer(sets.app, name="sets")

@@ -11,6 +11,7 @@ from compare.api.listener import Listener
 from compare.report.document import Document
 from compare.report.forms.terminal import WIDTH, render_terminal, wrapped
 from compare.runs.manifest import Manifest
+from compare.runs.tuning import Stage, TuningState
 from compare.text import LONGEST_TEXT, one_line, plural, some, warn
 
 # Progress is logged this often when standard error is not a terminal, and so cannot show a bar.
@@ -89,6 +90,48 @@ class RoundLog(Listener):
         if time.monotonic() > self.logged + LOG_ROUNDS_EVERY_S:
             self.logged = time.monotonic()
             warn(f"not yet clear after {plural(rounds, 'round')}")
+
+
+class TuningProgress(Listener):
+    """The progress of a tuning, on standard error: a bar on a terminal, and otherwise a log."""
+
+    def __init__(self) -> None:
+        self.bar = progress.Progress(
+            progress.BarColumn(16),
+            progress.TextColumn("{task.description}"),
+            console=Console(stderr=True),
+            refresh_per_second=2,
+            transient=True,
+            disable=not sys.stderr.isatty(),
+        )
+        self.task = self.bar.add_task("starting the solver")
+        self.logged = time.monotonic()
+
+    def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
+        assert manifest.tuning is not None
+        state, problems = manifest.tuning, some([str(source) for source in manifest.sources])
+        what = f"{plural(len(state.space), 'option')} of {manifest.solvers[0].spec}"
+        for line in wrapped(f"Tuning {what} on {problems}, within {state.budget:,.0f} s."):
+            warn(line)
+        if not self.bar.disable:
+            self.bar.start()
+
+    def searched(self, state: TuningState, gain: float) -> None:
+        doing = "running the held-out pairs"
+        if state.stage is Stage.SEARCH:
+            tried = plural(len(state.configurations) - 1, "configuration")
+            doing = f"{tried} tried, best gain so far {gain:.2f}"
+        elif state.stage is not Stage.HELD_OUT:
+            doing = "confirming claims"
+        text = f"{state.spent_s:,.0f} of {state.budget:,.0f} s: {doing}"
+        self.bar.update(self.task, total=state.budget, completed=state.spent_s, description=text)
+        if self.bar.disable and time.monotonic() > self.logged + LOG_ROUNDS_EVERY_S:
+            self.logged = time.monotonic()
+            warn(text)
+
+    def stopped(self) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
 
 
 def show(document: Document, report: Path | None = None, verbose: bool = False) -> None:

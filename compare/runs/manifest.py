@@ -17,6 +17,7 @@ from compare.puzzles.selection import Source
 from compare.readers.known import KnownValues
 from compare.runs.columns import FORMAT
 from compare.runs.files import MANIFEST, write_whole
+from compare.runs.tuning import TuningState
 
 UNCOMMITTED = "-dirty"  # This follows the hash of a commit if the work tree has changed since.
 
@@ -27,6 +28,7 @@ class MadeBy(StrEnum):
     RUN = "run"
     GATE = "gate"
     HISTORY = "history"
+    TUNE = "tune"
 
 
 @dataclass
@@ -134,6 +136,8 @@ class Manifest:
     at_once: bool = False  # They ran at the same time, and not in turns.
     profile: list[Growth] = field(default_factory=list)
 
+    tuning: TuningState | None = None  # Only the folder of a tuning has this.
+
     @property
     def labels(self) -> list[str]:
         return [solver.label for solver in self.solvers]
@@ -144,7 +148,7 @@ class Manifest:
     @property
     def compares_versions(self) -> bool:
         """Whether its solvers are versions of one solver, as in a gate or a history."""
-        return self.made_by != MadeBy.RUN
+        return self.made_by in (MadeBy.GATE, MadeBy.HISTORY)
 
     @property
     def is_old_against_new(self) -> bool:

@@ -47,6 +47,34 @@ def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
             setattr(parameters, name, value)
 
 
+def as_python(options: Mapping[str, str]) -> list[str]:
+    """The lines that give a script's `solver` the options of a spec of cpsat.
+
+    The number of workers is always among them, since a script that sets none gets every core.
+    """
+    from ortools.sat.sat_parameters_pb2 import SatParameters  # This is not the native library.
+
+    workers = options.get("num_workers", options.get("num_search_workers", options.get("workers")))
+    lines = [f"solver.parameters.num_workers = {workers or 1}"]
+    for name, text in options.items():
+        if name in ("model", "tuned", "workers", "num_workers", "num_search_workers"):
+            continue
+        target = f"solver.parameters.{name}"
+        default = getattr(SatParameters(), name, None)
+        enum = {} if default is None else _enum_values(SatParameters(), name)
+        if hasattr(default, "extend"):
+            items = [int(item) if item.isdecimal() else item for item in text.split("+")]
+            lines.append(f"{target}.extend({items!r})")
+        elif text.lower() in FLAGS and (isinstance(default, bool) or text.isalpha()):
+            lines.append(f"{target} = {FLAGS[text.lower()]}")
+        elif enum:
+            by_number = {str(number): word for word, number in enum.items()}
+            lines.append(f"{target} = solver.parameters.{by_number.get(text, text.upper())}")
+        else:
+            lines.append(f"{target} = {text}")
+    return lines
+
+
 def merge_text(parameters: Any, text: str) -> None:
     """Set a parameter from a line in protobuf's text format."""
     from google.protobuf import text_format

@@ -22,6 +22,7 @@ SETS = COMMANDS["sets"].commands
 OTHERWISE = {
     "solve": {"words"},  # puzzle
     "run": {"verbose"},  # an argument of the result's `text`
+    "tune": {"format", "verbose"},
     "fuzz": {"kind"},  # kinds
     "gate": {"format", "junit", "verbose"},  # methods of the result
     "history": {"format", "junit", "verbose"},
