@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from compare.api.checking import Check, check
     from compare.api.describing import solvers as solvers
     from compare.api.diffing import Diff, diff
+    from compare.api.explaining import Why, why
     from compare.api.fuzzing import fuzz
     from compare.api.gating import History, gate, history
     from compare.api.loading import Run, Tuning, load_puzzles, load_run
@@ -47,6 +48,7 @@ _MODULES = {
     "checking": ("Check", "check"),
     "describing": ("solvers",),
     "diffing": ("Diff", "diff"),
+    "explaining": ("Why", "why"),
     "fuzzing": ("fuzz",),
     "gating": ("History", "gate", "history"),
     "loading": ("Run", "Tuning", "load_puzzles", "load_run"),
@@ -67,6 +69,7 @@ __all__ = [
     "Run",
     "Solved",
     "Tuning",
+    "Why",
     "__version__",
     "check",
     "diff",
@@ -79,6 +82,7 @@ __all__ = [
     "run",
     "solve",
     "tune",
+    "why",
 ]  # fmt: skip
 
 

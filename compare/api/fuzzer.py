@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
+from compare.diagnosis.parts import parts_of
+from compare.diagnosis.reduction import shrunk
 from compare.engine.lane import Lane
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
-from compare.puzzles.generating import shrinking, traps
+from compare.puzzles.generating import traps
 from compare.readers.entry import Entry
 from compare.verify.status import Status
 from solvers import Problem
@@ -156,7 +158,7 @@ class Fuzzer:
                 return False
             return failure_kind(self.attempt(problem, quick, restart)) == failure.kind
 
-        problem = shrinking.shrunk(failure.problem, fails)
+        problem = shrunk(parts_of(Entry(failure.problem)), fails)
         row = self.attempt(problem, failure.settings, restart=True)
         if failure_kind(row) != failure.kind:
             return False

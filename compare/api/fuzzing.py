@@ -23,7 +23,7 @@ from compare.engine.settings import Settings
 from compare.engine.specs import OneSolver, Spec, parse_spec
 from compare.errors import BadInput, unknown
 from compare.flags import AnyPath, Names
-from compare.puzzles.generating import shrinking, traps, variant_generator
+from compare.puzzles.generating import traps, variant_generator
 from compare.puzzles.generating.generator import board_of
 from compare.report.commands import reproduce, run_words, with_longer_timeout
 from compare.runs.files import grid_field, make_folder, text_field, write_whole
@@ -214,7 +214,7 @@ def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[
     if spec.recipe.kind == "object":
         words = f"files={str(file)!r}, solvers=[{spec.text}], solutions={settings.solutions}"
         command = f"compare.run({words}, jobs=1)"
-    part_kinds = [kind for kind, _ in shrinking.parts(problem)]
+    grid = problem.variant
     return {
         "kind": failure.kind,
         "count": failure.count,
@@ -222,7 +222,7 @@ def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[
         "clues": problem.clues,
         "detail": detail,
         "command": command,
-        "constraints": sum(kind in ("cage", "sign", "constraint") for kind in part_kinds),
+        "constraints": len(grid.cages) + len(grid.less) if grid else len(problem.as_model().trees),
     }
 
 

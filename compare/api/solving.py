@@ -106,7 +106,7 @@ def solve(
         raise BadInput("give --hint or --explain, not both")
     specs = parse_specs([solver], warn) if solver else []
     settings = Settings(timeout=timeout)
-    entry = _first_entry(_selection(puzzle, flags))
+    entry = one_entry(puzzle, flags)
 
     steps = None
     if hint or explain:
@@ -116,6 +116,11 @@ def solve(
     if entry.puzzle.sense:
         return _best_solution(entry, specs, settings, steps, improved)
     return _any_solution(entry, specs, settings, steps)
+
+
+def one_entry(puzzle: Any, flags: dict[str, Any]) -> Entry:
+    """The problem that an argument of `solve` or `why` names, or that their flags choose."""
+    return _first_entry(_selection(puzzle, flags))
 
 
 def _selection(puzzle: Any, flags: dict[str, Any]) -> Selection:
@@ -193,6 +198,7 @@ def _any_solution(
         unique = len(truth.solutions) == 1
     lines = _step_lines(problem, steps)
     lines += words.solution_lines(problem, rows, truth)
+    lines += words.pointer_to_why(rows, has_none=truth.all_of_them and not truth.solutions)
     lines.append(Text(verdict, "bold"))
     return Solved(problem, truth.solutions, unique, verdict, _texts(steps), rows, lines)
 
@@ -235,6 +241,7 @@ def _best_solution(
     if not improved:  # With a callback, the caller has seen the improvements already.
         lines += map(words.improvement_line, improvements)
     lines += words.solution_lines(problem, [row], Search((), False))
+    lines += words.pointer_to_why([row], has_none=row.status == Status.UNSOLVABLE)
     lines.append(Text(verdict, "bold"))
     return Solved(
         problem,

@@ -15,7 +15,20 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from compare.cli import check, diff, fuzz, gate, output, report, run, sets, solve, solvers, tune
+from compare.cli import (
+    check,
+    diff,
+    fuzz,
+    gate,
+    output,
+    report,
+    run,
+    sets,
+    solve,
+    solvers,
+    tune,
+    why,
+)
 from compare.cli.options import GroupedCommand
 from compare.errors import CannotRun, CompareError, refuse_windows
 from compare.text import one_line
@@ -42,8 +55,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command(cls=GroupedCommand)(run.run)
-# A puzzle whose blank is a dash looks like an option, so `solve` sorts out unknown flags itself.
+# A puzzle whose blank is a dash looks like an option, so these sort out unknown flags themselves.
 app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(solve.solve)
+app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(why.why)
 app.command(cls=GroupedCommand)(report.report)
 app.command(cls=check.Comparing)(gate.gate)
 app.command(cls=check.Comparing)(gate.history)

@@ -1,9 +1,5 @@
 """The command `diff`."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +7,7 @@ from typing import Annotated
 import typer
 
 from compare.cli.options import Verbose, option
-from compare.text import one_line, warn
-
-LOG_EVERY_S = 10  # Progress is logged this often when standard error is not a terminal.
+from compare.text import one_line
 
 
 class DiffFormat(StrEnum):
@@ -69,8 +63,9 @@ def diff(
     """
     from compare.api import diffing
     from compare.cli.console import show
+    from compare.cli.status import status_line
 
-    with _progress() as progress:
+    with status_line() as progress:
         result = diffing.diff(
             reference,
             *others,
@@ -91,24 +86,3 @@ def diff(
         if result.is_class:
             print(f"A page for each model: {one_line(str(result.folder / diffing.PAGES))}")
     raise typer.Exit(result.exit_code)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
-    """A function that shows what is being worked on."""
-    from rich.console import Console
-    from rich.text import Text
-
-    if sys.stderr.isatty():
-        with Console(stderr=True).status("", refresh_per_second=2) as status:
-            yield lambda text: status.update(Text(one_line(text)))
-        return
-    logged = time.monotonic()
-
-    def log(text: str) -> None:
-        nonlocal logged
-        if time.monotonic() > logged + LOG_EVERY_S:
-            logged = time.monotonic()
-            warn(text)
-
-    yield log

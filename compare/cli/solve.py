@@ -12,19 +12,21 @@ from compare.cli.options import SPEC, option
 from compare.errors import BadInput, CannotRun, unknown
 from compare.puzzles.choice import NOT_FOR_SOLVING, parse_box
 
+PuzzleArgument = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[PUZZLE]",
+        help="Its cells in reading order, any other form that a file may have, or a file. "
+        "With no puzzle and no source, it is read from a pipe or asked for.",
+        show_default=False,
+    ),
+]
+
 
 @options.with_problem_flags(without=NOT_FOR_SOLVING)
 def solve(
     context: typer.Context,
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[PUZZLE]",
-            help="Its cells in reading order, any other form that a file may have, or a file. "
-            "With no puzzle and no source, it is read from a pipe or asked for.",
-            show_default=False,
-        ),
-    ] = None,
+    words: PuzzleArgument = None,
     solver: Annotated[
         str | None, option(f"{SPEC}. Default: a quick, complete one.", "SPEC")
     ] = None,
@@ -37,15 +39,13 @@ def solve(
 ) -> None:
     """Solve one puzzle or model, and say whether its solution is unique, or the best."""
     # This comes before the slow imports, so that a mistyped flag is reported at once.
-    puzzle: object = _argument(words or [], context)
+    puzzle = puzzle_of(words, context, flags)
 
     from rich.console import Console
 
     from compare.api import solving
     from compare.report.solution import improvement_line
 
-    if puzzle is None and not (flags["sets"] or flags["files"] or flags["models"]):
-        puzzle = _from_standard_input(flags["box"], flags["rules"] or [])
     console = Console(soft_wrap=True)
     solved = solving.solve(
         puzzle,
@@ -61,6 +61,14 @@ def solve(
         raise typer.Exit(1)
     if not solved.tested:
         raise CannotRun("the solver gave no answer: its solve was unsupported or ended in an error")
+
+
+def puzzle_of(words: list[str] | None, context: typer.Context, flags: dict[str, Any]) -> object:
+    """The puzzle in the argument, or on standard input. It is None if a flag names a source."""
+    puzzle = _argument(words or [], context)
+    if puzzle is None and not (flags["sets"] or flags["files"] or flags["models"]):
+        return _from_standard_input(flags["box"], flags["rules"] or [])
+    return puzzle
 
 
 def _from_standard_input(box: str | None, rules: list[str]) -> object:

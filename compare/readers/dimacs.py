@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from compare.readers.entry import Entry
 from compare.readers.found import Bad, Found
@@ -17,6 +17,12 @@ Rows = Iterator[tuple[int, list[str]]]  # each line's number and words
 
 _HEADER = r"p[ \t]+(cnf|edges?|col)[ \t]+(\d{1,18})[ \t]+(\d{1,18})"
 NO_WEIGHTS = "this is weighted MaxSAT, and weights are not read"
+
+
+class DimacsModel(Model):
+    """A model that has one constraint for each clause or edge of a file."""
+
+    line_numbers: Sequence[int] = ()  # the line at which each of them starts
 
 
 def is_dimacs(start: str) -> bool:
@@ -49,6 +55,13 @@ def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
         yield Bad(getattr(error, "line", 0) or line, str(error))
 
 
+def read_text(text: str) -> Model:
+    """The model of a text that is known to be valid."""
+    (entry,) = read_dimacs(enumerate(text.splitlines(), 1), "")
+    assert isinstance(entry, Entry)
+    return entry.puzzle.as_model()
+
+
 def _without_comments(lines: Lines) -> Rows:
     for number, line in lines:
         words = line.split()
@@ -59,10 +72,13 @@ def _without_comments(lines: Lines) -> Rows:
 def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
     clauses: list[Tree] = []
     literals: list[Tree] = []
+    starts = []
     for line, words in rows:
         if words == ["%"]:  # SATLIB's files end with this line.
             break
         for number in _numbers(words, range(-size, size + 1), line):
+            if not literals:
+                starts.append(line)
             if number:
                 literals.append(f"x{number}" if number > 0 else negation(f"x{-number}"))
             else:
@@ -74,16 +90,21 @@ def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
         notes.append("the last clause does not end in 0, and is taken to be whole")
     if len(clauses) != promised:
         raise Unreadable(f"this line promises {promised} clauses, and there are {len(clauses)}")
-    return Model({f"x{n}": range(2) for n in range(1, size + 1)}, clauses, title, notes=notes)
+    model = DimacsModel(
+        {f"x{n}": range(2) for n in range(1, size + 1)}, clauses, title, notes=notes
+    )
+    model.line_numbers = starts
+    return model
 
 
 def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     listed = []
+    edges: dict[tuple[int, ...], int] = {}  # each with its first line
     for line, words in rows:
         if words[0] != "e" or len(words) != 3:
             raise Unreadable("expected an edge, as in `e 1 2`", line)
         listed.append(tuple(sorted(_numbers(words[1:], range(1, size + 1), line))))
-    edges = dict.fromkeys(listed)
+        edges.setdefault(listed[-1], line)
     # Some files list an edge in both directions, and count it once or twice.
     if promised not in (len(listed), len(edges)):
         raise Unreadable(f"this line promises {promised} edges, and there are {len(listed)}")
@@ -97,7 +118,9 @@ def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     if len(different) < len(edges):
         notes.append("an edge from a vertex to itself is ignored")
     used = total([Node("max", tuple(colours)), 1])
-    return Model(colours, different, title, minimize=used, notes=notes)
+    model = DimacsModel(colours, different, title, minimize=used, notes=notes)
+    model.line_numbers = [line for (a, b), line in edges.items() if a != b]
+    return model
 
 
 def _numbers(words: list[str], allowed: range, line: int) -> Iterator[int]:

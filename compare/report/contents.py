@@ -24,6 +24,7 @@ from compare.report.document import Block, Document, Paragraph, Plot, Section, T
 from compare.report.names import Names
 from compare.report.plots import Figures
 from compare.text import plural
+from compare.verify.status import Status
 
 MAX_SETS_IN_TITLE = 4
 
@@ -86,6 +87,7 @@ def _notes(study: Study, names: Names) -> list[Block]:
     for group in study.by_kind:
         said += rankings.what_was_ranked(study, group, names)
     said += known.notes(study)
+    said += _pointers_to_why(study)
     if _is_a_sweep(study):
         said.append(
             "The best options of a sweep are chosen on the very problems that rank them, which "
@@ -98,6 +100,16 @@ def _is_a_sweep(study: Study) -> bool:
     """Whether some solver is ranked several times, with different options."""
     specs = {solver.spec for solver, _ in study.solvers.values()}
     return len({split_options(spec)[0] for spec in specs}) < len(specs)
+
+
+def _pointers_to_why(study: Study) -> list[str]:
+    """Sets of puzzles often have some without a solution on purpose, so those get no pointer."""
+    if study.wrong:
+        return ["`compare why`, with one problem and --solver, narrows a wrong answer down."]
+    may_be_a_mistake = study.noun == "problem" or len(study.puzzles) == 1
+    if may_be_a_mistake and (study.solves["status"] == Status.UNSOLVABLE).any():
+        return ["`compare why` finds what conflicts in a problem that has no solution."]
+    return []
 
 
 def _sections(study: Study, figures: Figures) -> list[Section]:

@@ -78,6 +78,15 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
     )
 
 
+def pointer_to_why(rows: Sequence[Row], has_none: bool) -> list[Text]:
+    """A line that says what `compare why` could add, if it could add anything."""
+    if any(row.status == Status.WRONG for row in rows):
+        return [Text("`compare why` with the same arguments narrows the fault down.", "dim")]
+    if has_none:
+        return [Text("`compare why` with the same problem finds what conflicts.", "dim")]
+    return []
+
+
 def improvement_line(point: Improvement) -> Text:
     return Text(f"{duration(point.time_s):>9}  {point.objective}")
 

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 
 from solvers.contract import SolverFault
 from solvers.cpsat.loading import read_exported
+from solvers.interop.importers import by_constraint
 from solvers.interop.importers.exporting import export
 from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.lines import is_the_users
@@ -122,4 +123,22 @@ def verify(
     ]
 
 
-REQUESTS: dict[str, Callable[..., Any]] = {"run": run, "read": read, "verify": verify}
+def separate(
+    _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], widens: bool
+) -> tuple[Any, ...]:
+    return tuple(by_constraint.separated(rebuilt(files, about), widens))
+
+
+def satisfy(
+    _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], cases: list[Any]
+) -> list[bool]:
+    return by_constraint.satisfied(rebuilt(files, about), cases)
+
+
+def anonymise(_: ReplyFile, files: dict[str, bytes], about: dict[str, Any]) -> bytes:
+    return by_constraint.anonymous_script(rebuilt(files, about)).encode()
+
+
+REQUESTS: dict[str, Callable[..., Any]] = {
+    request.__name__: request for request in (run, read, verify, separate, satisfy, anonymise)
+}

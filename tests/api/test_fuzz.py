@@ -12,8 +12,10 @@ from helpers import FAULTY, cli_here
 
 import compare
 from compare.api.fuzzer import Fuzzer
+from compare.diagnosis.parts import parts_of
+from compare.diagnosis.reduction import shrunk
 from compare.errors import BadInput
-from compare.puzzles.generating import shrinking
+from compare.readers.entry import Entry
 from solvers import Model, problem_from_json
 
 pytestmark = pytest.mark.usefixtures("shared_references")
@@ -94,7 +96,7 @@ def test_shrinking_keeps_only_what_matters():
     def holds(smaller):
         return "b < c" in smaller.constraints and 4 in smaller.variables["c"]
 
-    smallest = shrinking.shrunk(model, holds)
+    smallest = shrunk(parts_of(Entry(model)), holds)
     assert (smallest.constraints, list(smallest.variables), smallest.clues) == (
         ("b < c",),
         ["b", "c"],

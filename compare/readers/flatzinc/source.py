@@ -41,6 +41,17 @@ def masked(text: str) -> str:
     return _COMMENT_OR_STRING.sub(blank, text)
 
 
+def without_comments(text: str) -> str:
+    """Like `masked`, but each string keeps its quotes, so that it is still part of its item."""
+
+    def blank(found: re.Match[str]) -> str:
+        if found[0].startswith('"'):
+            return f'"{masked(found[0])[2:]}"'
+        return masked(found[0])
+
+    return _COMMENT_OR_STRING.sub(blank, text)
+
+
 def names_in(text: str) -> list[str]:
     return [name.strip("'") for name in re.findall(_NAME, text)]
 
@@ -69,7 +80,7 @@ def declarations(text: str) -> dict[str, SourceDeclaration]:
     """The declarations at the top level of a model, by name."""
     code = masked(text)
     found = {}
-    for start, end in _items(code):
+    for start, end in items(code):
         parts = _DECLARATION.match(code[start:end])
         if parts:
             # This is taken from the unmasked text, since a string can interpolate variables.
@@ -82,7 +93,8 @@ def declarations(text: str) -> dict[str, SourceDeclaration]:
     return found
 
 
-def _items(code: str) -> Iterator[tuple[int, int]]:
+def items(code: str) -> Iterator[tuple[int, int]]:
+    """Where each item of a masked text starts and ends, without its semicolon."""
     start = depth = 0
     for sign in re.finditer(r"[{};]", code):
         if sign[0] == "{":

@@ -1,6 +1,7 @@
 """From the text of an XCSP3 file to a model."""
 
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
 from compare.readers.xcsp3.constraints import FORMS, MEANINGS, objective
 from compare.readers.xcsp3.declarations import Declarations
@@ -21,6 +22,7 @@ class Instance(NamedTuple):
     model: Model
     declared: Declarations
     lines: list[int]  # the line of each constraint of the model
+    elements: list[int]  # the position of each one's element among all those of the file
 
 
 def read_instance(document: str) -> Instance:
@@ -33,12 +35,14 @@ def read_instance(document: str) -> Instance:
     if not declared.domains:
         raise Refusal(root.line, "the instance has no variables")
     trees: list[Tree] = []
+    places: list[Element] = []
     lines: list[int] = []
     for place, stated in unrolled(root.findall("constraints/*"), declared):
         with place.locating_errors():
             for tree in MEANINGS[stated.tag](stated):
                 if declared.checked(tree) != 1:
                     trees.append(tree)
+                    places.append(place)
                     lines.append(place.line)
                 if len(trees) > MAX_CONSTRAINTS:
                     raise ValueError(f"it is past the limit of {MAX_CONSTRAINTS:,} constraints")
@@ -50,4 +54,5 @@ def read_instance(document: str) -> Instance:
     used = {name: values for name, values in declared.domains.items() if name in declared.used}
     with root.locating_errors():
         model = Model(used or declared.domains, trees, helpers=declared.helpers, **goal)
-    return Instance(model, declared, lines)
+    positions = {element: position for position, element in enumerate(root.iter())}
+    return Instance(model, declared, lines, [positions[place] for place in places])

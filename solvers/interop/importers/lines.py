@@ -84,6 +84,12 @@ def logged(method: Callable[..., Any], count: Callable[[Any], int], log: str = "
     return add
 
 
+def forget_lines(model: Any) -> None:
+    """Drop the recorded lines of a model whose constraints are no longer in their places."""
+    for name in [name for name in vars(model) if name.startswith(_LOG)]:
+        delattr(model, name)
+
+
 def lines_of(model: Any, constraints: int, log: str = "") -> SourceLines:
     """The lines that `logged` has recorded for a model that has this many constraints."""
     places = [-1] * constraints

@@ -12,13 +12,14 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from random import Random
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 from solvers.contract import SolverFault
 from solvers.interop.importers.first_solve import SolveCall, texts_of
-from solvers.interop.importers.lines import SourceLine, is_the_users, lines_of
+from solvers.interop.importers.lines import SourceLine, forget_lines, is_the_users, lines_of
 from solvers.interop.importers.python_constraint import Reading, stated_constraints
 from solvers.interop.importers.running import ScriptCall, models_of
 
@@ -47,7 +48,18 @@ def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
             "its script has made another problem this time, as if it read the clock or other "
             "changing data"
         )
+    if "kept" in about:
+        _keep_only(problem, set(about["kept"]))
     return problem
+
+
+def _keep_only(problem: Any, kept: set[int]) -> None:
+    """Remove the other constraints. They are numbered from 0, with those given as text last."""
+    stated = [problem._constraints[place] for place, _, _ in stated_constraints(problem)]
+    texts = enumerate(texts_of(problem), len(stated))
+    problem._constraints = [each for number, each in enumerate(stated) if number in kept]
+    problem._str_constraints = [text for number, text in texts if number in kept]
+    forget_lines(problem)
 
 
 class _Stop(BaseException):
@@ -143,12 +155,23 @@ class UsersConstraints:
             self.rule(constraint, scope, lines.of(place))
             for place, constraint, scope in stated_constraints(problem)
         ]
-        texts = texts_of(problem)
-        lines = lines_of(problem, len(texts), "texts")
-        for place, text in enumerate(texts):
+        # The library may make several rules of one text. This has each rule's constraint.
+        self.owners = list(range(len(self.rules)))
+        self.texts = dict(enumerate(texts_of(problem), len(self.rules)))  # by constraint
+        lines = lines_of(problem, len(self.texts), "texts")
+        for place, (owner, text) in enumerate(self.texts.items()):
             compiled = sys.modules["constraint.parser"].compile_to_constraints([text], self.domains)
             for constraint, scope, _ in compiled:
                 self.rules.append(self.rule(constraint, list(scope), lines.of(place)))
+                self.owners.append(owner)
+
+    @cached_property
+    def scopes(self) -> list[list[int]]:
+        """The indexes of each constraint's variables."""
+        found: dict[int, list[int]] = {owner: [] for owner in [*self.owners, *self.texts]}
+        for owner, rule in zip(self.owners, self.rules, strict=True):
+            found[owner] += rule.places
+        return [list(dict.fromkeys(found[owner])) for owner in sorted(found)]
 
     def rule(self, constraint: Any, scope: list[Any], line: SourceLine | None) -> _Rule:
         """Let a constraint prepare itself and prune domains, as it does before a search."""

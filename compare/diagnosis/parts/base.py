@@ -1,0 +1,155 @@
+"""What the parts of a problem offer, whatever its language."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from solvers import Problem, Solution
+
+# To find out whether a domain matters, it is widened at each end by this and its own width.
+WIDER_BY = 1000
+
+
+@dataclass(frozen=True)
+class Subproblem:
+    """Which parts of a problem are kept. Each part is known by its number, from 0."""
+
+    constraints: Sequence[int]
+    # These variables are kept even if nothing uses them. The others stay only if they are used.
+    variables: Sequence[int] = ()
+    extras: Sequence[int] = ()  # what restricts nothing: the terms of the objective, and hints
+    domains: Mapping[int, Sequence[int]] = field(default_factory=dict)  # narrower ones, by variable
+    widened: Collection[int] = ()  # the variables that get a wider domain
+
+
+class Place(NamedTuple):
+    """Where something was stated."""
+
+    file: str
+    line: int | None  # None if that is not known
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class DeclaredDomain(NamedTuple):
+    text: str  # such as "0..9"
+    place: Place | None = None
+
+
+class Relaxation(NamedTuple):
+    """Constraints as a CP-SAT model, in which some need hold only if their *selector* is true."""
+
+    proto: Any
+    selectors: dict[int, int]  # a literal of the proto, by constraint
+
+
+class Satisfied(NamedTuple):
+    """Some constraints, with the problem that `Parts.model` made of them and a solution of it."""
+
+    constraints: Sequence[int]
+    problem: Problem
+    solution: Solution
+
+
+class Parts:
+    """The constraints of a problem as its user stated them, with its variables and its extras.
+
+    Leaving out a constraint never loses a solution.
+    """
+
+    own_solver = ""  # the spec of the solver to ask about a subproblem that cpsat does not take
+    # The fixed cost of solving a subproblem, as the number of constraints that would cost as much.
+    overhead = 100
+    # These constraints can be in a conflict, but are never dropped or shrunk away, since they say
+    # what the problem is. The rows of a Sudoku are such.
+    rules: frozenset[int] = frozenset()
+
+    def __init__(self, problem: Problem, constraints: int, variables: int, extras: int) -> None:
+        self.problem = problem
+        self.constraints = range(constraints)
+        self.variables = range(variables)
+        self.extras = range(extras)
+
+    @property
+    def whole(self) -> Subproblem:
+        return Subproblem(self.constraints, self.variables, self.extras)
+
+    def by_line(self, constraints: Iterable[int]) -> dict[Hashable, list[int]]:
+        """The constraints, grouped by source line. One whose line is not known is a group alone."""
+        groups: dict[Hashable, list[int]] = defaultdict(list)
+        for constraint in constraints:
+            place = self.place(constraint)
+            groups[place if place.line else constraint].append(constraint)
+        return dict(groups)
+
+    def present(self, subproblem: Subproblem) -> list[int]:
+        """The variables of a subproblem. It always has one, since a problem needs that."""
+        if len(subproblem.variables) == len(self.variables):
+            return list(self.variables)
+        found = set(subproblem.variables)
+        for constraint in subproblem.constraints:
+            found.update(self.scope(constraint))
+        for extra in subproblem.extras:
+            found.update(self.scope_of_extra(extra))
+        return sorted(found) or [0]
+
+    # Describing
+
+    def place(self, constraint: int) -> Place:
+        raise NotImplementedError
+
+    def text(self, constraint: int) -> str:
+        """The text of a constraint's source line, or else of the constraint itself."""
+        raise NotImplementedError
+
+    def meaning(self, constraint: int) -> str:
+        """What tells a constraint from others of its line, such as its numbers. It may be ""."""
+        return ""
+
+    def scope(self, constraint: int) -> Sequence[int]:
+        """The variables of a constraint."""
+        raise NotImplementedError
+
+    def scope_of_extra(self, extra: int) -> Sequence[int]:
+        return ()
+
+    def name(self, variable: int) -> str:
+        """A variable's name as its user wrote it. It is "" for one that is not the user's."""
+        raise NotImplementedError
+
+    def domain(self, variable: int) -> DeclaredDomain | None:
+        """A variable's domain, if it can be widened. That of a Boolean cannot."""
+        return None
+
+    def values(self, variable: int) -> Sequence[int]:
+        """A variable's values, if its domain can be narrowed."""
+        return ()
+
+    # Building
+
+    def model(self, subproblem: Subproblem) -> Problem:
+        """A subproblem in the form that is quickest to solve. Raises ValueError if it has none."""
+        raise NotImplementedError
+
+    def original(self, subproblem: Subproblem) -> Problem:
+        """A subproblem in the problem's own language. Raises ValueError if it is not valid."""
+        return self.model(subproblem)
+
+    def are_valid(self, found: Sequence[Satisfied]) -> list[bool]:
+        """Verify by the original's own rules, where `model` has restated them."""
+        return [True] * len(found)
+
+    def relaxes_exactly(self, constraint: int) -> bool:
+        """Whether this constraint gets a selector, which leaves nothing of it if it is false."""
+        return False
+
+    def relaxation(self, constraints: Sequence[int]) -> Relaxation | None:
+        """These constraints with selectors for those that can take one, if it can be made."""
+        return None
+
+
+def widened(low: int, high: int) -> range:
+    margin = WIDER_BY + high - low
+    return range(low - margin, high + margin + 1)

@@ -1,0 +1,189 @@
+"""Writes the files of `--out`: a small problem on which a solver is wrong, a witness and a script.
+
+Nothing is taken on trust. The problem is read back from its text and given to the solver again,
+in a new process, and the script is run.
+"""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from compare.diagnosis.parts import parts_of
+from compare.diagnosis.reduction import Shrinking
+from compare.diagnosis.why import scripts
+from compare.diagnosis.why.anonymous import ProblemFile, anonymous_files, translated_file
+from compare.diagnosis.why.time_limit import TimeLimit
+from compare.diagnosis.why.wrong_answers import FaultFindings, evidence_of, test_for
+from compare.engine.environments import python_for
+from compare.engine.rows import Row
+from compare.errors import BadInput, CannotRun
+from compare.readers.cp_sat.original import PROTO, CpSatOriginal
+from compare.readers.entry import Entry
+from compare.readers.flatzinc.original import MiniZincOriginal
+from compare.readers.xcsp3.original import Xcsp3Original
+from compare.runs.files import make_folder
+from solvers import Problem
+from solvers.contract import Unsupported
+from solvers.minizinc.outputs import value_of
+
+# Of the ending of `--out`, these are replaced by the one that the language needs.
+SUFFIXES = (".pb.txt", ".pb", ".mzn", ".fzn", ".xml", ".json", ".cnf", ".col", ".py", ".txt")
+START_S = 30  # A script may take this much longer than a solve, to import its library.
+
+Test = Callable[[Problem], Row | None]
+
+
+@dataclass
+class BugReport:
+    """The files that have been written. There are none if the fault went with the user's names."""
+
+    problem: Path | None = None
+    witness: Path | None = None
+    script: Path | None = None
+    # If the solver does not speak the problem's language, the script has a translation.
+    others: list[Path] = field(default_factory=list)
+
+
+def stem_of(out: Path) -> Path:
+    """`--out` without its ending. All the files' names start with this."""
+    ending = next((each for each in SUFFIXES if out.name.endswith(each)), "")
+    return out.with_name(out.name.removesuffix(ending))
+
+
+def check_free(out: Path) -> None:
+    """Refuse to write over any file, which might be the user's own model."""
+    if out.is_dir():
+        raise BadInput(f"--out {out} is a folder; name a file in it, as in {out / 'bug'}")
+    stem = stem_of(out)
+    endings = [*SUFFIXES, ".witness.json", "_show.py"]
+    names = [f"{stem.name}{more}{ending}" for more in ("", "_translated") for ending in endings]
+    for name in names:
+        if stem.with_name(name).exists():
+            raise BadInput(f"{stem.with_name(name)} exists already; choose another --out")
+
+
+def write_report(wrong: FaultFindings, problem: Problem, out: Path, limit: TimeLimit) -> BugReport:
+    with tempfile.TemporaryDirectory(prefix="compare-") as name, test_for(wrong, limit) as test:
+        folder = Path(name)
+        for file in _candidates(problem, folder, test, limit):
+            row = test(file.problem)
+            if row:
+                return ReportWriter(wrong, out, folder).write(file, row, test)
+    return BugReport()
+
+
+def _candidates(
+    problem: Problem, folder: Path, test: Test, limit: TimeLimit
+) -> Iterator[ProblemFile]:
+    """A MiniZinc model holds loops and data, which shrinking leaves whole. So if the fault stays
+    when those are written out as single constraints, they are shrunk once more.
+    """
+    if isinstance(problem, MiniZincOriginal) and problem.is_translatable():
+        flat = _translated(problem, problem.language)
+        if flat and test(flat.problem):
+            parts = parts_of(Entry(flat.problem), unrolls=False)
+            shrinking = Shrinking(parts, parts.whole, lambda each: test(each) is not None)
+            with limit.share(0.5):
+                shrinking.run()
+            yield from _readable(parts.original(shrinking.smallest), folder)
+            yield flat
+    yield from _readable(problem, folder)
+
+
+def _readable(problem: Problem, folder: Path) -> Iterator[ProblemFile]:
+    """The files of a problem, up to one that is no longer valid without the user's names."""
+    with suppress(BadInput):
+        yield from anonymous_files(problem, folder)
+
+
+def _translated(problem: Problem, language: str) -> ProblemFile | None:
+    with suppress(Unsupported, ValueError):
+        return translated_file(problem, language)
+    return None
+
+
+class ReportWriter:
+    """Gathers the files in a temporary folder, where the script is tried, and then moves them."""
+
+    def __init__(self, wrong: FaultFindings, out: Path, folder: Path) -> None:
+        self.wrong = wrong
+        self.out = out
+        self.stem = stem_of(out)
+        self.folder = folder / "report"
+        self.folder.mkdir()
+
+    def write(self, file: ProblemFile, row: Row, test: Test) -> BugReport:
+        names = self.add_problem(self.stem.name, file, row)
+        script = self.add_script(file, names)
+        others: list[str] = []
+        languages = self.wrong.facts.languages
+        if not script and languages and file.problem.form != languages[0]:
+            translated = _translated(file.problem, languages[0])
+            again = translated and test(translated.problem)
+            if translated and again:
+                more = self.add_problem(f"{self.stem.name}_translated", translated, again)
+                script = self.add_script(translated, more)
+                others = list(more) if script else []
+        make_folder(self.stem.parent)
+        return BugReport(
+            self.publish(names[0]),
+            self.publish(names[1]),
+            self.publish(script) if script else None,
+            list(map(self.publish, others)),
+        )
+
+    def add_problem(self, stem: str, file: ProblemFile, row: Row) -> tuple[str, str]:
+        """Write a problem and its witness, and return the names of the two files."""
+        name, content = stem + file.suffix, file.text.encode()
+        if isinstance(file.problem, CpSatOriginal) and self.out.suffix == ".pb":
+            name, content = f"{stem}.pb", file.problem.files[PROTO]
+        (self.folder / name).write_bytes(content)
+        witness = f"{stem}.witness.json"
+        text = json.dumps(_values(file.problem, row), indent=2)
+        (self.folder / witness).write_text(f"{text}\n")
+        return name, witness
+
+    def add_script(self, file: ProblemFile, names: tuple[str, str]) -> str:
+        """Write the script, and return its name if it shows the fault."""
+        wrong = self.wrong
+        text = scripts.script_text(
+            file.problem, wrong.spec, wrong.fault.kind, wrong.solutions, *names
+        )
+        if not text:
+            return ""
+        name = f"{self.stem.name}_show.py"
+        if self.out.suffix == ".py" and self.out.name not in names:
+            name = self.out.name
+        (self.folder / name).write_text(text)
+        command = [python_for(wrong.spec), "-P", str(self.folder / name)]
+        timeout = START_S + wrong.settings.timeout
+        try:
+            done = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=timeout
+            )
+        except subprocess.TimeoutExpired:
+            return ""
+        return name if done.stdout.splitlines()[-1:] == [scripts.SHOWN] else ""
+
+    def publish(self, name: str) -> Path:
+        path = self.stem.with_name(name)
+        try:
+            path.write_bytes((self.folder / name).read_bytes())
+        except OSError as error:
+            raise CannotRun(f"could not write {path}: {error.strerror}") from None
+        return path
+
+
+def _values(problem: Problem, row: Row) -> dict[str, object]:
+    """The witness of a wrong answer, by the names that the problem's file has."""
+    values: dict[str, object] = {}
+    for place, value in enumerate(evidence_of(row)):
+        name, text = problem.value_text(place, value)
+        values[name] = value_of(text)
+    if isinstance(problem, Xcsp3Original):
+        return dict(zip(problem.about["variables"], values.values(), strict=False))
+    return values

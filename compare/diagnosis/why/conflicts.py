@@ -1,0 +1,122 @@
+"""Finding a *conflict*: some constraints that cannot all hold.
+
+A conflict is *minimal* if the rest of it has a solution whichever member is left out.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+
+from compare.diagnosis.parts.base import Satisfied
+from compare.diagnosis.reduction import minimal
+from compare.diagnosis.why.oracle import Oracle
+
+# A member whose solve has run out of time is tried again, with these multiples of the usual time.
+EFFORTS = (1, 4, 16, 64)
+# The search for a conflict on fewer lines ends when its solves have had this many constraints.
+MAX_WORK = 40_000
+
+
+@dataclass
+class Conflict:
+    constraints: list[int]
+    prover: str  # the solver which claims that they have no solution
+    # For each member that is known to be needed, a verified solution of all the others.
+    witnesses: dict[int, Satisfied] = field(default_factory=dict)
+
+    @property
+    def is_minimal(self) -> bool:
+        return self.witnesses.keys() >= set(self.constraints)
+
+
+def minimise(conflict: Conflict, oracle: Oracle, shrunk: Callable[[], None] = lambda: None) -> None:
+    """Make a conflict minimal, in place. It is a conflict at every moment, so this may be stopped.
+
+    `shrunk` is called after each step.
+    """
+    effort = 1
+
+    def holds(fewer: list[int]) -> bool:
+        gone = set(conflict.constraints).difference(fewer)
+        if not gone.isdisjoint(conflict.witnesses):
+            return False
+        response = oracle.ask(sorted(fewer), effort=effort)
+        if response.prover:
+            conflict.constraints = sorted(fewer)
+            conflict.prover = response.prover
+        elif response.satisfied and len(gone) == 1:
+            conflict.witnesses[gone.pop()] = response.satisfied
+        shrunk()
+        return bool(response.prover)
+
+    # A core is a quick first step. It is taken again for as long as that halves the conflict.
+    while len(conflict.constraints) > 2:
+        size = len(conflict.constraints)
+        core = oracle.core(conflict.constraints)
+        if core is None or len(core) == size or not holds(core) or 2 * len(core) > size:
+            break
+    lines = list(oracle.parts.by_line(conflict.constraints).values())
+    minimal(lines, lambda kept: holds([each for line in kept for each in line]))
+    for effort in EFFORTS:  # noqa: B007 (`holds` reads it)
+        if not conflict.is_minimal:
+            minimal(conflict.constraints, holds)
+
+
+def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
+    """Yield ever better minimal conflicts: on fewer lines, or else with fewer constraints.
+
+    A conflict on fewer lines must lack some line of the one in hand. So each of those is left out
+    of the whole problem in turn, and any conflict that remains is treated in the same way.
+    """
+    parts = oracle.parts
+    lines = parts.by_line(parts.constraints)
+
+    def size(conflict: Conflict) -> tuple[int, int]:
+        return len(parts.by_line(conflict.constraints)), len(conflict.constraints)
+
+    best = first
+    most_work = oracle.work + MAX_WORK
+    tried: set[frozenset[Hashable]] = set()
+    enough: list[frozenset[Hashable]] = []  # Without one of these sets of lines, there is none.
+    waiting = deque([(frozenset[Hashable](), first)])
+    while waiting:
+        left_out, conflict = waiting.popleft()
+        # The longest line goes first, since that leaves the smallest problem.
+        for line in sorted(parts.by_line(conflict.constraints), key=lambda key: -len(lines[key])):
+            if size(best)[0] <= 1 or oracle.work > most_work:
+                return
+            without = left_out | {line}
+            if without in tried or any(each <= without for each in enough):
+                continue
+            tried.add(without)
+            rest = sorted(each for key in lines if key not in without for each in lines[key])
+            prover = oracle.ask(rest).prover
+            if not prover:
+                enough.append(without)
+                continue
+            other = Conflict(rest, prover)
+            minimise(other, oracle)
+            waiting.append((without, other))
+            if other.is_minimal and size(other) < size(best):
+                best = other
+                yield best
+
+
+def domains_in(conflict: Conflict, oracle: Oracle) -> Iterator[int]:
+    """Yield the variables whose domains are part of the cause.
+
+    The domains of all the conflict's variables are widened, as far as that leaves it a conflict.
+    Each of the others is named only if widening it too gives a verified solution.
+    """
+    parts = oracle.parts
+    scope = sorted({variable for each in conflict.constraints for variable in parts.scope(each)})
+    variables = [each for each in scope or parts.variables if parts.domain(each)]
+
+    def holds(kept: list[int]) -> bool:
+        return bool(oracle.ask(conflict.constraints, set(variables).difference(kept)).prover)
+
+    needed = minimal(variables, holds)
+    widened = set(variables).difference(needed)
+    for variable in needed:
+        if oracle.ask(conflict.constraints, widened | {variable}).satisfied:
+            yield variable

@@ -1,0 +1,225 @@
+"""Looking into a solver's wrong answer: which switches make it go away, and a small example.
+
+Every answer is judged as in a run, so a fault always rests on the verifier or on a witness.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from compare.diagnosis.parts import Parts, Subproblem
+from compare.diagnosis.reduction import Shrinking
+from compare.diagnosis.why.time_limit import TimeLimit
+from compare.engine.facts import SolverInfo
+from compare.engine.lane import Lane, Setup
+from compare.engine.reference import LEAST_S, Reference
+from compare.engine.rows import Row
+from compare.engine.settings import Settings
+from compare.engine.specs import Spec, labelled
+from compare.engine.worker import Say
+from compare.errors import CompareError
+from compare.readers.cp_sat.original import CpSatOriginal
+from compare.readers.entry import Entry
+from compare.sweeps import settings_of
+from compare.verify import rules
+from compare.verify.fault import Fault, FaultKind
+from compare.verify.status import ANSWERED, Status
+from solvers import Problem, Solution
+from solvers.problems.objective import Value, beats, sign_of
+from solvers.worker.wire import Reply
+
+PATIENCE = 10  # Each later solve gets this many times as long as the wrong one took.
+# A solver that may search differently each time is run this often with each switch.
+REPEATS = 3
+
+
+class Switch(NamedTuple):
+    """One change to how the solver is run."""
+
+    label: str
+    spec: Spec
+    problem: Problem
+
+
+class NoReference(Reference):
+    """A reference that settles nothing, for solves that need only be held to known witnesses."""
+
+    def question(self, *arguments: Any, **keywords: Any) -> None:
+        return None
+
+    def ask(
+        self, name: str, problems: Sequence[Problem], limit: int, timeout: float
+    ) -> list[Reply]:
+        return [Reply(Status.ERROR, 0, 0, note="it was not asked")] * len(problems)
+
+
+@dataclass
+class FaultFindings:
+    """A wrong answer, and what has been found out about it so far."""
+
+    spec: Spec
+    facts: SolverInfo
+    row: Row
+    solutions: int  # how many solutions the solver was asked for
+    start: Subproblem  # the part of the user's problem on which it was given
+    is_repeatable: bool | None = None  # whether it comes again in a new process
+    tried: list[str] = field(default_factory=list)  # the switches that gave an answer
+    blamed: list[str] = field(default_factory=list)  # those with which the fault goes away
+    undecided: list[str] = field(default_factory=list)
+    # This solver is right on the problem, so it can quickly show the fault on a smaller one.
+    control: Spec | None = None
+    smallest: Subproblem | None = None  # the smallest on which the solver is wrong in this way
+    is_minimal: bool = False
+
+    @property
+    def fault(self) -> Fault:
+        assert self.row.fault
+        return self.row.fault
+
+    @property
+    def problem(self) -> Problem:
+        return self.row.entry.puzzle
+
+    @property
+    def settings(self) -> Settings:
+        timeout = max(LEAST_S, PATIENCE * self.row.reply.wall_s)
+        return Settings(solutions=self.solutions, timeout=timeout)
+
+    def is_shown_by(self, row: Row) -> bool:
+        return (
+            row.status == Status.WRONG
+            and row.fault is not None
+            and (row.fault.kind == self.fault.kind)
+        )
+
+
+def solve(lane: Lane, problem: Problem, witness: Solution | None = None) -> Row:
+    """The judged answer of a lane's first solver. Any others are there to refute it."""
+    return lane.solve(Entry(problem, solution=witness))[0]
+
+
+@contextmanager
+def lane_of(
+    specs: Sequence[Spec], settings: Settings, has_references: bool, say: Say = lambda text: None
+) -> Iterator[Lane]:
+    with closing(Lane(Setup(specs, settings), say=say)) as lane:
+        if not has_references:
+            lane.reference = NoReference(settings, lane.stop)
+        yield lane
+
+
+@contextmanager
+def test_for(wrong: FaultFindings, limit: TimeLimit) -> Iterator[Callable[[Problem], Row | None]]:
+    """A function that gives the solver's answer to a problem, if that is wrong in the same way.
+    The solver has one new process for all its calls.
+    """
+    specs = [wrong.spec, wrong.control] if wrong.control else [wrong.spec]
+    with lane_of(specs, wrong.settings, has_references=not wrong.control) as lane:
+
+        def test(problem: Problem) -> Row | None:
+            lane.settings = replace(wrong.settings, timeout=limit.up_to(wrong.settings.timeout))
+            row = solve(lane, problem)
+            return row if wrong.is_shown_by(row) else None
+
+        yield test
+
+
+def try_switches(wrong: FaultFindings, limit: TimeLimit, progress: Say) -> None:
+    """Find the switches with which the answer is right. That tells something only if the answer is
+    wrong each time without them.
+    """
+    repeats = 1 if wrong.facts.deterministic else REPEATS
+
+    def rows_with(spec: Spec, problem: Problem) -> list[Row]:
+        settings = replace(wrong.settings, timeout=limit.up_to(wrong.settings.timeout))
+        with lane_of([spec], settings, has_references=False) as lane:
+            return [solve(lane, problem, wrong.fault.witness) for _ in range(repeats)]
+
+    wrong.is_repeatable = all(map(wrong.is_shown_by, rows_with(wrong.spec, wrong.problem)))
+    if not wrong.is_repeatable:
+        return
+    switches = list(_switches(wrong))
+    wrong.undecided = [switch.label for switch in switches]
+    right: list[tuple[Switch, Value]] = []  # each with the shortfall of its worst answer
+    for switch in switches:
+        progress(f"trying {switch.label}")
+        # A solver may not load with a switch, as when its version lacks that.
+        with suppress(CompareError):
+            rows = rows_with(switch.spec, switch.problem)
+            if all(row.status in ANSWERED for row in rows):
+                right.append((switch, max(map(_shortfall, rows))))
+            elif not any(row.status == Status.WRONG for row in rows):
+                continue
+            wrong.undecided.remove(switch.label)
+            wrong.tried.append(switch.label)
+        # An answer may survive the first witness, and yet be refuted by another switch's.
+        least = min((shortfall for _, shortfall in right), default=0)
+        best = [each for each, shortfall in right if not beats(least, shortfall)]
+        wrong.blamed = [each.label for each in best]
+        controls = [each.spec for each in best if each.spec is not wrong.spec]
+        wrong.control = controls[0] if controls else wrong.control
+
+
+def _shortfall(row: Row) -> Value:
+    """A number that is less for an answer with a better solution, or with more solutions."""
+    problem = row.entry.puzzle
+    if problem.sense and row.answer:
+        return sign_of(problem.sense) * rules.objective_value(problem, row.answer)
+    return -len(row.reply.solutions)
+
+
+def _switches(wrong: FaultFindings) -> Iterator[Switch]:
+    """The switches that the adapter declares, and then the lack of each option that was given."""
+    spec, problem = wrong.spec, wrong.problem
+    if spec.recipe.kind not in ("adapter", "function"):
+        return
+    parts = re.fullmatch(r"(?P<solver>.*?)(?::(?P<options>[\w.]+=.*))?", spec.text)
+    assert parts
+    given = settings_of(parts)
+
+    def with_options(options: dict[str, str]) -> Spec:
+        settings = ",".join(f"{key}={value}" for key, value in options.items())
+        text = f"{parts['solver']}:{settings}" if settings else parts["solver"]
+        return labelled(f"{text} (for comparison)", text, spec.folder)
+
+    for switch in wrong.facts.switches:
+        key, _, value = switch.partition("=")
+        if given.get(key) != value:
+            yield Switch(switch, with_options(given | {key: value}), problem)
+    for key, value in given.items():
+        others = {other: given[other] for other in given if other != key}
+        yield Switch(f"without {key}={value}", with_options(others), problem)
+    if isinstance(problem, CpSatOriginal) and problem.language in wrong.facts.languages:
+        parameters = problem.about["parameters"]
+        for key in [key for key in parameters if key not in given]:
+            others = {other: parameters[other] for other in parameters if other != key}
+            about = problem.about | {"parameters": others}
+            label = f"without the script's {parameters[key].replace(': ', '=')}"
+            yield Switch(label, spec, CpSatOriginal(problem.files, problem.sense, about))
+
+
+def shrink(wrong: FaultFindings, parts: Parts, limit: TimeLimit, progress: Say) -> None:
+    """Shrink the problem while the fault stays. The result is kept even if this is stopped."""
+    with test_for(wrong, limit) as test:
+
+        def holds(problem: Problem) -> bool:
+            progress(f"shrinking: {len(shrinking.smallest.constraints):,} constraints are left")
+            return test(problem) is not None
+
+        shrinking = Shrinking(parts, wrong.start, holds)
+        try:
+            shrinking.run()
+            wrong.is_minimal = True
+        finally:
+            if shrinking.smallest != wrong.start:
+                wrong.smallest = shrinking.smallest
+
+
+def evidence_of(row: Row) -> Solution:
+    """The witness that refutes a wrong answer, or else the answer itself."""
+    assert row.fault
+    if row.fault.kind is FaultKind.BAD_SOLUTION or row.fault.witness is None:
+        return row.answer
+    return row.fault.witness

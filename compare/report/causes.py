@@ -1,0 +1,380 @@
+"""The document of `compare why`, and the same facts as data."""
+
+import re
+import shlex
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from compare.diagnosis.parts import Parts, Subproblem
+from compare.diagnosis.parts.base import DeclaredDomain, Place, Satisfied
+from compare.diagnosis.parts.grids import GridParts
+from compare.diagnosis.why.bug_report import BugReport
+from compare.diagnosis.why.conflicts import Conflict
+from compare.diagnosis.why.dropping import Drop
+from compare.diagnosis.why.investigation import Evidence
+from compare.diagnosis.why.wrong_answers import FaultFindings
+from compare.engine.rows import Row
+from compare.engine.settings import Settings
+from compare.report.commands import solver_words
+from compare.report.document import Block, Document, Paragraph, Tone, Verbatim, note
+from compare.report.forms.terminal import WIDTH
+from compare.report.grids import draw_grid, legend
+from compare.text import listing, one_line, plural, some
+from compare.verify.status import ANSWERED, Status
+
+MAX_LINES = 20  # the most source lines of one list that are printed
+MAX_IN_SENTENCE = 6
+MAX_NAMES = 8
+MAX_EXAMPLES = 3
+LONGEST_SOLUTION = 600  # characters
+LONGEST_FAULT = 200
+INDENT = "    "
+
+
+class CitedLine(NamedTuple):
+    """A source line, and how many of its constraints are meant."""
+
+    file: str
+    line: int | None  # None for a constraint whose line is not known
+    text: str
+    count: int  # type: ignore[assignment]
+    variables: list[str]
+    examples: list[str]  # the first few of those constraints, where the text does not say it all
+
+    @property
+    def place(self) -> str:
+        return str(Place(self.file, self.line))
+
+
+class CitedDomain(NamedTuple):
+    """A domain that is part of the cause, with the variables that have it."""
+
+    domain: str
+    variables: list[str]
+    file: str | None
+    line: int | None
+
+
+def cited_lines(parts: Parts, constraints: Sequence[int]) -> list[CitedLine]:
+    lines = []
+    for number, members in enumerate(parts.by_line(constraints).values()):
+        scope = dict.fromkeys(variable for each in members for variable in parts.scope(each))
+        variables = list(filter(None, map(parts.name, scope)))
+        # A conflict that has not been minimised can have too many lines to describe them all.
+        described = members[:MAX_EXAMPLES] if number < MAX_LINES else []
+        examples = [one_line(parts.meaning(each), 200) for each in described]
+        text = one_line(parts.text(members[0]), 200)
+        examples = [each for each in examples if each not in ("", text)]
+        lines.append(CitedLine(*parts.place(members[0]), text, len(members), variables, examples))
+    return sorted(lines, key=lambda each: (each.line is None, each.file, each.line or 0))
+
+
+def cited_domains(parts: Parts, variables: Sequence[int]) -> list[CitedDomain]:
+    names: dict[DeclaredDomain, list[str]] = defaultdict(list)
+    for variable in variables:
+        domain = parts.domain(variable)
+        assert domain
+        names[domain].append(parts.name(variable))
+    return [
+        CitedDomain(domain.text, own, *(domain.place or (None, None)))
+        for domain, own in names.items()
+    ]
+
+
+def solution_text(parts: Parts, found: Satisfied) -> str:
+    if isinstance(parts, GridParts):
+        return parts.variant.grid_text(found.solution)
+    return found.problem.answer_text(found.solution)
+
+
+def document_of(evidence: Evidence, writes: bool) -> Document:
+    parts = evidence.parts
+    if parts and evidence.wrong:
+        return _wrong_answer(evidence, parts, evidence.wrong, writes)
+    notes: list[Block] = list(map(note, _on_the_solver(evidence.row)))
+    if writes:
+        notes.append(note("No answer was found to be wrong, so --out has written nothing."))
+    if parts and evidence.conflict:
+        return _no_solution(evidence, parts, evidence.conflict, notes)
+    if parts and evidence.solution:
+        verdict = Paragraph(
+            "There is a solution, which has been verified. No constraints conflict."
+        )
+        return Document("Why", [verdict], overview=_solution(parts, evidence.solution), notes=notes)
+    cause = "It was interrupted." if evidence.is_interrupted else "A longer --timeout may tell."
+    failure = f" ({evidence.failure})" if evidence.failure else ""
+    verdict = Paragraph(f"Whether there is a solution is not known{failure}. {cause}", Tone.DOUBT)
+    return Document("Why", [verdict], Tone.DOUBT, notes=notes)
+
+
+def _on_the_solver(row: Row | None) -> list[str]:
+    if not row:
+        return []
+    if row.status not in (*ANSWERED, Status.FEASIBLE):
+        return [f"{row.solver} gave no answer to check ({row.status})."]
+    if row.fault:
+        return [f"Nothing refutes the answer of {row.solver}, but its claim is {row.fault}."]
+    return [f"The answer of {row.solver} is right."]
+
+
+def _solution(parts: Parts, found: Satisfied) -> list[Block]:
+    if isinstance(parts, GridParts):
+        puzzle = parts.original(Subproblem(found.constraints))
+        return [Verbatim(draw_grid(puzzle, found.solution).plain)]
+    text = solution_text(parts, found)
+    if len(text) > LONGEST_SOLUTION:
+        text = f"{text[:LONGEST_SOLUTION].rpartition(' ')[0]} ... (--format json has all of it)"
+    return [Paragraph(text)] if text else []
+
+
+def _listed(lines: Sequence[CitedLine]) -> Verbatim:
+    """Source lines, each with what is known of its constraints."""
+    printed = []
+    for line in lines[:MAX_LINES]:
+        if line.line:
+            printed += [f"{line.count:,} of {line.place}", INDENT + line.text]
+        else:
+            printed.append(line.text)
+        printed += [f"{INDENT}- {example}" for example in line.examples]
+        if line.examples and line.count > MAX_EXAMPLES:
+            printed.append(f"{INDENT}- and {line.count - MAX_EXAMPLES:,} more")
+        shown = " ".join([line.text, *line.examples])
+        if not all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", shown) for name in line.variables):
+            printed.append(f"{INDENT}on {_names(line.variables, WIDTH - 2 * len(INDENT))}")
+    if len(lines) > MAX_LINES:
+        printed.append(f"and {len(lines) - MAX_LINES:,} more, which --format json lists")
+    return Verbatim("\n".join(_cut(line) for line in printed))
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= WIDTH else f"{line[: WIDTH - 3]}..."
+
+
+def _names(names: list[str], width: int = 2 * WIDTH) -> str:
+    """As many of the names as fit, and the number of the others."""
+    texts = (some(names, most) for most in range(MAX_NAMES, 1, -1))
+    return next((text for text in texts if len(text) <= width), some(names, 1))
+
+
+def _in_words(lines: Sequence[CitedLine]) -> str:
+    """Such as "3 of roster.py:7 and 5 of roster.py:10"."""
+    if len(lines) > MAX_IN_SENTENCE or not all(line.line for line in lines):
+        count = sum(line.count for line in lines)
+        return "the constraint above" if count == 1 else f"the {count:,} constraints above"
+    return listing([f"{line.count:,} of {line.place}" for line in lines])
+
+
+# No solution
+
+
+def _no_solution(
+    evidence: Evidence, parts: Parts, conflict: Conflict, notes: list[Block]
+) -> Document:
+    lines = cited_lines(parts, conflict.constraints)
+    overview: list[Block] = []
+    if isinstance(parts, GridParts):
+        overview += _marked_grid(parts, conflict)
+        cause = _clash(parts, conflict)
+    elif lines:
+        overview += [Paragraph("The conflict:"), _listed(lines)]
+        verb = "cannot hold" if len(conflict.constraints) == 1 else "cannot all hold"
+        cause = f"{_in_words(lines)} {verb}"
+    else:
+        cause = "the declarations alone contradict each other"
+    verdict = [Paragraph(f"There is no solution: {cause}.")]
+    verdict += [Paragraph(_domain(each)) for each in cited_domains(parts, evidence.domains)]
+    if evidence.drop:
+        overview += _dropped(parts, evidence.drop)
+    verdict.append(_on_dropping(evidence, parts, conflict))
+    verdict += _on_the_evidence(evidence, conflict)
+    is_sure = all(each.tone is Tone.PLAIN for each in verdict)
+    return Document("Why", verdict, Tone.PLAIN if is_sure else Tone.DOUBT, overview, notes)
+
+
+def _domain(cited: CitedDomain) -> str:
+    declared = f", declared at {Place(cited.file, cited.line)}," if cited.file else ""
+    names = _names(cited.variables)
+    return f"The domain {cited.domain} of {names}{declared} is part of the cause."
+
+
+def _marked_grid(parts: GridParts, conflict: Conflict) -> list[Block]:
+    """The givens of a conflict are marked, and so are the cells of its cages and signs."""
+    clues = [each for each in conflict.constraints if each not in parts.rules]
+    cells = {cell for each in clues for cell in parts.scope(each)}
+    blocks: list[Block] = [Verbatim(draw_grid(parts.problem, parts.variant.givens, cells).plain)]
+    marks = "The cells of the clash are marked with !." if cells else ""
+    notes = f"{legend(parts.variant)} {marks}".strip()
+    return [*blocks, note(notes)] if notes else blocks
+
+
+def _clash(parts: GridParts, conflict: Conflict) -> str:
+    clues = [parts.text(each) for each in conflict.constraints if each not in parts.rules]
+    rules = [parts.text(each) for each in conflict.constraints if each in parts.rules]
+    if not clues:
+        return f"the rules for {listing(rules)} cannot all hold"
+    if not rules:
+        return f"{listing(clues)} {'cannot hold' if len(clues) == 1 else 'clash'}"
+    verb = "clashes" if len(clues) == 1 else "clash"
+    noun = "rule" if len(rules) == 1 else "rules"
+    return f"{listing(clues)} {verb}, by the {noun} for {listing(rules)}"
+
+
+def _dropped(parts: Parts, drop: Drop) -> list[Block]:
+    if isinstance(parts, GridParts):
+        names = listing(list(map(parts.text, drop.constraints)))
+        return [
+            Verbatim(" "),
+            Paragraph(f"A solution without {names}:"),
+            *_solution(parts, drop.rest),
+        ]
+    blocks: list[Block] = [Verbatim(" "), Paragraph("To drop:")]
+    blocks.append(_listed(cited_lines(parts, drop.constraints)))
+    solution = _solution(parts, drop.rest)
+    if solution:
+        blocks += [Verbatim(" "), Paragraph("A verified solution of the rest:"), *solution]
+    return blocks
+
+
+def _on_dropping(evidence: Evidence, parts: Parts, conflict: Conflict) -> Paragraph:
+    drop = evidence.drop
+    if not drop and parts.rules.issuperset(conflict.constraints):
+        return Paragraph("No constraint can be dropped to give it a solution.")
+    if not drop:
+        return Paragraph(f"No set to drop was found{_before_the_end(evidence)}.", Tone.DOUBT)
+    lines = cited_lines(parts, drop.constraints)
+    dropped = f"the {plural(len(drop.constraints), 'constraint')} listed to drop"
+    if len(lines) <= MAX_IN_SENTENCE and all(line.line for line in lines):
+        dropped = _in_words(lines)
+    elif len(lines) <= MAX_IN_SENTENCE and all(len(line.text) < WIDTH / 2 for line in lines):
+        dropped = listing([line.text for line in lines])
+    said = f"Without {dropped}, the rest has a verified solution."
+    if not drop.is_smallest:
+        return Paragraph(f"{said} A smaller set may do as well.", Tone.DOUBT)
+    if len(drop.constraints) > 1:
+        return Paragraph(f"{said} By a proof of cpsat, no smaller set will do.")
+    return Paragraph(said)
+
+
+def _before_the_end(evidence: Evidence) -> str:
+    return " before it was interrupted" if evidence.is_interrupted else " in the time allowed"
+
+
+def _on_the_evidence(evidence: Evidence, conflict: Conflict) -> Iterator[Paragraph]:
+    size, needed = len(conflict.constraints), len(conflict.witnesses)
+    if not conflict.is_minimal:
+        yield Paragraph(
+            f"This is the smallest conflict that was found{_before_the_end(evidence)}, and it may "
+            f"not be minimal: {needed:,} of its {size:,} constraints are known to be needed.",
+            Tone.DOUBT,
+        )
+    elif size:
+        yield Paragraph(
+            "The conflict is minimal: without any one member, the others have a verified solution."
+        )
+    if conflict.is_minimal and not evidence.has_tried_domains:
+        yield Paragraph(f"Not all domains were tried{_before_the_end(evidence)}.", Tone.DOUBT)
+    confirmation = evidence.confirmation
+    prover = confirmation.prover if confirmation else conflict.prover
+    if confirmation and confirmation.confirmed_by:
+        yield Paragraph(
+            f"{prover} proved the conflict, and {confirmation.confirmed_by} confirms it."
+        )
+        return
+    reason = f" ({confirmation.doubt})" if confirmation else _before_the_end(evidence)
+    yield Paragraph(
+        f"The conflict is unconfirmed: {prover} proved it, but no second engine did{reason}.",
+        Tone.DOUBT,
+    )
+
+
+# A wrong answer
+
+
+def _wrong_answer(evidence: Evidence, parts: Parts, wrong: FaultFindings, writes: bool) -> Document:
+    fault = textwrap.shorten(one_line(str(wrong.fault)), LONGEST_FAULT, placeholder=" ...")
+    verdict = [Paragraph(f"The answer of {wrong.spec.label} is wrong ({fault}).", Tone.BAD)]
+    if not evidence.is_wrong_on_the_whole:
+        verdict.append(
+            Paragraph(
+                f"That is on {plural(len(wrong.start.constraints), 'constraint')} of the problem. "
+                "Whether the whole has a solution is not known.",
+                Tone.DOUBT,
+            )
+        )
+    if wrong.is_repeatable is False:
+        said = "It is not wrong each time, so no switch was tried and nothing was shrunk."
+        verdict.append(Paragraph(said, Tone.DOUBT))
+    else:
+        verdict += _on_switches(evidence, wrong)
+        verdict.append(_on_shrinking(evidence, parts, wrong))
+    overview: list[Block] = []
+    if wrong.smallest and isinstance(parts, GridParts):
+        grid = draw_grid(parts.original(wrong.smallest), parts.original(wrong.smallest).known)
+        overview = [Paragraph("The smallest puzzle that shows the fault:"), Verbatim(grid.plain)]
+    elif wrong.smallest and wrong.smallest.constraints:
+        lines = cited_lines(parts, wrong.smallest.constraints)
+        overview = [Paragraph("The constraints that show the fault:"), _listed(lines)]
+    return Document(
+        "Why", verdict, Tone.BAD, overview, _on_files(evidence.bug_report, wrong, writes)
+    )
+
+
+def _on_switches(evidence: Evidence, wrong: FaultFindings) -> Iterator[Paragraph]:
+    if wrong.blamed:
+        which = "this switch" if len(wrong.blamed) == 1 else "each of these switches"
+        yield Paragraph(f"The fault goes away with {which}: {', '.join(wrong.blamed)}.")
+    elif wrong.tried:
+        yield Paragraph(f"The fault stays with each of the switches tried ({len(wrong.tried)}).")
+    elif wrong.is_repeatable and not wrong.undecided:
+        yield Paragraph(f"{wrong.spec.label} has no switches to try.")
+    if wrong.undecided:
+        said = f"No answer came with {', '.join(wrong.undecided)}{_before_the_end(evidence)}."
+        yield Paragraph(said, Tone.DOUBT)
+
+
+def _on_shrinking(evidence: Evidence, parts: Parts, wrong: FaultFindings) -> Paragraph:
+    if not wrong.smallest:
+        when = "" if wrong.is_minimal else _before_the_end(evidence)
+        return Paragraph(f"No smaller problem was found that shows the fault{when}.")
+    left = len(set(wrong.smallest.constraints) - parts.rules)
+    noun = "clue" if isinstance(parts, GridParts) else "constraint"
+    total = len(parts.constraints) - len(parts.rules)
+    said = f"It is still wrong on {left:,} of the {plural(total, noun)}."
+    if wrong.is_minimal:
+        return Paragraph(said)
+    return Paragraph(
+        f"{said} That is the smallest found{_before_the_end(evidence)}, and may not be minimal.",
+        Tone.DOUBT,
+    )
+
+
+def _on_files(report: BugReport | None, wrong: FaultFindings, writes: bool) -> list[Block]:
+    if not writes:
+        return [note("--out FILE writes the small problem for a bug report, without your names.")]
+    if not report:
+        return [Paragraph("Nothing was written, since that did not finish.", Tone.DOUBT)]
+    if not report.problem:
+        said = "Nothing was written: the fault did not show again without your names."
+        return [Paragraph(said, Tone.DOUBT)]
+    files = listing([str(path) for path in (report.problem, report.witness, *report.others)])
+    notes: list[Block] = [Paragraph(f"Wrote {files}. They have your numbers, but not your names.")]
+    if report.script:
+        command = shlex.join(["python", str(report.script)])
+        return [
+            *notes,
+            Paragraph("This shows the fault without compare:"),
+            Verbatim(f"  {command}"),
+        ]
+    flag = "--model" if report.problem.suffix == ".py" else "--file"
+    settings = Settings(solutions=wrong.solutions)
+    words = [
+        "compare",
+        "run",
+        flag,
+        str(report.problem),
+        *solver_words([wrong.spec.text], settings),
+    ]
+    said = "No script could be written that shows the fault without compare. This shows it:"
+    return [*notes, Paragraph(said), Verbatim(f"  {shlex.join(words)}")]
