@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from compare.engine import originals, registry
 from compare.engine.curves import trajectory_of
@@ -240,6 +240,21 @@ class Reference:
     def close(self) -> None:
         for worker in self.workers.values():
             worker.close()
+
+
+class NoReference(Reference):
+    """Leaves every claim open, for solves that need only be held to known witnesses."""
+
+    NOT_ASKED = Search((), False, "no reference was asked")
+
+    def question(self, *arguments: Any, **keywords: Any) -> None:
+        return None
+
+    def search(self, name: str, problems: Any, *arguments: Any, **keywords: Any) -> list[Search]:
+        return [self.NOT_ASKED] * len(problems)
+
+    def search_below(self, *arguments: Any, **keywords: Any) -> Search:
+        return self.NOT_ASKED
 
 
 def _by_brute_force(problem: Problem, limit: int) -> Reply:

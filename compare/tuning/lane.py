@@ -17,7 +17,7 @@ from compare.engine.facts import SolverInfo
 from compare.engine.judge import Judge
 from compare.engine.lane import Lane, Outcome, Setup
 from compare.engine.plan import Job
-from compare.engine.reference import Reference, Search
+from compare.engine.reference import NoReference
 from compare.engine.rows import Row
 from compare.engine.specs import Spec
 from compare.engine.turn import WATCH_S, Turn
@@ -155,23 +155,6 @@ class TunedWorker(Worker):
         return None
 
 
-class NoReference(Reference):
-    """Leaves every claim open. The same few optima are claimed in hundreds of trials, so the ledger
-    holds the trials to each other, and references are asked once, at the end.
-    """
-
-    NOT_ASKED = Search((), False, "a tuning asks the references only at its end")
-
-    def question(self, *arguments: Any, **keywords: Any) -> None:
-        return None
-
-    def search(self, name: str, problems: Any, *arguments: Any, **keywords: Any) -> list[Search]:
-        return [self.NOT_ASKED] * len(problems)
-
-    def search_below(self, *arguments: Any, **keywords: Any) -> Search:
-        return self.NOT_ASKED
-
-
 class TuningLane(Lane):
     def __init__(
         self, setup: Setup, stop: threading.Event | None = None, say: Say = lambda text: None
@@ -182,6 +165,8 @@ class TuningLane(Lane):
         self.worker = TunedWorker(spec, self.settings.memory, self.stop, known, setup.launch, say)
         self.worker.warm_up_s = max(self.settings.timeout, NEW_COPY_S)
         self.workers = {spec.label: self.worker}
+        # The same few optima are claimed in hundreds of trials, so the ledger holds the trials to
+        # each other, and references are asked once, at the end.
         self.no_reference = NoReference(self.settings, self.stop)
 
     def run(self, jobs: list[Job]) -> Outcome:

@@ -3,32 +3,29 @@
 Every answer is judged as in a run, so a fault always rests on the verifier or on a witness.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from compare.diagnosis.parts import Parts, Subproblem
 from compare.diagnosis.reduction import Shrinking
 from compare.diagnosis.why.time_limit import TimeLimit
 from compare.engine.facts import SolverInfo
 from compare.engine.lane import Lane, Setup
-from compare.engine.reference import LEAST_S, Reference
+from compare.engine.reference import LEAST_S, NoReference
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
-from compare.engine.specs import Spec, labelled
+from compare.engine.specs import Spec, labelled, split_options
 from compare.engine.worker import Say
 from compare.errors import CompareError
 from compare.readers.cp_sat.original import CpSatOriginal
 from compare.readers.entry import Entry
-from compare.sweeps import settings_of
 from compare.verify import rules
 from compare.verify.fault import Fault, FaultKind
 from compare.verify.status import ANSWERED, Status
 from solvers import Problem, Solution
 from solvers.problems.objective import Value, beats, sign_of
-from solvers.worker.wire import Reply
 
 PATIENCE = 10  # Each later solve gets this many times as long as the wrong one took.
 # A solver that may search differently each time is run this often with each switch.
@@ -41,18 +38,6 @@ class Switch(NamedTuple):
     label: str
     spec: Spec
     problem: Problem
-
-
-class NoReference(Reference):
-    """A reference that settles nothing, for solves that need only be held to known witnesses."""
-
-    def question(self, *arguments: Any, **keywords: Any) -> None:
-        return None
-
-    def ask(
-        self, name: str, problems: Sequence[Problem], limit: int, timeout: float
-    ) -> list[Reply]:
-        return [Reply(Status.ERROR, 0, 0, note="it was not asked")] * len(problems)
 
 
 @dataclass
@@ -175,13 +160,11 @@ def _switches(wrong: FaultFindings) -> Iterator[Switch]:
     spec, problem = wrong.spec, wrong.problem
     if spec.recipe.kind not in ("adapter", "function"):
         return
-    parts = re.fullmatch(r"(?P<solver>.*?)(?::(?P<options>[\w.]+=.*))?", spec.text)
-    assert parts
-    given = settings_of(parts)
+    solver, given = split_options(spec.text)
 
     def with_options(options: dict[str, str]) -> Spec:
         settings = ",".join(f"{key}={value}" for key, value in options.items())
-        text = f"{parts['solver']}:{settings}" if settings else parts["solver"]
+        text = f"{solver}:{settings}" if settings else solver
         return labelled(f"{text} (for comparison)", text, spec.folder)
 
     for switch in wrong.facts.switches:
