@@ -123,7 +123,10 @@ class Study:
         """
         record, *others = self.records.values()
         # An excerpt of a gate or a history has no threshold, and so gets no such verdict.
-        if others or record.manifest.threshold is None or record.results.empty:
+        if others or record.manifest.threshold is None:
+            return None
+        # A gate of models can have its verdict without a single solve.
+        if record.results.empty and not record.manifest.has_own_models:
             return None
         return record
 

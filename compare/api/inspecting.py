@@ -7,7 +7,7 @@ measuring.
 import contextlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import source_from_cache
@@ -82,7 +82,7 @@ def doubts(
         worker = Worker(version.spec, settings.memory, lane.stop, lane.setup.known[label], launch)
         with contextlib.closing(worker):
             worker.solve(puzzles, settings.solutions, settings.timeout, WATCHED_S)
-            used[label] = _used_files(log, worker.process.mapped() if worker.process else set())
+            used[label] = used_files(log, worker.process.mapped() if worker.process else set())
 
     with scratch_folder() as scratch:
         logs = [scratch / str(place) for place in range(len(watched))]
@@ -92,6 +92,11 @@ def doubts(
         version.spec.label: list(origins.doubts(version, used[version.spec.label]))[:MOST_NAMED]
         for version in watched
     }
+
+
+def doubts_of_files(version: Version, versions: list[Version], used: UsedFiles) -> list[str]:
+    """The reasons to suspect that a version built its models from another version's files."""
+    return list(_FileOrigins(versions, 0, 0).doubts(version, used))[:MOST_NAMED]
 
 
 def _cases_to_watch(record: Record, label: str) -> list[int]:
@@ -104,7 +109,7 @@ def _cases_to_watch(record: Record, label: str) -> list[int]:
     return list(dict.fromkeys([*firsts, *cases])) or [0]
 
 
-def _used_files(log: Path, mapped: set[str]) -> UsedFiles:
+def used_files(log: Path, mapped: Collection[str] = ()) -> UsedFiles:
     """Gather the files that a worker logged, and those that were `mapped` into its memory."""
     lines = [line.partition(" ") for line in os.fsdecode(log.read_bytes()).split("\0")[:-1]]
     files = [(name, float(written)) for written, _, name in lines]

@@ -20,13 +20,14 @@ from compare.api.recording import Recording
 from compare.api.rounds import RoundFolder, Rounds
 from compare.api.versions import Version
 from compare.engine.environments import python_for
-from compare.engine.lane import Lane, Lanes, Outcome
+from compare.engine.lane import TURN_S, Lane, Lanes, Outcome
 from compare.engine.plan import Job, Plan
 from compare.engine.rows import Row
 from compare.engine.settings import MAX_SOLVES
 from compare.errors import CannotRun
 from compare.readers.entry import Entry
 from compare.regression.costs import SHORT_WAIT_S
+from compare.regression.models import OwnModels, write_models
 from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.runs.writer import Writer
@@ -45,6 +46,8 @@ class Method(NamedTuple):
     budget: float  # in seconds
     turns: bool = False  # Two versions must never run at once.
     profile: bool = False
+    models: OwnModels | None = None  # If the versions have built their own models, this says how.
+    is_decided: bool = False  # The models have settled the verdict, so nothing is to be timed.
 
 
 class LaneRunner:
@@ -95,10 +98,13 @@ class LaneRunner:
 
     def run(self, jobs: list[Job], after_first_pass: bool) -> Outcome:
         self.choose_cores(after_first_pass)
-        outcome = self.lane.run(jobs)
+        outcome = self.solve(jobs)
         for row in outcome.rows:
             self.learn_from(row)
         return outcome
+
+    def solve(self, jobs: list[Job]) -> Outcome:
+        return self.lane.run(jobs)
 
     def choose_cores(self, after_first_pass: bool) -> None:
         """Choose the cores that the versions run on, and whether they run at once or take turns.
@@ -150,6 +156,63 @@ class LaneRunner:
                 peaks[self.round] = max(peaks[self.round], peak_mb)
 
 
+class OwnModelsRunner(LaneRunner):
+    """Gives each version its own model of a problem, in a fresh order for each pass."""
+
+    def __init__(
+        self,
+        lanes: Lanes,
+        versions: list[Version],
+        manifest: Manifest,
+        turns: bool,
+        models: OwnModels,
+        entries: list[Entry],
+    ) -> None:
+        super().__init__(lanes, versions, manifest, turns)
+        self.entries = entries
+        self.has_one_solver = models.has_one_solver
+        # For each problem that has changed, by its set and index: the case of each version's model.
+        self.cases = {
+            (entries[problem.case].set, entries[problem.case].index): problem.cases
+            for problem in models.problems
+        }
+
+    def begin_round(self, number: int, is_long: bool) -> None:
+        super().begin_round(number, is_long)
+        # Our adapters remember no answer, so their passes need no fresh process.
+        self.lane.keeps_processes |= self.has_one_solver
+
+    def solve(self, jobs: list[Job]) -> Outcome:
+        """Solve one problem at a time, so that no version is ever a problem ahead of another."""
+        rows: list[Row] = []
+        for done, job in enumerate(jobs, 1):
+            rows += self.solve_one(job)
+            if sum(row.reply.wall_s for row in rows) > TURN_S:
+                return Outcome(rows, jobs[done:])
+        return Outcome(rows, [])
+
+    def solve_one(self, job: Job) -> list[Row]:
+        lane, entry = self.lane, job.entry
+        cases = self.cases.get((entry.set, entry.index))
+        workers = lane.workers.values()
+        takes_seeds = all(worker.takes_seed for worker in workers if worker.facts)
+        lane.settings = replace(lane.settings, solver_seeds=MAX_SOLVES if takes_seeds else 0)
+        for worker in workers:
+            worker.order_seed = f"{lane.settings.seed} {job.repeat} {entry.index}" if cases else ""
+
+        waiting = [job]
+        if cases:
+            labels: dict[int, list[str]] = defaultdict(list)
+            for label in job.solvers:
+                labels[cases[label]].append(label)
+            waiting = [Job(self.entries[case], job.repeat, own) for case, own in labels.items()]
+        rows = []
+        while waiting:
+            finished, waiting = lane.run(waiting)
+            rows += finished
+        return rows
+
+
 class VersionRecording(Recording):
     """The run of a gate or a history, from loading the versions to writing the report."""
 
@@ -171,20 +234,34 @@ class VersionRecording(Recording):
         setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
         self.versions = versions
         self.method = method
-        self.runner = LaneRunner(self.lanes, versions, manifest, method.turns)
 
     def begin(self, plan: Plan, entries: list[Entry]) -> Run:
         self.entries = entries
+        models = self.method.models
+        common = self.lanes, self.versions, self.manifest, self.method.turns
+        if models and models.problems:
+            self.runner: LaneRunner = OwnModelsRunner(*common, models, entries)
+        else:
+            self.runner = LaneRunner(*common)
         return super().begin(plan, entries)
 
     def load(self, board: Board | None) -> None:
+        models = self.method.models
+        if models:
+            write_models(self.writer.folder, models)
+        if self.method.is_decided:
+            return
         for solver in self.manifest.solvers:
             solver.doubts = ["it was stopped before the files that it uses were looked at"]
         for version in self.versions:  # Installing a library is no part of the budget.
             python_for(version.spec, self.listener.warn)
         folder = RoundFolder(self.writer.folder, self.manifest, self.store)
         settings, budget = self.manifest.settings, self.method.budget
-        self.rounds = Rounds(self.runner, folder, self.entries, settings, budget, time.monotonic)
+        problems = self.entries[: len(self.entries) - (models.extra_cases if models else 0)]
+        only_models = models is not None and models.has_one_solver
+        self.rounds = Rounds(
+            self.runner, folder, problems, settings, budget, time.monotonic, only_models
+        )
         super().load(board)
 
         if len(self.loaded_labels()) < 2:
@@ -194,14 +271,18 @@ class VersionRecording(Recording):
             )
         for version in self.versions:
             loaded = self.manifest.solver(version.spec.label).loaded
-            if loaded:
+            may_be_a_library = models is not None and (models.problems or version.spec.built_in)
+            if loaded and not may_be_a_library:
                 inspecting.require_own_code(version, loaded.files, self.listener.warn)
 
     def loaded_labels(self) -> list[str]:
-        return [solver.label for solver in self.manifest.solvers if not solver.failure]
+        labels = [version.spec.label for version in self.versions]
+        return [label for label in labels if not self.manifest.solver(label).failure]
 
     def solve(self, plan: Plan) -> None:
         """Measure the versions in rounds. `plan` is ignored, as rounds make their own plans."""
+        if self.method.is_decided:
+            return
         began = time.time()
         self.rounds.measure(self.loaded_labels(), self.listener.rounded)
         self.runner.lane.close()

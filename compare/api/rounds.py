@@ -33,6 +33,9 @@ TURN_S = 0.004  # A turn is kept this short so that all versions meet the machin
 AT_ONCE_S = 0.05
 ROUND_S = 0.25  # A round lasts at least this long, so that loading the versions is worth its cost.
 
+# It takes many orders to average out the luck of a model. So a round that compares only models
+# solves for at least this many times as long as the versions took to load.
+SOLVING_PER_LOADING = 2
 TURNS = 10  # the least number of turns in a pass
 # While ordinary rounds are still needed, a long round may take at most this share of the budget.
 LONG_ROUND_SHARE = 1 / 3
@@ -110,7 +113,10 @@ class Rounds:
         settings: Settings,
         budget: float,
         clock: Callable[[], float],
+        compares_only_models: bool = False,
     ) -> None:
+        """If it `compares_only_models`, the runner keeps its processes for a whole round."""
+        self.compares_only_models = compares_only_models
         self.runner = runner
         self.folder = folder
         self.entries = entries
@@ -209,6 +215,8 @@ class Rounds:
         least_s = ROUND_S * len(self.labels)
         if now > self.deadline or not self.can_compare:
             return True
+        if current.is_done and self.compares_only_models:
+            return now > began + max(least_s, SOLVING_PER_LOADING * self.load_s)
         if current.is_done:
             return now > began + least_s or not self.copies
         # A round may end in the middle of a pass, if enough of the pass is left for another round.

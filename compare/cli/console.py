@@ -83,6 +83,8 @@ class RoundLog(Listener):
         self.logged = time.monotonic()
 
     def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
+        if not missing:
+            return
         puzzles = ", ".join(map(str, manifest.sources))
         warn(f"Running {puzzles} through {len(manifest.solvers)} versions, in rounds.")
 

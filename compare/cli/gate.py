@@ -10,7 +10,17 @@ from compare.cli.check import CheckFormat, Junit, Printed, Strict, show
 from compare.cli.options import FOLDER, SPEC, VERDICT, VERSIONS, Verbose, option
 from compare.engine.settings import NOT_FOR_GATES
 
-Solver = Annotated[str, option(f"{SPEC}.", "SPEC", group=VERSIONS)]
+Solver = Annotated[
+    str | None, option(f"{SPEC}. Default: a model's own solver.", "SPEC", group=VERSIONS)
+]
+On = Annotated[
+    list[str] | None,
+    option("Compare the models' solutions on these variables only.", "GLOB", group=VERDICT),
+]
+Allow = Annotated[
+    str | None,
+    option("Let the new model have fewer, or more, solutions.", "fewer|more", group=VERDICT),
+]
 Build = Annotated[
     str | None, option("A shell command that builds each version.", "COMMAND", group=VERSIONS)
 ]
@@ -30,7 +40,7 @@ Out = Annotated[
 @options.with_problem_flags()
 def gate(
     context: typer.Context,
-    solver: Solver,
+    solver: Solver = None,
     against: Annotated[
         str | None, option("The old version is this git revision.", "REV", group=VERSIONS)
     ] = None,
@@ -39,6 +49,8 @@ def gate(
     ] = None,
     build: Build = None,
     turns: Turns = False,
+    on: On = None,
+    allow: Allow = None,
     threshold: Threshold = 5,
     memory_threshold: Annotated[
         float | None, option("Also fail on so much more memory.", "PERCENT", group=VERDICT)
@@ -59,8 +71,8 @@ def gate(
 ) -> None:
     """Run two versions side by side: is the new one wrong, or slower?
 
-    Exit code 1 is a wrong answer, or a problem that is no longer answered; 3 is correct, but slower
-    or larger.
+    Exit code 1 is a wrong answer, a problem that is no longer answered, or a model whose solutions
+    have changed; 3 is correct, but slower or larger.
     """
     from compare.api import gating
     from compare.runs.files import REPORT
@@ -73,10 +85,12 @@ def gate(
 @options.with_problem_flags()
 def history(
     context: typer.Context,
-    solver: Solver,
     revisions: Annotated[str, option("A, and each commit up to B.", "A..B", group=VERSIONS)],
+    solver: Solver = None,
     build: Build = None,
     turns: Turns = False,
+    on: On = None,
+    allow: Allow = None,
     threshold: Threshold = 5,
     budget: Annotated[
         float | None,
@@ -91,8 +105,8 @@ def history(
 ) -> None:
     """Measure a solver at each commit, and name those where it changed.
 
-    Exit code 1 is a commit with a wrong answer, or one that no longer answers a problem; 3 is one
-    that is slower.
+    Exit code 1 is a commit with a wrong answer, one that no longer answers a problem, or one that
+    changes a model's solutions; 3 is one that is slower.
     """
     from compare.api import gating
     from compare.runs.files import REPORT

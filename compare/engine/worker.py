@@ -14,6 +14,7 @@ from compare.engine import originals, registry
 from compare.engine.environments import python_for
 from compare.engine.facts import SolverInfo
 from compare.engine.launch import Launch
+from compare.engine.orders import Reordered, reordered
 from compare.engine.process import Process, Usage
 from compare.engine.specs import Spec
 from compare.engine.stream import Stream
@@ -97,6 +98,7 @@ class Worker:
         self.cores: set[int] | None = None  # the cores that the worker is to run on
         self.shares_core = False  # whether another solver runs on that core at the same time
         self.pass_seed: int | None = None  # the seed for this pass, used if the solver takes one
+        self.order_seed = ""  # If this is set, models are given in the order that it seeds.
 
         # These are about the present process.
         self.process: Process | None = None
@@ -160,7 +162,12 @@ class Worker:
         if self.pass_seed and not self.takes_seed:
             self.say_once(f"{self.spec.label} takes no seed from --solver-seeds, and is repeated")
         self.has_seen_problems = True
-        replies = self.take_turn(problems, limit, timeout, seconds)
+        if self.order_seed:
+            given = [reordered(problem, self.order_seed) for problem in problems]
+            replies = self.take_turn([each.problem for each in given], limit, timeout, seconds)
+            replies = list(map(Reordered.restored, given, replies))
+        else:
+            replies = self.take_turn(problems, limit, timeout, seconds)
         last, board = replies[-1], practice_board(problems[len(replies) - 1])
         if last.failure == Status.TIMEOUT and board in self.known.failed_warm_ups:
             replies[-1] = last._replace(note=f"{last.note}; {self.known.failed_warm_ups[board]}")

@@ -10,6 +10,7 @@ history makes one for each commit, and a check makes one for each solver or pair
     correctness.py  the faults in one version's own answers
     answers.py      what the old version answered, and the new one does not, or not as well
     speed.py        whether the new version is slower
+    models.py       how the versions' own models differ, as the run folder stores it
     history.py      the comparisons of a series of commits
 
 The other files hold the tables and the statistics that those use.

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from compare.diagnosis.diff.result import Allow
 from compare.regression import answers, findings, pairing, ratios
 from compare.regression.correctness import check_answers
 from compare.regression.costs import CostedRun, VersionSolves
 from compare.regression.findings import Finding
+from compare.regression.models import OwnModels
 from compare.regression.speed import Conditions, CountedSolves, SpeedResult, judge_speed
 from compare.regression.verdicts import FindingKind
 
@@ -20,6 +22,8 @@ class Comparison:
     findings: list[Finding]
     speed: SpeedResult | None = None  # None if no puzzle was timed on both sides
     to_retry: list[int] = field(default_factory=list)  # cases whose failure may be chance
+    # The two versions have the same solver and the same models, so there was nothing to compare.
+    is_unchanged: bool = False
 
     @property
     def faults(self) -> list[Finding]:
@@ -68,16 +72,27 @@ def compare_solves(
 
     changes = answers.compare_answers(old, new, puzzles, can_retry=conditions.in_rounds)
     comparison.to_retry = changes.to_retry
-    found += changes.findings
+    found += [each for each in changes.findings if not _follows_from(conditions.models, each)]
     found += conditions.doubts
 
-    counted = CountedSolves(old.solves, new.solves, puzzles)
+    counted = CountedSolves(old.solves, new.solves, puzzles, conditions.models)
     if counted.puzzles.empty:
         found.append(counted.why_nothing_is_timed(new.label))
     else:
         comparison.speed = judge_speed(old, new, counted, conditions, threshold, known + found)
         found += comparison.speed.findings
     return comparison
+
+
+def _follows_from(models: OwnModels, finding: Finding) -> bool:
+    """Whether this is another count of solutions that a change of the models can explain.
+
+    Two models with the same solutions may count them differently, through their auxiliary
+    variables. But only --allow more lets them differ on whether there is any.
+    """
+    if not (models.problems and isinstance(finding, findings.OtherCount)):
+        return False
+    return finding.now > 0 and (finding.was > 0 or models.allow is Allow.MORE)
 
 
 def compare_pair(
@@ -87,7 +102,8 @@ def compare_pair(
     corrected by the yardsticks, which would only add noise.
     """
     old, new = run.version(old_label), run.version(new_label)
-    comparison = compare_solves(old, new, _conditions_of_pair(old, new), threshold, known)
+    conditions = _conditions_of_pair(old, new)._replace(models=run.models)
+    comparison = compare_solves(old, new, conditions, threshold, known)
     if not comparison.shared_puzzles:
         return comparison
 
@@ -107,9 +123,17 @@ def compare_versions(run: CostedRun, old: str, new: str, threshold: float) -> Co
     """Compare two versions, for a gate or for one step of a history. The findings include the
     faults in the new version's own answers, but not the faults in the old version's.
     """
-    own = check_answers(run, [new], must_run=True)
-    comparison = compare_pair(run, old, new, threshold, own)
-    comparison.findings = answers.merge_findings(own, comparison.findings)
+    of_models = run.models.findings(run.manifest.labels, old, new)
+    if run.models.measured_as(old) == run.models.measured_as(new):
+        return Comparison(old, new, 0, of_models, is_unchanged=True)
+    if run.solves.empty and any(finding.is_fault for finding in of_models):
+        return Comparison(old, new, 0, of_models)  # A gate times no model that has failed it.
+
+    measured_old, measured_new = run.models.measured_as(old), run.models.measured_as(new)
+    own = check_answers(run, [measured_new], must_run=True)
+    comparison = compare_pair(run, measured_old, measured_new, threshold, own)
+    comparison.old, comparison.new = old, new
+    comparison.findings = of_models + answers.merge_findings(own, comparison.findings)
     if not comparison.shared_puzzles:  # The run was interrupted before both versions had run.
         why = comparison.nothing_in_common
         comparison.findings.append(findings.NotComparable(kind=FindingKind.CANNOT_TELL, why=why))

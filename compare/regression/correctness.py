@@ -74,7 +74,8 @@ def _unfinished(run: CostedRun, labels: Sequence[str], solves: pd.DataFrame) -> 
     manifest = run.manifest
     if manifest.tuning:  # A tuning never means to run every solver on every puzzle.
         return []
-    untried = manifest.puzzles * len(labels) - len(solves.drop_duplicates(["case", "solver"]))
+    puzzles = manifest.puzzles - run.models.extra_cases
+    untried = puzzles * len(labels) - len(solves.drop_duplicates(["case", "solver"]))
     if manifest.compares_versions:
         # A gate or a history stops once its verdict is clear, so it need not finish its last
         # repeat.

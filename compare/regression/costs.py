@@ -19,6 +19,7 @@ from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import MODEL_KINDS, TICK_S, contents, solves_of
 from compare.engine.lane import round_of
 from compare.errors import BadInput
+from compare.regression.models import OwnModels, read_models
 from compare.regression.ratios import sign_test
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
@@ -70,19 +71,21 @@ class CostedRun:
     """A run, with the table that this module describes."""
 
     def __init__(self, record: Record) -> None:
-        if record.results.empty:
+        if record.results.empty and not record.manifest.has_own_models:
             raise BadInput(f"{record.folder} has no results, so there is nothing to check")
         self.record = record
         self.manifest = manifest = record.manifest
+        self.models = read_models(record)
         repeats = record.results["repeat"]
         if manifest.round_starts:
             rounds = np.searchsorted(manifest.round_starts, repeats, "right")
         else:
             rounds = round_of(repeats, manifest.passes_per_round)
         piped = [solver.label for solver in manifest.solvers if solver.kind == "pipe"]
-        solves = _without_kernel_waits(solves_of(record), piped, bool(manifest.round_starts))
+        solves = _paired_across_models(solves_of(record), record, self.models)
+        solves = _without_kernel_waits(solves, piped, bool(manifest.round_starts))
         solves = _with_cost(solves[_KEPT]).assign(
-            content=contents(record).to_numpy()[record.cases],
+            content=contents(record).to_numpy()[solves["case"].to_numpy()],
             round=rounds,
             long=np.isin(rounds, manifest.long_rounds),
         )
@@ -101,6 +104,18 @@ class CostedRun:
             solves = self.solves[self.solves["solver"] == label]
             self._versions[label] = VersionSolves(label, self.record, solves)
         return self._versions[label]
+
+
+def _paired_across_models(solves: pd.DataFrame, record: Record, models: OwnModels) -> pd.DataFrame:
+    """Make the solves of all the models of one problem solves of one case, so that they pair up."""
+    if not models.problems:
+        return solves
+    shared = np.arange(len(record.puzzles))
+    for problem in models.problems:
+        shared[list(problem.cases.values())] = problem.case
+    cases = shared[record.cases]
+    solves = solves.assign(case=cases, puzzle=cases, set=record.puzzles["set"].array.take(cases))
+    return solves.assign(trial=solves.groupby(["case", "repeat"]).ngroup())
 
 
 def _without_kernel_waits(

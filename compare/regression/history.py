@@ -9,7 +9,7 @@ import pandas as pd
 from compare.regression.comparison import Comparison, compare_versions
 from compare.regression.correctness import check_answers
 from compare.regression.costs import CostedRun
-from compare.regression.findings import LostAnswer, of_kind
+from compare.regression.findings import LostAnswer, SolutionsCompared, SolutionsNotCompared, of_kind
 from compare.regression.verdicts import CommitState, FindingKind
 from compare.verify.status import Status
 
@@ -34,6 +34,10 @@ class CommitStep(NamedTuple):
         return self.comparison.new
 
     @property
+    def is_broken(self) -> bool:
+        return self.state in (CommitState.BROKE, CommitState.STILL_BROKEN)
+
+    @property
     def hangs(self) -> bool:
         """Whether the commit times out where the one before did not. Measuring it further would use
         up the budget.
@@ -48,7 +52,7 @@ def steps_of(run: CostedRun, threshold: float) -> list[CommitStep]:
     """Compare each commit with the one before it, passing over any that did not build or load, or
     that hang.
     """
-    ran = set(run.solves["solver"])
+    ran = {*run.solves["solver"], *run.models.same_as, *run.models.same_as.values()}
     labels = [each.label for each in run.manifest.solvers if each.label in ran and not each.failure]
     if not labels:
         return []
@@ -56,7 +60,9 @@ def steps_of(run: CostedRun, threshold: float) -> list[CommitStep]:
     before = labels[0]
     for label in labels[1:]:
         comparison = compare_versions(run, before, label, threshold)
-        if not comparison.faults:
+        if comparison.is_unchanged and steps and steps[-1].is_broken:
+            state = CommitState.STILL_BROKEN
+        elif not comparison.faults:
             state = _state_of_speed(comparison)
         elif (steps and steps[-1].hangs) or _inherits_its_faults(run, comparison):
             state = CommitState.STILL_BROKEN
@@ -69,16 +75,23 @@ def steps_of(run: CostedRun, threshold: float) -> list[CommitStep]:
 
 
 def _state_of_speed(comparison: Comparison) -> CommitState:
+    doubts = of_kind(comparison.findings, FindingKind.CANNOT_TELL)
+    if comparison.speed and comparison.speed.is_slower:
+        return CommitState.SLOWER
+    if any(isinstance(doubt, SolutionsCompared | SolutionsNotCompared) for doubt in doubts):
+        return CommitState.CANNOT_TELL
     if comparison.speed:
         return CommitState(comparison.speed.verdict)
-    doubts = of_kind(comparison.findings, FindingKind.CANNOT_TELL)
-    if not comparison.shared_puzzles or any(doubt.solver == comparison.new for doubt in doubts):
+    was_compared = comparison.shared_puzzles or comparison.is_unchanged
+    if not was_compared or any(doubt.solver == comparison.new for doubt in doubts):
         return CommitState.CANNOT_TELL
     return CommitState.NO_CHANGE
 
 
 def _inherits_its_faults(run: CostedRun, comparison: Comparison) -> bool:
-    earlier = check_answers(run, [comparison.old], must_run=True)
+    if of_kind(comparison.findings, FindingKind.DIFFERENT):
+        return False
+    earlier = check_answers(run, [run.models.measured_as(comparison.old)], must_run=True)
     inherited = {finding.puzzle for finding in earlier if finding.is_fault}
     return all(fault.puzzle in inherited for fault in comparison.faults)
 
@@ -112,7 +125,9 @@ def timeline(run: CostedRun, steps: list[CommitStep], threshold: float) -> pd.Da
             step = by_commit[solver.label]
             since_first = compare_versions(run, steps[0].before, step.commit, threshold)
             row.update(state=step.state.value, before=step.before)
-            if since_first.speed:
+            if since_first.is_unchanged:
+                row.update(ratio=1.0, total_ratio=1.0)
+            elif since_first.speed:
                 row |= since_first.speed.estimate.speed.as_columns()
             if step.comparison.speed:
                 row |= step.comparison.speed.estimate.speed.as_columns("step_")

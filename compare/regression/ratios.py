@@ -17,6 +17,9 @@ from compare.analysis.intervals import Values, quantile_interval
 from compare.regression.verdicts import Verdict
 
 MIN_ROUNDS = 3  # Fewer rounds show no spread.
+# A search is quick or slow by luck, and a few trials can all be unlucky for one of two models. With
+# this many, the chance of that is below 1 in 200.
+MIN_ORDERS = 8
 CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate tests again after each round.
 
 # The margins of a coarse comparison: the factors by which the same code's time may differ.

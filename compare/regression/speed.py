@@ -15,6 +15,7 @@ from compare.regression import costs, findings, pairing, ratios
 from compare.regression.costs import VersionSolves
 from compare.regression.findings import Finding, name_of_puzzle
 from compare.regression.long_rounds import Coverage, LongRounds, coverage_of
+from compare.regression.models import OwnModels
 from compare.regression.ratios import Speed
 from compare.regression.verdicts import FindingKind, Verdict
 from compare.verify.status import Status
@@ -30,6 +31,7 @@ class Conditions(NamedTuple):
     took_turns: bool = False  # The two versions alternated, trial by trial, on one machine.
     in_rounds: bool = False  # A gate or a history measured them, and can measure more.
     doubts: Sequence[Finding] = ()  # what may have made the measurement unfair
+    models: OwnModels = OwnModels()  # how the versions' own models differ, if they have any
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,15 @@ class CountedSolves:
     remembers puzzles from one process to the next, only the first solve of each puzzle.
     """
 
-    def __init__(self, old: pd.DataFrame, new: pd.DataFrame, all_puzzles: pd.DataFrame) -> None:
+    def __init__(
+        self, old: pd.DataFrame, new: pd.DataFrame, all_puzzles: pd.DataFrame, models: OwnModels
+    ) -> None:
         """`all_puzzles` is `pairing.by_puzzle(old, new)`, which is too slow to make twice."""
         sides = {"old": old[~old["long"]], "new": new[~new["long"]]}
-        self.remembering = tuple(name for name in sides if costs.remembers_puzzles(sides[name]))
+        self.remembering: tuple[str, ...] = ()
+        # Where each pass has a fresh order, a slow first solve is only bad luck.
+        if not models.problems:
+            self.remembering = tuple(name for name in sides if costs.remembers_puzzles(sides[name]))
         if self.remembering:
             sides = {name: solves[costs.is_first_solve(solves)] for name, solves in sides.items()}
         self.old, self.new = sides["old"], sides["new"]
@@ -130,7 +137,9 @@ def judge_speed(
         coverage_of(counted.new),
         lacks_rounds=estimate.speed.is_coarse and not counted.remembering,
     )
-    if conditions.took_turns and not counted.remembering and not result.is_slower:
+    # Long rounds look for a solver that slows with age, which a change of model cannot cause.
+    may_age = conditions.took_turns and not conditions.models.has_one_solver
+    if may_age and not counted.remembering and not result.is_slower:
         _add_long_rounds(result, old, new, threshold)
 
     weakness = _weakness(result, new, conditions, threshold)
@@ -172,13 +181,19 @@ def _weakness(
     estimate, verdict = result.estimate, result.verdict
     if estimate.in_long_rounds:
         return None
+    trials = int(estimate.puzzles["solves"].sum())
+    if conditions.models.problems and trials < ratios.MIN_ORDERS:
+        return findings.TooFewOrders(solver=new.label, speed=estimate.speed, trials=trials)
+    if conditions.models.problems and estimate.speed.is_coarse:
+        # The margin of a coarse comparison allows for noise, but not for luck.
+        return findings.WithinTheNoise(solver=new.label, speed=estimate.speed)
     if not estimate.speed.is_coarse:
         if verdict is Verdict.CANNOT_TELL:
             return findings.WideInterval(solver=new.label, speed=estimate.speed)
         return None
 
     is_a_change = verdict in (Verdict.SLOWER, Verdict.FASTER)
-    has_few_solves = estimate.puzzles["solves"].sum() < MIN_UNITS
+    has_few_solves = trials < MIN_UNITS
     if is_a_change and conditions.took_turns and has_few_solves and not new.is_deterministic:
         # The next solve of a randomised solver may take quite another time.
         return findings.WithinTheNoise(solver=new.label, speed=estimate.speed)

@@ -6,7 +6,8 @@ from enum import StrEnum
 class Verdict(StrEnum):
     """The possible verdicts, worst first. Where several apply, the worst is given."""
 
-    # There is a wrong answer, a disagreement, a lost puzzle, or a crash on every solve.
+    # There is a wrong answer, a disagreement, a lost puzzle, a crash on every solve, or a model
+    # whose solutions have changed.
     WRONG = "wrong"
     # The new version takes more time, or more memory, by more than the threshold.
     SLOWER = "slower"
@@ -30,11 +31,12 @@ class Verdict(StrEnum):
 class FindingKind(StrEnum):
     """What a finding means for the verdict. Users see it in the column `kind` of the findings."""
 
-    # These four are faults, and make the verdict "wrong".
+    # These five are faults, and make the verdict "wrong".
     WRONG = "wrong"
     DISAGREEMENT = "disagreement"
     LOST = "lost"
     CRASHED = "crashed"
+    DIFFERENT = "different"  # The solutions of a model have changed.
 
     # Each of these three leads to the verdict of the same name.
     SLOWER = "slower"
@@ -47,6 +49,7 @@ class FindingKind(StrEnum):
     # The rest only inform.
     SLOWER_ON = "slower on"  # a puzzle that accounts for a slowdown
     SLOWER_IN = "slower in"  # a function that accounts for a slowdown
+    SOLUTIONS = "solutions"  # A model has changed, but its solutions have not, or only as allowed.
     ERRORS = "errors"
     IMPROVED = "improved"
     GUESSES = "guesses"
@@ -62,7 +65,13 @@ class FindingKind(StrEnum):
         return _VERDICTS.get(self, Verdict.NO_CHANGE)
 
 
-FAULTS = (FindingKind.WRONG, FindingKind.DISAGREEMENT, FindingKind.LOST, FindingKind.CRASHED)
+FAULTS = (
+    FindingKind.WRONG,
+    FindingKind.DISAGREEMENT,
+    FindingKind.LOST,
+    FindingKind.CRASHED,
+    FindingKind.DIFFERENT,
+)
 SLOWDOWN = (FindingKind.SLOWER, FindingKind.SLOWER_ON, FindingKind.SLOWER_IN)
 _VERDICTS = {
     FindingKind.SLOWER: Verdict.SLOWER,

@@ -37,6 +37,8 @@ def rounds(run: Manifest) -> str:
 
 def what_ran(study: Study) -> list[str]:
     """A sentence for each run. Runs that are alike share one."""
+    if study.versions and study.versions.results.empty:
+        return []
     sentences = [_run_sentence(record.manifest, study.noun) for record in study.records.values()]
     if study.versions:
         sentences.append(

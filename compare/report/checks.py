@@ -5,11 +5,12 @@ import pandas as pd
 from compare.analysis.cautions import too_few_cores
 from compare.analysis.solves import rows_of
 from compare.regression.comparison import Comparison
+from compare.regression.findings import SolutionsCompared
 from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE
 from compare.regression.speed import SpeedEstimate
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
-from compare.report import captions, history
+from compare.report import captions, history, solutions
 from compare.report.document import (
     Block,
     Cell,
@@ -28,9 +29,10 @@ from compare.report.plots.verdicts import plots_of
 from compare.runs.manifest import SolverRecord
 from compare.text import duration, plural, some
 
-# Findings of these kinds are listed even without --verbose. The headline quotes a crash itself.
+# Findings of these kinds are listed even without --verbose. The headline quotes a crash itself,
+# and solutions.py explains a difference.
 _URGENT = (
-    *(kind for kind in FAULTS if kind is not FindingKind.CRASHED),
+    *(kind for kind in FAULTS if kind not in (FindingKind.CRASHED, FindingKind.DIFFERENT)),
     FindingKind.LARGER,
     FindingKind.SLOWER_IN,
 )
@@ -40,18 +42,22 @@ _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.CANNOT_TELL: Tone.DOUBT}
 def document_of(judgement: Judgement, strict: bool = False) -> Document:
     tone = _tone(judgement, strict)
     verdict = [Paragraph(headline(judgement, strict), tone)]
-    verdict += map(Paragraph, _explanation(judgement))
+    verdict += map(Paragraph, [*solutions.sentences(judgement), *_explanation(judgement)])
     left_out = lines_of(judgement.of_kind(FindingKind.NOT_COMPARED))
     verdict += [Paragraph(str(line), Tone.DOUBT) for line in left_out]
     solvers = {solver.label: solver for solver in judgement.run.manifest.solvers}
     verdict += [Paragraph(warning, Tone.DOUBT) for warning in too_few_cores(solvers)]
-    if tone is Tone.PLAIN and judgement.speeds:
+    if tone is Tone.PLAIN and judgement.speeds and not judgement.run.models.has_one_solver:
         verdict.append(note(_could_have_missed(judgement)))
     return Document(
         title=_title(judgement),
         verdict=verdict,
         tone=tone,
-        overview=[*_tables(judgement), *map(Plot, plots_of(judgement))],
+        overview=[
+            *_tables(judgement),
+            *solutions.evidence(judgement),
+            *map(Plot, plots_of(judgement)),
+        ],
         sections=_sections(judgement),
     )
 
@@ -112,12 +118,14 @@ def _could_have_missed(judgement: Judgement) -> str:
     return f"It could have missed a slowdown on {rare}, or one that only comes {late}."
 
 
-def _tables(judgement: Judgement) -> list[Table]:
+def _tables(judgement: Judgement) -> list[Block]:
     if judgement.steps:
         return [history.commits_table(judgement)]
-    tables = []
+    tables: list[Block] = []
     if judgement.compared:
         tables.append(_speeds(judgement))
+    else:
+        tables += map(note, _which_versions(judgement))
     if judgement.run.manifest.memory_threshold is not None:
         tables += _sides(judgement)
     return tables
@@ -133,6 +141,7 @@ def _speeds(judgement: Judgement) -> Table:
         headings.append(Cell("raw ratio"))
     rows = [_speed_cells(comparison)[: len(headings)] for comparison in judgement.compared]
     notes = [*_which_versions(judgement), _what_was_timed(judgement)]
+    notes += solutions.how_luck_was_varied(judgement)
     return Table(headings, rows, title, notes, text_columns=(0, 1), style="summary")
 
 
@@ -193,12 +202,17 @@ def _sections(judgement: Judgement) -> list[Section]:
         FindingKind.UNCHANGED,
         FindingKind.NOT_COMPARED,
     )
-    others = [finding for finding in judgement.findings if finding.kind not in said_elsewhere]
+    others = [
+        finding
+        for finding in judgement.findings
+        if finding.kind not in said_elsewhere and not isinstance(finding, SolutionsCompared)
+    ]
     details: list[Block] = [Paragraph(str(line)) for line in lines_of(others)]
     if judgement.run.manifest.memory_threshold is None:
         details += _sides(judgement)
     sections = [
         Section("What went wrong", "failures", urgent, is_urgent=True),
         Section("Findings", "findings", details),
+        Section("Solutions", "solutions", solutions.details(judgement)),
     ]
     return [section for section in sections if section.blocks]

@@ -60,8 +60,12 @@ def verdict_text(study: Study) -> str:
 
 def _document_of_versions(study: Study, judgement: Judgement) -> Document:
     """A gate or a history has the document of its judgement, followed by the details of its run."""
-    figures = Figures(study, judgement)
     document = checks.document_of(judgement)
+    if judgement.run.models.problems or judgement.run.solves.empty:
+        # The versions solved different models, or none, so there is nothing to rank them on.
+        details = [Section("Method", "method", method.blocks(study))]
+        return replace(document, sections=[*document.sections, *details])
+    figures = Figures(study, judgement)
     # The judgement has said which faults count, and those of an old version do not.
     details = [
         replace(section, title="Failed solves", is_urgent=False) if section.is_urgent else section

@@ -88,7 +88,7 @@ def sides_table(judgement: Judgement) -> pd.DataFrame:
     guesses that it makes in one pass through the puzzles.
     """
     run = judgement.run
-    if not run.manifest.is_old_against_new:
+    if not run.manifest.is_old_against_new or run.solves.empty:
         return pd.DataFrame([], columns=SIDE_COLUMNS)
     rows = []
     for solver in run.manifest.solvers:

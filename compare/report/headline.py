@@ -1,10 +1,10 @@
 """The first sentence of a gate, a history or a check: its verdict, and the main reason for it."""
 
-from compare.regression.findings import SpeedFinding
+from compare.regression.findings import Finding, SpeedFinding
 from compare.regression.judgement import Judgement
 from compare.regression.verdicts import FindingKind, Verdict
 from compare.report.findings import LONGEST_LINE, lines_of
-from compare.text import listing, one_line, plural
+from compare.text import listing, one_line, plural, some
 
 
 def headline(judgement: Judgement, strict: bool = False) -> str:
@@ -31,6 +31,9 @@ def _why_it_failed(judgement: Judgement) -> str:
     }
     clauses = [plural(count, noun) for noun, count in counts.items() if count]
     clauses += [f"{finding.solver} fails more often" for finding in lost if not finding.puzzle]
+    different = judgement.of_kind(FindingKind.DIFFERENT)
+    if different:
+        clauses.insert(0, _what_differs(judgement, different))
     changes = {FindingKind.SLOWER: "got slower", FindingKind.LARGER: "takes more memory"}
     for kind, words in changes.items():
         solvers = [finding.solver for finding in judgement.of_kind(kind)]
@@ -39,6 +42,15 @@ def _why_it_failed(judgement: Judgement) -> str:
     for finding in judgement.of_kind(FindingKind.CRASHED):
         clauses.append(f"{finding.solver} crashed {finding.reason()}")
     return listing(clauses)
+
+
+def _what_differs(judgement: Judgement, different: list[Finding]) -> str:
+    if judgement.steps:
+        commits = list(dict.fromkeys(finding.solver for finding in different))
+        return f"the solutions changed at {some(commits)}"
+    if len(different) == 1:
+        return f"on {different[0].puzzle}, {different[0].reason()}"
+    return f"the solutions of {plural(len(different), 'problem')} changed"
 
 
 def _why_it_cannot_tell(judgement: Judgement) -> str:
@@ -54,6 +66,8 @@ def _why_it_cannot_tell(judgement: Judgement) -> str:
 
 
 def _why_it_passed(judgement: Judgement) -> str:
+    if judgement.comparisons and all(each.is_unchanged for each in judgement.comparisons):
+        return "no model has changed, so there was nothing to time"
     if judgement.compared:
         clauses = ["no wrong answer", "no lost ground"]
     else:

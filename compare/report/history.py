@@ -9,7 +9,7 @@ from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange
 from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE, Ratio
 from compare.regression.verdicts import FAULTS, CommitState, FindingKind
-from compare.report import captions
+from compare.report import captions, solutions
 from compare.report.document import Cell, Table, Tone, cells
 from compare.text import one_line, some
 
@@ -42,7 +42,11 @@ def _changes_at_commits(judgement: Judgement) -> list[str]:
     for step in judgement.steps:
         where = f"at {step.commit} ({judgement.run.manifest.solver(step.commit).subject})"
         if step.state is CommitState.BROKE:
-            said.append(f"Answers broke {where}: {_first_reason(step.comparison.faults)}.")
+            faults = step.comparison.faults
+            what = (
+                "Solutions changed" if faults[0].kind is FindingKind.DIFFERENT else "Answers broke"
+            )
+            said.append(f"{what} {where}: {_first_reason(faults)}.")
         elif step.state in (CommitState.SLOWER, CommitState.FASTER):
             changes = [each for each in step.comparison.findings if isinstance(each, SpeedChange)]
             said.append(f"{step.state.capitalize()} {where}: {_first_reason(changes)}.")
@@ -87,8 +91,9 @@ def commits_table(judgement: Judgement) -> Table:
         f"Timed in {captions.rounds(run.manifest)}. The threshold is {judgement.threshold:g}%, "
         f"with {CONFIDENCE:.0%} intervals."
     )
+    notes = [method, *solutions.how_luck_was_varied(judgement)] if judgement.speeds else []
     title = f"Time of the typical {run.noun}"
-    return Table(headings, rows, title, [method], text_columns=(0, 1, 4), style="commits")
+    return Table(headings, rows, title, notes, text_columns=(0, 1, 4), style="commits")
 
 
 def cells_of(row: Any) -> list[Cell]:

@@ -25,7 +25,13 @@ def _cases_of_solver(judgement: Judgement, solver: str) -> list[JunitCase]:
     """
     own = [finding for finding in judgement.findings if finding.solver == solver]
     wrong = of_kind(own, FindingKind.WRONG, FindingKind.DISAGREEMENT)
-    cases = [JunitCase(solver, "answers are right", wrong)]
+    cases = []
+    different = of_kind(own, FindingKind.DIFFERENT)
+    is_in_doubt = judgement.of_kind(FindingKind.CANNOT_TELL)
+    if different or (judgement.run.manifest.has_own_models and not is_in_doubt):
+        cases.append(JunitCase(solver, "the model keeps its solutions", different))
+    if not judgement.run.solves.empty:
+        cases.append(JunitCase(solver, "answers are right", wrong))
     errors = of_kind(own, FindingKind.ERRORS)
     if errors:
         cases.append(JunitCase(solver, "crashed solves have no answer to check", errors, "skipped"))

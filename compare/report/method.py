@@ -26,7 +26,9 @@ def _run(name: str, record: Record, noun: str) -> Table:
     problems.append(f"seed {settings.seed}")
     if run.shuffle:
         problems.append(f"{plural(run.shuffle, 'shuffle')} of each")
-    if run.compares_versions:
+    if run.compares_versions and record.results.empty:
+        where = "nothing was timed"
+    elif run.compares_versions:
         problems.append(captions.rounds(run))
         where = "the versions shared one core" if run.pinned else "the versions had every core"
     else:

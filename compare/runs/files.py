@@ -13,6 +13,7 @@ from solvers.problems.board import MAX_SIZE, MIN_SIZE, format_grid
 
 MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
 IMPROVEMENTS = "improvements.csv"  # only where some problem has an objective
+MODELS = "models.json"  # only where the versions of a gate have built their own models
 SUMMARY, REPORT = "summary.csv", "report.html"
 
 _ROWS = {size * size: Struct(f"{size}s" * size).unpack for size in range(MIN_SIZE, MAX_SIZE + 1)}

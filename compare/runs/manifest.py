@@ -135,6 +135,7 @@ class Manifest:
     pinned: bool = False  # The versions ran on one core.
     at_once: bool = False  # They ran at the same time, and not in turns.
     profile: list[Growth] = field(default_factory=list)
+    has_own_models: bool = False  # Each version built its models itself; see models.json.
 
     tuning: TuningState | None = None  # Only the folder of a tuning has this.
 

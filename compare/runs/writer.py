@@ -188,7 +188,13 @@ class Writer:
 
     def discard(self) -> None:
         """Delete the files of a run to which no row was ever added."""
-        for name in (files.MANIFEST, files.PUZZLES, files.RESULTS, files.IMPROVEMENTS):
+        for name in (
+            files.MANIFEST,
+            files.PUZZLES,
+            files.RESULTS,
+            files.IMPROVEMENTS,
+            files.MODELS,
+        ):
             (self.folder / name).unlink(missing_ok=True)
         for original in self.originals:
             shutil.rmtree(original, ignore_errors=True)

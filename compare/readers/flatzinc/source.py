@@ -52,6 +52,16 @@ def without_comments(text: str) -> str:
     return _COMMENT_OR_STRING.sub(blank, text)
 
 
+def code_of(text: str) -> str:
+    """The lines of a text that say something, without their comments and their indents."""
+
+    def kept(found: re.Match[str]) -> str:
+        return " " if found[0].startswith(("%", "/*")) else found[0]
+
+    lines = _COMMENT_OR_STRING.sub(kept, text).splitlines()
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
 def names_in(text: str) -> list[str]:
     return [name.strip("'") for name in re.findall(_NAME, text)]
 

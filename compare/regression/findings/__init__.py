@@ -13,4 +13,5 @@ from compare.regression.findings.changed_answers import *
 from compare.regression.findings.conditions import *
 from compare.regression.findings.memory import *
 from compare.regression.findings.own_answers import *
+from compare.regression.findings.solutions import *
 from compare.regression.findings.times import *

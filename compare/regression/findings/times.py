@@ -69,6 +69,20 @@ class WideInterval(SpeedFinding, frozen=True, kw_only=True):
         )
 
 
+class TooFewOrders(SpeedFinding, frozen=True, kw_only=True):
+    """Two models were timed under too few orders and seeds to tell a change from luck."""
+
+    kind: FindingKind = FindingKind.CANNOT_TELL
+    trials: int
+    needs_rounds = True
+
+    def reason(self) -> str:
+        return (
+            f"there was time for only {plural(self.trials, 'solve')} of each model, and it takes "
+            f"{ratios.MIN_ORDERS} to rule out luck. Give more --budget"
+        )
+
+
 class RareSlowSolves(SpeedFinding, frozen=True, kw_only=True):
     kind: FindingKind = FindingKind.CANNOT_TELL
     needs_long_rounds = True

@@ -1,0 +1,146 @@
+"""A model with its variables and constraints in another order.
+
+A search is lucky under some orders and unlucky under others. A gate that compares two models gives
+each pass a fresh order, so that such luck shows as noise, and not as a change of speed.
+
+Two models get orders that are as alike as possible from one seed. A variable's new place depends on
+its old place, and a constraint's on what it says. Neither depends on a name.
+"""
+
+import hashlib
+from collections.abc import Iterator, MutableSequence
+from random import Random
+from typing import Any, NamedTuple
+
+from compare.readers.cp_sat.original import PROTO, CpSatOriginal
+from solvers import Model, Original, Problem, Solution
+from solvers.cpsat.loading import parse
+from solvers.problems.expression import Node, Tree, walk
+from solvers.worker.wire import Reply
+
+# The lists of numbers in a CP-SAT proto that refer to variables, and those that refer to intervals.
+_TO_VARIABLES = {"vars", "variables", "literals", "enforcement_literal", "active_literals"}
+_TO_VARIABLES |= {"f_direct", "f_inverse", "assumptions"}
+_TO_INTERVALS = {"intervals", "x_intervals", "y_intervals"}
+
+
+class Reordered(NamedTuple):
+    """A problem as a solver is given it."""
+
+    problem: Problem
+    places: list[int] | None = None  # the new place of each variable; None if nothing has moved
+
+    def restored(self, reply: Reply) -> Reply:
+        """The reply, with each solution in the order of the problem as it was stated."""
+        points = [point._replace(solution=self.solution(point.solution)) for point in reply.points]
+        return reply._replace(
+            solutions=tuple(map(self.solution, reply.solutions)),
+            partial=self.solution(reply.partial),
+            points=tuple(points),
+        )
+
+    def solution(self, values: Any) -> Any:
+        # An answer of the wrong length is left as it is, for the judge to refuse.
+        if self.places is None or values is None or len(values) != len(self.places):
+            return values
+        restored: Solution = tuple(values[place] for place in self.places)
+        return restored
+
+
+def can_be_reordered(problem: Problem) -> bool:
+    """Only a CP-SAT model can be, and a model in our notation that is no grid."""
+    return isinstance(problem, CpSatOriginal | Model) and not problem.is_grid
+
+
+def reordered(problem: Problem, seed: str) -> Reordered:
+    """The problem in the order that the seed gives, or as it is if it cannot be reordered."""
+    if not can_be_reordered(problem):
+        return Reordered(problem)
+    if isinstance(problem, CpSatOriginal):
+        return _of_cp_sat(problem, seed)
+    return _of_model(problem.as_model(), seed)
+
+
+def _order_of_variables(count: int, seed: str) -> list[int]:
+    rng = Random(seed)
+    draws = [rng.random() for _ in range(count)]
+    return sorted(range(count), key=draws.__getitem__)
+
+
+def _places(order: list[int]) -> list[int]:
+    """For each item, where it stands in this order."""
+    return sorted(range(len(order)), key=order.__getitem__)
+
+
+def _lot(seed: str, content: bytes) -> bytes:
+    """What a constraint is sorted by."""
+    return hashlib.sha1(seed.encode() + content, usedforsecurity=False).digest()
+
+
+def _of_model(model: Model, seed: str) -> Reordered:
+    order = _order_of_variables(len(model.names), seed)
+    names = [model.names[place] for place in order]
+    numbers = {name: place for place, name in enumerate(names)}
+
+    def word(part: Tree) -> str:
+        if isinstance(part, Node):
+            return part.op
+        return f"#{numbers[part]}" if isinstance(part, str) else str(part)
+
+    trees = sorted(model.trees, key=lambda t: _lot(seed, " ".join(map(word, walk(t))).encode()))
+    goal: dict[str, Any] = {model.sense: model.objective.tree} if model.objective else {}
+    variables = {name: model.variables[name] for name in names}
+    other = Model(variables, trees, model.id, helpers=model.helpers, shown=model.shown.json, **goal)
+    return Reordered(other, _places(order))
+
+
+def _of_cp_sat(original: CpSatOriginal, seed: str) -> Reordered:
+    proto = parse(original.files[PROTO])
+    proto.ClearField("symmetry")
+    order = _order_of_variables(len(proto.variables), seed)
+    places = _places(order)
+
+    def moved(reference: int) -> int:
+        """A negative reference stands for the negation of a variable."""
+        return places[reference] if reference >= 0 else ~places[~reference]
+
+    for references in _lists_named(proto, _TO_VARIABLES):
+        references[:] = map(moved, list(references))
+    for constraint in proto.constraints:
+        constraint.ClearField("name")
+        if constraint.element.vars:  # Older releases of OR-Tools state an element in this way.
+            constraint.element.index = moved(constraint.element.index)
+            constraint.element.target = moved(constraint.element.target)
+
+    def by_lot(place: int) -> bytes:
+        return _lot(seed, proto.constraints[place].SerializeToString())
+
+    # Intervals are constraints to which others refer by their place, so they come first.
+    every = range(len(proto.constraints))
+    intervals = sorted((n for n in every if proto.constraints[n].HasField("interval")), key=by_lot)
+    interval_places = {old: new for new, old in enumerate(intervals)}
+    if intervals:
+        for references in _lists_named(proto, _TO_INTERVALS):
+            references[:] = [interval_places[old] for old in references]
+    others = sorted((n for n in every if n not in interval_places), key=by_lot)
+
+    _rearrange(proto, "variables", order)
+    _rearrange(proto, "constraints", intervals + others)
+    files = {PROTO: proto.SerializeToString()}
+    return Reordered(Original(original.language, files, original.sense, original.about), places)
+
+
+def _lists_named(message: Any, names: set[str]) -> Iterator[MutableSequence[int]]:
+    """The lists of numbers that have one of these names, in a message and in all its parts."""
+    for field, value in message.ListFields():
+        if field.message_type:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _lists_named(part, names)
+        elif field.name in names:
+            yield value
+
+
+def _rearrange(proto: Any, field: str, order: list[int]) -> None:
+    items = list(getattr(proto, field))
+    proto.ClearField(field)
+    getattr(proto, field).extend(items[place] for place in order)
