@@ -207,7 +207,7 @@ def _values(values: Values) -> Verbatim:
     """A few of the values. Where most are 0, as in an array of Booleans, it shows the others."""
     shown = list(values.items())
     zeros = sum(1 for _, value in shown if value == 0)
-    hides_zeros = len(shown) > MAX_VALUES and 2 * zeros > len(shown)
+    hides_zeros = len(shown) > MAX_VALUES and 3 * zeros > len(shown)
     if hides_zeros:
         shown = [(name, value) for name, value in shown if value != 0]
     words = [f"{name_word(name)}={value_word(str(value))}" for name, value in shown[:MAX_VALUES]]

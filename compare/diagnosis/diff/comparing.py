@@ -121,13 +121,12 @@ def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing,
     labels = [label for label, name in reference.shared.items() if name in slack]
     if not 0 < len(labels) < len(pairing.names):
         return pairing, sides
-    left_out = {label: pairing.names[label] for label in labels}
     note = (
         f"One model defines {in_brief(labels)} and the other only sets a bound, so that is "
         "compared as the objective, and not as a variable."
     )
-    names = {label: name for label, name in pairing.names.items() if label not in left_out}
-    pairing = Pairing(names, pairing.left_out | left_out, [*pairing.notes, note])
+    names = {label: name for label, name in pairing.names.items() if label not in labels}
+    pairing = Pairing(names, pairing.left_out, [*pairing.notes, note])
     return pairing, make_sides(reference.variables, other.variables, pairing)
 
 
@@ -276,7 +275,7 @@ class PairComparison:
             if glob in involved and self.decider.has_time():
                 kept = [name for label, name in shared.items() if family_of(label) != glob]
                 remainder = forbidder.system.narrowed({name: found.solution[name] for name in kept})
-                if self.decider.finds_a_solution(remainder):
+                if isinstance(self.decider.solve(remainder), Found):
                     return glob
         return ""
 

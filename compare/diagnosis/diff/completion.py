@@ -142,8 +142,11 @@ class _Definitions:
         tied = (name for name, rules in self.ready.items() if any(scope(r)[1:] for r in rules))
         name = next(tied, next(iter(self.ready)))
         domain, rules = self.domains[name], self.ready[name]
-        limits = [_limit(name, rule) for rule in rules]
-        if not (all(limits) and isinstance(domain, range) and domain[2:]):
+        atoms = [atom for rule in rules for atom in self.normal.atoms_of_rule(rule)]
+        limits = [_limit(name, atom) for atom in atoms]
+        # A Boolean for each value, as in `b == (x == 3)`, gives a limit for each value.
+        has_cases = any(limit and limit.is_lower and limit.is_upper for limit in limits)
+        if not (domain[2:] and (has_cases or (all(limits) and isinstance(domain, range)))):
             size = sum(1 for rule in rules for _ in walk(rule))
             if not domain[MAX_TRIED // (size + 1) + 2 :]:
                 is_bounded_below = self.allows(name, domain[0]) != 1

@@ -7,8 +7,7 @@ engine confirms it, or if the system is so small that the verifier can try every
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from compare.diagnosis.diff.system import Assignment, System
@@ -36,6 +35,14 @@ class Proved(NamedTuple):
     """There is no solution, or no counterexample."""
 
     by: tuple[str, ...]  # the solvers, or our own methods, that showed it
+
+
+class Unconfirmed(NamedTuple):
+    """One solver's claim that a system has no solution."""
+
+    system: System
+    model: Model
+    claimant: str
 
 
 class Open(NamedTuple):
@@ -78,57 +85,52 @@ class Decider:
 
     def decide(self, system: System) -> Found | Proved | Open:
         """Find a solution, or prove that there is none."""
+        answer = self.solve(system)
+        return self.confirm(answer) if isinstance(answer, Unconfirmed) else answer
+
+    def solve(self, system: System) -> Found | Proved | Unconfirmed | Open:
+        """Ask the best solver that takes the system."""
         if 0 in system.trees:
             return Proved((PROPAGATION,))
+        if not self.has_time():
+            return Open(OUT_OF_TIME)
         try:
             model = _model_of(system)
         except ValueError as error:
             return Open(f"the question is too large for our notation: {error}")
-        claimant = ""
-        failures = {}
-        for name, seconds in self.turns(model):
-            search = self.search(name, model, 1, seconds)
+        failures = []
+        for name in references_for(model):
+            if not self.has_time():
+                break
+            search = self.search(name, model, 1, self.seconds_left)
             if search.solutions:
                 return Found(_assignment(system, model, search.solutions[0]))
-            if not search.all_of_them:
-                failures[name] = search.failure
-            elif name == BRUTE_FORCE:
-                return Proved((name,))
-            elif claimant in ("", name):
-                claimant = name
-            else:
-                return Proved((claimant, name))
-        reason = "; ".join(failures.values()) or OUT_OF_TIME
-        if claimant:
-            reason = f"{claimant} says there is none, but no second engine confirmed it ({reason})"
-        return Open(reason)
+            if search.all_of_them:
+                return Proved((name,)) if name == BRUTE_FORCE else Unconfirmed(system, model, name)
+            failures.append(search.failure)
+        return Open("; ".join(failures) if self.has_time() else OUT_OF_TIME)
 
-    def finds_a_solution(self, system: System) -> bool:
-        """Like `decide`, where a proof that there is none would be of no use."""
-        with suppress(ValueError):
-            model = _model_of(system)
-            if 0 not in system.trees:
-                for name, seconds in islice(self.turns(model), 1):
-                    return bool(self.search(name, model, 1, seconds).solutions)
-        return False
+    def confirm(self, claim: Unconfirmed) -> Found | Proved | Open:
+        """Have another engine search too. It may find a solution, and so refute the claim."""
+        system, model, claimant = claim
+        for name, seconds in self.turns(model):
+            if name != claimant and seconds > LEAST_S:
+                search = self.search(name, model, 1, seconds)
+                if search.solutions:
+                    return Found(_assignment(system, model, search.solutions[0]))
+                if search.all_of_them:
+                    return Proved((claimant, name))
+        return Open(f"{claimant} found no difference, but no second engine confirmed that in time")
 
     def turns(self, model: Model) -> Iterator[tuple[str, float]]:
-        """The solvers to ask in turn, each with its time. No two have the same engine."""
-        available = references_for(model)
-        if BRUTE_FORCE in available:
-            yield BRUTE_FORCE, LEAST_S
+        """The solvers that can confirm a claim, each with its time. Each has its own engine."""
+        if "smt" not in references_for(model):
+            yield "mac", self.seconds_left
             return
-        # For each turn: the solver, its share of the time that is left, and its most seconds.
-        turns = [(FIRST, 0.9, self.seconds_left), ("mac", 1.0, self.seconds_left)]
-        if "smt" in available:
-            turns[1:] = [
-                ("smt", 0.5, FIRST_TRY_S),
-                ("mac", 0.4, self.seconds_left),
-                ("smt", 1.0, self.seconds_left),
-            ]
-        for name, share, most in turns:
-            if self.has_time():
-                yield name, min(share * self.seconds_left, most)
+        yield "smt", min(self.seconds_left, FIRST_TRY_S)
+        if self.seconds_left > FIRST_TRY_S:
+            yield "mac", 0.4 * self.seconds_left
+            yield "smt", self.seconds_left
 
     def minimise(self, system: System, cost: Tree) -> tuple[Assignment | None, bool]:
         """The best solution that is found in time, and whether the solver calls it optimal."""

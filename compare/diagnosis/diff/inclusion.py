@@ -13,13 +13,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 from compare.diagnosis.diff.completion import Completer, Completion, Example
-from compare.diagnosis.diff.decider import OUT_OF_TIME, Decider, Found, Open, Proved
+from compare.diagnosis.diff.decider import Decider, Found, Open, Proved, Unconfirmed
 from compare.diagnosis.diff.local_proofs import LocalProver
-from compare.diagnosis.diff.normal_form import NormalForm, fixed, parts_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, parts_of, substituted
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of, within
 from compare.text import plural
 from solvers.problems.building import any_of
@@ -35,6 +35,7 @@ SPLIT = frozenset(
 )
 MAX_SPLIT = 20_000  # A global with more parts than this stays whole.
 LOCAL_SHARE = 0.4  # the share of the time that local proofs may take
+CONFIRMING_SHARE = 0.7  # the share of the time left that confirming them may take
 GOALS_IN_A_CLAUSE = 200
 
 
@@ -86,26 +87,42 @@ class Inclusion:
         self.normal = NormalForm(self.domains)
         self.normal.ranks = source.normal.ranks
         self.completer = Completer(target, self.domains, self.normal)
-        self.proved_by = {CANCELLING: None}
+        self.local_proofs: list[Proved | Unconfirmed] = []
 
     @cached_property
     def first(self) -> Attempt:
         return self.attempt(self.completer.complete({**self.matches, **self.given}))
 
     def decide(self) -> Proved | Counterexample | Open:
+        answer = self.search(proves_locally=True)
+        if not isinstance(answer, Proved):
+            return answer
+        with self.decider.limited_to(CONFIRMING_SHARE * self.decider.seconds_left):
+            confirmed = self.confirmed(answer)
+        return confirmed or self.search(proves_locally=False)
+
+    def confirmed(self, proof: Proved) -> Proved | None:
+        """The proof together with the local proofs that it rests on, if all are confirmed."""
+        by = list(proof.by)
+        for local in self.local_proofs:
+            answer = self.decider.confirm(local) if isinstance(local, Unconfirmed) else local
+            if not isinstance(answer, Proved):
+                return None
+            by += answer.by
+        return Proved(tuple(dict.fromkeys(by)))
+
+    def search(self, proves_locally: bool) -> Proved | Counterexample | Open:
         attempt = self.first
         better_guesses = self.better_guesses()
         conditions: list[Tree] = []
-        is_guess = True
-        for spurious in count():
-            goals = self.not_proved_locally(attempt) if is_guess else attempt.goals
+        spurious = 0
+        while True:
+            goals = self.not_proved_locally(attempt) if proves_locally else attempt.goals
             if not goals:
-                return Proved(tuple(self.proved_by))
-            conditions += self.some_goal_fails(attempt.completion, goals)
-            question = System(self.domains, [*self.source.trees, *conditions])
-            answer = self.decider.decide(question) if self.decider.has_time() else Open(OUT_OF_TIME)
+                return Proved((CANCELLING,))
+            answer = self.breaking(attempt.completion, goals, conditions)
             if isinstance(answer, Proved):
-                return Proved(tuple(self.proved_by | dict.fromkeys(answer.by)))
+                return Proved((CANCELLING, *answer.by))
             if isinstance(answer, Open):
                 return self.given_up(answer, spurious)
 
@@ -114,13 +131,33 @@ class Inclusion:
             if isinstance(fit, Proved):
                 return self.counterexample(answer, fit)
             if isinstance(fit, Open):
-                cause = f"a solution was found, but not whether it fits both models: {fit.reason}"
+                cause = "a solution was found, but not whether it fits both models"
                 return self.given_up(Open(cause), spurious)
-            guess = next(better_guesses, None)
-            is_guess = guess is not None
-            example = Example(answer.values, fit.values)
-            attempt = self.attempt(guess or self.completer.complete(self.given, example))
-        raise AssertionError
+            spurious += 1
+            conditions += self.some_goal_fails(attempt.completion, goals)
+            completion = next(better_guesses, None)
+            if completion is None:
+                proves_locally = False
+                completion = self.completer.complete(self.given, Example(answer.values, fit.values))
+            attempt = self.attempt(completion)
+
+    def breaking(
+        self, completion: Completion, goals: list[Obligation], conditions: list[Tree]
+    ) -> Found | Proved | Open:
+        """A solution of the source that meets the conditions, and breaks one of the goals."""
+
+        def question(some: list[Obligation]) -> System:
+            trees = [*self.source.trees, *conditions, *self.some_goal_fails(completion, some)]
+            return System(self.domains, trees)
+
+        # The negation of a global constraint is large and slow, so the other goals are tried first.
+        plain = [goal for goal in goals if not is_op(goal.atom, *GLOBALS)]
+        if 0 < len(plain) < len(goals):
+            with self.decider.limited_to(self.decider.seconds_left / 2):
+                answer = self.decider.solve(question(plain))
+            if isinstance(answer, Found):
+                return answer
+        return self.decider.decide(question(goals))
 
     def better_guesses(self) -> Iterator[Completion]:
         """Completions that rely less on the matches: first without those that take part in a goal,
@@ -158,13 +195,25 @@ class Inclusion:
         for name, tree in completion.definitions.items():
             facts.add(self.normal.atoms(Node("==", (name, tree))))
         wanted = {goal.atom for goal in goals}
-        own = [part for atom in own if atom not in wanted for part in self.split(atom)]
+        own = [atom for atom in own if atom not in wanted]
+        goals = [goal for goal in goals if not facts.imply(goal.atom)]
+        if not goals:
+            return Attempt(completion, [], [])
+
+        # Of a global constraint that has changed, most parts are still common to both.
+        own_parts = dict.fromkeys(part for atom in own for part in self.parts(atom))
+        goal_parts = [(part, origin) for atom, origin in goals for part in self.parts(atom)]
+        common = {part for part, _ in goal_parts if part in own_parts}
+        own = [atom for part in own_parts if part not in common for atom in self.normal.atoms(part)]
         facts.add(own)
-        goals = [goal for goal in goals if not facts.imply(goal.atom)]
-        goals = [Obligation(part, origin) for atom, origin in goals for part in self.split(atom)]
-        wanted.update(goal.atom for goal in goals)
-        goals = [goal for goal in goals if not facts.imply(goal.atom)]
-        return Attempt(completion, goals, [atom for atom in own if atom not in wanted])
+        goals = [
+            Obligation(atom, origin)
+            for part, origin in goal_parts
+            if part not in common
+            for atom in self.normal.atoms(part)
+            if not facts.imply(atom)
+        ]
+        return Attempt(completion, goals, own)
 
     def domain_goals(self, completion: Completion) -> Iterator[Obligation]:
         for name, domain in self.target.domains.items():
@@ -173,8 +222,8 @@ class Inclusion:
                 for atom in self.normal.atoms(within(value, domain)):
                     yield Obligation(atom, name)
 
-    def split(self, atom: Tree) -> list[Tree]:
-        """The atoms of a global constraint's decomposition, or else the atom alone."""
+    def parts(self, atom: Tree) -> list[Tree]:
+        """The conditions of a global constraint's decomposition, or else the atom alone."""
         if not isinstance(atom, Node):
             return [atom]
         if atom.op == "all_different":
@@ -185,9 +234,7 @@ class Inclusion:
         else:
             return [atom]
         some = list(islice(parts, MAX_SPLIT + 1))
-        if len(some) > MAX_SPLIT:
-            return [atom]
-        return [each for part in some for each in self.normal.atoms(part)]
+        return [atom] if len(some) > MAX_SPLIT else some
 
     # Proving
 
@@ -196,26 +243,35 @@ class Inclusion:
         return Indexed.of(atom for atoms in self.source.atoms for atom in atoms)
 
     def not_proved_locally(self, attempt: Attempt) -> list[Obligation]:
+        if not attempt.goals:
+            return []
         by_line: dict[str, list[Obligation]] = defaultdict(list)
         for goal in attempt.goals:
             by_line[self.groups[goal.origin] if isinstance(goal.origin, int) else ""].append(goal)
-        completion = attempt.completion
-        visible = {value for value in completion.values.values() if isinstance(value, str)}
-        local = LocalProver(self.decider, self.normal, completion.definitions, visible)
-        own = Indexed.of(attempt.own_atoms)
+        local = LocalProver(
+            self.decider,
+            self.normal,
+            attempt.completion.definitions,
+            {name for name in self.given.values() if isinstance(name, str)},
+            self.all_atoms,
+            Indexed.of(attempt.own_atoms),
+        )
         left = []
         with self.decider.limited_to(LOCAL_SHARE * self.decider.seconds_left):
             for goals in by_line.values():
-                atoms = [goal.atom for goal in goals]
-                if not (local.proves(atoms, own) or local.proves(atoms, self.all_atoms)):
+                proofs = local.proofs([goal.atom for goal in goals])
+                self.local_proofs += proofs
+                if not proofs:
                     left += goals
-        self.proved_by |= local.proved_by
         return left
 
     def some_goal_fails(self, completion: Completion, goals: list[Obligation]) -> Iterator[Tree]:
-        """The definitions of a completion, and the condition that it breaks one of the goals."""
-        for name, tree in completion.definitions.items():
-            yield Node("==", (name, tree))
+        """The condition that a completion breaks one of the goals, and the definitions in it."""
+        needed = {name for goal in goals for name in scope(goal.atom)}
+        for name, tree in reversed(completion.definitions.items()):
+            if name in needed:
+                needed.update(scope(tree))
+                yield Node("==", (name, tree))
         ways = list(dict.fromkeys(self.normal.negated(goal.atom) for goal in goals))
         if len(ways) <= GOALS_IN_A_CLAUSE:
             yield any_of(ways)
@@ -230,7 +286,9 @@ class Inclusion:
         yield any_of(flags)
 
     def counterexample(self, found: Found, proof: Proved) -> Counterexample:
-        values, completion = found.values, self.first.completion
+        values, completion = dict(found.values), self.first.completion
+        for name, tree in completion.definitions.items():
+            values[name] = value_of(tree, values)
         evaluation = NormalForm(fixed(values))
         goal = next(goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0)
         nearest = {name: value_of(tree, values) for name, tree in completion.values.items()}
@@ -241,7 +299,23 @@ class Inclusion:
             in_atom = set(scope(goal.atom))
             involved = [name for name in names if completion.values[name] in in_atom] or list(names)
         solution = {name: values[name] for name in self.source.domains}
-        return Counterexample(solution, nearest, goal.origin, involved, proof.by)
+        return Counterexample(solution, nearest, goal.origin, self.traced(involved), proof.by)
+
+    def traced(self, names: list[str]) -> list[str]:
+        """These variables of the target, and the compared ones behind each auxiliary one. Those are
+        taken from the first constraint that has no other auxiliary variable.
+        """
+        constraints = Indexed.of(self.target.trees)
+        traced = dict.fromkeys(names)
+        for name in names:
+            if name in self.given:
+                continue
+            for place in constraints.places[name]:
+                others = [each for each in constraints.scopes[place] if each != name]
+                if others and all(each in self.given for each in others):
+                    traced |= dict.fromkeys(others)
+                    break
+        return list(traced)
 
 
 class _Facts:

@@ -1,14 +1,15 @@
-"""Proves single constraints from the few premises that share a variable with them.
+"""Proves single constraints from the few premises that are near them.
 
 What follows from some of a model's constraints follows from the model. Such a question is small, so
 even a weak second engine can confirm the answer. And a line in a loop makes many questions that
 differ only in the names of their variables, of which one is enough.
 """
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from compare.diagnosis.diff.decider import Decider, Proved
+from compare.diagnosis.diff.decider import Decider, Proved, Unconfirmed
 from compare.diagnosis.diff.normal_form import NormalForm, substituted
 from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.building import any_of
@@ -18,9 +19,14 @@ MAX_PREMISES = (
     2_000  # A constraint with more neighbours is left to the question on the whole model.
 )
 BATCH = 50  # So many constraints are put to a solver in one question.
+# A goal with more variables is not put under an `or` with others. Solvers reason well about a long
+# sum only if it is stated outright.
+LONG_GOAL = 12
 
 
 class Entailment(NamedTuple):
+    """The question whether a goal follows from some premises."""
+
     goal: Tree
     premises: list[Tree]
 
@@ -31,61 +37,115 @@ class LocalProver:
         decider: Decider,
         normal: NormalForm,
         definitions: Mapping[str, Tree],
-        visible: Collection[str],
+        compared: Collection[str],
+        premises: Indexed,
+        unshared_premises: Indexed,
     ) -> None:
-        """`visible` are the variables that the goals' model has too. Any other is an auxiliary one
-        of the premises' model, and all its premises are needed to give it a meaning.
-        """
+        """`unshared_premises` are those of the premises that the goals' own model lacks."""
         self.decider = decider
         self.normal = normal
         self.definitions = definitions
-        self.visible = visible
-        self.proved_by: dict[str, None] = {}
+        self.compared = compared
+        self.premises = premises
+        self.unshared_premises = unshared_premises
 
-    def proves(self, goals: Sequence[Tree], premises: Indexed) -> bool:
-        """Whether all the goals were shown to follow from the premises."""
-        distinct: dict[Hashable, Entailment] = {}
-        for goal in goals:
-            question = self.question(goal, premises)
-            if question is None or not self.decider.has_time():
-                return False
-            distinct.setdefault(self.up_to_names(question), question)
-        questions = list(distinct.values())
-        for start in range(0, len(questions), BATCH):
-            batch = questions[start : start + BATCH]
-            trees = dict.fromkeys(tree for question in batch for tree in question.premises)
-            some_goal_fails = any_of(self.normal.negated(question.goal) for question in batch)
-            answer = self.decider.decide(System(self.normal.domains, [*trees, some_goal_fails]))
-            if not isinstance(answer, Proved):
-                return False
-            self.proved_by |= dict.fromkeys(answer.by)
-        return True
+    def proofs(self, goals: Sequence[Tree]) -> list[Proved | Unconfirmed]:
+        """The answers that together show all the goals to hold, or nothing.
 
-    def question(self, goal: Tree, premises: Indexed) -> Entailment | None:
-        names = list(scope(goal))
-        seen = set(names)
-        places: set[int] = set()
-        definitions: list[Tree] = []
-        for name in names:  # The list grows as it is read.
-            reached: list[str] = []
-            if name in self.definitions:
-                definitions.append(Node("==", (name, self.definitions[name])))
-                reached += scope(self.definitions[name])
-            for place in premises.places[name]:
-                if place not in places:
-                    places.add(place)
-                    reached += [each for each in premises.scopes[place] if each not in self.visible]
-            names += [each for each in dict.fromkeys(reached) if each not in seen]
-            seen.update(reached)
-            if len(places) + len(definitions) > MAX_PREMISES:
-                return None
-        return Entailment(
-            goal, [*definitions, *[premises.trees[place] for place in sorted(places)]]
+        Claims are left unconfirmed, since a difference may yet be found and make that needless.
+        """
+        return (
+            self.proofs_from(goals, partial(self.on_the_same_variables, through_any=False))
+            or self.proofs_from(goals, partial(self.on_the_same_variables, through_any=True))
+            or self.proofs_from(goals, lambda names: _touching(names, self.unshared_premises))
+            or self.proofs_from(goals, lambda names: _touching(names, self.premises))
         )
 
-    def up_to_names(self, question: Entailment) -> Hashable:
+    def proofs_from(
+        self, goals: Sequence[Tree], neighbours: Callable[[list[str]], list[Tree]]
+    ) -> list[Proved | Unconfirmed]:
+        proofs: list[Proved | Unconfirmed] = []
+        seen: set[Hashable] = set()
+        batch = []
+        for number, goal in enumerate(goals, 1):
+            defined = dict(self.definitions_in(goal))
+            names = list(scope(Node("list", (goal, *defined.values()))))
+            premises = [Node("==", pair) for pair in defined.items()] + neighbours(names)
+            if not self.decider.has_time() or not 0 < len(premises) <= MAX_PREMISES:
+                return []
+            key = self.up_to_names(Entailment(goal, premises))
+            if key not in seen:
+                seen.add(key)
+                batch.append(Entailment(goal, premises))
+            # The first goal is tried alone. If it fails, little time has been spent on the others.
+            is_full = len(batch) == BATCH or len(scope(goal)) > LONG_GOAL
+            if batch and (is_full or number in (1, len(goals))):
+                answer = self.decider.solve(self.refutation(batch))
+                if not isinstance(answer, Proved | Unconfirmed):
+                    return []
+                proofs.append(answer)
+                batch = []
+        return proofs
+
+    def refutation(self, batch: list[Entailment]) -> System:
+        """A system that has no solution if each goal follows from its premises."""
+        premises = dict.fromkeys(tree for each in batch for tree in each.premises)
+        some_goal_fails = any_of(self.normal.negated(each.goal) for each in batch)
+        return System(self.normal.domains, [*premises, some_goal_fails])
+
+    def definitions_in(self, goal: Tree) -> Iterator[tuple[str, Tree]]:
+        """The definitions of the completion's variables on which a goal depends."""
+        names = list(scope(goal))
+        seen = set(names)
+        for name in names:  # The list grows as it is read.
+            if name in self.definitions:
+                yield name, self.definitions[name]
+                new = [each for each in scope(self.definitions[name]) if each not in seen]
+                names += new
+                seen.update(new)
+
+    def on_the_same_variables(self, names: list[str], through_any: bool) -> list[Tree]:
+        """The premises that have no compared variable but these. They may be linked to these
+        through any auxiliary variables, or else only through those of the unshared premises.
+
+        An auxiliary variable among the names brings the variables of all its premises.
+        """
+        trees, scopes, places = self.premises
+        inside = set(names)
+        for name in names:
+            if name not in self.compared:
+                inside.update(each for place in places[name] for each in scopes[place])
+
+        def is_link(name: str) -> bool:
+            is_relevant = through_any or bool(self.unshared_premises.places[name])
+            return is_relevant and name not in self.compared
+
+        queue = sorted(inside, key=self.normal.rank)
+        taken: dict[int, Tree] = {}
+        for name in queue:  # The list grows as it is read.
+            for place in places[name]:
+                if place in taken or len(taken) > MAX_PREMISES:
+                    continue
+                tree = trees[place]
+                new = [each for each in scopes[place] if each not in inside]
+                if all(map(is_link, new)):
+                    taken[place] = tree
+                    queue += new
+                    inside.update(new)
+                elif isinstance(tree, Node) and tree.op == "all_different":
+                    items = tuple(item for item in tree.args if inside.issuperset(scope(item)))
+                    if len(items) > 1:
+                        taken[place] = Node(tree.op, items)
+        return [taken[place] for place in sorted(taken)]
+
+    def up_to_names(self, entailment: Entailment) -> Hashable:
         """A key that two questions share only if renaming variables turns one into the other."""
-        whole = Node("list", (*question.premises, question.goal))
+        whole = Node("list", (*entailment.premises, entailment.goal))
         names = scope(whole)
         numbered = {name: str(number) for number, name in enumerate(names)}
         return substituted(whole, numbered), tuple(self.normal.domains[name] for name in names)
+
+
+def _touching(names: list[str], premises: Indexed) -> list[Tree]:
+    places = {place for name in names for place in premises.places[name]}
+    return [premises.trees[place] for place in sorted(places)]

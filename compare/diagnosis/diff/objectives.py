@@ -50,9 +50,10 @@ def never_worse(
     trees = [second.system.trees[place] for place in places]
     trees.append(Node("<=", (product(int(second.unit * scale), second.cost), LIMIT)))
     used = {name for tree in trees for name in scope(tree)}
+    used.update(second.shared.values())
     domains = {name: domain for name, domain in second.system.domains.items() if name in used}
     target = System(domains | {LIMIT: range(low, high + 1)}, trees)
-    given: dict[str, Tree] = {name: name for name in second.shared.values() if name in used}
+    given: dict[str, Tree] = {name: name for name in second.shared.values()}
     given[LIMIT] = limit
     matches = {name: match for name, match in matches.items() if name in used}
     lines = [*[second.lines[place] for place in places], "the objective"]
