@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from compare.analysis.findings import counts
 from compare.analysis.groups import Group
 from compare.analysis.ranking import RankingRow
 from compare.analysis.solves import puzzle_name, rows_of
@@ -60,6 +61,43 @@ def disagreement(study: Study) -> list[str]:
         f"Modelling mistake: the formulations disagree on {plural(len(found), 'problem')}.",
         "Until they agree they are different problems, so none is called the best.",
     ]
+
+
+def different_counts(study: Study) -> list[str]:
+    """Sentences on the problems whose formulations have different numbers of solutions.
+
+    That need not be a mistake, since one may break a symmetry or have free auxiliary variables.
+    """
+    if study.solves["formulation"].nunique() < 2 or study.solves["wanted"].max() < 2:
+        return []
+    by_problem: dict[int, list[Any]] = {}
+    for row in rows_of(counts(study.solves)):
+        by_problem.setdefault(row["puzzle"], []).append(row)
+    differing = [rows for rows in by_problem.values() if _counts_differ(rows)]
+    if not differing:
+        return []
+    rows = differing[0]
+    name = study.puzzles["id"][rows[0]["case"]] or puzzle_name(rows[0])
+    text = "The formulations have different numbers of solutions"
+    if len(differing) > 1:
+        text += f" on {len(differing):,} problems"
+    return [
+        f"{text}: on {name}, {some(list(map(_count, rows)), most=5)}.",
+        "`compare diff` shows a solution that only one of them has.",
+    ]
+
+
+def _counts_differ(rows: list[Any]) -> bool:
+    """Whether one formulation has been counted in full, and another has more solutions."""
+    most = max(row["solutions"] for row in rows)
+    return any(row["whole"] and row["solutions"] < most for row in rows)
+
+
+def _count(row: Any) -> str:
+    if not row["whole"]:
+        return f"{row['formulation']} has at least {row['solutions']:,}"
+    doubt = " (unconfirmed)" if row["unconfirmed"] else ""
+    return f"{row['formulation']} has {row['solutions']:,}{doubt}"
 
 
 def best_for_each(group: Group) -> str:

@@ -55,7 +55,11 @@ def warnings(study: Study) -> list[str]:
 
 def _measured(study: Study, names: Names) -> list[str]:
     by_time = [group for group in study.by_kind if not group.optimises]
-    said = _without_an_objective(study, by_time, names)
+    # Formulations that differ in their solutions make a ranking doubtful, so that is said first.
+    counts_differ = formulations.different_counts(study)
+    said = [*counts_differ, *_without_an_objective(study, by_time, names)]
+    if not counts_differ:
+        said.append(_counts(study))
     for group in study.by_kind:
         if group.optimises:
             own = optima.sentences(study, group, names)
@@ -78,7 +82,7 @@ def _without_an_objective(study: Study, groups: list[Group], names: Names) -> li
     # The table shows who answered how many, so that gets a sentence only where there is room.
     if len(said) < 2:
         said.append(_shortfall(study, groups, names))
-    return [*said, _counts(study)]
+    return said
 
 
 def _nothing_supported(study: Study) -> str:

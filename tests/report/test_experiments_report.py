@@ -102,7 +102,7 @@ def test_a_formulation_that_optimises_the_other_way_is_named_as_the_cause():
     assert "One minimises and the other maximises" in stored_models("run", rows).markdown()
 
 
-def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
+def test_formulations_must_agree_on_the_optimum():
     pairs, lines = queens({"pairs": [4], "lines": [4]}, "maximize").values()
     rows = [
         model_row(pairs, "a", "solved", 1, [(1, 7)]),
@@ -117,14 +117,25 @@ def test_formulations_must_agree_on_the_optimum_but_not_on_the_count():
     rows[1] = model_row(lines, "a", "feasible", 1, [(1, 6)])
     assert "a on pairs proved that the optimum is 7" in stored_models("two", rows).verdict
 
+
+def test_formulations_whose_counts_differ_have_those_in_the_verdict():
     one, other = (
         model_row(e, "a", "solved", 1) for e in queens({"pairs": [4], "lines": [4]}).values()
     )
     other = other._replace(reply=other.reply._replace(solutions=((0, 0), (1, 0))))
     run = stored_models("counts", [one, other], solutions=9)
     assert run.correct
-    assert "n=4 on pairs has 1 solution" in run.verdict
-    assert "n=4 on lines has 2 solutions" in run.verdict
+    assert run.verdict.startswith(
+        "The formulations have different numbers of solutions: on n=4, pairs has 1 and lines has "
+        "2. `compare diff` shows"
+    )
+    assert (
+        "pairs has 1 and lines has at least 2"
+        in stored_models("2", [one, other], solutions=2).verdict
+    )
+    one = one._replace(reply=other.reply)
+    agreeing = stored_models("equal", [one, other], solutions=9).verdict
+    assert "n=4 on lines has 2 solutions" in agreeing and "diff" not in agreeing
 
 
 def guessing(row, guesses):
