@@ -2,17 +2,19 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from compare.diagnosis.parts.models import lines_in_json
 from compare.errors import BadInput
 from compare.readers import Reader, flatzinc, scripts
+from compare.readers.dimacs import DimacsModel
 from compare.readers.entry import Entry
 from compare.readers.libraries import problem_of_object
 from compare.readers.streams import suffix_of
 from compare.text import warn
-from solvers import Problem
+from solvers import Model, Problem
 from solvers.interop.importers import library_of
 
 
@@ -35,7 +37,8 @@ class ModelSource(NamedTuple):
             found = scripts.read_models([self.script], warn, files)
             return [entry for entries in found.values() for entry in entries]
         if self.file:
-            return list(Reader(warn, data=flatzinc.data_files(files)).read(self.file))
+            reader = Reader(warn, data=flatzinc.data_files(files))
+            return list(map(_with_lines, reader.read(self.file)))
         try:
             problem = (
                 self.model if isinstance(self.model, Problem) else problem_of_object(self.model)
@@ -43,6 +46,18 @@ class ModelSource(NamedTuple):
         except ValueError as error:
             raise BadInput(f"{self.label}: {error}") from None
         return [Entry(problem)]
+
+
+def _with_lines(entry: Entry) -> Entry:
+    """Tell a model that was read from JSON or DIMACS at which line each constraint stands."""
+    model = entry.puzzle
+    if isinstance(model, Model) and not model.is_grid:
+        if isinstance(model, DimacsModel):
+            lines: Sequence[int | None] = model.line_numbers
+        else:
+            lines = lines_in_json(model, entry.file, entry.line)
+        model.lines = [f"{entry.file}:{line}" if line else "" for line in lines]
+    return entry
 
 
 def sources_of(given: object, label: str) -> list[ModelSource]:

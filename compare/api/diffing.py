@@ -105,7 +105,10 @@ def diff(
         _refuse_if_taken(Path(out))
     say = progress or (lambda text: None)
     say(f"building {first.label}")
-    problems = {name: first.entries(path) for name, path in files.items()}
+    try:
+        problems = {name: first.entries(path) for name, path in files.items()}
+    except BadInput as error:
+        raise BadInput(f"the reference does not build: {_cause(error)}") from None
 
     allowed = Allow(allow) if allow else None
     result = None
@@ -134,6 +137,11 @@ def diff(
 def _listed(names: Names) -> list[str]:
     assert isinstance(names, Iterable)  # `checking_arguments` has made it a list.
     return list(map(str, names))
+
+
+def _cause(error: BadInput) -> str:
+    """The message of a script's failure names the flag --model, which `diff` does not have."""
+    return str(error).removeprefix("--model ")
 
 
 def _is_glob(text: str) -> bool:
@@ -188,9 +196,7 @@ class _Comparer:
         try:
             entries = source.entries(path)
         except BadInput as error:
-            return [
-                DataResult(data, error=f"it does not build: {str(error).removeprefix('--model ')}")
-            ]
+            return [DataResult(data, error=f"it does not build: {_cause(error)}")]
         if len(entries) != len(references):
             counts = f"{plural(len(entries), 'problem')}, and the reference {len(references):,}"
             return [DataResult(data, error=f"it makes {counts}")]

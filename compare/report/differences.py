@@ -75,6 +75,8 @@ def verdict(
     reference, other = labels
     if outcome is DiffOutcome.SAME:
         text = f"The same: {other} has the solutions of {reference}"
+        if _has_auxiliaries(difference.reference) or _has_auxiliaries(difference.other):
+            text += " on the compared variables"
         if difference.reference.sense:
             text += ", with the same objective values"
         said = [f"{text}.", f"That was proved by {listing(difference.proved_by)}."]
@@ -93,7 +95,7 @@ def evidence(difference: Difference, labels: ModelLabels) -> list[Block]:
     left_out = [
         f"{_unshared(facts)} in {label}"
         for facts, label in zip((difference.reference, difference.other), labels, strict=True)
-        if facts.unshared or facts.unnamed
+        if _has_auxiliaries(facts)
     ]
     if left_out:
         blocks.append(note(f"Treated as auxiliary: {'; '.join(left_out)}."))
@@ -108,6 +110,10 @@ def blocks_of(
 ) -> list[Block]:
     """The verdict, and then its evidence."""
     return [*verdict(difference, labels, allow), *evidence(difference, labels)]
+
+
+def _has_auxiliaries(facts: Facts) -> bool:
+    return bool(facts.unshared or facts.unnamed)
 
 
 def _unshared(facts: Facts) -> str:
@@ -147,7 +153,8 @@ def _on_objectives(difference: Difference, labels: ModelLabels) -> list[str]:
         return [f"Only {labels.reference if ours.sense else labels.other} has an objective."]
     said = []
     if ours.sense != theirs.sense:
-        said.append("One minimises and the other maximises, so equal values have opposite signs.")
+        first, second = labels if ours.sense == "minimize" else labels[::-1]
+        said.append(f"{first} minimises its objective, and {second} maximises its own.")
     if difference.objective_differs:
         said.append("A solution of both has another objective value.")
     if difference.optimum_differs:
@@ -212,11 +219,9 @@ def _values(values: Values) -> Verbatim:
         shown = [(name, value) for name, value in shown if value != 0]
     words = [f"{name_word(name)}={value_word(str(value))}" for name, value in shown[:MAX_VALUES]]
     if len(shown) > MAX_VALUES:
-        words.append(f"and {len(values) - MAX_VALUES:,} more")
-    elif hides_zeros:
-        words.append(
-            f"and 0 for the other {zeros:,}" if shown else f"0 for all {zeros:,} variables"
-        )
+        words.append(f"and {len(shown) - MAX_VALUES:,} more")
+    if hides_zeros:
+        words.append(f"(the other {zeros:,} are 0)" if shown else f"0 for all {zeros:,} variables")
     return _indented(" ".join(words))
 
 

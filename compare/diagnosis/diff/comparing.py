@@ -61,7 +61,7 @@ def compare_solutions(
     question as it is taken up. Raises NothingShared if there is no variable to compare.
     """
     ours, theirs = NamedVariables(reference), NamedVariables(other)
-    pairing = pair_names(ours.names, theirs.names, on)
+    pairing = pair_names(ours.names, theirs.names, on, (ours.is_cpmpy, theirs.is_cpmpy))
     if _are_identical(reference, other):
         result = _unanswered(ours, theirs, pairing)
         for change in Change:
@@ -290,7 +290,7 @@ class PairComparison:
             (Change.LOSES_SOME, self.reference, result.other),
         ):
             missing = [name for name in fuller.unshared if family_of(name) in arrays]
-            if missing and side.variables.drops_unused and result.answer(change) is False:
+            if missing and side.variables.is_cpmpy and result.answer(change) is False:
                 setattr(result, change.value, None)
                 who = "the reference" if side is self.reference else "the other model"
                 reason = f"no constraint of {who} has {some(missing)}; to ignore that, give --on"
@@ -382,7 +382,14 @@ class PairComparison:
             return self.compare_feasibility()
         optima = [Optimum(side, self.decider) for side in (self.reference, self.other)]
         try:
-            return self.optima_differ(*optima)
+            answer = self.optima_differ(*optima)
+            if answer is True:
+                # The verdict is settled, but two optima say more than one optimum and a bound.
+                with self.decider.limited_to(1):
+                    for optimum in optima:
+                        if not optimum.is_proved:
+                            optimum.prove()
+            return answer
         finally:
             for optimum in optima:
                 facts = self.facts(optimum.side)

@@ -9,7 +9,7 @@ A completion is only a guess. One that is poor makes a proof fail, and cannot ma
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from solvers.problems.declarations import MAX_RANGE
 from solvers.problems.expression import Node, Tree, scope, walk
 
 MAX_TRIED = 20_000  # A variable's values are tried one by one if that makes at most so many parts.
+MAX_ELIMINATIONS = 3  # Each round of eliminating variables rewrites all the rules.
 
 
 class Completion(NamedTuple):
@@ -84,13 +85,14 @@ class _Definitions:
     A rule is *ready* for a variable if that is its only unknown one.
     """
 
-    def __init__(self, system: System, known: Mapping[str, Tree]) -> None:
+    def __init__(self, system: System, known: Collection[str], eliminations: int = 0) -> None:
+        self.eliminations = eliminations
         self.domains = system.domains
         self.normal = system.normal
         self.rules = Indexed.of(rule for rules in system.rules for rule in rules)
         # The variables that have no definition yet, in declared order, each with its ready rules.
         self.ready: dict[str, list[Tree]] = {name: [] for name in self.domains if name not in known}
-        self.unknowns = [set(names).difference(known) for names in self.rules.scopes]
+        self.unknowns = [self.ready.keys() & names for names in self.rules.scopes]
         self.equations: deque[tuple[str, Node]] = deque()
         self.changed: deque[str] = deque()  # the variables for which a rule has become ready
         for place in range(len(self.unknowns)):
@@ -107,7 +109,14 @@ class _Definitions:
 
     def in_order(self) -> Iterator[tuple[str, Tree]]:
         while self.ready:
-            name, tree = self.by_equation() or self.by_both_values() or self.by_choice()
+            found = self.by_equation() or self.by_both_values() or self.first_tied()
+            if found is None:
+                pivots = self.pivots() if self.eliminations < MAX_ELIMINATIONS else {}
+                if pivots:
+                    yield from self.by_elimination(pivots)
+                    return
+                found = self.by_choice(next(iter(self.ready)))
+            name, tree = found
             yield name, tree
             del self.ready[name]
             for place in self.rules.places[name]:
@@ -135,12 +144,42 @@ class _Definitions:
                 return name, self.first_allowed(name, domain)
         return None
 
-    def by_choice(self) -> tuple[str, Tree]:
-        """The first variable that some rule ties to known ones. It is put right at the limit that
-        its rules set, since its other constraints mostly push it that way.
+    def first_tied(self) -> tuple[str, Tree] | None:
+        """The first variable that some rule ties to known ones."""
+        for name, rules in self.ready.items():
+            if any(scope(rule)[1:] for rule in rules):
+                return self.by_choice(name)
+        return None
+
+    def pivots(self) -> dict[str, Tree]:
+        """Variables that an equation gives in terms of other unknown ones, with those terms. No
+        such term has one of these variables.
         """
-        tied = (name for name, rules in self.ready.items() if any(scope(r)[1:] for r in rules))
-        name = next(tied, next(iter(self.ready)))
+        found: dict[str, Tree] = {}
+        in_terms: set[str] = set()
+        for rule, unknowns in zip(self.rules.trees, self.unknowns, strict=True):
+            if isinstance(rule, Node) and rule.op == "==" and unknowns.isdisjoint(found):
+                for term, weight in sides_of(rule)[0].items():
+                    if isinstance(term, str) and abs(weight) == 1 and term in unknowns - in_terms:
+                        limit = _limit(term, rule)
+                        if limit:
+                            found[term] = limit.value
+                            in_terms |= unknowns
+                            break
+        return found
+
+    def by_elimination(self, pivots: Mapping[str, Tree]) -> Iterator[tuple[str, Tree]]:
+        """Solve simultaneous equations by putting the pivots' terms into all the other rules."""
+        rest = System(self.domains, [substituted(rule, pivots) for rule in self.rules.trees])
+        unknown = self.ready.keys() - pivots.keys()
+        known = self.domains.keys() - unknown
+        yield from _Definitions(rest, known, self.eliminations + 1).in_order()
+        yield from pivots.items()
+
+    def by_choice(self, name: str) -> tuple[str, Tree]:
+        """Put a variable right at the limit that its rules set, since its other constraints mostly
+        push it that way.
+        """
         domain, rules = self.domains[name], self.ready[name]
         atoms = [atom for rule in rules for atom in self.normal.atoms_of_rule(rule)]
         limits = [_limit(name, atom) for atom in atoms]

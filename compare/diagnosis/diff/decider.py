@@ -120,7 +120,7 @@ class Decider:
                     return Found(_assignment(system, model, search.solutions[0]))
                 if search.all_of_them:
                     return Proved((claimant, name))
-        return Open(f"{claimant} found no difference, but no second engine confirmed that in time")
+        return Open(f"{claimant} found no counterexample, but no second engine confirmed that")
 
     def turns(self, model: Model) -> Iterator[tuple[str, float]]:
         """The solvers that can confirm a claim, each with its time. Each has its own engine."""

@@ -52,6 +52,7 @@ class Counterexample(NamedTuple):
     nearest: Assignment  # values for all the target's variables, from the first completion
     broken: int | str  # the origin of a goal that those values break
     involved: list[str]  # the target's variables that make it false
+    is_only_break: bool  # whether those values meet all the other constraints and domains
     confirmed_by: tuple[str, ...]  # who showed that no other completion fits
 
 
@@ -290,7 +291,8 @@ class Inclusion:
         for name, tree in completion.definitions.items():
             values[name] = value_of(tree, values)
         evaluation = NormalForm(fixed(values))
-        goal = next(goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0)
+        goal, *others = (goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0)
+        is_only = all(other.origin == goal.origin for other in others)
         nearest = {name: value_of(tree, values) for name, tree in completion.values.items()}
         if isinstance(goal.origin, str):
             involved = [goal.origin]
@@ -299,7 +301,9 @@ class Inclusion:
             in_atom = set(scope(goal.atom))
             involved = [name for name in names if completion.values[name] in in_atom] or list(names)
         solution = {name: values[name] for name in self.source.domains}
-        return Counterexample(solution, nearest, goal.origin, self.traced(involved), proof.by)
+        return Counterexample(
+            solution, nearest, goal.origin, self.traced(involved), is_only, proof.by
+        )
 
     def traced(self, names: list[str]) -> list[str]:
         """These variables of the target, and the compared ones behind each auxiliary one. Those are

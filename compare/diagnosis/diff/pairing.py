@@ -26,11 +26,17 @@ class Pairing(NamedTuple):
     notes: list[str]
 
 
-def pair_names(ours: Sequence[str], theirs: Sequence[str], on: Sequence[str]) -> Pairing:
+def pair_names(
+    ours: Sequence[str],
+    theirs: Sequence[str],
+    on: Sequence[str],
+    count_from_zero: tuple[bool, bool] = (False, False),
+) -> Pairing:
     """Pair the reference's names with the other model's, and choose those that `on` asks for.
 
     Languages write indexes differently, so `x[1,2]`, `x[1][2]` and `x_1_2` are one name. If two
     arrays have one shape but count from different numbers, their cells are paired by position.
+    `count_from_zero` says of each model whether its language leaves it no choice in that.
     """
     available = set(theirs)
     pairs = {name: name for name in ours if name in available}
@@ -41,7 +47,8 @@ def pair_names(ours: Sequence[str], theirs: Sequence[str], on: Sequence[str]) ->
         if not other:
             continue
         if array.keys() != other.keys() and len(array) > 1:
-            moved, other_moved = _from_zero(array), _from_zero(other)
+            moved = array if count_from_zero[0] else _from_zero(array)
+            other_moved = other if count_from_zero[1] else _from_zero(other)
             if moved.keys() == other_moved.keys():
                 array, other = moved, other_moved
                 first = min(array)

@@ -47,7 +47,7 @@ def sampled(
                     meanings = {pairs[label]: value for label, value in meanings.items()}
                 whole = holder.problem.answer_text(solution)
                 return DiffWitness(kind, meanings, whole, _broken_rule(fault))
-    return Open(f"{plural(tried, 'solution')} tried, and none was shown to differ")
+    return Open(f"a sample of {plural(tried, 'solution')} showed no difference")
 
 
 def _samples(holder: NamedVariables, decider: Decider) -> Iterator[list[Solution]]:
@@ -83,14 +83,15 @@ def _placed(
     """
     problem = forbidder.problem
     values: dict[int, Any] = {}
+    kinds = []
+    if isinstance(problem, ZincOriginal):
+        kinds = [output.kind for output in problem.outputs for _ in range(output.size)]
     for label, meaning in meanings.items():
         place = forbidder.places.get(pairs[label])
         if place is None:
             continue
         if isinstance(problem, ZincOriginal):
-            kinds = (output.kind for output in problem.outputs for _ in range(output.size))
-            is_truth = list(kinds)[place] in ("bool", "set") and meaning in (0, 1)
-            values[place] = str(bool(meaning)).lower() if is_truth else meaning
+            values[place] = _in_minizinc(meaning, kinds[place])
         elif isinstance(problem, CpSatOriginal):
             if isinstance(meaning, int):
                 values[place] = meaning
@@ -106,6 +107,15 @@ def _placed(
                 with suppress(StopIteration):
                     values[place] = next(numbers)
     return values
+
+
+def _in_minizinc(meaning: Meaning, kind: str) -> Meaning | float:
+    if kind in ("bool", "set") and meaning in (0, 1):
+        return "true" if meaning else "false"
+    if kind == "float":
+        with suppress(ValueError):
+            return float(meaning)  # The verifier allows for the rounding of a float.
+    return meaning
 
 
 def _faults(forbidder: NamedVariables, placed: list[dict[int, Any]]) -> list[Fault | None]:

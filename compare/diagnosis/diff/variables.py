@@ -95,8 +95,8 @@ class NamedVariables:
         return sum(1 for name in self.labels if _NUMBERED.fullmatch(name))
 
     @property
-    def drops_unused(self) -> bool:
-        """Whether a variable that is in no constraint is missing from the problem."""
+    def is_cpmpy(self) -> bool:
+        """CPMpy's arrays count from 0, but lack any cell that is in no constraint."""
         return isinstance(self.problem, CpSatOriginal) and self.problem.about.get("from") == "cpmpy"
 
     @cached_property

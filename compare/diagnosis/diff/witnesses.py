@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from compare.diagnosis.diff.decider import FIRST, Decider
 from compare.diagnosis.diff.inclusion import Counterexample
+from compare.diagnosis.diff.normal_form import substituted
 from compare.diagnosis.diff.result import BrokenRule, Change, DiffWitness, Values
 from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment
@@ -17,6 +18,7 @@ from compare.verify.originals import Unverifiable
 from solvers import Problem, Solution
 from solvers.cpsat.loading import parse
 from solvers.interop.importers.lines import SourceLine
+from solvers.problems.printing import text_of
 
 MAX_TEXT = 200
 RECHECK_S = 2.0  # CP-SAT gets this long to complete a witness on the original.
@@ -127,30 +129,48 @@ def _broken_rule(
 
     labels = forbidder.labels
     values = {labels[name]: shown(name) for name in found.involved if name in labels}
+    problem = forbidder.problem
     source = fault.source if fault else None
+    if source and not isinstance(problem, CpSatOriginal):
+        # This verifier may have stopped at another constraint than the one whose values we have.
+        return BrokenRule(
+            source.text, source.file, source.line, values if found.is_only_break else {}
+        )
+
     if isinstance(found.broken, str) and found.broken in labels:
         label = labels[found.broken]
+        if isinstance(problem, CpSatOriginal):
+            source = problem.domain_lines.of(problem.names.index(label))
+        if source:
+            return BrokenRule(source.text, source.file, source.line, values, label)
         text = f"{label} in {_domain_text(forbidder.variables, label)}"
-        if source is None:
-            return BrokenRule(text, values=values, outside_domain=label)
-        return BrokenRule(source.text, source.file, source.line, values, label)
+        return BrokenRule(text, values=values, outside_domain=label)
 
     origin = forbidder.origins[found.broken] if isinstance(found.broken, int) else -1
     source = source or _source_in_translation(forbidder, origin)
     if source:
         return BrokenRule(source.text, source.file, source.line, values)
     if origin >= 0:
-        return BrokenRule(one_line(forbidder.model.statements[origin], MAX_TEXT), values=values)
+        return BrokenRule(one_line(_statement(forbidder, origin), MAX_TEXT), values=values)
     return BrokenRule(one_line(fault.reason if fault else "a domain", MAX_TEXT), values=values)
 
 
 def _source_in_translation(side: Side, origin: int) -> SourceLine | None:
-    problem = side.problem
-    if origin < 0 or not isinstance(problem, Xcsp3Original):
+    if origin < 0 or not (side.model.lines and side.model.lines[origin]):
         return None
-    line = problem.instance.lines[origin]
-    text = problem.files[FILE].decode().split("\n")[line - 1]
-    return SourceLine(problem.about["file"], line, one_line(text, MAX_TEXT))
+    file, _, line = side.model.lines[origin].rpartition(":")
+    text = _statement(side, origin)
+    if isinstance(side.problem, Xcsp3Original):
+        text = side.problem.files[FILE].decode().split("\n")[int(line) - 1]
+    return SourceLine(file, int(line), one_line(text, MAX_TEXT))
+
+
+def _statement(side: Side, origin: int) -> str:
+    """A constraint of the translation in our notation, with the user's names."""
+    model = side.model
+    if not model.shown.names:
+        return model.statements[origin]
+    return text_of(substituted(model.trees[origin], model.shown.names))
 
 
 def _domain_text(variables: NamedVariables, label: str) -> str:
