@@ -126,11 +126,11 @@ def test_formulations_whose_counts_differ_have_those_in_the_verdict():
     run = stored_models("counts", [one, other], solutions=9)
     assert run.correct
     assert run.verdict.startswith(
-        "The formulations have different numbers of solutions: on n=4, pairs has 1 and lines has "
-        "2. `compare diff` shows"
+        "The formulations have different numbers of solutions: on n=4, lines has 2 and pairs has "
+        "1. `compare diff` shows"
     )
     assert (
-        "pairs has 1 and lines has at least 2"
+        "lines has at least 2 and pairs has 1"
         in stored_models("2", [one, other], solutions=2).verdict
     )
     one = one._replace(reply=other.reply)

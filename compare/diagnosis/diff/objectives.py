@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import floor, lcm
 
-from compare.diagnosis.diff.decider import Decider, Found, Open, Proved
+from compare.diagnosis.diff.decider import OUT_OF_TIME, Decider, Found, Open, Proved
 from compare.diagnosis.diff.inclusion import Counterexample, Inclusion
 from compare.diagnosis.diff.normal_form import is_op, parts_of, sides_of, substituted
 from compare.diagnosis.diff.result import Change, DiffWitness
@@ -34,6 +34,8 @@ def never_worse(
     """
     source = first.system
     if not is_included:
+        if not decider.has_time():
+            return Open(OUT_OF_TIME)
         # Only the solutions of both count, so the source gets the second's constraints as well.
         shared = first.shared.values()
         domains = {**second.system.domains, **source.domains}
