@@ -158,8 +158,13 @@ def measure(family: str, budget: float, fresh: int, out: Path) -> Result:
             ("autotune", solver_with(theirs)),
         ]
         optima = set()
+        # Equal parameters are timed only once, so that noise cannot break their tie.
+        by_parameters: dict[str, tuple[float, float | None]] = {}
         for name, solver in solvers[number % 3 :] + solvers[: number % 3]:
-            seconds, optimum = timed(solver, model)
+            parameters = str(solver.parameters)
+            if parameters not in by_parameters:
+                by_parameters[parameters] = timed(solver, model)
+            seconds, optimum = by_parameters[parameters]
             times[name].append(seconds)
             optima.add(optimum)
         disagreements += len(optima - {None}) > 1

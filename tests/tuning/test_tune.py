@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,7 @@ def test_a_given_spec_that_only_a_reference_can_refute_is_wrong():
     assert "itself gave a wrong answer" in text and "about those problems alone" in text
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere no worker is copied")
 def test_a_solve_is_cut_off_without_loading_the_solver_again():
     entry = Entry(Model({"x": "0..9"}, ["x == 3"]))
     lane = TuningLane(Setup([parse_spec(SOLVER)], Settings(timeout=60)))
@@ -80,6 +82,23 @@ def test_a_solve_is_cut_off_without_loading_the_solver_again():
         rows = lane.run([hangs, TrialJob(entry, 1, ["b"], timeout=60)]).rows
         assert [(row.solver, row.status) for row in rows] == [("a", "timeout"), ("b", "solved")]
         assert lane.worker.process is process
+    finally:
+        lane.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere no worker is copied")
+def test_cp_sat_is_cut_off_in_the_same_way():
+    names = [f"x{n}" for n in range(14)]
+    pigeons = Model(
+        dict.fromkeys(names, "1..13"), [f"{a} != {b}" for a, b in combinations(names, 2)]
+    )
+    weak = {"cp_model_presolve": "false", "symmetry_level": "0", "linearization_level": "0"}
+    lane = TuningLane(Setup([parse_spec("cpsat")], Settings(timeout=60)))
+    try:
+        lane.start(None)
+        process = lane.worker.process
+        (row,) = lane.run([TrialJob(Entry(pigeons), 1, ["a"], changes=weak, timeout=0.02)]).rows
+        assert row.status == "timeout" and lane.worker.process is process
     finally:
         lane.close()
 
