@@ -37,7 +37,6 @@ from compare.tuning.ledger import Ledger
 from compare.tuning.space import space_of
 from compare.tuning.stored import StoredTuning
 from solvers import Board
-from solvers.contract import EVERY_CORE
 
 BUDGET = 300.0  # the default, in seconds
 MIN_BUDGET = 5.0
@@ -210,7 +209,8 @@ class TuningRecording(Recording):
 
     def check_space(self, worker: TunedWorker) -> None:
         """Have the solver load the values, to refuse a wrong one now and learn their threads."""
-        setup, space = self.lanes.setup, self.state.space
+        space = self.state.space
+        self.note_threads(self.spec.label, worker)
         for key, values in list(space.items()):
             for value in dict.fromkeys([*values[:CHECKED_VALUES], values[-1]]):
                 try:
@@ -220,19 +220,23 @@ class TuningRecording(Recording):
                         raise BadInput(f"--space {key}={value}: {refusal.reason}") from None
                     values.remove(value)
                     continue
-                facts = worker.facts
-                assert facts is not None
-                if facts.threads > machine.cores() and self.cluster in (None, "local"):
-                    raise BadInput(
-                        f"{key}={value} uses {facts.threads} threads, and this machine has "
-                        f"{plural(machine.cores(), 'core')}, so its time would mean nothing"
-                    )
-                if facts.threads == EVERY_CORE or facts.threads > 1:
-                    setup.known[f"{key}={value}"] = SolverState(facts)  # Lanes leave room for it.
+                self.note_threads(f"{key}={value}", worker)
             if not values:
                 del space[key]
         if self.cluster in (None, "local"):
             self._leave_room_for_threads()
+
+    def note_threads(self, name: str, worker: TunedWorker) -> None:
+        """Have the lanes leave room for the threads of the solver that the worker has now."""
+        facts, cores = worker.facts, machine.cores()
+        assert facts is not None
+        if facts.threads > cores and self.cluster in (None, "local"):
+            raise BadInput(
+                f"{name} uses {facts.threads} threads, and this machine has "
+                f"{plural(cores, 'core')}, so its time would mean nothing"
+            )
+        if facts.threads != 1:
+            self.lanes.setup.known.setdefault(name, SolverState(facts))
 
     def solve(self, plan: Plan) -> None:
         # These import Optuna, which `tune` has by now found to be installed.

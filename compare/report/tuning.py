@@ -274,7 +274,10 @@ class TuningReport:
         success = "with a solution" if self.aim is Aim.INTEGRAL else "answered"
         title = "Primal integrals" if self.aim is Aim.INTEGRAL else "Times"
         headings = cells("spec", success, "geometric mean", "worst", "total")
-        return Table(headings, rows, f"{title} of the held-out solves")
+        notes = []
+        if not all(succeeds(result, self.aim) for side in sides.values() for result, _ in side):
+            notes = [f"A failure counts as the time limit of {self.manifest.settings.timeout:g} s."]
+        return Table(headings, rows, f"{title} of the held-out solves", notes)
 
     def table_of_problems(self) -> Table:
         rows = [self.row_of_problem(pairs) for pairs in self.conclusion.by_problem]

@@ -20,7 +20,7 @@ MAX_CASES = 500  # on each side. No budget gets through more, and run.json lists
 ORDERS = 6  # With too few problems, each side gets this many shuffled copies of each.
 # The search has the odd seeds below this one, and the verdict has the even ones. This one is for
 # the solves whose claims are put to a reference.
-CONFIRMING_SEED = 1001
+CONFIRMING_SEED = 10_001
 
 
 class SeededCase(NamedTuple):
@@ -38,10 +38,10 @@ class SeededCase(NamedTuple):
         return self.seed % 2 == 0
 
 
-def search_instances(split: Split) -> Iterator[SeededCase]:
-    """All cases of the search with one seed, then all with the next, and so on."""
+def search_instances(cases: Sequence[int]) -> Iterator[SeededCase]:
+    """All these cases with one seed of the search, then all with the next, and so on."""
     for seed in range(1, CONFIRMING_SEED, 2):
-        yield from (SeededCase(case, seed) for case in split.search)
+        yield from (SeededCase(case, seed) for case in cases)
 
 
 def held_out_instances(split: Split) -> Iterator[SeededCase]:

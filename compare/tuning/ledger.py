@@ -174,13 +174,20 @@ class Ledger:
             since_s, present_gap = time_s, gap(value, best)
         return area + present_gap * (self.limit - since_s)
 
-    def log_gains(self, one: Configuration, other: Configuration, aim: Aim) -> Sequence[float]:
-        """The logarithm of the other's cost over the one's, on the search instances of both.
+    def log_gains(
+        self,
+        one: Configuration,
+        other: Configuration,
+        aim: Aim,
+        instances: Sequence[SeededCase] = (),
+    ) -> Sequence[float]:
+        """The logarithm of the other's cost over the one's, on these instances, or else on all the
+        search instances of both.
 
         The seeds of one case share its luck, so they are averaged if enough cases are left.
         """
         by_case = defaultdict(list)
-        for instance in self.search_instances(one):
+        for instance in instances or self.search_instances(one):
             if self.has(other, instance):
                 gain = self.cost(other, instance, aim) / self.cost(one, instance, aim)
                 by_case[instance.case].append(math.log(gain))

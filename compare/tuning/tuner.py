@@ -1,7 +1,8 @@
 """The stages of a tuning: search by racing, simplify the winner, judge it, and confirm its claims.
 
 In a *race*, a challenger solves the instances that the *leader* has solved, in a random order. It
-is dropped as soon as it is too far behind, and takes the lead if it ends clearly ahead.
+is dropped as soon as it is too far behind, and takes the lead if it ends clearly ahead. A narrow
+win must be repeated in a *play-off*, in which the two are run side by side with new seeds.
 
 A piece of work is a `Steps`: a generator that yields the trials it needs, and goes on when their
 results are in the ledger. So the runner can keep several races going at once, one in each lane.
@@ -15,6 +16,7 @@ from statistics import fmean, stdev
 from typing import Any, Protocol
 
 from compare.analysis.intervals import MIN_UNITS
+from compare.analysis.pairs import SMALLEST_CLEAR_ACROSS_RUNS
 from compare.runs.tuning import Aim, Stage, TuningState
 from compare.tuning.conclusion import open_claims
 from compare.tuning.holdout import (
@@ -46,8 +48,11 @@ ERRORS_TO_STAY = 2
 # Whatever the standard error, a gain below the first of these never counts, and one above the
 # second always does. The held-out pairs have the last word in any case.
 MIN_GAIN, SURE_GAIN = math.log(1.03), math.log(1.3)
-# A simpler configuration is given up early only if it loses much more than SURE_GAIN.
-SIMPLIFYING_ALLOWANCE = math.log(50)
+# A play-off for the lead has at most this many pairs, and one for a change's place that many. It
+# ends early once its gain is plainly above or below SMALL_GAIN.
+PAIRS_TO_LEAD = 16
+PAIRS_TO_STAY = 30
+SMALL_GAIN = math.log(1.1)
 
 # The search begins with FIRST_INSTANCES, and gets one more for each race, so that a leader cannot
 # live on its luck. Slow instances are fewer. Each pair here is a number of instances, and the share
@@ -58,7 +63,7 @@ INSTANCES_AND_SHARES = ((MIN_INSTANCES, 1.0), (8, 0.10), (200, 0.06))
 
 MIN_PAIRS = 40  # Few held-out cases are run with further seeds, until there are this many pairs.
 # The largest shares of the budget that are set aside for the stages after the search.
-SIMPLIFYING_SHARE = 0.15
+SIMPLIFYING_SHARE = 0.20
 HELD_OUT_SHARE = 0.30
 CONFIRMING_SHARE = 0.10
 RESERVE_FACTOR = 1.5  # A stage is given this many times the time that it is expected to take.
@@ -97,7 +102,9 @@ class Tuner:
         self.runner = runner
         self.rng = Random(f"{seed} {len(ledger.results)}")
         self.proposer = Proposer(state.space, state.first_guesses, ledger, self.rng)
-        self.upcoming = (i for i in search_instances(state.split) if not ledger.has(GIVEN, i))
+        self.upcoming = (
+            i for i in search_instances(state.split.search) if not ledger.has(GIVEN, i)
+        )
         self.instances_begun = len(self.instances)
         self.narrowed: set[Configuration] = set()  # the wrong ones whose changes were tried singly
         self.simplified: Configuration | None = None
@@ -137,6 +144,20 @@ class Tuner:
     def solve(self, configuration: Configuration, instance: SeededCase, timeout: float) -> Steps:
         while not self.ledger.has(configuration, instance):
             yield [Trial(configuration, instance, timeout)]
+
+    def side_by_side(
+        self,
+        one: Configuration,
+        other: Configuration,
+        instance: SeededCase,
+        number: int,
+        timeout: float,
+    ) -> Steps:
+        """Whoever comes second finds warmer caches, so the order depends on the pair's number."""
+        order = (other, one) if number % 2 else (one, other)
+        while not all(self.ledger.has(each, instance) for each in order):
+            missing = [each for each in order if not self.ledger.has(each, instance)]
+            yield [Trial(each, instance, timeout) for each in missing]
 
     # The search.
 
@@ -193,54 +214,69 @@ class Tuner:
         return None if challenger is None else self.race(challenger)
 
     def race(self, challenger: Configuration) -> Steps:
-        allowance = ALLOWANCE * self.proposer.races[challenger]
         rival = None
         # The lead can change during a race, and then the challenger must beat the new leader too.
         while rival != self.leader:
             rival = self.leader
-            keeps_up = yield from self.keeps_up(
-                challenger, rival, self.instances, allowance, HANDICAP
-            )
-            if not (keeps_up and self.beats(challenger, rival, ERRORS_TO_LEAD)):
+            has_won = yield from self.challenge(challenger, rival)
+            if not has_won:
                 break
         else:
             self.give_the_lead_to(challenger)
         self.learn_from(challenger)
 
-    def keeps_up(
-        self,
-        challenger: Configuration,
-        rival: Configuration,
-        instances: Sequence[SeededCase],
-        allowance: float,
-        handicap: float,
-    ) -> Steps:
-        """Run both on the instances. This returns False as soon as the challenger is dropped."""
-        ledger = self.ledger
-        deficit = 0.0
+    def challenge(self, challenger: Configuration, rival: Configuration) -> Steps:
+        """This returns whether the challenger beats the rival."""
+        ledger, instances = self.ledger, self.instances
+        room = ALLOWANCE * self.proposer.races[challenger]
         for instance in self.rng.sample(instances, len(instances)):
             yield from self.solve(rival, instance, ledger.limit)
             pace = ledger.cost(rival, instance, self.aim)
-            yield from self.solve(challenger, instance, self.cut_off(pace, allowance - deficit))
-            deficit += math.log(ledger.cost(challenger, instance, self.aim) / pace) + handicap
-            if deficit > allowance or not ledger.is_eligible(challenger):
+            slowdown = math.exp(min(room, math.log(MAX_SLOWDOWN)))
+            yield from self.solve(challenger, instance, self.cut_off_at(slowdown * pace))
+            room -= math.log(ledger.cost(challenger, instance, self.aim) / pace) + HANDICAP
+            if room < 0 or not ledger.is_eligible(challenger):
                 return False
-        return True
+        gains = ledger.log_gains(challenger, rival, self.aim, instances)
+        if not _is_a_gain(gains, ERRORS_TO_LEAD):
+            return False
+        # The rival's times were taken earlier, and a machine's speed drifts.
+        if fmean(gains) < math.log(SMALLEST_CLEAR_ACROSS_RUNS):
+            gains = yield from self.play_off(challenger, rival, PAIRS_TO_LEAD)
+        return _is_a_gain(gains, errors=0)
 
-    def cut_off(self, pace: float, room: float) -> float:
-        """The time at which a challenger will have lost its race, whatever it does afterwards."""
+    def play_off(self, favourite: Configuration, other: Configuration, most: int) -> Steps:
+        """Run two configurations side by side, with seeds that neither has had, until it is plain
+        whether the favourite is better. This returns the logarithms of its gains.
+        """
+        ledger = self.ledger
+        paces = {
+            instance.case: ledger.cost(favourite, instance, self.aim)
+            for instance in self.instances
+            if ledger.has(favourite, instance)
+        }
+        cases = self.rng.sample(list(paces), len(paces))
+        fresh = (
+            instance
+            for instance in search_instances(cases)
+            if not (ledger.has(favourite, instance) or ledger.has(other, instance))
+        )
+        played: list[SeededCase] = []
+        gains: Sequence[float] = []
+        for instance in islice(fresh, min(most, len(self.instances))):
+            timeout = self.cut_off_at(MAX_SLOWDOWN * paces[instance.case])
+            yield from self.side_by_side(favourite, other, instance, len(played), timeout)
+            played.append(instance)
+            gains = ledger.log_gains(favourite, other, self.aim, played)
+            if len(gains) >= MIN_UNITS and abs(fmean(gains) - SMALL_GAIN) > 3 * _error(gains):
+                break
+        return gains
+
+    def cut_off_at(self, seconds: float) -> float:
+        """The time limit for a solve that is of no interest if it takes longer than this."""
         if self.aim is Aim.INTEGRAL:  # The time of a solve says nothing about its integral.
             return self.ledger.limit
-        seconds = pace * math.exp(min(room, math.log(MAX_SLOWDOWN)))
         return min(max(seconds, MIN_CUT_OFF_S), self.ledger.limit)
-
-    def beats(self, one: Configuration, other: Configuration, errors: float) -> bool:
-        """Whether its mean gain is more than this many standard errors."""
-        gains = self.ledger.log_gains(one, other, self.aim)
-        if len(gains) < 2:
-            return False
-        margin = errors * stdev(gains) / math.sqrt(len(gains))
-        return fmean(gains) > min(max(margin, MIN_GAIN), SURE_GAIN)
 
     def give_the_lead_to(self, configuration: Configuration) -> None:
         self.state.leaders.append(dict(configuration))
@@ -265,18 +301,16 @@ class Tuner:
 
         The loss is always measured from the leader of the races, so that small ones cannot add up.
         """
-        # If time is short, each change is tested on fewer instances, so that all are tested.
-        each_s = RESERVE_FACTOR * len(best) * self.seconds_for_a_trial(best)
-        affordable = int((self.end_of_search() - self.runner.now()) / each_s)
-        instances = self.ledger.search_instances(best)[: max(affordable, MIN_INSTANCES)]
-        for change in best:
+        for place, change in enumerate(best):
+            # If time is short, each change is tested on fewer pairs, so that all are tested.
+            share_s = (self.end_of_search() - self.runner.now()) / (len(best) - place)
+            affordable = int(share_s / (2 * self.seconds_for_a_trial(best)))
+            pairs = min(max(affordable, MIN_INSTANCES), PAIRS_TO_STAY)
             simpler = tuple(each for each in self.leader if each != change)
-            keeps_up = yield from self.keeps_up(
-                simpler, best, instances, SIMPLIFYING_ALLOWANCE, -SURE_GAIN
-            )
+            gains = yield from self.play_off(best, simpler, pairs)
             if not self.ledger.is_eligible(best):
                 return
-            if keeps_up and not self.beats(best, simpler, ERRORS_TO_STAY):
+            if self.ledger.is_eligible(simpler) and not _is_a_gain(gains, ERRORS_TO_STAY):
                 self.give_the_lead_to(simpler)
 
     # The stages after the search.
@@ -294,17 +328,10 @@ class Tuner:
             if winner == GIVEN or not self.ledger.is_eligible(winner):
                 return None
             for number, instance in pairs:
-                # Whoever comes second finds warmer caches, so they go first by turns.
-                order = (GIVEN, winner) if number % 2 else (winner, GIVEN)
-                return self.side_by_side(order, instance)
+                return self.side_by_side(winner, GIVEN, instance, number, self.ledger.limit)
             return None
 
         self.runner.run(next_pair, self.last_start)
-
-    def side_by_side(self, order: Sequence[Configuration], instance: SeededCase) -> Steps:
-        while not all(self.ledger.has(each, instance) for each in order):
-            missing = [each for each in order if not self.ledger.has(each, instance)]
-            yield [Trial(each, instance, self.ledger.limit) for each in missing]
 
     def confirm_claims(self) -> None:
         """Solve each problem on which the winner has made a claim once more, and this time ask the
@@ -356,6 +383,18 @@ class Tuner:
         return min(self.last_start(), self.runner.end() - CONFIRMING_SHARE * budget) - held_out_s
 
     def end_of_races(self) -> float:
-        trials = len(self.leader) * len(self.instances)
-        simplifying_s = RESERVE_FACTOR * trials * self.seconds_for_a_trial(self.leader)
+        trials = 2 * len(self.leader) * min(len(self.instances), PAIRS_TO_STAY)
+        simplifying_s = trials * self.seconds_for_a_trial(self.leader)
         return self.end_of_search() - min(simplifying_s, SIMPLIFYING_SHARE * self.state.budget)
+
+
+def _error(gains: Sequence[float]) -> float:
+    """The standard error of their mean."""
+    return stdev(gains) / math.sqrt(len(gains))
+
+
+def _is_a_gain(gains: Sequence[float], errors: float) -> bool:
+    """Whether the mean of these logarithms is more than this many standard errors."""
+    if len(gains) < 2:
+        return False
+    return fmean(gains) > min(max(errors * _error(gains), MIN_GAIN), SURE_GAIN)

@@ -18,7 +18,7 @@ from compare.readers.cp_sat.reordering import reordered
 from compare.readers.entry import Entry
 from compare.runs.tuning import Aim, HeldOut, Split, Stage, TuningState
 from compare.tuning.conclusion import Advice, conclude, open_claims
-from compare.tuning.holdout import SeededCase, hold_out
+from compare.tuning.holdout import CONFIRMING_SEED, SeededCase, hold_out
 from compare.tuning.ledger import GIVEN, Ledger, TrialResult
 from compare.tuning.space import parse_space, space_of, spec_with
 from compare.verify.claims import BoundClaim
@@ -135,7 +135,7 @@ def test_proofs_that_the_given_spec_lacks_are_the_first_to_be_confirmed():
     ledger.add(proof(GIVEN, 0))
     for case in (0, 1, 2):
         ledger.add(proof((A,), case, is_unconfirmed=True))
-    ledger.add(proof((A,), 2, seed=1001))
+    ledger.add(proof((A,), 2, seed=CONFIRMING_SEED))
     assert open_claims(ledger, (A,)) == ([1], [0], [])
 
 
