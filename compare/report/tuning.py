@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 from typing import Any
 
@@ -205,10 +205,18 @@ class TuningReport:
         if self.aim is Aim.INTEGRAL:
             aim = f"the primal integral over {self.manifest.settings.timeout:g} s"
         wrong = sum(rejection.is_wrong for rejection in self.ledger.rejections.values())
-        text = f"The aim was {aim}. Of {tried} tried, "
         if self.ledger.given_is_wrong:
-            return f"The aim was {aim}. {tried.capitalize()} had been tried."
-        return text + (f"{wrong:,} gave wrong answers." if wrong else "none gave a wrong answer.")
+            return f"The aim was {aim}. {tried} had been tried."
+        faults = f"{wrong:,} gave wrong answers" if wrong else "none gave a wrong answer"
+        text = f"The aim was {aim}. Of {tried} tried, {faults}."
+        claims = open_claims(self.ledger, self.conclusion.advised)
+        doubted = self.count_problems(claims.unmatched + claims.matched)
+        if doubted:
+            text += f" No reference has confirmed the proofs of {plural(doubted, 'problem')}."
+        return text
+
+    def count_problems(self, cases: Iterable[int]) -> int:
+        return len({self.state.split.problem_of_case[case] for case in cases})
 
     def warnings(self) -> list[str]:
         said = []
@@ -222,6 +230,17 @@ class TuningReport:
             )
         if self.conclusion.advice is Advice.CHANGE:
             said += self.doubts_about_the_winner()
+        tried = {key for configuration in self.ledger.results for key, _ in configuration}
+        untried = len(self.state.space.keys() - tried)
+        if untried and self.conclusion.advice in (
+            Advice.CHANGE,
+            Advice.NO_WINNER,
+            Advice.NOT_CLEAR,
+        ):
+            said.append(
+                f"The budget was too small to try {untried:,} of the "
+                f"{plural(len(self.state.space), 'option')}."
+            )
         if self.state.stage is not Stage.DONE:
             command = resume_command(self.stored.record.folder, "tune")
             said.append(f"This tuning is not finished; to go on: {command}")
@@ -230,11 +249,11 @@ class TuningReport:
 
     def doubts_about_the_winner(self) -> list[str]:
         said = []
-        unmatched = open_claims(self.ledger, self.conclusion.winner).unmatched
+        unmatched = self.count_problems(open_claims(self.ledger, self.conclusion.winner).unmatched)
         if unmatched:
             said.append(
-                f"Its proofs are unconfirmed on {plural(len(unmatched), 'problem')}, where neither "
-                "the given spec nor a reference has one."
+                f"On {plural(unmatched, 'problem')}, neither the given spec nor a reference has "
+                "matched the winner's proof."
             )
         pairs = self.conclusion.pairs
         poorer = sum(beats(pair.given.value, pair.winner.value) for pair in pairs)
@@ -322,9 +341,8 @@ class TuningReport:
     def method(self) -> list[Block]:
         manifest, state, results = self.manifest, self.state, self.stored.results
         instances = self.ledger.search_instances(GIVEN)
-        problems = {state.split.problem_of_case[instance.case] for instance in instances}
+        problems = self.count_problems(instance.case for instance in instances)
         cut_off = sum(result.is_cut_off for result in results)
-        claims = open_claims(self.ledger, self.conclusion.advised)
         space = [cells(key, some(values, 8)) for key, values in state.space.items()]
         return [
             Verbatim(manifest.command),
@@ -336,14 +354,10 @@ class TuningReport:
             ),
             Paragraph(
                 f"The races were run on {plural(len(instances), 'instance')} of "
-                f"{plural(len(problems), 'problem')}. Of {plural(len(results), 'solve')}, "
+                f"{plural(problems, 'problem')}. Of {plural(len(results), 'solve')}, "
                 f"{cut_off:,} were cut off when they were far behind."
             ),
-            Paragraph(
-                "Every solution was verified, and every claim was held to all solutions of its "
-                f"problem. On {plural(len(claims.unmatched + claims.matched), 'problem')}, no "
-                "reference has confirmed the proof of the spec that is advised."
-            ),
+            Paragraph("Every solution was verified, and every claim held to all that were found."),
             Table(cells("option", "values to try"), space, "The space", text_columns=(0, 1)),
         ]
 

@@ -48,6 +48,9 @@ class Proposer:
         self.races: Counter[Configuration] = Counter(list(ledger.results))
         self.uses: Counter[Move] = Counter()
         self.proposals = 0
+        self.racing: set[Configuration] = set()  # the challengers whose races are under way
+        # An idle lane asks again and again, so it is remembered that this leader has no challenger.
+        self.used_up_for: Configuration | None = None
         self.distributions = {key: self.distribution(key) for key in space}
         self.study = _new_study(rng.getrandbits(32))
 
@@ -64,22 +67,31 @@ class Proposer:
         return CategoricalDistribution([None, *self.space[key]])
 
     def propose(self, leader: Configuration) -> Configuration | None:
-        """The next challenger, or None if nothing is left to try against this leader."""
-        self.proposals += 1
-        is_past_the_guesses = self.proposals > len(self.first_guesses)
+        """The next challenger, or None if nothing is left to try against this leader for now."""
+        if leader == self.used_up_for:
+            return None
+        number = self.proposals + 1
         challenger = None
-        if is_past_the_guesses and self.proposals % OPTUNA_EVERY == 0:
+        if number > len(self.first_guesses) and number % OPTUNA_EVERY == 0:
             challenger = self.drawn(leader, draws=1)
         if challenger is None:
             challenger = self.neighbour(leader)
         if challenger is None:
             challenger = self.drawn(leader, MAX_DRAWS)
-        if challenger is not None:
-            self.races[challenger] += 1
+        if challenger is None:
+            self.used_up_for = leader
+            return None
+        self.proposals = number
+        self.races[challenger] += 1
+        self.racing.add(challenger)
         return challenger
 
+    def end_race(self, challenger: Configuration) -> None:
+        self.racing.remove(challenger)
+        self.used_up_for = None
+
     def may_race(self, challenger: Configuration, leader: Configuration) -> bool:
-        if challenger == leader or self.races[challenger] >= MAX_RACES:
+        if challenger == leader or challenger in self.racing or self.races[challenger] >= MAX_RACES:
             return False
         return self.ledger.is_eligible(challenger)
 

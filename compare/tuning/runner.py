@@ -5,7 +5,7 @@ import queue
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
 
 from compare.engine.dispatch import Executor, Pending
@@ -13,7 +13,7 @@ from compare.engine.plan import Job
 from compare.engine.rows import Row
 from compare.engine.specs import Spec
 from compare.readers.entry import Entry
-from compare.runs.manifest import Manifest, write_manifest
+from compare.runs.manifest import Manifest, SolverRecord, write_manifest
 from compare.runs.writer import Writer
 from compare.tuning.holdout import CONFIRMING_SEED
 from compare.tuning.lane import TrialJob
@@ -25,7 +25,8 @@ from compare.tuning.tuner import Steps
 TICK_S = 0.1
 SAVE_EVERY_S = 2.0  # A kill loses at most this much of the time that is known to be spent.
 # The time that is set aside to end the workers and write the report, which reads every row again.
-REPORT_S = 1.5
+REPORT_S = 2.0
+REPORT_SHARE = 0.01
 REPORT_S_PER_MB = 0.1
 
 
@@ -73,9 +74,8 @@ class LaneTrialRunner:
         return time.monotonic() - self.began
 
     def end(self) -> float:
-        return (
-            self.state.budget - REPORT_S - REPORT_S_PER_MB * self.writer.path.stat().st_size / 1e6
-        )
+        megabytes = self.writer.path.stat().st_size / 1e6
+        return (1 - REPORT_SHARE) * self.state.budget - REPORT_S - REPORT_S_PER_MB * megabytes
 
     def lanes(self) -> int:
         return max(1, self.executor.lanes(math.inf))
@@ -137,7 +137,9 @@ class LaneTrialRunner:
             given, changes = self.manifest.solvers[0], dict(configuration)
             label = self.labels[configuration] = f"{given.label} #{len(self.labels)}"
             text, options = spec_with(self.spec, changes), given.options | changes
-            self.manifest.solvers.append(replace(given, label=label, spec=text, options=options))
+            self.manifest.solvers.append(
+                SolverRecord(label, text, given.kind, options, given.folder)
+            )
             self.state.configurations.append(changes)
             self.save()
         return self.labels[configuration]

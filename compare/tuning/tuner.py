@@ -224,6 +224,7 @@ class Tuner:
         else:
             self.give_the_lead_to(challenger)
         self.learn_from(challenger)
+        self.proposer.end_race(challenger)
 
     def challenge(self, challenger: Configuration, rival: Configuration) -> Steps:
         """This returns whether the challenger beats the rival."""
