@@ -27,6 +27,7 @@ SMALLEST, LARGEST = 1000, 20_000
 
 
 class Pair(NamedTuple):
+    family: str
     is_named: bool  # whether the conflict is minimal, and has the planted line
     is_confirmed: bool
     has_drop: bool
@@ -63,6 +64,7 @@ def run_pair(number: int, planted: Planted, core: int, limit: float) -> tuple[Pa
     lines = [each["line"] for each in found["conflict"]]
     size, mus_s = theirs.split() or ("-", str(limit))
     pair = Pair(
+        family=FAMILIES[number % 3].__name__,
         is_named=found["minimal"] and planted.line_number in lines,
         is_confirmed=bool(found["confirmed_by"]),
         has_drop=found["drop_is_smallest"],
@@ -96,6 +98,13 @@ def summarise(pairs: list[Pair], limit: float) -> None:
     ]:
         mean = geometric_mean(times)
         print(f"{name}: {mean:.2f} s; ours takes {ours / mean:.2f} times as long")
+    for family in dict.fromkeys(pair.family for pair in pairs):
+        own = [pair for pair in pairs if pair.family == family]
+        whole = geometric_mean(pair.ours_s / pair.theirs_s for pair in own)
+        call = geometric_mean(pair.ours_s / pair.mus_s for pair in own)
+        print(
+            f"{family}: ours takes {whole:.2f} times the whole process, {call:.2f} times the call"
+        )
 
 
 def main() -> None:

@@ -86,10 +86,10 @@ def why(
     if solutions and not solver:
         raise BadInput("--solutions is for checking a solver's count, so it needs --solver")
     path = Path(out) if out else None
-    if path:
-        check_free(path)
     spec = parse_spec(solver) if solver else None
     entry = one_entry(puzzle, flags)
+    if path:
+        check_free(path, entry.puzzle)
     if spec:
         python_for(spec, warn)
     investigation = Investigation(entry, timeout, progress or (lambda text: None), warn)

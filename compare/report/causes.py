@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,8 @@ MAX_IN_SENTENCE = 6
 MAX_NAMES = 8
 MAX_EXAMPLES = 3
 LONGEST_SOLUTION = 600  # characters
-LONGEST_FAULT = 200
+LONGEST_FAULT = LONGEST_EXAMPLE = 200
+KEPT_AT_END = 20
 INDENT = "    "
 
 
@@ -64,8 +66,10 @@ def cited_lines(parts: Parts, constraints: Sequence[int]) -> list[CitedLine]:
         variables = list(filter(None, map(parts.name, scope)))
         # A conflict that has not been minimised can have too many lines to describe them all.
         described = members[:MAX_EXAMPLES] if number < MAX_LINES else []
-        examples = [one_line(parts.meaning(each), 200) for each in described]
-        text = one_line(parts.text(members[0]), 200)
+        examples = [
+            _cut(one_line(parts.meaning(each), sys.maxsize), LONGEST_EXAMPLE) for each in described
+        ]
+        text = _cut(one_line(parts.text(members[0]), sys.maxsize), LONGEST_EXAMPLE)
         examples = [each for each in examples if each not in ("", text)]
         lines.append(CitedLine(*parts.place(members[0]), text, len(members), variables, examples))
     return sorted(lines, key=lambda each: (each.line is None, each.file, each.line or 0))
@@ -148,8 +152,11 @@ def _listed(lines: Sequence[CitedLine]) -> Verbatim:
     return Verbatim("\n".join(_cut(line) for line in printed))
 
 
-def _cut(line: str) -> str:
-    return line if len(line) <= WIDTH else f"{line[: WIDTH - 3]}..."
+def _cut(line: str, width: int = WIDTH) -> str:
+    """Shorten a line in the middle, since its end often has the bound that matters."""
+    if len(line) <= width:
+        return line
+    return f"{line[: width - KEPT_AT_END - 5]} ... {line[-KEPT_AT_END:]}"
 
 
 def _names(names: list[str], width: int = 2 * WIDTH) -> str:
@@ -307,7 +314,7 @@ def _wrong_answer(evidence: Evidence, parts: Parts, wrong: FaultFindings, writes
         said = "It is not wrong each time, so no switch was tried and nothing was shrunk."
         verdict.append(Paragraph(said, Tone.DOUBT))
     else:
-        verdict += _on_switches(evidence, wrong)
+        verdict += _on_switches(wrong)
         verdict.append(_on_shrinking(evidence, parts, wrong))
     overview: list[Block] = []
     if wrong.smallest and isinstance(parts, GridParts):
@@ -321,7 +328,7 @@ def _wrong_answer(evidence: Evidence, parts: Parts, wrong: FaultFindings, writes
     )
 
 
-def _on_switches(evidence: Evidence, wrong: FaultFindings) -> Iterator[Paragraph]:
+def _on_switches(wrong: FaultFindings) -> Iterator[Paragraph]:
     if wrong.blamed:
         which = "this switch" if len(wrong.blamed) == 1 else "each of these switches"
         yield Paragraph(f"The fault goes away with {which}: {', '.join(wrong.blamed)}.")
@@ -330,14 +337,13 @@ def _on_switches(evidence: Evidence, wrong: FaultFindings) -> Iterator[Paragraph
     elif wrong.is_repeatable and not wrong.undecided:
         yield Paragraph(f"{wrong.spec.label} has no switches to try.")
     if wrong.undecided:
-        said = f"No answer came with {', '.join(wrong.undecided)}{_before_the_end(evidence)}."
+        said = f"No answer came with {', '.join(wrong.undecided)}."
         yield Paragraph(said, Tone.DOUBT)
 
 
 def _on_shrinking(evidence: Evidence, parts: Parts, wrong: FaultFindings) -> Paragraph:
     if not wrong.smallest:
-        when = "" if wrong.is_minimal else _before_the_end(evidence)
-        return Paragraph(f"No smaller problem was found that shows the fault{when}.")
+        return Paragraph("No smaller problem was found that shows the fault.")
     left = len(set(wrong.smallest.constraints) - parts.rules)
     noun = "clue" if isinstance(parts, GridParts) else "constraint"
     total = len(parts.constraints) - len(parts.rules)

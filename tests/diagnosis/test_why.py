@@ -117,10 +117,13 @@ for pair in [("west", "north"), ("north", "far south")]:
     problem.addConstraint(lambda one, other: one != other, pair)
 problem.addConstraint(InSetConstraint(["red"]), ["west"])
 problem.addConstraint("n < 2")
-problem.addConstraint(lambda colour: colour == "green", ["far south"])
+problem.addConstraint(
+    lambda colour: colour == "green", ["far south"]
+)
 """
     result = compare.why(models=write("map.py", script))
     assert counts(result.conflict) == {6: 2, 7: 1, 9: 1}
+    assert 'colour == "green"' in result.conflict[-1].text
     assert [(each.domain, each.variables) for each in result.domains] == [
         ("{red, green}", ["north"])
     ]
@@ -158,11 +161,23 @@ solve maximize works[Mon, 2];
 @needs("minizinc")
 @pytest.mark.slow
 def test_a_contradiction_that_the_compiler_finds_is_confirmed_by_a_solver():
-    model = "var 1..5: x;\nvar 1..2: y;\nconstraint y > 1;\nconstraint x > 5;\nsolve satisfy"
+    model = "var 1..5: x;\nvar int: y;\nconstraint y > 1;\nconstraint x > 5;\nsolve satisfy"
     result = compare.why(write("a.mzn", model), timeout=600)
     assert counts(result.conflict) == {4: 1}
     assert [(each.line, each.domain) for each in result.domains] == [(1, "1..5")]
     assert "minizinc proved the conflict, and brute force confirms it" in str(result)
+
+
+@needs("minizinc")
+@pytest.mark.slow
+def test_flatzinc_has_a_constraint_for_each_item():
+    text = """var 1..3: x :: output_var;
+constraint int_ne(x,2);
+constraint int_le(7,x);
+solve minimize x;"""
+    result = compare.why(write("a.fzn", text), timeout=600)
+    assert counts(result.conflict) == {3: 1}
+    assert [(each.line, each.domain) for each in result.domains] == [(1, "1..3")]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from random import Random
 
 import pytest
 from google.protobuf import text_format
-from helpers import EVERYTHING
 
 from compare.diagnosis.reduction import minimal
 from compare.diagnosis.why.investigation import Investigation
@@ -24,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("shared_references")
 
 DOMAINS = {"a": range(4), "b": range(4), "c": range(1, 4), "p": range(2), "q": range(2)}
 ASSIGNMENTS = [dict(zip(DOMAINS, each, strict=True)) for each in product(*DOMAINS.values())]
-CASES = 30 if EVERYTHING else 12
+CASES = 15  # the number of models without a solution, in each language
 
 
 def random_model(rng):

@@ -75,6 +75,14 @@ def test_a_false_count_is_blamed_on_its_switch_and_shrunk():
     assert witness["v1"] * witness["v2"] > 1
 
 
+def test_clauses_are_shrunk_and_written_as_clauses():
+    denier = HASTY.replace('"*" in text', '"not" in text').replace("solutions[:1]", "solutions[:0]")
+    name = write("a.cnf", "c private\np cnf 9 3\n1 2 0\n7 -9 0\n3 4 0\n")
+    result = compare.why(name, solver=f"{write('h.py', denier)}:Hasty:learns=false", out="bug")
+    assert (result.fault, result.blamed) == ("false none", ["prunes=false"])
+    assert Path("bug.cnf").read_text() == "p cnf 2 1\n1 -2 0\n"
+
+
 def test_a_right_solver_is_not_blamed():
     model = Model({"a": "0..3"}, ["a > 1", "a < 2"])
     result = compare.why(model, solver=f"{write('h.py', HASTY)}:Hasty", out="bug")
@@ -108,6 +116,23 @@ def test_a_false_conflict_of_cpsat_itself_is_caught_and_not_printed(monkeypatch)
     monkeypatch.setattr("compare.diagnosis.why.oracle.CP_SAT", "cpsat:cp_model_probing_level=0")
     result = compare.why(models=f"{write('budget.py', BUDGET)}:build:at_least=9", timeout=600)
     assert (result.fault, result.has_solution, result.conflict) == ("false none", True, [])
+
+
+@pytest.mark.slow
+def test_python_constraint_keeps_its_own_class_but_no_name(monkeypatch):
+    monkeypatch.setattr("compare.diagnosis.why.wrong_answers._switches", lambda wrong: [])
+    script = """import constraint
+problem = constraint.Problem()
+problem.addVariables(["secret", "tax"], [1, 2, 3])
+problem.addConstraint(lambda tax: tax < 3, ["tax"])
+# The library prunes 3 * 0.1 as too large, although its own test of the sum allows it.
+problem.addConstraint(constraint.MaxSumConstraint(0.3, [0.1, 0]), ["secret", "tax"])
+"""
+    model = write("mine.py", script)
+    result = compare.why(models=model, solver="python-constraint", out="bug.py", timeout=600)
+    assert (result.fault, [each.line for each in result.shrunk]) == ("false count", [6])
+    assert "MaxSumConstraint" in Path("bug.py").read_text()
+    check_files(result.files, "secret", "mine")
 
 
 @pytest.mark.slow

@@ -10,12 +10,14 @@ from compare.diagnosis.parts.minizinc import FlatZincParts, MiniZincParts
 from compare.diagnosis.parts.models import DimacsParts, ModelParts, lines_in_json
 from compare.diagnosis.parts.python_constraint import PythonConstraintParts
 from compare.diagnosis.parts.xcsp3 import Xcsp3Parts
+from compare.errors import BadInput
 from compare.readers.cp_sat.original import CpSatOriginal
 from compare.readers.dimacs import DimacsModel
 from compare.readers.entry import Entry
 from compare.readers.flatzinc.original import FlatZincOriginal, MiniZincOriginal
 from compare.readers.python_constraint import PythonConstraintOriginal
 from compare.readers.xcsp3.original import Xcsp3Original
+from solvers.contract import Unsupported
 
 __all__ = ["Parts", "Subproblem", "parts_of"]
 
@@ -37,5 +39,8 @@ def parts_of(entry: Entry, unrolls: bool = True) -> Parts:
         return PythonConstraintParts(problem, file)
     if isinstance(problem, DimacsModel):
         return DimacsParts(problem, file)
-    model = problem.as_model()
+    try:
+        model = problem.as_model()
+    except Unsupported as refusal:
+        raise BadInput(f"{file} cannot be taken apart without its script: {refusal}") from None
     return ModelParts(model, file, lines=lines_in_json(model, file, entry.line))

@@ -1,14 +1,17 @@
 """What the parts of a problem offer, whatever its language."""
 
+import linecache
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from solvers import Problem, Solution
+from solvers.interop.importers.lines import SourceLine
 
 # To find out whether a domain matters, it is widened at each end by this and its own width.
 WIDER_BY = 1000
+MAX_STATEMENT_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,20 @@ class Parts:
     def relaxation(self, constraints: Sequence[int]) -> Relaxation | None:
         """These constraints with selectors for those that can take one, if it can be made."""
         return None
+
+
+def statement_at(line: SourceLine) -> str:
+    """The text of a script's line. If that leaves a bracket open, the next lines are joined on."""
+    words = [line.text]
+    # The file may have changed since the script ran, or be another of the same name.
+    linecache.checkcache(line.file)
+    if linecache.getline(line.file, line.line).strip() == line.text:
+        for number in range(line.line + 1, line.line + MAX_STATEMENT_LINES):
+            code = "\n".join(words)
+            if code.count("(") <= code.count(")"):
+                break
+            words.append(linecache.getline(line.file, number).strip())
+    return " ".join(filter(None, words))
 
 
 def widened(low: int, high: int) -> range:

@@ -14,6 +14,7 @@ from compare.diagnosis.parts.base import (
     Place,
     Relaxation,
     Subproblem,
+    statement_at,
     widened,
 )
 from compare.diagnosis.parts.models import ModelParts
@@ -77,7 +78,7 @@ class CpSatParts(Parts):
     def text(self, constraint: int) -> str:
         line = self.problem.lines.of(constraint)
         if line:
-            return line.text
+            return statement_at(line)
         if constraint in self.titles:
             return self.titles[constraint]
         return f"constraint {constraint + 1}: {self.problem.statement(constraint)}"
@@ -87,7 +88,12 @@ class CpSatParts(Parts):
             return ""
         # With wider domains, the translation leaves out no bound for being implied by them.
         wide = [each for each in self.scope(constraint) if self.domain(each)]
-        alone = self.model(Subproblem([constraint], widened=wide))
+        subproblem = Subproblem([constraint], widened=wide)
+        proto = self.built(subproblem)
+        # A name such as x#7 has the variable's number, which must be that in the whole model.
+        for variable, stated in zip(self.present(subproblem), proto.variables, strict=True):
+            stated.name = self.name(variable)
+        alone = _as_original(proto, {})
         if not alone.is_translatable() or len(alone.as_model().trees) != 1:
             return ""
         parts = ModelParts(alone.as_model(), "")

@@ -28,6 +28,7 @@ class GridConstraint(NamedTuple):
 
 
 class GridParts(ModelParts):
+    narrows_domains = False
     overhead = 1000  # A constraint of a grid takes far longer to solve than a simple one.
 
     def __init__(self, problem: Problem, file: str) -> None:

@@ -8,7 +8,7 @@ item, in one turn of the `forall`s around it. MiniZinc itself lists those turns.
 import json
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from enum import Enum, auto
@@ -16,9 +16,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compare.diagnosis.parts import minizinc_text
-from compare.diagnosis.parts.base import DeclaredDomain, Parts, Place, Relaxation, Subproblem
+from compare.diagnosis.parts.base import (
+    DeclaredDomain,
+    Parts,
+    Place,
+    Relaxation,
+    Subproblem,
+    widened,
+)
 from compare.diagnosis.parts.minizinc_text import Span
 from compare.diagnosis.parts.models import relaxation_of
+from compare.errors import BadInput
 from compare.readers.flatzinc import source
 from compare.readers.flatzinc.compiler import CHECK_ONLY, CompilerError
 from compare.readers.flatzinc.original import FlatZincOriginal, MiniZincOriginal, ZincOriginal
@@ -30,6 +38,7 @@ from solvers.problems.showing import name_word
 
 TURN, LAST_TURN = "compare-turn:", "compare-last-turn"  # These begin what MiniZinc lists.
 SELECTORS = "compare_selectors"
+GUESSED_DOMAIN = "-1000000..1000000"
 # A turn is known by a key, which has the values of its loop variables. A loop may also run over
 # decision variables, which have no value yet, and then its turns share a key.
 KEY_FUNCTIONS = """
@@ -71,6 +80,7 @@ class DeclaredVariable(NamedTuple):
     name: str
     file: str
     domain: Span
+    is_unbounded: bool  # It is a `var int` with no definition.
 
 
 Edit = tuple[str, Span, str]  # a file, a span of it, and what replaces that
@@ -92,6 +102,7 @@ class ZincParts(Parts):
             for name, text in self.texts.items()
             if not name.endswith((".dzn", ".json"))
         }
+        self.enums = set(re.findall(r"\benum\s+(\w+)", " ".join(self.codes.values())))
         self.pieces: list[Restriction] = []
         self.declarations: list[DeclaredVariable] = []
         self.solve_items: list[tuple[str, Span]] = []
@@ -112,7 +123,8 @@ class ZincParts(Parts):
         variable = minizinc_text.VARIABLE.fullmatch(self.codes[file], *span)
         if variable:
             domain = Span(*variable.span("domain"))
-            self.declarations.append(DeclaredVariable(variable["name"], file, domain))
+            is_unbounded = variable["domain"] == "int" and not variable["definition"]
+            self.declarations.append(DeclaredVariable(variable["name"], file, domain, is_unbounded))
 
     def read_constraint(self, file: str, span: Span) -> None:
         self.pieces.append(Restriction(file, span, RestrictionKind.ITEM))
@@ -157,6 +169,13 @@ class ZincParts(Parts):
     def name(self, variable: int) -> str:
         return self.declarations[variable].name
 
+    def domain(self, variable: int) -> DeclaredDomain | None:
+        _, file, span, _ = self.declarations[variable]
+        text = " ".join(self.codes[file][slice(*span)].split())
+        if not _is_a_set(text) or text in self.enums or text.replace(" ", "") == "0..1":
+            return None
+        return DeclaredDomain(text, self.place_of(file, span.start))
+
     def edited(self, edits: Sequence[Edit], more: str = "") -> dict[str, bytes]:
         """The files with these edits, and with `more` at the end of the model. Lines stay put."""
         files = {}
@@ -182,6 +201,11 @@ class FlatZincParts(ZincParts):
             if number not in kept:
                 semicolon = self.codes[file].index(";", span.end)
                 edits.append((file, Span(span.start, semicolon + 1), ""))
+        for variable in subproblem.widened:
+            _, file, span, _ = self.declarations[variable]
+            ends = list(map(int, re.findall(r"-?\d+", self.codes[file][slice(*span)])))
+            wider = widened(min(ends, default=0), max(ends, default=0))
+            edits.append((file, span, f"{wider[0]}..{wider[-1]}"))
         if subproblem.extras:
             return FlatZincOriginal(self.edited(edits), self.problem.sense, self.problem.about)
         edits += [(file, span, "solve satisfy") for file, span in self.solve_items]
@@ -205,7 +229,6 @@ class MiniZincParts(ZincParts):
         for constraint, (piece, _) in enumerate(self.turns):
             self.turns_of[piece].append(constraint)
         self.places = [self.place_of(piece.file, piece.span.start) for piece in self.pieces]
-        self.enums = set(re.findall(r"\benum\s+(\w+)", " ".join(self.codes.values())))
 
     def read_item(self, file: str, span: Span) -> None:
         super().read_item(file, span)
@@ -228,6 +251,11 @@ class MiniZincParts(ZincParts):
 
     def read_constraint(self, file: str, span: Span) -> None:
         code = self.codes[file]
+        if source.draws_random_numbers(code[slice(*span)]):
+            raise BadInput(
+                f"{self.place_of(file, span.start)}: this constraint draws random numbers, which "
+                "would change when others are left out; draw them in a declaration"
+            )
         keyword = minizinc_text.CONSTRAINT.match(code, *span)
         assert keyword
         for conjunct in minizinc_text.conjuncts(code, Span(keyword.end(), span.end)):
@@ -297,21 +325,19 @@ class MiniZincParts(ZincParts):
             scope.insert(0, earlier[-1])
         return scope
 
-    def domain(self, variable: int) -> DeclaredDomain | None:
-        _, file, span = self.declarations[variable]
-        text = " ".join(self.codes[file][slice(*span)].split())
-        if not _is_a_set(text) or text in self.enums or text.replace(" ", "") == "0..1":
-            return None
-        return DeclaredDomain(text, self.place_of(file, span.start))
-
     def source_of(self, piece: Restriction) -> str:
         return self.texts[piece.file][slice(*piece.span)]
 
     def rewritten(
-        self, subproblem: Subproblem, conjunct: Callable[[int], str | None], more: str = ""
+        self,
+        subproblem: Subproblem,
+        conjunct: Callable[[int], str | None],
+        more: str = "",
+        for_unbounded: str = "int",
     ) -> MiniZincOriginal:
         """A subproblem in which each conjunct is replaced by what `conjunct` makes of its number,
         or by `true` if that is None. Of the other pieces, it keeps those of the subproblem.
+        `for_unbounded` is the domain of the variables that are declared with none.
         """
         kept = {self.turns[each][0] for each in subproblem.constraints}
         edits = list(self.output_items)
@@ -325,7 +351,7 @@ class MiniZincParts(ZincParts):
             ):
                 more += f"constraint ({self.source_of(piece)}) = ({self.source_of(piece)});\n"
         for variable in subproblem.widened:
-            _, file, span = self.declarations[variable]
+            _, file, span, _ = self.declarations[variable]
             values = self.codes[file][slice(*span)]
             margin = f"card({values}) + 100"
             edits.append((file, span, f"(min({values}) - ({margin}))..(max({values}) + {margin})"))
@@ -334,6 +360,11 @@ class MiniZincParts(ZincParts):
                 self.edited(edits, more), self.problem.sense, self.problem.about
             )
         edits += [(file, span, "solve satisfy") for file, span in self.solve_items]
+        # An unbounded variable leaves a model without a translation, even if nothing uses it.
+        uses = _count_names(self.edited(edits, more))
+        for name, file, span, is_unbounded in self.declarations:
+            if is_unbounded:
+                edits.append((file, span, for_unbounded if uses[name] > 1 else "0..0"))
         about = self.problem.about | {"fractional": False}
         return MiniZincOriginal(self.edited(edits, more), "", about)
 
@@ -352,7 +383,9 @@ class MiniZincParts(ZincParts):
         replacements = {number: conjunct(number) for number in range(len(self.pieces))}
         return self.rewritten(subproblem, replacements.get, _key_search(keys) if keys else "")
 
-    def with_selectors(self, constraints: Sequence[int]) -> tuple[Model, dict[int, str]]:
+    def with_selectors(
+        self, constraints: Sequence[int], for_unbounded: str = "int"
+    ) -> tuple[Model, dict[int, str]]:
         """The translation of some constraints, where each conjunct need hold only if a variable
         of its own is 1, and the names of those. Raises Unsupported if there is none.
         """
@@ -368,7 +401,7 @@ class MiniZincParts(ZincParts):
 
         more = _key_search([self.key(each) for each in optional])
         more += f"array[1..{len(optional)}] of var bool: {SELECTORS};\n"
-        original = self.rewritten(Subproblem(constraints), conjunct, more)
+        original = self.rewritten(Subproblem(constraints), conjunct, more, for_unbounded)
         selectors = Output(SELECTORS, "bool", [[1, len(optional)]])
         original.about["outputs"] = [*original.about["outputs"], asdict(selectors)]
         model = original.as_model()
@@ -378,10 +411,20 @@ class MiniZincParts(ZincParts):
         return model, dict(zip(optional, map(str, names), strict=True))
 
     def relaxation(self, constraints: Sequence[int]) -> Relaxation | None:
+        """This serves only for cores, which are checked, so it may guess missing bounds."""
         try:
-            return relaxation_of(*self.with_selectors(constraints))
+            return relaxation_of(*self.with_selectors(constraints, GUESSED_DOMAIN))
         except Unsupported:  # For example, some global constraints cannot be made conditional.
             return None
+
+
+def _count_names(files: dict[str, bytes]) -> Counter[str]:
+    """How often each name stands outside comments. In JSON data, a name is a string."""
+    uses: Counter[str] = Counter()
+    for name, content in files.items():
+        text = content.decode()
+        uses.update(source.names_in(text if name.endswith(".json") else source.masked(text)))
+    return uses
 
 
 def _is_a_set(domain: str) -> bool:

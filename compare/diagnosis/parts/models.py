@@ -38,6 +38,8 @@ MAX_VALUES_SHOWN = 6
 class ModelParts(Parts):
     """`stated` has the trees of each constraint, where a reader has made several of one."""
 
+    narrows_domains = True  # whether `original` can give a variable fewer values
+
     def __init__(
         self,
         model: Model,
@@ -111,8 +113,7 @@ class ModelParts(Parts):
         return self.whole_model.variables[self.whole_model.names[variable]]
 
     def values(self, variable: int) -> Sequence[int]:
-        """Only our own notation lets a subproblem have narrower domains."""
-        return self.declared(variable) if type(self) is ModelParts else ()
+        return self.declared(variable) if self.narrows_domains else ()
 
     def domains(self, subproblem: Subproblem) -> dict[str, Sequence[int]]:
         domains = {}
@@ -209,6 +210,8 @@ def lines_in_json(model: Model, file: str, first_line: int) -> list[int | None]:
 
 
 class DimacsParts(ModelParts):
+    narrows_domains = False
+
     def __init__(self, model: DimacsModel, file: str) -> None:
         super().__init__(model, file, lines=model.line_numbers)
 

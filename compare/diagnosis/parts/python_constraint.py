@@ -8,7 +8,7 @@ subproblem that has such a one goes to python-constraint itself.
 from collections.abc import Sequence
 from typing import Any
 
-from compare.diagnosis.parts.base import Place, Relaxation, Satisfied, Subproblem
+from compare.diagnosis.parts.base import Place, Relaxation, Satisfied, Subproblem, statement_at
 from compare.diagnosis.parts.models import ModelParts
 from compare.errors import CannotRun
 from compare.readers.builder import ScriptFailed, replies_to
@@ -21,6 +21,7 @@ from solvers.problems.expression import Node, walk
 
 class PythonConstraintParts(ModelParts):
     problem: PythonConstraintOriginal
+    narrows_domains = False
     own_solver = "python-constraint:solver=backtracking"
 
     def __init__(self, original: PythonConstraintOriginal, file: str) -> None:
@@ -40,7 +41,7 @@ class PythonConstraintParts(ModelParts):
 
     def source_text(self, constraint: int) -> str:
         line = self.source_lines[constraint]
-        return line.text if line else f"constraint {constraint + 1}"
+        return statement_at(line) if line else f"constraint {constraint + 1}"
 
     def meaning(self, constraint: int) -> str:
         """A table says less than the line that it was made from."""

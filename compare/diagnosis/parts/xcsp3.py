@@ -13,6 +13,8 @@ from solvers.problems.expression import Tree
 
 
 class Xcsp3Parts(ModelParts):
+    narrows_domains = False
+
     def __init__(self, original: Xcsp3Original, file: str) -> None:
         instance = original.instance
         self.document = original.files[FILE].decode()

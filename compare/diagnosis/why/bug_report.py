@@ -17,7 +17,7 @@ from compare.diagnosis.reduction import Shrinking
 from compare.diagnosis.why import scripts
 from compare.diagnosis.why.anonymous import ProblemFile, anonymous_files, translated_file
 from compare.diagnosis.why.time_limit import TimeLimit
-from compare.diagnosis.why.wrong_answers import FaultFindings, evidence_of, test_for
+from compare.diagnosis.why.wrong_answers import FaultFindings, evidence_of, fault_test
 from compare.engine.environments import python_for
 from compare.engine.rows import Row
 from compare.errors import BadInput, CannotRun
@@ -32,6 +32,14 @@ from solvers.minizinc.outputs import value_of
 
 # Of the ending of `--out`, these are replaced by the one that the language needs.
 SUFFIXES = (".pb.txt", ".pb", ".mzn", ".fzn", ".xml", ".json", ".cnf", ".col", ".py", ".txt")
+SUFFIXES_BY_FORM = {
+    "cp-sat": [".pb.txt"],
+    "minizinc": [".mzn"],
+    "flatzinc": [".fzn"],
+    "xcsp3": [".xml"],
+    "python-constraint": [".py", ".json"],
+    "model": [".json", ".cnf", ".col"],
+}
 START_S = 30  # A script may take this much longer than a solve, to import its library.
 
 Test = Callable[[Problem], Row | None]
@@ -54,20 +62,20 @@ def stem_of(out: Path) -> Path:
     return out.with_name(out.name.removesuffix(ending))
 
 
-def check_free(out: Path) -> None:
+def check_free(out: Path, problem: Problem) -> None:
     """Refuse to write over any file, which might be the user's own model."""
     if out.is_dir():
         raise BadInput(f"--out {out} is a folder; name a file in it, as in {out / 'bug'}")
+    endings = [*SUFFIXES_BY_FORM.get(problem.form, [".json"]), ".witness.json", "_show.py"]
+    endings += [f"_translated{each}" for each in [*SUFFIXES, ".witness.json"]]
     stem = stem_of(out)
-    endings = [*SUFFIXES, ".witness.json", "_show.py"]
-    names = [f"{stem.name}{more}{ending}" for more in ("", "_translated") for ending in endings]
-    for name in names:
-        if stem.with_name(name).exists():
-            raise BadInput(f"{stem.with_name(name)} exists already; choose another --out")
+    for path in [out, *(stem.with_name(stem.name + ending) for ending in endings)]:
+        if path.exists():
+            raise BadInput(f"{path} exists already; choose another --out")
 
 
 def write_report(wrong: FaultFindings, problem: Problem, out: Path, limit: TimeLimit) -> BugReport:
-    with tempfile.TemporaryDirectory(prefix="compare-") as name, test_for(wrong, limit) as test:
+    with tempfile.TemporaryDirectory(prefix="compare-") as name, fault_test(wrong, limit) as test:
         folder = Path(name)
         for file in _candidates(problem, folder, test, limit):
             row = test(file.problem)

@@ -6,6 +6,7 @@ A conflict is *minimal* if the rest of it has a solution whichever member is lef
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from compare.diagnosis.parts.base import Satisfied
 from compare.diagnosis.reduction import minimal
@@ -15,6 +16,7 @@ from compare.diagnosis.why.oracle import Oracle
 EFFORTS = (1, 4, 16, 64)
 # The search for a conflict on fewer lines ends when its solves have had this many constraints.
 MAX_WORK = 40_000
+LARGE = MAX_WORK // 10  # With more constraints, that would be too few solves of the whole problem.
 
 
 @dataclass
@@ -29,47 +31,64 @@ class Conflict:
         return self.witnesses.keys() >= set(self.constraints)
 
 
-def minimise(conflict: Conflict, oracle: Oracle, shrunk: Callable[[], None] = lambda: None) -> None:
-    """Make a conflict minimal, in place. It is a conflict at every moment, so this may be stopped.
+class Minimiser:
+    """Makes a conflict smaller, in place. It is a conflict at every moment, so this may be stopped.
 
-    `shrunk` is called after each step.
+    `report` is called after each solve.
     """
-    effort = 1
 
-    def holds(fewer: list[int]) -> bool:
+    def __init__(
+        self, conflict: Conflict, oracle: Oracle, report: Callable[[], None] = lambda: None
+    ) -> None:
+        self.conflict = conflict
+        self.oracle = oracle
+        self.report = report
+
+    def narrow(self) -> None:
+        """Take the large steps. Afterwards every line of the conflict is needed."""
+        conflict = self.conflict
+        # A core is taken again for as long as that halves the conflict.
+        while len(conflict.constraints) > 2:
+            size = len(conflict.constraints)
+            core = self.oracle.core(conflict.constraints)
+            if core is None or len(core) == size or not self.holds(core) or 2 * len(core) > size:
+                break
+        lines = list(self.oracle.parts.by_line(conflict.constraints).values())
+        minimal(lines, lambda kept: self.holds([each for line in kept for each in line]))
+
+    def finish(self) -> None:
+        """Leave out single constraints, until each that is left is known to be needed."""
+        for effort in EFFORTS:
+            if not self.conflict.is_minimal:
+                minimal(self.conflict.constraints, partial(self.holds, effort=effort))
+
+    def holds(self, fewer: list[int], effort: float = 1) -> bool:
+        """Whether these members are a conflict by themselves. If so, they become the conflict."""
+        conflict = self.conflict
         gone = set(conflict.constraints).difference(fewer)
         if not gone.isdisjoint(conflict.witnesses):
             return False
-        response = oracle.ask(sorted(fewer), effort=effort)
+        response = self.oracle.ask(sorted(fewer), effort=effort)
         if response.prover:
             conflict.constraints = sorted(fewer)
             conflict.prover = response.prover
         elif response.satisfied and len(gone) == 1:
             conflict.witnesses[gone.pop()] = response.satisfied
-        shrunk()
+        self.report()
         return bool(response.prover)
-
-    # A core is a quick first step. It is taken again for as long as that halves the conflict.
-    while len(conflict.constraints) > 2:
-        size = len(conflict.constraints)
-        core = oracle.core(conflict.constraints)
-        if core is None or len(core) == size or not holds(core) or 2 * len(core) > size:
-            break
-    lines = list(oracle.parts.by_line(conflict.constraints).values())
-    minimal(lines, lambda kept: holds([each for line in kept for each in line]))
-    for effort in EFFORTS:  # noqa: B007 (`holds` reads it)
-        if not conflict.is_minimal:
-            minimal(conflict.constraints, holds)
 
 
 def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
     """Yield ever better minimal conflicts: on fewer lines, or else with fewer constraints.
 
     A conflict on fewer lines must lack some line of the one in hand. So each of those is left out
-    of the whole problem in turn, and any conflict that remains is treated in the same way.
+    of the problem in turn, and any conflict that remains is treated in the same way. In a large
+    problem, only the lines of the first conflict are searched, with all their constraints.
     """
     parts = oracle.parts
     lines = parts.by_line(parts.constraints)
+    if len(parts.constraints) > LARGE:
+        lines = {key: lines[key] for key in parts.by_line(first.constraints)}
 
     def size(conflict: Conflict) -> tuple[int, int]:
         return len(parts.by_line(conflict.constraints)), len(conflict.constraints)
@@ -77,7 +96,7 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
     best = first
     most_work = oracle.work + MAX_WORK
     tried: set[frozenset[Hashable]] = set()
-    enough: list[frozenset[Hashable]] = []  # Without one of these sets of lines, there is none.
+    enough: list[frozenset[Hashable]] = []  # Without one of these sets of lines, none is left.
     waiting = deque([(frozenset[Hashable](), first)])
     while waiting:
         left_out, conflict = waiting.popleft()
@@ -90,16 +109,21 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
                 continue
             tried.add(without)
             rest = sorted(each for key in lines if key not in without for each in lines[key])
-            prover = oracle.ask(rest).prover
-            if not prover:
+            response = oracle.ask(rest)
+            if response.failure:  # The other questions are likely to be as hard.
+                return
+            if response.satisfied:
                 enough.append(without)
                 continue
-            other = Conflict(rest, prover)
-            minimise(other, oracle)
+            other = Conflict(rest, response.prover)
+            minimiser = Minimiser(other, oracle)
+            minimiser.narrow()
             waiting.append((without, other))
-            if other.is_minimal and size(other) < size(best):
-                best = other
-                yield best
+            if size(other) < size(best):
+                minimiser.finish()
+                if other.is_minimal:
+                    best = other
+                    yield best
 
 
 def domains_in(conflict: Conflict, oracle: Oracle) -> Iterator[int]:

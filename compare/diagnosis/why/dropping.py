@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from compare.diagnosis.parts import Subproblem
 from compare.diagnosis.parts.base import Relaxation, Satisfied
-from compare.diagnosis.why.conflicts import Conflict, minimise
+from compare.diagnosis.why.conflicts import Conflict, Minimiser
 from compare.diagnosis.why.oracle import Oracle
 from solvers.cpsat.loading import parse
 
@@ -93,7 +93,11 @@ class DropSearch:
             raise Undecided
         if response.prover:
             conflict = Conflict(rest, response.prover)
-            minimise(conflict, self.oracle)
+            minimiser = Minimiser(conflict, self.oracle)
+            minimiser.narrow()
+            # This conflict is not shown, so it need only be small enough to rule out much.
+            if len(conflict.constraints) > 2 * len(self.first.constraints):
+                minimiser.finish()
             self.add(conflict)
         return response.satisfied
 

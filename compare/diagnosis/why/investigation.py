@@ -11,7 +11,7 @@ from compare.diagnosis.parts.base import Satisfied
 from compare.diagnosis.why import wrong_answers
 from compare.diagnosis.why.bug_report import BugReport, write_report
 from compare.diagnosis.why.confirming import Confirmation, confirmation
-from compare.diagnosis.why.conflicts import Conflict, domains_in, minimise, on_fewer_lines
+from compare.diagnosis.why.conflicts import Conflict, Minimiser, domains_in, on_fewer_lines
 from compare.diagnosis.why.dropping import Drop, DropSearch
 from compare.diagnosis.why.oracle import Oracle
 from compare.diagnosis.why.time_limit import TimeLimit
@@ -23,7 +23,7 @@ from compare.engine.specs import Spec, labelled
 from compare.engine.worker import Say
 from compare.errors import CannotRun
 from compare.readers.entry import Entry
-from compare.verify.status import Status
+from compare.verify.status import FOUND, Status
 from solvers import Problem
 
 # Unless the user gives a number, a solver that has found one solution is asked for this many.
@@ -70,7 +70,7 @@ class Investigation:
             with self.limit.share(1):
                 if spec:
                     self.check_solver(spec, solutions)
-                if not evidence.wrong:
+                if not (evidence.wrong or evidence.solution):
                     self.explain(spec)
                 if evidence.wrong:
                     self.examine(evidence.wrong)
@@ -109,7 +109,9 @@ class Investigation:
 
         report()
         with limit.share(0.8):
-            minimise(conflict, oracle, report)
+            minimiser = Minimiser(conflict, oracle, report)
+            minimiser.narrow()
+            minimiser.finish()
         if conflict.is_minimal:
             self.progress("looking for a conflict on fewer lines")
             with limit.share(0.25):
@@ -165,11 +167,14 @@ class Investigation:
                     row, settings = counted, lane.settings
         if row.status in (Status.UNSUPPORTED, Status.ERROR):
             raise CannotRun(f"{spec.label} gave no answer ({row.status}): {row.detail}")
-        if row.status != Status.WRONG:
-            self.evidence.row = row
+        evidence = self.evidence
+        parts = evidence.parts = parts_of(self.entry, unrolls=False)
+        if row.status == Status.WRONG:
+            evidence.wrong = FaultFindings(spec, facts, row, settings.solutions, parts.whole)
             return
-        parts = self.evidence.parts = parts_of(self.entry, unrolls=False)
-        self.evidence.wrong = FaultFindings(spec, facts, row, settings.solutions, parts.whole)
+        evidence.row = row
+        if row.status in FOUND:
+            evidence.solution = Satisfied(parts.constraints, problem, row.answer)
 
     def turn_to_solver(self, spec: Spec, refuter: str) -> None:
         """A solver has denied a solution that another has found. Catch it at that again, on the

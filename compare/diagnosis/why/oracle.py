@@ -14,7 +14,7 @@ from compare.diagnosis.why.time_limit import TimeLimit
 from compare.engine.reference import Reference, own_solver
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
 from compare.verify.status import Status
-from solvers import Original
+from solvers import Original, Problem
 from solvers.worker.wire import Reply
 
 CP_SAT = "cpsat"
@@ -64,7 +64,7 @@ class Oracle:
             return self.settled[key]
         subproblem = Subproblem(constraints, widened=widened)
         # To leave out the unused variables takes time, and is not worth it if most are used.
-        if 2 * len(constraints) > len(self.parts.constraints) and not widened:
+        if 2 * len(constraints) >= len(self.parts.constraints) and not widened:
             subproblem = replace(subproblem, variables=self.parts.variables)
         response = self.solve(subproblem, effort)
         if not response.failure:
@@ -86,7 +86,7 @@ class Oracle:
             # One worker gets only a part of the time, since several may do far better.
             if name == CP_SAT and PORTFOLIO in waiting and effort > 1:
                 seconds = min(seconds, self.limit.left / 4)
-            (reply,) = self.reference.ask(name, [problem], 1, self.limit.up_to(seconds))
+            reply = self.reply(name, problem, seconds)
             (search,) = self.reference.verified(name, [problem], [reply], 1)
             if not (search.failure or self.settled):
                 self.learn_from_first_solve(name, reply)
@@ -95,7 +95,7 @@ class Oracle:
             if search.all_of_them:
                 return Response(prover=name)
             failures.append(search.failure)
-            if reply.failure == Status.TIMEOUT and effort <= 1:
+            if reply.failure in (Status.TIMEOUT, "") and effort <= 1:
                 break
             if reply.failure == Status.UNSUPPORTED:
                 waiting = [other for other in waiting if other not in (CP_SAT, PORTFOLIO)]
@@ -132,4 +132,13 @@ class Oracle:
         """Have CP-SAT solve a model of our own making. Its answer is not verified."""
         about = {"parameters": {key: f"{key}: {value}" for key, value in parameters.items()}}
         problem = Original(CpSatOriginal.LANGUAGE, {PROTO: proto.SerializeToString()}, "", about)
-        return self.reference.ask(name, [problem], 1, self.limit.up_to(seconds))[0]
+        return self.reply(name, problem, seconds)
+
+    def reply(self, name: str, problem: Problem, seconds: float) -> Reply:
+        """A worker that is stopped at its limit has to be started anew. So where CP-SAT gets a
+        model of its own, it is told to give up a little earlier.
+        """
+        seconds = self.limit.up_to(seconds)
+        if isinstance(problem, Original) and problem.language == CpSatOriginal.LANGUAGE:
+            problem.about["parameters"]["time"] = f"max_time_in_seconds: {0.9 * seconds}"
+        return self.reference.ask(name, [problem], 1, seconds)[0]

@@ -96,7 +96,7 @@ def lane_of(
 
 
 @contextmanager
-def test_for(wrong: FaultFindings, limit: TimeLimit) -> Iterator[Callable[[Problem], Row | None]]:
+def fault_test(wrong: FaultFindings, limit: TimeLimit) -> Iterator[Callable[[Problem], Row | None]]:
     """A function that gives the solver's answer to a problem, if that is wrong in the same way.
     The solver has one new process for all its calls.
     """
@@ -185,7 +185,7 @@ def _switches(wrong: FaultFindings) -> Iterator[Switch]:
 
 def shrink(wrong: FaultFindings, parts: Parts, limit: TimeLimit, progress: Say) -> None:
     """Shrink the problem while the fault stays. The result is kept even if this is stopped."""
-    with test_for(wrong, limit) as test:
+    with fault_test(wrong, limit) as test:
 
         def holds(problem: Problem) -> bool:
             progress(f"shrinking: {len(shrinking.smallest.constraints):,} constraints are left")
@@ -194,10 +194,15 @@ def shrink(wrong: FaultFindings, parts: Parts, limit: TimeLimit, progress: Say) 
         shrinking = Shrinking(parts, wrong.start, holds)
         try:
             shrinking.run()
-            wrong.is_minimal = True
         finally:
             if shrinking.smallest != wrong.start:
                 wrong.smallest = shrinking.smallest
+    # A solver that keeps state may have failed only because of the problems before.
+    with fault_test(wrong, limit) as test:
+        if wrong.smallest and not test(parts.original(wrong.smallest)):
+            wrong.smallest = None
+        else:
+            wrong.is_minimal = True
 
 
 def evidence_of(row: Row) -> Solution:
