@@ -384,6 +384,8 @@ class Tuner:
         return min(self.last_start(), self.runner.end() - CONFIRMING_SHARE * budget) - held_out_s
 
     def end_of_races(self) -> float:
+        if self.leader == GIVEN:  # With nothing to judge so far, the time is better spent on races.
+            return self.end_of_simplifying()
         trials = 2 * len(self.leader) * min(len(self.instances), PAIRS_TO_STAY)
         simplifying_s = trials * self.seconds_for_a_trial(self.leader)
         return self.end_of_search() - min(simplifying_s, SIMPLIFYING_SHARE * self.state.budget)
