@@ -113,7 +113,7 @@ PACKING = [
     Edit(INDEX, "only_enforce_if(used[b])", "only_enforce_if(used[b - 1])"),
     Edit(BOUND, "new_int_var(0, MAX_WEIGHT,", "new_int_var(0, MAX_WEIGHT - 1,"),
     Edit(BOUND, "<= MAX_VOLUME", "< MAX_VOLUME"),
-    Edit(BOUND, "<= MAX_ITEMS", "<= MAX_ITEMS + 1"),
+    Edit(BOUND, "<= MAX_ITEMS", "< MAX_ITEMS"),
     Edit(BOUND, "FRAGILE) <= 2", "FRAGILE) <= 3"),
     Edit(BOUND, "load >= 20", "load > 20"),
     Edit(HARMLESS, '"load"', 'f"weight_{b}"'),

@@ -133,6 +133,12 @@ def test_a_domain_is_a_constraint(diff):
     assert (witness.solution, witness.broken.outside_domain) == ({"x": 9, "y": 9}, "total")
 
 
+def test_a_plain_reason_is_preferred_to_a_value_of_our_own_choosing(diff):
+    stricter = Model(DIGITS | {"rest": "0..9"}, ["x + y + rest == 9", "x + y < 10"])
+    (witness,) = diff(Model(DIGITS, []), stricter).witnesses
+    assert witness.broken.text == "x + y < 10"
+
+
 def test_free_auxiliary_variables_go_by_counterexamples(diff):
     products = Model({"x": "0..12", "a": "2..4", "b": "2..4"}, ["x == a * b"])
     listed = Model({"x": [4, 6, 8, 9, 12]}, [])
@@ -179,6 +185,13 @@ def test_objectives(diff):
     assert "Only old has an objective" in said(against())
     weighted = against(minimize="3 * x + y")
     assert (weighted.objective_differs, weighted.optimum_differs) == (True, False)
+
+
+def test_an_objective_is_seen_through_its_auxiliary_variables(diff):
+    parts = {"part": "0..18", "total": "0..99"}
+    stepwise = Model(DIGITS | parts, ["part == 2 * x", "total == part + y"], minimize="total")
+    found = diff(stepwise, Model(DIGITS, [], minimize="6 * x + 3 * y"))
+    assert "the reference's times 3, plus 0" in said(found)
 
 
 def test_fractional_objectives_are_compared_in_their_own_units(diff):

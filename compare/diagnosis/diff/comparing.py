@@ -272,7 +272,7 @@ class PairComparison:
         labels = self.reference.labels
         involved = {family_of(labels[name]) for name in found.involved if name in labels}
         for glob in reversed(later):
-            if glob in involved and self.decider.has_time():
+            if glob in involved and found.involved[1:] and self.decider.has_time():
                 kept = [name for label, name in shared.items() if family_of(label) != glob]
                 remainder = forbidder.system.narrowed({name: found.solution[name] for name in kept})
                 if isinstance(self.decider.solve(remainder), Found):

@@ -15,11 +15,13 @@ from typing import NamedTuple
 
 from compare.diagnosis.diff.normal_form import NormalForm, is_op, parts_of, sides_of, substituted
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
+from solvers.passes.sums import linear_form
 from solvers.problems.building import all_of, any_of, choice, negation, product, total
 from solvers.problems.declarations import MAX_RANGE
 from solvers.problems.expression import Node, Tree, scope, walk
 
 MAX_TRIED = 20_000  # A variable's values are tried one by one if that makes at most so many parts.
+MAX_TERMS = 100  # A longer sum is not written out within another, as in a chain of running totals.
 MAX_ELIMINATIONS = 3  # Each round of eliminating variables rewrites all the rules.
 
 
@@ -79,6 +81,23 @@ class Completer:
         return name
 
 
+def with_sums_written_out(tree: Tree, system: System, known: Collection[str]) -> Tree:
+    """A tree that has the same value in every solution, in which each variable that an equation
+    defines as a sum of known ones is replaced by that sum.
+    """
+    if all(name in known for name in scope(tree)):
+        return tree
+    sums: dict[str, Tree] = {}
+    definitions = _Definitions(system, known)
+    for name, value in iter(definitions.by_equation, None):
+        definitions.settle(name)
+        if all(isinstance(term, str) for term in linear_form((1, value))[0]):
+            written_out = system.normal.number(substituted(value, sums))
+            if len(scope(written_out)) <= MAX_TERMS or name in scope(tree):
+                sums[name] = written_out
+    return system.normal.number(substituted(tree, sums))
+
+
 class _Definitions:
     """Finds a tree for each unknown variable of a system, over the variables known before it.
 
@@ -118,10 +137,13 @@ class _Definitions:
                 found = self.by_choice(next(iter(self.ready)))
             name, tree = found
             yield name, tree
-            del self.ready[name]
-            for place in self.rules.places[name]:
-                self.unknowns[place].remove(name)
-                self.note_if_ready(place)
+            self.settle(name)
+
+    def settle(self, name: str) -> None:
+        del self.ready[name]
+        for place in self.rules.places[name]:
+            self.unknowns[place].remove(name)
+            self.note_if_ready(place)
 
     def by_equation(self) -> tuple[str, Tree] | None:
         while self.equations:

@@ -151,8 +151,10 @@ class Inclusion:
             trees = [*self.source.trees, *conditions, *self.some_goal_fails(completion, some)]
             return System(self.domains, trees)
 
-        # The negation of a global constraint is large and slow, so the other goals are tried first.
+        # The negation of a global constraint, or of very many goals, is large and slow. So a few
+        # plain goals are tried first.
         plain = [goal for goal in goals if not is_op(goal.atom, *GLOBALS)]
+        plain = plain[:: 1 + len(plain) // GOALS_IN_A_CLAUSE]
         if 0 < len(plain) < len(goals):
             with self.decider.limited_to(self.decider.seconds_left / 2):
                 answer = self.decider.solve(question(plain))
@@ -291,8 +293,10 @@ class Inclusion:
         for name, tree in completion.definitions.items():
             values[name] = value_of(tree, values)
         evaluation = NormalForm(fixed(values))
-        goal, *others = (goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0)
-        is_only = all(other.origin == goal.origin for other in others)
+        broken = [goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0]
+        # A goal without auxiliary variables is the plainest reason, as it rests on no guess.
+        goal = next(filter(self.is_on_compared_variables, broken), broken[0])
+        is_only = all(other.origin == goal.origin for other in broken)
         nearest = {name: value_of(tree, values) for name, tree in completion.values.items()}
         if isinstance(goal.origin, str):
             involved = [goal.origin]
@@ -304,6 +308,11 @@ class Inclusion:
         return Counterexample(
             solution, nearest, goal.origin, self.traced(involved), is_only, proof.by
         )
+
+    def is_on_compared_variables(self, goal: Obligation) -> bool:
+        if isinstance(goal.origin, str):
+            return goal.origin in self.given
+        return all(name in self.given for name in scope(self.target.trees[goal.origin]))
 
     def traced(self, names: list[str]) -> list[str]:
         """These variables of the target, and the compared ones behind each auxiliary one. Those are

@@ -15,6 +15,7 @@ from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.expression import Tree
 
 UNORDERED = frozenset({"sum", "and", "or", "min", "max", "*", "all_different", "list"})
+LEAST_LIKENESS = 0.2  # the share of its roles that a variable must have in common with its match
 
 Roles = dict[str, list[int]]  # for each unmatched variable, a hash of each place where it stands
 
@@ -107,10 +108,16 @@ def _by_unique_roles(left: Roles, right: Roles) -> list[tuple[str, str]]:
     taken = set()
     # Ties are broken by name, since the order of the roles depends on Python's hashes.
     for one, other in sorted(votes, key=lambda pair: (-votes[pair], pair)):
-        if one not in pairs and other not in taken:
+        if one not in pairs and other not in taken and _are_alike(left[one], right[other]):
             pairs[one] = other
             taken.add(other)
     return list(pairs.items())
+
+
+def _are_alike(ours: list[int], theirs: list[int]) -> bool:
+    """Whether two variables have enough roles in common. One role alone can be a coincidence."""
+    common = Counter(ours) & Counter(theirs)
+    return common.total() >= LEAST_LIKENESS * max(len(ours), len(theirs))
 
 
 def _sole_holders(roles: Roles) -> dict[int, str]:

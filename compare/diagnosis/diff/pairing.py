@@ -62,7 +62,9 @@ def pair_names(
             f"the two models share no variable by name: the reference has {_described(ours)}, and "
             f"the other has {_described(theirs)}"
         )
-    shared = [name for name in ours if name in pairs]
+    # CPMpy lists variables as its constraints use them, so the cells of each array are sorted.
+    groups = families(name for name in ours if name in pairs).values()
+    shared = [name for group in groups for name in sorted(group, key=_in_natural_order)]
     chosen = set(_chosen(shared, on))
     return Pairing(
         {name: pairs[name] for name in shared if name in chosen},
@@ -88,6 +90,11 @@ def _arrays(names: Iterable[str]) -> dict[tuple[str, ...], Array]:
             ambiguous.add(template)
         arrays[template][indexes] = name
     return {template: array for template, array in arrays.items() if template not in ambiguous}
+
+
+def _in_natural_order(name: str) -> list[tuple[int, str]]:
+    """A key by which x[9] comes before x[10]."""
+    return [(len(number), number) for number in _NUMBER.findall(name)]
 
 
 def _from_zero(array: Array) -> Array:

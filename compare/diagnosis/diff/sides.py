@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
+from compare.diagnosis.diff.completion import with_sums_written_out
 from compare.diagnosis.diff.normal_form import substituted
 from compare.diagnosis.diff.pairing import Pairing
 from compare.diagnosis.diff.system import Assignment, System
@@ -95,7 +96,8 @@ class Side:
     def cost(self) -> Tree:
         """The objective, negated if it is to be maximised. Its unit is `unit`."""
         cost = product(sign_of(self.model.sense), substituted(self.objective, self.renamed))
-        return self.system.normal.number(cost)
+        shared = set(self.shared.values())
+        return with_sums_written_out(self.system.normal.number(cost), self.system, shared)
 
     @property
     def unit(self) -> Fraction:

@@ -129,30 +129,70 @@ def _broken_rule(
 
     labels = forbidder.labels
     values = {labels[name]: shown(name) for name in found.involved if name in labels}
-    problem = forbidder.problem
-    source = fault.source if fault else None
-    if source and not isinstance(problem, CpSatOriginal):
+    if isinstance(forbidder.problem, CpSatOriginal):
+        rule = _rule_in_proto(found, forbidder, forbidder.problem, values)
+        if rule:
+            return rule
+    elif fault and fault.source:
         # This verifier may have stopped at another constraint than the one whose values we have.
-        return BrokenRule(
-            source.text, source.file, source.line, values if found.is_only_break else {}
-        )
+        return _at(fault.source, values if found.is_only_break else {})
 
     if isinstance(found.broken, str) and found.broken in labels:
         label = labels[found.broken]
-        if isinstance(problem, CpSatOriginal):
-            source = problem.domain_lines.of(problem.names.index(label))
-        if source:
-            return BrokenRule(source.text, source.file, source.line, values, label)
         text = f"{label} in {_domain_text(forbidder.variables, label)}"
         return BrokenRule(text, values=values, outside_domain=label)
-
     origin = forbidder.origins[found.broken] if isinstance(found.broken, int) else -1
-    source = source or _source_in_translation(forbidder, origin)
+    source = _source_in_translation(forbidder, origin)
     if source:
-        return BrokenRule(source.text, source.file, source.line, values)
+        return _at(source, values)
     if origin >= 0:
         return BrokenRule(one_line(_statement(forbidder, origin), MAX_TEXT), values=values)
     return BrokenRule(one_line(fault.reason if fault else "a domain", MAX_TEXT), values=values)
+
+
+def _at(source: SourceLine, values: Values, outside_domain: str = "") -> BrokenRule:
+    return BrokenRule(source.text, source.file, source.line, values, outside_domain)
+
+
+def _rule_in_proto(
+    found: Counterexample, side: Side, original: CpSatOriginal, values: Values
+) -> BrokenRule | None:
+    """The broken rule with its line in the user's script, if that is known."""
+    if isinstance(found.broken, int):
+        place = side.lines[found.broken]
+        source = next((line for line in original.lines.lines if str(line) == place), None)
+        if source:
+            return _at(source, values)
+        if _is_compared(found.involved, side):
+            return None
+    elif found.broken in side.labels:
+        label = side.labels[found.broken]
+        source = original.domain_lines.of(original.names.index(label))
+        if source:
+            return _at(source, values, label)
+        if _is_compared([found.broken], side):
+            return None
+
+    # What is broken has no line, and may be the library's own. So the auxiliary variables are kept
+    # within their domains, and the first broken constraint that has a line is shown.
+    domains = side.system.domains
+    inside = {
+        name: min(max(value, domains[name][0]), domains[name][-1])
+        for name, value in found.nearest.items()
+    }
+    solution = side.solution_of(inside)
+    if original.checker.outside_its_domain(solution) is not None:
+        return None
+    for number in original.checker.broken(solution):
+        source = original.lines.of(number)
+        if source:
+            cells = original.variables_of(original.proto.constraints[number])
+            return _at(source, {original.names[cell]: solution[cell] for cell in cells})
+    return None
+
+
+def _is_compared(names: list[str], side: Side) -> bool:
+    return set(side.shared.values()).issuperset(names)
 
 
 def _source_in_translation(side: Side, origin: int) -> SourceLine | None:
