@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from compare.diagnosis.diff.result import Allow
 from compare.regression import answers, findings, pairing, ratios
 from compare.regression.correctness import check_answers
@@ -72,7 +74,7 @@ def compare_solves(
 
     changes = answers.compare_answers(old, new, puzzles, can_retry=conditions.in_rounds)
     comparison.to_retry = changes.to_retry
-    found += [each for each in changes.findings if not _follows_from(conditions.models, each)]
+    found += _not_explained_by(conditions.models, changes.findings, puzzles)
     found += conditions.doubts
 
     counted = CountedSolves(old.solves, new.solves, puzzles, conditions.models)
@@ -84,15 +86,25 @@ def compare_solves(
     return comparison
 
 
-def _follows_from(models: OwnModels, finding: Finding) -> bool:
-    """Whether this is another count of solutions that a change of the models can explain.
+def _not_explained_by(
+    models: OwnModels, found: list[Finding], puzzles: pd.DataFrame
+) -> list[Finding]:
+    """The findings, without the counts of solutions that a change of their model can explain.
 
     Two models with the same solutions may count them differently, through their auxiliary
     variables. But only --allow more lets them differ on whether there is any.
     """
-    if not (models.problems and isinstance(finding, findings.OtherCount)):
-        return False
-    return finding.now > 0 and (finding.was > 0 or models.allow is Allow.MORE)
+    if not models.problems:
+        return found
+    changed = puzzles[puzzles["case"].isin([problem.case for problem in models.problems])]
+    names = set(map(findings.name_of_puzzle, pairing.dicts_of(changed)))
+
+    def is_explained(finding: Finding) -> bool:
+        if not (isinstance(finding, findings.OtherCount) and finding.puzzle in names):
+            return False
+        return finding.now > 0 and (finding.was > 0 or models.allow is Allow.MORE)
+
+    return [finding for finding in found if not is_explained(finding)]
 
 
 def compare_pair(
@@ -102,7 +114,8 @@ def compare_pair(
     corrected by the yardsticks, which would only add noise.
     """
     old, new = run.version(old_label), run.version(new_label)
-    conditions = _conditions_of_pair(old, new)._replace(models=run.models)
+    conditions = _conditions_of_pair(old, new)
+    conditions = conditions._replace(models=run.models, has_fixed_order=run.has_fixed_order)
     comparison = compare_solves(old, new, conditions, threshold, known)
     if not comparison.shared_puzzles:
         return comparison

@@ -18,12 +18,14 @@ import pandas as pd
 from compare.analysis.intervals import MIN_UNITS
 from compare.analysis.solves import MODEL_KINDS, TICK_S, contents, solves_of
 from compare.engine.lane import round_of
+from compare.engine.orders import can_be_reordered
 from compare.errors import BadInput
 from compare.regression.models import OwnModels, read_models
 from compare.regression.ratios import sign_test
 from compare.runs.manifest import SolverRecord
 from compare.runs.record import Record
 from compare.verify.status import Status
+from solvers.worker.wire import TRANSLATED
 
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
 # Only these columns of analysis/solves.py are kept, since each makes every choice of rows slower.
@@ -76,6 +78,7 @@ class CostedRun:
         self.record = record
         self.manifest = manifest = record.manifest
         self.models = read_models(record)
+        self.has_fixed_order = _has_fixed_order(record, self.models)
         repeats = record.results["repeat"]
         if manifest.round_starts:
             rounds = np.searchsorted(manifest.round_starts, repeats, "right")
@@ -104,6 +107,16 @@ class CostedRun:
             solves = self.solves[self.solves["solver"] == label]
             self._versions[label] = VersionSolves(label, self.record, solves)
         return self._versions[label]
+
+
+def _has_fixed_order(record: Record, models: OwnModels) -> bool:
+    """Whether some model that has changed reached the solver in the same order in every solve."""
+    if not models.problems:
+        return False
+    changed = {case for problem in models.problems for case in problem.cases.values()}
+    untranslated = record.cases[(record.results["given"] != TRANSLATED).to_numpy()]
+    cases = sorted(changed.intersection(untranslated.tolist()))
+    return not all(map(can_be_reordered, record.problems(cases)))
 
 
 def _paired_across_models(solves: pd.DataFrame, record: Record, models: OwnModels) -> pd.DataFrame:

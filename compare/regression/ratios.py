@@ -109,6 +109,15 @@ def verdict(speed: Speed, threshold: float) -> Verdict:
     return Verdict.NO_CHANGE
 
 
+def holds_across_problems(puzzles: pd.DataFrame, change: Verdict) -> bool:
+    """Whether a change of speed stands if each problem counts as only one draw of luck."""
+    logs = np.log(puzzles["mean_cost"] / puzzles["mean_cost_old"]).groupby(puzzles["puzzle"]).mean()
+    if len(logs) < MIN_ORDERS:
+        return False
+    ratio = _trimmed_mean(logs.to_numpy())
+    return ratio.low > 1 if change is Verdict.SLOWER else ratio.high < 1
+
+
 def by_rounds(trials: pd.DataFrame) -> Speed:
     """Estimate from the `cost` and `cost_old` of each trial, in at least MIN_ROUNDS rounds.
 

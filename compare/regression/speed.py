@@ -32,6 +32,7 @@ class Conditions(NamedTuple):
     in_rounds: bool = False  # A gate or a history measured them, and can measure more.
     doubts: Sequence[Finding] = ()  # what may have made the measurement unfair
     models: OwnModels = OwnModels()  # how the versions' own models differ, if they have any
+    has_fixed_order: bool = False  # Some model that has changed could not be reordered.
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,13 @@ def _weakness(
 ) -> Finding | None:
     """A finding that explains why the measured ratios support no verdict, or None if they do."""
     estimate, verdict = result.estimate, result.verdict
+    is_a_change = verdict in (Verdict.SLOWER, Verdict.FASTER)
+    has_rounds = estimate.in_long_rounds or not estimate.speed.is_coarse
+    # In a fixed order, more rounds repeat the same searches, so only more problems rule out luck.
+    needs_problems = is_a_change and has_rounds and conditions.has_fixed_order
+    if needs_problems and not ratios.holds_across_problems(estimate.puzzles, verdict):
+        problems = estimate.puzzle_count
+        return findings.MayBeLuck(solver=new.label, speed=estimate.speed, problems=problems)
     if estimate.in_long_rounds:
         return None
     trials = int(estimate.puzzles["solves"].sum())
@@ -192,7 +200,6 @@ def _weakness(
             return findings.WideInterval(solver=new.label, speed=estimate.speed)
         return None
 
-    is_a_change = verdict in (Verdict.SLOWER, Verdict.FASTER)
     has_few_solves = trials < MIN_UNITS
     if is_a_change and conditions.took_turns and has_few_solves and not new.is_deterministic:
         # The next solve of a randomised solver may take quite another time.

@@ -3,7 +3,6 @@ models are those of `compare diff`.
 """
 
 from compare.diagnosis.diff.pairing import in_brief
-from compare.engine.orders import can_be_reordered
 from compare.regression.findings import SolutionsCompared
 from compare.regression.judgement import Judgement
 from compare.regression.verdicts import FindingKind
@@ -11,7 +10,6 @@ from compare.report import differences
 from compare.report.differences import ModelLabels
 from compare.report.document import Block, Paragraph, Tone, note
 from compare.text import plural
-from solvers.worker.wire import TRANSLATED
 
 
 def _compared(judgement: Judgement, *kinds: FindingKind) -> list[SolutionsCompared]:
@@ -68,11 +66,8 @@ def how_luck_was_varied(judgement: Judgement) -> list[str]:
     run = judgement.run
     if not run.models.problems:
         return []
-    results = run.record.results
-    problems = run.record.problems([problem.case for problem in run.models.problems])
-    has_orders = all(map(can_be_reordered, problems)) or (results["given"] == TRANSLATED).all()
-    has_seeds = results["solver_seed"].notna().any()
-    if has_orders:
+    has_seeds = run.record.results["solver_seed"].notna().any()
+    if not run.has_fixed_order:
         what = "order of the model and a new seed" if has_seeds else "order of the model"
         return [f"Each solve had a new {what}."]
     if has_seeds:

@@ -9,6 +9,8 @@ from stored import model_entry, model_row, stored_models
 
 import compare
 from compare.diagnosis.diff.result import Allow, Difference, Facts
+from compare.puzzles.choice import Selection
+from compare.puzzles.selection import select
 from compare.regression.models import ChangedProblem, ModelChange, OwnModels, write_models
 from compare.runs.manifest import read_manifest, write_manifest
 
@@ -23,18 +25,23 @@ def judged(old_times, new_times, allow=None, folder="run", **answers):
         for label, times in (("new", new_times), ("old", old_times))
         for repeat, time in enumerate(times, 1)
     ]
-    stored_models(folder, rows)
-    manifest = read_manifest(Path(folder))
-    manifest.solvers.reverse()
-    manifest.made_by, manifest.threshold, manifest.has_own_models = "gate", 5, True
-    manifest.round_starts = list(range(1, len(old_times) + 1))
-    write_manifest(Path(folder), manifest)
     difference = SAME.__copy__()
     for name, answer in answers.items():
         setattr(difference, name, answer)
     problems = [ChangedProblem(0, {"new": 0, "old": 1})]
     changes = [ModelChange("old", "new", "p1", difference)]
-    write_models(Path(folder), OwnModels(allow, True, problems, changes))
+    return checked(folder, rows, OwnModels(allow, True, problems, changes))
+
+
+def checked(folder, rows, models):
+    """The rows are those of "new" and then those of "old". Each repeat is a round."""
+    stored_models(folder, rows)
+    manifest = read_manifest(Path(folder))
+    manifest.solvers.reverse()
+    manifest.made_by, manifest.threshold, manifest.has_own_models = "gate", 5, True
+    manifest.round_starts = sorted({row.repeat for row in rows})
+    write_manifest(Path(folder), manifest)
+    write_models(Path(folder), models)
     return compare.check(folder)
 
 
@@ -76,3 +83,55 @@ def test_luck_is_told_from_a_slowdown(factor, verdict):
             [scale * rng.lognormvariate(-3, 0.7) for _ in range(30)] for scale in (1, factor)
         )
         assert judged(old, new, folder=f"run{seed}").verdict == verdict
+
+
+def xcsp3_entry(index, label, most):
+    Path("model.xml").write_text(
+        f'<instance format="XCSP3" type="CSP"><variables><var id="x">0..{most}</var>'
+        '<var id="y">0..1</var></variables>'
+        "<constraints><intension>le(y,x)</intension></constraints></instance>"
+    )
+    _, (entry,) = select(Selection(files=["model.xml"]), print)
+    return replace(entry, set="made" if label == "new" else "old", index=index, id=f"p{index}")
+
+
+@pytest.mark.parametrize(
+    ("factors", "given", "verdict"),
+    [
+        ([3], "original", "cannot tell"),
+        ([0.3], "original", "cannot tell"),
+        ([1], "original", "no change"),
+        ([3], "translated", "slower"),
+        ([9, 0.4, 5, 0.3, 2, 0.5, 7, 1.5], "original", "cannot tell"),
+        ([3, 2, 4, 2.5, 3, 5, 2, 3], "original", "slower"),
+    ],
+    ids=range(6),
+)
+def test_a_model_in_a_fixed_order_is_slower_only_over_many_problems(factors, given, verdict):
+    rows = []
+    for label, offset in (("new", 1), ("old", 100)):
+        for index, factor in enumerate(factors, 1):
+            entry = xcsp3_entry(index, label, offset + index)
+            time = 0.1 * factor if label == "new" else 0.1
+            rows += [model_row(entry, label, "solved", time, repeat=n) for n in range(1, 9)]
+    rows = [row._replace(reply=row.reply._replace(given=given)) for row in rows]
+    count = len(factors)
+    problems = [ChangedProblem(n, {"new": n, "old": count + n}) for n in range(count)]
+    outcome = checked("run", rows, OwnModels(None, True, problems))
+    assert outcome.verdict == verdict
+    assert ("may be luck" in outcome.headline) == (verdict == "cannot tell")
+
+
+@pytest.mark.parametrize(("recounted", "is_found"), [("p1", False), ("p3", True)])
+def test_a_changed_model_excuses_another_count_only_on_its_own_problem(recounted, is_found):
+    old_model = replace(model_entry(2), set="made at old", id="p1")
+    unchanged = model_entry(3)
+    rows = []
+    for label, changed in (("new", model_entry(1)), ("old", old_model)):
+        for entry in (changed, unchanged):
+            row = model_row(entry, label, "solved", 0.1)
+            if label == "new" and entry.id == recounted:
+                row = row._replace(reply=row.reply._replace(solutions=((0, 0), (1, 0))))
+            rows.append(row)
+    models = OwnModels(None, False, [ChangedProblem(0, {"new": 0, "old": 2})])
+    assert (checked("run", rows, models).verdict == "wrong") == is_found

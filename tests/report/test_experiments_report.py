@@ -83,7 +83,8 @@ def test_formulations_that_disagree_come_first_with_the_witness():
     assert first in reported("run", code=1)
     outcome = compare.check("run")
     assert outcome.headline == "FAILED: 1 disagreement."
-    assert "a on pairs says 1 solution" in str(outcome) and "a on lines says none" in str(outcome)
+    said = " ".join(str(outcome).split())
+    assert "a on pairs says 1 solution" in said and "a on lines says none" in said
 
 
 def test_the_virtual_best_has_the_better_of_two_proved_optima():
@@ -113,7 +114,8 @@ def test_formulations_must_agree_on_the_optimum():
         in stored_models("one", rows).markdown()
     )
     said = "a on pairs says the optimum is 7, a on lines has objective 8"
-    assert said in str(outcome := compare.check("one")) and not outcome
+    outcome = compare.check("one")
+    assert said in " ".join(str(outcome).split()) and not outcome
     rows[1] = model_row(lines, "a", "feasible", 1, [(1, 6)])
     assert "a on pairs proved that the optimum is 7" in stored_models("two", rows).verdict
 

@@ -83,6 +83,22 @@ class TooFewOrders(SpeedFinding, frozen=True, kw_only=True):
         )
 
 
+class MayBeLuck(SpeedFinding, frozen=True, kw_only=True):
+    """Two models differ in speed, but each was timed in only one order, on too few problems."""
+
+    kind: FindingKind = FindingKind.CANNOT_TELL
+    problems: int
+
+    def reason(self) -> str:
+        advice = "more problems"
+        if self.problems < ratios.MIN_ORDERS:
+            advice = f"{ratios.MIN_ORDERS} problems or more"
+        return (
+            f"on {plural(self.problems, 'problem')}, the change of speed may be luck, since such a "
+            f"model cannot be shuffled. Give {advice}"
+        )
+
+
 class RareSlowSolves(SpeedFinding, frozen=True, kw_only=True):
     kind: FindingKind = FindingKind.CANNOT_TELL
     needs_long_rounds = True
