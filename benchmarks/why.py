@@ -2,8 +2,8 @@
 
 The sizes rise evenly, on a logarithmic scale, from 1,000 to 20,000 constraints. The two sides of a
 pair run on one core, one after the other, and take turns to go first. Each is timed as a whole
-process. Ours also runs the script, confirms the conflict and finds a set to drop, which `mus` does
-not. The call of `mus` alone is timed as well.
+process, in which ours also confirms the conflict and finds a set to drop. Each is also timed from
+having the model to having a minimal conflict, which is all that `mus` does.
 """
 
 import argparse
@@ -32,6 +32,7 @@ class Pair(NamedTuple):
     is_confirmed: bool
     has_drop: bool
     ours_s: float
+    conflict_s: float
     theirs_s: float
     mus_s: float
     reached_limit: bool  # whether CPMpy was stopped
@@ -69,6 +70,7 @@ def run_pair(number: int, planted: Planted, core: int, limit: float) -> tuple[Pa
         is_confirmed=bool(found["confirmed_by"]),
         has_drop=found["drop_is_smallest"],
         ours_s=ours_s,
+        conflict_s=found["conflict_s"] or limit,
         theirs_s=theirs_s,
         mus_s=float(mus_s),
         reached_limit=not theirs,
@@ -77,7 +79,7 @@ def run_pair(number: int, planted: Planted, core: int, limit: float) -> tuple[Pa
     text = (
         f"{'named' if pair.is_named else 'MISSED':6} {found['confirmed_by'] or '-':12}"
         f"{sum(each['count'] for each in found['drop']):4} {members:6} {size:>6} "
-        f"{ours_s:6.1f} {theirs_s:6.1f} {pair.mus_s:6.1f}"
+        f"{ours_s:6.1f} {theirs_s:6.1f} {pair.conflict_s:6.1f} {pair.mus_s:6.1f}"
     )
     return pair, text
 
@@ -90,21 +92,17 @@ def summarise(pairs: list[Pair], limit: float) -> None:
     print(f"A smallest set to drop was found in {sum(p.has_drop for p in pairs)}.")
     stopped = sum(pair.reached_limit for pair in pairs)
     print(f"CPMpy reached the limit in {stopped}, each of which counts as {limit:g} s.")
-    ours = geometric_mean(pair.ours_s for pair in pairs)
-    print(f"Geometric means. compare why, the whole process: {ours:.2f} s")
-    for name, times in [
-        ("CPMpy, the whole process", [pair.theirs_s for pair in pairs]),
-        ("CPMpy, the call of mus alone", [pair.mus_s for pair in pairs]),
-    ]:
-        mean = geometric_mean(times)
-        print(f"{name}: {mean:.2f} s; ours takes {ours / mean:.2f} times as long")
-    for family in dict.fromkeys(pair.family for pair in pairs):
-        own = [pair for pair in pairs if pair.family == family]
-        whole = geometric_mean(pair.ours_s / pair.theirs_s for pair in own)
-        call = geometric_mean(pair.ours_s / pair.mus_s for pair in own)
-        print(
-            f"{family}: ours takes {whole:.2f} times the whole process, {call:.2f} times the call"
-        )
+    print("Geometric means, as ours / CPMpy's = ratio:")
+    for family in ["all", *dict.fromkeys(pair.family for pair in pairs)]:
+        own = [pair for pair in pairs if family in ("all", pair.family)]
+        whole = ratio([pair.ours_s for pair in own], [pair.theirs_s for pair in own])
+        conflict = ratio([pair.conflict_s for pair in own], [pair.mus_s for pair in own])
+        print(f"{family:8} whole process: {whole}; to the conflict: {conflict}")
+
+
+def ratio(ours: list[float], theirs: list[float]) -> str:
+    one, other = geometric_mean(ours), geometric_mean(theirs)
+    return f"{one:.2f} s / {other:.2f} s = {one / other:.2f}"
 
 
 def main() -> None:
@@ -131,8 +129,8 @@ def main() -> None:
         return pair
 
     with scratch(), ThreadPoolExecutor(arguments.jobs) as pool:
-        print(f"{'':11} {'size':>6} {'fault':31} {'confirmed':12}drop   ours  CPMpy", end=" ")
-        print("ours s  all s  mus s")
+        print(f"{'':11} {'size':>6} {'fault':31} {'confirmed':12}drop", end=" ")
+        print("      members whole process  the conflict (each as ours, then CPMpy's)")
         summarise(list(pool.map(run, arguments.only)), arguments.limit)
 
 

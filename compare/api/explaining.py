@@ -36,6 +36,7 @@ class Why:
     domains: list[CitedDomain]  # those that are part of the conflict
     # Whether every member of the conflict is needed or, after a wrong answer, of `shrunk`.
     minimal: bool
+    conflict_s: float | None  # the time from having the problem to the first minimal conflict
     confirmed_by: str | None  # the second engine that found no solution of the conflict
     drop: list[CitedLine]
     drop_is_smallest: bool
@@ -116,6 +117,7 @@ def _result(evidence: Evidence, out: Path | None) -> Why:
         conflict=lines(conflict.constraints if conflict else ()),
         domains=causes.cited_domains(parts, evidence.domains) if parts else [],
         minimal=bool((conflict and conflict.is_minimal) or (wrong and wrong.is_minimal)),
+        conflict_s=evidence.conflict_s,
         confirmed_by=(confirmation.confirmed_by or None) if confirmation else None,
         drop=lines(drop.constraints if drop else ()),
         drop_is_smallest=bool(drop and drop.is_smallest),

@@ -40,6 +40,7 @@ class Evidence:
     solution: Satisfied | None = None  # of the whole problem
     failure: str = ""  # why it is not known whether there is a solution
     conflict: Conflict | None = None
+    conflict_s: float | None = None  # the time until the first minimal conflict
     domains: list[int] = field(default_factory=list)  # the variables whose domains matter
     has_tried_domains: bool = False
     confirmation: Confirmation | None = None
@@ -113,6 +114,7 @@ class Investigation:
             minimiser.narrow()
             minimiser.finish()
         if conflict.is_minimal:
+            evidence.conflict_s = limit.seconds - limit.left
             self.progress("looking for a conflict on fewer lines")
             with limit.share(0.25):
                 for conflict in on_fewer_lines(evidence.conflict, oracle):
@@ -184,7 +186,7 @@ class Investigation:
         parts, conflict = evidence.parts, evidence.conflict
         assert parts
         # These rest on a claim that is false.
-        evidence.conflict = evidence.confirmation = evidence.row = None
+        evidence.conflict = evidence.conflict_s = evidence.confirmation = evidence.row = None
         control = None if refuter == BRUTE_FORCE else labelled(f"{refuter} (a check)", refuter)
         problems: list[tuple[Subproblem, Problem]] = [(parts.whole, parts.problem)]
         starts = [replace(parts.whole, extras=())]

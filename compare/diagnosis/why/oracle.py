@@ -83,9 +83,9 @@ class Oracle:
         while waiting:
             name = waiting.pop(0)
             seconds = effort * self.patience_s
-            # One worker gets only a part of the time, since several may do far better.
+            # One worker gets only half of the time, since several may do far better.
             if name == CP_SAT and PORTFOLIO in waiting and effort > 1:
-                seconds = min(seconds, self.limit.left / 4)
+                seconds = min(seconds, self.limit.left / 2)
             reply = self.reply(name, problem, seconds)
             (search,) = self.reference.verified(name, [problem], [reply], 1)
             if not (search.failure or self.settled):
