@@ -50,12 +50,16 @@ def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
 def as_python(options: Mapping[str, str]) -> list[str]:
     """The lines that give a script's `solver` the options of a spec of cpsat.
 
-    The number of workers is always among them, since a script that sets none gets every core.
+    The number of workers is always among them, since a script that sets none gets every core. Many
+    scripts set it by its old name, which is cleared, because CP-SAT refuses to have both.
     """
     from ortools.sat.sat_parameters_pb2 import SatParameters  # This is not the native library.
 
     workers = options.get("num_workers", options.get("num_search_workers", options.get("workers")))
-    lines = [f"solver.parameters.num_workers = {workers or 1}"]
+    lines = [
+        f"solver.parameters.num_workers = {workers or 1}",
+        "solver.parameters.num_search_workers = 0  # CP-SAT refuses to have both.",
+    ]
     for name, text in options.items():
         if name in ("model", "tuned", "workers", "num_workers", "num_search_workers"):
             continue

@@ -247,6 +247,14 @@ def test_cp_sat_takes_each_value_of_its_space_and_the_lines_to_paste_set_the_sam
         assert all(value in table[name] for name, value in guess.items())
     assert as_python({"workers": "4", "search_branching": "1", "cp_model_presolve": "0"}) == [
         "solver.parameters.num_workers = 4",
+        "solver.parameters.num_search_workers = 0  # CP-SAT refuses to have both.",
         "solver.parameters.search_branching = solver.parameters.FIXED_SEARCH",
         "solver.parameters.cp_model_presolve = False",
     ]
+
+
+def test_the_lines_to_paste_work_in_a_script_that_sets_its_workers_by_the_old_name():
+    solver = cp_model.CpSolver()
+    solver.parameters.num_search_workers = 8
+    exec("\n".join(as_python({"linearization_level": "0"})), {"solver": solver})
+    assert solver.solve(cp_model.CpModel()) == cp_model.OPTIMAL
