@@ -83,6 +83,7 @@ def solver_with(parameters: dict[str, Any]) -> Any:
     """
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
+    solver.parameters.num_search_workers = 0  # as in the pasted lines, so that equals are equal
     for name, value in parameters.items():
         members = getattr(getattr(solver.parameters, name), "__members__", None)
         if members:
@@ -103,19 +104,32 @@ def timed(solver: Any, model: Any) -> tuple[float, float | None]:
 
 
 def with_autotune(family: str, budget: float) -> tuple[dict[str, Any], int]:
-    """Its best parameters, and how many it has tried."""
+    """Its best parameters, and how many it has tried.
+
+    It gets a process of its own, since some parameters can make CP-SAT abort. That would break the
+    pool, and so lose every family.
+    """
+    best = Path(f"{family}-autotune.json")
+    context = multiprocessing.get_context("spawn")
+    process = context.Process(target=autotune, args=(family, budget, best))
+    process.start()
+    process.join()
+    if process.exitcode:
+        print(f"{family}: cpsat-autotune crashed, and did not have its whole budget", flush=True)
+    parameters, trials = json.loads(best.read_text())
+    return parameters, trials
+
+
+def autotune(family: str, budget: float, best: Path) -> None:
+    """Run cpsat-autotune, and keep its best so far in a file."""
+    best.write_text(json.dumps([{}, 0]))
     tune: Any = importlib.import_module("cpsat_autotune.tune")
     logging.disable(logging.CRITICAL)
     candidates = [(timed(solver_with({}), model)[0], model) for model in models(family, 9)]
     seconds, model = sorted(candidates, key=lambda pair: pair[0])[4]
-    scorers = []
     until = time.monotonic() + budget
 
     class Scorer(tune.CachingScorer):  # type: ignore[misc]
-        def __init__(self, *arguments: Any) -> None:
-            super().__init__(*arguments)
-            scorers.append(self)
-
         def _prepare_solver(self, parameters: dict[str, Any]) -> Any:
             if time.monotonic() > until:
                 raise BudgetSpent
@@ -124,14 +138,19 @@ def with_autotune(family: str, budget: float) -> tuple[dict[str, Any], int]:
         def evaluate(self, *arguments: Any, **keywords: Any) -> Any:
             if time.monotonic() > until:  # It may be going through results that it has cached.
                 raise BudgetSpent
-            return super().evaluate(*arguments, **keywords)
+            try:
+                return super().evaluate(*arguments, **keywords)
+            finally:
+                self.store_best()
+
+        def store_best(self) -> None:
+            results = list(self)
+            if results:
+                leader = min(results, key=lambda result: result.mean())
+                best.write_text(json.dumps([leader.params, len(results) - 1]))
 
     with mock.patch.object(tune, "CachingScorer", Scorer), suppress(BudgetSpent):
         tune.tune_time_to_optimal(model, max_time_in_seconds=3 * seconds, n_trials=1_000_000)
-    results = list(scorers[0])
-    if not results:
-        return {}, 0
-    return dict(min(results, key=lambda result: result.mean()).params), len(results) - 1
 
 
 def pasted(spec: str) -> Any:
@@ -200,6 +219,8 @@ def sum_up(results: list[Result]) -> None:
     held_out = sum(result.held_out_gain >= result.gain("autotune") for result in results)
     print(f"\nOf {len(results)} families, compare's gain is at least cpsat-autotune's fresh one in")
     print(f"{held_out} by its held-out figure, and in {on_fresh} on the same fresh problems.")
+    ties = sum(result.times["compare"] == result.times["autotune"] for result in results)
+    print(f"In {ties} the two chose the same parameters, which is a tie.")
 
 
 def keep_to_a_core(cores: Any) -> None:
