@@ -31,6 +31,7 @@ from compare.runs.record import load_record
 from compare.runs.tuning import Aim, Stage, TuningState
 from compare.runs.writer import Writer, new_folder, refuse_if_taken
 from compare.text import plural
+from compare.tuning.conclusion import Advice
 from compare.tuning.holdout import CONFIRMING_SEED, hold_out
 from compare.tuning.lane import ConfigurationFailed, TunedWorker, TuningLane
 from compare.tuning.ledger import Ledger
@@ -43,6 +44,7 @@ MIN_BUDGET = 5.0
 # The budget is at least this many times the limit of one solve. So no solve needs to be stopped for
 # the budget's sake.
 LIMITS_PER_BUDGET = 20
+MAX_BUDGET = LIMITS_PER_BUDGET * MAX_TIMEOUT
 CHECKED_VALUES = 8  # Of each option, this many values are loaded before the search, and the last.
 
 
@@ -81,8 +83,11 @@ def tune(
         given["space"] = space
     if jobs is not None:
         check_range("jobs", jobs, MAX_JOBS)
-    if budget is not None and not MIN_BUDGET <= budget <= LIMITS_PER_BUDGET * MAX_TIMEOUT:
-        raise BadInput(f"--budget is a number of seconds from {MIN_BUDGET:g} up, not {budget:g}")
+    if budget is not None and not MIN_BUDGET <= budget <= MAX_BUDGET:
+        raise BadInput(
+            f"--budget is a number of seconds from {MIN_BUDGET:g} to {MAX_BUDGET:,.0f}, "
+            f"not {budget:g}"
+        )
     if resume is not None:
         if given.keys() - {"budget", "jobs"}:
             raise BadInput(
@@ -156,7 +161,11 @@ def _resume(
         audit(record)
         stored = StoredTuning(record)
         state = stored.state
+        # Too few pairs give no verdict, so running the rest does not judge the winner twice.
+        if budget is not None and stored.conclusion.advice is Advice.TOO_FEW_PAIRS:
+            state.stage = Stage.HELD_OUT
         if state.stage is Stage.DONE:
+            listener.warn("This tuning is finished, so nothing more is run.")
             finished = Tuning(record)
             finished.write_report()
             return finished

@@ -154,7 +154,8 @@ class TuningReport:
             case Advice.TOO_FEW_PAIRS:
                 return (
                     f"Change nothing: {winner} won the search, but a verdict needs {MIN_UNITS} "
-                    "held-out problems or copies, and fewer were run. Give it a larger --budget."
+                    "held-out problems or copies, and fewer were run. To run more, give "
+                    "--resume a --budget."
                 )
             case Advice.LOSES_ANSWERS:
                 return f"Change nothing: {winner} won the search, but fails more often."
@@ -169,7 +170,7 @@ class TuningReport:
             if result.status in (Status.ERROR, Status.UNSUPPORTED):
                 return f"{self.given.spec} ended as {result.status} ({result.detail})"
         if len(self.ledger.results) == 1:
-            return "the budget was spent before any change could be tried"
+            return "the budget was spent before any change could be tried; give a larger --budget"
         return f"no solve found anything within {self.manifest.settings.timeout:g} s"
 
     def measured(self) -> str:
@@ -198,7 +199,7 @@ class TuningReport:
         return f"{plural(len(worse), 'problem')} got worse: {some(worse, MAX_WORSE)}."
 
     def effort(self) -> str:
-        if self.state.aim is None:
+        if self.state.aim is None or self.conclusion.advice is Advice.NOTHING_TESTED:
             return ""
         tried = plural(len(self.ledger.results) - 1, "configuration")
         aim = "the time to an answer"

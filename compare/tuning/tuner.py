@@ -37,9 +37,8 @@ Steps = Generator[list[Trial], None, Any]
 # much again. HANDICAP is added for each instance, so that one that is no better is soon dropped.
 ALLOWANCE = math.log(2)
 HANDICAP = math.log(1.08)
-MAX_SLOWDOWN = (
-    8  # However far ahead it is, a solve is cut off at this many times the leader's time.
-)
+# However far ahead a challenger is, its solve is cut off at this many times the leader's time.
+MAX_SLOWDOWN = 8
 MIN_CUT_OFF_S = 0.02  # A shorter time could be passed by a mere hiccup of the machine.
 # A gain must be this many standard errors to take the lead, and to keep a change in the winner. The
 # second is larger, because the leader of many races owes some of its gain to luck.

@@ -64,6 +64,19 @@ def test_a_function_is_tuned_and_its_folder_opens():
     assert rows_on_disk("tuned") == len(rows) and not strays()
 
 
+def test_a_winner_that_had_no_time_for_its_pairs_gets_them_from_a_new_budget(monkeypatch):
+    words = ["--solver", SOLVER, "--space", "pause={0}", "--format", "json"]
+    with monkeypatch.context() as patch:
+        patch.setattr("compare.tuning.tuner.Tuner.planned_pairs", lambda self: [])
+        before = json.loads(cli_here("tune", *problems(), *words).stdout)
+    assert before["advice"] == "too few pairs"
+    after = compare.tune(resume="tuned", budget=100).as_json()
+    assert (after["winner"], after["pairs"]) == (before["winner"], 40)
+    rows = rows_on_disk("tuned")
+    assert "is finished" in cli_here("tune", "--resume", "tuned", "--budget", 100).stderr
+    assert rows_on_disk("tuned") == rows
+
+
 def test_a_given_spec_that_only_a_reference_can_refute_is_wrong():
     solver = f"{SOLVER}:style=denies"
     done = cli_here("tune", *problems(2), "--solver", solver, "--space", "colour={blue}", code=1)
