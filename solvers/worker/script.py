@@ -114,29 +114,37 @@ def read(_: ReplyFile, data: bytes) -> list[tuple[Any, ...]]:
     return [exported(SolveCall(read_exported(data)))]
 
 
+def in_its_folder(files: dict[str, bytes], about: dict[str, Any]) -> Any:
+    """Rebuild a Problem, and stay in its script's folder, from which its lines are named."""
+    problem = rebuilt(files, about)
+    if "call" in about:
+        os.chdir(ScriptCall(*about["call"]).folder)
+    return problem
+
+
 def verify(
     _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], solutions: list[Any]
 ) -> list[Any]:
     return [
         broken and (broken.number, broken.line and tuple(broken.line), broken.places)
-        for broken in first_broken(rebuilt(files, about), solutions)
+        for broken in first_broken(in_its_folder(files, about), solutions)
     ]
 
 
 def separate(
     _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], widens: bool
 ) -> tuple[Any, ...]:
-    return tuple(by_constraint.separated(rebuilt(files, about), widens))
+    return tuple(by_constraint.separated(in_its_folder(files, about), widens))
 
 
 def satisfy(
     _: ReplyFile, files: dict[str, bytes], about: dict[str, Any], cases: list[Any]
 ) -> list[bool]:
-    return by_constraint.satisfied(rebuilt(files, about), cases)
+    return by_constraint.satisfied(in_its_folder(files, about), cases)
 
 
 def anonymise(_: ReplyFile, files: dict[str, bytes], about: dict[str, Any]) -> bytes:
-    return by_constraint.anonymous_script(rebuilt(files, about)).encode()
+    return by_constraint.anonymous_script(in_its_folder(files, about)).encode()
 
 
 REQUESTS: dict[str, Callable[..., Any]] = {

@@ -183,3 +183,24 @@ def test_a_history_names_the_commit_that_changed_the_solutions():
     assert outcome.headline == f"FAILED: the solutions changed at {names[4]}."
     assert set(outcome.run.results["solver"]) == {names[0], names[3], names[4]}
     assert str(compare.check("run")) == str(outcome)
+
+
+CHAIN = """
+from constraint import Problem
+from rules import follows
+
+problem = Problem()
+problem.addVariables(["a", "b", "c"], range(30))
+problem.addConstraint(follows, ["a", "b"])
+problem.addConstraint(lambda b, c: b < c, ["b", "c"])
+problem.getSolution()
+"""
+
+
+@pytest.mark.slow
+def test_a_python_constraint_line_is_named_without_the_checkouts_folder():
+    commit("First", **{"chain.py": CHAIN, "rules.py": "def follows(a, b): return a < b"})
+    Path("rules.py").write_text("def follows(a, b): return a <= b")
+    outcome = compare.gate(models="chain.py", against="HEAD", out="run")
+    assert outcome.verdict == "wrong"
+    assert "It breaks chain.py:7, in old" in str(outcome)

@@ -194,9 +194,13 @@ def test_latex_compiles_within_the_margins_whatever_the_labels():
 def test_escaped_latex_has_only_our_own_commands(text):
     escaped = latex.escape(text)
     assert escaped.isascii()
-    rest = re.sub(r"\\(text\w+|char34|geq|times|mu|[aAoO][eE]|ss|[oOlLurHvc]|\W)", "", escaped)
+    rest = re.sub(r"\\(text\w+|char34|[gl]eq|times|mu|[aAoO][eE]|ss|[oOlLurHvc]|\W)", "", escaped)
     assert not set(rest) & set("\\#%&_^~")
     assert rest.count("{") == rest.count("}")
+
+
+def test_latex_spells_both_ends_of_a_known_value():
+    assert latex.escape("≤ 7, ≥ 5") == r"$\leq$ 7, $\geq$ 5"
 
 
 def test_build_time_and_memory_are_new_columns_at_the_end():

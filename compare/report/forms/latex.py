@@ -21,7 +21,7 @@ _SPELLED = {
     **{mark: f"{{{mark}}}" for mark in "-[]*'`"},
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
-    "≥": r"$\geq$", "\N{MULTIPLICATION SIGN}": r"$\times$", "µ": r"$\mu$",
+    "≥": r"$\geq$", "\N{MULTIPLICATION SIGN}": r"$\times$", "µ": r"$\mu$", "≤": r"$\leq$",
     "\N{EN DASH}": "{--}", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ø": r"\o{}", "Ø": r"\O{}",
     "ł": r"\l{}", "Ł": r"\L{}", "œ": r"\oe{}", "Œ": r"\OE{}",
 }  # fmt: skip
