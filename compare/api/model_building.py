@@ -106,6 +106,8 @@ class ModelBuilder:
         for entries in found.values():
             for entry in entries:
                 built[entry.file].append(entry)
+                if isinstance(entry.puzzle, PythonConstraintOriginal):
+                    entry.puzzle.environment = dict(version.launch().variables or {})
         for origin in origins - self.places:
             built[version.redirected(origin)] = self.read(version, origin)
 

@@ -41,7 +41,9 @@ class ScriptFailed(Exception):
     """A request to the script's process has failed. The message is a phrase that says why."""
 
 
-def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
+def replies_to(
+    requests: Sequence[Request], python: str = "", environment: dict[str, str] | None = None
+) -> Iterator[Any]:
     """Yield the reply to each request in order, and raise ScriptFailed at one that failed."""
     with tempfile.TemporaryDirectory(prefix="compare-") as name:
         folder = Path(name)
@@ -50,7 +52,7 @@ def replies_to(requests: Sequence[Request], python: str = "") -> Iterator[Any]:
             (folder / "said").open("wb") as said,
             subprocess.Popen(
                 [python or sys.executable, "-P", "-c", BOOT, ROOT, name],
-                env=VARIABLES | dict(os.environ),
+                env=VARIABLES | dict(environment or os.environ),
                 # When this pipe closes, the guardian ends all the script's processes.
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,

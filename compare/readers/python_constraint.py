@@ -29,6 +29,9 @@ _OF_THE_SCRIPT = ("call", "place", "digest")  # the keys of `about` that describ
 class PythonConstraintOriginal(VerifiableOriginal):
     LANGUAGE = "python-constraint"
     own_solver = "python-constraint"
+    # The variables with which its script is run again, if they are not ours. In a gate, they lead
+    # the old version's imports to its own files.
+    environment: dict[str, str] | None = None
 
     @property
     def call(self) -> ScriptCall | None:
@@ -100,8 +103,9 @@ class PythonConstraintOriginal(VerifiableOriginal):
         cause = "a run folder's script is not run"
         if self.has_code:
             request = "verify", self.files, self.about, solutions
+            python = self.call.python if self.call else ""
             try:
-                (found,) = replies_to([request], self.call.python if self.call else "")
+                (found,) = replies_to([request], python, self.environment)
                 return list(map(self.fault, solutions, found))
             except ScriptFailed as failure:
                 cause = str(failure)

@@ -4,6 +4,7 @@ Times are made up: a solve takes 1 ms for each constraint of the model that the 
 """
 
 import json
+import os
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -198,9 +199,12 @@ problem.getSolution()
 
 
 @pytest.mark.slow
-def test_a_python_constraint_line_is_named_without_the_checkouts_folder():
-    commit("First", **{"chain.py": CHAIN, "rules.py": "def follows(a, b): return a < b"})
-    Path("rules.py").write_text("def follows(a, b): return a <= b")
-    outcome = compare.gate(models="chain.py", against="HEAD", out="run")
+def test_an_old_python_constraint_model_keeps_its_own_helper_and_lines(monkeypatch):
+    """The old script is run again to verify a solution, and PYTHONPATH leads to the work tree."""
+    Path("lib").mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(Path("lib").resolve()), prepend=os.pathsep)
+    commit("First", **{"chain.py": CHAIN, "lib/rules.py": "def follows(a, b): return a < b"})
+    Path("lib/rules.py").write_text("def follows(a, b): return a < b or a == b == 7")
+    outcome = compare.gate(models="chain.py", against="HEAD", budget=5, out="run")
     assert outcome.verdict == "wrong"
     assert "It breaks chain.py:7, in old" in str(outcome)

@@ -107,8 +107,9 @@ class PythonConstraintParts(ModelParts):
 def ask_script(original: PythonConstraintOriginal, request: str, *arguments: Any) -> Any:
     """Run the user's script again, and put one request to its Problem."""
     python = original.call.python if original.call else ""
+    whole = request, original.files, original.about, *arguments
     try:
-        (reply,) = replies_to([(request, original.files, original.about, *arguments)], python)
+        (reply,) = replies_to([whole], python, original.environment)
     except ScriptFailed as failure:
         raise CannotRun(f"the script could not be run again: {failure}") from None
     return reply
