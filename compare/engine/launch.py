@@ -9,8 +9,13 @@ from pathlib import Path
 
 from solvers.worker.startup import sitecustomize as startup
 
-# Idle BLAS threads would count as CPU time, and a random hash seed would change a search.
-DEFAULTS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+DEFAULTS = {
+    "OPENBLAS_NUM_THREADS": "1",  # Idle BLAS threads would count as CPU time.
+    "PYTHONHASHSEED": "0",  # A random hash seed would change a search.
+    # PyArrow, which OR-Tools imports by way of pandas, would start a thread for its allocator. A
+    # worker with a second thread cannot be copied, and would have to be loaded again instead.
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+}
 # These change a solver's speed, and Dask sets some of them in its workers.
 _TUNING = re.compile(r"MALLOC_.*|.*_NUM_THREADS|PYTHONHASHSEED")
 # Workers inherit neither Dask's variables nor the size of the terminal, since they have none.

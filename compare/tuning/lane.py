@@ -31,9 +31,6 @@ from solvers.worker.wire import CHANGE_OPTIONS, EndOfTurn, Loaded, LoadFailed, R
 
 CUT_OFF = "cut_off"  # the counter that marks such a solve in results.csv
 NEW_COPY_S = 1.0  # If a new copy takes longer to appear, the solver is loaded anew.
-# A process with a second thread is not copied. PyArrow, which OR-Tools imports by way of pandas,
-# starts one for its allocator unless it is told not to.
-NO_IDLE_THREAD = {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
 
 
 @dataclass(slots=True)
@@ -165,7 +162,7 @@ class TuningLane(Lane):
         super().__init__(setup, stop, say)
         (spec,) = setup.specs
         known = setup.known[spec.label]
-        launch = replace(setup.launch, tuning=NO_IDLE_THREAD | setup.launch.tuning)
+        launch = setup.launch
         self.worker = TunedWorker(spec, self.settings.memory, self.stop, known, launch, say)
         self.worker.warm_up_s = max(self.settings.timeout, NEW_COPY_S)
         self.workers = {spec.label: self.worker}

@@ -23,6 +23,8 @@ OTHERWISE = {
     "solve": {"words"},  # puzzle
     "run": {"verbose"},  # an argument of the result's `text`
     "tune": {"format", "verbose"},
+    "diff": {"format", "verbose"},
+    "why": {"format", "words"},
     "fuzz": {"kind"},  # kinds
     "gate": {"format", "junit", "verbose"},  # methods of the result
     "history": {"format", "junit", "verbose"},
