@@ -9,6 +9,7 @@ having the model to having a minimal conflict, which is all that `mus` does.
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -38,15 +39,12 @@ class Pair(NamedTuple):
     reached_limit: bool  # whether CPMpy was stopped
 
 
-def timed(command: list[str], core: int, limit: float | None) -> tuple[float, str]:
+def timed(command: list[str], core: int) -> tuple[float, str]:
     """The wall time of a command on one core, and its output. That is "" at the limit."""
     began = time.perf_counter()
     pinned = ["taskset", "--cpu-list", str(core), *command]
-    try:
-        done = subprocess.run(pinned, capture_output=True, text=True, timeout=limit)
-    except subprocess.TimeoutExpired as expired:
-        return expired.timeout, ""
-    if not done.stdout:
+    done = subprocess.run(pinned, capture_output=True, text=True)
+    if not done.stdout and done.returncode != -signal.SIGALRM:
         raise RuntimeError(f"{command} failed: {done.stderr[-500:]}")
     return time.perf_counter() - began, done.stdout
 
@@ -56,8 +54,8 @@ def run_pair(number: int, planted: Planted, core: int, limit: float) -> tuple[Pa
     Path(f"theirs{number}.py").write_text(planted.for_cpmpy())
     flags = ["--model", f"ours{number}.py", "--format", "json", "--timeout", str(limit)]
     sides = {
-        "ours": lambda: timed([*COMPARE, "why", *flags], core, None),
-        "theirs": lambda: timed([sys.executable, f"theirs{number}.py"], core, limit),
+        "ours": lambda: timed([*COMPARE, "why", *flags], core),
+        "theirs": lambda: timed([sys.executable, f"theirs{number}.py", str(limit)], core),
     }
     results = {side: sides[side]() for side in sorted(sides, reverse=bool(number % 2))}
     (ours_s, printed), (theirs_s, theirs) = results["ours"], results["theirs"]
@@ -91,7 +89,7 @@ def summarise(pairs: list[Pair], limit: float) -> None:
     print(f"A second engine confirmed {sum(p.is_confirmed for p in pairs)}.")
     print(f"A smallest set to drop was found in {sum(p.has_drop for p in pairs)}.")
     stopped = sum(pair.reached_limit for pair in pairs)
-    print(f"CPMpy reached the limit in {stopped}, each of which counts as {limit:g} s.")
+    print(f"CPMpy reached the limit in {stopped}, where `mus` counts as {limit:g} s.")
     print("Geometric means, as ours / CPMpy's = ratio:")
     for family in ["all", *dict.fromkeys(pair.family for pair in pairs)]:
         own = [pair for pair in pairs if family in ("all", pair.family)]

@@ -17,7 +17,7 @@ def one_at_a_time(starts, lengths):
     model.add_no_overlap(tasks)
 """
 CP_SAT_END = "cp_model.CpSolver().solve(model)\n"
-CPMPY = """import time
+CPMPY = """import signal, sys, time
 import cpmpy as cp
 from cpmpy.tools.explain import mus
 model = cp.Model()
@@ -27,7 +27,9 @@ def integer(low, high, name): return cp.intvar(low, high, name=name)
 def one_at_a_time(starts, lengths):
     model.add(cp.NoOverlap(starts, lengths, [s + n for s, n in zip(starts, lengths)]))
 """
-CPMPY_END = """began = time.perf_counter()
+# Like `--timeout`, the limit starts once the model is built. The alarm ends the process.
+CPMPY_END = """signal.setitimer(signal.ITIMER_REAL, float(sys.argv[1]))
+began = time.perf_counter()
 conflict = mus(model.constraints)
 print(len(conflict), time.perf_counter() - began)
 """
