@@ -16,7 +16,7 @@ from compare.errors import BadInput
 from compare.flags import AnyPath
 from compare.puzzles.choice import NOT_FOR_SOLVING, Selection
 from compare.report import causes
-from compare.report.causes import CitedDomain, CitedLine
+from compare.report.citing import CitedDomain, CitedLine, cited_domains, cited_lines
 from compare.report.document import Document
 from compare.report.forms.terminal import render_terminal
 from compare.text import warn
@@ -102,7 +102,7 @@ def _result(evidence: Evidence, out: Path | None) -> Why:
     confirmation, report = evidence.confirmation, evidence.bug_report
 
     def lines(constraints: Any) -> list[CitedLine]:
-        return causes.cited_lines(parts, constraints) if parts else []
+        return cited_lines(parts, constraints) if parts else []
 
     has_solution = None
     if conflict:
@@ -115,7 +115,7 @@ def _result(evidence: Evidence, out: Path | None) -> Why:
         has_solution=has_solution,
         solution=causes.solution_text(parts, found) if parts and found else None,
         conflict=lines(conflict.constraints if conflict else ()),
-        domains=causes.cited_domains(parts, evidence.domains) if parts else [],
+        domains=cited_domains(parts, evidence.domains) if parts else [],
         minimal=bool((conflict and conflict.is_minimal) or (wrong and wrong.is_minimal)),
         conflict_s=evidence.conflict_s,
         confirmed_by=(confirmation.confirmed_by or None) if confirmation else None,

@@ -1,15 +1,11 @@
-"""The document of `compare why`, and the same facts as data."""
+"""The document of `compare why`."""
 
-import re
 import shlex
-import sys
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from compare.diagnosis.parts import Parts, Subproblem
-from compare.diagnosis.parts.base import DeclaredDomain, Place, Satisfied
+from compare.diagnosis.parts.base import Place, Satisfied
 from compare.diagnosis.parts.grids import GridParts
 from compare.diagnosis.why.bug_report import BugReport
 from compare.diagnosis.why.conflicts import Conflict
@@ -18,73 +14,24 @@ from compare.diagnosis.why.investigation import Evidence
 from compare.diagnosis.why.wrong_answers import FaultFindings
 from compare.engine.rows import Row
 from compare.engine.settings import Settings
+from compare.report.citing import (
+    MAX_IN_SENTENCE,
+    CitedDomain,
+    cited_domains,
+    cited_lines,
+    in_words,
+    listed,
+    some_names,
+)
 from compare.report.commands import solver_words
 from compare.report.document import Block, Document, Paragraph, Tone, Verbatim, note
 from compare.report.forms.terminal import WIDTH
 from compare.report.grids import draw_grid, legend
-from compare.text import listing, one_line, plural, some
+from compare.text import listing, one_line, plural
 from compare.verify.status import ANSWERED, Status
 
-MAX_LINES = 20  # the most source lines of one list that are printed
-MAX_IN_SENTENCE = 6
-MAX_NAMES = 8
-MAX_EXAMPLES = 3
 LONGEST_SOLUTION = 600  # characters
-LONGEST_FAULT = LONGEST_EXAMPLE = 200
-KEPT_AT_END = 20
-INDENT = "    "
-
-
-class CitedLine(NamedTuple):
-    """A source line, and how many of its constraints are meant."""
-
-    file: str
-    line: int | None  # None for a constraint whose line is not known
-    text: str
-    count: int  # type: ignore[assignment]
-    variables: list[str]
-    examples: list[str]  # the first few of those constraints, where the text does not say it all
-
-    @property
-    def place(self) -> str:
-        return str(Place(self.file, self.line))
-
-
-class CitedDomain(NamedTuple):
-    """A domain that is part of the cause, with the variables that have it."""
-
-    domain: str
-    variables: list[str]
-    file: str | None
-    line: int | None
-
-
-def cited_lines(parts: Parts, constraints: Sequence[int]) -> list[CitedLine]:
-    lines = []
-    for number, members in enumerate(parts.by_line(constraints).values()):
-        scope = dict.fromkeys(variable for each in members for variable in parts.scope(each))
-        variables = list(filter(None, map(parts.name, scope)))
-        # A conflict that has not been minimised can have too many lines to describe them all.
-        described = members[:MAX_EXAMPLES] if number < MAX_LINES else []
-        examples = [
-            _cut(one_line(parts.meaning(each), sys.maxsize), LONGEST_EXAMPLE) for each in described
-        ]
-        text = _cut(one_line(parts.text(members[0]), sys.maxsize), LONGEST_EXAMPLE)
-        examples = [each for each in examples if each not in ("", text)]
-        lines.append(CitedLine(*parts.place(members[0]), text, len(members), variables, examples))
-    return sorted(lines, key=lambda each: (each.line is None, each.file, each.line or 0))
-
-
-def cited_domains(parts: Parts, variables: Sequence[int]) -> list[CitedDomain]:
-    names: dict[DeclaredDomain, list[str]] = defaultdict(list)
-    for variable in variables:
-        domain = parts.domain(variable)
-        assert domain
-        names[domain].append(parts.name(variable))
-    return [
-        CitedDomain(domain.text, own, *(domain.place or (None, None)))
-        for domain, own in names.items()
-    ]
+LONGEST_FAULT = 200
 
 
 def solution_text(parts: Parts, found: Satisfied) -> str:
@@ -133,46 +80,6 @@ def _solution(parts: Parts, found: Satisfied) -> list[Block]:
     return [Paragraph(text)] if text else []
 
 
-def _listed(lines: Sequence[CitedLine]) -> Verbatim:
-    """Source lines, each with what is known of its constraints."""
-    printed = []
-    for line in lines[:MAX_LINES]:
-        if line.line:
-            printed += [f"{line.count:,} of {line.place}", INDENT + line.text]
-        else:
-            printed.append(line.text)
-        printed += [f"{INDENT}- {example}" for example in line.examples]
-        if line.examples and line.count > MAX_EXAMPLES:
-            printed.append(f"{INDENT}- and {line.count - MAX_EXAMPLES:,} more")
-        shown = " ".join([line.text, *line.examples])
-        if not all(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", shown) for name in line.variables):
-            printed.append(f"{INDENT}on {_names(line.variables, WIDTH - 2 * len(INDENT))}")
-    if len(lines) > MAX_LINES:
-        printed.append(f"and {len(lines) - MAX_LINES:,} more, which --format json lists")
-    return Verbatim("\n".join(_cut(line) for line in printed))
-
-
-def _cut(line: str, width: int = WIDTH) -> str:
-    """Shorten a line in the middle, since its end often has the bound that matters."""
-    if len(line) <= width:
-        return line
-    return f"{line[: width - KEPT_AT_END - 5]} ... {line[-KEPT_AT_END:]}"
-
-
-def _names(names: list[str], width: int = 2 * WIDTH) -> str:
-    """As many of the names as fit, and the number of the others."""
-    texts = (some(names, most) for most in range(MAX_NAMES, 1, -1))
-    return next((text for text in texts if len(text) <= width), some(names, 1))
-
-
-def _in_words(lines: Sequence[CitedLine]) -> str:
-    """Such as "3 of roster.py:7 and 5 of roster.py:10"."""
-    if len(lines) > MAX_IN_SENTENCE or not all(line.line for line in lines):
-        count = sum(line.count for line in lines)
-        return "the constraint above" if count == 1 else f"the {count:,} constraints above"
-    return listing([f"{line.count:,} of {line.place}" for line in lines])
-
-
 # No solution
 
 
@@ -185,9 +92,9 @@ def _no_solution(
         overview += _marked_grid(parts, conflict)
         cause = _clash(parts, conflict)
     elif lines:
-        overview += [Paragraph("The conflict:"), _listed(lines)]
+        overview += [Paragraph("The conflict:"), listed(lines)]
         verb = "cannot hold" if len(conflict.constraints) == 1 else "cannot all hold"
-        cause = f"{_in_words(lines)} {verb}"
+        cause = f"{in_words(lines)} {verb}"
     else:
         cause = "the declarations alone contradict each other"
     verdict = [Paragraph(f"There is no solution: {cause}.")]
@@ -202,7 +109,7 @@ def _no_solution(
 
 def _domain(cited: CitedDomain) -> str:
     declared = f", declared at {Place(cited.file, cited.line)}," if cited.file else ""
-    names = _names(cited.variables)
+    names = some_names(cited.variables)
     return f"The domain {cited.domain} of {names}{declared} is part of the cause."
 
 
@@ -237,7 +144,7 @@ def _dropped(parts: Parts, drop: Drop) -> list[Block]:
             *_solution(parts, drop.rest),
         ]
     blocks: list[Block] = [Verbatim(" "), Paragraph("To drop:")]
-    blocks.append(_listed(cited_lines(parts, drop.constraints)))
+    blocks.append(listed(cited_lines(parts, drop.constraints)))
     solution = _solution(parts, drop.rest)
     if solution:
         blocks += [Verbatim(" "), Paragraph("A verified solution of the rest:"), *solution]
@@ -253,7 +160,7 @@ def _on_dropping(evidence: Evidence, parts: Parts, conflict: Conflict) -> Paragr
     lines = cited_lines(parts, drop.constraints)
     dropped = f"the {plural(len(drop.constraints), 'constraint')} listed to drop"
     if len(lines) <= MAX_IN_SENTENCE and all(line.line for line in lines):
-        dropped = _in_words(lines)
+        dropped = in_words(lines)
     elif len(lines) <= MAX_IN_SENTENCE and all(len(line.text) < WIDTH / 2 for line in lines):
         dropped = listing([line.text for line in lines])
     said = f"Without {dropped}, the rest has a verified solution."
@@ -322,7 +229,7 @@ def _wrong_answer(evidence: Evidence, parts: Parts, wrong: FaultFindings, writes
         overview = [Paragraph("The smallest puzzle that shows the fault:"), Verbatim(grid.plain)]
     elif wrong.smallest and wrong.smallest.constraints:
         lines = cited_lines(parts, wrong.smallest.constraints)
-        overview = [Paragraph("The constraints that show the fault:"), _listed(lines)]
+        overview = [Paragraph("The constraints that show the fault:"), listed(lines)]
     return Document(
         "Why", verdict, Tone.BAD, overview, _on_files(evidence.bug_report, wrong, writes)
     )
@@ -342,8 +249,11 @@ def _on_switches(wrong: FaultFindings) -> Iterator[Paragraph]:
 
 
 def _on_shrinking(evidence: Evidence, parts: Parts, wrong: FaultFindings) -> Paragraph:
-    if not wrong.smallest:
+    if not wrong.smallest and wrong.is_minimal:
         return Paragraph("No smaller problem was found that shows the fault.")
+    if not wrong.smallest:
+        said = f"No smaller problem that shows the fault was found{_before_the_end(evidence)}."
+        return Paragraph(said, Tone.DOUBT)
     left = len(set(wrong.smallest.constraints) - parts.rules)
     noun = "clue" if isinstance(parts, GridParts) else "constraint"
     total = len(parts.constraints) - len(parts.rules)
@@ -361,6 +271,8 @@ def _on_files(report: BugReport | None, wrong: FaultFindings, writes: bool) -> l
         return [note("--out FILE writes the small problem for a bug report, without your names.")]
     if not report:
         return [Paragraph("Nothing was written, since that did not finish.", Tone.DOUBT)]
+    if report.failure:
+        return [Paragraph(f"--out has failed: {report.failure}.", Tone.DOUBT)]
     if not report.problem:
         said = "Nothing was written: the fault did not show again without your names."
         return [Paragraph(said, Tone.DOUBT)]

@@ -9,6 +9,7 @@ from helpers import EASY, cli_here, needs
 import compare
 from compare.diagnosis.parts import minizinc_text
 from compare.diagnosis.why import confirming
+from compare.diagnosis.why.investigation import Investigation
 from compare.diagnosis.why.oracle import Oracle
 from compare.diagnosis.why.time_limit import OutOfTime
 from solvers import Model
@@ -221,6 +222,16 @@ def test_when_stopped_it_gives_the_smallest_so_far(error, code, monkeypatch):
     assert "No set to drop was found" in words
 
 
+def test_ctrl_c_during_the_last_check_keeps_the_conflict_but_no_solution(monkeypatch):
+    def interrupt(investigation):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Investigation, "verify_by_the_original", interrupt)
+    result = compare.why(CHAIN)
+    assert (result.interrupted, len(result.conflict)) == (True, 3)
+    assert (result.minimal, result.drop, result.solution) == (False, [], None)
+
+
 def test_knowing_nothing_is_no_success(monkeypatch):
     stop_after(monkeypatch, 0, OutOfTime)
     found = json.loads(cli_here("why", EASY, "--format", "json", code=4).stdout)
@@ -248,6 +259,8 @@ def test_solve_and_the_report_point_to_why_where_it_applies():
         (["--solutions", 2], "needs --solver"),
         (["--out", "mine.py"], "mine.json exists already"),
         (["--out", "."], "is a folder"),
+        (["--out", ".json"], "needs a name"),
+        (["--out", "mine.json/bug"], "mine.json is a file"),
         (["--solvr", "x"], "did you mean '--solver'"),
     ],
 )

@@ -9,6 +9,7 @@ import pytest
 from helpers import EASY, FAULTY, ROOT, cli_here, needs
 
 import compare
+from compare.diagnosis.why.anonymous import _with_new_names
 from solvers import Library, Model
 
 pytestmark = pytest.mark.usefixtures("shared_references")
@@ -81,6 +82,32 @@ def test_clauses_are_shrunk_and_written_as_clauses():
     result = compare.why(name, solver=f"{write('h.py', denier)}:Hasty:learns=false", out="bug")
     assert (result.fault, result.blamed) == ("false none", ["prunes=false"])
     assert Path("bug.cnf").read_text() == "p cnf 2 1\n1 -2 0\n"
+
+
+def test_a_file_that_appears_meanwhile_is_kept_and_so_are_the_findings(monkeypatch):
+    monkeypatch.setattr("compare.diagnosis.why.wrong_answers._switches", lambda wrong: [])
+    result = compare.why(
+        Model({"a": "1..2"}, ["a * a > 0"]),
+        solver=f"{write('h.py', HASTY)}:Hasty",
+        out="bug",
+        progress=lambda text: write("bug.json", "mine"),
+    )
+    assert (result.fault, result.files) == ("false count", [])
+    assert Path("bug.json").read_text() == "mine"
+    assert "could not write bug.json" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("items", "renamed"),
+    [
+        (["bool: include_tax", "include_tax = true"], "bool: v1; v1 = true;"),
+        (["enum Staff", "Staff = Nurse(1..2) ++ _(1..2)"], "enum v1; v1 = v2(1..2) ++ _(1..2);"),
+        (["test 'on leave'(int: n) = abs(n) > 1"], "test v1(int: v2) = abs(v2) > 1;"),
+        (['include "table.mzn"', "var 1..2: Ärzte"], 'include "table.mzn"; var 1..2: v1;'),
+    ],
+)
+def test_no_form_of_a_minizinc_name_is_left(items, renamed):
+    assert " ".join(_with_new_names(tuple(items)).split()) == renamed
 
 
 def test_a_right_solver_is_not_blamed():

@@ -32,7 +32,10 @@ from solvers.interop.writers.dimacs import to_dimacs
 from solvers.interop.writers.xcsp3 import to_xcsp3
 
 XCSP3_WORDS = {*ARITIES, "in", "notin", "set", "others", "infinity"}
-_ZINC_NAME = re.compile(r"'[^'\n]*'|(?<![\w$])[A-Za-z_]\w*")
+_ZINC_NAME = re.compile(r"'[^'\n]*'|(?<![\w$])[^\W\d]\w*")
+_ZINC_INCLUDE = 'include "'
+# The parameters of CP-SAT that hold a text of the user's, and make no difference to its search.
+_PRIVATE_PARAMETERS = ("name", "log_prefix")
 _ZINC_DEFINITION = re.compile(
     r"""(?:predicate|test|annotation)\s+(\w+) | function\b[^:]*:\s*(\w+)
     | (?!constraint\b|solve\b|include\b|enum\b) (?:[^:=]*:\s*)? (\w+) \s* (?:::|=|\Z)""",
@@ -112,9 +115,8 @@ def _cp_sat_file(given: Any, parameters: dict[str, str]) -> ProblemFile:
         constraint.ClearField("name")
     for number, variable in enumerate(proto.variables, 1):
         variable.name = f"v{number}"
-    # A script may have given its solver a name as well.
-    about = {"parameters": {key: text for key, text in parameters.items() if key != "name"}}
-    original = CpSatOriginal.of({PROTO: proto.SerializeToString()}, about)
+    kept = {key: text for key, text in parameters.items() if key not in _PRIVATE_PARAMETERS}
+    original = CpSatOriginal.of({PROTO: proto.SerializeToString()}, {"parameters": kept})
     return ProblemFile(".pb.txt", str(proto), original)
 
 
@@ -187,13 +189,7 @@ def _used_items(items: list[str]) -> tuple[str, ...]:
 
 def _with_new_names(items: tuple[str, ...]) -> str:
     """Rename all but MiniZinc's own words, and the functions that the user has not defined."""
-    code = " ; ".join(item for item in items if not item.startswith("include"))
-    declared = set(re.findall(r"(?<!:):\s*(\w+)", code))
-    declared |= set(re.findall(r"\b(?:predicate|test|annotation|enum)\s+(\w+)", code))
-    declared |= set(re.findall(r"(\w+)\s+in\b", code)) - {"true", "false", "endif", "not"}
-    # An enum may be made of constructors, which look like calls.
-    for cases in re.findall(r"\benum\s+\w+\s*=([^;]*)", code):
-        declared |= set(source.names_in(cases)) - {"anon_enum"}
+    declared = _declared_names([item for item in items if not item.startswith(_ZINC_INCLUDE)])
     names: dict[str, str] = {}
 
     def renamed(word: re.Match[str]) -> str:
@@ -204,6 +200,22 @@ def _with_new_names(items: tuple[str, ...]) -> str:
         return names.setdefault(word[0].strip("'"), f"v{len(names) + 1}")
 
     lines = [
-        each if each.startswith("include") else _ZINC_NAME.sub(renamed, each) for each in items
+        each if each.startswith(_ZINC_INCLUDE) else _ZINC_NAME.sub(renamed, each) for each in items
     ]
     return "".join(f"{line};\n" for line in lines)
+
+
+def _declared_names(items: list[str]) -> set[str]:
+    """The names that a model declares, which may look like calls or like MiniZinc's own words."""
+    code = " ; ".join(items)
+    name = f"({_ZINC_NAME.pattern})"
+    declared = set(re.findall(rf"(?<!:):\s*{name}", code))
+    declared |= set(re.findall(rf"\b(?:predicate|test|annotation|enum)\s+{name}", code))
+    declared |= set(re.findall(r"(\w+)\s+in\b", code)) - {"true", "false", "endif", "not"}
+    # An enum may be made of constructors, which look like calls. They may come with the data.
+    enums = re.findall(rf"\benum\s+{name}", code)
+    for item in items:
+        assignment = re.match(rf"(?:enum\s+)?{name}\s*=(.*)", item)
+        if assignment and assignment[1] in enums:
+            declared |= set(_ZINC_NAME.findall(assignment[2])) - {"anon_enum", "_"}
+    return declared

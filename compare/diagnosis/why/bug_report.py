@@ -54,23 +54,37 @@ class BugReport:
     script: Path | None = None
     # If the solver does not speak the problem's language, the script has a translation.
     others: list[Path] = field(default_factory=list)
+    failure: str = ""  # the error that stopped the writing
 
 
 def stem_of(out: Path) -> Path:
     """`--out` without its ending. All the files' names start with this."""
     ending = next((each for each in SUFFIXES if out.name.endswith(each)), "")
-    return out.with_name(out.name.removesuffix(ending))
+    name = out.name.removesuffix(ending)
+    if name in ("", "."):
+        raise BadInput(f"--out {out} needs a name before its ending, as in bug{ending}")
+    return out.with_name(name)
 
 
 def check_free(out: Path, problem: Problem) -> None:
     """Refuse to write over any file, which might be the user's own model."""
+    try:
+        _check_paths(out, problem)
+    except OSError as error:
+        raise BadInput(f"--out {out} cannot be written: {error.strerror}") from None
+
+
+def _check_paths(out: Path, problem: Problem) -> None:
     if out.is_dir():
         raise BadInput(f"--out {out} is a folder; name a file in it, as in {out / 'bug'}")
+    for folder in out.parents:
+        if folder.is_file():
+            raise BadInput(f"--out {out} cannot be written, since {folder} is a file")
     endings = [*SUFFIXES_BY_FORM.get(problem.form, [".json"]), ".witness.json", "_show.py"]
     endings += [f"_translated{each}" for each in [*SUFFIXES, ".witness.json"]]
     stem = stem_of(out)
     for path in [out, *(stem.with_name(stem.name + ending) for ending in endings)]:
-        if path.exists():
+        if path.exists() or path.is_symlink():
             raise BadInput(f"{path} exists already; choose another --out")
 
 
@@ -180,7 +194,9 @@ class ReportWriter:
     def publish(self, name: str) -> Path:
         path = self.stem.with_name(name)
         try:
-            path.write_bytes((self.folder / name).read_bytes())
+            # A file of this name may have appeared since `check_free` looked.
+            with path.open("xb") as file:
+                file.write((self.folder / name).read_bytes())
         except OSError as error:
             raise CannotRun(f"could not write {path}: {error.strerror}") from None
         return path

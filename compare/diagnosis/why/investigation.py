@@ -21,7 +21,7 @@ from compare.engine.rows import Row
 from compare.engine.settings import Settings
 from compare.engine.specs import Spec, labelled
 from compare.engine.worker import Say
-from compare.errors import CannotRun
+from compare.errors import CannotRun, CompareError
 from compare.readers.entry import Entry
 from compare.verify.status import FOUND, Status
 from solvers import Problem
@@ -56,6 +56,12 @@ class Evidence:
             return False
         return len(self.wrong.start.constraints) == len(self.parts.constraints)
 
+    def forget_solutions(self) -> None:
+        """Take back all that rests on a solution. The conflict stays, but may not be minimal."""
+        self.solution = self.drop = self.conflict_s = None
+        if self.conflict:
+            self.conflict.witnesses.clear()
+
 
 class Investigation:
     def __init__(self, entry: Entry, seconds: float, progress: Say, say: Say) -> None:
@@ -77,7 +83,11 @@ class Investigation:
                     self.examine(evidence.wrong)
         except KeyboardInterrupt:
             evidence.is_interrupted = True
-        self.verify_by_the_original()
+        try:
+            self.verify_by_the_original()
+        except KeyboardInterrupt:
+            evidence.is_interrupted = True
+            evidence.forget_solutions()
         if out and evidence.wrong:
             self.write(evidence.wrong, out)
         return evidence
@@ -225,3 +235,5 @@ class Investigation:
                 self.evidence.bug_report = write_report(wrong, problem, out, limit)
         except KeyboardInterrupt:
             self.evidence.is_interrupted = True
+        except (CompareError, OSError) as error:  # What has been found is still worth printing.
+            self.evidence.bug_report = BugReport(failure=str(error))
