@@ -12,6 +12,7 @@ So a change that does not really alter the solutions is a miss.
 
 import argparse
 import ast
+import gc
 import runpy
 import tempfile
 import time
@@ -101,6 +102,7 @@ def run(trial: Trial) -> tuple[str, float]:
 
 
 def main() -> None:
+    gc.set_threshold(250_000)  # The command does the same.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", action="append", choices=list(EDITS))
     parser.add_argument("--edit", action="append", type=int, help="only the edit of this number")

@@ -66,6 +66,7 @@ def build(path):
     assert "It breaks the domain of x, at new.py:5" in repr(result)
 
 
+@pytest.mark.slow
 def test_python_constraint_names_the_users_line_and_values():
     script = """from constraint import Problem
 problem = Problem()

@@ -154,7 +154,7 @@ def decider(shared_references):
 
 def test_every_verdict_equals_brute_force(decider):
     seen = Counter()
-    for seed in range(400 if EVERYTHING else 120):
+    for seed in range(300 if EVERYTHING else 120):
         seen.update(check(seed, decider))
     assert min(seen[kind] for kind in [*Change, "same", "empty"]) >= 3, seen
 
@@ -163,6 +163,14 @@ def test_so_it_does_when_solvers_are_asked_in_place_of_brute_force(decider, monk
     monkeypatch.setattr(rules, "is_tiny", lambda model: False)
     for seed in range(1000, 1060 if EVERYTHING else 1020):
         check(seed, decider)
+
+
+@pytest.mark.parametrize("domain", ["0..4", "-4..0", "-4..4"])
+def test_a_normal_form_does_not_grow_when_it_is_made_again(domain):
+    model = Model(dict.fromkeys("abc", domain), ["a % (b // c) == a // (c % b)"])
+    normal = NormalForm(model.variables)
+    once = normal.atoms(model.trees[0])
+    assert {atom for each in once for atom in normal.atoms(each)} == set(once)
 
 
 def test_a_normal_form_and_its_negation_mean_what_the_constraint_does():

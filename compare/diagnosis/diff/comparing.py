@@ -176,6 +176,7 @@ class PairComparison:
         self.reference, self.other = sides
         self.decider = decider
         self.progress = progress
+        self.proved_inclusions: dict[Change, Inclusion] = {}  # by the change that each rules out
         self.result = _unanswered(self.reference.variables, self.other.variables, pairing)
         with decider.limited_to(decider.seconds_left / 4):
             matches = match_auxiliaries(
@@ -252,6 +253,7 @@ class PairComparison:
             return answer
         if isinstance(answer, Proved):
             self.note_proof(answer)
+            self.proved_inclusions[change] = inclusion
             return False
         holder, forbidder = self.reference, self.other
         if change is Change.ADMITS_MORE:
@@ -333,19 +335,17 @@ class PairComparison:
     # Objectives
 
     def compare_objectives(self) -> bool | Open:
-        reference, other, result = self.reference, self.other, self.result
+        reference, other = self.reference, self.other
         if not (reference.model.sense and other.model.sense):
             return reference.model.sense != other.model.sense
         answers: list[Proved | Open] = []
-        for first, second, escapes, share in (
-            (reference, other, result.loses_some, 0.5),
-            (other, reference, result.admits_more, 1.0),
+        for first, second, escape, share in (
+            (reference, other, Change.LOSES_SOME, 0.5),
+            (other, reference, Change.ADMITS_MORE, 1.0),
         ):
-            matches = self.matches[second]
+            matches, proof = self.matches[second], self.proved_inclusions.get(escape)
             with self.decider.limited_to(share * self.decider.seconds_left):
-                answer = objectives.never_worse(
-                    first, second, matches, escapes is False, self.decider
-                )
+                answer = objectives.never_worse(first, second, matches, proof, self.decider)
             if isinstance(answer, Counterexample):
                 witness = objectives.objective_witness(
                     answer, first, reference, other, self.decider

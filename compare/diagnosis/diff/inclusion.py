@@ -89,6 +89,7 @@ class Inclusion:
         self.normal.ranks = source.normal.ranks
         self.completer = Completer(target, self.domains, self.normal)
         self.local_proofs: list[Proved | Unconfirmed] = []
+        self.first_has_failed = False  # whether some solution needed another completion
 
     @cached_property
     def first(self) -> Attempt:
@@ -111,6 +112,14 @@ class Inclusion:
                 return None
             by += answer.by
         return Proved(tuple(dict.fromkeys(by)))
+
+    def keeps_the_value(self, of_source: Tree, of_target: Tree) -> bool:
+        """After a proof: whether its completion plainly gives a tree of the target the value that a
+        tree of the source has.
+        """
+        completed = substituted(of_target, self.first.completion.values)
+        is_equal = self.normal.comparison("==", of_source, completed) == 1
+        return is_equal and not self.first_has_failed
 
     def search(self, proves_locally: bool) -> Proved | Counterexample | Open:
         attempt = self.first
@@ -135,6 +144,7 @@ class Inclusion:
                 cause = "a solution was found, but not whether it fits both models"
                 return self.given_up(Open(cause), spurious)
             spurious += 1
+            self.first_has_failed = True
             conditions += self.some_goal_fails(attempt.completion, goals)
             completion = next(better_guesses, None)
             if completion is None:

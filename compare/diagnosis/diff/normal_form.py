@@ -226,6 +226,8 @@ class NormalForm:
         low, high = self.bounds_of_sum(terms)
         if not low <= number <= high:
             return 0
+        if number == 0 and len(terms) == 1 and self.has_been_kept_from_zero(*terms):
+            return 0
         if number == low:
             return self.at_most(terms, number)
         if number == high:
@@ -364,14 +366,31 @@ class NormalForm:
             return total([product(then - otherwise, self.as_number(test)), otherwise])
         return choice(test, then, otherwise)
 
+    def never_zero(self, divisor: Tree) -> Tree:
+        """The divisor wherever that is not 0. One that has been through this already is kept, or
+        it would double in size each time that a normal form is rewritten.
+        """
+        low, high = self.bounds(divisor)
+        if low > 0 or high < 0 or self.has_been_kept_from_zero(divisor):
+            return divisor
+        if low == 0:
+            return self.function("max", [divisor, 1])
+        if high == 0:
+            return self.function("min", [divisor, -1])
+        return self.chosen(self.condition(divisor), divisor, 1)
+
+    def has_been_kept_from_zero(self, tree: Tree) -> bool:
+        match tree:
+            case Node("if", [test, value, 1]):
+                return test == self.condition(value)
+        return False
+
     def function(self, op: str, args: list[Tree]) -> Tree:
         """An arithmetic operator on arguments in normal form. Where it would have no value, it is
         given another divisor or index.
         """
         if op in ("//", "%"):
-            low, high = self.bounds(args[1])
-            if low <= 0 <= high:
-                args[1] = self.chosen(self.condition(args[1]), args[1], 1)
+            args[1] = self.never_zero(args[1])
         elif op == "element":
             low, high = self.bounds(args[0])
             if low < 0:

@@ -25,15 +25,23 @@ LIMIT = "limit"  # the variable that stands for the cost in the first model
 
 
 def never_worse(
-    first: Side, second: Side, matches: Mapping[str, str], is_included: bool, decider: Decider
+    first: Side,
+    second: Side,
+    matches: Mapping[str, str],
+    inclusion: Inclusion | None,
+    decider: Decider,
 ) -> Proved | Counterexample | Open:
     """Whether each solution of both models costs at most as much in the second as in the first.
 
-    That is an inclusion, whose target is the second model with a limit on its cost. `is_included`
-    says that the second model is known to allow every solution of the first.
+    That is an inclusion, whose target is the second model with a limit on its cost. `inclusion` is
+    the proof, if there is one, that the second model allows every solution of the first.
     """
+    scale = lcm(first.unit.denominator, second.unit.denominator)
+    first_cost, second_cost = (product(int(s.unit * scale), s.cost) for s in (first, second))
+    if inclusion and inclusion.keeps_the_value(first_cost, second_cost):
+        return Proved(())
     source = first.system
-    if not is_included:
+    if inclusion is None:
         if not decider.has_time():
             return Open(OUT_OF_TIME)
         # Only the solutions of both count, so the source gets the second's constraints as well.
@@ -44,13 +52,12 @@ def never_worse(
             if not domains[name]:
                 return Proved(())
         source = System(domains, list(dict.fromkeys([*source.trees, *second.system.trees])))
-    scale = lcm(first.unit.denominator, second.unit.denominator)
-    limit = source.normal.number(product(int(first.unit * scale), first.cost))
+    limit = source.normal.number(first_cost)
     low, high = source.normal.bounds(limit)
 
     places = _tied_to_the_cost(second)
     trees = [second.system.trees[place] for place in places]
-    trees.append(Node("<=", (product(int(second.unit * scale), second.cost), LIMIT)))
+    trees.append(Node("<=", (second_cost, LIMIT)))
     used = {name for tree in trees for name in scope(tree)}
     used.update(second.shared.values())
     domains = {name: domain for name, domain in second.system.domains.items() if name in used}
