@@ -326,3 +326,23 @@ def test_minizinc_against_cp_sat(diff):
     assert answers(found) == (True, False, False)
     rule = found.witnesses[0].broken
     assert (rule.file, rule.line, rule.text) == ("lamps.mzn", 3, "constraint on[2] -> on[3];")
+
+
+def test_a_goal_that_needed_its_neighbours_premises_proves_no_other_of_its_shape(diff):
+    """`x <= 3` and `z <= 3` look alike from nearby, but only the first follows from the rest."""
+    domains = dict.fromkeys("uvxyz", "0..9")
+    common = ["u + v <= 3", "x != 7", "z != 7", "x + y <= 3"]
+    implied = ["u + 2 * v <= 7", "x <= 3", "x + 2 * y <= 6"]
+    found = diff(Model(domains, common), Model(domains, [*common, *implied, "z <= 3"]))
+    assert answers(found) == (False, True, False)
+    assert found.witnesses[0].solution["z"] > 3
+    assert answers(diff(Model(domains, common), Model(domains, common + implied))) == (False,) * 3
+
+
+def test_models_that_differ_only_in_what_their_values_stand_for_are_not_identical(diff):
+    def colouring(*colours):
+        shown = {name: {"values": list(colours)} for name in "ab"}
+        return Model({"a": "0..1", "b": "0..1"}, ["a != b"], shown=shown)
+
+    found = diff(colouring("green", "red"), colouring("green", "yellow"))
+    assert answers(found) == (True, True, False)

@@ -2,7 +2,8 @@
 
 What follows from some of a model's constraints follows from the model. Such a question is small, so
 even a weak second engine can confirm the answer. And a line in a loop makes many questions that
-differ only in the names of their variables, of which one is enough.
+differ only in the names of their variables. One of those is enough, if it is proved from its own
+premises alone.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
@@ -15,9 +16,8 @@ from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.building import any_of
 from solvers.problems.expression import Node, Tree, scope
 
-MAX_PREMISES = (
-    2_000  # A constraint with more neighbours is left to the question on the whole model.
-)
+# A constraint with more neighbours than this is left to the question on the whole model.
+MAX_PREMISES = 2_000
 BATCH = 50  # So many constraints are put to a solver in one question.
 # A goal with more variables is not put under an `or` with others. Solvers reason well about a long
 # sum only if it is stated outright.
@@ -29,6 +29,7 @@ class Entailment(NamedTuple):
 
     goal: Tree
     premises: list[Tree]
+    is_pattern: bool = False  # whether its proof must also serve for others of its shape
 
 
 class LocalProver:
@@ -66,6 +67,7 @@ class LocalProver:
     ) -> list[Proved | Unconfirmed]:
         proofs: list[Proved | Unconfirmed] = []
         seen: set[Hashable] = set()
+        patterns: set[Hashable] = set()
         batch = []
         for number, goal in enumerate(goals, 1):
             defined = dict(self.definitions_in(goal))
@@ -74,9 +76,12 @@ class LocalProver:
             if not self.decider.has_time() or not 0 < len(premises) <= MAX_PREMISES:
                 return []
             key = self.up_to_names(Entailment(goal, premises))
-            if key not in seen:
+            if key not in patterns:
+                is_pattern = number == 1 or key in seen
+                if is_pattern:
+                    patterns.add(key)
                 seen.add(key)
-                batch.append(Entailment(goal, premises))
+                batch.append(Entailment(goal, premises, is_pattern))
             # The first goal is tried alone. If it fails, little time has been spent on the others.
             is_full = len(batch) == BATCH or len(scope(goal)) > LONG_GOAL
             if batch and (is_full or number in (1, len(goals))):
@@ -88,10 +93,23 @@ class LocalProver:
         return proofs
 
     def refutation(self, batch: list[Entailment]) -> System:
-        """A system that has no solution if each goal follows from its premises."""
-        premises = dict.fromkeys(tree for each in batch for tree in each.premises)
-        some_goal_fails = any_of(self.normal.negated(each.goal) for each in batch)
-        return System(self.normal.domains, [*premises, some_goal_fails])
+        """A system that has no solution only if all the goals hold.
+
+        A pattern gets its own copy of the variables. Otherwise its goal might follow only with the
+        premises of another in the batch, which the other goals of its shape do not have.
+        """
+        domains = dict(self.normal.domains)
+        premises: list[Tree] = []
+        failures = []
+        for number, each in enumerate(batch):
+            copies = {}
+            if each.is_pattern:
+                names = scope(Node("list", (*each.premises, each.goal)))
+                copies = {name: f"{name}_{number}" for name in names}
+                domains |= {copy: domains[name] for name, copy in copies.items()}
+            premises += [substituted(tree, copies) for tree in each.premises]
+            failures.append(substituted(self.normal.negated(each.goal), copies))
+        return System(domains, [*dict.fromkeys(premises), any_of(failures)])
 
     def definitions_in(self, goal: Tree) -> Iterator[tuple[str, Tree]]:
         """The definitions of the completion's variables on which a goal depends."""
