@@ -175,6 +175,11 @@ def test_a_makespan_that_is_only_bounded_is_compared_as_the_objective(diff):
     assert (*answers(forgetful), forgetful.optimum_differs) == (False, False, True, True)
 
 
+def test_a_loosened_equation_is_a_change_though_the_objective_presses_against_it(diff):
+    exact = Model(DIGITS, ["x + y == 10"], minimize="x")
+    assert diff(exact, Model(DIGITS, ["x + y >= 10"], minimize="x")).admits_more
+
+
 def test_objectives(diff):
     def against(**goal):
         return diff(Model(DIGITS, ["x < y"], minimize="x + y"), Model(DIGITS, ["y > x"], **goal))

@@ -116,8 +116,8 @@ def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing,
     reference, other = sides
     if not (reference.model.sense and other.model.sense):
         return pairing, sides
-    slack = objectives.has_an_equation(reference, objectives.only_bounds_the_cost(other))
-    slack |= objectives.has_an_equation(other, objectives.only_bounds_the_cost(reference))
+    slack = objectives.defined_as_an_extreme(reference, objectives.only_bounds_the_cost(other))
+    slack |= objectives.defined_as_an_extreme(other, objectives.only_bounds_the_cost(reference))
     labels = [label for label, name in reference.shared.items() if name in slack]
     if not 0 < len(labels) < len(pairing.names):
         return pairing, sides
@@ -329,7 +329,7 @@ class PairComparison:
         if result.admits_more is False and result.loses_some is False:
             return False
         if None in (result.reference.has_solution, result.other.has_solution):
-            return Open("no solution was found in time, and no proof that there is none")
+            return Open("one model has neither a known solution nor a proof that it has none")
         return result.reference.has_solution != result.other.has_solution
 
     # Objectives

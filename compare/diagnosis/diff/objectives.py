@@ -216,11 +216,16 @@ def _holds_back(rule: Tree, name: str, weight: int) -> bool:
     return True
 
 
-def has_an_equation(side: Side, names: set[str]) -> set[str]:
-    """Those of the variables that stand in an equation with other variables."""
+def defined_as_an_extreme(side: Side, names: set[str]) -> set[str]:
+    """Those of the variables that an equation sets to a maximum or a minimum.
+
+    Any other equation may well be a rule of the problem, and loosening it is a true change.
+    """
     found = set()
     for own in side.system.rules:
         for rule in own:
-            if is_op(rule, "==") and scope(rule)[1:]:
-                found.update(names.intersection(scope(rule)))
+            if isinstance(rule, Node) and rule.op == "==":
+                terms, _ = sides_of(rule)
+                if any(is_op(term, "max", "min") for term in terms):
+                    found.update(names.intersection(terms))
     return found
