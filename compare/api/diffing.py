@@ -69,6 +69,10 @@ class Diff:
     def markdown(self) -> str:
         return render_markdown(self.document)
 
+    def __bool__(self) -> bool:
+        """Like a `Check`, it is true unless it failed, so a test can assert it."""
+        return self.exit_code == 0
+
     def __repr__(self) -> str:
         return render_terminal(self.document).plain
 
@@ -124,7 +128,7 @@ def diff(
                     result = Diff(first.label, folder, allowed, strict, is_class)
                 _add(result, ModelResult.of(source.label, instances, allowed))
         except KeyboardInterrupt:
-            if result:
+            if result is not None:
                 _write(result)
                 done = f"{len(result.models):,} of {plural(len(models), 'model')}"
                 warn(f"interrupted; the results of {done} are in {result.report}")

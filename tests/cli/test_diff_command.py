@@ -145,6 +145,8 @@ def test_objects_are_compared_and_their_text_stays_text():
     shown = {"x": {"name": "<script>alert(1)</script>"}}
     result = compare.diff(*[Model({"x": range(n)}, [], shown=shown) for n in (3, 4)])
     assert result.models[0].admits_more
+    assert not result
+    assert compare.diff(*[Model({"x": range(3)}, [])] * 2, out="same")
     assert "<script>alert" not in result.report.read_text()
 
 
