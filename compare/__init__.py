@@ -1,4 +1,9 @@
-"""Run the same Sudoku puzzles through different solvers, verify every answer, and time them.
+"""Run the same constraint problems through different solvers, verify every answer, and time them.
+
+Each command is a function here. `run` ranks solvers, and `solve` solves one problem. `gate`,
+`history` and `check` look for regressions. `diff` compares the solutions of models, `why` finds the
+cause of "no solution" or of a wrong answer, `tune` searches for a solver's best options, and `fuzz`
+looks for its bugs.
 
 >>> import compare
 >>> compare.run(sets=["17hint"], solvers=["dlx", "mrv"], sample=50).summary  # doctest: +SKIP

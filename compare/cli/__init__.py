@@ -82,12 +82,14 @@ def _root(
     ] = False,
 ) -> None:
     """Run the same Sudoku puzzles, or any constraint problems, through different solvers, verify
-    every answer, and time them.
+    every answer, and time them. For a model of your own, diff says whether a change has altered its
+    solutions, why explains "no solution", and tune finds the best options of its solver.
 
     Start with: compare run --set 17hint
 
-    Exit codes: 0 done; 1 a wrong answer, a disagreement, or a problem that is no longer answered; 2
-    bad usage or input; 3 slower or larger; 4 could not do the job; 130 interrupted.
+    Exit codes: 0 done; 1 a wrong answer, a disagreement, a problem that is no longer answered,
+    models whose solutions differ, or a result that contradicts --known; 2 bad usage or input, or
+    "cannot tell" with --strict; 3 slower or larger; 4 could not do the job; 130 interrupted.
     """
 
 
