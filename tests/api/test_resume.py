@@ -34,6 +34,7 @@ from compare.errors import BadInput
 from solvers import Board
 from solvers.problems.board import format_grid
 
+pytestmark = pytest.mark.usefixtures("shared_references")
 PUZZLES = 40
 PLAN = ["--file", "plan.txt", "--repeat", 2]
 PLAN += ["--solver", "nap.py:solve", "--solver", "sound.py:solve"]
