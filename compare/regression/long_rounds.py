@@ -76,14 +76,16 @@ class LongRounds:
         """
         if self.trials.empty:
             return Verdict.NO_CHANGE, usual
+        # A large change shows first in the many solves, and a small one only between rounds.
+        estimates = [ratios.by_solves(self.trials, usual.typical.value)]
         if self.trials["round"].nunique() >= ratios.MIN_ROUNDS:
-            speed = ratios.by_rounds(self.trials)
-        else:
-            speed = ratios.by_solves(self.trials, usual.typical.value)
-        is_slower = ratios.verdict(speed, threshold) is Verdict.SLOWER
-        if is_slower and len(self.trials) >= MIN_SOLVES_FOR_SLOWER:
-            return Verdict.SLOWER, speed
-        _, highest_total = ratios.total_interval_by_puzzle(self.all_trials, usual.typical.value)
+            estimates.append(ratios.by_rounds(self.trials))
+        for speed in estimates:
+            is_slower = ratios.verdict(speed, threshold) is Verdict.SLOWER
+            if is_slower and len(self.trials) >= MIN_SOLVES_FOR_SLOWER:
+                return Verdict.SLOWER, speed
+        speed = estimates[-1]
+        highest_total = ratios.total_by_puzzle(self.all_trials, usual.typical.value).high
         if max(speed.typical.value, speed.total.value, highest_total) > 1 + threshold / 100:
             return Verdict.CANNOT_TELL, speed
         return Verdict.NO_CHANGE, speed

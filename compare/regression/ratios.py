@@ -6,8 +6,8 @@ rounds measures the noise. A comparison with too few rounds is *coarse*, and all
 for the noise instead. docs/regressions.md explains both methods.
 """
 
+import math
 from functools import cache
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ MIN_ROUNDS = 3  # Fewer rounds show no spread.
 # A search is quick or slow by luck, and a few trials can all be unlucky for one of two models. With
 # this many, the chance of that is below 1 in 200.
 MIN_ORDERS = 8
-CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate tests again after each round.
+CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate looks again after each round.
 
 # The margins of a coarse comparison: the factors by which the same code's time may differ.
 BETWEEN_RUNS = 1.12  # for two runs on one machine, after correcting for its speed
@@ -29,9 +29,9 @@ BETWEEN_MACHINES = 2.0
 MACHINE_SWING = 1.5  # the largest slowdown that is ever put down to the machine
 PAUSE_S = 0.005  # how long the machine may stand still at a time
 
-# A difference counts as real if the sign test's p-value is at most BEYOND_CHANCE, and is worth more
-# rounds if the p-value is below SUSPICIOUS. BEYOND_CHANCE is so small because a gate repeats the
-# test many times.
+# A difference counts as real if its p-value is at most BEYOND_CHANCE, and is worth more rounds if
+# the p-value is below SUSPICIOUS. BEYOND_CHANCE is so small because a gate repeats each test many
+# times, and stops at the first that succeeds.
 BEYOND_CHANCE = 0.001
 SUSPICIOUS = 0.1
 
@@ -42,6 +42,7 @@ class Ratio(NamedTuple):
     value: float
     low: float
     high: float
+    may_be_chance: bool = False  # Its difference from 1 has a p-value above BEYOND_CHANCE.
 
     @property
     def digits(self) -> int:
@@ -72,9 +73,12 @@ class Speed(NamedTuple):
 
     def as_columns(self, prefix: str = "") -> dict[str, float]:
         """The six figures, under the names that they have in the tables that users get."""
-        names = ["ratio", "low", "high", "total_ratio", "total_low", "total_high"]
-        figures = [*self.typical, *self.total]
-        return {prefix + name: figure for name, figure in zip(names, figures, strict=True)}
+        columns = {}
+        for start, ratio in ((prefix, self.typical), (prefix + "total_", self.total)):
+            columns[start + "ratio"] = ratio.value
+            columns[start + "low"] = ratio.low
+            columns[start + "high"] = ratio.high
+        return columns
 
     def __str__(self) -> str:
         typical = f"the typical puzzle takes {self.typical} times as long"
@@ -98,11 +102,12 @@ def verdict(speed: Speed, threshold: float) -> Verdict:
         may_be_slower = any(ratio.high > most for ratio in both)
         may_be_faster = any(ratio.low < 1 / most for ratio in both)
 
-    if any(ratio.value > most and ratio.low > beyond for ratio in both):
+    real = [ratio for ratio in both if not ratio.may_be_chance]
+    if any(ratio.value > most and ratio.low > beyond for ratio in real):
         return Verdict.SLOWER
     if may_be_slower:
         return Verdict.CANNOT_TELL
-    if any(ratio.value < 1 / most and ratio.high < 1 / beyond for ratio in both):
+    if any(ratio.value < 1 / most and ratio.high < 1 / beyond for ratio in real):
         return Verdict.FASTER
     if may_be_faster:
         return Verdict.CANNOT_TELL
@@ -132,8 +137,13 @@ def by_rounds(trials: pd.DataFrame) -> Speed:
         typical_by_pass, total_by_pass = _by_groups(trials[is_whole], passes[is_whole])
         typical = min(typical, typical_by_pass, key=_width)
         total = min(total, total_by_pass, key=_width)
-    low, high = total_interval_by_puzzle(trials, typical.value)
-    total = Ratio(total.value, min(total.low, low), max(total.high, high))
+    by_puzzle = total_by_puzzle(trials, typical.value)
+    total = Ratio(
+        total.value,
+        min(total.low, by_puzzle.low),
+        max(total.high, by_puzzle.high),
+        total.may_be_chance or by_puzzle.may_be_chance,
+    )
     return Speed(typical, total, trials["round"].nunique())
 
 
@@ -146,11 +156,10 @@ def by_solves(trials: pd.DataFrame, usual: float) -> Speed:
     typical = float(np.exp(_trimmed(logs, 0.25).mean()))
     chance = student(max(1, len(logs) - 1)) * logs.std(ddof=0) / len(logs) ** 0.5
     margin = BETWEEN_PROCESSES * float(np.exp(chance))
-    low, high = total_interval_by_puzzle(trials, usual)
-    total = float(trials["cost"].sum() / trials["cost_old"].sum())
+    total = total_by_puzzle(trials, usual)
     return Speed(
         Ratio(typical, typical / margin, typical * margin),
-        Ratio(total, low / BETWEEN_PROCESSES, high * BETWEEN_PROCESSES),
+        Ratio(total.value, total.low / BETWEEN_PROCESSES, total.high * BETWEEN_PROCESSES),
         trials["round"].nunique(),
     )
 
@@ -176,17 +185,17 @@ def coarse(puzzles: pd.DataFrame, margin: float, rounds: int) -> Speed:
     )
 
 
-def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[float, float]:
-    """An interval for the total, from how each puzzle's trials differ among themselves.
+def total_by_puzzle(trials: pd.DataFrame, typical: float) -> Ratio:
+    """The total ratio, with an interval from how each puzzle's trials differ among themselves.
 
     Rounds can agree by luck, as when a randomised solver has one very slow solve in each of three
     rounds. So a slow solve counts as chance unless the same puzzle is slow again in other trials.
     """
-    new = trials["cost"]
-    expected = trials["cost_old"] * typical
+    new, old = trials["cost"], trials["cost_old"]
+    expected = old * typical
     excess = (new - expected).groupby(trials["case"])
-    variance = (excess.var() * excess.size()).fillna(excess.first() ** 2).sum()
-    noise_s = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * variance**0.5
+    error_s = (excess.var() * excess.size()).fillna(excess.first() ** 2).sum() ** 0.5
+    noise_s = student(math.inf) * error_s
 
     def ratio_less_noise(one: float, other: float) -> float:
         """The ratio of two times, allowing for luck: `noise_s` is taken off the first or added to
@@ -196,7 +205,8 @@ def total_interval_by_puzzle(trials: pd.DataFrame, typical: float) -> tuple[floa
 
     low = typical * ratio_less_noise(new.sum(), expected.sum())
     high = typical / ratio_less_noise(expected.sum(), new.sum())
-    return low, high
+    may_be_chance = abs(new.sum() - old.sum()) < student(math.inf, 1 - BEYOND_CHANCE) * error_s
+    return Ratio(float(new.sum() / old.sum()), low, high, bool(may_be_chance))
 
 
 def _width(ratio: Ratio) -> float:
@@ -219,8 +229,7 @@ def _ratio_of_sums(new: Values, old: Values) -> Ratio:
     out, because a randomised solver often gets worse by having a few very slow solves.
     """
     spread = (new / new.mean() - old / old.mean()).std(ddof=1)
-    margin = student(len(new) - 1) * spread / len(new) ** 0.5
-    return Ratio(*(new.sum() / old.sum() * np.exp([0, -margin, margin])).tolist())
+    return _with_interval(new.sum() / old.sum(), spread / len(new) ** 0.5, len(new) - 1)
 
 
 def _trimmed_mean(logs: Values) -> Ratio:
@@ -229,8 +238,16 @@ def _trimmed_mean(logs: Values) -> Ratio:
     """
     kept = _trimmed(logs, 0.1)
     spread = np.clip(logs, kept[0], kept[-1]).std(ddof=1)
-    margin = student(len(kept) - 1) * spread * len(logs) ** 0.5 / len(kept)
-    return Ratio(*np.exp(kept.mean() + np.array([0, -margin, margin])).tolist())
+    error = spread * len(logs) ** 0.5 / len(kept)
+    return _with_interval(np.exp(kept.mean()), error, len(kept) - 1)
+
+
+def _with_interval(ratio: float, error: float, freedom: int) -> Ratio:
+    """Add Student's interval to a ratio. `error` is the standard error of its logarithm."""
+    margin = student(freedom) * error
+    value, low, high = (ratio * np.exp([0, -margin, margin])).tolist()
+    may_be_chance = abs(math.log(ratio)) < student(freedom, 1 - BEYOND_CHANCE) * error
+    return Ratio(value, low, high, bool(may_be_chance))
 
 
 def _trimmed(values: Any, share: float) -> Any:
@@ -240,11 +257,13 @@ def _trimmed(values: Any, share: float) -> Any:
 
 
 @cache
-def student(freedom: int) -> float:
-    """Half the width of Student's t interval, in standard errors."""
+def student(freedom: float, confidence: float = CONFIDENCE) -> float:
+    """Half the width of Student's t interval, in standard errors. With infinitely many degrees of
+    freedom, that is the normal interval.
+    """
     from scipy.special import stdtrit  # An ordinary run should not wait for SciPy to load.
 
-    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
+    return float(stdtrit(freedom, (1 + confidence) / 2))
 
 
 def sign_test(heads: int, tails: int) -> float:

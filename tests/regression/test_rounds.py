@@ -24,6 +24,13 @@ def randomised(worker, index):
     return worker.random.lognormvariate(0, 1)
 
 
+def restarts(worker, index):
+    tries = 1
+    while worker.random.random() < 0.5:
+        tries += 1
+    return tries
+
+
 def ages(worker, index):
     return 1 + worker.calls // 100
 
@@ -98,6 +105,12 @@ def test_a_cache_in_memory_neither_gains_nor_hides_anything(old, new, verdict):
 )
 def test_the_same_randomised_code_is_not_called_slower(solver, seed):
     assert gate(solver, solver, seed)[0].exit_code == 0
+
+
+@pytest.mark.slow
+def test_a_streak_of_luck_does_not_end_a_gate():
+    """With this seed, the 99% interval after 21 rounds is 0.72 to 0.97."""
+    assert gate(restarts, restarts, seed=7)[0].verdict == "cannot tell"
 
 
 @pytest.mark.slow

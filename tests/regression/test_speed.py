@@ -55,6 +55,14 @@ def test_the_four_verdicts():
     assert verdict(noise * 0.5, noise * 1.2) == "slower"  # most puzzles gain, and the total loses
 
 
+@pytest.mark.parametrize(("ratio", "change"), [(1.3, "slower"), (1 / 1.3, "faster")])
+def test_a_change_that_one_of_many_looks_could_show_by_chance_needs_more_rounds(ratio, change):
+    rounds = [ratio * 1.2, ratio / 1.2] * 5
+    total = by_rounds([(0, number, each, 1) for number, each in enumerate(rounds)]).total
+    assert total.low > 1.05 or total.high < 1 / 1.05
+    assert (verdict(rounds), verdict(rounds * 2)) == ("cannot tell", change)
+
+
 def test_one_odd_pair_of_processes_does_not_decide():
     assert verdict([1.0, 1.01, 0.99] * 3 + [1.19], [1] * 10) == "no change"
 
