@@ -28,8 +28,9 @@ from solvers import Problem, Solution
 from solvers.problems.objective import Value, beats, sign_of
 
 PATIENCE = 10  # Each later solve gets this many times as long as the wrong one took.
-# A solver that may search differently each time is run this often with each switch.
-REPEATS = 3
+# A solver that may search differently each time is run this often without a switch, and with each.
+# If it is wrong only now and then, a given switch gets the blame less than once in 1,000 tries.
+REPEATS = 5
 
 
 class Switch(NamedTuple):
