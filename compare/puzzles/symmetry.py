@@ -80,7 +80,9 @@ def _permuted(box: Box, rng: Random) -> list[int]:
 
 
 def _cells(rows: list[int], columns: list[int], box: Box, rng: Random) -> list[int]:
-    """The cells with their lines in these orders, and perhaps transposed if the boxes allow it."""
+    """The cells of a grid whose rows and columns are put in these orders. Half of the time the grid
+    is also transposed, if that leaves the shape of its boxes valid.
+    """
     size = len(rows)
     if box[0] in (1, box[1]) and rng.random() < 0.5:
         return [row * size + column for column in columns for row in rows]

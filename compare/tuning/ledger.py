@@ -36,7 +36,9 @@ class Trial(NamedTuple):
 
     configuration: Configuration
     instance: SeededCase
-    timeout: float  # If this is less than the run's limit, a solve that reaches it is cut off.
+    # This is less than the run's time limit if a longer solve would lose its race anyway. A solve
+    # that is stopped early for that reason is *cut off*.
+    timeout: float
 
 
 class TrialResult(NamedTuple):

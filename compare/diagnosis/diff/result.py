@@ -18,7 +18,7 @@ class Change(StrEnum):
 
     ADMITS_MORE = "admits_more"  # It has a solution that the reference forbids.
     LOSES_SOME = "loses_some"  # It forbids a solution of the reference.
-    OBJECTIVE = "objective_differs"  # A solution of both has another objective value.
+    OBJECTIVE = "objective_differs"  # The two give a common solution different objective values.
     FEASIBILITY = "feasibility_differs"  # Only one of the two has a solution.
     OPTIMUM = "optimum_differs"
 

@@ -110,7 +110,7 @@ class Side:
         return [known[origin] if known and origin >= 0 else "" for origin in self.origins]
 
     def solution_of(self, values: Assignment) -> Solution:
-        """An assignment of the system's variables, as one of the user's own problem."""
+        """Turn values of the system's variables into a solution of the user's own problem."""
         ours = tuple(values[self.renamed[name]] for name in self.model.variables)
         return self.variables.translation.lift(ours)
 

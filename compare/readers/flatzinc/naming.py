@@ -1,7 +1,8 @@
 """Finding out what a problem's answers are made of: its outputs, with their indexes.
 
-FlatZinc has lost the names in enums, the variables that are fixed or equal to others, and what the
-parts of a set or an optional value belong to. So we add items to a model that make MiniZinc say.
+Compiling to FlatZinc loses the names in enums, and the variables that are fixed or equal to others.
+It also splits a set or an optional value into variables that do not show where they came from. So
+we add items to the model that make MiniZinc report all this.
 """
 
 import json

@@ -390,7 +390,9 @@ def _is_grid_without_givens(data: Fields, key: str | int) -> bool:
 
 
 def _take_columns(fields: Fields, puzzles: Any) -> Fields:
-    """Remove and return the lists that have an item for each puzzle of a list."""
+    """If `puzzles` is a list, another field may be a list with an item for each puzzle, such as
+    their solutions. Remove those fields from `fields`, and return them.
+    """
     if not isinstance(puzzles, list) or is_puzzle(puzzles):
         return {}
     columns = {}
