@@ -29,7 +29,7 @@ from compare.runs.audit import audit
 from compare.runs.manifest import MadeBy, Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.runs.tuning import Aim, Stage, TuningState
-from compare.runs.writer import Writer, new_folder, refuse_if_taken
+from compare.runs.writer import Writer, refuse_if_taken
 from compare.text import plural
 from compare.tuning.conclusion import Advice
 from compare.tuning.holdout import CONFIRMING_SEED, hold_out
@@ -120,8 +120,7 @@ def tune(
         aim=Aim(aim) if aim else None,
     )
     plan = _one_pass(entries, manifest)
-    with contextlib.closing(Writer(Path(out) if out else new_folder("tune"))) as writer:
-        writer.made_folder |= out is None
+    with contextlib.closing(Writer(Path(out) if out else None, "tune")) as writer:
         refuse_if_taken(writer.folder)  # Check again, now that the folder is locked.
         with pickles.stored(writer, [spec]):
             recording = TuningRecording(writer, manifest, spec, entries, listener, cluster, began)

@@ -38,19 +38,20 @@ if TYPE_CHECKING:
 
 # The longest interval between syncs while rows are being written. It limits what a power cut loses.
 SYNC_S = 5.0
+REPORTS = Path("reports")  # New folders go here, unless --out names one.
 
 
 def new_folder(kind: str) -> Path:
     """Make a new folder under reports/, named after `kind` and the time."""
     name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in count(1):
-        folder = Path("reports", name if attempt == 1 else f"{name}-{attempt}")
+        folder = REPORTS / (name if attempt == 1 else f"{name}-{attempt}")
         try:
             folder.parent.mkdir(exist_ok=True)
         except OSError as error:
             raise CannotRun(f"could not make reports/: {error.strerror}; use --out") from None
         with contextlib.suppress(FileExistsError):
-            folder.mkdir()
+            folder.mkdir(parents=True)  # A refused run may just have removed reports/ again.
             break
     return folder
 
@@ -82,9 +83,11 @@ def digest_of(entries: Sequence[Entry]) -> str:
 class Writer:
     """Writes a run folder. It holds the folder's lock, which the system frees when we exit."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, kind: str = "run") -> None:
+        """Without a `folder`, it makes a new one that is named after `kind`."""
         self.made_folder = folder is None or not folder.exists()
-        self.folder = folder = folder or new_folder("run")
+        self.made_reports = folder is None and not REPORTS.exists()
+        self.folder = folder = folder or new_folder(kind)
         self.path = folder / files.RESULTS
         self.columns = RESULT_COLUMNS  # the columns of the folder's format
         self.synced = time.monotonic()
@@ -202,6 +205,8 @@ class Writer:
             shutil.rmtree(self.folder / FOLDER, ignore_errors=True)
             with contextlib.suppress(OSError):
                 self.folder.rmdir()
+                if self.made_reports:
+                    REPORTS.rmdir()
 
     def close(self) -> None:
         self.file.close()

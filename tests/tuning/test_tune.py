@@ -131,6 +131,17 @@ def test_bad_input_is_refused_and_leaves_no_folder(words, message):
     assert not Path("tuned").exists()
 
 
+@pytest.mark.parametrize("had_reports", [False, True])
+def test_a_refused_space_leaves_the_folder_of_reports_as_it_was(had_reports):
+    if had_reports:
+        Path("reports").mkdir()
+    problems()
+    words = ["--file", "problems.jsonl", "--solver", SOLVER, "--space", "speed={1,2}"]
+    assert "has no option speed" in cli_here("tune", *words, code=2).stderr
+    assert Path("reports").exists() == had_reports
+    assert not list(Path().glob("reports/*"))
+
+
 def test_without_optuna_there_is_one_clear_message(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
     assert "pip install optuna" in cli_here("tune", *problems(), code=4).stderr
