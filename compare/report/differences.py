@@ -77,9 +77,12 @@ def verdict(
         text = f"The same: {other} has the solutions of {reference}"
         if _has_auxiliaries(difference.reference) or _has_auxiliaries(difference.other):
             text += " on the compared variables"
-        if difference.reference.sense:
+        if difference.reference.sense != difference.other.sense:
+            text += ", with opposite objective values"
+        elif difference.reference.sense:
             text += ", with the same objective values"
-        said = [f"{text}.", f"That was proved by {listing(difference.proved_by)}."]
+        said = [f"{text}.", *_on_senses(difference, labels)]
+        said.append(f"That was proved by {listing(difference.proved_by)}.")
         if difference.reference.has_solution is False:
             said.append("But neither model has any solution.")
     else:
@@ -147,22 +150,31 @@ def _on_feasibility(difference: Difference, labels: ModelLabels) -> list[str]:
     return [f"{label} has no solution at all." for label in empty]
 
 
+def _on_senses(difference: Difference, labels: ModelLabels) -> list[str]:
+    if difference.reference.sense == difference.other.sense:
+        return []
+    first, second = labels if difference.reference.sense == "minimize" else labels[::-1]
+    return [f"{first} minimises its objective, and {second} maximises its own."]
+
+
 def _on_objectives(difference: Difference, labels: ModelLabels) -> list[str]:
     ours, theirs = difference.reference, difference.other
     if bool(ours.sense) != bool(theirs.sense):
         return [f"Only {labels.reference if ours.sense else labels.other} has an objective."]
-    said = []
-    if ours.sense != theirs.sense:
-        first, second = labels if ours.sense == "minimize" else labels[::-1]
-        said.append(f"{first} minimises its objective, and {second} maximises its own.")
-    if difference.objective_differs:
+    said = _on_senses(difference, labels)
+    if difference.objective_differs and ours.sense != theirs.sense:
+        said.append("The one objective is not the negation of the other.")
+    elif difference.objective_differs:
         said.append("A solution of both has another objective value.")
-    if difference.optimum_differs:
+    has_equal_optima = difference.optimum_differs is False and ours.best is not None
+    # The optima are compared as costs, so under opposite senses equal ones have opposite signs.
+    if difference.optimum_differs or (has_equal_optima and ours.sense != theirs.sense):
         said.append(
             f"The optimum is {_optimum(ours)} in {labels.reference}, and {_optimum(theirs)} in "
             f"{labels.other}."
         )
-    elif ours.sense and difference.optimum_differs is False and ours.best is not None:
+    elif has_equal_optima:
+        assert ours.best is not None
         said.append(f"The optimum is still {value_text(ours.best)}.")
     return said
 

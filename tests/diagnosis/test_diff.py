@@ -192,6 +192,16 @@ def test_objectives(diff):
     assert (weighted.objective_differs, weighted.optimum_differs) == (True, False)
 
 
+def test_a_negated_objective_is_not_said_to_have_the_same_values(diff):
+    reference = Model(DIGITS, ["x < y"], minimize="x + y")
+    text = said(diff(reference, Model(DIGITS, ["x < y"], maximize="-x - y")))
+    assert "with opposite objective values" in text and "old minimises its objective" in text
+    text = said(diff(reference, Model(DIGITS, ["x < y", "y < 9"], maximize="-x - y")))
+    assert "The optimum is 1 in old, and -1 in new" in text
+    text = said(diff(reference, Model(DIGITS, ["x < y"], maximize="x + y")))
+    assert "is not the negation" in text and "another objective value" not in text
+
+
 def test_an_objective_is_seen_through_its_auxiliary_variables(diff):
     parts = {"part": "0..18", "total": "0..99"}
     stepwise = Model(DIGITS | parts, ["part == 2 * x", "total == part + y"], minimize="total")
