@@ -32,7 +32,7 @@ MAX_SECONDS = 60  # the time limit for tabulating all the functions of a problem
 SAMPLE_SIZE = 100  # the library's reading of a text is compared with Python's on this many values
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
-TABULATED = "its functions were turned into tables of values, off the clock"
+TABULATED = "the constraint functions were turned into tables of values, off the clock"
 NOT_PYTHONS = "{}, at least, is read as python-constraint reads it, and not as Python does"
 _ARITHMETIC = re.compile(r"(Variable)?(Exact|Min|Max)(Sum|Prod)Constraint")
 
