@@ -11,7 +11,7 @@ LONGEST_WHOLE = 24  # Labels are shortened only if one of them has more characte
 
 # A part of a label, such as a folder or an option, with the separators that come before it.
 _PART = re.compile(r"( on |[:,/ ]*)([^:,/ ]+)")
-Parts = list[tuple[str, str]]
+LabelParts = list[tuple[str, str]]
 
 
 def short_labels(labels: Sequence[str]) -> dict[str, str]:
@@ -27,7 +27,7 @@ def short_labels(labels: Sequence[str]) -> dict[str, str]:
     return short if len(set(short.values())) == len(labels) else whole
 
 
-def _shortened(own: Parts, every: list[Parts]) -> str:
+def _shortened(own: LabelParts, every: list[LabelParts]) -> str:
     first, *rest = own
     # The labels that begin alike are one solver's variants, and lose the options that they share.
     variants = [parts for parts in every if parts[0] == first]

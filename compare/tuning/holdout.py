@@ -67,11 +67,11 @@ def hold_out(entries: Sequence[Entry], seed: int) -> tuple[list[Entry], Split]:
 
 def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Put the entries of each problem together: its shuffles, its copies and its formulations."""
-    leader_of: dict[Hashable, Hashable] = {}
+    parent_of: dict[Hashable, Hashable] = {}
 
-    def leader(name: Hashable) -> Hashable:
-        while leader_of.setdefault(name, name) != name:
-            name = leader_of[name]
+    def root(name: Hashable) -> Hashable:
+        while parent_of.setdefault(name, name) != name:
+            name = parent_of[name]
         return name
 
     for entry in entries:
@@ -79,10 +79,10 @@ def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
         if entry.formulation:
             names.append(("id", entry.id))
         for name in names:
-            leader_of[leader((entry.set, entry.index))] = leader(name)
+            parent_of[root((entry.set, entry.index))] = root(name)
     problems = defaultdict(list)
     for entry in entries:
-        problems[leader((entry.set, entry.index))].append(entry)
+        problems[root((entry.set, entry.index))].append(entry)
     return list(problems.values())
 
 

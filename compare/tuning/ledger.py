@@ -19,8 +19,8 @@ from compare.verify.claims import BoundClaim
 from compare.verify.status import ANSWERED, Status
 from solvers.problems.objective import Value
 
-Change = tuple[str, str]  # an option and its value
-Configuration = tuple[Change, ...]  # the changes to the given spec, sorted
+OptionChange = tuple[str, str]  # an option and its value
+Configuration = tuple[OptionChange, ...]  # the changes to the given spec, sorted
 GIVEN: Configuration = ()
 
 # A trial that was cut off would have taken longer. It counts as this many times its time so far.
@@ -86,7 +86,7 @@ class Ledger:
         self.best: dict[int, TrialResult] = {}  # for each case, the result with the least value
         # The first wrong answer of each configuration that has one, or else its first crash.
         self.rejections: dict[Configuration, Rejection] = {}
-        self.suspects: set[Change] = set()
+        self.suspects: set[OptionChange] = set()
 
     def add(self, result: TrialResult) -> None:
         case = result.instance.case
@@ -128,7 +128,7 @@ class Ledger:
             return Rejection(result)
         return None
 
-    def find_suspects(self) -> set[Change]:
+    def find_suspects(self) -> set[OptionChange]:
         """The changes that may be to blame for a wrong answer.
 
         Those are all the changes of a wrong configuration, unless a part of them is wrong as well.

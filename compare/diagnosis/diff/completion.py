@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from compare.diagnosis.diff.normal_form import NormalForm, is_op, parts_of, sides_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, is_op, operands_of, sides_of, substituted
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
 from solvers.passes.sums import linear_form
 from solvers.problems.building import all_of, any_of, choice, negation, product, total
@@ -148,9 +148,9 @@ class _Definitions:
     def by_equation(self) -> tuple[str, Tree] | None:
         while self.equations:
             name, equation = self.equations.popleft()
-            limit = _limit(name, equation) if name in self.ready else None
-            if limit:
-                return name, limit.value
+            bound = _bound_on(name, equation) if name in self.ready else None
+            if bound:
+                return name, bound.value
         return None
 
     def by_both_values(self) -> tuple[str, Tree] | None:
@@ -183,9 +183,9 @@ class _Definitions:
             if isinstance(rule, Node) and rule.op == "==" and unknowns.isdisjoint(found):
                 for term, weight in sides_of(rule)[0].items():
                     if isinstance(term, str) and abs(weight) == 1 and term in unknowns - in_terms:
-                        limit = _limit(term, rule)
-                        if limit:
-                            found[term] = limit.value
+                        bound = _bound_on(term, rule)
+                        if bound:
+                            found[term] = bound.value
                             in_terms |= unknowns
                             break
         return found
@@ -199,23 +199,23 @@ class _Definitions:
         yield from pivots.items()
 
     def by_choice(self, name: str) -> tuple[str, Tree]:
-        """Put a variable right at the limit that its rules set, since its other constraints mostly
+        """Put a variable right at the bound that its rules set, since its other constraints mostly
         push it that way.
         """
         domain, rules = self.domains[name], self.ready[name]
         atoms = [atom for rule in rules for atom in self.normal.atoms_of_rule(rule)]
-        limits = [_limit(name, atom) for atom in atoms]
-        # A Boolean for each value, as in `b == (x == 3)`, gives a limit for each value.
-        has_cases = any(limit and limit.is_lower and limit.is_upper for limit in limits)
-        if not (domain[2:] and (has_cases or (all(limits) and isinstance(domain, range)))):
+        bounds = [_bound_on(name, atom) for atom in atoms]
+        # A Boolean for each value, as in `b == (x == 3)`, gives a bound for each value.
+        has_cases = any(bound and bound.is_lower and bound.is_upper for bound in bounds)
+        if not (domain[2:] and (has_cases or (all(bounds) and isinstance(domain, range)))):
             size = sum(1 for rule in rules for _ in walk(rule))
             if not domain[MAX_TRIED // (size + 1) + 2 :]:
                 is_bounded_below = self.allows(name, domain[0]) != 1
                 return name, self.first_allowed(name, domain if is_bounded_below else domain[::-1])
-        lower = [limit for limit in limits if limit and limit.is_lower]
-        if any(scope(limit.value) or limit.unless != 0 for limit in lower):
+        lower = [bound for bound in bounds if bound and bound.is_lower]
+        if any(scope(bound.value) or bound.unless != 0 for bound in lower):
             return name, _extreme("max", domain[0], lower)
-        upper = [limit for limit in limits if limit and limit.is_upper]
+        upper = [bound for bound in bounds if bound and bound.is_upper]
         return name, _extreme("min", domain[-1], upper)
 
     def allows(self, name: str, value: int) -> Tree:
@@ -231,7 +231,7 @@ class _Definitions:
         return Node("min" if values[0] < last else "max", tuple(options))
 
 
-class _Limit(NamedTuple):
+class _Bound(NamedTuple):
     """A bound that a rule sets on a variable, unless some condition holds."""
 
     value: Tree
@@ -240,10 +240,10 @@ class _Limit(NamedTuple):
     unless: Tree
 
 
-def _limit(name: str, rule: Tree) -> _Limit | None:
+def _bound_on(name: str, rule: Tree) -> _Bound | None:
     """The rule as a bound on a variable, if it is linear in that variable."""
-    ways = parts_of(rule, "or")
-    own = [way for way in ways if name in scope(way)]
+    disjuncts = operands_of(rule, "or")
+    own = [disjunct for disjunct in disjuncts if name in scope(disjunct)]
     comparison = own[0]
     if own[1:] or not (isinstance(comparison, Node) and is_op(comparison, "<=", "==")):
         return None
@@ -256,11 +256,11 @@ def _limit(name: str, rule: Tree) -> _Limit | None:
     if weight < 0:
         value = product(-1, value)
     is_equation = comparison.op == "=="
-    unless = any_of(way for way in ways if way is not comparison)
-    return _Limit(value, is_equation or weight < 0, is_equation or weight > 0, unless)
+    unless = any_of(disjunct for disjunct in disjuncts if disjunct is not comparison)
+    return _Bound(value, is_equation or weight < 0, is_equation or weight > 0, unless)
 
 
-def _extreme(op: str, end: int, limits: list[_Limit]) -> Tree:
-    """The tightest of the limits that apply, and of one end of the domain."""
-    values = [choice(negation(limit.unless), limit.value, end) for limit in limits]
+def _extreme(op: str, end: int, bounds: list[_Bound]) -> Tree:
+    """The tightest of the bounds that apply, and of one end of the domain."""
+    values = [choice(negation(bound.unless), bound.value, end) for bound in bounds]
     return Node(op, (end, *values))

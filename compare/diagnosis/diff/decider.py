@@ -113,7 +113,7 @@ class Decider:
     def confirm(self, claim: Unconfirmed) -> Found | Proved | Open:
         """Have another engine search too. It may find a solution, and so refute the claim."""
         system, model, claimant = claim
-        for name, seconds in self.turns(model):
+        for name, seconds in self.confirmers(model):
             if name != claimant and seconds > LEAST_S:
                 search = self.search(name, model, 1, seconds)
                 if search.solutions:
@@ -122,7 +122,7 @@ class Decider:
                     return Proved((claimant, name))
         return Open(f"{claimant} found no counterexample, but no second engine confirmed that")
 
-    def turns(self, model: Model) -> Iterator[tuple[str, float]]:
+    def confirmers(self, model: Model) -> Iterator[tuple[str, float]]:
         """The solvers that can confirm a claim, each with its time. Each has its own engine."""
         if "smt" not in references_for(model):
             yield "mac", self.seconds_left

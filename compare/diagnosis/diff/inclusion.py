@@ -19,7 +19,7 @@ from typing import NamedTuple
 from compare.diagnosis.diff.completion import Completer, Completion, Example
 from compare.diagnosis.diff.decider import Decider, Found, Open, Proved, Unconfirmed
 from compare.diagnosis.diff.local_proofs import LocalProver
-from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, parts_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, operands_of, substituted
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of, within
 from compare.text import plural
 from solvers.problems.building import any_of
@@ -204,12 +204,12 @@ class Inclusion:
 
         pairs = zip(self.source.trees, self.source.atoms, strict=True)
         own = [atom for tree, atoms in pairs if tree not in common for atom in atoms]
-        facts = _Facts(atom for atoms in self.source.atoms for atom in atoms)
+        known = _KnownAtoms(atom for atoms in self.source.atoms for atom in atoms)
         for name, tree in completion.definitions.items():
-            facts.add(self.normal.atoms(Node("==", (name, tree))))
+            known.add(self.normal.atoms(Node("==", (name, tree))))
         wanted = {goal.atom for goal in goals}
         own = [atom for atom in own if atom not in wanted]
-        goals = [goal for goal in goals if not facts.imply(goal.atom)]
+        goals = [goal for goal in goals if not known.imply(goal.atom)]
         if not goals:
             return Attempt(completion, [], [])
 
@@ -218,13 +218,13 @@ class Inclusion:
         goal_parts = [(part, origin) for atom, origin in goals for part in self.parts(atom)]
         common = {part for part, _ in goal_parts if part in own_parts}
         own = [atom for part in own_parts if part not in common for atom in self.normal.atoms(part)]
-        facts.add(own)
+        known.add(own)
         goals = [
             Obligation(atom, origin)
             for part, origin in goal_parts
             if part not in common
             for atom in self.normal.atoms(part)
-            if not facts.imply(atom)
+            if not known.imply(atom)
         ]
         return Attempt(completion, goals, own)
 
@@ -285,17 +285,17 @@ class Inclusion:
             if name in needed:
                 needed.update(scope(tree))
                 yield Node("==", (name, tree))
-        ways = list(dict.fromkeys(self.normal.negated(goal.atom) for goal in goals))
-        if len(ways) <= GOALS_IN_A_CLAUSE:
-            yield any_of(ways)
+        disjuncts = list(dict.fromkeys(self.normal.negated(goal.atom) for goal in goals))
+        if len(disjuncts) <= GOALS_IN_A_CLAUSE:
+            yield any_of(disjuncts)
             return
         # One constraint may have only so many parts, so each group of goals gets a Boolean.
         flags = []
-        for start in range(0, len(ways), GOALS_IN_A_CLAUSE):
+        for start in range(0, len(disjuncts), GOALS_IN_A_CLAUSE):
             flag = f"f{len(self.domains)}"
             self.domains[flag] = range(2)
             flags.append(flag)
-            yield any_of([Node("not", (flag,)), *ways[start : start + GOALS_IN_A_CLAUSE]])
+            yield any_of([Node("not", (flag,)), *disjuncts[start : start + GOALS_IN_A_CLAUSE]])
         yield any_of(flags)
 
     def counterexample(self, found: Found, proof: Proved) -> Counterexample:
@@ -341,7 +341,7 @@ class Inclusion:
         return list(traced)
 
 
-class _Facts:
+class _KnownAtoms:
     """Atoms that are known to hold."""
 
     def __init__(self, atoms: Iterable[Tree]) -> None:
@@ -360,11 +360,11 @@ class _Facts:
         """Whether the atom is a fact, or plainly weaker than one."""
         if atom in self.atoms:
             return True
-        for way in parts_of(atom, "or"):
-            match way:
+        for disjunct in operands_of(atom, "or"):
+            match disjunct:
                 case Node("<=", [left, int(number)]) if left in self.upper_bounds:
                     if self.upper_bounds[left] <= number:
                         return True
-            if way in self.atoms:
+            if disjunct in self.atoms:
                 return True
         return False

@@ -49,7 +49,7 @@ def is_op(tree: Tree, *ops: str) -> bool:
     return isinstance(tree, Node) and tree.op in ops
 
 
-def parts_of(tree: Tree, op: str) -> tuple[Tree, ...]:
+def operands_of(tree: Tree, op: str) -> tuple[Tree, ...]:
     """The arguments of a tree that has this operator, and otherwise the tree alone."""
     if isinstance(tree, Node) and tree.op == op:
         return tree.args
@@ -127,10 +127,14 @@ class NormalForm:
     def split(self, condition: Tree) -> Iterator[Tree]:
         """Split at each `and`, also where it is the only one under an `or`."""
         for part in conjuncts(condition):
-            ways = parts_of(part, "or")
-            joint = [way for way in ways if isinstance(way, Node) and way.op == "and"]
-            if len(joint) == 1 and len(ways) * len(joint[0].args) <= MAX_DISTRIBUTED:
-                others = [way for way in ways if way is not joint[0]]
+            disjuncts = operands_of(part, "or")
+            joint = [
+                disjunct
+                for disjunct in disjuncts
+                if isinstance(disjunct, Node) and disjunct.op == "and"
+            ]
+            if len(joint) == 1 and len(disjuncts) * len(joint[0].args) <= MAX_DISTRIBUTED:
+                others = [disjunct for disjunct in disjuncts if disjunct is not joint[0]]
                 for each in joint[0].args:
                     yield from self.split(self.joined("or", [*others, each]))
             elif part != 1:
@@ -181,7 +185,7 @@ class NormalForm:
 
     def joined(self, op: str, conditions: Iterable[Tree]) -> Tree:
         """The `and` or the `or` of conditions that are in normal form."""
-        parts = dict.fromkeys(part for each in conditions for part in parts_of(each, op))
+        parts = dict.fromkeys(part for each in conditions for part in operands_of(each, op))
         join = all_of if op == "and" else any_of
         for part in parts:
             if isinstance(part, Node) and part.op == "not" and part.args[0] in parts:
@@ -283,7 +287,7 @@ class NormalForm:
             assert value is not None
             return int(value)
         # The lists that must be equally long describe tasks or items, whose order does not matter.
-        lists = [parts_of(args[name], "list") for name in kind.equally_long]
+        lists = [operands_of(args[name], "list") for name in kind.equally_long]
         items = sorted(zip(*lists, strict=True), key=lambda item: list(map(self.rank, item)))
         for column, name in enumerate(kind.equally_long):
             args[name] = Node("list", tuple(item[column] for item in items))

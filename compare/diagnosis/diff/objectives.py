@@ -10,7 +10,7 @@ from math import floor, lcm
 
 from compare.diagnosis.diff.decider import OUT_OF_TIME, Decider, Found, Open, Proved
 from compare.diagnosis.diff.inclusion import Counterexample, Inclusion
-from compare.diagnosis.diff.normal_form import is_op, parts_of, sides_of, substituted
+from compare.diagnosis.diff.normal_form import is_op, operands_of, sides_of, substituted
 from compare.diagnosis.diff.result import Change, DiffWitness
 from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
@@ -202,13 +202,13 @@ def only_bounds_the_cost(side: Side) -> set[str]:
 
 def _holds_back(rule: Tree, name: str, weight: int) -> bool:
     """Whether a rule only keeps a variable from moving in the direction that lowers the cost."""
-    for way in parts_of(rule, "or"):
-        if name not in scope(way):
+    for disjunct in operands_of(rule, "or"):
+        if name not in scope(disjunct):
             continue
-        if way in (name, Node("not", (name,))):
-            factor = -1 if way == name else 1
-        elif isinstance(way, Node) and way.op == "<=":
-            factor = sides_of(way)[0].get(name, 0)
+        if disjunct in (name, Node("not", (name,))):
+            factor = -1 if disjunct == name else 1
+        elif isinstance(disjunct, Node) and disjunct.op == "<=":
+            factor = sides_of(disjunct)[0].get(name, 0)
         else:
             return False
         if factor * weight >= 0:

@@ -2,7 +2,7 @@
 
 A subproblem is the user's own text, with the other constraints blanked out. So it does not matter
 whether a solver or the compiler finds a contradiction. A constraint is one conjunct of a constraint
-item, in one turn of the `forall`s around it. MiniZinc itself lists those turns.
+item, in one iteration of the `forall`s around it. MiniZinc itself lists those iterations.
 """
 
 import json
@@ -36,11 +36,12 @@ from solvers.contract import Unsupported
 from solvers.minizinc.outputs import Output
 from solvers.problems.showing import name_word
 
-TURN, LAST_TURN = "compare-turn:", "compare-last-turn"  # These begin what MiniZinc lists.
+# MiniZinc is made to print the first of these before each iteration, and the second at the end.
+ITERATION, LAST_ITERATION = "compare-iteration:", "compare-last-iteration"
 SELECTORS = "compare_selectors"
 GUESSED_DOMAIN = "-1000000..1000000"
-# A turn is known by a key, which has the values of its loop variables. A loop may also run over
-# decision variables, which have no value yet, and then its turns share a key.
+# An iteration is known by a key, which has the values of its loop variables. A loop may also run
+# over decision variables, which have no value yet, and then its iterations share a key.
 KEY_FUNCTIONS = """
 function string: compare_key($T: compare_x) = show(compare_x);
 function string: compare_key(var $T: compare_x) = "?";
@@ -110,9 +111,11 @@ class ZincParts(Parts):
             for start, end in source.items(code):
                 self.read_item(name, minizinc_text.trimmed(code, start, end))
         # For each constraint: its piece, and the values of that one's loop variables.
-        self.turns = self.list_turns()
+        self.iterations = self.list_iterations()
         self.numbers = {each.name: number for number, each in enumerate(self.declarations)}
-        super().__init__(original, len(self.turns), len(self.declarations), len(self.solve_items))
+        super().__init__(
+            original, len(self.iterations), len(self.declarations), len(self.solve_items)
+        )
 
     def read_item(self, file: str, span: Span) -> None:
         item = self.codes[file][slice(*span)]
@@ -129,7 +132,7 @@ class ZincParts(Parts):
     def read_constraint(self, file: str, span: Span) -> None:
         self.pieces.append(Restriction(file, span, RestrictionKind.ITEM))
 
-    def list_turns(self) -> list[tuple[int, tuple[str, ...]]]:
+    def list_iterations(self) -> list[tuple[int, tuple[str, ...]]]:
         return [(piece, ()) for piece in range(len(self.pieces))]
 
     @property
@@ -149,7 +152,7 @@ class ZincParts(Parts):
         return Place(path, self.texts[file].count("\n", 0, position) + 1)
 
     def piece_of(self, constraint: int) -> Restriction:
-        return self.pieces[self.turns[constraint][0]]
+        return self.pieces[self.iterations[constraint][0]]
 
     def place(self, constraint: int) -> Place:
         piece = self.piece_of(constraint)
@@ -225,9 +228,11 @@ class MiniZincParts(ZincParts):
             for each in self.constraints
             if self.piece_of(each).kind is not RestrictionKind.CONJUNCT
         )
-        self.turns_of: dict[int, list[int]] = defaultdict(list)  # the constraints of each piece
-        for constraint, (piece, _) in enumerate(self.turns):
-            self.turns_of[piece].append(constraint)
+        self.constraints_of: dict[int, list[int]] = defaultdict(
+            list
+        )  # the constraints of each piece
+        for constraint, (piece, _) in enumerate(self.iterations):
+            self.constraints_of[piece].append(constraint)
         self.places = [self.place_of(piece.file, piece.span.start) for piece in self.pieces]
 
     def read_item(self, file: str, span: Span) -> None:
@@ -262,27 +267,33 @@ class MiniZincParts(ZincParts):
             loops = conjunct.loops if self.unrolls else ()
             self.pieces.append(Restriction(file, conjunct.span, RestrictionKind.CONJUNCT, loops))
 
-    def list_turns(self) -> list[tuple[int, tuple[str, ...]]]:
+    def list_iterations(self) -> list[tuple[int, tuple[str, ...]]]:
         """Have MiniZinc run the loops, with a `trace` in place of each conjunct. If it cannot,
         each conjunct is one constraint.
         """
-        turns = {(number, ()): None for number, piece in enumerate(self.pieces) if not piece.loops}
-        listed = self.traced() if len(turns) < len(self.pieces) else []
-        if LAST_TURN not in listed:
+        iterations = {
+            (number, ()): None for number, piece in enumerate(self.pieces) if not piece.loops
+        }
+        listed = self.traced() if len(iterations) < len(self.pieces) else []
+        if LAST_ITERATION not in listed:
             self.pieces = [piece._replace(loops=()) for piece in self.pieces]
-            return super().list_turns()
-        keys = [line.removeprefix(TURN).split("\t") for line in listed if line.startswith(TURN)]
-        every = [*turns, *((int(piece), tuple(values)) for piece, *values in keys)]
-        return sorted(dict.fromkeys(every), key=lambda turn: turn[0])
+            return super().list_iterations()
+        keys = [
+            line.removeprefix(ITERATION).split("\t")
+            for line in listed
+            if line.startswith(ITERATION)
+        ]
+        every = [*iterations, *((int(piece), tuple(values)) for piece, *values in keys)]
+        return sorted(dict.fromkeys(every), key=lambda iteration: iteration[0])
 
     def traced(self) -> list[str]:
         def trace(number: int) -> str | None:
             if not self.pieces[number].loops:
                 return None
-            return f'trace_stdout("{TURN}" ++ {self.key_expression(number)})'
+            return f'trace_stdout("{ITERATION}" ++ {self.key_expression(number)})'
 
         listing = self.rewritten(Subproblem(()), trace, KEY_FUNCTIONS)
-        last = f'constraint trace_stdout("{LAST_TURN}");'
+        last = f'constraint trace_stdout("{LAST_ITERATION}");'
         try:
             with listing.compiler() as compiler:
                 options = [*compiler.our_library(), *CHECK_ONLY]
@@ -296,14 +307,14 @@ class MiniZincParts(ZincParts):
         return rf'join("\t", ["{piece}", {", ".join(values)}])' if values else f'"{piece}"'
 
     def key(self, constraint: int) -> str:
-        piece, values = self.turns[constraint]
+        piece, values = self.iterations[constraint]
         return "\t".join([str(piece), *values])
 
     def place(self, constraint: int) -> Place:
-        return self.places[self.turns[constraint][0]]
+        return self.places[self.iterations[constraint][0]]
 
     def meaning(self, constraint: int) -> str:
-        piece, (_, values) = self.piece_of(constraint), self.turns[constraint]
+        piece, (_, values) = self.piece_of(constraint), self.iterations[constraint]
         if piece.kind is not RestrictionKind.CONJUNCT:
             return ""
         pairs = [f"{name}={value}" for name, value in zip(piece.loops, values, strict=True)]
@@ -339,7 +350,7 @@ class MiniZincParts(ZincParts):
         or by `true` if that is None. Of the other pieces, it keeps those of the subproblem.
         `for_unbounded` is the domain of the variables that are declared with none.
         """
-        kept = {self.turns[each][0] for each in subproblem.constraints}
+        kept = {self.iterations[each][0] for each in subproblem.constraints}
         edits = list(self.output_items)
         for number, piece in enumerate(self.pieces):
             if piece.kind is RestrictionKind.CONJUNCT:
@@ -370,14 +381,14 @@ class MiniZincParts(ZincParts):
 
     def model(self, subproblem: Subproblem) -> MiniZincOriginal:
         kept = set(subproblem.constraints)
-        keys: list[str] = []  # those of the kept turns, in loops of which only some are kept
+        keys: list[str] = []  # those of the kept iterations, in loops that are kept only in part
 
         def conjunct(number: int) -> str | None:
-            turns = [each for each in self.turns_of[number] if each in kept]
+            iterations = [each for each in self.constraints_of[number] if each in kept]
             text = self.source_of(self.pieces[number])
-            if len(turns) in (0, len(self.turns_of[number])):
-                return text if turns else None
-            keys.extend(map(self.key, turns))
+            if len(iterations) in (0, len(self.constraints_of[number])):
+                return text if iterations else None
+            keys.extend(map(self.key, iterations))
             return f"if compare_find({self.key_expression(number)}) > 0 then {text} else true endif"
 
         replacements = {number: conjunct(number) for number in range(len(self.pieces))}
@@ -390,7 +401,7 @@ class MiniZincParts(ZincParts):
         of its own is 1, and the names of those. Raises Unsupported if there is none.
         """
         optional = sorted(set(constraints) - self.rules, key=self.key)
-        pieces = {self.turns[each][0] for each in optional}
+        pieces = {self.iterations[each][0] for each in optional}
 
         def conjunct(number: int) -> str | None:
             if number not in pieces:

@@ -28,7 +28,7 @@ class Span(NamedTuple):
 
 
 class Conjunct(NamedTuple):
-    """An expression that must hold by itself, once for each turn of the loops around it."""
+    """An expression that must hold by itself, once for each iteration of the loops around it."""
 
     span: Span
     loops: tuple[str, ...]  # the variables of the enclosing `forall`s

@@ -34,7 +34,7 @@ from compare.text import duration
 
 _MEAN = "typical time (geometric mean)"
 # This stands for a mark with no time, so that the plotted line has a gap there.
-_GAP = defaultdict[str, float](lambda: math.nan)
+_NO_TIME = defaultdict[str, float](lambda: math.nan)
 _MARKS = (
     "Answers and timeouts, with a 95% interval where there is enough for one. "
     "An open mark means that the solver failed on some."
@@ -46,8 +46,8 @@ def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Char
     """All rankings in one picture."""
     traces = []
     for solver in best_first[:MAX_DRAWN]:
-        marks = [_mark(g, solver) if _has_a_mark(g, solver) else _GAP for g in groups]
-        if any(mark is not _GAP for mark in marks):
+        marks = [_mark(g, solver) if _has_a_mark(g, solver) else _NO_TIME for g in groups]
+        if any(mark is not _NO_TIME for mark in marks):
             traces.append(_marks(styles, solver, list(range(len(groups))), marks, "x"))
     _dodge(traces, "y", 0.6)
     times = [value for trace in traces for value in trace.pop("extent")]
