@@ -108,10 +108,14 @@ class RankingRow:
         assert self.objective_scores is not None
         return self.objective_scores
 
+    @property
+    def answered_share(self) -> float:
+        return self.answered / self.solves
+
     def result_key(self) -> tuple[float, ...]:
         """How good the answers are, apart from their times. Smaller is better."""
         if self.objective_scores is None:
-            return (-self.answered / self.solves,)
+            return (-self.answered_share,)
         scores = self.objective_scores
         # If the best value is 0, all other values have the same gap of 100%, and the merit decides.
         key = (-scores.xcsp3 / self.puzzles, scores.gap.value, -scores.merit)

@@ -22,7 +22,7 @@ from compare.report.figures import (
     times,
     value_text,
 )
-from compare.report.rankings import MAX_RIVALS, level_order
+from compare.report.rankings import MAX_RIVALS, level_noun, level_order
 from compare.text import duration
 from compare.verify.status import FOUND, Status
 from solvers.problems.objective import Value, beats
@@ -35,7 +35,7 @@ def tables(study: Study, group: Group) -> list[Table]:
     made = [
         _seeds(study, group),
         _parts(group, "set", "source"),
-        _parts(group, "level", "family" if group.noun == "problem" else "level"),
+        _parts(group, "level", level_noun(group)),
         _separating_puzzles(study, group),
     ]
     found = [table for table in made if table and table.rows]

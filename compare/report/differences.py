@@ -34,6 +34,7 @@ from compare.report.document import (
     note,
 )
 from compare.report.figures import value_text
+from compare.report.forms.terminal import WIDTH
 from compare.report.names import short_labels
 from compare.text import listing, one_line, plural
 from solvers.problems.showing import name_word, value_word
@@ -41,7 +42,6 @@ from solvers.problems.showing import name_word, value_word
 MAX_VALUES = 12  # A witness is shown with at most this many values.
 MAX_WHOLE = 200_000  # The page cuts a solution after this many characters.
 INDENT = "    "
-WIDTH = 80
 
 TONES = {
     DiffOutcome.SAME: Tone.PLAIN,

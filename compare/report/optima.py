@@ -128,7 +128,7 @@ def _first_and_rival(group: Group, rival: RankingRow, names: Names) -> list[str]
 def _better_results(group: Group, first: RankingRow, rival: RankingRow, names: Names) -> str:
     opening = f"{names.starred(group, first.solver)} ranks first: it"
     other = names.starred(group, rival.solver)
-    if first.answered / first.solves > rival.answered / rival.solves:
+    if first.answered_share > rival.answered_share:
         return f"{opening} proved {_share(first, first.answered)}, and {other} {rival.answered:,}."
     best_values = _share(first, first.scores.best_values)
     text = f"{opening} had the best value on {best_values}"

@@ -54,6 +54,11 @@ def level_order(level: str) -> tuple[int, str]:
     return [*LEVELS, level].index(level), level
 
 
+def level_noun(group: Group) -> str:
+    """What the column `level` holds: puzzles have levels, and other problems have families."""
+    return "family" if group.noun == "problem" else "level"
+
+
 def failures(statuses: Mapping[Status, int]) -> list[str]:
     """A text such as "3 timeouts" for each kind of failure that occurred."""
     texts = []

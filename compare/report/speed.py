@@ -63,7 +63,7 @@ def _first_and_rival(group: Group, rival: RankingRow, names: Names) -> list[str]
         text = f"{one} and {names.short(rival.solver)} were timed on no {group.noun} in common"
         return [f"{text}; formulations are paired by id." if group.has_formulations else f"{text}."]
     comparison = compared(group, matchup, Measure.ANSWER, names)
-    if first.answered / first.solves > rival.answered / rival.solves:
+    if first.answered_share > rival.answered_share:
         lead = f"{one} ranks first: it answered {first.answered:,} of {first.solves:,}, and "
         lead += f"{names.short(rival.solver)} only {rival.answered:,} of {rival.solves:,}."
         return [lead, f"Where both were timed, {comparison}"]
@@ -142,7 +142,7 @@ def doubtful_leads(groups: list[Group]) -> str:
             continue
         first, second = group.trusted[:2]
         matchup = group.head_to_head.between(first.solver, second.solver)
-        answered_more = first.answered / first.solves > second.answered / second.solves
+        answered_more = first.answered_share > second.answered_share
         if answered_more or matchup.is_clearly_faster:
             continue
         if matchup.certainty is Certainty.TOO_FEW:

@@ -118,12 +118,12 @@ class _Summary:
     def shortfall(self, row: RankingRow) -> str:
         if not self.group.optimises:
             return ", ".join(failures(row.statuses))
-        if row.answered / row.solves < self.baseline.answered / self.baseline.solves:
+        if row.answered_share < self.baseline.answered_share:
             return "fewer proofs" if row.answered else "no proof"
         return "worse values"
 
     def advantage(self, row: RankingRow) -> str:
-        if row.answered / row.solves <= self.baseline.answered / self.baseline.solves:
+        if row.answered_share <= self.baseline.answered_share:
             return "better values"
         return "more proofs" if self.group.optimises else "more answers"
 

@@ -94,6 +94,15 @@ def scope(tree: Tree) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part for part in walk(tree) if isinstance(part, str)))
 
 
+def substituted(tree: Tree, replacements: Mapping[str, Tree]) -> Tree:
+    """The tree with some of its variables replaced by other trees."""
+    if isinstance(tree, str):
+        return replacements.get(tree, tree)
+    if isinstance(tree, int):
+        return tree
+    return Node(tree.op, tuple([substituted(arg, replacements) for arg in tree.args]), tree.rows)
+
+
 def conjuncts(tree: Tree) -> Iterator[Tree]:
     """The parts of a constraint that must each hold: it is split at every top-level `and`."""
     if isinstance(tree, Node) and tree.op == "and":

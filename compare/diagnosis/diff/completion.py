@@ -13,12 +13,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from compare.diagnosis.diff.normal_form import NormalForm, is_op, operands_of, sides_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, is_op, operands_of, sides_of
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
 from solvers.passes.sums import linear_form
 from solvers.problems.building import all_of, any_of, choice, negation, product, total
 from solvers.problems.declarations import MAX_RANGE
-from solvers.problems.expression import Node, Tree, scope, walk
+from solvers.problems.expression import Node, Tree, scope, substituted, walk
 
 MAX_TRIED = 20_000  # A variable's values are tried one by one if that makes at most so many parts.
 MAX_TERMS = 100  # A longer sum is not written out within another, as in a chain of running totals.

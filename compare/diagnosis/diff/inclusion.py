@@ -19,13 +19,13 @@ from typing import NamedTuple
 from compare.diagnosis.diff.completion import Completer, Completion, Example
 from compare.diagnosis.diff.decider import Decider, Found, Open, Proved, Unconfirmed
 from compare.diagnosis.diff.local_proofs import LocalProver
-from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, operands_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, operands_of
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of, within
 from compare.text import plural
 from solvers.problems.building import any_of
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.constraints.counting import differences
-from solvers.problems.expression import Node, Tree, scope, unpacked
+from solvers.problems.expression import Node, Tree, scope, substituted, unpacked
 
 CANCELLING = "cancelling equal constraints"
 # The decompositions of these globals need no new variables. Splitting one that has changed leaves

@@ -11,10 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 from compare.diagnosis.diff.decider import Decider, Proved, Unconfirmed
-from compare.diagnosis.diff.normal_form import NormalForm, substituted
+from compare.diagnosis.diff.normal_form import NormalForm
 from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.building import any_of
-from solvers.problems.expression import Node, Tree, scope
+from solvers.problems.expression import Node, Tree, scope, substituted
 
 # A constraint with more neighbours than this is left to the question on the whole model.
 MAX_PREMISES = 2_000

@@ -10,9 +10,8 @@ A match is only a guess. A wrong one makes a proof fail or take longer, and cann
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 
-from compare.diagnosis.diff.normal_form import substituted
 from compare.diagnosis.diff.system import Indexed, System
-from solvers.problems.expression import Tree
+from solvers.problems.expression import Tree, substituted
 
 UNORDERED = frozenset({"sum", "and", "or", "min", "max", "*", "all_different", "list"})
 LEAST_LIKENESS = 0.2  # the share of its roles that a variable must have in common with its match

@@ -56,14 +56,6 @@ def operands_of(tree: Tree, op: str) -> tuple[Tree, ...]:
     return (tree,)
 
 
-def substituted(tree: Tree, replacements: Mapping[str, Tree]) -> Tree:
-    if isinstance(tree, str):
-        return replacements.get(tree, tree)
-    if isinstance(tree, int):
-        return tree
-    return Node(tree.op, tuple([substituted(arg, replacements) for arg in tree.args]), tree.rows)
-
-
 def sides_of(comparison: Node) -> tuple[Terms, int]:
     """The terms and the number of a comparison in normal form."""
     left, right = comparison.args

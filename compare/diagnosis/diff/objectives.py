@@ -10,7 +10,7 @@ from math import floor, lcm
 
 from compare.diagnosis.diff.decider import OUT_OF_TIME, Decider, Found, Open, Proved
 from compare.diagnosis.diff.inclusion import Counterexample, Inclusion
-from compare.diagnosis.diff.normal_form import is_op, operands_of, sides_of, substituted
+from compare.diagnosis.diff.normal_form import is_op, operands_of, sides_of
 from compare.diagnosis.diff.result import Change, DiffWitness
 from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
@@ -18,7 +18,7 @@ from compare.diagnosis.diff.witnesses import compared_values, verified
 from compare.verify import rules
 from solvers.passes.sums import linear_form
 from solvers.problems.building import product, relation
-from solvers.problems.expression import Node, Tree, scope
+from solvers.problems.expression import Node, Tree, scope, substituted
 from solvers.problems.objective import Value, sign_of
 
 LIMIT = "limit"  # the variable that stands for the cost in the first model

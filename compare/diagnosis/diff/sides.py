@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import cached_property
 
 from compare.diagnosis.diff.completion import with_sums_written_out
-from compare.diagnosis.diff.normal_form import substituted
 from compare.diagnosis.diff.pairing import Pairing
 from compare.diagnosis.diff.system import Assignment, System
 from compare.diagnosis.diff.variables import Declared, Meaning, NamedVariables
@@ -16,7 +15,7 @@ from solvers.contract import Unsupported
 from solvers.passes.decomposition import Decomposition
 from solvers.passes.guards import guard
 from solvers.problems.building import product
-from solvers.problems.expression import Node, Tree
+from solvers.problems.expression import Node, Tree, substituted
 from solvers.problems.objective import sign_of
 
 # These globals can lack a value, which a guard does not know. So they are decomposed.

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from compare.diagnosis.diff.decider import FIRST, Decider
 from compare.diagnosis.diff.inclusion import Counterexample
-from compare.diagnosis.diff.normal_form import substituted
 from compare.diagnosis.diff.result import BrokenRule, Change, DiffWitness, Values
 from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment
@@ -18,10 +17,12 @@ from compare.verify.originals import Unverifiable
 from solvers import Problem, Solution
 from solvers.cpsat.loading import parse
 from solvers.interop.importers.lines import SourceLine
+from solvers.problems.expression import substituted
 from solvers.problems.printing import text_of
 
 MAX_TEXT = 200
 RECHECK_S = 2.0  # CP-SAT gets this long to complete a witness on the original.
+TOO_STRICT = "compare has misread a model: it allows what its translation forbids"
 
 
 class NotVerified(Exception):
@@ -79,7 +80,7 @@ def _fault_of(forbidder: Side, found: Counterexample) -> Fault | None:
                 return None
     fault = fault_in(forbidder.problem, forbidder.solution_of(found.nearest))
     if fault is None:
-        raise NotVerified("compare has misread a model: it allows what its translation forbids")
+        raise NotVerified(TOO_STRICT)
     return fault
 
 
@@ -96,7 +97,7 @@ def _recheck(forbidder: Side, found: Counterexample, fault: Fault, decider: Deci
     if fault.cells and all(cell in values or cell in problem.constants for cell in fault.cells):
         return
     if decider.search(FIRST, with_values(problem, values), 1, RECHECK_S).solutions:
-        raise NotVerified("compare has misread a model: it allows what its translation forbids")
+        raise NotVerified(TOO_STRICT)
 
 
 def with_values(original: CpSatOriginal, values: Mapping[int, int]) -> CpSatOriginal:

@@ -19,7 +19,7 @@ from compare.diagnosis.parts.base import (
 )
 from compare.diagnosis.parts.models import ModelParts
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
-from compare.readers.cp_sat.terms import runs_of
+from compare.readers.cp_sat.terms import runs_of, variable_of
 from compare.text import one_line
 from solvers.cpsat.proto import intervals
 
@@ -101,15 +101,15 @@ class CpSatParts(Parts):
 
     def scope(self, constraint: int) -> Sequence[int]:
         lists = _reference_lists(self.stated[constraint], VARIABLE_FIELDS)
-        return list(dict.fromkeys(max(each, ~each) for found in lists for each in found))
+        return list(dict.fromkeys(variable_of(each) for found in lists for each in found))
 
     def scope_of_extra(self, extra: int) -> Sequence[int]:
         strategy = extra - len(self.goal.vars)
         if strategy < 0:
-            return [max(self.goal.vars[extra], ~self.goal.vars[extra])]
+            return [variable_of(self.goal.vars[extra])]
         if strategy < len(self.proto.search_strategy):
             lists = _reference_lists(self.proto.search_strategy[strategy], {"vars", "variables"})
-            return [max(each, ~each) for found in lists for each in found]
+            return [variable_of(each) for found in lists for each in found]
         return ()
 
     def name(self, variable: int) -> str:
@@ -180,7 +180,7 @@ class CpSatParts(Parts):
                 continue
             hint = self.proto.solution_hint
             for reference, value in zip(hint.vars, hint.values, strict=True):
-                if max(reference, ~reference) in variables:
+                if variable_of(reference) in variables:
                     proto.solution_hint.vars.append(reference)
                     proto.solution_hint.values.append(value)
 
@@ -221,7 +221,7 @@ def _use_expressions(element: Any) -> None:
         (element.linear_target, element.target),
         *[(element.exprs.add(), variable) for variable in element.vars],
     ]:
-        expression.vars.append(max(variable, ~variable))
+        expression.vars.append(variable_of(variable))
         expression.coeffs.append(1 if variable >= 0 else -1)
     for field in ("index", "target", "vars"):
         element.ClearField(field)
@@ -260,7 +260,7 @@ def _widen(proto: Any, variables: Sequence[int]) -> None:
     divisor is not let below its least value.
     """
     literals = {
-        max(each, ~each)
+        variable_of(each)
         for found in _reference_lists(proto, {*LITERAL_FIELDS, "assumptions"})
         for each in found
     }
@@ -284,6 +284,6 @@ def _make_linear(constraint: Any, kind: str) -> None:
     """Restate `at_most_one` or `exactly_one` as a sum. A negated literal is 1 less its variable."""
     literals = getattr(constraint, kind).literals[:]
     negated = sum(literal < 0 for literal in literals)
-    constraint.linear.vars.extend([max(literal, ~literal) for literal in literals])
+    constraint.linear.vars.extend([variable_of(literal) for literal in literals])
     constraint.linear.coeffs.extend([1 if literal >= 0 else -1 for literal in literals])
     constraint.linear.domain.extend([end - negated for end in COUNTS[kind]])

@@ -15,7 +15,6 @@ from compare.diagnosis.parts.base import (
     widened,
 )
 from compare.readers.dimacs import DimacsModel, read_text
-from compare.readers.flatzinc.inlining import substituted
 from compare.text import some
 from solvers import Model, Problem
 from solvers.contract import Unsupported
@@ -26,7 +25,7 @@ from solvers.interop.writers.dimacs import to_dimacs
 from solvers.passes.decomposition import decomposed
 from solvers.problems.building import all_of, any_of, negation
 from solvers.problems.constraints import GLOBALS
-from solvers.problems.expression import Node, Tree, scope, walk
+from solvers.problems.expression import Node, Tree, scope, substituted, walk
 from solvers.problems.printing import text_of
 
 PARTIAL = {"//", "%", "element", *GLOBALS}  # These operators can be undefined.

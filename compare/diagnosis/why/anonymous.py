@@ -18,7 +18,6 @@ from compare.readers import Reader
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
 from compare.readers.dimacs import DimacsModel
 from compare.readers.flatzinc import source
-from compare.readers.flatzinc.inlining import substituted
 from compare.readers.flatzinc.original import ZincOriginal
 from compare.readers.python_constraint import PythonConstraintOriginal
 from compare.readers.scripts import read_models
@@ -30,6 +29,7 @@ from solvers import Model, Problem
 from solvers.interop.writers import minizinc
 from solvers.interop.writers.dimacs import to_dimacs
 from solvers.interop.writers.xcsp3 import to_xcsp3
+from solvers.problems.expression import substituted
 
 XCSP3_WORDS = {*ARITIES, "in", "notin", "set", "others", "infinity"}
 _ZINC_NAME = re.compile(r"'[^'\n]*'|(?<![\w$])[^\W\d]\w*")

@@ -8,6 +8,7 @@ from compare.diagnosis.parts.minizinc import MiniZincParts
 from compare.diagnosis.why.conflicts import Conflict
 from compare.diagnosis.why.oracle import Oracle
 from compare.engine.reference import (
+    BRUTE_FORCE,
     LEAST_S,
     lineage_of_reference,
     references_for,
@@ -24,8 +25,8 @@ from solvers.problems.expression import Node
 # the whole time limit.
 SHARE = 0.05
 # The engines to ask, best first. Z3 is good at sums and clauses, and mac at global constraints.
-FOR_SUMS = ("brute force", "minizinc", "cpsat", "smt", "mac", "python-constraint")
-FOR_GLOBALS = ("brute force", "minizinc", "cpsat", "mac", "smt", "python-constraint")
+FOR_SUMS = (BRUTE_FORCE, "minizinc", "cpsat", "smt", "mac", "python-constraint")
+FOR_GLOBALS = (BRUTE_FORCE, "minizinc", "cpsat", "mac", "smt", "python-constraint")
 FEW_VARIABLES = 10  # Any engine can do so small a conflict, and mac is the slowest to load.
 MAX_ENGINES = 3
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from compare.readers.cp_sat.terms import variable_of
 from solvers.problems.objective import Sense, Value
 
 
@@ -29,7 +30,7 @@ class ProtoObjective:
         self.variables: list[int] = []
         self.weights: list[Value] = []
         for reference, weight in zip(stated.vars, stated.coeffs, strict=True):
-            self.variables.append(max(reference, ~reference))
+            self.variables.append(variable_of(reference))
             self.weights.append(_exact(weight if reference >= 0 else -weight))
 
     @cached_property

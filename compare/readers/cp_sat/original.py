@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from compare.readers.cp_sat.objective import ProtoObjective
+from compare.readers.cp_sat.terms import variable_of
 from compare.readers.cp_sat.translation import translated
 from compare.text import one_line
 from compare.verify.cp_sat_rules import ProtoChecker
@@ -149,7 +150,7 @@ class CpSatOriginal(VerifiableOriginal):
         """The variables that a constraint refers to, directly or through its intervals."""
         for field, value in message.ListFields():
             if field.name in _REFERRING_FIELDS:
-                yield from (max(reference, ~reference) for reference in value)
+                yield from (variable_of(reference) for reference in value)
             elif field.name.endswith("intervals"):
                 for interval in value:
                     yield from self.variables_of(self.proto.constraints[interval])

@@ -18,6 +18,11 @@ def runs_of(domain: Iterable[int]) -> list[Bounds]:
     return list(zip(ends[::2], ends[1::2], strict=True))
 
 
+def variable_of(reference: int) -> int:
+    """The variable that a reference names. CP-SAT writes the negation of variable n as -n - 1."""
+    return max(reference, ~reference)
+
+
 def negative(tree: Tree) -> Tree:
     if isinstance(tree, Node) and tree.op == "neg":
         return tree.args[0]

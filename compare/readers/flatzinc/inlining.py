@@ -15,17 +15,11 @@ from solvers.problems.building import between
 from solvers.problems.checking import Checker
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.declarations import MAX_RANGE, Domain
-from solvers.problems.expression import Node, Tree, scope, walk
+from solvers.problems.expression import Node, Tree, scope, substituted, walk
 
 SMALL = 4  # An expression of up to this many parts is inlined however often it is used.
 LARGE = 2000  # An expression of more parts than this is never inlined.
 DEEP = 20  # An expression that nests more definitions than this is never inlined.
-
-
-def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
-    if isinstance(tree, Node):
-        return Node(tree.op, tuple([substituted(arg, values) for arg in tree.args]), tree.rows)
-    return values.get(tree, tree) if isinstance(tree, str) else tree
 
 
 def inlined(

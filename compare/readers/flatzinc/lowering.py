@@ -8,7 +8,7 @@ from typing import Any
 
 from compare.readers.flatzinc import predicates, sets
 from compare.readers.flatzinc.bounding import UNBOUNDED, implied_domains, is_wide, size
-from compare.readers.flatzinc.inlining import inlined, substituted
+from compare.readers.flatzinc.inlining import inlined
 from compare.readers.flatzinc.local_variables import local_equations
 from compare.readers.flatzinc.parsing import Call, ConstraintItem, Declaration, FlatZincParser, Goal
 from compare.readers.streams import Unreadable
@@ -16,7 +16,7 @@ from solvers import Model
 from solvers.problems.building import between, member, relation, truncated
 from solvers.problems.checking import MAX_VALUE
 from solvers.problems.declarations import MAX_RANGE, MAX_VARIABLES, Domain
-from solvers.problems.expression import Node, Tree, scope
+from solvers.problems.expression import Node, Tree, scope, substituted
 from solvers.problems.showing import identifiers
 
 # MiniZinc gives this prefix to the names of the variables that it adds, and of an array's items.

@@ -80,7 +80,7 @@ def _of_group(view: View) -> list[Chart]:
             spread.profile(view),
             spread.distribution(view),
             points.scatter(view),
-            means.breakdown(view, "level", "family" if view.group.noun == "problem" else "level"),
+            means.breakdown(view, "level", rankings.level_noun(view.group)),
             means.breakdown(view, "clues", "clue count"),
             points.guesses(view),
             spread.orientation(view),

@@ -35,10 +35,8 @@ from compare.text import duration
 _MEAN = "typical time (geometric mean)"
 # This stands for a mark with no time, so that the plotted line has a gap there.
 _NO_TIME = defaultdict[str, float](lambda: math.nan)
-_MARKS = (
-    "Answers and timeouts, with a 95% interval where there is enough for one. "
-    "An open mark means that the solver failed on some."
-)
+_OPEN_MARK = "An open mark means that the solver failed on some."
+_MARKS = f"Answers and timeouts, with a 95% interval where there is enough for one. {_OPEN_MARK}"
 _NO_MARK = "A solver has no mark if it was wrong, or if its time would hide its failures."
 
 
@@ -100,7 +98,7 @@ def _note(groups: list[Group]) -> str:
     note = "Further left is quicker. A bar is a 95% interval."
     rows = [(row, _has_a_mark(group, row.solver)) for group in groups for row in group.ranking]
     if any(has_a_mark and row.answered < row.solves for row, has_a_mark in rows):
-        note += " An open mark means that the solver failed on some."
+        note += f" {_OPEN_MARK}"
     if not all(has_a_mark for _, has_a_mark in rows):
         note += f" {_NO_MARK}"
     return note
