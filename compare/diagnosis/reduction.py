@@ -17,10 +17,11 @@ MAX_VALUES = 1000  # A larger domain is left as it is.
 
 
 def minimal(items: Sequence[Item], holds: Callable[[list[Item]], bool]) -> list[Item]:
-    """Some of the items, of which `holds` is still true, and is false without any one of them.
+    """A subset of the items for which `holds` is true, but false if any one more is left out.
 
-    It tries to leave out all the items at once, then each half, each quarter and so on, and in the
-    end one at a time until no more can go. Earlier items are tried first.
+    This is delta debugging. It tries to leave out all the items at once, then each half, each
+    quarter and so on, and in the end one at a time until no more can go. Earlier items are tried
+    first.
     """
     kept = list(items)
     size = len(kept)  # the number of items that are left out together
@@ -78,9 +79,9 @@ class Shrinking:
 
     def remove_values(self, variable: int) -> None:
         def accepts(values: list[int]) -> bool:
-            return bool(values) and self.accepts(
-                domains={**self.smallest.domains, variable: values}
-            )
+            if not values:
+                return False
+            return self.accepts(domains={**self.smallest.domains, variable: values})
 
         values = self.smallest.domains.get(variable) or self.parts.values(variable)
         if len(values) <= MAX_VALUES:

@@ -85,8 +85,8 @@ def compare_solutions(
 
 
 def _are_identical(reference: Problem, other: Problem) -> bool:
-    """Whether the two are the same text or the same proto. A python-constraint script without a
-    translation is never that, since nothing shows all that its functions depend on.
+    """Whether the two are the same text or the same proto. Two python-constraint scripts never
+    count as identical, since their functions may depend on things outside the text.
     """
     if isinstance(reference, VerifiableOriginal) and reference.language == "python-constraint":
         return False
@@ -111,7 +111,8 @@ def _unanswered(ours: NamedVariables, theirs: NamedVariables, pairing: Pairing) 
 def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing, tuple[Side, Side]]:
     """Leave out a variable such as a makespan that one model defines and the other only bounds.
 
-    Its larger values are no further solutions to the user. The objectives are compared anyway.
+    The user does not think of its larger values as further solutions. The objectives are compared
+    anyway.
     """
     reference, other = sides
     if not (reference.model.sense and other.model.sense):
@@ -190,6 +191,7 @@ class PairComparison:
         self.matches = {self.other: matches, self.reference: {b: a for a, b in matches.items()}}
 
     def namesakes(self, pairing: Pairing) -> dict[str, str]:
+        """The variables that both models name alike, but that are not compared."""
         ours = {label: name for name, label in self.reference.labels.items()}
         theirs = {label: name for name, label in self.other.labels.items()}
         pairs = pairing.left_out.items()
@@ -215,7 +217,9 @@ class PairComparison:
             return side_question_s if is_decided else share * decider.seconds_left
 
         self.ask(Change.OBJECTIVE, self.compare_objectives, seconds(0.6))
-        if result.proved_by != [CANCELLING] or result.witnesses:
+        # After a proof by cancelling alone, it is not worth loading a solver to find a solution.
+        is_settled_by_cancelling = result.proved_by == [CANCELLING] and not result.witnesses
+        if not is_settled_by_cancelling:
             is_same = result.admits_more is False and result.loses_some is False
             with decider.limited_to(side_question_s if is_same else seconds(0.5)):
                 self.find_solutions()
@@ -266,15 +270,17 @@ class PairComparison:
         return True
 
     def repairing_family(self, found: Counterexample, forbidder: Side) -> str:
-        """An array in the broken constraint whose values alone keep the witness from fitting. The
-        user may regard it as auxiliary. The array that was declared first is hardly that.
+        """An array of the broken constraint that could be given other values to make the witness
+        fit both models, or "". The user may have meant such an array to be auxiliary.
+
+        The array that was declared first is skipped, since it usually holds the main decisions.
         """
         shared = self.reference.shared
         _, *later = families(shared)
         labels = self.reference.labels
         involved = {family_of(labels[name]) for name in found.involved if name in labels}
         for glob in reversed(later):
-            if glob in involved and found.involved[1:] and self.decider.has_time():
+            if glob in involved and len(found.involved) > 1 and self.decider.has_time():
                 kept = [name for label, name in shared.items() if family_of(label) != glob]
                 remainder = forbidder.system.narrowed({name: found.solution[name] for name in kept})
                 if isinstance(self.decider.solve(remainder), Found):
@@ -314,6 +320,9 @@ class PairComparison:
         self.infer_feasibility()
 
     def infer_feasibility(self) -> None:
+        """If all solutions of one model are solutions of the other, then the outer model has a
+        solution if the inner has one, and the inner has none if the outer has none.
+        """
         result = self.result
         for escapes, inner, outer in (
             (result.admits_more, result.other, result.reference),

@@ -14,13 +14,14 @@ from itertools import count
 from typing import NamedTuple
 
 from compare.diagnosis.diff.normal_form import NormalForm, is_op, operands_of, sides_of
-from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
+from compare.diagnosis.diff.system import Assignment, Indexed, System, is_larger_than, value_of
 from solvers.passes.sums import linear_form
 from solvers.problems.building import all_of, any_of, choice, negation, product, total
 from solvers.problems.declarations import MAX_RANGE
 from solvers.problems.expression import Node, Tree, scope, substituted, walk
 
-MAX_TRIED = 20_000  # A variable's values are tried one by one if that makes at most so many parts.
+# A variable's values are tried one by one only if the resulting tree has at most this many nodes.
+MAX_TRIED = 20_000
 MAX_TERMS = 100  # A longer sum is not written out within another, as in a chain of running totals.
 MAX_ELIMINATIONS = 3  # Each round of eliminating variables rewrites all the rules.
 
@@ -160,7 +161,7 @@ class _Definitions:
         while self.changed:
             name = self.changed.popleft()
             domain = self.domains[name]
-            if name not in self.ready or domain[2:]:
+            if name not in self.ready or is_larger_than(domain, 2):
                 continue
             if all(self.allows(name, value) != 1 for value in domain):
                 return name, self.first_allowed(name, domain)
@@ -169,13 +170,13 @@ class _Definitions:
     def first_tied(self) -> tuple[str, Tree] | None:
         """The first variable that some rule ties to known ones."""
         for name, rules in self.ready.items():
-            if any(scope(rule)[1:] for rule in rules):
+            if any(len(scope(rule)) > 1 for rule in rules):
                 return self.by_choice(name)
         return None
 
     def pivots(self) -> dict[str, Tree]:
-        """Variables that an equation gives in terms of other unknown ones, with those terms. No
-        such term has one of these variables.
+        """The variables that an equation gives in terms of other unknown ones, each with its
+        expression. No pivot occurs in the expression of another, so all can be replaced at once.
         """
         found: dict[str, Tree] = {}
         in_terms: set[str] = set()
@@ -191,7 +192,7 @@ class _Definitions:
         return found
 
     def by_elimination(self, pivots: Mapping[str, Tree]) -> Iterator[tuple[str, Tree]]:
-        """Solve simultaneous equations by putting the pivots' terms into all the other rules."""
+        """Solve simultaneous equations by substituting the pivots in all the other rules."""
         rest = System(self.domains, [substituted(rule, pivots) for rule in self.rules.trees])
         unknown = self.ready.keys() - pivots.keys()
         known = self.domains.keys() - unknown
@@ -207,9 +208,12 @@ class _Definitions:
         bounds = [_bound_on(name, atom) for atom in atoms]
         # A Boolean for each value, as in `b == (x == 3)`, gives a bound for each value.
         has_cases = any(bound and bound.is_lower and bound.is_upper for bound in bounds)
-        if not (domain[2:] and (has_cases or (all(bounds) and isinstance(domain, range)))):
+        has_only_bounds = all(bounds) and isinstance(domain, range)
+        bounds_suffice = is_larger_than(domain, 2) and (has_cases or has_only_bounds)
+        if not bounds_suffice:
+            # Each value is tried on a copy of the rules, so large rules allow only a small domain.
             size = sum(1 for rule in rules for _ in walk(rule))
-            if not domain[MAX_TRIED // (size + 1) + 2 :]:
+            if not is_larger_than(domain, MAX_TRIED // (size + 1) + 2):
                 is_bounded_below = self.allows(name, domain[0]) != 1
                 return name, self.first_allowed(name, domain if is_bounded_below else domain[::-1])
         lower = [bound for bound in bounds if bound and bound.is_lower]
@@ -245,7 +249,7 @@ def _bound_on(name: str, rule: Tree) -> _Bound | None:
     disjuncts = operands_of(rule, "or")
     own = [disjunct for disjunct in disjuncts if name in scope(disjunct)]
     comparison = own[0]
-    if own[1:] or not (isinstance(comparison, Node) and is_op(comparison, "<=", "==")):
+    if len(own) > 1 or not (isinstance(comparison, Node) and is_op(comparison, "<=", "==")):
         return None
     terms, number = sides_of(comparison)
     weight = terms.pop(name, 0)

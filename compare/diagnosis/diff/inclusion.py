@@ -8,6 +8,8 @@
 5. Such a solution is a counterexample, unless other values of the auxiliary variables make it fit
    the target. In that case another completion is added, and step 4 looks for a solution that
    breaks a goal of every completion so far.
+
+Steps 4 and 5 are known as counterexample-guided synthesis.
 """
 
 from collections import defaultdict
@@ -40,7 +42,7 @@ GOALS_IN_A_CLAUSE = 200
 
 
 class Obligation(NamedTuple):
-    """A condition of the target, in terms of the source's variables."""
+    """A goal: a condition of the target, in terms of the source's variables."""
 
     atom: Tree
     # This is the index of the target's constraint, or the name of a variable for its domain.
@@ -114,8 +116,8 @@ class Inclusion:
         return Proved(tuple(dict.fromkeys(by)))
 
     def keeps_the_value(self, of_source: Tree, of_target: Tree) -> bool:
-        """After a proof: whether its completion plainly gives a tree of the target the value that a
-        tree of the source has.
+        """Whether a tree of the target, once completed, simplifies to a tree of the source. This
+        may be asked only after the inclusion has been proved.
         """
         completed = substituted(of_target, self.first.completion.values)
         is_equal = self.normal.comparison("==", of_source, completed) == 1

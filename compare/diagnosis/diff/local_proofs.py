@@ -76,6 +76,7 @@ class LocalProver:
             if not self.decider.has_time() or not 0 < len(premises) <= MAX_PREMISES:
                 return []
             key = self.up_to_names(Entailment(goal, premises))
+            # A shape that comes a second time is proved as a pattern, and is skipped after that.
             if key not in patterns:
                 is_pattern = number == 1 or key in seen
                 if is_pattern:

@@ -42,7 +42,7 @@ Terms = dict[str | Node, int]  # the coefficient of each term of a sum
 PARTIAL = frozenset({"//", "%", "element"})  # These operators have no value for some arguments.
 # This is what each operator amounts to if all its arguments are 0 or 1.
 ON_BOOLEANS = {"and": "and", "min": "and", "*": "and", "or": "or", "max": "or"}
-MAX_DISTRIBUTED = 2_000  # An `or` is distributed over an `and` only if that makes so few parts.
+MAX_DISTRIBUTED = 2_000  # An `or` is distributed over an `and` only up to this many operands.
 
 
 def is_op(tree: Tree, *ops: str) -> bool:
@@ -363,8 +363,10 @@ class NormalForm:
         return choice(test, then, otherwise)
 
     def never_zero(self, divisor: Tree) -> Tree:
-        """The divisor wherever that is not 0. One that has been through this already is kept, or
-        it would double in size each time that a normal form is rewritten.
+        """A tree that is never 0, and that equals the divisor wherever that is not 0.
+
+        A result of this method is returned unchanged. Otherwise it would double in size each time
+        that a normal form is rewritten.
         """
         low, high = self.bounds(divisor)
         if low > 0 or high < 0 or self.has_been_kept_from_zero(divisor):

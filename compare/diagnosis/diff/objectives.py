@@ -37,7 +37,8 @@ def never_worse(
     the proof, if there is one, that the second model allows every solution of the first.
     """
     scale = lcm(first.unit.denominator, second.unit.denominator)
-    first_cost, second_cost = (product(int(s.unit * scale), s.cost) for s in (first, second))
+    first_cost = product(int(first.unit * scale), first.cost)
+    second_cost = product(int(second.unit * scale), second.cost)
     if inclusion and inclusion.keeps_the_value(first_cost, second_cost):
         return Proved(())
     source = first.system
@@ -192,7 +193,7 @@ def only_bounds_the_cost(side: Side) -> set[str]:
     slack = set()
     for name, weight in weights.items():
         if isinstance(name, str):
-            places = [place for place in rules_of.places[name] if rules_of.scopes[place][1:]]
+            places = [place for place in rules_of.places[name] if len(rules_of.scopes[place]) > 1]
             is_alone = all(len(weights.keys() & rules_of.scopes[place]) == 1 for place in places)
             trees = [rules_of.trees[place] for place in places]
             if trees and is_alone and all(_holds_back(tree, name, weight) for tree in trees):

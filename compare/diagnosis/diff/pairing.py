@@ -36,7 +36,8 @@ def pair_names(
 
     Languages write indexes differently, so `x[1,2]`, `x[1][2]` and `x_1_2` are one name. If two
     arrays have one shape but count from different numbers, their cells are paired by position.
-    `count_from_zero` says of each model whether its language leaves it no choice in that.
+    `count_from_zero` says of each model whether its arrays are known to count from 0. Such an array
+    is never shifted, even if it lacks its first cell.
     """
     available = set(theirs)
     pairs = {name: name for name in ours if name in available}
@@ -150,9 +151,8 @@ def families(names: Iterable[str]) -> dict[str, list[str]]:
 def in_brief(names: Iterable[str]) -> str:
     """Names as in "x[*] (120) and total"."""
     groups: Mapping[str, list[str]] = families(names)
-    return some(
-        [f"{glob} ({len(own):,})" if own[1:] else own[0] for glob, own in groups.items()], 5
-    )
+    texts = [f"{glob} ({len(own):,})" if len(own) > 1 else own[0] for glob, own in groups.items()]
+    return some(texts, 5)
 
 
 def _described(names: Sequence[str]) -> str:

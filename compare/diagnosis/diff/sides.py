@@ -1,5 +1,7 @@
-"""Each of the two models as a `System`, in which a shared variable has the same name and the same
-numbers for its values as in the other, and no auxiliary variable has a name of the other's.
+"""Restates the two models as systems whose constraints can be mixed.
+
+A shared variable has the same name in both systems, and the same numbers for its values. The
+auxiliary variables of the two have different names.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +10,7 @@ from functools import cached_property
 
 from compare.diagnosis.diff.completion import with_sums_written_out
 from compare.diagnosis.diff.pairing import Pairing
-from compare.diagnosis.diff.system import Assignment, System
+from compare.diagnosis.diff.system import Assignment, System, is_larger_than
 from compare.diagnosis.diff.variables import Declared, Meaning, NamedVariables
 from solvers import Solution
 from solvers.contract import Unsupported
@@ -18,12 +20,15 @@ from solvers.problems.building import product
 from solvers.problems.expression import Node, Tree, substituted
 from solvers.problems.objective import sign_of
 
-# These globals can lack a value, which a guard does not know. So they are decomposed.
+# These globals have no value for some arguments, and `guard` does not cover them. So they are
+# decomposed into operators that it does cover.
 _PARTIAL_GLOBALS = frozenset({"power", "matrix_element"})
 MAX_RENUMBERED = 100_000  # the most values of a variable that the two models number differently
 
 
 class Side:
+    """One of the two models. A *label* is the user's name for a variable, and a *name* is ours."""
+
     def __init__(
         self,
         variables: NamedVariables,
@@ -43,6 +48,7 @@ class Side:
         self.renamed: dict[str, str] = {}  # the system's name for each of the model's
         # For each of the system's constraints, the index of the model's that it came from, or -1.
         self.origins: list[int] = []
+        self.objective: Tree = 0  # in terms of the model's variables; 0 if there is none
         self.system = self._restated(prefix, numbers)
 
     def _restated(self, prefix: str, numbers: Mapping[str, Mapping[int, int]]) -> System:
@@ -82,7 +88,6 @@ class Side:
         for place, tree in enumerate(self.model.trees):
             for part in decomposition.constraint(tree) if must_rewrite else [tree]:
                 yield place, part
-        self.objective: Tree = 0
         if self.model.objective:
             self.objective = decomposition.subexpression(self.model.objective.tree)
             is_defined = guard(self.objective, decomposition.bounds)
@@ -145,7 +150,7 @@ def _renumbered(ours: Declared, theirs: Declared) -> dict[int, int]:
     else:
         known = {ours.meaning(number): number for number in ours.domain}
     unused = max([ours.domain[-1], *known.values()]) + 1
-    if theirs.domain[MAX_RENUMBERED:]:
+    if is_larger_than(theirs.domain, MAX_RENUMBERED):
         raise Unsupported(f"{theirs.name} holds words in one model, and wide numbers in the other")
     numbers = {
         number: known.get(theirs.meaning(number), unused + place)

@@ -73,10 +73,15 @@ def _allowed(name: str, domain: Sequence[int], rule: Tree) -> Sequence[int]:
         if terms == {name: 1}:
             least = max(domain.start, number) if rule.op == "==" else domain.start
             return range(least, min(domain.stop, number + 1))
-    if domain[FEW_VALUES:]:
+    if is_larger_than(domain, FEW_VALUES):
         return domain
     values = [value for value in domain if value_of(rule, {name: value})]
     return values if len(values) < len(domain) else domain
+
+
+def is_larger_than(domain: Sequence[int], size: int) -> bool:
+    """Whether a domain has more values than this. `len` would overflow on a very wide range."""
+    return bool(domain[size:])
 
 
 def value_of(tree: Tree, values: Mapping[str, int]) -> int:

@@ -69,8 +69,8 @@ def witness_of(
 
 
 def _fault_of(forbidder: Side, found: Counterexample) -> Fault | None:
-    """The original's own objection. There is none if it has no number for a value of the witness,
-    so that its verifier cannot be asked.
+    """The fault that the original's own verifier finds in the witness. It is None if the witness
+    has a value that the original cannot express, since its verifier then cannot be asked.
     """
     for label, name in forbidder.shared.items():
         if found.nearest[name] not in forbidder.system.domains[name]:

@@ -23,7 +23,7 @@ __all__ = ["Parts", "Subproblem", "parts_of"]
 
 
 def parts_of(entry: Entry, unrolls: bool = True) -> Parts:
-    """The parts of a problem. Unless it `unrolls`, a loop of MiniZinc's stays one constraint."""
+    """The parts of a problem. With `unrolls`, each iteration of a MiniZinc loop is a part."""
     problem, file = entry.puzzle, entry.file
     if problem.variant:
         return GridParts(problem, file)

@@ -66,7 +66,7 @@ class Parts:
     # The fixed cost of solving a subproblem, as the number of constraints that would cost as much.
     overhead = 100
     # These constraints can be in a conflict, but are never dropped or shrunk away, since they say
-    # what the problem is. The rows of a Sudoku are such.
+    # what the problem is. The rows of a Sudoku are an example.
     rules: frozenset[int] = frozenset()
 
     def __init__(self, problem: Problem, constraints: int, variables: int, extras: int) -> None:

@@ -257,7 +257,7 @@ def _keep_tasks(constraint: Any, positions: Mapping[int, int]) -> None:
 
 def _widen(proto: Any, variables: Sequence[int]) -> None:
     """Widen domains as far as CP-SAT allows: a literal stays a Boolean, and a size, a demand or a
-    divisor is not let below its least value.
+    divisor is widened downwards only as far as 1.
     """
     literals = {
         variable_of(each)
@@ -281,7 +281,7 @@ def _widen(proto: Any, variables: Sequence[int]) -> None:
 
 
 def _make_linear(constraint: Any, kind: str) -> None:
-    """Restate `at_most_one` or `exactly_one` as a sum. A negated literal is 1 less its variable."""
+    """Restate `at_most_one` or `exactly_one` as a sum. A negated literal is 1 - variable."""
     literals = getattr(constraint, kind).literals[:]
     negated = sum(literal < 0 for literal in literals)
     constraint.linear.vars.extend([variable_of(literal) for literal in literals])

@@ -30,7 +30,7 @@ from solvers import Problem
 from solvers.contract import Unsupported
 from solvers.minizinc.outputs import value_of
 
-# Of the ending of `--out`, these are replaced by the one that the language needs.
+# If `--out` has one of these endings, it is replaced by the one that the language needs.
 SUFFIXES = (".pb.txt", ".pb", ".mzn", ".fzn", ".xml", ".json", ".cnf", ".col", ".py", ".txt")
 SUFFIXES_BY_FORM = {
     "cp-sat": [".pb.txt"],
@@ -47,7 +47,7 @@ Test = Callable[[Problem], Row | None]
 
 @dataclass
 class BugReport:
-    """The files that have been written. There are none if the fault went with the user's names."""
+    """The files that have been written. There are none if renaming made the fault vanish."""
 
     problem: Path | None = None
     witness: Path | None = None

@@ -27,7 +27,7 @@ SHARE = 0.05
 # The engines to ask, best first. Z3 is good at sums and clauses, and mac at global constraints.
 FOR_SUMS = (BRUTE_FORCE, "minizinc", "cpsat", "smt", "mac", "python-constraint")
 FOR_GLOBALS = (BRUTE_FORCE, "minizinc", "cpsat", "mac", "smt", "python-constraint")
-FEW_VARIABLES = 10  # Any engine can do so small a conflict, and mac is the slowest to load.
+FEW_VARIABLES = 10  # Any engine can prove a conflict this small, and mac is the slowest to load.
 MAX_ENGINES = 3
 
 

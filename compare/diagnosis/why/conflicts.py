@@ -1,6 +1,7 @@
 """Finding a *conflict*: some constraints that cannot all hold.
 
-A conflict is *minimal* if the rest of it has a solution whichever member is left out.
+A conflict is *minimal* if the rest of it has a solution whichever member is left out. It is
+then also known as a minimal unsatisfiable subset (MUS), or an irreducible infeasible subset (IIS).
 """
 
 from collections import deque
@@ -16,7 +17,8 @@ from compare.diagnosis.why.oracle import Oracle
 EFFORTS = (1, 4, 16, 64)
 # The search for a conflict on fewer lines ends when its solves have had this many constraints.
 MAX_WORK = 40_000
-LARGE = MAX_WORK // 10  # With more constraints, that would be too few solves of the whole problem.
+# A problem with more constraints is large: MAX_WORK would allow fewer than ten solves of it.
+LARGE = MAX_WORK // 10
 
 
 @dataclass
@@ -51,7 +53,10 @@ class Minimiser:
         while len(conflict.constraints) > 2:
             size = len(conflict.constraints)
             core = self.oracle.core(conflict.constraints)
-            if core is None or len(core) == size or not self.holds(core) or 2 * len(core) > size:
+            if core is None or len(core) == size:
+                break
+            is_taken = self.holds(core)
+            if not is_taken or 2 * len(core) > size:
                 break
         lines = list(self.oracle.parts.by_line(conflict.constraints).values())
         minimal(lines, lambda kept: self.holds([each for line in kept for each in line]))
@@ -96,7 +101,8 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
     best = first
     most_work = oracle.work + MAX_WORK
     tried: set[frozenset[Hashable]] = set()
-    enough: list[frozenset[Hashable]] = []  # Without one of these sets of lines, none is left.
+    # Leaving out any one of these sets of lines gives the problem a solution.
+    enough: list[frozenset[Hashable]] = []
     waiting = deque([(frozenset[Hashable](), first)])
     while waiting:
         left_out, conflict = waiting.popleft()

@@ -1,9 +1,10 @@
 """Finding the fewest constraints without which a problem has a solution.
 
-Such a set must have a member of every conflict. A first one is grown from the conflicts that turn
-up. Then CP-SAT is asked for a smaller set that meets all the known conflicts, again and again. Each
-is either a better answer, or leaves a new conflict. When there is no smaller one, the last answer
-is a smallest.
+Such a set is known as a minimum correction set. It must be a *hitting set* of the conflicts, which
+means that it has a member of each. A first set is grown greedily from the conflicts that turn up.
+Then CP-SAT is asked again and again for a smaller hitting set of the known conflicts. Dropping that
+set either gives a solution, and so a better answer, or reveals a new conflict. When there is no
+smaller hitting set, the last answer is a smallest one.
 """
 
 from collections import Counter
@@ -18,7 +19,7 @@ from solvers.cpsat.loading import parse
 
 # Constraints with selectors are in CP-SAT's linear relaxation only at this level.
 PARAMETERS = {"linearization_level": "2"}
-EFFORT = 100  # A solve of the rest cannot be done without, so it may take all the time.
+EFFORT = 100  # The search cannot go on without a solve of the rest, so that may take long.
 
 
 class Drop(NamedTuple):
@@ -112,7 +113,7 @@ class DropSearch:
                 return candidate, rest
 
     def candidate(self, most: int) -> list[int] | None:
-        """At most this many constraints that meet every known conflict.
+        """A hitting set of the known conflicts with at most this many constraints, if one exists.
 
         The constraints that take a selector are in the question too, so that few candidates are
         wrong. The others are left out, which can only make more sets possible.

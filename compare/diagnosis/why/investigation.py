@@ -127,8 +127,9 @@ class Investigation:
             evidence.conflict_s = limit.seconds - limit.left
             self.progress("looking for a conflict on fewer lines")
             with limit.share(0.25):
-                for conflict in on_fewer_lines(evidence.conflict, oracle):
-                    evidence.conflict = conflict
+                for better in on_fewer_lines(conflict, oracle):
+                    evidence.conflict = better
+            conflict = evidence.conflict
         self.progress("asking a second engine")
         with limit.share(0.6):
             evidence.confirmation = confirmation(conflict, oracle)

@@ -20,11 +20,11 @@ from solvers.worker.wire import Reply
 CP_SAT = "cpsat"
 # With several workers CP-SAT tries several methods at once, and settles much that one cannot.
 PORTFOLIO = "cpsat:workers=8"
-# A solve that can be done without gets this many times as long as the first one took.
+# A solve whose answer is not essential gets this many times as long as the first solve took.
 PATIENCE = 4
 LEAST_PATIENCE_S = 2.0
-# Under assumptions presolve can do little, and takes long. The full linear relaxation finds the
-# arguments by counting that it would have found.
+# Under assumptions, presolve takes long and achieves little, so it is turned off. The full linear
+# relaxation makes up for it on conflicts that come from counting.
 UNDER_ASSUMPTIONS = {
     "cp_model_presolve": "false",
     "cp_model_probing_level": "0",
