@@ -55,8 +55,8 @@ class HeldOutPair(NamedTuple):
 class OpenClaims(NamedTuple):
     """The cases on which a configuration has made a claim that no reference has confirmed."""
 
-    unmatched: list[int]  # Its proof is not also that of the given spec.
-    matched: list[int]
+    unmatched: list[int]  # The given spec has no proof on these.
+    matched: list[int]  # The given spec has a proof on these too.
     minor: list[int]  # It has claimed only a bound or a deduction.
 
 
@@ -174,8 +174,9 @@ def open_claims(ledger: Ledger, claimant: Configuration) -> OpenClaims:
         for result in results
         if result.instance.seed == CONFIRMING_SEED and result.answered and not result.is_unconfirmed
     }
-    doubted = [each for each in results if each.is_unconfirmed]
-    doubted = [each for each in doubted if each.instance.case not in confirmed]
+    doubted = [
+        each for each in results if each.is_unconfirmed and each.instance.case not in confirmed
+    ]
     proved = dict.fromkeys(result.instance.case for result in doubted if result.answered)
     others = dict.fromkeys(result.instance.case for result in doubted if not result.answered)
     proved_by_given = {

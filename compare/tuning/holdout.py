@@ -16,7 +16,8 @@ from compare.runs.tuning import HeldOut, Split
 # Problems are held out only if there are this many. Half of them are, and fewer than five would
 # give no interval.
 MIN_PROBLEMS = 10
-MAX_CASES = 500  # on each side. No budget gets through more, and run.json lists them.
+# Each side has at most this many cases. No budget gets through more, and run.json lists them all.
+MAX_CASES = 500
 ORDERS = 6  # With too few problems, each side gets this many shuffled copies of each.
 # The search has the odd seeds below this one, and the verdict has the even ones. This one is for
 # the solves whose claims are put to a reference.
@@ -67,6 +68,7 @@ def hold_out(entries: Sequence[Entry], seed: int) -> tuple[list[Entry], Split]:
 
 def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Put the entries of each problem together: its shuffles, its copies and its formulations."""
+    # This is a union-find structure, which joins entries that share a place, a content or an id.
     parent_of: dict[Hashable, Hashable] = {}
 
     def root(name: Hashable) -> Hashable:

@@ -92,12 +92,12 @@ class Ledger:
         case = result.instance.case
         self.results.setdefault(result.configuration, {})[result.instance] = result
         self.by_case[case].append(result)
-        is_better = case not in self.best or result.value < self.best[case].value
-        if is_better:
+        if case not in self.best or result.value < self.best[case].value:
+            # A better value may refute any earlier claim about this case.
             self.best[case] = result
-        if is_better:
             affected = self.by_case[case]
         elif result.configuration == GIVEN:
+            # Whether another's crash counts depends on what the given spec did on that instance.
             affected = [each for each in self.by_case[case] if each.instance == result.instance]
         else:
             affected = [result]
@@ -131,7 +131,7 @@ class Ledger:
     def find_suspects(self) -> set[OptionChange]:
         """The changes that may be to blame for a wrong answer.
 
-        Those are all the changes of a wrong configuration, unless a part of them is wrong as well.
+        Those are all the changes of a wrong configuration, unless a subset of them is also wrong.
         """
         wrong = [set(each) for each, rejection in self.rejections.items() if rejection.is_wrong]
         smallest = [changes for changes in wrong if not any(other < changes for other in wrong)]
@@ -183,10 +183,10 @@ class Ledger:
         aim: Aim,
         instances: Sequence[SeededCase] = (),
     ) -> Sequence[float]:
-        """The logarithm of the other's cost over the one's, on these instances, or else on all the
-        search instances of both.
+        """The logarithms of the cost of `other` divided by that of `one`. They are taken on these
+        instances, or else on all the search instances that both have had.
 
-        The seeds of one case share its luck, so they are averaged if enough cases are left.
+        The seeds of one case are not independent, so they are averaged if there are enough cases.
         """
         by_case = defaultdict(list)
         for instance in instances or self.search_instances(one):

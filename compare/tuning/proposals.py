@@ -20,15 +20,16 @@ from compare.tuning.ledger import GIVEN, Configuration, Ledger, configuration_of
 # Options with their new values. None puts an option back to what the given spec has.
 Move = tuple[tuple[str, str | None], ...]
 
-# A race can be lost by bad luck, so a configuration gets this many, once nothing new is near.
+# A race can be lost by bad luck, so a configuration may run this many. Those that have run fewer
+# go first.
 MAX_RACES = 3
 OPTUNA_EVERY = 3  # After the first guesses, one in this many proposals is Optuna's.
 # Optuna draws a value for every option. Only this many of those that differ from the leader's are
 # taken, since most changes do harm, and each must in the end be shown to earn its place.
 MAX_NEW_CHANGES = 3
 MAX_DRAWS = 10  # If this many draws in a row give nothing to race, the space is used up.
-# A longer list of numbers is a scale. Of that, a move tries this many values from end to end, and
-# those near the leader's.
+# An option with more numeric values than this is a *scale*. The moves try this many of its values,
+# spread from end to end, and those near the leader's value.
 SCALE_POINTS = 5
 
 

@@ -47,15 +47,15 @@ ERRORS_TO_STAY = 2
 # Whatever the standard error, a gain below the first of these never counts, and one above the
 # second always does. The held-out pairs have the last word in any case.
 MIN_GAIN, SURE_GAIN = math.log(1.03), math.log(1.3)
-# A play-off for the lead has at most this many pairs, and one for a change's place that many. It
-# ends early once its gain is plainly above or below SMALL_GAIN.
+# The most pairs in a play-off for the lead, and in one that decides whether a change stays in the
+# winner. A play-off ends early once its gain is plainly above or below SMALL_GAIN.
 PAIRS_TO_LEAD = 16
 PAIRS_TO_STAY = 30
 SMALL_GAIN = math.log(1.1)
 
 # The search begins with FIRST_INSTANCES, and gets one more for each race, so that a leader cannot
-# live on its luck. Slow instances are fewer. Each pair here is a number of instances, and the share
-# of the budget that the given spec may spend to reach it.
+# live on its luck. If the instances are slow, fewer are used: each pair in INSTANCES_AND_SHARES is
+# a number of instances, and the share of the budget that the given spec may spend to reach it.
 FIRST_INSTANCES = 12
 MIN_INSTANCES = 3
 INSTANCES_AND_SHARES = ((MIN_INSTANCES, 1.0), (8, 0.10), (200, 0.06))
@@ -119,7 +119,7 @@ class Tuner:
 
     @property
     def instances(self) -> list[SeededCase]:
-        """The instances of the races, which are those that the given spec has solved."""
+        """The instances of the races, which are those that the given spec has been run on."""
         return self.ledger.search_instances(GIVEN)
 
     def run(self) -> None:
@@ -228,6 +228,7 @@ class Tuner:
     def challenge(self, challenger: Configuration, rival: Configuration) -> Steps:
         """This returns whether the challenger beats the rival."""
         ledger, instances = self.ledger, self.instances
+        # This is how much further the challenger may fall behind, as a logarithm.
         room = ALLOWANCE * self.proposer.races[challenger]
         for instance in self.rng.sample(instances, len(instances)):
             yield from self.solve(rival, instance, ledger.limit)
@@ -288,7 +289,7 @@ class Tuner:
             self.proposer.learn(configuration, gain)
 
     def new_simplification(self) -> Steps | None:
-        """The leader is simplified once. If it is rejected meanwhile, so is the one before it."""
+        """The leader is simplified once. If it is rejected meanwhile, the one before it is next."""
         if self.simplified is not None and self.ledger.is_eligible(self.simplified):
             return None
         if self.leader == GIVEN:
@@ -327,9 +328,11 @@ class Tuner:
         def next_pair() -> Steps | None:
             if winner == GIVEN or not self.ledger.is_eligible(winner):
                 return None
-            for number, instance in pairs:
-                return self.side_by_side(winner, GIVEN, instance, number, self.ledger.limit)
-            return None
+            pair = next(pairs, None)
+            if pair is None:
+                return None
+            number, instance = pair
+            return self.side_by_side(winner, GIVEN, instance, number, self.ledger.limit)
 
         self.runner.run(next_pair, self.last_start)
 
