@@ -5,6 +5,17 @@
     contents.py     the document of a run; start here
     verdict.py      its sentences
     summary.py      its small table
+    figures.py      numbers as text
+    plots/          the plots, whose look is in styles.py
+    page/           the templates, style sheet and scripts of the page
 
-The other files each make one part of a document.
+The other commands have these:
+
+    checks.py       gate, history and check
+    differences.py  diff
+    causes.py       why
+    tuning.py       tune
+    solution.py     solve
+
+The remaining files each make one part of a document.
 """

@@ -1,6 +1,4 @@
-"""Sentences on what was run, and on which other solvers take the problems that none in
-the run did.
-"""
+"""Sentences on what was run, and on other solvers to try where no solver took the problems."""
 
 from dataclasses import replace
 

@@ -29,13 +29,15 @@ def command_start(problem: Problem) -> str:
         return f"printf %s {text} | compare run --file -"
     board = problem.board
     usual = board == Board.of_size(board.size) and board.box_rows > 1
-    return f"echo {problem} | compare run --file -" + ("" if usual else f" --box {board.box}")
+    command = f"echo {problem} | compare run --file -"
+    return command if usual else f"{command} --box {board.box}"
 
 
 def solver_words(specs: Iterable[str], settings: Settings) -> list[str]:
     words = [word for spec in specs for word in ("--solver", spec)]
     for name in ("solutions", "timeout", "memory"):
-        if (value := getattr(settings, name)) != getattr(Settings, name):
+        value, default = getattr(settings, name), getattr(Settings, name)
+        if value != default:
             words += [f"--{name}", str(value).removesuffix(".0")]
     return words
 

@@ -141,7 +141,8 @@ class Drawing:
 def legend(variant: Variant) -> str:
     """What the drawing's marks mean, and the rules that it cannot show. "" for a plain grid."""
     drawing, notes = Drawing(variant), []
-    if places := [STARRED[rule] for rule in variant.rules if rule in STARRED]:
+    places = [STARRED[rule] for rule in variant.rules if rule in STARRED]
+    if places:
         notes.append(f"A cell with * is {listing(places, 'or')}.")
     if drawing.cage_of:
         notes.append("A cage's value stands above its first cell.")

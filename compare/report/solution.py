@@ -31,11 +31,13 @@ def solution_lines(problem: Problem, rows: Sequence[Row], truth: Search) -> Iter
 
 
 def _answer(problem: Problem, answer: Solution) -> Iterator[Text]:
-    if variant := problem.variant:
+    variant = problem.variant
+    if variant:
         grid = answer or rules.givens(problem)
         faults = rules.faults(problem, grid, blanks_allowed=True)
         yield draw_grid(problem, grid, {cell for fault in faults for cell in fault.cells})
-        if notes := legend(variant):
+        notes = legend(variant)
+        if notes:
             yield Text(notes)
     if not answer:
         return
@@ -55,14 +57,16 @@ def how_many(problem: Problem, truth: Search, reference: str, found: Deductions 
         cell = next(cell for cell in projected if one[cell] != other[cell])
         name = problem.value_text(cell, one[cell])[0]
         values = [problem.value_text(cell, each[cell])[1] for each in (one, other)]
-        if grid := problem.variant:
+        grid = problem.variant
+        if grid:
             values = [symbol(each[cell], grid.size) for each in (one, other)]
         return f"There is more than one solution: {name} can be {' or '.join(values)}."
     if truth.solutions:
         if truth.all_of_them:
             return "The solution is unique."
         return "Whether there is another solution is not known."
-    if clash := rules.clash(problem):
+    clash = rules.clash(problem)
+    if clash:
         lead = "the givens clash, as " if problem.clues else ""
         return f"There is no solution: {lead}{clash}."
     if found and found.end == "contradiction":
@@ -131,14 +135,16 @@ def deduction_lines(problem: Problem, found: Deductions) -> Iterator[Text]:
 
 def hint_lines(problem: Problem, found: Deductions) -> Iterator[Text]:
     """The next step, with a drawing that gives nothing else away."""
-    step, variant = found.steps[0] if found.steps else None, problem.variant
+    step = found.steps[0] if found.steps else None
+    variant = problem.variant
     if step and variant and step.before:
         yield draw_candidates(variant, step.before, step.cells)
     elif found.end == "stuck" and not step:
         yield from _candidates(problem, found.candidates)
     elif variant:
         yield draw_grid(problem, variant.givens, step.cells if step else (), "({})", "bold yellow")
-    if variant and (notes := legend(variant)):
+    notes = legend(variant) if variant else ""
+    if notes:
         yield Text(notes)
     yield Text(hint_text(found), "bold")
 
@@ -157,7 +163,8 @@ def hint_text(found: Deductions) -> str:
 
 def _candidates(problem: Problem, candidates: Candidates) -> Iterator[Text]:
     """The candidates that remain when the deductions are stuck."""
-    if variant := problem.variant:
+    variant = problem.variant
+    if variant:
         yield draw_candidates(variant, candidates)
         if variant.cages or variant.less or variant.adjacent is not None:
             yield Text("These steps use a cage or a sign only once it has one open cell.")

@@ -31,7 +31,7 @@ def sentences(judgement: Judgement) -> list[str]:
     said = []
     for reason in reasons:
         alike = [finding for finding in kept if finding.reason() == reason]
-        where = plural(len(alike), "problem") if alike[1:] else alike[0].puzzle
+        where = plural(len(alike), "problem") if len(alike) > 1 else alike[0].puzzle
         said.append(f"On {where}, {reason}.")
     return said
 

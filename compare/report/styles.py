@@ -57,6 +57,7 @@ class Styles:
 
 
 def cut(solvers: Sequence[str]) -> str:
+    """A sentence to append to a plot's note, if some of these solvers are not drawn."""
     return f" Only the best {MAX_DRAWN} solvers are drawn." if len(solvers) > MAX_DRAWN else ""
 
 
@@ -77,7 +78,8 @@ def plain(text: str, width: int = 24) -> str:
 
 
 def numbers(values: Iterable[Any]) -> list[Any]:
-    return [float(f"{value:.4g}") if value == value else None for value in values]
+    """The values rounded to four digits. NaN becomes None, since JSON has no NaN."""
+    return [None if math.isnan(value) else float(f"{value:.4g}") for value in values]
 
 
 def error_bars(means: list[Any], lows: list[Any], highs: list[Any], colour: str) -> Chart:

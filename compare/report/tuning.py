@@ -173,11 +173,16 @@ class TuningReport:
             return "the budget was spent before any change could be tried; give a larger --budget"
         return f"no solve found anything within {self.manifest.settings.timeout:g} s"
 
+    @property
+    def has_a_gain_to_report(self) -> bool:
+        """Whether the gain has an interval, and neither of the two specs has been rejected."""
+        is_rejected = self.conclusion.advice in (Advice.GIVEN_IS_WRONG, Advice.WINNER_REJECTED)
+        return not is_rejected and not math.isnan(self.conclusion.gain.low)
+
     def measured(self) -> str:
-        conclusion = self.conclusion
-        is_rejected = conclusion.advice in (Advice.GIVEN_IS_WRONG, Advice.WINNER_REJECTED)
-        if math.isnan(conclusion.gain.low) or is_rejected:
+        if not self.has_a_gain_to_report:
             return ""
+        conclusion = self.conclusion
         gain, low, high = map(significant, conclusion.gain)
         where = plural(len(conclusion.by_problem), "held-out problem")
         if self.state.split.kind is not HeldOut.PROBLEMS:
@@ -188,7 +193,7 @@ class TuningReport:
         return f"On {where}, that was {gain} times as fast {interval}."
 
     def got_worse(self) -> str:
-        if not self.measured():
+        if not self.has_a_gain_to_report:
             return ""
         worse = [
             f"{self.name_of(pairs[0].instance.case)} ({significant(1 / gain_of(pairs))} times)"
@@ -233,11 +238,12 @@ class TuningReport:
             said += self.doubts_about_the_winner()
         tried = {key for configuration in self.ledger.results for key, _ in configuration}
         untried = len(self.state.space.keys() - tried)
-        if untried and self.conclusion.advice in (
+        has_a_verdict = self.conclusion.advice in (
             Advice.CHANGE,
             Advice.NO_WINNER,
             Advice.NOT_CLEAR,
-        ):
+        )
+        if untried and has_a_verdict:
             said.append(
                 f"The budget was too small to try {untried:,} of the "
                 f"{plural(len(self.state.space), 'option')}."

@@ -66,7 +66,9 @@ def _about_the_problem(study: Study, solves: pd.DataFrame, with_sense: bool) -> 
 
 
 def _known_cell(known: KnownCosts, sense: str) -> Cell:
-    lower, upper = (None if end is None else cost(end, sense) for end in reversed(known))
+    # Negating is its own inverse, so `cost` also turns a cost back into a value.
+    lower = None if known.dual_bound is None else cost(known.dual_bound, sense)
+    upper = None if known.solution is None else cost(known.solution, sense)
     if sense == "maximize":
         lower, upper = upper, lower
     if lower is None:

@@ -155,7 +155,8 @@ def families(view: View) -> list[Chart]:
 def _guesses(view: View, title: str, table: pd.DataFrame, x: Chart) -> Chart:
     data = []
     for solver in view.leading:
-        if len(own := table[(table["solver"] == solver) & table["guesses"].notna()]):
+        own = table[(table["solver"] == solver) & table["guesses"].notna()]
+        if not own.empty:
             hover = "%{customdata:,} guesses"
             trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
             trace |= {"x": own["bin"].tolist(), "y": numbers(own["guesses"] + 1)}
@@ -171,7 +172,8 @@ def _means(
     """A plot of mean times from a table made by `breakdown`, whose bins are positions along `x`."""
     rows, data = rows_of(table.sort_values("bin")), []
     for solver in view.leading:
-        if own := [row for row in rows if row["solver"] == solver]:
+        own = [row for row in rows if row["solver"] == solver]
+        if own:
             trace = _marks(view.styles, solver, [row["bin"] for row in own], own, "y")
             data.append(trace | {"mode": "lines+markers"})
     _dodge(data, "x", room)

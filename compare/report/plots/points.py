@@ -96,12 +96,19 @@ def for_any_pair(view: View) -> dict[str, Any]:
         at = trials.solve[row, view.shown]
         answered = trials.answered[row, view.shown]
         times = numbers(trials.time[row, view.shown])
-        outcomes = zip(at, answered, times, statuses.take(at).tolist(), strict=True)
+        outcomes: list[float | str | None] = []  # a time, or else the status, or None if not run
+        for position, is_answered, time, status in zip(
+            at, answered, times, statuses.take(at).tolist(), strict=True
+        ):
+            if position < 0:
+                outcomes.append(None)
+            else:
+                outcomes.append(time if is_answered else status)
         column = {
             "label": solver,
             "name": plain(solver, 48),
             "look": view.styles.look(solver),
-            "times": [None if i < 0 else time if ok else word for i, ok, time, word in outcomes],
+            "times": outcomes,
             "paused": np.flatnonzero(paused[at]).tolist(),
         }
         solvers.append(column)

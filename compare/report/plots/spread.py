@@ -97,7 +97,9 @@ def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
 
 
 def _greyed(view: View) -> str:
-    return f" All but the best {len(view.leading)} solvers are grey." if view.cut else ""
+    if len(view.leading) == len(view.group.solvers):
+        return ""
+    return f" All but the best {len(view.leading)} solvers are grey."
 
 
 def _boxes(
