@@ -16,7 +16,8 @@ from compare.runs.tuning import HeldOut, Split
 # Problems are held out only if there are this many. Half of them are, and fewer than five would
 # give no interval.
 MIN_PROBLEMS = 10
-MAX_CASES = 500  # on each side. No budget gets through more, and run.json lists them.
+# Each side has at most this many cases. No budget gets through more, and run.json lists them all.
+MAX_CASES = 500
 ORDERS = 6  # With too few problems, each side gets this many shuffled copies of each.
 # The search has the odd seeds below this one, and the verdict has the even ones. This one is for
 # the solves whose claims are put to a reference.
@@ -67,11 +68,12 @@ def hold_out(entries: Sequence[Entry], seed: int) -> tuple[list[Entry], Split]:
 
 def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
     """Put the entries of each problem together: its shuffles, its copies and its formulations."""
-    leader_of: dict[Hashable, Hashable] = {}
+    # This is a union-find structure, which joins entries that share a place, a content or an id.
+    parent_of: dict[Hashable, Hashable] = {}
 
-    def leader(name: Hashable) -> Hashable:
-        while leader_of.setdefault(name, name) != name:
-            name = leader_of[name]
+    def root(name: Hashable) -> Hashable:
+        while parent_of.setdefault(name, name) != name:
+            name = parent_of[name]
         return name
 
     for entry in entries:
@@ -79,10 +81,10 @@ def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
         if entry.formulation:
             names.append(("id", entry.id))
         for name in names:
-            leader_of[leader((entry.set, entry.index))] = leader(name)
+            parent_of[root((entry.set, entry.index))] = root(name)
     problems = defaultdict(list)
     for entry in entries:
-        problems[leader((entry.set, entry.index))].append(entry)
+        problems[root((entry.set, entry.index))].append(entry)
     return list(problems.values())
 
 

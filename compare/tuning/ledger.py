@@ -19,8 +19,8 @@ from compare.verify.claims import BoundClaim
 from compare.verify.status import ANSWERED, Status
 from solvers.problems.objective import Value
 
-Change = tuple[str, str]  # an option and its value
-Configuration = tuple[Change, ...]  # the changes to the given spec, sorted
+OptionChange = tuple[str, str]  # an option and its value
+Configuration = tuple[OptionChange, ...]  # the changes to the given spec, sorted
 GIVEN: Configuration = ()
 
 # A trial that was cut off would have taken longer. It counts as this many times its time so far.
@@ -36,7 +36,9 @@ class Trial(NamedTuple):
 
     configuration: Configuration
     instance: SeededCase
-    timeout: float  # If this is less than the run's limit, a solve that reaches it is cut off.
+    # This is less than the run's time limit if a longer solve would lose its race anyway. A solve
+    # that is stopped early for that reason is *cut off*.
+    timeout: float
 
 
 class TrialResult(NamedTuple):
@@ -84,18 +86,18 @@ class Ledger:
         self.best: dict[int, TrialResult] = {}  # for each case, the result with the least value
         # The first wrong answer of each configuration that has one, or else its first crash.
         self.rejections: dict[Configuration, Rejection] = {}
-        self.suspects: set[Change] = set()
+        self.suspects: set[OptionChange] = set()
 
     def add(self, result: TrialResult) -> None:
         case = result.instance.case
         self.results.setdefault(result.configuration, {})[result.instance] = result
         self.by_case[case].append(result)
-        is_better = case not in self.best or result.value < self.best[case].value
-        if is_better:
+        if case not in self.best or result.value < self.best[case].value:
+            # A better value may refute any earlier claim about this case.
             self.best[case] = result
-        if is_better:
             affected = self.by_case[case]
         elif result.configuration == GIVEN:
+            # Whether another's crash counts depends on what the given spec did on that instance.
             affected = [each for each in self.by_case[case] if each.instance == result.instance]
         else:
             affected = [result]
@@ -126,10 +128,10 @@ class Ledger:
             return Rejection(result)
         return None
 
-    def find_suspects(self) -> set[Change]:
+    def find_suspects(self) -> set[OptionChange]:
         """The changes that may be to blame for a wrong answer.
 
-        Those are all the changes of a wrong configuration, unless a part of them is wrong as well.
+        Those are all the changes of a wrong configuration, unless a subset of them is also wrong.
         """
         wrong = [set(each) for each, rejection in self.rejections.items() if rejection.is_wrong]
         smallest = [changes for changes in wrong if not any(other < changes for other in wrong)]
@@ -181,10 +183,10 @@ class Ledger:
         aim: Aim,
         instances: Sequence[SeededCase] = (),
     ) -> Sequence[float]:
-        """The logarithm of the other's cost over the one's, on these instances, or else on all the
-        search instances of both.
+        """The logarithms of the cost of `other` divided by that of `one`. They are taken on these
+        instances, or else on all the search instances that both have had.
 
-        The seeds of one case share its luck, so they are averaged if enough cases are left.
+        The seeds of one case are not independent, so they are averaged if there are enough cases.
         """
         by_case = defaultdict(list)
         for instance in instances or self.search_instances(one):

@@ -8,6 +8,8 @@
 5. Such a solution is a counterexample, unless other values of the auxiliary variables make it fit
    the target. In that case another completion is added, and step 4 looks for a solution that
    breaks a goal of every completion so far.
+
+Steps 4 and 5 are known as counterexample-guided synthesis.
 """
 
 from collections import defaultdict
@@ -19,13 +21,13 @@ from typing import NamedTuple
 from compare.diagnosis.diff.completion import Completer, Completion, Example
 from compare.diagnosis.diff.decider import Decider, Found, Open, Proved, Unconfirmed
 from compare.diagnosis.diff.local_proofs import LocalProver
-from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, parts_of, substituted
+from compare.diagnosis.diff.normal_form import NormalForm, fixed, is_op, operands_of
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of, within
 from compare.text import plural
 from solvers.problems.building import any_of
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.constraints.counting import differences
-from solvers.problems.expression import Node, Tree, scope, unpacked
+from solvers.problems.expression import Node, Tree, scope, substituted, unpacked
 
 CANCELLING = "cancelling equal constraints"
 # The decompositions of these globals need no new variables. Splitting one that has changed leaves
@@ -40,7 +42,7 @@ GOALS_IN_A_CLAUSE = 200
 
 
 class Obligation(NamedTuple):
-    """A condition of the target, in terms of the source's variables."""
+    """A goal: a condition of the target, in terms of the source's variables."""
 
     atom: Tree
     # This is the index of the target's constraint, or the name of a variable for its domain.
@@ -114,8 +116,8 @@ class Inclusion:
         return Proved(tuple(dict.fromkeys(by)))
 
     def keeps_the_value(self, of_source: Tree, of_target: Tree) -> bool:
-        """After a proof: whether its completion plainly gives a tree of the target the value that a
-        tree of the source has.
+        """Whether a tree of the target, once completed, simplifies to a tree of the source. This
+        may be asked only after the inclusion has been proved.
         """
         completed = substituted(of_target, self.first.completion.values)
         is_equal = self.normal.comparison("==", of_source, completed) == 1
@@ -204,12 +206,12 @@ class Inclusion:
 
         pairs = zip(self.source.trees, self.source.atoms, strict=True)
         own = [atom for tree, atoms in pairs if tree not in common for atom in atoms]
-        facts = _Facts(atom for atoms in self.source.atoms for atom in atoms)
+        known = _KnownAtoms(atom for atoms in self.source.atoms for atom in atoms)
         for name, tree in completion.definitions.items():
-            facts.add(self.normal.atoms(Node("==", (name, tree))))
+            known.add(self.normal.atoms(Node("==", (name, tree))))
         wanted = {goal.atom for goal in goals}
         own = [atom for atom in own if atom not in wanted]
-        goals = [goal for goal in goals if not facts.imply(goal.atom)]
+        goals = [goal for goal in goals if not known.imply(goal.atom)]
         if not goals:
             return Attempt(completion, [], [])
 
@@ -218,13 +220,13 @@ class Inclusion:
         goal_parts = [(part, origin) for atom, origin in goals for part in self.parts(atom)]
         common = {part for part, _ in goal_parts if part in own_parts}
         own = [atom for part in own_parts if part not in common for atom in self.normal.atoms(part)]
-        facts.add(own)
+        known.add(own)
         goals = [
             Obligation(atom, origin)
             for part, origin in goal_parts
             if part not in common
             for atom in self.normal.atoms(part)
-            if not facts.imply(atom)
+            if not known.imply(atom)
         ]
         return Attempt(completion, goals, own)
 
@@ -285,17 +287,17 @@ class Inclusion:
             if name in needed:
                 needed.update(scope(tree))
                 yield Node("==", (name, tree))
-        ways = list(dict.fromkeys(self.normal.negated(goal.atom) for goal in goals))
-        if len(ways) <= GOALS_IN_A_CLAUSE:
-            yield any_of(ways)
+        disjuncts = list(dict.fromkeys(self.normal.negated(goal.atom) for goal in goals))
+        if len(disjuncts) <= GOALS_IN_A_CLAUSE:
+            yield any_of(disjuncts)
             return
         # One constraint may have only so many parts, so each group of goals gets a Boolean.
         flags = []
-        for start in range(0, len(ways), GOALS_IN_A_CLAUSE):
+        for start in range(0, len(disjuncts), GOALS_IN_A_CLAUSE):
             flag = f"f{len(self.domains)}"
             self.domains[flag] = range(2)
             flags.append(flag)
-            yield any_of([Node("not", (flag,)), *ways[start : start + GOALS_IN_A_CLAUSE]])
+            yield any_of([Node("not", (flag,)), *disjuncts[start : start + GOALS_IN_A_CLAUSE]])
         yield any_of(flags)
 
     def counterexample(self, found: Found, proof: Proved) -> Counterexample:
@@ -341,7 +343,7 @@ class Inclusion:
         return list(traced)
 
 
-class _Facts:
+class _KnownAtoms:
     """Atoms that are known to hold."""
 
     def __init__(self, atoms: Iterable[Tree]) -> None:
@@ -360,11 +362,11 @@ class _Facts:
         """Whether the atom is a fact, or plainly weaker than one."""
         if atom in self.atoms:
             return True
-        for way in parts_of(atom, "or"):
-            match way:
+        for disjunct in operands_of(atom, "or"):
+            match disjunct:
                 case Node("<=", [left, int(number)]) if left in self.upper_bounds:
                     if self.upper_bounds[left] <= number:
                         return True
-            if way in self.atoms:
+            if disjunct in self.atoms:
                 return True
         return False

@@ -11,10 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 from compare.diagnosis.diff.decider import Decider, Proved, Unconfirmed
-from compare.diagnosis.diff.normal_form import NormalForm, substituted
+from compare.diagnosis.diff.normal_form import NormalForm
 from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.building import any_of
-from solvers.problems.expression import Node, Tree, scope
+from solvers.problems.expression import Node, Tree, scope, substituted
 
 # A constraint with more neighbours than this is left to the question on the whole model.
 MAX_PREMISES = 2_000
@@ -76,6 +76,7 @@ class LocalProver:
             if not self.decider.has_time() or not 0 < len(premises) <= MAX_PREMISES:
                 return []
             key = self.up_to_names(Entailment(goal, premises))
+            # A shape that comes a second time is proved as a pattern, and is skipped after that.
             if key not in patterns:
                 is_pattern = number == 1 or key in seen
                 if is_pattern:

@@ -42,26 +42,18 @@ Terms = dict[str | Node, int]  # the coefficient of each term of a sum
 PARTIAL = frozenset({"//", "%", "element"})  # These operators have no value for some arguments.
 # This is what each operator amounts to if all its arguments are 0 or 1.
 ON_BOOLEANS = {"and": "and", "min": "and", "*": "and", "or": "or", "max": "or"}
-MAX_DISTRIBUTED = 2_000  # An `or` is distributed over an `and` only if that makes so few parts.
+MAX_DISTRIBUTED = 2_000  # An `or` is distributed over an `and` only up to this many operands.
 
 
 def is_op(tree: Tree, *ops: str) -> bool:
     return isinstance(tree, Node) and tree.op in ops
 
 
-def parts_of(tree: Tree, op: str) -> tuple[Tree, ...]:
+def operands_of(tree: Tree, op: str) -> tuple[Tree, ...]:
     """The arguments of a tree that has this operator, and otherwise the tree alone."""
     if isinstance(tree, Node) and tree.op == op:
         return tree.args
     return (tree,)
-
-
-def substituted(tree: Tree, replacements: Mapping[str, Tree]) -> Tree:
-    if isinstance(tree, str):
-        return replacements.get(tree, tree)
-    if isinstance(tree, int):
-        return tree
-    return Node(tree.op, tuple([substituted(arg, replacements) for arg in tree.args]), tree.rows)
 
 
 def sides_of(comparison: Node) -> tuple[Terms, int]:
@@ -127,10 +119,14 @@ class NormalForm:
     def split(self, condition: Tree) -> Iterator[Tree]:
         """Split at each `and`, also where it is the only one under an `or`."""
         for part in conjuncts(condition):
-            ways = parts_of(part, "or")
-            joint = [way for way in ways if isinstance(way, Node) and way.op == "and"]
-            if len(joint) == 1 and len(ways) * len(joint[0].args) <= MAX_DISTRIBUTED:
-                others = [way for way in ways if way is not joint[0]]
+            disjuncts = operands_of(part, "or")
+            joint = [
+                disjunct
+                for disjunct in disjuncts
+                if isinstance(disjunct, Node) and disjunct.op == "and"
+            ]
+            if len(joint) == 1 and len(disjuncts) * len(joint[0].args) <= MAX_DISTRIBUTED:
+                others = [disjunct for disjunct in disjuncts if disjunct is not joint[0]]
                 for each in joint[0].args:
                     yield from self.split(self.joined("or", [*others, each]))
             elif part != 1:
@@ -181,7 +177,7 @@ class NormalForm:
 
     def joined(self, op: str, conditions: Iterable[Tree]) -> Tree:
         """The `and` or the `or` of conditions that are in normal form."""
-        parts = dict.fromkeys(part for each in conditions for part in parts_of(each, op))
+        parts = dict.fromkeys(part for each in conditions for part in operands_of(each, op))
         join = all_of if op == "and" else any_of
         for part in parts:
             if isinstance(part, Node) and part.op == "not" and part.args[0] in parts:
@@ -283,7 +279,7 @@ class NormalForm:
             assert value is not None
             return int(value)
         # The lists that must be equally long describe tasks or items, whose order does not matter.
-        lists = [parts_of(args[name], "list") for name in kind.equally_long]
+        lists = [operands_of(args[name], "list") for name in kind.equally_long]
         items = sorted(zip(*lists, strict=True), key=lambda item: list(map(self.rank, item)))
         for column, name in enumerate(kind.equally_long):
             args[name] = Node("list", tuple(item[column] for item in items))
@@ -367,8 +363,10 @@ class NormalForm:
         return choice(test, then, otherwise)
 
     def never_zero(self, divisor: Tree) -> Tree:
-        """The divisor wherever that is not 0. One that has been through this already is kept, or
-        it would double in size each time that a normal form is rewritten.
+        """A tree that is never 0, and that equals the divisor wherever that is not 0.
+
+        A result of this method is returned unchanged. Otherwise it would double in size each time
+        that a normal form is rewritten.
         """
         low, high = self.bounds(divisor)
         if low > 0 or high < 0 or self.has_been_kept_from_zero(divisor):

@@ -10,7 +10,7 @@ from math import floor, lcm
 
 from compare.diagnosis.diff.decider import OUT_OF_TIME, Decider, Found, Open, Proved
 from compare.diagnosis.diff.inclusion import Counterexample, Inclusion
-from compare.diagnosis.diff.normal_form import is_op, parts_of, sides_of, substituted
+from compare.diagnosis.diff.normal_form import is_op, operands_of, sides_of
 from compare.diagnosis.diff.result import Change, DiffWitness
 from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment, Indexed, System, value_of
@@ -18,7 +18,7 @@ from compare.diagnosis.diff.witnesses import compared_values, verified
 from compare.verify import rules
 from solvers.passes.sums import linear_form
 from solvers.problems.building import product, relation
-from solvers.problems.expression import Node, Tree, scope
+from solvers.problems.expression import Node, Tree, scope, substituted
 from solvers.problems.objective import Value, sign_of
 
 LIMIT = "limit"  # the variable that stands for the cost in the first model
@@ -37,7 +37,8 @@ def never_worse(
     the proof, if there is one, that the second model allows every solution of the first.
     """
     scale = lcm(first.unit.denominator, second.unit.denominator)
-    first_cost, second_cost = (product(int(s.unit * scale), s.cost) for s in (first, second))
+    first_cost = product(int(first.unit * scale), first.cost)
+    second_cost = product(int(second.unit * scale), second.cost)
     if inclusion and inclusion.keeps_the_value(first_cost, second_cost):
         return Proved(())
     source = first.system
@@ -192,7 +193,7 @@ def only_bounds_the_cost(side: Side) -> set[str]:
     slack = set()
     for name, weight in weights.items():
         if isinstance(name, str):
-            places = [place for place in rules_of.places[name] if rules_of.scopes[place][1:]]
+            places = [place for place in rules_of.places[name] if len(rules_of.scopes[place]) > 1]
             is_alone = all(len(weights.keys() & rules_of.scopes[place]) == 1 for place in places)
             trees = [rules_of.trees[place] for place in places]
             if trees and is_alone and all(_holds_back(tree, name, weight) for tree in trees):
@@ -202,13 +203,13 @@ def only_bounds_the_cost(side: Side) -> set[str]:
 
 def _holds_back(rule: Tree, name: str, weight: int) -> bool:
     """Whether a rule only keeps a variable from moving in the direction that lowers the cost."""
-    for way in parts_of(rule, "or"):
-        if name not in scope(way):
+    for disjunct in operands_of(rule, "or"):
+        if name not in scope(disjunct):
             continue
-        if way in (name, Node("not", (name,))):
-            factor = -1 if way == name else 1
-        elif isinstance(way, Node) and way.op == "<=":
-            factor = sides_of(way)[0].get(name, 0)
+        if disjunct in (name, Node("not", (name,))):
+            factor = -1 if disjunct == name else 1
+        elif isinstance(disjunct, Node) and disjunct.op == "<=":
+            factor = sides_of(disjunct)[0].get(name, 0)
         else:
             return False
         if factor * weight >= 0:

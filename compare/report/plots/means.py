@@ -34,11 +34,9 @@ from compare.text import duration
 
 _MEAN = "typical time (geometric mean)"
 # This stands for a mark with no time, so that the plotted line has a gap there.
-_GAP = defaultdict[str, float](lambda: math.nan)
-_MARKS = (
-    "Answers and timeouts, with a 95% interval where there is enough for one. "
-    "An open mark means that the solver failed on some."
-)
+_NO_TIME = defaultdict[str, float](lambda: math.nan)
+_OPEN_MARK = "An open mark means that the solver failed on some."
+_MARKS = f"Answers and timeouts, with a 95% interval where there is enough for one. {_OPEN_MARK}"
 _NO_MARK = "A solver has no mark if it was wrong, or if its time would hide its failures."
 
 
@@ -46,8 +44,8 @@ def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Char
     """All rankings in one picture."""
     traces = []
     for solver in best_first[:MAX_DRAWN]:
-        marks = [_mark(g, solver) if _has_a_mark(g, solver) else _GAP for g in groups]
-        if any(mark is not _GAP for mark in marks):
+        marks = [_mark(g, solver) if _has_a_mark(g, solver) else _NO_TIME for g in groups]
+        if any(mark is not _NO_TIME for mark in marks):
             traces.append(_marks(styles, solver, list(range(len(groups))), marks, "x"))
     _dodge(traces, "y", 0.6)
     times = [value for trace in traces for value in trace.pop("extent")]
@@ -100,7 +98,7 @@ def _note(groups: list[Group]) -> str:
     note = "Further left is quicker. A bar is a 95% interval."
     rows = [(row, _has_a_mark(group, row.solver)) for group in groups for row in group.ranking]
     if any(has_a_mark and row.answered < row.solves for row, has_a_mark in rows):
-        note += " An open mark means that the solver failed on some."
+        note += f" {_OPEN_MARK}"
     if not all(has_a_mark for _, has_a_mark in rows):
         note += f" {_NO_MARK}"
     return note
@@ -157,7 +155,8 @@ def families(view: View) -> list[Chart]:
 def _guesses(view: View, title: str, table: pd.DataFrame, x: Chart) -> Chart:
     data = []
     for solver in view.leading:
-        if len(own := table[(table["solver"] == solver) & table["guesses"].notna()]):
+        own = table[(table["solver"] == solver) & table["guesses"].notna()]
+        if not own.empty:
             hover = "%{customdata:,} guesses"
             trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
             trace |= {"x": own["bin"].tolist(), "y": numbers(own["guesses"] + 1)}
@@ -173,7 +172,8 @@ def _means(
     """A plot of mean times from a table made by `breakdown`, whose bins are positions along `x`."""
     rows, data = rows_of(table.sort_values("bin")), []
     for solver in view.leading:
-        if own := [row for row in rows if row["solver"] == solver]:
+        own = [row for row in rows if row["solver"] == solver]
+        if own:
             trace = _marks(view.styles, solver, [row["bin"] for row in own], own, "y")
             data.append(trace | {"mode": "lines+markers"})
     _dodge(data, "x", room)
