@@ -30,7 +30,7 @@ from compare.regression.judgement import GATE_PAIR, judge
 from compare.regression.models import Doubt, OwnModels
 from compare.report import history as history_report
 from compare.runs.manifest import MadeBy, SolverRecord
-from compare.runs.writer import Writer, new_folder, refuse_if_taken
+from compare.runs.writer import Writer, refuse_if_taken
 from compare.verify.originals import VerifiableOriginal
 
 BUDGET_S = 60.0  # the default time budget for each pair of versions
@@ -170,8 +170,7 @@ class Measurement:
             profile = False
         budget = self.budget or BUDGET_S * (len(self.versions) - 1)
         method = Method(budget, turns, profile, self.models, self.is_decided())
-        with contextlib.closing(Writer(self.folder or new_folder(self.made_by))) as writer:
-            writer.made_folder |= not self.folder
+        with contextlib.closing(Writer(self.folder, self.made_by)) as writer:
             if method.is_decided:
                 plan.missing = 0
             recording = VersionRecording(writer, manifest, self.versions, self.listener, method)

@@ -28,7 +28,7 @@ from compare.report.forms.html import render_for_notebook, render_html
 from compare.report.forms.latex import render_latex
 from compare.report.forms.markdown import render_markdown
 from compare.report.forms.terminal import render_terminal
-from compare.report.plots import Figures
+from compare.report.plots import Plots
 from compare.runs import files
 from compare.runs.audit import audit
 from compare.runs.columns import RESULT_COLUMNS
@@ -130,7 +130,7 @@ class Run:
         }
 
     def charts(self) -> dict[str, Any]:
-        return Figures(self.study).by_name()
+        return Plots(self.study).by_name()
 
     @cached_property
     def document(self) -> Document:

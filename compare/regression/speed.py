@@ -94,7 +94,8 @@ class CountedSolves:
         """`all_puzzles` is `pairing.by_puzzle(old, new)`, which is too slow to make twice."""
         sides = {"old": old[~old["long"]], "new": new[~new["long"]]}
         self.remembering: tuple[str, ...] = ()
-        # Where each pass has a fresh order, a slow first solve is only bad luck.
+        # A model that has changed is shuffled anew for each solve, so there a slow first solve is
+        # bad luck, and no sign of a cache.
         if not models.problems:
             self.remembering = tuple(name for name in sides if costs.remembers_puzzles(sides[name]))
         if self.remembering:

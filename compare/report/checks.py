@@ -10,7 +10,7 @@ from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE
 from compare.regression.speed import SpeedEstimate
 from compare.regression.verdicts import FAULTS, FindingKind, Verdict
-from compare.report import captions, history, solutions
+from compare.report import captions, history, model_changes
 from compare.report.document import (
     Block,
     Cell,
@@ -42,7 +42,7 @@ _TONES = {Verdict.SLOWER: Tone.BAD, Verdict.CANNOT_TELL: Tone.DOUBT}
 def document_of(judgement: Judgement, strict: bool = False) -> Document:
     tone = _tone(judgement, strict)
     verdict = [Paragraph(headline(judgement, strict), tone)]
-    verdict += map(Paragraph, [*solutions.sentences(judgement), *_explanation(judgement)])
+    verdict += map(Paragraph, [*model_changes.sentences(judgement), *_explanation(judgement)])
     left_out = lines_of(judgement.of_kind(FindingKind.NOT_COMPARED))
     verdict += [Paragraph(str(line), Tone.DOUBT) for line in left_out]
     solvers = {solver.label: solver for solver in judgement.run.manifest.solvers}
@@ -55,7 +55,7 @@ def document_of(judgement: Judgement, strict: bool = False) -> Document:
         tone=tone,
         overview=[
             *_tables(judgement),
-            *solutions.evidence(judgement),
+            *model_changes.evidence(judgement),
             *map(Plot, plots_of(judgement)),
         ],
         sections=_sections(judgement),
@@ -141,7 +141,7 @@ def _speeds(judgement: Judgement) -> Table:
         headings.append(Cell("raw ratio"))
     rows = [_speed_cells(comparison)[: len(headings)] for comparison in judgement.compared]
     notes = [*_which_versions(judgement), _what_was_timed(judgement)]
-    notes += solutions.how_luck_was_varied(judgement)
+    notes += model_changes.how_luck_was_varied(judgement)
     return Table(headings, rows, title, notes, text_columns=(0, 1), style="summary")
 
 
@@ -213,6 +213,6 @@ def _sections(judgement: Judgement) -> list[Section]:
     sections = [
         Section("What went wrong", "failures", urgent, is_urgent=True),
         Section("Findings", "findings", details),
-        Section("Solutions", "solutions", solutions.details(judgement)),
+        Section("Solutions", "solutions", model_changes.details(judgement)),
     ]
     return [section for section in sections if section.blocks]

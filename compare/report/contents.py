@@ -22,7 +22,7 @@ from compare.report import (
 )
 from compare.report.document import Block, Document, Paragraph, Plot, Section, Tone, note
 from compare.report.names import Names
-from compare.report.plots import Figures
+from compare.report.plots import Plots
 from compare.text import plural
 from compare.verify.status import Status
 
@@ -32,7 +32,7 @@ MAX_SETS_IN_TITLE = 4
 def document_of(study: Study) -> Document:
     if study.versions:
         return _document_of_versions(study, judge(study.versions))
-    figures = Figures(study)
+    plots = Plots(study)
     names = Names(study)
     tables = [*summary.tables(study, names), *threads.tables(study, names)]
     said = [Paragraph(sentence) for sentence in verdict.verdict(study, names)]
@@ -41,10 +41,10 @@ def document_of(study: Study) -> Document:
         title=_title(study),
         verdict=said,
         tone=Tone.PLAIN if study.correct and study.first_faults.empty else Tone.BAD,
-        overview=[*tables, *map(Plot, figures.leading)],
+        overview=[*tables, *map(Plot, plots.leading)],
         notes=_notes(study, names),
-        sections=_sections(study, figures),
-        marks=_marks(study, figures),
+        sections=_sections(study, plots),
+        marks=_marks(study, plots),
     )
 
 
@@ -65,18 +65,18 @@ def _document_of_versions(study: Study, judgement: Judgement) -> Document:
         # The versions solved different models, or none, so there is nothing to rank them on.
         details = [Section("Method", "method", method.blocks(study))]
         return replace(document, sections=[*document.sections, *details])
-    figures = Figures(study, judgement)
+    plots = Plots(study, judgement)
     # The judgement has said which faults count, and those of an old version do not.
     details = [
         replace(section, title="Failed solves", is_urgent=False) if section.is_urgent else section
-        for section in _sections(study, figures)
+        for section in _sections(study, plots)
     ]
-    marks = _marks(study, figures)
+    marks = _marks(study, plots)
     return replace(document, sections=[*document.sections, *details], marks=marks)
 
 
-def _marks(study: Study, figures: Figures) -> dict[str, tuple[str, str]]:
-    return {label: figures.styles.look(label) for label in [*study.solvers, VIRTUAL_BEST]}
+def _marks(study: Study, plots: Plots) -> dict[str, tuple[str, str]]:
+    return {label: plots.styles.look(label) for label in [*study.solvers, VIRTUAL_BEST]}
 
 
 def _title(study: Study) -> str:
@@ -116,16 +116,16 @@ def _pointers_to_why(study: Study) -> list[str]:
     return []
 
 
-def _sections(study: Study, figures: Figures) -> list[Section]:
+def _sections(study: Study, plots: Plots) -> list[Section]:
     breakdown = [table for group in study.rankings for table in breakdowns.tables(study, group)]
     wrong = known.blocks(study) + faults.blocks(study)
-    linked = figures.plotted()
+    linked = plots.plotted()
     linked += [each.solve.trial for each in wrong if isinstance(each, Paragraph) and each.solve]
     sections = [
         Section("What went wrong", "faults", wrong, is_urgent=True),
         Section("Ranking", "ranking", [*rankings.blocks(study), *values.tables(study), *breakdown]),
         Section("Head to head", "head-to-head", head_to_head.blocks(study)),
-        Section("Plots", "plots", [figures.gallery()]),
+        Section("Plots", "plots", [plots.gallery()]),
         Section(f"{study.noun.title()}s", "puzzles", [cases.case_list(study, linked)]),
         Section("Method", "method", method.blocks(study)),
     ]

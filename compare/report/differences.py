@@ -16,8 +16,8 @@ from compare.diagnosis.diff.result import (
     Difference,
     DiffOutcome,
     DiffWitness,
-    Facts,
     ModelResult,
+    ModelSummary,
     Values,
     outcome_of,
 )
@@ -96,9 +96,9 @@ def evidence(difference: Difference, labels: ModelLabels) -> list[Block]:
     """Which variables were compared, and each witness in brief."""
     blocks: list[Block] = [Paragraph(f"Compared on {in_brief(difference.compared)}.")]
     left_out = [
-        f"{_unshared(facts)} in {label}"
-        for facts, label in zip((difference.reference, difference.other), labels, strict=True)
-        if _has_auxiliaries(facts)
+        f"{_unshared(summary)} in {label}"
+        for summary, label in zip((difference.reference, difference.other), labels, strict=True)
+        if _has_auxiliaries(summary)
     ]
     if left_out:
         blocks.append(note(f"Treated as auxiliary: {'; '.join(left_out)}."))
@@ -115,14 +115,14 @@ def blocks_of(
     return [*verdict(difference, labels, allow), *evidence(difference, labels)]
 
 
-def _has_auxiliaries(facts: Facts) -> bool:
-    return bool(facts.unshared or facts.unnamed)
+def _has_auxiliaries(summary: ModelSummary) -> bool:
+    return bool(summary.unshared or summary.unnamed)
 
 
-def _unshared(facts: Facts) -> str:
-    parts = [in_brief(facts.unshared)] if facts.unshared else []
-    if facts.unnamed:
-        parts.append(f"{plural(facts.unnamed, 'variable')} with no unique name")
+def _unshared(summary: ModelSummary) -> str:
+    parts = [in_brief(summary.unshared)] if summary.unshared else []
+    if summary.unnamed:
+        parts.append(f"{plural(summary.unnamed, 'variable')} with no unique name")
     return ", and ".join(parts)
 
 
@@ -146,7 +146,7 @@ def _on_solutions(difference: Difference, labels: ModelLabels) -> str:
 
 def _on_feasibility(difference: Difference, labels: ModelLabels) -> list[str]:
     pairs = zip((difference.reference, difference.other), labels, strict=True)
-    empty = [label for facts, label in pairs if facts.has_solution is False]
+    empty = [label for summary, label in pairs if summary.has_solution is False]
     return [f"{label} has no solution at all." for label in empty]
 
 
@@ -179,10 +179,10 @@ def _on_objectives(difference: Difference, labels: ModelLabels) -> list[str]:
     return said
 
 
-def _optimum(facts: Facts) -> str:
-    assert facts.best is not None
-    text = value_text(facts.best)
-    return text if facts.is_optimal else f"{text} or better"
+def _optimum(summary: ModelSummary) -> str:
+    assert summary.best is not None
+    text = value_text(summary.best)
+    return text if summary.is_optimal else f"{text} or better"
 
 
 def _witness(witness: DiffWitness, labels: ModelLabels) -> list[Block]:

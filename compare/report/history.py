@@ -9,7 +9,7 @@ from compare.regression.findings import AlwaysCrashes, Finding, SpeedChange
 from compare.regression.judgement import Judgement
 from compare.regression.ratios import CONFIDENCE, Ratio
 from compare.regression.verdicts import FAULTS, CommitState, FindingKind
-from compare.report import captions, solutions
+from compare.report import captions, model_changes
 from compare.report.document import Cell, Table, Tone, cells
 from compare.text import one_line, some
 
@@ -91,7 +91,7 @@ def commits_table(judgement: Judgement) -> Table:
         f"Timed in {captions.rounds(run.manifest)}. The threshold is {judgement.threshold:g}%, "
         f"with {CONFIDENCE:.0%} intervals."
     )
-    notes = [method, *solutions.how_luck_was_varied(judgement)] if judgement.speeds else []
+    notes = [method, *model_changes.how_luck_was_varied(judgement)] if judgement.speeds else []
     title = f"Time of the typical {run.noun}"
     return Table(headings, rows, title, notes, text_columns=(0, 1, 4), style="commits")
 

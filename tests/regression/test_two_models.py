@@ -8,13 +8,15 @@ import pytest
 from stored import model_entry, model_row, stored_models
 
 import compare
-from compare.diagnosis.diff.result import Allow, Difference, Facts
+from compare.diagnosis.diff.result import Allow, Difference, ModelSummary
 from compare.puzzles.choice import Selection
 from compare.puzzles.selection import select
 from compare.regression.models import ChangedProblem, ModelChange, OwnModels, write_models
 from compare.runs.manifest import read_manifest, write_manifest
 
-SAME = Difference(["x"], Facts(best=1), Facts(best=2), False, False, False, False, False)
+SAME = Difference(
+    ["x"], ModelSummary(best=1), ModelSummary(best=2), False, False, False, False, False
+)
 
 
 def judged(old_times, new_times, allow=None, folder="run", **answers):

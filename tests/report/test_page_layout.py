@@ -26,7 +26,7 @@ from compare.report.document import (
     Verbatim,
     cells,
 )
-from compare.report.plots import Figures
+from compare.report.plots import Plots
 from compare.report.styles import axis, chart
 from solvers.worker.wire import Reply
 
@@ -179,7 +179,7 @@ def test_a_document_needs_no_plots_and_no_table_of_puzzles(browser):
 
 
 def test_plots_stand_anywhere_and_need_no_table_of_puzzles(browser):
-    gallery = Figures(stored("run", {"a": [1], "b": [2]}).study).gallery()
+    gallery = Plots(stored("run", {"a": [1], "b": [2]}).study).gallery()
     (group,) = gallery.groups
     group["figures"] = [each for each in group["figures"] if each.get("pair")]
     one, two = (Plot(chart(name, "", [{"y": [1, 2]}], axis("x"), axis("y"))) for name in "AB")

@@ -19,7 +19,7 @@ from compare.diagnosis.diff.result import (
     Difference,
     DiffOutcome,
     DiffWitness,
-    Facts,
+    ModelSummary,
     outcome_of,
 )
 from compare.diagnosis.diff.sampling import sampled
@@ -96,14 +96,14 @@ def _are_identical(reference: Problem, other: Problem) -> bool:
 
 
 def _unanswered(ours: NamedVariables, theirs: NamedVariables, pairing: Pairing) -> Difference:
-    def facts(variables: NamedVariables, compared: set[str]) -> Facts:
+    def summary(variables: NamedVariables, compared: set[str]) -> ModelSummary:
         unshared = [name for name in variables.names if name not in compared]
-        return Facts(variables.problem.sense, unshared, variables.unnamed)
+        return ModelSummary(variables.problem.sense, unshared, variables.unnamed)
 
     return Difference(
         list(pairing.names),
-        facts(ours, set(pairing.names)),
-        facts(theirs, set(pairing.names.values())),
+        summary(ours, set(pairing.names)),
+        summary(theirs, set(pairing.names.values())),
         notes=list(pairing.notes),
     )
 
@@ -141,7 +141,7 @@ def _by_sampling(
         (Change.ADMITS_MORE, theirs, ours, back, result.other, 0.5),
         (Change.LOSES_SOME, ours, theirs, pairing.names, result.reference, 1.0),
     ]
-    for change, holder, forbidder, pairs, facts, share in directions:
+    for change, holder, forbidder, pairs, summary, share in directions:
         try:
             with decider.limited_to(share * decider.seconds_left):
                 answer = sampled(change, holder, forbidder, pairs, decider)
@@ -151,7 +151,7 @@ def _by_sampling(
             result.tried.append(_sentence(change, answer.reason))
         else:
             setattr(result, change.value, True)
-            facts.has_solution = True
+            summary.has_solution = True
             result.witnesses.append(answer)
     if bool(ours.problem.sense) != bool(theirs.problem.sense):
         result.objective_differs = True
@@ -241,7 +241,7 @@ class PairComparison:
     def note_proof(self, proof: Proved) -> None:
         self.result.proved_by = list(dict.fromkeys([*self.result.proved_by, *proof.by]))
 
-    def facts(self, side: Side) -> Facts:
+    def summary(self, side: Side) -> ModelSummary:
         return self.result.reference if side is self.reference else self.result.other
 
     # Solutions
@@ -266,7 +266,7 @@ class PairComparison:
         with self.decider.limited_to(hint_s):
             glob = self.repairing_family(answer, forbidder)
         self.result.witnesses.append(msgspec.structs.replace(witness, repaired_by=glob))
-        self.facts(holder).has_solution = True
+        self.summary(holder).has_solution = True
         return True
 
     def repairing_family(self, found: Counterexample, forbidder: Side) -> str:
@@ -308,15 +308,15 @@ class PairComparison:
         """Find out for each model whether it has a solution, where that does not follow already."""
         for side in (self.reference, self.other):
             self.infer_feasibility()
-            if self.facts(side).has_solution is None:
+            if self.summary(side).has_solution is None:
                 with self.decider.limited_to(self.decider.seconds_left * 0.7):
                     answer = self.decider.decide(side.system)
                 if isinstance(answer, Proved):
-                    self.facts(side).has_solution = False
+                    self.summary(side).has_solution = False
                 elif isinstance(answer, Found):
                     with suppress(NotVerified):
                         verified(side, answer.values)
-                        self.facts(side).has_solution = True
+                        self.summary(side).has_solution = True
         self.infer_feasibility()
 
     def infer_feasibility(self) -> None:
@@ -401,8 +401,8 @@ class PairComparison:
             return answer
         finally:
             for optimum in optima:
-                facts = self.facts(optimum.side)
-                facts.best, facts.is_optimal = optimum.value, optimum.is_proved
+                summary = self.summary(optimum.side)
+                summary.best, summary.is_optimal = optimum.value, optimum.is_proved
 
     def optima_differ(self, ours: Optimum, theirs: Optimum) -> bool | Open:
         for optimum in (ours, theirs):

@@ -56,7 +56,7 @@ class DiffWitness(msgspec.Struct, frozen=True):
     data: str = ""  # the data file, or the problem's name, if a model makes several problems
 
 
-class Facts(msgspec.Struct):
+class ModelSummary(msgspec.Struct):
     """What is known of one of the two models."""
 
     sense: Sense = ""
@@ -71,8 +71,8 @@ class Difference(msgspec.Struct):
     """How the solutions of another model differ from those of a reference."""
 
     compared: list[str]  # the shared variables, by the reference's names
-    reference: Facts
-    other: Facts
+    reference: ModelSummary
+    other: ModelSummary
     admits_more: Answer = None
     loses_some: Answer = None
     objective_differs: Answer = None

@@ -11,7 +11,7 @@ from compare.report.plots.view import View
 from compare.report.styles import Chart, Styles
 
 
-class Figures:
+class Plots:
     """All plots of a study: the one that leads the page, and those of each group."""
 
     def __init__(self, study: Study, judgement: Judgement | None = None) -> None:
