@@ -38,7 +38,7 @@ class ModelSource(NamedTuple):
             return [entry for entries in found.values() for entry in entries]
         if self.file:
             reader = Reader(warn, data=flatzinc.data_files(files))
-            return list(map(_with_lines, reader.read(self.file)))
+            return list(map(with_lines, reader.read(self.file)))
         try:
             problem = (
                 self.model if isinstance(self.model, Problem) else problem_of_object(self.model)
@@ -48,7 +48,7 @@ class ModelSource(NamedTuple):
         return [Entry(problem)]
 
 
-def _with_lines(entry: Entry) -> Entry:
+def with_lines(entry: Entry) -> Entry:
     """Tell a model that was read from JSON or DIMACS at which line each constraint stands."""
     model = entry.puzzle
     if isinstance(model, Model) and not model.is_grid:

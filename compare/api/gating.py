@@ -94,13 +94,12 @@ class Measurement:
         solutions. Afterwards `entries` and `versions` hold only what is left to be timed.
         """
         builder = ModelBuilder(self.selection, self.sources, self.entries, repository.root)
-        cases = builder.cases_from(repository.files())
-        oldest = self.versions[0].repository if self.versions else None
-        if oldest is None:
+        if not self.versions:
             return  # No commit was built, which `measure` reports.
         spec = self.versions[0].spec
         has_one_solver = is_library(spec, repository.root) and not self.build_command
-        if not (cases and builder.cases_from(oldest.files())):
+        oldest_cases = builder.cases_of(self.versions[0])
+        if not oldest_cases:
             if has_one_solver and not all(entry.puzzle.is_grid for entry in self.entries):
                 raise BadInput(
                     f"the old commit has none of the models' files, and {spec.text} is not loaded "
@@ -109,6 +108,7 @@ class Measurement:
             if on or allow:
                 raise BadInput("--on and --allow need a model that the old commit has too")
             return
+        cases = sorted({*oldest_cases, *builder.tracked_cases(repository.files())})
         self.models = OwnModels(allow, has_one_solver)
         warn = self.listener.warn
         comparison = ModelComparison(builder, self.models, as_list(on), self.settings.timeout, warn)

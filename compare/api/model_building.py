@@ -7,12 +7,15 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from compare.api import inspecting
+from compare.api.diff_sources import with_lines
+from compare.api.own_files import OwnFiles
 from compare.api.versions import Version, in_environment, scratch_folder
 from compare.engine.orders import reordered
 from compare.puzzles.choice import Selection
@@ -21,6 +24,7 @@ from compare.pythons import users_python
 from compare.readers import files_in, flatzinc, scripts
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
 from compare.readers.entry import Entry
+from compare.readers.flatzinc.files import absolute
 from compare.readers.flatzinc.original import ZincOriginal
 from compare.readers.flatzinc.source import code_of
 from compare.readers.python_constraint import PythonConstraintOriginal
@@ -48,7 +52,7 @@ class ModelBuilder:
     """Knows which of a gate's problems come from the repository, and builds them for a version.
 
     The work tree decides which problems there are. A grid is always the work tree's, and so is a
-    model from a file that git does not track.
+    model from a file that git does not track and that the oldest version lacks.
     """
 
     def __init__(
@@ -60,6 +64,9 @@ class ModelBuilder:
         self.paths = {source.name: source.path for source in sources if source.path}
         matches = [scripts.SPEC.fullmatch(spec) for spec in selection.models]
         self.places = {match["place"] for match in matches if match}
+        # These are the problems that a version may have its own model of.
+        self.candidates = [case for case, entry in enumerate(entries) if self.origin_of(entry)]
+        self.own_files: dict[str, OwnFiles] = {}  # by the label of the version
 
     def origin_of(self, entry: Entry) -> str:
         """The script, module, file or folder that an entry comes from, or "" if it has none."""
@@ -69,30 +76,55 @@ class ModelBuilder:
             return self.paths[entry.set]
         return entry.file if entry.file in self.places else ""
 
-    def cases_from(self, files: set[str]) -> list[int]:
-        """The problems whose origin is among these files, which are relative to the root."""
-        origins = {self.origin_of(entry) for entry in self.entries} - {""}
-        tracked = {origin for origin in origins if self.is_among(origin, files)}
-        return [case for case, each in enumerate(self.entries) if self.origin_of(each) in tracked]
+    def module_of(self, entry: Entry) -> str:
+        """The dotted name of the module that makes an entry, or "" if a file is named instead."""
+        return entry.file if entry.file in self.places and not entry.file.endswith(".py") else ""
 
-    def is_among(self, origin: str, files: set[str]) -> bool:
-        if origin in self.places and not origin.endswith(".py"):
-            module = "/" + origin.replace(".", "/")
-            endings = (f"{module}.py", f"{module}/__init__.py")
-            return any(f"/{file}".endswith(endings) for file in files)
-        paths = [path.resolve() for path in files_in(Path(origin).expanduser())]
-        inside = [path for path in paths if path.is_relative_to(self.root)]
-        return any(str(path.relative_to(self.root)) in files for path in inside)
+    def files_of(self, version: Version) -> OwnFiles:
+        label = version.spec.label
+        if label not in self.own_files:
+            models = {_path_of(self.entries[case]) for case in self.candidates}
+            data = scripts.data_files(self.selection.data).values()
+            self.own_files[label] = OwnFiles(version, [*models, *data])
+        return self.own_files[label]
+
+    def tracked_cases(self, tracked: set[str]) -> list[int]:
+        """The problems that come from one of these files, which are relative to the root."""
+
+        @cache
+        def is_tracked(path: Path) -> bool:
+            forms = [form for file in files_in(path) for form in (absolute(file), file.resolve())]
+            return any(os.path.relpath(form, self.root) in tracked for form in forms)
+
+        return self.cases_where(is_tracked, tracked)
+
+    def cases_of(self, version: Version) -> list[int]:
+        """The problems whose file this version has."""
+        files = self.files_of(version)
+        return self.cases_where(cache(lambda path: bool(files.find(path))), files.tracked)
+
+    def cases_where(self, has_file: Callable[[Path], bool], tracked: set[str]) -> list[int]:
+        """The problems whose file passes a test, or whose module is among the tracked files."""
+        cases = []
+        for case in self.candidates:
+            entry = self.entries[case]
+            module = self.module_of(entry)
+            if _has_module(tracked, module) if module else has_file(_path_of(entry)):
+                cases.append(case)
+        return cases
 
     def build(self, version: Version, versions: list[Version], cases: list[int]) -> VersionModels:
         """Build this version's model of each of these problems, where it has one. Raises BadInput
         if a script fails or a file cannot be read.
         """
-        assert version.repository
-        origins = {self.origin_of(self.entries[case]) for case in cases}
-        data = [_own_path(version, path) for path in self.data_files(origins)]
+        files = self.files_of(version)
+        wanted = {case: self.entries[case] for case in cases}
+        # The name under which the version knows the script, module or file of each problem.
+        own_names = {entry.file: self.own_name(files, entry) for entry in wanted.values()}
+        origins = {self.origin_of(entry) for entry in wanted.values()}
+        data = [files.path_to(path) for path in self.data_files(origins)]
         specs = [
-            _spec_for(version, match)
+            _spec_for(match, own_names[match["place"]])
             for match in map(scripts.SPEC.fullmatch, self.selection.models)
             if match and match["place"] in origins
         ]
@@ -102,32 +134,34 @@ class ModelBuilder:
             with _inside(version, {startup.FILE_LOG: str(log)}):
                 found = scripts.read_models(specs, _ignore, data)
             used = inspecting.used_files(log)
-        built: dict[str, list[Entry]] = defaultdict(list)
-        for entries in found.values():
-            for entry in entries:
-                built[entry.file].append(entry)
-                if isinstance(entry.puzzle, PythonConstraintOriginal):
-                    entry.puzzle.environment = dict(version.launch().variables or {})
-        for origin in origins - self.places:
-            built[version.redirected(origin)] = self.read(version, origin)
+        built = [entry for entries in found.values() for entry in entries]
+        for entry in built:
+            if isinstance(entry.puzzle, PythonConstraintOriginal):
+                entry.puzzle.environment = dict(version.launch().variables or {})
+        for origin in sorted(origins - self.places):
+            inside = [entry for entry in wanted.values() if self.origin_of(entry) == origin]
+            built += self.read(version, Path(origin), inside)
 
         # A data file that a commit lacks is the work tree's for every version, by design.
-        given = {Path(version.spec.folder, path).resolve() for path in data}
+        given = {(files.folder / path).resolve() for path in data}
         used = {path: written for path, written in used.items() if path not in given}
-        code = _digest_of_files([*used, *given], version.repository.root)
-        by_id: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
-        for origin, entries in built.items():
-            for entry in entries:
-                by_id[origin, entry.formulation, entry.id].append(entry)
+        code = _digest_of_files([*used, *given], files.root)
+
+        def key(entry: Entry, file: str) -> tuple[Path, str, str]:
+            return absolute(files.folder / file), entry.formulation, files.with_new_names(entry.id)
+
+        by_key: dict[tuple[Path, str, str], dict[int, Problem]] = defaultdict(dict)
+        for entry in built:
+            by_key[key(entry, entry.file)][entry.position] = entry.puzzle
         models = {}
-        for case in cases:
-            entry = self.entries[case]
-            alike = by_id[version.redirected(self.origin_of(entry)), entry.formulation, entry.id]
-            if len(alike) > 1:
-                alike = [each for each in alike if each.index == entry.index]
-            if len(alike) == 1:
-                models[case] = BuiltModel(alike[0].puzzle, _identity(alike[0].puzzle, code))
+        for case, entry in wanted.items():
+            problem = _counterpart(entry, by_key[key(entry, own_names[entry.file])])
+            if problem is not None:
+                models[case] = BuiltModel(problem, _identity(problem, code))
         return VersionModels(models, inspecting.doubts_of_files(version, versions, used))
+
+    def own_name(self, files: OwnFiles, entry: Entry) -> str:
+        return self.module_of(entry) or str(files.path_to(_path_of(entry)))
 
     def data_files(self, origins: set[str]) -> list[Path]:
         """The work tree's data files for scripts."""
@@ -135,43 +169,54 @@ class ModelBuilder:
             return []
         return list(scripts.data_files(self.selection.data).values())
 
-    def read(self, version: Version, origin: str) -> list[Entry]:
-        """The problems in this version's copy of a file or a folder."""
+    def read(self, version: Version, origin: Path, wanted: list[Entry]) -> list[Entry]:
+        """The problems in this version's copy of a file or a folder. If the folder has been moved,
+        its copy is the one that holds the files of the wanted problems.
+        """
+        files = self.files_of(version)
         data = []
-        if any(suffix_of(file.name) == ".mzn" for file in files_in(Path(origin))):
-            data = [_own_path(version, path) for path in flatzinc.data_files(self.selection.data)]
-        path = _own_path(version, Path(origin))
+        if any(suffix_of(file.name) == ".mzn" for file in files_in(origin)):
+            data = [files.path_to(path) for path in flatzinc.data_files(self.selection.data)]
+        own = files.find(origin)
+        copies = list(filter(None, (files.find(_path_of(entry)) for entry in wanted)))
+        if own is None or not any(copy.is_relative_to(own) for copy in copies):
+            own = Path(os.path.commonpath([copy.parent for copy in copies]))
         with _inside(version, {}):
-            return list(reader_for(self.selection, _ignore, data).read(path))
+            reader = reader_for(self.selection, _ignore, data)
+            return list(map(with_lines, reader.read(files.relative(own))))
+
+
+def _path_of(entry: Entry) -> Path:
+    return Path(entry.file).expanduser()
+
+
+def _has_module(files: set[str], name: str) -> bool:
+    module = "/" + name.replace(".", "/")
+    endings = (f"{module}.py", f"{module}/__init__.py")
+    return any(f"/{file}".endswith(endings) for file in files)
+
+
+def _counterpart(entry: Entry, alike: dict[int, Problem]) -> Problem | None:
+    """Which of a version's problems stands for an entry. `alike` has those with the entry's file
+    and name, by their positions. The position decides where the name does not.
+    """
+    if entry.id and len(alike) == 1:
+        return next(iter(alike.values()))
+    return alike.get(entry.position)
 
 
 def _ignore(warning: str) -> None:
     """The same warnings were given when the work tree was read."""
 
 
-def _own_path(version: Version, path: Path) -> Path:
-    """A path that leads, from the version's folder, to its own copy of a file. If the version has
-    no such file, it leads to the work tree's.
-    """
-    if not (version.repository and version.work_tree):
-        return path
-    moved = startup.moved(str(path), str(version.work_tree), str(version.repository.root))
-    if moved == str(path):
-        return path.absolute()
-    # A problem may be named after the path of its data, so that stays as it is where possible.
-    is_the_same = Path(version.spec.folder, path).resolve() == Path(moved).resolve()
-    return path if is_the_same else Path(moved)
-
-
-def _spec_for(version: Version, match: re.Match[str]) -> str:
-    """The text of --model for a version. A checkout has no environment, so that of the work tree is
-    named by its whole path.
+def _spec_for(match: re.Match[str], place: str) -> str:
+    """The text of --model for a version that has its script at `place`. A checkout has no
+    environment, so that of the work tree is named by its whole path.
     """
     spec = match[0]
     if match["python"]:
         python = Path(users_python(match["python"], str(Path.cwd()))).absolute()
         spec = f"{spec[: match.start('python')]}{python}{spec[match.end('python') :]}"
-    place = version.redirected(match["place"])
     return f"{spec[: match.start('place')]}{place}{spec[match.end('place') :]}"
 
 

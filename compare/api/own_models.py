@@ -47,12 +47,13 @@ class ModelComparison:
     def build(self, versions: list[Version], cases: list[int]) -> None:
         """Have each version build its model of these problems."""
         for version in versions:
-            assert version.repository
             label = version.spec.label
-            own = sorted(set(cases) & set(self.builder.cases_from(version.repository.files())))
+            own = sorted(set(cases) & set(self.builder.cases_of(version)))
             if not own:
                 self.failures[label] = "it has none of the files of the models"
                 continue
+            for now, before in self.builder.files_of(version).moves.items():
+                self.warn(f"in {label}, {now} is {before}")
             try:
                 self.built[label], doubts = self.builder.build(version, versions, own)
             except BadInput as error:

@@ -7,6 +7,7 @@ Whatever is in no language of models goes to `sudoku`, which reads grids in thei
 
 import io
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,8 +89,10 @@ class Reader:
 
     def numbered(self, entries: Iterable[Entry], name: str) -> Iterator[Entry]:
         index = 0
+        counts: dict[str, int] = defaultdict(int)  # by file
         for index, entry in enumerate(entries, 1):
-            entry.index = index
+            counts[entry.file] += 1
+            entry.index, entry.position = index, counts[entry.file]
             yield entry
         if self.notices > MAX_WARNINGS:
             self.warn(f"{name}: {plural(self.notices - MAX_WARNINGS, 'more warning')} not shown")

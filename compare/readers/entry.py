@@ -25,6 +25,7 @@ class Entry:
     solution: Solution | None = None  # if the source supplies one
     file: str = ""
     line: int = 0
+    position: int = 0  # its position in its file, from 1; it differs from `index` in a folder
     formulation: str = ""  # which way of stating its problem this is
     # A check that the reader has put off, to be run only if a sample keeps this entry.
     deferred_check: Callable[[], None] | None = None

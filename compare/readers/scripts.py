@@ -145,7 +145,8 @@ def _entries(script: Script, requests: list[ScriptRun], family: str) -> Iterator
         for number, problem in enumerate(problems, 1):
             words = request.words + ([f"#{number}"] if len(problems) > 1 else [])
             entry = Entry(problem, file=script.place, formulation=script.formulation)
-            entry.index = index = index + 1
+            index += 1
+            entry.index = entry.position = index
             entry.level = script.function or script.stem
             entry.id = " ".join(filter(None, [script.stem, script.function, *words]))
             entry.rating = request.call.options.get(size, "")

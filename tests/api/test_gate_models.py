@@ -208,3 +208,94 @@ def test_an_old_python_constraint_model_keeps_its_own_helper_and_lines(monkeypat
     outcome = compare.gate(models="chain.py", against="HEAD", budget=5, out="run")
     assert outcome.verdict == "wrong"
     assert "It breaks chain.py:7, in old" in str(outcome)
+
+
+def model_text(rule):
+    variables = {"first": "0..3", "second": "0..3"}
+    return json.dumps({"variables": variables, "constraints": [rule]}, indent=1)
+
+
+STRICT, LOOSE = model_text("first < second"), model_text("first <= second")
+ADMITS_MORE = "the model admits more solutions."
+SCRIPT = """import sys
+from solvers import Model
+model = Model({"a": "0..3"}, open(sys.argv[1]).read().splitlines())
+"""
+
+
+def move(old, new, text):
+    Path(old).unlink()
+    Path(new).parent.mkdir(exist_ok=True)
+    Path(new).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("path", "given"),
+    [("old/m.json", "old/m.json"), ("k.json", "k.json"), ("new/m.json", "new")],
+    ids=["in place", "renamed", "its folder moved"],
+)
+def test_a_model_is_compared_with_its_former_self_at_its_line(path, given):
+    commit("First", **{"old/m.json": STRICT})
+    move("old/m.json", path, LOOSE)
+    if path != "old/m.json":
+        Path("old").rmdir()
+    outcome = compare.gate(files=given, against="HEAD")
+    assert outcome.headline.endswith(ADMITS_MORE)
+    assert "It breaks old/m.json:7" in str(outcome)
+
+
+@pytest.mark.parametrize("data", ["moved/d.txt", "renamed.txt"])
+def test_a_renamed_script_gets_the_old_copy_of_data_that_was_moved_and_edited(data):
+    commit("First", **{"m.py": SCRIPT, "d.txt": "a >= 0\na < 2"})
+    move("m.py", "k.py", SCRIPT)
+    move("d.txt", data, "a >= 0\na < 3")
+    assert compare.gate(models="k.py", data=data, against="HEAD").headline.endswith(ADMITS_MORE)
+
+
+def test_an_unrelated_file_is_not_taken_for_a_renamed_one():
+    commit("First", **{"m.py": SCRIPT, "d.txt": "a < 2"})
+    move("d.txt", "other.txt", "a > 1")
+    outcome = compare.gate(models="m.py", data="other.txt", against="HEAD")
+    assert outcome.headline.startswith("Passed: no model has changed")
+
+
+def test_a_history_follows_a_model_that_was_renamed():
+    first = commit("First", **{"m.json": STRICT})
+    git("mv", "m.json", "k.json")
+    commit("Rename it")
+    outcome = compare.history(files="k.json", revisions=f"{first}..")
+    assert outcome.timeline["state"].tolist() == ["first", "no change"]
+
+
+def test_the_old_model_is_the_one_that_the_old_link_leads_to():
+    commit("First", **{"strict.json": STRICT, "loose.json": LOOSE})
+    Path("m.json").symlink_to("strict.json")
+    git("add", "m.json")
+    commit("Link to it")
+    Path("m.json").unlink()
+    Path("m.json").symlink_to("loose.json")
+    assert compare.gate(files="m.json", against="HEAD").headline.endswith(ADMITS_MORE)
+
+
+def test_a_new_file_in_a_folder_is_not_compared_with_its_neighbour():
+    commit("First", **{"models/b.json": STRICT, "models/c.json": STRICT})
+    Path("models/a.json").write_text(LOOSE)
+    assert compare.gate(files="models", against="HEAD").headline.startswith("Passed")
+    git("add", "models")
+    outcome = compare.gate(files="models", against="HEAD")
+    assert outcome.headline.startswith("CANNOT TELL: old has no model of models #1,")
+
+
+def test_a_second_model_in_a_file_is_not_compared_with_the_first():
+    lines = [text.replace("\n", "") + "\n" for text in (STRICT, LOOSE)]
+    commit("First", **{"m.jsonl": lines[0]})
+    Path("m.jsonl").write_text("".join(lines))
+    outcome = compare.gate(files="m.jsonl", against="HEAD")
+    assert outcome.headline.startswith("CANNOT TELL: old has no model of m.jsonl #2,")
+
+
+def test_a_gate_runs_inside_a_folder_that_has_been_moved(monkeypatch):
+    commit("First", **{"old/m.json": STRICT})
+    move("old/m.json", "new/m.json", LOOSE)
+    monkeypatch.chdir("new")
+    assert compare.gate(files=".", against="HEAD").headline.endswith(ADMITS_MORE)
