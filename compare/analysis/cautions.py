@@ -41,8 +41,8 @@ class Caution(NamedTuple):
     """A warning, as a sentence."""
 
     text: str
-    # Such a warning may change who wins, and stands beside the verdict. The others only make the
-    # figures rougher, or repeat what the verdict says itself.
+    # If this is true, the warning may change who wins, so it is shown beside the verdict. Other
+    # warnings only say that the figures are rough, or repeat what the verdict says.
     changes_the_verdict: bool = False
 
 

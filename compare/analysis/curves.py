@@ -86,7 +86,7 @@ def swings(solves: pd.DataFrame, by: str) -> "pd.Series[float]":
 
 
 def orientation(solves: pd.DataFrame) -> pd.DataFrame:
-    """The box plot of each solver's `swings` between the shuffles of a puzzle."""
+    """For each solver, a box plot of how much its time varies between the shuffles of a puzzle."""
     return _boxes(swings(solves, "case").groupby("solver"))
 
 
@@ -97,7 +97,9 @@ def _boxes(by_solver: Any) -> pd.DataFrame:
 
 
 def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
-    """Each solve's level or clue count. None if they are all the same, or too many to draw."""
+    """The bin in which each solve is plotted: its level, or its clue count. The result is None if
+    there is only one bin, or if there are too many to draw.
+    """
     values = solves[column]
     if column == "clues" and values.nunique() > MAX_BINS:
         width = ceil((values.max() - values.min()) / MAX_BINS)
@@ -106,7 +108,8 @@ def bins(solves: pd.DataFrame, column: str) -> "pd.Series[Any] | None":
 
 
 def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
-    """A row for each solver and each value of `by`, which is the row's `bin`.
+    """Sum up the solves in a table, with a row for each solver and each value of `by`. That value
+    is in the column `bin`.
 
     The geometric mean covers answers and timeouts, and `bound` says whether it includes a timeout.
     `guesses` is a mean, and is known only if every solve was answered.
@@ -133,8 +136,8 @@ def breakdown(solves: pd.DataFrame, by: "pd.Series[Any]") -> pd.DataFrame:
 
 
 def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
-    """The `breakdown` by size of each family of models. A family is the models that share a
-    `level`, and a model's size is its `rating`.
+    """For each family of models, a table of the solvers' times at each size. A family is the models
+    that share a `level`, and a model's size is its `rating`.
 
     The sizes that only some formulations have are in a group of their own. They are drawn with the
     main group, so that each formulation has one curve.
@@ -155,10 +158,10 @@ def families(group: Group, study: Study) -> dict[str, pd.DataFrame]:
 
 
 def thinned(trials: Trials, most: int) -> Values:
-    """A `sample` of the trials for a scatter plot.
+    """Choose about `most` of the trials for a scatter plot, and return their indexes.
 
-    It keeps each solver's slowest and quickest answers, some of its failures, and the trials on
-    which two solvers differ most.
+    The choice includes each solver's slowest and quickest answers, some of its failures, and the
+    trials on which two solvers differ most.
     """
     logs = np.where(trials.answered, np.log(trials.time), np.nan)
     differences = [one - other for one, other in combinations(logs[:MAX_PAIRED], 2)]

@@ -41,7 +41,9 @@ def _of_solvers(record: Record, labels: Collection[str]) -> Record:
 
 
 def _hide_who_refuted(results: pd.DataFrame) -> None:
-    """The detail of a refuted claim names the solver that refuted it, so it is written anew."""
+    """Rewrite the `detail` of each refuted claim, so that it no longer names the solver that
+    refuted the claim.
+    """
     refuted = results[results["witness"] != ""]
     places = (" at " + refuted["fault_at"]).where(refuted["fault_at"] != "", "")
     details = refuted["fault"] + places + ": it misses the solution " + refuted["witness"]

@@ -66,7 +66,8 @@ def unconfirmed(solves: pd.DataFrame) -> "pd.Series[bool]":
 def counts(solves: pd.DataFrame) -> pd.DataFrame:
     """For each answered puzzle, the solve that counted most solutions, a confirmed one if possible.
 
-    Its column `whole` is false if the count reached the number asked for, so there may be more.
+    The added column `whole` is false if the count reached the number asked for, so there may be
+    more.
     """
     answers = solves[solves["answered"] & (solves["sense"] == "")]
     found = _solution_counts(answers)
@@ -137,7 +138,7 @@ def notable(solves: pd.DataFrame, most: int) -> list[int]:
     """
     cases = solves.groupby("case").agg({"reason": "min", "wall_s": "max"})
     cases = cases.sort_values(["reason", "wall_s"], ascending=[True, False])
-    # Each reason first gets an equal quota, so that a thousand timeouts leave room for the slowest
+    # Each reason first gets an equal quota, so that many timeouts cannot crowd out the slowest
     # answers. Any places that remain go to the most serious cases.
     over_quota = cases.groupby("reason").cumcount() >= most // len(Notability)
     kept = cases.index.isin(over_quota.sort_values(kind="stable").index[:most])

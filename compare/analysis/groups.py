@@ -117,11 +117,13 @@ class Group:
         return self.ranking[self.solvers.index(solver)]
 
     def is_flattered(self, solver: str, rival: str = "") -> bool:
-        """Whether a solver's time makes it look better than it is, beside a rival or the first.
+        """Whether a solver's time makes it look better than it is, when compared with `rival`. By
+        default, the rival is the solver that is ranked first.
 
-        A solver that answers only the easy puzzles is often the quickest on them. So the time of
-        one with worse results is fair only if all its failures are timeouts, which that time
-        includes, and if it is the longer of the two.
+        A solver that answers only the easy puzzles is often the quickest on them. So if a solver's
+        results are worse than its rival's, its time is fair only on two conditions. All its
+        failures must be timeouts, which its time includes, and its time must be longer than the
+        rival's.
         """
         row = self.row_of(solver)
         other = self.row_of(rival) if rival else self.ranking[0]

@@ -100,7 +100,8 @@ def quantile_interval(values: Values, share: float, puzzles: int) -> tuple[float
 
 @lru_cache(8)
 def _draws(count: int) -> Values:
-    """How often each resample (a row) draws each of `count` things (a column).
+    """A matrix that says how often each bootstrap resample (a row) draws each of `count` items (a
+    column).
 
     The generator is seeded, so that rebuilding a report gives the same intervals.
     """

@@ -19,7 +19,9 @@ from solvers.problems.objective import beats
 
 @dataclass
 class Known:
-    """What the files of `--known` say about a study. Problems go by their `puzzle` number."""
+    """What the files of `--known` say about a study. Problems are identified by their `puzzle`
+    number.
+    """
 
     files: list[str] = field(default_factory=list)
     costs: dict[int, KnownCosts] = field(default_factory=dict)
@@ -32,9 +34,9 @@ class Known:
 class Surprise(IntEnum):
     """How a solve departs from what is published. The most serious has the lowest number."""
 
-    BEATS_THE_BOUND = 0  # It has a solution that should not exist.
-    DENIES_THE_SOLUTION = 1  # Its proof or its bound rules out a value that is said to be reached.
-    NEW_BEST = 2  # It improves on the best known solution, within the known bound.
+    BEATS_THE_BOUND = 0  # The solve has a solution that the published bound rules out.
+    DENIES_THE_SOLUTION = 1  # The solve's proof or bound rules out the published solution.
+    NEW_BEST = 2  # The solve beats the best known solution, but not the known bound.
 
 
 class Departure(NamedTuple):
@@ -54,7 +56,9 @@ def cases_of(record: Record) -> list[Case]:
 
 
 def known_of(records: Iterable[Record], solves: pd.DataFrame) -> Known:
-    """Match each run's values to its problems. `solves` has the runs' rows one after another."""
+    """Match the published values that each run has stored to that run's problems. `solves` has the
+    runs' rows one after another.
+    """
     known = Known()
     names: list[str] = []
     matched = set()
@@ -91,12 +95,14 @@ def _add(known: Known, puzzle: int, match: Match) -> None:
 
 
 def departures(solves: pd.DataFrame, known: Known) -> list[Departure]:
-    """The most serious departure on each problem that has one, the most serious of all first."""
+    """Find the solves that beat or contradict the published values. Only the most serious departure
+    on each problem is listed, and the list starts with the most serious.
+    """
     if not known.costs:
         return []
     named = solves[solves["puzzle"].isin(known.costs) & (solves["sense"] != "")]
-    # Of several solves that depart alike, a proof is shown if there is one, and a confirmed one if
-    # possible. A better value comes before either.
+    # If several solves depart in the same way, this order decides which is shown. A better value
+    # comes first, then a proof, and then a confirmed claim.
     named = named.assign(is_doubted=unconfirmed(named))
     order = ["case", "gap", "answered", "is_doubted"]
     found = []

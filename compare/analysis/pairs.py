@@ -161,7 +161,9 @@ class HeadToHead:
         return self._speedup(pair, times[other] / times[own], same)
 
     def difference(self, solver: str, rival: str, column: str) -> Estimate:
-        """The mean of the solver's value in a column minus the rival's, on the trials of both."""
+        """The mean difference in a column, as the solver's value minus the rival's. It covers the
+        trials in which both have a value.
+        """
         pair = self.trials.rows(solver, rival)
         own, other = self.trials.of(column)[pair]
         differences = own - other

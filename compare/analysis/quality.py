@@ -50,7 +50,7 @@ class GapTo(StrEnum):
     OPTIMUM = "known optimum"
     BEST_KNOWN = "best known"  # a published solution, which may not be optimal
     REPORT = "best in report"
-    MIXED = "mixed"  # This is for a mean over problems, of which only some have a known value.
+    MIXED = "mixed"  # The gap is a mean over problems, of which only some have a known value.
 
     @staticmethod
     def of_all(kinds: "set[GapTo]") -> "GapTo":
@@ -61,10 +61,10 @@ class GapTo(StrEnum):
 
 
 class KnownCosts(NamedTuple):
-    """What is published on a problem, as costs."""
+    """The published solution and bound of a problem, as costs."""
 
-    solution: Value | None = None  # Somebody has reached this.
-    dual_bound: Value | None = None  # Nothing is said to cost less.
+    solution: Value | None = None  # the cost of the best published solution
+    dual_bound: Value | None = None  # the published bound, which no solution should beat
 
     @property
     def is_optimum(self) -> bool:
@@ -103,7 +103,9 @@ def ties(value: Value, other: Value) -> bool:
 
 
 def cost(value: Value, sense: str) -> Value:
-    """Turn a value into a cost, or back. Integers stay exact, as floats would merge large ones."""
+    """Turn an objective value into a cost, or a cost into an objective value. Integers are not made
+    floats, because large ones would lose digits.
+    """
     return sign_of(sense) * value
 
 
@@ -167,7 +169,8 @@ def _best_known(solves: list[Any], published: KnownCosts) -> BestKnown:
             known.costs.append(each)
 
     known.target = min(known.costs, default=None)
-    # A value that ties with the published one stays the target, so that its gap is exactly 0.
+    # The published value becomes the target only if it beats the best value found. In a tie the
+    # value found stays the target, so that its gap is exactly 0.
     if published.solution is not None:
         if known.target is None or beats(published.solution, known.target):
             known.target = published.solution
@@ -191,7 +194,7 @@ def _place(solve: Any, known: BestKnown) -> int:
 
 
 def _gap_curve(solve: Any, values: Curve, known: BestKnown) -> Curve:
-    """A solve's gap over time. Before the first of these times it is 1."""
+    """A solve's gap over time. Before the curve's first point, the gap is 1."""
     if known.target is None:
         # No solution is known, so an answer is a proof that there is none.
         return [(solve.wall_s, 0.0)] if solve.answered else []
@@ -230,7 +233,8 @@ def _scores(solve: Any, gaps: Curve, known: BestKnown, limit: float) -> SolveSco
         merit = 0
 
     best_bound = None if known.dual_bound is None else cost(known.dual_bound, solve.sense)
-    # A proof makes the target the optimum, unless it is at odds with a published value.
+    # If a solver has a proof and the target is the best value found, then the target is the
+    # optimum, and the gap to the bound equals the final gap.
     if known.is_proved and known.gap_to is GapTo.REPORT:
         bound_gap = final_gap
     elif best_bound is None:
@@ -293,7 +297,8 @@ def mean_gap(gap_drops: pd.DataFrame, rows: "pd.Index[int]", times: Values) -> V
 
 
 def refutations(solves: pd.DataFrame) -> pd.DataFrame:
-    """The rows of each refuted `claim`, and of the solve whose solution is the `witness`.
+    """Find the claims that another solve's solution refutes. The table has the row of each such
+    `claim`, and the row of the solve that is its `witness`.
 
     Each run has already been checked on its own, one model at a time. So what is found here lies
     between formulations, or between runs.

@@ -41,7 +41,9 @@ COLUMNS += [status.value for status in Status if status not in COLUMNS]
 
 
 class TimeStatistic(StrEnum):
-    """A way to sum up the times of many solves. Each names columns of summary.csv."""
+    """A way to sum up the times of many solves. Its value starts the names of its columns in
+    summary.csv.
+    """
 
     MEDIAN = "median"
     P95 = "p95"
@@ -88,11 +90,11 @@ class RankingRow:
     # These statistics are only lower bounds, because they include a failed solve.
     at_limit: list[TimeStatistic]
     answered_median_s: float
-    build_s: float  # The median time that an answer spent on stating the model.
+    build_s: float  # The median time spent on building the model, over the answered solves.
     peak_mb: float
     guesses: float  # The mean number of guesses in its answered solves.
     objective_scores: ObjectiveScores | None
-    # The rest is filled in when the row is ranked. The virtual best is never ranked.
+    # The fields below are filled in when the row is ranked. The virtual best is never ranked.
     rank: int | None = None
     borda: float | None = None
     formulation: str = ""
@@ -113,7 +115,9 @@ class RankingRow:
         return self.answered / self.solves
 
     def result_key(self) -> tuple[float, ...]:
-        """How good the answers are, apart from their times. Smaller is better."""
+        """A key that orders rows by how good their answers are, ignoring time. Smaller
+        is better.
+        """
         if self.objective_scores is None:
             return (-self.answered_share,)
         scores = self.objective_scores
@@ -164,7 +168,7 @@ class RankingRow:
 
 
 def summarise(solver: str, solves: pd.DataFrame) -> RankingRow:
-    """The figures of some solves of a `Group`, as a row that has no rank yet."""
+    """Sum up some solves of a `Group` in a row that has no rank yet."""
     times = solves["time_s"].to_numpy()
     answered = solves["answered"].to_numpy()
     answer_count = int(answered.sum())
@@ -238,7 +242,9 @@ def _objective_scores(solves: pd.DataFrame) -> ObjectiveScores:
 
 
 def _mean_bound_gap(solves: pd.DataFrame) -> float:
-    """A problem without a bound counts as 100%, since its optimum could be anywhere."""
+    """The mean gap to the dual bound, or NaN if no problem has a bound. A problem without a bound
+    counts as 100%, since its optimum could be anywhere.
+    """
     gaps = solves["bound_gap"]
     if gaps.isna().all():
         return np.nan

@@ -1,7 +1,8 @@
-"""What a solver's seed changes, told apart from timing noise.
+"""Whether a solver's seed changes its search, or its times differ only by noise.
 
 Two solves differ in time even if they do the very same work. So a difference is put down to the
-seed only where something else shows it: what the solver counted, what it found, or repeats.
+seed only if there is further evidence: the solver's counters differ, its solutions differ, or the
+difference shows in every repeat.
 """
 
 from collections import defaultdict
@@ -55,7 +56,8 @@ def effects(solves: pd.DataFrame, improvements: pd.DataFrame, limit: float) -> d
         by_seed = by_case[row["puzzle"], row["case"]]
         by_seed.setdefault(row["seed"], []).append(_seeded_solve(row, curves.get(index, [])))
 
-    # The shuffles of a puzzle may show different effects. One change is enough to count.
+    # The shuffles of a puzzle may show different effects. The seed counts as having changed the
+    # search if it did so on any of them.
     by_puzzle: dict[int, set[Effect]] = defaultdict(set)
     for (puzzle, _), by_seed in by_case.items():
         by_puzzle[puzzle].add(_effect(list(by_seed.values()), limit))
@@ -72,7 +74,8 @@ def _seeded_solve(row: Any, curve: quality.Curve) -> SeededSolve:
         answer=row["answer"],
         guesses=None if pd.isna(row["guesses"]) else row["guesses"],
         counters=row["counters"],
-        # Past the first FLOOD solutions, the clock decides which ones a worker reports.
+        # Only the first FLOOD solutions are compared, because which later ones a worker reports
+        # depends on timing.
         values=[value for _, value in curve[:FLOOD]],
     )
 

@@ -89,7 +89,9 @@ def restated(one: Record, other: Record) -> list[str]:
 
 
 def _models_by_origin(record: Record) -> dict[tuple[Any, ...], str]:
-    """The content of each model, by its set, its place there, and the digest of its source file."""
+    """The content of each model, keyed by its set, its place in that set, and the digest of its
+    source file.
+    """
     digests = {source.name: source.sha256 for source in record.manifest.sources if source.path}
     models = record.puzzles.assign(content=contents(record)).query("kind == 'model'")
     rows = models[["set", "index", "shuffle", "id", "content"]].to_numpy()
@@ -123,7 +125,8 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
             puzzle=puzzle_of_case[cases],
             set=puzzles["set"].to_numpy()[cases],
         )
-        # A failure costs the same in every run. Otherwise a shorter limit would be an advantage.
+        # A failure other than a timeout counts as the longest time limit of all the runs. Otherwise
+        # a shorter limit would be an advantage.
         solves.loc[~solves["timed"], "time_s"] = longest_limit
         parts.append(solves)
     puzzles = puzzles.drop(columns=["content", "run", "name", "copy", "run_bit", "case"])
@@ -133,8 +136,10 @@ def side_by_side(records: Mapping[str, Record]) -> tuple[pd.DataFrame, pd.DataFr
 def _matched_puzzles(records: Mapping[str, Record]) -> pd.DataFrame:
     """The puzzles of all runs in one table, in which equal puzzles have the same `case`.
 
-    If a run has a puzzle twice, its second `copy` matches the second copy in another run. `run_bit`
-    is 2**run if the run has a solve of the puzzle, so its sum over a case says which runs do.
+    If a run has a puzzle twice, its second `copy` matches the second copy in another run.
+
+    `run_bit` is 2**run if the run has a solve of the puzzle, and otherwise 0. So the bits of its
+    sum over a case say which runs have a solve of that case.
     """
     tables = []
     for run, (name, record) in enumerate(records.items()):
@@ -195,7 +200,9 @@ def across_formulations(solves: pd.DataFrame, puzzles: pd.DataFrame) -> pd.DataF
 
 
 def puzzle_name(row: Any) -> str:
-    """A model is named by its id. A grid is named by its place, since its id seldom says much."""
+    """The name of a problem in a report. A model is named by its id. A grid is named by its place
+    in its set, since its id seldom says much.
+    """
     if row.get("kind") in MODEL_KINDS and row["id"]:
         return str(row["id"])
     return place_in_set(row)

@@ -21,13 +21,14 @@ from compare.verify.status import Status
 
 
 class Study:
-    """The analysis of some runs, by their names. Most tables are computed when first used.
+    """The analysis of one or more runs, each of which has a name. Most tables are computed when
+    first used.
 
     `results` has the solves as they were stored. `solves` has the same rows, prepared for ranking:
     with formulations as contenders, and with the scores of objective values.
 
-    Every solver is set against the one that `versus` names. If that is "", it is set against the
-    best, and if it is None, against the one that is stored with the runs.
+    Every solver is compared with the one that `versus` names. If `versus` is "", they are compared
+    with the best solver. If it is None, the --versus that is stored with the runs applies.
     """
 
     def __init__(self, records: Mapping[str, Record], versus: str | None = None) -> None:
@@ -56,7 +57,8 @@ class Study:
     def _withdraw_refuted_proofs(self) -> None:
         """Count a proof as a failure if another run has a better solution of the same model.
 
-        A better solution of another formulation leaves it standing, as the models may differ.
+        A better solution of another formulation does not count against the proof, since the two
+        models may differ.
         """
         claims = self.solves.loc[self.refutations["claim"]]
         witnesses = self.solves.loc[self.refutations["witness"]]
@@ -82,7 +84,9 @@ class Study:
         }
 
     def _name_of_the_default(self, versus: str | None) -> str:
-        """The name in `solves` of the solver that all are set against, or "" if there is none."""
+        """The name in `solves` of the solver with which all others are compared, or "" if none was
+        chosen.
+        """
         if versus == "":
             return ""
         everyone = []
@@ -132,7 +136,7 @@ class Study:
 
     @property
     def compares_pairs(self) -> bool:
-        """Whether the report sets the solvers against each other, two at a time.
+        """Whether the report compares the solvers with each other, two at a time.
 
         It does not for a gate or a history. Their versions have been compared by a more precise
         method, and a second, rougher ratio would only confuse.
@@ -168,7 +172,7 @@ class Study:
 
     @cached_property
     def _pooled(self) -> list[Group]:
-        """The groups that are ranked together with the others of their kind."""
+        """The groups whose solves go into the overall ranking of their kind of problem."""
         plain = [group for group in self.groups if not group.has_formulations]
         formulated = [group for group in self.groups if group.has_formulations]
         shared = _given_to_all(plain) + _given_to_all(formulated)
@@ -176,7 +180,9 @@ class Study:
 
     @cached_property
     def by_kind(self) -> list[Group]:
-        """The groups that the verdict speaks of: one for each kind, with its sets merged."""
+        """The groups on which the verdict is based. There is one for each kind of problem, in which
+        the sets of that kind are merged.
+        """
         to_merge: dict[tuple[str, bool], list[Group]] = {}
         for group in self._pooled:
             to_merge.setdefault((group.kind, group.has_formulations), []).append(group)
@@ -194,7 +200,9 @@ class Study:
 
     @cached_property
     def rankings(self) -> list[Group]:
-        """All that a report ranks: each kind, and then the sets that only some solvers had."""
+        """All the groups that a report ranks: one for each kind of problem, and then the sets that
+        only some solvers were given.
+        """
         return self.by_kind + [group for group in self.ranked if group not in self._pooled]
 
     @cached_property
@@ -228,8 +236,8 @@ class Study:
 
     @property
     def contradictions(self) -> list[Departure]:
-        """The departures that cannot be true if the known values are. They count against no
-        solver, since the file or the model may be what is wrong.
+        """The solves that contradict the known values. They count against no solver, since the
+        mistake may be in the file of known values or in the model.
         """
         return [each for each in self.departures if each.is_contradiction]
 
