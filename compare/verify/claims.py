@@ -22,7 +22,7 @@ Key = TypeVar("Key")
 
 
 class Prover(Protocol):
-    """A solver that has searched. All that matters here is whose claims it can confirm."""
+    """A solver whose search may confirm another solver's claim."""
 
     def confirms(self, claimant: Any) -> bool: ...
 
@@ -36,12 +36,12 @@ class Witness(NamedTuple):
 class BoundClaim(NamedTuple):
     """The claim that no solution costs less than `dual_bound`.
 
-    That covers three things that a solver may say. A proof of optimality has the cost of the
-    solver's best solution as its bound, and "there is no solution" has infinity.
+    A solver may claim a mere bound, an optimum, or that there is no solution. For an optimum, the
+    bound is the cost of the solver's best solution. For "there is no solution", it is infinity.
     """
 
     dual_bound: Value
-    incumbent_cost: Value = math.inf  # of the claimant's best solution
+    incumbent_cost: Value = math.inf  # the cost of the claimant's best solution
 
     @property
     def is_a_proof(self) -> bool:
@@ -82,7 +82,7 @@ def stored_claim(
 def refuted_claims(
     claims: Mapping[Key, BoundClaim], costs: Mapping[Key, Value]
 ) -> list[tuple[Key, Key]]:
-    """Hold the claims of one problem's solves to the costs of their verified solutions.
+    """Check the claims of one problem's solves against the costs of their verified solutions.
 
     Returns the key of each refuted claim, with the key of the best solution.
     """
@@ -112,7 +112,9 @@ class BoundEvidence:
         return None
 
     def confirms(self, claim: BoundClaim, claimant: Prover) -> bool:
-        """Whether an independent solver has proved a bound as tight, which nothing refutes."""
+        """Whether an independent solver has proved a bound that is at least as tight as the
+        claim's, and that no witness refutes.
+        """
         for prover, dual_bound in self.dual_bounds:
             is_as_tight = not beats(dual_bound, claim.dual_bound)
             stands = not self.witness_against(BoundClaim(dual_bound))
@@ -128,8 +130,8 @@ class BoundEvidence:
 class CountEvidence:
     """What is known of the solutions of one problem without an objective.
 
-    It settles "there are only these solutions", which includes "there is none", and "these cells
-    have these values in every solution".
+    This evidence settles two kinds of claim. One is "there are only these solutions", which
+    includes "there is none". The other is "these cells have these values in every solution".
     """
 
     problem: Problem
@@ -137,8 +139,9 @@ class CountEvidence:
     witnesses: dict[Solution, str] = field(default_factory=dict)
     # The witnesses' projections. Two solutions with the same projection count as one.
     projections: set[Solution] = field(default_factory=set)
-    counts: list[tuple[Prover, int]] = field(default_factory=list)  # from finished searches
-    givens_clash: bool = False  # then the rules alone show that there is no solution
+    # Each solver that has finished its search, with the number of solutions that it found.
+    counts: list[tuple[Prover, int]] = field(default_factory=list)
+    givens_clash: bool = False  # If the givens clash, no search is needed to rule out a solution.
 
     def add_solution(self, solution: Solution, finder: str) -> None:
         projection = self.problem.projection(solution)
@@ -192,7 +195,9 @@ class CountEvidence:
         return Fault((cell,), reason, FaultKind.UNSOUND_DEDUCTION, witness=witness)
 
     def finding(self, witness: Solution) -> str:
-        """A phrase that gives a witness and its finder. A grid is on one line, to be pasted."""
+        """A phrase that gives a witness and its finder. A grid is written without separators
+        between its rows, so that the user can paste it.
+        """
         text = self.problem.answer_text(witness)
         if " " not in text:
             text = text.replace("/", "")

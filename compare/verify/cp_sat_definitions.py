@@ -1,4 +1,4 @@
-"""What CP-SAT's constraints mean, for those that are more than a sum within bounds.
+"""The definitions of those CP-SAT constraints that cannot be checked as a sum between two bounds.
 
 Each function has the name that the constraint has in cp_model.proto, and takes Python's integers.
 """
@@ -65,7 +65,9 @@ def inverse(direct: Sequence[int], back: Sequence[int]) -> bool:
 
 
 def circuit(nodes: Collection[int], arcs: Sequence[Arc]) -> bool:
-    """One cycle goes through all the nodes that do not loop on themselves, if there are any."""
+    """Whether the arcs form a single cycle through all the nodes that have no arc to themselves. It
+    also holds if every node has such an arc.
+    """
     successor = dict(arcs)
     if not len(arcs) == len(successor) == len(set(successor.values())) == len(nodes):
         return False
@@ -79,7 +81,9 @@ def circuit(nodes: Collection[int], arcs: Sequence[Arc]) -> bool:
 
 
 def routes(nodes: Collection[int], arcs: Sequence[Arc]) -> bool:
-    """Each other node loops on itself, or lies on one route from node 0 and back to it."""
+    """Whether the arcs form routes that start and end at node 0. Every other node must lie on
+    exactly one route, or have an arc to itself.
+    """
     others = Counter(node for node in nodes if node != 0)
     leaving = Counter(tail for tail, _ in arcs if tail != 0)
     entering = Counter(head for _, head in arcs if head != 0)
@@ -94,7 +98,9 @@ def routes(nodes: Collection[int], arcs: Sequence[Arc]) -> bool:
 
 
 def _levels(changes: Iterable[tuple[int, int]]) -> list[int]:
-    """The level before any change, and after all the changes of each time."""
+    """The running total of the changes, each of which is a time and an amount. The list starts with
+    0, and then has the total after each distinct time.
+    """
     by_time: dict[int, int] = defaultdict(int)
     for time, change in changes:
         by_time[time] += change
@@ -106,7 +112,7 @@ def reservoir(changes: Iterable[tuple[int, int]], least: int, most: int) -> bool
 
 
 def no_overlap(spans: Iterable[Span]) -> bool:
-    """Even an empty interval may not lie inside another."""
+    """Whether no two intervals overlap. Even an empty interval may not lie inside another."""
     return all(first[1] <= second[0] for first, second in pairwise(sorted(spans)))
 
 

@@ -1,8 +1,9 @@
 """Checking a solution against CP-SAT's proto, by code that shares nothing with OR-Tools' solver.
 
-Nearly all of a large model is sums, of variables or of literals. Those are gathered once, so that
-numpy can work them all out together. That is exact: CP-SAT has checked that no sum can pass 64 bits
-while the variables are in their domains, and we look at the domains first.
+Nearly all constraints of a large model are sums of variables or of literals. These sums are
+gathered once, so that numpy can evaluate them all together. The results are exact, because CP-SAT
+has checked that no sum exceeds 64 bits while the variables are in their domains, and we check the
+domains first.
 """
 
 from collections.abc import Callable, Iterable, Sequence

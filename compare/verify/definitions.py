@@ -1,6 +1,6 @@
 """What each global constraint means, on plain numbers and lists. No solver uses this.
 
-A result of None is no value, as after a division by zero.
+A function returns None where its value is undefined, as for an index that is out of range.
 """
 
 import operator
@@ -63,7 +63,9 @@ def inverse(xs: List, ys: List) -> bool:
 
 
 def _is_one_circuit(successors: List, members: List) -> bool:
-    """From the first member, as many steps as there are members visit them all, and end there."""
+    """Whether following the successors from the first member visits each member once, and then
+    returns to the first.
+    """
     if not _are_positions(successors, successors):
         return False
     stops = members[:1]
@@ -118,7 +120,12 @@ def no_overlap_2d(xs: List, ys: List, widths: List, heights: List) -> bool:
 
 @_defines
 def cumulative(starts: List, lengths: List, demands: List, capacity: int) -> bool:
-    """The demand is 0 before all tasks, and changes only where one starts or ends."""
+    """Whether the total demand of the running tasks never exceeds the capacity, and no length or
+    demand is negative.
+
+    The total is 0 before the first task, and changes only when a task starts or ends. So only those
+    moments are checked.
+    """
     tasks = [(s, s + n, demand) for s, n, demand in zip(starts, lengths, demands, strict=True)]
     moments = {moment for start, end, _ in tasks for moment in (start, end)}
     used = [sum(demand for start, end, demand in tasks if start <= t < end) for t in moments]

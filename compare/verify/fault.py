@@ -18,16 +18,16 @@ class FaultKind(StrEnum):
     CHANGED_GIVEN = "changed given"
     # The givens already break a rule, and the solver gave a grid all the same.
     CLASH_IGNORED = "clash ignored"
-    # It said that there is no solution, and there is one.
+    # The solver said that there is no solution, but there is one.
     FALSE_NONE = "false none"
-    # It missed a solution, or gave one twice.
+    # The solver missed a solution, or gave one twice.
     FALSE_COUNT = "false count"
-    # It said that no solution is better than its best, or than its bound, and one is.
+    # The solver said that no solution beats its best solution, or its bound, but one does.
     FALSE_OPTIMUM = "false optimum"
     FALSE_BOUND = "false bound"
-    # It got stuck after filling a cell that is not forced.
+    # The solver got stuck after filling a cell that is not forced.
     UNSOUND_DEDUCTION = "unsound deduction"
-    # Its answer is not wrong, but nothing could confirm its claim.
+    # The answer is not known to be wrong, but nothing could confirm its claim.
     UNCONFIRMED = "unconfirmed"
 
 

@@ -1,7 +1,8 @@
 """Checking grids against a puzzle's own rules: its units, cages and signs.
 
-The units are worked out here afresh. `Board.units` and a puzzle's model are the solvers' view,
-and a slip in those would otherwise make the solvers and their judge wrong in the same way.
+This module works out the units for itself, and does not use `Board.units` or a puzzle's model. The
+solvers rely on those, so a mistake there would make the solvers and the verifier wrong in the same
+way.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,12 +18,12 @@ from solvers import Grid, Solution, Variant
 
 # An array of many grids, indexed by cell and then by grid. numpy is quickest along the last axis.
 Digits = NDArray[Any]
-Truths = NDArray[np.bool_]  # one for each grid
+Truths = NDArray[np.bool_]  # An array with a truth value for each grid.
 NO_DIGIT = 255
 
 
 class Layout(NamedTuple):
-    """What decides the units of a grid."""
+    """The facts that determine a grid's units: its box shape, its rules and its regions."""
 
     box_rows: int
     box_columns: int
@@ -43,7 +44,7 @@ def cell_name(cell: int, size: int) -> str:
 
 
 def as_grid(solution: Solution) -> Grid:
-    """A model's values as digits, with 0 for a blank."""
+    """Convert a solution to a grid of digits, with 0 for a blank."""
     if isinstance(solution, bytes):
         return solution
     try:
@@ -69,7 +70,7 @@ def _units_at(layout: Layout, row: int, column: int) -> Iterator[str]:
         if row + column == size - 1:
             yield "diagonal 2"
     if "windoku" in rules:
-        step = isqrt(size) + 1  # a gap of one cell, and then a window
+        step = isqrt(size) + 1  # Along each side, gaps of one cell alternate with windows.
         if row % step and column % step:
             yield f"window {row // step * (step - 2) + column // step + 1}"
 
@@ -170,8 +171,8 @@ def _clues(variant: Variant) -> Iterator[Clue]:
 
 
 def _keep(clue: Clue, digits: Digits) -> Truths:
-    """Whether each grid satisfies a cage or a sign. One with a blank cell counts as satisfied,
-    unless its digits must differ and one is repeated.
+    """Whether each grid satisfies a cage or a sign. A clue that covers a blank cell counts as
+    satisfied, unless its digits must differ and one of them is repeated.
     """
     held, value = digits[list(clue.cells)].astype(np.int64), clue.value
     kept: Any

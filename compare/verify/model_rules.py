@@ -1,8 +1,8 @@
 """Checking values against a model's domains and constraints, many solutions at once.
 
-This shares the model's trees with the solvers, and nothing else: it evaluates them by code of its
-own, and the global constraints by `definitions`. A model keeps every part of a constraint far
-within 64 bits, so numpy's arithmetic is exact.
+This module shares only the model's trees with the solvers. It evaluates them with its own code, and
+uses `definitions` for the global constraints. numpy's arithmetic is exact here, because a model
+ensures that every part of a constraint fits well within 64 bits.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,7 +66,7 @@ class Evaluation:
         self.count = values.shape[1]
         self.all_in_domain = self.in_domain.all()
 
-        # These two are about the constraint that was evaluated last.
+        # `scope` and `undefined` describe the constraint that was evaluated last.
         self.scope: dict[int, None] = {}  # the places of its variables
         # For each solution, whether the constraint divided by zero or had an index out of range.
         self.undefined = np.zeros(self.count, bool)
@@ -118,7 +118,9 @@ class Evaluation:
         return np.array(rows, np.int64).reshape(len(items), self.count)
 
     def by_solution(self, tree: Tree, reached: Truths) -> list[Any]:
-        """An argument of a global constraint, in Python's own numbers and lists."""
+        """The value of a global constraint's argument in each solution, as plain Python numbers and
+        lists.
+        """
         if isinstance(tree, Node) and tree.op == "table":
             return [tree.rows] * self.count
         if isinstance(tree, Node) and tree.op == "list":

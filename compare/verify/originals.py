@@ -1,4 +1,5 @@
-"""An original as the engine knows it: with its variables, its verifier and perhaps a translation.
+"""The engine's class for an original, which is a problem in its user's own language. The class adds
+the variables, a verifier and perhaps a translation.
 
 Each language has a subclass beside its reader, and `readers/languages.py` lists them.
 """
@@ -27,17 +28,20 @@ LARGE = 20_000
 
 
 class Translation(NamedTuple):
-    """An original as a model of ours, for the solvers that do not speak its language."""
+    """An original rewritten as a `Model`, for the solvers that do not accept its language."""
 
     model: Model
-    lift: Callable[[Solution], Solution]  # from a solution of the model to one of the original
+    # This maps a solution of the model to a solution of the original.
+    lift: Callable[[Solution], Solution]
     # This maps a solution of the original to the model's variables, with None where it gives no
     # value.
     project: Callable[[Solution], Solution]
-    unit: Fraction = Fraction(1)  # what 1 in the model's objective is worth in the original's
+    unit: Fraction = Fraction(1)  # The original's objective value is the model's times this factor.
 
     def better_than(self, value: Value | None) -> Model:
-        """A model of the solutions whose objective beats a value of the original's."""
+        """The model, restricted to the solutions that beat `value`. That is a value of the
+        original's objective.
+        """
         if value is None:
             return self.model.better_than(None)
         # The quotient is rounded, because a float only approximates the decimal that it shows.
@@ -51,25 +55,27 @@ class Unverifiable(Exception):
 
 
 class VerifiableOriginal(Original):
-    """A subclass gives `names`, `translate`, `verify` and, for an objective, `objective_values`.
+    """An original whose solutions can be verified. A subclass defines `names`, `translate` and
+    `verify`, and also `objective_values` if its problems can have an objective.
 
-    It is made from its files, its sense and `about` alone, so that a run folder can hold it.
+    An instance is made from its files, its sense and `about` alone, so that it can be stored in a
+    run folder.
     """
 
     LANGUAGE: ClassVar[str]
-    own_solver: ClassVar[str] = ""  # the built-in adapter that speaks the language
-    # If `verify` starts a program, it is not called when a run folder is opened.
+    own_solver: ClassVar[str] = ""  # the built-in adapter that accepts the language
+    # This is set if `verify` starts a program. `verify` is then not called when a run folder is
+    # opened.
     starts_a_program: ClassVar[bool] = False
-    # This is set if `verify` starts a program for each solution. It then gets only the best
-    # solution of an optimising solve. Of counted solutions it gets only the first few, where our
-    # verifier can check the others on the translation.
+    # This is set if `verify` starts a program for each solution. To save time, `verify` then gets
+    # only the best solution of an optimising solve. When solutions are counted it gets only the
+    # first few, provided that our verifier can check the rest on the translation.
     is_slow_to_verify: ClassVar[bool] = False
 
     def __init__(self, files: Mapping[str, bytes], sense: Sense, about: Mapping[str, Any]) -> None:
         super().__init__(self.LANGUAGE, files, sense, about)
-        self.stored_in: Path | None = (
-            None  # its folder in the last run that has stored or loaded it
-        )
+        # This is the original's folder in the last run that stored or loaded it.
+        self.stored_in: Path | None = None
         self.misreading = ""  # how the translation has turned out to differ from the original
         # This is the translation once it is made, or a text that says why there is none.
         self._translation: Translation | str | None = None
@@ -109,11 +115,15 @@ class VerifiableOriginal(Original):
         return ["--file", str(self.stored_in)]
 
     def check_unchanged(self) -> None:
-        """Raise ValueError if it needs something outside the run folder, and that has changed."""
+        """Raise ValueError if the original depends on something outside the run folder that has
+        since changed.
+        """
 
     @cached_property
     def key(self) -> str:
-        """Its path inside a run folder, which is named by a digest of its contents."""
+        """The original's path inside a run folder. The last part of the path is a digest of the
+        original's contents.
+        """
         description = json.dumps([self.language, self.sense, self.about], sort_keys=True)
         return f"{FOLDER}/{self._digest(self.files, description)}"
 
@@ -172,14 +182,16 @@ class VerifiableOriginal(Original):
         return self.as_model().as_json()
 
     def outline(self, variables: int, constraints: int) -> Outline:
-        """The lines of its first file."""
+        """An outline for the report, which shows the first lines of the original's first file."""
         text = next(iter(self.files.values())).decode(errors="replace")
         lines = [line for line in text.splitlines() if line.strip()]
         first = [one_line(line, 200) for line in lines[:constraints]]
         return Outline([], first, "", (0, len(lines)))
 
     def faults_of(self, solutions: Sequence[Solution]) -> list[Fault | None]:
-        """Like `verify`, but it also takes incomplete answers, and it caches its verdicts."""
+        """For each solution, a fault, or None if it is valid. Unlike `verify`, this method also
+        takes incomplete answers, and caches its verdicts.
+        """
         digests = list(map(_digest_of, solutions))
         new = {}
         for digest, solution in zip(digests, solutions, strict=True):
@@ -203,7 +215,9 @@ class VerifiableOriginal(Original):
         return None
 
     def accept(self, solutions: Iterable[Solution]) -> None:
-        """Take these as verified, since our verifier has accepted them on the translation."""
+        """Record these solutions as valid, since our verifier has accepted them on
+        the translation.
+        """
         for solution in solutions:
             self._verdicts.setdefault(_digest_of(solution), None)
 
@@ -220,7 +234,9 @@ class VerifiableOriginal(Original):
         return self._words[place], str(value)
 
     def answer_text(self, solution: Sequence[Any]) -> str:
-        """`name=value` for each variable that has a value."""
+        """A solution as text, with `name=value` for each variable that has a value and is not a
+        constant.
+        """
         values = list(solution)
         for place in self.constants:
             values[place] = None

@@ -1,8 +1,8 @@
 """Checking answers against the rules of any problem, by code that shares nothing with a solver.
 
-A grid is held to its own rules, even where the solvers had it as a model (`grid_rules`), and any
-other model to its constraints (`model_rules`). An original brings its own verifier (`originals`).
-This is the one place that tells them apart.
+A grid is checked against its own rules (`grid_rules`), even if the solvers had it as a model. Any
+other model is checked against its constraints (`model_rules`). An original has its own verifier
+(`originals`). Only this module chooses between the three.
 """
 
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ def _layout(board: Board) -> Layout:
 
 
 def faults(problem: Problem, solution: Solution, blanks_allowed: bool = False) -> list[Fault]:
-    """All that is wrong with one answer, which has a place for each cell or variable."""
+    """All the faults of one answer. The answer must have an entry for each cell or variable."""
     if isinstance(problem, Puzzle):
         layout, grid = _layout(problem.board), as_grid(solution)
         return list(grid_rules.unit_faults(layout, problem.givens, grid, blanks_allowed))
@@ -86,7 +86,7 @@ def is_solution(problem: Problem, solution: Solution) -> bool:
 def are_solutions(
     pairs: Sequence[tuple[Problem, Solution]], blanks_allowed: bool = False
 ) -> list[bool]:
-    """For many answers to any problems, whether each is without `faults`.
+    """For each pair of a problem and an answer, whether the answer has no faults.
 
     Answers on one board, or to one model, are checked together by numpy.
     """
@@ -131,9 +131,10 @@ def objective_value(problem: Problem, solution: Solution) -> Value:
 
 
 def obey(board: Board, grids: Sequence[Any], givens: Sequence[Any]) -> list[bool]:
-    """For many grids on one board: is each without `faults`, if blanks are allowed?
+    """For each of many grids on one board, whether it keeps its givens and breaks no rule. Blanks
+    are allowed.
 
-    Grids may also come joined end to end.
+    An item of `grids` or `givens` may also be several grids joined end to end.
     """
     digits, clues = stacked(grids, board.size), stacked(givens, board.size)
     good: list[bool] = grid_rules.obey_units(_layout(board), digits, clues).tolist()
@@ -159,7 +160,9 @@ def is_tiny(model: Model) -> bool:
 
 
 def brute_force(model: Model) -> tuple[Solution, ...]:
-    """All its solutions, by trying every assignment. Those that differ only in helpers are one."""
+    """Find all solutions of a model by trying every assignment. Solutions that differ only in
+    helpers count as one.
+    """
     assignments = list(product(*model.variables.values()))
     solutions = list(compress(assignments, are_solutions([(model, a) for a in assignments])))
     if model.objective and solutions:
@@ -171,7 +174,9 @@ def brute_force(model: Model) -> tuple[Solution, ...]:
 
 
 def departures(problem: Problem, partial: Solution) -> list[Problem]:
-    """Problems whose solutions are those of `problem` that disagree with a partial solution."""
+    """Make problems that together have exactly those solutions of `problem` that disagree with a
+    partial solution.
+    """
     if isinstance(problem, Puzzle):
         candidates = problem.candidates()
         return [

@@ -12,7 +12,7 @@ from random import Random
 
 from solvers import Grid, Variant
 
-Masks = list[int]  # each cell's candidates: bit d for digit d
+Masks = list[int]  # Each cell's candidates, with bit d set if the digit d is possible.
 Rows = list[tuple[int, ...]]  # the ways to fill some cells, with each digit as its bit
 Table = tuple[tuple[int, ...], Rows]  # the cells of a cage or a sign, and their rows
 
@@ -55,7 +55,8 @@ def _use_units(masks: Masks, units: tuple[tuple[int, ...], ...], every_digit: in
     """Place naked and hidden singles. A contradiction leaves some cell without a candidate."""
     for unit in units:
         once = twice = 0  # the digits that at least one cell, and at least two, can take
-        placed = repeated = 0  # the same, among the cells that have only one candidate
+        # The digits that are the only candidate of at least one cell, and of at least two.
+        placed = repeated = 0
         for cell in unit:
             mask = masks[cell]
             twice |= once & mask
@@ -97,7 +98,9 @@ def _tables(variant: Variant) -> list[Table]:
 
 @lru_cache(maxsize=4096)
 def _rows(size: int, cells: int, op: str, value: int) -> Rows:
-    """Every way to fill some cells under a cage's operator, a sign, or "apart" (not adjacent)."""
+    """Every way to fill this many cells so that they satisfy `op` with `value`. `op` is a cage's
+    operator, "<" for a sign, or "apart" for digits that must not differ by `value`.
+    """
 
     def fits(row: tuple[int, ...]) -> bool:
         match op:
@@ -113,7 +116,7 @@ def _rows(size: int, cells: int, op: str, value: int) -> Rows:
 
 
 def cage_value(digits: tuple[int, ...], op: str) -> int | None:
-    """The value of a cage that holds these digits. None if one does not divide the other."""
+    """The value of a cage that holds these digits, or None if a division leaves a remainder."""
     match op:
         case "*":
             return prod(digits)
