@@ -15,9 +15,10 @@ from solvers.problems.units import RULES
 
 DEFAULT_SAMPLE = 200  # the number of puzzles taken from a named set by default
 
-# The fields that `solve` lacks, since it takes one problem.
+# The fields of `Selection` that `solve` lacks, since it takes one problem.
 NOT_FOR_SOLVING = ("sample", "all", "seed", "shuffle", "puzzles")
-# The fields that `sets show` and `load_puzzles` lack, since they list a source as it is.
+# The fields of `Selection` that `sets show` and `load_puzzles` lack, since they list a source as it
+# is.
 NOT_FOR_LISTING = ("all", "shuffle", "puzzles")
 
 

@@ -19,7 +19,9 @@ def all_different(terms: Iterable[str]) -> str:
 
 
 def queens(n: int) -> Model:
-    """n queens on an n by n board, none attacking another. q3 is the column of row 3's queen."""
+    """Place n queens on an n by n board, so that none attacks another. The variable q3 is the
+    column of the queen in row 3.
+    """
     rows = range(1, n + 1)
     return Model(
         {f"q{row}": range(1, n + 1) for row in rows},
@@ -41,7 +43,9 @@ def pigeonhole(n: int) -> Model:
 
 
 def magic_square(n: int) -> Model:
-    """1 to n * n in a square whose rows, columns and two diagonals have the same sum."""
+    """Put the numbers 1 to n * n in a square, so that its rows, columns and two diagonals all have
+    the same sum.
+    """
     rows = [[f"r{row}c{column}" for column in range(1, n + 1)] for row in range(1, n + 1)]
     cells = [cell for row in rows for cell in row]
     diagonals = [[rows[i][i] for i in range(n)], [rows[i][-1 - i] for i in range(n)]]
@@ -60,7 +64,9 @@ def langford(n: int) -> Model:
 
 
 def colouring(n: int) -> Model:
-    """n colours for the queen graph: squares differ if a queen can go from one to the other."""
+    """Colour an n by n board with n colours. Two squares must differ in colour if a queen can move
+    from one to the other.
+    """
     squares = [(row, column) for row in range(1, n + 1) for column in range(1, n + 1)]
     edges = [
         f"r{r}c{c} != r{s}c{d}"
@@ -72,7 +78,7 @@ def colouring(n: int) -> Model:
 
 
 def all_interval(n: int) -> Model:
-    """0 to n - 1 in such an order that the distances between neighbours all differ."""
+    """Order the numbers 0 to n - 1 so that the distances between neighbours all differ."""
     notes = [f"x{place}" for place in range(1, n + 1)]
     intervals = [f"abs({a} - {b})" for a, b in pairwise(notes)]
     return Model(dict.fromkeys(notes, range(n)), [all_different(notes), all_different(intervals)])

@@ -1,8 +1,11 @@
 """The deductions of the solver `tuples`, in the order and the words that a person would use.
 
-The solver knows only naked tuples, and takes the smallest. But n cells with n digits, among n+1
-open cells, leave one digit to the last cell: to a person that is a hidden single, and among n+2 a
-hidden pair. The steps here use the solver's rules, easiest first, and so end where it ends.
+The solver knows only naked tuples, and takes the smallest. But a person sees a large naked tuple
+differently. If n of a unit's n+1 open cells share n digits, the last cell is a hidden single. Among
+n+2 open cells, the last two are a hidden pair.
+
+The steps here use the solver's rules, easiest first, so they end with the same candidates as the
+solver does.
 """
 
 import time
@@ -50,7 +53,9 @@ class Step(NamedTuple):
 
     text: str
     cells: tuple[Variable, ...] = ()  # the cells that the step reasons about
-    before: Candidates = ()  # the candidates before a tuple, which a reader needs to follow it
+    # For a step that uses a tuple, these are the candidates before the step. A reader needs them to
+    # follow it.
+    before: Candidates = ()
 
 
 class Deductions(NamedTuple):
@@ -69,7 +74,7 @@ def deductions(problem: Problem, max_size: int, seconds: float, hint: bool = Fal
     until = time.monotonic() + seconds
     try:
         explainer = Explainer(problem, max_size, in_a_step=1 if hint else SINGLES_IN_A_STEP)
-    except Unsupported:  # it is too large to decompose
+    except Unsupported:  # The model is too large to decompose.
         return Deductions([], Ending.STUCK, list(problem.as_model().variables.values()))
     steps = explainer.steps
     try:
@@ -86,7 +91,9 @@ def deductions(problem: Problem, max_size: int, seconds: float, hint: bool = Fal
 
 
 def symbol(digit: int | None, size: int) -> str:
-    """A digit of a grid: after 9 come letters, if there are enough of them."""
+    """The symbol for a digit of a grid. Digits above 9 are letters, unless the grid is too large
+    for the alphabet.
+    """
     if digit is None:
         return "."
     if not 1 <= digit <= size:
@@ -113,7 +120,7 @@ class Explainer(Deducer):
         self.steps: list[Step] = []
         units = model.variant.named_units if model.variant else {}
         self.units = {frozenset(cells): name for name, cells in units.items()}
-        # People look in boxes before rows and columns.
+        # The boxes are put first, because people look at them before rows and columns.
         self.groups.sort(key=lambda group: not self.is_box(group))
 
     def is_box(self, group: DistinctGroup) -> bool:
@@ -126,7 +133,7 @@ class Explainer(Deducer):
         return [self.places[name] for name in scope(self.model.trees[number])]
 
     def advance(self) -> bool:
-        """Take the easiest step there is. False if there is none."""
+        """Take the easiest possible step. Return False if there is none."""
         if self.singles:
             self.naked_singles()
         elif self.due:
@@ -203,7 +210,9 @@ class Explainer(Deducer):
             self.fill(self.singles.pop())
 
     def rest(self, found: NakedTuple) -> list[Term]:
-        """The other cells of a tuple's group, if they are a hidden tuple."""
+        """The open cells of a naked tuple's group that are outside that tuple, if they form a
+        hidden tuple. Otherwise the list is empty.
+        """
         options = self.options(found.group)
         is_full = len(set().union(*options.values())) == len(options)
         if is_full and len(found.terms) == len(found.values) and self.are_variables(found.group):
@@ -214,7 +223,9 @@ class Explainer(Deducer):
         return all(term.is_variable for term in group.terms)
 
     def any_tuple(self, found: NakedTuple) -> None:
-        """Use a naked tuple. The step speaks of the hidden tuple beside it, if that is smaller."""
+        """Apply a naked tuple, and write down the step. If the rest of the group is a smaller
+        hidden tuple, the step describes that instead.
+        """
         group = found.group
         where = self.name(group.number)
         options = self.options(group)
@@ -270,7 +281,9 @@ class Explainer(Deducer):
         return listing([name if t.is_variable else f"the term of {name}" for t, name in pairs])
 
     def say(self, values: Iterable[int | None], of: list[Variable], last: str = "or") -> str:
-        """Values in words: as a grid's symbols, or as the user wrote them for those variables."""
+        """List some values for a sentence. They are written as a grid's symbols, or as the user
+        wrote them for the variables in `of`.
+        """
         grid = self.model.variant
         if grid:
             return _short([symbol(value, grid.size) for value in _ascending(values)], last)

@@ -1,4 +1,5 @@
-"""The set `optimisation`: textbook problems with an objective, on data made from their sizes.
+"""The set `optimisation`: textbook problems with an objective. Where a problem needs random data,
+its size is the seed.
 
 `python -m compare.puzzles.optimisation` writes the set's file again.
 """
@@ -18,7 +19,7 @@ def listed(items: Iterable[object]) -> str:
 
 
 def knapsack(n: int) -> Model:
-    """The most value from n items, in a bag that holds half their weight."""
+    """Choose from n items to get the most value into a bag that holds half their total weight."""
     rng = Random(n)
     weights = [rng.randint(10, 60) for _ in range(n)]
     values = [weight + rng.randint(1, 20) for weight in weights]
@@ -50,7 +51,7 @@ def job_shop_of(jobs: list[list[tuple[int, int]]]) -> Model:
 
 
 def job_shop(n: int) -> Model:
-    """n jobs, each of which needs each of n machines once."""
+    """A random job shop with n jobs, each of which needs each of n machines once."""
     rng = Random(n)
     return job_shop_of(
         [[(m, rng.randint(1, 5)) for m in rng.sample(range(n), n)] for _ in range(n)]
@@ -96,9 +97,13 @@ def bin_packing(n: int) -> Model:
 
 
 def fewest_colours(n: int) -> Model:
-    """The Mycielski graph of order n, which has no triangle and yet needs n colours."""
+    """Colour the Mycielski graph of order n with the fewest colours. It has no triangle, and yet
+    needs n colours.
+    """
     nodes, edges = 2, [(0, 1)]
-    for _ in range(n - 2):  # each node gets a twin with its neighbours, and a hub joins the twins
+    # Each step gives every node a twin with the same neighbours, and joins one new node to all the
+    # twins.
+    for _ in range(n - 2):
         twins = [(a, nodes + b) for edge in edges for a, b in (edge, edge[::-1])]
         edges += twins + [(nodes + node, 2 * nodes) for node in range(nodes)]
         nodes = 2 * nodes + 1
@@ -107,7 +112,8 @@ def fewest_colours(n: int) -> Model:
     return Model(colours, differ, minimize=f"n_values({listed(colours)})")
 
 
-# Few sizes are too hard for the plain default solvers, so a run of the set takes about a minute.
+# The sizes are chosen so that only a few are too hard for the plain default solvers. A run of the
+# set then takes about a minute.
 FAMILIES: Families = {
     "knapsack": (knapsack, (6, 10, 14, 24)),
     "job-shop": (job_shop, (2, 3, 6)),

@@ -1,4 +1,6 @@
-"""From a `Selection` to the problems of a run: reading, narrowing, sampling and shuffling."""
+"""Turns a `Selection` into the problems of a run, by reading, narrowing, sampling and shuffling
+them.
+"""
 
 import hashlib
 import os
@@ -38,7 +40,7 @@ class Source:
     available: int = 0  # the problems that --level and --index left
     taken: int = 0  # the available problems that are in the sample
     skipped: int = 0  # the malformed problems that --skip-bad passed over
-    noun: str = "puzzle"  # or "problem", if it has a model that is no grid
+    noun: str = "puzzle"  # This becomes "problem" if the source has a model that is not a grid.
 
     def digest(self) -> str:
         """The checksum of the file or folder, or "" if it is gone or can be read only once."""
@@ -102,7 +104,9 @@ def reader_for(selection: Selection, warn: Warn, data: Sequence[Path] = ()) -> R
 
 
 def _sources(selection: Selection, warn: Warn) -> Iterator[tuple[Source, Iterator[Entry]]]:
-    """The named sets come first, then the files, the scripts, and the problems in memory."""
+    """Yield each source with its chosen problems. The named sets come first, then the files, the
+    scripts, and the problems in memory.
+    """
     files = _distinct(selection.files)
     named = [sets.named(name) for name in dict.fromkeys(selection.sets)]
     data = _minizinc_data(selection, files)
@@ -159,7 +163,9 @@ def _short_name(file: str) -> str:
 
 
 def _minizinc_data(selection: Selection, files: list[str]) -> list[Path]:
-    """The files of --data, if there is a MiniZinc model to take them. Scripts find their own."""
+    """The files of --data, if there is a MiniZinc model to take them. The data files of scripts are
+    found when the scripts are read.
+    """
     if not selection.data:
         return []
     found = [each for file in files for each in files_in(Path(file))]
@@ -171,7 +177,7 @@ def _minizinc_data(selection: Selection, files: list[str]) -> list[Path]:
 
 
 def translated(entry: Entry) -> Entry:
-    """The same entry, with an original's translation in its place."""
+    """The entry with its problem replaced by the translation, if that problem is an original."""
     if not isinstance(entry.puzzle, Original):
         return entry
     try:
@@ -214,7 +220,7 @@ def _chosen(
 
 
 def narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> Iterator[Entry]:
-    """The entries that --level and --index let through. It is an error if they stop them all."""
+    """The entries that --level and --index let through. It is an error if they let none through."""
     level = (selection.level or "").lower()
     other_levels = set()
     matches = 0
@@ -234,7 +240,9 @@ def narrowed(source: Source, entries: Iterable[Entry], selection: Selection) -> 
 
 
 def _sampled(entries: Iterable[Entry], size: int, rng: Random) -> list[Entry]:
-    """Reservoir sampling: a fair sample of a stream, holding only the sample."""
+    """Draw a uniform sample of the entries by reservoir sampling, which holds only the sample in
+    memory.
+    """
     kept: list[Entry] = []
     for seen, entry in enumerate(entries, 1):
         if seen <= size:
@@ -247,7 +255,8 @@ def _sampled(entries: Iterable[Entry], size: int, rng: Random) -> list[Entry]:
 
 
 def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
-    """The same entries, with a warning for each flaw, and one for each distinct note.
+    """Yield the entries, and warn of clashing givens, wrong supplied solutions, and each distinct
+    note of the readers.
 
     They are checked in batches, since the verifier is much quicker on many grids at once.
     """
@@ -270,8 +279,8 @@ def _checked(entries: Iterable[Entry], warn: Warn) -> Iterator[Entry]:
 
 
 def _flaws(batch: list[Entry]) -> Iterator[tuple[Entry, str]]:
-    """Find clashing givens and wrong supplied solutions. Such a puzzle is still run, but a wrong
-    solution is dropped.
+    """Find clashing givens and wrong supplied solutions. A puzzle with either flaw is still run,
+    but a wrong solution is dropped.
     """
     grids = [entry for entry in batch if entry.puzzle.is_grid]
     givens = [(entry.puzzle, entry.puzzle.known) for entry in grids]
@@ -287,7 +296,9 @@ def _flaws(batch: list[Entry]) -> Iterator[tuple[Entry, str]]:
 
 
 def _clash_message(puzzle: Problem) -> str:
-    """Say how the givens clash. A likely cause is that the boxes have another shape."""
+    """Say how the givens clash. If they would not clash with another shape of box, suggest that
+    shape.
+    """
     message = f"the givens clash: {rules.clash(puzzle)}"
     if isinstance(puzzle, Puzzle) and puzzle.form == "classic":
         size = puzzle.board.size

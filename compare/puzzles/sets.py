@@ -30,8 +30,8 @@ class PuzzleSet:
     about: str
     credit: str
     file: str
-    # Where it can be downloaded, as repository/commit/path, with the SHA-256 of the file there.
-    # A bundled set has none.
+    # The places from which the set can be downloaded, as repository/commit/path. Each maps to the
+    # SHA-256 of the file there. A bundled set has none.
     origins: dict[str, str] = field(default_factory=dict)
     part: str = ""  # if the file is JavaScript, the name of the constant that lists the puzzles
 
@@ -42,7 +42,9 @@ class PuzzleSet:
         return Path(os.environ.get("COMPARE_DATA_DIR") or cache_folder()) / self.file
 
     def listed(self) -> list[str]:
-        """The puzzles of `part`. A regex is safe here, since the checksum fixes the file's text."""
+        """The puzzles that the JavaScript constant named by `part` lists. A regex is enough to find
+        them, since the checksum guarantees the file's exact text.
+        """
         after = self.path.read_text(encoding="utf-8").partition(f"const {self.part} ")[2]
         return re.findall(r"(?m)^ +'(\S+)',$", after)[: self.puzzles]
 

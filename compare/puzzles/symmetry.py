@@ -65,7 +65,9 @@ class Symmetry(NamedTuple):
 
 
 def _permuted(box: Box, rng: Random) -> list[int]:
-    """The cells after the bands and stacks of boxes, and the lines in each, are permuted."""
+    """A random order of the cells. It permutes the bands and the stacks of boxes, and the rows and
+    columns within them.
+    """
     size = box[0] * box[1]
 
     def lines(per_box: int) -> list[int]:
@@ -103,10 +105,9 @@ def shuffled(puzzle: Puzzle, rng: Random) -> Puzzle:
 def equivalent(
     problem: Problem, solution: Solution | None, rng: Random
 ) -> tuple[Problem, Solution | None]:
-    """A random equivalent of a grid of any kind, and what becomes of its solution."""
-    if (
-        isinstance(problem, Puzzle) and problem.form == "classic"
-    ):  # this needs no Variant, and is quicker
+    """A random equivalent of a grid of any kind, and the solution under the same symmetry."""
+    if isinstance(problem, Puzzle) and problem.form == "classic":
+        # A classic puzzle is shuffled without making a Variant, which is quicker.
         symmetry = Symmetry.random(problem.board, rng)
         other: Problem = Puzzle(problem.board, symmetry.apply(problem.givens))
     elif problem.variant:
@@ -128,11 +129,12 @@ def equivalent(
 
 
 _ROW, _COLUMN = np.divmod(np.arange(81), 9)
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it scatters the bits
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by this number scatters the bits of a hash.
 
 
 def fingerprint(givens: Grid) -> int:
-    """A hash of a 9x9 puzzle that no symmetry changes: if two differ, they are not equivalent.
+    """A hash of a 9x9 puzzle that no symmetry changes. Two puzzles with different hashes are
+    therefore not equivalent.
 
     The method is colour refinement. Two clues are related by what they share: a row, band, column,
     stack or digit. In each of four rounds, a clue's colour becomes a hash of its relations to all

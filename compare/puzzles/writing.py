@@ -44,7 +44,7 @@ def write(
                 )
         elif format == ShownFormat.LINES and entry.puzzle.form == "classic":
             yield f"{entry.puzzle}\n"
-        else:  # the cells alone would lose the rules
+        else:  # JSON keeps a problem's rules, which a line of cells would lose.
             yield _json_line(entry)
 
 

@@ -60,7 +60,9 @@ def _is_deducible(puzzle: Puzzle, level: str) -> bool:
 
 
 def full_grid(board: Board, rng: Random) -> Puzzle:
-    """A random solved grid. Twelve times over, a grid is shuffled, partly blanked and solved."""
+    """Make a random solved grid, by shuffling a grid, blanking part of it and solving it again,
+    twelve times over.
+    """
     grid = Puzzle(board, board.plain_solution())
     # On a large board, solving with more blanks would take too long.
     blank_share = 0.75 if board.size <= 12 else 0.45
@@ -81,7 +83,7 @@ def thinned(puzzle: Puzzle, rng: Random, keep: Callable[[Puzzle], object]) -> Pu
 
 
 def graded(board: Board, level: str, rng: Random) -> Puzzle:
-    """A puzzle with one solution, whose `level_of` is this one."""
+    """Make a puzzle of the given level that has exactly one solution."""
     for _ in range(ATTEMPTS):
         puzzle = full_grid(board, rng)
         if level != "evil":
@@ -89,7 +91,8 @@ def graded(board: Board, level: str, rng: Random) -> Puzzle:
         elif board.size <= 12:
             puzzle = thinned(puzzle, rng, _is_proper)
         else:
-            # A minimal puzzle this large takes hours to make, so go only a little beyond hard.
+            # A minimal puzzle of this size takes hours to make. So a hard puzzle is made instead,
+            # and a few more givens are removed from it.
             puzzle = thinned(puzzle, rng, partial(_is_deducible, level="hard"))
             puzzle = _with_fewer_givens(puzzle, rng)
         if level_of(puzzle) == level:
@@ -131,7 +134,9 @@ def with_none(puzzle: Puzzle, rng: Random) -> Puzzle | None:
 
 
 def with_clash(puzzle: Puzzle, rng: Random, kind: int) -> Puzzle:
-    """Repeat a given in its row (kind 0), column (1) or box (2), and if possible only there."""
+    """Make the givens clash, by repeating one in its row (`kind` 0), its column (1) or its box (2).
+    If possible, it clashes in no other unit.
+    """
     board = puzzle.board
     changed = [
         puzzle.with_given(other, given)
@@ -165,8 +170,9 @@ def edge_entries(board: Board, rng: Random) -> Iterator[Entry]:
     for kind in range(3):
         yield Entry(with_clash(proper(board, rng), rng, kind), level="clash", id="solutions=0")
     for level in cycle(_levels_of(board)):
-        # A harder puzzle hides the contradiction more deeply. One made from an evil puzzle is kept
-        # only if reasoning with tuples does not find the contradiction.
+        # An unsolvable puzzle is made from each level, since a harder puzzle hides the
+        # contradiction more deeply. One that is made from an evil puzzle is kept only if reasoning
+        # with tuples does not find the contradiction.
         for _ in range(ATTEMPTS):
             puzzle = graded(board, level, rng)
             broken = with_none(puzzle, rng)

@@ -15,7 +15,7 @@ ARITHMETIC = ("+", "-", "*", "abs", "neg", "min", "max", "sum")
 OPERATIONS = (*ARITHMETIC, "count", "if", "?", *["//", "%", "[]"] * 2)
 CONDITIONS = (*["equation"] * 4, *["compare", "all_different"] * 2, "chain", "in", "table")
 NESTING_CONDITIONS = ("and", "or", "or", "not", "number")
-# The parameters of global constraints that are more often given a number than the others are.
+# These parameters of global constraints are given a constant more often than the others are.
 SIZES = ("lengths", "demands", "widths", "heights", "sizes", "capacity", "values", "exponent")
 
 
@@ -48,7 +48,9 @@ def random_model(rng: Random, with_global: str = "", objective: bool = False) ->
 
 
 def _domain(rng: Random, of_positions: bool) -> list[int]:
-    """A domain, often with zero, negative values and gaps, where libraries differ from Python."""
+    """A random domain. It often has zero, negative values and gaps, since those are where the
+    solvers' libraries differ from Python.
+    """
     # Many global constraints can hold only for values that are positions in a list.
     if of_positions and rng.random() < 0.7:
         return list(range(rng.choice([2, 3, 4, 4])))
@@ -60,7 +62,8 @@ def _domain(rng: Random, of_positions: bool) -> list[int]:
 def _borderline_constraint(planted: dict[str, int], rng: Random) -> str:
     """A constraint that the planted assignment meets, or narrowly misses.
 
-    It is on plain variables, since there an adapter uses its library's own constraints.
+    The constraint is on plain variables, because for those an adapter uses its library's own
+    constraints.
     """
     names = rng.sample(list(planted), rng.randint(min(2, len(planted)), len(planted)))
     listed = ", ".join(names)

@@ -29,7 +29,7 @@ SURPLUS = 3
 
 
 def walk(rng: Random) -> Iterator[Puzzle]:
-    """Pairwise inequivalent 17-clue puzzles with one solution, without end."""
+    """Yield 17-clue puzzles without end. Each has one solution, and no two are equivalent."""
     board = START.board
     solver = Bitboard()
     peers = tables(board).peers
@@ -72,7 +72,7 @@ def seventeens(count: int, rng: Random, progress: Callable[[int, int], None]) ->
     """`count` shuffled 17-clue puzzles, with the same mix of easy and hard as the full list."""
     singles = Mrv()
     tuples = Tuples()
-    # The three kinds are those that fall to singles, those that need tuples, and the rest.
+    # The three kinds of puzzle are those that singles solve, those that need tuples, and the rest.
     quotas = [round(count * BY_SINGLES), round(count * BY_TUPLES_ONLY)]
     quotas.append(count - sum(quotas))
     kinds: list[list[Puzzle]] = [[], [], []]

@@ -16,7 +16,8 @@ from compare.puzzles.symmetry import shuffled
 from solvers import Board, Grid, Problem, Puzzle, Variant
 
 KINDS = ("classic", *variant_generator.KINDS, "model")
-# A solver that accepts this jigsaw must be one that is told a grid's rules as well as its digits.
+# The fuzzer uses this jigsaw to find out whether a solver is told a grid's rules as well as its
+# digits. Only such a solver accepts it.
 EASY_JIGSAW = Variant.from_json(
     {"puzzle": ".234341221434321", "regions": "aabbaabbcccdcddd"}
 ).problem()
@@ -62,7 +63,9 @@ def _variant_traps(kinds: Sequence[str], sizes: Sequence[int] | None) -> list[Tr
 
 
 class VariantTraps:
-    """Proper puzzles of one kind, and the same with clues added, taken away or spoiled."""
+    """Makes puzzles of one kind of variant. Each starts with exactly one solution, and may then
+    have clues added, removed or made wrong.
+    """
 
     def __init__(self, kind: str, size: int) -> None:
         self.kind = kind
@@ -118,7 +121,7 @@ class VariantTraps:
 
 
 class ClassicTraps:
-    """The sorts of classic puzzle on one board.
+    """Makes classic puzzles of several sorts on one board.
 
     `makers` has a function for each sort. Some of them start from a puzzle in `earlier`.
     """
@@ -126,7 +129,7 @@ class ClassicTraps:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.earlier: deque[Puzzle] = deque(maxlen=50)
-        # Dense puzzles come first: even the slowest solver gets through them.
+        # Puzzles with many givens come first, because even the slowest solver can solve them.
         self.easy_makers: dict[str, Maker] = {
             "dense": self.dense,
             "full": partial(generator.full_grid, board),
@@ -156,7 +159,7 @@ class ClassicTraps:
         return self.thin(rng, rng.uniform(0.55, 0.97))
 
     def proper(self, rng: Random) -> Puzzle:
-        if self.board.size > 9:  # a minimal one would take too long to make
+        if self.board.size > 9:  # A minimal puzzle would take too long to make.
             return generator.graded(self.board, "easy", rng)
         return generator.proper(self.board, rng)
 
@@ -170,7 +173,9 @@ class ClassicTraps:
         return rng.choice(self.earlier) if self.earlier else self.dense(rng)
 
     def changed(self, rng: Random) -> Puzzle:
-        """An earlier puzzle with one cell changed. A faulty cache confuses the two."""
+        """An earlier puzzle with one cell changed. A solver with a faulty cache may confuse the two
+        puzzles.
+        """
         puzzle = self.recall(rng)
         cell = rng.randrange(self.board.cells)
         digits = [0] if puzzle.givens[cell] else puzzle.candidates()[cell]

@@ -1,7 +1,7 @@
 """Making puzzles of each kind of variant.
 
-Each starts with clues that give its whole solution. These are then removed or weakened one at a
-time, in a random order, for as long as it keeps just one solution.
+Each puzzle starts with clues that give its whole solution. The clues are then removed or weakened
+one at a time, in a random order, as long as the puzzle keeps just one solution.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from compare.verify.variant_search import GaveUp, cage_value, search
 from solvers import Cage, Grid, Variant
 from solvers.problems.units import usual_box
 
-# The size of each kind in the set `variants`. Plain backtracking takes minutes on a 9x9 killer.
+# The size of each kind in the set `variants`. Some are only 6x6, because plain backtracking takes
+# minutes on a 9x9 killer, for example.
 USUAL_SIZES = {
     "diagonal": 9,
     "windoku": 9,
@@ -46,7 +47,8 @@ def solutions(variant: Variant, limit: int) -> list[Grid]:
 def proper(kind: str, size: int, rng: Random, effort: float = 1) -> tuple[Variant, Grid]:
     """A puzzle with one solution, and that solution.
 
-    `effort` is the share of its clues that it tries to remove. A lower one gives an easier puzzle.
+    `effort` is the share of the clues whose removal is tried. A lower effort gives an easier
+    puzzle.
     """
     empty, grid = _full_grid(kind, size, rng)
     if kind in ("killer", "kenken"):
@@ -64,7 +66,9 @@ def proper(kind: str, size: int, rng: Random, effort: float = 1) -> tuple[Varian
 
 def _full_grid(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
     """A grid with nothing but the kind's units, and one way to fill it."""
-    while True:  # some jigsaws cannot be filled, and a fresh start is quicker than a long search
+    # A search that fails is started afresh. Some jigsaws cannot be filled, and a fresh start is
+    # quicker than a long search.
+    while True:
         if kind == "jigsaw":
             empty = Variant(size, regions=_regions(size, rng))
         elif kind == "killer":
@@ -78,7 +82,9 @@ def _full_grid(kind: str, size: int, rng: Random) -> tuple[Variant, Grid]:
 
 
 def _regions(size: int, rng: Random) -> tuple[int, ...]:
-    """Start from the boxes, and let regions trade cells as long as each stays in one piece."""
+    """Make the random regions of a jigsaw. They start as the boxes, and then swap cells in ways
+    that leave each region in one piece.
+    """
     height, width = usual_box(size)
     regions = [r // height * height + c // width for r in range(size) for c in range(size)]
     pairs = Variant(size).neighbours()
@@ -102,7 +108,9 @@ def _regions(size: int, rng: Random) -> tuple[int, ...]:
 
 
 def _thinned(variant: Variant, rng: Random, effort: float) -> Variant:
-    """Remove givens and signs. Most givens are tried first, so that mainly signs are left."""
+    """Remove givens and signs while the solution stays unique. Most givens are tried before any
+    sign, so that mainly signs are left.
+    """
     cells = rng.sample(range(variant.cells), variant.cells)
     last: list[int | tuple[int, int]] = [*cells[: variant.size], *variant.less]
     clues = [*cells[variant.size :], *rng.sample(last, len(last))]
@@ -118,7 +126,9 @@ def _thinned(variant: Variant, rng: Random, effort: float) -> Variant:
 
 
 def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) -> Variant:
-    """Give each cell a cage of its own, and then join cages that touch."""
+    """Make a killer or a KenKen whose only solution is `grid`. Each cell starts in a cage of its
+    own, and cages that touch are joined while the solution stays unique.
+    """
 
     def cages_on(cells: tuple[int, ...]) -> Iterator[Cage]:
         """Each cage on these cells that the solution satisfies."""
@@ -148,7 +158,7 @@ def _caged(empty: Variant, grid: Grid, kind: str, rng: Random, effort: float) ->
 
 
 def _is_proper(variant: Variant) -> bool:
-    """Whether a search within the step limit shows that it has exactly one solution."""
+    """Whether a search within the step limit shows that the puzzle has exactly one solution."""
     try:
         return len(list(islice(search(variant, STEPS), 2))) == 1
     except GaveUp:
