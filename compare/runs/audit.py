@@ -18,7 +18,7 @@ from solvers import Board, Problem, Solution
 from solvers.problems.board import parse_grid
 from solvers.problems.objective import sign_of
 
-BATCH = 4096  # rows that are verified at once
+BATCH = 4096  # the number of rows that are verified at once
 
 
 def audit(record: Record) -> None:
@@ -52,8 +52,8 @@ def _audit_solutions(record: Record) -> None:
 def _audit_claims(results: pd.DataFrame, solves: pd.DataFrame, problem: Problem) -> None:
     """Check the claims about one problem against the solutions from all of its solves."""
     answers = [(problem, _answer(problem, text)) for text in solves["answer"]]
-    # An answer that was stored as invalid stays invalid. Finding that out may have needed an
-    # external program, and none is run here.
+    # An answer that was stored as invalid stays invalid. Its fault may have been found by an
+    # external program, and the audit runs none.
     is_valid = np.array(_are_solutions(answers)) & (solves["fault"] != FaultKind.BAD_SOLUTION.value)
     places = np.flatnonzero(is_valid).tolist()
     found = {solves.index[place]: answers[place][1] for place in places}
@@ -78,7 +78,9 @@ def _audit_claims(results: pd.DataFrame, solves: pd.DataFrame, problem: Problem)
 
 
 def _mark(results: pd.DataFrame, wrong: dict[Any, dict[str, str]]) -> None:
-    """Give the rows in `wrong` the status "wrong", and the field values that it has for them."""
+    """Mark some rows of the results as wrong. `wrong` maps each such row to the new values of its
+    other fields.
+    """
     rows = list(wrong)
     if rows:
         results.loc[rows, "status"] = Status.WRONG.value
@@ -104,8 +106,8 @@ def _are_solutions(answers: Sequence[tuple[Problem, Solution]]) -> list[bool]:
 
 
 def _are_classic_solutions(puzzles: pd.DataFrame, texts: list[str]) -> bool:
-    """A fast path for the usual case: whether all the answers are right and all the puzzles are on
-    one classic board. It builds no Python object for each row.
+    """Whether all the puzzles are on one classic board and all the answers are right. This is the
+    usual case, and checking it here is quick because no problem is built for each row.
     """
     givens, boxes = texts_of(puzzles["puzzle"]), set(texts_of(puzzles["box"]))
     if any(texts_of(puzzles["problem"])) or len(boxes) > 1:

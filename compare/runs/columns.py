@@ -22,7 +22,7 @@ class Column(NamedTuple):
     # This gets the column's value from the object that a line describes. None is written as an
     # empty field.
     value: Callable[[Any], Any]
-    since: int = 1  # the format that introduced it
+    since: int = 1  # the format of the run folder that introduced this column
     optional: bool = False  # whether a numeric field may be empty, when it is not known
     digits: str = ".6g"  # how a float is formatted
 
@@ -32,8 +32,8 @@ class Column(NamedTuple):
 
     @property
     def is_quoted_if_last(self) -> bool:
-        """Whether it is put in quotes when it ends a line, so that a field that is cut short can be
-        told from a whole one. Before format 5, a number was not.
+        """Whether the column's field is put in quotes when it ends a line. The closing quote shows
+        that the field was not cut short. Numeric columns from before format 5 are not quoted.
         """
         return self.kind in ("text", "code") or self.since >= 5
 

@@ -1,4 +1,6 @@
-"""What a report calls those that it ranks, and which of them the label of `--versus` means."""
+"""The names of contenders, and how the label given to `--versus` is matched to one of them. A
+contender is a solver on one formulation in one run.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -13,12 +15,12 @@ def label_in_run(solver: Any, run: str) -> Any:
 
 
 def contender(solver: Any, formulation: Any) -> Any:
-    """The name of a solver on one formulation. It also takes whole columns."""
+    """The name of a solver on one formulation. The arguments may also be whole columns."""
     return solver + " on " + formulation
 
 
 class Contender(NamedTuple):
-    """One row of a ranking."""
+    """A solver on one formulation in one run. Each contender has its own row in a ranking."""
 
     label: str
     formulation: str = ""  # This is empty unless several formulations are compared.
@@ -35,7 +37,9 @@ class Contender(NamedTuple):
 
     @property
     def aliases(self) -> list[str]:
-        """Its name, and that name with some of its parts left out."""
+        """The names by which a user may refer to this contender: its full name, and that name with
+        some parts left out.
+        """
         on_any_formulation = self._replace(formulation="").name
         every = [self.name, self.name_in_its_run, on_any_formulation, *self]
         return [alias for alias in every if alias]
@@ -57,7 +61,9 @@ def _meant_by(label: str, contenders: Sequence[Contender]) -> list[str]:
 
 
 def the_one_meant_by(label: str, contenders: Sequence[Contender]) -> str:
-    """The name of the contender that `--versus` means. It is an error if there is not just one."""
+    """The name of the contender that `--versus` means. It is an error if the label fits none, or
+    several.
+    """
     names = _meant_by(label, contenders)
     if not names:
         aliases = dict.fromkeys(alias for each in contenders for alias in each.aliases)

@@ -1,4 +1,4 @@
-"""Computes the columns whose values are not just an attribute. `columns.py` refers to each."""
+"""The functions that `columns.py` uses for the columns whose values are not plain attributes."""
 
 from __future__ import annotations
 
@@ -44,8 +44,8 @@ def supplied_solution(entry: Entry) -> str:
 
 
 def key(entry: Entry) -> str:
-    """The text that identifies a problem, or "" for a classic puzzle, whose box and
-    givens do so.
+    """The text that identifies a problem. It is "" for a classic puzzle, which is identified by its
+    box and its givens.
     """
     return "" if entry.puzzle.form == "classic" else entry.puzzle.key
 

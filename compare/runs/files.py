@@ -1,4 +1,4 @@
-"""The files of a run folder, and how text and grids are spelled in them."""
+"""The files of a run folder, and how text and grids are written in them."""
 
 import os
 from collections.abc import Iterable
@@ -12,26 +12,31 @@ from solvers import Grid
 from solvers.problems.board import MAX_SIZE, MIN_SIZE, format_grid
 
 MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
-IMPROVEMENTS = "improvements.csv"  # only where some problem has an objective
-MODELS = "models.json"  # only where the versions of a gate have built their own models
+IMPROVEMENTS = "improvements.csv"  # This file exists only if some problem has an objective.
+# This file exists only if the versions of a gate or a history have built their own models.
+MODELS = "models.json"
 SUMMARY, REPORT = "summary.csv", "report.html"
 
 _ROWS = {size * size: Struct(f"{size}s" * size).unpack for size in range(MIN_SIZE, MAX_SIZE + 1)}
 
 
 def grid_field(grid: Grid | None) -> str:
-    """Rows joined by `/`, so that nothing takes a grid for a number."""
+    """A grid as a CSV field. Its rows are joined by `/`, so that it is not taken for a number."""
     return b"/".join(_ROWS[len(grid)](format_grid(grid).encode())).decode() if grid else ""
 
 
 def inert(text: str) -> str:
-    """Text that no spreadsheet takes for a formula. Loading takes the `'` off again."""
+    """Put `'` before a text that a spreadsheet could take for a formula. Loading a run removes the
+    `'` again.
+    """
     return f"'{text}" if text.startswith(tuple("=+-@'")) else text
 
 
 @lru_cache(4096)
 def text_field(text: str) -> str:
-    """A CSV field on one line, so that a row is a line and a torn one is easy to find."""
+    """A text as a CSV field without line breaks. Each row is then one line, so a row that was cut
+    short is easy to find.
+    """
     text = inert(one_line(text, 1500))
     return quoted(text) if any(c in text for c in ',";') else text
 

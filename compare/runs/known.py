@@ -1,8 +1,8 @@
 """Which problem of a run each name in a file of `--known` stands for.
 
-A name fits a problem if it is the problem's id. Failing that, it fits if it stands in the id after
-the first word, in any case. That word is the name of a script or a model, and the name of the data
-file comes later, so "ft06" fits "jobshop build ft06" and "jobshop/ft06".
+A name fits a problem if it is the problem's id. Failing that, it fits if it appears in the id after
+the first word, ignoring upper and lower case. The first word is the name of a script or a model,
+and the name of the data file comes later. So "ft06" fits "jobshop build ft06" and "jobshop/ft06".
 """
 
 from collections import defaultdict
@@ -15,7 +15,7 @@ from compare.text import some
 
 
 class Case(NamedTuple):
-    """What the matching needs of a row of puzzles.csv."""
+    """The fields of a row of puzzles.csv that are needed to match it to a name."""
 
     set: str
     number: int  # the column `index`
@@ -29,11 +29,13 @@ class Match(NamedTuple):
 
     value: KnownValue
     cases: list[int]  # its rows of puzzles.csv, which are its formulations and shuffles
-    sense: str  # That of its first formulation, which the value is taken to be for.
+    # The sense of the problem's first formulation. The known value is assumed to be for that
+    # formulation.
+    sense: str
 
 
 def matches(known: KnownValues, cases: Sequence[Case]) -> list[Match]:
-    """The problems that the file names. Any doubt about which is meant is an error."""
+    """Match the known values to the problems that they name. An ambiguous name is an error."""
     by_name: dict[str, list[KnownValue]] = defaultdict(list)
     by_folded_name: dict[str, list[KnownValue]] = defaultdict(list)
     for value in known.values:
@@ -61,7 +63,9 @@ def matches(known: KnownValues, cases: Sequence[Case]) -> list[Match]:
 
 
 def check_known(known: KnownValues, runs: Iterable[Sequence[Case]]) -> None:
-    """Refuse a file that is unclear, or that names no problem of any of these runs."""
+    """Refuse a file of known values that has an ambiguous name, or that names no problem of any of
+    these runs.
+    """
     runs = list(runs)
     found = [match for cases in runs for match in matches(known, cases)]
     if found:
@@ -90,7 +94,9 @@ def _words(text: str) -> list[str]:
 
 
 def _parts(problem_id: str) -> list[str]:
-    """The whole id, and every run of its words that leaves out the first, all in lower case."""
+    """The whole id, and every sequence of its consecutive words after the first word, all in lower
+    case.
+    """
     words = _words(problem_id)
     parts = [" ".join(words)]
     for start in range(1, len(words)):

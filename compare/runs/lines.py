@@ -1,6 +1,6 @@
-"""From entries or rows to the lines of a CSV file, by the tables of `columns.py`.
+"""Turns entries or rows into the lines of a CSV file, following the tables of `columns.py`.
 
-A line never has a line break inside it, so one that a kill has torn is easy to find.
+No field contains a line break, so a row that was cut short when compare was killed is easy to find.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from typing import Any
 from compare.runs.columns import Column
 from compare.runs.files import quoted, text_field
 
-BATCH = 4096  # lines that are made at once
+BATCH = 4096  # the number of lines that are made at once
 
 
 def header(columns: Mapping[str, Column]) -> str:

@@ -1,4 +1,6 @@
-"""The manifest of a run, stored as run.json: what was asked for, and with what it was done."""
+"""The manifest of a run, stored as run.json. It says what was asked for, and which solvers,
+problems and machine were used.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -23,7 +25,7 @@ UNCOMMITTED = "-dirty"  # This follows the hash of a commit if the work tree has
 
 
 class MadeBy(StrEnum):
-    """The command that made a run folder. Properties of `Manifest` say what follows from it."""
+    """The command that made a run folder."""
 
     RUN = "run"
     GATE = "gate"
@@ -37,17 +39,20 @@ class SolverRecord:
 
     label: str
     spec: str
-    kind: str  # how it is loaded: adapter, function, cmd, pipe and so on
+    kind: str  # how the solver is loaded: adapter, function, cmd, pipe and so on
     options: dict[str, Any] = field(default_factory=dict)  # with the defaults filled in
     folder: str = ""
-    loaded: SolverInfo | None = None  # what it said of itself, once it had loaded
-    commit: str = ""  # the commit that it was taken from, in a gate or a history
+    loaded: SolverInfo | None = None  # what the solver reported about itself on loading
+    commit: str = ""  # the commit that the solver was taken from, in a gate or a history
     subject: str = ""  # that commit's subject line
-    may_fail: bool = False  # If it does not load, the run goes on without it.
-    failure: str = ""  # why it would not load or build
-    added: str = ""  # when --extend added it, if it is not one of the run's first solvers
-    upgraded: bool = False  # It is built in, and its code changed before the run was resumed.
-    peak_mb: float = 0.0  # in a gate: the most that one of its processes held, in the median round
+    # If this is set and the solver does not load, the run goes on without it.
+    may_fail: bool = False
+    failure: str = ""  # why the solver failed to load or build
+    added: str = ""  # when --extend added the solver, or "" if the run began with it
+    # The solver is built in, and its code changed before the run was resumed.
+    upgraded: bool = False
+    # In a gate, this is the peak memory of the solver's processes, as the median over the rounds.
+    peak_mb: float = 0.0
     # These are reasons to suspect that this version ran code from outside its own checkout.
     doubts: list[str] = field(default_factory=list)
     # For a solver with several threads: the cores of the smallest machine that it was to run on.
@@ -62,7 +67,9 @@ class SolverRecord:
 
     @property
     def threads(self) -> int:
-        """The threads that it declared. For one that uses every core, this is the cores it had."""
+        """The number of threads that the solver declared. If it uses every core, this is the number
+        of cores that it had.
+        """
         if self.loaded is None:
             return 1
         return self.loaded.threads or self.cores or 1
@@ -83,7 +90,7 @@ class SolverRecord:
 
     @property
     def revision(self) -> str:
-        """Its commit in words, or "" if it was not taken from git."""
+        """The solver's commit as it is shown to users, or "" if it was not taken from git."""
         if self.has_uncommitted_changes:
             return f"{self.commit[:7]} with uncommitted changes"
         return self.commit[:7]
@@ -91,7 +98,7 @@ class SolverRecord:
 
 @dataclass
 class Growth:
-    """A function that takes longer in the new version, with the time spent in itself."""
+    """A function that takes longer in the new version. Its times exclude the calls it makes."""
 
     function: str
     file: str
@@ -123,17 +130,17 @@ class Manifest:
     made_by: MadeBy = MadeBy.RUN
     # The number of passes that share one loading of the solvers. With 0, all passes do.
     passes_per_round: int = 0
-    versus: str = ""  # the solver that the report sets all others against
+    versus: str = ""  # the solver with which the report compares all others
     known: KnownValues | None = None  # the published optima and bounds of --known
 
-    # Only a gate or a history has the rest.
+    # The fields below, except `tuning`, are used only by a gate or a history.
     threshold: float | None = None  # in percent
     memory_threshold: float | None = None
     round_starts: list[int] = field(default_factory=list)  # each round's first `repeat`
     # The rounds, counted from 1, in which each version kept one process for pass after pass.
     long_rounds: list[int] = field(default_factory=list)
     pinned: bool = False  # The versions ran on one core.
-    at_once: bool = False  # They ran at the same time, and not in turns.
+    at_once: bool = False  # The versions ran at the same time, and not in turns.
     profile: list[Growth] = field(default_factory=list)
     has_own_models: bool = False  # Each version built its models itself; see models.json.
 
@@ -148,17 +155,17 @@ class Manifest:
 
     @property
     def compares_versions(self) -> bool:
-        """Whether its solvers are versions of one solver, as in a gate or a history."""
+        """Whether the run's solvers are versions of one solver, as in a gate or a history."""
         return self.made_by in (MadeBy.GATE, MadeBy.HISTORY)
 
     @property
     def is_old_against_new(self) -> bool:
-        """Whether it has just the two versions "old" and "new", as a gate has."""
+        """Whether the run has just the two versions "old" and "new", as a gate has."""
         return self.made_by == MadeBy.GATE
 
     @property
     def is_series_of_commits(self) -> bool:
-        """Whether each of its versions is compared with the one before it, as in a history."""
+        """Whether each version is compared with the one before it, as in a history."""
         return self.made_by == MadeBy.HISTORY
 
     @property

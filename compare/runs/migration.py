@@ -20,7 +20,8 @@ from compare.runs.manifest import Manifest
 from compare.text import listing
 from solvers import sources
 
-# Before format 3 a fault was kept only in words, in `detail`. Nothing else reads those words.
+# Before format 3 a fault was kept only in words, in `detail`. These patterns recover it from that
+# text.
 _KIND = re.compile(
     r"(bad grid|changed given|clash ignored|false none|false count|unsound deduction)(?=:)"
     r"|unconfirmed(?= \()"
@@ -36,7 +37,7 @@ _MOVED_MODULES = {
     "solvers.puzzle": "solvers.problems.grids",
     "solvers.variant": "solvers.problems.grids",
 }
-# A `Model` in such a pickle lacks the attributes that came later.
+# A `Model` in an old pickle lacks these attributes, so it is given these defaults.
 _NEW_IN_MODEL: dict[str, Any] = {
     "level": "",
     "rating": "",
@@ -71,7 +72,9 @@ def migrate_results(
 
 
 def pickle_repairs(folder_format: int) -> dict[str, Any]:
-    """What a worker must set up before it loads a pickle from such a folder."""
+    """The renamed modules and the default attributes that a worker needs in order to load a pickle
+    from a folder of this format.
+    """
     if folder_format >= 5:
         return {}
     return {"modules": _MOVED_MODULES, "model_defaults": _NEW_IN_MODEL}
@@ -82,8 +85,8 @@ def change_since(
 ) -> str:
     """Why a solver is not the one that a run folder has recorded, or "" if nothing says so.
 
-    In formats 1 and 2 the digest may cover only the solver's first files. The user is then told of
-    those that cannot be checked.
+    In formats 1 and 2 the digest may cover only the solver's first files. The user is then warned
+    that its other files cannot be checked.
     """
     change = now.change_from(recorded, ignore_files=now.is_built_in())
     if change or recorded.whole_digest or now.is_built_in():
@@ -134,7 +137,8 @@ def _fault_in(detail: str) -> dict[str, str]:
     if kind[0] == "unconfirmed":
         return fields
     if not kind[0].startswith("false"):
-        # What follows a comma or a semicolon is a solver's label or its own note.
+        # Cells are looked for only before the first comma or semicolon. The text after that is a
+        # solver's label or its own note.
         fields["fault_at"] = " ".join(_CELL.findall(re.split("[,;]", detail)[0]))
     witness = _WITNESS.search(detail)
     if witness:
@@ -146,7 +150,9 @@ def _fault_in(detail: str) -> dict[str, str]:
 def _copy_caveats_from_manifest(
     results: pd.DataFrame, keys: "pd.Series[str]", manifest: Manifest
 ) -> None:
-    """Before format 4, run.json had a solver's caveats for each form of problem."""
+    """Fill the column `caveats` from run.json. Before format 4, that file held each solver's
+    caveats for each form of problem.
+    """
     forms = np.select([keys == "", keys.str.startswith("{")], ["classic", "model"], "units")
     for solver, form in product(manifest.solvers, ("classic", "units", "model")):
         found = solver.loaded.found if solver.loaded else {}

@@ -1,4 +1,6 @@
-"""Reading a run's CSV files, also as a spreadsheet saves them. Damage is named by its line."""
+"""Reads a run's CSV files, even after a spreadsheet has saved them. Damage is reported with its
+line number.
+"""
 
 import io
 import re
@@ -31,7 +33,7 @@ class _Prefix(io.RawIOBase):
 
 
 def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
-    """The whole rows of a file, each labelled with its line number."""
+    """Read the complete rows of a CSV file. The table's index is the line number."""
     try:
         spelling = spelling_of(path)
         table = _parse(path, columns, spelling)
@@ -98,7 +100,8 @@ def _numbers(
     path: Path, values: "pd.Series[Any]", column: Column, spelling: Spelling
 ) -> "pd.Series[Any]":
     if spelling.separator != "," and not pd.api.types.is_numeric_dtype(values):
-        values = values.replace(",", ".", regex=True)  # such spreadsheets have a decimal comma
+        # A spreadsheet that does not separate fields by commas may write a decimal comma.
+        values = values.replace(",", ".", regex=True)
     numbers = pd.to_numeric(values, errors="coerce").astype(float)
     good = (numbers >= 0) & (numbers < 2**53)
     if column.kind == "int":

@@ -1,4 +1,6 @@
-"""The record of a run, loaded. Nothing in it is ever executed, and `audit` checks what it says."""
+"""Loads a run folder as a `Record`. Loading executes nothing in the folder, and `audit.py` checks
+the stored answers.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -44,12 +46,13 @@ class Record:
     cases: NDArray[np.intp]  # for each result, its row of `puzzles`
     # The problems by their keys. Classic puzzles have no key, and are not here.
     by_key: dict[str, Problem] = field(default_factory=dict)
-    # The rows of improvements.csv, each with its `row` of `results`; in order of time for each.
+    # The rows of improvements.csv, each with its `row` of `results`. They are sorted by that row,
+    # and then by time.
     improvements: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=[*IMPROVEMENT_COLUMNS, "row"])
     )
-    # The originals as they were stored, which may run a user's script. Their versions in `by_key`
-    # never do.
+    # The originals as they were stored, which may run a user's script. The copies in `by_key` never
+    # run one.
     with_code: dict[str, VerifiableOriginal] = field(default_factory=dict)
 
     @property
@@ -76,7 +79,9 @@ class Record:
         ]
 
     def done(self) -> NDArray[np.bool_]:
-        """Which solves have a row, by repeat, puzzle and solver."""
+        """An array that says which solves have a row in the results. It is indexed by repeat, case
+        and solver.
+        """
         labels = self.manifest.labels
         done = np.zeros((self.manifest.settings.repeat, len(self.puzzles), len(labels)), bool)
         solvers = pd.Index(labels).get_indexer(pd.Index(self.results["solver"]))
@@ -130,7 +135,8 @@ def load_record(folder: Path) -> Record:
 
 def read_improvements(folder: Path, results: pd.DataFrame) -> pd.DataFrame:
     """Read improvements.csv, and match each point to its row of `results`. A curve is written
-    before its solve's row, so a kill can leave points without a row. Those are dropped.
+    before its solve's row, so a run that was killed can leave points without a row. Those are
+    dropped.
     """
     points = read_table(folder / files.IMPROVEMENTS, IMPROVEMENT_COLUMNS)
     solves = pd.MultiIndex.from_frame(results[SOLVE])

@@ -1,4 +1,6 @@
-"""How one of a run's CSV files is written, and where its last whole row ends."""
+"""Detects the encoding and the separator of a run's CSV file, and finds where its last complete row
+ends.
+"""
 
 import io
 import math
@@ -11,12 +13,13 @@ from compare.runs.columns import RESULT_COLUMNS, Column
 
 BLOCK = 1 << 16
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# In format 2 the last field is a small fraction of a second. This is how it looks if it is not cut.
+# In format 2 the last field is a small fraction of a second. This pattern matches such a field if
+# it was not cut short.
 _FRACTION = re.compile(r"|0\.\d*[1-9]|[\d.]+[eE]-\d\d")
 
 
 class Spelling(NamedTuple):
-    """How a file is written. The defaults are our own way."""
+    """How a CSV file is written. The defaults are what compare itself writes."""
 
     encoding: str = "utf_8"
     separator: str = ","
@@ -41,18 +44,21 @@ def _encoding_of(path: Path) -> str:
         return ENCODINGS[0]
     from charset_normalizer import from_bytes
 
-    # A kill may have torn the last character. UTF-16 comes in pairs of bytes.
+    # The last character may have been cut short, so any non-ASCII bytes at the end are dropped. The
+    # sample is then padded to an even length, which UTF-16 needs.
     sample = sample.rstrip(bytes(range(128, 256)))
     sample += b"\0" * (len(sample) % 2)
-    # The library would reject a text that does not look like prose, unless it has no threshold.
+    # The threshold is infinite, because the library would otherwise reject a text that does not
+    # look like prose.
     matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf)
     fitting = {name for match in matches for name in match.could_be_from_charset}
     return next((name for name in ENCODINGS if name in fitting), ENCODINGS[0])
 
 
 def whole_bytes(path: Path, columns: Mapping[str, Column] = RESULT_COLUMNS) -> int:
-    """The number of bytes at the start of a file that are complete rows. A kill or a full disk can
-    cut the last row short, whereas an editor may drop only its newline.
+    """The number of bytes at the start of a file that are complete rows. The last row may have been
+    cut short by a killed run or a full disk. If it only lacks its newline, as an editor may leave
+    it, it counts as complete.
     """
     with path.open("rb") as stream:
         size = start = stream.seek(0, io.SEEK_END)

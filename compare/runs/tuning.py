@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-Changes = dict[str, str]  # Options that differ from the given spec's, as they are written in one.
+# The options that differ from those of the given spec, with their values written as in a spec.
+Changes = dict[str, str]
 
 
 class Aim(StrEnum):
-    """What a tuning makes small."""
+    """What a tuning tries to minimise."""
 
     TIME = "time"  # the time to an answer, which with an objective is a proof
     INTEGRAL = "integral"  # the primal integral
@@ -17,22 +18,24 @@ class Stage(StrEnum):
     """The stages of a tuning, in their order."""
 
     SEARCH = "search"
-    HELD_OUT = "held-out"  # The winner is chosen, and is run beside the given spec.
+    HELD_OUT = "held-out"  # The winner has been chosen, and is run beside the given spec.
     CONFIRMING = "confirming"  # Reference solvers are asked about the claims.
     DONE = "done"
 
 
 class HeldOut(StrEnum):
-    """What is kept from the search."""
+    """What is held out of the search, so that the winner can be tested on it."""
 
     PROBLEMS = "problems"
-    ORDERS = "orders"  # The problems are too few, so only seeds and shuffled copies are.
-    SEEDS = "seeds"  # The problems are too few, and cannot be shuffled.
+    ORDERS = "orders"  # There are too few problems, so only seeds and shuffled copies are held out.
+    # There are too few problems and they cannot be shuffled, so only seeds are held out.
+    SEEDS = "seeds"
 
 
 @dataclass
 class Split:
-    """The cases of the search and those of the verdict, each in the order in which they are used.
+    """The cases that the search uses, and those that are held out for the verdict. Each list is in
+    the order of use.
 
     A case is a row of puzzles.csv, counted from 0.
     """
@@ -50,11 +53,13 @@ class TuningState:
     space: dict[str, list[str]]  # the values to try for each option
     first_guesses: list[Changes]
     split: Split
-    aim: Aim | None = None  # Unless the user names it, it is chosen after the first solves.
+    aim: Aim | None = None  # Unless the user names the aim, it is chosen after the first solves.
     stage: Stage = Stage.SEARCH
     spent_s: float = 0.0
-    # The changes of each solver of run.json, in the same order. The first is the given spec.
+    # The changed options of each solver in run.json, in the order of the solvers. The first solver
+    # is the given spec, which has none.
     configurations: list[Changes] = field(default_factory=lambda: [{}])
-    leaders: list[Changes] = field(default_factory=list)  # those that have led the search, in order
+    # The configurations that have been the best so far at some point of the search, in order.
+    leaders: list[Changes] = field(default_factory=list)
     # This is set when the search ends. It stays empty if nothing has beaten the given spec.
     winner: Changes = field(default_factory=dict)

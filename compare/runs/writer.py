@@ -1,4 +1,4 @@
-"""Writing the record of a run. One process at a time holds a folder."""
+"""Writing the record of a run. Only one process at a time may write to a folder."""
 
 import contextlib
 import csv
@@ -32,7 +32,7 @@ from compare.runs.spelling import Spelling, spelling_of, whole_bytes
 from compare.verify.originals import FOLDER, VerifiableOriginal
 from solvers import Puzzle
 
-# A new run reads no table, and so it begins without pandas.
+# pandas is imported only where a table is read, so that a new run can start without it.
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -51,7 +51,9 @@ def new_folder(kind: str) -> Path:
         except OSError as error:
             raise CannotRun(f"could not make reports/: {error.strerror}; use --out") from None
         with contextlib.suppress(FileExistsError):
-            folder.mkdir(parents=True)  # A refused run may just have removed reports/ again.
+            # `parents` is set because another run, on being refused, may just have removed
+            # reports/.
+            folder.mkdir(parents=True)
             break
     return folder
 
@@ -84,14 +86,14 @@ class Writer:
     """Writes a run folder. It holds the folder's lock, which the system frees when we exit."""
 
     def __init__(self, folder: Path | None, kind: str = "run") -> None:
-        """Without a `folder`, it makes a new one that is named after `kind`."""
+        """Lock the run folder. If `folder` is None, make a new one that is named after `kind`."""
         self.made_folder = folder is None or not folder.exists()
         self.made_reports = folder is None and not REPORTS.exists()
         self.folder = folder = folder or new_folder(kind)
         self.path = folder / files.RESULTS
         self.columns = RESULT_COLUMNS  # the columns of the folder's format
         self.synced = time.monotonic()
-        self.originals: list[Path] = []  # the folders that it has written
+        self.originals: list[Path] = []  # the folders of the originals that have been stored
         self.file = self.lock()
 
     def lock(self) -> FileIO:
@@ -142,7 +144,8 @@ class Writer:
         elif os.pread(self.file.fileno(), 1, whole - 1) != b"\n":
             self.write("\n")
         curves = self.folder / files.IMPROVEMENTS
-        if curves.exists():  # it may end in the curve of a solve that has no row
+        # The file is written again, since it may end in the curve of a solve that has no row.
+        if curves.exists():
             from compare.runs.reader import read_table
             from compare.runs.record import read_improvements
 
