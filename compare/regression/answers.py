@@ -59,7 +59,7 @@ def compare_answers(
 
 
 def missing_puzzles(old: VersionSolves, new: VersionSolves, shared: int) -> list[Finding]:
-    """Count the puzzles that only one side has."""
+    """The findings that count the puzzles that only one of the two versions has tried."""
     found: list[Finding] = []
     for version, other_side in ((old, "run"), (new, "baseline")):
         count = version.solves["content"].nunique() - shared
@@ -169,7 +169,9 @@ def _other_counts(label: str, answered: pd.DataFrame) -> list[Finding]:
 
 
 def _shared_claims(version: VersionSolves, answered: pd.DataFrame) -> list[Finding]:
-    """Find whether the other version makes all of this one's unconfirmed claims too."""
+    """A finding that the other version makes all of `version`'s unconfirmed claims too, if
+    it does.
+    """
     is_same = answered["solutions"] == answered["solutions_old"]
     is_same &= answered["objective"].fillna(0) == answered["objective_old"].fillna(0)
     claims = version.solves["content"][unconfirmed(version.solves)]

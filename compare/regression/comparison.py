@@ -60,8 +60,8 @@ def compare_solves(
 ) -> Comparison:
     """Compare the answers, and then the times.
 
-    `known` is what has been found about the run and about each solver's own answers. It bears on
-    the comparison, and is not repeated in its findings.
+    `known` has the earlier findings about the run and about each solver's own answers. The
+    comparison takes them into account, but does not repeat them in its own findings.
     """
     puzzles = pairing.by_puzzle(old.solves, new.solves)
     found = answers.missing_puzzles(old, new, len(puzzles))
@@ -89,10 +89,11 @@ def compare_solves(
 def _not_explained_by(
     models: OwnModels, found: list[Finding], puzzles: pd.DataFrame
 ) -> list[Finding]:
-    """The findings, without the counts of solutions that a change of their model can explain.
+    """Remove the findings of a changed number of solutions that a change of the model can explain.
 
-    Two models with the same solutions may count them differently, through their auxiliary
-    variables. But only --allow more lets them differ on whether there is any.
+    Two models with the same solutions may count them differently, because of their auxiliary
+    variables. But a change in whether there is any solution is explained only if a model gains its
+    first solutions under --allow more.
     """
     if not models.problems:
         return found
@@ -140,7 +141,8 @@ def compare_versions(run: CostedRun, old: str, new: str, threshold: float) -> Co
     if run.models.measured_as(old) == run.models.measured_as(new):
         return Comparison(old, new, 0, of_models, is_unchanged=True)
     if run.solves.empty and any(finding.is_fault for finding in of_models):
-        return Comparison(old, new, 0, of_models)  # A gate times no model that has failed it.
+        # A gate does not time a model that has already failed the comparison of solutions.
+        return Comparison(old, new, 0, of_models)
 
     measured_old, measured_new = run.models.measured_as(old), run.models.measured_as(new)
     own = check_answers(run, [measured_new], must_run=True)

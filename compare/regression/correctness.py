@@ -15,8 +15,9 @@ from compare.verify.status import Status
 
 
 def check_answers(run: CostedRun, labels: Sequence[str], must_run: bool) -> list[Finding]:
-    """Check these solvers. If they `must_run`, as a new version must, a crash on every solve is a
-    fault. Otherwise it only leaves nothing to verify.
+    """Find the faults and the doubts in these solvers' own answers. With `must_run`, as for a new
+    version, a crash on every solve is a fault. Without it, such crashes only mean that nothing was
+    verified.
     """
     solves = run.solves[run.solves["solver"].isin(labels)]
     found: list[Finding] = [

@@ -1,4 +1,4 @@
-"""The solves of a run as a comparison reads them, each with its cost in seconds.
+"""The table of solves from which two versions are compared. Each solve has a cost in seconds.
 
 Beside most columns of analysis/solves.py, the table has:
 
@@ -28,7 +28,8 @@ from compare.verify.status import Status
 from solvers.worker.wire import TRANSLATED
 
 YARDSTICKS = ["yardstick_s", "cold_yardstick_s", "warm_yardstick_s"]
-# Only these columns of analysis/solves.py are kept, since each makes every choice of rows slower.
+# Only these columns of analysis/solves.py are kept, since every further column slows down the
+# selection of rows.
 _KEPT = [
     "set", "index", "shuffle", "id", "kind", "formulation", "sense", "case", "puzzle", "trial",
     "repeat", "solver", "given", "status", "fault", "detail", "answered", "timed", "solutions",
@@ -70,7 +71,7 @@ class VersionSolves:
 
 
 class CostedRun:
-    """A run, with the table that this module describes."""
+    """A run, with a table of its solves that gives the cost of each in seconds."""
 
     def __init__(self, record: Record) -> None:
         if record.results.empty and not record.manifest.has_own_models:
@@ -92,7 +93,8 @@ class CostedRun:
             round=rounds,
             long=np.isin(rounds, manifest.long_rounds),
         )
-        # Rows are chosen much faster from one block of objects than from many columns of texts.
+        # The text columns are converted to objects, because pandas selects rows much faster from
+        # one block of objects than from many columns of texts.
         texts = solves.select_dtypes(["object", "string"]).columns
         self.solves = solves.astype(dict.fromkeys(texts, object)).copy()
         self._versions: dict[str, VersionSolves] = {}
@@ -120,7 +122,9 @@ def _has_fixed_order(record: Record, models: OwnModels) -> bool:
 
 
 def _paired_across_models(solves: pd.DataFrame, record: Record, models: OwnModels) -> pd.DataFrame:
-    """Make the solves of all the models of one problem solves of one case, so that they pair up."""
+    """Give all the models of one problem the same case, so that the versions' solves of that
+    problem can be paired.
+    """
     if not models.problems:
         return solves
     shared = np.arange(len(record.puzzles))
@@ -160,7 +164,7 @@ def _with_cost(solves: pd.DataFrame) -> pd.DataFrame:
     finished = solves["answered"] | ((solves["status"] == Status.FEASIBLE) & ~solves["timed"])
     wall = solves["wall_s"]
     cost = (solves["cpu_s"] + solves["wait_s"]).clip(upper=wall)
-    # A virtual machine's CPU clock can stand still, and then the wall clock is all there is.
+    # A virtual machine's CPU clock can stand still, so a cost of 0 is replaced by the wall time.
     cost = cost.where(cost > 0, wall).clip(lower=TICK_S)
     cost = cost.where(finished | solves["timed"])
     return solves.assign(cost=cost, corrected=cost, finished=finished)
@@ -169,7 +173,9 @@ def _with_cost(solves: pd.DataFrame) -> pd.DataFrame:
 def corrected_for_the_machine(
     old: VersionSolves, new: VersionSolves
 ) -> tuple[VersionSolves, VersionSolves]:
-    """Set `corrected` to the cost on a machine that runs the yardsticks as fast as the old one."""
+    """Fill the column `corrected` with what each solve would have cost at the usual speed of the
+    old run's machine. The yardsticks measure that speed.
+    """
     shared = [
         name for name in YARDSTICKS if (old.solves[name] > 0).any() and (new.solves[name] > 0).any()
     ]

@@ -20,7 +20,7 @@ TIMELINE_COLUMNS = [
 
 
 class CommitStep(NamedTuple):
-    """One commit against the one before it."""
+    """The comparison of one commit with the commit before it."""
 
     comparison: Comparison
     state: CommitState
@@ -39,8 +39,8 @@ class CommitStep(NamedTuple):
 
     @property
     def hangs(self) -> bool:
-        """Whether the commit times out where the one before did not. Measuring it further would use
-        up the budget.
+        """Whether the commit times out where the one before did not. Such a commit is measured no
+        further, since it would use up the budget.
         """
         return any(
             isinstance(fault, LostAnswer) and fault.failure is Status.TIMEOUT

@@ -34,7 +34,7 @@ GATE_PAIR = ("old", "new")  # the labels of a gate's two versions
 
 
 class WorkLeft(NamedTuple):
-    """What a gate or a history has yet to measure, by the rows so far."""
+    """What a gate or a history has yet to measure, judging by its results so far."""
 
     needs_rounds: bool = True
     needs_long_rounds: bool = False
@@ -132,8 +132,8 @@ def _judge_history(run: CostedRun, threshold: float) -> Judgement:
     comparisons = [step.comparison for step in steps]
     found = [finding for comparison in comparisons for finding in comparison.findings]
 
-    # The comparison of the first commit with the last adds only those kinds of bad news that no
-    # single step has shown.
+    # From the comparison of the first commit with the last, only faults, slowdowns and doubts are
+    # added, and only of the kinds that no single step has shown.
     overall = history.first_to_last(run, steps, threshold)
     bad_news = {*FAULTS, FindingKind.SLOWER, FindingKind.CANNOT_TELL}
     found += of_kind(overall.findings, *(bad_news - {finding.kind for finding in found}))
@@ -144,7 +144,8 @@ def _judge_history(run: CostedRun, threshold: float) -> Judgement:
         if label != steps[0].before and label not in commits:
             found.append(findings.GapAtAnEnd(solver=label))
 
-    # A commit with a wrong answer is still timed, but one that hangs would use up the budget.
+    # A commit that hangs is dropped, since it would use up the budget. A commit with a wrong answer
+    # is still timed.
     judgement = Judgement(run, threshold, commits, found, comparisons, steps)
     judgement.dropped = [step.commit for step in steps if step.hangs]
     judgement.deciding = [step.comparison for step in steps if not step.hangs]

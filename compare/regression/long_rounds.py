@@ -15,9 +15,10 @@ from compare.regression.ratios import Speed
 from compare.regression.verdicts import Verdict
 from compare.verify.status import Status
 
-# With this many solves, a slowdown on 1 solve in 100 is met with a probability above 99%.
+# With this many solves, a slowdown on 1 solve in 100 is seen with a probability above 99%.
 ENOUGH_SOLVES = 500
-# With fewer solves than this, even their spread is too uncertain for a verdict of "slower".
+# A verdict of "slower" needs this many solves. With fewer, the spread of their times is too
+# uncertain.
 MIN_SOLVES_FOR_SLOWER = 100
 _MAY_END_A_PROCESS = (Status.TIMEOUT, Status.MEMORY, Status.ERROR)
 
@@ -31,7 +32,7 @@ class Coverage(NamedTuple):
 
     @property
     def one_in(self) -> int:
-        """The number N such that a slowdown on 1 solve in N would almost surely have been met."""
+        """The number N such that a slowdown on 1 solve in N would almost surely have been seen."""
         return int(self.solves / -math.log(1 - ratios.CONFIDENCE))
 
     @property
@@ -52,7 +53,9 @@ def coverage_of(new: pd.DataFrame, has_cache: bool = False) -> Coverage:
 
 
 class LongRounds:
-    """What the long rounds add to a comparison. It is given the solves of all rounds."""
+    """Compares two versions in the long rounds. It must be given the solves of all rounds,
+    including the ordinary ones.
+    """
 
     def __init__(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
         has_cache = _has_a_cache(old) or _has_a_cache(new)
@@ -76,7 +79,8 @@ class LongRounds:
         """
         if self.trials.empty:
             return Verdict.NO_CHANGE, usual
-        # A large change shows first in the many solves, and a small one only between rounds.
+        # Two estimates are tried. The one from single solves shows a large change soonest, and only
+        # the one from the spread between rounds can show a small change.
         estimates = [ratios.by_solves(self.trials, usual.typical.value)]
         if self.trials["round"].nunique() >= ratios.MIN_ROUNDS:
             estimates.append(ratios.by_rounds(self.trials))

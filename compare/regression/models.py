@@ -1,7 +1,7 @@
 """What a gate or a history knows of the models that its versions have built for themselves.
 
-It is stored in the run folder as models.json. The solutions are compared once, before anything is
-timed, and every later verdict on the folder reads the outcome from there.
+This knowledge is stored in the run folder as models.json. The models' solutions are compared once,
+before anything is timed, and every later verdict on the folder reads the outcome from that file.
 """
 
 from pathlib import Path
@@ -69,8 +69,8 @@ class OwnModels(msgspec.Struct):
         return sum(len(set(problem.cases.values())) - 1 for problem in self.problems)
 
     def findings(self, labels: list[str], old: str, new: str) -> list[Finding]:
-        """What was found of the models on the way from one version to a later one. `labels` are
-        those of all versions, in order.
+        """The findings on how the models changed between the versions `old` and `new`, including
+        the versions in between. `labels` lists all versions, in order.
         """
         first, last = sorted([labels.index(old), labels.index(new)])
         span = labels[first : last + 1]

@@ -55,7 +55,8 @@ def worse_solutions(
     found: list[Finding] = []
     for row in dicts_of(puzzles.loc[list(always_worse)].reset_index()):
         if row["always_answered_old"]:
-            # The old version proved this problem, so it is already reported as a lost puzzle.
+            # The old version settled this problem with a proof, so the problem is already reported
+            # as a lost puzzle.
             continue
         content = row["content"]
         is_sure = is_beyond_chance or always_worse[content] <= 1 - ratios.CONFIDENCE
@@ -85,7 +86,9 @@ def _costs(solves: pd.DataFrame) -> Costs:
 
 
 def _count_worse_and_better(old: Costs, new: Costs) -> tuple[int, int]:
-    """In how many tries the new version ended worse, and in how many better."""
+    """Count the solves in which the new version ended at a worse cost than the old one, and those
+    in which it ended at a better cost.
+    """
     worse = better = 0
     for content in old.keys() & new.keys():
         for was, now in zip(old[content], new[content], strict=False):

@@ -16,7 +16,7 @@ _NAMING = ["set", "index", "shuffle", "case", "puzzle", "kind", "id", "formulati
 
 
 def by_puzzle(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """A row for each puzzle that both have tried. Over the repeats of that puzzle, it has:
+    """A row for each puzzle that both versions have tried. Over the repeats of that puzzle, it has:
 
     solves                  how many there were
     cost, corrected, wall   the median times
@@ -36,8 +36,8 @@ def by_puzzle(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 
 def _per_puzzle(solves: pd.DataFrame, contents: "pd.Index[str]") -> dict[str, Any]:
-    """The figures of each of these puzzles. A gate needs them after every round, and numpy is far
-    quicker at this than pandas' `groupby`.
+    """Sum up one version's solves of each of these puzzles, as columns for `by_puzzle`. This uses
+    numpy, which is far quicker than pandas' `groupby`, because a gate calls it after every round.
     """
     puzzles = _Groups(contents.get_indexer(pd.Index(solves["content"])), len(contents))
     cost, corrected, wall, answered, objective = (
@@ -65,8 +65,10 @@ def _per_puzzle(solves: pd.DataFrame, contents: "pd.Index[str]") -> dict[str, An
 
 
 class _Groups:
-    """Rows in groups that are numbered from 0. No group is empty, and the rows of the group -1 are
-    left out. Each method takes a value for every row, and returns one for every group.
+    """Computes statistics on groups of rows, like pandas' `groupby`. Each method takes a value for
+    every row, and returns one for every group.
+
+    The groups are numbered from 0, and none may be empty. Rows with the number -1 are left out.
     """
 
     def __init__(self, groups: Values, count: int) -> None:
@@ -113,7 +115,7 @@ def timed_puzzles(puzzles: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_trial(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """A row for each trial that both have. They must come from one run."""
+    """A row for each trial that both versions have. Their solves must come from one run."""
     columns = ["cost", "answered", "finished", "status"]
     old_rows = pd.Index(old["trial"]).get_indexer(pd.Index(new["trial"]))
     new_rows = np.flatnonzero(old_rows >= 0)

@@ -1,9 +1,9 @@
 """The statistics of a comparison: new time over old, its interval, and the verdict on it.
 
-Two processes with the same code differ in speed for as long as they live, so more puzzles do not
-make a comparison surer: more processes do. Each round has fresh processes, so the spread between
-rounds measures the noise. A comparison with too few rounds is *coarse*, and allows a fixed margin
-for the noise instead. docs/regressions.md explains both methods.
+Two processes with the same code differ in speed for as long as they live, so it takes more
+processes, and not more puzzles, to make a comparison surer. Each round has fresh processes, so the
+spread between rounds measures the noise. A comparison with too few rounds is *coarse*, and allows a
+fixed margin for the noise instead. docs/regressions.md explains both methods.
 """
 
 import math
@@ -16,11 +16,12 @@ import pandas as pd
 from compare.analysis.intervals import Values, quantile_interval
 from compare.regression.verdicts import Verdict
 
-MIN_ROUNDS = 3  # Fewer rounds show no spread.
-# A search is quick or slow by luck, and a few trials can all be unlucky for one of two models. With
-# this many, the chance of that is below 1 in 200.
+MIN_ROUNDS = 3  # Fewer rounds than this cannot show how much rounds differ.
+# Two models are compared on at least this many trials. A search is quick or slow by luck, and a few
+# trials can all be unlucky for the same model. With this many, the chance of that is below 1 in
+# 200.
 MIN_ORDERS = 8
-CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate looks again after each round.
+CONFIDENCE = 0.99  # This is above the usual 0.95, because a gate tests again after each round.
 
 # The margins of a coarse comparison: the factors by which the same code's time may differ.
 BETWEEN_RUNS = 1.12  # for two runs on one machine, after correcting for its speed
@@ -115,7 +116,9 @@ def verdict(speed: Speed, threshold: float) -> Verdict:
 
 
 def holds_across_problems(puzzles: pd.DataFrame, change: Verdict) -> bool:
-    """Whether a change of speed stands if each problem counts as only one draw of luck."""
+    """Whether a change of speed is still clear when each problem counts as a single sample, however
+    often it was solved.
+    """
     logs = np.log(puzzles["mean_cost"] / puzzles["mean_cost_old"]).groupby(puzzles["puzzle"]).mean()
     if len(logs) < MIN_ORDERS:
         return False
@@ -124,7 +127,8 @@ def holds_across_problems(puzzles: pd.DataFrame, change: Verdict) -> bool:
 
 
 def by_rounds(trials: pd.DataFrame) -> Speed:
-    """Estimate from the `cost` and `cost_old` of each trial, in at least MIN_ROUNDS rounds.
+    """Estimate the ratios from the `cost` and `cost_old` of each trial. The trials must cover at
+    least MIN_ROUNDS rounds.
 
     If a round is only part of a pass, rounds have different puzzles, which adds to their spread.
     Whole passes all have the same puzzles. So once there are enough whole passes, the estimate is
@@ -165,7 +169,9 @@ def by_solves(trials: pd.DataFrame, usual: float) -> Speed:
 
 
 def coarse(puzzles: pd.DataFrame, margin: float, rounds: int) -> Speed:
-    """Estimate from one time for each puzzle and side, allowing `margin` for the noise."""
+    """Estimate the ratios from one time for each puzzle and side, allowing `margin` for
+    the noise.
+    """
     ratios = (puzzles["corrected"] / puzzles["corrected_old"]).to_numpy()
     typical = float(np.median(ratios))
     low, high = quantile_interval(ratios, 0.5, puzzles["puzzle"].nunique())
@@ -174,7 +180,9 @@ def coarse(puzzles: pd.DataFrame, margin: float, rounds: int) -> Speed:
     old_total = puzzles["mean_corrected_old"].sum()
     total = puzzles["mean_corrected"].sum() / old_total
     pause = PAUSE_S / puzzles["solves"].mean() / old_total  # as a share of the old total
-    if puzzles["solves"].sum() < 100 and pause > 1:  # One pause could have covered all the solves.
+    # The solves are so few and so short that one pause of the machine could have covered them all,
+    # so the interval is widened.
+    if puzzles["solves"].sum() < 100 and pause > 1:
         chance = max(chance, np.log(BETWEEN_MACHINES))
 
     factor = np.exp(np.hypot(chance, np.log(margin)))

@@ -84,14 +84,16 @@ class SpeedResult:
 
 
 class CountedSolves:
-    """The solves whose times are compared: those of the ordinary rounds, and if a version
-    remembers puzzles from one process to the next, only the first solve of each puzzle.
+    """The solves whose times are compared, which are those of the ordinary rounds. If a version
+    remembers puzzles from one process to the next, only the first solve of each puzzle counts.
     """
 
     def __init__(
         self, old: pd.DataFrame, new: pd.DataFrame, all_puzzles: pd.DataFrame, models: OwnModels
     ) -> None:
-        """`all_puzzles` is `pairing.by_puzzle(old, new)`, which is too slow to make twice."""
+        """`all_puzzles` is `pairing.by_puzzle(old, new)`. The caller passes it in, because it is
+        too slow to make twice.
+        """
         sides = {"old": old[~old["long"]], "new": new[~new["long"]]}
         self.remembering: tuple[str, ...] = ()
         # A model that has changed is shuffled anew for each solve, so there a slow first solve is
@@ -139,7 +141,8 @@ def judge_speed(
         coverage_of(counted.new),
         lacks_rounds=estimate.speed.is_coarse and not counted.remembering,
     )
-    # Long rounds look for a solver that slows with age, which a change of model cannot cause.
+    # Long rounds look for a solver that gets slower the longer its process runs. A change of the
+    # model alone cannot cause that.
     may_age = conditions.took_turns and not conditions.models.has_one_solver
     if may_age and not counted.remembering and not result.is_slower:
         _add_long_rounds(result, old, new, threshold)
@@ -183,7 +186,8 @@ def _weakness(
     estimate, verdict = result.estimate, result.verdict
     is_a_change = verdict in (Verdict.SLOWER, Verdict.FASTER)
     has_rounds = estimate.in_long_rounds or not estimate.speed.is_coarse
-    # In a fixed order, more rounds repeat the same searches, so only more problems rule out luck.
+    # If a model cannot be reordered, further rounds only repeat the same searches. Then it takes
+    # more problems to rule out luck.
     needs_problems = is_a_change and has_rounds and conditions.has_fixed_order
     if needs_problems and not ratios.holds_across_problems(estimate.puzzles, verdict):
         problems = estimate.puzzle_count
@@ -194,7 +198,8 @@ def _weakness(
     if conditions.models.problems and trials < ratios.MIN_ORDERS:
         return findings.TooFewOrders(solver=new.label, speed=estimate.speed, trials=trials)
     if conditions.models.problems and estimate.speed.is_coarse:
-        # The margin of a coarse comparison allows for noise, but not for luck.
+        # A coarse comparison cannot judge a changed model. Its margin allows for timing noise, but
+        # not for a lucky or unlucky search.
         return findings.WithinTheNoise(solver=new.label, speed=estimate.speed)
     if not estimate.speed.is_coarse:
         if verdict is Verdict.CANNOT_TELL:
@@ -203,7 +208,8 @@ def _weakness(
 
     has_few_solves = trials < MIN_UNITS
     if is_a_change and conditions.took_turns and has_few_solves and not new.is_deterministic:
-        # The next solve of a randomised solver may take quite another time.
+        # A few solves of a randomised solver prove no change, since its next solve may take a very
+        # different time.
         return findings.WithinTheNoise(solver=new.label, speed=estimate.speed)
     if verdict is Verdict.SLOWER:
         return _weakness_of_coarse_slowdown(estimate, new.label, conditions, 1 + threshold / 100)

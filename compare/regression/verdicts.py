@@ -31,7 +31,7 @@ class Verdict(StrEnum):
 class FindingKind(StrEnum):
     """What a finding means for the verdict. Users see it in the column `kind` of the findings."""
 
-    # These five are faults, and make the verdict "wrong".
+    # The next five kinds are faults, and make the verdict "wrong".
     WRONG = "wrong"
     DISAGREEMENT = "disagreement"
     LOST = "lost"
@@ -46,7 +46,7 @@ class FindingKind(StrEnum):
     # A finding of this kind fails the check only if the check is strict.
     NOT_COMPARED = "not compared"
 
-    # The rest only inform.
+    # The remaining kinds only give information, and do not affect the verdict.
     SLOWER_ON = "slower on"  # a puzzle that accounts for a slowdown
     SLOWER_IN = "slower in"  # a function that accounts for a slowdown
     SOLUTIONS = "solutions"  # A model has changed, but its solutions have not, or only as allowed.
@@ -86,9 +86,9 @@ class CommitState(StrEnum):
     FIRST = "first"  # This is the first commit that could be measured.
     GAP = "gap"  # The commit did not build or load.
     BROKE = "broke"  # The commit has a fault that the commit before did not have.
-    STILL_BROKEN = "still broken"  # The commit before had all of its faults too.
+    STILL_BROKEN = "still broken"  # All of the commit's faults were there in the commit before.
 
-    # A commit without a fault has the verdict on its speed.
+    # If a commit has no fault, its state is the verdict on its speed.
     SLOWER = "slower"
     CANNOT_TELL = "cannot tell"
     FASTER = "faster"

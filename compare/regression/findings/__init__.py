@@ -1,7 +1,7 @@
 """Everything that a check can find. Each type holds its own facts, and puts them into words.
 
-A finding's `kind` says what it means for the verdict. Most types always have the same kind. The
-others leave it to the code that makes them, and their docstrings say how that chooses.
+A finding's `kind` says what it means for the verdict. Most types always have the same kind. For the
+other types, the code that makes the finding chooses the kind, and the type's docstring says how.
 
 The types are in one file for each subject, and all are used from here, as in `findings.LostPuzzle`.
 """

@@ -14,12 +14,13 @@ USE_GATE = "`compare gate` runs both versions side by side, and can tell"
 class Finding(Struct, frozen=True, kw_only=True):
     """One thing that a check has found.
 
-    These are Structs because every run imports them, and so many dataclasses are slow to define.
+    Findings are Structs rather than dataclasses, because every run imports them, and defining so
+    many dataclasses would be slow.
     """
 
     kind: FindingKind
-    solver: str = ""  # empty if it is about the whole run
-    puzzle: str = ""  # empty if it is about no puzzle in particular
+    solver: str = ""  # empty if the finding is about the whole run
+    puzzle: str = ""  # empty if the finding is about no puzzle in particular
 
     # These say whether this finding makes a gate go on with ordinary rounds, or with long rounds.
     needs_rounds: ClassVar[bool] = False

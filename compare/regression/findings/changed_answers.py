@@ -1,4 +1,4 @@
-"""Findings on the new version's answers, set against the old one's."""
+"""Findings on the new version's answers, compared with the old one's."""
 
 from math import inf
 
@@ -17,8 +17,8 @@ class LostAnswer(Finding, frozen=True, kw_only=True):
 
 
 class LostPuzzle(LostAnswer, frozen=True, kw_only=True):
-    """A puzzle that the old version answers and the new one fails. It is "lost", or "cannot tell"
-    if a lower memory limit explains it.
+    """A puzzle that the old version answers and the new one fails. The finding's kind is "lost", or
+    "cannot tell" if a lower memory limit explains the failure.
     """
 
     old_s: float
@@ -48,8 +48,8 @@ class FailureCounts(LostAnswer, frozen=True, kw_only=True):
 
 
 class FailsMoreOften(FailureCounts, frozen=True, kw_only=True):
-    """The new version fails more often. It is "lost" once chance is ruled out, and "cannot tell"
-    until then.
+    """The new version fails more often. The finding's kind is "lost" once chance is ruled out, and
+    "cannot tell" until then.
     """
 
     needs_rounds = True
@@ -75,8 +75,8 @@ class NotTriedAgain(Finding, frozen=True, kw_only=True):
 
 
 class TimeoutsNearTheLimit(Finding, frozen=True, kw_only=True):
-    """Puzzles that took nearly the time limit now time out. It is "noise" if as many other puzzles
-    were gained, and otherwise "cannot tell".
+    """Puzzles that took nearly the time limit now time out. The finding's kind is "noise" if at
+    least as many other puzzles were gained, and otherwise "cannot tell".
     """
 
     count: int
@@ -107,8 +107,8 @@ class OtherCount(Finding, frozen=True, kw_only=True):
 
 
 class SharedClaims(Finding, frozen=True, kw_only=True):
-    """Both versions make all of this one's unconfirmed claims. True or not, those are no
-    regression, so this finding takes the place of UnconfirmedClaims.
+    """All of one version's unconfirmed claims are also made by the other version. True or not, such
+    claims are no regression, so this finding takes the place of UnconfirmedClaims.
     """
 
     kind: FindingKind = FindingKind.UNCONFIRMED
@@ -137,8 +137,8 @@ class RefutedByOldVersion(Finding, frozen=True, kw_only=True):
 
 
 class WorseSolution(LostAnswer, frozen=True, kw_only=True):
-    """On one problem, the new version's best value is worse than the old one's worst. It is
-    "lost" once chance is ruled out, and "cannot tell" until then.
+    """On one problem, the new version's best value is worse than the old one's worst. The finding's
+    kind is "lost" once chance is ruled out, and "cannot tell" until then.
     """
 
     sense: str
@@ -158,8 +158,8 @@ class WorseSolution(LostAnswer, frozen=True, kw_only=True):
 
 
 class WorseMoreOften(Finding, frozen=True, kw_only=True):
-    """The new version more often ends at a worse value than at a better one. It is "lost" once
-    chance is ruled out, and "cannot tell" until then.
+    """The new version more often ends at a worse value than at a better one. The finding's kind is
+    "lost" once chance is ruled out, and "cannot tell" until then.
     """
 
     worse: int

@@ -8,8 +8,8 @@ from compare.text import plural
 
 
 class PartialRun(Finding, frozen=True, kw_only=True):
-    """The run is incomplete. That is "cannot tell" if a puzzle was never tried, and "not compared"
-    if only repeats are missing.
+    """The run is incomplete. The finding's kind is "cannot tell" if a puzzle was never tried, and
+    "not compared" if only repeats are missing.
     """
 
     done: int
@@ -34,8 +34,8 @@ class UntriedPuzzles(Finding, frozen=True, kw_only=True):
 
 
 class NotComparable(Finding, frozen=True, kw_only=True):
-    """Some or all of the two sides cannot be compared. Where a pass would rest on that
-    comparison, it is "cannot tell", and otherwise "not compared".
+    """The two sides cannot be compared, in whole or in part. The finding's kind is "cannot tell" if
+    the check cannot pass without that comparison, and otherwise "not compared".
     """
 
     why: str

@@ -1,4 +1,4 @@
-"""Findings on the memory that the new version holds, set against the old one's."""
+"""Findings on how much memory the new version uses, compared with the old one."""
 
 from compare.regression.findings.base import Finding
 from compare.regression.verdicts import FindingKind

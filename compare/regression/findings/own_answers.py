@@ -40,7 +40,9 @@ class SolverSays(NamedTuple):
 
 
 class ConflictingAnswers(Finding, frozen=True, kw_only=True):
-    """The answers to one puzzle cannot all be right. Each solver in it gets this finding."""
+    """The answers to one puzzle cannot all be right. Each solver that gave one of them gets this
+    finding.
+    """
 
     kind: FindingKind = FindingKind.DISAGREEMENT
     answers: tuple[SolverSays, ...]

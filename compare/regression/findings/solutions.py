@@ -1,4 +1,4 @@
-"""Findings on the solutions of the new version's model, set against those of the old one's."""
+"""Findings on the solutions of the new version's model, compared with those of the old one's."""
 
 from compare.diagnosis.diff.result import Allow, Change, Difference, forbidden_changes
 from compare.regression.findings.base import Finding
@@ -15,12 +15,12 @@ _CHANGES = {
 
 
 class SolutionsCompared(Finding, frozen=True, kw_only=True):
-    """The model of one problem has changed, and its solutions were compared. It is "different" if a
-    change that is not allowed was proved, "cannot tell" if one was not ruled out, and otherwise
-    "solutions".
+    """The model of one problem has changed, and its solutions were compared. The finding's kind is
+    "different" if a forbidden change was proved, "cannot tell" if a forbidden change was not ruled
+    out, and otherwise "solutions".
     """
 
-    old: str  # the label of the version that it was compared with
+    old: str  # the label of the version that has the earlier model
     difference: Difference
     allow: Allow | None
 

@@ -23,8 +23,8 @@ class RunsToTheLimit(Finding, frozen=True, kw_only=True):
 
 
 class RemembersPuzzles(Finding, frozen=True, kw_only=True):
-    """A version seems to cache its answers. It is "cannot tell", or "noise" if the new version is
-    slower all the same.
+    """A version seems to cache its answers. The finding's kind is "cannot tell", or "noise" if the
+    new version is slower all the same.
     """
 
     versions: tuple[str, ...]  # "old", "new" or both
@@ -44,7 +44,9 @@ class SpeedFinding(Finding, frozen=True, kw_only=True):
 
 
 class SpeedChange(SpeedFinding, frozen=True, kw_only=True):
-    """The speed has changed by more than the threshold. It is "slower" or "improved"."""
+    """The speed has changed by more than the threshold. The finding's kind is "slower" or
+    "improved".
+    """
 
     in_long_rounds: bool
     # This is the uncorrected ratio, or None if no correction for the machine's speed was made.
@@ -134,7 +136,9 @@ class RawRatioDisagrees(SpeedFinding, frozen=True, kw_only=True):
 
 
 class RawRatioTooLarge(Finding, frozen=True, kw_only=True):
-    """The correction for the machine's speed explains away more than a machine plausibly does."""
+    """The wall times have grown by more than a slower machine can plausibly explain, although the
+    corrected times show no clear slowdown.
+    """
 
     kind: FindingKind = FindingKind.CANNOT_TELL
     raw_ratio: float
