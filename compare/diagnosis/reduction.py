@@ -1,7 +1,8 @@
 """Cutting a problem down while some verdict holds.
 
-`minimal` is the one search. To explain "no solution", the verdict is that there still is none. To
-report a solver's bug, in `why` and in `fuzz`, it is that the solver still fails in the same way.
+`minimal` does all the searching. To explain "no solution", the verdict is that there still is none.
+To report a solver's bug, in `why` and in `fuzz`, the verdict is that the solver still fails in the
+same way.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from solvers import Problem
 
 Item = TypeVar("Item")
 
-MAX_VALUES = 1000  # A larger domain is left as it is.
+MAX_VALUES = 1000  # A domain with more values than this is not shrunk.
 
 
 def minimal(items: Sequence[Item], holds: Callable[[list[Item]], bool]) -> list[Item]:
@@ -43,17 +44,20 @@ def minimal(items: Sequence[Item], holds: Callable[[list[Item]], bool]) -> list[
 class Shrinking:
     """Shrinks a problem, in its own language, for as long as `holds` is true of it.
 
-    `smallest` is always the best so far, so it can be read after `holds` has raised.
+    `smallest` is always the smallest subproblem so far, so it can be read even after `holds` has
+    raised an exception.
     """
 
     def __init__(self, parts: Parts, start: Subproblem, holds: Callable[[Problem], bool]) -> None:
         self.parts = parts
         self.smallest = start
         self.holds = holds
-        self.verdicts: dict[str, bool] = {}  # by the key of each problem that has been tried
+        self.verdicts: dict[str, bool] = {}  # the result of `holds`, by each problem's key
 
     def run(self) -> None:
-        """Go round all the kinds of part until none can go, since one removal may allow another."""
+        """Try to remove each kind of part in turn. This is repeated until nothing more can be
+        removed, since one removal may allow another.
+        """
         before = None
         while before != self.smallest:
             before = self.smallest
@@ -88,7 +92,7 @@ class Shrinking:
             minimal(values, accepts)
 
     def accepts(self, **changes: object) -> bool:
-        """Take the smallest so far with these changes, if the verdict holds for that."""
+        """Try these changes to `smallest`. Keep them, and return True, if `holds` is still true."""
         smaller = replace(self.smallest, **changes)  # type: ignore[arg-type]
         try:
             problem = self.parts.original(smaller)

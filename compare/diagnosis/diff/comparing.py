@@ -1,4 +1,4 @@
-"""Compares the solutions of two problems: `compare_solutions` is the way in."""
+"""Compares the solutions of two problems. Start reading at `compare_solutions`."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -56,9 +56,10 @@ def compare_solutions(
 ) -> Difference:
     """Compare two problems on the variables that they share, or on those that match `on`.
 
-    `allow` only tells which questions deserve the time; `outcome_of` applies it to the result.
-    Several comparisons can share a `decider`, and so its workers. `progress` is told of each
-    question as it is taken up. Raises NothingShared if there is no variable to compare.
+    `allow` only decides how the time is shared among the questions. The caller applies it to the
+    result, with `outcome_of`. Several comparisons can share a `decider`, and so its workers.
+    `progress` is called as each question is begun. Raises NothingShared if there is no variable to
+    compare.
     """
     ours, theirs = NamedVariables(reference), NamedVariables(other)
     pairing = pair_names(ours.names, theirs.names, on, (ours.is_cpmpy, theirs.is_cpmpy))
@@ -109,10 +110,11 @@ def _unanswered(ours: NamedVariables, theirs: NamedVariables, pairing: Pairing) 
 
 
 def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing, tuple[Side, Side]]:
-    """Leave out a variable such as a makespan that one model defines and the other only bounds.
+    """Stop comparing a variable, such as a makespan, that one model defines and the other model
+    only bounds.
 
-    The user does not think of its larger values as further solutions. The objectives are compared
-    anyway.
+    The user does not think of a needlessly large makespan as a further solution. The objectives are
+    still compared.
     """
     reference, other = sides
     if not (reference.model.sense and other.model.sense):
@@ -204,7 +206,8 @@ class PairComparison:
             Change.ADMITS_MORE: self.inclusion(self.other, self.reference),
             Change.LOSES_SOME: self.inclusion(self.reference, self.other),
         }
-        # The direction with fewer goals is likely to be quick, and to leave its time to the other.
+        # The inclusion with fewer goals goes first. It is likely to be quick, which leaves more
+        # time for the second.
         order = sorted(inclusions, key=lambda change: len(inclusions[change].first.goals))
         for change, share in zip(order, (0.5, 0.8 if has_objectives else 1.0), strict=True):
             question = partial(self.find_witness, change, inclusions[change], side_question_s)
@@ -217,7 +220,8 @@ class PairComparison:
             return side_question_s if is_decided else share * decider.seconds_left
 
         self.ask(Change.OBJECTIVE, self.compare_objectives, seconds(0.6))
-        # After a proof by cancelling alone, it is not worth loading a solver to find a solution.
+        # If cancelling equal constraints has proved everything, it is not worth loading a solver
+        # just to learn whether the models have a solution.
         is_settled_by_cancelling = result.proved_by == [CANCELLING] and not result.witnesses
         if not is_settled_by_cancelling:
             is_same = result.admits_more is False and result.loses_some is False
@@ -270,8 +274,9 @@ class PairComparison:
         return True
 
     def repairing_family(self, found: Counterexample, forbidder: Side) -> str:
-        """An array of the broken constraint that could be given other values to make the witness
-        fit both models, or "". The user may have meant such an array to be auxiliary.
+        """Find an array in the broken constraint that could be given other values to make the
+        witness fit both models. Returns the array's glob, or "" if there is none. The user may have
+        meant such an array to be auxiliary.
 
         The array that was declared first is skipped, since it usually holds the main decisions.
         """
@@ -288,8 +293,10 @@ class PairComparison:
         return ""
 
     def doubt_missing_cells(self) -> None:
-        """CPMpy drops a variable that is in no constraint. So a cell that is missing from an array
-        may be one whose constraints were lost, and which can now have any value.
+        """Turn "no difference" into "cannot tell" if a CPMpy model lacks a cell of an array.
+
+        CPMpy drops a variable that is in no constraint. So the missing cell may have lost its
+        constraints, and may now be free to take any value.
         """
         result = self.result
         arrays = {glob for glob in families(result.compared) if glob.endswith("[*]")}
@@ -320,7 +327,9 @@ class PairComparison:
         self.infer_feasibility()
 
     def infer_feasibility(self) -> None:
-        """If all solutions of one model are solutions of the other, then the outer model has a
+        """Deduce whether one model has a solution from what is known of the other model.
+
+        If all solutions of an inner model are solutions of an outer model, then the outer has a
         solution if the inner has one, and the inner has none if the outer has none.
         """
         result = self.result
@@ -393,7 +402,8 @@ class PairComparison:
         try:
             answer = self.optima_differ(*optima)
             if answer is True:
-                # The verdict is settled, but two optima say more than one optimum and a bound.
+                # The verdict is settled. We still try briefly to prove both optima, since that
+                # tells the user more.
                 with self.decider.limited_to(1):
                     for optimum in optima:
                         if not optimum.is_proved:
@@ -409,7 +419,8 @@ class PairComparison:
             with self.decider.limited_to(self.decider.seconds_left / 2):
                 if not optimum.search():
                     return Open("an optimum was not found in time")
-        # If one model has all the other's solutions at the same values, its optimum bounds both.
+        # If the wider model has all the solutions of the narrower one, at the same costs, then a
+        # proof of its optimum serves for both.
         result = self.result
         if result.objective_differs is False and ours.cost == theirs.cost:
             for escapes, wider, narrower in (
@@ -422,7 +433,7 @@ class PairComparison:
                         return answer
                     narrower.is_proved = wider.cost == narrower.cost
                     break
-        # The worse of the two is proved first, since that alone shows a difference.
+        # The higher cost is proved optimal first, since that alone shows that the optima differ.
         while True:
             unproved = [optimum for optimum in (ours, theirs) if not optimum.is_proved]
             worst = max(ours.cost or 0, theirs.cost or 0)

@@ -5,7 +5,7 @@ each such solution with values for the auxiliary variables. Logicians call these
 Where the constraints define a variable, its definition is the only way. Where they leave it free,
 we take its least or its greatest allowed value.
 
-A completion is only a guess. One that is poor makes a proof fail, and cannot make it wrong.
+A completion is only a guess. A poor one can make a proof fail, but cannot lead to a false proof.
 """
 
 from collections import deque
@@ -22,8 +22,11 @@ from solvers.problems.expression import Node, Tree, scope, substituted, walk
 
 # A variable's values are tried one by one only if the resulting tree has at most this many nodes.
 MAX_TRIED = 20_000
-MAX_TERMS = 100  # A longer sum is not written out within another, as in a chain of running totals.
-MAX_ELIMINATIONS = 3  # Each round of eliminating variables rewrites all the rules.
+# A sum with more terms than this is not written out inside another sum. Such long sums arise in a
+# chain of running totals.
+MAX_TERMS = 100
+# The rounds of eliminating variables are limited, since each one rewrites all the rules.
+MAX_ELIMINATIONS = 3
 
 
 class Completion(NamedTuple):
@@ -50,8 +53,8 @@ class Completer:
         self.new_names = (f"c{number}" for number in count())
 
     def complete(self, known: Mapping[str, Tree], example: Example | None = None) -> Completion:
-        """Extend the known values to all variables. On the example, if there is one, the result
-        has the example's values.
+        """Extend the known values to all variables. If an example is given, the completion is made
+        to yield the example's completed values on its solution.
         """
         completion = Completion(dict(known), {})
         if known.keys() >= self.system.domains.keys():
@@ -69,8 +72,11 @@ class Completer:
         return completion
 
     def new_variable(self, tree: Tree, wanted: Sequence[int], completion: Completion) -> str:
-        """A variable that equals the tree. It must have a value even where the tree leaves the
-        wanted domain, since leaving that domain is a difference to be found.
+        """Define a new variable that equals the tree, and return its name.
+
+        Its domain has all the tree's values, even those outside `wanted`, since such a value may
+        show a difference between the models. Only if that domain would be too wide is the tree
+        clamped to `wanted`.
         """
         low, high = self.normal.bounds(tree)
         if high - low >= MAX_RANGE:
@@ -83,8 +89,8 @@ class Completer:
 
 
 def with_sums_written_out(tree: Tree, system: System, known: Collection[str]) -> Tree:
-    """A tree that has the same value in every solution, in which each variable that an equation
-    defines as a sum of known ones is replaced by that sum.
+    """Rewrite a tree without changing its value in any solution. Each variable that an equation
+    defines as a sum of known variables is replaced by that sum.
     """
     if all(name in known for name in scope(tree)):
         return tree
@@ -102,7 +108,7 @@ def with_sums_written_out(tree: Tree, system: System, known: Collection[str]) ->
 class _Definitions:
     """Finds a tree for each unknown variable of a system, over the variables known before it.
 
-    A rule is *ready* for a variable if that is its only unknown one.
+    A rule is *ready* for a variable if that variable is the only unknown one in the rule.
     """
 
     def __init__(self, system: System, known: Collection[str], eliminations: int = 0) -> None:
@@ -155,8 +161,9 @@ class _Definitions:
         return None
 
     def by_both_values(self) -> tuple[str, Tree] | None:
-        """A variable of two values, both of which have conditions. Most often these are opposites,
-        as when a Boolean says whether some constraint holds.
+        """Define a variable that has at most two values, if its ready rules put a condition on
+        each. Most often the conditions are opposites, as when a Boolean says whether some
+        constraint holds.
         """
         while self.changed:
             name = self.changed.popleft()
@@ -168,7 +175,7 @@ class _Definitions:
         return None
 
     def first_tied(self) -> tuple[str, Tree] | None:
-        """The first variable that some rule ties to known ones."""
+        """Define the first variable that a ready rule links to known variables, if there is one."""
         for name, rules in self.ready.items():
             if any(len(scope(rule)) > 1 for rule in rules):
                 return self.by_choice(name)
@@ -200,8 +207,9 @@ class _Definitions:
         yield from pivots.items()
 
     def by_choice(self, name: str) -> tuple[str, Tree]:
-        """Put a variable right at the bound that its rules set, since its other constraints mostly
-        push it that way.
+        """Choose a value for a variable that its rules do not fix. We take the value at the bound
+        that those rules set, since the other constraints usually push the variable towards that
+        bound.
         """
         domain, rules = self.domains[name], self.ready[name]
         atoms = [atom for rule in rules for atom in self.normal.atoms_of_rule(rule)]
@@ -245,7 +253,7 @@ class _Bound(NamedTuple):
 
 
 def _bound_on(name: str, rule: Tree) -> _Bound | None:
-    """The rule as a bound on a variable, if it is linear in that variable."""
+    """The bound that a rule sets on a variable, or None if the rule is not linear in it."""
     disjuncts = operands_of(rule, "or")
     own = [disjunct for disjunct in disjuncts if name in scope(disjunct)]
     comparison = own[0]
@@ -265,6 +273,6 @@ def _bound_on(name: str, rule: Tree) -> _Bound | None:
 
 
 def _extreme(op: str, end: int, bounds: list[_Bound]) -> Tree:
-    """The tightest of the bounds that apply, and of one end of the domain."""
+    """The tightest among the bounds that apply and `end`, which is the domain's own bound."""
     values = [choice(negation(bound.unless), bound.value, end) for bound in bounds]
     return Node(op, (end, *values))

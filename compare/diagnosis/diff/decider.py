@@ -32,7 +32,7 @@ class Found(NamedTuple):
 
 
 class Proved(NamedTuple):
-    """There is no solution, or no counterexample."""
+    """A proof that there is no solution, or no counterexample."""
 
     by: tuple[str, ...]  # the solvers, or our own methods, that showed it
 
@@ -123,7 +123,9 @@ class Decider:
         return Open(f"{claimant} found no counterexample, but no second engine confirmed that")
 
     def confirmers(self, model: Model) -> Iterator[tuple[str, float]]:
-        """The solvers that can confirm a claim, each with its time. Each has its own engine."""
+        """Yield the solvers to ask for a confirmation, each with its time limit in seconds. The two
+        solvers have different engines.
+        """
         if "smt" not in references_for(model):
             yield "mac", self.seconds_left
             return

@@ -45,23 +45,24 @@ class Obligation(NamedTuple):
     """A goal: a condition of the target, in terms of the source's variables."""
 
     atom: Tree
-    # This is the index of the target's constraint, or the name of a variable for its domain.
+    # The origin is the index of the target's constraint or, if the goal comes from a domain, the
+    # name of that domain's variable.
     origin: int | str
 
 
 class Counterexample(NamedTuple):
-    solution: Assignment  # of the source
+    solution: Assignment  # a solution of the source
     nearest: Assignment  # values for all the target's variables, from the first completion
     broken: int | str  # the origin of a goal that those values break
-    involved: list[str]  # the target's variables that make it false
+    involved: list[str]  # the target's variables that take part in the broken goal
     is_only_break: bool  # whether those values meet all the other constraints and domains
-    confirmed_by: tuple[str, ...]  # who showed that no other completion fits
+    confirmed_by: tuple[str, ...]  # the solvers or methods that showed that no completion fits
 
 
 class Attempt(NamedTuple):
     completion: Completion
     goals: list[Obligation]
-    # the source's atoms that the target lacks, from which its goals are most likely to follow
+    # These are the source's atoms that the target lacks. The goals most likely follow from them.
     own_atoms: list[Tree]
 
 
@@ -106,7 +107,9 @@ class Inclusion:
         return confirmed or self.search(proves_locally=False)
 
     def confirmed(self, proof: Proved) -> Proved | None:
-        """The proof together with the local proofs that it rests on, if all are confirmed."""
+        """Confirm the local proofs on which a proof rests. Returns the proof with their solvers
+        added, or None if one of them is not confirmed.
+        """
         by = list(proof.by)
         for local in self.local_proofs:
             answer = self.decider.confirm(local) if isinstance(local, Unconfirmed) else local
@@ -175,8 +178,8 @@ class Inclusion:
         return self.decider.decide(question(goals))
 
     def better_guesses(self) -> Iterator[Completion]:
-        """Completions that rely less on the matches: first without those that take part in a goal,
-        and then without any.
+        """Yield completions that rely less on the matches. The first leaves out the matches that
+        occur in a goal, and the second leaves out all of them.
         """
         doubted = {name for goal in self.first.goals for name in scope(goal.atom)}
         kept = {name: match for name, match in self.matches.items() if match not in doubted}
@@ -194,7 +197,7 @@ class Inclusion:
     # Cancelling
 
     def attempt(self, completion: Completion) -> Attempt:
-        """Find the goals that are left when all that the source has is cancelled."""
+        """Find the goals that remain after cancelling the conditions that the source also has."""
         restated = [substituted(tree, completion.values) for tree in self.target.trees]
         common = set(restated).intersection(self.source.trees)
         goals = list(self.domain_goals(completion))
@@ -215,7 +218,8 @@ class Inclusion:
         if not goals:
             return Attempt(completion, [], [])
 
-        # Of a global constraint that has changed, most parts are still common to both.
+        # If a global constraint has changed, most of its parts are still common to both models. So
+        # it is split, and those parts are cancelled too.
         own_parts = dict.fromkeys(part for atom in own for part in self.parts(atom))
         goal_parts = [(part, origin) for atom, origin in goals for part in self.parts(atom)]
         common = {part for part, _ in goal_parts if part in own_parts}
@@ -281,7 +285,9 @@ class Inclusion:
         return left
 
     def some_goal_fails(self, completion: Completion, goals: list[Obligation]) -> Iterator[Tree]:
-        """The condition that a completion breaks one of the goals, and the definitions in it."""
+        """Yield constraints which say that at least one goal is broken, with the definitions of the
+        completion's variables that those goals use.
+        """
         needed = {name for goal in goals for name in scope(goal.atom)}
         for name, tree in reversed(completion.definitions.items()):
             if name in needed:
@@ -306,7 +312,7 @@ class Inclusion:
             values[name] = value_of(tree, values)
         evaluation = NormalForm(fixed(values))
         broken = [goal for goal in self.first.goals if evaluation.condition(goal.atom) == 0]
-        # A goal without auxiliary variables is the plainest reason, as it rests on no guess.
+        # We prefer to report a goal without auxiliary variables, since it rests on no guess.
         goal = next(filter(self.is_on_compared_variables, broken), broken[0])
         is_only = all(other.origin == goal.origin for other in broken)
         nearest = {name: value_of(tree, values) for name, tree in completion.values.items()}
@@ -327,8 +333,9 @@ class Inclusion:
         return all(name in self.given for name in scope(self.target.trees[goal.origin]))
 
     def traced(self, names: list[str]) -> list[str]:
-        """These variables of the target, and the compared ones behind each auxiliary one. Those are
-        taken from the first constraint that has no other auxiliary variable.
+        """These variables of the target, plus the compared variables on which each auxiliary one
+        depends. For an auxiliary variable, we take the first constraint that links it to compared
+        variables alone.
         """
         constraints = Indexed.of(self.target.trees)
         traced = dict.fromkeys(names)
@@ -348,7 +355,7 @@ class _KnownAtoms:
 
     def __init__(self, atoms: Iterable[Tree]) -> None:
         self.atoms: set[Tree] = set()
-        self.upper_bounds: dict[Tree, int] = {}  # the least that is known for each sum
+        self.upper_bounds: dict[Tree, int] = {}  # the least known upper bound of each sum
         self.add(atoms)
 
     def add(self, atoms: Iterable[Tree]) -> None:
@@ -359,7 +366,7 @@ class _KnownAtoms:
                     self.upper_bounds[left] = min(number, self.upper_bounds.get(left, number))
 
     def imply(self, atom: Tree) -> bool:
-        """Whether the atom is a fact, or plainly weaker than one."""
+        """Whether the atom is one of the known atoms, or plainly follows from one of them."""
         if atom in self.atoms:
             return True
         for disjunct in operands_of(atom, "or"):

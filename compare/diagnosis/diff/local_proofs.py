@@ -1,9 +1,10 @@
 """Proves single constraints from the few premises that are near them.
 
-What follows from some of a model's constraints follows from the model. Such a question is small, so
-even a weak second engine can confirm the answer. And a line in a loop makes many questions that
-differ only in the names of their variables. One of those is enough, if it is proved from its own
-premises alone.
+What follows from some of a model's constraints follows from the whole model. A question about a few
+constraints is small, so even a weak second engine can confirm the answer.
+
+A line in a loop leads to many questions that differ only in the names of their variables. Proving
+one of them proves them all, provided that the proof uses only that question's own premises.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
@@ -16,11 +17,11 @@ from compare.diagnosis.diff.system import Indexed, System
 from solvers.problems.building import any_of
 from solvers.problems.expression import Node, Tree, scope, substituted
 
-# A constraint with more neighbours than this is left to the question on the whole model.
+# A goal with more premises than this is not proved locally, but from the whole model.
 MAX_PREMISES = 2_000
-BATCH = 50  # So many constraints are put to a solver in one question.
-# A goal with more variables is not put under an `or` with others. Solvers reason well about a long
-# sum only if it is stated outright.
+BATCH = 50  # the number of goals that are put to a solver in one question
+# A goal with more variables than this ends its batch, so that no two such goals stand under one
+# `or`. Solvers reason well about a long sum only if it is stated outright.
 LONG_GOAL = 12
 
 
@@ -29,7 +30,7 @@ class Entailment(NamedTuple):
 
     goal: Tree
     premises: list[Tree]
-    is_pattern: bool = False  # whether its proof must also serve for others of its shape
+    is_pattern: bool = False  # whether its proof must also serve for goals of the same shape
 
 
 class LocalProver:
@@ -51,9 +52,10 @@ class LocalProver:
         self.unshared_premises = unshared_premises
 
     def proofs(self, goals: Sequence[Tree]) -> list[Proved | Unconfirmed]:
-        """The answers that together show all the goals to hold, or nothing.
+        """Try to prove all the goals. Returns the solvers' answers, or an empty list on failure.
 
-        Claims are left unconfirmed, since a difference may yet be found and make that needless.
+        Claims are left unconfirmed for now, since confirming them is needless if a difference is
+        found later.
         """
         return (
             self.proofs_from(goals, partial(self.on_the_same_variables, through_any=False))
@@ -96,8 +98,8 @@ class LocalProver:
     def refutation(self, batch: list[Entailment]) -> System:
         """A system that has no solution only if all the goals hold.
 
-        A pattern gets its own copy of the variables. Otherwise its goal might follow only with the
-        premises of another in the batch, which the other goals of its shape do not have.
+        A pattern gets its own copy of the variables. Otherwise its proof might use the premises of
+        another goal in the batch, and would then not hold for the other goals of its shape.
         """
         domains = dict(self.normal.domains)
         premises: list[Tree] = []
@@ -124,10 +126,13 @@ class LocalProver:
                 seen.update(new)
 
     def on_the_same_variables(self, names: list[str], through_any: bool) -> list[Tree]:
-        """The premises that have no compared variable but these. They may be linked to these
-        through any auxiliary variables, or else only through those of the unshared premises.
+        """The premises whose compared variables are all among `names`.
 
-        An auxiliary variable among the names brings the variables of all its premises.
+        A premise may also have auxiliary variables, and then the premises on those are considered
+        too. Unless `through_any` is set, only the auxiliary variables of the unshared premises are
+        allowed.
+
+        If one of the names is auxiliary, the variables of all its premises count as names too.
         """
         trees, scopes, places = self.premises
         inside = set(names)

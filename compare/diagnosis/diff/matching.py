@@ -4,7 +4,8 @@ Two variables are matched if they stand in the same place of constraints that lo
 *shape* of a constraint is a hash of it in which the unmatched variables all look alike. Each match
 tells more constraints apart, and so leads to further matches.
 
-A match is only a guess. A wrong one makes a proof fail or take longer, and cannot make it wrong.
+A match is only a guess. A wrong one can make a proof fail or take longer, but cannot lead to a
+false proof.
 """
 
 from collections import Counter, defaultdict
@@ -28,7 +29,7 @@ def match_auxiliaries(
 ) -> dict[str, str]:
     """For auxiliary variables of the first system, the one that each matches in the second.
 
-    `namesakes` are pairs that have the same name but are not compared.
+    `namesakes` pairs the variables that have the same name in both models but are not compared.
     """
     ours = [name for name in first.domains if name not in shared]
     theirs = [name for name in second.domains if name not in shared]
@@ -81,7 +82,8 @@ class _Shapes:
     def shape(self, tree: Tree) -> tuple[int, list[tuple[str, int]]]:
         """A tree's shape, and the role that each unmatched variable has in it."""
         if isinstance(tree, int):
-            return hash(str(tree)), []  # The numbers -1 and -2 themselves have the same hash.
+            # A number is hashed as text, because Python gives -1 and -2 the same hash.
+            return hash(str(tree)), []
         if isinstance(tree, str):
             if tree in self.unmatched:
                 return 0, [(tree, 0)]
@@ -100,7 +102,9 @@ class _Shapes:
 
 
 def _by_unique_roles(left: Roles, right: Roles) -> list[tuple[str, str]]:
-    """A role that only one variable has on each side is a vote for matching those two."""
+    """Match variables by votes. A role that only one variable has in each system is a vote for
+    matching those two variables.
+    """
     ours, theirs = _sole_holders(left), _sole_holders(right)
     votes = Counter((name, theirs[role]) for role, name in ours.items() if role in theirs)
     pairs: dict[str, str] = {}
@@ -128,8 +132,8 @@ def _sole_holders(roles: Roles) -> dict[int, str]:
 
 
 def _by_all_roles(left: Roles, right: Roles) -> list[tuple[str, str]]:
-    """Match variables that have the same roles throughout. Where several are alike, only the first
-    of each side are matched, since that choice may decide the others.
+    """Match the variables whose roles are all the same. If no such match is unique, only one pair
+    is matched, since that choice may decide the others.
     """
     groups: dict[tuple[int, ...], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, roles in enumerate([left, right]):

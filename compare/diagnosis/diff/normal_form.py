@@ -64,7 +64,9 @@ def sides_of(comparison: Node) -> tuple[Terms, int]:
 
 
 def fixed(values: Mapping[str, int]) -> dict[str, Sequence[int]]:
-    """Domains that leave each variable one value. Under those, a normal form is a number."""
+    """Domains that leave each variable only its given value. With such domains, the normal form of
+    any tree is a number.
+    """
     return {name: range(value, value + 1) for name, value in values.items()}
 
 
@@ -117,7 +119,9 @@ class NormalForm:
         return [atom for half in halves for atom in self.split(half)]
 
     def split(self, condition: Tree) -> Iterator[Tree]:
-        """Split at each `and`, also where it is the only one under an `or`."""
+        """Split a condition into parts that must all hold. An `or` with exactly one `and` among its
+        operands is split too, by distributing it over that `and`.
+        """
         for part in conjuncts(condition):
             disjuncts = operands_of(part, "or")
             joint = [
@@ -278,7 +282,8 @@ class NormalForm:
             value = DEFINITIONS[node.op](*map(unpacked, args.values()))
             assert value is not None
             return int(value)
-        # The lists that must be equally long describe tasks or items, whose order does not matter.
+        # The lists that must be equally long describe tasks or items. The order of those does not
+        # matter, so they are sorted.
         lists = [operands_of(args[name], "list") for name in kind.equally_long]
         items = sorted(zip(*lists, strict=True), key=lambda item: list(map(self.rank, item)))
         for column, name in enumerate(kind.equally_long):
@@ -293,7 +298,7 @@ class NormalForm:
     # Numbers
 
     def number(self, tree: Tree) -> Tree:
-        """A tree with the same value, wherever the given tree has one."""
+        """The normal form of a numeric tree. It equals the given tree wherever that is defined."""
         terms, constant = self.linear((1, tree))
         return self.sum_of(terms, constant)
 
@@ -344,8 +349,8 @@ class NormalForm:
         return self.function(op, list(map(self.number, args)))
 
     def as_number(self, condition: Tree) -> Tree:
-        """A condition as a term. Of two opposite conditions one is a term, and the other is 1 minus
-        that term.
+        """A condition as a number, 0 or 1. Of two opposite conditions, one is kept as a term and
+        the other becomes 1 minus that term, so that the two can cancel in a sum.
         """
         is_opposite = is_op(condition, "not", "!=", "or")
         if isinstance(condition, Node) and condition.op == "<=":
@@ -365,8 +370,8 @@ class NormalForm:
     def never_zero(self, divisor: Tree) -> Tree:
         """A tree that is never 0, and that equals the divisor wherever that is not 0.
 
-        A result of this method is returned unchanged. Otherwise it would double in size each time
-        that a normal form is rewritten.
+        A tree that this method has already made is returned unchanged. Otherwise it would double in
+        size each time a normal form is rewritten.
         """
         low, high = self.bounds(divisor)
         if low > 0 or high < 0 or self.has_been_kept_from_zero(divisor):
@@ -384,8 +389,8 @@ class NormalForm:
         return False
 
     def function(self, op: str, args: list[Tree]) -> Tree:
-        """An arithmetic operator on arguments in normal form. Where it would have no value, it is
-        given another divisor or index.
+        """Apply an arithmetic operator to arguments in normal form. A divisor of 0, or an index out
+        of range, is replaced by a valid one, so that the result always has a value.
         """
         if op in ("//", "%"):
             args[1] = self.never_zero(args[1])
@@ -418,7 +423,9 @@ def _opposite(terms: Terms) -> Terms:
 
 
 def _as_choices(node: Node) -> Tree:
-    """An `and` or an `or` of numbers. As in Python, its value is the first decisive argument."""
+    """Restate an `and` or an `or` of numbers as nested choices. As in Python, its value is that of
+    the first argument that decides the result.
+    """
     value = node.args[-1]
     for arg in reversed(node.args[:-1]):
         value = choice(arg, arg, value) if node.op == "or" else choice(arg, value, 0)

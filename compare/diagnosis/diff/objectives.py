@@ -31,10 +31,11 @@ def never_worse(
     inclusion: Inclusion | None,
     decider: Decider,
 ) -> Proved | Counterexample | Open:
-    """Whether each solution of both models costs at most as much in the second as in the first.
+    """Whether each solution that both models share costs no more in the second than in the first.
 
-    That is an inclusion, whose target is the second model with a limit on its cost. `inclusion` is
-    the proof, if there is one, that the second model allows every solution of the first.
+    This is decided as an inclusion, whose target is the second model with a limit on its cost.
+    `inclusion` is the proof, if there is one, that the second model allows every solution of the
+    first.
     """
     scale = lcm(first.unit.denominator, second.unit.denominator)
     first_cost = product(int(first.unit * scale), first.cost)
@@ -45,7 +46,8 @@ def never_worse(
     if inclusion is None:
         if not decider.has_time():
             return Open(OUT_OF_TIME)
-        # Only the solutions of both count, so the source gets the second's constraints as well.
+        # Only the solutions that both models share count, so the source gets the second model's
+        # constraints as well.
         shared = first.shared.values()
         domains = {**second.system.domains, **source.domains}
         for name in shared:
@@ -80,8 +82,8 @@ def _common(one: Sequence[int], other: Sequence[int]) -> Sequence[int]:
 
 
 def _tied_to_the_cost(side: Side) -> list[int]:
-    """The constraints that reach the objective through auxiliary variables. Once the compared
-    variables are fixed, no other constraint has a bearing on the cost.
+    """The indexes of the constraints that are linked to the objective through auxiliary variables.
+    Once the compared variables are fixed, no other constraint affects the cost.
     """
     shared = set(side.shared.values())
     indexed = Indexed.of(side.system.trees)
@@ -149,7 +151,7 @@ class Optimum:
     def __init__(self, side: Side, decider: Decider) -> None:
         self.side = side
         self.decider = decider
-        self.cost: Fraction | None = None  # of the best verified solution
+        self.cost: Fraction | None = None  # the cost of the best verified solution
         self.value: Value | None = None
         self.is_proved = False
 
@@ -185,8 +187,10 @@ class Optimum:
 
 
 def only_bounds_the_cost(side: Side) -> set[str]:
-    """The variables of the objective that are *slack*, as in `makespan >= end`: the constraints
-    bound each only from the side towards which the objective pushes it, and by other variables.
+    """The variables of the objective that are *slack*, like `makespan` in `makespan >= end`.
+
+    A variable is slack if the constraints that link it to other variables only stop it from moving
+    in the direction that lowers the cost.
     """
     weights, _ = linear_form((1, side.cost))
     rules_of = Indexed.of(rule for own in side.system.rules for rule in own)
@@ -220,7 +224,8 @@ def _holds_back(rule: Tree, name: str, weight: int) -> bool:
 def defined_as_an_extreme(side: Side, names: set[str]) -> set[str]:
     """Those of the variables that an equation sets to a maximum or a minimum.
 
-    Any other equation may well be a rule of the problem, and loosening it is a true change.
+    Other equations do not count. Such an equation may well be a rule of the problem, and then
+    loosening it to a bound is a real change.
     """
     found = set()
     for own in side.system.rules:

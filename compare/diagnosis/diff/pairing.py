@@ -22,7 +22,7 @@ class NothingShared(BadInput):
 
 class Pairing(NamedTuple):
     names: dict[str, str]  # for each compared variable of the reference, its name in the other
-    left_out: dict[str, str]  # the same for the shared variables that are not compared
+    left_out: dict[str, str]  # such pairs of names for the variables that are not compared
     notes: list[str]
 
 
@@ -63,7 +63,8 @@ def pair_names(
             f"the two models share no variable by name: the reference has {_described(ours)}, and "
             f"the other has {_described(theirs)}"
         )
-    # CPMpy lists variables as its constraints use them, so the cells of each array are sorted.
+    # CPMpy lists variables in the order in which constraints use them, so we sort the cells of each
+    # array by their indexes.
     groups = families(name for name in ours if name in pairs).values()
     shared = [name for group in groups for name in sorted(group, key=_in_natural_order)]
     chosen = set(_chosen(shared, on))
@@ -75,8 +76,8 @@ def pair_names(
 
 
 def _arrays(names: Iterable[str]) -> dict[tuple[str, ...], Array]:
-    """Group names by the words between their numbers. A group in which two names differ only in
-    their punctuation is left out, so that its names must match exactly.
+    """Group names into arrays, by the words between their numbers. If two names of an array differ
+    only in punctuation, the array is left out, and its cells are paired only by their exact names.
     """
     arrays: dict[tuple[str, ...], Array] = defaultdict(dict)
     ambiguous = set()
@@ -149,7 +150,7 @@ def families(names: Iterable[str]) -> dict[str, list[str]]:
 
 
 def in_brief(names: Iterable[str]) -> str:
-    """Names as in "x[*] (120) and total"."""
+    """List names briefly, with each array as a glob and a count, as in "x[*] (120) and total"."""
     groups: Mapping[str, list[str]] = families(names)
     texts = [f"{glob} ({len(own):,})" if len(own) > 1 else own[0] for glob, own in groups.items()]
     return some(texts, 5)

@@ -36,7 +36,7 @@ class BrokenRule(msgspec.Struct, frozen=True):
     text: str  # the source line, or else the constraint in our notation
     file: str = ""
     line: int = 0  # This is 0 if the line is not known.
-    values: Values = {}  # of the variables in it
+    values: Values = {}  # the values of the variables in the constraint
     outside_domain: str = ""  # If a domain is broken, this names its variable.
 
 
@@ -49,7 +49,8 @@ class DiffWitness(msgspec.Struct, frozen=True):
     broken: BrokenRule | None = None
     reference_value: Value | None = None  # These two are set if the objective differs.
     other_value: Value | None = None
-    # These showed that no values of the auxiliary variables make the solution fit the second model.
+    # These solvers or methods showed that no values of the auxiliary variables make the solution
+    # fit the model that forbids it.
     confirmed_by: list[str] = []
     # With other values for only the variables that match this glob, the solution fits both models.
     repaired_by: str = ""
@@ -79,7 +80,7 @@ class Difference(msgspec.Struct):
     feasibility_differs: Answer = None
     optimum_differs: Answer = None
     witnesses: list[DiffWitness] = []
-    proved_by: list[str] = []  # the solvers, and our own methods, behind each answer that is False
+    proved_by: list[str] = []  # the solvers, and our own methods, that proved the False answers
     tried: list[str] = []  # a sentence for each question that was left open
     notes: list[str] = []  # sentences on how the variables were paired, and on the objectives
 
@@ -92,7 +93,7 @@ class DiffOutcome(StrEnum):
     """The verdicts, from best to worst."""
 
     SAME = "same"
-    ALLOWED = "allowed"  # No difference is possible but the one that was allowed.
+    ALLOWED = "allowed"  # Any difference is of the kind that `--allow` permits.
     CANNOT_TELL = "cannot tell"
     DIFFERENT = "different"
     ERROR = "error"  # The model does not build, or shares no variable with the reference.
@@ -101,8 +102,8 @@ class DiffOutcome(StrEnum):
 def forbidden_changes(allow: Allow | None) -> list[Change]:
     """The changes that fail a comparison.
 
-    A model may lose solutions only if it keeps a best one. A model that gains solutions may well
-    gain a better one.
+    With `--allow fewer`, a model may lose solutions only if it keeps an optimal one. With `--allow
+    more`, the optimum may change, since a new solution may well be better.
     """
     if allow == Allow.FEWER:
         return [Change.ADMITS_MORE, Change.OBJECTIVE, Change.FEASIBILITY, Change.OPTIMUM]
@@ -144,11 +145,13 @@ class ModelResult(msgspec.Struct):
     witnesses: list[DiffWitness]
     error: str | None
     instances: list[DataResult]
-    page: str = ""  # the path of its own page
+    page: str = ""  # the path of this model's HTML page
 
     @staticmethod
     def of(label: str, instances: list[DataResult], allow: Allow | None) -> "ModelResult":
-        """A change counts if one data file shows it, and is ruled out only if all rule it out."""
+        """Combine the results of all data files. A change is found if any file shows it, and is
+        ruled out only if every file rules it out.
+        """
         differences = [each.difference for each in instances if each.difference]
         error = next((each.error for each in instances if each.error), None)
         answers: list[Answer] = []

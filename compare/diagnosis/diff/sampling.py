@@ -1,7 +1,8 @@
 """Looks for a difference where a model has no translation, so that nothing can be negated.
 
-Each model's own solver lists some solutions, and each is held to the other model. That can find a
-difference. It cannot prove that there is none, since no second engine can confirm the list.
+Each model's own solver lists some solutions, and each solution is checked against the other model.
+That can find a difference. It cannot prove that there is none, since no second engine can confirm
+that the list is complete.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +34,10 @@ def sampled(
     pairs: Mapping[str, str],
     decider: Decider,
 ) -> DiffWitness | Open:
-    """`pairs` has the forbidder's name for each of the holder's compared variables."""
+    """Look for a solution of `holder` that `forbidder` rejects, in a sample of solutions.
+
+    `pairs` has the forbidder's name for each of the holder's compared variables.
+    """
     tried = 0
     for solutions in _samples(holder, decider):
         compared = [_meanings(holder, solution, pairs) for solution in solutions]
@@ -78,8 +82,8 @@ def _meanings(
 def _placed(
     forbidder: NamedVariables, meanings: Mapping[str, Meaning], pairs: Mapping[str, str]
 ) -> dict[int, Any]:
-    """The values as the forbidder's solutions hold them, by place. A value for which it has no
-    number is left out.
+    """Convert the holder's values to the form that the forbidder's solutions use, keyed by their
+    place in such a solution. A value that the forbidder cannot express is left out.
     """
     problem = forbidder.problem
     values: dict[int, Any] = {}
@@ -138,7 +142,9 @@ def _first_faults(problem: Problem, solutions: Sequence[Solution]) -> list[Fault
 
 
 def _fault_in_proto(original: CpSatOriginal, values: Mapping[int, int]) -> Fault | None:
-    """A broken domain or constraint that has only these variables. The others get any value."""
+    """The fault of a broken domain, or of a broken constraint whose variables all have given
+    values, or else None. The variables without a given value are set to their least one.
+    """
     solution = [values.get(place, low) for place, low in enumerate(original.checker.least.tolist())]
     if original.checker.outside_its_domain(solution) is not None:
         return original.fault_in(tuple(solution))

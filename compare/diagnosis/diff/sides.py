@@ -23,7 +23,8 @@ from solvers.problems.objective import sign_of
 # These globals have no value for some arguments, and `guard` does not cover them. So they are
 # decomposed into operators that it does cover.
 _PARTIAL_GLOBALS = frozenset({"power", "matrix_element"})
-MAX_RENUMBERED = 100_000  # the most values of a variable that the two models number differently
+# A variable may have at most this many values if the two models number them differently.
+MAX_RENUMBERED = 100_000
 
 
 class Side:
@@ -36,8 +37,9 @@ class Side:
         shared: Mapping[str, str],
         numbers: Mapping[str, Mapping[int, int]],
     ) -> None:
-        """`shared` has the system's name for each compared variable, by the user's name. Where the
-        two models number its values differently, `numbers` has the system's number for each.
+        """`shared` maps the user's name of each compared variable to the system's name. If the two
+        models number a variable's values differently, `numbers` maps this model's numbers for them
+        to the system's.
         """
         self.variables = variables
         self.problem = variables.problem
@@ -45,10 +47,11 @@ class Side:
         self.shared = shared
         # The user's name for each of the system's variables that has one.
         self.labels = {name: label for label, name in shared.items()}
-        self.renamed: dict[str, str] = {}  # the system's name for each of the model's
-        # For each of the system's constraints, the index of the model's that it came from, or -1.
+        self.renamed: dict[str, str] = {}  # the system's name for each of the model's variables
+        # For each of the system's constraints, this has the index of the model's constraint that it
+        # came from, or -1 if there is none.
         self.origins: list[int] = []
-        self.objective: Tree = 0  # in terms of the model's variables; 0 if there is none
+        self.objective: Tree = 0  # the objective over the model's variables, or 0 if there is none
         self.system = self._restated(prefix, numbers)
 
     def _restated(self, prefix: str, numbers: Mapping[str, Mapping[int, int]]) -> System:
@@ -98,7 +101,7 @@ class Side:
 
     @cached_property
     def cost(self) -> Tree:
-        """The objective, negated if it is to be maximised. Its unit is `unit`."""
+        """The objective, negated if it is maximised. One step of this cost is worth `unit`."""
         cost = product(sign_of(self.model.sense), substituted(self.objective, self.renamed))
         shared = set(self.shared.values())
         return with_sums_written_out(self.system.normal.number(cost), self.system, shared)
@@ -127,7 +130,7 @@ class Side:
 def make_sides(
     reference: NamedVariables, other: NamedVariables, pairing: Pairing
 ) -> tuple[Side, Side]:
-    """Raises Unsupported if either problem has no translation."""
+    """Restate both problems as sides. Raises Unsupported if either has no translation."""
     ours = {label: f"s{place}" for place, label in enumerate(pairing.names)}
     theirs = {pairing.names[label]: name for label, name in ours.items()}
     numbers = {}
@@ -139,8 +142,9 @@ def make_sides(
 
 
 def _renumbered(ours: Declared, theirs: Declared) -> dict[int, int]:
-    """For each value of the other model's variable, the reference's number for what it stands for,
-    or a new number. This is empty if the two already agree.
+    """Map each value of the other model's variable to the reference's number with the same meaning,
+    or to a new number if the reference has none. The map is empty if the two variables already
+    number their values alike.
     """
     if _is_numeric(ours) and _is_numeric(theirs):
         return {}
@@ -160,5 +164,5 @@ def _renumbered(ours: Declared, theirs: Declared) -> dict[int, int]:
 
 
 def _is_numeric(variable: Declared) -> bool:
-    """Whether each of its values stands for itself."""
+    """Whether each of the variable's values stands for itself, and not for a word."""
     return not variable.words or all(variable.meaning(n) == n for n in variable.domain)

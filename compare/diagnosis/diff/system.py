@@ -12,7 +12,7 @@ from solvers.problems.expression import Node, Tree, scope
 Assignment = dict[str, int]
 
 MAX_PASSES = 12  # `narrowed` stops after this many passes, and leaves the rest to a solver.
-FEW_VALUES = 64  # A domain of this size is narrowed by trying each of its values.
+FEW_VALUES = 64  # A domain up to this size is narrowed by trying each of its values.
 
 
 class System:
@@ -39,8 +39,9 @@ class System:
         return System(self.domains, [*self.trees, *trees])
 
     def narrowed(self, values: Mapping[str, int]) -> "System":
-        """What is left when some variables get these values, and each constraint on a single
-        variable narrows its domain. If that shows a contradiction, the only constraint left is 0.
+        """The system that is left when some variables get these values. Each constraint on a single
+        variable is used to narrow that variable's domain. If a contradiction turns up, the result's
+        only constraint is 0, which is false.
         """
         impossible = System(self.domains, [0])
         if any(value not in self.domains[name] for name, value in values.items()):
@@ -65,7 +66,7 @@ class System:
 
 
 def _allowed(name: str, domain: Sequence[int], rule: Tree) -> Sequence[int]:
-    """The values that a rule on one variable allows. It may return some others as well."""
+    """The values that a rule on one variable allows. A large domain may be returned unchanged."""
     if isinstance(rule, Node) and rule.op in ("<=", "==") and isinstance(domain, range):
         terms, number = sides_of(rule)
         if terms == {name: -1}:
@@ -104,7 +105,9 @@ def within(tree: Tree, domain: Sequence[int]) -> Tree:
 
 
 class Indexed(NamedTuple):
-    """Trees, with the variables of each, and the trees of each variable."""
+    """Distinct trees, with the variables of each tree, and the places of the trees in which each
+    variable occurs.
+    """
 
     trees: list[Tree]
     scopes: list[tuple[str, ...]]

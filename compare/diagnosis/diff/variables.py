@@ -14,7 +14,7 @@ from solvers import Model, Problem
 from solvers.minizinc.outputs import OBJECTIVE
 
 # CPMpy and MiniZinc number the variables that have no name. Such a number says nothing about the
-# variable's meaning, so it is no ground for pairing.
+# variable's meaning, so these variables are never paired.
 _NUMBERED = re.compile(r"[BI]V\d+|X_INTRODUCED_.*")
 _INTEGER = re.compile(r"-?\d{1,30}(\.0)?")
 _TRUTHS = {"true": 1, "True": 1, "false": 0, "False": 0}
@@ -47,7 +47,7 @@ class NamedVariables:
 
     @cached_property
     def translation(self) -> Translation:
-        """Raises Unsupported if there is none."""
+        """The problem's translation to a `Model`. Raises Unsupported if it has none."""
         if isinstance(self.problem, VerifiableOriginal):
             return self.problem.translation
         return Translation(self.problem.as_model(), tuple, tuple)
@@ -96,12 +96,14 @@ class NamedVariables:
 
     @property
     def is_cpmpy(self) -> bool:
-        """CPMpy's arrays count from 0, but lack any cell that is in no constraint."""
+        """Whether the model was made with CPMpy, whose arrays count from 0 but lack any cell that
+        is in no constraint.
+        """
         return isinstance(self.problem, CpSatOriginal) and self.problem.about.get("from") == "cpmpy"
 
     @cached_property
     def by_label(self) -> dict[str, str]:
-        """The translation's name for each of the user's."""
+        """The translation's name for each variable, by the name that the user gave it."""
         if isinstance(self.problem, Xcsp3Original):
             return self.problem.instance.declared.names
         return _by_label(self.translation.model)
@@ -110,8 +112,8 @@ class NamedVariables:
         model = self.translation.model
         name = self.by_label.get(label)
         if name is None:
-            # MiniZinc has left out a member that its set can never hold, or all variables of a
-            # model that it has found to have no solution.
+            # The translation lacks this variable. MiniZinc leaves out a member that a set can never
+            # hold, and leaves out all variables if it finds that the model has no solution.
             return Declared(label, range(1), {})
         if isinstance(self.problem, Xcsp3Original):
             declarations = self.problem.instance.declared

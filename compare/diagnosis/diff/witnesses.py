@@ -1,4 +1,4 @@
-"""Holds a counterexample to both originals, and describes it in the user's terms."""
+"""Verifies a counterexample against both originals, and describes it in the user's terms."""
 
 from collections.abc import Mapping
 
@@ -53,7 +53,9 @@ def compared_values(reference: Side, holder: Side, values: Assignment) -> Values
 def witness_of(
     kind: Change, found: Counterexample, holder: Side, forbidder: Side, decider: Decider
 ) -> DiffWitness:
-    """Raises NotVerified unless the holder's original allows it, and the forbidder's does not."""
+    """Turn a counterexample into a verified witness. Raises NotVerified unless the holder's
+    original allows the solution and the forbidder's original rejects it.
+    """
     solution = verified(holder, found.solution)
     fault = _fault_of(forbidder, found)
     if fault:
@@ -85,9 +87,11 @@ def _fault_of(forbidder: Side, found: Counterexample) -> Fault | None:
 
 
 def _recheck(forbidder: Side, found: Counterexample, fault: Fault, decider: Decider) -> None:
-    """If the broken constraint has auxiliary variables, look for other values in the original too.
+    """Check on a CP-SAT original that no other values of the auxiliary variables make the witness
+    fit, and raise NotVerified if some do.
 
-    MiniZinc's verifier has done that already, for the variables that are no part of its answers.
+    MiniZinc needs no such check. Its verifier has already searched the values of the variables that
+    are no part of its answers.
     """
     problem = forbidder.problem
     if not isinstance(problem, CpSatOriginal):
@@ -135,7 +139,8 @@ def _broken_rule(
         if rule:
             return rule
     elif fault and fault.source:
-        # This verifier may have stopped at another constraint than the one whose values we have.
+        # If several constraints are broken, the verifier may name another one than `values` belongs
+        # to, so the values are then left out.
         return _at(fault.source, values if found.is_only_break else {})
 
     if isinstance(found.broken, str) and found.broken in labels:
@@ -174,8 +179,9 @@ def _rule_in_proto(
         if _is_compared([found.broken], side):
             return None
 
-    # What is broken has no line, and may be the library's own. So the auxiliary variables are kept
-    # within their domains, and the first broken constraint that has a line is shown.
+    # The broken constraint or domain has no source line, and the library may have added it. So we
+    # move the auxiliary variables into their domains, and show the first broken constraint that has
+    # a line.
     domains = side.system.domains
     inside = {
         name: min(max(value, domains[name][0]), domains[name][-1])

@@ -1,4 +1,4 @@
-"""A problem as the parts in which its user stated it, so that it can be built from some of them.
+"""Splits a problem into the parts that its user stated, and rebuilds it from some of them.
 
 `base` has the interface, and each other module has the parts of one language.
 """

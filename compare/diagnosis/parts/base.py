@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from solvers import Problem, Solution
 from solvers.interop.importers.lines import SourceLine
 
-# To find out whether a domain matters, it is widened at each end by this and its own width.
+# To find out whether a domain matters, it is widened at each end by this number plus its width.
 WIDER_BY = 1000
 MAX_STATEMENT_LINES = 6
 
@@ -21,8 +21,8 @@ class Subproblem:
     constraints: Sequence[int]
     # These variables are kept even if nothing uses them. The others stay only if they are used.
     variables: Sequence[int] = ()
-    extras: Sequence[int] = ()  # what restricts nothing: the terms of the objective, and hints
-    domains: Mapping[int, Sequence[int]] = field(default_factory=dict)  # narrower ones, by variable
+    extras: Sequence[int] = ()  # parts that restrict nothing, such as objective terms and hints
+    domains: Mapping[int, Sequence[int]] = field(default_factory=dict)  # the narrowed domains
     widened: Collection[int] = ()  # the variables that get a wider domain
 
 
@@ -42,10 +42,10 @@ class DeclaredDomain(NamedTuple):
 
 
 class Relaxation(NamedTuple):
-    """Constraints as a CP-SAT model, in which some need hold only if their *selector* is true."""
+    """Constraints as a CP-SAT model. Some of them have to hold only if their *selector* is true."""
 
     proto: Any
-    selectors: dict[int, int]  # a literal of the proto, by constraint
+    selectors: dict[int, int]  # for each such constraint, its selector as a literal of the proto
 
 
 class Satisfied(NamedTuple):
@@ -80,7 +80,9 @@ class Parts:
         return Subproblem(self.constraints, self.variables, self.extras)
 
     def by_line(self, constraints: Iterable[int]) -> dict[Hashable, list[int]]:
-        """The constraints, grouped by source line. One whose line is not known is a group alone."""
+        """The constraints, grouped by source line. A constraint whose line is not known gets a
+        group of its own.
+        """
         groups: dict[Hashable, list[int]] = defaultdict(list)
         for constraint in constraints:
             place = self.place(constraint)
@@ -88,7 +90,7 @@ class Parts:
         return dict(groups)
 
     def present(self, subproblem: Subproblem) -> list[int]:
-        """The variables of a subproblem. It always has one, since a problem needs that."""
+        """The variables of a subproblem. At least one is kept, since a problem must have one."""
         if len(subproblem.variables) == len(self.variables):
             return list(self.variables)
         found = set(subproblem.variables)
@@ -108,7 +110,9 @@ class Parts:
         raise NotImplementedError
 
     def meaning(self, constraint: int) -> str:
-        """What tells a constraint from others of its line, such as its numbers. It may be ""."""
+        """Details, such as numbers, that tell a constraint from others on its line. It is "" if
+        there are none.
+        """
         return ""
 
     def scope(self, constraint: int) -> Sequence[int]:
@@ -123,7 +127,7 @@ class Parts:
         raise NotImplementedError
 
     def domain(self, variable: int) -> DeclaredDomain | None:
-        """A variable's domain, if it can be widened. That of a Boolean cannot."""
+        """A variable's domain, or None if it cannot be widened, as for a Boolean."""
         return None
 
     def values(self, variable: int) -> Sequence[int]:
@@ -141,22 +145,27 @@ class Parts:
         return self.model(subproblem)
 
     def are_valid(self, found: Sequence[Satisfied]) -> list[bool]:
-        """Verify by the original's own rules, where `model` has restated them."""
+        """Whether each solution obeys the original's own rules. A subclass checks this if its
+        `model` restates those rules.
+        """
         return [True] * len(found)
 
     def relaxes_exactly(self, constraint: int) -> bool:
-        """Whether this constraint gets a selector, which leaves nothing of it if it is false."""
+        """Whether `relaxation` gives this constraint a selector that switches it off completely."""
         return False
 
     def relaxation(self, constraints: Sequence[int]) -> Relaxation | None:
-        """These constraints with selectors for those that can take one, if it can be made."""
+        """A CP-SAT model of these constraints, with a selector for each that can take one, or None
+        if no such model can be made.
+        """
         return None
 
 
 def statement_at(line: SourceLine) -> str:
     """The text of a script's line. If that leaves a bracket open, the next lines are joined on."""
     words = [line.text]
-    # The file may have changed since the script ran, or be another of the same name.
+    # Further lines are read only if the file still has this line. It may have changed since the
+    # script ran, or be another file of the same name.
     linecache.checkcache(line.file)
     if linecache.getline(line.file, line.line).strip() == line.text:
         for number in range(line.line + 1, line.line + MAX_STATEMENT_LINES):

@@ -31,15 +31,18 @@ TASK_FIELDS = {
     "no_overlap_2d": ("x_intervals", "y_intervals"),
     "cumulative": ("intervals", "demands"),
 }
-# Every version of CP-SAT takes a further enforcement literal on these. On other kinds, some refuse
-# one, and 9.15 loses solutions.
+# Every version of CP-SAT accepts an added enforcement literal on these kinds of constraint. On
+# other kinds, some versions refuse one, and version 9.15 loses solutions.
 ENFORCEABLE = {"linear", "bool_or", "bool_and", "table"}
-COUNTS = {"at_most_one": (0, 1), "exactly_one": (1, 1)}  # These are enforced as linear ones.
+# These kinds are restated as sums with these bounds, so that they can take a selector.
+COUNTS = {"at_most_one": (0, 1), "exactly_one": (1, 1)}
 MAX_VALUES_LISTED = 1000
 
 
 class CpSatParts(Parts):
-    """The extras are the terms of the objective, then the search strategies, and last the hint."""
+    """The parts of a CP-SAT model. Its extras are the terms of the objective, then the search
+    strategies, and last the hint.
+    """
 
     problem: CpSatOriginal
 
@@ -86,11 +89,13 @@ class CpSatParts(Parts):
     def meaning(self, constraint: int) -> str:
         if self.kinds[constraint] in ("interval", *TASK_FIELDS):
             return ""
-        # With wider domains, the translation leaves out no bound for being implied by them.
+        # The domains are widened, because the translation would drop any bound of the constraint
+        # that they imply.
         wide = [each for each in self.scope(constraint) if self.domain(each)]
         subproblem = Subproblem([constraint], widened=wide)
         proto = self.built(subproblem)
-        # A name such as x#7 has the variable's number, which must be that in the whole model.
+        # A name such as x#7 includes the variable's number. So the names are taken from the whole
+        # model, since the subproblem numbers its variables anew.
         for variable, stated in zip(self.present(subproblem), proto.variables, strict=True):
             stated.name = self.name(variable)
         alone = _as_original(proto, {})
@@ -134,7 +139,7 @@ class CpSatParts(Parts):
         return [value for low, high in runs for value in range(low, high + 1)]
 
     def model(self, subproblem: Subproblem) -> CpSatOriginal:
-        """A subproblem without the script's search parameters, which suit only the whole."""
+        """A subproblem without the script's search parameters, which suit only the full model."""
         return _as_original(self.built(subproblem), {})
 
     def original(self, subproblem: Subproblem) -> CpSatOriginal:
@@ -215,7 +220,9 @@ def _as_original(proto: Any, parameters: Mapping[str, str]) -> CpSatOriginal:
 
 
 def _use_expressions(element: Any) -> None:
-    """Restate an element constraint of the older form, whose index and target are no lists."""
+    """Restate an element constraint of the older form with linear expressions. The older form has
+    its index and target as single numbers, which `_reference_lists` would miss.
+    """
     for expression, variable in [
         (element.linear_index, element.index),
         (element.linear_target, element.target),

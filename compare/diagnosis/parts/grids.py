@@ -34,7 +34,7 @@ class GridParts(ModelParts):
     def __init__(self, problem: Problem, file: str) -> None:
         assert problem.variant
         self.variant = problem.variant
-        # The rules come last, so that they are the last to be left out and few givens remain.
+        # The rules come last, so that a search leaves out givens first and few of them remain.
         self.clues = sorted(_clues(self.variant), key=lambda clue: clue.is_a_rule)
         digits = range(1, self.variant.size + 1)
         cells = Model(dict.fromkeys(self.variant.names(range(self.variant.cells)), digits), [])
@@ -44,7 +44,9 @@ class GridParts(ModelParts):
 
     @property
     def whole(self) -> Subproblem:
-        """A grid has all its cells in any case, so they need no shrinking."""
+        """The whole grid. Its variables are not listed for shrinking, since a grid keeps all its
+        cells.
+        """
         return Subproblem(self.constraints)
 
     def source_text(self, constraint: int) -> str:
@@ -65,7 +67,9 @@ class GridParts(ModelParts):
         return replace(self.variant, givens=bytes(givens), cages=cages, less=signs).problem()
 
     def are_valid(self, found: Sequence[Satisfied]) -> list[bool]:
-        """A grid that is to keep all the rules is held to the verifier of grids as well."""
+        """Whether each solution passes the verifier of grids. A solution is checked only if its
+        subproblem keeps all the rules.
+        """
         verdicts = []
         for constraints, _, solution in found:
             if not self.rules.issubset(constraints):

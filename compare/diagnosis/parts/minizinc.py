@@ -36,7 +36,8 @@ from solvers.contract import Unsupported
 from solvers.minizinc.outputs import Output
 from solvers.problems.showing import name_word
 
-# MiniZinc is made to print the first of these before each iteration, and the second at the end.
+# MiniZinc is made to print ITERATION before the key of each iteration, and LAST_ITERATION at the
+# end.
 ITERATION, LAST_ITERATION = "compare-iteration:", "compare-last-iteration"
 SELECTORS = "compare_selectors"
 GUESSED_DOMAIN = "-1000000..1000000"
@@ -63,7 +64,8 @@ class RestrictionKind(Enum):
     CONJUNCT = auto()
     ITEM = auto()  # a whole constraint item of FlatZinc
     DEFINITION = auto()  # the `= ...` of a variable that also has a domain
-    OBJECTIVE = auto()  # An assignment for which it is undefined is no solution.
+    # The objective restricts too: an assignment for which it is undefined is no solution.
+    OBJECTIVE = auto()
 
 
 class Restriction(NamedTuple):
@@ -81,14 +83,14 @@ class DeclaredVariable(NamedTuple):
     name: str
     file: str
     domain: Span
-    is_unbounded: bool  # It is a `var int` with no definition.
+    is_unbounded: bool  # whether it is a `var int` with no definition
 
 
 Edit = tuple[str, Span, str]  # a file, a span of it, and what replaces that
 
 
 class ZincParts(Parts):
-    """What MiniZinc and FlatZinc share. The one extra is the solve item."""
+    """The base class for the parts of MiniZinc and FlatZinc. The only extra is the solve item."""
 
     problem: ZincOriginal
     own_solver = "minizinc"
@@ -110,7 +112,8 @@ class ZincParts(Parts):
         for name, code in self.codes.items():
             for start, end in source.items(code):
                 self.read_item(name, minizinc_text.trimmed(code, start, end))
-        # For each constraint: its piece, and the values of that one's loop variables.
+        # For each constraint, this has the index of its piece and the values of the piece's loop
+        # variables.
         self.iterations = self.list_iterations()
         self.numbers = {each.name: number for number, each in enumerate(self.declarations)}
         super().__init__(
@@ -137,14 +140,18 @@ class ZincParts(Parts):
 
     @property
     def whole(self) -> Subproblem:
-        """The declarations always stay, so the variables need no shrinking."""
+        """The whole problem. Its variables are not listed for shrinking, since declarations always
+        stay.
+        """
         return Subproblem(self.constraints, extras=self.extras)
 
     def present(self, subproblem: Subproblem) -> list[int]:
         return list(self.variables)
 
     def place_of(self, file: str, position: int) -> Place:
-        """The original has its files under relative names, and the first is the user's `file`."""
+        """The path and line of a position in one of the original's files. Those files have relative
+        names, so their paths are worked out from the path of the user's main file.
+        """
         main = self.problem.about["given"][0]
         path = self.file or main
         if file != main:
@@ -180,7 +187,9 @@ class ZincParts(Parts):
         return DeclaredDomain(text, self.place_of(file, span.start))
 
     def edited(self, edits: Sequence[Edit], more: str = "") -> dict[str, bytes]:
-        """The files with these edits, and with `more` at the end of the model. Lines stay put."""
+        """The files with these edits, and with `more` at the end of the model. The text that is not
+        edited keeps its line numbers.
+        """
         files = {}
         for name, text in self.texts.items():
             pieces, position = [], 0
@@ -268,8 +277,8 @@ class MiniZincParts(ZincParts):
             self.pieces.append(Restriction(file, conjunct.span, RestrictionKind.CONJUNCT, loops))
 
     def list_iterations(self) -> list[tuple[int, tuple[str, ...]]]:
-        """Have MiniZinc run the loops, with a `trace` in place of each conjunct. If it cannot,
-        each conjunct is one constraint.
+        """List the iterations of each piece, by having MiniZinc run the loops with a `trace` in
+        place of each conjunct. If that fails, each conjunct counts as one constraint.
         """
         iterations = {
             (number, ()): None for number, piece in enumerate(self.pieces) if not piece.loops
@@ -324,7 +333,7 @@ class MiniZincParts(ZincParts):
         return "" if f"constraint {words};" in self.text(constraint) else words
 
     def scope(self, constraint: int) -> Sequence[int]:
-        """A definition is also about the variable that it defines."""
+        """The variables of a constraint. For a definition, they include the defined variable."""
         piece = self.piece_of(constraint)
         scope = list(super().scope(constraint))
         if piece.kind is RestrictionKind.DEFINITION:
@@ -346,9 +355,10 @@ class MiniZincParts(ZincParts):
         more: str = "",
         for_unbounded: str = "int",
     ) -> MiniZincOriginal:
-        """A subproblem in which each conjunct is replaced by what `conjunct` makes of its number,
-        or by `true` if that is None. Of the other pieces, it keeps those of the subproblem.
-        `for_unbounded` is the domain of the variables that are declared with none.
+        """The model of a subproblem, in which the text of each conjunct is replaced by
+        `conjunct(number)`, or by `true` if that is None. The other pieces stay only if the
+        subproblem has them. `for_unbounded` is the domain of the variables that are declared with
+        none.
         """
         kept = {self.iterations[each][0] for each in subproblem.constraints}
         edits = list(self.output_items)
@@ -381,7 +391,7 @@ class MiniZincParts(ZincParts):
 
     def model(self, subproblem: Subproblem) -> MiniZincOriginal:
         kept = set(subproblem.constraints)
-        keys: list[str] = []  # those of the kept iterations, in loops that are kept only in part
+        keys: list[str] = []  # the keys of the kept iterations, in loops that are only partly kept
 
         def conjunct(number: int) -> str | None:
             iterations = [each for each in self.constraints_of[number] if each in kept]
@@ -397,8 +407,9 @@ class MiniZincParts(ZincParts):
     def with_selectors(
         self, constraints: Sequence[int], for_unbounded: str = "int"
     ) -> tuple[Model, dict[int, str]]:
-        """The translation of some constraints, where each conjunct need hold only if a variable
-        of its own is 1, and the names of those. Raises Unsupported if there is none.
+        """Translate some constraints so that each conjunct has to hold only if its selector is 1.
+        Returns the model and the name of each selector. Raises Unsupported if there is no
+        translation.
         """
         optional = sorted(set(constraints) - self.rules, key=self.key)
         pieces = {self.iterations[each][0] for each in optional}
@@ -422,7 +433,9 @@ class MiniZincParts(ZincParts):
         return model, dict(zip(optional, map(str, names), strict=True))
 
     def relaxation(self, constraints: Sequence[int]) -> Relaxation | None:
-        """This serves only for cores, which are checked, so it may guess missing bounds."""
+        """These constraints with selectors. An unbounded variable gets a guessed domain, which is
+        safe because the result is used only to find cores, and those are checked.
+        """
         try:
             return relaxation_of(*self.with_selectors(constraints, GUESSED_DOMAIN))
         except Unsupported:  # For example, some global constraints cannot be made conditional.
@@ -430,7 +443,9 @@ class MiniZincParts(ZincParts):
 
 
 def _count_names(files: dict[str, bytes]) -> Counter[str]:
-    """How often each name stands outside comments. In JSON data, a name is a string."""
+    """How often each name occurs outside comments. Strings are searched only in JSON data, where a
+    name is written as a string.
+    """
     uses: Counter[str] = Counter()
     for name, content in files.items():
         text = content.decode()
@@ -439,7 +454,7 @@ def _count_names(files: dict[str, bytes]) -> Counter[str]:
 
 
 def _is_a_set(domain: str) -> bool:
-    """Whether the domain of a variable is a set of integers, and no mere type."""
+    """Whether the domain of a variable is a set of integers, and not just a type such as `int`."""
     return not re.match(r"(int|bool|float|set|opt|tuple|record)\b|.*\d\.\d", domain)
 
 

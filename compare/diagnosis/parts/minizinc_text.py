@@ -43,7 +43,8 @@ def conjuncts(code: str, span: Span, loops: tuple[str, ...] = ()) -> Iterator[Co
     r"""Split an expression at each `/\`, and look inside brackets and `forall`s."""
     tokens = []
     for token in _outer_tokens(code, span):
-        if token[0] == "let":  # Its body reaches to the end.
+        # The body of a `let` reaches to the end of the expression, so it is not split.
+        if token[0] == "let":
             break
         tokens.append(token)
     words = [token[0] for token in tokens]
@@ -52,7 +53,7 @@ def conjuncts(code: str, span: Span, loops: tuple[str, ...] = ()) -> Iterator[Co
             yield from conjuncts(code, piece, loops)
         return
 
-    # This is the expression with all that is inside its brackets left out.
+    # The outline is the expression without the contents of its brackets.
     outline = "".join(code[slice(*piece)] + "|" for piece in _outside(code, span, tokens))
     if words == ["(", ")"] and outline == "||":
         yield from conjuncts(code, trimmed(code, span.start + 1, span.end - 1), loops)

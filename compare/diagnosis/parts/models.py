@@ -29,13 +29,15 @@ from solvers.problems.expression import Node, Tree, scope, substituted, walk
 from solvers.problems.printing import text_of
 
 PARTIAL = {"//", "%", "element", *GLOBALS}  # These operators can be undefined.
-# Under a selector these would be decomposed, which makes them far weaker.
+# These constraints get no selector. With one they would be decomposed, and so be far weaker.
 KEPT_WHOLE = {"all_different", *GLOBALS}
 MAX_VALUES_SHOWN = 6
 
 
 class ModelParts(Parts):
-    """`stated` has the trees of each constraint, where a reader has made several of one."""
+    """The parts of a `Model`. If a reader has made several trees of one constraint, `stated` lists
+    the trees of each constraint.
+    """
 
     narrows_domains = True  # whether `original` can give a variable fewer values
 
@@ -173,7 +175,9 @@ def relaxation_of(model: Model, selectors: Mapping[int, str]) -> Relaxation:
 
 
 def as_proto(model: Model) -> tuple[Any, ProtoTranslation]:
-    """What the adapter `cpsat` makes of a model. This needs only the definition of the proto."""
+    """The proto that the adapter `cpsat` makes of a model, and the translation that built it. This
+    needs only the proto's definition, and not the solver.
+    """
     proto = parse(b"")
     taken = decomposed(model, lambda node: node.op in NATIVE).model
     return proto, ProtoTranslation(proto, taken, textbook=False)
@@ -204,7 +208,7 @@ def lines_in_json(model: Model, file: str, first_line: int) -> list[int | None]:
         line += text.count("\n", position, found)
         position = found + len(quoted)
         lines.append(line)
-    # Constraints that share a line are told apart by their own texts.
+    # If constraints share a line, no lines are given, so that each is shown by its own text.
     return lines if len(set(lines)) == len(lines) else []
 
 
@@ -218,7 +222,9 @@ class DimacsParts(ModelParts):
         return to_dimacs([self.whole_model.trees[constraint]], is_graph=bool(self.terms))[-1]
 
     def original(self, subproblem: Subproblem) -> Problem:
-        """The format fixes the domains and the objective, so only the constraints count."""
+        """The subproblem as a DIMACS model. Only its constraints are used, since the format fixes
+        the domains and the objective.
+        """
         trees = [self.whole_model.trees[each] for each in subproblem.constraints]
         lines = to_dimacs(trees, is_graph=bool(self.terms), renumbers=True)
         return read_text("\n".join(lines))

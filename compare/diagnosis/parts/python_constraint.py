@@ -1,8 +1,8 @@
 """The parts of a python-constraint `Problem`. A constraint is one call of `addConstraint`.
 
-The usual translation folds constraints into the domains, so the script's process makes another,
-with a tree for each constraint. A function with too many combinations of values has no tree. A
-subproblem that has such a one goes to python-constraint itself.
+The usual translation folds constraints into the domains. So the script's process makes another
+translation, with a tree for each constraint. A function with too many combinations of values has no
+tree, and a subproblem with such a function is solved by python-constraint itself.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class PythonConstraintParts(ModelParts):
         self.untranslated = set(separated.untranslated)
         if self.untranslated:
             self.overhead = 3000  # Each solve may run the script twice.
-        self.wider: dict[tuple[int, ...], Separated] = {}  # by the constraints that it has
+        self.wider: dict[tuple[int, ...], Separated] = {}  # widened models, by their constraints
 
     def place(self, constraint: int) -> Place:
         line = self.source_lines[constraint]
@@ -44,7 +44,9 @@ class PythonConstraintParts(ModelParts):
         return statement_at(line) if line else f"constraint {constraint + 1}"
 
     def meaning(self, constraint: int) -> str:
-        """A table says less than the line that it was made from."""
+        """The constraint in our notation, or "" if that would say less than its source line, as a
+        table would.
+        """
         (tree,) = self.stated[constraint]
         is_table = any(isinstance(part, Node) and part.rows for part in walk(tree))
         if is_table or constraint in self.untranslated or self.whole_model.shown.values:
@@ -59,7 +61,9 @@ class PythonConstraintParts(ModelParts):
         return self.original(subproblem)
 
     def with_wider_domains(self, subproblem: Subproblem) -> Problem:
-        """A table says nothing of new values, so the user's functions are called on those too."""
+        """A subproblem with widened domains. The tables do not cover the new values, so the script
+        is run again to call the user's functions on them.
+        """
         constraints = tuple(subproblem.constraints)
         if constraints not in self.wider:
             reply = ask_script(self.original(subproblem), "separate", True)
@@ -74,7 +78,9 @@ class PythonConstraintParts(ModelParts):
         return parts.model(Subproblem(parts.constraints, domains=domains))
 
     def original(self, subproblem: Subproblem) -> PythonConstraintOriginal:
-        """The script, of whose constraints only some are kept each time that it has run."""
+        """The subproblem as the user's script. Each time the script has run, the constraints that
+        are not in the subproblem are removed.
+        """
         files = dict(self.problem.files)
         about = self.problem.about | {"kept": list(subproblem.constraints)}
         if self.untranslated.isdisjoint(subproblem.constraints):

@@ -36,7 +36,9 @@ class Xcsp3Parts(ModelParts):
         return self.document_lines[line - 1].strip()
 
     def meaning(self, constraint: int) -> str:
-        """Symbolic values are numbers in our notation, which would only mislead."""
+        """The constraint in our notation, or "" if it has symbolic values. Our notation would show
+        those as numbers, which would mislead.
+        """
         if any(map(self.is_symbolic, self.scope(constraint))):
             return ""
         return self.in_our_notation(constraint)
@@ -53,7 +55,9 @@ class Xcsp3Parts(ModelParts):
         return super().domain(variable)
 
     def original(self, subproblem: Subproblem) -> Problem:
-        """The file without the other constraints. Its objective stays whole, or goes."""
+        """The file with only the subproblem's constraints. The objective is kept whole, or removed
+        if the subproblem has none of its terms.
+        """
         root = outline(self.document, FORMS)
         elements = list(root.iter())
         stated = [each for each in subproblem.constraints if each != self.defined_objective]

@@ -1,6 +1,6 @@
-"""A problem as a file in its own language, with none of its user's names, comments or paths.
+"""Writes a problem as a file in its own language, without its user's names, comments or paths.
 
-Its numbers and its structure stay, since the fault depends on them.
+The problem's numbers and structure stay, since the solver's fault depends on them.
 """
 
 import copy
@@ -77,7 +77,7 @@ def anonymous_files(problem: Problem, folder: Path) -> Iterator[ProblemFile]:
 
 
 def translated_file(problem: Problem, language: str) -> ProblemFile | None:
-    """A problem as our writer states it in another language, or None if we write no such one."""
+    """A problem written in another language, or None if we have no writer for that language."""
     model = _renamed_model(problem.as_model())
     if language == CpSatOriginal.LANGUAGE:
         return _cp_sat_file(as_proto(model)[0], {})
@@ -149,8 +149,9 @@ def _renamed_xcsp3(original: Xcsp3Original) -> str:
 
 
 def _renamed_zinc(original: ZincOriginal) -> Iterator[str]:
-    """The model, its data and its own included files as one text: first without the items that
-    nothing uses, and then whole. Data in JSON cannot be made part of a model.
+    """Yield the model, its data and its own included files as one text, with new names. The first
+    text lacks the items that nothing uses, and the second has them all. Nothing is yielded if there
+    is data in JSON, which cannot be made part of a model.
     """
     if any(name.endswith(".json") for name in original.files):
         return
@@ -171,11 +172,13 @@ def _renamed_zinc(original: ZincOriginal) -> Iterator[str]:
 
 
 def _used_items(items: list[str]) -> tuple[str, ...]:
-    """Leave out each declaration and assignment of a name that the other items do not lead to."""
+    """Leave out the declarations and assignments of names that no other item uses, directly or
+    indirectly.
+    """
     defined = {}
     for item in items:
         definition = _ZINC_DEFINITION.match(item)
-        # The items of an enum are names too, which its assignment brings in.
+        # The assignment of an enum is always kept, since it also defines the names of the members.
         if definition and not re.search(r"=\s*\{\s*[A-Za-z']", item):
             defined[item] = definition[definition.lastindex or 0]
     kept = {item for item in items if item not in defined}
@@ -188,7 +191,9 @@ def _used_items(items: list[str]) -> tuple[str, ...]:
 
 
 def _with_new_names(items: tuple[str, ...]) -> str:
-    """Rename all but MiniZinc's own words, and the functions that the user has not defined."""
+    """Join the items into one text, with new names. MiniZinc's own words keep their names, and so
+    do the functions that the user has not defined.
+    """
     declared = _declared_names([item for item in items if not item.startswith(_ZINC_INCLUDE)])
     names: dict[str, str] = {}
 
@@ -212,7 +217,8 @@ def _declared_names(items: list[str]) -> set[str]:
     declared = set(re.findall(rf"(?<!:):\s*{name}", code))
     declared |= set(re.findall(rf"\b(?:predicate|test|annotation|enum)\s+{name}", code))
     declared |= set(re.findall(r"(\w+)\s+in\b", code)) - {"true", "false", "endif", "not"}
-    # An enum may be made of constructors, which look like calls. They may come with the data.
+    # An enum's assignment, which may be in the data, declares names too. Some of those are
+    # constructors, which look like calls.
     enums = re.findall(rf"\benum\s+{name}", code)
     for item in items:
         assignment = re.match(rf"(?:enum\s+)?{name}\s*=(.*)", item)

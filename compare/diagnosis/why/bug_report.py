@@ -52,7 +52,8 @@ class BugReport:
     problem: Path | None = None
     witness: Path | None = None
     script: Path | None = None
-    # If the solver does not speak the problem's language, the script has a translation.
+    # These files hold a translation, which the script uses if the solver does not take the
+    # problem's own language.
     others: list[Path] = field(default_factory=list)
     failure: str = ""  # the error that stopped the writing
 
@@ -101,8 +102,10 @@ def write_report(wrong: FaultFindings, problem: Problem, out: Path, limit: TimeL
 def _candidates(
     problem: Problem, folder: Path, test: Test, limit: TimeLimit
 ) -> Iterator[ProblemFile]:
-    """A MiniZinc model holds loops and data, which shrinking leaves whole. So if the fault stays
-    when those are written out as single constraints, they are shrunk once more.
+    """Yield the files that might show the fault, best first.
+
+    Shrinking leaves the loops and data of a MiniZinc model whole. So we write them out as single
+    constraints and, if the fault stays, shrink the model once more.
     """
     if isinstance(problem, MiniZincOriginal) and problem.is_translatable():
         flat = _translated(problem, problem.language)
@@ -117,7 +120,7 @@ def _candidates(
 
 
 def _readable(problem: Problem, folder: Path) -> Iterator[ProblemFile]:
-    """The files of a problem, up to one that is no longer valid without the user's names."""
+    """Yield a problem's anonymous files, and stop at the first that renaming has made invalid."""
     with suppress(BadInput):
         yield from anonymous_files(problem, folder)
 

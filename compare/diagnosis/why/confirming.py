@@ -21,13 +21,15 @@ from solvers import Problem
 from solvers.contract import Unsupported
 from solvers.problems.expression import Node
 
-# Where one engine has a quick proof, the others often have none. So each gets only this share of
-# the whole time limit.
+# Where one engine has a quick proof, the others often have none. So each confirming engine gets
+# only this share of the whole time limit.
 SHARE = 0.05
 # The engines to ask, best first. Z3 is good at sums and clauses, and mac at global constraints.
 FOR_SUMS = (BRUTE_FORCE, "minizinc", "cpsat", "smt", "mac", "python-constraint")
 FOR_GLOBALS = (BRUTE_FORCE, "minizinc", "cpsat", "mac", "smt", "python-constraint")
-FEW_VARIABLES = 10  # Any engine can prove a conflict this small, and mac is the slowest to load.
+# A conflict with at most this many variables is put to smt before mac. Any engine can prove so
+# small a conflict, and mac is the slowest to load.
+FEW_VARIABLES = 10
 MAX_ENGINES = 3
 
 
@@ -35,7 +37,7 @@ class Confirmation(NamedTuple):
     prover: str
     confirmed_by: str = ""
     refuted_by: str = ""  # a solver that has a verified solution of the conflict
-    doubt: str = ""  # why it is neither
+    doubt: str = ""  # why the claim is neither confirmed nor refuted
 
 
 def confirmation(conflict: Conflict, oracle: Oracle) -> Confirmation:

@@ -13,9 +13,11 @@ from compare.diagnosis.parts.base import Satisfied
 from compare.diagnosis.reduction import minimal
 from compare.diagnosis.why.oracle import Oracle
 
-# A member whose solve has run out of time is tried again, with these multiples of the usual time.
+# If the solve without some member runs out of time, it is tried again with these multiples of the
+# usual time.
 EFFORTS = (1, 4, 16, 64)
-# The search for a conflict on fewer lines ends when its solves have had this many constraints.
+# The search for a conflict on fewer lines ends when its solves have had this many constraints in
+# all.
 MAX_WORK = 40_000
 # A problem with more constraints is large: MAX_WORK would allow fewer than ten solves of it.
 LARGE = MAX_WORK // 10
@@ -34,7 +36,8 @@ class Conflict:
 
 
 class Minimiser:
-    """Makes a conflict smaller, in place. It is a conflict at every moment, so this may be stopped.
+    """Makes a conflict smaller, in place. The constraints remain a conflict after every step, so
+    the work may be stopped at any time.
 
     `report` is called after each solve.
     """
@@ -47,7 +50,9 @@ class Minimiser:
         self.report = report
 
     def narrow(self) -> None:
-        """Take the large steps. Afterwards every line of the conflict is needed."""
+        """Shrink the conflict in large steps, first to CP-SAT's cores and then by whole source
+        lines. Afterwards every line of the conflict is needed.
+        """
         conflict = self.conflict
         # A core is taken again for as long as that halves the conflict.
         while len(conflict.constraints) > 2:
@@ -84,10 +89,11 @@ class Minimiser:
 
 
 def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
-    """Yield ever better minimal conflicts: on fewer lines, or else with fewer constraints.
+    """Yield ever better minimal conflicts. A conflict is better if it is on fewer source lines, or
+    on equally many with fewer constraints.
 
-    A conflict on fewer lines must lack some line of the one in hand. So each of those is left out
-    of the problem in turn, and any conflict that remains is treated in the same way. In a large
+    A conflict on fewer lines must lack some line of the current one. So each of those lines is left
+    out of the problem in turn, and any conflict that remains is treated in the same way. In a large
     problem, only the lines of the first conflict are searched, with all their constraints.
     """
     parts = oracle.parts
@@ -106,7 +112,8 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
     waiting = deque([(frozenset[Hashable](), first)])
     while waiting:
         left_out, conflict = waiting.popleft()
-        # The longest line goes first, since that leaves the smallest problem.
+        # The line with the most constraints is left out first, since that gives the smallest
+        # problem.
         for line in sorted(parts.by_line(conflict.constraints), key=lambda key: -len(lines[key])):
             if size(best)[0] <= 1 or oracle.work > most_work:
                 return
@@ -116,7 +123,7 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
             tried.add(without)
             rest = sorted(each for key in lines if key not in without for each in lines[key])
             response = oracle.ask(rest)
-            if response.failure:  # The other questions are likely to be as hard.
+            if response.failure:  # We give up, since the other questions are likely to be as hard.
                 return
             if response.satisfied:
                 enough.append(without)
@@ -135,8 +142,8 @@ def on_fewer_lines(first: Conflict, oracle: Oracle) -> Iterator[Conflict]:
 def domains_in(conflict: Conflict, oracle: Oracle) -> Iterator[int]:
     """Yield the variables whose domains are part of the cause.
 
-    The domains of all the conflict's variables are widened, as far as that leaves it a conflict.
-    Each of the others is named only if widening it too gives a verified solution.
+    First, as many domains are widened as can be while the constraints remain a conflict. Each
+    remaining variable is yielded only if widening its domain too gives a verified solution.
     """
     parts = oracle.parts
     scope = sorted({variable for each in conflict.constraints for variable in parts.scope(each)})

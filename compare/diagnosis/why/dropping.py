@@ -17,9 +17,11 @@ from compare.diagnosis.why.conflicts import Conflict, Minimiser
 from compare.diagnosis.why.oracle import Oracle
 from solvers.cpsat.loading import parse
 
-# Constraints with selectors are in CP-SAT's linear relaxation only at this level.
+# CP-SAT puts constraints with selectors into its linear relaxation only at this level.
 PARAMETERS = {"linearization_level": "2"}
-EFFORT = 100  # The search cannot go on without a solve of the rest, so that may take long.
+# A solve of the constraints that are not dropped gets this many times the usual time, since the
+# search cannot go on without its answer.
+EFFORT = 100
 
 
 class Drop(NamedTuple):
@@ -36,7 +38,8 @@ class DropSearch:
     def __init__(self, first: Conflict, oracle: Oracle) -> None:
         self.oracle = oracle
         self.parts = oracle.parts
-        self.conflicts: list[list[int]] = []  # each without its rules, which cannot be dropped
+        # These are the known conflicts, without the problem's rules, which cannot be dropped.
+        self.conflicts: list[list[int]] = []
         self.first = first
         self.line_sizes = {
             constraint: len(line)
@@ -45,7 +48,9 @@ class DropSearch:
         }
 
     def drops(self) -> Iterator[Drop]:
-        """Yield ever smaller sets. There is none if the rules alone have no solution."""
+        """Yield ever smaller sets of constraints to drop. Nothing is yielded if the problem's rules
+        alone have no solution.
+        """
         try:
             self.add(self.first)
             dropped: list[int] = []
@@ -96,7 +101,8 @@ class DropSearch:
             conflict = Conflict(rest, response.prover)
             minimiser = Minimiser(conflict, self.oracle)
             minimiser.narrow()
-            # This conflict is not shown, so it need only be small enough to rule out much.
+            # This conflict is not shown, so it need not be minimal. It is minimised only if it is
+            # large, since a large conflict rules out few candidates.
             if len(conflict.constraints) > 2 * len(self.first.constraints):
                 minimiser.finish()
             self.add(conflict)
@@ -115,8 +121,9 @@ class DropSearch:
     def candidate(self, most: int) -> list[int] | None:
         """A hitting set of the known conflicts with at most this many constraints, if one exists.
 
-        The constraints that take a selector are in the question too, so that few candidates are
-        wrong. The others are left out, which can only make more sets possible.
+        The constraints that take a selector must also hold unless they are dropped, so few
+        candidates turn out to be wrong. The constraints that take none are ignored, which cannot
+        rule out a valid set.
         """
         exact = [each for each in self.parts.constraints if self.parts.relaxes_exactly(each)]
         relaxation = self.parts.relaxation(exact) if exact else None
@@ -129,7 +136,8 @@ class DropSearch:
             proto.constraints.add().bool_or.literals.append(selectors.pop(rule))
         for conflict in self.conflicts:
             proto.constraints.add().bool_or.literals.extend([~selectors[each] for each in conflict])
-        # A selector may be any literal, so each gets a plain variable that is 1 if it is false.
+        # A selector may be a negated literal, which a sum cannot hold. So each selector gets a
+        # plain variable that is 1 if the selector is false.
         drops = {}
         for constraint, selector in selectors.items():
             drops[constraint] = len(proto.variables)

@@ -37,7 +37,7 @@ class Evidence:
 
     parts: Parts | None = None
     row: Row | None = None  # the answer of the solver that was named, if that is not wrong
-    solution: Satisfied | None = None  # of the whole problem
+    solution: Satisfied | None = None  # a solution of the whole problem
     failure: str = ""  # why it is not known whether there is a solution
     conflict: Conflict | None = None
     conflict_s: float | None = None  # the time until the first minimal conflict
@@ -57,7 +57,9 @@ class Evidence:
         return len(self.wrong.start.constraints) == len(self.parts.constraints)
 
     def forget_solutions(self) -> None:
-        """Take back all that rests on a solution. The conflict stays, but may not be minimal."""
+        """Discard the findings that rest on a solution. The conflict stays, but is no longer known
+        to be minimal.
+        """
         self.solution = self.drop = self.conflict_s = None
         if self.conflict:
             self.conflict.witnesses.clear()
@@ -67,8 +69,8 @@ class Investigation:
     def __init__(self, entry: Entry, seconds: float, progress: Say, say: Say) -> None:
         self.entry = entry
         self.limit = TimeLimit(seconds)
-        self.progress = progress  # for what is being done now
-        self.say = say  # for what the user should see in any case
+        self.progress = progress  # This is called with what is being done now.
+        self.say = say  # This is called with what the user should see in any case.
         self.evidence = Evidence()
 
     def run(self, spec: Spec | None, solutions: int | None, out: Path | None) -> Evidence:
@@ -148,7 +150,7 @@ class Investigation:
                 self.progress(f"dropping {len(drop.constraints):,} will do; looking for fewer")
 
     def verify_by_the_original(self) -> None:
-        """Hold each solution that the output rests on to the original's own rules."""
+        """Verify each solution that the output rests on against the original's own rules."""
         evidence = self.evidence
         found = list(evidence.conflict.witnesses.values()) if evidence.conflict else []
         if evidence.solution:
@@ -190,13 +192,13 @@ class Investigation:
             evidence.solution = Satisfied(parts.constraints, problem, row.answer)
 
     def turn_to_solver(self, spec: Spec, refuter: str) -> None:
-        """A solver has denied a solution that another has found. Catch it at that again, on the
-        whole problem if possible, and otherwise on its conflict.
+        """Reproduce a solver's false claim of "no solution", which `refuter` has refuted. The whole
+        problem is tried first, and then the solver's conflict.
         """
         evidence = self.evidence
         parts, conflict = evidence.parts, evidence.conflict
         assert parts
-        # These rest on a claim that is false.
+        # These findings are discarded, since they rest on the false claim.
         evidence.conflict = evidence.conflict_s = evidence.confirmation = evidence.row = None
         control = None if refuter == BRUTE_FORCE else labelled(f"{refuter} (a check)", refuter)
         problems: list[tuple[Subproblem, Problem]] = [(parts.whole, parts.problem)]

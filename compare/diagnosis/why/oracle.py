@@ -34,11 +34,11 @@ UNDER_ASSUMPTIONS = {
 
 
 class Response(NamedTuple):
-    """One of the three fields is set."""
+    """The answer to one question. Exactly one of the three fields is set."""
 
     satisfied: Satisfied | None = None
     prover: str = ""  # the solver which claims that there is no solution
-    failure: str = ""  # why it is not known
+    failure: str = ""  # why it is not known whether there is a solution
 
 
 class Oracle:
@@ -56,8 +56,8 @@ class Oracle:
     def ask(
         self, constraints: Sequence[int], widened: Collection[int] = (), effort: float = 1
     ) -> Response:
-        """Whether these constraints have a solution. With an `effort` above 1, the solve gets that
-        many times the usual time, and a solver that runs out of it is followed by the next.
+        """Ask whether these constraints have a solution. With an `effort` above 1, the solve gets
+        that many times the usual time, and if one solver runs out of time, the next is asked.
         """
         key = frozenset(constraints), frozenset(widened)
         if key in self.settled:
@@ -83,7 +83,8 @@ class Oracle:
         while waiting:
             name = waiting.pop(0)
             seconds = effort * self.patience_s
-            # One worker gets only half of the time, since several may do far better.
+            # CP-SAT with one worker gets at most half of the time left, since the portfolio may do
+            # far better.
             if name == CP_SAT and PORTFOLIO in waiting and effort > 1:
                 seconds = min(seconds, self.limit.left / 2)
             reply = self.reply(name, problem, seconds)
@@ -102,13 +103,16 @@ class Oracle:
         return Response(failure="; ".join(failures))
 
     def learn_from_first_solve(self, name: str, reply: Reply) -> None:
-        """The first solve is of the whole problem, and shows what its parts are likely to need."""
+        """Set the usual time limit and the choice of solvers from the first solve. That solve is of
+        the whole problem, so it shows what the subproblems are likely to need.
+        """
         self.patience_s = max(self.patience_s, PATIENCE * reply.wall_s)
         if name == PORTFOLIO:
             self.solvers.remove(CP_SAT)
 
     def core(self, constraints: Sequence[int]) -> list[int] | None:
-        """Those of some contradictory constraints that CP-SAT used to prove it, or None.
+        """Of some contradictory constraints, those that CP-SAT used to prove the contradiction, or
+        None if it gave no such proof.
 
         A core is only a guess. It is seldom minimal, it has every constraint that takes no
         selector, and it has been known to be wrong.
@@ -135,8 +139,10 @@ class Oracle:
         return self.reply(name, problem, seconds)
 
     def reply(self, name: str, problem: Problem, seconds: float) -> Reply:
-        """A worker that is stopped at its limit has to be started anew. So where CP-SAT gets a
-        model of its own, it is told to give up a little earlier.
+        """Have a solver solve a problem within the time limit.
+
+        A worker that is stopped at its limit has to be started anew. So if the problem is a CP-SAT
+        model, CP-SAT is told to give up a little earlier.
         """
         seconds = self.limit.up_to(seconds)
         if isinstance(problem, Original) and problem.language == CpSatOriginal.LANGUAGE:

@@ -1,8 +1,9 @@
 """The text of a short script that shows a solver's fault without compare.
 
 A script has three parts. `START` loads the witness. The part for the language defines `solve`,
-which returns the solutions, the bound on the objective, and whether the search has finished. Given
-a solution, it checks that alone, and then the bound is its value. The last part compares the two.
+which returns the solutions, the bound on the objective, and whether the search has finished. If
+`solve` is given a solution, it checks only that one, and returns its objective value as the bound.
+The last part calls `solve` with and without the witness, and compares the results.
 """
 
 import shlex
@@ -17,7 +18,7 @@ from compare.verify.fault import FaultKind
 from solvers import Problem
 from solvers.minizinc.outputs import output_item
 
-SHOWN = "The fault is there."  # the last line that a script prints, if that is so
+SHOWN = "The fault is there."  # A script prints this as its last line if the fault shows.
 
 START = '''"""Shows a solver's fault: a {kind}. It exits with 1 if the fault is there."""
 

@@ -25,7 +25,9 @@ class TimeLimit:
             raise OutOfTime
 
     def up_to(self, seconds: float) -> float:
-        """The time limit for one solve that would like this long. Raises OutOfTime."""
+        """The time limit for one solve: `seconds`, or the time left if that is less. Raises
+        OutOfTime if no time is left.
+        """
         self.check()
         return max(LEAST_S, min(seconds, self.left))
 

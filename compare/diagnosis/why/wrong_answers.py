@@ -28,8 +28,9 @@ from solvers import Problem, Solution
 from solvers.problems.objective import Value, beats, sign_of
 
 PATIENCE = 10  # Each later solve gets this many times as long as the wrong one took.
-# A solver that may search differently each time is run this often without a switch, and with each.
-# If it is wrong only now and then, a given switch gets the blame less than once in 1,000 tries.
+# A solver that may search differently each time is run this many times without a switch, and as
+# often with each switch. If the solver is wrong only now and then, a given switch is blamed by
+# chance less than once in 1,000 tries.
 REPEATS = 5
 
 
@@ -49,14 +50,14 @@ class FaultFindings:
     facts: SolverInfo
     row: Row
     solutions: int  # how many solutions the solver was asked for
-    start: Subproblem  # the part of the user's problem on which it was given
-    is_repeatable: bool | None = None  # whether it comes again in a new process
-    tried: list[str] = field(default_factory=list)  # the switches that gave an answer
-    blamed: list[str] = field(default_factory=list)  # those with which the fault goes away
+    start: Subproblem  # the part of the user's problem on which the wrong answer was given
+    is_repeatable: bool | None = None  # whether the fault shows again in a new process
+    tried: list[str] = field(default_factory=list)  # the switches that led to an answer
+    blamed: list[str] = field(default_factory=list)  # the switches with which the fault goes away
     undecided: list[str] = field(default_factory=list)
     # This solver is right on the problem, so it can quickly show the fault on a smaller one.
     control: Spec | None = None
-    smallest: Subproblem | None = None  # the smallest on which the solver is wrong in this way
+    smallest: Subproblem | None = None  # the smallest subproblem that shows the same fault
     is_minimal: bool = False
 
     @property
@@ -98,8 +99,9 @@ def lane_of(
 
 @contextmanager
 def fault_test(wrong: FaultFindings, limit: TimeLimit) -> Iterator[Callable[[Problem], Row | None]]:
-    """A function that gives the solver's answer to a problem, if that is wrong in the same way.
-    The solver has one new process for all its calls.
+    """Provide a function that runs the solver on a problem. It returns the row if the answer is
+    wrong in the same way as before, and otherwise None. All the calls share one new process of the
+    solver.
     """
     specs = [wrong.spec, wrong.control] if wrong.control else [wrong.spec]
     with lane_of(specs, wrong.settings, has_references=not wrong.control) as lane:
@@ -128,7 +130,8 @@ def try_switches(wrong: FaultFindings, limit: TimeLimit, progress: Say) -> None:
         return
     switches = list(_switches(wrong))
     wrong.undecided = [switch.label for switch in switches]
-    right: list[tuple[Switch, Value]] = []  # each with the shortfall of its worst answer
+    # This lists the switches that gave right answers, each with the shortfall of its worst answer.
+    right: list[tuple[Switch, Value]] = []
     for switch in switches:
         progress(f"trying {switch.label}")
         # A solver may not load with a switch, as when its version lacks that.
@@ -140,7 +143,8 @@ def try_switches(wrong: FaultFindings, limit: TimeLimit, progress: Say) -> None:
                 continue
             wrong.undecided.remove(switch.label)
             wrong.tried.append(switch.label)
-        # An answer may survive the first witness, and yet be refuted by another switch's.
+        # An answer that the first witness does not refute may still be beaten by the answer with
+        # another switch. So only the switches with the best answers are blamed.
         least = min((shortfall for _, shortfall in right), default=0)
         best = [each for each, shortfall in right if not beats(least, shortfall)]
         wrong.blamed = [each.label for each in best]
@@ -157,7 +161,9 @@ def _shortfall(row: Row) -> Value:
 
 
 def _switches(wrong: FaultFindings) -> Iterator[Switch]:
-    """The switches that the adapter declares, and then the lack of each option that was given."""
+    """Yield the switches that the adapter declares, and then, for each option that was given, a
+    switch that leaves it out.
+    """
     spec, problem = wrong.spec, wrong.problem
     if spec.recipe.kind not in ("adapter", "function"):
         return
@@ -198,7 +204,8 @@ def shrink(wrong: FaultFindings, parts: Parts, limit: TimeLimit, progress: Say) 
         finally:
             if shrinking.smallest != wrong.start:
                 wrong.smallest = shrinking.smallest
-    # A solver that keeps state may have failed only because of the problems before.
+    # The result is tried again in a new process, since a solver that keeps state may have failed
+    # only because of the problems that it solved before.
     with fault_test(wrong, limit) as test:
         if wrong.smallest and not test(parts.original(wrong.smallest)):
             wrong.smallest = None
