@@ -17,7 +17,8 @@ from compare.tuning.holdout import CONFIRMING_SEED, SeededCase
 from compare.tuning.ledger import GIVEN, Configuration, Ledger, TrialResult, configuration_of
 from compare.verify.status import FOUND, Status
 
-WORSE = 1.1  # A problem got worse if it costs more than this many times what it did.
+# A problem got worse if the winner's cost is more than this many times the given spec's.
+WORSE = 1.1
 
 
 class Advice(StrEnum):
@@ -27,11 +28,11 @@ class Advice(StrEnum):
     UNFINISHED = "unfinished"  # It was stopped before it had chosen a winner.
     NOTHING_TESTED = "nothing tested"  # No configuration but the given one was tried.
     NO_WINNER = "no winner"  # Nothing beat the given spec in the search.
-    WINNER_REJECTED = "winner rejected"  # It was wrong, or crashed, after it had been chosen.
+    WINNER_REJECTED = "winner rejected"  # The winner was wrong, or crashed, after it was chosen.
     TOO_FEW_PAIRS = "too few pairs"
-    LOSES_ANSWERS = "loses answers"  # It fails more often than the given spec.
+    LOSES_ANSWERS = "loses answers"  # The winner fails more often than the given spec.
     NOT_CLEAR = "not clear"
-    ONLY_WHEN_SHUFFLED = "only when shuffled"  # The problems in their own order gain nothing.
+    ONLY_WHEN_SHUFFLED = "only when shuffled"  # There is no clear gain on the unshuffled problems.
     CHANGE = "change"
 
 
@@ -55,9 +56,9 @@ class HeldOutPair(NamedTuple):
 class OpenClaims(NamedTuple):
     """The cases on which a configuration has made a claim that no reference has confirmed."""
 
-    unmatched: list[int]  # The given spec has no proof on these.
-    matched: list[int]  # The given spec has a proof on these too.
-    minor: list[int]  # It has claimed only a bound or a deduction.
+    unmatched: list[int]  # cases on which the given spec has no proof
+    matched: list[int]  # cases on which the given spec has a proof too
+    minor: list[int]  # cases on which the claim is only a bound or a deduction
 
 
 @dataclass
@@ -99,7 +100,9 @@ def gain_of(pairs: Sequence[HeldOutPair]) -> float:
 
 
 def succeeds(result: TrialResult, aim: Aim | None) -> bool:
-    """Whether a solve gave what the tuning is after. For the integral, any solution will do."""
+    """Whether a solve gave what the tuning aims for. If the aim is the primal integral, any
+    solution counts.
+    """
     return result.answered or (aim is Aim.INTEGRAL and result.status in FOUND)
 
 
@@ -113,7 +116,9 @@ def _held_out_pairs(ledger: Ledger, winner: Configuration, aim: Aim) -> list[Hel
 
 
 def _unit(split: Split, instance: SeededCase) -> Hashable:
-    """The sampling unit. Pairs of one unit are not independent, and count as one."""
+    """The sampling unit of an instance. Pairs in the same unit are not independent, so they count
+    as one observation.
+    """
     if split.kind is HeldOut.PROBLEMS:
         return split.problem_of_case[instance.case]
     if split.kind is HeldOut.ORDERS:
@@ -122,8 +127,8 @@ def _unit(split: Split, instance: SeededCase) -> Hashable:
 
 
 def _gain_with_interval(log_gains: Sequence[float]) -> Estimate:
-    """The geometric mean, with Student's 95% interval. With as few units as there often are here, a
-    bootstrap's interval would be too narrow.
+    """The geometric mean of the gains, with Student's 95% interval. A tuning often has few sampling
+    units, and then a bootstrap's interval would be too narrow.
     """
     if not log_gains:
         return Estimate(math.nan)

@@ -13,14 +13,17 @@ from compare.readers.cp_sat.reordering import reordered
 from compare.readers.entry import Entry
 from compare.runs.tuning import HeldOut, Split
 
-# Problems are held out only if there are this many. Half of them are, and fewer than five would
-# give no interval.
+# Problems are held out only if there are at least this many. Half of them are held out, and fewer
+# than five would give no confidence interval.
 MIN_PROBLEMS = 10
-# Each side has at most this many cases. No budget gets through more, and run.json lists them all.
+# The search and the verdict each get at most this many cases. No budget is enough for more, and
+# run.json has to list them all.
 MAX_CASES = 500
-ORDERS = 6  # With too few problems, each side gets this many shuffled copies of each.
-# The search has the odd seeds below this one, and the verdict has the even ones. This one is for
-# the solves whose claims are put to a reference.
+# With too few problems, the search and the verdict each get this many shuffled copies of every
+# problem.
+ORDERS = 6
+# The search uses the odd seeds below this number, and the verdict uses the even ones. This seed
+# itself is for the solves whose claims a reference checks.
 CONFIRMING_SEED = 10_001
 
 
@@ -89,7 +92,9 @@ def same_problems(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 
 def _hold_out_orders(problems: list[list[Entry]], rng: Random) -> tuple[list[Entry], Split]:
-    """Both sides get the problems as they are and, if possible, shuffled copies of their own."""
+    """Divide the cases when there are too few problems to hold any out. The search and the verdict
+    both get the problems as they are and, if possible, shuffled copies of their own.
+    """
     own = [copies[0] for copies in problems]
     if not all(map(_can_be_shuffled, own)):
         own = _by_turns(problems)[:MAX_CASES]

@@ -1,7 +1,7 @@
 """A lane for trials, with one worker whose options change from solve to solve.
 
-Loading a solver takes about a second, which is longer than many a trial. So it is loaded once, and
-solves run in a copy of that process. To cut a solve off, only the copy is ended.
+Loading a solver takes about a second, which is longer than many trials take. So the solver is
+loaded once, and solves run in a copy of that process. To cut a solve off, only the copy is ended.
 """
 
 import math
@@ -29,8 +29,9 @@ from solvers.worker.serve import NEXT_COPY
 from solvers.worker.warm_up import warm_up_problems
 from solvers.worker.wire import CHANGE_OPTIONS, EndOfTurn, Loaded, LoadFailed, Reply
 
-CUT_OFF = "cut_off"  # the counter that marks such a solve in results.csv
-NEW_COPY_S = 1.0  # If a new copy takes longer to appear, the solver is loaded anew.
+CUT_OFF = "cut_off"  # the counter in results.csv that marks a solve that was cut off
+# If a new copy of the process takes longer than this to appear, the solver is loaded anew.
+NEW_COPY_S = 1.0
 
 
 @dataclass(slots=True)
@@ -51,13 +52,13 @@ class ConfigurationFailed(Exception):
 
 
 class TunedWorker(Worker):
-    """The lane sets `changes` before each turn."""
+    """A worker whose solver's options can change. The lane sets `changes` before each turn."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         self.copies = True
         self.changes: Changes = {}
-        self.loaded_changes: Changes = {}  # those of the solver in the present process
+        self.loaded_changes: Changes = {}  # the changes that the present process has applied
         self.changed_facts: dict[str, Any] = {}
         self.seen: set[str] = set()  # the problems that the present process has been given
         self.warm_up_s = math.inf  # the limit of a warm-up with changed options
@@ -72,7 +73,9 @@ class TunedWorker(Worker):
         self.loaded_changes, self.changed_facts, self.seen = {}, {}, set()
 
     def start(self) -> None:
-        self.changed_facts = {}  # The solver that loads is checked against the given one's facts.
+        # The changed facts are cleared, since a solver that loads is checked against the facts of
+        # the given spec.
+        self.changed_facts = {}
         super().start()
 
     def warm_up(self, board: Board | None, timeout: float) -> None:
@@ -83,8 +86,11 @@ class TunedWorker(Worker):
             self.is_warming_up = False
 
     def begin_trial(self, changes: Changes, problem: Problem) -> None:
-        """A user's code may remember its answers, which would favour whoever comes second. So it
-        gets a fresh copy for each configuration, and whenever a problem comes again.
+        """Set the options for the next trial.
+
+        A user's code may remember its answers, which would favour the configuration that comes
+        second. So such code gets a fresh copy of the process for each configuration, and whenever a
+        problem comes again.
         """
         is_stale = changes != self.loaded_changes or problem.content in self.seen
         if is_stale and self.has_seen_problems and not self.spec.built_in:
@@ -113,7 +119,9 @@ class TunedWorker(Worker):
         self.stream.caveats = ""
 
     def warm_up_again(self, board: Board | None) -> None:
-        """Unlike that of the first warm-up, a failure of this one concerns only this trial."""
+        """Warm the solver up with its changed options. Unlike a failure of the first warm-up, a
+        failure here concerns only this trial.
+        """
         self.is_warming_up = True
         try:
             replies = self.take_turn(warm_up_problems(board), 0, self.warm_up_s, math.inf)
@@ -126,7 +134,9 @@ class TunedWorker(Worker):
         self.warmed.add(board)
 
     def abandon(self, turn: Turn) -> str:
-        """At a timeout, end just the copy. Its parent then makes a new one by itself."""
+        """Stop a solve. At a timeout, only the copy of the process is ended, and its parent then
+        makes a new copy.
+        """
         assert self.process is not None
         solving = self.process.solving(self.copied)
         has_only_the_copy = self.copied and len(solving) == 1
@@ -136,7 +146,8 @@ class TunedWorker(Worker):
             copy = psutil.Process(solving[0])
             copy.send_signal(NEXT_COPY)
             copy.wait(NEW_COPY_S)
-            # If the copy was ended in the middle of a message, no other can be read after it.
+            # If the copy was ended in the middle of a message, no later message can be read, and
+            # the worker is closed.
             if self.await_message(EndOfTurn, NEW_COPY_S):
                 self.note_fresh_process()
                 return ""
@@ -166,14 +177,15 @@ class TuningLane(Lane):
         self.worker = TunedWorker(spec, self.settings.memory, self.stop, known, launch, say)
         self.worker.warm_up_s = max(self.settings.timeout, NEW_COPY_S)
         self.workers = {spec.label: self.worker}
-        # The same few optima are claimed in hundreds of trials, so the ledger holds the trials to
-        # each other, and references are asked once, at the end.
+        # The same few optima are claimed in hundreds of trials. So the ledger checks the trials
+        # against each other, and references are asked only once, at the end.
         self.no_reference = NoReference(self.settings, self.stop)
 
     def run(self, jobs: list[Job]) -> Outcome:
-        """Each job gets its row, under the label that is its one solver."""
+        """Solve and judge the jobs. Each job gets one row, under the label of its configuration."""
         trials = [job for job in jobs if isinstance(job, TrialJob)]
-        # All are solved before any is judged, so that the two solves of a pair are close in time.
+        # All trials are solved before any is judged, so that the two solves of a pair are close in
+        # time.
         replies = [(self.solve_trial(job), self.worker.facts) for job in trials]
         return Outcome(
             [self.judge(job, *each) for job, each in zip(trials, replies, strict=True)], []

@@ -1,6 +1,7 @@
 """The results of all trials of a tuning: what each cost, and which configurations are rejected.
 
-Every claim is held to all that any trial has verified about its problem, earlier or later.
+Every claim is checked against the verified solutions of all trials of its problem, whether those
+came earlier or later.
 """
 
 import math
@@ -36,8 +37,8 @@ class Trial(NamedTuple):
 
     configuration: Configuration
     instance: SeededCase
-    # This is less than the run's time limit if a longer solve would lose its race anyway. A solve
-    # that is stopped early for that reason is *cut off*.
+    # The timeout is less than the run's time limit if a longer solve would lose its race anyway. A
+    # solve that is stopped early for that reason is *cut off*.
     timeout: float
 
 
@@ -53,7 +54,7 @@ class TrialResult(NamedTuple):
     status: Status
     wall_s: float
     is_cut_off: bool = False
-    value: Value = math.inf  # the best that is verified, by its own solutions or by a witness
+    value: Value = math.inf  # the best value of its verified solutions, or of a witness
     claim: BoundClaim | None = None
     is_unconfirmed: bool = False
     has_objective: bool = False
@@ -69,12 +70,13 @@ class Rejection(NamedTuple):
     """Why a configuration can never be advised."""
 
     result: TrialResult
-    # The trial that has shown its claim to be false, if the judge did not know that at the time.
+    # This is the trial that refutes the result's claim. It is None if the judge itself found the
+    # fault, or if the result is a crash.
     refuted_by: TrialResult | None = None
 
     @property
     def is_wrong(self) -> bool:
-        """Whether it is for a wrong answer, and not for a crash."""
+        """Whether the rejection is for a wrong answer, and not for a crash."""
         return self.refuted_by is not None or self.result.status == Status.WRONG
 
 
@@ -97,7 +99,8 @@ class Ledger:
             self.best[case] = result
             affected = self.by_case[case]
         elif result.configuration == GIVEN:
-            # Whether another's crash counts depends on what the given spec did on that instance.
+            # Whether another configuration's crash counts depends on the given spec's result on the
+            # same instance, so those results are checked again.
             affected = [each for each in self.by_case[case] if each.instance == result.instance]
         else:
             affected = [result]
@@ -116,7 +119,7 @@ class Ledger:
             self.rejections[result.configuration] = rejection
 
     def rejection_of(self, result: TrialResult) -> Rejection | None:
-        """What is to be held against one trial, by all that is known now."""
+        """The reason to reject a trial's configuration, given all the results so far, or None."""
         if result.status == Status.WRONG:
             return Rejection(result)
         best = self.best[result.instance.case]
@@ -131,7 +134,8 @@ class Ledger:
     def find_suspects(self) -> set[OptionChange]:
         """The changes that may be to blame for a wrong answer.
 
-        Those are all the changes of a wrong configuration, unless a subset of them is also wrong.
+        All the changes of a wrong configuration are suspects, unless a configuration with only some
+        of them is wrong too.
         """
         wrong = [set(each) for each, rejection in self.rejections.items() if rejection.is_wrong]
         smallest = [changes for changes in wrong if not any(other < changes for other in wrong)]
@@ -142,7 +146,9 @@ class Ledger:
         return GIVEN in self.rejections
 
     def is_eligible(self, configuration: Configuration) -> bool:
-        """Whether it has no suspect change, and does not include a rejected configuration."""
+        """Whether a configuration may still win. It must have no suspect change, and must not
+        include all the changes of a rejected configuration.
+        """
         changes = set(configuration)
         if changes & self.suspects:
             return False
@@ -198,10 +204,10 @@ class Ledger:
         return list(map(fmean, by_case.values()))
 
     def estimated_gain(self, one: Configuration, leader: Configuration, aim: Aim) -> float:
-        """Its gain over the given spec in the search, which may be due to luck.
+        """A configuration's gain over the given spec in the search, which may be due to luck.
 
-        It may have had only a few instances, so it is reckoned by way of the leader, which has had
-        nearly all of them and is more like it.
+        The configuration may have had only a few instances. So we multiply its gain over the
+        leader, which it resembles, by the gain of the leader, which has had nearly all instances.
         """
         over_leader = self.log_gains(one, leader, aim)
         if not over_leader:
@@ -209,7 +215,7 @@ class Ledger:
         return math.exp(fmean(over_leader) + fmean(self.log_gains(leader, GIVEN, aim) or [0]))
 
     def leader(self, leaders: Sequence[Mapping[str, str]]) -> Configuration:
-        """The last of the search's leaders against which nothing has turned up since."""
+        """The latest of the search's leaders that is still eligible, or else the given spec."""
         for changes in reversed(leaders):
             if self.is_eligible(configuration_of(changes)):
                 return configuration_of(changes)

@@ -20,12 +20,12 @@ from compare.tuning.ledger import GIVEN, Configuration, Ledger, configuration_of
 # Options with their new values. None puts an option back to what the given spec has.
 Move = tuple[tuple[str, str | None], ...]
 
-# A race can be lost by bad luck, so a configuration may run this many. Those that have run fewer
-# go first.
+# A race can be lost by bad luck, so a configuration may run up to this many races. Configurations
+# that have run fewer go first.
 MAX_RACES = 3
 OPTUNA_EVERY = 3  # After the first guesses, one in this many proposals is Optuna's.
-# Optuna draws a value for every option. Only this many of those that differ from the leader's are
-# taken, since most changes do harm, and each must in the end be shown to earn its place.
+# Optuna draws a value for every option. Of the values that differ from the leader's, at most this
+# many are taken, since most changes do harm, and each must later be shown to help.
 MAX_NEW_CHANGES = 3
 MAX_DRAWS = 10  # If this many draws in a row give nothing to race, the space is used up.
 # An option with more numeric values than this is a *scale*. The moves try this many of its values,
@@ -50,13 +50,16 @@ class Proposer:
         self.uses: Counter[Move] = Counter()
         self.proposals = 0
         self.racing: set[Configuration] = set()  # the challengers whose races are under way
-        # An idle lane asks again and again, so it is remembered that this leader has no challenger.
+        # This is the leader for which no challenger is left. It is remembered because an idle lane
+        # asks for a challenger again and again.
         self.used_up_for: Configuration | None = None
         self.distributions = {key: self.distribution(key) for key in space}
         self.study = _new_study(rng.getrandbits(32))
 
     def move_of(self, guess: Mapping[str, str]) -> Move:
-        """The space lacks the values that the given spec has, so such a value is no change."""
+        """Turn a first guess into a move. The space lacks the values that the given spec has, so a
+        value outside the space puts its option back to the given one.
+        """
         move = []
         for key, value in guess.items():
             move.append((key, value if value in self.space.get(key, ()) else None))
@@ -97,8 +100,9 @@ class Proposer:
         return self.ledger.is_eligible(challenger)
 
     def neighbour(self, leader: Configuration) -> Configuration | None:
-        """The least raced neighbour. Of equal ones, it is that of the least used move, so that a
-        new leader goes on through the list of moves where the last one stopped.
+        """The configuration one move from the leader that has run the fewest races. Ties go to the
+        least used move, so that a new leader continues the list of moves where the last one
+        stopped.
         """
         neighbours = {move: _moved(leader, move) for move in self.moves(leader)}
         moves = [move for move in neighbours if self.may_race(neighbours[move], leader)]
@@ -121,7 +125,8 @@ class Proposer:
         present = dict(leader)
         for _ in range(draws):
             trial = self.study.ask(self.distributions)
-            # Optuna is told only of the configuration that is really raced, by `learn`.
+            # The drawn trial is discarded. `learn` later tells Optuna of the configuration that was
+            # really raced.
             self.study.tell(trial, state=optuna.trial.TrialState.FAIL)
             changes = []
             for key, drawn in trial.params.items():
@@ -141,7 +146,8 @@ class Proposer:
         for key in self.space:
             if key not in self.scales:
                 parameters[key] = changes.get(key)
-            elif key in changes:  # Where the given spec stands on a scale is not known.
+            # An unchanged scale is left out, since the given spec's place on it is not known.
+            elif key in changes:
                 parameters[key] = self.scales[key].index(changes[key])
         distributions = {key: self.distributions[key] for key in parameters}
         self.study.add_trial(
@@ -153,7 +159,7 @@ class Proposer:
 
 def _new_study(seed: int) -> optuna.Study:
     verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)  # Otherwise it announces the study.
+    optuna.logging.set_verbosity(optuna.logging.WARNING)  # Otherwise Optuna logs each new study.
     try:
         sampler = optuna.samplers.TPESampler(seed=seed, multivariate=False)
         return optuna.create_study(direction="maximize", sampler=sampler)

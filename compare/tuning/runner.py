@@ -23,8 +23,10 @@ from compare.tuning.stored import result_of_row
 from compare.tuning.tuner import Steps
 
 TICK_S = 0.1
-SAVE_EVERY_S = 2.0  # A kill loses at most this much of the time that is known to be spent.
-# The time that is set aside to end the workers and write the report, which reads every row again.
+# The time spent is saved this often, so that a killed tuning forgets little of it.
+SAVE_EVERY_S = 2.0
+# The end of the budget is set aside to stop the workers and write the report. That takes a fixed
+# time, a share of the budget, and a time for each MB of results, which the report reads again.
 REPORT_S = 2.0
 REPORT_SHARE = 0.01
 REPORT_S_PER_MB = 0.1
@@ -35,7 +37,7 @@ class RunningBatch:
     trials: list[Trial]
     jobs: list[Job]
     began: float
-    waiting: list[Steps]  # These go on when its results are in.
+    waiting: list[Steps]  # the work that continues when the batch's results are in
 
 
 class LaneTrialRunner:
@@ -132,7 +134,9 @@ class LaneTrialRunner:
         )
 
     def label_of(self, configuration: Configuration) -> str:
-        """A new configuration becomes a solver of run.json here, before it has any row."""
+        """A configuration's label. A new configuration is first added to the solvers of run.json,
+        so that it is there before any of its rows.
+        """
         if configuration not in self.labels:
             given, changes = self.manifest.solvers[0], dict(configuration)
             label = self.labels[configuration] = f"{given.label} #{len(self.labels)}"

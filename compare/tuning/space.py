@@ -13,7 +13,7 @@ from solvers.contract import TuningSpace
 
 # A range with more values than this is thinned to this many.
 MAX_RANGE = 65
-MAX_VALUES = 1000  # in the whole space
+MAX_VALUES = 1000  # the most values that the whole space may have
 # An adapter is shown this many problems, to see which of its options can matter.
 SHOWN_PROBLEMS = 10
 SEEDS = ("seed", "random_seed")

@@ -1,4 +1,6 @@
-"""From rows to the ledger. A live tuning and a stored one take the same way, by the columns."""
+"""Turns rows into the ledger's results. Live rows and stored rows both go through the columns of
+results.csv, so they give the same results.
+"""
 
 import math
 from collections.abc import Mapping
@@ -39,7 +41,9 @@ COLUMNS = [
 
 
 def result_of_row(row: Row, configuration: Configuration, case: int, wanted: int) -> TrialResult:
-    """`wanted` is the number of solutions that the solver was asked for."""
+    """The result of a trial, from its row. `wanted` is the number of solutions that the solver was
+    asked for.
+    """
     fields = {name: RESULT_COLUMNS[name].value(row) for name in COLUMNS}
     curve = [(point.time_s, point.objective) for point in row.curve if point.objective is not None]
     return _result(fields, curve, row.entry.puzzle, configuration, case, wanted)
@@ -113,12 +117,14 @@ class StoredTuning:
         self.conclusion = conclude(self.state, self.ledger)
 
     def held_out_record(self) -> Record:
-        """The held-out pairs alone, which are a fair run of two solvers."""
+        """A record of the held-out pairs alone, which make a fair run of two solvers."""
         kept = [result.instance.is_held_out for result in self.results]
         return self._part(kept, {GIVEN, configuration_of(self.state.winner)})
 
     def record_to_check(self) -> Record:
-        """All solves of the given spec and the winner, and those that count against any other."""
+        """A record of all solves of the given spec and the winner, and of the solves for which any
+        other configuration is rejected.
+        """
         whole = {GIVEN, configuration_of(self.state.winner)}
         rejections = list(map(self.ledger.rejection_of, self.results))
         for row, rejection in enumerate(rejections):
@@ -143,7 +149,8 @@ class StoredTuning:
             return result.detail
         assert result.claim is not None
         finder = self.solvers[better.configuration].label
-        if better.status == Status.WRONG:  # Then its value is that of the witness against it.
+        # The value of a wrong trial comes from the witness against it.
+        if better.status == Status.WRONG:
             finder = "a reference"
         if result.status == Status.UNSOLVABLE:
             return f"{FaultKind.FALSE_NONE}: {finder} has a solution"

@@ -32,35 +32,42 @@ from compare.verify.status import Status
 # The trials in one list are run one after the other, in the same lane.
 Steps = Generator[list[Trial], None, Any]
 
-# A race is scored by the sum of the logarithms of the challenger's cost over the leader's. In its
-# first race a challenger is dropped when that sum passes ALLOWANCE, and each further race adds as
-# much again. HANDICAP is added for each instance, so that one that is no better is soon dropped.
+# A race is scored by adding up the logarithms of the challenger's cost divided by the leader's. In
+# its first race, a challenger is dropped when that sum passes ALLOWANCE. In its second race it is
+# allowed twice as much, and so on. HANDICAP is added to the sum for each instance, so that a
+# challenger that is no better than the leader is soon dropped.
 ALLOWANCE = math.log(2)
 HANDICAP = math.log(1.08)
 # However far ahead a challenger is, its solve is cut off at this many times the leader's time.
 MAX_SLOWDOWN = 8
-MIN_CUT_OFF_S = 0.02  # A shorter time could be passed by a mere hiccup of the machine.
-# A gain must be this many standard errors to take the lead, and to keep a change in the winner. The
-# second is larger, because the leader of many races owes some of its gain to luck.
+# No solve is cut off sooner than this, since a brief pause of the machine could take that long.
+MIN_CUT_OFF_S = 0.02
+# A challenger takes the lead if its gain is ERRORS_TO_LEAD standard errors. A change stays in the
+# winner if its gain is ERRORS_TO_STAY of them. That is more, because the leader of many races owes
+# some of its gain to luck.
 ERRORS_TO_LEAD = 1
 ERRORS_TO_STAY = 2
-# Whatever the standard error, a gain below the first of these never counts, and one above the
-# second always does. The held-out pairs have the last word in any case.
+# Whatever the standard error, a gain below MIN_GAIN never counts, and one above SURE_GAIN always
+# does. The winner must still pass the test on the held-out pairs.
 MIN_GAIN, SURE_GAIN = math.log(1.03), math.log(1.3)
-# The most pairs in a play-off for the lead, and in one that decides whether a change stays in the
-# winner. A play-off ends early once its gain is plainly above or below SMALL_GAIN.
+# A play-off for the lead has at most PAIRS_TO_LEAD pairs. One that decides whether a change stays
+# in the winner has at most PAIRS_TO_STAY. A play-off ends early once its gain is plainly above or
+# below SMALL_GAIN.
 PAIRS_TO_LEAD = 16
 PAIRS_TO_STAY = 30
 SMALL_GAIN = math.log(1.1)
 
-# The search begins with FIRST_INSTANCES, and gets one more for each race, so that a leader cannot
-# live on its luck. If the instances are slow, fewer are used: each pair in INSTANCES_AND_SHARES is
-# a number of instances, and the share of the budget that the given spec may spend to reach it.
+# The search begins with FIRST_INSTANCES instances, and gets one more for each race, so that a
+# leader's luck on the first ones does not last. If the instances are slow, fewer are used: each
+# pair in INSTANCES_AND_SHARES is a number of instances, and the share of the budget that the given
+# spec may spend to reach that number.
 FIRST_INSTANCES = 12
 MIN_INSTANCES = 3
 INSTANCES_AND_SHARES = ((MIN_INSTANCES, 1.0), (8, 0.10), (200, 0.06))
 
-MIN_PAIRS = 40  # Few held-out cases are run with further seeds, until there are this many pairs.
+# If there are fewer held-out cases than this, they are run again with further seeds until there are
+# at least this many pairs.
+MIN_PAIRS = 40
 # The largest shares of the budget that are set aside for the stages after the search.
 SIMPLIFYING_SHARE = 0.20
 HELD_OUT_SHARE = 0.30
@@ -81,13 +88,13 @@ class TrialRunner(Protocol):
         """How many trials can run at once."""
 
     def overhead_s(self) -> float:
-        """What a trial takes beyond its solve, as for verifying it."""
+        """The seconds that a trial takes apart from its solve, for example to verify the answer."""
 
     def run(
         self, next_steps: Callable[[], Steps | None], until: Callable[[], float], wait: bool = True
     ) -> None:
-        """Start trials until there are no more, or until a time. With `wait`, those that are under
-        way may then finish.
+        """Start trials until there are no more, or until the time that `until` gives. With `wait`,
+        the trials that are under way may then finish.
         """
 
     def save(self) -> None:
@@ -105,7 +112,8 @@ class Tuner:
             i for i in search_instances(state.split.search) if not ledger.has(GIVEN, i)
         )
         self.instances_begun = len(self.instances)
-        self.narrowed: set[Configuration] = set()  # the wrong ones whose changes were tried singly
+        # These are the wrong configurations whose changes have been tried singly.
+        self.narrowed: set[Configuration] = set()
         self.simplified: Configuration | None = None
 
     @property
@@ -152,7 +160,9 @@ class Tuner:
         number: int,
         timeout: float,
     ) -> Steps:
-        """Whoever comes second finds warmer caches, so the order depends on the pair's number."""
+        """Run two configurations on one instance. The second to run finds warmer caches, so the
+        order alternates with the pair's number.
+        """
         order = (other, one) if number % 2 else (one, other)
         while not all(self.ledger.has(each, instance) for each in order):
             missing = [each for each in order if not self.ledger.has(each, instance)]
@@ -166,13 +176,16 @@ class Tuner:
         if all(result.status in (Status.ERROR, Status.UNSUPPORTED) for result in results):
             return
         self.state.aim = self.state.aim or self.choose_aim()
-        for configuration in self.ledger.results:  # There are others only in a resumed search.
+        # Only a resumed search has results of other configurations than the given one.
+        for configuration in self.ledger.results:
             self.learn_from(configuration)
         self.runner.run(self.next_in_search, self.end_of_races)
         self.runner.run(self.new_simplification, self.end_of_simplifying)
 
     def choose_aim(self) -> Aim:
-        """Proofs are out of reach if the given spec has one for fewer than half of its solves."""
+        """Aim at the primal integral if the given spec has a proof in fewer than half of its solves
+        with an objective, and otherwise at the time.
+        """
         results = [each for each in self.ledger.results[GIVEN].values() if each.has_objective]
         proofs = sum(result.answered for result in results)
         return Aim.INTEGRAL if proofs < len(results) / 2 else Aim.TIME
@@ -194,8 +207,11 @@ class Tuner:
         return self.solve(GIVEN, next(self.upcoming), self.ledger.limit)
 
     def new_inquiry(self) -> Steps | None:
-        """All changes of a wrong configuration are suspects. Trying each alone, where that went
-        wrong, may find the one to blame and so clear the others.
+        """If a wrong configuration is still unexplained, return the work of trying each of its
+        changes alone.
+
+        The changes are tried on the instance where the configuration was wrong. That may find the
+        one to blame, and so clear the others of suspicion.
         """
         for wrong, rejection in self.ledger.rejections.items():
             is_unexplained = len(wrong) > 1 and self.ledger.suspects.issuperset(wrong)
@@ -226,7 +242,7 @@ class Tuner:
         self.proposer.end_race(challenger)
 
     def challenge(self, challenger: Configuration, rival: Configuration) -> Steps:
-        """This returns whether the challenger beats the rival."""
+        """Race a challenger against a rival, and return whether the challenger wins."""
         ledger, instances = self.ledger, self.instances
         # This is how much further the challenger may fall behind, as a logarithm.
         room = ALLOWANCE * self.proposer.races[challenger]
@@ -241,7 +257,8 @@ class Tuner:
         gains = ledger.log_gains(challenger, rival, self.aim, instances)
         if not _is_a_gain(gains, ERRORS_TO_LEAD):
             return False
-        # The rival's times were taken earlier, and a machine's speed drifts.
+        # A narrow win needs a play-off, since the rival's times were taken earlier, and a machine's
+        # speed drifts.
         if fmean(gains) < math.log(SMALLEST_CLEAR_ACROSS_RUNS):
             gains = yield from self.play_off(challenger, rival, PAIRS_TO_LEAD)
         return _is_a_gain(gains, errors=0)
@@ -289,7 +306,9 @@ class Tuner:
             self.proposer.learn(configuration, gain)
 
     def new_simplification(self) -> Steps | None:
-        """The leader is simplified once. If it is rejected meanwhile, the one before it is next."""
+        """The work of simplifying the leader, which is done only once. If that leader is rejected
+        meanwhile, the previous leader is simplified too.
+        """
         if self.simplified is not None and self.ledger.is_eligible(self.simplified):
             return None
         if self.leader == GIVEN:
@@ -300,7 +319,8 @@ class Tuner:
     def simplify(self, best: Configuration) -> Steps:
         """Take each change out of the leader in turn, and leave it out unless that is a clear loss.
 
-        The loss is always measured from the leader of the races, so that small ones cannot add up.
+        The loss is always measured against `best`, the leader of the races, so that small losses
+        cannot add up.
         """
         for place, change in enumerate(best):
             # If time is short, each change is tested on fewer pairs, so that all are tested.
@@ -338,7 +358,8 @@ class Tuner:
 
     def confirm_claims(self) -> None:
         """Solve each problem on which the winner has made a claim once more, and this time ask the
-        references. They can take long, so the claims that the given spec has not matched go first.
+        references. References can be slow, so we start with the cases that the given spec has not
+        proved.
         """
         claimant = configuration_of(self.state.winner)
         if not self.ledger.is_eligible(claimant):
@@ -364,8 +385,8 @@ class Tuner:
         return fmean([result.wall_s for result in results] or [0]) + self.runner.overhead_s()
 
     def last_start(self) -> float:
-        """The last moment at which a pair can start and be sure to end. No pair is ever stopped,
-        since that would leave out just those in which one side is slow.
+        """The last moment at which a pair can start and be sure to end. A pair is never stopped
+        midway, since that would leave out exactly the pairs in which one side is slow.
         """
         return self.runner.end() - 2 * self.ledger.limit
 
@@ -374,7 +395,9 @@ class Tuner:
         return pair_s / self.runner.lanes()
 
     def end_of_simplifying(self) -> float:
-        """It is planned to end with the search, but may take up to half of the held-out time."""
+        """The time at which simplifying must stop. It is planned to end with the search, but may
+        take up to half of the time that is set aside for the held-out pairs.
+        """
         planned = self.end_of_search()
         for_a_verdict = self.last_start() - (MIN_UNITS + 1) * self.seconds_for_a_pair()
         return max(planned, min((planned + self.last_start()) / 2, for_a_verdict))
@@ -386,7 +409,8 @@ class Tuner:
         return min(self.last_start(), self.runner.end() - CONFIRMING_SHARE * budget) - held_out_s
 
     def end_of_races(self) -> float:
-        if self.leader == GIVEN:  # With nothing to judge so far, the time is better spent on races.
+        # There is no winner to judge so far, so the races get the time for simplifying too.
+        if self.leader == GIVEN:
             return self.end_of_simplifying()
         trials = 2 * len(self.leader) * min(len(self.instances), PAIRS_TO_STAY)
         simplifying_s = trials * self.seconds_for_a_trial(self.leader)
@@ -394,12 +418,14 @@ class Tuner:
 
 
 def _error(gains: Sequence[float]) -> float:
-    """The standard error of their mean."""
+    """The standard error of the mean of the gains."""
     return stdev(gains) / math.sqrt(len(gains))
 
 
 def _is_a_gain(gains: Sequence[float], errors: float) -> bool:
-    """Whether the mean of these logarithms is more than this many standard errors."""
+    """Whether the mean of these log gains exceeds this many standard errors. The threshold is kept
+    between MIN_GAIN and SURE_GAIN.
+    """
     if len(gains) < 2:
         return False
     return fmean(gains) > min(max(errors * _error(gains), MIN_GAIN), SURE_GAIN)
