@@ -3,8 +3,8 @@
     document.py     the blocks that every report is made of
     forms/          a document as terminal text, Markdown, LaTeX or a page
     contents.py     the document of a run; start here
-    verdict.py      its sentences
-    summary.py      its small table
+    verdict.py      the sentences of a run's verdict
+    summary.py      the small table that comes with the verdict
     figures.py      numbers as text
     plots/          the plots, whose look is in styles.py
     page/           the templates, style sheet and scripts of the page

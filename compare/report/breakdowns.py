@@ -210,8 +210,8 @@ def _best_and_worst_seed(group: Group, solves: pd.DataFrame) -> list[Cell]:
 
 
 def _swings(study: Study, solves: pd.DataFrame) -> list[Cell]:
-    """Two cells for how much a solver's times vary between seeds: on the median and the worst
-    puzzle.
+    """Two cells for how much a solver's times vary between seeds. The first is for the median
+    puzzle, and the second for the puzzle on which they vary most.
     """
     swings = curves.swings(solves, "seed").droplevel("solver")
     if swings.empty:

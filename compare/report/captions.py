@@ -65,9 +65,7 @@ def _run_sentence(run: Manifest, noun: str) -> str:
 
 
 def solvers_to_suggest(study: Study, groups: list[Group]) -> list[str]:
-    """A sentence that suggests other solvers which take these groups' problems, if
-    there are any.
-    """
+    """A sentence that suggests other solvers for these groups' problems, if any can take them."""
     wanted = int(study.solves["wanted"].max())
     firsts = [problem_of_row(study.puzzles.loc[group.first_case]) for group in groups]
     takers = [set(registry.takers(problem, wanted)) for problem in firsts]

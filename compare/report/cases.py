@@ -1,4 +1,4 @@
-"""Puzzles, with what each solver made of them, as data for the page."""
+"""The puzzles, and each solver's answers to them, as data for the page."""
 
 import re
 import shlex
@@ -46,7 +46,8 @@ _NEEDED = [
     "case", "trial", "stated", "solver", "repeat", "reason", "answer", "fault", "fault_at",
     "solutions", "wanted", "sense", "objective", "bound", "unconfirmed", *_SHOWN,
 ]  # fmt: skip
-# These faults lie in a claim, so they show only if another solver has a solution that refutes it.
+# These faults are false claims. Such a fault shows only if another solver has a solution that
+# refutes the claim.
 _REFUTED = (
     FaultKind.FALSE_NONE, FaultKind.FALSE_COUNT, FaultKind.FALSE_OPTIMUM, FaultKind.FALSE_BOUND,
 )  # fmt: skip
@@ -135,11 +136,14 @@ def _worst_solves(solves: pd.DataFrame) -> pd.DataFrame:
 def _table_rows(
     study: Study, listed: list[int], solves: pd.DataFrame, worst: pd.DataFrame
 ) -> list[dict[str, Any]]:
-    """For each case and solver: its worst solve, and what is notable about any of its repeats."""
+    """The rows of the page's table. For each solver, a row has its worst solve of the case, and
+    what is notable about any of its repeats.
+    """
     shown = {(row["case"], row["solver"]): row["number"] for row in _select(worst, "case")}
     reasons = solves.groupby(["case", "solver"])["reason"].min().to_dict()
     marks = {"paused": "paused", "at_limit": "timeout", "unconfirmed": "unconfirmed"}
-    words: dict[tuple[int, str], set[str]] = defaultdict(set)  # The filter looks for these.
+    # The page's filter searches these words.
+    words: dict[tuple[int, str], set[str]] = defaultdict(set)
     for row in rows_of(solves[["case", "solver", "status", "reason", *marks]].drop_duplicates()):
         own = words[row["case"], row["solver"]]
         own |= {row["status"], findings.Notability(row["reason"]).word}
@@ -213,7 +217,9 @@ def _cases(study: Study, solves: pd.DataFrame) -> dict[str, Any]:
 
 
 def _statement(row: Any) -> dict[str, Any]:
-    """What the page says of a row of the puzzles table. Each formulation has its own source."""
+    """What the page says about one row of the puzzles table, which is a puzzle or one formulation
+    of it.
+    """
     return {
         "name": row["formulation"],
         "place": place_in_set(row),
@@ -226,8 +232,8 @@ def _statement(row: Any) -> dict[str, Any]:
 
 
 def _further_flags(study: Study, solve: Any) -> list[str]:
-    """What a command needs beside the solver's own flags, to give this very solve again: its seed,
-    and the rival that refuted its claim.
+    """The flags that a command needs to reproduce this solve, besides the solver's own. They give
+    its seed, and the rival that refuted its claim.
     """
     words = []
     seeds = [solve["solver_seed"]]
@@ -243,7 +249,8 @@ def _further_flags(study: Study, solve: Any) -> list[str]:
 
 def _refuting_rival(study: Study, claim: Any) -> Any:
     """The quickest solve that refutes a claim, among those of solvers that a command can name. It
-    is None if only a reference refuted the claim, which a new run asks again by itself.
+    is None if only a reference refuted the claim. A new run then needs no rival, since it asks the
+    reference anyway.
     """
     claimant, _ = study.solvers[claim["solver"]]
     solves = study.solves[study.solves["stated"] == claim["stated"]]

@@ -30,7 +30,7 @@ from compare.report.grids import draw_grid, legend
 from compare.text import listing, one_line, plural
 from compare.verify.status import ANSWERED, Status
 
-LONGEST_SOLUTION = 600  # characters
+LONGEST_SOLUTION = 600  # the most characters of a solution that are printed
 LONGEST_FAULT = 200
 
 
@@ -114,7 +114,7 @@ def _domain(cited: CitedDomain) -> str:
 
 
 def _marked_grid(parts: GridParts, conflict: Conflict) -> list[Block]:
-    """The givens of a conflict are marked, and so are the cells of its cages and signs."""
+    """The grid, with marks on the conflict's givens and on the cells of its cages and signs."""
     clues = [each for each in conflict.constraints if each not in parts.rules]
     cells = {cell for each in clues for cell in parts.scope(each)}
     blocks: list[Block] = [Verbatim(draw_grid(parts.problem, parts.variant.givens, cells).plain)]

@@ -1,4 +1,4 @@
-"""The footnotes on solvers: what an adapter says of itself that bears on its times.
+"""The footnotes on solvers. Each gives an adapter's caveats, which bear on the solver's times.
 
 A solver with such a caveat has a star after its name.
 """

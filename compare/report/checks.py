@@ -29,8 +29,8 @@ from compare.report.plots.verdicts import plots_of
 from compare.runs.manifest import SolverRecord
 from compare.text import duration, plural, some
 
-# Findings of these kinds are listed even without --verbose. The headline quotes a crash itself,
-# and solutions.py explains a difference.
+# Findings of these kinds are listed even without --verbose. Crashes are not among them, since the
+# headline quotes those. Nor are differences, which model_changes.py explains.
 _URGENT = (
     *(kind for kind in FAULTS if kind not in (FindingKind.CRASHED, FindingKind.DIFFERENT)),
     FindingKind.LARGER,

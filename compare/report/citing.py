@@ -16,7 +16,7 @@ MAX_LINES = 20  # the most source lines of one list that are printed
 MAX_IN_SENTENCE = 6
 MAX_NAMES = 8
 MAX_EXAMPLES = 3
-LONGEST_EXAMPLE = 200  # characters
+LONGEST_EXAMPLE = 200  # the most characters of an example or a source line
 KEPT_AT_END = 20
 INDENT = "    "
 
@@ -29,7 +29,7 @@ class CitedLine(NamedTuple):
     text: str
     count: int  # type: ignore[assignment]
     variables: list[str]
-    examples: list[str]  # the first few of those constraints, where the text does not say it all
+    examples: list[str]  # the first few of those constraints, if they add to the text
 
     @property
     def place(self) -> str:
@@ -106,7 +106,7 @@ def some_names(names: list[str], width: int = 2 * WIDTH) -> str:
 
 
 def in_words(lines: Sequence[CitedLine]) -> str:
-    """Such as "3 of roster.py:7 and 5 of roster.py:10"."""
+    """The lines as a phrase, such as "3 of roster.py:7 and 5 of roster.py:10"."""
     if len(lines) > MAX_IN_SENTENCE or not all(line.line for line in lines):
         count = sum(line.count for line in lines)
         return "the constraint above" if count == 1 else f"the {count:,} constraints above"

@@ -66,7 +66,8 @@ def _document_of_versions(study: Study, judgement: Judgement) -> Document:
         details = [Section("Method", "method", method.blocks(study))]
         return replace(document, sections=[*document.sections, *details])
     plots = Plots(study, judgement)
-    # The judgement has said which faults count, and those of an old version do not.
+    # The judgement has already listed the faults that count, and those of an old version do not. So
+    # the run's own list of faults is not marked as urgent.
     details = [
         replace(section, title="Failed solves", is_urgent=False) if section.is_urgent else section
         for section in _sections(study, plots)
@@ -86,7 +87,9 @@ def _title(study: Study) -> str:
 
 
 def _notes(study: Study, names: Names) -> list[Block]:
-    """The footnotes, once the verdict and the summary have named their solvers."""
+    """The notes under the verdict. Call this after the verdict and the summary are made, since only
+    the solvers that those name get footnotes.
+    """
     said = names.footnotes()
     for group in study.by_kind:
         said += rankings.what_was_ranked(study, group, names)
@@ -107,7 +110,9 @@ def _is_a_sweep(study: Study) -> bool:
 
 
 def _pointers_to_why(study: Study) -> list[str]:
-    """Sets of puzzles often have some without a solution on purpose, so those get no pointer."""
+    """A sentence that suggests `compare why`, if an answer is wrong or a problem has no solution.
+    Sets of puzzles often include unsolvable ones on purpose, so those do not count.
+    """
     if study.wrong:
         return ["`compare why`, with one problem and --solver, narrows a wrong answer down."]
     may_be_a_mistake = study.noun == "problem" or len(study.puzzles) == 1

@@ -1,4 +1,6 @@
-"""How the solutions of two models differ, in words: for one pair, for a model, and for a class."""
+"""Puts into words how the solutions of models differ: for one pair of problems, for one model on
+all its data files, and for several models.
+"""
 
 import shlex
 import textwrap
@@ -223,7 +225,9 @@ def _place(rule: BrokenRule, model: str) -> str:
 
 
 def _values(values: Values) -> Verbatim:
-    """A few of the values. Where most are 0, as in an array of Booleans, it shows the others."""
+    """A few of the values. If a long list has many zeros, as an array of Booleans does, only the
+    other values are shown.
+    """
     shown = list(values.items())
     zeros = sum(1 for _, value in shown if value == 0)
     hides_zeros = len(shown) > MAX_VALUES and 3 * zeros > len(shown)
@@ -252,7 +256,7 @@ def _indented(text: str, longest: int = 1000) -> Verbatim:
 
 
 def model_document(model: ModelResult, reference: str, allow: Allow | None) -> Document:
-    """All that was found of one model. It names no model but that one and the reference."""
+    """The document of one model. It names no other model but the reference."""
     labels = ModelLabels(reference, model.label)
     outcomes = [_outcome(instance, allow) for instance in model.instances]
     worst = model.instances[outcomes.index(model.outcome)]

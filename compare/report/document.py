@@ -30,7 +30,7 @@ class Cell(NamedTuple):
     # This is the figure's interval, or another detail. A terminal shows it only with --verbose.
     small_print: str = ""
     tone: Tone = Tone.PLAIN
-    solver: str = ""  # If the cell names this solver, the page adds the solver's mark in the plots.
+    solver: str = ""  # the solver that the cell names, whose plot mark the page adds
 
 
 def cells(*texts: str) -> list[Cell]:
@@ -128,15 +128,15 @@ def without_plots(blocks: Sequence[Block]) -> list[Block]:
 
 @dataclass(frozen=True)
 class Document:
-    """A whole report. The verdict, the overview and the notes are what can be read in ten seconds,
-    and the sections hold the details.
+    """A whole report. The verdict, the overview and the notes can be read in ten seconds, and the
+    sections hold the details.
     """
 
     title: str
     verdict: Sequence[Paragraph]  # a few sentences, and then any warning that changes them
     tone: Tone = Tone.PLAIN  # This is BAD for a failure, and DOUBT for "cannot tell".
     overview: Sequence[Block] = ()  # the evidence for the verdict, such as a small table
-    notes: Sequence[Block] = ()  # footnotes to those two, or what to do next
+    notes: Sequence[Block] = ()  # footnotes to the verdict and the overview, or what to do next
     sections: Sequence[Section] = ()
     # The colour and the shape that stand for each solver in the plots.
     marks: dict[str, tuple[str, str]] = field(default_factory=dict)

@@ -22,7 +22,8 @@ def blocks(study: Study) -> list[Block]:
         made.append(_fault(solve, f"The answers disagree on {puzzle_name(solve)}."))
     for solve in rows_of(study.first_faults):
         made.append(_fault(solve, _sentence(study, solve)))
-        # Users reproduce a wrong answer by running its puzzle alone, so such a run shows it.
+        # Users reproduce a wrong answer by running its puzzle alone, so a run of one puzzle shows
+        # the answer itself.
         if len(study.puzzles) == 1 and solve["status"] == Status.WRONG and solve["answer"]:
             made.append(_answer(study, solve))
     return made

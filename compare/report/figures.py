@@ -87,9 +87,10 @@ def bound_gap_text(row: RankingRow) -> str:
 
 
 def speed_cell(speedup: Speedup) -> Cell:
-    """A solver's speed against a rival's, as in "543x slower". The ratio is never below 1.
+    """A cell with a solver's speed against a rival's, as in "543x slower", with a ratio of 1 or
+    more.
 
-    Only a clear difference gets a colour. The small print of any other says why it is not clear.
+    Only a clear difference gets a colour. For an unclear one, the small print gives the reason.
     """
     if not speedup.puzzles:
         return NOTHING

@@ -66,7 +66,8 @@ def disagreement(study: Study) -> list[str]:
 def different_counts(study: Study) -> list[str]:
     """Sentences on the problems whose formulations have different numbers of solutions.
 
-    That need not be a mistake, since one may break a symmetry or have free auxiliary variables.
+    Different numbers need not be a mistake, since a formulation may break a symmetry or have free
+    auxiliary variables.
     """
     if study.solves["formulation"].nunique() < 2 or study.solves["wanted"].max() < 2:
         return []

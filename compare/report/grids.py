@@ -159,7 +159,7 @@ def legend(variant: Variant) -> str:
 
 
 def _label(cage: Cage) -> str:
-    """A cage's label. It ends in a space, or a minus sign would look like a part of the wall."""
+    """A cage's label. It ends in a space, so that a minus sign does not merge with the wall."""
     return f"{cage.value}{cage.op if len(cage.cells) > 1 else ''} "
 
 

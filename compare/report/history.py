@@ -27,7 +27,7 @@ def sentences(judgement: Judgement) -> list[str]:
     if not judgement.steps:
         return []
     said = _changes_at_commits(judgement) + _changes_overall(judgement)
-    if judgement.failed:  # Otherwise the headline gives the doubts.
+    if judgement.failed:  # Unless the history has failed, its headline gives the doubts.
         said += _doubts(judgement)
     return said
 

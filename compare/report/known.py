@@ -1,5 +1,5 @@
-"""What a report says of the values of `--known`: where the run departs from them, and which
-problems and names found no partner.
+"""What a report says about the values of `--known`: where the run departs from them, which problems
+have no known value, and which names match no problem.
 """
 
 from compare.analysis.known import Departure, Surprise
@@ -36,7 +36,9 @@ def sentences(study: Study, names: Names) -> list[str]:
 
 
 def blocks(study: Study) -> list[Block]:
-    """Each contradiction, unless there is only the one that the verdict tells of."""
+    """A paragraph for each contradiction of a known value. A single one gets none, since the
+    verdict already reports it.
+    """
     if len(study.contradictions) < 2:
         return []
     names = Names(study)
@@ -90,7 +92,9 @@ def _published(known: KnownCosts, departure: Departure) -> str:
 
 
 def warnings(study: Study) -> list[str]:
-    """The problems whose gap is not to a known value, or is to one that another run disputes."""
+    """Warnings on the problems that have no known value, and on those whose known values differ
+    between the runs.
+    """
     known = study.known
     if not known.files:
         return []
@@ -113,7 +117,9 @@ def warnings(study: Study) -> list[str]:
 
 
 def notes(study: Study) -> list[str]:
-    """The names that fit no problem. That is usual where a run has only a part of a library."""
+    """A note on the names in `--known` that match no problem. Such names are usual if a run has
+    only a part of a library.
+    """
     unmatched = study.known.unmatched
     if not unmatched:
         return []

@@ -10,7 +10,7 @@ from compare.text import duration, plural
 
 def blocks(study: Study) -> list[Block]:
     made: list[Block] = [Paragraph(sentence) for sentence in captions.what_ran(study)]
-    # The other warnings stand beside the verdict.
+    # Only the warnings that do not change the verdict go here. The others stand beside the verdict.
     made += [Paragraph(each.text) for each in study.cautions if not each.changes_the_verdict]
     made += [_run(name, record, study.noun) for name, record in study.records.items()]
     return [*made, _solvers(study), note(_explanation(study))]

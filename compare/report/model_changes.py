@@ -37,7 +37,9 @@ def sentences(judgement: Judgement) -> list[str]:
 
 
 def evidence(judgement: Judgement) -> list[Block]:
-    """The witnesses of the first difference. Without one, what the models were compared on."""
+    """The witnesses of the first difference in solutions. If there is no difference, this says
+    which variables the models were compared on.
+    """
     for kind in (FindingKind.DIFFERENT, FindingKind.CANNOT_TELL, FindingKind.SOLUTIONS):
         for finding in _compared(judgement, kind):
             difference = finding.difference

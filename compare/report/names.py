@@ -39,7 +39,7 @@ def _shortened(own: LabelParts, every: list[LabelParts]) -> str:
     ending = text + "".join(map("".join, later))
     if len(variants) == len(every):
         return ending
-    if separator == ",":  # The first option is gone, so the next takes its place.
+    if separator == ",":  # The first option was left out, so the next one takes over its separator.
         separator, _ = rest[0]
     return "".join(first) + separator + ending
 

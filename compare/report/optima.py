@@ -101,7 +101,7 @@ def _faults_aside(solves: pd.DataFrame) -> str:
 
 
 def _share(row: RankingRow, count: int) -> str:
-    """A count out of a solver's solves, which are called problems if it had each only once."""
+    """A text such as "3 of 5 solves", or "3 of 5 problems" if the solver had each only once."""
     return f"{count:,} of {plural(row.solves, 'problem' if row.solves == row.puzzles else 'solve')}"
 
 
@@ -154,7 +154,9 @@ def _gaps(group: Group, first: RankingRow, rival: RankingRow, names: Names) -> s
 
 
 def open_problems(group: Group) -> str:
-    """A warning on the problems that nobody proved. The verdict on a single one says so itself."""
+    """A warning on the problems that no solver proved. It is "" for a single problem, whose verdict
+    already says so.
+    """
     if group.has_one_puzzle or not group.has_open_problems:
         return ""
     solves = group.solves

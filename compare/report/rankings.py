@@ -116,7 +116,7 @@ def _ranking(study: Study, group: Group) -> Table:
     remarks = note_sentences(notes) + _doubts(study, group)
     if group.optimises and group.gap_to is not GapTo.REPORT:
         remarks.append(f"The gap and the integral are measured to {GAP_TARGETS[group.gap_to]}.")
-    if group not in study.by_kind:  # The others have these notes under the verdict.
+    if group not in study.by_kind:  # For the other groups, these notes stand under the verdict.
         remarks += what_was_ranked(study, group, Names(study))
     return Table(cells("solver", group.verb, *headings), lines, title, remarks, style="standings")
 
@@ -241,7 +241,7 @@ def _speeds(group: Group, row: RankingRow) -> dict[str, Cell]:
 
 
 def _legend(study: Study, tables: list[Table]) -> list[str]:
-    """What a reader needs to be told about these rankings."""
+    """The sentences that explain the columns and marks which these rankings have."""
     headings = {heading.text for table in tables for heading in table.headings}
     sentences = [meaning for heading, meaning in _MEANINGS.items() if heading in headings]
     by_time = [group for group in study.rankings if not group.optimises]

@@ -22,7 +22,9 @@ class Measure(StrEnum):
 
 
 def rival_of_the_first(study: Study, group: Group) -> RankingRow:
-    """Whom the first of a ranking is compared with: the solver of --versus, or else the second."""
+    """The solver with which a ranking's first is compared. That is the solver of --versus, or else
+    the second.
+    """
     _, *others = group.trusted
     return next((row for row in others if row.solver == study.versus), others[0])
 
@@ -73,7 +75,7 @@ def _first_and_rival(group: Group, rival: RankingRow, names: Names) -> list[str]
 
 
 def lead_of_the_first(group: Group, speedup: Speedup, measure: Measure, names: Names) -> str:
-    """A sentence on the first of a ranking. It calls that the winner only if its lead is clear."""
+    """A sentence on the first solver of a ranking. It says "ranks first" only for a clear lead."""
     if speedup.certainty is not Certainty.CLEAR or speedup.ratio < 1:
         return compared(group, speedup, measure, names)
     winner = names.starred(group, speedup.solver)
@@ -109,7 +111,9 @@ def too_few(group: Group, puzzles: int) -> str:
 
 
 def grounds(group: Group, spread: str, puzzles: int) -> str:
-    """An interval with what it rests on, where that is not simply all the puzzles."""
+    """The text of an interval. It also says what the interval is computed from, unless that is
+    simply all the puzzles.
+    """
     text = f"95% interval {spread}"
     if group.has_few_puzzles:
         text += " over the seeds" if group.has_seeds else " over the repeats"
@@ -134,7 +138,9 @@ def leaders(groups: list[Group], names: Names) -> str:
 
 
 def doubtful_leads(groups: list[Group]) -> str:
-    """The kinds on which the first two answered alike, and the first is not clearly quicker."""
+    """Sentences on the kinds of problem where the first solver neither answered more than the
+    second nor was clearly quicker.
+    """
     too_few_on = []
     unclear_on = []
     for group in groups:

@@ -31,8 +31,8 @@ class Styles:
         self.places = {solver: place for place, solver in enumerate(solvers)}
 
     def look(self, solver: str) -> tuple[str, str]:
-        """A solver's colour and shape. When colours repeat they get other shapes, so a hundred
-        solvers differ.
+        """A solver's colour and shape. When a colour is used again it gets another shape, so that a
+        hundred solvers all look different.
         """
         if solver not in self.places:
             return GREY, "circle"
@@ -44,7 +44,7 @@ class Styles:
         dash = "solid"
         if solver == VIRTUAL_BEST:
             dash = "dot"
-        elif self.places.get(solver, 0) >= len(LOOKS):  # Another solver has its colour.
+        elif self.places.get(solver, 0) >= len(LOOKS):  # An earlier solver has the same colour.
             dash = "dash"
         return {
             "name": plain(solver),
@@ -85,7 +85,7 @@ def numbers(values: Iterable[Any]) -> list[Any]:
 def error_bars(means: list[Any], lows: list[Any], highs: list[Any], colour: str) -> Chart:
     def lengths(ends: list[Any]) -> list[Any]:
         known = numbers(abs(end - mean) for mean, end in zip(means, ends, strict=True))
-        # Plotly would draw a null as an interval of no width.
+        # A missing length is "none", because Plotly would draw a null as an interval of no width.
         return ["none" if length is None else length for length in known]
 
     return {
@@ -104,7 +104,8 @@ def axis(title: str, **more: Any) -> Chart:
 
 def whole_axis(title: str, low: float, high: float) -> Chart:
     """An axis from `low` to `high` that has ticks only at whole numbers."""
-    # With at most 8 ticks, a range of over 10 has whole steps. plots.js has the same rule.
+    # A range of up to 10 gets a step of 1. For a longer one, Plotly's own steps are whole numbers,
+    # since there are at most 8 ticks. plots.js has the same rule.
     step = 1 if high - low <= 10 else None
     return axis(title, range=[low, high], tickformat=",d", dtick=step, nticks=8)
 

@@ -83,7 +83,9 @@ class _Summary:
         return [*made, self.time(row), self.comparison(row)]
 
     def time(self, row: RankingRow) -> Cell:
-        """The time is left out where it would make a solver that did worse look like the winner."""
+        """The cell with a solver's time. The time is left out where it would make a solver that did
+        worse look like the winner.
+        """
         if self.group.is_flattered(row.solver):
             return NOTHING
         if self.is_timed_to_answers:
@@ -97,8 +99,8 @@ class _Summary:
         return self.group.head_to_head.to_the_same_value(row.solver, other.solver)
 
     def is_worse_beyond_a_ratio(self, row: RankingRow, other: RankingRow) -> bool:
-        """Whether a ratio of times would miss the point. With an objective it always does if the
-        results differ.
+        """Whether `row` did worse than `other` in a way that a ratio of times would hide. With an
+        objective, that is so whenever its results are worse.
         """
         if self.group.optimises:
             return row.result_key() > other.result_key()
@@ -129,7 +131,9 @@ class _Summary:
 
 
 def marked_speed(speedup: Speedup) -> Cell:
-    """A ratio whose doubt is in the cell's own text, since a terminal leaves out small print."""
+    """A cell with a speed ratio, whose main text says if the ratio is doubtful. The small print is
+    not enough, since a terminal leaves it out.
+    """
     cell = speed_cell(speedup)
     if not speedup.puzzles or speedup.certainty is Certainty.CLEAR:
         return cell

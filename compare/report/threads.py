@@ -1,4 +1,6 @@
-"""What more threads bought: the speed-up and the CPU time of solvers that differ only in those."""
+"""The effect of more threads: the speed-up and the CPU time of solvers that differ only in their
+number of threads.
+"""
 
 import re
 

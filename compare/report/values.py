@@ -28,7 +28,7 @@ def tables(study: Study) -> list[Table]:
 
 
 def _table(study: Study, group: Group) -> Table:
-    """A row for each problem and solver, so that the table is as narrow for ten as for one."""
+    """A table with a row for each problem and solver, so that more solvers do not widen it."""
     short = short_labels(list(study.solvers))
     has_both_senses = group.solves["sense"].nunique() > 1
     problems = list(group.solves.groupby("puzzle"))
@@ -86,7 +86,7 @@ def _figures(solves: list[Any]) -> dict[str, Cell]:
         if not pd.isna(bound) and solve["status"] != Status.WRONG:
             bounds.append(bound)
     found = [solve for solve in solves if solve["status"] in FOUND]
-    # A solver that reports no solution on the way had its value when it ended.
+    # If a solver reported no solutions while it ran, it counts as reaching its value at its end.
     reached_s = [each["wall_s"] if pd.isna(each["best_s"]) else each["best_s"] for each in found]
     return {
         "value": objective_cell(solves),

@@ -38,7 +38,7 @@ def _on_the_solves(study: Study, names: Names) -> list[str]:
     measured = _measured(study, names)
     if trouble:
         return [trouble, *measured]
-    if study.contradictions:  # Some answer may be wrong, so it is not said that none is.
+    if study.contradictions:  # Some answer may be wrong, so the verdict must not say that none is.
         return [f"{_progress(study)}.", *measured] if study.partial else measured
     if study.partial:
         return [_nothing_wrong(study), *measured]
@@ -55,7 +55,8 @@ def warnings(study: Study) -> list[str]:
 
 def _measured(study: Study, names: Names) -> list[str]:
     by_time = [group for group in study.by_kind if not group.optimises]
-    # Formulations that differ in their solutions make a ranking doubtful, so that is said first.
+    # Different numbers of solutions between formulations make a ranking doubtful, so they are
+    # reported first.
     counts_differ = formulations.different_counts(study)
     said = [*counts_differ, *_without_an_objective(study, by_time, names)]
     if not counts_differ:
@@ -79,7 +80,8 @@ def _without_an_objective(study: Study, groups: list[Group], names: Names) -> li
     elif len(study.solvers) > 1:
         said += [speed.leaders(groups, names), speed.doubtful_leads(groups)]
     said = [sentence for sentence in said if sentence]
-    # The table shows who answered how many, so that gets a sentence only where there is room.
+    # The table already shows how many each solver answered, so that gets a sentence only if the
+    # verdict is short.
     if len(said) < 2:
         said.append(_shortfall(study, groups, names))
     return said

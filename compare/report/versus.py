@@ -16,7 +16,8 @@ def sentences(study: Study, names: Names) -> list[str]:
     if study.versus in study.wrong:
         return [f"As {default} gave a wrong answer, the others are set against the best."]
     said = []
-    # Many kinds are left to the table, and two solvers to the sentence on the first.
+    # With many kinds of problem, only the table has this comparison. With just two solvers, the
+    # sentence on the first has already made it.
     has_few_kinds = len(study.by_kind) <= MAX_TABLES
     for group in study.by_kind:
         if has_few_kinds and study.versus in group.solvers and len(group.solvers) > 2:
@@ -51,7 +52,7 @@ def _tally(group: Group, versus: str, name: str) -> str:
 
     clauses = []
     if better:
-        # The results are compared as they came out, with no interval, and the words say so.
+        # The results are compared without an interval, which is why the text says "in this run".
         did = "had better results in this run" if group.optimises else "answered more"
         clauses.append(f"{better} {did} than {name}")
     if faster:
@@ -62,7 +63,9 @@ def _tally(group: Group, versus: str, name: str) -> str:
 
 
 def _doubtful_lead(group: Group, versus: str, names: Names) -> list[str]:
-    """The verdict sets the first against the default, which must not hide a close second."""
+    """A sentence that warns if the first solver is not clearly faster than the second. The verdict
+    compares the first with the solver of --versus, which could hide a close second.
+    """
     if len(group.trusted) < 3:
         return []
     first, second = group.trusted[:2]

@@ -1,4 +1,4 @@
-"""A document as a page, which is one file that needs no network, and as a notebook shows it."""
+"""Renders a document as HTML, for a notebook or as a one-file page that needs no network."""
 
 import json
 import re
@@ -77,7 +77,9 @@ def render_html(document: Document) -> str:
 
 
 def render_for_notebook(document: Document) -> str:
-    """What the terminal shows without --verbose, with no script and no style sheet."""
+    """HTML for a notebook, with no script and no style sheet. It has what the terminal shows
+    without --verbose.
+    """
     return _templates().get_template("notebook.html").render(document=document)
 
 
@@ -91,7 +93,9 @@ def _script_safe(data: Any) -> str:
 
 
 def _plotly_js() -> str:
-    """The file that Plotly's `get_plotlyjs` reads, without the time it takes to import Plotly."""
+    """Plotly's JavaScript. We read the file directly, because importing Plotly to call
+    `get_plotlyjs` is slow.
+    """
     package = find_spec("plotly")
     assert package is not None and package.origin is not None
     return (

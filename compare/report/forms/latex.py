@@ -9,7 +9,7 @@ from compare.report.document import Cell, Document, Paragraph, Table, Tone, Verb
 from compare.report.forms.fitting import Widths, fit
 from compare.text import LONGEST_TEXT, one_line, printable_lines
 
-# In the type of the tables, this many characters fit across the text of the class `article`.
+# In the tables' font size, this many characters fit across a page of the class `article`.
 WIDTH = 74
 CHARACTER_EM = 0.5  # the width of one such character
 MAX_LINES = 40  # A longer table is split, so that each part fits a page.
@@ -35,7 +35,9 @@ _ACCENTS = dict(
 
 
 def escape(text: str) -> str:
-    """Text that plain pdflatex prints as it is. A letter that it lacks becomes its code point."""
+    """Escape a text so that plain pdflatex prints it unchanged. A letter that pdflatex lacks is
+    printed as its code point.
+    """
     return "".join(map(_spell, unicodedata.normalize("NFC", one_line(text, LONGEST_TEXT))))
 
 
@@ -66,7 +68,9 @@ def render_latex(document: Document) -> str:
 
 
 def _breakable(text: str) -> str:
-    """Escaped text in which a long label or path may break, after a separator where it has one."""
+    """Escape a text, and let its long words, such as labels and paths, break across lines. They
+    break after a separator where they have one.
+    """
     words = []
     for word in one_line(text, LONGEST_TEXT).split():
         pieces = re.findall(r"[^:,/=_-]{1,14}[:,/=_-]*|.", word) if len(word) > 14 else [word]

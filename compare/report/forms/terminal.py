@@ -23,7 +23,7 @@ from compare.report.document import (
 from compare.report.forms.fitting import Widths, fit
 from compare.text import LONGEST_TEXT, one_line, printable_lines
 
-WIDTH = 80  # This is the width of a file or a pipe, which has none of its own.
+WIDTH = 80  # the width for output to a file or a pipe, which has no width of its own
 GAP = 2  # the spaces between two columns
 MAX_URGENT = 6  # Without --verbose, an urgent section is cut after this many blocks.
 
@@ -114,7 +114,7 @@ def _table(table: Table, width: int) -> list[Text]:
 
 
 def _main_text(cell: Cell) -> str:
-    """The best cell is in brackets as well as bold, so that it shows without colour too."""
+    """A cell's text. The best cell is put in brackets, so that it stands out in plain text too."""
     text = one_line(cell.text)
     return f"[{text}]" if cell.tone is Tone.BEST else text
 
@@ -143,13 +143,16 @@ def _cell(cell: Cell, width: int) -> list[Text]:
     lines = []
     for text, style in styled:
         for line in _wrapped_in_a_cell(text, width):
-            # textwrap counts characters, and some take two places on the screen.
+            # textwrap counts characters, but some take two places on the screen, so a line may have
+            # to be cut again.
             lines += [Text(piece, style) for piece in chop_cells(line, width)]
     return lines
 
 
 def _wrapped_in_a_cell(text: str, width: int) -> list[str]:
-    """A label may break after each of its options, which is better than before it or inside one."""
+    """Wrap a cell's text. A long label may also break between its options or folders, so that it
+    need not break inside one.
+    """
     # textwrap breaks at any blank, so tabs mark those places and are then taken out again.
     marked = re.sub(r"(?<=[,:/])(?=[^\W\d])", "\t", text) if len(text) > width else text
     lines = textwrap.wrap(marked, width, expand_tabs=False, replace_whitespace=False)

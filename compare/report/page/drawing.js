@@ -1,4 +1,4 @@
-// Draws a grid or a model, with an answer in it. Users' text is only ever set as text.
+// Draws a grid or a model, with an answer in it. A user's text is always inserted as plain text, never as HTML.
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 
@@ -79,7 +79,7 @@ function drawGrid(layout, givens, text, { marked = [], broken = [] }) {
     const [[x1, y1], [x2, y2], [x, y]] = [centre(less), centre(more), between(less, more)];
     const length = Math.hypot(x2 - x1, y2 - y1);
     const [dx, dy] = [(x2 - x1) / length, (y2 - y1) / length].map((part) => 4 * part);
-    if (length > CELL) rule(name, "diagonal", `M${x1} ${y1}L${x2} ${y2}`); // they are no neighbours
+    if (length > CELL) rule(name, "diagonal", `M${x1} ${y1}L${x2} ${y2}`); // A line joins the cells if they are not neighbours.
     rule(name, "sign", `M${x + dx - dy} ${y + dy + dx}L${x - dx} ${y - dy}L${x + dx + dy} ${y + dy - dx}`);
   }
   for (const [a, b] of layout.adjacent) {
@@ -117,7 +117,7 @@ function drawAssignment(text, { marked = [], broken = [] }) {
   return element("div", "model", ...broken.map((reason) => element("p", "broken", reason)), element("p", "values", ...values));
 }
 
-// The problem itself, or with `answer` what a solver made of it.
+// Draws the problem itself or, if `answer` is given, a solver's answer to it.
 function drawProblem(statement, answer) {
   const layout = data.layouts[statement.layout];
   const text = answer ? data.texts[answer.text] : statement.givens;

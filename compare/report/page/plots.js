@@ -2,7 +2,7 @@
 // gives them the page's theme.
 const currentGroup = () => data.groups[byId("plot-group").selectedIndex];
 const SAVED_WIDTH = 720; // px, so that the text is 8 pt across the width of a page
-const chosen = []; // the labels in the scatter, which outlast a change of set
+const chosen = []; // the two solvers chosen for the scatter plot, which stay chosen when the group changes
 
 const PHONE_WIDTH = 480; // px; a narrower plot gives up some text to keep room for its marks
 
@@ -13,7 +13,7 @@ async function draw(plot, { data: traces, layout }) {
   const shown = { ...structuredClone(layout), dragmode };
   plot.forPaper = innerWidth < PHONE_WIDTH && { data: traces, layout };
   if (plot.forPaper) fitPhone(shown);
-  // Anew, and not as an update, or a double-click would return to the range of the plot before.
+  // The plot is drawn anew and not updated. After an update, a double-click would return to the previous plot's range.
   await Plotly.newPlot(plot, traces, shown, config);
   plot.on("plotly_relayout", (change) => change.autosize || spaceTicks(plot));
 }
@@ -44,14 +44,14 @@ function spaceTicks(plot) {
     if ((type !== "log" && !isWhole) || tickmode === "array") continue;
     const step = isWhole ? wholeStep(range) : tickStep(range);
     if (step !== (tickmode === "linear" ? dtick : null)) {
-      // Other labels may move the margins, and Plotly then leaves the data where it was.
+      // New tick labels may move the margins, and Plotly then leaves the data where it was. So the plot is redrawn.
       const ticks = { [`${name}.dtick`]: step, [`${name}.tickmode`]: step ? "linear" : "auto" };
       Plotly.relayout(plot, ticks).then(Plotly.redraw);
     }
   }
 }
 
-// A saved plot leaves the page, so it takes along its title, and the note that explains its marks.
+// Makes a copy of a plot for saving. The copy includes the title and the note, since it will be seen without the page.
 function standalone(plot, name, note) {
   const { data: traces, layout } = plot.forPaper || plot;
   const lines = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?= |$)|\\S+`, "g")) ?? [];
@@ -81,7 +81,7 @@ function saveButton(plot, name, fullName, fullNote, format) {
   return button;
 }
 
-// Puts a figure's frame at the end of `place`, and returns what draws it.
+// Puts a figure's frame at the end of `place`, and returns a function that draws the figure.
 // Figures with a `choice` share one frame.
 function addFigure(place, figure, groupName, choices = []) {
   const plot = element("div", "plot");
@@ -99,7 +99,7 @@ function addFigure(place, figure, groupName, choices = []) {
   const frame = element("figure", "", element("header", "", element("h3", "", title), element("span", "buttons", button("svg"), button("png"))));
   if (figure.choice) {
     const steps = choices.map((each) => each.data.flatMap((trace) => trace.x).length);
-    select.selectedIndex = steps.indexOf(Math.max(...steps)); // it has most to show
+    select.selectedIndex = steps.indexOf(Math.max(...steps)); // The figure with the most points is shown first.
     select.onchange = drawShown;
     frame.append(element("p", "", element("label", "choice", "problem ", select)));
   }
@@ -132,7 +132,7 @@ function pairChooser(frame, plot, figure) {
   return drawPair;
 }
 
-// The figure from points.py with the points of this pair. A time is a number, and a failure a word.
+// Fills the figure from points.py with the points of two solvers. In `times`, a failure is a word instead of a number.
 function scatter(figure, names, sides) {
   const known = sides.flatMap((side) => side.times).filter((time) => typeof time === "number");
   const [least, edge] = known.length ? [Math.min(...known), 3 * Math.max(...known)] : [0.1, 1];

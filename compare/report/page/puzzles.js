@@ -1,5 +1,5 @@
 // The table of puzzles, and the dialog that shows one.
-const MAX_COLUMNS = 10; // of solvers; the filter brings any other into view
+const MAX_COLUMNS = 10; // the most solvers that get a column; the filter brings any other into view
 const grids = data.layouts.some((layout) => layout.size);
 const NOT_NOTABLE = data.reasons.length - 1;
 const severity = (answer) => answer?.reason ?? NOT_NOTABLE;
@@ -16,7 +16,8 @@ const remarks = (answer) => [
 function solverName(solver) {
   const mark = element("i", solver.look[1]);
   mark.style.background = solver.look[0];
-  const parts = solver.label.split(/(?<=[:,/])/).flatMap((part) => [part, element("wbr", "")]); // It wraps at these.
+  // A label may wrap after each part.
+  const parts = solver.label.split(/(?<=[:,/])/).flatMap((part) => [part, element("wbr", "")]);
   return element("span", "solver", mark, element("span", "", ...parts));
 }
 
@@ -77,8 +78,8 @@ function statementPanel(puzzle, statement) {
   );
 }
 
-// Shows a case with one solve of each solver, and says in `which` what repeats these are. The solvers whose
-// labels are in `first` come first, and then the worst answers.
+// Opens the dialog on a case, with one solve of each solver. `which` is a text that says which repeats these are. The
+// solvers whose labels are in `first` come first, and then the worst answers.
 function openCase({ case: number, solves }, which, first) {
   const puzzle = data.cases[number];
   const { size } = data.layouts[puzzle.statements[0].layout];
@@ -95,7 +96,7 @@ function openCase({ case: number, solves }, which, first) {
   byId("case").scrollTop = 0;
 }
 
-// A point of a plot and a link to a fault each stand for one repeat, and open that one.
+// Opens the dialog on one repeat of a case, for a click on a point of a plot or on a link to a fault.
 function openTrial(number, first) {
   const trial = data.trials[number];
   openCase(trial, `${data.repeat} ${answersOf(trial.solves).find(Boolean).repeat}`, first);
@@ -113,8 +114,9 @@ const rows = data.listed.map((listed, place) => {
   return { listed, puzzle, answers, reason, why, keys };
 });
 
-// All the words must fit the puzzle and one solver's repeats of it. "#3" is that number and no other. A
-// solver's name fits where that solver is notable, and a word that is a whole name fits no other.
+// Whether a row passes the filter. All the words must match the puzzle or the repeats of one solver. "#3" matches only
+// that number. A solver's name matches where that solver is notable, and a word that is a solver's whole name matches
+// no other solver.
 function fits({ listed, puzzle, answers }, words, named) {
   const about = [puzzle.name, ...puzzle.statements.flatMap((each) => [each.place, each.kind, each.level, each.about])];
   return answers.some((answer, i) => {
@@ -187,7 +189,8 @@ function showRows() {
 const toTop = () => (byId("cases").parentElement.scrollTop = 0);
 byId("filter").oninput = () => (showRows(), toTop());
 byId("cases").tHead.onclick = toTop;
-// The backdrop, the dialog's margin and its scroll bar all have the dialog as their target.
+// A click on the backdrop closes the dialog. We test its position, because clicks on the dialog's margin and scroll bar
+// have the same target.
 byId("case").onmousedown = (event) => {
   const box = byId("case").getBoundingClientRect();
   const inside = event.x >= box.left && event.x <= box.right && event.y >= box.top && event.y <= box.bottom;

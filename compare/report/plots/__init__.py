@@ -15,7 +15,7 @@ class Plots:
     """All plots of a study: the one that leads the page, and those of each group."""
 
     def __init__(self, study: Study, judgement: Judgement | None = None) -> None:
-        """Pass the `judgement` of a gate or a history if it is already made."""
+        """Pass the `judgement` of a gate or a history if you have it, to save making it again."""
         self.best_first = rankings.best_first(study.rankings)
         self.styles = Styles(list(study.solvers))
         most = max(30, cases.room_for_cases(study) // max(1, len(study.rankings)))

@@ -33,7 +33,7 @@ from compare.report.styles import (
 from compare.text import duration
 
 _MEAN = "typical time (geometric mean)"
-# This stands for a mark with no time, so that the plotted line has a gap there.
+# A solver with no time gets this mark, whose NaNs leave a gap in the plotted line.
 _NO_TIME = defaultdict[str, float](lambda: math.nan)
 _OPEN_MARK = "An open mark means that the solver failed on some."
 _MARKS = f"Answers and timeouts, with a 95% interval where there is enough for one. {_OPEN_MARK}"
@@ -41,7 +41,7 @@ _NO_MARK = "A solver has no mark if it was wrong, or if its time would hide its 
 
 
 def by_group(groups: list[Group], styles: Styles, best_first: list[str]) -> Chart:
-    """All rankings in one picture."""
+    """One plot with the rankings of all these groups."""
     traces = []
     for solver in best_first[:MAX_DRAWN]:
         marks = [_mark(g, solver) if _has_a_mark(g, solver) else _NO_TIME for g in groups]
@@ -75,10 +75,11 @@ def ranking(view: View) -> Chart:
     times = [value for trace in traces for value in trace.pop("extent")]
     y, height = rows_axis(labels, 30 if len(labels) <= 12 else 16)
     x = time_axis(_MEAN, times)
-    x["side"] = "top" if len(labels) > 30 else "bottom"  # The page scrolls a long ranking.
+    # A long ranking needs scrolling, so its axis goes on top.
+    x["side"] = "top" if len(labels) > 30 else "bottom"
     figure = chart("Ranking", _note([group]), traces, x, y, height, legend=False)
     figure["layout"]["annotations"] = reasons
-    # The figures stand in a column of their own on the right, where no mark can cover them.
+    # The times stand in a column of their own on the right, where no mark can cover them.
     words = [_figures_beside(group, row) for row in group.ranking]
     figure["layout"]["yaxis2"] = y | {"ticktext": words, "overlaying": "y", "side": "right"}
     figure["layout"]["yaxis2"] |= {"showgrid": False, "automargin": True, "matches": "y"}
@@ -94,7 +95,7 @@ def _has_a_mark(group: Group, solver: str) -> bool:
 
 
 def _note(groups: list[Group]) -> str:
-    """The note under a ranking, which explains only what these rankings have."""
+    """The note under a plot of rankings. It explains only the kinds of mark that the plot has."""
     note = "Further left is quicker. A bar is a 95% interval."
     rows = [(row, _has_a_mark(group, row.solver)) for group in groups for row in group.ranking]
     if any(has_a_mark and row.answered < row.solves for row, has_a_mark in rows):
@@ -196,7 +197,9 @@ def _mark(group: Group, solver: str) -> dict[str, Any]:
 
 
 def _marks(styles: Styles, solver: str, places: list[Any], rows: list[Any], along: str) -> Chart:
-    """Geometric means with their intervals. Time runs `along` x or y."""
+    """A trace of one solver's geometric means with their intervals. `along` is the axis for time,
+    "x" or "y".
+    """
     means, lows, highs = ([row[key] for row in rows] for key in ("geomean_s", "low_s", "high_s"))
     trace = styles.trace(solver, "markers", hovertemplate="%{hovertext}")
     symbol = trace["marker"]["symbol"]

@@ -19,7 +19,9 @@ MOST_ADDED_PX = 14  # Where many lines coincide, the steps shrink to stay within
 
 
 def line_chart(title: str, note: str, data: list[Chart], x: Chart, y: Chart) -> Chart:
-    """As `chart`, for traces whose x values do not fall. Later traces are drawn on top."""
+    """A chart in which a line that others cover is drawn wider. The x values of each trace must not
+    decrease. Later traces are drawn on top.
+    """
     # A trace without a name in the key is background, such as the grey line of a minor solver.
     lines = [trace for trace in data if trace["showlegend"] or "legendgroup" in trace]
     depths = _depths(lines, x, y)

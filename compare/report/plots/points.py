@@ -45,7 +45,7 @@ def guesses(view: View) -> Chart:
 
 
 def scatter(view: View) -> Chart | None:
-    """The first two solvers against each other. The page can fill it with any other two."""
+    """A scatter plot of the first two solvers' times. The page can redraw it for any other two."""
     if len(view.group.solvers) < 2:
         return None
     trials, pair = view.group.trials, view.group.solvers[:2]

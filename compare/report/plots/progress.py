@@ -15,8 +15,9 @@ from compare.verify.status import FOUND
 from solvers.problems.objective import Value
 
 MAX_STEPS = 80  # the most steps that are drawn of one curve
-# A bound is left out while it is further from a solver's final value than this many times that
-# value. A first bound may be just the limit of an integer type, which would flatten all the curves.
+# A bound is not drawn if its distance from the solver's final value is more than this many times
+# that value. A first bound may be just the limit of an integer type, which would flatten all the
+# curves.
 FAR_OFF = 10
 _OBJECTIVES = "Objective against time"
 

@@ -49,7 +49,7 @@ def profile(view: View) -> Chart | None:
     end = max([10.0, *(1.5 * factors[-1] for factors, _ in lines.values() if len(factors))])
     for solver in view.group.solvers:
         factors, shares = lines[solver]
-        if len(factors):  # every curve runs to the edge
+        if len(factors):  # A last point is added, so that every curve runs to the edge.
             hover = "%{y:.0%} within a factor of %{x:.3~r}"
             data.append(_curve(view, solver, [*factors, end], [*shares, shares[-1]], hover))
             data[-1]["line"]["shape"] = "hv"
@@ -88,7 +88,8 @@ def orientation(view: View) -> Chart | None:
 def _curve(view: View, solver: str, x: Any, y: Any, hover: str) -> Chart:
     trace = view.styles.trace(solver, "lines+markers", hovertemplate=hover)
     trace["marker"]["maxdisplayed"] = 5
-    if solver == VIRTUAL_BEST:  # Its marks would cover those of the best solver.
+    # The virtual best gets no marks, which would cover those of the best solver.
+    if solver == VIRTUAL_BEST:
         trace["mode"] = "lines"
     elif solver not in view.leading:
         trace |= {"line": {"color": GREY, "width": 0.5}, "showlegend": False}

@@ -10,7 +10,9 @@ MAX_POINTS = 800  # A scatter plot shows at most this many trials.
 
 
 class View:
-    """A group as it is drawn: with its best solvers, a sample of its trials, and notes on that."""
+    """A group as its plots show it: its best solvers, a sample of its trials, and the notes that
+    say what is left out.
+    """
 
     def __init__(self, study: Study, group: Group, styles: Styles, most_points: int) -> None:
         self.study = study
