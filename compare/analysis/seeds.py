@@ -37,6 +37,7 @@ class SeededSolve(NamedTuple):
 
     time_s: float
     finished: bool  # The solve ended by itself, so its search did not depend on the clock.
+    reached_limit: bool
     status: str
     answer: str
     guesses: int | None
@@ -70,6 +71,7 @@ def _seeded_solve(row: Any, curve: quality.Curve) -> SeededSolve:
     return SeededSolve(
         time_s=row["wall_s"],
         finished=not reached_limit and row["status"] not in _ABORTED,
+        reached_limit=reached_limit,
         status=row["status"],
         answer=row["answer"],
         guesses=None if pd.isna(row["guesses"]) else row["guesses"],
@@ -111,4 +113,4 @@ def _searches_differ(solves: list[SeededSolve], limit: float) -> bool:
     if any(solve.values != longest[: len(solve.values)] for solve in solves):
         return True
     some_quick = any(solve.time_s < FAR_FROM_LIMIT * limit for solve in finished)
-    return some_quick and len(finished) < len(solves)
+    return some_quick and any(solve.reached_limit for solve in solves)

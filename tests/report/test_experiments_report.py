@@ -181,6 +181,12 @@ def test_repeats_and_timeouts_show_the_seeds_effect_without_counters():
         assert said in seed_line(f"limit-{time}", [first, late])
 
 
+def test_a_crash_is_not_put_down_to_the_seed():
+    (first,) = seeded([0.1])
+    crash = model_row(first.entry, "a", "error", 0.1, repeat=2, seed=2)
+    assert "on 1 of 1" not in seed_line("crash", [first, crash])
+
+
 def test_a_search_that_the_limit_stopped_sooner_is_the_same_search():
     entry, whole = model_entry(1, "minimize"), [(1, 30), (2, 20), (9, 10)]
     for folder, steps, said in (("cut", whole[:2], "cannot tell"), ("other", [(1, 25)], "1 of 1")):
