@@ -15,6 +15,7 @@ MANIFEST, PUZZLES, RESULTS = "run.json", "puzzles.csv", "results.csv"
 IMPROVEMENTS = "improvements.csv"  # This file exists only if some problem has an objective.
 # This file exists only if the versions of a gate or a history have built their own models.
 MODELS = "models.json"
+RECORD = (MANIFEST, PUZZLES, RESULTS, IMPROVEMENTS, MODELS)  # The report is made from these.
 SUMMARY, REPORT = "summary.csv", "report.html"
 
 _ROWS = {size * size: Struct(f"{size}s" * size).unpack for size in range(MIN_SIZE, MAX_SIZE + 1)}

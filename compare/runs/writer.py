@@ -66,7 +66,7 @@ def refuse_if_taken(folder: Path) -> None:
             f"{folder} already holds a run; choose another --out, or finish that run with "
             f"`{resume_command(folder)}`"
         )
-    for name in (files.PUZZLES, files.RESULTS, files.IMPROVEMENTS, files.SUMMARY, files.REPORT):
+    for name in (*files.RECORD, files.SUMMARY, files.REPORT):
         if (folder / name).exists() and (folder / name).stat().st_size:
             raise BadInput(f"{folder} already holds a {name}; choose another --out")
 
@@ -194,13 +194,7 @@ class Writer:
 
     def discard(self) -> None:
         """Delete the files of a run to which no row was ever added."""
-        for name in (
-            files.MANIFEST,
-            files.PUZZLES,
-            files.RESULTS,
-            files.IMPROVEMENTS,
-            files.MODELS,
-        ):
+        for name in files.RECORD:
             (self.folder / name).unlink(missing_ok=True)
         for original in self.originals:
             shutil.rmtree(original, ignore_errors=True)

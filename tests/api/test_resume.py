@@ -246,10 +246,11 @@ def test_out_never_overwrites():
     with pytest.raises(BadInput, match="already holds a run"):
         compare.run("edge", out="run")
     assert json.loads(Path("run/run.json").read_text()) == before
-    Path("puzzles.csv").write_text("mine")
-    with pytest.raises(BadInput, match="already holds a puzzles"):
-        compare.run("edge", out=".")
-    assert Path("puzzles.csv").read_text() == "mine"
+    for name in ("models.json", "puzzles.csv"):
+        Path(name).write_text("mine")
+        with pytest.raises(BadInput, match=f"already holds a {name}"):
+            compare.run("edge", out=".")
+        assert Path(name).read_text() == "mine"
     with pytest.raises(BadInput, match="only --jobs"):
         compare.run(resume="run", timeout=1)
     with pytest.raises(BadInput, match="not a run folder"):
