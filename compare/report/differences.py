@@ -83,8 +83,7 @@ def verdict(
             text += ", with opposite objective values"
         elif difference.reference.sense:
             text += ", with the same objective values"
-        said = [f"{text}.", *_on_senses(difference, labels)]
-        said.append(f"That was proved by {listing(difference.proved_by)}.")
+        said = [f"{text}.", f"That was proved by {listing(difference.proved_by)}."]
         if difference.reference.has_solution is False:
             said.append("But neither model has any solution.")
     else:
@@ -105,6 +104,7 @@ def evidence(difference: Difference, labels: ModelLabels) -> list[Block]:
     if left_out:
         blocks.append(note(f"Treated as auxiliary: {'; '.join(left_out)}."))
     blocks += map(note, difference.notes)
+    blocks += map(note, _on_senses(difference, labels))
     for witness in difference.witnesses:
         blocks += _witness(witness, labels)
     return blocks
@@ -153,7 +153,7 @@ def _on_feasibility(difference: Difference, labels: ModelLabels) -> list[str]:
 
 
 def _on_senses(difference: Difference, labels: ModelLabels) -> list[str]:
-    if difference.reference.sense == difference.other.sense:
+    if {difference.reference.sense, difference.other.sense} != {"minimize", "maximize"}:
         return []
     first, second = labels if difference.reference.sense == "minimize" else labels[::-1]
     return [f"{first} minimises its objective, and {second} maximises its own."]
@@ -163,7 +163,7 @@ def _on_objectives(difference: Difference, labels: ModelLabels) -> list[str]:
     ours, theirs = difference.reference, difference.other
     if bool(ours.sense) != bool(theirs.sense):
         return [f"Only {labels.reference if ours.sense else labels.other} has an objective."]
-    said = _on_senses(difference, labels)
+    said = []
     if difference.objective_differs and ours.sense != theirs.sense:
         said.append("The one objective is not the negation of the other.")
     elif difference.objective_differs:

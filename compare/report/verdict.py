@@ -165,7 +165,7 @@ def _shortfall(study: Study, groups: list[Group], names: Names) -> str:
             answers[row.solver] += row.answered
             solves[row.solver] += row.solves
     short = [s for s in solves if answers[s] < solves[s] and s not in study.wrong]
-    if len(short) >= MAX_NAMED:
+    if len(short) > 2:  # Each takes a clause of its own, and three would fill two lines.
         who = f"{len(short)} of the {len(solves)} {study.rivals}s"
         return f"{who} did not answer every {study.noun}."
     clauses = []

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, cli_here, start, strays, wait_until
+from helpers import ROOT, cli_here, needs, start, strays, wait_until
 
 import compare
 from solvers import Model
@@ -94,6 +94,26 @@ def test_a_cell_that_cpmpy_has_dropped_is_no_ground_for_the_same():
     assert "no constraint of the other model has x[3]" in " ".join(
         cli_here("diff", "old.py", "new.py", "--strict", code=2).stdout.split()
     )
+
+
+@pytest.mark.parametrize(("declared", "code"), [("y", 2), ("renamed", 0)])
+def test_a_variable_that_lost_its_last_rule_is_told_from_one_that_is_gone(declared, code):
+    pytest.importorskip("cpmpy")
+    head = "import cpmpy\nx = cpmpy.intvar(0, 5, name='x')\ny = cpmpy.intvar(0, 9, name={!r})\n"
+    Path("old.py").write_text(head.format("y") + "cpmpy.Model(x > 2, y > x).solve()")
+    Path("new.py").write_text(head.format(declared) + "cpmpy.Model(x > 2).solve()")
+    printed = " ".join(cli_here("diff", "old.py", "new.py", "--strict", code=code).stdout.split())
+    assert ("no constraint of the other model has y" in printed) == (declared == "y")
+
+
+@needs("minizinc")
+def test_a_model_that_minizinc_finds_inconsistent_is_not_blamed_on_a_domain():
+    model = "var 1..3: x; var set of 1..2: s; var 0..9: y; constraint y >= {}; solve satisfy;"
+    Path("old.mzn").write_text(model.format(4))
+    Path("new.mzn").write_text(model.format(40))
+    printed = " ".join(cli_here("diff", "old.mzn", "new.mzn", code=1).stdout.split())
+    assert "MiniZinc finds the model inconsistent" in printed and "0..0" not in printed
+    assert "s{*}" in printed
 
 
 def test_exit_codes_and_json():

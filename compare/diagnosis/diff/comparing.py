@@ -213,7 +213,7 @@ class PairComparison:
             question = partial(self.find_witness, change, inclusions[change], side_question_s)
             self.ask(change, question, share * decider.seconds_left)
         if not trusts_pairing:
-            self.doubt_missing_cells()
+            self.doubt_dropped_variables()
 
         def seconds(share: float) -> float:
             is_decided = outcome_of(result, allow) is DiffOutcome.DIFFERENT
@@ -292,11 +292,13 @@ class PairComparison:
                     return glob
         return ""
 
-    def doubt_missing_cells(self) -> None:
-        """Turn "no difference" into "cannot tell" if a CPMpy model lacks a cell of an array.
-
-        CPMpy drops a variable that is in no constraint. So the missing cell may have lost its
+    def doubt_dropped_variables(self) -> None:
+        """Turn "no difference" into "cannot tell" if CPMpy has dropped a variable from one model
+        only. CPMpy drops a variable that is in no constraint, so that variable may have lost its
         constraints, and may now be free to take any value.
+
+        A missing cell of a shared array counts too, since another language may spell its name
+        differently.
         """
         result = self.result
         arrays = {glob for glob in families(result.compared) if glob.endswith("[*]")}
@@ -304,7 +306,8 @@ class PairComparison:
             (Change.ADMITS_MORE, self.other, result.reference),
             (Change.LOSES_SOME, self.reference, result.other),
         ):
-            missing = [name for name in fuller.unshared if family_of(name) in arrays]
+            dropped = side.variables.unconstrained
+            missing = [n for n in fuller.unshared if n in dropped or family_of(n) in arrays]
             if missing and side.variables.is_cpmpy and result.answer(change) is False:
                 setattr(result, change.value, None)
                 who = "the reference" if side is self.reference else "the other model"

@@ -138,6 +138,8 @@ def family_of(name: str) -> str:
     """A glob for a variable and the other cells of its array."""
     if "[" in name[1:]:
         return name.partition("[")[0] + "[*]"
+    if "{" in name[1:]:  # These are the members of a MiniZinc set.
+        return name.partition("{")[0] + "{*}"
     stem = _STEM.findall(name)[0]
     return name if stem == name else f"{stem}*"
 

@@ -101,6 +101,13 @@ class NamedVariables:
         """
         return isinstance(self.problem, CpSatOriginal) and self.problem.about.get("from") == "cpmpy"
 
+    @property
+    def unconstrained(self) -> set[str]:
+        """The names that a CPMpy script declares, and that CPMpy has dropped from the model."""
+        if not isinstance(self.problem, CpSatOriginal):
+            return set()
+        return set(self.problem.about.get("unconstrained", ()))
+
     @cached_property
     def by_label(self) -> dict[str, str]:
         """The translation's name for each variable, by the name that the user gave it."""

@@ -9,6 +9,7 @@ from compare.diagnosis.diff.sides import Side
 from compare.diagnosis.diff.system import Assignment
 from compare.diagnosis.diff.variables import NamedVariables
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
+from compare.readers.flatzinc.original import FALSE, MiniZincOriginal
 from compare.readers.xcsp3.original import FILE, Xcsp3Original
 from compare.text import one_line
 from compare.verify import rules
@@ -143,6 +144,9 @@ def _broken_rule(
         # to, so the values are then left out.
         return _at(fault.source, values if found.is_only_break else {})
 
+    if isinstance(forbidder.problem, MiniZincOriginal) and FALSE in forbidder.model.trees:
+        # Such a translation has no variables, so its domains are not the user's.
+        return BrokenRule("false (MiniZinc finds the model inconsistent while compiling it)")
     if isinstance(found.broken, str) and found.broken in labels:
         label = labels[found.broken]
         text = f"{label} in {_domain_text(forbidder.variables, label)}"

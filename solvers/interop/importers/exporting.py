@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from solvers.interop.importers import library_of
 from solvers.interop.importers.cpmpy_lines import is_from_cpmpy, traced_through_cpmpy
+from solvers.interop.importers.cpmpy_variables import unconstrained
 from solvers.interop.importers.first_solve import SolveCall
 from solvers.interop.importers.lines import lines_of
 from solvers.interop.importers.python_constraint import Reading, from_problem
@@ -83,6 +84,7 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
     domain_lines = lines_of(model, len(model.proto.variables), "domains")
     if is_from_cpmpy(model):
         about["from"] = "cpmpy"  # It declares the variables only when the script solves.
+        about["unconstrained"] = unconstrained(model.proto.variables)
     elif domain_lines.lines:
         files["domain_lines.json"] = json.dumps(domain_lines, separators=(",", ":")).encode()
     return Exported("cp-sat", files, about)

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from solvers.interop.importers.cpmpy_lines import watch_cpmpy
+from solvers.interop.importers.cpmpy_variables import watch_declarations
 from solvers.interop.importers.lines import SourceLine, logged, source_line, users_frame
 from solvers.interop.importers.randomness import seed_numpy
 
@@ -103,10 +104,15 @@ def texts_of(problem: Any) -> list[str]:
     return list(getattr(problem, "_str_constraints", ()))
 
 
+def _patch_cpmpy(cpmpy: ModuleType) -> None:
+    watch_cpmpy(cpmpy)
+    watch_declarations(cpmpy)
+
+
 _PATCHES = {
     "ortools.sat.python.cp_model": _patch_cp_sat,
     "constraint": _patch_python_constraint,
-    "cpmpy": watch_cpmpy,
+    "cpmpy": _patch_cpmpy,
     "numpy.random": seed_numpy,
 }
 

@@ -14,6 +14,7 @@ from solvers.contract import SolverFault
 from solvers.interop.foreign.calling import Callee
 from solvers.interop.foreign.importing import IsAProgram, import_place, search_first
 from solvers.interop.importers import library_of
+from solvers.interop.importers.cpmpy_variables import forget_declarations
 from solvers.interop.importers.first_solve import SolveCall, listening, watch_libraries
 from solvers.interop.importers.randomness import repeatable_draws
 
@@ -37,6 +38,7 @@ class ScriptCall(NamedTuple):
 def models_of(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
     """The models that the code returns or leaves in variables, unless `stop` ends it at a solve."""
     watch_libraries()
+    forget_declarations()
     with contextlib.chdir(call.folder), repeatable_draws():
         if call.function:
             return _of_function(call, stop)
