@@ -13,8 +13,8 @@ from solvers.problems.units import cell_name
 
 BLANK_MARKS = "0._?*-xX"
 BLANKS = {*BLANK_MARKS, "", " ", "00", "-1", "..", "__", "--", "None", "null", "nan", "NaN"}
-# Prime sizes are left out. Such a board has no boxes, and is far more likely to be a grid that lost
-# a row, so it is read only if the user asks for it.
+# The board sizes that are read by default. Prime sizes are left out, since such a board has no
+# boxes, and is far more likely to be a grid that lost a row. It is read only if the user asks.
 SIZES = [size for size in range(MIN_SIZE, MAX_SIZE + 1) if Board.of_size(size).box_rows > 1]
 
 # A table from each character to its digit, with 255 for one that is no digit and no blank.
@@ -23,12 +23,12 @@ _NINE_ROWS = re.compile(r"\[(?:\[(?:\d, ){8}\d\](?:, )?){9}\]")
 _SEPARATORS = re.compile(r"""[\s,;|!:/"'\[\]{}()]+""")
 WORD = re.compile(r"""[^\s,;|:="'`()\[\]{}]+""")
 _FLOAT = re.compile(r"(-?\d\d?)(\.0+|(\.0+)?[eE]\+0+)")
-# What a spreadsheet makes of a long line of digits, such as 4.3E+78.
+# This matches the rounded number, such as 4.3E+78, into which a spreadsheet turns a line of digits.
 ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+?0?[1-9]\d+")
 
 
 class Misread(ValueError):
-    """Something that was meant as a puzzle is not one."""
+    """A value that was meant as a puzzle cannot be read as one."""
 
 
 def split_words(text: str) -> list[str]:
@@ -36,17 +36,17 @@ def split_words(text: str) -> list[str]:
 
 
 def split_cells(text: str) -> list[str]:
-    """The cells of one row, or of a whole puzzle. An empty field is a cell."""
+    """Split the text of a row or of a whole puzzle into cells. An empty field is a cell too."""
     text = re.sub(r"\]\s*,\s*\[", ",", text.strip(" "))
     if text.startswith(("[", "{", "(")):
         text = text.rstrip(",;").strip("[]{}() ")
-        if re.fullmatch(r"(\d+\.,? *){4,}", text):  # floats, as numpy prints them
+        if re.fullmatch(r"(\d+\.,? *){4,}", text):  # NumPy prints whole floats as "5. 3. 0.".
             text = text.replace(".", "")
     for delimiter in ",;\t|":
         inner = text.removeprefix("|").removesuffix("|") if delimiter == "|" else text
         if inner.count(delimiter) >= MIN_SIZE - 1:
             fields = [symbol_of(field.strip(" \t\"'")) for field in inner.split(delimiter)]
-            # A few pairs of digits between bars are the boxes of a small grid.
+            # In a short row, two digits between bars are two cells of a box, and not one number.
             boxes = delimiter == "|" and len(fields) <= 9
             if all(_is_symbol(field, two_digits=not boxes) for field in fields):
                 return fields
@@ -79,7 +79,7 @@ def value_of(symbol: str) -> int:
 
 
 def parse_field(value: Any, box: Board | None) -> Puzzle:
-    """A plain Sudoku, on the usual board of its size unless `box` is given."""
+    """Parse a value as a plain Sudoku. Its board is `box`, or else the usual one for its size."""
     digits = digits_of(value)
     size = isqrt(len(digits))
     if box and box.size != size:
@@ -116,7 +116,8 @@ def digits_of(value: Any) -> Grid:
     size = isqrt(count)
     values = _alphabet(cells, size)
     strays = [cell for cell, symbol in enumerate(cells) if values[symbol] > size]
-    # A 9x9 line that was cut to 36 or 64 cells gives itself away by its large digits.
+    # A text that is too short for 9x9, and has digits too large for a smaller board, is reported as
+    # a 9x9 puzzle that was cut short.
     if isinstance(value, str) and 25 < count < 81 and strays and cells[strays[0]].isdigit():
         raise _wrong_count(value, count, 9)
     if size * size != count or size < MIN_SIZE:
@@ -137,12 +138,15 @@ def _wrong_count(value: Any, count: int, size: int) -> Misread:
 
 
 def _alphabet(cells: Sequence[str], size: int) -> dict[str, int]:
-    """What each symbol stands for. Some puzzles count from A, and some from 0."""
+    """Map each symbol in the cells to its digit, or to 0 for a blank. Some puzzles write their
+    first digit as A, and some write it as 0.
+    """
     values = {symbol: value_of(symbol) for symbol in set(cells)}
     highest = max(values.values(), default=0)
     if highest > size and all(s in BLANKS or (s.isalpha() and values[s] < 36) for s in values):
         from_a = {symbol: max(0, value - 9) for symbol, value in values.items()}
-        if size >= 24 and cells.count("x") + cells.count("X") <= size:  # too few to be the blanks
+        # On a board this large, X is the 24th digit if it is too rare to be marking the blanks.
+        if size >= 24 and cells.count("x") + cells.count("X") <= size:
             from_a |= {"x": 24, "X": 24}
         return from_a
     blanks = values.keys() & (BLANKS - {"0", "00"})

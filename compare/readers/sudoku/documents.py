@@ -26,7 +26,7 @@ from solvers.problems.model import brief
 MAX_COLUMNS = 1000
 
 _DECODE = json.JSONDecoder().raw_decode
-# What may stand between two JSON values, with comments and Markdown fences.
+# This matches what may stand between two JSON values: separators, comments and Markdown fences.
 _BETWEEN = re.compile(r"(?:[\s,:;]|(?:#|//|```)[^\r\n]*)*+")
 
 
@@ -44,7 +44,7 @@ def is_json(start: str) -> bool:
 
 
 def read_json(text: TextIO, start: str, size: int) -> Iterator[NestedRecord]:
-    """Read one document, or JSON Lines, which is streamed."""
+    """Read a JSON file. JSON Lines is read line by line, and other JSON is read all at once."""
     if _is_json_lines(start):
         for line, document in streams.numbered_lines(text, MAX_DOCUMENT):
             yield from _json_values(document, line)
@@ -64,12 +64,14 @@ def _is_json_lines(start: str) -> bool:
 
 
 def _json_values(document: str, line: int) -> Iterator[NestedRecord]:
-    """The values of a text that begins on `line` of its file."""
+    """Yield a record for each JSON value in a text. The text begins on `line` of its file."""
     line_breaks = [match.start() for match in re.finditer("\n", document.rstrip())]
     members = cache(partial(_members, document))
 
     def line_of(offset: int, path: KeyPath) -> int:
-        """The json module does not say where a value stands, so follow its path in the text."""
+        """The line of the value that `path` leads to, starting from the value at `offset`. The json
+        module does not report positions, so the path is followed through the text.
+        """
         for key in path:
             if line_breaks and document[offset] in "[{":
                 offset = members(offset).get(key, offset)
@@ -111,7 +113,7 @@ def _skip(document: str, at: int) -> int:
 
 
 def _members(document: str, at: int) -> dict[str | int, int]:
-    """Where each member of a list or object starts."""
+    """The offset at which each member starts, for the list or object that begins at offset `at`."""
     is_object = document[at] == "{"
     starts: dict[str | int, int] = {}
     at = _skip(document, at + 1)
@@ -134,7 +136,7 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
     root = _OpenElement((), {}, [])
     opened = [root]
     lines: dict[KeyPath, int] = {}
-    body = document.lstrip()  # Nothing may stand before an XML declaration.
+    body = document.lstrip()  # Leading space is removed, since an XML declaration must come first.
     blank_lines = document.removesuffix(body).count("\n")
 
     def refuse(cause: str) -> None:
@@ -143,7 +145,7 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
     def start(tag: str, attributes: dict[str, Any]) -> None:
         if len(opened) > MAX_DEPTH:
             refuse(TOO_DEEP)
-        if tag == "game" and "data" in attributes:  # OpenSudoku
+        if tag == "game" and "data" in attributes:  # OpenSudoku keeps a puzzle in this attribute.
             attributes["puzzle"] = attributes.pop("data")
         parent = opened[-1]
         key = f"{tag} {len(parent.fields) + 1}" if tag in parent.fields else tag
@@ -167,7 +169,7 @@ def read_xml(document: str) -> Iterator[NestedRecord]:
     except expat.ExpatError as error:
         cause = f"invalid XML: {expat.ErrorString(error.code)}"
         raise Unreadable(cause, blank_lines + error.lineno) from None
-    # An attribute is on the line of its element.
+    # An attribute has no entry in `lines`, so it gets the line of its element.
     yield NestedRecord(1, root.fields, lambda path: lines.get(path) or lines.get(path[:-1], 1))
 
 
@@ -180,8 +182,8 @@ class _OpenElement(NamedTuple):
 
 
 def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
-    """Each sheet of a workbook: what messages call it, and the CSV that it would be saved as."""
-    import openpyxl  # slow to import, and seldom needed
+    """Yield each sheet of a workbook as lines of CSV, with the words that name it in messages."""
+    import openpyxl  # This library is slow to import, and is seldom needed.
 
     data = stream.read()
     try:
@@ -189,24 +191,26 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Lines]]:
         if "xl/workbook.xml" not in sizes:
             raise streams.OtherFile("it is a zip file but no .xlsx workbook; unpack it first")
         streams.check_size(sum(sizes.values()), len(data))
-        with warnings.catch_warnings(action="ignore"):  # about styles that we do not need
+        # openpyxl warns about styles, which we do not need.
+        with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
             name = f", sheet {sheet.title}" if len(book.worksheets) > 1 else ""
             yield name, iter(list(_csv_lines(sheet)))
     except Unreadable:
         raise
-    except Exception as error:  # openpyxl passes on whatever a damaged file sets off
+    except Exception as error:  # A damaged file can make openpyxl raise any kind of error.
         raise Unreadable(f"the workbook is damaged: {error}") from None
 
 
 def _csv_lines(sheet: Any) -> Lines:
     stated = sheet.max_column or 0
-    # The size that a file states for a sheet may be wrong, and would then hide rows.
+    # The size that a file states for a sheet may be too small and so hide rows. It is discarded.
     sheet.reset_dimensions()
     rows = sheet.iter_rows(values_only=True)
     first = list(islice(rows, 200))
-    width = min(max(stated, 0, *map(len, first)), 30)  # a grid's rows may end in empty cells
+    # Short rows are padded to this width, since a grid's rows may end in empty cells.
+    width = min(max(stated, 0, *map(len, first)), 30)
     for number, row in enumerate(chain(first, rows), 1):
         fields = list(map(_csv_field, row))
         while len(fields) > width and not fields[-1]:
@@ -252,7 +256,7 @@ def read_objects(puzzles: object) -> Iterator[NestedRecord | Bad]:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    """Python's tables, arrays and other collections as lists and dicts."""
+    """Convert tables, arrays and other collections into plain lists and dicts, down to `depth`."""
     if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a DataFrame
         value = value.astype(object).where(value.notna(), None)
         has_cells = is_puzzle(value.head(64).to_numpy().tolist()) or len(value.columns) == 81

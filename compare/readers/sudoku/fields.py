@@ -37,13 +37,15 @@ class PuzzleContext:
 
     rules: tuple[str, ...] = ()
     metadata: dict[str, str] = field(default_factory=dict)  # keyed by attribute names of `Entry`
-    # The box, the size, and the data of rules, by the keys of docs/variants.md.
+    # The box, the size and the data of rules, such as cages, under the keys of docs/variants.md.
     stated: Fields = field(default_factory=dict)
     leftovers: tuple[Leftover, ...] = ()
     answers: tuple[Any, ...] = ()
 
     def copy(self) -> "PuzzleContext":
-        """A copy for a part of the record. An answer belongs to one puzzle, so it is not copied."""
+        """Copy the context for one part of a record. The answers are not copied, since an answer
+        belongs to one puzzle.
+        """
         return PuzzleContext(self.rules, self.metadata.copy(), self.stated.copy(), self.leftovers)
 
     def shared(self) -> "PuzzleContext":
@@ -64,7 +66,8 @@ def place_fields(
     """
     context = outer.copy()
     unplaced: list[str] = []
-    for key in reversed(fields):  # In this order the first of two ids wins.
+    # The fields are placed last to first, so that the first of two ids overwrites the second.
+    for key in reversed(fields):
         if not _place(context, key, fields[key]):
             unplaced.append(key)
     while unplaced:
@@ -75,7 +78,8 @@ def place_fields(
         else:
             line = line_of(key) if line_of else 0
             context.leftovers += (Leftover(Origin.FIELD, line, value, key),)
-    # Our own tables have this field. The kind is then certain, so remarks need no checking.
+    # Our own tables have a field "kind". If it says "classic", no remark can be naming a variant,
+    # so the remarks are dropped.
     if context.leftovers and fields.get("kind") == "classic":
         context.leftovers = tuple(x for x in context.leftovers if x.origin is not Origin.REMARK)
     return context
@@ -100,7 +104,8 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
         return _place(context, key, str(value))
     if value is None or value == {}:
         return True
-    # An empty list is kept, since it can mean that no neighbours have adjacent digits.
+    # The data of a rule is kept even if it is an empty list, since an empty "adjacent" means that
+    # no neighbours have adjacent digits.
     if role is Role.RULE_DATA:
         context.stated[key.lower()] = value
         return True
@@ -116,7 +121,8 @@ def _place(context: PuzzleContext, key: str, value: Any) -> bool:
     if isinstance(value, list):
         is_remark = role is Role.REMARK and all(isinstance(item, str) for item in value)
         return is_remark and _place_remark(context, role, key, " ".join(value))
-    return _PLACE_TEXT[role](context, role, key, str(value))  # such as a date
+    # Any other value, such as a date, is placed as its text.
+    return _PLACE_TEXT[role](context, role, key, str(value))
 
 
 def _place_author(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
@@ -138,7 +144,9 @@ def _place_level(context: PuzzleContext, role: Role, key: str, text: str) -> boo
 
 
 def _place_remark(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    """Keep a remark. It might name a variant, so the reader later checks the grid beside it."""
+    """Keep a text as a leftover, unless it is only a number. The text might name a variant, so the
+    grid beside it is checked later.
+    """
     if not text.replace(".", "").isdecimal():
         context.leftovers += (_remark(key, text),)
     return True
@@ -146,7 +154,7 @@ def _place_remark(context: PuzzleContext, role: Role, key: str, text: str) -> bo
 
 @lru_cache(256)
 def _remark(key: str, text: str) -> Leftover:
-    """The rows of a table often repeat a text, and they can share its remark."""
+    """Make the leftover for a remark. It is cached, as the rows of a table often repeat a text."""
     return Leftover(Origin.REMARK, 0, text, key)
 
 
@@ -162,7 +170,8 @@ def _place_count(context: PuzzleContext, role: Role, key: str, text: str) -> boo
 
 
 def _place_answer(context: PuzzleContext, role: Role, key: str, text: str) -> bool:
-    if len(text) <= 6 and "=" not in text:  # It is too short for an answer, and may be a count.
+    # The text is too short for an answer, and may be a count.
+    if len(text) <= 6 and "=" not in text:
         return _place_fact(context, role, key, text)
     context.answers = (text, *context.answers)
     return True
@@ -207,7 +216,8 @@ def _place_group(context: PuzzleContext, group: Fields) -> bool:
 
 
 def _place_rules(context: PuzzleContext, role: Role, key: str, value: Any) -> bool:
-    if str(value).isdigit() and str(value) != "0":  # a count of rules, or a code for one
+    # A number here is a count of rules, or a code for one, and names no rule.
+    if str(value).isdigit() and str(value) != "0":
         return False
     names = rule_names(key, value)
     if role is Role.KIND and not KNOWN_RULES.issuperset(names):
@@ -240,9 +250,12 @@ _PLACE_TEXT: dict[Role, Callable[[PuzzleContext, Role, str, str], bool]] = {
 
 
 def rule_names(key: str, value: Any) -> list[str]:
-    """The rules in a text, a list or a dict of switches. A sentence counts as one unknown rule."""
+    """The names of the rules that a field states. Its value is a text, a list or a dict of
+    switches. A whole sentence is returned as one unknown rule.
+    """
     if isinstance(value, dict) and all(name.isdigit() for name in value):
-        # This is a whole column as pandas writes it, which we cannot share out among the puzzles.
+        # pandas writes a whole column as a dict by row number. We cannot match its rows to the
+        # puzzles, so each rule gets a name that will be refused.
         return [f"{name} by row number" for name in rule_names(key, list(value.values()))]
     if isinstance(value, dict):
         switched_on = {name: v for name, v in value.items() if v and str(v).lower() not in _OFF}

@@ -1,7 +1,7 @@
 """Grids whose blanks are gaps: empty cells in a sheet, or spaces in fixed-width text.
 
-Only its position says where such a digit belongs. So every way to lay a board over the digits is
-tried, and a reading is given only if one stands out.
+In such a grid, only a digit's position says which cell it is in. So we try every way to lay a board
+over the digits. Each way is a *reading*, and one is accepted only if it is better than the others.
 """
 
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def _likely_boards(rows: Rows, in_sheet: bool) -> list[Board]:
     """The boards that have room for the highest digit, the likeliest first."""
     symbols = {cell for row in rows for cell in row} - GAPS
     highest = max(map(value_of, symbols))
-    if all(map(str.isalpha, symbols)):  # With no digits, A stands for 1.
+    if all(map(str.isalpha, symbols)):  # In a grid that has only letters, A stands for 1.
         highest -= 9
     if in_sheet:
         sizes = [max(map(len, rows)), *SIZES]
@@ -74,7 +74,7 @@ def _likely_boards(rows: Rows, in_sheet: bool) -> list[Board]:
 
 
 def _starts(used: set[int], size: int) -> range:
-    """Where `size` consecutive places can start, so that they hold all the used ones."""
+    """The positions at which a run of `size` places can start and still cover all of `used`."""
     return range(max(0, max(used) - size + 1), min(used) + 1)
 
 
@@ -113,7 +113,8 @@ def _spacings(lines: Rows, used: set[int], board: Board) -> list[Positions]:
         # Cells that are four characters apart have room for a bar after each.
         without_bars = boxes if step < 4 else [columns]
         if used <= set(columns) and all(map(bars.isdisjoint, without_bars)):
-            if columns[-1] == size - 1:  # The plain layout, if it fits, is what was meant.
+            # If the columns fit with no space between them, that layout is taken as the one meant.
+            if columns[-1] == size - 1:
                 return [columns]
             found.append(columns)
     return found
@@ -122,7 +123,7 @@ def _spacings(lines: Rows, used: set[int], board: Board) -> list[Positions]:
 def _readings(
     rows: Rows, groupings: list[list[Positions]], spacings: list[Positions]
 ) -> list[Reading]:
-    """The different readings that come of each choice of rows with each choice of columns."""
+    """The distinct readings that result from combining each choice of rows with each of columns."""
 
     def cell(row: int, column: int) -> str:
         if row < len(rows) and column < len(rows[row]):

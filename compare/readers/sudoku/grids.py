@@ -1,4 +1,7 @@
-"""Puzzles that are drawn as grids, from a block of rows, ruled lines and empty lines."""
+"""Reading puzzles that are drawn as grids.
+
+The input is a *block*: consecutive lines that are rows, ruled lines or empty.
+"""
 
 import re
 from bisect import bisect
@@ -59,8 +62,8 @@ def is_row(text: str, cells: list[str]) -> bool:
 
 
 def ends_with_a_grid(block: list[GridLine]) -> bool:
-    """Whether the block ends with a whole grid, so that it can be cut here. Counting the rows is
-    slow, so it is done only at every seventh line.
+    """Whether the block ends with a whole grid, so that it can be cut after its last line. Counting
+    the rows is slow, so the answer is False unless the block's length is a multiple of seven.
     """
     width = len(block[-1].cells)
     if width < MIN_SIZE or len(block) % 7:
@@ -69,7 +72,7 @@ def ends_with_a_grid(block: list[GridLine]) -> bool:
 
 
 def read_block(block: list[GridLine], box: Board | None) -> list[GridItem]:
-    """The grids of a block, and what else is in it, in the order of their lines."""
+    """Read a block, and return its grids, leftovers and errors in the order of their lines."""
     block = _without_ruled_lines(block)
     filled = [row for row in block if any(row.cells)]
     found = [item for rows in _rows_by_grid(block) for item in _read_rows(rows, box)]
@@ -124,8 +127,8 @@ def _read_with_gaps(
 
 
 def _walls(rows: list[GridLine]) -> tuple[Leftover, ...]:
-    """A leftover if the bars stand at different places in different rows, since they then draw
-    cages or regions.
+    """Return a leftover if a grid's bars stand at different places in different rows. Such bars
+    draw the walls of cages or regions.
     """
     parts = [row.text.strip().removeprefix("|").split("|")[:-1] for row in rows]
     widths = {tuple(map(len, row)) for row in parts}
@@ -229,7 +232,8 @@ def _read_rows(rows: list[GridLine], box: Board | None) -> Iterator[GridItem]:
     elif _are_candidates(rows):
         yield _leftover(rows)
     elif len(runs) > 1 and any(len(run) % len(run[0].cells) == 0 for run in runs):
-        for run in runs:  # a whole grid, and rows of another width beside it
+        # A whole grid has rows of another width beside it, so each run is read by itself.
+        for run in runs:
             yield from _read_rows(run, box)
     elif not _are_meant_as_grid(rows, size):
         if len(rows) > 1 or not _is_lone_number(rows[0]):
@@ -264,7 +268,8 @@ def _are_meant_as_grid(rows: list[GridLine], size: int) -> bool:
     """Whether the rows are puzzles, even damaged ones, and not numbers that stand beside them."""
     cells = [cell for row in rows for cell in row.cells]
     is_whole = len(rows) % size == 0
-    if is_whole and size >= 9:  # With delimiters, it may be a program's table or a map of cages.
+    # Rows with delimiters may instead be a table that a program printed, or a map of cages.
+    if is_whole and size >= 9:
         return rows[0].text.strip().isalnum() or not is_other_numbers(cells[: size * size])
     are_signs = "." not in cells and max(map(value_of, cells)) < 3 and len(cells) > size + 3
     if not is_whole and (are_signs or is_other_numbers([row.cells for row in rows])):

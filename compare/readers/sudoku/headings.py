@@ -15,7 +15,8 @@ _NUMBER = re.compile(r"(?<![\w.])\d+(?![\w-]|\.\d)")
 _AUTHOR = re.compile(r"\((.+)\)|\bby (.+)")
 _BOARD_SIZE = re.compile(r"\b\d\d? ?x ?\d\d?\b")
 _WORD_OR_SIGN = re.compile(r"\w+|[<>^]")
-_LABELS = (Role.PUZZLE, Role.SOLUTION, Role.ID, Role.LEVEL, Role.RATING)  # as in "Grid 01"
+# The roles of the words that only label a puzzle, as "Grid" does in "Grid 01".
+_LABELS = (Role.PUZZLE, Role.SOLUTION, Role.ID, Role.LEVEL, Role.RATING)
 # Up to this many whole numbers after a puzzle on its line are taken as a rating or a count.
 MAX_WHOLE_NUMBERS = 2
 
@@ -29,7 +30,9 @@ class Title(NamedTuple):
 
 
 def read_title(text: str, rules: Collection[str]) -> Title:
-    """Read a heading. It may repeat the names in `rules`, which are the rules already in force."""
+    """Find the id, level and author in a heading. `rules` names the rules that are already in
+    force, and a heading that repeats one of them still counts as understood.
+    """
     fields: Fields = {}
     rest = _BOARD_SIZE.sub("", text)
     number = _NUMBER.search(rest)
@@ -98,7 +101,7 @@ def _take_level(words: list[str], fields: Fields) -> None:
 
 
 def _is_id(words: list[str]) -> bool:
-    """An id is one word, but a label such as "Puzzle" may stand before it."""
+    """Whether the words can be an id, which is one word. A label such as "Puzzle" is ignored."""
     if len(words) > 1:
         words = [word for word in words if role_of(word) not in _LABELS and word not in "-*"]
     return len(words) < 2 and not any("<" in word or ">" in word for word in words)

@@ -19,11 +19,15 @@ from compare.verify.variant_search import GaveUp, search
 from solvers import Problem, Puzzle
 from solvers.bitboard import Bitboard
 
-SEARCH_EFFORT = 100_000  # The limit on the search of one grid, as its steps times its cells.
-MAX_CAGE_FILLINGS = 10_000  # The search lists every way to fill a cage.
-# Loading the compiled solver takes about as long as searching this many grids without it.
+# The search of one grid gives up when its steps, times the grid's cells, pass this limit.
+SEARCH_EFFORT = 100_000
+# The search lists every way to fill each cage, so it is not tried if a cage has more than this.
+MAX_CAGE_FILLINGS = 10_000
+# This many grids are searched in plain Python before the compiled solver is loaded, since loading
+# it takes about as long as those searches.
 GRIDS_BEFORE_BITBOARD = 100
-SMALLEST_TELLING_SIZE = 9  # A smaller board often has one solution by chance.
+# On a board smaller than this, having one solution proves little, as it often happens by chance.
+SMALLEST_TELLING_SIZE = 9
 HOW_TO_STATE_RULES = "docs/variants.md shows how to state rules"
 
 _DATE_OR_SIZE = re.compile(r"\d{4}([-/.]\d+){2}\S*|(\d+[-/.]){2}\d{4}|\d+(:\d\d){2}|\d+ ?x ?\d+")
@@ -40,7 +44,8 @@ class Origin(Enum):
     TEXT = auto()  # loose text or numbers
     # A comment or a known field. It never makes us refuse a grid, but it can cause a warning.
     REMARK = auto()
-    # The grid's own numbers, when nothing says that they are a puzzle. They must have a solution.
+    # The grid's own numbers, when nothing says that they are a puzzle. Such a grid is refused if it
+    # has no solution.
     BARE_NUMBERS = auto()
 
 
@@ -61,8 +66,8 @@ class Leftover(NamedTuple):
 
     @property
     def has_numbers_or_signs(self) -> bool:
-        """Whether it has enough numbers or signs to be a rule. One or two numbers in a text are
-        taken for an id or a rating, but any number in a list counts.
+        """Whether the leftover has enough numbers or signs to be a rule. One or two numbers in a
+        text are taken for an id or a rating, but any number in a list counts.
         """
         text = _DATE_OR_SIZE.sub(" ", str(self.value))
         allowed = 0 if isinstance(self.value, list | dict) else 2
@@ -115,7 +120,7 @@ def _count_by_search(problem: Problem) -> Solutions:
 
 
 class LeftoverCheck:
-    """Checks whether the leftovers beside a file's grids may be rules. It warns of each once."""
+    """Checks whether the leftovers beside a file's grids may be rules. No warning is repeated."""
 
     def __init__(self, skip_bad: bool) -> None:
         self.skip_bad = skip_bad
@@ -130,7 +135,7 @@ class LeftoverCheck:
         if not leftovers:
             return []
         grid = entry.puzzle
-        if not grid.is_grid:  # A model that is no grid states all its rules.
+        if not grid.is_grid:  # A model states all its rules itself, so no leftover can be one.
             return []
         solutions = self.counter.count(grid)
         refusal = _refusal(leftovers, grid, solutions)
@@ -151,7 +156,8 @@ class LeftoverCheck:
         wording = _wording(leftover.value)
         if not wording or self.has_warned_of_remark or wording in self.tried_remarks:
             return False
-        if problem.kind != "classic":  # Its rules are stated, and a remark may well repeat them.
+        # A variant's rules have been stated, and a remark probably only repeats them.
+        if problem.kind != "classic":
             return False
         self.tried_remarks.add(wording)
         return True

@@ -84,7 +84,8 @@ def _is_line(word: str) -> bool:
         is_4x4 = len(symbols) == 16 and not symbols.strip("1234" + BLANK_MARKS)
         is_ruled_line = not symbols.strip("-_*")
         return (is_4x4 and not is_ruled_line) or bool(ROUNDED_NUMBER.fullmatch(word))
-    # One symbol repeated is a ruled line, unless it has the length of an empty grid.
+    # A text that repeats one of these symbols is a ruled line, unless it is as long as an empty
+    # grid.
     if not symbols.strip("-_*") and len(set(symbols)) == 1:
         return len(symbols) in (81, 256, 625)
     if is_checksum(word):
@@ -92,7 +93,7 @@ def _is_line(word: str) -> bool:
     others = len(symbols.encode(errors="replace").translate(None, _CELL_BYTES))
     if not others or word.startswith("version:"):  # This begins a saved game of OpenSudoku.
         return True
-    if len(symbols) < 70:  # a small board, or a puzzle that was cut short
+    if len(symbols) < 70:  # The text may be a small board, or a puzzle that was cut short.
         blanks = symbols.count(".")
         if others == 1:
             blanks += symbols.count("0")
@@ -134,8 +135,8 @@ def _values(row: Any) -> Sequence[int]:
 
 
 def are_small_puzzles(rows: Sequence[Any]) -> bool:
-    """Whether rows of 16 cells are each a 4x4 puzzle, and not together one 16x16 puzzle. Rows of
-    36, 64, 81 or 100 cells raise the same question.
+    """Whether each row is a small puzzle of its own. For example, rows of 16 cells may be 4x4
+    puzzles, or may together be one 16x16 puzzle. Rows of 36, 64, 81 or 100 cells are as ambiguous.
     """
     width = mode(len(row) for row in rows if isinstance(row, str | list))
     if width not in (16, 36, 64, 81, 100):
@@ -143,7 +144,7 @@ def are_small_puzzles(rows: Sequence[Any]) -> bool:
     sample = [_values(row) for row in rows[:64] if isinstance(row, str | list)]
     givens = [list(filter(None, row)) for row in sample]
     with_small_digits = [row for row in givens if max(row, default=0) ** 2 <= width]
-    if len(rows) % width:  # They cannot be whole large grids.
+    if len(rows) % width:  # This number of rows cannot make whole large grids.
         return len(with_small_digits) > len(givens) / 2
     return with_small_digits == givens and any(len(set(row)) < len(row) for row in givens)
 

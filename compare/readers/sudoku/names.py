@@ -1,6 +1,6 @@
 """The names of the fields that compare knows, in columns, keys and labels.
 
-This is a fixed table. A name that is not in it is unknown, and nothing is guessed from its words.
+The names are listed in a fixed table. Any other name is unknown, and its meaning is never guessed.
 """
 
 import re
@@ -35,7 +35,7 @@ class Role(Enum):
     PLAY = auto()  # The moves or the state of a game.
     UNKNOWN = auto()
 
-    __hash__ = object.__hash__  # Enum's own is slow, and roles are looked up for every field.
+    __hash__ = object.__hash__  # Enum's own hash is slow, and a role is looked up for every field.
 
 
 # The fields that are kept with a puzzle, and the attribute of `Entry` that holds each.
@@ -120,7 +120,8 @@ def role_of(name: str) -> Role:
         return Role.RULES if roles[-1] is Role.RULES else Role.KIND
     if Role.SIZE in roles:
         return Role.SIZE if roles == [Role.PUZZLE, Role.SIZE] else Role.UNKNOWN
-    for role in (Role.SOLUTION, Role.PLAY):  # solved_board and current_board are no puzzles
+    # A name such as solved_board or current_board does not name a puzzle, despite its last word.
+    for role in (Role.SOLUTION, Role.PLAY):
         if role in roles:
             return role
     return roles[-1]
@@ -128,7 +129,7 @@ def role_of(name: str) -> Role:
 
 @lru_cache(4096)
 def rule_named_by(name: str) -> str:
-    """The rule of ours in a name such as "isDiagonal" or "killer_puzzles", or else ""."""
+    """The known rule that a name such as "isDiagonal" or "killer_puzzles" mentions, or else ""."""
     words = [word for word in _words(name) if _role_of_word(word) is not Role.PUZZLE]
     if len(words) == 1 and words[0] in KNOWN_RULES and words[0] != "model":
         return words[0]
@@ -147,6 +148,7 @@ def _words(name: str) -> list[str]:
 
 
 def _role_of_word(word: str) -> Role:
-    if LEVEL_NAME.fullmatch(word):  # Puzzles are often grouped by level.
+    # A level's name counts as a group, since puzzles are often grouped by level.
+    if LEVEL_NAME.fullmatch(word):
         return Role.GROUP
     return _ROLE_OF_WORD.get(word) or _ROLE_OF_WORD.get(word.removesuffix("s"), Role.UNKNOWN)

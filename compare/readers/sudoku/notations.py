@@ -16,7 +16,7 @@ _SUMS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij"
 _ARROWS = dict(zip("`^'< >,v.", product((-1, 0, 1), repeat=2), strict=True))
 _FLAGS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
 _OPS = {"a": "+", "m": "*", "s": "-", "d": "/"}
-# Each branch matches just enough of a notation to tell that it was meant.
+# Each branch matches just enough of a notation to tell that the text was meant to be in it.
 _NOTATION = re.compile(
     r"(?P<sumocue>3x3:\w*:\w*:)"
     r"|(?P<solo>\d+(x\d+|j)[a-z\d]*:((\d\d?_)*(\d\d?)?[a-z]|(\d\d?_){15})[^.\s]*$)"
@@ -29,7 +29,7 @@ _NOTATION = re.compile(
 
 
 def read_notation(value: object) -> Problem | None:
-    """The problem that a text spells out whole, or None if it is in none of these notations."""
+    """Read a problem from a text in one of the notations, or return None if it is in none."""
     match = is_notation(value)
     if not match:
         return None
@@ -46,14 +46,14 @@ def is_notation(value: object) -> re.Match[str] | None:
     if not isinstance(value, str) or value.replace(".", "").isalnum():  # most are plain cells
         return None
     match = _NOTATION.match(value)
-    # An Unequal ID without signs looks like a numbered line of cells. Only its number of commas
-    # tells them apart.
+    # A game ID of Tatham's Unequal that has no signs looks like a numbered line of cells. It is
+    # taken as such an ID only if it has one comma for each cell.
     is_numbered = match and match["order"] and value.count(",") != int(match["order"]) ** 2
     return None if is_numbered else match
 
 
 def _solo(text: str) -> Variant:
-    """Tatham's Solo: PARAMS:GRID[,REGIONS][,CAGES,SUMS]."""
+    """Read a game ID of Tatham's Solo, which has the form PARAMS:GRID[,REGIONS][,CAGES,SUMS]."""
     params, _, description = text.partition(":")
     known = re.fullmatch(r"(\d+)(?:x(\d+)|(j))((?:[xka]|[rm]d?\d|d[tbiaeu])*)", params)
     if not known:
@@ -85,7 +85,7 @@ def _solo_cages(walls: str, sums_text: str, size: int) -> tuple[Cage, ...]:
 
 
 def _keen(text: str) -> Variant:
-    """Tatham's Keen: N:CAGES,CLUES."""
+    """Read a game ID of Tatham's Keen, which has the form N:CAGES,CLUES."""
     known = re.fullmatch(r"(\d+)(?:d[enhxu]|m)*:([^,]*),((?:[amsd]\d{1,30})+)", text)
     if not known:
         raise Misread("a Keen ID is N:CAGES,CLUES, and each clue is one of a m s d and a number")
@@ -100,7 +100,9 @@ def _keen(text: str) -> Variant:
 
 
 def _unequal(text: str) -> Variant:
-    """Tatham's Unequal: N: or, for Adjacent, Na:, and for each cell its given and its flags."""
+    """Read a game ID of Tatham's Unequal. It starts with "N:", or with "Na:" in the mode Adjacent.
+    Each cell then has its given, and any of the letters URDL for the sides that have a sign.
+    """
     known = re.fullmatch(r"(\d+)(a?)(?:d[tekxr])?:((?:\d+[URDL]*,)+)", text + ",")
     if not known:
         raise Misread("an Unequal ID is N: or Na:, and for each cell a number and any of URDL")
@@ -119,7 +121,10 @@ def _unequal(text: str) -> Variant:
 
 
 def _sumocue(text: str) -> Variant:
-    """3x3:[d]:k: and for each cell its cage's sum * 256 + the cage's number."""
+    """Read a killer in SumoCue's notation. It starts with "3x3::k:", or with "3x3:d:k:" if it has
+    the diagonal rule. Each cell then has one number: its cage's sum times 256, plus the cage's
+    number.
+    """
     _, diagonal, kind, *numbers = text.removesuffix(":").split(":")
     if diagonal not in ("", "d") or kind != "k":
         raise Misread(f"the SumoCue rules {diagonal}:{kind} are not supported, only :k and d:k")
@@ -137,12 +142,14 @@ def _sumocue(text: str) -> Variant:
 
 
 def _arrows(text: str) -> Variant:
-    """The short form of a killer: each cell is its cage's sum, or points towards it."""
+    """Read a killer that has one character for each cell. The character is either the sum of the
+    cell's cage, or an arrow that leads towards the cell with that sum.
+    """
     if len(text) != 81:
         raise Misread(f"a killer in arrows has 81 characters, not {len(text)}")
     heads = list(range(81))
     for start in range(81):
-        for _ in range(81):  # A longer trail of arrows goes round in a circle.
+        for _ in range(81):  # A trail of more than 81 arrows must go round in a circle.
             step = _ARROWS.get(text[heads[start]])
             if not step:
                 break
@@ -159,7 +166,9 @@ def is_pls(start: str) -> bool:
 
 
 def read_pls(lines: Iterable[tuple[int, str]], rules: Sequence[str]) -> Iterator[Found]:
-    """Latin squares, each `order N` and then N rows of the numbers from 0, with -1 for a blank."""
+    """Read the Latin squares of a .pls file. Each has a line `order N` and then N rows, whose
+    numbers count from 0, with -1 for a blank.
+    """
     useful = ((n, line.split()) for n, line in lines if line.strip()[:1] not in "#%")
     first = 0
 
@@ -203,7 +212,9 @@ _KEEN_RUNS = (("z", 25), ("y", 25))
 
 
 def _areas(text: str, size: int, long_runs: Sequence[tuple[str, int]]) -> tuple[int, ...]:
-    """For each cell, a label of the area that the walls leave it in."""
+    """Decode the walls of a Solo or Keen ID. For each cell, return a label that it shares with the
+    other cells of its walled area.
+    """
     lines = list(product(range(size), range(size - 1)))
     edges = [(row * size + column, row * size + column + 1) for row, column in lines]
     edges += [(row * size + column, (row + 1) * size + column) for column, row in lines]
@@ -236,7 +247,7 @@ def _groups(labels: Sequence[int]) -> list[tuple[int, ...]]:
 
 
 def _numbers(text: str, size: int) -> list[int]:
-    """Solo's list of numbers, in which a to z are 1 to 26 blanks."""
+    """Decode Solo's list of a number for each cell, in which a to z stand for 1 to 26 blanks."""
     if not re.fullmatch(r"[a-z\d_]+", text):
         raise Misread(f"{text[:20]!r} is not made of numbers, small letters and _")
     numbers: list[int] = []

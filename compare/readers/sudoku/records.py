@@ -40,9 +40,9 @@ class UncheckedEntry:
     leftovers: tuple[Leftover, ...]
 
 
-Piece = (
-    UncheckedEntry | Leftover | Bad | Notice
-)  # A leftover that stands alone belongs to no one grid.
+# A piece is one thing that is found in a record. A leftover is a piece by itself if it belongs to
+# no particular grid.
+Piece = UncheckedEntry | Leftover | Bad | Notice
 
 
 @dataclass(slots=True)
@@ -58,7 +58,7 @@ class PuzzleFinder:
         if record.fields or record.leftovers:
             context = place_fields(record.fields or {}, context, None)
         if record.leftovers:
-            # A word on the puzzle's line may only repeat a rule that is in force.
+            # A word on the puzzle's line is no leftover if it only repeats a rule that is in force.
             context.leftovers += tuple(x for x in record.leftovers if x.value not in context.rules)
         if not (self.box or context.rules or context.stated or context.answers):
             # A large file is mostly classic 9x9 lines, and this shortcut keeps it quick to read.
@@ -67,7 +67,8 @@ class PuzzleFinder:
             if type(record.value) is str and digits and (record.in_table or digits.count(0) > 9):
                 self.has_found_grid = True
                 puzzle = Puzzle(variants.CLASSIC_BOARD, digits)
-                entry = Entry(puzzle)  # Passing keywords is slower than assigning.
+                # The other fields are assigned, since passing them as keywords is slower.
+                entry = Entry(puzzle)
                 entry.file = self.file
                 entry.line = record.line
                 for attribute in context.metadata:
@@ -187,7 +188,8 @@ class PuzzleFinder:
         beside = {key: value for key, value in data.items() if role_of(key) in _BESIDE_A_MODEL}
         notes = beside.get("notes")
         if notes and isinstance(notes, list) and all(isinstance(note, str) for note in notes):
-            del beside["notes"]  # A list of texts is the model's own key of that name.
+            # A list of texts under "notes" is part of the model, and not a remark beside it.
+            del beside["notes"]
         model = {key: value for key, value in data.items() if key not in beside}
         return self._read_at(model, path, self._place(beside, path, outer))
 
@@ -286,7 +288,7 @@ class PuzzleFinder:
 
 
 def describe(entry: Entry, metadata: dict[str, str]) -> None:
-    """Give an entry its metadata. A model brings some of its own."""
+    """Copy the metadata into an entry. A model's own id, level and rating fill any gaps."""
     for attribute, text in metadata.items():
         setattr(entry, attribute, text)
     if type(entry.puzzle) is Model:
@@ -322,7 +324,7 @@ def puzzle_fields(fields: Fields) -> list[str]:
 
 
 def _nested_fields(data: Fields, puzzle_keys: dict[str, int]) -> set[str]:
-    """The names of the fields that hold problems further down."""
+    """The names of the fields that are not puzzles themselves, but have problems nested in them."""
     nested = set()
     for key, value in data.items():
         if not isinstance(value, list | dict) or key in puzzle_keys:
@@ -376,8 +378,8 @@ def _promised_field(data: Fields) -> str:
 
 
 def _is_grid_without_givens(data: Fields, key: str | int) -> bool:
-    """Whether these fields state a grid that has no givens. `key` is the key above them. Under an
-    unknown key, "size" could mean anything.
+    """Whether these fields state a grid that has no givens. `key` is the key or list position under
+    which they stand. A field "size" is not trusted under a key that does not name a puzzle.
     """
     if any(isinstance(data.get(name), list) for name in RULE_DATA):
         return True
@@ -390,8 +392,8 @@ def _is_grid_without_givens(data: Fields, key: str | int) -> bool:
 
 
 def _take_columns(fields: Fields, puzzles: Any) -> Fields:
-    """If `puzzles` is a list, another field may be a list with an item for each puzzle, such as
-    their solutions. Remove those fields from `fields`, and return them.
+    """Remove and return the fields that have one item for each puzzle of the list `puzzles`, such
+    as a list of their solutions.
     """
     if not isinstance(puzzles, list) or is_puzzle(puzzles):
         return {}
@@ -399,7 +401,9 @@ def _take_columns(fields: Fields, puzzles: Any) -> Fields:
     for key, value in fields.items():
         if not (isinstance(value, list) and len(value) == len(puzzles)):
             continue
-        if key in RULE_DATA:  # One grid's cages or regions are nested a level less deeply.
+        # A column has a list of cages or regions for each grid, so it is nested one level deeper
+        # than the cages or regions of one grid.
+        if key in RULE_DATA:
             first = value[0]
             is_column = first and isinstance(first, list) and isinstance(first[0], list | dict)
         else:

@@ -1,4 +1,4 @@
-"""From the items of a file to its entries, by the order in which they come.
+"""Turning the items of a file into entries, in the order in which they come.
 
 A heading describes the puzzles below it. An answer or some statistics may follow a puzzle, so each
 puzzle is held back until the next one comes, and only then checked against its leftovers.
@@ -47,7 +47,8 @@ class RecordReader:
         # the lines since the held puzzle that were not understood
         self.loose_text: list[Leftover] = []
         self.comments: list[Leftover] = []  # the comments since the held puzzle
-        self.section_text: tuple[Leftover, ...] = ()  # the last loose text above a puzzle
+        # The latest text above a puzzle that was not understood. It may be the title of a section.
+        self.section_text: tuple[Leftover, ...] = ()
         self.expects_answer = False
         self.in_statistics = False
 
@@ -85,7 +86,9 @@ class RecordReader:
         return [item]
 
     def _take_context(self) -> PuzzleContext:
-        """What the headings say of the record that comes now."""
+        """The context that the headings give to the next record. What they said of that record
+        alone is then cleared.
+        """
         self.in_statistics = False
         if not self.for_next:
             return self.section
@@ -101,8 +104,8 @@ class RecordReader:
     def _hold(self, unchecked: UncheckedEntry) -> Entry | None:
         """Hold a new puzzle, and release the one before it.
 
-        Loose text between two puzzles may be about either. It may also be the title of a whole
-        section, so it stays with the later puzzles too.
+        Text between two puzzles that was not understood may be about either of them, so it becomes
+        a leftover of both. It may also be the title of a section, so the later puzzles get it too.
         """
         previous = self.held
         below: tuple[Leftover, ...] = ()
@@ -119,7 +122,7 @@ class RecordReader:
         return previous.entry if previous else None
 
     def _check_last(self) -> None:
-        """Check the held puzzle when no good puzzle follows it."""
+        """Check the held puzzle against its leftovers, at the end of a file or before an error."""
         below = self._take_loose_text()
         if self.held:
             self._check_now(self.held.entry, (*self.held.leftovers, *below, *self.comments))
@@ -131,7 +134,8 @@ class RecordReader:
 
     def _check(self, entry: Entry, leftovers: Sequence[Leftover]) -> None:
         if self.defers_checks:
-            # The copy keeps the entry from referring to itself, so that it is freed at once.
+            # The check gets a copy of the entry. An entry that referred to itself would not be
+            # freed until the garbage collector ran.
             check = partial(self._check_now, Entry(entry.puzzle, line=entry.line), leftovers)
             entry.deferred_check = check
         else:
@@ -155,7 +159,8 @@ class RecordReader:
         name, colon, value = text.partition(":")
         value = value.strip()
         role = role_of(name) if colon and value else Role.UNKNOWN
-        if text.startswith("Number of ") and value.isdecimal():  # qqwing prints these below a grid.
+        # qqwing prints statistics such as "Number of Givens: 25" below a grid.
+        if text.startswith("Number of ") and value.isdecimal():
             self.in_statistics = True
         elif MOVE.fullmatch(text):
             pass  # The moves of a saved game change no given.
@@ -175,7 +180,7 @@ class RecordReader:
             self._keep(Leftover(Origin.REMARK, line, value, name))
 
     def _read_rules(self, line: int, text: str, role: Role, names: list[str]) -> None:
-        """A line such as "Variant: diagonal" holds for the puzzles below it."""
+        """Read a line such as "Variant: diagonal", which sets the rules of the puzzles below it."""
         leftover = Leftover(Origin.TEXT, line, text)
         is_one_word = role is Role.RULES and len(names) == 1 and " " not in names[0]
         if not (KNOWN_RULES.issuperset(names) or is_one_word):
@@ -193,7 +198,8 @@ class RecordReader:
         title = read_title(text, self.section.rules)
         if not title.is_placed:
             self._keep(Leftover(Origin.TEXT, line, text))
-        if len(text) >= 80:  # A number or a level in a long sentence is not a puzzle's.
+        # A number or a level in a long sentence is not taken to describe a puzzle.
+        if len(text) >= 80:
             return
         self.expects_answer = title.announces_answer
         if "id" in title.fields:

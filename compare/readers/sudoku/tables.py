@@ -47,7 +47,7 @@ def read_header(line: int, text: str, first_row: str) -> Header | None:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """Number the names that stand twice, so that neither column hides the other."""
+    """Add its position to each repeated column name, so that no column hides another."""
     seen = set()
     distinct = []
     for position, name in enumerate(names):
@@ -58,12 +58,14 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _puzzle_columns(names: list[str], first_row: list[str]) -> list[str]:
     columns = puzzle_fields(dict(zip(names, first_row, strict=False)))
-    # In a run's puzzles.csv, a row has its problem in one or the other of these two columns.
+    # A run's puzzles.csv has each problem in the column "puzzle" or "problem". `read_rows` starts
+    # from "puzzle", and switches to "problem" in a row that needs it.
     if columns == ["problem"] and "puzzle" in names:
         return ["puzzle"]
     if columns:
         return sorted(columns, key=lambda name: role_of(name) is not Role.PUZZLE)
-    # A first row with no puzzle in it is a broken row, unless it is the true header.
+    # The first row has no puzzle. It is taken as a broken row, unless it looks like the real
+    # header.
     is_header = any(role_of(field) is Role.PUZZLE for field in first_row)
     are_names = all(len(name) < 30 and not name.isdigit() for name in names)
     if len(first_row) == len(names) and are_names and not is_header:
@@ -105,7 +107,7 @@ def read_rows(header: Header, lines: Lines) -> Iterator[Item]:
 
 
 def _is_footer(line: str, values: list[str]) -> bool:
-    """Whether this is a note or a spreadsheet's line of totals, and no row."""
+    """Whether a line is a note or a spreadsheet's totals, and so is not a row of the table."""
     is_note = sum(map(bool, values)) == 1 or line.lower().startswith("total")
     return is_note and sum(map(str.isalpha, line)) > 2 and not any(map(is_puzzle, values))
 
@@ -121,7 +123,10 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def with_quoted_lines(number: int, line: str, lines: Lines) -> str:
-    """Join the lines of a quoted field. A stray quotation mark must not swallow the next rows."""
+    """If a line leaves a quoted field open, join the following lines to it until the field closes.
+
+    Reaching a puzzle first is an error, so that a stray quotation mark cannot swallow whole rows.
+    """
     if not (line.count('"') % 2 and re.search(r'(^|[,;\t])"([^"]|"")*$', line)):
         return line
     for _, more in islice(lines, MAX_LINES_IN_FIELD):

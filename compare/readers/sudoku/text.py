@@ -28,7 +28,8 @@ _TRAILING_COMMENT = re.compile(r"\s(#|//).*")
 _RULED_LINE = re.compile(
     r"[\s|!:,;\"'.*_-]*[+=~][\s|!:,;\"'.*_+=~-]*|[\s|!:*.']*-{4}[\s|!:*.'-]*[*.']\s*"
 )
-# Digits and one other symbol, which was meant as a blank although it is none of ours.
+# This matches digits mixed with one other symbol, which was meant as a blank but is not a known
+# one.
 _UNKNOWN_BLANK = re.compile(r"(?=.*[1-9])[1-9]*([^\d\s._?*xX=,;|!:+-])(\1|[1-9])*")
 _AROUND_CELLS = re.compile(
     r"""^\s*-[ ](?=[\["']|[\d.]{4,}\s*$)  # the dash of an item in YAML
@@ -65,7 +66,7 @@ class _Content:
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
         self.comments: deque[Leftover] = deque()
-        self.first_lines: list[tuple[int, str]] = []  # the first two that are not empty
+        self.first_lines: list[tuple[int, str]] = []  # the first two lines that are not empty
         self.last_puzzle_line = 0
 
     def __iter__(self) -> Lines:
@@ -91,7 +92,9 @@ class _Content:
 
 
 def _check_count_line(first_lines: list[tuple[int, str]], count: int) -> Iterator[Notice]:
-    """A number on the first line, above one puzzle a line, says how many there are."""
+    """Warn if the first line announces a number of puzzles that differs from the `count` found.
+    This applies only if a whole puzzle stands on the next line.
+    """
     line, first = first_lines[0]
     if first.isdecimal() and len(first) < 9 and is_puzzle(first_lines[-1][1]):
         announced = int(first)
@@ -158,7 +161,8 @@ def _read_lines(lines: Lines, box: Board | None) -> Iterator[Item]:
 
 
 def _read_line(number: int, line: str) -> FlatRecord | Bad | grids.GridLine | Heading:
-    if _has_unknown_blank(line):  # It is passed on as cells, so that the error names the symbol.
+    # A line with an unknown blank is read as cells, so that the later error names the symbol.
+    if _has_unknown_blank(line):
         return (
             grids.GridLine(number, line, list(line)) if len(line) == 9 else FlatRecord(number, line)
         )
@@ -170,9 +174,10 @@ def _read_line(number: int, line: str) -> FlatRecord | Bad | grids.GridLine | He
             return read_puzzle_line(number, _words(text), comment[0].strip())
         return read_puzzle_line(number, words, "")
     if len(line) == 81 and not line.strip("123456789 ") and len(set(line)) > 4:
-        return FlatRecord(number, line)  # Its blanks are spaces.
+        return FlatRecord(number, line)  # The line is a puzzle whose blanks are spaces.
     if len(words) >= 81 and len(set(words)) == len(words):
-        return Heading(number, "")  # It names the cells, as in r1c1 to r9c9.
+        # The line is a header that names the cells, such as r1c1 to r9c9.
+        return Heading(number, "")
     return _read_spaced_cells(number, line, text)
 
 
@@ -193,7 +198,9 @@ def _has_puzzle(words: list[str]) -> bool:
 
 
 def _read_spaced_cells(number: int, line: str, text: str) -> FlatRecord | grids.GridLine | Heading:
-    """A row of a grid, or a whole puzzle with delimiters. `text` is the line less its comment."""
+    """Read a line as a row of a grid, a whole puzzle with delimiters, or else a heading. `text` is
+    the line without its comment.
+    """
     text = _AROUND_CELLS.sub("", text)
     leftovers: tuple[Leftover, ...] = ()
     words_after = _WORDS_AFTER_PUZZLE.search(text)
@@ -204,7 +211,7 @@ def _read_spaced_cells(number: int, line: str, text: str) -> FlatRecord | grids.
     if not grids.is_row(text, cells):
         return Heading(number, line)
     while len(cells) > 81 and not cells[-1] and not _is_square(len(cells)):
-        cells.pop()  # A spreadsheet added empty columns.
+        cells.pop()  # A spreadsheet may have added empty columns at the end.
     is_whole_puzzle = len(cells) > 30 and (_is_square(len(cells)) or sum(map(bool, cells)) > 30)
     if not is_whole_puzzle or set(cells) <= {"-", "_", "*", ""}:
         return grids.GridLine(number, text, cells)

@@ -15,15 +15,18 @@ from solvers.problems.model import brief
 from solvers.problems.units import RULES
 
 CLASSIC_BOARD = Board.of_size(9)
-# These describe other programs' cages: their keys with our equivalents, the keys that only label a
-# cage, and their signs for operators.
+# These tables are for reading cages as other programs write them. They give our name for each key,
+# the keys that only label a cage, and our sign for each operator.
 _CAGE_KEYS = {"sum": "value", "target": "value", "operation": "op", "operator": "op"}
 _CAGE_LABELS = ("id", "name", "color", "colour")
 _OPERATORS = {"x": "*", "\u00d7": "*", "\u00f7": "/", "\u2212": "-"}
 
 
 def problem_from(value: Any, context: PuzzleContext, box: Board | None) -> Problem:
-    """`value` is the givens, a whole problem in some notation, a model's JSON, or None."""
+    """Build a problem from a value and the rules in its context.
+
+    `value` is the givens, a whole problem in some notation, a model's JSON, or None.
+    """
     if not (box or context.rules or context.stated):
         digits = usual_digits(value)
         if digits:
@@ -68,7 +71,7 @@ def _whole_problem(value: Any) -> Problem | None:
 
 
 def _bare_grid(givens: Any, context: PuzzleContext, box: Board | None) -> Fields:
-    """The JSON of a grid with its givens or its size, and with its boxes."""
+    """The JSON of a grid before its stated rules are added: its givens or size, and its boxes."""
     grid: Fields = {}
     size = context.stated.get("size") or context.stated.get("default size", "")
     side = size.removesuffix(".0").partition("x")[0]
@@ -84,7 +87,9 @@ def _bare_grid(givens: Any, context: PuzzleContext, box: Board | None) -> Fields
 
 
 def _check_size(problem: Problem, size: str) -> None:
-    """Check a stated size against the grid. It may count the rows, the cells or a box's side."""
+    """Check a stated size against the grid. The size may be the number of rows, the number of
+    cells, or the length of a box's side.
+    """
     side = size.partition("x")[0]
     grid = problem.variant if side.isdecimal() else None
     if grid and float(side) not in (grid.size, grid.cells, *grid.box):
@@ -122,7 +127,8 @@ def _name_cells(cages: list[Fields], grid: Fields) -> None:
     if not (cells and are_pairs):
         return
     if "puzzle" not in grid and isqrt(len(cells)) ** 2 == len(cells):
-        grid.setdefault("size", isqrt(len(cells)))  # The cages cover the grid.
+        # The cages are taken to cover the whole grid, so their cells give its size.
+        grid.setdefault("size", isqrt(len(cells)))
     size = Variant.from_json({key: grid[key] for key in ("puzzle", "size") if key in grid}).size
     counts_from_0 = any(0 in cell for cell in cells)
     counts_from_1 = any(size in cell for cell in cells)
