@@ -1,11 +1,13 @@
-"""MiniZinc models, and FlatZinc, which is what they compile to.
+"""Reading MiniZinc models, and FlatZinc, which is what they compile to.
 
-This file reads them as they are, and `original` keeps them. It gathers their `files`, has the
-`compiler` check them, and finds what their answers are made of by `naming` or `flat_outputs`.
+This module reads such a file into one of the classes in `original`, which keep it unchanged. The
+module `files` gathers a model's files, and `compiler` has MiniZinc check them. The variables that
+make up an answer are found by `naming` for a model, and by `flat_outputs` for FlatZinc.
 
 For a translation, MiniZinc compiles a model with the library in `library/`, which keeps our global
-constraints whole. Then `parsing` reads the FlatZinc, `lowering` makes trees of it by `predicates`,
-and `inlining` puts back the expressions that the compiler took apart.
+constraints whole. Then `parsing` reads the FlatZinc, `lowering` turns its constraints into trees
+with the table in `predicates`, and `inlining` puts back the expressions that the compiler took
+apart.
 """
 
 from collections.abc import Iterator, Sequence
@@ -73,7 +75,7 @@ def _about(
 
 
 def read_minizinc(text: TextIO, name: str, data: Sequence[Path]) -> Iterator[Found]:
-    """One problem for each data file, or just one if there is none."""
+    """Read a MiniZinc model as one problem for each data file, or as one problem if it has none."""
     require_minizinc(name)
     try:
         texts = files.with_includes(Path(name), files.checked(streams.whole(text, 0)))
@@ -127,7 +129,7 @@ class InstanceReader:
             yield Bad(*self.placed(CompilerError(str(error))))
             return
         if not checked.outputs and not any(map(source.has_solve_item, self.texts.values())):
-            # It is probably a file that another model includes.
+            # The file is probably one that another model includes.
             raise OtherFile("it has no variables and no solve item")
         for line, cause in dict.fromkeys(map(self.placed, checked.warnings)):
             yield Notice(line, cause)
@@ -143,8 +145,8 @@ class InstanceReader:
                 ) from None
 
     def placed(self, failure: CompilerError) -> tuple[int, str]:
-        """The line of the model at which a failure lies, and its message. If it lies in another
-        file, the line is 0 and the message names the place.
+        """Return the model's line at which a failure lies, and the message for it. If the failure
+        lies in another file, the line is 0, and the message names that file and its line.
         """
         given = f"with {self.data}: " if self.data else ""
         cause = failure.cause
@@ -156,17 +158,17 @@ class InstanceReader:
         return 0, f"{given}{file} line {failure.line}: {cause}"
 
     def check(self, compiler: Compiler) -> Checked:
-        """Check the model.
+        """Have MiniZinc check the model, and report its outputs, its sense and its warnings.
 
-        Our library is tried first, since it decomposes little and so is quick.
+        Our library is tried first, since it decomposes few constraints and so compiles quickly.
         """
         with suppress(CompilerError):
             return self.check_with(compiler, compiler.our_library())
         return with_any_library(lambda library: self.check_with(compiler, library))
 
     def check_with(self, compiler: Compiler, library: list[str]) -> Checked:
-        """Check the model with one library. It is compiled in full, since only that finds every
-        failed assertion.
+        """Check the model with one library. The model is compiled in full, since only that finds
+        every failed assertion.
         """
         interface = compiler.interface(library)
         sense = SENSES[interface["method"]]
@@ -181,12 +183,12 @@ class InstanceReader:
                     cause = f"MiniZinc warns: {compiler.text_of(message)}"
                     warnings.append(CompilerError(cause, *compiler.place_of(message)))
         except PastLimit:
-            # If the query was answered, a limit is no error: the model may be too large only for
-            # this library, or only for our limits.
+            # Passing a limit is no error once the query is answered, since we have what we need.
+            # The model may still compile with another library, or without our limits.
             if not reply:
                 raise
-        # MiniZinc stopped before it reached the query, because a declaration already has no
-        # solution.
+        # Without a reply, MiniZinc must have stopped before it reached the query, because a
+        # declaration already rules out every solution.
         if not reply:
             return Checked([], sense, False, warnings)
         outputs, is_fractional = naming.read_shapes(outputs, reply)
@@ -206,7 +208,7 @@ class InstanceReader:
 
 
 def _concerns_the_model(warning: Message) -> bool:
-    """Whether a warning is about the model. Warnings about an old solver's library have no
-    location.
+    """Whether a warning is about the user's model. A warning that names no location is about an old
+    solver's library instead.
     """
     return bool(warning.get("stack") or warning.get("location", {}).get("filename"))

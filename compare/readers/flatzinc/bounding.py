@@ -1,7 +1,8 @@
 """Finding the bounds that constraints imply, for variables with no bounds or very wide ones.
 
-This is bounds propagation. The bounds of a constraint's parts are worked out from its variables
-upwards, and what the constraint demands of them is passed down again. No solution is lost.
+This is bounds propagation. The bounds of each part of a constraint are computed from the bounds of
+its variables. The range that the constraint allows is then passed back down to narrow the
+variables. No solution is lost.
 """
 
 from collections import Counter, defaultdict, deque
@@ -29,9 +30,7 @@ _DIFFERENCES = {"==": (0, 0), "<=": (-inf, 0), "<": (-inf, -1), ">=": (0, inf), 
 
 
 def size(domain: Collection[int]) -> int:
-    """The number of values in a domain. `len` would fail on a range longer than 64 bits
-    can count.
-    """
+    """The number of values in a domain. Unlike `len`, this works for a range of any length."""
     if isinstance(domain, range):
         return domain.stop - domain.start
     return len(domain)
@@ -43,7 +42,9 @@ def is_wide(domain: Domain) -> bool:
 
 
 def implied_domains(domains: Mapping[str, Domain], trees: Sequence[Tree]) -> dict[str, Domain]:
-    """Narrower domains for the wide variables. If one is empty, there is no solution."""
+    """Narrower domains for the variables that have too many values, as far as the constraints imply
+    them. An empty domain in the result means that there is no solution.
+    """
     wide = {name for name, domain in domains.items() if is_wide(domain)}
     if not wide:
         return {}
@@ -211,7 +212,9 @@ def _infinite_ends(interval: Interval) -> int:
 
 
 def _within_limits(low: Any, high: Any) -> Interval:
-    """An interval that holds this one, and has no finite end past what a model allows."""
+    """Make an interval's end infinite if it reaches the limit on a model's values on its own side.
+    An end that is past the opposite limit is moved back to that limit.
+    """
     low = -inf if low <= -MAX_VALUE else min(low, MAX_VALUE)
     high = inf if high >= MAX_VALUE else max(high, -MAX_VALUE)
     return low, high

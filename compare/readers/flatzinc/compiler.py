@@ -1,4 +1,6 @@
-"""Running the `minizinc` program on a problem's files, within limits and off any solver's clock."""
+"""Running the `minizinc` program on a problem's files, under limits. No solver's time includes
+this.
+"""
 
 import contextlib
 import json
@@ -39,7 +41,7 @@ Result = TypeVar("Result")
 
 
 class CompilerError(Exception):
-    """MiniZinc did not finish. `file` is one of the problem's own, if the cause lies in one."""
+    """MiniZinc failed. If the cause lies in a file of the problem, `file` and `line` say where."""
 
     def __init__(self, cause: str, file: str = "", line: int = 0) -> None:
         super().__init__(cause)
@@ -54,8 +56,8 @@ class PastLimit(CompilerError):
 
 
 class Compiler:
-    """Runs MiniZinc in a temporary folder with a problem's files. `given` are those on its command
-    line.
+    """Runs MiniZinc in a temporary folder that holds a problem's files. `given` names the files
+    that go on MiniZinc's command line.
     """
 
     def __init__(
@@ -82,7 +84,7 @@ class Compiler:
         path = self.folder / "compare.msc"
         about = {"id": "compare", "name": "compare", "version": "1", "executable": "none"}
         path.write_text(json.dumps(about | {"mznlib": str(LIBRARY)}))
-        # Chain compression would put the constraints in a different order on each run.
+        # Chain compression is turned off, since it orders the constraints differently on each run.
         return ["--solver", str(path), "--no-chain-compression"]
 
     def messages(
@@ -97,7 +99,7 @@ class Compiler:
         return self.run([*options, *self.seed, str(before), *self.given, str(after)])
 
     def flattened(self, library: Sequence[str], last: str) -> tuple[str, list[Message]]:
-        """The FlatZinc, and what MiniZinc said while it compiled."""
+        """Compile the model, and return the FlatZinc and MiniZinc's messages."""
         flat = self.folder / "compare.fzn"
         options = [*library, "--compile", "--fzn", str(flat), "--no-output-ozn"]
         messages = list(self.messages(options, last=last))
@@ -117,14 +119,16 @@ class Compiler:
                 raise self.failure(status, errors, process.stderr_tail())
 
     def interface(self, library: Sequence[str]) -> Message:
-        """The model's `input` and `output`, with their types, and its `method`."""
+        """Ask MiniZinc to describe the model. In the reply, `input` and `output` give the types of
+        the model's parameters and outputs, and `method` says whether it optimises.
+        """
         for message in list(self.messages([*library, "--model-interface-only"])):
             if message["type"] == "interface":
                 return message
         raise CompilerError("MiniZinc did not describe the model")
 
     def types(self, library: Sequence[str]) -> Message:
-        """The type of every declared name. It comes as one JSON document on several lines."""
+        """Ask MiniZinc for the type of each declared name. Its reply is JSON on several lines."""
         messages = list(self.messages([*library, "--model-types-only"]))
         text = "".join(message["message"] for message in messages if message["type"] == "text")
         types: Message = json.loads(text)["var_types"]["vars"]
@@ -185,7 +189,8 @@ def with_any_library(attempt: Callable[[list[str]], Result]) -> Result:
 
 
 def _set_limits() -> None:
-    # MiniZinc passes SIGTERM on to its solver, which SIGKILL would leave running.
+    # If our process dies, MiniZinc gets SIGTERM, which it passes on to its solver. SIGKILL would
+    # leave the solver running.
     ask_linux(PR_SET_PDEATHSIG, signal.SIGTERM)
     for kind, most in (
         (resource.RLIMIT_CPU, MAX_SECONDS),
@@ -193,6 +198,6 @@ def _set_limits() -> None:
         (resource.RLIMIT_FSIZE, MAX_FLATZINC),
         (resource.RLIMIT_CORE, 0),
     ):
-        # This fails if a lower hard limit is already in force.
+        # Setting a limit fails if a lower hard limit is already in force.
         with contextlib.suppress(ValueError):
             resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))

@@ -15,7 +15,9 @@ DATA = (".dzn", ".json")
 
 
 def data_files(patterns: Sequence[str | Path]) -> list[Path]:
-    """Each pattern is a file, a glob, or a folder, which stands for the .dzn files in it."""
+    """The data files that the patterns name. Each pattern is a file, a glob or a folder, and a
+    folder stands for the .dzn files in and below it.
+    """
     files = []
     for pattern in map(Path, patterns):
         paths = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207

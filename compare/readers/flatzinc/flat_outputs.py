@@ -21,10 +21,10 @@ class FlatOutputs:
     def __init__(self, text: str) -> None:
         self.declarations: dict[str, Declaration] = {}
         self.outputs: list[Output] = []
-        # The variables that the file does not print but we need, each with its length if it is an
-        # array.
+        # The variables that we need but the file does not print. Each maps to its length if it is
+        # an array, and otherwise to None.
         self.unprinted: dict[str, int | None] = {}
-        self.printed: set[str] = set()  # the variables that stand in some output
+        self.printed: set[str] = set()  # the names of the variables that the file prints
         self.variable_count = 0
         # This stays true if the file has only integers, Booleans and the standard predicates.
         self.is_plain = True
@@ -70,7 +70,7 @@ class FlatOutputs:
         self.printed |= {item.name, *named}
 
     def names_in(self, value: Any) -> list[str]:
-        """The declared names that a value is made of."""
+        """The names that occur in a value. Raises ValueError if one of them is not declared."""
         if isinstance(value, Call) and value.name == "[]":
             self.declared(value.args[0])
             return []

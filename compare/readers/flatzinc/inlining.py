@@ -33,10 +33,11 @@ def inlined(
 ) -> tuple[list[Tree], Tree]:
     """Replace variables by their definitions, and return the new constraints and objective.
 
-    The replaced variables are removed from `domains`, which may be narrower than `declared` because
-    of what the constraints imply. `definitions` gives the index of the tree that defines each
-    variable. A variable in `own`, which the user declared, is replaced only if its domain is wide.
-    One that is `shown` in answers is replaced only if it has too many values for any model.
+    The replaced variables are removed from `domains`. Those domains may be narrower than the ones
+    in `declared`, because of what the constraints imply. `definitions` gives the index of the tree
+    that defines each variable. A variable in `own`, which the user declared, is replaced only if
+    its domain is wide. A variable that is `shown` in answers is replaced only if it has too many
+    values for any model.
     """
     trees = list(trees)
     if not domains:
@@ -45,7 +46,8 @@ def inlined(
     values: dict[str, Tree] = {}  # the expression that replaces each inlined variable
     uses = Counter(part for tree in [*trees, objective] for part in scope(tree))
     depths: Counter[str] = Counter()
-    # A variable that an inlined expression uses must stay. This ends any cycle of definitions.
+    # The variables that an inlined definition uses are not inlined later. This breaks any cycle of
+    # definitions.
     staying: set[str] = set()
     for name in [name for name in domains if name in definitions]:
         flat = solved_for(name, trees[definitions[name]])
@@ -85,7 +87,9 @@ def inlined(
 
 
 def solved_for(name: str, tree: Tree) -> Tree | None:
-    """The value that an equation gives a variable, if it gives one without a division."""
+    """Solve an equation for the variable `name`, and return the expression that it equals. Returns
+    None if the tree is no equation, or if the variable cannot be isolated without a division.
+    """
     if not (isinstance(tree, Node) and tree.op == "=="):
         return None
     terms, constant = difference(tree)

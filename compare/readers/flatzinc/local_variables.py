@@ -54,8 +54,8 @@ class Graph:
         visible: Container[str],
     ) -> None:
         self.trees: list[Tree] = []
-        # The defining expression of each variable that only names a value, and does not restrict
-        # it.
+        # The expression that defines each variable, for the variables that only name a value and
+        # put no restriction on it.
         self.values: dict[str, Node] = {}
         self.defined_at: dict[int, str] = {}
         order = {name: place for place, name in enumerate(domains)}
@@ -81,8 +81,8 @@ class Graph:
                 self.uses[name].append(place)
 
     def users(self, name: str) -> list[str | None]:
-        """For each use of a variable, the variable that is defined there, or None for a
-        constraint.
+        """For each tree that uses a variable, the variable that the tree defines. The item is None
+        if the tree is an ordinary constraint.
         """
         return [self.defined_at.get(place) for place in self.uses[name]]
 
@@ -109,8 +109,8 @@ class Graph:
         return None
 
     def affected(self, name: str, conjunctions: Container[str]) -> set[str] | None:
-        """The variables that depend on this one, not following the given conjunctions. Returns None
-        if a constraint depends on it by another route.
+        """The variables that depend on `name` by a route that avoids the given conjunctions.
+        Returns None if a constraint depends on `name` by such a route.
         """
         found, stack = {name}, [name]
         while stack:

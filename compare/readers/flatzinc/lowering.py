@@ -21,8 +21,8 @@ from solvers.problems.showing import identifiers
 
 # MiniZinc gives this prefix to the names of the variables that it adds, and of an array's items.
 INTRODUCED = "X_INTRODUCED_"
-# What each letter of a predicate's signature asks for: the first text if it is lower case, and the
-# second if it is upper case.
+# For each letter of a predicate's signature, the words in which an error says what was expected.
+# The first text is for the lower-case letter, and the second for the capital.
 WANTED = {
     "v": ("one integer", "an array of integers"),
     "b": ("one Boolean", "an array of Booleans"),
@@ -37,7 +37,8 @@ Words = Mapping[int, str]  # the names of values that an answer does not show as
 
 
 class Lowering:
-    """Reads one FlatZinc text. Until `model` renames them, variables have the file's names.
+    """Reads one FlatZinc text, which the method `model` then turns into a `Model`. Until then, the
+    variables have the names that the file gives them.
 
     `named` are the variables that the module `naming` chose for an answer. If there are any, the
     file's own output annotations are ignored.
@@ -103,7 +104,9 @@ class Lowering:
             self.show_output(item, variables)
 
     def checked_variables(self, item: Declaration, value: Any) -> list[Any]:
-        """The declared variables as a list, if their type and their number are as declared."""
+        """Return a declaration's variables as a list. Raises ValueError if their type or their
+        number is not as declared.
+        """
         letter = {"bool": "B", "set": "M"}.get(item.kind, "V")
         variables: list[Any] = self.checked([value] if item.length is None else value, letter)
         if item.length not in (None, len(variables)):
@@ -144,7 +147,7 @@ class Lowering:
             raise ValueError(f"it takes the model past the limit of {MAX_VARIABLES:,} variables")
 
     def restrict(self, items: list[Any], item: Declaration) -> None:
-        """Keep the values that a declaration assigns within the type that it declares."""
+        """Add constraints that keep a declaration's assigned values within its declared type."""
         if isinstance(item.kind, range | frozenset):
             self.trees += [self.inside(each, item.kind) for each in items]
         elif isinstance(item.universe, range | frozenset):
@@ -192,16 +195,19 @@ class Lowering:
     def show(self, label: str, item: int | str, words: Words) -> None:
         """Put a variable into the answers, under the user's name for it.
 
-        The compiler drops a variable that is fixed or equals another, so that one is made anew.
+        The compiler drops a variable that is fixed or equals another, so a new variable is made for
+        it.
         """
         if isinstance(item, int) or item in self.shown:
-            copy = f"'{label}'"  # the label itself may be another variable's name in the file
+            # The quotes are added since the label may be another variable's name in the file.
+            copy = f"'{label}'"
             self.add_variable(copy, [item] if isinstance(item, int) else self.domains[item])
             if isinstance(item, str):
                 self.definitions[copy] = len(self.trees)
                 self.trees.append(relation(copy, "==", item))
             item = copy
-        self.own.pop(item, None)  # so that an array's items come together, and in order
+        # The entry is moved to the end, so that an array's items come together and in order.
+        self.own.pop(item, None)
         self.own[item] = label
         self.shown[item] = words
 
@@ -230,7 +236,8 @@ class Lowering:
             case [str(defined)], _:
                 self.definitions[defined] = len(self.trees)
             case _, Node("==", (str(result), _)) if is_wide(self.domains[result]):
-                # The compiler leaves some definitions unmarked, such as that of a count.
+                # The compiler leaves some definitions unmarked, such as that of a count. So an
+                # equation with a wide variable on its left is taken to define that variable.
                 self.definitions.setdefault(result, len(self.trees))
         self.trees.append(tree)
 
@@ -287,14 +294,16 @@ class Lowering:
             definitions[name] = len(trees)
             trees.append(equation)
         domains = self.domains | implied_domains(self.domains, trees)
-        if not all(domains.values()):  # there is no solution, whatever the wide variables are
+        # An empty domain means that there is no solution, so each wide variable needs only one
+        # value.
+        if not all(domains.values()):
             narrow = {name: [0] if is_wide(each) else each for name, each in self.domains.items()}
             return narrow, [*trees, 0], objective
         trees, objective = inlined(
             domains, self.domains, trees, objective, definitions, self.own, self.answered()
         )
         wide = [name for name in domains if is_wide(domains[name]) and name not in self.answered()]
-        if wide:  # a helper that nothing uses needs only one value
+        if wide:  # A wide helper that nothing uses is fixed to one value.
             used = {name for tree in [*trees, objective] for name in scope(tree)}
             domains |= {name: [_smallest(domains[name])] for name in wide if name not in used}
         return domains, trees, objective

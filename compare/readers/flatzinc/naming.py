@@ -13,7 +13,7 @@ from typing import Any
 from compare.readers.flatzinc.source import SourceDeclaration
 from solvers.minizinc.outputs import OBJECTIVE, Axis, Output, set_text, value_of
 
-SHAPES = "compare-shapes:"  # begins the reply to `shape_query`
+SHAPES = "compare-shapes:"  # MiniZinc's reply to `shape_query` begins with this text.
 # MiniZinc picks one of these overloads by the objective's type, which tells us that type.
 KIND_OF = """function string: compare_kind(var opt int: compare_x) = "int";
 function string: compare_kind(var opt float: compare_x) = "float";
@@ -26,10 +26,10 @@ Types = Mapping[str, Mapping[str, Any]]
 
 
 def answered(printed: Types, declared: Mapping[str, SourceDeclaration]) -> list[str]:
-    """The names in an answer, given those that MiniZinc would print.
+    """The names of the variables that make up an answer, given the names that MiniZinc would print.
 
-    A value that is worked out only for printing cannot be given back to MiniZinc, or to another
-    solver. The variables that it reads take its place.
+    A value that is computed only for printing cannot be given back to MiniZinc, or to another
+    solver. So it is replaced by the variables from which it is computed.
     """
     names: list[str] = []
     for name, about in printed.items():
@@ -56,7 +56,7 @@ def _variables_read(
 
 
 def shapeless(name: str, about: Mapping[str, Any]) -> Output:
-    """An output whose axes and members are still empty."""
+    """Make an `Output` from a name and its type. `read_shapes` adds its axes and members later."""
     kind = "set" if about.get("set") else about["type"]
     axes: list[Axis] = [[] for _ in range(about.get("dim", 0))]
     return Output(name, kind, axes, optional=bool(about.get("optional")))
@@ -80,8 +80,10 @@ def shape_query(outputs: Iterable[Output], has_objective: bool) -> str:
 
 
 def _line_of(values: str, enum: str) -> str:
-    """MiniZinc code that prints a set's values on one line. It treats the integers as an infinite
-    enum, for which `showDzn` does not compile, so they are printed by `show`.
+    """MiniZinc code that prints a set's values on one line.
+
+    MiniZinc treats the integers as an infinite enum, for which `showDzn` does not compile. So
+    integers are printed by `show`, and only the values of other enums by `showDzn`.
     """
     numbers = f"[show(compare_i) | compare_i in {values}]"
     words = f"[showDzn(compare_i) | compare_i in {enum} where compare_i in {values}]"
@@ -89,7 +91,9 @@ def _line_of(values: str, enum: str) -> str:
 
 
 def read_shapes(outputs: Iterable[Output], reply: str) -> tuple[list[Output], bool]:
-    """The outputs with their axes, and whether the objective is a float."""
+    """Read MiniZinc's reply to `shape_query`. Returns the outputs with their axes and members
+    filled in, and whether the objective is a float.
+    """
     objective_kind, *lines = reply.removeprefix(SHAPES).split("\n")
     axes = map(_axis, lines)
     shaped = []
@@ -111,7 +115,7 @@ def _axis(line: str) -> Axis:
 def showing_items(outputs: Sequence[Output]) -> str:
     """Constraints that carry the outputs' labels into FlatZinc, where `lowering` finds them.
 
-    `library/compare_show.mzn` makes integers and Booleans of the outputs.
+    The predicates in `library/compare_show.mzn` turn each output into integers or Booleans.
     """
     items = ['include "compare_show.mzn";']
     for output in outputs:

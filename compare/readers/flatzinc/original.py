@@ -1,8 +1,8 @@
 """A MiniZinc model with its data, or a FlatZinc file, as the user has it.
 
 For both, the dict `about` has the `title`, the files that are `given` to MiniZinc, and the
-`outputs`. For a model it also has `is_random`. For FlatZinc it says where the `objective` is
-printed, and lists the `unprinted` variables, whose values we ask for as well.
+`outputs`. For a model, the dict also has `is_random`. For FlatZinc, it says where the `objective`
+is printed, and it lists the `unprinted` variables, whose values solvers are asked for as well.
 """
 
 import json
@@ -158,14 +158,15 @@ class FlatZincOriginal(ZincOriginal):
 
     @cached_property
     def lifted_from(self) -> dict[Solution, Solution]:
-        """For each lifted solution, the translation's solution that it came from. That has the
-        helpers' values, which our verifier needs if MiniZinc cannot verify.
+        """A cache that maps each of the original's solutions to the translation's solution that it
+        came from. The latter has the helpers' values, which our verifier needs if MiniZinc cannot
+        verify.
         """
         return {}
 
     def verify(self, solutions: Sequence[Solution]) -> list[Fault | None]:
-        """Verify by MiniZinc. If that is missing or does not know a predicate, fall back on our
-        verifier and the translation.
+        """Verify solutions with MiniZinc. If MiniZinc is missing or does not know a predicate,
+        verify them against the translation with our own verifier.
         """
         try:
             return super().verify(solutions)
@@ -192,7 +193,8 @@ class FlatZincOriginal(ZincOriginal):
             outputs.append(replace(output, name=PREFIX + output.name, axes=axes))
         (name,) = self.about["given"]
         model = source.flatzinc_as_model(self.text, PREFIX)
-        # The standard library defines what a solver's library has declared as fzn_NAME.
+        # A solver's FlatZinc may declare a predicate fzn_NAME without defining it. Each such
+        # declaration is replaced by an include of the standard library's definition.
         defined = re.sub(r"predicate +(fzn_\w+)[^;\n]*;", r'include "\1.mzn";', model)
 
         def verify_with(text: str) -> list[Fault | None]:
@@ -210,13 +212,13 @@ class FlatZincOriginal(ZincOriginal):
 
 
 class Labels:
-    """Carries solutions between an original and its translation, which shows the same labels."""
+    """Converts solutions between an original and its translation, matching values by label."""
 
     def __init__(self, model: Model, outputs: Sequence[Output]) -> None:
         self.model = model
         places = {}
-        # For each variable whose values are not shown as numbers, by its index, what each number
-        # stands for.
+        # For each variable whose values are not shown as numbers, this maps the variable's index to
+        # the value that each of its numbers stands for.
         self.words: dict[int, dict[int, Value]] = {}
         helpers = set(model.helpers)
         for place, (variable, domain) in enumerate(model.variables.items()):
@@ -229,8 +231,8 @@ class Labels:
             place: {word: number for number, word in words.items()}
             for place, words in self.words.items()
         }
-        # The index in the model of each of the original's values. It is None for a member that its
-        # set can never hold.
+        # For each value in a solution of the original, the index of its variable in the model. The
+        # index is None for a member that its set can never hold.
         self.places: list[int | None] = []
         for output in outputs:
             for label in output.labels():

@@ -70,7 +70,7 @@ class FlatZincParser:
         self.take()
 
     def items(self) -> Iterator[Declaration | ConstraintItem | Goal]:
-        """Yield each item. While the caller handles one, `line` is where it began."""
+        """Yield each item. While the caller handles one, `self.line` is that item's first line."""
         while self.word:
             self.move_line()
             if self.skip("predicate"):
@@ -146,7 +146,7 @@ class FlatZincParser:
         name = self.name("a value")
         if name in ("false", "true"):
             return int(name == "true")
-        if self.word == "[":  # an array's item, as MiniZinc 1 wrote it
+        if self.word == "[":  # MiniZinc 1 wrote an array's item as name[index].
             return Call("[]", [name, *self.listed("[", "]", depth)])
         return Call(name, self.listed("(", ")", depth)) if self.word == "(" else name
 

@@ -1,8 +1,8 @@
 """What each FlatZinc predicate means, as a tree.
 
-A signature has a letter for each argument: `v` a variable or an integer, `b` a Boolean, `c` a
-constant, `s` a set of integers and `m` such a set or a set variable. A capital is an array of
-those.
+A predicate's signature has a letter for each argument. `v` is a variable or an integer, `b` a
+Boolean, `c` a constant, `s` a constant set of integers, and `m` a constant set or a set variable. A
+capital letter stands for an array of that type.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -100,7 +100,9 @@ def _regular(xs: Trees, states: int, symbols: int, cells: Sequence[int], *ends: 
 
 
 def _cardinality(xs: Trees, values: Sequence[int], counts: Trees) -> Tree:
-    """MiniZinc's counts add up to no more than the length, even if a value is named twice."""
+    """The tree for a global cardinality constraint. MiniZinc also requires that the counts add up
+    to at most the number of variables, which matters only if a value is listed twice.
+    """
     fits = 1 if len(set(values)) == len(values) else relation(total(counts), "<=", len(xs))
     return all_of([call("cardinality", xs, values, counts), fits])
 
@@ -153,7 +155,8 @@ PREDICATES: dict[str, Predicate] = RELATIONS | {
     "int_times": ("vvv", lambda a, b, result: _is(result, "*", a, b)),
     "int_min": ("vvv", lambda a, b, result: _is(result, "min", a, b)),
     "int_max": ("vvv", lambda a, b, result: _is(result, "max", a, b)),
-    "int_div": ("vvv", lambda a, b, result: _is(result, "//", a, b)),  # see `truncated`
+    # `Lowering.constrain` replaces the trees of int_div and int_mod, to round towards zero.
+    "int_div": ("vvv", lambda a, b, result: _is(result, "//", a, b)),
     "int_mod": ("vvv", lambda a, b, result: _is(result, "%", a, b)),
     "int_pow": ("vvv", _power),
     "int_pow_fixed": ("vcv", _power),

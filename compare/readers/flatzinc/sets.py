@@ -60,7 +60,9 @@ def cardinality(given: Set, size: Tree) -> Tree:
 
 
 def memberwise(op: str, left: Set, right: Set) -> Tree:
-    """`==` makes the sets equal, and `<=` makes the left one a subset of the right one."""
+    """Compare two sets member by member. With `==` they must be equal, and with `<=` the left one
+    must be a subset of the right one.
+    """
     return all_of(relation(a, op, b) for a, b in _aligned(left, right))
 
 
@@ -69,7 +71,7 @@ def combined(operation: Callable[[Tree, Tree], Tree], left: Set, right: Set, res
 
 
 def chosen(index: Tree, sets: Sequence[Set], result: Set) -> Tree:
-    """The result is the set at an index, which counts from 1."""
+    """The constraint that `result` is the set at `index` in `sets`, counting from 1."""
     if not sets:
         return 0
     place = total([index, -1])
@@ -78,7 +80,9 @@ def chosen(index: Tree, sets: Sequence[Set], result: Set) -> Tree:
 
 
 def ordered(order: str, left: Set, right: Set) -> Tree:
-    """MiniZinc orders sets as their sorted lists. `order` is `lex_less` or `lex_less_equal`."""
+    """The constraint that `left` comes before `right`. MiniZinc compares sets as sorted lists, and
+    `order` is `lex_less` or `lex_less_equal`.
+    """
     rows = _aligned(left, right)
     if len(rows) > MAX_ORDERED:
         raise ValueError(f"sets that are ordered may have up to {MAX_ORDERED} possible members")

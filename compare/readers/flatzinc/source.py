@@ -53,7 +53,7 @@ def without_comments(text: str) -> str:
 
 
 def code_of(text: str) -> str:
-    """The lines of a text that say something, without their comments and their indents."""
+    """The text without its comments, its indents and its empty lines."""
 
     def kept(found: re.Match[str]) -> str:
         return " " if found[0].startswith(("%", "/*")) else found[0]
@@ -93,7 +93,8 @@ def declarations(text: str) -> dict[str, SourceDeclaration]:
     for start, end in items(code):
         parts = _DECLARATION.match(code[start:end])
         if parts:
-            # This is taken from the unmasked text, since a string can interpolate variables.
+            # The definition is taken from the unmasked text, since a string can interpolate
+            # variables.
             definition = text[start + parts.end() : end]
             found[parts["name"].strip("'")] = SourceDeclaration(
                 is_variable=bool({"var", "any"} & set(names_in(parts["type"]))),

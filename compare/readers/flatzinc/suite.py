@@ -34,9 +34,11 @@ class Suite:
         self.data = {model: sorted(data) for model, data in self.data.items()}
 
     def add_model(self, model: Path, paths: Sequence[Path], nearby: Sequence[Path]) -> bool:
-        """Record a model's included files and data files. Returns whether it lacks data."""
+        """Record a model's included files, and the files of `nearby` that fit it as data. Returns
+        whether the model needs data, or False if `nearby` is empty.
+        """
         require_minizinc(model)
-        # Such a file is a checker for another model's solutions.
+        # A file with this ending is a checker for another model's solutions.
         if model.name.endswith(".mzc.mzn"):
             self.parts.add(model)
             return False
@@ -57,7 +59,7 @@ class Suite:
         return True
 
     def keep_for_the_nearest(self, file: Path, models: Sequence[Path]) -> None:
-        """Leave a data file only with the nearest of the models that it fits, by their folders.
+        """If a data file fits several models, keep it only for those whose folder is nearest to it.
 
         If a .dzn file fits no model and only one model could be meant, that model gets the file, so
         that the mismatch is reported when the model is read.

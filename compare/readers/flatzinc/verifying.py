@@ -1,8 +1,8 @@
 """Having MiniZinc verify solutions, against the model's own text.
 
-It gets a solution as data, so that the compiler mostly just evaluates the constraints.
-A variable that is no output is left to a solver: the solution holds if it can be
-completed, with the objective's value that it claims.
+MiniZinc gets a solution as data, so its compiler mostly just evaluates the constraints. If the
+solution gives some variables no value, a solver searches for those values. The solution is then
+valid if it can be completed in a way that gives the objective value that it claims.
 """
 
 import re
@@ -61,13 +61,13 @@ class Verifier:
         return None if self.has_a_solution(library, remainder) else self.rejection({})
 
     def has_a_solution(self, library: list[str], flatzinc: str) -> bool:
-        """Whether what remains of a model can be satisfied. The objective's value is already fixed,
-        so there is no need to optimise.
+        """Whether the FlatZinc that remains after a solution's values are put in can be satisfied.
+        The objective's value is already fixed, so there is no need to optimise.
         """
         items, _, goal = flatzinc.rpartition("\nsolve ")
         goal = re.sub(r"\b(minimize|maximize) [^;()]*;\s*$", "satisfy;", goal)
-        # MiniZinc 2.6 leaves calls such as array1d in a search annotation, and Gecode crashes on
-        # them.
+        # Calls such as array1d are removed from the search annotation. MiniZinc 2.6 leaves them in,
+        # and Gecode crashes on them.
         goal = re.sub(r"array\dd\([^\[]*(\[[^\]]*\])\)", r"\1", goal)
         file = self.compiler.folder / "remainder.fzn"
         file.write_text(f"{items}\nsolve {goal}", "utf-8")
@@ -91,8 +91,8 @@ class Verifier:
         return Fault((), reason, FaultKind.BAD_SOLUTION, place, source=source)
 
     def accepted_together(self, solutions: Sequence[Values]) -> set[Values]:
-        """The solutions that a single run of MiniZinc accepts. This only saves time, since each of
-        the others is then checked by itself.
+        """Check many solutions in one run of MiniZinc, and return those that it accepts. This only
+        saves time, since any solution that is not returned is then checked by itself.
         """
         lines = [
             f"var 0..{len(solutions) - 1}: compare_which;",
