@@ -1,6 +1,7 @@
-"""CP-SAT's models. This file reads those that `export_to_file` writes, as text or binary.
+"""Reading the CP-SAT models that `export_to_file` writes, as text or binary.
 
-`original` keeps a model as it is, and `translation`, with `terms`, says it in our notation.
+The module `original` keeps a model unchanged. `translation` turns it into our notation, with the
+help of `terms`.
 """
 
 import re
@@ -35,7 +36,8 @@ def read_cp_sat(stream: Bytes, name: str) -> Iterator[Found]:
         yield Bad(0, f"it is longer than the limit for a CP-SAT model, {MAX_BYTES // MB} MB")
     else:
         try:
-            # CP-SAT validates it, in another process, as OR-Tools cannot share one with HiGHS.
+            # CP-SAT validates the model in another process, since OR-Tools and HiGHS cannot be
+            # loaded into the same one.
             (((_, files, about),),) = replies_to([("read", data)])
         except ScriptFailed as failure:
             yield Bad(0, str(failure))

@@ -1,4 +1,4 @@
-"""The objective of a CP-SAT model, in the terms in which its user reads its values."""
+"""The objective of a CP-SAT model, scaled and offset to give the values that its user sees."""
 
 import math
 import operator
@@ -41,7 +41,7 @@ class ProtoObjective:
         terms = map(operator.mul, self.weights, map(solution.__getitem__, self.variables))
         if not self.is_fractional:
             return self.factor * (sum(terms) + self.offset)
-        # The last digits of a float are noise, and would tell equal values apart.
+        # The value is rounded to 13 digits, since rounding errors could make equal values differ.
         return float(f"{self.factor * math.fsum([*terms, self.offset]):.13g}")
 
     def in_whole_units(self) -> tuple[list[int], int, Fraction]:

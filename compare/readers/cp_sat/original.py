@@ -101,7 +101,8 @@ class CpSatOriginal(VerifiableOriginal):
         constant.
         """
         unnamed = [place for place in self._fixed if not self._own_names[place]]
-        if len(unnamed) == len(self.names):  # Hiding them all would leave the answer empty.
+        # If every variable is such a constant, none is hidden, since the answer would be empty.
+        if len(unnamed) == len(self.names):
             return {}
         return {place: int(self.checker.least[place]) for place in unnamed}
 

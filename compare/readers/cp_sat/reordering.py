@@ -1,6 +1,7 @@
 """The same CP-SAT model with its variables in another order.
 
-With one worker, CP-SAT often searches alike whatever its seed, but the order changes its luck.
+With one worker, CP-SAT often searches in the same way whatever its seed is. Reordering the
+variables does change its search.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,8 @@ def _renumber(message: Any, new_places: Sequence[int]) -> None:
     def renumbered(literal: int) -> int:
         return new_places[literal] if literal >= 0 else ~new_places[~literal]
 
-    # In its older form, which has `vars`, an element names two variables in fields of their own.
+    # The older form of an element constraint, which has `vars`, also names variables in the fields
+    # `index` and `target`.
     if message.DESCRIPTOR.name == "ElementConstraintProto" and message.vars:
         message.index, message.target = renumbered(message.index), renumbered(message.target)
     for field, value in message.ListFields():

@@ -64,7 +64,9 @@ class Terms:
         return max(low, self.demanded.get(tree, low))
 
     def new_variable(self, name: str, values: Sequence[int]) -> str:
-        name = name.replace("-", "_")  # a node's number may be negative
+        # A name may hold a circuit node's negative number, and a minus sign is not allowed in
+        # names.
+        name = name.replace("-", "_")
         while name in self.domains:
             name += f"_{len(self.domains)}"
         self.domains[name] = values

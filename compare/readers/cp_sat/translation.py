@@ -1,4 +1,7 @@
-"""A CP-SAT model as a `Model` with the same solutions. Its format is OR-Tools' cp_model.proto."""
+"""Translating a CP-SAT model into a `Model` that has the same solutions.
+
+The format of a CP-SAT model is defined in OR-Tools' cp_model.proto.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -156,8 +159,8 @@ class ProtoConstraints(Terms):
         )
 
     def circuit(self, stated: Any) -> Iterator[Tree]:
-        """CP-SAT has a literal for each arc, but our circuit takes each node's successor. So each
-        node gets a new variable for its successor.
+        """Translate a circuit. CP-SAT has a literal for each arc, but our circuit takes each node's
+        successor, so each node gets a new variable for its successor.
         """
         nodes = {node: place for place, node in enumerate(sorted({*stated.tails, *stated.heads}))}
         arcs: list[dict[int, list[Tree]]] = [defaultdict(list) for _ in nodes]
@@ -201,7 +204,8 @@ class ProtoConstraints(Terms):
     def apart(self, name: str, *intervals: Iterable[int]) -> Iterator[Tree]:
         axes = [list(map(self.task, axis)) for axis in intervals]
         yield call(name, *[[task.start for task in axis] for axis in axes], *map(_lengths, axes))
-        # To us a task of size 0 overlaps nothing, but to CP-SAT it may not lie inside another.
+        # In our constraint, a task of size 0 overlaps nothing. CP-SAT forbids it to lie inside
+        # another task, so a second constraint is added if any size can be 0.
         if any(self.least(task.size) < 1 for axis in axes for task in axis):
             finer = list(map(_on_a_finer_scale, axes))
             yield call(
