@@ -1,9 +1,9 @@
 """Reading XCSP3, the format of the constraint solver competitions.
 
 `outline` parses the XML, and refuses any element, attribute or text that we would not use.
-`declarations` has the variables, and reads the texts that name them, with `operators`.
-`statements` unrolls groups and slides, and `constraints` gives each constraint its meaning.
-`instance` makes a model of those, and `original` keeps the file beside it.
+`declarations` holds the variables, and parses lists and expressions with the help of `operators`.
+`statements` unrolls groups and slides, and `constraints` turns each constraint into trees.
+`instance` makes a model of those trees, and `original` keeps the file together with that model.
 """
 
 import re

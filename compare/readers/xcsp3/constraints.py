@@ -178,8 +178,8 @@ def occurrences(stated: Stated) -> Iterator[Tree]:
 
 @reads("nValues", "list except? condition")
 def n_values(stated: Stated) -> Iterator[Tree]:
-    """The excepted values are added to the list, so that each counts exactly once, and their number
-    is then subtracted.
+    """Constrain the number of distinct values, not counting the excepted ones. Those are added to
+    the list, so that each counts exactly once, and their number is then subtracted.
     """
     excepted = sorted(set(stated.constants("except"))) if stated.has("except") else []
     yield stated.condition(total([call("n_values", [*stated.items(), *excepted]), -len(excepted)]))
@@ -189,7 +189,8 @@ def n_values(stated: Stated) -> Iterator[Tree]:
 def cardinality(stated: Stated) -> Iterator[Tree]:
     items, values = stated.items(), stated.items("values")
     occurs = stated.declared.values(stated.text("occurs"))
-    if any(isinstance(times, range) for times in occurs):  # Our cardinality takes no intervals.
+    # Our cardinality constraint takes no intervals, so each value is then counted separately.
+    if any(isinstance(times, range) for times in occurs):
         for value, times in paired(values, occurs):
             span = range(times, times + 1) if isinstance(times, int) else times
             yield one_of(count(items, value), [span])
@@ -248,13 +249,16 @@ def channel(stated: Stated) -> Iterator[Tree]:
             yield relation(relation(item, "==", 1), "==", relation(position, "==", i))
     elif len(xs) == len(ys):
         yield call("inverse", xs, ys)
-    else:  # The other items of the longer list are unconstrained.
+    # The first list is shorter, so the items of the second that it does not point to stay free.
+    else:
         yield from (relation(element(ys, x), "==", i) for i, x in enumerate(xs))
 
 
 @reads("circuit", "list size?")
 def circuit(stated: Stated) -> Iterator[Tree]:
-    """A node may be left out by pointing at itself, but at least two must be in the circuit."""
+    """State that the successors form one circuit. A node may be left out by pointing at itself, but
+    at least two nodes must be in the circuit.
+    """
     items = stated.items()
     start = stated.part("list").number("startIndex")
     visited = [

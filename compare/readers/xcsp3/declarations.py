@@ -36,7 +36,8 @@ class Declarations:
         self.sizes: dict[str, list[int]] = {}
         # The domain of each cell of each array. It is None for a cell that is not defined.
         self.by_id: dict[str, list[Domain | None]] = {}
-        self.symbols: dict[str, int] = {}  # the values of symbolic variables, numbered as they come
+        # a number for each symbolic value, in order of appearance
+        self.symbols: dict[str, int] = {}
         self.symbolic: set[str] = set()  # the ids of the symbolic variables and arrays
         self.used: set[str] = set()  # our names for the variables that some constraint uses
         self.helpers: list[str] = []
@@ -46,7 +47,9 @@ class Declarations:
         self.automaton = cache(self._automaton)
 
     def spend(self, terms: int) -> None:
-        """Count terms against the limit, before building anything much larger than its text."""
+        """Count terms against the limit on a file's terms, and raise ValueError if it is passed.
+        This is called before building anything that is much larger than its text.
+        """
         self.terms += terms
         if self.terms > self.max_terms:
             raise ValueError(f"the file stands for more terms than its limit of {self.max_terms:,}")
@@ -57,7 +60,9 @@ class Declarations:
         return ends
 
     def checked(self, tree: Tree) -> Tree:
-        """Check a tree's limits now. The model would do so too, but could not name the line."""
+        """Return a tree after checking it against a model's limits. `Model` makes the same check
+        later, but its error could not name the line.
+        """
         self.bounds(tree)
         return tree
 
@@ -85,7 +90,8 @@ class Declarations:
             for some in part.findall("domain"):
                 with some.locating_errors():
                     self.assign(cells, some, self.domain(some, name, kind))
-        elif len(set(map(id, like))) > 1:  # It copies an array with several domains.
+        # The array is declared `as` another array, whose cells have different domains.
+        elif len(set(map(id, like))) > 1:
             if self.sizes[part.attrib["as"]] != sizes or part.text or len(part):
                 raise ValueError(f"{name} must be empty, and as large as {part.get('as')}")
             cells = dict(zip(cells, like, strict=True))
@@ -167,9 +173,10 @@ class Declarations:
         return spans
 
     def words(self, text: str) -> list[str]:
-        """The items of a list, with its short forms written out."""
+        """Split a list into its items, and expand short forms such as x[] and 0x3."""
         words = []
-        self.spend(len(text) // 10)  # a template's text is read again for each use
+        # Reading the text counts against the limit, since a template is read again for each use.
+        self.spend(len(text) // 10)
         for word in _tight(text).split():
             if word in self.names:
                 words.append(word)
@@ -189,7 +196,7 @@ class Declarations:
         return [self.expression(word) for word in self.words(text)]
 
     def values(self, text: str) -> list[Tree | range]:
-        """A list that may have intervals, such as 1..5."""
+        """Parse a list whose items are expressions, or intervals such as 1..5."""
         return [_span(w) if INTERVAL.fullmatch(w) else self.expression(w) for w in self.words(text)]
 
     def matrix(self, text: str) -> list[list[Tree]]:
@@ -198,8 +205,8 @@ class Declarations:
             return [self.items(" ".join(row)) for row in _tuples(text)]
         spans = self.spans(cells[1], cells[2])
         indexes = cells[2][1:-1].split("][")
-        # The matrix's axes are the indexes that are ranges. With only one, x[1][] is a row, and
-        # x[][1] a column.
+        # The matrix's axes are the indexes that are not single numbers. If there is only one such
+        # index, then x[1][] is a row, and x[][1] is a column.
         axes = [axis for axis, index in enumerate(indexes) if not index.isdecimal()]
         if len(axes) > 2:
             axes = [axis for axis in axes if len(spans[axis]) > 1]
@@ -304,7 +311,9 @@ class Declarations:
 
 
 def _tight(text: str) -> str:
-    """Remove the spaces around brackets and commas. `outline` has left no two in a row."""
+    """Remove the spaces around brackets and commas. The module `outline` has already reduced each
+    run of spaces to one.
+    """
     for loose in ("( ", " (", " )", ", ", " ,") if " " in text else ():
         text = text.replace(loose, loose.strip())
     return text

@@ -1,4 +1,4 @@
-"""From the text of an XCSP3 file to a model."""
+"""Turning the text of an XCSP3 file into a model."""
 
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -11,8 +11,8 @@ from solvers import Model
 from solvers.problems.expression import Tree
 from solvers.problems.model import MAX_CONSTRAINTS
 
-# A few lines of XCSP3 can stand for billions of terms. A file may have this many, and one more for
-# each of its characters.
+# A few lines of XCSP3 can stand for billions of terms, so their number is limited. A file may have
+# this many terms, plus one for each of its characters.
 MAX_TERMS = 5_000_000
 
 
@@ -22,7 +22,7 @@ class Instance(NamedTuple):
     model: Model
     declared: Declarations
     lines: list[int]  # the line of each constraint of the model
-    elements: list[int]  # the position of each one's element among all those of the file
+    elements: list[int]  # for each constraint, the position of its XML element in the file
 
 
 def read_instance(document: str) -> Instance:
@@ -50,7 +50,8 @@ def read_instance(document: str) -> Instance:
     for part in root.findall("objectives/*"):
         with part.locating_errors():
             goal[part.tag] = declared.checked(objective(Stated(part, declared)))
-    # Arrays often have cells that no constraint uses. XCSP3's solvers leave those out of a count.
+    # Arrays often have cells that no constraint uses. XCSP3's solvers ignore those when they count
+    # solutions, so the model leaves them out.
     used = {name: values for name, values in declared.domains.items() if name in declared.used}
     with root.locating_errors():
         model = Model(used or declared.domains, trees, helpers=declared.helpers, **goal)

@@ -31,7 +31,8 @@ class Xcsp3Original(VerifiableOriginal):
         instance = read_instance(document)
         model, declared = instance.model, instance.declared
         ids = {ours: theirs for theirs, ours in declared.names.items()}
-        # Many variables share a domain, so each is written once, under the first one's name.
+        # Many variables share a domain, so each domain is stored once, under the name of the first
+        # variable that has it.
         owners: dict[Domain, str] = {}
         variables = {
             ids[ours]: owners.setdefault(model.variables[ours], ours)
@@ -73,8 +74,8 @@ class Xcsp3Original(VerifiableOriginal):
         return Translation(model, model.projection, self.with_helpers)
 
     def with_helpers(self, solution: Solution) -> Solution:
-        """The solution with values for the helpers. Those are the loads of bins, which follow from
-        where the items are.
+        """Extend a solution with values for the helpers. The only helpers are the loads of bins,
+        which are computed from the bin that each item is in.
         """
         model = self.as_model()
         if not model.helpers:

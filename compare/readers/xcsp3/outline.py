@@ -1,4 +1,7 @@
-"""The elements of an XCSP3 file with their lines. Whatever we would not use is refused by name."""
+"""Parsing an XCSP3 file into XML elements that know their lines.
+
+Any element, attribute or text that we would not use is refused, with an error that names it.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -176,7 +179,9 @@ def _check(part: Part, parent: str, forms: Forms, depth: int) -> None:
 
 
 def _misfits(way: Mapping[str, str], found: Counter[str]) -> list[tuple[str, str]]:
-    """The parts that are too few or too many for a form, each with how many it takes."""
+    """The child tags that occur too often or too seldom for one form of an element. Each comes with
+    the number that the form takes, as "none" or "one".
+    """
     misfits = [(name, "none") for name in found if name not in way]
     for name, mark in way.items():
         if (found[name] < 1 and mark not in "?*") or (found[name] > 1 and mark not in "+*"):
