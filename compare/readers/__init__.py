@@ -1,8 +1,9 @@
 """Reading problems from files, folders, standard input and Python's objects.
 
-`streams` unpacks a file and decodes its text. `Reader.records` then picks the reader of its format,
-by the content where it can and else by the file's ending. Each reader yields what `found` defines.
-Whatever is in no language of models goes to `sudoku`, which reads grids in their many layouts.
+The module `streams` unpacks a file and decodes its text. `Reader.records` then picks the reader for
+the file's format, by its content where possible and otherwise by its ending. Each reader yields the
+types that are defined in `found`. A file that is in no modelling language goes to `sudoku`, which
+reads grids in their many layouts.
 """
 
 import io
@@ -24,8 +25,9 @@ from compare.readers.sudoku.sequence import RecordReader
 from compare.text import plural
 from solvers import Board, sources
 
-MAX_WARNINGS = 10  # the most warnings of one kind that are shown for one source
-# Messages use this as the file name of puzzles given in memory, and count items in place of lines.
+MAX_WARNINGS = 10  # the most warnings that are shown for one source
+# Puzzles that are given in memory have no file, so messages use this name, and give an item's
+# number in place of a line's.
 IN_MEMORY = "puzzles"
 
 
@@ -65,7 +67,8 @@ class Reader:
     rules: Sequence[str] = ()
     data: Sequence[Path] = ()  # the data files that were given for MiniZinc models
     own_data: Sequence[Path] = ()  # the data files found in a folder for the current model
-    defers_checks: bool = False  # see `Entry.deferred_check`
+    # If true, a check is stored in `Entry.deferred_check` instead of being run at once.
+    defers_checks: bool = False
     skipped: int = 0
     notices: int = 0
 
@@ -89,7 +92,7 @@ class Reader:
 
     def numbered(self, entries: Iterable[Entry], name: str) -> Iterator[Entry]:
         index = 0
-        counts: dict[str, int] = defaultdict(int)  # by file
+        counts: dict[str, int] = defaultdict(int)  # the number of entries so far in each file
         for index, entry in enumerate(entries, 1):
             counts[entry.file] += 1
             entry.index, entry.position = index, counts[entry.file]
@@ -105,7 +108,7 @@ class Reader:
             )
 
     def read_stored(self, folder: Path) -> Iterator[Entry]:
-        """Yield the original that is stored in this part of a run folder."""
+        """Yield the original that a run has stored in this folder."""
         try:
             yield Entry(languages.load(folder).as_data(), file=str(folder))
         except ValueError as error:
@@ -124,8 +127,8 @@ class Reader:
             yield from entries
 
     def all_or_none(self, entries: Iterator[Entry]) -> Iterator[Entry]:
-        """Yield all of a file's entries, or warn and skip the file if it is bad. This is for files
-        beside MiniZinc models, which may be mere descriptions of them.
+        """Yield all of a file's entries or, if the file is bad, warn and yield none. This is used
+        for files beside MiniZinc models, since such a file may only describe a model.
         """
         try:
             yield from list(entries)

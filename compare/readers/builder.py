@@ -1,4 +1,7 @@
-"""Running users' scripts in a process of their own, under limits: see solvers/worker/script.py."""
+"""Running users' scripts in a separate process, under limits on time and memory.
+
+The code that runs in that process is in solvers/worker/script.py.
+"""
 
 import contextlib
 import marshal
@@ -20,8 +23,8 @@ from compare.text import one_line
 MAX_SECONDS = 120  # the time limit of one request
 MAX_GB = 8
 ROOT = str(Path(solvers.__file__).parents[1])
-# Our folder is on `sys.path` only while `solvers` is imported, so that it cannot hide a library of
-# the user's.
+# This code starts the script's process. Our folder is on `sys.path` only while `solvers` is
+# imported, so that it cannot hide one of the user's libraries.
 BOOT = """
 import sys
 sys.path.insert(0, sys.argv[1])
@@ -30,8 +33,9 @@ del sys.path[0]
 from solvers.worker import script
 script.main(sys.argv[2])
 """
-# With a random hash seed, a script that loops over a set of strings would build its model in a
-# different order each time. A plot's window would wait for a click, so plots get none.
+# The hash seed is fixed, since a script that loops over a set of strings would otherwise build its
+# model in a different order each time. Matplotlib gets a backend without windows, since a plot's
+# window would wait for a click.
 VARIABLES = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
 
 Request = tuple[Any, ...]  # A request is its kind followed by its arguments.
@@ -44,7 +48,9 @@ class ScriptFailed(Exception):
 def replies_to(
     requests: Sequence[Request], python: str = "", environment: dict[str, str] | None = None
 ) -> Iterator[Any]:
-    """Yield the reply to each request in order, and raise ScriptFailed at one that failed."""
+    """Start a script's process, and yield its reply to each request in order. Raises ScriptFailed
+    on reaching a request that failed.
+    """
     with tempfile.TemporaryDirectory(prefix="compare-") as name:
         folder = Path(name)
         (folder / "requests").write_bytes(marshal.dumps(list(requests), 4))

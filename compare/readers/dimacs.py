@@ -22,7 +22,7 @@ NO_WEIGHTS = "this is weighted MaxSAT, and weights are not read"
 class DimacsModel(Model):
     """A model that has one constraint for each clause or edge of a file."""
 
-    line_numbers: Sequence[int] = ()  # the line at which each of them starts
+    line_numbers: Sequence[int] = ()  # the line on which each clause or edge starts
 
 
 def is_dimacs(start: str) -> bool:
@@ -56,7 +56,7 @@ def read_dimacs(lines: Lines, title: str) -> Iterator[Found]:
 
 
 def read_text(text: str) -> Model:
-    """The model of a text that is known to be valid."""
+    """Read a model from a DIMACS text that is known to be valid."""
     (entry,) = read_dimacs(enumerate(text.splitlines(), 1), "")
     assert isinstance(entry, Entry)
     return entry.puzzle.as_model()
@@ -99,13 +99,13 @@ def _clauses(rows: Rows, size: int, promised: int, title: str) -> Model:
 
 def _colouring(rows: Rows, size: int, promised: int, title: str) -> Model:
     listed = []
-    edges: dict[tuple[int, ...], int] = {}  # each with its first line
+    edges: dict[tuple[int, ...], int] = {}  # for each edge, the line on which it first appears
     for line, words in rows:
         if words[0] != "e" or len(words) != 3:
             raise Unreadable("expected an edge, as in `e 1 2`", line)
         listed.append(tuple(sorted(_numbers(words[1:], range(1, size + 1), line))))
         edges.setdefault(listed[-1], line)
-    # Some files list an edge in both directions, and count it once or twice.
+    # Some files list each edge in both directions, and their header may count it once or twice.
     if promised not in (len(listed), len(edges)):
         raise Unreadable(f"this line promises {promised} edges, and there are {len(listed)}")
     degree = max(Counter(end for edge in edges for end in edge).values(), default=0)

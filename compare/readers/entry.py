@@ -17,15 +17,16 @@ class Entry:
     puzzle: Problem
     set: str = ""  # the name of its source
     index: int = 0  # its position in its source, from 1
-    shuffle: int = 0  # which of the copies of --shuffle this is; 0 is the puzzle as it was read
+    # its number among the copies that --shuffle makes; 0 is the puzzle as it was read
+    shuffle: int = 0
     level: str = ""
     id: str = ""
     rating: str = ""
     author: str = ""
-    solution: Solution | None = None  # if the source supplies one
+    solution: Solution | None = None  # the solution that the source supplies, if any
     file: str = ""
     line: int = 0
     position: int = 0  # its position in its file, from 1; it differs from `index` in a folder
-    formulation: str = ""  # which way of stating its problem this is
+    formulation: str = ""  # the label of this model, if its problem is modelled in several ways
     # A check that the reader has put off, to be run only if a sample keeps this entry.
     deferred_check: Callable[[], None] | None = None

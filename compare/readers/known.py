@@ -23,9 +23,11 @@ _COLUMNS_NEEDED = "`id` or `name`, and `optimum`, `lower` or `upper`"
 # What spreadsheets, R and pandas write where there is no value, or no bound.
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
 _NUMBER = re.compile(r"[+-]?(\d{1,100}\.?\d{0,100}|\.\d{1,100})(e[+-]?\d{1,2})?")
-# Before exactly three digits, a comma may also separate thousands.
+# This matches a number with a decimal comma. A comma before exactly three digits is not matched,
+# since it may separate thousands.
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
-# Where tables have semicolons, a point before three digits may separate thousands as well.
+# This matches a number such as 1.234. In a table whose delimiter is a semicolon, such a point may
+# be a decimal point or may separate thousands.
 _THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 Row = tuple[str, dict[str, Any]]  # where a row stands in its file, and its fields by column
@@ -54,7 +56,7 @@ class KnownValue:
 class KnownValues:
     """The content of a file of `--known`."""
 
-    file: str  # its name, without its folder
+    file: str  # the file's name, without its folder
     values: list[KnownValue]
 
 
@@ -81,14 +83,14 @@ def _text_of(path: Path) -> str:
 
 def _json_rows(text: str) -> Iterator[Row]:
     try:
-        # Numbers stay text, so that they are read as those of a table are.
+        # Numbers are kept as text, so that they are parsed in the same way as those in a table.
         items = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno}: it is not JSON: {error.msg}") from None
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise ValueError(f"it must be a list of objects, each with {_COLUMNS_NEEDED}")
     for number, item in enumerate(items, 1):
-        bounds = item.get("bounds") or {}  # JSPLIB has `lower` and `upper` in here.
+        bounds = item.get("bounds") or {}  # JSPLIB's files keep `lower` and `upper` under this key.
         if not isinstance(bounds, dict):
             raise ValueError(f"item {number}: `bounds` must be an object with `lower` and `upper`")
         fields = [*bounds.items(), *item.items()]
@@ -109,7 +111,8 @@ def _table_rows(text: str) -> Iterator[Row]:
                 if delimiter == ";" and _THOUSANDS_POINT.fullmatch(number):
                     whole = number.replace(".", "")
                     raise ValueError(f"{place}: {number} is unclear; write {whole} or {number}0")
-            if list(map(_column, fields)) != columns:  # Joined files repeat their header.
+            # A file that was joined from several repeats its header, and those lines are skipped.
+            if list(map(_column, fields)) != columns:
                 yield place, row
     except csv.Error as error:
         raise ValueError(f"line {header_line + reader.line_num}: {error}") from None
@@ -134,7 +137,7 @@ def _column(heading: str) -> str:
 
 
 def _values(rows: Iterator[Row]) -> list[KnownValue]:
-    """The value in each row. A name may be given twice only if both rows say the same."""
+    """The known values in these rows. A name may appear twice only if both rows agree."""
     found: dict[tuple[str, ...], tuple[str, KnownValue]] = {}
     for place, fields in rows:
         try:
@@ -153,7 +156,7 @@ def _values(rows: Iterator[Row]) -> list[KnownValue]:
 
 
 def _value(fields: dict[str, Any]) -> KnownValue | None:
-    """What one row says, or None if it is empty."""
+    """The known value that one row states, or None if the row is empty."""
     texts = [one_line(str(fields.get(column, ""))) for column in NAME_COLUMNS]
     names = [text for text in texts if text]
     optimum, lower, upper = (_number(column, fields.get(column, "")) for column in VALUE_COLUMNS)
@@ -170,7 +173,9 @@ def _value(fields: dict[str, Any]) -> KnownValue | None:
 
 
 def _number(column: str, field: Any) -> Value | None:
-    """A field's number. A whole one becomes an integer, which stays exact however large it is."""
+    """Parse a field as a number, or return None if it has no value. A whole number becomes an int,
+    which stays exact however large it is.
+    """
     text = str(field).strip().lower().replace("\N{MINUS SIGN}", "-")
     if text in _NO_VALUE:
         return None

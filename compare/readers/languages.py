@@ -1,4 +1,4 @@
-"""The languages in which originals come, and how one is kept in a folder of its own."""
+"""The languages that an original can be in, and how an original is stored in a folder."""
 
 import json
 import re
@@ -41,7 +41,7 @@ class Description(msgspec.Struct):
 
 
 def is_stored(path: str) -> bool:
-    """Whether this is the folder of an original."""
+    """Whether this path names a folder in which a run stores an original."""
     return bool(re.search(rf"(^|/){FOLDER}/[0-9a-f]{{16}}$", path))
 
 

@@ -1,4 +1,4 @@
-"""From the models of CP-SAT, CPMpy and python-constraint to problems."""
+"""Turning the models of CP-SAT, CPMpy and python-constraint into problems."""
 
 from contextlib import suppress
 from typing import Any
@@ -37,7 +37,8 @@ def problem_of_object(model: Any) -> Problem:
     if exported.language == PythonConstraintOriginal.LANGUAGE:
         import cloudpickle
 
-        # Pickling runs the objects' own code. If it fails, all solvers get the translation.
+        # Pickling runs the user's code, which may raise anything. If it fails, all solvers get the
+        # translation.
         with suppress(Exception):
             exported.files[PICKLE] = cloudpickle.dumps(model)
     return problem_of_exported(exported)

@@ -29,8 +29,8 @@ _OF_THE_SCRIPT = ("call", "place", "digest")  # the keys of `about` that describ
 class PythonConstraintOriginal(VerifiableOriginal):
     LANGUAGE = "python-constraint"
     own_solver = "python-constraint"
-    # The variables with which its script is run again, if they are not ours. In a gate, they lead
-    # the old version's imports to its own files.
+    # The environment variables with which the script is run again, or None to use our own. In a
+    # gate, they make an old version of the script import that version's files.
     environment: dict[str, str] | None = None
 
     @property
@@ -97,8 +97,8 @@ class PythonConstraintOriginal(VerifiableOriginal):
         return [fault or next(found) for fault in faults]
 
     def constraint_faults(self, solutions: list[Solution]) -> list[Fault | None]:
-        """Verify by running the user's own constraints or, if that is not possible, on the
-        translation.
+        """Verify solutions by running the user's own constraints. If those cannot be run, verify
+        the solutions against the translation.
         """
         cause = "a run folder's script is not run"
         if self.has_code:

@@ -1,5 +1,6 @@
 """`--model`: the problems that a user's script or function makes.
 
+A spec has one of these two forms:
 [FORMULATION=]file.py[:function][@ENV][:key=value,...]
 [FORMULATION=]file.py[@ENV] ARGUMENT...
 """
@@ -79,7 +80,8 @@ def read_models(
         label = one_line(match["label"] or "", 200)
         script = Script(label, match["place"], match["function"] or "", match["python"] or "")
         requests[script] += _requests(script, match, files)
-    # All formulations belong to one family, which is named after the first one's file.
+    # The problems of all formulations share one name, which is that of the first formulation's
+    # file.
     family = next((each.stem for each in requests if each.formulation), "")
     found = {script.name: list(_entries(script, own, family)) for script, own in requests.items()}
     _check_pairs([entry for entries in found.values() for entry in entries], warn)
@@ -179,8 +181,8 @@ def _problems(requests: list[ScriptRun]) -> Iterator[list[Problem]]:
 
 
 def _size(calls: list[dict[str, str]]) -> str:
-    """The option that we take as a problem's size: the numeric one with the most
-    distinct values.
+    """The name of the option that is taken as a problem's size. It is the numeric option that has
+    the most distinct values.
     """
     values = {key: {options.get(key, "") for options in calls} for key in calls[0]}
     numbers = [key for key in values if all(re.fullmatch(r"\d+(\.\d+)?", v) for v in values[key])]

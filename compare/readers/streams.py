@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, TextIO, TypeAlias
 MB = 1 << 20
 MAX_BYTES = 2048 * MB  # the limit on a file's size, after decompression
 MAX_DOCUMENT = 512 * MB  # the limit for JSON or XML, which is held in memory
-SAMPLE = 1 << 16  # bytes that are looked at to tell the encoding and the format
+SAMPLE = 1 << 16  # the number of bytes that are examined to find a file's encoding and format
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 Bytes: TypeAlias = "io.BufferedReader[Any]"
 Lines = Iterator[tuple[int, str]]
@@ -40,7 +40,7 @@ class Unreadable(Exception):
 
 
 class OtherFile(Unreadable):
-    """A kind of file that holds no puzzles for us. In a folder it is passed over."""
+    """A file is of a kind that holds no puzzles. Such a file is skipped if it is in a folder."""
 
 
 def suffix_of(name: str) -> str:
@@ -67,7 +67,7 @@ def check_size(unpacked: int, packed: int) -> None:
 class _Counted(io.RawIOBase):
     """A stream that counts its bytes, and stops at the limits on size.
 
-    It fills every buffer, so one peek at a pipe is enough to see how the file starts.
+    Each read fills its whole buffer, so even on a pipe, one peek shows how the file starts.
     """
 
     def __init__(self, stream: Any, packed: "_Counted | None" = None) -> None:
@@ -90,7 +90,7 @@ class _Counted(io.RawIOBase):
 
 
 def unpacked(stream: BinaryIO, size: int) -> Bytes:
-    """The content of a file that may be packed. `size` is that of the file, or 0 for a pipe."""
+    """A file's content, decompressed if necessary. `size` is the file's size, or 0 for a pipe."""
     check_size(size, size)
     counted = _Counted(stream)
     data = io.BufferedReader(counted, SAMPLE)
@@ -102,7 +102,7 @@ def unpacked(stream: BinaryIO, size: int) -> Bytes:
 
 def decoded(data: Bytes) -> tuple[TextIO, str]:
     """The file as a text stream, and the first part of its text."""
-    # It is imported here so that commands which read no file start faster.
+    # This library is imported here so that commands which read no file start faster.
     from charset_normalizer import from_bytes
 
     sample = data.peek()
@@ -112,7 +112,7 @@ def decoded(data: Bytes) -> tuple[TextIO, str]:
     if len(sample) == SAMPLE:
         end = next((at for at in range(SAMPLE - 4, 0, -4) if sample[at] < 128), 0)
         sample = sample[:end]
-    # Puzzles do not look like prose, so a high threshold keeps the library from rejecting them.
+    # The library rejects text that looks garbled, as puzzles do, so its threshold is set high.
     match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100).best()
     if match is None or "\0" in str(match).rstrip("\0"):
         raise OtherFile("it is not a text file in UTF-8, Windows-1252, or UTF-16 or 32 with a BOM")
@@ -121,7 +121,9 @@ def decoded(data: Bytes) -> tuple[TextIO, str]:
 
 
 def whole(text: TextIO, size: int) -> str:
-    """All of a document. If the file's `size` shows that it is too large, none of it is read."""
+    """Read a whole document, or raise Unreadable if it is too large. If the file's `size` already
+    shows that, nothing is read.
+    """
     parts: list[str] = []
     length = 0
     while max(size, length) <= MAX_DOCUMENT:
