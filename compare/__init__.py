@@ -62,7 +62,8 @@ _MODULES = {
     "solving": ("Solved", "solve"),
     "tuning": ("tune",),
 }
-# `sets` and `solvers` are left out, so that `import *` does not hide the package `solvers`.
+# The names `sets` and `solvers` are left out of this list, so that `from compare import *` does not
+# hide the package `solvers`.
 __all__ = [
     "BadInput",
     "CannotRun",
@@ -92,7 +93,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "sets":  # a module, since the command has subcommands
+    if name == "sets":  # `sets` is a module and not a function, since its command has subcommands.
         refuse_windows()
         return importlib.import_module("compare.api.sets")
     for module, names in _MODULES.items():

@@ -47,11 +47,11 @@ class Conformance:
     """The tests, as a base class for pytest. A subclass names its solver in `spec`."""
 
     spec: ClassVar[OneSolver]
-    # A puzzle that needs a long search gets only a tenth of this time.
+    # The time limit of a solve, in seconds. A puzzle that needs a long search gets a tenth of it.
     timeout: ClassVar[float] = 10.0
-    # The kinds to try besides classic Sudoku. By default these are all the kinds that the solver
-    # takes, or none if it is told only a grid's digits. Naming a kind here says that the solver
-    # knows that kind's rules.
+    # The kinds of problem to test besides classic Sudoku. By default these are all the kinds that
+    # the solver takes, or none if the solver is told only a grid's digits. Naming a kind here says
+    # that the solver knows that kind's rules.
     kinds: ClassVar[tuple[str, ...] | None] = None
     # The indexes in `HARD_CASES` of the puzzles that the solver cannot finish. If this is set, the
     # solver must answer the others, so that no test is skipped because a machine is slow.
@@ -84,9 +84,9 @@ class Conformance:
     def count(
         self, lane: Lane, puzzle: Problem, solutions: int, limit: int, hard: bool = False
     ) -> None:
-        """Expect this many solutions, up to `limit`.
+        """Solve a problem, and expect it to have this many solutions, counting only up to `limit`.
 
-        A solver that cannot count is asked for one.
+        A solver that cannot count is asked for one solution instead.
         """
         row = self.solve(lane, puzzle, limit, hard)
         if row.status == Status.UNSUPPORTED and limit > 1:
@@ -95,7 +95,9 @@ class Conformance:
         self.expect(row, Status.SOLVED if solutions else Status.UNSOLVABLE, min(solutions, limit))
 
     def expect(self, row: Row, status: Status, solutions: int) -> None:
-        """Expect this status and count. A timeout or a refusal is neither a pass nor a failure."""
+        """Assert that a row has this status and this number of solutions. A timeout or an
+        unsupported problem neither passes nor fails the test.
+        """
         if row.status == Status.TIMEOUT:
             pytest.xfail(f"no answer to check within {row.reply.wall_s:g} s")
         if row.status == Status.UNSUPPORTED:
@@ -141,7 +143,7 @@ class Conformance:
 
     @pytest.mark.parametrize(("limit", "found"), [(2, 2), (12, 12), (13, 12)])
     def test_counts_solutions(self, lane: Lane, limit: int, found: int) -> None:
-        # 4x4 has 288 grids, and so 12 with a given first row.
+        # There are 288 full 4x4 grids, so each of the 24 possible first rows occurs in 12.
         self.expect(self.solve(lane, Puzzle.parse("1234" + "." * 12), limit), Status.SOLVED, found)
 
     def test_keeps_nothing_between_puzzles(self, lane: Lane) -> None:
@@ -163,10 +165,11 @@ class Conformance:
             assert is_random, "its answers or its counters depend on the puzzles that came before"
 
     def varies_by_chance(self, lane: Lane, puzzles: list[Puzzle]) -> bool:
-        """Whether chance explains why two rounds of solving differed, and not kept state.
+        """Whether two rounds of solving differed by chance, and not because the solver kept state.
 
-        A function does not say whether it is deterministic, but fresh processes show it. Kept state
-        changes the second round in the same way in each process, and chance does not.
+        A solver that is a plain function does not declare whether it is deterministic, so both
+        rounds are repeated in fresh processes. Kept state changes the second round in the same way
+        in each process, and chance does not.
         """
         (worker,) = lane.workers.values()
         trials = []
@@ -179,10 +182,10 @@ class Conformance:
 
     @pytest.mark.parametrize("line", HARD_CASES, ids=range(len(HARD_CASES)))
     def test_puzzles_that_have_broken_others(self, lane: Lane, line: str) -> None:
-        # Searching on although the givens clash is a bug; being slow on the others is not.
+        # A solver may time out on these puzzles, but not on one whose givens already clash.
         puzzle = Puzzle.parse(line)
         if self.too_hard is not None and list(HARD_CASES).index(line) in self.too_hard:
-            self.solve(lane, puzzle, 2, hard=True)  # the judge still sees any answer that comes
+            self.solve(lane, puzzle, 2, hard=True)  # Any answer that comes is still verified.
             pytest.skip("`too_hard` names it")
         hard = self.too_hard is None and not rules.clash(puzzle)
         self.count(lane, puzzle, HARD_CASES[line], 2, hard)

@@ -8,7 +8,9 @@ from pathlib import Path
 
 
 class CompareError(Exception):
-    """The command line prints such an error as one line, and exits with its `exit_code`."""
+    """The base class of the errors that users see. The command line prints such an error as one
+    line, and exits with its `exit_code`.
+    """
 
     exit_code = 4
 

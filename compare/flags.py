@@ -18,8 +18,8 @@ AnyPath = str | PathLike[str]
 Names = AnyPath | Iterable[AnyPath]
 Percent = Annotated[float, "percent"]
 
-# The help of --file, and the message for a file without a problem, both list these. They are not
-# with the readers, so that the command line can be parsed without importing those.
+# The help of --file and the message for a file without a problem both list these formats. The list
+# is not kept with the readers, so that parsing the command line does not import them.
 FILE_FORMATS = (
     "one puzzle a line, drawn grids, CSV, .xlsx, Parquet, JSON, OpenSudoku's XML, Tatham's IDs, "
     "killer lines, .pls, XCSP3, .mzn, .fzn, DIMACS or CP-SAT's .pb"
@@ -31,7 +31,7 @@ class Flag(NamedTuple):
 
     help: str
     metavar: str | None = None  # what stands for its value in the help; None for a switch
-    spelling: str = ""  # by default, the field's name with - for _
+    spelling: str = ""  # the flag's name; by default, the field's name with hyphens for underscores
     # If true, relative paths in a `--config` file are taken from that file's folder.
     holds_paths: bool = False
 
@@ -60,9 +60,10 @@ def shared_arguments(owner: Any, without: Collection[str] = ()) -> list[SharedAr
 def add_keywords(function: Callable[..., Any], keywords: Iterable[tuple[str, Any, Any]]) -> None:
     """Put keywords in the signature of a function that takes `**flags`.
 
-    Each is a name, an annotation and a default. A name that the function has already is left as it
-    is. The function still receives the others in `flags`. But Typer, `help()` and our check of
-    arguments all go by the signature, and there `**flags` gives way to the keywords.
+    Each keyword is a name, an annotation and a default. One that is already a parameter of the
+    function is skipped. Only the signature changes, so the function still receives the new keywords
+    in `flags`. Typer, `help()` and our check of arguments all read the signature, and so they see
+    the keywords in place of `**flags`.
     """
     signature = inspect.signature(function)
     parameters = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]

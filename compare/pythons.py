@@ -12,8 +12,8 @@ from compare.errors import BadInput
 def users_python(written: str, folder: str) -> str:
     """The interpreter that is meant by a path, an environment's folder or a name on PATH.
 
-    A relative path starts at `folder`. If nothing is there, it starts at the current folder, since
-    a checkout of an older commit has no .venv of its own.
+    A relative path is looked up in `folder` first. It is then looked up in the current folder,
+    since a checkout of an older commit has no .venv of its own.
     """
     path = Path(written).expanduser()
     candidates = []
@@ -27,6 +27,6 @@ def users_python(written: str, folder: str) -> str:
         )
     check = [python, "-c", "import sys; print(sys.version_info >= (3, 11))"]
     printed = subprocess.run(check, capture_output=True, input=b"").stdout
-    if printed.split()[-1:] != [b"True"]:  # a start-up script may have printed before it
+    if printed.split()[-1:] != [b"True"]:  # A start-up script may print before our check does.
         raise BadInput(f"@{written}: an environment of your own needs Python 3.11 or later")
     return python

@@ -1,6 +1,7 @@
 """Reading the options of a `--solver` or a `--model`, which are written as `key=value,...`.
 
-A sweep is a spec with values in braces, as in `workers={1,2}`. It stands for one spec for each.
+A sweep is a spec with values in braces, as in `workers={1,2}`. It stands for several specs, one for
+each value.
 """
 
 import itertools
@@ -37,7 +38,9 @@ def sweep(text: str, what: str = "solver") -> dict[str, str]:
 
 
 def settings_of(match: re.Match[str], what: str = "solver") -> dict[str, str]:
-    """The options in the group `options` of a spec. A comma in brackets is part of a value."""
+    """Parse the `key=value` options of a spec that a regular expression has matched. They are in
+    the group "options". A comma inside brackets is part of a value.
+    """
     settings = {}
     for setting in filter(None, _COMMA_OUTSIDE_BRACKETS.split(match["options"] or "")):
         key, equals, value = map(str.strip, setting.partition("="))

@@ -60,6 +60,6 @@ def duration(seconds: float) -> str:
     if math.isnan(seconds):
         return "-"
     for scale, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs")):
-        if seconds >= 0.9995 * scale:  # From there on it is rounded to 1.00 of this unit.
+        if seconds >= 0.9995 * scale:  # A time this large rounds to at least 1.00 of the unit.
             return f"{significant(seconds / scale)} {unit}"
     return f"{significant(seconds / 1e-9)} ns"
