@@ -16,7 +16,8 @@ from compare.flags import AnyPath, Names, Percent, add_keywords, shared_argument
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# For each usual annotation: the type that msgspec converts to, and its name in a message.
+# This maps each usual annotation to the type that msgspec converts its values to, and to the words
+# that describe that type in an error message.
 _USUAL: dict[Any, tuple[Any, str]] = {
     int: (int, "a whole number"),
     float: (float, "a number"),
@@ -109,11 +110,11 @@ def as_list(names: Names) -> list[str]:
 
 
 def only_given(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Leave out the arguments that say nothing: None, an empty text and an empty list."""
+    """Return the arguments without those that are None, an empty text or an empty list."""
     given = {}
     for name, value in arguments.items():
         is_empty = isinstance(value, list | tuple | str) and not value
-        # An empty list of puzzles is a mistake, which the reader reports.
+        # An empty list of puzzles is kept, so that the reader can report it as a mistake.
         if value is not None and (name == "puzzles" or not is_empty):
             given[name] = value
     return given
@@ -125,7 +126,7 @@ def fields_of(owner: Any, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """A path as a str, and a scalar of numpy's as Python's own. msgspec knows neither."""
+    """Convert a path to a str and a numpy scalar to a Python one, since msgspec takes neither."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, np.generic):

@@ -42,8 +42,10 @@ THRESHOLD = 15.0  # the default in percent, for a run that has no threshold of i
 
 @dataclass
 class Check:
-    """The outcome of a check or a gate. It is true unless it failed, so a test can say
-    `assert compare.check(...)` and show why not. "Cannot tell" fails only a strict check.
+    """The outcome of a check or a gate.
+
+    The object is true unless the check failed, so a test can say `assert compare.check(...)`. The
+    verdict "cannot tell" fails only a strict check.
     """
 
     judgement: Judgement
@@ -56,9 +58,11 @@ class Check:
 
     @property
     def exit_code(self) -> int:
-        """1 if the verdict is "wrong", which includes a puzzle that is no longer answered, and 3 if
-        it is "slower" or "larger". A strict check gives 2 if it cannot tell, or has left something
-        uncompared.
+        """The command's exit code, which is 0 if the check passed.
+
+        It is 1 if the verdict is "wrong", which includes a puzzle that is no longer answered, and 3
+        if the verdict is "slower" or "larger". A strict check gives 2 if it cannot tell, or has
+        left something uncompared.
         """
         return self.judgement.exit_code(self.strict)
 
@@ -175,13 +179,14 @@ def check(
     except BadInput as error:
         if judgement.verdict is not Verdict.WRONG:
             raise
-        # A fault matters more than a comparison that could not be made, so it must still be shown.
+        # A wrong answer matters more than a comparison that could not be made. So the error becomes
+        # one more finding, and the wrong answer is still reported.
         judgement.findings.append(NotComparable(kind=FindingKind.NOT_COMPARED, why=str(error)))
     return Check(judgement, strict)
 
 
 def _as_pairs(given: Any) -> list[Pair]:
-    """The argument `pair` may be None, one pair, or a list of them."""
+    """Convert the argument `pair`, which is None, one pair or several, to a list of pairs."""
     if given is None:
         return []
     is_a_list = isinstance(given, list | tuple) and not (given and isinstance(given[0], str))

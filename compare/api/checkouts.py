@@ -1,4 +1,4 @@
-"""Commits of the user's repository, each in a folder of its own. The repository is only read."""
+"""Checks out commits of the user's repository into separate folders, without changing it."""
 
 import os
 import re
@@ -44,7 +44,7 @@ class Repository:
 
     def __init__(self, root: Path, flag: str) -> None:
         self.root = root
-        self.flag = flag  # Errors name this flag, which asked for the repository.
+        self.flag = flag  # the flag that needs the repository, for error messages
 
     @classmethod
     def here(cls, flag: str) -> "Repository":
@@ -71,7 +71,7 @@ class Repository:
         return os.fsdecode(done.stdout).strip("\n")
 
     def listed(self, command: str, *words: str) -> list[str]:
-        """The items that a git command lists, whatever characters they contain."""
+        """Run a git command that lists items, and return them. An item may hold any character."""
         return self.git(command, "-z", *words).split("\0")[:-1]
 
     def commit(self, revision: str) -> Commit:
@@ -113,7 +113,7 @@ class Repository:
         return {*self.listed("ls-files", "--recurse-submodules"), *new}
 
     def settings(self) -> Iterator[str]:
-        """The settings that a checkout takes over, as sections of a configuration file."""
+        """Yield the git settings to copy to a checkout, each as a section of a config file."""
         for setting in self.listed("config", "--local", "-l"):
             key, has_value, value = setting.partition("\n")
             if not _SETTINGS.fullmatch(key):
@@ -130,7 +130,7 @@ class Repository:
         copy = self._shared_clone(folder)
         try:
             copy.git("cat-file", "-e", commit)
-        except BadInput:  # The clone of a submodule is often shallow.
+        except BadInput:  # The clone of a submodule is often shallow, and may lack the commit.
             copy.git("fetch", "--quiet", "origin", commit)
         copy.git("checkout", "--quiet", "--no-recurse-submodules", "--detach", commit)
 
@@ -147,10 +147,10 @@ class Repository:
                 copy.git("submodule", "update", "--init", "--recursive", "--", path)
 
     def _shared_clone(self, folder: Path) -> "Repository":
-        """Make an empty repository that borrows this one's objects, settings and tags.
+        """Make an empty repository in `folder` that borrows this one's objects, settings and tags.
 
-        `git worktree` would write to this one, and `git clone` fails on a partial clone and
-        breaks the relative URLs of submodules.
+        Git's own commands will not do. `git worktree` would write to this repository, and `git
+        clone` fails on a partial clone and breaks the relative URLs of submodules.
         """
         folder.mkdir(parents=True, exist_ok=True)
         copy = Repository(folder, self.flag)
@@ -161,10 +161,11 @@ class Repository:
         shallow = self.root / self.git("rev-parse", "--git-path", "shallow")
         if shallow.exists():
             (folder / ".git/shallow").write_bytes(shallow.read_bytes())
-        # A setting may hold a token, which the command line of `git config` would show to all.
+        # The settings are written straight to the file. One may hold an access token, which other
+        # users could see on the command line of `git config`.
         with (folder / ".git/config").open("ab") as config:
             config.write(os.fsencode("".join(self.settings())))
-        # A build may take its version number from the tags.
+        # The tags are copied because a build may take its version number from them.
         tags = self.git("for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
         if tags:
             copy.git("update-ref", "--stdin", stdin=f"{tags}\n")

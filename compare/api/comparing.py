@@ -14,12 +14,14 @@ from compare.runs.manifest import Manifest
 def measure_against(
     manifest: Manifest, entries: Sequence[Entry], known: KnownValues | None, versus: str | None
 ) -> None:
-    """Put in the manifest whichever of the two is given. It keeps what it has of the other."""
+    """Check `known` and `versus`, and store them in the manifest. If one of them is not given, the
+    manifest keeps its present value."""
     if known is not None:
         cases = [Case(e.set, e.index, e.id, e.formulation, e.puzzle.sense) for e in entries]
         check_known(known, [cases])
         manifest.known = known
     if versus:
-        # The whole name is stored, as a short one may fit several once the run is extended.
+        # The solver's full name is stored, because an abbreviation may match several solvers once
+        # the run is extended.
         contenders = contenders_of(manifest.labels, (entry.formulation for entry in entries))
         manifest.versus = the_one_meant_by(versus, contenders)

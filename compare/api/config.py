@@ -13,10 +13,11 @@ from compare.readers.scripts import from_folder
 
 
 def read_config(path: Path, annotations: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments in a file. `annotations` has the type of each key that is allowed.
+    """Read the arguments from a config file. `annotations` has the type of each allowed key.
 
-    The paths in the file start at its own folder. Those in the result start at the current folder,
-    except in the specs of solvers, which run in the file's folder.
+    The paths in the file are relative to the file's folder, and are converted so that they work
+    from the current folder. Solvers' specs are left as they are, since those solvers run in the
+    file's folder.
     """
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
@@ -28,7 +29,7 @@ def read_config(path: Path, annotations: Mapping[str, Any]) -> dict[str, Any]:
         }
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
-    except ValueError as error:  # it is not TOML or not UTF-8, or has a wrong key or value
+    except ValueError as error:  # The file is not TOML or UTF-8, or has a wrong key or value.
         raise BadInput(f"{path}: {error}") from None
 
     lists_of_paths = [

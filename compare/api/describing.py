@@ -20,7 +20,7 @@ def solvers() -> dict[str, str]:
 
 
 def _description(name: str) -> Iterator[str]:
-    """A heading, and then a line for each fact."""
+    """Yield the lines that describe an adapter: a heading, and then a line for each fact."""
     try:
         adapter = registry.adapter(name)
     except CannotRun as error:

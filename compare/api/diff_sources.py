@@ -19,10 +19,10 @@ from solvers.interop.importers import library_of
 
 
 class ModelSource(NamedTuple):
-    """One model, which makes one or more problems for each data file."""
+    """One model given to `diff`. It yields one or more problems for each data file."""
 
     label: str
-    script: str = ""  # as for --model
+    script: str = ""  # a script, written as for the flag --model
     file: str = ""
     model: object = None
 
@@ -31,7 +31,7 @@ class ModelSource(NamedTuple):
         return suffix_of(self.file) == ".mzn"
 
     def entries(self, data: Path | None) -> list[Entry]:
-        """Build or read its problems. Raises BadInput if that fails."""
+        """Build or read the model's problems for one data file. Raises BadInput if that fails."""
         files = [data] if data else []
         if self.script:
             found = scripts.read_models([self.script], warn, files)
@@ -49,7 +49,7 @@ class ModelSource(NamedTuple):
 
 
 def with_lines(entry: Entry) -> Entry:
-    """Tell a model that was read from JSON or DIMACS at which line each constraint stands."""
+    """Record the source line of each constraint in a model that was read from JSON or DIMACS."""
     model = entry.puzzle
     if isinstance(model, Model) and not model.is_grid:
         if isinstance(model, DimacsModel):
@@ -61,7 +61,7 @@ def with_lines(entry: Entry) -> Entry:
 
 
 def sources_of(given: object, label: str) -> list[ModelSource]:
-    """The models that one argument names. An object in memory gets the label."""
+    """The models that one argument of `diff` names. `label` is the name for a model in memory."""
     if isinstance(given, str | os.PathLike):
         return _named_by(os.fspath(given))
     if isinstance(given, Problem) or library_of(given):
@@ -95,7 +95,8 @@ def _paths(pattern: str) -> list[str]:
 
 
 def data_for(sources: list[ModelSource], patterns: list[str]) -> dict[str, Path | None]:
-    """The data files by their short names. Without any, each model is built once, from nothing."""
+    """Map a short name to each data file that the patterns match. With no patterns, the only entry
+    is None, so that each model is built once without data."""
     if not patterns:
         return {"": None}
     for source in sources:

@@ -42,7 +42,7 @@ class Diff:
     folder: Path
     allow: Allow | None
     strict: bool
-    is_class: bool  # whether the models were named by a glob, or are several
+    is_class: bool  # whether `others` had a glob or several models, as for a class of students
     models: list[ModelResult] = field(default_factory=list)
 
     @property
@@ -70,7 +70,7 @@ class Diff:
         return render_markdown(self.document)
 
     def __bool__(self) -> bool:
-        """Like a `Check`, it is true unless it failed, so a test can assert it."""
+        """The result is true unless its exit code is a failure, so a test can assert it."""
         return self.exit_code == 0
 
     def __repr__(self) -> str:
@@ -101,7 +101,7 @@ def diff(
     """
     if allow is not None and allow not in list(Allow):
         raise unknown("--allow", allow, Allow)
-    Settings(timeout=timeout)  # This checks its range.
+    Settings(timeout=timeout)  # This raises BadInput if the timeout is out of range.
     first, models = _sources(reference, others)
     is_class = len(models) > 1 or any(isinstance(each, str) and _is_glob(each) for each in others)
     files = data_for([first, *models], _listed(data))
@@ -144,7 +144,7 @@ def _listed(names: Names) -> list[str]:
 
 
 def _cause(error: BadInput) -> str:
-    """The message of a script's failure names the flag --model, which `diff` does not have."""
+    """The error's message without its prefix "--model", since `diff` has no such flag."""
     return str(error).removeprefix("--model ")
 
 
@@ -163,7 +163,7 @@ def _sources(reference: object, others: Iterable[object]) -> tuple[ModelSource, 
         for source in sources_of(other, f"model {number}"):
             if models.setdefault(source.label, source) != source:
                 raise BadInput(f"two models have the label {source.label}")
-    # A glob for a class often matches the teacher's own model too.
+    # A glob for the students' models often matches the reference too, so that is left out.
     if len(models) > 1:
         models.pop(first.label, None)
     if not models:
@@ -172,7 +172,8 @@ def _sources(reference: object, others: Iterable[object]) -> tuple[ModelSource, 
 
 
 def _refuse_if_taken(folder: Path) -> None:
-    """An earlier result would leave pages of models that are no longer among those compared."""
+    """Refuse an output folder that is a file, or that holds an earlier result. The earlier result's
+    pages would otherwise be mixed with the new ones."""
     if folder.exists() and not folder.is_dir():
         raise BadInput(f"--out: {folder} is a file, not a folder")
     for name in (RESULT, REPORT, PAGES):
@@ -192,9 +193,8 @@ class _Comparer:
     def compare(
         self, references: list[Entry], source: ModelSource, data: str, path: Path | None
     ) -> list[DataResult]:
-        """Compare one model on one data file. If it makes several problems, they are paired with
-        the reference's in order.
-        """
+        """Compare one model with the reference on one data file. If the model makes several
+        problems, they are paired with the reference's in order."""
         subject = f"{source.label} on {data}" if data else source.label
         self.say(f"building {subject}")
         try:
@@ -228,7 +228,7 @@ class _Comparer:
 
 
 def _add(result: Diff, model: ModelResult) -> None:
-    """Add a model to the result. In a class it gets its own page at once."""
+    """Add a model to the result. For a class of models, also write this model's own page now."""
     page = result.report
     if result.is_class:
         stem = re.sub(r"[^\w.]+", "-", model.label).strip("-.")[-100:] or "model"

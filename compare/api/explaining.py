@@ -29,21 +29,22 @@ class Why:
     """What `why` found. Printed, it is the output of `compare why`."""
 
     has_solution: bool | None  # None if that is not known
-    # A verified solution, as results.csv would have it: of the whole problem, or else of what is
-    # left without `drop`.
+    # This is a verified solution, written as in results.csv. It solves the whole problem or, if
+    # that has no solution, the problem without the constraints in `drop`.
     solution: str | None
     conflict: list[CitedLine]
-    domains: list[CitedDomain]  # those that are part of the conflict
-    # Whether every member of the conflict is needed or, after a wrong answer, of `shrunk`.
+    domains: list[CitedDomain]  # the domains that are part of the conflict
+    # This says whether every member of `conflict` is needed. After a wrong answer, it says that of
+    # `shrunk` instead.
     minimal: bool
-    conflict_s: float | None  # the time from having the problem to the first minimal conflict
-    confirmed_by: str | None  # the second engine that found no solution of the conflict
+    conflict_s: float | None  # the seconds that `why` took to its first minimal conflict
+    confirmed_by: str | None  # a second engine that also found the conflict unsolvable
     drop: list[CitedLine]
     drop_is_smallest: bool
     fault: str | None  # the kind of fault, if a solver is wrong
     blamed: list[str]  # the switches with which the fault goes away
     shrunk: list[CitedLine]  # the constraints on which the solver is still wrong
-    files: list[Path]  # what `out` has written
+    files: list[Path]  # the files that were written for the argument `out`
     interrupted: bool
     document: Document
 
@@ -83,7 +84,8 @@ def why(
     `puzzle` is as for `solve`. `progress` is called with a phrase for each step. At the time limit,
     and after Ctrl-C, the result has what was found until then.
     """
-    Settings(timeout=timeout, solutions=1 if solutions is None else solutions)  # checks the two
+    # Making a `Settings` raises BadInput if either value is out of range.
+    Settings(timeout=timeout, solutions=1 if solutions is None else solutions)
     if solutions and not solver:
         raise BadInput("--solutions is for checking a solver's count, so it needs --solver")
     path = Path(out) if out else None

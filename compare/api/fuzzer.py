@@ -65,11 +65,11 @@ class Fuzzer:
         while spent and time.monotonic() < deadline:
             name = min(spent, key=spent.__getitem__)
             took = next(turns[name], None)
-            if took is None:  # the solver takes nothing of this family
+            if took is None:  # The solver takes no problem of this family.
                 del spent[name]
             else:
                 spent[name] += took
-            # The time counts from the end of the first solve, since that also loads the generator.
+            # The clock starts after the first solve, since the first one also loads the generator.
             if self.solves and deadline == math.inf:
                 deadline = time.monotonic() + seconds
                 spent = dict.fromkeys(spent, 0.0)
@@ -99,9 +99,9 @@ class Fuzzer:
                     rounds_to_skip[trap] = int((making_s + row.reply.wall_s) / SECONDS_PER_SKIP)
                     if row.reply.wall_s < SECONDS_PER_SKIP:
                         trap.remember(problem)
-                # A trap is dropped only if the solver has taken none of its problems, even when
-                # asked for one solution. A solver may refuse just to count, or refuse one model for
-                # its size.
+                # A trap is dropped only if the solver has taken none of its problems, and refuses
+                # this one although only one solution is wanted. Otherwise the solver may just be
+                # unable to count, or this one model may be too large for it.
                 elif settings.solutions == 1 and trap not in supported:
                     del rounds_to_skip[trap]
                 yield time.monotonic() - began
@@ -117,14 +117,14 @@ class Fuzzer:
         return self.lane.solve(Entry(problem))[0]
 
     def note(self, row: Row, settings: Settings) -> None:
-        """Count a solve, and keep it if it is a new kind of failure."""
+        """Count a solve. If it failed in a new way, keep it as a failure."""
         problem = row.entry.puzzle
         self.solves[problem.kind, row.status] += 1
         self.history.append(problem)
         if row.status == Status.TIMEOUT:
             self.slow = self.slow or problem
-        # If classic puzzles have already shown this symptom, it counts as the same bug on any other
-        # kind.
+        # If classic puzzles have already shown this symptom, the same symptom on another kind of
+        # problem counts as the same bug.
         kind = failure_kind(row)
         known = self.failures.get(symptom(row)) or self.failures.get(kind)
         if known:
@@ -140,14 +140,15 @@ class Fuzzer:
         if failure_kind(self.attempt(problem, settings, restart=True)) == failure.kind:
             failure.history = []
             quick = replace(settings, timeout=min(settings.timeout, 0.05 + 4 * row.reply.wall_s))
-            # Shrinking in one process is quick, but its result may fail only because of the tries
-            # before it. Then it is done again, with a new process for each try.
+            # Shrinking in one process is quick, but the shrunk problem may fail only because of
+            # what that process solved before. In that case, shrinking is done again with a new
+            # process for each try.
             if not self.shrink(failure, quick, restart=False):
                 self.shrink(failure, quick, restart=True)
         self.history.clear()
 
     def shrink(self, failure: Failure, quick: Settings, restart: bool) -> bool:
-        """Make a failure's problem as small as time allows, trying each under the `quick` limits.
+        """Shrink a failure's problem as far as time allows. Each try has the limits in `quick`.
 
         If the result does not fail in a new process, this changes nothing and returns False.
         """
@@ -175,8 +176,8 @@ def symptom(row: Row) -> str:
         return ""
     if row.reply.raised:
         return f"error: {row.reply.raised}"
-    # Any other error, such as the death of a program, has only its message. The start of that
-    # serves as its name, without the numbers, which vary from puzzle to puzzle.
+    # Any other error, such as the death of a program, is named by the start of its message. Numbers
+    # are masked, since they vary from puzzle to puzzle.
     cause = re.split("[:;]", row.reply.note)[0]
     return f"error: {re.sub(r'[0-9]+', 'N', cause):.60}"
 

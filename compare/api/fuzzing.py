@@ -43,10 +43,10 @@ class FuzzResult:
 
     failures: pd.DataFrame  # a row for each kind of failure, with the `COLUMNS`
     statuses: Counter[str]  # the number of solves with each status
-    slow: Problem | None  # the first problem that timed out, which is no bug
+    slow: Problem | None  # the first problem that timed out; a timeout does not count as a bug
     file: Path | None  # This file holds the problems that failed, in a form that --file reads.
     kinds: Counter[str] = field(default_factory=Counter)  # the number of problems tried, by kind
-    # These kinds of problem were asked for, but the solver answered no problem of theirs.
+    # The user asked for these kinds of problem, but the solver answered none of those kinds.
     untested: list[str] = field(default_factory=list)
 
     @property
@@ -55,9 +55,8 @@ class FuzzResult:
         return sum(self.statuses[status] for status in CHECKED)
 
     def __bool__(self) -> bool:
-        """Whether the solver passed. It has not if it gave no answer, or a named kind went
-        untested.
-        """
+        """Whether the solver passed: it had no failure, it gave at least one answer, and every kind
+        that the user named was tested."""
         return self.failures.empty and self.answers > 0 and not self.untested
 
 
@@ -114,7 +113,7 @@ def _check_kinds(kinds: list[str], size: int | None) -> None:
 
 def _warm_up_board(kinds: list[str], size: int | None) -> Board | None:
     """The board on which the solver is warmed up, or None for a model."""
-    if kinds == ["model"]:  # a solver that is meant for tiny models may never finish a Sudoku
+    if kinds == ["model"]:  # A solver that is meant for tiny models may never finish a Sudoku.
         return None
     if size is None or (kinds and "classic" not in kinds):
         return board_of(9)
@@ -153,7 +152,8 @@ def with_known_rules(spec: Spec, kinds: Sequence[str]) -> Spec:
         return replace(
             spec, text=f"{recipe.kind}:{command}", recipe=recipe._replace(target=command)
         )
-    # Only loading the code shows whether it is a function or an adapter class.
+    # Only a function takes `knows=`, so load the code to see whether it is a function or an adapter
+    # class.
     with contextlib.closing(_lane(spec, Settings())) as lane:
         is_function = "takes" in lane.start(None)[spec.label].found
     if not is_function:
@@ -167,7 +167,7 @@ def with_known_rules(spec: Spec, kinds: Sequence[str]) -> Spec:
 
 
 def _result(fuzzer: Fuzzer, spec: Spec, named_kinds: list[str], out: AnyPath | None) -> FuzzResult:
-    """Save the failures, if there are any, and sum up."""
+    """Save the failures, if there are any, and build the result from the fuzzer's counts."""
     file = None
     rows = []
     if fuzzer.failures:
@@ -197,9 +197,8 @@ def _save(failures: list[Failure], folder: Path) -> Path:
 
 
 def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[str, object]:
-    """A failure's row, with the command that reproduces it. If it depends on earlier problems,
-    those are saved to a file.
-    """
+    """Make a failure's row of the table, with the command that reproduces it. If the failure
+    depends on earlier problems, this also saves those to a file."""
     problem = failure.problem
     detail = failure.detail
     settings = with_longer_timeout(failure.settings)
@@ -227,7 +226,8 @@ def _failure_row(failure: Failure, spec: Spec, file: Path, number: int) -> dict[
 
 
 def _write(stem: Path, problems: list[tuple[Problem, str]]) -> Path:
-    """Write problems with their levels: as CSV if all are classic, or else as JSON Lines."""
+    """Write (problem, level) pairs to a file, and return its path. The file is CSV if all the
+    problems are classic puzzles, and JSON Lines otherwise."""
     classics = [
         (problem, level)
         for problem, level in problems
@@ -237,8 +237,9 @@ def _write(stem: Path, problems: list[tuple[Problem, str]]) -> Path:
         path = stem.with_suffix(".jsonl")
         lines = [json.dumps({"level": level} | each.as_json()) + "\n" for each, level in problems]
     else:
-        # Small boards come first, and on each board the fullest puzzles. In another order, a reader
-        # could take a line for a cut-off puzzle, or for the solution of the one before.
+        # Small boards come first, and within a board the puzzles with most clues. In another order,
+        # the file's reader could mistake a line for a truncated puzzle, or for the solution of the
+        # puzzle before it.
         classics.sort(key=lambda pair: (pair[0].board.size, -pair[0].clues))
         path = stem.with_suffix(".csv")
         lines = ["puzzle,level\n"]

@@ -39,7 +39,8 @@ DEFAULT_SOLVER = "cpsat"  # for models whose language has no solver of its own
 
 
 class Measurement:
-    """What a gate and a history share: the puzzles, the versions, and the run that they make."""
+    """The steps that a gate and a history have in common: choosing the problems, adding the
+    versions, comparing their models, and timing them."""
 
     def __init__(
         self,
@@ -71,7 +72,8 @@ class Measurement:
         self.models: OwnModels | None = None  # This is set if each version has its own models.
 
     def default_solver(self) -> str:
-        """The solver for models, if the user names none: the one that speaks their language."""
+        """The solver to use if the user names none. It is the solver of the models' own language if
+        they all have the same one, and otherwise DEFAULT_SOLVER."""
         problems = [entry.puzzle for entry in self.entries]
         if all(problem.is_grid for problem in problems):
             raise BadInput(f"a {self.made_by} on puzzles needs --solver SPEC")
@@ -79,7 +81,8 @@ class Measurement:
         return own.pop() if len(own) == 1 and "" not in own else DEFAULT_SOLVER
 
     def add(self, version: Version, **about: str) -> None:
-        """Record a version. One with a `failure` did not build, and is not measured."""
+        """Add a version, with the facts in `about` for its record in run.json. If `about` has a
+        `failure`, the version did not build and will not be measured."""
         self.records.append(replace(SolverRecord.of(version.spec), **about))  # type: ignore[arg-type]
         if not about.get("failure"):
             self.versions.append(version)
@@ -95,7 +98,7 @@ class Measurement:
         """
         builder = ModelBuilder(self.selection, self.sources, self.entries, repository.root)
         if not self.versions:
-            return  # No commit was built, which `measure` reports.
+            return  # Every commit failed to build. `measure` reports that.
         spec = self.versions[0].spec
         has_one_solver = is_library(spec, repository.root) and not self.build_command
         oldest_cases = builder.cases_of(self.versions[0])
@@ -131,9 +134,8 @@ class Measurement:
         self.versions = [version for version in self.versions if version.spec.label in measured]
 
     def share_the_work_trees_models(self, models: OwnModels, failures: dict[str, str]) -> None:
-        """Go on with a gate whose old model does not build. Its solvers can still be compared, but
-        it cannot pass.
-        """
+        """Go on with a gate whose old model does not build, by giving both sides the work tree's
+        models. The solvers can still be compared, but the gate cannot pass."""
         old, new = GATE_PAIR
         if new in failures:
             raise BadInput(f"in the work tree, {failures[new]}")
@@ -143,9 +145,8 @@ class Measurement:
             del self.versions[1]
 
     def is_decided(self) -> bool:
-        """Whether the models alone settle the verdict. A history times its commits even if one of
-        them has changed the solutions.
-        """
+        """Whether comparing the models has settled the verdict, so that nothing need be timed. A
+        history still times its commits if one of them has changed the solutions."""
         if self.models is None:
             return False
         if len(self.versions) < 2:
@@ -250,7 +251,8 @@ def _side(label: str, solver: OneSolver) -> Spec:
 def _add_commit_and_work_tree(
     measurement: Measurement, new: Spec, against: str, scratch: Path
 ) -> Version:
-    """Add two versions: the solver as built from a commit, and as it is now. Returns the second."""
+    """Add two versions of the solver, as of the commit `against` and as it is in the work tree.
+    Return the work tree's version."""
     _require_a_spec("--against", new)
     repository = Repository.here("--against")
     commit = repository.commit(against)

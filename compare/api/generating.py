@@ -17,8 +17,8 @@ from solvers import Board, Puzzle
 MAX_COUNT = 1_000_000
 # The search finds three 17-clue puzzles for each one that it keeps, and only 49,158 exist.
 MAX_SEVENTEENS = 10_000
-# The share of a variant's clues that the generator tries to remove. Taking these in turn gives each
-# kind both hard and easy puzzles.
+# Each is a share of a variant's clues that the generator tries to remove. The shares are used in
+# turn, so that each kind gets both hard and easy puzzles.
 EFFORTS = (1, 0.9, 0.8, 0.7, 0.6)
 # These are the kinds in the bundled set `variants`.
 BUNDLED_KINDS = [kind for kind in KINDS if kind != "adjacent"]
@@ -67,7 +67,7 @@ def _classic_entries(
         raise unknown("level", level, [*LEVELS, "edge", "17hint", *KINDS, "variants"])
     if board.size != 9:
         raise BadInput("17-clue puzzles are 9x9")
-    # Importing this compiles code that nothing else needs.
+    # This is imported only here, because the import compiles code that nothing else needs.
     from compare.puzzles.generating.seventeen import seventeens
 
     def progress(found: int, wanted: int) -> None:
@@ -78,7 +78,8 @@ def _classic_entries(
 
 
 def _variant_lines(kinds: Sequence[str], size: int | None, seed: int) -> Iterator[str]:
-    """The kinds in turn. A puzzle depends only on the seed, and on its kind, size and number."""
+    """Yield a JSON line for a new puzzle of each kind in turn. A puzzle depends only on the seed,
+    and on its kind, size and number."""
     for kind in kinds:
         if size is not None and size not in sizes(kind):
             allowed = listing([str(each) for each in sizes(kind)], "or")

@@ -32,14 +32,15 @@ MOST_NAMED = 3  # the most suspect files that are reported for each version
 # metadata, and caches of compiled code.
 _PASSED_OVER = (".git", "__pycache__", ".egg-info", ".dist-info", ".nbi", ".nbc")
 
-# Each file that a version used, with the time at which it was last written; 0 if it was not read.
+# This maps each file that a version used to the time at which the file was last written. The time
+# is 0 for a file that was used without being read.
 UsedFiles = dict[Path, float]
 
 
 def require_own_code(version: Version, files: list[str], warn: Callable[[str], None]) -> None:
-    """Refuse a checkout whose solver was loaded from elsewhere. Comparing the work tree with itself
-    would pass whatever had changed.
-    """
+    """Raise BadInput if a checkout's solver was loaded from outside the checkout. Every version
+    would then run the same code, and the gate would pass any change. For a program, whose code
+    cannot be seen, this only warns."""
     if not (version.repository and version.work_tree):
         return
     spec = version.spec
@@ -67,8 +68,10 @@ def doubts(
     began: float,
     lane: Lane,
 ) -> dict[str, list[str]]:
-    """For each version's label, the reasons to suspect that it ran another version's code, and so
-    to withhold a pass. `began` is the time at which measuring began.
+    """Run the `watched` versions again while logging the files that they use. Return, by label, the
+    reasons to suspect that a version ran another version's code.
+
+    `began` is the time at which measuring began.
     """
     used: dict[str, UsedFiles] = {}
     ended = (record.folder / RESULTS).stat().st_ctime
@@ -100,11 +103,12 @@ def doubts_of_files(version: Version, versions: list[Version], used: UsedFiles) 
 
 
 def _cases_to_watch(record: Record, label: str) -> list[int]:
-    """The puzzles on which this version did not time out, or failing that, the first one."""
+    """The cases to solve while a version's files are logged. They are those on which it did not
+    time out or, if there are none, the first case."""
     results = record.results
     is_quick = (results["solver"] == label) & (results["status"] != Status.TIMEOUT)
     cases = list(dict.fromkeys(record.cases[is_quick.to_numpy()]))[:2000]
-    # One of each kind comes first, as each kind may have code of its own.
+    # One puzzle of each kind comes first, since a solver may use other files for each kind.
     firsts = record.puzzles["kind"].take(cases).drop_duplicates().index
     return list(dict.fromkeys([*firsts, *cases])) or [0]
 
@@ -141,7 +145,8 @@ class _TrackedFile:
 
 
 class _FileOrigins:
-    """Tells which version each file belongs to. It is told when the measuring began and ended."""
+    """Finds the files that a version used but that may belong to another version. `began` and
+    `ended` are the times at which the measuring began and ended."""
 
     def __init__(self, versions: list[Version], began: float, ended: float) -> None:
         self.began, self.ended = began, ended
@@ -170,7 +175,7 @@ class _FileOrigins:
         names = {file.name for file in self.tracked[path.name]}
         is_tracked = root is not None and str(path.relative_to(root)) in names
         if path.is_relative_to(OURS) and not is_tracked:
-            return  # The worker around a solver is not part of it.
+            return  # Compare's own files, such as the worker's, are not part of the solver.
         if root is None:
             yield from self.doubts_of_outside_file(version, own_root, path)
         elif root != own_root:

@@ -10,7 +10,7 @@ from compare.runs.manifest import Manifest
 
 
 def specs_like(baseline: Manifest, given: list[Spec], warn: Callable[[str], None]) -> list[Spec]:
-    """The baseline's installed adapters, and the solvers that are given now.
+    """The solvers for a run with `--like`: the baseline's installed adapters, and those `given`.
 
     A run folder may come from anybody, so no function or command that it names is run.
     """
@@ -31,7 +31,7 @@ def specs_like(baseline: Manifest, given: list[Spec], warn: Callable[[str], None
 def versus_like(
     baseline: Manifest, specs: list[Spec], entries: Sequence[Entry], warn: Callable[[str], None]
 ) -> str:
-    """The baseline's `--versus`, if that solver runs again."""
+    """The baseline's `--versus`, or "" if the solver that it names is not in the new run."""
     labels = [spec.label for spec in specs]
     contenders = contenders_of(labels, (entry.formulation for entry in entries))
     if baseline.versus in [each.name for each in contenders]:

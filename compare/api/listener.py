@@ -1,4 +1,4 @@
-"""How a job reports its progress to the caller."""
+"""How a command, such as a run, reports its progress to the caller."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from compare.text import warn
 
 
 class Listener:
-    """A job calls these methods as it goes on. This base class prints warnings and nothing else.
+    """A command calls these methods as it works. This base class only prints warnings.
 
     The command line has a subclass that draws a progress bar.
     """
@@ -17,16 +17,17 @@ class Listener:
         warn(text)
 
     def planned(self, folder: Path, manifest: Manifest, missing: int) -> None:
-        """The run folder exists, `missing` solves are to be done, and the solvers load next."""
+        """Called once the run folder exists, before the solvers load. `missing` is the number of
+        solves to do."""
 
     def advanced(self, solves: int) -> None:
-        """The rows of this many more solves have been written."""
+        """Called when rows have been written. `solves` is the number of new rows."""
 
     def rounded(self, rounds: int) -> None:
-        """A gate or a history has done this many rounds, and needs more."""
+        """Called when a gate or a history has done this many rounds, and needs more."""
 
     def searched(self, state: TuningState, gain: float) -> None:
-        """A tuning goes on. `gain` is what its leader has shown in the search so far."""
+        """Called as a tuning goes on. `gain` is the estimated gain of its best configuration."""
 
     def stopped(self) -> None:
-        """No solver is running any more."""
+        """Called when all the solvers have stopped."""

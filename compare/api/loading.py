@@ -58,13 +58,13 @@ class Run:
 
     def __init__(self, study: Study, only: Sequence[str] = (), levels: Sequence[str] = ()) -> None:
         self.study = study
-        # The labels and the levels that were asked for, if the others are left out.
+        # These are the labels and the levels that the run was narrowed to. An empty list means all.
         self.only = list(only)
         self.levels = list(levels)
 
     @property
     def folder(self) -> Path:
-        """The run's folder. Of several runs, it is that of the first."""
+        """The run's folder. If there are several runs, it is the folder of the first."""
         return next(iter(self.study.records.values())).folder
 
     @property
@@ -145,11 +145,12 @@ class Run:
         return render_markdown(self.document)
 
     def latex(self) -> str:
-        """The verdict, and tables for the package booktabs."""
+        """The verdict and the tables as LaTeX. The tables need the package booktabs."""
         return render_latex(self.document)
 
     def report_folder(self, out: AnyPath | None = None) -> Path:
-        """Make the folder for a report. Refuse if it would overwrite a report that covers more."""
+        """Make and return the folder for a report. Raises BadInput if the folder holds a report
+        that covers more than this one, which would be overwritten."""
         default = self.folder
         if self.only:
             default = default / BY_SOLVER / _folder_name(self.only)
@@ -208,12 +209,13 @@ class Tuning(Run):
 
     @property
     def changes(self) -> dict[str, str]:
-        """The options in which that spec differs from the given one."""
+        """The options in which the advised spec differs from the one that the user gave."""
         return dict(self.stored.conclusion.advised)
 
     @property
     def gain(self) -> float:
-        """The winner's gain on the held-out pairs, advised or not. It is NaN if there are none."""
+        """The winning configuration's gain on the held-out pairs, whether or not it is advised. The
+        gain is NaN if there are no such pairs."""
         return self.stored.conclusion.gain.value
 
     @property
@@ -226,7 +228,7 @@ class Tuning(Run):
 
     @property
     def held_out(self) -> list[str]:
-        """The names of the problems that the search never saw, and that the gain was taken from."""
+        """The names of the problems that were kept from the search, to measure the gain on."""
         return self.report.held_out_problems()
 
     @property
@@ -252,7 +254,7 @@ class Tuning(Run):
 
     @property
     def correct(self) -> bool:
-        """Whether the given spec has no wrong answer."""
+        """Whether the solver gave no wrong answer with the spec that the user gave."""
         return not self.stored.ledger.given_is_wrong
 
     @property
@@ -277,7 +279,8 @@ class Tuning(Run):
 
 
 def stored_tuning(record: Record) -> "StoredTuning":
-    from compare.tuning.stored import StoredTuning  # It imports SciPy, which a run does not need.
+    # This is imported late because it imports SciPy, which an ordinary run does not need.
+    from compare.tuning.stored import StoredTuning
 
     return StoredTuning(record)
 
@@ -286,7 +289,8 @@ def _summary_as_csv(summary: pd.DataFrame) -> str:
     table = summary.round(12)
     for name in ("set", "solver", "kind", "formulation"):
         table[name] = table[name].map(_cell)
-    # Some spreadsheets split lines at semicolons, and could then find a formula inside a label.
+    # Some spreadsheets split lines at semicolons, and could then find a formula inside a label. So
+    # if a label has a semicolon, all texts are quoted.
     if table[["set", "solver"]].map(lambda text: ";" in text).any(axis=None):
         return table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
     return table.to_csv(index=False)
@@ -389,7 +393,7 @@ def _by_name(folders: list[AnyPath]) -> dict[str, Path]:
 
 
 def _among(what: str, asked: Names, known: list[str]) -> list[str]:
-    """The names that were asked for, each once. One that is not known is an error."""
+    """Return the `asked` names without repeats. Raises BadInput for one that is not in `known`."""
     names = list(dict.fromkeys(as_list(asked)))
     for name in names:
         if name not in known:

@@ -44,9 +44,9 @@ class Method(NamedTuple):
     """How the user wants the versions measured."""
 
     budget: float  # in seconds
-    turns: bool = False  # Two versions must never run at once.
+    turns: bool = False  # whether the versions must take turns, and never run at once
     profile: bool = False
-    models: OwnModels | None = None  # If the versions have built their own models, this says how.
+    models: OwnModels | None = None  # This is set if each version has built its own models.
     is_decided: bool = False  # The models have settled the verdict, so nothing is to be timed.
 
 
@@ -64,7 +64,8 @@ class LaneRunner:
         self.round = 0
         self.cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
         self.core = 0  # the core that this round runs on
-        # The seconds of all solves so far, of those that used several cores, and of waiting.
+        # These are the seconds spent so far in all solves, in solves that used several cores, and
+        # in waiting.
         self.solving_s = 0.0
         self.parallel_s = 0.0
         self.waiting_s = 0.0
@@ -133,7 +134,8 @@ class LaneRunner:
         peaks = self.peaks_mb[row.solver]
         peaks[self.round] = max(peaks.get(self.round, 0), reply.peak_mb, reply.peak_bytes / 2**20)
 
-        # For a solve that was cut off, only its CPU time shows whether it used several cores.
+        # A solve that was cut off does not report whether it used several cores, so that is
+        # inferred from its CPU time.
         used_several_cores = reply.cpu_s > 1.25 * reply.wall_s > 0.1
         is_parallel = reply.parallel or (bool(reply.failure) and used_several_cores)
         if reply.failure and not is_parallel:
@@ -171,7 +173,8 @@ class OwnModelsRunner(LaneRunner):
         super().__init__(lanes, versions, manifest, turns)
         self.entries = entries
         self.has_one_solver = models.has_one_solver
-        # For each problem that has changed, by its set and index: the case of each version's model.
+        # This maps each changed problem, by its set and index, to the case that holds each
+        # version's model of it.
         self.cases = {
             (entries[problem.case].set, entries[problem.case].index): problem.cases
             for problem in models.problems
@@ -179,7 +182,8 @@ class OwnModelsRunner(LaneRunner):
 
     def begin_round(self, number: int, is_long: bool) -> None:
         super().begin_round(number, is_long)
-        # Our adapters remember no answer, so their passes need no fresh process.
+        # If only the models differ, the solver is a built-in adapter. Those remember no answers, so
+        # a pass needs no fresh process.
         self.lane.keeps_processes |= self.has_one_solver
 
     def solve(self, jobs: list[Job]) -> Outcome:
@@ -230,7 +234,7 @@ class VersionRecording(Recording):
         super().__init__(writer, manifest, [version.spec for version in versions], listener)
         setup = self.lanes.setup
         setup.launches = {version.spec.label: version.launch() for version in versions}
-        # The number of passes is not known in advance.
+        # The number of passes is not known in advance, so allow the most that there can be.
         setup.settings = replace(setup.settings, repeat=MAX_SOLVES)
         self.versions = versions
         self.method = method
@@ -253,7 +257,8 @@ class VersionRecording(Recording):
             return
         for solver in self.manifest.solvers:
             solver.doubts = ["it was stopped before the files that it uses were looked at"]
-        for version in self.versions:  # Installing a library is no part of the budget.
+        # Install any pinned library now, before the budget's clock starts.
+        for version in self.versions:
             python_for(version.spec, self.listener.warn)
         folder = RoundFolder(self.writer.folder, self.manifest, self.store)
         settings, budget = self.manifest.settings, self.method.budget

@@ -51,8 +51,8 @@ class VersionModels(NamedTuple):
 class ModelBuilder:
     """Knows which of a gate's problems come from the repository, and builds them for a version.
 
-    The work tree decides which problems there are. A grid is always the work tree's, and so is a
-    model from a file that git does not track and that the oldest version lacks.
+    The work tree decides which problems there are. Every version gets the work tree's grid puzzles.
+    The same goes for a model whose file git does not track and the oldest version lacks.
     """
 
     def __init__(
@@ -89,7 +89,7 @@ class ModelBuilder:
         return self.own_files[label]
 
     def tracked_cases(self, tracked: set[str]) -> list[int]:
-        """The problems that come from one of these files, which are relative to the root."""
+        """The problems that come from a file in `tracked`, whose paths are relative to the root."""
 
         @cache
         def is_tracked(path: Path) -> bool:
@@ -104,7 +104,7 @@ class ModelBuilder:
         return self.cases_where(cache(lambda path: bool(files.find(path))), files.tracked)
 
     def cases_where(self, has_file: Callable[[Path], bool], tracked: set[str]) -> list[int]:
-        """The problems whose file passes a test, or whose module is among the tracked files."""
+        """The problems for whose file `has_file` is true, or whose module is among `tracked`."""
         cases = []
         for case in self.candidates:
             entry = self.entries[case]
@@ -142,7 +142,8 @@ class ModelBuilder:
             inside = [entry for entry in wanted.values() if self.origin_of(entry) == origin]
             built += self.read(version, Path(origin), inside)
 
-        # A data file that a commit lacks is the work tree's for every version, by design.
+        # The data files are not suspect. If a commit lacks one, it is given the work tree's on
+        # purpose.
         given = {(files.folder / path).resolve() for path in data}
         used = {path: written for path, written in used.items() if path not in given}
         code = _digest_of_files([*used, *given], files.root)
@@ -164,7 +165,7 @@ class ModelBuilder:
         return self.module_of(entry) or str(files.path_to(_path_of(entry)))
 
     def data_files(self, origins: set[str]) -> list[Path]:
-        """The work tree's data files for scripts."""
+        """The work tree's files of `--data`, or none if no origin is a script."""
         if not origins & self.places:
             return []
         return list(scripts.data_files(self.selection.data).values())
@@ -197,8 +198,10 @@ def _has_module(files: set[str], name: str) -> bool:
 
 
 def _counterpart(entry: Entry, alike: dict[int, Problem]) -> Problem | None:
-    """Which of a version's problems stands for an entry. `alike` has those with the entry's file
-    and name, by their positions. The position decides where the name does not.
+    """Choose the problem in `alike` that corresponds to an entry of the work tree.
+
+    `alike` holds a version's problems that have the entry's file and name, by their positions in
+    the file. If the name does not pick out one problem, the position does.
     """
     if entry.id and len(alike) == 1:
         return next(iter(alike.values()))
@@ -206,12 +209,14 @@ def _counterpart(entry: Entry, alike: dict[int, Problem]) -> Problem | None:
 
 
 def _ignore(warning: str) -> None:
-    """The same warnings were given when the work tree was read."""
+    """Drop a warning, since the same warnings were given when the work tree was read."""
 
 
 def _spec_for(match: re.Match[str], place: str) -> str:
-    """The text of --model for a version that has its script at `place`. A checkout has no
-    environment, so that of the work tree is named by its whole path.
+    """Rewrite a `--model` spec for a version that has its script at `place`.
+
+    If the spec names a Python, its path is made absolute, because a checkout has no virtual
+    environment of its own.
     """
     spec = match[0]
     if match["python"]:
@@ -222,7 +227,8 @@ def _spec_for(match: re.Match[str], place: str) -> str:
 
 @contextlib.contextmanager
 def _inside(version: Version, more: dict[str, str]) -> Iterator[None]:
-    """Within this block, a reader has the version's folder and its environment variables."""
+    """Within the `with` block, use the version's folder as the current one, and use its environment
+    variables together with those in `more`."""
     ours = dict(os.environ)
     theirs = version.launch(**more).variables or {}
     try:
@@ -236,7 +242,8 @@ def _inside(version: Version, more: dict[str, str]) -> Iterator[None]:
 
 
 def _digest_of_files(paths: Iterable[Path], root: Path) -> str:
-    """A digest of those files that are in a repository, without the comments of Python code."""
+    """A digest of the contents of those `paths` that are under `root`. Comments in Python code do
+    not affect it."""
     total = hashlib.sha256()
     for path in sorted(paths):
         if path.is_relative_to(root) and not in_environment(path):
@@ -249,14 +256,16 @@ def _digest_of_files(paths: Iterable[Path], root: Path) -> str:
 
 
 def _identity(problem: Problem, code: str) -> str:
-    """See `BuiltModel.identity`. `code` is a digest of the files that the scripts have used."""
+    """A digest that two models share if they are the same work for a solver. `code` is a digest of
+    the files that the scripts have used."""
     parts: list[object]
     if isinstance(problem, CpSatOriginal):
         in_order = reordered(problem, seed="").problem
         assert isinstance(in_order, Original)
         parts = [in_order.files[PROTO].hex(), problem.about.get("parameters")]
     elif isinstance(problem, PythonConstraintOriginal):
-        parts = [problem.content, code]  # Its constraints are functions, which the solver calls.
+        # `code` is included because the constraints are Python functions, which the solver calls.
+        parts = [problem.content, code]
     elif isinstance(problem, ZincOriginal):
         texts = [content.decode(errors="replace") for content in problem.files.values()]
         parts = list(map(code_of, texts))

@@ -13,7 +13,7 @@ from compare.readers.flatzinc.files import absolute
 from compare.readers.streams import title_of
 from solvers.worker.startup import sitecustomize as startup
 
-MIN_SIMILARITY = 0.5  # This is also what git asks of a renamed file.
+MIN_SIMILARITY = 0.5  # Two files this similar count as one that was renamed, as in git.
 
 
 class OwnFiles:
@@ -34,9 +34,8 @@ class OwnFiles:
             self.moves = _moves(self.work_tree, lacking, self.root, map(Path, gone))
 
     def names(self, path: Path) -> list[Path]:
-        """A path relative to the root, first as it is written and then with its links resolved. A
-        link may lead elsewhere in another commit, so it is that commit's link that counts.
-        """
+        """The path relative to the work tree's root, first as written and then with links resolved.
+        The written form comes first because a link may lead elsewhere in another commit."""
         forms = [absolute(path), path.resolve()]
         root = self.work_tree
         return [form.relative_to(root) for form in forms if form.is_relative_to(root)]
@@ -46,7 +45,8 @@ class OwnFiles:
         for name in self.names(path):
             own = self.root / self.moves.get(name, name)
             if own.exists():
-                # A link with an absolute target leads back to the work tree.
+                # A link with an absolute target leads back to the work tree, so such a path is
+                # redirected into this version's checkout.
                 return Path(startup.moved(str(own), str(self.work_tree), str(self.root)))
         return None
 
@@ -57,13 +57,13 @@ class OwnFiles:
         own = self.find(path)
         if own is None:
             return path.absolute()
-        # A problem may be named after the path of its data, so that stays as it is where possible.
+        # A problem may be named after its data file's path, so the path is kept if it works.
         if absolute(self.folder / path) == own:
             return path
         return self.relative(own)
 
     def relative(self, own: Path) -> Path:
-        """The path from the version's folder, which is the one to show in messages."""
+        """A path relative to the version's folder. This is the form that messages show."""
         return Path(os.path.relpath(own, self.folder))
 
     def with_new_names(self, name: str) -> str:
@@ -75,7 +75,8 @@ class OwnFiles:
 
 
 def _moves(root: Path, added: set[Path], old_root: Path, gone: Iterable[Path]) -> dict[Path, Path]:
-    """Pair the files that were added with those that are gone, the likeliest pairs first.
+    """Guess which files were moved, and map each new path to its old one. The files in `added` are
+    paired with those in `gone`, the likeliest pairs first.
 
     Git is not asked, since it knows nothing of a move before `git add`, and since it misses a short
     file that was moved to another folder and also edited.

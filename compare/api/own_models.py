@@ -1,5 +1,7 @@
-"""The first half of a gate or a history whose models are in the repository: each version builds its
-own, their solutions are compared, and what is left to be timed is worked out.
+"""The first half of a gate or a history whose models are in the repository.
+
+Each version builds its own models. Their solutions are compared, and that shows which problems are
+left to be timed.
 """
 
 from collections.abc import Callable, Sequence
@@ -62,8 +64,10 @@ class ModelComparison:
                 self.models.doubts += [Doubt(why, label) for why in doubts]
 
     def changed_cases(self, cases: list[int]) -> list[int]:
-        """The problems whose model is not the same in all versions. A problem that some version
-        lacks is given to all as the work tree has it, with a doubt.
+        """The problems whose model is not the same in all versions.
+
+        If some version lacks a problem, every version gets the work tree's model of it, and a doubt
+        is recorded.
         """
         shared = [case for case in cases if all(case in own for own in self.built.values())]
         for label, own in self.built.items():
@@ -108,10 +112,11 @@ class ModelComparison:
             self.models.changes.append(ModelChange(old, new, name, difference))
 
     def entries_to_store(self, changed: list[int]) -> list[Entry]:
-        """The rows of puzzles.csv: each problem as the last version has it, and after all of those,
-        the other models of the problems that have changed.
+        """The rows of puzzles.csv. First comes each problem as the last version has it. Then come
+        the earlier models of the problems that have changed.
 
-        With one solver, a problem that has not changed cannot have become slower, and is left out.
+        If all versions use one solver, an unchanged problem cannot have become slower, and is left
+        out.
         """
         *_, last = self.built.values()
         kept = list(range(len(self.entries)))

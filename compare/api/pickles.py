@@ -1,4 +1,4 @@
-"""A solver that was given as an object is kept in its run folder, for `--resume` alone."""
+"""A solver that was given as an object is pickled into the run folder, for use by `--resume`."""
 
 import contextlib
 import os
@@ -19,7 +19,8 @@ def _path(folder: Path, place: int) -> Path:
 
 def stored_spec(folder: Path, manifest: Manifest, place: int, home: str) -> Spec:
     """Load the pickled solver at index `place` of run.json, to be run in the folder `home`."""
-    from compare.runs.migration import pickle_repairs  # It imports pandas, which is slow.
+    # This is imported late because it imports pandas, which is slow.
+    from compare.runs.migration import pickle_repairs
 
     solver = manifest.solvers[place]
     try:

@@ -17,7 +17,7 @@ from solvers.worker.startup import sitecustomize as startup
 
 MOST_NAMED = 5  # the most functions that are reported
 LEAST_SHARE = 0.05  # A function is named only if it has this share of the added time.
-NOISE = 0.02  # A function's time differs by this share between two processes.
+NOISE = 0.02  # A function's time may differ by this share from process to process by chance.
 SLOWED = 20  # The profiler can slow a solve down by this factor.
 
 
@@ -75,7 +75,7 @@ def most_grown(old: FunctionTimes, new: FunctionTimes) -> list[Growth]:
 
 
 def _following_moves(old: FunctionTimes, new: FunctionTimes) -> FunctionTimes:
-    """The old times, with each function that has moved to another file under its new name."""
+    """Return the old times, with each function that has moved listed under its new file."""
     old = dict(old)
     for gone in sorted(old.keys() - new.keys()):
         moved = [name for name in new if name.function == gone.function and name not in old]

@@ -95,10 +95,13 @@ def _interrupts_delayed() -> Iterator[None]:
 
 
 class Recording:
-    """One process's work on a run folder. `specs` are the solvers that have solves to do."""
+    """Carries out a run in its folder: loads the solvers, stores the rows, and writes the report.
+
+    `specs` are the solvers that have solves to do.
+    """
 
     resumable = True
-    command = "run"  # the command that resumes it
+    command = "run"  # the command that resumes an interrupted run of this class
 
     def __init__(
         self,
@@ -120,7 +123,7 @@ class Recording:
     def begin(self, plan: Plan, entries: list[Entry]) -> "Run":
         """Make a new run. If it fails before its first row, it leaves nothing behind."""
         writer = self.writer
-        # The writer holds the folder's lock, so no other run can take it after this check.
+        # The writer holds the folder's lock, so no other run can take the folder after this check.
         refuse_if_taken(writer.folder)
         try:
             writer.begin(self.manifest, entries)
@@ -197,7 +200,8 @@ class Recording:
             )
 
     def _note_cores(self, cores: int) -> None:
-        """Note that the solvers with several threads will run on a machine with so many cores."""
+        """Record, for each solver with several threads, the fewest cores of any machine that it
+        runs on. `cores` is the number that one such machine has."""
         for spec in self.lanes.setup.specs:
             solver = self.manifest.solver(spec.label)
             if solver.loaded and solver.loaded.threads != 1:
@@ -208,7 +212,8 @@ class Recording:
         write_manifest(self.writer.folder, self.manifest)
 
     def _note_loaded(self, spec: Spec, solver: SolverRecord) -> None:
-        """Update a solver's record. If it has rows from earlier, it must not have changed since."""
+        """Store in a solver's record what its loading has shown. Raises BadInput if the run is
+        being resumed and the solver has changed in the meantime."""
         from compare.runs import migration
 
         known = self.lanes.setup.known[spec.label]
@@ -226,7 +231,7 @@ class Recording:
         if change:
             raise BadInput(f"cannot resume with {solver.label}: {change}")
         solver.loaded = solver.loaded or known.facts
-        if solver.loaded and known.facts:  # An older folder does not have the threads yet.
+        if solver.loaded and known.facts:  # A folder of an older format has no count of threads.
             solver.loaded.threads = known.facts.threads
         solver.failure = known.failure
 
@@ -239,7 +244,8 @@ class Recording:
         jobs = self.manifest.jobs
         executor: Executor = LocalExecutor(self.lanes, jobs)
         if self.cluster and has_work:
-            from compare.engine.cluster import Cluster  # It imports asyncio, which is slow.
+            # This is imported late because it imports asyncio, which is slow.
+            from compare.engine.cluster import Cluster
 
             executor.close()  # the local workers were needed only to see that the solvers load
             executor = Cluster(

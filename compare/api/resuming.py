@@ -49,7 +49,7 @@ def resume(
             if missing
         ]
         plan, entries = _plan(record, jobs, "resume")
-        del record  # its tables can be large, and are not needed while the solvers run
+        del record  # The record's tables can be large, and are not needed while the solvers run.
         recording = Recording(writer, manifest, specs, listener or Listener(), cluster)
         return recording.finish(plan, entries)
 
@@ -79,7 +79,7 @@ def extend(
         manifest.solvers += [replace(SolverRecord.of(spec), added=now) for spec in specs]
         plan, entries = _plan(record, jobs, "extend")
         measure_against(manifest, entries, known, versus)
-        del record  # its tables can be large, and are not needed while the solvers run
+        del record  # The record's tables can be large, and are not needed while the solvers run.
         try:
             with pickles.stored(writer, specs, first):
                 return Recording(writer, manifest, specs, listener, cluster).finish(plan, entries)
@@ -92,7 +92,7 @@ def extend(
 
 @contextlib.contextmanager
 def opened(folder: Path, verb: str, command: str = "run") -> Iterator[Writer]:
-    """Lock a run folder for writing, if it is one for this command."""
+    """Lock a run folder and yield its writer. Raises BadInput unless `command` made the folder."""
     # Locking makes a file, so first make sure that this is a run folder.
     its_command = "tune" if read_manifest(folder).tuning else "run"
     if its_command != command:
@@ -112,8 +112,9 @@ def record_of(writer: Writer, verb: str) -> Record:
 
 
 def check_sources(manifest: Manifest) -> None:
-    """Only the user's own files are checked for changes. A named set has no path, and may change
-    from one release to the next.
+    """Raise BadInput if one of the user's files of problems has changed since the run began.
+
+    Named sets are not checked. They have no path, and may change from one release to the next.
     """
     for source in manifest.sources:
         if source.path and source.sha256 and source.digest() not in ("", source.sha256):
@@ -121,7 +122,8 @@ def check_sources(manifest: Manifest) -> None:
 
 
 def _plan(record: Record, jobs: int | None, verb: str) -> tuple[Plan, list[Entry]]:
-    """The solves that are left. This also notes the machine, version and jobs in the manifest."""
+    """Plan the solves that are left, and return the plan with the run's entries. This also notes
+    the machine, compare's version and the number of jobs in the manifest."""
     manifest = record.manifest
     entries = unchanged_entries(record, verb)
     plan = Plan(entries, manifest.labels, manifest.settings, record.done())
@@ -158,7 +160,7 @@ def note_resumption(manifest: Manifest, jobs: int | None, has_work: bool) -> Non
 
 
 def stored_spec(folder: Path, manifest: Manifest, place: int) -> Spec:
-    """A stored solver, as it was when the run began."""
+    """Rebuild the spec of the solver at index `place` of run.json, as it was when the run began."""
     solver = manifest.solvers[place]
     home = solver.folder if Path(solver.folder).is_dir() else str(Path.cwd())
     if solver.commit and home != solver.folder:
@@ -166,7 +168,7 @@ def stored_spec(folder: Path, manifest: Manifest, place: int) -> Spec:
     if solver.kind == "object":
         return pickles.stored_spec(folder, manifest, place, home)
     spec = labelled(solver.label, solver.spec, home)
-    # An option whose default has changed since keeps the value that it had.
+    # If an option's default has changed since the run began, the option keeps its old value.
     kept = {
         key: value
         for key, value in solver.options.items()

@@ -27,20 +27,21 @@ from compare.runs.manifest import Manifest, write_manifest
 from compare.runs.record import load_record
 from compare.verify.status import ANSWERED, Status
 
-# These three times are in seconds for each version.
+# TURN_S, AT_ONCE_S and ROUND_S are in seconds for each version.
 TURN_S = 0.004  # A turn is kept this short so that all versions meet the machine at the same speed.
 # A batch can be longer if the versions run at once, since the kernel then alternates them.
 AT_ONCE_S = 0.05
 ROUND_S = 0.25  # A round lasts at least this long, so that loading the versions is worth its cost.
 
-# It takes many orders to average out the luck of a model. So a round that compares only models
-# solves for at least this many times as long as the versions took to load.
+# A model's time depends on the order of its constraints, and it takes many orders to average that
+# out. So a round that compares only models solves for at least this many times as long as the
+# versions took to load.
 SOLVING_PER_LOADING = 2
 TURNS = 10  # the least number of turns in a pass
 # While ordinary rounds are still needed, a long round may take at most this share of the budget.
 LONG_ROUND_SHARE = 1 / 3
-# While measuring goes on, run.json allows for this many further passes, since writing it anew can
-# take longer than a pass.
+# While measuring goes on, run.json states this many more passes than have begun. It then need not
+# be rewritten for each pass, which can take longer than the pass itself.
 REPEATS_AHEAD = 100
 
 
@@ -58,8 +59,7 @@ class RoundRunner(Protocol):
 
     def restart(self, labels: Sequence[str], repeat: int, copies: bool) -> None:
         """End every process, and load these versions for the pass `repeat`. With `copies`, each
-        pass gets a copy of the loaded process. Without, each has to load the version again.
-        """
+        pass gets a fork of the loaded process. Otherwise each pass loads the version again."""
 
     def run(self, jobs: list[Job], after_first_pass: bool) -> Outcome:
         """Solve a batch, or the first part of it."""
@@ -75,8 +75,8 @@ class RoundFolder:
     path: Path
     manifest: Manifest
     store: Callable[[list[Row]], None]
-    # The stored manifest allows rows up to this repeat. It stays ahead of the rows, so that a gate
-    # that is killed leaves a folder that opens.
+    # This is the `repeat` that run.json states. It is kept ahead of the passes in the rows, so that
+    # the folder can still be opened if the gate is killed.
     stored_repeat: int = 0
 
     def begin_round(self, first_repeat: int, is_long: bool) -> None:
@@ -96,14 +96,14 @@ class RoundFolder:
         write_manifest(self.path, replace(self.manifest, settings=settings))
 
     def work_left(self) -> WorkLeft:
-        """Judge the rows so far. They are read back, so the verdict is that of the stored run."""
+        """Judge the rows so far, and return what remains to be measured. The rows are read back
+        from the folder, so that the verdict is that of the stored run."""
         return judge(load_record(self.path)).work_left()
 
 
 class Rounds:
-    """Measures versions of a solver. Its budget of seconds runs from when it is made, so make it
-    before the versions are first loaded.
-    """
+    """Measures versions of a solver, round after round. The time budget starts when this object is
+    made, so make it before the versions are first loaded."""
 
     def __init__(
         self,
@@ -115,7 +115,8 @@ class Rounds:
         clock: Callable[[], float],
         compares_only_models: bool = False,
     ) -> None:
-        """If it `compares_only_models`, the runner keeps its processes for a whole round."""
+        """`compares_only_models` says that all the versions have the same solver. The runner then
+        keeps its processes for a whole round."""
         self.compares_only_models = compares_only_models
         self.runner = runner
         self.folder = folder
@@ -134,7 +135,7 @@ class Rounds:
 
         self.round = 0
         self.is_long = False
-        self.copies = True  # The passes of this round share one loading of the versions.
+        self.copies = True  # whether each pass of this round gets a fork of the loaded process
         self.repeat = 0  # Each pass, or part of a pass, has a number of its own in the rows.
         self.whole_passes = 0  # the passes completed in ordinary rounds
         self.rows = 0
@@ -220,7 +221,7 @@ class Rounds:
         if current.is_done:
             return now > began + least_s or not self.copies
         # A round may end in the middle of a pass, if enough of the pass is left for another round.
-        # With several heats, which are loaded one after another, a round is always whole passes.
+        # If there are more versions than one heat holds, a round ends only when a pass does.
         most_s = max(least_s, self.load_s) if len(self.labels) <= HEAT else math.inf
         return now > began + most_s and current.seconds_left > least_s / 2
 
@@ -288,7 +289,7 @@ class Rounds:
                 yield current, current.next_batch(self.batch_size, seconds, most)
 
     def run(self, current: SinglePass, jobs: list[Job], is_retry: bool = False) -> None:
-        """Run a batch of that pass to its end, and store its rows."""
+        """Run a batch of the pass `current` to its end, and store its rows."""
         self.current = current
         while jobs and self.can_compare:
             for job in jobs:
@@ -310,9 +311,8 @@ class Rounds:
                     return
 
     def look(self) -> None:
-        """Judge the rows so far, drop the versions that failed, and try again what may have failed
-        by chance.
-        """
+        """Judge the rows so far, drop the versions that failed, and repeat the solves that may have
+        failed by chance."""
         has_retried = False
         while True:
             self.work_left = self.folder.work_left()

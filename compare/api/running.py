@@ -112,8 +112,8 @@ class NewRun:
     shuffle: int
     specs: list[Spec]
     settings: Settings
-    jobs: int | None  # None for one on each core
-    # A run that repeats a baseline has these of the baseline, unless the flags give others.
+    jobs: int | None  # None means one job for each core.
+    # With `--like`, `known` and `versus` are taken from the baseline. Their flags override them.
     known: KnownValues | None = None
     versus: str = ""
 
@@ -229,7 +229,8 @@ def _in_effect(given: Given) -> set[str]:
 
 
 def as_code(arguments: Given, function: str = "run") -> str:
-    """The call as the report shows it. Problems in memory can be large, and are left out."""
+    """Write the arguments as a Python call, for the report to show. Problems in memory can be
+    large, so they are shown as "..."."""
     shown = []
     for name, value in arguments.items():
         text = "..." if name == "puzzles" else _value_as_code(value)

@@ -34,7 +34,7 @@ from solvers.problems.board import MAX_SIZE
 from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import Point, Reply
 
-DEFAULT_SOLVER = "cpsat"  # for a problem that has no better choice
+DEFAULT_SOLVER = "cpsat"  # the solver for a problem that has no solver or reference of its own
 
 OnImprovement = Callable[[Improvement], None]
 
@@ -44,13 +44,13 @@ class Solved:
     """What `solve` found. Printed, it is the output of `compare solve`."""
 
     problem: Problem
-    # Up to two verified solutions. With an objective this has only the best found, and with `hint`
-    # it is empty.
+    # These are up to two verified solutions. For a problem with an objective there is only the best
+    # one found, and with `hint` there are none.
     solutions: Sequence[Solution]
     unique: bool | None  # whether it has exactly one solution; None if that is not known
     verdict: str  # the last line of the output
     steps: list[str]  # the deduction steps, if `explain` or `hint` was given
-    rows: Sequence[Row]  # the solve of the solver that was named, or of the one that optimised
+    rows: Sequence[Row]  # the row of the solver that the user named, or of the one that optimised
     lines: Sequence[Text]  # the output
     improvements: Sequence[Improvement] = ()
     optimal: bool = False  # whether the solver proved optimality, and nothing refutes that
@@ -156,9 +156,8 @@ def _first_entry(selection: Selection) -> Entry:
 
 
 def _deduce(entry: Entry, specs: list[Spec], timeout: float, hint: bool) -> Deductions:
-    """The steps that a person would take. `--solver tuples:max_size=N` limits the size
-    of a tuple.
-    """
+    """Find the deduction steps that a person would take. The user can limit the size of their
+    tuples with `--solver tuples:max_size=N`."""
     try:
         entry.puzzle.as_model()
     except Unsupported as refusal:
@@ -204,7 +203,8 @@ def _any_solution(
 
 
 def _search(entry: Entry, specs: list[Spec], settings: Settings) -> tuple[list[Row], Search, str]:
-    """The rows of the solvers asked for, up to two solutions from a reference, and its name."""
+    """Run the solvers in `specs`, and have a reference look for up to two solutions. Return the
+    solvers' rows, the reference's search, and the reference's name."""
     problem = entry.puzzle
     for spec in specs:
         python_for(spec, warn)
@@ -286,7 +286,7 @@ def _optimise(entry: Entry, spec: Spec, settings: Settings, improved: OnImprovem
     with contextlib.closing(Lane(Setup([spec], settings))) as lane:
         lane.workers[spec.label].stream.listener = on_point
         (row,) = lane.solve(entry)
-    report(row.curve)  # some solutions come, or are verified, only at the end
+    report(row.curve)  # Some solutions arrive, or are verified, only at the end.
     return row
 
 

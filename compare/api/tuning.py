@@ -41,11 +41,13 @@ from solvers import Board
 
 BUDGET = 300.0  # the default, in seconds
 MIN_BUDGET = 5.0
-# The budget is at least this many times the limit of one solve. So no solve needs to be stopped for
-# the budget's sake.
+# The budget must be at least this many times the time limit of one solve. Then no solve has to be
+# stopped early to keep within the budget.
 LIMITS_PER_BUDGET = 20
 MAX_BUDGET = LIMITS_PER_BUDGET * MAX_TIMEOUT
-CHECKED_VALUES = 8  # Of each option, this many values are loaded before the search, and the last.
+# Before the search, the solver is loaded with this many of each option's first values, and with its
+# last value, to check that it accepts them.
+CHECKED_VALUES = 8
 
 
 @checking_arguments
@@ -137,12 +139,12 @@ def _settings(flags: dict[str, Any], budget: float) -> Settings:
             f"a budget of {budget:g} s is too small for solves of up to {settings.timeout:g} s: "
             f"give --budget {LIMITS_PER_BUDGET * settings.timeout:g} or more, or --timeout {most:g}"
         )
-    # The column `repeat` holds the seed of each trial.
+    # In a tuning, the column `repeat` holds each trial's seed, so it must reach the highest seed.
     return replace(settings, repeat=CONFIRMING_SEED, solver_seeds=CONFIRMING_SEED)
 
 
 def _one_pass(entries: list[Entry], manifest: Manifest) -> Plan:
-    """A `Recording` wants a plan, although a tuning chooses its solves as it goes."""
+    """A placeholder plan. `Recording` needs one, but a tuning chooses its solves as it goes."""
     return Plan(entries, manifest.labels[:1], replace(manifest.settings, repeat=1))
 
 
@@ -160,7 +162,8 @@ def _resume(
         audit(record)
         stored = StoredTuning(record)
         state = stored.state
-        # Too few pairs give no verdict, so running the rest does not judge the winner twice.
+        # If there were too few held-out pairs for a verdict, a new budget runs the remaining ones.
+        # That does not test the winner twice, since no verdict was given.
         if budget is not None and stored.conclusion.advice is Advice.TOO_FEW_PAIRS:
             state.stage = Stage.HELD_OUT
         if state.stage is Stage.DONE:
@@ -182,7 +185,7 @@ def _resume(
 
 
 class TuningRecording(Recording):
-    """One process's work on the folder of a tuning."""
+    """Carries out a tuning in its run folder."""
 
     command = "tune"
 
@@ -194,7 +197,7 @@ class TuningRecording(Recording):
         entries: list[Entry],
         listener: Listener,
         cluster: str | None,
-        began: float,  # the time by `time.monotonic` at which none of the budget was spent
+        began: float,  # the time by `time.monotonic` from which the budget counts
     ) -> None:
         super().__init__(writer, manifest, [spec], listener, cluster)
         assert manifest.tuning is not None
@@ -204,19 +207,21 @@ class TuningRecording(Recording):
         self.entries = entries
         self.began = began
         self.ledger = Ledger(manifest.settings.timeout)
-        # A value of the adapter's own space is left out if this version of its library refuses it.
+        # This is true if the values to try come from the adapter, and not from --space. A value
+        # that the installed library refuses is then dropped, and is no error.
         self.has_own_space = False
 
     def load(self, board: Board | None) -> None:
         installing_since = time.monotonic()
         python_for(self.spec, self.listener.warn)
-        self.began += time.monotonic() - installing_since  # That is no part of the budget.
+        self.began += time.monotonic() - installing_since  # Installing does not use up the budget.
         super().load(board)
         self.check_space(_worker_of(self.lanes))
         write_manifest(self.writer.folder, self.manifest)
 
     def check_space(self, worker: TunedWorker) -> None:
-        """Have the solver load the values, to refuse a wrong one now and learn their threads."""
+        """Load the solver with each option's values before the search. This finds invalid values
+        early, and shows how many threads each value uses."""
         space = self.state.space
         self.note_threads(self.spec.label, worker)
         for key, values in list(space.items()):
@@ -235,7 +240,8 @@ class TuningRecording(Recording):
             self._leave_room_for_threads()
 
     def note_threads(self, name: str, worker: TunedWorker) -> None:
-        """Have the lanes leave room for the threads of the solver that the worker has now."""
+        """Record how many threads the worker's current configuration uses, so that the lanes leave
+        room for them. Raises BadInput if this machine has too few cores."""
         facts, cores = worker.facts, machine.cores()
         assert facts is not None
         if facts.threads > cores and self.cluster in (None, "local"):
@@ -247,7 +253,7 @@ class TuningRecording(Recording):
             self.lanes.setup.known.setdefault(name, SolverState(facts))
 
     def solve(self, plan: Plan) -> None:
-        # These import Optuna, which `tune` has by now found to be installed.
+        # These are imported late because they need Optuna, which is optional.
         from compare.tuning.runner import LaneTrialRunner
         from compare.tuning.tuner import Tuner
 
@@ -275,7 +281,8 @@ class TuningRecording(Recording):
         self.listener.searched(self.state, gain)
 
     def reopen(self) -> Tuning:
-        """The answers are not verified a second time now, since that would cost budget."""
+        """Load the tuning from its folder. The answers are not verified again, since that would use
+        up budget."""
         self.tuning = Tuning(load_record(self.writer.folder))
         return self.tuning
 

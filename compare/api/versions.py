@@ -38,7 +38,7 @@ class BuildFailed(CannotRun):
 
 @dataclass
 class Version:
-    """A solver as it stands now, or as a commit had it, in a checkout of that commit."""
+    """One version of a solver: either its current files, or a checkout of a commit."""
 
     spec: Spec
     variables: dict[str, str]  # its environment variables
@@ -53,7 +53,7 @@ class Version:
 
     @classmethod
     def at(cls, commit: Commit, spec: Spec, repository: Repository, under: Path) -> "Version":
-        """The solver as that commit has it, in a new folder."""
+        """Check out a commit into a new folder below `under`, and return that version."""
         root = repository.root
         checkout = under / commit.id
         repository.check_out(commit.id, checkout)
@@ -72,7 +72,7 @@ class Version:
         return version
 
     def redirected(self, command: str) -> str:
-        """The command, with each absolute path into the work tree leading to the checkout."""
+        """Rewrite a command so that its absolute paths into the work tree lead to the checkout."""
         if not (self.repository and self.work_tree):
             return command
         checkout = self.repository.root
@@ -155,4 +155,4 @@ def _guarded(
     try:
         yield process
     finally:
-        process.communicate()  # This closes its input, which tells the guardian to clean up.
+        process.communicate()  # Closing the guardian's input tells it to clean up.
