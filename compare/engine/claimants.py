@@ -19,7 +19,7 @@ class Claimant(Protocol):
 
 
 class Claimants:
-    """The solvers by their labels, and the reference that settles what they claim."""
+    """The run's solvers by label, and the reference that checks their claims."""
 
     def __init__(self, solvers: Mapping[str, Claimant], reference: Reference) -> None:
         self.solvers = solvers
@@ -33,9 +33,10 @@ class Claimants:
         return self._lineages[label]
 
     def second_try(self, label: str, reply: Reply, took_s: float) -> Question | None:
-        """For a claim about an original: the claimant's own engine, under other settings.
+        """Make a question that tests a claim about an original, by running the claimant's own
+        engine with other settings. Return None if that is not possible.
 
-        That can refute the claim, and never confirms it.
+        The answer can refute the claim, but never confirms it.
         """
         if reply.given != ORIGINAL:
             return None

@@ -66,7 +66,11 @@ class Cluster:
         say: Callable[[str], None],
         note_cores: Callable[[int], None] = lambda cores: None,
     ) -> None:
-        """If a solver has several threads, `note_cores` gets the cores of each host that joins."""
+        """Connect to the scheduler at `address`, or start a cluster here if that is "local".
+
+        If a solver has several threads, `note_cores` is called with the number of cores of each
+        host that joins.
+        """
         try:
             import distributed
         except ImportError:
@@ -95,7 +99,8 @@ class Cluster:
                     host="127.0.0.1",
                     dashboard_address="127.0.0.1:0",
                     worker_dashboard_address="127.0.0.1:0",
-                    # A terminal sends Ctrl-C to these processes too, but the engine stops them.
+                    # A terminal sends Ctrl-C to Dask's workers too. They ignore it, because the
+                    # engine stops them itself.
                     preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
                     silence_logs=logging.CRITICAL,
                 )
@@ -108,15 +113,17 @@ class Cluster:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             self.exits.close()
             cause: BaseException = error
-            while cause.__cause__ and str(cause.__cause__):  # Dask says only "failed to start"
+            # Dask's own error says only "failed to start", so find the original cause.
+            while cause.__cause__ and str(cause.__cause__):
                 cause = cause.__cause__
             raise CannotRun(f"could not reach a Dask scheduler at {address}: {cause}") from None
         self.exits.enter_context(self.client)
 
     def lanes(self, left_s: float) -> int:
-        """Once a second, count the workers, check any new one, and renew the lease.
+        """How many batches the cluster can run at once.
 
-        The *lease* is how a host knows that the run still lives: see LEASE_S.
+        Once a second, this also counts the workers, checks any new one, and renews the *leases*. A
+        host ends the run's solvers if its lease is not renewed for LEASE_S seconds.
         """
         if time.monotonic() > self.looked + 1:
             try:
@@ -177,7 +184,7 @@ class Cluster:
         self.placed.pop(pending, None)
         try:
             outcome: Outcome = pending.result(timeout=1 + CONNECT_S)
-        except (Stopped, TimeoutError):  # the lease ran out, or its worker died with the result
+        except (Stopped, TimeoutError):  # The lease ran out, or Dask's worker died with the result.
             return Outcome([], jobs)
         except CompareError:
             raise
@@ -186,7 +193,8 @@ class Cluster:
         return outcome
 
     def close(self) -> None:
-        with contextlib.suppress(Exception):  # the leases run out in any case
+        # If this fails, the hosts stop when their leases run out.
+        with contextlib.suppress(Exception):
             if self.client.status == "running":
                 self.client.run(_end, self.run_id, on_error="ignore", callback_timeout=1)
         with contextlib.suppress(Exception):
@@ -194,7 +202,7 @@ class Cluster:
 
 
 def _restore_environment(before: dict[str, str]) -> None:
-    """Dask tunes its workers by changing our own variables, which a later run would inherit."""
+    """Undo Dask's changes to our environment variables, which a later run would inherit."""
     for name in os.environ.keys() - before.keys():
         del os.environ[name]
     os.environ.update(before)
@@ -210,7 +218,8 @@ async def _try_connecting(address: str) -> None:
     await line.close()
 
 
-# This is a text for `eval`, because a host without compare could not unpickle a function of ours.
+# This expression gives a host's version of compare. It is sent as text for `eval`, because a host
+# without compare could not unpickle a function of ours.
 _VERSION = "__import__('compare').__version__"
 
 
@@ -272,7 +281,8 @@ _lock = threading.Lock()
 
 
 class _Batch:
-    """A task as one object, so that Dask does not search its thousands of jobs for futures."""
+    """A batch as a task for Dask. The jobs are kept inside this object, and not passed as
+    arguments, so that Dask does not search thousands of them for futures."""
 
     def __init__(self, shipment: tuple[str, Setup, Files], jobs: list[Job]) -> None:
         self.shipment, self.jobs = shipment, jobs

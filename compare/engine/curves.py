@@ -19,8 +19,8 @@ class Trajectory(NamedTuple):
     """The verified progress of one optimising solve, and what the solver claims at its end."""
 
     curve: tuple[Improvement, ...]
-    incumbent: Solution  # its best verified solution, or b"" if it has none
-    cost: Value  # of the incumbent, or infinity
+    incumbent: Solution  # the best verified solution, or b"" if there is none
+    cost: Value  # the incumbent's cost, or infinity if there is none
     claim: BoundClaim | None
     invalid: Solution | None  # the first reported solution that failed verification
 
@@ -57,8 +57,9 @@ def _curve(
 ) -> tuple[Improvement, ...]:
     """The points that improve on the value or on the bound. `costs` has the verified solutions."""
     verified = min(costs.values(), default=math.inf)
-    # A program prints values as it goes, and a solution only at the end. Those values count if
-    # that solution has one of them, and only as long as they are no better than it.
+    # Some programs print objective values as they go, and a solution only at the end. Such values
+    # are trusted if one of them equals the best verified cost. Any that are better than that cost
+    # are ignored.
     announced = (sign * point.objective for point in points if point.objective is not None)
     trusts_announced = _has_tie(announced, verified)
     curve = []

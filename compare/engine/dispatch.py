@@ -23,7 +23,7 @@ class Pending(Protocol):
 
 
 class Executor(Protocol):
-    """Where batches run."""
+    """Something that runs batches: this machine, or a cluster."""
 
     def lanes(self, left_s: float) -> int:
         """How many batches should run at once now, if about `left_s` of solving is left."""
@@ -36,7 +36,7 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Runs batches on this machine, in threads. They mostly wait for workers, so they hardly
+    """Runs batches on this machine, in threads. The threads mostly wait for workers, so they hardly
     compete for the GIL."""
 
     def __init__(self, lanes: Lanes, jobs: int) -> None:
@@ -44,7 +44,8 @@ class LocalExecutor:
         self.began, self.is_long = time.monotonic(), False
 
     def lanes(self, left_s: float) -> int:
-        """Each lane must load every solver, so a short run is quicker with just one."""
+        """How many batches should run at once. A short run gets one lane, because each further lane
+        would have to load every solver."""
         self.is_long |= time.monotonic() - self.began + left_s > SHORT_S
         return self.jobs if self.is_long else 1
 
@@ -62,7 +63,8 @@ class LocalExecutor:
 
 @contextmanager
 def responsive_threads() -> Iterator[None]:
-    """Let a thread that has heard from its worker get the GIL soon, even while this one is busy."""
+    """Make Python switch threads more often within the block. A thread whose worker has replied
+    then gets the GIL soon, even while another thread is busy."""
     switch_interval = sys.getswitchinterval()
     sys.setswitchinterval(2e-4)
     try:
@@ -72,9 +74,10 @@ def responsive_threads() -> Iterator[None]:
 
 
 def execute(plan: Plan, place: Executor) -> Iterator[list[Row]]:
-    """The rows of the plan, as they come."""
+    """Run the plan's solves on an executor, and yield each batch's rows as they come."""
     thresholds = gc.get_threshold()
-    # The garbage collector need not walk the puzzles, nor rows that are freed with their batch.
+    # Make the garbage collector skip the puzzles and run less often. The puzzles live throughout,
+    # and the rows are freed with their batch, so it would find little.
     gc.freeze()
     gc.set_threshold(50_000)
     try:

@@ -1,4 +1,5 @@
-"""The Python that runs a solver: ours, a user's, or a cached one with a version of its library."""
+"""Finds the Python that runs a solver. It is ours, or one that the user names, or a cached virtual
+environment that has a pinned version of the solver's library."""
 
 import fcntl
 import shutil
@@ -48,7 +49,7 @@ def _python_with_pin(spec: Spec, say: Callable[[str], None]) -> str:
 
 def _build(folder: Path, requirement: str) -> None:
     """Make a virtual environment that holds one requirement."""
-    # It is pip and not uv, because uv refuses the file name of python-constraint 1.4.0.
+    # This uses pip, because uv refuses the file name of python-constraint 1.4.0.
     pip = [folder / "bin" / "python", "-P", "-m", "pip", "--disable-pip-version-check"]
     for command in (
         [sys.executable, "-P", "-m", "venv", "--clear", folder],

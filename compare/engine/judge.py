@@ -22,14 +22,15 @@ from solvers.worker.wire import ORIGINAL, TRANSLATED
 
 class Judge:
     def __init__(self, limit: int, reference: Reference, solvers: Mapping[str, Claimant]) -> None:
-        """`limit` is the number of solutions that the solvers, by label, were asked for."""
+        """`limit` is the number of solutions that each solver was asked for. `solvers` holds the
+        solvers by label."""
         self.limit = limit
         self.reference = reference
         self.claimants = Claimants(solvers, reference)
 
     def rows(self, jobs: Sequence[Job]) -> list[Row]:
         rows: list[Row] = []
-        batch = []  # most jobs are judged together, which is far quicker
+        batch = []  # Most jobs are collected here and judged together, which is far quicker.
         for job in jobs:
             problem = job.entry.puzzle
             if isinstance(problem, VerifiableOriginal):
@@ -71,7 +72,7 @@ class Judge:
         values = original.translation.project(witness)
         if original.misreading or None not in values:
             return
-        # The witness says nothing of the helpers, so it takes a search to see if any values fit.
+        # The witness gives no values for the translation's helpers, so search for values that fit.
         pairs = zip(model.names, values, strict=True)
         fixed = model.restricted(*[relation(n, "==", v) for n, v in pairs if v is not None])
         (search,) = self.reference.search(references_for(fixed)[0], [fixed], 1)

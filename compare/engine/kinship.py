@@ -24,8 +24,8 @@ from solvers.passes.portable import portable
 from solvers.problems.expression import conjuncts
 from solvers.worker.loading import PROGRAMS
 
-# These programs get their problems from our writers, which use passes. Any other solver of a
-# user's gets a problem as a function does.
+# These kinds of program get their problems from our file writers, so they share the passes of those
+# adapters. Any other solver of a user's is treated like a function.
 _WRITING_ADAPTERS: dict[str, type[Solver]] = {"xcsp3": Competitor, "fzn": FlatZincProgram}
 
 
@@ -35,14 +35,14 @@ class Lineage(NamedTuple):
     # The names of the adapters, engines and rewritings that the solver uses, or may use.
     names: frozenset[str]
     built_in: bool
-    adapter: type[Solver] | None = None  # the class that hands it its problems, if there is one
+    adapter: type[Solver] | None = None  # the class that hands the solver its problems, if any
     languages: tuple[str, ...] = ()
 
     def confirms(self, claimant: "Lineage") -> bool:
-        """Whether this solver's agreement is evidence for a claim of the other.
+        """Whether this solver's agreement is evidence for a claim made by `claimant`.
 
-        Only a built-in solver can confirm. Any other may be a copy of the claimant, or may say of
-        every puzzle that it has no solution.
+        Only a built-in solver can confirm. A user's solver may be a copy of the claimant, or may
+        say of every puzzle that it has no solution.
         """
         return self.built_in and self.names.isdisjoint(claimant.names)
 
@@ -98,8 +98,8 @@ def lineage_of(spec: Spec, facts: SolverInfo | None = None) -> Lineage:
 
 
 def _names_mentioned_by(spec: Spec, facts: SolverInfo | None) -> frozenset[str]:
-    """Every word in the command, the library and the imports of a user's solver, and what it shares
-    with the adapters that it imports.
+    """Guess the names in the lineage of a user's solver. They are all the words in its command, its
+    library and its imports, and the names of what it shares with adapters that it imports.
 
     Such a solver need not say what it is built on, so any of these may name an engine or a pass.
     A word too many does little harm: another solver is then asked to confirm its claims.

@@ -1,7 +1,6 @@
-"""A lane is one worker process for each solver. They take turns at each batch of puzzles, so that
-between them they use one core and meet the same machine. A run has a lane for each core, or fewer
-if a solver declares several threads.
-"""
+"""A lane has one worker process for each solver. The workers take turns at each batch of puzzles,
+so together they use one core, and all run under the same conditions. A run has a lane for each
+core, or fewer if a solver declares several threads."""
 
 import socket
 import threading
@@ -29,7 +28,8 @@ from compare.readers.entry import Entry
 from solvers import Board
 from solvers.contract import EVERY_CORE
 
-TURN_S = 1.0  # A solver that takes longer over a batch cuts it short, so that rows keep coming.
+# After this many seconds a solver's turn ends, even in mid-batch, so that rows keep coming.
+TURN_S = 1.0
 
 
 @dataclass
@@ -38,15 +38,14 @@ class Setup:
 
     specs: Sequence[Spec]
     settings: Settings
-    # Every pass has fresh processes. So many passes in a row make a round, in which each solver is
-    # loaded once, and each pass gets a copy of that process. With 0, all passes are one round.
+    # This is the number of passes in a round. Each solver is loaded once a round, and each pass
+    # gets a fresh fork of the loaded process. With 0, all passes are one round.
     passes_per_round: int = 1
     launch: Launch = field(default_factory=Launch)
     # This replaces `launch` for the solvers whose labels are in it.
     launches: dict[str, Launch] = field(default_factory=dict)
-    known: dict[str, SolverState] = field(
-        default_factory=partial(defaultdict, SolverState)
-    )  # by label
+    # This is what the lanes have learned about each solver, by its label.
+    known: dict[str, SolverState] = field(default_factory=partial(defaultdict, SolverState))
     lane_class: "type[Lane] | None" = None  # A subclass of `Lane`, if the run needs one.
 
     @property
@@ -100,7 +99,7 @@ class Lane:
         self.at_once = False
         # If true, the workers keep their processes from pass to pass, as in a gate's long round.
         self.keeps_processes = False
-        # each solver's start-up times, in seconds
+        # This holds each solver's start-up times, in seconds.
         self.startups: dict[str, list[float]] = defaultdict(list)
 
     def start(
@@ -111,7 +110,8 @@ class Lane:
     ) -> dict[str, SolverInfo]:
         """Load and warm up the solvers now, so that one that fails to load stops the run early.
 
-        `meanwhile` is called once a core is free, so that it does not add to their start-up times.
+        `meanwhile` is called as soon as a core is free, so that its work does not add to the
+        solvers' start-up times.
         """
 
         def start(place: int, worker: Worker) -> None:
@@ -193,8 +193,8 @@ class Lane:
         self.repeat = repeat
 
     def turns(self, first: Job) -> list[str]:
-        """The order in which the solvers take a batch. A seeded random order is followed by its
-        reverse, because a solver that comes later finds warmer caches."""
+        """The order in which the solvers take a batch. One batch gets a seeded random order and the
+        next gets its reverse, to cancel out the warmer caches that a later solver finds."""
         order = self.next_order
         if order:
             self.next_order = []
@@ -214,7 +214,8 @@ class Lane:
             end = _leading(jobs[:end], lambda job: job.solvers == first.solvers)
             self.make_room(first.solvers)
         for job in jobs:
-            if job.host != self.host:  # Times from two hosts would not make a fair pair.
+            # Times from two hosts cannot be compared, so a job that has moved starts again.
+            if job.host != self.host:
                 job.replies = {}
                 job.host = self.host
         seed = settings.solver_seed(first.repeat)
@@ -264,7 +265,7 @@ class Lane:
         return self.run([Job(entry, 1, list(self.workers))]).rows
 
     def close(self) -> None:
-        # A large process takes a while to end, so all are told before any is waited for.
+        # A large process takes a while to end, so tell every worker to end before waiting for any.
         for worker in self.workers.values():
             if worker.process:
                 worker.process.hang_up()
@@ -279,7 +280,7 @@ def _leading(jobs: list[Job], alike: Callable[[Job], bool]) -> int:
 
 
 class Lanes:
-    """The lanes of one run on one host. Each batch takes an idle one, or makes one."""
+    """The lanes of one run on one host. Each batch runs in an idle lane, or else in a new one."""
 
     def __init__(self, setup: Setup, say: Say = lambda text: None) -> None:
         self.setup = setup

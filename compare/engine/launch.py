@@ -16,9 +16,10 @@ DEFAULTS = {
     # worker with a second thread cannot be copied, and would have to be loaded again instead.
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
 }
-# These change a solver's speed, and Dask sets some of them in its workers.
+# The variables that match this change a solver's speed. Dask sets some of them in its workers.
 _TUNING = re.compile(r"MALLOC_.*|.*_NUM_THREADS|PYTHONHASHSEED")
-# Workers inherit neither Dask's variables nor the size of the terminal, since they have none.
+# Workers do not inherit Dask's variables. Nor do they inherit the terminal's size, since they have
+# no terminal.
 _NOT_FOR_WORKERS = re.compile(r"_*DASK_.*|COLUMNS|LINES")
 
 

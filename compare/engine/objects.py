@@ -13,7 +13,7 @@ from typing import Any
 import solvers
 from compare.errors import BadInput
 
-MAX_BYTES = 64 << 20  # every worker is sent a copy
+MAX_BYTES = 64 << 20  # This limits a pickle's size, because every worker is sent a copy.
 
 
 def name_of(solver: Any) -> str:
@@ -24,11 +24,11 @@ def name_of(solver: Any) -> str:
 
 
 def pack(solver: Any, folder: str) -> bytes:
-    """Two pickles, one after the other.
+    """Pickle a solver for a worker. The result is two pickles, one after the other.
 
     The first lists the folders from which the caller imports, relative to `folder`. The worker
-    needs them to load the second, which is a pair: the solver's class if it is a method that needs
-    an instance, or else None, and the solver.
+    needs them to load the second, which is the pair (class, solver). The class is None unless the
+    solver is a method that needs an instance.
     """
     import cloudpickle
 
@@ -39,7 +39,7 @@ def pack(solver: Any, folder: str) -> bytes:
         )
     try:
         pickled: bytes = cloudpickle.dumps((_class_of(solver), solver))
-    except Exception as error:  # pickling runs the objects' own code, which may raise anything
+    except Exception as error:  # Pickling runs the objects' own code, which may raise anything.
         raise BadInput(
             f"{name_of(solver)} cannot be sent to a worker process, because of something that it "
             f"refers to: {error}"

@@ -20,14 +20,15 @@ from compare.verify.status import Status
 from solvers import Solution
 from solvers.problems.objective import Value, sign_of
 
-# A solver that ends in one of these keeps the solutions that it had. It can become unsupported when
-# we optimise for it, and it refuses our next demand for a better solution.
+# A solve that ends with one of these statuses keeps the solutions that it found. `unsupported` is
+# among them because a solver that our loop optimises may refuse a later demand for a better
+# solution.
 KEEPS_ITS_SOLUTIONS = (Status.TIMEOUT, Status.MEMORY, Status.UNSUPPORTED)
 
 
 def judge_optima(job: Job, claimants: Claimants) -> list[Row]:
     inquiry = OptimumInquiry(job, claimants)
-    # The tightest bound goes first, since what confirms it also confirms the others.
+    # The tightest bound is checked first, since evidence that confirms it confirms the others too.
     for label in sorted(inquiry.claims, key=lambda label: -inquiry.claims[label].dual_bound):
         inquiry.ask_references(label)
         inquiry.try_own_engine(label)
@@ -47,7 +48,7 @@ class OptimumInquiry:
         self.evidence = BoundEvidence()
         # This has the claims only of those solvers whose solutions are all valid.
         self.claims: dict[str, BoundClaim] = {}
-        # For each claimed bound, why each reference that was asked has settled nothing.
+        # For each claimed bound, this maps each reference that failed to settle it to the reason.
         self.failures: dict[Value, dict[str, str]] = defaultdict(dict)
         for label, trajectory in self.trajectories.items():
             if trajectory.incumbent:
@@ -64,16 +65,19 @@ class OptimumInquiry:
         self.evidence.add_solution(Witness(solution, cost, finder))
 
     def time_taken(self, label: str) -> float:
-        """A reference gets time in proportion to this. A bound is as far as a solver got in all
-        its time, which is too much to spend a second time, so it counts as none.
+        """The seconds that a solver took to prove its claim, which set a reference's time limit.
+
+        For a mere bound this is 0. The solver used its whole time limit to reach that bound, and
+        spending as much again would be too slow.
         """
         return self.job.replies[label].wall_s if self.claims[label].is_a_proof else 0.0
 
     def ask_references(self, label: str) -> None:
         claim, lineage = self.claims[label], self.claimants.lineage(label)
         failures = self.failures[claim.dual_bound]
-        # The first is a reference that shares no pass of ours with the claimant. The last comes to
-        # mac, which is available only once another reference has failed.
+        # Up to three references are asked. The first must not share any rewriting with the
+        # claimant. The second may. The third attempt can reach mac, which becomes available only
+        # once another reference has failed.
         for claimant in (lineage.on(self.problem), lineage, lineage):
             if not self.evidence.is_open(claim, claimant):
                 continue

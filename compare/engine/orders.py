@@ -1,10 +1,11 @@
-"""A model with its variables and constraints in another order.
+"""Shuffles the order of a model's variables and constraints.
 
 A search is lucky under some orders and unlucky under others. A gate that compares two models gives
 each pass a fresh order, so that such luck shows as noise, and not as a change of speed.
 
-Two models get orders that are as alike as possible from one seed. A variable's new place depends on
-its old place, and a constraint's on what it says. Neither depends on a name.
+One seed gives two similar models orders that are as alike as possible. A variable's new place
+depends on its old place, and a constraint's new place depends on its content. Neither depends on a
+name.
 """
 
 import hashlib
@@ -18,14 +19,14 @@ from solvers.cpsat.loading import parse
 from solvers.problems.expression import Node, Tree, walk
 from solvers.worker.wire import Reply
 
-# The lists of numbers in a CP-SAT proto that refer to variables, and those that refer to intervals.
+# These name the fields of a CP-SAT proto that hold indexes of variables, or of intervals.
 _TO_VARIABLES = {"vars", "variables", "literals", "enforcement_literal", "active_literals"}
 _TO_VARIABLES |= {"f_direct", "f_inverse", "assumptions"}
 _TO_INTERVALS = {"intervals", "x_intervals", "y_intervals"}
 
 
 class Reordered(NamedTuple):
-    """A problem as a solver is given it."""
+    """A problem in its new order, with what is needed to put its answers back in the old one."""
 
     problem: Problem
     places: list[int] | None = None  # the new place of each variable; None if nothing has moved
@@ -48,7 +49,7 @@ class Reordered(NamedTuple):
 
 
 def can_be_reordered(problem: Problem) -> bool:
-    """Only a CP-SAT model can be, and a model in our notation that is no grid."""
+    """Whether the problem is a CP-SAT model, or a model in our notation that is not a grid."""
     return isinstance(problem, CpSatOriginal | Model) and not problem.is_grid
 
 
@@ -68,12 +69,12 @@ def _order_of_variables(count: int, seed: str) -> list[int]:
 
 
 def _places(order: list[int]) -> list[int]:
-    """For each item, where it stands in this order."""
+    """Invert a permutation: for each item, give its position in `order`."""
     return sorted(range(len(order)), key=order.__getitem__)
 
 
 def _lot(seed: str, content: bytes) -> bytes:
-    """What a constraint is sorted by."""
+    """A pseudo-random sort key for a constraint, made from the seed and its content."""
     return hashlib.sha1(seed.encode() + content, usedforsecurity=False).digest()
 
 
@@ -101,7 +102,7 @@ def _of_cp_sat(original: CpSatOriginal, seed: str) -> Reordered:
     places = _places(order)
 
     def moved(reference: int) -> int:
-        """A negative reference stands for the negation of a variable."""
+        """Map a variable's index to its new place. A negative index is a negated variable."""
         return places[reference] if reference >= 0 else ~places[~reference]
 
     for references in _lists_named(proto, _TO_VARIABLES):
@@ -115,7 +116,7 @@ def _of_cp_sat(original: CpSatOriginal, seed: str) -> Reordered:
     def by_lot(place: int) -> bytes:
         return _lot(seed, proto.constraints[place].SerializeToString())
 
-    # Intervals are constraints to which others refer by their place, so they come first.
+    # Other constraints refer to intervals by index, so the intervals are given their places first.
     every = range(len(proto.constraints))
     intervals = sorted((n for n in every if proto.constraints[n].HasField("interval")), key=by_lot)
     interval_places = {old: new for new, old in enumerate(intervals)}

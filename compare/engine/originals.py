@@ -1,9 +1,10 @@
 """Checks the solvers' answers to an original against the original itself, before judging.
 
-A solver that had the translation answers in the translation's terms. Its solutions are lifted to
-the original's, so the judge never sees a translation. If our verifier on the translation and the
-original's verifier disagree, the problem has been *misread*. That is our fault and no solver's, so
-whoever had the translation gets an error.
+A solver that was given the translation answers in the translation's variables. Its solutions are
+*lifted*, that is, converted to the original's variables, so the judge never sees a translation.
+
+If the translation's verifier and the original's verifier disagree, compare has *misread* the
+problem. No solver is to blame for that, so each one that was given the translation gets an error.
 """
 
 import math
@@ -15,8 +16,8 @@ from solvers import Solution
 from solvers.problems.objective import Value, sign_of
 from solvers.worker.wire import ORIGINAL, TRANSLATED, Point, Reply
 
-# When solutions are counted, the first this many go to the original's own verifier even if it is
-# slow. The others need only pass our verifier, on the translation.
+# When solutions are counted and the original's own verifier is slow, it checks only this many of
+# them. The others are checked by our verifier, against the translation.
 SAMPLE = 3
 UNCHECKED = "only its best solution is verified, and not the values on the way"
 
@@ -67,7 +68,7 @@ def lifted(original: VerifiableOriginal, reply: Reply) -> Reply:
         ours = [point.solution for point in points if point.solution in ours]
     elif original.is_slow_to_verify:
         original.accept(ours[SAMPLE:])
-    # Deductions on a translation may be about variables that the original does not have.
+    # The partial solution is dropped, since it may be about variables that the original lacks.
     reply = reply._replace(
         solutions=tuple(map(lift, reply.solutions)), points=points, partial=None, given=TRANSLATED
     )

@@ -1,4 +1,4 @@
-"""A glob in a `--solver`, such as `submissions/*/sudoku.py:solve`, which names many files."""
+"""Expands a glob in `--solver`, such as `submissions/*/sudoku.py:solve`, into its files."""
 
 import glob
 import re
@@ -18,9 +18,10 @@ def is_glob(place: str, folder: str) -> bool:
 
 
 def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str, str]:
-    """The files that a glob names, each by its path from the first wildcard to the last.
+    """Map a label to each file that a glob matches. The label is the part of the file's path from
+    the first wildcard to the last.
 
-    That part does not depend on the other files, so a late submission changes nobody's label.
+    A label does not depend on the other files, so a late submission changes nobody's label.
     """
     pattern = str(Path(pattern).expanduser())
     files = _glob(pattern, folder)
@@ -36,17 +37,18 @@ def matches(pattern: str, folder: str, warn: Callable[[str], None]) -> dict[str,
 def _warn_of_folders_without(
     name: str, pattern: str, files: list[str], folder: str, warn: Callable[[str], None]
 ) -> None:
-    """Name the folders that match but lack the file, since a student may have misnamed it."""
+    """Warn of the matching folders that lack the file `name`. A student may have misnamed it."""
     with_the_file = {file.removesuffix(name) for file in files}
     lacking = [
         matched
         for matched in _glob(pattern.removesuffix(name), folder)
-        if matched not in with_the_file and "/__" not in f"/{matched}"  # such as __pycache__
+        # This skips folders such as __pycache__.
+        if matched not in with_the_file and "/__" not in f"/{matched}"
     ]
     if lacking:
         warn(f"there is no {name} in {listing(lacking)}")
 
 
 def _glob(pattern: str, folder: str) -> list[str]:
-    # Path.glob takes no absolute pattern.
+    # This uses `glob.glob`, because `Path.glob` takes no absolute pattern.
     return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207

@@ -1,7 +1,8 @@
 """The solves of a run, handed out in a seeded order and in batches of a useful size.
 
-A *pass* is each puzzle once, and a run has one for each repeat. A *heat* is a group of solvers that
-take turns. A run has several only if its solvers are too many to be alive at once.
+A *pass* solves each puzzle once, and a run has one pass for each repeat. A *heat* is a group of
+solvers that take turns. A run has several heats only if it has too many solvers to keep alive at
+once.
 """
 
 import math
@@ -77,7 +78,7 @@ class Plan:
         self.job_s = 0.0  # how long a job has lately taken; 0 until that is known
 
     def take(self, lanes: int) -> list[Job]:
-        """The next batch. Near the end they get smaller, so that all lanes finish together."""
+        """Take the next batch. Batches shrink near the end, so that all lanes finish together."""
         size = self.size
         if lanes > 1:
             worth_sending = int(BATCH_S / 20 / (self.job_s or BATCH_S))
@@ -117,7 +118,8 @@ class SinglePass(Plan):
         return self.left * self.job_s
 
     def next_batch(self, size: int, seconds: float, most: int) -> list[Job]:
-        """Take `size` jobs, but at most `most`. `learn` will then aim at batches of `seconds`."""
+        """Take a batch of `size` jobs, but at most `most`. From now on, `learn` chooses sizes that
+        make a batch last about `seconds`."""
         self.batch_s = seconds
         self.max_size = max(1, min(self.size_limit, most))
         self.size = min(size, self.max_size)
@@ -144,8 +146,10 @@ def _jobs(
     repeats: Iterable[int],
     done: NDArray[np.bool_] | None,
 ) -> Iterator[Job]:
-    """A pass over all puzzles for each repeat. Heats alternate within it, some puzzles at a time,
-    so that a change in the machine's speed reaches them all.
+    """Yield the jobs that are not `done`, as one shuffled pass over the puzzles for each repeat.
+
+    Within a pass the heats alternate, some puzzles at a time, so that a change in the machine's
+    speed affects them all.
     """
     step = max(HEAT_PUZZLES, len(entries) // 8)
     groups = [(heat, [labels[solver] for solver in heat]) for heat in heats]

@@ -1,4 +1,5 @@
-"""One worker process, seen from the engine: its pipes, what it uses, and its end."""
+"""The engine's handle on one worker process: it sends and receives messages, measures what the
+process uses, and ends it."""
 
 import contextlib
 import fcntl
@@ -19,9 +20,10 @@ from solvers.interop.foreign.programs import ending
 from solvers.worker.family import REAPED_FAULTS, Family, read, stat
 from solvers.worker.wire import Message, Reply, decode, pack, unpack
 
-# Our folder is on the path only while `solvers` is found, and an adapter's comes last, so that
-# neither hides the library of a pinned environment. When compare gates itself, the old side finds
-# its checkout's `solvers`, worker and all.
+# This program starts a worker. Our own folder is on the import path only while `solvers` is
+# imported, and an adapter's folder comes last, so that neither hides the library of a pinned
+# environment. When a gate is run on compare itself, the old side imports `solvers` from its
+# checkout, including the worker's code.
 BOOT = """
 import os, sys
 ours, theirs, requests, replies = sys.argv[1:]
@@ -44,10 +46,10 @@ ROOT = str(Path(solvers.__file__).parents[1])
 class Usage(NamedTuple):
     """The memory and CPU time used by a worker and all the processes that it has started."""
 
-    resident: int  # bytes; a page counts once for each process that shares it
-    largest: int  # the resident bytes of one process
+    resident: int  # the bytes in memory; a shared page counts once for each process
+    largest: int  # the resident bytes of the largest process
     cpu_s: float
-    queued_s: float = 0.0  # ready to run, while something else had the core
+    queued_s: float = 0.0  # the seconds spent ready to run, but waiting for a core
 
     def queued_since(self, before: "Usage", seconds: float) -> float:
         """How much of the `seconds` since `before` the solver spent waiting for the core. Time in
@@ -57,7 +59,7 @@ class Usage(NamedTuple):
 
 
 def without_queueing(reply: Reply) -> Reply:
-    """The solve as it would have been with the core to itself."""
+    """Remove from a reply's times the time that the solver spent waiting for a shared core."""
     own = reply.cpu_s + reply.wait_s
     if not 0 < own < reply.wall_s:
         return reply
@@ -81,7 +83,8 @@ class Process:
                 pass_fds=(theirs_in, theirs_out),
                 cwd=folder or None,
                 env=launch.environment(),
-                start_new_session=True,  # Ctrl-C is for the engine, which then stops the workers
+                # Only the engine should get Ctrl-C. It then stops the workers.
+                start_new_session=True,
             )
         finally:
             os.close(theirs_in)
@@ -90,7 +93,8 @@ class Process:
         self.stderr = self.guardian.stderr.fileno()
         os.set_blocking(self.requests, False)
         for pipe in (self.requests, self.replies):
-            with contextlib.suppress(OSError, AttributeError):  # room for a whole batch, on Linux
+            # On Linux, enlarge the pipes so that they hold a whole batch.
+            with contextlib.suppress(OSError, AttributeError):
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 18)
         self.poller = select.poll()
         self.poller.register(self.replies, select.POLLIN)
@@ -124,9 +128,11 @@ class Process:
         return list(map(decode, unpack(self.unread)))
 
     def sleep(self, seconds: float) -> None:
-        """Sleep, but not while the solver waits to write to its standard error."""
+        """Sleep for `seconds`, but wake if the solver writes to its standard error, so that it does
+        not block on a full pipe."""
         if seconds > 1e-4:
-            watched = [self.stderr] if self.stderr < 1024 else []  # select takes no higher number
+            # `select` cannot watch a file descriptor of 1024 or more.
+            watched = [self.stderr] if self.stderr < 1024 else []
             select.select(watched, [], [], seconds)
 
     def tree(self) -> list[psutil.Process]:
@@ -135,7 +141,8 @@ class Process:
         with contextlib.suppress(psutil.Error):
             if sys.platform != "linux":
                 return psutil.Process(self.guardian.pid).children(recursive=True)
-            for pid in self.family.members():  # psutil would read every process each time
+            # psutil's `children` would read every process of the machine on each call.
+            for pid in self.family.members():
                 with contextlib.suppress(psutil.Error):
                     members.append(self.known.get(pid) or psutil.Process(pid))
         self.known = {member.pid: member for member in members}
@@ -151,9 +158,8 @@ class Process:
         return Usage(sum(resident), max(resident), cpu, queued / 1e9)
 
     def memory(self) -> int:
-        """The bytes that the tree really holds, with shared pages divided among their holders.
-        Finding that out is slow.
-        """
+        """The bytes that the worker and its children really hold, with each shared page divided
+        among the processes that share it. This is slow to measure."""
         total = 0
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
@@ -162,7 +168,8 @@ class Process:
         return total
 
     def solving(self, copied: bool) -> list[int]:
-        """The processes that do the work. If the worker is a copy, its parent only waits."""
+        """The ids of the processes that do the solving. If the worker is a fork (`copied`), its
+        parent is left out, since that only waits."""
         pids = []
         for member in self.tree():
             with contextlib.suppress(psutil.Error):
@@ -171,7 +178,7 @@ class Process:
         return pids
 
     def peak(self, copied: bool) -> int:
-        """On Linux, the most bytes that one living process has held."""
+        """The largest peak memory of any solving process, in bytes. This is 0 except on Linux."""
         statuses = b"".join(read(f"/proc/{pid}/status") for pid in self.solving(copied))
         return max(map(int, re.findall(rb"VmHWM:\s*(\d+)", statuses)), default=0) << 10
 
@@ -214,21 +221,22 @@ class Process:
                     os.sched_setaffinity(thread.id, cores)
 
     def hang_up(self) -> None:
-        """Tell the guardian to kill the tree, and do not wait for that."""
+        """Tell the guardian to kill the worker and its children, and return without waiting."""
         assert self.guardian.stdin is not None
         self.guardian.stdin.close()
 
     def end(self) -> str:
-        """Kill the tree, if it is not dead already, and say how the worker ended."""
+        """Kill the worker and its children, if they still live, and say how the worker ended."""
         assert self.guardian.stderr is not None
         self.hang_up()
         try:
             self.guardian.wait(1)
-        except subprocess.TimeoutExpired:  # the guardian itself has been stopped
+        except subprocess.TimeoutExpired:  # The guardian may have been suspended.
             _signal(self.tree(), signal.SIGKILL)
             self.guardian.kill()
             self.guardian.wait()
-        _signal(self.tree(), signal.SIGKILL)  # there are none, unless the guardian was killed
+        # Processes are left over only if the guardian was killed.
+        _signal(self.tree(), signal.SIGKILL)
         self.guardian.stderr.close()
         os.close(self.requests)
         os.close(self.replies)

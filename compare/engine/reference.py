@@ -1,4 +1,4 @@
-"""The references: solvers that the judge asks to settle a claim which the rules cannot."""
+"""The references: solvers that the judge asks about claims that a verifier cannot check."""
 
 import math
 import threading
@@ -24,8 +24,8 @@ from solvers.worker.wire import Reply
 
 # A reference gets at least this many seconds, even if the run's time limit is shorter.
 LEAST_S = 2.0
-# On a model, any reference but the best often has no chance at all. So it gets only this many times
-# the time that the claim took.
+# On a model, a reference other than the first choice often cannot finish at all. So its time limit
+# is only this many times what the claimant took.
 PATIENCE = 10
 # smt finds each solution by a search of its own, so it is not asked for more than this many.
 MOST_FOR_SMT = 20
@@ -56,7 +56,7 @@ def count_distinct(problem: Problem, solutions: Sequence[Solution]) -> int:
 
 
 def references_for(problem: Problem, limit: int = 2) -> list[str]:
-    """The complete solvers to ask for up to so many solutions of a problem, best first."""
+    """The complete solvers to ask for up to `limit` solutions of a problem, best first."""
     if isinstance(problem, Puzzle):
         if problem.board.key == "3x3":
             return ["bitboard", "dlx", "cpsat"]
@@ -84,7 +84,8 @@ def own_solver(problem: Problem) -> list[str]:
 
 
 def with_other_settings(spec: Spec) -> str:
-    """The spec under which a built-in solver tries its own claim again, or "" if it has none."""
+    """The spec of the same built-in solver with other settings, for a second try at its own claim.
+    It is "" if the solver has no other settings to try."""
     if not spec.built_in:
         return ""
     separator = "," if ":" in spec.text else ":"
@@ -115,7 +116,7 @@ class Reference:
         self.stop = stop
         self.say = say
         self.workers: dict[str, Worker] = {}
-        self.load_failures: dict[str, str] = {}  # by name
+        self.load_failures: dict[str, str] = {}  # why a reference would not load, by its name
         # mac may first have to be compiled, so it is asked only after another reference has failed.
         self.calls_on_mac = False
 
@@ -128,10 +129,11 @@ class Reference:
         rivals: Mapping[str, Reply],
         failures: dict[str, str],
     ) -> Question | None:
-        """The question for the best reference that can confirm a claim, if there is any.
+        """Choose the best reference that can confirm a claim, and return the question for it, or
+        None if there is no such reference.
 
-        One that has just run out of time on this problem, as a solver of the run, is passed over
-        and noted in `failures`. If all are such, the first is named all the same.
+        A reference is skipped, and noted in `failures`, if it is also a solver of this run and has
+        just timed out on this problem. If every reference is skipped, the first is chosen anyway.
         """
         names = references_for(problem, limit)
         first = None
@@ -177,7 +179,8 @@ class Reference:
         return self.verified(name, [problem], [originals.lifted(problem, reply)], 1)[0]
 
     def optimise(self, name: str, problem: Problem, claim: BoundClaim, timeout: float) -> Search:
-        """We add no constraint to an original, so the reference optimises it from the start."""
+        """Test a claim about an original by having the reference optimise it from the start. We
+        cannot demand a better value, since we add no constraint to an original."""
         (reply,) = self.ask(name, [problem], 1, timeout)
         trajectory = trajectory_of(problem, reply)
         if trajectory.invalid is not None:
@@ -222,7 +225,7 @@ class Reference:
     def ask(
         self, name: str, problems: Sequence[Problem], limit: int, timeout: float
     ) -> list[Reply]:
-        """Have a reference solve the problems. It may stop early, but replies to the first one."""
+        """Have a reference solve the problems. It may stop early, but always tries the first."""
         if name == BRUTE_FORCE:
             return [_by_brute_force(problem, limit) for problem in problems]
         if name not in self.load_failures:
@@ -243,7 +246,8 @@ class Reference:
 
 
 class NoReference(Reference):
-    """Leaves every claim open, for solves that need only be held to known witnesses."""
+    """A stand-in for `Reference` that asks no solver, and so settles no claim. It is for solves
+    that need to be checked only against the evidence at hand."""
 
     NOT_ASKED = Search((), False, "no reference was asked")
 
@@ -264,7 +268,7 @@ def _by_brute_force(problem: Problem, limit: int) -> Reply:
 
 
 def _search(name: str, problem: Problem, reply: Reply, limit: int, verdicts: list[bool]) -> Search:
-    """`verdicts` says for each of the reply's solutions whether it is valid."""
+    """Turn a reference's reply into a `Search`. `verdicts` says which solutions are valid."""
     if reply.failure:
         return Search((), False, f"{name}: {reply.failure}, {reply.note}")
     if not all(verdicts) or count_distinct(problem, reply.solutions) < len(verdicts):

@@ -1,4 +1,4 @@
-"""Finding the installed adapters. Ours and those of other packages are all entry points."""
+"""Finds the installed adapters. Each is an entry point, whether ours or another package's."""
 
 import sys
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ TRANSLATION_SOLVERS = ("cpsat", "mac")
 
 @dataclass(frozen=True)
 class Adapter:
-    """An installed adapter, whose class has been imported, but not its library."""
+    """An installed adapter. Its class has been imported, but its library has not."""
 
     name: str
     target: str  # module:class
@@ -53,13 +53,13 @@ def _entry_points() -> dict[str, metadata.EntryPoint]:
 
 
 def names() -> list[str]:
-    """The default solvers, and then the others by name."""
+    """The names of all installed adapters: the default solvers, then the rest alphabetically."""
     others = sorted(set(_entry_points()) - set(DEFAULT_SOLVERS))
     return [name for name in DEFAULT_SOLVERS if name in _entry_points()] + others
 
 
 def module_of(name: str) -> str:
-    """The name of an adapter's module, which is not imported to find it."""
+    """The name of an adapter's module. This does not import the module."""
     return _entry_points()[name].module
 
 
@@ -92,10 +92,12 @@ def default_solvers(problems: Iterable[Problem]) -> list[str]:
 
 
 def takers(problem: Problem, solutions: int) -> list[str]:
-    """The installed adapters that say they take this problem. None is started to ask it."""
+    """The installed adapters that declare that they take this problem, and can look for this many
+    solutions. No adapter is started to find out."""
     found = []
     for name in names():
-        # An adapter is left out if it does not load, or if it can answer only once it is started.
+        # An adapter is left out if it does not load, or if its `supports` needs attributes that
+        # only `__init__` sets.
         with suppress(CannotRun, AttributeError):
             solver = adapter(name).solver
             can_count = solver.counts or solutions == 1

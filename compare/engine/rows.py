@@ -25,7 +25,9 @@ class Row(NamedTuple):
     repeat: int
     solver: str
     status: Status
-    answer: Solution  # the first or best solution, the offending one, or a partial one; b"" if none
+    # This is the first or best solution, the wrong solution, or a partial solution. It is b"" if
+    # there is none.
+    answer: Solution
     detail: str  # the fault or the error in words, and any note from the solver
     reply: Reply
     host: str

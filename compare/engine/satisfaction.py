@@ -65,7 +65,7 @@ class Inquiry:
 
 
 def judge_satisfaction(jobs: Sequence[Job], limit: int, claimants: Claimants) -> list[Row]:
-    """`limit` is the number of solutions that the solvers were asked for."""
+    """Judge jobs without an objective. Each solver was asked for `limit` solutions."""
     batch = Batch(jobs, limit, claimants)
     batch.gather_evidence()
     return batch.rows()
@@ -122,7 +122,8 @@ class Batch:
         _check_partials(inquiries)
         rewritten = [inquiry for inquiry in inquiries if inquiry.is_rewritten]
         had_mac = None
-        # A reference that fails makes mac available as a further one, so then all is asked again.
+        # A reference's failure makes mac available as a further reference. If that happens, the
+        # loop runs again, so that mac gets the claims that are still open.
         while had_mac != self.reference.calls_on_mac:
             had_mac = self.reference.calls_on_mac
             self.consult(rewritten, avoid_rewritings=True)
@@ -162,11 +163,11 @@ class Batch:
     def question(
         self, inquiry: Inquiry, label: str, reply: Reply, avoid_rewritings: bool
     ) -> Question | None:
-        """What to ask about one reply's claim, if that is open.
+        """The question to ask a reference about one reply's claim, or None if none is needed.
 
-        To `avoid_rewritings` is to accept only a reference that did not get the problem through the
-        same passes as the claimant. Such a one gets only the least time: a slip in a pass usually
-        shows at once, and a reference that shares the pass can still be asked afterwards.
+        With `avoid_rewritings`, the reference must not share any rewriting with the claimant. Such
+        a reference gets only the shortest time limit. A bug in a rewriting usually shows at once,
+        and a reference that shares the rewriting can still be asked afterwards.
         """
         problem = inquiry.evidence.problem
         claimant, took_s = self.claimants.lineage(label), reply.wall_s
@@ -183,8 +184,8 @@ class Batch:
         )
         if question or avoid_rewritings or reply.given:
             return question
-        # No reference can confirm the claim, but the best may still refute it. An original gets
-        # that chance from `try_own_engines`.
+        # No reference can confirm the claim, but the best one may still refute it. A claim about an
+        # original is not asked here, since `try_own_engines` tries to refute that.
         return Question(references_for(problem, limit)[0], limit, self.reference.timeout)
 
     def try_own_engines(self, inquiry: Inquiry) -> None:
@@ -196,7 +197,8 @@ class Batch:
                 inquiry.add(name, search)
 
     def find_true_count(self, inquiry: Inquiry) -> None:
-        """One more solution refutes a count, but the user will want to know how many there are."""
+        """If a solver's count is refuted as too low, search on for the true count. One extra
+        solution is enough to refute it, but the user will want to know how many there are."""
         evidence = inquiry.evidence
         for label, (name, limit, timeout) in inquiry.questions.items():
             reply = inquiry.job.replies[label]
@@ -235,7 +237,7 @@ class Batch:
                     detail = str(fault)
                 if reply.note:
                     detail = f"{detail}; {reply.note}" if detail else reply.note
-                if len(reply.solutions) > 1:  # only their number is needed from here on
+                if len(reply.solutions) > 1:  # From here on only the number of solutions is needed.
                     reply = reply._replace(solutions=(b"",) * min(len(reply.solutions), self.limit))
                 rows.append(
                     Row(
@@ -307,8 +309,10 @@ class Batch:
         return Ruling(Status.STUCK, partial, self.doubt(inquiry, label))
 
     def probe_confirms(self, inquiry: Inquiry, label: str, partial: Solution) -> bool:
-        """The problem has more solutions than the reference was asked for, so it now looks just
-        for one that differs from the partial solution.
+        """Whether a reference proves that every solution agrees with this partial solution.
+
+        This is needed if the problem has more solutions than the reference was first asked for. The
+        reference now looks only for a solution that differs from the partial one.
         """
         asked = inquiry.questions.get(label)
         if not asked or asked.reference in inquiry.failures:

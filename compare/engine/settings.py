@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from compare.errors import BadInput
 from compare.flags import Flag
 
-MAX_SOLUTIONS = 1_000_000  # each one is sent back and verified
+MAX_SOLUTIONS = 1_000_000  # There is a limit because every solution is sent back and verified.
 MAX_TIMEOUT = 1_000_000
 MAX_JOBS = 1024
-MAX_SOLVES = 20_000_000  # the report holds every row in memory
+MAX_SOLVES = 20_000_000  # There is a limit because the report holds every row in memory.
 
-# The fields that `gate` and `history` lack, since they decide for themselves how often to solve.
+# `gate` and `history` do not take these fields, since they decide themselves how often to solve.
 NOT_FOR_GATES = ("repeat", "solver_seeds")
 
 
@@ -22,7 +22,8 @@ class Settings:
     solutions: Annotated[int, Flag("Count up to N; 2 proves uniqueness. Default: 1.", "N")] = 1
     timeout: Annotated[float, Flag("Wall time. Default: 10.", "SECONDS")] = 10.0
     memory: Annotated[int, Flag("Beyond what the loaded solver holds. Default: 2048.", "MB")] = 2048
-    # The field counts all passes over the problems, so it is --repeat times --solver-seeds.
+    # Unlike the flag, the field counts all passes over the problems. So it is --repeat times
+    # --solver-seeds.
     repeat: Annotated[int, Flag("Solve each puzzle N times. Default: 1.", "N")] = 1
     # The flag --seed, which `Selection` declares, also seeds the order of the solves.
     seed: int = 0
@@ -33,7 +34,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= MAX_TIMEOUT:
             raise BadInput(f"--timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
-        # They are stored as plain numbers, since a caller's numpy numbers cannot be put in JSON.
+        # The values are converted to plain numbers, since numpy's numbers cannot be put in JSON.
         vars(self).update(
             timeout=float(self.timeout),
             solutions=check_range("solutions", self.solutions, MAX_SOLUTIONS),

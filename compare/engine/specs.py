@@ -25,7 +25,8 @@ from solvers.contract import BadOption
 from solvers.options import read_options
 from solvers.worker.loading import PROGRAMS, Recipe
 
-# A spec as text, or a function or an adapter class. Several may come with their labels as keys.
+# A solver is given as a spec's text, a function or an adapter class. Several solvers are given as a
+# list, or as a mapping from labels.
 OneSolver = str | PathLike[str] | Callable[..., Any] | Solver
 Solvers = OneSolver | Iterable[OneSolver] | Mapping[str, OneSolver]
 
@@ -41,9 +42,9 @@ class Spec:
     """A solver as the user asked for it."""
 
     label: str
-    text: str  # without the label
+    text: str  # the spec as it was written, without its label
     recipe: Recipe
-    pin: str = ""  # the version of the library, if it gets an environment of its own
+    pin: str = ""  # the library's version, if the spec pins one with `@`
     folder: str = ""  # where a user's code runs, and where its relative paths start
     defaults: dict[str, Any] = field(default_factory=dict)  # the defaults of an adapter's options
     # If this is set and the solver fails to load, the run goes on and its rows are errors. It is
@@ -62,7 +63,8 @@ class Spec:
 
 
 def parse_specs(solvers: Solvers, warn: Callable[[str], None], folder: str = "") -> list[Spec]:
-    """The solvers of a run, with `all`, globs and sweeps written out; if none, the defaults."""
+    """Parse a run's solvers, expanding `all`, globs and sweeps. If none is given, return the
+    default solvers."""
     asked = _listed(solvers) or [("", name) for name in registry.DEFAULT_SOLVERS]
     texts = [solver for _, solver in asked if isinstance(solver, str)]
     specs: dict[str, Spec] = {}
@@ -123,7 +125,7 @@ def packed(label: str, name: str, pickled: bytes, folder: str) -> Spec:
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """A spec's text up to its options, and those as they are written."""
+    """Split a spec's text into the part before its options, and the options as texts."""
     match = _function(text) or _ADAPTER.fullmatch(text)
     if not match or match["options"] is None or text.partition(":")[0] in PROGRAMS:
         return text, {}
@@ -166,8 +168,8 @@ def _expanded(
 
 
 def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
-    """A solver for each combination of the values in braces."""
-    if text.partition(":")[0] in PROGRAMS:  # braces in a command are no sweep
+    """Yield a spec for each combination of the values in braces, as in `key={a,b}`."""
+    if text.partition(":")[0] in PROGRAMS:  # Braces in a command belong to the command.
         yield labelled(label, text, folder)
         return
     for settings, one in sweep(text).items():
@@ -175,15 +177,17 @@ def _swept(label: str, text: str, folder: str) -> Iterator[Spec]:
 
 
 def _split_label(text: str, folder: str) -> tuple[str, str]:
-    """The label, which may be "", and the spec.
+    """Split `LABEL=SPEC` into its label and its spec. The label is "" if there is none.
 
-    Labels, paths and options can all hold a `=`, so the label ends where a spec can begin.
+    Labels, paths and options can all hold a `=`, so the label ends at the first `=` that is
+    followed by a spec.
     """
     if not _is_spec(text, folder):
         for equals in re.finditer("=", text):
             if equals.start() and _is_spec(text[equals.end() :], folder):
                 return text[: equals.start()], text[equals.end() :]
-        # No part of it is a spec. Take off the likely label, so that the error is about the rest.
+        # No part of the text is a spec. Take off the likely label, so that the error is about the
+        # rest.
         split = re.fullmatch(r"([^:=]+)=(.+)", text)
         if split:
             return split[1], split[2]
@@ -196,7 +200,7 @@ def _is_spec(text: str, folder: str) -> bool:
     match = _function(text)
     if not match:
         return False
-    # A `=` in the file's place ends a label, unless a file really has that name.
+    # A `=` in the file's path marks the end of a label, unless a file really has that name.
     place = match["place"]
     return "=" not in place or (len(place) < 255 and Path(folder, place).is_file())
 

@@ -1,6 +1,4 @@
-"""Collects what a worker reports during a solve, so that it survives even if the solve
-is killed.
-"""
+"""Collects what a worker reports during a solve, so that it is kept if the solve is killed."""
 
 import math
 from collections.abc import Callable
@@ -26,12 +24,12 @@ class Stream:
             self.points.append(message)
             self.listener(message)
         else:
-            # If the file is gone, the solve is over and its last point is on its way.
+            # If the file is gone, the solve has ended, and the worker has sent the point itself.
             with suppress(OSError):
                 self.point_files.append(FileIO(message.path))
 
     def end(self, reply: Reply, timeout: float, pace: float, was_asked_to_stop: bool) -> Reply:
-        """The reply with the points that came in time.
+        """Finish a solve: return its reply with the points that arrived within the time limit.
 
         `pace` is the share of the elapsed time that counts, which is less than 1 on a shared core.
         A solution that a program prints when it is asked to stop counts as found at the limit.

@@ -1,4 +1,4 @@
-"""Follows one turn of a worker: it receives the replies, and enforces the limits meanwhile."""
+"""Follows one turn of a worker, receiving its replies and enforcing its limits."""
 
 import time
 from collections.abc import Sequence
@@ -26,17 +26,15 @@ class Limits(NamedTuple):
     # limit.
     memory_mb: float
     loaded: Usage  # what the solver used before its first problem
-    loaded_memory: int  # its bytes then, with shared pages counted once
+    loaded_memory: int  # the loaded solver's bytes, with each shared page counted once
     # Whether another solver runs on the same core. If so, time spent waiting for the core counts
     # neither in the solver's time nor towards its limit.
     shares_core: bool
-    asks_for_best_at_limit: (
-        bool  # at the time limit, its programs are asked for their best solution
-    )
+    # If true, the solver's programs are asked for their best solution at the time limit.
+    asks_for_best_at_limit: bool
 
     @property
     def memory_bytes(self) -> float:
-        """The limit on memory, in bytes."""
         return self.memory_mb * 2**20
 
 
@@ -48,8 +46,10 @@ class UsageSample(NamedTuple):
 
 
 class Turn:
-    """Call `listen` until it `is_over`. It ends with the worker's `EndOfTurn`, or with a `failure`,
-    after which the worker must be replaced.
+    """One turn of a worker at some problems. Call `listen` until `is_over` is true.
+
+    The turn ends with the worker's `EndOfTurn`, or with a `failure`, after which the worker must be
+    replaced.
     """
 
     def __init__(
@@ -63,10 +63,11 @@ class Turn:
         self.replies: list[Reply] = []
         self.end: EndOfTurn | None = None
         self.failure: Status | None = None
-        self.is_unanswered = True  # if it fails, the problem in hand has no reply yet
+        # After a failure, this says whether the current problem still needs a reply.
+        self.is_unanswered = True
         self.began = self.sampled_at = time.monotonic()
 
-        # These are about the solve in hand, or the part of it since the worker's last message.
+        # The following attributes describe the current solve since the worker's last message.
         self.last_message_at = self.began
         self.max_silence_s = limits.timeout + GRACE_S  # the longest that the worker may stay silent
         self.is_on_the_clock = True
@@ -116,12 +117,12 @@ class Turn:
         )
 
     def restart_timer(self, now: float) -> None:
-        """The worker has begun something else, so its time counts from now."""
+        """Start timing afresh, since the worker has begun another solve or another part of one."""
         self.last_message_at = time.monotonic()
         self.first_sample = None
         self.queued_s = 0.0
-        # A quick solve reports its own peak memory, so during a series of them we check only
-        # rarely.
+        # A quick solve reports its own peak memory, so during a series of quick solves we rarely
+        # measure the memory ourselves.
         if now > self.sampled_at + 10 * WATCH_S:
             self.watch_memory(now)
             self.most_resident = 0
@@ -150,7 +151,8 @@ class Turn:
             or reply.peak_bytes > limits.loaded.largest + limits.memory_bytes
         ):
             reply = self.cut_off(Status.MEMORY, reply.wall_s, _cpu_share(reply))
-            # What the worker still holds would count against the next problem.
+            # The turn ends, since memory that the worker still holds would count against the next
+            # problem.
             self.failure, self.is_unanswered = Status.MEMORY, False
         if has_objective:
             reply = self.stream.end(reply, limits.timeout, pace, self.was_asked_to_stop)
@@ -208,7 +210,7 @@ class Turn:
         return reply._replace(peak_mb=self.most_resident / 2**20)
 
     def with_points(self, reply: Reply) -> Reply:
-        """The same reply, with what the solver had reported when it was ended."""
+        """Add to a failed solve's reply the points that the solver reported before it was ended."""
         pace = (
             1 - self.queued_s / (time.monotonic() - self.last_message_at) if self.queued_s else 1.0
         )
@@ -217,8 +219,8 @@ class Turn:
     def cut_off(self, failure: Status, wall_s: float, cpu_share: float) -> Reply:
         """The reply of a solve that has met a limit."""
         wall_s = min(wall_s, self.limits.timeout)
-        # A solver that used under 10% of the CPU is taken to have slept. One that used more may
-        # only have been waiting for the core.
+        # If the solver used under 10% of the CPU, the rest of its time counts as sleep. If it used
+        # more, it may only have been waiting for the core, so no sleep is counted.
         wait_s = wall_s * (1 - cpu_share) if cpu_share < 0.1 else 0.0
         limit = f"{self.limits.memory_mb} MB"
         if failure is Status.TIMEOUT:

@@ -1,4 +1,4 @@
-"""A solver under hard limits, seen from the engine.
+"""Runs a solver under hard limits. This is the engine's side of a worker.
 
 A `Worker` loads its solver in a process of its own, warms it up, and gives it turns. When the
 solver breaks a limit or dies, the process is replaced.
@@ -41,9 +41,10 @@ from solvers.worker.wire import (
 
 LOAD_S = 300  # the time limit for an installed adapter's imports and compilation
 USER_LOAD_S = 60  # the time limit for loading a user's own code
-# A warm-up may take at least this long, since a user's solver may compile on its first call.
+# The time limit for a warm-up is at least this, since a user's solver may compile on its first
+# call.
 WARM_UP_S = 20
-SILENT_S = 5  # after so long, the user is told what is being waited for
+SILENT_S = 5  # After waiting this long, we tell the user what we are waiting for.
 
 Say = Callable[[str], None]
 
@@ -67,10 +68,11 @@ class SolverState:
 
     # Once this is set, a worker that loads a different version of the solver is refused.
     facts: SolverInfo | None = None
-    failure: str = ""  # why it would not load, if the run goes on without it
+    failure: str = ""  # why the solver would not load, if the run goes on without it
     has_warmed_up: bool = False
-    failed_warm_ups: dict[Board | None, str] = field(default_factory=dict)  # what happened in each
-    notices: set[str] = field(default_factory=set)  # what the user has been told of it
+    # This says what went wrong in each failed warm-up, by board.
+    failed_warm_ups: dict[Board | None, str] = field(default_factory=dict)
+    notices: set[str] = field(default_factory=set)  # the messages that the user has already seen
 
 
 class Worker:
@@ -91,16 +93,17 @@ class Worker:
         self.say = say
         self.stream = Stream()
 
-        # The lane sets these before a turn.
-        # If true, problems are solved in a fork of the loaded worker, so that the next pass need
-        # not load the solver again.
+        # The caller sets the next five attributes before a turn.
+        # If `copies` is true, problems are solved in a fork of the loaded worker, so that the next
+        # pass need not load the solver again.
         self.copies = False
         self.cores: set[int] | None = None  # the cores that the worker is to run on
         self.shares_core = False  # whether another solver runs on that core at the same time
         self.pass_seed: int | None = None  # the seed for this pass, used if the solver takes one
-        self.order_seed = ""  # If this is set, models are given in the order that it seeds.
+        # If set, this seeds a shuffle of each model's variables and constraints.
+        self.order_seed = ""
 
-        # These are about the present process.
+        # The following attributes describe the current process.
         self.process: Process | None = None
         self.loaded_usage = Usage(0, 0, 0)
         self.loaded_memory = 0
@@ -122,8 +125,10 @@ class Worker:
     def solve(
         self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float = math.inf
     ) -> list[Reply]:
-        """Replies to the first problems: at least one, and more until `seconds` pass, the worker
-        dies, or an original comes. An original always has a turn of its own.
+        """Solve problems from the start of the list, and return their replies.
+
+        At least one is solved. The turn ends early when `seconds` have passed, when the worker
+        dies, or when an original is next, since an original always has a turn of its own.
         """
         for place, problem in enumerate(problems):
             if isinstance(problem, VerifiableOriginal):
@@ -133,7 +138,7 @@ class Worker:
         return self.solve_directly(problems, limit, timeout, seconds)
 
     def solve_original(self, original: VerifiableOriginal, limit: int, timeout: float) -> Reply:
-        """The solver gets the original if it takes it, and otherwise the translation."""
+        """Solve an original. A solver that does not take its language gets the translation."""
         self.prepare({None}, timeout)
         refusals = []
         if self.known.failure or (self.facts and original.language in self.facts.languages):
@@ -174,9 +179,9 @@ class Worker:
         return replies
 
     def prepare(self, boards: set[Board | None], timeout: float) -> None:
-        """Have a live process that has solved easy problems on each board.
+        """Make sure that the worker has a live process, warmed up on each of these boards.
 
-        A solver that will not load raises WouldNotLoad, unless the run is to go on without it.
+        Raises WouldNotLoad if the solver does not load, unless the run is to go on without it.
         """
         try:
             while not self.known.failure:
@@ -222,7 +227,7 @@ class Worker:
         self.note_fresh_process()
 
     def copy(self) -> None:
-        """Go on in a fresh copy of the worker as it was before its first problem."""
+        """Switch to a fresh fork of the worker as it was before its first problem."""
         assert self.process is not None
         self.process.send(COPY)
         self.wait_for("being copied", USER_LOAD_S)
@@ -287,7 +292,8 @@ class Worker:
     def take_turn(
         self, problems: Sequence[Problem], limit: int, timeout: float, seconds: float
     ) -> list[Reply]:
-        """Send one request, and wait until the worker has ended it or has had to be ended."""
+        """Send the problems to the worker, and return its replies once its turn is over. If the
+        worker breaks a limit or dies, its process is ended."""
         process = self.process
         assert process is not None
         if self.cores and self.cores != self.pinned:
@@ -339,7 +345,7 @@ class Worker:
         self.facts.found = self.facts.found | end.found
         self.facts.counts = end.counts
         self.has_background_work = end.has_background_work
-        # The work is paused, because it would slow the other solvers during their turns.
+        # Background work is paused, because it would slow the other solvers during their turns.
         if end.has_background_work:
             process.pause()
 
