@@ -42,7 +42,7 @@ class Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except (EOFError, BrokenPipeError) as error:
-            # Typer would exit with 1, which here means that a solver gave a wrong answer.
+            # Typer would exit with code 1 on these errors, but our code 1 means a wrong answer.
             raise CannotRun(_unexpected(error)) from error
 
 
@@ -55,7 +55,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command(cls=GroupedCommand)(run.run)
-# A puzzle whose blank is a dash looks like an option, so these sort out unknown flags themselves.
+# A puzzle that starts with a dash for a blank looks like a flag. So `solve` and `why` accept
+# unknown flags, and check them themselves.
 app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(solve.solve)
 app.command(cls=GroupedCommand, context_settings={"ignore_unknown_options": True})(why.why)
 app.command(cls=GroupedCommand)(report.report)
@@ -106,7 +107,8 @@ def main() -> None:
     _collect_garbage_less_often()
     # The idle threads of numpy's OpenBLAS would take processor time from the solvers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # `python -m` imports from the current folder, where a user's random.py would replace a library.
+    # `python -m` puts the current folder on the import path. It is removed, since a user's file
+    # such as random.py would hide the library of that name.
     if sys.path and sys.path[0] == os.getcwd():  # noqa: PTH109
         del sys.path[0]
     # These signals raise KeyboardInterrupt, so that a run can keep what it has done.
@@ -126,7 +128,7 @@ def main() -> None:
         sys.exit(130)
     except SystemExit:
         raise
-    except BaseException as error:  # a library written in Rust panics with a BaseException
+    except BaseException as error:  # A library written in Rust panics with a BaseException.
         print(f"error: {one_line(_unexpected(error), 2000)}", file=sys.stderr)
         sys.exit(CannotRun.exit_code)
 

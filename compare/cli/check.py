@@ -37,7 +37,7 @@ class Comparing(GroupedCommand):
     """A command that compares two sides, such as an old and a new version."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # Typer would take the last of a repeated flag, and drop the other side without a word.
+        # Refuse a repeated flag, since Typer would silently use only its last value.
         given = Counter(word.partition("=")[0] for word in args)
         for flag in _SIDES:
             if given[flag] > 1:
@@ -88,7 +88,7 @@ def show(
     verbose: bool,
     report: Path | None = None,
 ) -> None:
-    """Print a verdict and where its page is, and exit with its code."""
+    """Print a verdict and the path of its report, and exit with the verdict's exit code."""
     from compare.cli import console
 
     if junit:
@@ -98,6 +98,6 @@ def show(
         console.show(outcome.document, report, verbose)
     else:
         print(outcome.markdown(), end="")
-        if report:  # Standard output holds only the Markdown.
+        if report:  # The path goes to standard error, so that the output is pure Markdown.
             warn(f"Report: {report}")
     raise typer.Exit(outcome.exit_code)

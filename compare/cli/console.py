@@ -33,7 +33,7 @@ class ProgressLine(Listener):
             progress.TextColumn("remaining"),
             progress.TimeRemainingColumn(),
             console=Console(stderr=True),
-            refresh_per_second=2,  # drawing takes time from a solver's core
+            refresh_per_second=2,  # Drawing the bar more often would take time from the solvers.
             speed_estimate_period=600,
             transient=True,
             disable=not sys.stderr.isatty(),
@@ -74,9 +74,9 @@ class ProgressLine(Listener):
 
 
 class RoundLog(Listener):
-    """The progress of a gate or a history.
+    """Logs the progress of a gate or a history.
 
-    It goes to standard error, so that a file into which the output is sent holds only the verdict.
+    The log goes to standard error, so that standard output holds only the verdict.
     """
 
     def __init__(self) -> None:
@@ -137,7 +137,7 @@ class TuningProgress(Listener):
 
 
 def show(document: Document, report: Path | None = None, verbose: bool = False) -> None:
-    """Print a document, and where its page is."""
+    """Print a document, followed by the path of its HTML report if there is one."""
     console = Console(width=None if sys.stdout.isatty() else WIDTH)
     console.print(render_terminal(document, console.width, verbose), soft_wrap=True)
     if report:

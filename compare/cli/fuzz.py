@@ -69,7 +69,7 @@ def _print_failure(failure: dict[Any, Any]) -> None:
 
 
 def _conclude(result: "FuzzResult") -> None:
-    """Print the last line, and exit with the code that goes with it."""
+    """Print the fuzzer's conclusion, and exit with an error code unless the solver passed."""
     if result.file:
         print(f"\nFound {plural(len(result.failures), 'kind')} of failure, saved in {result.file}")
         raise typer.Exit(1)

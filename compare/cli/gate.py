@@ -116,7 +116,8 @@ def history(
 
 
 def _arguments(context: typer.Context) -> dict[str, Any]:
-    """The arguments for the Python function. The command itself acts on the flags of output."""
+    """The arguments for `gating.gate` or `gating.history`. The flags that control the output are
+    left out, since the command handles those itself."""
     from compare.cli.console import RoundLog
 
     arguments = options.given(context.params)

@@ -33,7 +33,7 @@ SPEC = (
 
 
 def option(help: str, metavar: str | None = None, *names: str, group: str | None = None) -> Any:
-    """A flag, for a parameter's annotation. `group` is one of `HEADINGS`."""
+    """Declare a flag, for use in a parameter's annotation. `group` is one of `HEADINGS`."""
     return typer.Option(
         *names, help=help, metavar=metavar, show_default=False, rich_help_panel=group
     )
@@ -88,7 +88,7 @@ def _annotation(name: str, field_type: Any, flag: Flag, group: str) -> Any:
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a command's flags that were on the command line."""
+    """The flags that have a value. Those that are None, False or an empty tuple are left out."""
     return {
         name: value
         for name, value in flags.items()
@@ -104,7 +104,7 @@ def command_line() -> str:
 class GroupedCommand(TyperCommand):
     """A command whose help lists its flags under headings.
 
-    Typer can do that only with rich, which is slow to import.
+    Typer's own way to do that needs the library rich, which is slow to import.
     """
 
     def format_options(self, ctx: Any, formatter: Any) -> None:

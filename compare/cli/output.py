@@ -1,4 +1,4 @@
-"""Standard output and error that survive a closed pipe, and a terminal that has only ASCII."""
+"""Makes standard output and error cope with a closed pipe, and with an ASCII-only terminal."""
 
 import codecs
 import io
@@ -9,9 +9,9 @@ _IN_ASCII = {"µ": "u", "≥": ">=", "≤": "<=", "\N{MULTIPLICATION SIGN}": "x"
 
 
 class _ClosablePipe(io.FileIO):
-    """An output whose reader may leave early, as `head` does.
+    """An output whose reader may close it early, as `head` does.
 
-    What is written after that is dropped, so that the job finishes and gets its true exit code.
+    Anything written after that is dropped, so that the command finishes with its true exit code.
     """
 
     exit_when_closed = False  # This is set for a command whose only job is to print.
@@ -21,7 +21,8 @@ class _ClosablePipe(io.FileIO):
             return super().write(data)
         except BrokenPipeError:
             if self.exit_when_closed:
-                self.exit_when_closed = False  # Python writes once more as it exits
+                # Python flushes the stream as it exits, and that write must not raise again.
+                self.exit_when_closed = False
                 raise SystemExit(0) from None
             return len(data)
 
@@ -34,7 +35,8 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 
 
 def set_up(only_prints: bool) -> None:
-    """Replace `sys.stdout` and `sys.stderr`."""
+    """Replace `sys.stdout` and `sys.stderr` with streams that survive a closed pipe and unknown
+    symbols. A command that `only_prints` exits as soon as its output is closed."""
     codecs.register_error("spell out", _spell_out)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)

@@ -32,7 +32,8 @@ def ask_for_puzzle(board: Board, rules: Sequence[str] = ()) -> Puzzle:
             rows = rows[:-1]
             continue
         try:
-            if not rows and len(line.strip()) >= board.cells:  # the whole puzzle, pasted
+            # The user has pasted the whole puzzle.
+            if not rows and len(line.strip()) >= board.cells:
                 return Puzzle(board, parse_field(line, board).givens)
             row = parse_row(line, size)
             so_far = b"".join([*rows, row]).ljust(board.cells, b"\0")
@@ -61,7 +62,8 @@ def parse_row(line: str, size: int) -> Grid:
 
 
 def _read(prompt: str) -> str:
-    if not sys.stdout.isatty():  # keep the prompt out of the results
+    # The prompt goes to standard error, to keep it out of redirected output.
+    if not sys.stdout.isatty():
         print(prompt, end="", file=sys.stderr, flush=True)
     try:
         return input(prompt if sys.stdout.isatty() else "")

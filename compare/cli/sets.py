@@ -104,5 +104,5 @@ def generate(
 
     if out:
         api.generate(count=count, size=size, level=level, seed=seed, format=format, out=out)
-    else:  # each puzzle is printed as soon as it is made
+    else:  # Each puzzle is printed as soon as it is made.
         sys.stdout.writelines(generating.generate_lines(count, size, level, seed, format, warn))

@@ -72,7 +72,7 @@ def puzzle_of(words: list[str] | None, context: typer.Context, flags: dict[str, 
 
 
 def _from_standard_input(box: str | None, rules: list[str]) -> object:
-    """The puzzle that a person types at the terminal; for a pipe, the file name "-"."""
+    """Ask for a puzzle at the terminal. If standard input is a pipe, return the file name "-"."""
     from compare.cli.prompt import ask_for_puzzle
     from solvers import Board
 
@@ -82,9 +82,9 @@ def _from_standard_input(box: str | None, rules: list[str]) -> object:
 
 
 def _argument(words: list[str], context: typer.Context) -> str | None:
-    """The puzzle on the command line, if there is one.
+    """The puzzle on the command line, if there is one. Raises BadInput for an unknown flag.
 
-    A puzzle may start with - for a blank, so Typer passes unknown flags on as `words` too.
+    A puzzle may start with "-" for a blank, so Typer leaves unknown flags among the `words`.
     """
     for word in words:
         name = word.partition("=")[0]

@@ -15,7 +15,7 @@ LOG_EVERY_S = 10  # Progress is logged this often when standard error is not a t
 
 @contextmanager
 def status_line() -> Iterator[Callable[[str], None]]:
-    """A function that takes a phrase for the present step."""
+    """Yield a function that shows a phrase for the current step, as a status line or in a log."""
     if sys.stderr.isatty():
         with Console(stderr=True).status("", refresh_per_second=2) as status:
             yield lambda text: status.update(Text(one_line(text)))
