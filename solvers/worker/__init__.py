@@ -1,1 +1,1 @@
-"""The process in which one solver runs. It needs the standard library and that solver alone."""
+"""The process in which a solver runs. It needs only the standard library and that solver."""

@@ -43,9 +43,10 @@ def read_answer(
 
 
 def read_values(values: Sequence[Any], variables: int, taken: int) -> Solution:
-    """The values of the problem's own `variables`.
+    """Convert a solution to integers, and keep only the values of the problem's own variables.
 
-    A decomposition adds its variables after those, for `taken` in all. A solver may leave them out.
+    The problem has `variables` variables. A decomposition appends more, which makes `taken` in all.
+    A solver may return values for either number.
     """
     if len(values) not in (variables, taken):
         raise SolverFault(f"returned {len(values)} values for {taken} variables")
@@ -64,7 +65,8 @@ def _grid(digits: Sequence[Any], cells: int) -> Grid:
     try:
         return bytes(list(digits))
     except (TypeError, ValueError):
-        # A number that does not fit a byte is a wrong answer, and not an unreadable one.
+        # A number that does not fit a byte becomes 255, so that it is judged as a wrong answer and
+        # not as an error.
         numbers = [0 if digit is None else _whole(digit) for digit in digits]
         return bytes(number if 0 <= number < 255 else 255 for number in numbers)
 
@@ -77,7 +79,8 @@ def _whole(value: Any) -> int:
 
 
 def explain(error: BaseException) -> str:
-    """The last line of a traceback, and the last place in it that is the solver's own."""
+    """Describe an error by its type and message, and the last place in the solver's own code that
+    it passed through."""
     if isinstance(error, SolverFault):
         return str(error)
     if isinstance(error, SyntaxError):
@@ -88,9 +91,11 @@ def explain(error: BaseException) -> str:
 
 
 def type_and_place(error: BaseException) -> str:
-    """Such as "KeyError (mine.py:12 in solve)", or "" if no place is the solver's own.
+    """Name an error by its type and its place in the solver's code, as in "KeyError (mine.py:12 in
+    solve)".
 
-    A `SolverFault` is a refusal that only its message explains, so it also gives "".
+    The result is "" if it has no such place. It is also "" for a `SolverFault`, which only its
+    message can explain.
     """
     place = "" if isinstance(error, SolverFault) else _solvers_place(error)
     return f"{type(error).__name__} ({place})" if place else ""

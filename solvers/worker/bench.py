@@ -16,7 +16,7 @@ from solvers.worker.usage import Meter
 from solvers.worker.warm_up import easy_puzzle
 from solvers.worker.wire import TIME_EVERY_CALL, Caveats, Clock, Reply, Send
 
-LONG_S = 200e-6  # a shorter solve cannot have started a process or filled much memory
+LONG_S = 200e-6  # A solve shorter than this cannot have started a process or filled much memory.
 # A solver that solves a warm-up puzzle in less than this solves it again after each calibration, to
 # refill the processor's caches.
 QUICK_S = 200e-6
@@ -71,8 +71,8 @@ class Bench:
     def calibrate(self) -> None:
         """Time the yardsticks, which are fixed pieces of work that show the machine's speed.
 
-        They push the solver out of the processor's caches, as other solvers' turns do. That would
-        count for much in a quick solver's time, so such a one then solves its warm-up again.
+        The yardsticks push the solver out of the processor's caches, as other solvers' turns do.
+        That would add much to a quick solver's time, so a quick solver then repeats its warm-up.
         """
         self.yardsticks = yardsticks.measure()
         # The machine's speed changes within milliseconds, so even a short run calibrates often.

@@ -16,9 +16,8 @@ OPTIMISING = ("optimise", "search_best")
 
 
 class Caller:
-    """Calls an adapter only with the problems that it declares it takes, and supplies what it
-    lacks, such as a loop for optimising.
-    """
+    """Calls an adapter, but only with the kinds of problem that the adapter declares. It also
+    supplies what the adapter lacks, such as a loop for optimising."""
 
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
@@ -30,7 +29,8 @@ class Caller:
         self.optimises = solver.optimises and self.declares("optimises", *SOLVING)
         self.build_s = 0.0  # the time that a Modeller has spent building models in this solve
 
-        # A Modeller's two steps are called from here, so that the first can be timed apart.
+        # We call a Modeller's build and search steps ourselves, so that building can be timed
+        # separately.
         self.solve: Callable[[Any, int], Any] = solver.solve
         if isinstance(solver, Modeller) and type(solver).solve is Modeller.solve:
             self.solve = partial(self.build_and_search, solver)
@@ -43,8 +43,8 @@ class Caller:
     def declares(self, attribute: str, *methods: str) -> bool:
         """Whether an attribute of the adapter, such as `forms`, can be trusted for these methods.
 
-        It cannot if the adapter inherits it and overrides one of them: a subclass of `cpsat` with
-        its own `solve` cannot be assumed to take all that `cpsat` takes.
+        It cannot be trusted if the adapter inherits the attribute but overrides one of the methods.
+        A subclass of `cpsat` with its own `solve` may not take all that `cpsat` takes.
         """
         for owner in (self.solver, *type(self.solver).__mro__):
             if attribute in vars(owner):
@@ -97,8 +97,7 @@ class Caller:
         return modeller.search_best(built, report)
 
     def solve_in_a_loop(self, model: Model, limit: int) -> Any:
-        """Solve once, as a step of one of our loops. Converting the problem and answer is timed
-        too.
-        """
+        """Solve once, as a step of one of our loops. The conversions of the problem and the answer
+        happen here, so they count in the solver's time."""
         result = self.solve(self.solver.before_solve(model), limit)
         return self.solver.after_solve(model, result)

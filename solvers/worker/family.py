@@ -11,8 +11,8 @@ REAPED_FAULTS = slice(8, 9)
 class Family:
     """The processes below a guardian, and those left in its session if it has been killed.
 
-    Not every kernel lists a process's children, so this reads all of /proc. An orphan becomes the
-    guardian's child, so a process never leaves the family. Each therefore needs reading only once.
+    Not every kernel lists a process's children, so this looks at every process in /proc. Each is
+    read only once, since a process never leaves the family: an orphan becomes the guardian's child.
     """
 
     def __init__(self, guardian: int) -> None:

@@ -1,7 +1,8 @@
-"""The parent of a worker, whose one job is that nothing outlives the engine.
+"""The guardian: a worker's parent process, which makes sure that no solver outlives the engine.
 
-A worker stuck in C cannot notice that the engine is gone. Its guardian can: its standard input
-is a pipe from the engine, which closes when the engine wants the worker dead, or dies itself.
+A worker that is stuck in C code cannot notice that the engine is gone, but its guardian can. The
+guardian's standard input is a pipe from the engine. The pipe closes when the engine dies or wants
+the worker killed.
 """
 
 import contextlib
@@ -28,7 +29,8 @@ def main(requests: int, replies: int) -> None:
 def guard(work: Callable[[str], object]) -> None:
     """Run `work` in a child process, and give it a temporary folder that is deleted afterwards."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    ask_linux(PR_SET_CHILD_SUBREAPER, 1)  # orphans become our children, whatever their session
+    # This makes orphaned descendants our children, so that we can still find and kill them.
+    ask_linux(PR_SET_CHILD_SUBREAPER, 1)
     scratch = tempfile.mkdtemp(prefix="compare-")
     worker = fork()
     if worker == 0:
@@ -45,7 +47,7 @@ def guard(work: Callable[[str], object]) -> None:
         signal.signal(number, lambda *_: _kill(worker))
     threading.Thread(target=watch_engine, daemon=True).start()
     ended, status = os.wait()
-    while ended != worker:  # it was an orphan that we had adopted
+    while ended != worker:  # The process that ended was an adopted orphan.
         ended, status = os.wait()
     _kill(-worker)
     _kill_descendants()
@@ -55,7 +57,7 @@ def guard(work: Callable[[str], object]) -> None:
 
 def _kill_descendants() -> None:
     family = Family(os.getpid())
-    with contextlib.suppress(ChildProcessError):  # raised once there is no child left
+    with contextlib.suppress(ChildProcessError):  # `waitpid` raises this once no child is left.
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
                 family.signal(signal.SIGKILL)

@@ -1,4 +1,5 @@
-"""Making a solver from its recipe, inside a worker. Each kind imports only what it needs."""
+"""Makes a solver from its recipe, inside a worker. Each kind of recipe imports only the modules
+that it needs."""
 
 import inspect
 import os
@@ -25,18 +26,22 @@ _STARTED_FOR_EACH = {
 class Recipe(NamedTuple):
     """How a worker makes its solver."""
 
-    kind: str  # adapter (installed), function (any code in a file or module), object, or a program
+    # This is "adapter" for an installed one, "function" for any code in a file or module, "object",
+    # or one of PROGRAMS.
+    kind: str
     target: str  # module:class, file.py:name, module:name, an object's name, or a command
-    # The solver's options. A pickled object has none, so for one this holds the repairs that an old
-    # pickle needs.
+    # These are the solver's options. A pickled object has no options, so its recipe uses this field
+    # for the repairs that a pickle from an older run folder needs.
     options: dict[str, Any]
     library: str  # the distribution whose version to report
     pickled: bytes = b""  # the pickle, if the solver was given as an object
 
 
 def make(recipe: Recipe, scratch: str, changes: Mapping[str, str] | None = None) -> Solver:
-    """`changes` are options as text, which go on top of the recipe's. They are given only to
-    make the solver again, in a process that has made it before.
+    """Make the solver that a recipe describes.
+
+    `changes` are options as text, which override the recipe's. They are given only when this
+    process has made the solver before, and now makes it again.
     """
     if changes is None:
         _loaded.clear()
@@ -44,7 +49,9 @@ def make(recipe: Recipe, scratch: str, changes: Mapping[str, str] | None = None)
     if recipe.kind in PROGRAMS:
         return _program(recipe.kind, recipe.target, scratch)
     if recipe.kind == "adapter":
-        os.environ["TMPDIR"] = scratch  # a program that is killed at a limit leaves its files there
+        # A program that is killed at a limit then leaves its files in the scratch folder, which is
+        # deleted.
+        os.environ["TMPDIR"] = scratch
         adapter = pkgutil.resolve_name(recipe.target)
         options = recipe.options | read_options(adapter, adapter.__name__.lower(), changes)
         solver: Any = adapter(**options)
@@ -56,7 +63,8 @@ def make(recipe: Recipe, scratch: str, changes: Mapping[str, str] | None = None)
 
 
 def describe(solver: Solver, recipe: Recipe) -> dict[str, Any]:
-    """The fields of the engine's `SolverInfo`. Its files start with those that the spec names."""
+    """Describe a solver by the fields of the engine's `SolverInfo`. The list of files starts with
+    those that the spec names."""
     files = getattr(solver, "files" if recipe.kind in PROGRAMS else "_source_files")
     library = solver.library
     if recipe.library and not (library and library.name == recipe.library):
@@ -83,7 +91,7 @@ def describe_options(solver: Solver) -> dict[str, Any]:
 
 
 def _declared_threads(solver: Solver) -> int:
-    """A user's code may keep something else under the name `threads`, which declares nothing."""
+    """The solver's `threads`, or 1 if a user's code uses that name for something else."""
     threads = solver.threads
     if type(threads) is int and threads >= 0:
         return threads
@@ -97,7 +105,7 @@ def _program(kind: str, command: str, scratch: str) -> Solver:
 
 
 def _declared_switches(solver: Solver) -> list[str]:
-    """A user's code may keep something else under the name `switches`, which declares nothing."""
+    """The solver's `switches`, or none if a user's code uses that name for something else."""
     if not isinstance(solver.switches, tuple | list):
         return []
     return [switch for switch in solver.switches if isinstance(switch, str) and "=" in switch]
@@ -114,7 +122,7 @@ _loaded: dict[str, tuple[Any, list[Path]]] = {}
 
 
 def _users_code(recipe: Recipe, changes: Mapping[str, str]) -> tuple[Solver, list[Path]]:
-    # These are imported before the user's code, which may have a `solvers` of its own.
+    # These are imported before the user's code, which may have its own module named `solvers`.
     from solvers.interop.foreign.function import Function
     from solvers.interop.foreign.importing import import_place, unpickle
 
@@ -137,7 +145,8 @@ def _users_code(recipe: Recipe, changes: Mapping[str, str]) -> tuple[Solver, lis
         adapter = _adapter(code, name, options)
         return adapter or Function(name, code, options, cls), files
     except SolverFault as unfit:
-        # The object did load in the caller's process, so this is bad input and no failure to load.
+        # The caller already holds this object, so it is reported as bad input, and not as a failure
+        # to load.
         if recipe.kind == "object":
             raise BadOption(str(unfit)) from None
         raise

@@ -1,4 +1,4 @@
-"""Getting more from a solver than it offers, by solving again with a further demand."""
+"""Loops that optimise or count for a solver, by solving again with an added constraint."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -44,10 +44,11 @@ def optimise(solve: Solve, model: Model, report: Report) -> Answer:
 def count(
     solve: Solve, stated: Model, merging: Callable[[], None], model: Model, limit: int
 ) -> Answer:
-    """Up to `limit` solutions that differ in more than their helpers.
+    """Find up to `limit` solutions that differ in more than their helpers.
 
-    `stated` is the problem, and `model` is how the solver gets it. After each solve, the solutions
-    so far are forbidden. `merging` is called if the solver has told apart two that we do not.
+    `stated` is the problem, and `model` is the form in which the solver gets it. After each solve,
+    the solutions so far are forbidden. `merging` is called if the solver returns two solutions that
+    differ only in helpers.
     """
     names = tuple(name for name in stated.variables if name not in stated.helpers)
     found: dict[tuple[int, ...], Any] = {}

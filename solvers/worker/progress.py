@@ -1,4 +1,4 @@
-"""Passing on what an optimising solver reports, at once and at little cost to it."""
+"""Sends an optimising solver's reports to the engine at once, without slowing the solver much."""
 
 import math
 import operator
@@ -43,7 +43,7 @@ class Progress:
         objective: Any = None,
     ) -> None:
         with self.lock:
-            if self.is_over:  # the call is from a thread that the solver has left running
+            if self.is_over:  # The call comes from a thread that the solver has left running.
                 return
             now = perf_counter() - self.start
             if objective is not None:
@@ -52,7 +52,7 @@ class Progress:
                 self.solutions.add(self.point(now, solution, objective), (solution, objective))
             elif objective is not None:
                 self.values.add(Point(now, objective=objective), objective)
-            if bound is not None and abs(bound) <= MAX_VALUE:  # a larger one stands for infinity
+            if bound is not None and abs(bound) <= MAX_VALUE:  # A larger bound stands for infinity.
                 bound = self.rounded(bound)
                 self.bounds.add(Point(now, bound=bound), bound)
 
@@ -62,15 +62,15 @@ class Progress:
         return Point(now, read_values(solution, len(self.problem.names), len(self.taken.names)))
 
     def rounded(self, bound: float) -> float:
-        """A library's bound has rounding errors. Where the objective is whole, a fraction is
-        rounded to the side on which it claims less.
-        """
+        """Round a bound, since a library's bounds have floating-point errors. If the objective is
+        an integer, the bound is rounded in the direction that makes it weaker."""
         if self.is_fractional:
             return float(f"{bound:.13g}")
         return self.sign * math.floor(self.sign * bound)
 
     def cost(self, reported: tuple[Sequence[Any], Any]) -> Any:
-        """The cost of a reported solution. For an original, we must use the solver's own value."""
+        """The cost of a reported solution. The worker cannot evaluate an original's objective, so
+        for an original it uses the value that the solver gave."""
         solution, objective = reported
         if not isinstance(self.taken, Original):
             objective = self.objective_value(solution)

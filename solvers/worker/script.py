@@ -32,7 +32,8 @@ def main(folder: str) -> None:
 
 
 def serve(folder: Path, scratch: str) -> None:
-    """Each request gets a process of its own, so that no run of a script affects the next."""
+    """Answer the requests in a folder. Each gets a process of its own, so that one run of a script
+    cannot affect the next."""
     os.environ["TMPDIR"] = scratch
     for number, (kind, *arguments) in enumerate(marshal.loads((folder / "requests").read_bytes())):
         child = fork()
@@ -58,7 +59,8 @@ class ReplyFile:
         draft = self.path.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
         draft.write_bytes(marshal.dumps(reply, 4))
         draft.rename(self.path)
-        # We are in a fork of the script, whose first process would otherwise wait for us.
+        # If the script has forked and we are the child, kill its first process, which would
+        # otherwise go on waiting for us.
         if os.getpid() != self.process:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.process, signal.SIGKILL)
@@ -115,7 +117,8 @@ def read(_: ReplyFile, data: bytes) -> list[tuple[Any, ...]]:
 
 
 def in_its_folder(files: dict[str, bytes], about: dict[str, Any]) -> Any:
-    """Rebuild a Problem, and stay in its script's folder, from which its lines are named."""
+    """Rebuild a python-constraint problem, and change to its script's folder, since the paths of
+    its source lines are relative to that folder."""
     problem = rebuilt(files, about)
     if "call" in about:
         os.chdir(ScriptCall(*about["call"]).folder)

@@ -18,14 +18,17 @@ from solvers.worker.forking import end_as, fork
 from solvers.worker.loading import Recipe, describe, describe_options, make
 from solvers.worker.wire import Clock, EndOfTurn, Loaded, LoadFailed, Message, Request
 
-# Reading and sending more solutions than this takes long, so the engine's clock is stopped for it.
+# Reading and sending more solutions than this is slow, so the engine's clock is stopped meanwhile.
 MANY_SOLUTIONS = 100
-NEXT_COPY = signal.SIGPROF  # a copy ends by this signal to ask its parent for a fresh one
+# A fork of the worker ends by this signal to ask its parent for a fresh fork.
+NEXT_COPY = signal.SIGPROF
 
 
 def serve(requests: int, replies: int, scratch: str) -> None:
-    """`requests` and `replies` are the pipes from and to the engine."""
-    tempfile.tempdir = scratch  # so that a worker that is killed leaves no files
+    """Load the solver, and answer the engine's requests until the engine hangs up. `requests` and
+    `replies` are the pipes from and to the engine."""
+    # The guardian deletes this folder, so a killed worker leaves no files.
+    tempfile.tempdir = scratch
     received, send = _receive(requests), partial(_send, replies)
     guardian, first_process = os.getppid(), os.getpid()
     recipe = Recipe(*next(received))
@@ -36,7 +39,8 @@ def serve(requests: int, replies: int, scratch: str) -> None:
     except BaseException as error:
         send(LoadFailed(explain(error), type(error).__name__))
         return
-    gc.freeze()  # so that a collection during a solve does not walk every imported module
+    # This keeps a garbage collection during a solve from scanning every imported module.
+    gc.freeze()
     bench = Bench(solver, guardian, send, scratch)
     info["languages"] = list(bench.caller.languages)
     info["floor_s"] = clock_overhead(guardian)
@@ -54,7 +58,7 @@ def serve(requests: int, replies: int, scratch: str) -> None:
 
 
 def _with_options(bench: Bench, recipe: Recipe, changes: dict[str, str]) -> Bench:
-    """A bench for the solver with some options changed, or the same bench if it refuses them."""
+    """A new bench for the solver with changed options, or the old bench if they are refused."""
     try:
         solver = make(recipe, bench.scratch, changes)
         info = describe_options(solver)
@@ -76,8 +80,8 @@ def _take_turn(bench: Bench, request: Request) -> None:
             break
         if not limit:
             send(bench.warm_up(wire.unpack_problem(key, rest)))
-            # The solver may have imported more modules, which the garbage collector need not walk
-            # either.
+            # The warm-up may have imported more modules. Keep the garbage collector from scanning
+            # those too.
             gc.freeze()
             continue
         is_large = type(rest) is not bytes or limit > MANY_SOLUTIONS
@@ -100,7 +104,11 @@ def _fewer_collections() -> Iterator[None]:
 
 
 def _become_a_fresh_copy(first_process: int) -> None:
-    """Return in a new fork of the worker's first process, which has seen no puzzle of the run."""
+    """Continue in a new fork of the worker's first process, which has seen no puzzle of the run.
+
+    Only the new fork returns from this call. An earlier fork ends here, and the first process
+    waits.
+    """
     if os.getpid() != first_process:
         signal.signal(NEXT_COPY, signal.SIG_DFL)
         signal.raise_signal(NEXT_COPY)
@@ -109,7 +117,7 @@ def _become_a_fresh_copy(first_process: int) -> None:
         status = os.waitpid(child, 0)[1]
         if os.waitstatus_to_exitcode(status) != -NEXT_COPY:
             end_as(status)
-    random.setstate(state)  # a fork reseeds `random`, which would undo a seed that the solver set
+    random.setstate(state)  # A fork reseeds `random`, which would undo a seed that the solver set.
 
 
 def _send(pipe: int, message: Message) -> None:

@@ -1,4 +1,4 @@
-"""Thinning a flood of improvements, so that sending them does not slow the solver down."""
+"""Sends only some of a solver's improvements if it has very many, so as not to slow it down."""
 
 import marshal
 import math
@@ -18,14 +18,15 @@ LEAST_STEP_S = 0.001
 
 
 class Thinner:
-    """For one kind of point: solutions, bounds or announced values.
+    """Decides which points of one kind are sent. The kinds are solutions, bounds, and objective
+    values that come without a solution.
 
     The best point of a step is held back until the step is over, and the solver may be killed
     before then. So that point is also kept in a `PointFile`, from which the engine can take it.
     """
 
     def __init__(self, cost: Callable[[Any], float], send: Send, scratch: str, timeout: float):
-        """`cost` tells how good a thing that the solver reported is. Less is better."""
+        """`cost` rates each report of the solver. A lower cost is better."""
         self.cost = cost
         self.send = send
         self.timeout = timeout
@@ -49,7 +50,8 @@ class Thinner:
     def may_be_better(self, reported: Any) -> bool:
         try:
             cost = self.cost(reported)
-        # If its cost cannot be computed, the judge must see it to say what is wrong.
+        # A report whose cost cannot be computed is sent on, so that the judge can say what is wrong
+        # with it.
         except Exception:
             return True
         if cost >= self.least_cost:
@@ -60,7 +62,8 @@ class Thinner:
     def start_step(self, now_s: float) -> None:
         self.send_held()
         self.step_ends_s = now_s + max(STEP * now_s, LEAST_STEP_S)
-        # A step ends at the time limit, or a late point would displace the last one that counts.
+        # No step reaches past the time limit. Otherwise a point that is too late could replace the
+        # last one that was in time.
         if now_s < self.timeout:
             self.step_ends_s = min(self.step_ends_s, self.timeout)
 
@@ -93,7 +96,8 @@ class PointFile:
         if self.memory is not None:
             return _write_half(self.memory, data)
         file = self.resources.enter_context(tempfile.NamedTemporaryFile(dir=self.scratch))  # noqa: SIM115
-        file.truncate(1 + 2 * (4 * len(data) + 1000))  # later points may be longer
+        # Leave room, since later points may be longer.
+        file.truncate(1 + 2 * (4 * len(data) + 1000))
         self.memory = self.resources.enter_context(mmap.mmap(file.fileno(), 0))
         _write_half(self.memory, data)
         self.send(HeldPoint(file.name))

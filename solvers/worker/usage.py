@@ -13,9 +13,8 @@ _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Meter:
-    """What this worker has used besides its own CPU time. It is read after many solves, so it
-    keeps to a few system calls unless the solver has started a process.
-    """
+    """Measures what this worker uses besides its own CPU time, such as memory and its children's
+    time. It is read often, so it makes few system calls unless the solver has started a process."""
 
     def __init__(self, guardian: int) -> None:
         self.family, self.ours = Family(guardian), {os.getpid(), os.getppid()}
@@ -26,7 +25,7 @@ class Meter:
             self.clear_refs = os.open("/proc/self/clear_refs", os.O_WRONLY)
         self.reaped = self.children_cpu = self.queued = self.threads_cpu = 0.0
         self.sleeps = self.child_threads = 0
-        # These describe the time between the last two readings.
+        # These three describe the interval between the last two calls of `read`.
         self.peak_bytes, self.peak_mb, self.parallel = 0, 0.0, False
         self.read(0, 0)
 
@@ -47,8 +46,8 @@ class Meter:
         # Time that is neither computing nor queueing for a processor is sleep.
         slept = own.ru_nvcsw > self.sleeps
         wait = max(0.0, wall - cpu - max(0.0, queued - self.queued)) if slept else 0.0
-        # A solver is parallel if its CPU time passes the wall time. On a busy machine it may get no
-        # second core, so it is also parallel if other threads than this one have done much work.
+        # A solve is parallel if its CPU time exceeds its wall time. On a busy machine it may get no
+        # second core, so it also counts as parallel if other threads have done much work.
         beside = max(cpu - wall, threads_cpu - self.threads_cpu)
         self.parallel = beside > wall / 4 + 1e-4 or self.child_threads > 1
         self.queued, self.sleeps, self.threads_cpu = queued, own.ru_nvcsw, threads_cpu
@@ -60,7 +59,8 @@ class Meter:
         return cpu, wait
 
     def look_at_children(self) -> tuple[float, float]:
-        """The seconds that running and orphaned children have computed, and have queued."""
+        """Return the CPU seconds of the running and orphaned child processes, and the seconds that
+        they have waited for a core."""
         guardian = self.family.guardian
         cpu, queued, self.child_threads = _reaped_by(stat(guardian)), 0.0, 0
         for pid in set(self.family.members()) - self.ours:

@@ -15,13 +15,14 @@ def practice_board(problem: Problem) -> Board | None:
 
 
 def easy_puzzle(board: Board) -> Puzzle:
-    """A full grid without its 1s and the cells of a diagonal: any method solves it at once."""
+    """A puzzle that any method solves at once: a full grid without its 1s and one diagonal."""
     digits = enumerate(board.plain_solution())
     return Puzzle(board, bytes(d if d > 1 and c % (board.size + 1) else 0 for c, d in digits))
 
 
 def warm_up_problems(board: Board | None) -> list[Problem]:
-    """An easy problem. A small board also gets one that needs guesses, to warm up the search."""
+    """The problems for a warm-up on a board, or a tiny model if the board is None. A board gets an
+    easy puzzle and, if it is small, one that needs guesses, to warm up the search."""
     if board is None:
         constraints = ["all_different(a, b, c)", "a + b == c", "(a, b) in [(1, 2), (3, 1)]"]
         return [Model(dict.fromkeys("abc", "1..3"), constraints)]

@@ -4,9 +4,9 @@ The engine first sends a `Recipe`, and gets `Loaded` or `LoadFailed`. Then it se
 each turn, and gets a `Reply` for each problem as it is finished, and last an `EndOfTurn`. While a
 solve lasts, the worker may also send a `Clock`, `Caveats`, a `Point` or a `HeldPoint`.
 
-On the pipe a message is a plain value, marshalled, behind its length. Only `encode` and `decode`
-know those values. They must stay as they are, because the old side of a gate on compare's own
-solvers runs the worker of an older commit.
+On the pipe, a message is its length followed by a marshalled plain value. Only `encode` and
+`decode` know those values. The values must not change, because the old side of a gate on compare's
+own solvers runs the worker of an older commit.
 """
 
 import marshal
@@ -17,11 +17,12 @@ from typing import Any, NamedTuple
 from solvers import Board, Original, Problem, Puzzle, Solution, problem_of
 from solvers.problems.objective import Value
 
-# An environment variable. If it is set, the solver is not called off the clock after its warm-up.
+# If this environment variable is set, the solver gets no untimed calls after its warm-up.
 TIME_EVERY_CALL = "COMPARE_TIME_EVERY_CALL"
-# How a solver was given an original.
+# These are the values of `Reply.given`. They say whether a solver got an original or its
+# translation.
 ORIGINAL, TRANSLATED = "original", "translated"
-# Sent in place of a request, this asks for a fresh copy of the worker as it was when it had loaded.
+# The engine sends this in place of a request, to ask for a fresh fork of the loaded worker.
 COPY = "copy"
 # Sent with a dict of texts in place of a request, this asks the worker to make its solver anew,
 # with those options on top of the recipe's. The answer is `Loaded` or `LoadFailed`.
@@ -52,9 +53,8 @@ class Request(NamedTuple):
 
 
 class Clock(Enum):
-    """Work of ours can take long, as when it reads a large model. The time limit is only the
-    solver's, so the worker says when such work begins and ends.
-    """
+    """Stops or restarts the engine's clock. The time limit applies only to the solver, so the
+    worker stops the clock for slow work of its own, such as reading a large model."""
 
     OFF = "off"
     ON = "on"
@@ -88,7 +88,7 @@ class Reply(NamedTuple):
     wall_s: float
     cpu_s: float
     wait_s: float = 0.0
-    yardsticks: tuple[float, float, float] = (0.0, 0.0, 0.0)  # plain, cold, warm
+    yardsticks: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the plain, cold and warm times
     solutions: tuple[Solution, ...] = ()
     exhausted: bool = False
     partial: Solution | None = None
@@ -98,20 +98,20 @@ class Reply(NamedTuple):
     peak_bytes: int = 0
     build_s: float = 0.0  # the part of wall_s spent stating the model; 0 if not known
     peak_mb: float = 0.0  # the most memory held during the solve; 0 if not known
-    parallel: bool = False  # it had work for more than one core
+    parallel: bool = False  # whether the solver had work for more than one core
     caveats: str = ""  # what was tuned or rewritten for this solver
-    points: tuple[Point, ...] = ()  # these hold the solutions, where there is an objective
-    given: str = ""  # the engine notes here how it was given an original
+    points: tuple[Point, ...] = ()  # the solutions and bounds of a problem with an objective
+    given: str = ""  # For an original, the engine sets this to ORIGINAL or TRANSLATED.
     # If the solver's own code raised an exception: its type and place, without its message.
     raised: str = ""
     core: tuple[int, ...] = ()  # as in `Answer`
 
 
 class EndOfTurn(NamedTuple):
-    """The worker is idle again. It says what it has learned of its solver meanwhile."""
+    """Says that the worker is idle again, and what it has learned about its solver."""
 
     has_background_work: bool  # the solver has left a thread or a process running
-    found: dict[str, str]  # such as the shape of grid that a user's function takes
+    found: dict[str, str]  # facts about the solver, such as the shape of grid that a function takes
     counts: bool
 
 

@@ -1,7 +1,7 @@
-"""How fast the machine is just now: the CPU seconds for fixed pieces of work.
+"""Measures the machine's current speed, as the CPU seconds that fixed pieces of work take.
 
-A machine's speed drifts, and a solver's time divided by a yardstick drifts far less. Stored runs
-are compared by these, so neither the work nor its order may ever change.
+A machine's speed drifts, but a solver's time divided by a yardstick's time drifts far less. Stored
+runs are compared in that way, so neither the work nor its order may ever change.
 """
 
 import marshal
@@ -16,7 +16,7 @@ _OBJECTS = [{"a": i, "b": [i, str(i)]} for i in range(40)]
 _NUMBERS, _DIGITS = list(range(300)), bytes(range(81))
 _SETTING, _TEXT = re.compile(r"(\w+)\s*=\s*(\d+)"), "alpha = 12, beta=345; " * 20
 
-# All are compiled code: a loop of bytecode would vary from process to process.
+# These all run in compiled code, since the speed of Python bytecode varies from process to process.
 _TIGHT_LOOPS = (
     lambda: zlib.compress(_BYTES, 6),
     lambda: sorted(_WORDS),
@@ -36,11 +36,12 @@ def _mixed_workload() -> None:
 
 
 def measure() -> tuple[float, float, float]:
-    """The plain, the cold and the warm yardstick.
+    """Time the plain, the cold and the warm yardstick.
 
-    The plain one is the geometric mean for three tight loops, which a neighbour on the same core
-    hinders less than it hinders most solvers. The cold one must first fetch its code and data,
-    like a solver too large for the caches. The warm one is varied work that is already in them.
+    The plain one is the geometric mean of three tight loops' times. Another process on the same
+    core slows those less than it slows most solvers. The cold one must first fetch its code and
+    data into the processor's caches, like a solver that is too large for them. The warm one is
+    varied work that is already in the caches.
     """
     product = 1.0
     for work in _TIGHT_LOOPS:
@@ -52,10 +53,10 @@ def measure() -> tuple[float, float, float]:
 def _once(work: Callable[[], object]) -> float:
     start = thread_time()
     work()
-    # In a virtual machine the clock may not advance at all.
+    # In a virtual machine the clock may not advance at all, so avoid returning 0.
     return max(thread_time() - start, 1e-6)
 
 
 def _again(work: Callable[[], object]) -> float:
-    work()  # only to fill the caches
+    work()  # This first run is untimed, and only fills the processor's caches.
     return _once(work)

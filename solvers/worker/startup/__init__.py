@@ -1,1 +1,1 @@
-"""A folder for PYTHONPATH, which must hold nothing else that Python could import from there."""
+"""This folder is put on PYTHONPATH for its sitecustomize.py, so it must hold no other module."""

@@ -1,8 +1,11 @@
-"""In a gate, Python runs this as it starts: in a worker, and in any Python that a solver starts.
+"""In a gate, Python runs this file as it starts, in a worker and in any Python that a solver
+starts.
 
-It imports from a checkout what would come from the work tree. In the untimed runs at the end it
-also lists the files that are used, or profiles the solves. A solver's Python may be any Python 3,
-and `solvers` may be the checkout's, so this file stands alone, and imports little.
+It redirects imports from the work tree to a checkout. In the untimed runs at the end of a gate, it
+also logs the files that are used, or profiles the solves.
+
+This file stands alone and imports little, because a solver's Python may be any Python 3, and the
+package `solvers` may be the checkout's.
 """
 
 from __future__ import annotations
@@ -25,7 +28,8 @@ _NAMING_FILES = {"ctypes.dlopen", "subprocess.Popen", "os.exec", "os.posix_spawn
 
 
 def moved(path: str, work_tree: str, checkout: str) -> str:
-    """The same place in the checkout, if this is one in the work tree and the checkout has it."""
+    """Map a path in the work tree to the same place in the checkout. Any other path, or one that
+    the checkout lacks, is returned unchanged."""
     real = os.path.realpath(path) + os.sep
     if not real.startswith(work_tree + os.sep) or real.startswith(checkout + os.sep):
         return path
@@ -34,9 +38,10 @@ def moved(path: str, work_tree: str, checkout: str) -> str:
 
 
 class Redirect:
-    """A finder of modules that takes those of the work tree from the checkout.
+    """An import finder that loads the work tree's modules from the checkout instead.
 
-    It asks Python's other finders where a module is, since `pip install -e` may have added one.
+    It asks Python's other finders where a module is, since `pip install -e` may have added a
+    finder.
     """
 
     def __init__(self, work_tree: str, checkout: str) -> None:
@@ -58,7 +63,8 @@ class Redirect:
 
 
 def log_files(log: str) -> None:
-    """Append each file as it is first used: its path, and if it is read, when it was written."""
+    """From now on, append to `log` the path of each file that this process uses. If the file is
+    read, the time at which it was last written is logged too."""
     seen: set[str] = set()
 
     def note(name: Any, is_read: bool, is_used: bool = True) -> None:
@@ -77,7 +83,7 @@ def log_files(log: str) -> None:
             note(arguments[0], True, not arguments[2] & (os.O_WRONLY | os.O_TRUNC))
         elif event == "sqlite3.connect":
             note(arguments[0], True)
-        elif event == "import":  # of a compiled module
+        elif event == "import":  # The event names a file only for a compiled module.
             note(arguments[1], False)
         elif event in _NAMING_FILES and isinstance(arguments[0], str):
             for folder in ["", *os.get_exec_path()]:
@@ -92,7 +98,8 @@ def log_files(log: str) -> None:
 
 
 def profiled(solve: Callable[..., Any]) -> Callable[..., Any]:
-    """After each call, append the time of each function, with that of the built-ins it called."""
+    """Wrap `solve` so that each call is profiled, and each function's own time is appended to the
+    profile's log. A function's time includes that of the built-ins that it calls."""
     import cProfile
     import json
     import time
@@ -117,7 +124,8 @@ def _start() -> None:
         log_files(os.environ[FILE_LOG])
     if CHECKOUT in os.environ:
         sys.meta_path.insert(0, Redirect(os.environ[WORK_TREE], os.environ[CHECKOUT]))
-    hidden = PathFinder.find_spec("sitecustomize")  # the environment's own
+    # This file hides the environment's own sitecustomize, so run that one too.
+    hidden = PathFinder.find_spec("sitecustomize")
     if hidden and hidden.loader:
         hidden.loader.exec_module(util.module_from_spec(hidden))
 
