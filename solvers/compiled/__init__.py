@@ -1,1 +1,1 @@
-"""The hand-written algorithms, in Python that numba compiles. Each has an adapter one level up."""
+"""The hand-written algorithms, which numba compiles. Their adapters are in `solvers/`."""

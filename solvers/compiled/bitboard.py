@@ -6,11 +6,12 @@ digits (and a spare four lanes), and three vectors are the whole position:
 
     a: | 1 1 1 . | 2 2 2 . | 3 3 3 . | . . . . |     b: digits 4 to 6     c: digits 7 to 9
 
-One `sweep` applies locked candidates and both kinds of singles to all of it without a branch or a
-table. When sweeps change nothing, the search guesses in a cell with two candidates. A cell is
-*open* while it has more than one.
+One `sweep` applies locked candidates and both kinds of singles to the whole position, without a
+branch or a table. When sweeps change nothing, the search guesses in a cell with two candidates. A
+cell is *open* while it has more than one candidate.
 
-Masks are in octal, where a figure is a triad: the three cells that a row shares with a box.
+Masks are written in octal, so each octal digit stands for one *triad*: the three cells that a row
+shares with a box.
 """
 
 import numpy as np
@@ -23,8 +24,10 @@ BAND = 0o777_777_777
 ROW_STARTS = 0o001_001_001
 ROW_ENDS = 0o400_400_400
 TRIAD_STARTS = 0o111_111_111
-IN_USE = 0x0777  # This has a bit for each lane that is not spare, as `equal` numbers them.
-POSITION = 3 * 64  # bytes
+# This mask has a bit for each lane that is not spare. The bits are numbered as in the result of
+# `v.equal`.
+IN_USE = 0x0777
+POSITION = 3 * 64  # the size of one position, in bytes
 
 everywhere = v.constant([BAND if IN_USE >> lane & 1 else 0 for lane in range(16)])
 next_band = v.shuffle(lambda lane: lane & 12 | (1, 2, 0, 3)[lane & 3])
@@ -107,7 +110,10 @@ def in_any_digit(x: Vector) -> Vector:
 
 @kernel
 def tally(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
-    """The cells with at least one, two and three candidates, in every digit's lanes."""
+    """Return three masks: the cells with at least one, at least two and at least three candidates.
+
+    Each mask is repeated in the lanes of every digit.
+    """
     one, two, three = a | b | c, a & b | c & (a | b), a & b & c
     one, two, three = add(one, two, three, near_digit(one), near_digit(two), near_digit(three))
     return add(one, two, three, far_digit(one), far_digit(two), far_digit(three))
@@ -117,7 +123,7 @@ def tally(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector]:
 def add(
     x1: Vector, x2: Vector, x3: Vector, y1: Vector, y2: Vector, y3: Vector
 ) -> tuple[Vector, Vector, Vector]:
-    """Add two tallies. Each is the cells with at least one, two and three candidates."""
+    """Add two results of `tally`, which count each cell's candidates up to three."""
     return x1 | y1, x2 | y2 | x1 & y1, x3 | y3 | x2 & y1 | x1 & y2
 
 
@@ -135,7 +141,7 @@ def lock(x: Vector) -> Vector:
 
 @kernel
 def sweep(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector, Vector]:
-    """Apply each rule once. Also returns the cells that hidden singles have taken."""
+    """Apply each rule once. Return the new position, and the cells that have a hidden single."""
     _, open_cells, _ = tally(a, b, c)
     a, b, c = claim_rows(a, open_cells), claim_rows(b, open_cells), claim_rows(c, open_cells)
     a, b, c = lock(a), lock(b), lock(c)
@@ -158,7 +164,8 @@ def propagate(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector, Vector, 
         if broken & IN_USE:
             return a, b, c, False
         if v.equal(a ^ old_a | b ^ old_b | c ^ old_c, 0) == 0xFFFF:
-            # If a cell with one candidate is not a hidden single, its row has that digit twice.
+            # Nothing has changed, so every cell with one candidate should be a hidden single too.
+            # If one is not, its row has that digit twice, which is a contradiction.
             return a, b, c, ~v.equal(taken | open_cells, BAND) & IN_USE == 0
 
 
@@ -207,7 +214,7 @@ def get(at: Address) -> tuple[Vector, Vector, Vector]:
 
 @kernel
 def read_digits(givens: Address, first: int) -> Vector:
-    """Where the digits `first`, `first + 1` and `first + 2` are given."""
+    """A vector of the cells in which the digits `first` to `first + 2` are given."""
     x = everywhere()
     for digit in range(3):
         for band in range(3):
@@ -227,7 +234,7 @@ def write_grid(grid: Address, a: Vector, b: Vector, c: Vector) -> None:
 
 @kernel
 def search(givens: Address, limit: int, solutions: Address) -> tuple[int, int]:
-    """Write up to `limit` solutions of 81 bytes each. Return their number and that of guesses."""
+    """Write up to `limit` solutions, 81 bytes each. Return the counts of solutions and guesses."""
     a, b, c = read_digits(givens, 1), read_digits(givens, 4), read_digits(givens, 7)
     blanks = everywhere() & ~in_any_digit(a | b | c)
     a, b, c = a | blanks, b | blanks, c | blanks
@@ -241,7 +248,8 @@ def search(givens: Address, limit: int, solutions: Address) -> tuple[int, int]:
                 choice = choose_cell(open_cells, open_cells & ~many)
                 cell = v.load(v.address_of(CELLS[choice]))
                 in_a, in_b, in_c = get(v.address_of(DIGITS[lowest_digit(a, b, c, cell)]))
-                # Try the digit now, and keep the position without it for later.
+                # Guess the digit. The position in which the cell loses that digit is saved on the
+                # stack, for backtracking.
                 put(top, a & ~(cell & in_a), b & ~(cell & in_b), c & ~(cell & in_c))
                 top += POSITION
                 a, b, c = a & (in_a | ~cell), b & (in_b | ~cell), c & (in_c | ~cell)

@@ -1,7 +1,8 @@
 """A board in the form that compiled code takes.
 
-The tables are arguments, so one compiled solver serves every board. They are built by compiled
-code too, since each jigsaw has its own and building them is part of its solve.
+A compiled solver takes these tables as arguments, so it serves every board. The tables are built by
+compiled code too, since each jigsaw puzzle has its own, and building them counts as part of its
+solve.
 """
 
 from functools import lru_cache
@@ -17,8 +18,9 @@ class Tables(NamedTuple):
     """A board's units and peers as arrays. A layer is a set of units that do not overlap."""
 
     units: Array  # the cells of each unit
-    units_of: Array  # each cell's unit in each layer; len(units) where it has none
-    peers: Array  # each cell's peers; a cell with fewer than others is padded with itself
+    # For each cell and layer, this has the cell's unit, or len(units) if the cell is in none.
+    units_of: Array
+    peers: Array  # each cell's peers; a short row is padded with the cell itself
 
 
 @lru_cache(maxsize=64)
@@ -29,8 +31,10 @@ def tables(board: Board) -> Tables:
 
 @kernel
 def layers(units: Array, cells: int) -> Array:
-    """Sort the units into layers, in which no two overlap: the rows, the columns, the boxes, and
-    as many more as the board needs. There are at least three.
+    """Sort the units into layers, and return each cell's unit in each layer.
+
+    No two units of a layer overlap. There are at least three layers: the rows, the columns and the
+    boxes. A board with other units gets as many more as it needs.
     """
     none = len(units)
     units_of = np.full((cells, none), none, np.uint16)

@@ -1,4 +1,4 @@
-"""Where compiled code is kept. This needs no numba, so any process may import it."""
+"""Finds the folder for compiled code. This module needs no numba, so any process may import it."""
 
 import os
 from pathlib import Path

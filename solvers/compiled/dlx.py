@@ -15,7 +15,7 @@ UP, DOWN, ITEM, LEFT, RIGHT, SIZE, CELL, DIGIT = range(8)
 
 @kernel
 def build(grid: Array, candidates: Array, units_of: Array, units: int, size: int) -> Array:
-    """The linked lists, as an array with a row for each node."""
+    """Build the linked lists, as an array with a row for each node."""
     items = len(grid) + units * size
     node, layers = items + 1, units_of.shape[1]
     links = np.empty((node + (layers + 1) * len(grid) * size, 8), np.uint32)
@@ -91,7 +91,7 @@ def fewest_options(links: Array) -> int:
 def solve(
     givens: bytes, units: Array, units_of: Array, peers: Array, limit: int
 ) -> tuple[Array, int]:
-    """Returns up to `limit` solutions, and the number of guesses."""
+    """Solve a puzzle. Return up to `limit` solutions, and the number of guesses."""
     solutions = np.empty((limit, len(givens)), np.uint8)
     grid, candidates, clash = start(givens, peers, units.shape[1])
     if clash:

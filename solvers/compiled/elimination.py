@@ -1,4 +1,4 @@
-"""Elimination, then plain backtracking. No heuristics: this is the baseline."""
+"""The baseline solver, which fills naked singles and then backtracks without any heuristics."""
 
 import numpy as np
 
@@ -31,9 +31,9 @@ def backtrack(
 ) -> tuple[int, int]:
     """Try the empty cells in reading order, and their candidates in ascending order.
 
-    The n-th empty cell is depth n. Each depth records the digits guessed so far in its row, column,
-    box and any other units, so going back undoes nothing, and jumps straight to the last cell with
-    a digit to try.
+    The n-th empty cell is guessed at depth n. Each depth has its own record of the digits guessed
+    so far in its row, column, box and any other units. So backtracking has nothing to undo, and
+    jumps straight to the last cell that has a digit left to try.
     """
     empty = np.flatnonzero(grid == 0)
     previous = previous_in_unit(empty, units_of, units, layers)
@@ -85,7 +85,7 @@ def backtrack(
 def solve(
     givens: bytes, units: Array, units_of: Array, peers: Array, limit: int
 ) -> tuple[Array, int, int]:
-    """Returns the solutions, the number of cells filled by elimination, and that of guesses."""
+    """Solve a puzzle. Return its solutions, and the counts of naked singles and of guesses."""
     solutions = np.empty((limit, len(givens)), np.uint8)
     grid, candidates, clash = start(givens, peers, units.shape[1])
     if clash:

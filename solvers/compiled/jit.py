@@ -38,12 +38,15 @@ def entry(
     *arguments: Any, package: Path = Path(__file__).parent, **options: Any
 ) -> Callable[[Function], Function]:
     """Compile a function now, or load it from numba's cache, for these argument types.
-    `package` holds all the code that it calls, and `options` are numba's.
+
+    `package` is the folder that holds all the code that the function calls. `options` are passed on
+    to numba.
     """
 
     def compile_now(function: Function) -> Function:
         with _without_blas():
-            cpu_target.target_context.refresh()  # most of a load's time, and it needs no lock
+            # This step takes most of the loading time, so it is done before the cache is locked.
+            cpu_target.target_context.refresh()
         with _cached_source(Path(function.__code__.co_filename), package) as copy:
             if copy:
                 function.__code__ = function.__code__.replace(co_filename=str(copy))
@@ -60,8 +63,9 @@ def entry(
 def _without_blas() -> Iterator[None]:
     """Hide SciPy's linear algebra while numba sets itself up.
 
-    numba imports it only to see whether it is there, which takes about half of a worker's start-up.
-    Our solvers do not use it, and numba looks for it again when it compiles code that does.
+    numba imports that module only to see whether it is there, which takes about half of a worker's
+    start-up. Our solvers do not use it, and numba looks for it again when it compiles code that
+    does.
     """
     name = "scipy.linalg.cython_blas"
     modules: dict[str, Any] = sys.modules
@@ -89,12 +93,13 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 @contextmanager
 def _cached_source(source: Path, package: Path) -> Iterator[Path | None]:
-    """A locked copy of a source file for numba to keep its cache beside, or None if there is
-    nowhere to write.
+    """Yield a locked copy of a source file, beside which numba will keep its cache.
 
-    numba watches only the file of an entry, and would miss a change in a kernel that it calls. So
-    the copy's folder is named after all the code in the package. Checkouts and environments with
-    the same code then share one folder, and compile once.
+    If there is no folder to write to, yield None.
+
+    numba checks only the file of an `entry` function for changes, and would miss a change to a
+    `kernel` in another file. So the copy's folder is named after a hash of all the code in the
+    package. Checkouts and environments with the same code then share one folder, and compile once.
     """
     for root in (compiled_folder(), source.with_name("__pycache__")):
         copy = Path(root, _version(package), source.name).absolute()

@@ -46,7 +46,7 @@ def fewest_candidates(candidates: Array) -> int:
 
 @entry(GRID, TABLE, TABLE, INT)
 def solve(givens: bytes, units: Array, peers: Array, limit: int) -> tuple[Array, int]:
-    """Returns up to `limit` solutions, and the number of guesses."""
+    """Solve a puzzle. Return up to `limit` solutions, and the number of guesses."""
     cells = len(givens)
     solutions = np.empty((limit, cells), np.uint8)
     # For each guess in force, these hold the position to go back to, with the guessed digit removed

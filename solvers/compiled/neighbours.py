@@ -10,9 +10,10 @@ from solvers.compiled.vectors import address_of
 
 @entry(GRID, TABLE)
 def neighbours(givens: bytes, peers: Array) -> tuple[Array, Array]:
-    """The 9x9 puzzles with one solution that are one step from this one.
+    """Find the 9x9 puzzles that have one solution and differ from `givens` by one clue.
 
-    Returns those made by moving or changing a clue, and those made by taking one away.
+    Returns two arrays: the puzzles made by moving or changing a clue, and the puzzles made by
+    removing one.
     """
     moved = np.empty((81 * 81 * 9, 81), np.uint8)
     smaller = np.empty((81, 81), np.uint8)
@@ -37,8 +38,8 @@ def neighbours(givens: bytes, peers: Array) -> tuple[Array, Array]:
                     if found == 1 and (cell != old or digit != givens[old]):
                         moved[moves] = puzzle
                         moves += 1
-                    # A clue on which these two solutions agree would also leave both, so it need
-                    # not be tried.
+                    # The puzzle still has two solutions. Any other clue on which they agree would
+                    # leave both of them valid too, so it need not be tried.
                     if found == 2:
                         for other in range(81):
                             if solutions[0, other] == solutions[1, other]:

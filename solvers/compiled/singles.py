@@ -1,4 +1,4 @@
-"""Filling the cells that have one candidate, which the compiled Sudoku solvers share.
+"""Fills the cells that have one candidate. The compiled Sudoku solvers share this code.
 
 A cell's candidates are the bits of an int, bit d for digit d. A filled cell has none.
 """
@@ -10,7 +10,7 @@ from solvers.compiled.jit import Array, kernel, lowest
 
 @kernel
 def start(givens: bytes, peers: Array, size: int) -> tuple[Array, Array, bool]:
-    """The grid, the candidates that the givens leave, and whether two givens clash."""
+    """Fill in the givens. Return the grid, the candidates left, and whether two givens clash."""
     grid = np.zeros(len(givens), np.uint8)
     candidates = np.full(len(givens), (2 << size) - 2, np.int32)
     clash = False
@@ -33,7 +33,8 @@ def fill(grid: Array, candidates: Array, peers: Array, cell: int, digit: int) ->
 def fill_singles(grid: Array, candidates: Array, peers: Array) -> tuple[int, int]:
     """Fill cells with one candidate until there is none.
 
-    Returns how many were filled, and a cell left without any candidate, or -1.
+    Returns the number of cells filled, and a cell that has lost all its candidates, or -1 if no
+    cell has.
     """
     filled, before = 0, -1
     while filled > before:

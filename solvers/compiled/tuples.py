@@ -1,7 +1,8 @@
 """A solver that deduces with singles, pairs and larger tuples, and never guesses.
 
-A tuple is n cells of a unit whose candidates together number n. Those cells use up those
-digits, so the rest of the unit loses them. A set of a unit's cells is a mask of their places in it.
+A tuple is n cells of a unit whose candidates together number n. Those cells use up those digits, so
+the rest of the unit loses them. A cell's *place* is its position in the unit, and a set of cells is
+stored as a bit mask of places.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ NONE = 99  # This stands for the size of the smallest tuple when a unit has no t
 
 @kernel
 def find_pair(unit: Array, size: int) -> tuple[int, int]:
-    """Find two cells with the same two candidates, one of which a third cell also has.
+    """Find two cells with the same two candidates, where a third cell has one of those digits.
 
     Returns masks of the two places and of the two digits, or zeros if there is no such pair.
     """
@@ -37,14 +38,15 @@ def find_pair(unit: Array, size: int) -> tuple[int, int]:
 def match(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tuple[int, int]:
     """Match each empty cell with a digit of its own: `owner[digit]` is the place that gets it.
 
-    Returns 0 and the digits used. If there is no matching, it returns some places and their digits,
-    which are fewer than those places.
+    On success, this returns 0 and a mask of the matched digits. If there is no matching, it returns
+    masks of some places and of their candidates, with fewer candidates than places.
     """
     taken = 0
     for newcomer in range(size):
         if unit[newcomer] == 0:
             continue
-        # Search outwards for a free digit, through the owners of the digits that are taken.
+        # Search for a digit that has no owner yet. If all of a cell's candidates are taken, go on
+        # to the cells that own them.
         place, places, seen, waiting = newcomer, 1 << newcomer, 0, 0
         while unit[place] & ~taken == 0:
             fresh = unit[place] & ~seen
@@ -60,7 +62,8 @@ def match(unit: Array, size: int, owner: Array, via: Array, held: Array) -> tupl
             waiting &= waiting - 1
         digit = lowest(unit[place] & ~taken)
         taken |= 1 << digit
-        # Each cell on the way takes the new digit and hands its old one back along the path.
+        # Walk back along the path of the search. Each cell takes the digit that is now free, and so
+        # frees its old digit for the previous cell on the path.
         while place != newcomer:
             owner[digit] = place
             held[place], digit = digit, held[place]

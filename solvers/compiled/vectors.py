@@ -1,7 +1,7 @@
 """A numba type for sixteen 32-bit lanes, with the operators of an int.
 
-It maps onto LLVM's portable vectors, which become one register with AVX-512, two with AVX2,
-and four with SSE or NEON. An int beside a vector stands for that int in every lane.
+It maps onto LLVM's portable vectors, which become one register with AVX-512, two with AVX2, and
+four with SSE or NEON. If one operand of an operator is an int, it is copied into every lane.
 """
 
 import operator
@@ -33,7 +33,10 @@ register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def instruction(result: Any, build: Callable[..., Any]) -> Any:
-    """A function for compiled code. `build(builder, *arguments)` emits its LLVM instructions."""
+    """Make a function that compiled code can call, and that returns the type `result`.
+
+    `build(builder, *arguments)` emits the function's LLVM instructions.
+    """
 
     def typer(_: Any, *kinds: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
@@ -79,12 +82,12 @@ overload(operator.invert, jit_options={"forceinline": True})(
 
 
 def constant(lanes: list[int]) -> Any:
-    """A function that returns these lanes."""
+    """Make a compiled function that returns the constant vector `lanes`."""
     return instruction(VECTOR, lambda b: LANES(lanes))
 
 
 def shuffle(source: Callable[[int], int]) -> Any:
-    """A function of a vector that fills each lane from lane `source(lane)`."""
+    """Make a compiled function that rearranges a vector: lane i gets lane `source(i)`."""
     return instruction(
         VECTOR, lambda b, x: b.shuffle_vector(x, x, LANES([source(i) for i in range(16)]))
     )
@@ -105,7 +108,8 @@ def _find(builder: Any, address: Any, byte: Any) -> Any:
 
 
 def _spell(builder: Any, address: Any, *planes: Any) -> None:
-    total = BYTES(None)  # 32 wide: for AVX2, LLVM cannot turn 27 bits into 27 bytes
+    # This is 32 bytes wide and not 27, because for AVX2 LLVM cannot turn 27 bits into 27 bytes.
+    total = BYTES(None)
     for weight, plane in enumerate(planes):
         bits = builder.bitcast(builder.trunc(plane, I32), ir.VectorType(I1, 32))
         total = builder.or_(total, builder.select(bits, BYTES([1 << weight] * 32), BYTES(None)))
