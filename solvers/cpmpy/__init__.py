@@ -10,7 +10,8 @@ from solvers.contract import EVERY_CORE, BadOption, Pass, Report, SolverFault, U
 from solvers.cpmpy.translation import NATIVE, CpmpyTranslation, is_native
 from solvers.problems.expression import Node
 
-# The largest integers of the back ends that have 32 bits, or compute with floats.
+# The largest integer that each of these back ends handles. They have 32-bit integers, or compute
+# with floats.
 LARGEST = {"choco": 21_474_836, "pumpkin": 2**30, "minizinc": 2**30, "highs": 10**6}
 PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     # Without `num_workers`, OR-Tools would use every core.
@@ -18,9 +19,11 @@ PARAMETERS: Mapping[str, Mapping[str, Any]] = {
     # HiGHS's presolve now and then loses a solution, so it is turned off.
     "highs": {"threads": 1, "presolve": "off", "mip_rel_gap": 0.0},
 }
-# These back ends choose their own number of threads. The others have one, or are given one above.
+# These back ends choose their own number of threads. The others use one thread, by default or
+# because `PARAMETERS` tells them to.
 PARALLEL = ("gurobi", "cplex", "cpo", "hexaly")
-# The back ends that take a seed. Pumpkin takes it when it is made, and the others when they solve.
+# The back ends that take a seed. Pumpkin gets the seed in its constructor, and the others get it
+# with each solve.
 SEEDED = ("ortools", "highs", "z3", "pumpkin")
 
 
@@ -44,7 +47,9 @@ class Cpmpy(Modeller):
     forms = ("model",)
     globals = tuple(NATIVE)
     optimises = True
-    deterministic = False  # CPMpy keeps variables in sets, whose order follows their names
+    # The search can vary, because CPMpy keeps variables in sets, whose order depends on their
+    # names.
+    deterministic = False
 
     def __init__(self, backend: str = "ortools") -> None:
         import cpmpy
@@ -58,7 +63,8 @@ class Cpmpy(Modeller):
         try:
             cpmpy.SolverLookup.get(backend)
             if name == "pysat":
-                # CPMpy loads PySAT's encoder of sums only if an outdated package is installed too.
+                # CPMpy loads PySAT's encoder of sums only if an outdated package is installed too,
+                # so we load the encoder for it.
                 known[name]._pb = importlib.import_module("pysat.pb")
         except Exception as error:  # CPMpy's message says what to install
             raise SolverFault(f"CPMpy's back end {backend} cannot be used: {error}") from None
@@ -98,7 +104,7 @@ class Cpmpy(Modeller):
             raise Unsupported(f"a value can pass {largest:,}, the most that {self.engine} handles")
 
     def post(self, stated: CpmpyTranslation, *more: Any) -> Any:
-        """A new back end with the model's constraints, and any `more`."""
+        """Make a new back end, and give it the model's constraints and those in `more`."""
         settings = {}
         if self.solver_seed and self.engine == "pumpkin":
             settings["seed"] = self.solver_seed
@@ -121,8 +127,8 @@ class Cpmpy(Modeller):
 
         if limit == 1 and solver.solve(**self.parameters):
             keep()
-        # Some back ends give a solution once for each value of CPMpy's own variables. Then
-        # those found are ruled out, and the search starts again for the rest.
+        # Some back ends repeat a solution for each value of CPMpy's auxiliary variables. If that
+        # leaves us short of distinct solutions, we forbid the ones found so far and search again.
         while limit > 1 and len(found) < limit:
             wanted = limit - len(found)
             if found:

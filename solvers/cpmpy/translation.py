@@ -37,7 +37,8 @@ FEW_ROWS = 10_000  # the most assignments that are tried to turn a constraint in
 SPARSE = 100  # a domain is sparse if its span is more than this many times its number of values
 # For each operator, how many of its first arguments at least one back end requires to be variables.
 PLAIN_ARGUMENTS = {"if": 1, "element": 1, "//": 1, "%": 1, "in": ALL, "all_different": ALL}
-# The parameters of globals that CPMpy takes as numbers. For the others a number becomes a variable.
+# CPMpy accepts plain numbers for these parameters of global constraints. A number given for any
+# other parameter is turned into a variable.
 DATA = ("values", "counts", "start", "finals", "lengths", "demands", "capacity", "exponent", "rows")
 
 
@@ -76,7 +77,8 @@ def is_native(constraint: Node, back_end: str) -> bool:
             return all(isinstance(v, int) for v in values) and len(set(values)) == len(values)
         case "power", [_, exponent]:
             return isinstance(exponent, int) and exponent > 1
-        case "short_table", _ if back_end == "choco":  # CPMpy 1.1 and pychoco 0.4 disagree on it
+        # CPMpy 1.1 and pychoco 0.4 disagree on short tables.
+        case "short_table", _ if back_end == "choco":
             return False
         case "no_overlap" | "cumulative", [_, lengths, *use] if back_end in ("choco", "pumpkin"):
             # These back ends lose solutions if a task has length 0, and Pumpkin takes only constant
@@ -90,7 +92,7 @@ class CpmpyTranslation:
     """A model as CPMpy's `variables` and `constraints`, and its objective as a `cost` to minimise.
 
     A back end that `is_linear` would make a Boolean for every value between a variable's bounds.
-    For it, a variable with a sparse domain is stated as an index into that domain.
+    For such a back end, a variable with a sparse domain is stated as an index into that domain.
     """
 
     def __init__(self, cp: Any, model: Model, is_linear: bool) -> None:
@@ -137,7 +139,10 @@ class CpmpyTranslation:
         return [self.domains[name][n] if name in self.sparse else n for name, n in pairs]
 
     def constraint(self, tree: Node) -> Any:
-        """State a constraint. A small one on sparse variables becomes a table of their indexes."""
+        """State a constraint. If it is small and has a sparse variable, it becomes a table.
+
+        In that table, a sparse variable's column holds indexes into its domain.
+        """
         names = scope(tree) if self.sparse else ()
         domains = [self.domains[name] for name in names]
         is_small = not self.sparse.isdisjoint(names) and prod(map(len, domains)) <= FEW_ROWS
@@ -151,8 +156,9 @@ class CpmpyTranslation:
         return self.cp.Table([self.variables[name] for name in names], rows) if rows else False
 
     def among(self, variable: Any, values: Sequence[int]) -> Any:
-        """Restrict a variable to these values. If they are sparse we use a table, since CPMpy would
-        rule out each gap separately.
+        """The constraint that a variable has one of these values.
+
+        If the values are sparse we use a table, since CPMpy would rule out each gap separately.
         """
         if variable.ub - variable.lb < 2 * len(values):
             return self.cp.InDomain(variable, list(values))
@@ -168,9 +174,10 @@ class CpmpyTranslation:
         return helper
 
     def item(self, tree: Any, may_be_data: bool = True) -> Any:
-        """An argument as a variable or as plain data.
+        """Convert an argument of a constraint to a CPMpy variable, or leave it as plain data.
 
-        An expression will not do: CPMpy may simplify it to a truth value, and then fail on that.
+        An argument is never left as an expression, since CPMpy may simplify that to a truth value
+        and then fail on it.
         """
         if isinstance(tree, list):
             return [self.item(each, may_be_data) for each in tree]
