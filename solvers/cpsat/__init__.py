@@ -18,10 +18,11 @@ from solvers.options import FLAGS
 from solvers.passes.placements import Placements
 from solvers.problems.objective import beats
 
-# Turns the values of CP-SAT's variables into a solution of our problem.
+# A function that turns the values of CP-SAT's variables into a solution of our problem.
 Decode = Callable[[Sequence[int]], Sequence[int]]
 
-# On grids, each of these features costs more than it saves. Other problems get the defaults.
+# These features of CP-SAT are turned off for grids, where each costs more time than it saves. Other
+# problems get the defaults.
 TUNED = {
     "cp_model_presolve": False,
     "cp_model_probing_level": 0,
@@ -79,20 +80,23 @@ class CpSat(Modeller):
         self.parameters: dict[str, Any] = {"num_workers": workers, "catch_sigint_signal": False}
         for name, text in parameters.items():
             defaults = cp_model.CpSolver().parameters
-            # CP-SAT refuses to have both of these set.
+            # `num_search_workers` is the old name of `num_workers`, and CP-SAT refuses to have both
+            # set.
             name = name.replace("num_search_workers", "num_workers")
             self.parameters[name] = read_parameter(defaults, name, str(text), self.options)
-        if parameters:  # the library checks their ranges only when it solves
+        # CP-SAT checks the parameters' ranges only when it solves, so it is given an empty model.
+        if parameters:
             solver = self.new_solver()
             if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
                 raise BadOption(f"CP-SAT refuses: {solver.response_proto.solution_info}")
         self.takes_seed = "random_seed" not in parameters
-        # To CP-SAT too, 0 means every core. A script's own number of workers is never used.
+        # A `num_workers` of 0 means every core, just as a `threads` of 0 does. The number of
+        # workers that a user's script sets is never used.
         self.threads = self.parameters["num_workers"]
         self.deterministic = self.threads == 1
 
         class Listener(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
-            """Passes on each solution's values, until `hear` says that it has enough."""
+            """Calls `hear` with each solution's values, and stops the search if it returns True."""
 
             def __init__(self, hear: Callable[[Sequence[int]], bool | None]) -> None:
                 super().__init__()
@@ -128,7 +132,7 @@ class CpSat(Modeller):
         return [text for name, text in original.about["parameters"].items() if name not in ours]
 
     def before_solve(self, problem: Problem) -> Problem | UsersModel:
-        """Load an original. That is not timed, since its owner has it in memory already."""
+        """Load an original into a `CpModel`, untimed, since the user's script has it in memory."""
         if not isinstance(problem, Original):
             return problem
         parameters = self.cp.CpSolver().parameters
@@ -196,7 +200,8 @@ class CpSat(Modeller):
             solver.best_bound_callback = lambda least: report(bound=decode.bound(least))
             listener = self.listener(lambda found: report(decode(found)))
         status = solver.solve(model, listener)
-        # CP-SAT also says OPTIMAL within a gap that the user allows, which is no proof.
+        # CP-SAT also says OPTIMAL when it stops within a gap that the user allows. That does not
+        # prove the optimum, so such a status is changed to FEASIBLE.
         low, high = sorted([solver.objective_value, solver.best_objective_bound])
         if isinstance(built, UsersModel) and built.is_fractional:
             has_gap = beats(low, high)

@@ -1,7 +1,7 @@
 """States a grid's cages to CP-SAT as an expert on killer Sudoku would.
 
 A cage is a sum of variables that all differ. It is stated as the choice of one set of values with
-that sum, which prunes far more than the sum and the all-different constraint do apart.
+that sum, which prunes far more than the sum and the all-different constraint do separately.
 """
 
 from collections.abc import Sequence
@@ -86,7 +86,7 @@ def _cage(stated: ProtoBuilder, names: Sequence[str], total: int) -> bool:
     stated.out.exactly_one(list(picked) or [~stated.true])
     choices = [stated.choices_of(name) for name in names]
     stated.caged = True
-    # A value is unused, or else one variable takes it and the chosen set holds it.
+    # Each value is either unused, or is both taken by exactly one variable and in the chosen set.
     for value in values:
         unused = ~stated.out.variable()
         stated.out.exactly_one([unused, *[of[value] for of in choices if value in of]])

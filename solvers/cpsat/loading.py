@@ -1,4 +1,4 @@
-"""From the bytes of a CP-SAT model to the proto, and to a model that this OR-Tools can solve."""
+"""Parses the bytes of a CP-SAT model, and makes a `CpModel` for the installed OR-Tools."""
 
 from typing import Any
 
@@ -16,7 +16,8 @@ def parse(data: bytes) -> Any:
         raise SolverFault(f"it cannot be read as a CP-SAT model: {error!s:.300}") from None
     size = proto.ByteSize()
     proto.DiscardUnknownFields()
-    if proto.ByteSize() < size:  # without the unknown fields it would be another problem
+    # Some fields were unknown, and without them the model would be a different problem.
+    if proto.ByteSize() < size:
         raise Unsupported("it has fields that the CP-SAT models of this OR-Tools do not have")
     return proto
 
@@ -39,7 +40,7 @@ def read_exported(data: bytes) -> Any:
     from google.protobuf import text_format
     from ortools.sat import cp_model_pb2
 
-    if b"\x12" in data:  # this byte starts each variable in the binary form
+    if b"\x12" in data:  # Only the binary form has this byte, which starts each variable.
         return as_cp_model(parse(data))
     try:
         proto = text_format.Parse(data.decode("utf-8-sig", "replace"), cp_model_pb2.CpModelProto())

@@ -49,9 +49,10 @@ def regular(stated: ProtoBuilder, xs: Trees, rows: Rows, start: int, finals: Seq
 
 
 def _presence(stated: ProtoBuilder, length: Tree, least: int = 1) -> tuple[Tree, Tree]:
-    """The condition that a task is present with at least that length, and its length if it is.
+    """Return the condition that a task is present, and the task's length if it is.
 
-    A length written `n if condition else 0` is that of an optional task.
+    A task is optional if its length is written `n if condition else 0`. A task that is shorter than
+    `least` counts as absent too.
     """
     present: Tree = 1
     if isinstance(length, Node) and length.op == "if" and length.args[2] == 0:

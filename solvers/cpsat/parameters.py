@@ -1,4 +1,4 @@
-"""CP-SAT's parameters as options, checked against the list of the version that is loaded."""
+"""Reads options as CP-SAT's parameters, and checks them against the loaded version of CP-SAT."""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -48,12 +48,14 @@ def set_parameters(parameters: Any, values: Mapping[str, Any]) -> None:
 
 
 def as_python(options: Mapping[str, str]) -> list[str]:
-    """The lines that give a script's `solver` the options of a spec of cpsat.
+    """Lines of Python that set a cpsat spec's options on the `solver` of a user's script.
 
-    The number of workers is always among them, since a script that sets none gets every core. Many
-    scripts set it by its old name, which is cleared, because CP-SAT refuses to have both.
+    The lines always set the number of workers, since a script that does not set it gets every core.
+    They also clear the old name `num_search_workers`, which many scripts set, because CP-SAT
+    refuses to have both.
     """
-    from ortools.sat.sat_parameters_pb2 import SatParameters  # This is not the native library.
+    # This import does not load OR-Tools' native library.
+    from ortools.sat.sat_parameters_pb2 import SatParameters
 
     workers = options.get("num_workers", options.get("num_search_workers", options.get("workers")))
     lines = [
@@ -84,7 +86,7 @@ def merge_text(parameters: Any, text: str) -> None:
     from google.protobuf import text_format
 
     refusal = SolverFault(f"this version of CP-SAT does not take the script's parameter {text}")
-    if hasattr(parameters, "merge_text_format"):  # from 9.15 on
+    if hasattr(parameters, "merge_text_format"):  # OR-Tools has this method from 9.15 on.
         if not parameters.merge_text_format(text):
             raise refusal
         return
@@ -96,7 +98,8 @@ def merge_text(parameters: Any, text: str) -> None:
 
 def _enum_values(defaults: Any, name: str) -> Mapping[str, Any]:
     """The named values of a parameter that is an enum. For any other parameter this is empty."""
-    if not hasattr(defaults, "DESCRIPTOR"):  # only older versions use a protobuf message
+    # In newer versions of OR-Tools, the parameters are not a protobuf message.
+    if not hasattr(defaults, "DESCRIPTOR"):
         return getattr(getattr(defaults, name), "__members__", {})
     enum = defaults.DESCRIPTOR.fields_by_name[name].enum_type
     return {value.name: value.number for value in enum.values} if enum else {}

@@ -25,7 +25,7 @@ class Linear(NamedTuple):
 
 
 def combine(parts: Iterable[tuple[int, Linear]], offset: int = 0) -> Linear:
-    """A weighted sum."""
+    """The sum of these linear expressions, each times its weight, plus `offset`."""
     terms: dict[int, int] = {}
     for weight, part in parts:
         offset += weight * part.offset
@@ -144,7 +144,7 @@ class Proto:
         return variable
 
     def interval(self, *parts: Linear, when: Sequence[int]) -> int:
-        """Add an interval with this start, size and end. Returns its number as a constraint."""
+        """Add an interval with this start, size and end. Return its index among the constraints."""
         stated = self.constraint(*when).interval
         for expression, linear in zip((stated.start, stated.size, stated.end), parts, strict=True):
             fill(expression, linear)
@@ -152,7 +152,7 @@ class Proto:
 
 
 class ProtoBuilder(Protocol):
-    """The part of `ProtoTranslation` that cages.py and native.py use. It is explained there."""
+    """The part of `ProtoTranslation` that cages.py and native.py use. See translation.py."""
 
     out: Proto
     true: int  # a literal that always holds
@@ -169,7 +169,7 @@ class ProtoBuilder(Protocol):
 
 
 def fill(expression: Any, linear: Linear) -> None:
-    """Copy a linear expression into one of the proto's own."""
+    """Copy a `Linear` into an expression message of the proto."""
     expression.vars.extend(list(linear.terms))
     expression.coeffs.extend(list(linear.terms.values()))
     expression.offset = linear.offset

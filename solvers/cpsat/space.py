@@ -1,8 +1,11 @@
 """The parameters of CP-SAT that `compare tune` tries.
 
-Each changes only how CP-SAT searches, and none what it may answer: there is no gap, no limit and no
-incomplete search here. Most are those by which the workers of CP-SAT's own portfolio differ (see
-`GetNamedParameters` in its cp_model_search.cc), since a single worker gets only one of those.
+Each parameter changes how CP-SAT searches, but not what it may answer. So none of them sets a gap
+or a limit, or makes the search incomplete.
+
+Most of them are parameters in which the workers of CP-SAT's own portfolio differ (see
+`GetNamedParameters` in its cp_model_search.cc). A single worker runs only one of the portfolio's
+settings, so the others are worth trying.
 """
 
 from collections.abc import Mapping, Sequence
@@ -46,7 +49,7 @@ FOR_OBJECTIVES = {
     "exploit_best_solution": OFF,
     "core_minimization_level": ("2", "1"),
 }
-# These matter only to a model that has the constraint.
+# These parameters are listed by kind of constraint, and matter only to a model that has that kind.
 FOR_CONSTRAINTS: Mapping[str, Mapping[str, Sequence[str]]] = {
     "no_overlap": {
         "use_precedences_in_disjunctive_constraint": ON,
@@ -64,7 +67,8 @@ FOR_CONSTRAINTS: Mapping[str, Mapping[str, Sequence[str]]] = {
     },
 }
 
-# These are the portfolio's workers, with the names that CP-SAT gives them.
+# These are the settings of the workers in CP-SAT's own portfolio, under the names that CP-SAT gives
+# them.
 FIRST_GUESSES = {
     "no_lp": {"linearization_level": "0"},
     # This is the light presolve with which CP-SAT solves its own small subproblems.
@@ -93,7 +97,10 @@ FIRST_GUESSES = {
 def space_for(
     problems: Sequence[Problem], options: Mapping[str, str], on_grids: Mapping[str, Any]
 ) -> TuningSpace:
-    """`on_grids` has the parameters that the adapter itself sets for a grid."""
+    """The parameter values to try on these problems, apart from those already in force.
+
+    `on_grids` has the parameters that the adapter itself sets for a grid.
+    """
     table: dict[str, Sequence[str]] = dict(FOR_ANY_MODEL)
     if any(problem.sense for problem in problems):
         table |= FOR_OBJECTIVES
@@ -121,7 +128,9 @@ def _kinds_of_constraint(problem: Problem) -> set[str]:
     if not isinstance(problem, Original):
         return set()
     if not _is_cp_sat_model(problem):
-        return set(FOR_CONSTRAINTS)  # Only a translation would tell, and that can take long.
+        # Assume that the problem has every kind of constraint. To find out, we would have to
+        # translate it, which can take long.
+        return set(FOR_CONSTRAINTS)
     constraints = parse(problem.files["model.pb"]).constraints
     return {constraint.WhichOneof("constraint") for constraint in constraints}
 

@@ -36,9 +36,10 @@ DEFINED = {*FUNCTIONS, "abs", "min", "if", "element"}
 
 
 class ProtoTranslation:
-    """Writes a model into `proto`. Calling it then turns CP-SAT's values into a solution.
+    """Writes a model into `proto`. Calling the instance turns CP-SAT's values into a solution.
 
-    With `textbook`, it infers nothing about cages, and uses Booleans for values only where it must.
+    If `textbook` is set, cages get no special treatment, and a variable gets a Boolean for each
+    value only where a constraint requires that.
     """
 
     def __init__(self, proto: Any, model: Model, textbook: bool) -> None:
@@ -73,7 +74,8 @@ class ProtoTranslation:
 
     def minimise(self, sign: int, value: Tree) -> None:
         """Set CP-SAT's objective to the value times the sign."""
-        # CP-SAT wants a term even if the value is constant, so `true - 1` is added.
+        # CP-SAT's objective needs a variable even if the value is constant. So the literal `true`
+        # is added as a term, and 1 is subtracted to cancel it.
         cost = combine([(sign, self.number(value)), (1, as_number(self.true))], -1)
         self.out.proto.objective.vars.extend(list(cost.terms))
         self.out.proto.objective.coeffs.extend(list(cost.terms.values()))
@@ -89,14 +91,16 @@ class ProtoTranslation:
             return False
         holds = checker(condition, {name: 0})
         values = [value for value in self.domains[name] if holds([value])]
-        if values:  # CP-SAT calls a model with an empty domain invalid, and not infeasible
+        # A domain is never emptied, since CP-SAT would call the model invalid instead of
+        # infeasible.
+        if values:
             self.domains[name] = values
         return bool(values)
 
     def alias(self, condition: Node) -> bool:
-        """For `b == (x == 3)` with b unused so far, let b be the literal that x has for 3.
+        """Handle a condition such as `b == (x == 3)` by reusing x's literal for 3 as the Boolean b.
 
-        Returns whether the condition was of that kind.
+        Returns whether it did so. That requires that x has literals already, and b has none.
         """
         match condition.op, condition.args:
             case "==", [str(b), Node("==", [str(x), int(value)])] if x in self.choices:
@@ -107,8 +111,9 @@ class ProtoTranslation:
         return False
 
     def close(self) -> Callable[[Sequence[int]], list[int]]:
-        """Link each variable's integer with its Booleans. Returns a function that turns CP-SAT's
-        values into a solution of the model.
+        """Finish the proto, and return a function that turns CP-SAT's values into a solution.
+
+        If a variable has both an integer and a Boolean for each value, they are linked here.
         """
         for name, choices in self.choices.items():
             if name in self.numbers and len(choices) > 2:
@@ -212,7 +217,7 @@ class ProtoTranslation:
         return target
 
     def affine(self, tree: Tree) -> Linear:
-        """The tree's value with one variable at most, as the library's functions want it."""
+        """The tree's value as an expression in at most one variable, as CP-SAT's functions need."""
         number = self.number(tree)
         if len(number.terms) > 1:
             number = self.numbers[tree] = Linear({self.out.plain_variable(number): 1})
@@ -268,8 +273,8 @@ class ProtoTranslation:
     def require_any(self, ways: list[Node]) -> None:
         """State a disjunction.
 
-        If all its parts but one are Booleans already, they become that one's enforcement literals,
-        which saves making a literal for it.
+        If all its parts but one are Booleans already, the remaining part is enforced whenever they
+        are all false. That part then needs no literal of its own.
         """
         others = [way for way in ways if not self.is_boolean(way)]
         if len(others) != 1:
@@ -286,7 +291,7 @@ class ProtoTranslation:
             self.out.clause([*unless, self.literal(part)])
 
     def is_boolean(self, node: Tree) -> bool:
-        """Whether a condition only tests the value of a variable that has a literal for each."""
+        """Whether a condition compares a number with a variable that has a literal per value."""
         match node:
             case Node("not", [inner]):
                 return self.is_boolean(inner)
@@ -374,9 +379,10 @@ class ProtoTranslation:
         return result
 
     def all_different(self, items: Sequence[Tree]) -> None:
-        """State CP-SAT's own AllDifferent, unless the model has cages.
+        """State that the items all differ, with CP-SAT's AllDifferent unless the model has cages.
 
-        Cages give each value a Boolean, and CP-SAT would make those a second time.
+        With cages, each value of a variable has a Boolean already. The constraint is then stated on
+        those Booleans if it can be, since AllDifferent would make them a second time.
         """
         cases = [self.cases(item) for item in items] if self.caged else []
         if not cases or None in cases:
