@@ -1,1 +1,1 @@
-"""What connects other people's work to ours: their models, their formats and their solvers."""
+"""The code that connects compare to other people's models, file formats and solvers."""

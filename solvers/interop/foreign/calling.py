@@ -21,8 +21,8 @@ SIGNATURES = (
 class Callee:
     """A user's function, method or constructor, and how to call it.
 
-    `options` are the user's settings that it takes. `grid_parameter` is the parameter that gets the
-    puzzle, or None if it gets no puzzle.
+    `options` holds those of the user's settings that the code has parameters for. `grid_parameter`
+    is the parameter that gets the puzzle, or None if the code gets no puzzle.
     """
 
     def __init__(
@@ -85,7 +85,7 @@ class Callee:
 
 
 def _grid_parameter(free: list[Parameter], required: list[str]) -> Parameter | None:
-    """Which of the parameters that have no argument yet gets the grid. It is usually the first."""
+    """Choose which of the `free` parameters gets the grid. It is usually the first."""
     candidates = [p for p in free if p.kind != p.KEYWORD_ONLY]
     if candidates and candidates[0].name == "problem" and set(required) - {"problem"}:
         del candidates[0]  # as in solve(problem, grid)
@@ -99,7 +99,7 @@ def _grid_parameter(free: list[Parameter], required: list[str]) -> Parameter | N
 
 
 def _value(text: str, parameter: Parameter | None) -> Any:
-    """An option's value as a Python literal, or as text if it is no literal or text is wanted."""
+    """Read an option's text as a Python literal, unless it is not one or a str is expected."""
     import ast
 
     if parameter and (isinstance(parameter.default, str) or parameter.annotation in (str, "str")):

@@ -27,9 +27,13 @@ from solvers.problems.original import Original
 CLEAN_EXITS = (0, 10, 20, 30)
 INSTANTIATION = re.compile(r"<list[^<>]*>([^<>]*)</list>\s*<values[^<>]*>([^<>]*)</values>")
 UNLIMITED = 2**31 - 1  # the value of `{limit}` for a problem with an objective
-AT_ONCE = 20  # If more values or solutions than this arrive together, the earlier ones are skipped.
+# If more objective values or solutions than this arrive in one piece of output, the earlier ones
+# are skipped.
+AT_ONCE = 20
 ANNOUNCED = "values that it prints without a solution are not verified, but its best is"
-LARGEST = 2**31 - 12  # the largest value of a problem; ACE reserves the few above it
+# A problem may have no larger value than this, since the solver ACE reserves the last few 32-bit
+# integers.
+LARGEST = 2**31 - 12
 # A small problem with a known count, to find out whether a program can list all solutions.
 SOLUTIONS_OF_PROBE = 20
 PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
@@ -38,7 +42,7 @@ PROBE = Model({"a": "1..5", "b": "1..5"}, ["a != b"])
 class Variables(NamedTuple):
     """The variables of the file that a program was given, as needed to read its solutions."""
 
-    domains: Mapping[str, Domain]  # by their ids, in the order of a solution
+    domains: Mapping[str, Domain]  # each variable's domain by its id, in the order of a solution
     # the dimensions of each variable or array that the file declares
     sizes: Mapping[str, Sequence[int]]
     symbols: Mapping[str, int]  # our numbers for the values that are words
@@ -76,7 +80,7 @@ class OptimiserOutput:
     def __init__(self, variables: Variables, report: Report) -> None:
         self.variables = variables
         self.report = report
-        self.latest = ""  # the lines that came last
+        self.latest = ""  # the most recent piece of output
         self.unfinished = ""  # the `v` lines of a solution whose end has not come yet
         self.verdict = ""
         self.has_solution = False
@@ -179,7 +183,7 @@ class Competitor(Program):
 
 
 def _without_solution(verdict: str, status: int, complaints: str, output: str) -> Answer:
-    """What it means that a program ended without printing a solution."""
+    """The answer of a program that printed no solution. A failure or a refusal is raised."""
     if verdict == "UNSATISFIABLE":
         return Answer([], True)
     if verdict == "UNKNOWN":
@@ -216,7 +220,8 @@ def _text(output: bytes) -> str:
 def _solutions(variables: Variables, output: str) -> Iterator[tuple[int, ...]]:
     printed = INSTANTIATION.findall(re.sub(r"(?m)^(v\b|c\b.*)", "", output))
     found = [_values(variables, names, values) for names, values in printed]
-    if found and found[-1] in found[:-1]:  # programs give one solution again with their verdict
+    # Programs repeat one of their solutions when they print their verdict.
+    if found and found[-1] in found[:-1]:
         found.pop()
     for values in found:
         # A variable that is left out, or is *, may take any value.

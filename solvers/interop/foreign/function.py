@@ -36,7 +36,7 @@ class AnswerPlace(NamedTuple):
     """A place where the user's code may leave its answer."""
 
     description: str  # how run.json names this place
-    is_filled: bool = False  # the code changes a grid there, and does not return it
+    is_filled: bool = False  # whether the code fills a grid here instead of returning one
     attribute: str = ""  # the attribute of the instance or result that holds the grid, if any
 
 
@@ -45,7 +45,8 @@ RETURNED = AnswerPlace("returned")
 IN_THE_ARGUMENT = AnswerPlace("in place", is_filled=True)
 NOWHERE = AnswerPlace("none to the warm-up puzzle, in any shape")
 
-# The variables that a decomposition adds. A function need not give them values.
+# This matches the names of the variables that a decomposition adds. A user's function need not give
+# them values.
 _ADDED = re.compile(r"helper\d+")
 FILLED_BUT_NONE = "it filled the board but returned None: return True"
 
@@ -90,22 +91,26 @@ class Function(Solver):
         first = "problem" if self.problem_only else annotated_shape(parameter.annotation)
         self.shapes = [takes] if takes else list(dict.fromkeys([first, *SHAPES]))
         if any(callee.is_textbook for callee in callees):
-            # The textbook's form has no objective and no global constraints.
+            # The form solve(variables, domains, constraints) has no objective and no global
+            # constraints.
             self.shapes = ["textbook"]
             self.optimises = False
             self.globals = ()
         self.takes_seed = any(callee.takes_seed for callee in callees)
         self.counts = inspect.isgeneratorfunction(function)
         self.instance: Any = None  # the instance that was made for the latest call
-        # The attribute that holds the answer, if that is neither returned nor left in the argument.
+        # If the code neither returns its answer nor leaves it in the argument, this names the
+        # attribute that holds it.
         self.attribute = ""
         # This is true if the code fills a grid in place and does not return True to say so.
         self.silent = False
         self.take(self.shapes[0])
 
     def declared_threads(self, option: str | None) -> Any:
-        """The threads that the code uses. If it has a parameter `threads`, that says how many.
-        Otherwise the option `threads=N` does, or an attribute `threads` of the function.
+        """The number of threads that the user's code uses.
+
+        If the code has a parameter `threads`, the number is that parameter's value. Otherwise it
+        comes from the option `threads=N`, or else from an attribute `threads` of the function.
         """
         for callee in filter(None, [self.callee, self.constructor]):
             if "threads" in callee.options:
@@ -130,7 +135,8 @@ class Function(Solver):
             raise BadOption(f"{name} has no option {unknown[0]}; it has {', '.join(known)}")
         for each in callees:
             each.check(name)
-        # Each gets the grid if it requires it. If neither does, the constructor is preferred.
+        # The constructor and the method each get the grid if they require it. If neither does, the
+        # constructor is preferred.
         if constructor and not callee.needs_grid and constructor.grid_parameter:
             callee.grid_parameter = None
         elif constructor and not constructor.needs_grid:
@@ -168,7 +174,8 @@ class Function(Solver):
     def rehearse(self, puzzle: Puzzle) -> None:
         """Find the shape in which the code solves an easy puzzle, and where its answer is left.
 
-        A faulty solver gets the shape in which it fills the most cells.
+        If the code solves the puzzle in no shape, it gets the shape in which it fills the most
+        cells.
         """
         if self.shape == "textbook":
             return
@@ -181,7 +188,8 @@ class Function(Solver):
             self.take(shape)
             try:
                 result, places = self.attempt(easy)
-            # The shape is most likely wrong. If this is a real bug, the run's puzzles will show it.
+            # An exception most likely means that the shape is wrong. If it is a real bug in the
+            # user's code, the run's puzzles will show it.
             except BaseException:
                 continue
             for place, held in places.items():
@@ -241,7 +249,7 @@ class Function(Solver):
         return Answer(found, len(found) < limit, question.counters)
 
     def optimise(self, question: PreparedCall, report: Report) -> Any:
-        """Report each solution that the code yields. It claims the optimum by `return True`."""
+        """Report each solution that the code yields. If it returns True, it claims the optimum."""
         result = question.ask()
         while isinstance(result, Iterator):
             try:
@@ -313,7 +321,7 @@ def _read(problem: Problem, value: Any) -> Sequence[Any] | None:
 
 
 def _solution(problem: Problem, value: Any, yielded: bool = False) -> Sequence[Any]:
-    """The solution that a value must hold. Anything else raises SolverFault."""
+    """Read the solution that a value holds, or raise SolverFault if it holds none."""
     solution = _read(problem, value)
     if solution is not None:
         return solution

@@ -1,4 +1,4 @@
-"""Getting hold of a user's code inside a worker: from a file, a module or a pickle."""
+"""Loads a user's code inside a worker, from a file, a module or a pickle."""
 
 import importlib.machinery
 import importlib.util
@@ -90,7 +90,7 @@ def unpickle(
 
 
 class _EmptyInput(io.RawIOBase):
-    """An empty standard input that notes whether it is read, as a script would on import."""
+    """An empty standard input that records any read, to detect a script that reads on import."""
 
     was_read = False
 

@@ -7,9 +7,9 @@ from solvers.problems.board import Grid, parse_grid
 from solvers.problems.grids import Puzzle
 
 _NONE = r"(no solutions?|unsolvable|not solvable|unsat(isfiable)?|infeasible)"
-# Programs use these words for other things too, so they count only in certain phrases.
+# Programs use these words for other things too, so they mean "no solution" only in certain phrases.
 _IMPOSSIBLE = r"(impossible|not possible)"
-# A line that says that there is no solution, and nothing else.
+# This matches a line that says that there is no solution, and nothing else.
 _BARE_CLAIM = re.compile(
     r"\W*((s|error|solutions?|answer|result|(the |this )?(puzzle|sudoku)( is| has)?|there is)\W+)*"
     rf"({_NONE}|{_IMPOSSIBLE}|none)( found| exists?| possible| to solve| puzzle| sudoku)?\W*"
@@ -44,7 +44,7 @@ def says_none(output: str, failed: bool = False) -> bool:
 def read_answer(puzzle: Puzzle, output: str, failed: bool = False) -> Answer | None:
     """The answer in a program's output, or None if there is none.
 
-    That is its last full grid, or else its claim that there is no solution, or else its last
+    The answer is the last full grid, or else a claim that there is no solution, or else the last
     partial grid. Programs often print the puzzle before its solution, or before "no solution".
     """
     output = uncoloured(output)
@@ -63,8 +63,8 @@ def _grids(output: str, size: int) -> list[Grid]:
     rows: list[Grid] = []
     for line in [*output.splitlines(), "the end"]:
         words = _WORD.findall(line)
-        # A line may start with a label, and a row with its name.
-        # A prompt from input() has no newline, so the grid may follow it on the same line.
+        # Each line is read in several ways, because its cells may follow a label or a row's name.
+        # They may also follow a prompt from input(), which has no newline.
         prompted = _WORD.findall(re.split("[:>?]", line)[-1])
         readings = [_cells(some, size) for some in (words, words[1:], prompted, words[2:])]
         readings += [parse_grid(w) for word in words for w in (word, word.removesuffix("."))]
@@ -80,7 +80,7 @@ def _grids(output: str, size: int) -> list[Grid]:
 
 
 def _stacked(rows: list[Grid], size: int) -> list[Grid]:
-    """The grids in a block of rows. Each may have a heading, which numbers its columns."""
+    """Split a block of rows into grids. A grid may start with an extra row of column numbers."""
     has_headings = len(rows) % size != 0 and len(rows) % (size + 1) == 0
     height = size + 1 if has_headings else size
     return [b"".join(rows[end - size : end]) for end in range(height, len(rows) + 1, height)]

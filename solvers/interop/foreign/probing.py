@@ -12,10 +12,11 @@ from solvers.problems.board import Board, parse_grid
 from solvers.problems.grids import Puzzle
 from solvers.problems.units import RULES
 
-KNOWABLE = ("classic", *RULES)  # "classic" is for boxes of an unusual shape
+# These are the values of `knows=`. "classic" says that the code handles boxes of an unusual shape.
+KNOWABLE = ("classic", *RULES)
 
-# Without the diagonal or window rule, each of these puzzles has so many solutions that a solver
-# will not pass both by luck.
+# There are two probes for each kind of board. Without the diagonal or window rule, each has so many
+# solutions that a solver will not get both right by luck.
 PROBES = {
     "diagonal": (
         "..9...8.66...8.4..41.....3..3.9..2........9.....7.2......4..6...4.........72...1.",

@@ -25,7 +25,8 @@ from solvers.sources import with_imports
 ANSWER_CODES = (0, 1, 10, 20)
 # After an answer, we wait this long, untimed, to see whether the program prints an extra line.
 SECOND_LINE_S = 0.025
-# After a program has said "no solution" in a single line this often, we stop listening for more.
+# After a program has said "no solution" in a single line this often, we stop waiting for a second
+# line.
 TRUSTED_AFTER = 8
 OUT_OF_STEP = "out of step: a pipe: program must print exactly one line for each puzzle"
 
@@ -68,7 +69,7 @@ class Program(Solver):
         return True
 
     def filled(self, **values: object) -> list[str]:
-        """The command's words, with these values, the seed and the threads for each `{name}`."""
+        """The command's words, with `{seed}`, `{threads}` and each name in `values` filled in."""
         words = self.words
         values |= {"seed": self.solver_seed or 0, "threads": self.threads}
         for name, value in values.items():
@@ -132,7 +133,7 @@ class Pipe(Program):
     def __init__(self, command: str) -> None:
         super().__init__(command)
         self.previous: Puzzle | None = None
-        self.trusted = 0  # how many times "no solution" has been its only line
+        self.trusted = 0  # how often the program has said "no solution" with no second line
         self.note = ""
         self.start()
 
@@ -197,8 +198,8 @@ class Pipe(Program):
         line = first.decode(errors="replace").strip()
         answer = read_answer(puzzle, line)
         grid = answer.solutions[0] if answer and answer.solutions else None
-        # A grid shows which puzzle it answers. Any other line does not, so we wait to see whether
-        # more output follows.
+        # A grid's givens show whether it answers this puzzle or the previous one. Any other line
+        # could belong to either, so after it we wait to see whether more output follows.
         stale = grid and self.previous and not _fits(grid, puzzle) and _fits(grid, self.previous)
         listen = not answer or (grid is None and self.trusted < TRUSTED_AFTER)
         if stale or self.has_more(SECOND_LINE_S if listen else 0):

@@ -80,7 +80,7 @@ def read_values(value: Any, names: Collection[str]) -> list[Any] | None:
 
 
 def score(puzzle: Puzzle, cells: Sequence[Any] | None) -> float:
-    """Score an answer: 1 for a solution, or else under 0.5, rising with the blanks filled."""
+    """Score an answer: 1 for a solution, and otherwise up to 0.5 for the blanks that it fills."""
     if not isinstance(cells, Sequence) or not all(isinstance(c, int | float) for c in cells):
         return 0
     pairs = list(zip(puzzle.givens, cells, strict=True))
@@ -104,7 +104,10 @@ def _position(name: object) -> list[Any]:
 
 
 def _digit(cell: Any, size: int) -> Any:
-    """A text or a single candidate as an int. Anything else is left for the worker to refuse."""
+    """Convert a cell that is a text, or a collection of one candidate, to an int.
+
+    Any other value is returned as it is, for the worker to check.
+    """
     if isinstance(cell, set | frozenset | list) and len(cell) == 1:
         (cell,) = cell
     if not isinstance(cell, str):

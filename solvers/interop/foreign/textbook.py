@@ -37,7 +37,8 @@ def _is_all_different(tree: Tree) -> bool:
 def _parts(model: Model) -> Iterator[Tree]:
     """The constraints, split as finely as can be.
 
-    A function can be called only when all its variables have values, so small ones prune sooner.
+    A function can be called only when all its variables have values, so a constraint on fewer
+    variables prunes sooner.
     """
     for tree in model.trees:
         for part in conjuncts(tree):

@@ -1,9 +1,10 @@
-"""Models that were written for another library: getting hold of them, and translating them.
+"""Gets the models that a user's code builds with another library, and translates them.
 
-They are read through their attributes, so that a process imports only the library that it needs.
+Models are recognised by their class names and read through their attributes, so that a process
+imports only the library that it needs.
 """
 
-_LIBRARIES = {  # by package and class
+_LIBRARIES = {  # the library of each model class, by the names of its package and class
     ("solvers", "Model"): "compare",
     ("constraint", "Problem"): "python-constraint",
     ("ortools", "CpModel"): "cp-sat",

@@ -1,7 +1,7 @@
-"""A python-constraint `Problem`, one constraint at a time, for `compare why`.
+"""Takes a python-constraint `Problem` apart into its constraints, for `compare why`.
 
 The constraints are numbered from 0, with those that were given as text last. All of this runs in
-the script's process, since only that can call the user's functions.
+the script's process, since no other process can call the user's functions.
 """
 
 import inspect
@@ -15,16 +15,18 @@ from solvers.interop.importers.python_constraint import Reading, stated_constrai
 from solvers.interop.importers.users_problem import UsersConstraints
 from solvers.problems.expression import Node, Tree
 
-NEW_VALUES = 2  # A wider domain has at least this many more values at each end.
+NEW_VALUES = 2  # Widening adds at least this many values at each end of a domain.
 
 
 class Separated(NamedTuple):
-    """A model with one tree for each constraint, none of which has pruned a domain."""
+    """A Problem translated with one tree for each constraint, and with its domains unpruned."""
 
     key: str
     lines: list[tuple[str, int, str] | None]
     scopes: list[list[int]]
-    untranslated: list[int]  # These constraints have too many combinations, and their trees are 1.
+    # These constraints could not be translated, for example because they have too many combinations
+    # of values to tabulate. Each has the tree 1, which always holds.
+    untranslated: list[int]
     declared: list[list[int]]  # the numbers of each variable's values, before any widening
 
 
@@ -42,7 +44,8 @@ def separated(problem: Any, widens: bool) -> Separated:
         except ValueError:
             untranslated.append(number)
             trees.append(1)
-    # `Reading.model` would leave out the constraints that always hold.
+    # `Reading.model` would leave out a tree that is just 1, so such a tree is wrapped in an `and`
+    # to keep its place.
     model = reading.model([Node("and", (tree, 1)) if tree == 1 else tree for tree in trees])
     lines = lines_of(problem, len(problem._constraints))
     found = [lines.of(place) for place, _, _ in stated_constraints(problem)]
@@ -84,7 +87,10 @@ def _widen(problem: Any) -> None:
 
 
 def satisfied(problem: Any, cases: Sequence[tuple[list[int], list[int]]]) -> list[bool]:
-    """For some constraints and a solution in our numbers, whether it satisfies all of them."""
+    """For each case, tell whether its solution satisfies all of its constraints.
+
+    A case is a list of constraints' numbers, and a solution of the translated model.
+    """
     users = UsersConstraints(problem)
     meanings = list(Reading(problem).values.values())
     verdicts = []
@@ -98,8 +104,8 @@ def satisfied(problem: Any, cases: Sequence[tuple[list[int], list[int]]]) -> lis
 def anonymous_script(problem: Any) -> str:
     """A script that builds the same Problem without any name of the user's.
 
-    The library's classes stay as they are, since the fault may lie in one. The user's functions
-    become tables, and values that are no numbers are numbered.
+    Constraints of the library's own classes stay as they are, since the solver's fault may lie in
+    one of them. The user's functions become tables, and values that are no numbers are numbered.
     """
     reading = Reading(problem)
     users = UsersConstraints(problem)
@@ -143,7 +149,10 @@ def _plain(value: Any, reading: Reading) -> int | float:
 
 
 def _constructor(constraint: Any, reading: Reading, names: dict[Any, str]) -> str:
-    """The call that makes one of the library's constraints. Each keeps its arguments as fields."""
+    """The source text of the call that makes one of the library's constraints.
+
+    The arguments are recovered from the constraint's fields, in which the library keeps them.
+    """
     arguments = []
     for name in inspect.signature(type(constraint)).parameters:
         value: Any = getattr(constraint, f"_{name}", getattr(constraint, name, None))

@@ -1,8 +1,9 @@
-"""The user's lines for the constraints that CPMpy gives to CP-SAT.
+"""Traces each constraint that CPMpy gives to CP-SAT back to a line of the user's script.
 
-CPMpy rewrites all of a model's constraints together, and keeps no record of which became which. To
-hand them over one at a time would change the model that CP-SAT gets. So each is rewritten once more
-by itself, for a spare solver, and the two results are matched by how they read.
+CPMpy rewrites all of a model's constraints together, and does not record where each result came
+from. Giving it the constraints one at a time would change the model that CP-SAT gets. So we rewrite
+each constraint a second time, by itself and for a spare solver, and match the results of the two
+rewritings by their text.
 """
 
 import functools
@@ -84,7 +85,7 @@ def traced_through_cpmpy(model: Any, lines: SourceLines) -> SourceLines:
 
 
 def _origins(handover: _Handover) -> list[int]:
-    """For the posted constraints in their order, the place of each one's line, or -1."""
+    """For each posted constraint, the index of its source line, or -1 if that is not known."""
     from cpmpy.transformations.get_variables import get_variables
 
     spare = handover.solver_class()

@@ -1,4 +1,4 @@
-"""The variables that a CPMpy script declares and puts in no constraint.
+"""Records the variables that a CPMpy script declares, to find those that are in no constraint.
 
 CPMpy does not pass those on to CP-SAT. Without a record of them, a variable that has lost its last
 constraint could not be told from one that was removed from the script.

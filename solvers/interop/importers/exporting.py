@@ -1,4 +1,4 @@
-"""A library's model as plain data, which can leave the process that built it."""
+"""Turns a library's model into plain data, which can be sent out of the process that built it."""
 
 import json
 import re
@@ -83,7 +83,9 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
     about: dict[str, Any] = {"parameters": _search_parameters(parameters)}
     domain_lines = lines_of(model, len(model.proto.variables), "domains")
     if is_from_cpmpy(model):
-        about["from"] = "cpmpy"  # It declares the variables only when the script solves.
+        # CPMpy declares the variables to CP-SAT only when the script solves, so their lines would
+        # all be the line of the solve.
+        about["from"] = "cpmpy"
         about["unconstrained"] = unconstrained(model.proto.variables)
     elif domain_lines.lines:
         files["domain_lines.json"] = json.dumps(domain_lines, separators=(",", ":")).encode()

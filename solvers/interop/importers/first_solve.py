@@ -1,4 +1,4 @@
-"""Stopping a user's code where it first asks CP-SAT or python-constraint to solve.
+"""Stops a user's code where it first asks CP-SAT or python-constraint to solve.
 
 The libraries are patched as they are imported, so a script pays only for those that it uses.
 """
@@ -36,7 +36,7 @@ _listeners: list[Callable[[SolveCall], None]] = []
 
 @contextmanager
 def listening(listener: Callable[[SolveCall], None]) -> Iterator[None]:
-    """Within this block, `listener` is called before each solve. It need not return."""
+    """Within this block, `listener` is called before each solve. It may end the script."""
     _listeners.append(listener)
     try:
         yield
@@ -66,7 +66,8 @@ def _patch_cp_sat(cp_model: ModuleType) -> None:
     def count_variables(model: Any) -> int:
         return len(model.proto.variables)
 
-    # The names in CamelCase are the older ones. Some versions make them aliases of the functions.
+    # Each method is patched under its modern name and under its older name in CamelCase. In some
+    # versions of OR-Tools, the older name is an alias of the same function.
     solver, model = cp_model.CpSolver, cp_model.CpModel
     for name in vars(solver).keys() & {"solve", "Solve"}:
         setattr(solver, name, announced(getattr(solver, name)))
@@ -90,7 +91,8 @@ def _patch_python_constraint(constraint: ModuleType) -> None:
         return call
 
     problem = getattr(constraint, "Problem", None)
-    # This module is a user's own constraint.py, not the library.
+    # A module without the library's `Problem` class is a user's own constraint.py, so it is not
+    # patched.
     if not hasattr(problem, "getSolutionIter"):
         return
     for name in ("getSolution", "getSolutions", "getSolutionIter"):

@@ -29,7 +29,7 @@ class SourceLines(NamedTuple):
     """The source lines of a model's constraints. Constraints made in a loop share a line."""
 
     lines: list[SourceLine]
-    places: list[int]  # for each constraint, the place of its line, or -1 if that is not known
+    places: list[int]  # for each constraint, its line's index in `lines`, or -1 if unknown
 
     @staticmethod
     def from_json(data: Any) -> "SourceLines":
@@ -85,7 +85,7 @@ def logged(method: Callable[..., Any], count: Callable[[Any], int], log: str = "
 
 
 def forget_lines(model: Any) -> None:
-    """Drop the recorded lines of a model whose constraints are no longer in their places."""
+    """Drop a model's recorded lines. They are wrong once its constraints have been renumbered."""
     for name in [name for name in vars(model) if name.startswith(_LOG)]:
         delattr(model, name)
 

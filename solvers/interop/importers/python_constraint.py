@@ -29,7 +29,9 @@ from solvers.problems.showing import identifiers
 
 MAX_COMBINATIONS = 1_000_000  # the most combinations of values that are tried for one function
 MAX_SECONDS = 60  # the time limit for tabulating all the functions of a problem
-SAMPLE_SIZE = 100  # the library's reading of a text is compared with Python's on this many values
+# The library and Python may read a text constraint differently. Their readings are compared on this
+# many assignments.
+SAMPLE_SIZE = 100
 PRECISION = 10**10  # the library rounds a sum of floats to ten decimals
 SIGNS = {"Exact": "==", "Min": ">=", "Max": "<="}
 TABULATED = "the constraint functions were turned into tables of values, off the clock"
@@ -38,7 +40,7 @@ _ARITHMETIC = re.compile(r"(Variable)?(Exact|Min|Max)(Sum|Prod)Constraint")
 
 
 def from_problem(problem: Any) -> Model:
-    """The translation. A problem that cannot be translated raises ValueError with the cause."""
+    """Translate a Problem. If that cannot be done, raise ValueError with the cause."""
     reading = Reading(problem)
     remaining = []
     for _, constraint, scope in stated_constraints(problem):
@@ -58,7 +60,8 @@ def stated_constraints(problem: Any) -> list[tuple[int, Any, list[Any]]]:
         missing = [variable for variable in scope if variable not in problem._variables]
         if missing:
             raise ValueError(f"{_place(constraint)} names {missing[0]!r}, which is no variable")
-        # Once it has been solved, a problem also holds its texts as functions.
+        # A Problem that has been solved also holds its text constraints as compiled functions.
+        # Those copies are skipped.
         code = getattr(getattr(constraint, "_func", None), "__code__", None)
         if not (has_texts and code and (code.co_filename, code.co_name) == ("<string>", "r")):
             stated.append((place, constraint, scope))
@@ -93,7 +96,7 @@ def _whole(value: Any) -> int | None:
 
 
 def _texts(things: Sequence[Any]) -> list[str]:
-    """A different text for each thing, even for 1 and "1"."""
+    """Write each item as a text, such that no two get the same text, not even 1 and "1"."""
     for write in (str, repr):
         texts = [write(thing) for thing in things]
         if len(set(texts)) == len(things):
@@ -137,9 +140,9 @@ class Reading:
         self.check_repeated_values()
 
     def check_repeated_values(self) -> None:
-        """Note any value that stands twice, and refuse two that are equal but of different types.
+        """Add a note if a domain repeats a value. Refuse equal values of different types.
 
-        A user's function could tell 1 from True, and our single number for both could not.
+        A user's function can tell 1 from True, but our translation would give both the same number.
         """
         for variable, domain in self.domains.items():
             kept = self.values[variable]
@@ -224,7 +227,10 @@ class Reading:
         return self.arithmetic(constraint, scope)
 
     def arithmetic(self, constraint: Any, scope: list[Any]) -> Tree | None:
-        """One of the library's sums or products, compared with a number or a target variable."""
+        """Translate one of the library's constraints on a sum or a product, or return None.
+
+        The sum or product is compared with a number, or with a target variable.
+        """
         match = _ARITHMETIC.fullmatch(_library_class(constraint))
         if not match:
             return None
@@ -250,7 +256,10 @@ class Reading:
         return _compared(left, sign, Fraction(str(limit)))
 
     def sum(self, terms: Iterable[tuple[Any, Any]], sign: str, limit: Any) -> Tree | None:
-        """A weighted sum scaled up to integers, or None if that cannot be done within PRECISION."""
+        """Compare a weighted sum with `limit`, after scaling the weights up to integers.
+
+        The result is None if a value is not a number, or if the scale would be above PRECISION.
+        """
         parts: list[tuple[Fraction, Tree]] = []
         try:
             for variable, weight in terms:
@@ -278,7 +287,8 @@ class Reading:
         syntax = _guarded(place, ast.parse, text.strip(), "<text>", "eval")
         words = dict.fromkeys(node.id for node in ast.walk(syntax) if isinstance(node, ast.Name))
         scope = [word for word in words if word in self.names]
-        function = eval(f"lambda {', '.join(scope)}: ({text}\n)", {})  # as the library would
+        # The library evaluates the text too.
+        function = eval(f"lambda {', '.join(scope)}: ({text}\n)", {})
         classes = _as_classes(text, self.domains)
         if classes:
             if not self.unlike_python and self.disagree(function, classes, scope):
@@ -331,7 +341,9 @@ class Reading:
                     else:
                         forbidden.append(row)
                 except ZeroDivisionError:
-                    # In the library's search, another constraint may have ruled these values out.
+                    # A division by zero forbids the row, and is not an error. The library's own
+                    # search might never try these values, since another constraint can rule them
+                    # out first.
                     forbidden.append(row)
 
         _guarded(place, try_all)
@@ -366,7 +378,7 @@ def _compared(left: Tree, sign: str, limit: Fraction) -> Tree:
 
 
 def _as_classes(text: str, domains: Any) -> list[tuple[Any, list[str]]]:
-    """The constraints of its own classes that the library makes of a text, if it makes any.
+    """The objects of the library's own constraint classes that it compiles a text to, if any.
 
     The library's classes round their values, so they may not mean what the text means in Python.
     """

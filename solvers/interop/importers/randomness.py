@@ -31,7 +31,8 @@ def repeatable_draws() -> Iterator[None]:
         caller = sys._getframe(1)
         if caller.f_back and caller.f_code is random.Random.__init__.__code__:
             caller = caller.f_back
-        # A library's generator stays random: it may be for the names of temporary files.
+        # Only a generator of the user's own code gets a fixed seed. A library's stays random, since
+        # it may be used to name temporary files.
         if a is None and is_the_users(caller.f_code.co_filename):
             a = _entropy.getrandbits(64)
         of_class(generator, a, version)

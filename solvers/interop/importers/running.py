@@ -36,7 +36,10 @@ class ScriptCall(NamedTuple):
 
 
 def models_of(call: ScriptCall, stop: Callable[[SolveCall], NoReturn]) -> list[Any]:
-    """The models that the code returns or leaves in variables, unless `stop` ends it at a solve."""
+    """Run the user's code, and return the models that it returns or leaves in variables.
+
+    If the code asks its library to solve, `stop` is called and ends it there.
+    """
     watch_libraries()
     forget_declarations()
     with contextlib.chdir(call.folder), repeatable_draws():
@@ -120,9 +123,9 @@ def _models_in(made: Any) -> list[Any]:
 def _returns_a_model(function: Callable[..., Any], callers: tuple[object, ...] = ()) -> bool:
     """Whether a function that is now solving will go on to return a model.
 
-    Such a function may solve something on its way, say for a bound, and must not be stopped there.
-    It is known by a `return` or a `yield` of a call that makes a model, or of a variable that holds
-    a model or is assigned one.
+    Such a function may first solve another model, for example to get a bound, and must not be
+    stopped at that solve. We recognise it from its source: it returns or yields either a call that
+    makes a model, or a variable that holds a model or is assigned one.
     """
     function = inspect.unwrap(function)
     try:

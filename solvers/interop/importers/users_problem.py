@@ -36,7 +36,7 @@ class BrokenConstraint(NamedTuple):
 
 
 def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
-    """The Problem of an original, from its script, or from its pickle if it had none."""
+    """Rebuild an original's Problem from its script, or from its pickle if it had no script."""
     if PICKLE in files:
         problem = pickle.loads(files[PICKLE])
     elif "call" in about:
@@ -54,7 +54,7 @@ def rebuilt(files: Mapping[str, bytes], about: Mapping[str, Any]) -> Any:
 
 
 def _keep_only(problem: Any, kept: set[int]) -> None:
-    """Remove the other constraints. They are numbered from 0, with those given as text last."""
+    """Keep only the constraints in `kept`. They are numbered from 0, with text constraints last."""
     stated = [problem._constraints[place] for place, _, _ in stated_constraints(problem)]
     texts = enumerate(texts_of(problem), len(stated))
     problem._constraints = [each for number, each in enumerate(stated) if number in kept]
@@ -63,11 +63,14 @@ def _keep_only(problem: Any, kept: set[int]) -> None:
 
 
 class _Stop(BaseException):
-    """Ends the user's code. It is no Exception, so that their own handlers let it pass."""
+    """Ends the user's code. It is not an Exception, so `except Exception` does not catch it."""
 
 
 def _problems_of(call: ScriptCall) -> list[Any]:
-    """Run the user's code up to its first solve. It is stopped by an exception, not by an exit."""
+    """Run the user's code up to its first solve, and return its Problems.
+
+    The code is stopped by an exception and not by an exit, so this process goes on.
+    """
     solved: list[Any] = []
 
     def stop(solve: SolveCall) -> NoReturn:
@@ -105,8 +108,8 @@ def _skip_bare_except() -> None:
 def own_imports() -> Iterator[None]:
     """At the end of this block, forget the user's modules that were imported within it.
 
-    One of them may hold the Problem, which a search changes, and the next script may have another
-    module of the same name.
+    Such a module must not be reused, because it may hold the Problem, which a search changes. Also,
+    the next script may have a different module of the same name.
     """
     before = set(sys.modules)
     try:
@@ -118,7 +121,7 @@ def own_imports() -> Iterator[None]:
 
 
 def fingerprint(problem: Any) -> str:
-    """A digest of the variables, the scopes, and what the constraints say of some assignments."""
+    """A digest of the variables, the scopes, and the constraints that random assignments break."""
     reading = Reading(problem)
     draw = Random(0)
     constraints = UsersConstraints(problem)
@@ -139,8 +142,9 @@ class _Rule(NamedTuple):
     scope: list[Any]
     places: list[int]
     line: SourceLine | None
-    domains: dict[Any, Any]  # the domains of its variables, after it has pruned them
-    only_prunes: bool  # if so, the library never calls it during a search
+    domains: dict[Any, Any]  # its variables' domains, after the constraint has pruned them
+    # If preprocessing has fully enforced the constraint, the library never calls it in a search.
+    only_prunes: bool
 
 
 class UsersConstraints:
@@ -155,9 +159,10 @@ class UsersConstraints:
             self.rule(constraint, scope, lines.of(place))
             for place, constraint, scope in stated_constraints(problem)
         ]
-        # The library may make several rules of one text. This has each rule's constraint.
+        # The library may compile one text constraint into several rules. For each rule, `owners`
+        # has the number of the user's constraint that it came from.
         self.owners = list(range(len(self.rules)))
-        self.texts = dict(enumerate(texts_of(problem), len(self.rules)))  # by constraint
+        self.texts = dict(enumerate(texts_of(problem), len(self.rules)))  # by constraint number
         lines = lines_of(problem, len(self.texts), "texts")
         for place, (owner, text) in enumerate(self.texts.items()):
             compiled = sys.modules["constraint.parser"].compile_to_constraints([text], self.domains)
@@ -200,12 +205,14 @@ class UsersConstraints:
             return all(assignment[name] in rule.domains[name] for name in rule.scope)
         try:
             return bool(rule.constraint(rule.scope, self.domains, assignment))
-        except Exception:  # in a search, another constraint would have ruled these values out
+        # An exception counts as a broken constraint. In the library's search, another constraint
+        # would have ruled these values out first.
+        except Exception:
             return False
 
 
 def first_broken(problem: Any, solutions: Sequence[Sequence[int]]) -> list[BrokenConstraint | None]:
-    """The first constraint that each solution breaks, or None. Solutions hold our numbers."""
+    """For each solution of the translated model, the first constraint that it breaks, or None."""
     constraints = UsersConstraints(problem)
     meanings = list(Reading(problem).values.values())
     found: list[BrokenConstraint | None] = []

@@ -1,1 +1,1 @@
-"""Writers that state a problem in another language: MiniZinc or XCSP3."""
+"""Writers that state a problem in another language: MiniZinc, XCSP3 or DIMACS."""

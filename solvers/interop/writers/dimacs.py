@@ -6,7 +6,10 @@ from solvers.problems.expression import Node, Tree
 
 
 def to_dimacs(trees: Sequence[Tree], is_graph: bool, renumbers: bool = False) -> list[str]:
-    """The lines of a file with these clauses, or edges. If it `renumbers`, no number is unused."""
+    """The lines of a DIMACS file with these clauses or, for a graph, these edges.
+
+    If `renumbers` is set, the variables are numbered again from 1, without gaps.
+    """
     rows = list(map(_numbers, trees))
     used = sorted({abs(number) for row in rows for number in row})
     if renumbers:

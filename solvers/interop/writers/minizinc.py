@@ -14,8 +14,9 @@ from solvers.problems.expression import COMPARISONS, Node, Tree, unpacked
 from solvers.problems.model import Model
 from solvers.problems.problem import Problem
 
-# How MiniZinc calls each function that it has too. {0} is the first argument, and {all} is a list
-# of them all. MiniZinc's arrays start at 1, so `from0` renumbers those whose indexes matter.
+# For each of our functions that MiniZinc also has, this is the call in MiniZinc. {0} is the first
+# argument, and {all} is a list of all the arguments. MiniZinc's arrays start at 1, so `from0`
+# renumbers those whose indexes matter.
 CALLS = {
     "all_different": "all_different({all})",
     "all_different_except": "alldifferent_except({0}, array2set({1}))",
@@ -40,7 +41,8 @@ GLOBALS = frozenset({*CALLS, "regular", "matrix_element"} - {"all_different", "a
 BUILT_IN = {"abs", "min", "max", "sum", "forall", "exists", "bool2int", "array2set", "from0"}
 # The file to include for a function, where that does not have the function's name.
 FILES = {"count": "count_fn", "n_values": "nvalue"}
-# Our own functions. A model gets the definitions of those that it uses.
+# These are functions that we define in MiniZinc. A model gets the definitions of those that it
+# uses.
 FUNCTIONS = {
     "from0": """function array[int] of var int: from0(array[int] of var int: xs) =
   array1d(0..length(xs) - 1, xs);""",
@@ -49,7 +51,7 @@ FUNCTIONS = {
 }
 # These operators are spelled differently in MiniZinc. The others are the same.
 SIGNS = {"==": "=", "//": "div", "%": "mod", "and": "/\\", "or": "\\/"}
-# Its keywords, and the names that its standard library declares.
+# These are MiniZinc's keywords, and the names that its standard library declares.
 RESERVED = re.compile(
     "ann|annotation|any|array|bool|case|constraint|default|diff|div|else(if)?|endif|enum|false"
     "|float|function|if|in|include|infinity|int|intersect|let|list|m(ax|in)imize|mod|not|of|op|opt"
@@ -61,7 +63,8 @@ RESERVED = re.compile(
     "|cache_result|maybe_partial"
 )
 
-LONG_CHAIN = 100  # more terms than this are written as a call, or MiniZinc's stack would overflow
+# A longer chain of `+`, `and` or `or` is written as one call, or MiniZinc's stack would overflow.
+LONG_CHAIN = 100
 
 OR, AND, COMPARISON, SUM, PRODUCT, ATOM = range(6)  # how tightly each form binds
 
@@ -76,7 +79,8 @@ def takes(constraint: Node) -> bool:
             return all(size >= 0 for size in args[1])
         return len(set(args[1])) == len(args[1])
     if constraint.op == "regular":
-        # Its table of transitions has a column for every value from the least to the greatest.
+        # MiniZinc's table of transitions has a column for every value from the least to the
+        # greatest, so the values must not span too wide a range.
         values = [value for _, value, _ in args[1]] or [0]
         return bool(max(values) - min(values) < 1000)
     return constraint.op in GLOBALS
@@ -124,7 +128,7 @@ class ModelWriter:
         return "\n".join([*head, "", body])
 
     def constraint(self, node: Node) -> str:
-        """A whole constraint. Some have a better form here than inside an expression."""
+        """Write a top-level constraint. Some have a better form here than inside an expression."""
         match node.op, list(map(unpacked, node.args)):
             case "in", [_, _, *_]:
                 return f"table({self.listed(node.args)}, {_matrix(sorted(node.rows))})"
@@ -140,8 +144,8 @@ class ModelWriter:
     def cumulative(self, starts: Trees, lengths: Trees, demands: Trees, capacity: Tree) -> str:
         """Write `cumulative` so that all of MiniZinc's solvers give it the same meaning.
 
-        They differ on a task of length 0 that demands more than the capacity, so its demand is made
-        0. They also differ on a capacity below 0, so that is ruled out.
+        The solvers disagree on a task of length 0 that demands more than the capacity, so its
+        demand is made 0. They also disagree on a capacity below 0, so that is ruled out.
         """
         least = self.bounds(capacity)[0]
         safe_demands = []
@@ -222,7 +226,9 @@ class ModelWriter:
             case "in", [item]:
                 values = _set([value for (value,) in sorted(node.rows)])
                 return f"{number(item, SUM)} in {values}", COMPARISON
-            case "in", _:  # few solvers take a table inside another constraint
+            # Few solvers take a table inside another constraint, so it is written as an `or` of its
+            # rows.
+            case "in", _:
                 rows = (map(relation, args, ["=="] * len(args), row) for row in sorted(node.rows))
                 either = any_of(map(all_of, rows))
                 if isinstance(either, Node):

@@ -1,4 +1,4 @@
-"""Names for a model's variables that another format allows."""
+"""Gives a model's variables names that another file format allows."""
 
 import re
 

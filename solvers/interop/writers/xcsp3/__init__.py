@@ -14,7 +14,7 @@ __all__ = ["DERIVED", "RESERVED", "takes", "to_xcsp3"]
 
 
 def to_xcsp3(problem: Problem) -> str:
-    """The text of the instance. One that would be too large raises ValueError or Unsupported."""
+    """Write a problem as XCSP3. If the text would be too large, raise ValueError or Unsupported."""
     model = decomposed(problem.as_model(), takes).model
     writer = ConstraintWriter(model)
     writer.state_all(list(portable(model)))

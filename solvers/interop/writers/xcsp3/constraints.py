@@ -30,13 +30,13 @@ def takes(constraint: Node) -> bool:
 
 
 class ConstraintWriter(Xcsp3Document):
-    """A document that can state any constraint. Each global has a method of its own name."""
+    """A document that can state any constraint. Each global has a method named after it."""
 
     def state_all(self, trees: Sequence[Node]) -> None:
         """State a model's constraints.
 
-        Each pair that says `low <= count(xs, value) <= high` is held back, and those on one list
-        become a single `cardinality`.
+        Two consecutive constraints may say `low <= count(xs, value) <= high`. All such pairs on the
+        same list `xs` are written together, as a single `cardinality`.
         """
         intervals: dict[Trees, dict[Tree, str]] = {}
         place = 0
@@ -61,7 +61,7 @@ class ConstraintWriter(Xcsp3Document):
 
     def state(self, tree: Tree) -> None:
         match tree:
-            case 0:  # XCSP3 has no constant for false
+            case 0:  # XCSP3 has no constant for false, so we state a comparison that cannot hold.
                 self.state(Node(">", (self.new_variable(range(2)), 1)))
             case int():
                 pass
@@ -75,11 +75,13 @@ class ConstraintWriter(Xcsp3Document):
                 self.short_table(items, rows)
             case Node("not", (Node("in", items, rows),)) if self.suits_table(items):
                 self.short_table(items, rows, "conflicts")
-            case Node("not", (Node("or", cases),)):  # such as a table of conflicts with wildcards
+            # A table of forbidden rows with wildcards has this form.
+            case Node("not", (Node("or", cases),)):
                 for case in cases:
                     self.state(negation(case))
             case Node("==", (Node("if", (test, a, b)), x) | (x, Node("if", (test, a, b)))) if (
-                isinstance(x, str) and len({a, b, x}) < 3  # ACE stops at a repeated variable
+                # ACE fails if a variable is repeated here.
+                isinstance(x, str) and len({a, b, x}) < 3
             ):
                 for unless, value in ((negation(test), a), (test, b)):
                     self.state(1 if value == x else any_of([unless, relation(value, "==", x)]))
@@ -97,7 +99,7 @@ class ConstraintWriter(Xcsp3Document):
         return len(items) > 1 or isinstance(items[0], str) or len(scope(items[0])) > FEW
 
     def suits_count(self, items: Trees, value: int, op: str, limit: Tree) -> bool:
-        """Whether ACE takes this comparison as a `count`. It fails if the domains decide it."""
+        """Whether ACE takes this comparison as a `count`. ACE fails if the domains decide it."""
         domains = [domain for domain in map(self.domain, items) if value in domain]
         least = sum(len(domain) == 1 for domain in domains)
         most = len(domains)
@@ -117,7 +119,8 @@ class ConstraintWriter(Xcsp3Document):
             return False
         match left.op, list(map(unpacked, left.args)):
             case "n_values", _ if isinstance(right, int) and (op, right) != (">", 1):
-                # ACE compares `nValues` with any variable, but only with certain constants.
+                # ACE can compare `nValues` with any variable, but not with every constant. Of the
+                # comparisons with a constant, only `> 1` is written as `nValues`.
                 return False
             case "n_values", [items]:
                 tag, parts = "nValues", {"list": self.variables(items)}
@@ -165,7 +168,8 @@ class ConstraintWriter(Xcsp3Document):
         """Write a comparison as a `sum` if that is the better form. Returns whether it did."""
         terms, constant = difference(comparison)
         is_long = len(terms) > FEW or (len(terms) == FEW and len(scope(comparison)) >= FEW)
-        # If this is written as an expression, ACE wrongly assumes that 0 <= a + b.
+        # If an inequality of two terms is written as an expression, ACE wrongly assumes that 0 <= a
+        # + b. So it is written as a `sum` if a term can be negative.
         is_order = len(terms) == 2 and comparison.op not in ("==", "!=")
         if not (is_long or (is_order and min(self.bounds(term)[0] for term in terms) < 0)):
             return False
@@ -179,7 +183,8 @@ class ConstraintWriter(Xcsp3Document):
             items = unpacked(tree.args[0]) if tree.op == "n_values" else tree.args
             return xml(f'{sense} type="{FUNCTIONS[tree.op]}"', self.listed(self.variables(items)))
         terms, constant = linear_form((1, tree))
-        if constant or not terms:  # an objective can have no constant term
+        # An XCSP3 objective cannot have a constant term, so the constant becomes a variable.
+        if constant or not terms:
             terms[self.new_variable([constant])] = 1
         if list(terms.values()) == [1]:
             return xml(sense, self.listed(map(self.variable, terms)))
@@ -187,7 +192,10 @@ class ConstraintWriter(Xcsp3Document):
         return xml(f'{sense} type="sum"', list=self.listed(terms), coeffs=weights)
 
     def all_different_except(self, xs: Trees, values: Sequence[int]) -> None:
-        """Write the constraint, unless all possible values are excepted, on which ACE fails."""
+        """Write the constraint. It is left out if every possible value is excepted.
+
+        In that case it always holds, and ACE would fail on it.
+        """
         if any(value not in values for x in xs for value in self.domain(x)):
             excepted = self.listed(sorted(set(values)))
             self.add("allDifferent", list=self.listed(self.variables(xs)), except_=excepted)
@@ -233,7 +241,7 @@ class ConstraintWriter(Xcsp3Document):
         self.add("channel", self.two_lists(xs, ys))
 
     def circuit(self, successors: Trees) -> None:
-        """XCSP3's `circuit` lets a node stay out by pointing at itself, so we forbid that."""
+        """Write `circuit`, and forbid self-loops, by which XCSP3 lets a node stay out of it."""
         nodes = self.tour(successors)
         for i, node in enumerate(nodes):
             if i in self.domain(node):
@@ -243,8 +251,8 @@ class ConstraintWriter(Xcsp3Document):
     def subcircuit(self, successors: Trees) -> None:
         """Write `subcircuit` with XCSP3's `circuit`, which does not let every node stay out.
 
-        Ours does allow that. So two nodes are added, which form a circuit exactly if the others
-        form none.
+        Our `subcircuit` does allow every node to stay out. So two nodes are added, which form a
+        circuit exactly if the others form none.
         """
         nodes = self.tour(successors)
         if all(i in self.domain(node) for i, node in enumerate(nodes)):
@@ -262,9 +270,10 @@ class ConstraintWriter(Xcsp3Document):
         )
 
     def short_table(self, xs: Trees, rows: Rows, tag: str = "supports") -> None:
-        """Write a table, or the constant that it comes to if the domains decide it.
+        """Write a table. If the domains already decide it, state true or false in its place.
 
-        ACE fails on a table with no possible row, and misreads `*` in the only column not fixed.
+        ACE fails on a table with no possible row. It also misreads a `*` in a table in which only
+        that column's variable is not fixed.
         """
         domains = list(map(self.domain, xs))
         free = [column for column, domain in enumerate(domains) if len(domain) > 1]
@@ -278,7 +287,10 @@ class ConstraintWriter(Xcsp3Document):
             self.share(self.table(rows, tag), self.variables(xs))
 
     def regular(self, xs: Trees, rows: Rows, start: int, finals: Sequence[int]) -> None:
-        """Write `regular` with one domain for all items, for ACE, and none below 0, for Choco."""
+        """Write `regular` in a form that both ACE and Choco take.
+
+        ACE needs all the items to have the same domain, and Choco needs values of at least 0.
+        """
 
         def named(state: int) -> str:
             return f"q{state}".replace("-", "_")
@@ -301,7 +313,7 @@ class ConstraintWriter(Xcsp3Document):
         self.add("noOverlap", origins=self.tuples(origins), lengths=self.tuples(lengths))
 
     def boxes(self, starts: list[Trees], lengths: list[Trees]) -> tuple[Trees, Trees]:
-        """The starts and the lengths, axis after axis.
+        """Return the boxes' starts and their lengths for `noOverlap`, each listed axis by axis.
 
         A box with a length of 0 should overlap nothing, but ACE keeps it out of the other boxes. So
         whenever a length is 0, it is replaced by 1, and the box is moved to a place of its own

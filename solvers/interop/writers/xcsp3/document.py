@@ -35,7 +35,8 @@ class Xcsp3Document:
     """Collects the variables and constraints of one instance.
 
     Most of XCSP3's constraints take only variables, and solvers want no variable twice in one
-    constraint. So any other argument gets a *derived* variable, which the model's own determine.
+    constraint. So any other argument gets a *derived* variable, whose value is determined by the
+    model's own variables.
     """
 
     def __init__(self, model: Model) -> None:
@@ -45,9 +46,10 @@ class Xcsp3Document:
         self.bounds = self.checker.bounds
         self.derived: dict[Tree, str] = {}
         self.used: set[str] = set()  # the variables that some constraint names
-        # Each line is a constraint with no lists, or a template with the lists that it applies to.
+        # Each entry is either a complete constraint and an empty list, or a template and the lists
+        # of variables to which it applies.
         self.lines: list[tuple[str, list[str]]] = []
-        # the lists of variables in `lines`, by their template
+        # This maps each template to its entry's lists in `lines`, so that more can be added there.
         self.groups: dict[str, list[str]] = {}
         self.table = cache(_table)
 
@@ -109,7 +111,7 @@ class Xcsp3Document:
         return list(trees) if are_constant(trees) else self.variables(trees, apart_from)
 
     def atom(self, tree: Tree, apart_from: Iterable[Tree] = ()) -> Tree:
-        """One tree as an integer or a variable."""
+        """The tree itself if it is an integer, and otherwise a variable that equals it."""
         return self.numbers([tree], apart_from)[0]
 
     def over(self, values: Domain, trees: Iterable[Tree]) -> list[Tree]:
@@ -136,10 +138,12 @@ class Xcsp3Document:
                 return self.ids[tree]
             case Node(op) if op in NO_OPERATOR:
                 return self.expression(self.variable(tree))
-            case Node("not", (condition,)):  # the format's parser misreads eq(not(a),b)
+            # XCSP3's parser misreads eq(not(a),b), so `not` is never written.
+            case Node("not", (condition,)):
                 return self.expression(_opposite(condition))
             case Node("in" | "notin" as op, (item,), rows):
-                domain = self.domain(item)  # ACE wants two or more values, all of them possible
+                # ACE needs a set to have two or more values, all of which the item can take.
+                domain = self.domain(item)
                 values = [value for (value,) in sorted(rows) if value in domain]
                 if len(values) < 2:
                     only = values[0] if values else min(rows)[0]
@@ -163,7 +167,8 @@ class Xcsp3Document:
         variables, constraints = [], []
         for name, domain in self.domains.items():
             variables.append(f'<var id="{self.ids[name]}"> {_values(domain)} </var>')
-            # Solvers ignore a variable that is in no constraint, even when they count solutions.
+            # Solvers ignore a variable that is in no constraint, even when they count solutions. So
+            # such a variable gets a constraint that always holds.
             if name not in self.used:
                 self.add("intension", f"ge({self.ids[name]},{domain[0]})")
         for text, scopes in self.lines:
