@@ -42,7 +42,8 @@ class Mac(Modeller):
     }
 
     def __init__(self, inference: str = "arc", order: str = "race") -> None:
-        from solvers.mac.solving import MacSolve  # this compiles it, or loads it from the cache
+        # Importing this module compiles the solver, or loads it from the cache.
+        from solvers.mac.solving import MacSolve
 
         self.start = partial(MacSolve, inference=inference, order=order)
         # The weaker inferences check a constraint only when nearly all its variables are assigned,

@@ -62,7 +62,7 @@ def size(s: Store, x: int) -> int:
 
 @inlined
 def after(s: Store, x: int, value: int) -> int:
-    """The next value in the domain, or a number past its end if there is none."""
+    """The least value in the domain above `value`, or a number past its end if there is none."""
     value += 1
     while value <= high(s, x):
         bits = window(s, x, value)
@@ -123,7 +123,7 @@ def at_most(s: Store, x: int, value: int) -> bool:
 
 @compiled
 def take_out(s: Store, x: int, start: int, bits: int) -> bool:
-    """Remove start + i for each bit i that is set in `bits`. Each must be in the domain."""
+    """Remove start + i for each bit i that is set in `bits`. These values must be in the domain."""
     cells, least, most = s.cells, low(s, x), high(s, x)
     if cells[x + NARROW]:
         cell, shift = cells[x + ORIGIN] + (start >> 6), start & 63

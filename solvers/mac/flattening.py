@@ -1,7 +1,7 @@
 """Flattens nested expressions: each subexpression becomes a variable or a literal.
 
 A propagator ties each new variable or literal to the subexpression's arguments. Every new variable
-is determined by the model's own, so the number of solutions is kept.
+is determined by the model's own variables, so the number of solutions stays the same.
 """
 
 from collections import Counter
@@ -73,7 +73,7 @@ class Flattening:
             self.any([*escapes, self.network.at_most(index, len(args) - 2)])
 
     def any(self, literals: Sequence[int]) -> None:
-        """Require one of the literals. A single one is applied at once, before the search."""
+        """Require at least one literal to hold. A lone literal is applied to its domain at once."""
         network, left = self.network, [literal for literal in literals if literal != FALSE]
         if len(left) == 1 and left != [TRUE]:
             x, value, is_equality = network.cells[abs(left[0]) : abs(left[0]) + 3]
@@ -133,7 +133,11 @@ class Flattening:
         return x
 
     def index(self, tree: Tree) -> int:
-        """Like `variable`, but try a table first, to keep the gaps in a sum like 8 * x + y."""
+        """A variable that has the tree's value, for use as an index.
+
+        Unlike `variable`, this tries a table first, so that the domain of a sum such as 8 * x + y
+        keeps its gaps.
+        """
         if tree not in self.variables and (x := self.tabulated(tree, None)):
             self.variables[tree] = x
         return self.variable(tree)
@@ -280,14 +284,15 @@ class Flattening:
     def normal_form(self, comparison: Node) -> tuple[Terms, bool, int, int]:
         """A comparison as `terms == number` or `terms <= number`, perhaps negated.
 
-        Returns the terms, whether it is the equality, the number, and -1 if it is negated or else
-        1.
+        Returns the terms, whether the comparison is `==`, the number, and a sign. The sign is -1 if
+        the comparison is negated, and otherwise 1.
         """
         op, (left, right), _ = comparison
         terms, constant = self.sum((1, left), (-1, right))
         is_equality, sign = op in ("==", "!="), -1 if op in ("!=", ">", ">=") else 1
         number = -constant - (op in ("<", ">="))
-        if terms and terms[min(terms)] < 0:  # so that x < y and y <= x share a literal
+        # Make the first weight positive, so that x < y and y <= x share a literal.
+        if terms and terms[min(terms)] < 0:
             terms = {x: -weight for x, weight in terms.items()}
             number, sign = (-number, sign) if is_equality else (-number - 1, -sign)
         return terms, is_equality, number, sign

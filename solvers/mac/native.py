@@ -1,7 +1,7 @@
-"""How this package is compiled. Nothing here is about constraints.
+"""Compiles this package with numba. Nothing in this file is about constraints.
 
-With NUMBA_DISABLE_JIT=1 in the environment all of it runs as plain Python, so `print` and a
-debugger work, and every index is checked.
+With NUMBA_DISABLE_JIT=1 in the environment, the whole package runs as plain Python, so `print` and
+a debugger work, and every index is checked.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,8 @@ from solvers.compiled import jit
 Function = TypeVar("Function", bound=Callable[..., Any])
 Ints = Any  # an array of 64-bit integers; compiled code has only its address
 
-ONE: int = cast(int, np.int64(1))  # A Python int would grow past 64 bits when it is shifted.
+# This is a NumPy integer, since a Python int would grow past 64 bits when it is shifted.
+ONE: int = cast(int, np.int64(1))
 ALL: int = -ONE  # every bit set
 
 # Compiled code allocates nothing, so it can do without numba's reference counts.
@@ -31,7 +32,7 @@ _plain_propagators: list[Callable[[Any, int], bool]] = []
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function when compiled code calls it."""
+    """Mark a function to be compiled as soon as some compiled code calls it."""
     return cast(Function, register_jitable(**_CALLED)(function))
 
 
@@ -43,8 +44,8 @@ def inlined(function: Function) -> Function:
 class Struct:
     """A record of numbers and arrays, which compiled code gets as one pointer.
 
-    That is far quicker than passing each field. Python sees what compiled code writes into the
-    arrays, but not its changes to the numbers.
+    Passing one pointer is far quicker than passing each field. Python sees what compiled code
+    writes into the arrays, but not its changes to the numbers.
     """
 
     def __init__(self, **fields: Any) -> None:
@@ -81,7 +82,7 @@ def entry(function: Function) -> Function:
 
 
 def propagator(function: Callable[[Any, int], bool]) -> int:
-    """Compile a function, and replace it by its address, which `run` takes."""
+    """Compile a propagator, and replace the function by its address, for `run` to call."""
     if _PLAIN:
         _plain_propagators.append(function)
         return len(_plain_propagators) - 1
@@ -137,5 +138,5 @@ def highest(bits: int) -> int:
 
 @inlined
 def shifted_down(bits: int, places: int) -> int:
-    """As `>>`, but zeros come in at the top."""
+    """Shift the bits right as `>>` does, but fill the top with zeros and not with the sign bit."""
     return int(np.int64(np.uint64(bits) >> np.uint64(places)))

@@ -1,4 +1,4 @@
-"""Laying out variables, literals and propagators in the cells, before the search starts."""
+"""Lays out variables, literals and propagators in the array `cells`, before the search starts."""
 
 from array import array
 from bisect import bisect_left, bisect_right
@@ -13,12 +13,12 @@ from solvers.mac.literals import FALSE, TRUE
 from solvers.mac.native import Ints
 from solvers.mac.store import BOUNDS, CHEAP, DOMAIN, Store
 
-Domain = Sequence[int]  # ascending: a range or a tuple
+Domain = Sequence[int]  # a range or a tuple of values, in ascending order
 Watch = tuple[int, int]  # a variable, and the event that wakes the propagator
 Made = TypeVar("Made")
 
 WIDE = 4096  # a domain that spans more values keeps only its bounds
-LIMIT = 2**60  # a few numbers of this size can be added in 64 bits
+LIMIT = 2**60  # A few numbers of this size can be added without overflowing 64 bits.
 
 
 def check_size(number: int) -> None:
@@ -53,7 +53,8 @@ class Network:
         self.made: dict[Hashable, Any] = {}
         self.scratch = 0  # the most scratch space, in cells, that any propagator needs
         self.impossible = False
-        # This is the index of the list of variables of the constraint that is being stated.
+        # The cells hold a list of each constraint's variables. This is the index of that list for
+        # the constraint that is being stated.
         self.scope = self.put([0])
 
     def put(self, numbers: Iterable[int] | Ints) -> int:
@@ -148,7 +149,7 @@ class Network:
         return p
 
     def close(self) -> None:
-        """Write the domains and the watchers, now that they are known."""
+        """Finish the network by writing each variable's domain and watchers into the cells."""
         cells = self.cells
         for x, values in self.domains.items():
             cells[x + store.LOW], cells[x + store.HIGH] = values[0], values[-1]
@@ -157,7 +158,8 @@ class Network:
                 cells[first : first + len(words)] = words
             for event, watchers in enumerate([*self.watchers[x], []]):
                 cells[x + store.WATCHERS + event] = self.put(watchers)
-        self.put([0])  # `window` reads one cell past a domain's last
+        # This cell is padding, since `window` may read one cell past the last cell of a domain.
+        self.put([0])
 
     def new_store(self, **more: Any) -> Store:
         """A store with a copy of the cells, and with every propagator in the queue."""

@@ -1,11 +1,11 @@
-"""Which variable to guess next, and which value.
+"""Chooses the variable to guess next, and the value to try for it.
 
 static  the first in the model's order
 mrv     the one with the fewest values left (minimum remaining values, or first-fail)
 wdeg    the one with the fewest values for its weight (dom/wdeg). Its weight is the number of its
         constraints, plus the times that one of them failed while it was still open.
 
-Ties go to the first.
+In a tie, the earliest variable is chosen.
 """
 
 from solvers.mac.domains import contains, fixed, high, low, size

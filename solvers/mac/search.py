@@ -3,9 +3,10 @@
 Optimisation is by branch and bound: after each solution, the search goes on with the objective held
 below that solution's value.
 
-With restarts, the search returns to the root after ever more failures. It keeps the weights, and
-tries the best solution's values first. It also stays with a variable whose guess has just failed
-(last conflict). When counting, it stops restarting at the first solution, so none is found twice.
+With restarts, the search returns to the root at intervals, which are counted in failures and keep
+growing. It keeps the variables' weights, and tries the best solution's values first. After a guess
+fails, it guesses the same variable again (the last-conflict heuristic). When it counts solutions,
+it stops restarting at the first one, so that none is found twice.
 """
 
 from solvers.mac.domains import at_least, at_most, high, low, remove, within
@@ -13,7 +14,7 @@ from solvers.mac.native import entry, inlined
 from solvers.mac.ordering import WDEG, first_values, next_choice, raise_weights
 from solvers.mac.store import FIXED, GUESSED, Store, fixpoint, undo, wake, write
 
-# These are the places in `Store.tally`, and their number.
+# These are the indexes into `Store.tally`, and TALLIES is their number.
 GUESSES, FAILURES, FOUND, BOUND, TALLIES = range(5)
 PAUSED, FINISHED, TRAIL_FULL = range(3)  # why `search` returns
 START, DESCEND, BACKTRACK = range(3)  # the next step
@@ -39,7 +40,7 @@ def _guess(s: Store, place: int) -> None:
 
 @inlined
 def _backtrack(s: Store) -> bool:
-    """Undo the last guess, and rule it out. False if its variable has no other value."""
+    """Undo the last guess, and rule it out. Return False if its variable has no other value."""
     s.depth -= 1
     at = GUESS * s.depth
     undo(s, s.path[at + MARK])
@@ -75,7 +76,8 @@ def search(s: Store, wanted: int, guesses: int, ceiling: int) -> int:
 
     Only solutions whose objective is at most `ceiling` count. A later call resumes the search.
     """
-    if s.step == DESCEND:  # the ceiling may have come down during the pause
+    # The ceiling may have come down during the pause, so propagate again before guessing.
+    if s.step == DESCEND:
         s.step = START
     while s.tally[FOUND] < wanted and s.tally[GUESSES] < guesses:
         if s.trail_top > s.trail_limit:

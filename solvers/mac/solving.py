@@ -1,8 +1,9 @@
-"""Starting the compiled search, and collecting what it finds.
+"""Starts the compiled search, and collects what it finds.
 
-No order suits every model, so the default is a race. Two searches take turns, each in a memory of
-its own, and the first to finish gives the answer: `wdeg` with restarts, and plain `mrv`, which
-keeps to the modeller's order where domains tie. When they optimise, they share the best value.
+No order of variables suits every model, so by default two searches race. They take turns, each with
+its own store, and the first to finish gives the answer. One uses `wdeg` with restarts. The other
+uses plain `mrv`, which keeps to the model's order where domains tie. When they optimise, they share
+the best objective value.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,9 +22,9 @@ from solvers.passes.sums import linear_form
 from solvers.problems.expression import Node, Tree, evaluator
 from solvers.problems.model import Model
 
-FIRST_RESTART = 100  # failures before the first restart
+FIRST_RESTART = 100  # the number of failures before the first restart
 TURN = 2000  # the guesses that one search makes before the other has its turn
-BATCH = 2**16  # values of solutions that are collected at a time
+BATCH = 2**16  # Solutions are collected in batches of about this many values.
 
 
 class Runner:
@@ -58,7 +59,7 @@ class Runner:
         s.cells[s.declared + FAVOURITE] = -LIMIT
         s.cells[s.declared + WEIGHT] = np.maximum(1, s.cells[s.declared + WEIGHT])
         self.finished = stated.network.impossible
-        self.solutions: list[Ints] = []  # in batches
+        self.solutions: list[Ints] = []  # an array of solutions for each batch
         self.count = 0
         self.lengthen_trail()
 
@@ -104,8 +105,8 @@ class MacSolve:
     def turns(self) -> Iterator[tuple[Runner, int]]:
         """Which search runs next, and up to what count of guesses.
 
-        The second search is made only after the first's first turn, which is enough for most
-        models.
+        The second search is created only after the first search has had one turn, since most models
+        are solved within that turn.
         """
         for guesses in count(TURN, TURN):
             for runner in self.runners:

@@ -1,4 +1,4 @@
-"""From a model's constraints to propagators, for each kind of inference."""
+"""Turns a model's constraints into propagators, for each kind of inference."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
@@ -25,7 +25,8 @@ from solvers.passes.sums import difference
 from solvers.problems.expression import COMPARISONS, Node, Rows, Tree, conjuncts, scope, unpacked
 from solvers.problems.model import Model
 
-GOAL = " goal"  # no variable of a model can have this name
+# This names the objective's variable. The space keeps it apart from the model's own names.
+GOAL = " goal"
 
 
 class NetworkBuilder:
@@ -51,7 +52,7 @@ class NetworkBuilder:
 
 
 class Checks(NetworkBuilder):
-    """For plain backtracking, or forward checking: each constraint is one predicate."""
+    """Builds the network for backtracking or forward checking: a predicate for each constraint."""
 
     def __init__(self, model: Model, goal: Tree | None, forward: bool) -> None:
         super().__init__(model)
@@ -79,7 +80,7 @@ def _pairwise(tree: Tree) -> Iterator[Tree]:
 
 
 class Propagators(NetworkBuilder):
-    """For arc consistency: each constraint gets the strongest propagator that fits it."""
+    """Builds the network for arc consistency, with the strongest propagator for each constraint."""
 
     def __init__(self, model: Model, goal: Tree | None) -> None:
         super().__init__(model)
@@ -176,7 +177,7 @@ GLOBALS = {
 
 
 def _array(rows: Rows) -> Ints:
-    """A table as a sorted array, so that the rows which survive a guess lie in few words."""
+    """A table as an array. It is sorted, so that the rows that survive a guess lie in few words."""
     cells = [table.ANY if value is None else value for row in rows for value in row]
     unordered = np.array(cells, np.int64).reshape(len(rows), -1)
     return unordered[np.lexsort(unordered.T[::-1])]

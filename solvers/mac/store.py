@@ -21,7 +21,7 @@ ORIGIN = 3  # the value v has bit v % 64 of cell ORIGIN + v // 64
 # This is 1 once the search has assigned the variable. Only plain backtracking and forward checking
 # use it.
 GUESSED = 4
-WEIGHT = 5  # The weight grows when one of the variable's constraints fails.
+WEIGHT = 5  # The variable's weight for dom/wdeg grows when one of its constraints fails.
 FAVOURITE = 6  # the value to try first
 # Four cells say where the variable's watchers start for each event, and where they all end.
 WATCHERS = 7
@@ -32,12 +32,12 @@ BITS = 11
 FIXED, BOUNDS, DOMAIN = 0, 1, 2
 
 # These are the offsets of a propagator's own cells, which come before its arguments.
-RETIRED = -1  # 1 while its constraint is sure to hold
+RETIRED = -1  # 1 while the propagator's constraint is sure to hold
 QUEUED = -2
 CODE = -3  # the compiled function to run
-COST = -4  # which queue it waits in; cheaper propagators run first
+COST = -4  # which queue the propagator waits in; cheaper propagators run first
 IDEMPOTENT = -5  # 1 if a second run would remove nothing, so that it need not wake itself
-SCOPE = -6  # where to find the list of the model's variables that its constraint is about
+SCOPE = -6  # the index of the list of the model's variables in the propagator's constraint
 HEADER = 6
 
 CHEAP, MEDIUM, COSTLY = 0, 1, 2
@@ -48,13 +48,13 @@ class Store(Struct):
     """The whole state of one search. Compiled functions take it as their first argument, `s`."""
 
     cells: Ints
-    scratch: Ints  # for a propagator to use while it runs
+    scratch: Ints  # working memory for the propagator that is running
 
     trail: Ints  # pairs of a cell and its old value
     trail_top: int
     # Once the trail's top is past this, the changes of one more search node might not fit.
     trail_limit: int
-    saved_at: Ints  # for each cell, the node at which it last went on the trail
+    saved_at: Ints  # for each cell, the search node at which it last went on the trail
     node: int
 
     queue: Ints  # a ring buffer for each cost
@@ -62,7 +62,7 @@ class Store(Struct):
     heads: Ints
     tails: Ints
 
-    # The rest belongs to search.py.
+    # The remaining fields are the state of the search in search.py.
     choices: Ints  # the variables to guess
     # The first `projected` choices tell solutions apart. The rest are auxiliary variables.
     projected: int
@@ -74,8 +74,9 @@ class Store(Struct):
     guesses_all: int  # 1 if a variable with one value left must still be guessed
     order: int
     restart_at: int  # the count of failures at which to restart next, or 0 for never
-    restart_interval: int  # failures between restarts
-    last_conflict: int  # the place in `choices` whose guess last failed at once
+    restart_interval: int  # the number of failures between restarts
+    # This is the place in `choices` of the last variable whose guess failed in propagation, or -1.
+    last_conflict: int
     step: int  # what the search does next: START, DESCEND or BACKTRACK
     depth: int
     path: Ints  # the guesses in force
@@ -85,10 +86,12 @@ class Store(Struct):
 
 @inlined
 def write(s: Store, cell: int, value: int) -> None:
-    """Change a cell until the search backtracks. It goes on the trail once for each node."""
+    """Set a cell, and save its old value on the trail, at most once for each search node."""
     top = s.trail_top
     s.trail[top], s.trail[top + 1] = cell, s.cells[cell]
-    s.trail_top = top + 2 * (s.saved_at[cell] != s.node)  # quicker than an `if`
+    # The entry is kept only if the cell has not been saved at this node. Multiplying is quicker
+    # than an `if`.
+    s.trail_top = top + 2 * (s.saved_at[cell] != s.node)
     s.saved_at[cell] = s.node
     s.cells[cell] = value
 

@@ -1,4 +1,4 @@
-"""Working out a small expression for all values of its variables, to state it as a table.
+"""Evaluates a small expression for all values of its variables, to state it as a table.
 
 A table's propagator is arc consistent for the whole expression. Separate propagators for the
 expression's parts need not be.
@@ -20,7 +20,9 @@ from solvers.problems.expression import Tree, scope
 
 FEW = 2**12  # the most assignments that are tried for one table
 FEW_PAIRS = 2**16  # Tables of two columns propagate more quickly, so they have a higher limit.
-BUDGET = 2**26  # One model may use this many steps of the stack machine, which take under a second.
+# Making the tables of one model may use this many steps of the stack machine in predicate.py. That
+# takes under a second.
+BUDGET = 2**26
 
 
 class Tabulation(NamedTuple):
@@ -28,7 +30,8 @@ class Tabulation(NamedTuple):
 
     variables: list[int]
     rows: Ints
-    name: Hashable  # expressions of the same shape, over the same domains, share their rows
+    # This identifies the rows, which are shared by expressions of the same shape and domains.
+    name: Hashable
 
 
 class Tabulator:
@@ -40,9 +43,11 @@ class Tabulator:
         self.known: dict[Hashable, tuple[Ints, int]] = {}
 
     def table(self, tree: Tree, with_value: bool, at_least: int = 0) -> Tabulation | None:
-        """The assignments for which the tree holds. `with_value` asks for all, each with its value.
+        """Make a table of the assignments for which the tree holds.
 
-        The result is None if there are too many to try. `at_least` raises that limit.
+        If `with_value` is set, the table has every assignment, with the tree's value in a last
+        column. The result is None if there are too many assignments to try, and `at_least` raises
+        that limit.
         """
         names = scope(tree)
         xs = [self.variables[name] for name in names]
@@ -66,7 +71,8 @@ def _rows(steps: list[Step], domains: list[Domain], with_value: bool) -> Ints:
     network.close()
     _fill(network.new_store(found=rows.ravel()), p, len(rows))
     values = rows[:, -1]
-    # An undefined value is either ruled out or not used: see `Flattening.require_defined`.
+    # Any value will do in place of an undefined one, since `Flattening.require_defined` ensures
+    # that it is either ruled out or not used.
     values[values == UNDEFINED] = 0
     return rows if with_value else rows[values != 0, :-1]
 

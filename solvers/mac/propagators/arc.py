@@ -1,8 +1,8 @@
 """One direction of a constraint on two variables: the `revise` of AC-3.
 
-A value of x is removed if it has no support, which is a value left to y that is allowed with it.
-The supports of each value are a row of bits, so one `&` tries 64 of them. The word that last had a
-support is tried first.
+A value of x is removed if it has no *support*: a value in y's domain that the constraint allows
+together with it. The supports of each value are a row of bits, so one `&` tests a word of 64 of
+them. The word in which a support was last found is tested first.
 """
 
 from collections.abc import Hashable

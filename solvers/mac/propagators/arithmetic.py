@@ -1,4 +1,4 @@
-"""z == x * y, z == x // y and z == x % y, as Python means them. A divisor is never 0.
+"""Propagates z == x * y, z == x // y and z == x % y, as Python means them. A divisor is never 0.
 
 A product is greatest and least when both arguments are at their bounds, and so is a quotient whose
 divisors all have one sign. These propagators reason on bounds only, and claim no level of
@@ -18,7 +18,7 @@ def post(network: Network, op: str, x: int, y: int, z: int) -> None:
 
 @compiled
 def _quotients(s: Store, x: int, y: int, exact: bool) -> tuple[int, int]:
-    """Bounds on x // y, or on x / y if that must be `exact`, for any y but 0."""
+    """Bounds on x // y over all y except 0. If `exact`, they bound the integer values of x / y."""
     least, most = LIMIT, -LIMIT
     for divisor in (low(s, y), high(s, y), -1, 1):
         if divisor and low(s, y) <= divisor <= high(s, y):
@@ -58,7 +58,7 @@ def quotient(s: Store, p: int) -> bool:
         return False
     if not fixed(s, y):
         return True
-    divisor = low(s, y)  # x is z * y, plus a remainder that has the divisor's sign
+    divisor = low(s, y)  # x is z * y plus a remainder, which has the divisor's sign.
     if divisor > 0:
         return within(s, x, low(s, z) * divisor, (high(s, z) + 1) * divisor - 1)
     return within(s, x, (high(s, z) + 1) * divisor + 1, low(s, z) * divisor)

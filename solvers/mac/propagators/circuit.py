@@ -1,9 +1,10 @@
 """The positions that are not their own successors form one circuit.
 
-All different is posted on the successors too. Fixed successors form paths. A path may not be closed
-into a circuit while a position outside it must be visited, since that position would need a second
-circuit. Once a circuit is closed, every other position becomes its own successor. Arc consistency
-would be NP-hard, and this propagator claims no level of consistency.
+An all-different constraint is posted on the successors too. The successors that are fixed link the
+positions into paths. A path may not be closed into a circuit while a position outside it must be
+visited, since that position would need a second circuit. Once a circuit is closed, every other
+position becomes its own successor. Arc consistency would be NP-hard, and this propagator claims no
+level of consistency.
 """
 
 from collections.abc import Sequence
@@ -57,7 +58,8 @@ def propagate(s: Store, p: int) -> bool:
         if inside < needed and not remove(s, last, start):
             return False
     for start in range(length):
-        if marks[start] == ENTERED:  # no open path reached it, so it is on a closed circuit
+        # No open path has reached this position, so it is on a closed circuit.
+        if marks[start] == ENTERED:
             position = start
             while marks[position] != ON_CIRCUIT:
                 marks[position] = ON_CIRCUIT

@@ -26,7 +26,7 @@ def propagate(s: Store, p: int) -> bool:
         state = truth(s, cells[at])
         if state == TRUE:
             return retire(s, p)
-        # Move the literal to the front, where the next run will find it at once.
+        # Move an undecided literal to the front, where the next run will find it at once.
         if state == UNKNOWN:
             cells[at], cells[first + undecided] = cells[first + undecided], cells[at]
             undecided += 1

@@ -1,8 +1,9 @@
-"""At no moment do the running tasks demand more than the capacity: time-tabling.
+"""The running tasks never demand more than the capacity. This is propagated by time-tabling.
 
-Wherever it starts, a task runs from its latest start to its earliest end, if those are in that
-order. The capacity must bear these compulsory parts. A task that does not fit on top of them during
-some stretch of time is pushed out of that stretch. Arc consistency would be NP-hard.
+If a task's latest start is before its earliest end, it is sure to run between those two times. That
+interval is its *compulsory part*. The capacity must cover the demands of all the compulsory parts.
+A task that does not fit on top of them during some stretch of time is pushed out of that stretch.
+Arc consistency would be NP-hard.
 """
 
 from collections.abc import Sequence

@@ -1,8 +1,8 @@
 """The cheap part of all different: the value of a fixed term is removed from all the others.
 
-A term is a variable plus a number. This removes what `!=` between each pair would; `matching`
-removes the rest. Terms that have been dealt with are swapped to the front, so backtracking needs to
-restore only how many they are.
+A term is a variable plus a number. This propagator removes the values that a `!=` between each pair
+would, and `matching` removes the rest. Terms that have been dealt with are swapped to the front, so
+backtracking needs to restore only their count.
 """
 
 from collections.abc import Sequence

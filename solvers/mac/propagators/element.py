@@ -2,7 +2,7 @@
 
 An index is removed if its item shares no value with the result. The result keeps the values of the
 items at the indexes that are left. An item is pruned only when the index is fixed, since until then
-another could be chosen. It is arc consistent.
+another item could be chosen. This propagator is arc consistent.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,8 @@
-"""One list comes before another in a dictionary's order, or may also equal it.
+"""One list comes before another in lexicographic order or, unless `strict`, equals it.
 
-Only the first place where they can differ is pruned: there x cannot be above y. Nor can it equal y,
-if the places after it are bound to put the lists the wrong way round. It is arc consistent.
+Only the first place where the lists can differ is pruned. There, the first list's item x cannot be
+above the second list's item y. Nor can x equal y, if the later places are sure to put the lists in
+the wrong order. This propagator is arc consistent.
 """
 
 from collections.abc import Sequence

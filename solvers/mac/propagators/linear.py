@@ -21,7 +21,7 @@ Terms = Mapping[int, int]  # each variable's weight, which is not 0
 
 
 def ends(network: Network, terms: Terms) -> tuple[int, int]:
-    """The least and the greatest sum."""
+    """The least and the greatest value that a weighted sum can have."""
     pairs = [sorted(weight * end for end in network.ends(x)) for x, weight in terms.items()]
     check_size(sum(max(-least, most) for least, most in pairs))
     return sum(least for least, _ in pairs), sum(most for _, most in pairs)
@@ -34,7 +34,8 @@ def post(
     if lower <= least and most <= upper:
         return
     lower, upper = min(max(lower, least), most + 1), max(min(upper, most), least - 1)
-    # Without dividing by the common factor, 2x - 2y == 1 would be refuted one value at a time.
+    # The weights are divided by their common factor. Otherwise 2x - 2y == 1 would be refuted only
+    # one value at a time.
     factor = gcd(*terms.values()) or 1
     pairs = chain.from_iterable((x, weight // factor) for x, weight in terms.items())
     arguments = [condition, -(-lower // factor), upper // factor, len(terms), *pairs]

@@ -1,12 +1,13 @@
 """The thorough part of all different: Régin's algorithm, on sets of values held as bits.
 
 First each open term is matched with a value of its own. If that cannot be done, there is no
-solution. A term can take another's value only if that one can take a third's, and so on, until the
-chain ends at a free value or at the one that the first term gave up. Removing all other values
-gives arc consistency.
+solution. A term can take a second term's value only if the second can take a third's, and so on.
+The chain must end at an unmatched value, or at the value that the first term gave up. Removing
+every value that has no such chain gives arc consistency.
 
-So the terms fall into groups, each of which keeps only its own values: the terms that can reach a
-free value, and the strongly connected components of the rest.
+So the terms fall into groups, and each group keeps only its own values. One group has the terms
+that can reach an unmatched value. The other groups are the strongly connected components of the
+remaining terms.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ AT, VALUE, DOMAIN_BITS = 0, 1, 2
 
 
 def post(network: Network, terms: Sequence[tuple[int, int]]) -> None:
-    """Post all different: the propagator in `distinct`, and this one too where it is of use."""
+    """Post an all-different constraint: always `distinct`, and this propagator where it helps."""
     cheap = distinct.post(network, terms)
     ends = [end + offset for x, offset in terms for end in network.ends(x)]
     words = (max(ends) - min(ends)) // 64 + 1
@@ -185,5 +186,6 @@ def _filter(s: Store, cheap: int, base: int, words: int) -> bool:
 @propagator
 def propagate(s: Store, p: int) -> bool:
     cheap, base, words = s.cells[p], s.cells[p + 1], s.cells[p + 2]
-    # For the usual case the compiler makes a copy without the loops over words.
+    # Usually one word is enough. Passing the constant 1 lets the compiler make a copy of `_filter`
+    # without the loops over words.
     return _filter(s, cheap, base, 1) if words == 1 else _filter(s, cheap, base, words)

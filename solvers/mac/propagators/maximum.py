@@ -1,7 +1,8 @@
 """result == max(items), or result == min(items) if `sign` is -1.
 
-The result lies between the greatest lower bound and the greatest upper bound, and no item is above
-it. Some item must reach it, so if only one can, that one does. This is bounds consistency.
+The result lies between the greatest of the items' lower bounds and the greatest of their upper
+bounds. No item may be above the result. Some item must equal the result, so if only one item can,
+it is made to. This is bounds consistency.
 """
 
 from collections.abc import Sequence

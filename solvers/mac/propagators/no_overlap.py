@@ -28,7 +28,7 @@ def post(network: Network, starts: Sequence[int], lengths: Sequence[int]) -> Non
 
 @inlined
 def _by_release(s: Store, p: int, forwards: bool) -> int:
-    """Copy the tasks of positive length to the scratch by release time, and return their number."""
+    """Copy the tasks of positive length to the scratch, sorted by release. Return their count."""
     cells, work, tasks = s.cells, s.scratch, 0
     for at in range(p + 1, p + 1 + cells[p]):
         x, length = cells[at], low(s, cells[at + cells[p]])
@@ -62,7 +62,8 @@ def _come_after(s: Store, tasks: int, last: int) -> bool:
         work[task + SET_END] = set_end
     if set_end > deadline:
         return False
-    # This is like `set_end`, but for the sets that begin with a task before the current one.
+    # This is the earliest time by which the due tasks can be done, like `set_end`. It counts only
+    # the sets of tasks that begin with a task before the current one.
     earlier_end = -2 * LIMIT
     for number in range(tasks):
         task = TASK * number

@@ -1,7 +1,7 @@
 """Checks any constraint by evaluating it. Backtracking and forward checking use only this.
 
 A constraint is checked when all its variables have been guessed. With forward checking, as soon as
-only one variable is left, it loses the values with which the constraint would be false.
+only one variable is left, that variable loses the values with which the constraint would be false.
 
 The constraint is a program for a stack machine, in which an operator follows its arguments.
 """
@@ -135,7 +135,9 @@ def propagate(s: Store, p: int) -> bool:
     cells, last = s.cells, -1
     for place in range(cells[p + LENGTH]):
         x = cells[p + VARIABLES + place]
-        s.scratch[place] = high(s, x)  # For the objective, the upper bound is the value to reach.
+        # A guessed variable has only one value. The objective's variable may have many, and its
+        # upper bound is the value to reach.
+        s.scratch[place] = high(s, x)
         if not cells[x + GUESSED]:
             if last >= 0 or not cells[p + FORWARD]:
                 return True

@@ -15,7 +15,7 @@ from solvers.mac.network import LIMIT, Domain, Network
 from solvers.mac.propagators import arc, element, equal
 from solvers.mac.store import DOMAIN, MEDIUM, Store, retire, write
 
-ANY = -2 * LIMIT  # in a row, any value will do
+ANY = -2 * LIMIT  # In a row of a table, this is the wildcard, which matches any value.
 MAX_CELLS = 2**24  # the most cells that one table's bits may take
 # A table of two columns is stated as two arcs if it needs at most this many bits.
 MAX_MATRIX = 2**22
@@ -96,7 +96,7 @@ def _supports(network: Network, column: Ints, values: Domain) -> int:
 
 @inlined
 def _drop_rows(s: Store, x: int, index: int, order: int, live: int, alive: int) -> int:
-    """Keep the rows that x still supports, and give the number of words that have any."""
+    """Drop the live rows whose value x has lost. Return the number of words with live rows."""
     cells, supports, length = s.cells, s.scratch, 0
     start = low(s, x)
     while start <= high(s, x):
