@@ -24,7 +24,8 @@ from solvers.problems.original import Original
 
 MENDED = "Gecode's library fails on this model as installed, and was mended"
 DECOMPOSED = "Gecode's library fails on this model, so MiniZinc decomposed its global constraints"
-# A library of constraints that compiles a model for this long without an error is taken to work.
+# If MiniZinc compiles a model for this long without an error, the library of constraints that it
+# was given is taken to work.
 TRIAL_SECONDS = 20
 
 
@@ -56,7 +57,8 @@ class MiniZinc(Modeller):
     globals = format.GLOBALS
     passes = (Pass.DECOMPOSITION, Pass.PORTABLE, Pass.GUARDS)
     optimises = True
-    # If a search is stopped at the last solution that we want, it reports no counters.
+    # The counters cannot be compared between solves, because a search that we stop at the last
+    # wanted solution reports none.
     deterministic = False
 
     def __init__(
@@ -100,8 +102,9 @@ class MiniZinc(Modeller):
         return prepared
 
     def prepare(self, original: Original) -> Prepared:
-        """Write an original's files and choose its library. The result is cached, since `caveats`
-        and `before_solve` both need it.
+        """Write an original's files, and choose the library of constraints to compile it with.
+
+        The result is cached, since `caveats` and `before_solve` both need it.
         """
         if self.prepared is None or self.prepared.original is not original:
             statement = state_original(original)
@@ -113,8 +116,9 @@ class MiniZinc(Modeller):
         return self.prepared
 
     def working_library(self, statement: MiniZincInput) -> tuple[list[str], list[str]]:
-        """The flags and caveats for the first library that compiles this model. The installed one
-        is tried first, so that the search is the same as the user would get.
+        """The flags and caveats for the first library of constraints that compiles this model.
+
+        The installed library is tried first, so that the search is the same as the user would get.
         """
         nowhere = ["--compile", "--fzn", os.devnull, "--no-output-ozn"]
         nowhere += ["--time-limit", str(1000 * TRIAL_SECONDS)]

@@ -30,7 +30,8 @@ STATUSES = {
     "=====ERROR=====": "ERROR",
 }
 
-# MiniZinc takes this script for its solver, and gives it the .fzn file as its last argument.
+# MiniZinc runs SCRIPT as if it were a solver, with the .fzn file as its last argument. The script
+# prints READY before it runs the real solver, and ENDED afterwards.
 READY, ENDED = "% compare: ready", "% compare: ended with "
 SCRIPT = """for file; do :; done
 cd {folder} || exit
@@ -52,10 +53,11 @@ class DirectProcess(SolverProcess):
 
 
 class WaitingProcess(MiniZincProcess):
-    """MiniZinc, once it has compiled a model, with the solver held back until `start`.
+    """A MiniZinc process that has compiled a model, and whose solver waits until `start`.
 
-    It stays to put the solver's output back into the model's own terms. A separate MiniZinc could
-    do that from an .ozn file, but 2.6 then loses enums and fails on optional variables.
+    MiniZinc keeps running, to put the solver's output back into the model's own terms. A second
+    MiniZinc process could do that from an .ozn file, but version 2.6 then loses enums and fails on
+    optional variables.
     """
 
     def __init__(self, command: Sequence[str], statement: MiniZincInput, scratch: Path) -> None:
@@ -128,7 +130,8 @@ class FlatZincProgram(Program):
         super().__init__(command)
         self.scratch = Path(scratch)
         self.engine = engine_in(Path(self.words[0]).name)
-        # FlatZinc's standard flag for threads declares them as well as `threads=N` does.
+        # The number of threads may be declared with FlatZinc's standard flag -p, in place of
+        # `threads=N`.
         parallel = re.search(r" -p ?(\d+)( |$)", shlex.join(self.words))
         if parallel:
             self.threads = int(parallel[1])
@@ -139,9 +142,7 @@ class FlatZincProgram(Program):
         os.environ["TMPDIR"] = scratch  # MiniZinc leaves its files there if it is killed
 
     def rehearse(self, puzzle: Any) -> None:
-        """Test whether the solver accepts -s, for statistics. If not, it is run without
-        that flag.
-        """
+        """Test whether the solver accepts -s, for statistics. If not, the flag is left out."""
         file = self.scratch / "probe.fzn"
         file.write_text(PROBE)
         words = [*self.filled(), "-s", str(file)]
@@ -165,8 +166,8 @@ class FlatZincProgram(Program):
         if executable() is None:
             raise Unsupported(f"compiling it to FlatZinc needs the minizinc program: {INSTALL}")
         waiting = WaitingProcess(self.filled(), statement, self.scratch)
-        # The compiler has found that there is no solution, and MiniZinc would say so without
-        # running the solver. So the solver gets a trivially unsatisfiable file.
+        # If the compiler has found that there is no solution, MiniZinc would say so without running
+        # the solver. So the solver gets a trivially unsatisfiable file.
         if waiting.is_inconsistent:
             waiting.close()
             file = self.scratch / "inconsistent.fzn"

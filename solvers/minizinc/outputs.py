@@ -1,4 +1,4 @@
-"""What a solution of a MiniZinc or FlatZinc original is made of, and how it is read from a solver.
+"""Defines the solutions of a MiniZinc or FlatZinc original, and reads them from a solver.
 
 A solution has a value for each item of each output variable, and then the objective's value if
 there is an objective. A number is an int or a float. Any other value is its text in MiniZinc, such
@@ -17,13 +17,15 @@ from solvers.contract import SolverFault
 # We print solutions in an output section of this name, so the model's own output is unchanged.
 SECTION = "compare"
 OBJECTIVE = "_objective"
-INCONSISTENT = "constraint bool_eq(false,true);"  # a model that fails while it is compiled
+# MiniZinc compiles a model to this constraint if it already finds that there is no solution.
+INCONSISTENT = "constraint bool_eq(false,true);"
 MAX_VALUES = 2_000_000
 TOO_MANY = f"its solutions have more than the limit of {MAX_VALUES:,} values"
 
 Value = int | float | str
 Values = tuple[Value, ...]
-# An index set, or the possible members of a set: the two ends of a range, or a list of texts.
+# An axis is an array's index set, or the possible members of a set variable. It holds either the
+# two ends of a range, or a list of texts.
 Axis = list[Any]
 
 _INTEGER = re.compile(r"[-+]?\d{1,100}")
@@ -46,7 +48,7 @@ class Output:
 
     @property
     def listed(self) -> str:
-        """Its items as a list in MiniZinc."""
+        """A MiniZinc expression for the list of this output's items."""
         return f"array1d({self.quoted})" if self.axes else f"[{self.quoted}]"
 
     @property
@@ -55,13 +57,13 @@ class Output:
 
     @property
     def size(self) -> int:
-        """How many values it has in a solution."""
+        """The number of values that this output has in a solution."""
         if self.kind == "set":
             return self.length * len(words(self.members))
         return self.length
 
     def labels(self) -> Iterator[str]:
-        """The names of its values in an answer, such as `q[3]` or `team{ida}`."""
+        """The names of this output's values in an answer, such as `q[3]` or `team{ida}`."""
         name = label_of(self.name)
         for indexes in product(*map(words, self.axes)):
             item = f"{name}[{','.join(map(str, indexes))}]" if indexes else name
@@ -95,7 +97,7 @@ def value_of(text: str) -> Value:
 
 
 def output_item(outputs: Sequence[Output], has_objective: bool) -> str:
-    """An item that has MiniZinc print a solution in our section, one value on each line."""
+    """MiniZinc `output` items that print a solution in `SECTION`, with one value on each line."""
     parts = ['[""]']
     for output in outputs:
         shown, loops = "showDzn(compare_x)", f"compare_x in {output.listed}"
@@ -125,7 +127,10 @@ def set_text(axis: Axis) -> str:
 
 
 def with_outputs(flatzinc: str, unprinted: Mapping[str, int | None]) -> str:
-    """FlatZinc in which these variables are printed too. An array is given with its length."""
+    """Annotate a FlatZinc text so that the variables in `unprinted` are printed too.
+
+    `unprinted` maps an array's name to its length, and a single variable's name to None.
+    """
 
     def annotated(declaration: re.Match[str]) -> str:
         if declaration[1] not in unprinted:

@@ -1,4 +1,4 @@
-"""The `minizinc` program: which solvers it knows, and what it says."""
+"""Finds the `minizinc` program and its solvers, and parses the messages that it prints."""
 
 import json
 import os
@@ -13,11 +13,13 @@ from typing import Any
 from solvers.contract import BadOption, Library, SolverFault
 
 INSTALL = "apt install minizinc, or see minizinc.org"
-STANDARD_LIBRARY = ["-G", "std"]  # decomposes every global constraint
-# A model that draws random numbers would otherwise be another problem each time it is compiled.
+STANDARD_LIBRARY = ["-G", "std"]  # These flags make MiniZinc decompose every global constraint.
+# The seed is fixed, or a model that draws random numbers would be a different problem each time it
+# is compiled.
 FIXED_SEED = ["--random-seed", "1234567"]
-# Gecode 6.2's library is older than the MiniZinc that Debian ships it with. It fails on
-# globals.mzn, and MiniZinc overlooks some of its constraints. The files in `gecode/` mend both.
+# Gecode 6.2's library of constraints is older than the MiniZinc that Debian ships it with. The
+# library fails on globals.mzn, and MiniZinc overlooks some of the library's constraints. The files
+# in `gecode/` mend both faults.
 MENDED_GECODE = ["-I", str(Path(__file__).with_name("gecode"))]
 
 Message = dict[str, Any]
@@ -25,7 +27,7 @@ Message = dict[str, Any]
 
 @dataclass(frozen=True)
 class MiniZincProgram(Library):
-    """MiniZinc, in the place of a library. `solver` names the solver that it runs."""
+    """The MiniZinc program as an adapter's `Library`. `solver` names the solver that it runs."""
 
     solver: str = ""
     is_a_program = True
@@ -45,8 +47,10 @@ class MiniZincProgram(Library):
 
 
 def executable() -> str | None:
-    """The path of `minizinc`, or None. Relative folders in PATH are skipped, since they might hold
-    a program that came with someone else's models.
+    """The path of `minizinc`, or None if it is not installed.
+
+    Relative folders in PATH are skipped, since they might hold a program that came with someone
+    else's models.
     """
     folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
     return shutil.which("minizinc", path=os.pathsep.join(folders))
@@ -79,7 +83,8 @@ def usable() -> list[Message]:
 def find_solver(name: str) -> Message:
     """The configuration of a solver, from its name, id, tag or .msc file.
 
-    We add `selector`, which is what `--solver` takes to choose it.
+    The result has an extra key `selector`, whose value chooses this solver when it is given to
+    MiniZinc's `--solver`.
     """
     if name.endswith(".msc"):
         path = str(Path(name).absolute())

@@ -23,12 +23,12 @@ SolutionReader = Callable[[Mapping[str, Any]], tuple[Any, ...]]
 
 
 class SolverProcess:
-    """A program, whose `messages` are those of MiniZinc's `--json-stream`."""
+    """A running program, whose output is read as `messages` in the form of `--json-stream`."""
 
     name = "the program"
 
     def __init__(self, words: Sequence[str], text: str = "", **options: Any) -> None:
-        """`text` is its standard input, and the options are those of `subprocess.Popen`."""
+        """Start the program with `text` as its standard input. `options` go to `Popen`."""
         self.complaints = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         with tempfile.TemporaryFile() as given:
             given.write(text.encode())
@@ -47,8 +47,9 @@ class SolverProcess:
         self.messages: Iterator[Message] = map(message_of, self.lines)
 
     def wait_for(self, is_awaited: Callable[[Message], bool]) -> list[Message]:
-        """Read messages until one is awaited or they end. They remain in `messages` to be read
-        again.
+        """Read and return the messages up to the first that `is_awaited` accepts, or to the end.
+
+        They remain in `messages`, to be read again.
         """
         early = []
         for message in self.messages:
@@ -74,10 +75,13 @@ class SolverProcess:
                 self.stop()
 
     def stop(self) -> None:
-        """End the program and its children. MiniZinc passes SIGTERM on to its solver, but not just
-        after starting it, so we kill the children ourselves.
+        """End the program and its children.
+
+        MiniZinc passes SIGTERM on to its solver, but fails to if it has only just started the
+        solver. So we kill the children ourselves.
         """
-        self.popen.send_signal(signal.SIGSTOP)  # so that it starts nothing while we look
+        # Pause the program, so that it starts no new child while we list its children.
+        self.popen.send_signal(signal.SIGSTOP)
         with suppress(ChildProcessError):
             os.waitpid(self.popen.pid, os.WUNTRACED)  # The signal takes a moment to stop it.
         children = Family(self.popen.pid).members()
@@ -99,20 +103,21 @@ class MiniZincProcess(SolverProcess):
         words = [required_executable(), "--json-stream", *arguments]
         if text:
             words.append("--input-from-stdin")
-        # MiniZinc runs in our folder. In the user's, a file of theirs such as circuit.mzn would be
-        # included in place of the standard library's.
+        # MiniZinc runs in this package's folder. If it ran in the user's folder, a file of theirs
+        # such as circuit.mzn would be included in place of the standard library's.
         super().__init__(words, text, cwd=Path(__file__).parent, **options)
 
 
 class RunningSearch:
-    """Follows a process until it has an answer."""
+    """Reads the messages of a running solver, and turns them into an answer."""
 
     def __init__(
         self, process: SolverProcess, read_solution: SolutionReader, is_original: bool
     ) -> None:
         self.process = process
         self.read_solution = read_solution
-        self.is_original = is_original  # then a solution ends with the objective's value
+        # An original's solution ends with the objective's value, if there is an objective.
+        self.is_original = is_original
         self.status = ""
         self.counters: dict[str, int] = {}
 
@@ -120,14 +125,15 @@ class RunningSearch:
         self.process.close()
 
     def find(self, limit: int) -> Answer:
-        """Collect up to `limit` distinct solutions. A solver may repeat one, so we do
-        the counting.
+        """Collect up to `limit` distinct solutions.
+
+        We count them ourselves, since a solver may print one solution twice.
         """
         found: dict[tuple[Any, ...], None] = {}
         for solution in self.solutions():
             found[solution] = None
-            # If only one solution is wanted, the solver stops by itself and then prints its
-            # counters.
+            # If only one solution is wanted, we read on to the end, since the solver then stops by
+            # itself and prints its counters.
             if limit > 1 and len(found) == limit:
                 break
         if len(found) >= limit:
@@ -149,8 +155,9 @@ class RunningSearch:
         return Answer(found, False, self.counters, note=note)
 
     def solutions(self) -> Iterator[tuple[Any, ...]]:
-        """Yield the solutions. A program that fails is stopped at once, so that it
-        slows no other.
+        """Yield the solutions.
+
+        A program that fails is stopped at once, so that it does not slow the other solvers down.
         """
         try:
             yield from self.read_messages()

@@ -26,7 +26,7 @@ SMALL_INTEGERS = {"gecode": 2**31 - 2, "chuffed": 500_000_000}
 
 class MiniZincInput(NamedTuple):
     arguments: list[str]  # the files, and the options that go with them
-    text: str  # MiniZinc for standard input
+    text: str  # MiniZinc code, which is given on standard input
     read_solution: SolutionReader
 
 
