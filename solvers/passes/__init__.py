@@ -1,5 +1,5 @@
 """The passes: rewritings of a problem that several adapters share.
 
-Each module opens by defining the form that it produces. It has a name in `solvers.contract.Pass`,
-by which an adapter lists it in its `passes`.
+Each module opens by defining the form that it produces. Each pass has a name in
+`solvers.contract.Pass`, and an adapter lists the names of those that it uses in its `passes`.
 """

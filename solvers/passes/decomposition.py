@@ -47,7 +47,10 @@ def decomposed(model: Model, takes: Callable[[Node], bool] = lambda node: False)
 
 
 def _check_size(conditions: Iterable[Tree]) -> list[Tree]:
-    """The conditions as a list. It stops at the limit, since there may be billions of them."""
+    """List the conditions, or raise ValueError as soon as they pass the limit.
+
+    They are not all generated first, since there may be billions of them.
+    """
     some = list(islice(conditions, MAX_CONSTRAINTS + 1))
     if len(some) > MAX_CONSTRAINTS:
         raise ValueError(f"it is past the limit of {MAX_CONSTRAINTS:,} constraints")
@@ -55,7 +58,7 @@ def _check_size(conditions: Iterable[Tree]) -> list[Tree]:
 
 
 class Decomposition:
-    """The work of decomposing one model. It is also the `Context` that each global is given."""
+    """Decomposes one model. It also serves as the `Context` that each global is given."""
 
     def __init__(self, model: Model, takes: Callable[[Node], bool]) -> None:
         self.variables = dict(model.variables)
@@ -96,7 +99,7 @@ class Decomposition:
         self.definitions.append(condition)
 
     def constraint(self, tree: Tree) -> Iterator[Tree]:
-        """Rewrite a whole constraint. Only here can a global condition be kept."""
+        """Rewrite a top-level constraint. A global that is a condition can be kept only here."""
         for part in conjuncts(tree):
             if isinstance(part, Node) and part.op in GLOBALS and not _is_number(part):
                 node = self.with_arguments_rewritten(part)
@@ -148,7 +151,7 @@ class Decomposition:
         return kind.decompose(*args)
 
     def always_defined(self, arg: Tree) -> Tree:
-        """An argument with a value in place of any undefined one, as `Global` assumes."""
+        """Rewrite an argument so that it is always defined, as `Global.decompose` assumes."""
         if not isinstance(arg, Node) or arg.op == "table":
             return arg
         if arg.op == "list":

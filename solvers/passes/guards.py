@@ -1,7 +1,7 @@
 """Produces a tree's *guard*: the condition under which the tree is defined.
 
 A tree is undefined where evaluating it reaches a division by zero or an index out of range. A guard
-is always defined itself, and is the constant 1 for a tree that plainly always is.
+is always defined itself, and is the constant 1 for a tree that plainly cannot be undefined.
 """
 
 from collections.abc import Callable

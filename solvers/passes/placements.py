@@ -14,8 +14,9 @@ from solvers.problems.grids import Puzzle
 
 @lru_cache(BOARDS_KEPT)
 def _rules(board: Board) -> list[list[tuple[int, ...]]]:
-    """For each cell and digit, the numbers of the rules that placing it satisfies. There is one
-    rule, "this unit has this digit", for each unit and digit.
+    """For each cell and digit, the numbers of the rules that placing the digit there satisfies.
+
+    There is one rule, "this unit has this digit", for each unit and digit.
     """
     return [
         [tuple(unit * board.size + digit - 1 for unit in units) for digit in range(board.size + 1)]
@@ -27,7 +28,8 @@ class Placements:
     """The placements of one puzzle, and their groups.
 
     A placement is known by its position in `options`. `impossible` says that givens clash or a
-    group is empty. Adapters test that themselves, since libraries differ in what they make of it.
+    group is empty. Each adapter must test `impossible` itself, since libraries differ in how they
+    treat such a problem.
     """
 
     def __init__(self, puzzle: Puzzle) -> None:

@@ -7,7 +7,8 @@ of range does, and in whether a number may stand for a truth value. In portable 
 - the trees, and the arguments of `and`, `or`, `not` and the first of `if`, are conditions;
 - every basic node has a variable below it, and no tree is an `and`.
 
-Global constraints must have been through `decomposed`. Those that it kept stay as they are.
+The model must have been through `decomposed` first. The global constraints that were kept there
+stay as they are.
 """
 
 from collections.abc import Iterator, Sequence
@@ -70,7 +71,11 @@ TRUE = ONE = _number(1)
 
 
 def _rewritten(tree: Tree, checker: Checker) -> Bounded:
-    """A tree in portable form. Where it is undefined any value will do, as its guard is false."""
+    """Rewrite a tree in portable form.
+
+    Where the tree is undefined, the result may have any value, since the tree's guard rules those
+    assignments out.
+    """
     if isinstance(tree, int):
         return _number(tree)
     if isinstance(tree, str):
@@ -151,7 +156,7 @@ def _divided(op: str, dividend: Bounded, divisor: Bounded) -> Bounded:
     dividend = _if(flipped, _node("neg", [dividend]), dividend)  # a // b is -a // -b
     if divisor.low < 1:
         divisor = _node("max", [_node("abs", [divisor]), ONE])
-    # With b above 0 and a below, a // b is -1 - (-1 - a) // b, and a % b is b - 1 - (-1 - a) % b.
+    # If b > 0 and a < 0, then a // b is -1 - (-1 - a) // b, and a % b is b - 1 - (-1 - a) % b.
     below = _is_negative(dividend)
     if dividend.low < 0:
         dividend = _node("max", [dividend, _mirrored(dividend), ZERO])

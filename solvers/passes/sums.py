@@ -15,7 +15,8 @@ from typing import NamedTuple
 from solvers.problems.expression import Node, Tree
 
 SHORT = 6  # an implied sum of more terms seldom prunes enough to pay for itself
-MAX_WORK = 200_000  # the most pairs of a region and a sum to look at, so a large model stays quick
+# At most this many pairs of a region and a sum are examined, so that a large model stays quick.
+MAX_WORK = 200_000
 
 
 class Sum(NamedTuple):
@@ -79,15 +80,16 @@ class Region(NamedTuple):
 
     members: int  # a bit for each variable
     total: int
-    shares: Sequence[int]  # how many variables of each piece it holds
+    shares: Sequence[int]  # for each piece, how many of its variables the region holds
 
 
 def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[Sum]:
-    """The short sums that follow from plain ones. In a killer, these are its "innies and outies".
+    """Yield the short sums that the given ones imply: a killer Sudoku's "innies and outies".
 
-    An all-different group that must use all its values is a permutation, so its total is known. So
-    is that of a region made of such groups that share no variable. Subtract from a region the sums
-    that lie wholly or mostly in it, and only a few variables may be left.
+    An all-different group that must use all its values is a permutation, so its total is known. The
+    total of a *region*, which is a union of disjoint permutations, is known too. If we subtract
+    from a region the sums that lie wholly or mostly in it, only a few variables may be left, and we
+    know their sum.
     """
     names = list(dict.fromkeys(name for terms, _ in [*permutations, *sums] for name in terms))
     bit = {name: 1 << place for place, name in enumerate(names)}
@@ -107,7 +109,8 @@ def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[S
         groups.append(Region(members, total, shares))
     found = RegionSearch(pieces, in_pieces).run(groups)
 
-    # The rest of the grid gives the same sum with its sides swapped, so one of the two is dropped.
+    # A region and the rest of the grid give the same sum with its two sides swapped, so only one of
+    # the two sums is kept.
     sides = [(ins, outs) for ins, outs in found if ins > outs or (outs, ins) not in found]
     # In a small grid nearly every region gives a sum, so only the shortest are worth stating.
     sides.sort(key=lambda pair: (pair[0] | pair[1]).bit_count())
@@ -118,16 +121,19 @@ def implied_sums(permutations: Sequence[Sum], sums: Sequence[Sum]) -> Iterator[S
 
 
 class RegionSearch:
-    """A greedy search for regions of which few variables are left once pieces are subtracted."""
+    """A greedy search for regions that have few variables left once the pieces are subtracted."""
 
     def __init__(self, pieces: Sequence[Piece], in_pieces: int) -> None:
         self.pieces = pieces
         self.in_pieces = in_pieces  # a bit for each variable that is in some piece
-        # For each piece, how many of its variables are left if a region holds 0, 1, 2... of them.
+        # `left_by_share[piece][n]` is how many of the piece's variables are left in a region's sum,
+        # if the region holds n of them.
         self.left_by_share = [[min(n, size - n) for n in range(size + 1)] for _, size, _ in pieces]
-        # For each region that has been examined, how many variables are left.
+        # For each region that has been examined, this is how many variables are left once the
+        # pieces are subtracted.
         self.left: dict[int, int] = {}
-        # The sums found: the variables left inside a region, minus those outside, make this total.
+        # This holds the sums found. A key is two masks: the variables left inside a region, and
+        # those left outside it. The value is the sum of the first minus the sum of the second.
         self.found: dict[tuple[int, int], int] = {}
 
     def run(self, groups: Sequence[Region]) -> dict[tuple[int, int], int]:
@@ -145,7 +151,10 @@ class RegionSearch:
         return self.found
 
     def examine(self, region: Region, more: Region) -> int:
-        """How many variables are left of the union of two regions. If few, their sum is kept."""
+        """Count the variables left in the union of two regions once the pieces are subtracted.
+
+        If they are few, their sum is recorded in `found`.
+        """
         members = region.members | more.members
         if members not in self.left:
             shares = map(add, region.shares, more.shares)
