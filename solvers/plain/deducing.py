@@ -1,4 +1,4 @@
-"""Elimination, then pairs and larger tuples in each `all_different`, and never a guess.
+"""Solves by elimination and by naked tuples in each `all_different`, and never guesses.
 
 A tuple is n terms of a group whose possible values together number n. Those terms use up those
 values, so the rest of the group loses them.
@@ -75,7 +75,8 @@ def solve(model: Model, max_size: int) -> Answer:
     if failed:
         return Answer([], True, counters)
     if all(deducer.filled):
-        return Answer([deducer.values], True, counters)  # every step was forced
+        # Every step was forced, so there is no other solution.
+        return Answer([deducer.values], True, counters)
     partial = [left[0] if len(left) == 1 else None for left in deducer.candidates]
     return Answer([], False, counters, partial=partial)
 
@@ -115,7 +116,8 @@ def augment(newcomer: Term, options: Options, owners: dict[int | None, Term]) ->
 
     If that cannot be done, it returns some terms that have too few values between them.
     """
-    # For each term that may have to move: the value that it would give up, and to which term.
+    # For each term that may have to move, this has the value that it would give up, and the term
+    # that would get that value.
     handover: dict[Term, tuple[int | None, Term] | None] = {newcomer: None}
     waiting = deque([newcomer])
     while waiting:

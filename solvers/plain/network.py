@@ -41,7 +41,7 @@ class Term:
         return only
 
     def value(self, values: list[int]) -> int | None:
-        """Its value, or None if it is undefined, as after a division by zero."""
+        """The term's value, or None if it is undefined, as after a division by zero."""
         try:
             return self.evaluate(values)
         except (ZeroDivisionError, IndexError):
@@ -54,9 +54,10 @@ class DistinctGroup:
 
     number: int
     terms: list[Term] = field(default_factory=list)
-    # The values of its filled terms. None is there from the start, as no term may be undefined.
+    # These are the values of the group's filled terms. None, which stands for an undefined value,
+    # is there from the start so that no term can have it.
     taken: set[int | None] = field(default_factory=lambda: {None})
-    changes: int = 0  # goes up whenever a variable in it is narrowed or filled
+    changes: int = 0  # how often a variable in the group has been narrowed or filled
 
     def open_terms(self) -> list[Term]:
         """The terms with one unknown left."""
@@ -150,7 +151,7 @@ class PlainNetwork:
             self.review(term)
 
     def apply(self, constraint: PlainConstraint) -> None:
-        """Remove what a constraint forbids to its last unknown, or check it if it has none."""
+        """Prune the constraint's last unknown, or check the constraint if it has none left."""
         if constraint.unknowns:
             self.narrow(min(constraint.unknowns), self.allowed(constraint))
         elif not constraint.holds(self.values):
