@@ -18,7 +18,8 @@ from solvers.problems.units import (
 
 Grid = bytes  # one digit per cell in reading order, 0 for a blank
 
-BOARDS_KEPT = 64  # the size of each cache of boards, which would grow with every jigsaw
+# Each cache of boards is limited to this size, or it would grow with every jigsaw puzzle.
+BOARDS_KEPT = 64
 MIN_SIZE, MAX_SIZE = 4, 25
 SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
 _TO_SYMBOL = SYMBOLS.encode().ljust(256, b"?")
@@ -29,8 +30,9 @@ _TO_DIGIT = bytes(SYMBOLS.find(chr(code).replace("0", ".")) % 256 for code in ra
 class Board:
     """The shape of a puzzle: boxes of `box_rows` by `box_columns` cells, and any other units.
 
-    `rules` are from diagonal, windoku and latin (no boxes). `regions` name a region for each cell,
-    and replace the boxes. A board without boxes has `box_rows` 1, whatever it was given.
+    `rules` may hold "diagonal", "windoku" and "latin", which means that there are no boxes.
+    `regions` gives each cell's region, and the regions replace the boxes. A board without boxes has
+    `box_rows` 1, whatever it was given.
     """
 
     box_rows: int
@@ -74,7 +76,7 @@ class Board:
 
     @cached_property
     def key(self) -> str:
-        """The text that identifies it: "3x3", "3x3+diagonal", or "1x4:1112..." with regions."""
+        """The board's identifier: "3x3", "3x3+diagonal", or "1x4:1112..." if it has regions."""
         key = "+".join((self.box, *self.rules))
         if self.regions:
             key += ":" + format_grid(bytes(region + 1 for region in self.regions))

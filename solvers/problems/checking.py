@@ -9,7 +9,8 @@ from solvers.problems.expression import COMPARISONS, Bounds, Node, Rows, Tree, b
 # No subexpression may have a larger value, so that a sum of many still fits a library's 64 bits.
 MAX_VALUE = 10**15
 MAX_NESTING = 100
-MAX_PARTS = 200_000  # numbers, variables and operations in one constraint, apart from its tables
+# The most numbers, variables and operations in one constraint, not counting its tables.
+MAX_PARTS = 200_000
 MAX_ROWS = 500_000
 
 TOO_DEEP = f"it is nested past the limit of {MAX_NESTING} levels"
@@ -36,8 +37,9 @@ class Checker:
         self.globals: set[str] = set()  # the names of the global constraints met so far
         # The greatest absolute value that any variable or subexpression met so far can have.
         self.magnitude = max(max(-low, high) for low, high in self.ends.values())
-        self.tables: dict[Rows, tuple[int, bool]] = {}  # each one's width, and if it has wildcards
-        self.parts = 0  # how many have been met in the current tree
+        # For each table that has been checked, this has its width and whether it has wildcards.
+        self.tables: dict[Rows, tuple[int, bool]] = {}
+        self.parts = 0  # the number of subtrees met so far in the current tree
 
     def bounds(self, tree: Tree) -> Bounds:
         """Check a tree, and give bounds on its value."""

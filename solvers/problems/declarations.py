@@ -10,7 +10,8 @@ from typing import Any
 from solvers.problems.checking import MAX_VALUE
 from solvers.problems.expression import Rows
 
-Domain = Sequence[int]  # ascending; a range if it has no gap, else a tuple
+# A domain's values are in ascending order. It is a range if it has no gap, and otherwise a tuple.
+Domain = Sequence[int]
 
 MAX_VARIABLES = 100_000
 MAX_DOMAIN = 10_000_001  # the most values of one variable that are ever listed one by one
@@ -47,7 +48,8 @@ def domain_json(values: Domain) -> str | list[int]:
 
 
 def _check_name(name: object) -> None:
-    # Python's parser normalises names, so no constraint could refer to one that is not normalised.
+    # Python's parser normalises names, so no constraint could refer to a name that is not already
+    # in Unicode's form NFKC.
     if not (
         isinstance(name, str) and name.isidentifier() and unicodedata.is_normalized("NFKC", name)
     ):

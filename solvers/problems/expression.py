@@ -58,7 +58,8 @@ CONDITIONS = frozenset({*COMPARISONS, "not", "all_different", "in"})
 
 
 def _element(values: list[int]) -> int:
-    if values[0] < 0:  # In Python a negative index would count from the end.
+    # A negative index is an error here, and does not count from the end as in Python.
+    if values[0] < 0:
         raise IndexError
     return values[values[0] + 1]
 
@@ -139,7 +140,7 @@ def checker(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[An
 
 
 def evaluator(tree: Tree, places: Mapping[str, int] | None = None) -> Callable[[Any], int]:
-    """A function that computes a tree's value, from the same argument as that of `checker`.
+    """A function that computes a tree's value. It takes the variables' values as in `checker`.
 
     Where the value is undefined, the function raises ZeroDivisionError or IndexError.
     """

@@ -91,7 +91,7 @@ class Puzzle(_BoardAndGivens, Problem):
         return self.variant.model()
 
     def answer_text(self, solution: Grid) -> str:
-        """The rows, joined by `/`."""
+        """Write a solution as its rows, joined by `/`."""
         line, size = format_grid(solution), self.board.size
         return "/".join([line[start : start + size] for start in range(0, len(line), size)])
 
@@ -121,7 +121,7 @@ class Cage(NamedTuple):
 
     cells: tuple[Cell, ...]
     value: int
-    # This is one of KenKen's + - * /. It is "" for a killer cage, whose digits differ and add up to
+    # `op` is one of KenKen's + - * /. It is "" for a killer cage, whose digits differ and add up to
     # the value.
     op: str = ""
 
@@ -135,8 +135,8 @@ class Variant:
     """
 
     size: int
-    givens: Grid = b""  # by default, none
-    box: Box = (0, 0)  # by default the usual one; it is (1, size) where there are no boxes
+    givens: Grid = b""  # By default there are no givens.
+    box: Box = (0, 0)  # (0, 0) asks for the usual box. A grid without boxes has (1, size).
     rules: tuple[str, ...] = ()
     regions: tuple[int, ...] = ()
     cages: tuple[Cage, ...] = ()
@@ -237,13 +237,14 @@ class Variant:
         if has_more or not MIN_SIZE <= self.size <= MAX_SIZE:
             return self.model(id)
         key = Board(*self.box, self.rules, self.regions).key
-        return Puzzle(Board.of_key(key), self.givens)  # a shared board builds its tables once
+        # `of_key` returns a shared board, so that the board's tables are built only once.
+        return Puzzle(Board.of_key(key), self.givens)
 
     def model(self, id: str = "") -> Model:
         return GridModel(self, id)
 
     def constraints(self) -> Iterator[str]:
-        """Its rules in the notation of models."""
+        """Yield the variant's rules as constraints in the notation of models."""
         for unit in self.units:
             yield f"all_different({', '.join(self.names(unit))})"
         for cells, value, op in self.cages:
@@ -267,7 +268,10 @@ class Variant:
                 yield f"abs({a} - {b}) {sign} 1"
 
     def grid_text(self, digits: Sequence[int | None]) -> str:
-        """The rows joined by `/`. A cell is one symbol, or a number if the symbols run out."""
+        """Write a grid as its rows joined by `/`.
+
+        Each cell is one symbol. If the grid is too large for the symbols, each is a number.
+        """
         size = self.size
         if size < len(GRID_SYMBOLS):
             gap = ""

@@ -37,10 +37,11 @@ def problem_from_json(data: Mapping[str, Any]) -> Problem:
 
 
 def _in_todays_notation(data: dict[str, Any]) -> dict[str, Any]:
-    """Convert a key that a run folder of format 3 stored. A later key loses only its comments.
+    """Convert the JSON of a key that a run folder of format 3 stored to today's notation.
 
-    That format has its tables as a list of texts. A constraint that uses one is a list of pieces,
-    in which a number stands for a table. It also allows comments that are refused today.
+    Format 3 has its tables as a list of texts. A constraint that uses a table is a list of pieces,
+    in which a number stands for the table. Format 3 also allows comments that are refused today, so
+    comments are removed. That is the only change to a key of a later format.
     """
 
     def converted(constraint: Any) -> Any:

@@ -18,13 +18,15 @@ from solvers.problems.printing import ordered, table_text, text_of
 from solvers.problems.problem import Outline, Problem
 from solvers.problems.showing import Shown, read_notes
 
-Values = tuple[int | None, ...]  # in declared order; None where a partial solution has none
+# A value for each variable, in declared order. A partial solution has None for those it lacks.
+Values = tuple[int | None, ...]
 
 MAX_CONSTRAINTS = 500_000
 MAX_TEXT = 100_000_000  # the most characters in all the constraints that are given as text
 LONG_TABLE = 16  # a table with more values is written only once in a model's key, under a name
 
-ABOUT = ("id", "level", "rating")  # these describe a model, and are no part of what it states
+# These keys describe a model, but do not change the problem that it states.
+ABOUT = ("id", "level", "rating")
 KEYS = (
     *ABOUT,
     "variables",
@@ -90,7 +92,8 @@ class Model(Problem):
         self.notes = read_notes(notes)
         if shown:
             self.shown = Shown(shown, self.variables)
-        # A reader that translates a file sets where each constraint came from, as in "a.py:7".
+        # A reader that translates a file fills this with the source of each constraint, as in
+        # "a.py:7".
         self.lines: Sequence[str] = ()
         parser = Parser(read_tables(tables or {}))
         checker = Checker(self.variables)
@@ -252,7 +255,10 @@ class Model(Problem):
         return Model(self.variables, [*self.trees, *conditions], self.id, helpers=self.helpers)
 
     def better_than(self, value: int | None) -> Model:
-        """A model of the solutions whose objective beats a value. With None, it has them all."""
+        """A model whose solutions are those of this model with a better objective than `value`.
+
+        If `value` is None, the new model has all the solutions of this one.
+        """
         assert self.objective
         tree, maximize = self.objective
         if value is None:
@@ -290,7 +296,7 @@ def _constraints(constraints: Iterable[Tree]) -> tuple[Tree, ...]:
     if len(given) > MAX_CONSTRAINTS:
         raise ValueError(f"{len(given):,} constraints are past the limit of {MAX_CONSTRAINTS:,}")
     for number, each in enumerate(given, 1):
-        # A bool is refused. It comes from writing "a" < "b" where "a < b" was meant.
+        # A bool is refused, since it is what a user gets by writing "a" < "b" in place of "a < b".
         if not (isinstance(each, str | Node) or type(each) is int):
             raise ValueError(f'constraint {number} is {brief(each)}, not a text such as "a < b"')
     if sum(len(each) for each in given if isinstance(each, str)) > MAX_TEXT:

@@ -92,7 +92,9 @@ class Parser:
                 f"{TOO_DEEP}, or has more than {MAX_CHAIN:,} terms joined by + and - "
                 "(use sum([...]))"
             ) from None
-        # Other languages have operators such as #=, which Python would take for a comment.
+        # Other languages have operators such as #=, which Python would take for the start of a
+        # comment. So a # is refused if it looks like one of those, or if the text before it is a
+        # number and not a condition.
         is_number = not isinstance(tree, Node) or tree.op in ("sum", "neg", "*", "//", "%", "abs")
         if "#" in text and (is_number or re.search(r"#[=<>/\\]", text)):
             raise ValueError("# starts a comment, so the rest would be lost; write == or != or <")
@@ -212,7 +214,11 @@ class Parser:
 
 
 def _syntax_cause(text: str, message: str) -> str:
-    """Explain a SyntaxError. Python also raises one at two of its limits, which are above ours."""
+    """Explain a SyntaxError to the user.
+
+    Python also raises one for very deep nesting or a very long integer. Our own limits on those are
+    lower, so the message names ours.
+    """
     if "too many nested" in message:
         return TOO_DEEP
     if "integer string conversion" in message:

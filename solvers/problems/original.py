@@ -10,7 +10,9 @@ from solvers.problems.problem import Problem
 
 
 class Original(Problem):
-    """An untranslated problem as a worker sees it. An adapter gets it if its `languages` say so.
+    """An untranslated problem, as a worker sees it.
+
+    An adapter gets it if the problem's language is among the adapter's `languages`.
 
     `files` maps relative paths to contents. `about` is whatever else the adapters for that language
     need, as plain JSON. A solution is a flat tuple of numbers or texts.

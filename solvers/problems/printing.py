@@ -6,7 +6,8 @@ from typing import Any
 from solvers.problems.constraints import GLOBALS
 from solvers.problems.expression import COMPARISONS, Node, Rows, Tree
 
-# A sum of more terms than this is written as a call, since Python's parser nests a chain of +.
+# A sum of more terms than this is written as a call, since Python's parser would nest a long chain
+# of + too deeply.
 LONG_SUM = 100
 
 # How tightly each form binds, as in Python.

@@ -32,27 +32,27 @@ class Problem:
 
     @property
     def form(self) -> str:
-        """What a solver must accept to get it: "classic", "units", "model", or a language."""
+        """The form in which solvers get this problem: "classic", "units", "model" or a language."""
         raise NotImplementedError
 
     @property
     def kind(self) -> str:
-        """The group in which it is ranked, such as "classic", "killer" or "model"."""
+        """The group in which the problem is ranked, such as "classic", "killer" or "model"."""
         raise NotImplementedError
 
     @property
     def key(self) -> str:
-        """The text that identifies it in puzzles.csv. Equal problems have equal keys."""
+        """The text that identifies the problem in puzzles.csv. Equal problems have equal keys."""
         raise NotImplementedError
 
     @property
     def content(self) -> str:
-        """A text that matches it with the same problem in another run, even if the keys differ."""
+        """A text that is equal for the same problem in two runs, even if their keys differ."""
         return self.key
 
     @property
     def sense(self) -> Sense:
-        """Whether its objective is minimised or maximised. This is empty if it has none."""
+        """Whether the objective is minimised or maximised. This is empty if there is none."""
         return ""
 
     @property
@@ -61,17 +61,17 @@ class Problem:
 
     @property
     def variant(self) -> Variant | None:
-        """Its rules if it is a grid, and otherwise None."""
+        """The problem's rules if it is a grid, and otherwise None."""
         return None
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Phrases that say what was changed or ignored in reading it."""
+        """Phrases that say what was changed or ignored when the problem was read."""
         return ()
 
     @property
     def names(self) -> Sequence[str]:
-        """The names of its cells or variables, in the order of a solution."""
+        """The names of the problem's cells or variables, in the order of a solution."""
         raise NotImplementedError
 
     @property

@@ -1,7 +1,7 @@
 """Shows variables and values as the user wrote them.
 
 A model has only identifiers and integers, so a translation must rename a variable such as `x[1,2]`
-and number a value such as "red". Answers are shown with the originals.
+and number a value such as "red". Answers are shown with the user's own names and values.
 """
 
 import json
@@ -18,7 +18,7 @@ _BARE = re.compile(r'[^\s="#][^\s="]*')
 
 
 def identifiers(labels: Iterable[str]) -> list[str]:
-    """A distinct identifier for each label, and as like it as can be: `x_1_2` for `x[1,2]`."""
+    """Make a distinct identifier that resembles each label, such as `x_1_2` for `x[1,2]`."""
     names: dict[str, None] = {}
     for place, label in enumerate(labels):
         name = re.sub("[^0-9A-Za-z]+", "_", label[:40]).strip("_") or f"v{place}"

@@ -34,7 +34,7 @@ def cell_name(cell: Cell, size: int) -> str:
 def canonical(
     box: Box, rules: Iterable[str], regions: Iterable[Hashable]
 ) -> tuple[Box, tuple[str, ...], tuple[int, ...]]:
-    """Check a grid's box, rules and regions, and write them in the one way that compares equal.
+    """Check a grid's box, rules and regions, and normalise them so that equal grids compare equal.
 
     Regions are numbered from 0 as they first appear. A grid without boxes has a box of one row.
     """
@@ -91,7 +91,7 @@ def units_by_kind(
             tuple(row * size + row for row in range(size)),
             tuple(row * size + size - 1 - row for row in range(size)),
         ]
-    if "windoku" in rules:  # squares with a gap of one cell all round
+    if "windoku" in rules:  # The windows are squares with a gap of one cell all round.
         side = isqrt(size)
         starts = range(1, size - side, side + 1)
         kinds["window"] = [block(top, left, side, side) for top in starts for left in starts]

@@ -42,7 +42,7 @@ class Global:
     """
 
     signature: ClassVar[str]  # a call, as in "circuit([next])"; a list of tuples is a table
-    spelling: ClassVar[str] = ""  # such as "{} ** {}", if it is written as an operator
+    spelling: ClassVar[str] = ""  # its form if it is written as an operator, such as "{} ** {}"
     constant: ClassVar[tuple[str, ...]] = ()  # the parameters that take only integers
     equally_long: ClassVar[tuple[str, ...]] = ()  # the lists that must have one length
     # The next three are worked out from the signature.
@@ -64,9 +64,10 @@ class Global:
         self.bounds = context.bounds
 
     def is_ordinary(self, *args: Any) -> bool:
-        """Whether libraries agree on what these arguments mean. If not, it is always decomposed.
+        """Whether libraries agree on what the constraint means with these arguments.
 
-        They differ on lists of fewer than two items, for example.
+        If they do not, the constraint is always decomposed. For example, they disagree on lists of
+        fewer than two items.
         """
         return len(args[0]) > 1 and [] not in args
 
@@ -81,7 +82,7 @@ class Global:
         return all_of(conditions)
 
     def helper(self, tree: Tree, values: Sequence[int] = ()) -> Tree:
-        """An auxiliary variable that equals the tree. Give `values` if they are known."""
+        """An auxiliary variable that equals the tree. `values` is its domain, if that is known."""
         if not isinstance(tree, Node):
             return tree
         low, high = self.bounds(tree)

@@ -19,7 +19,10 @@ class ShortTable(Global):
     spelling = "{} in {}"
 
     def decompose(self, xs: Trees, rows: Rows) -> Iterator[Tree]:
-        """Rows with wildcards in the same columns form an ordinary table of the other columns."""
+        """Split the table into ordinary tables, one of which must match.
+
+        Rows with wildcards in the same columns form an ordinary table of the other columns.
+        """
         tables = defaultdict(set)
         for row in rows:
             columns = tuple(column for column, value in enumerate(row) if value is not None)
@@ -48,7 +51,10 @@ class MatrixElement(GlobalNumber):
         return self.within(row, 0, len(rows) - 1) == self.within(column, 0, len(rows[0]) - 1) == 1
 
     def value(self, rows: Sequence[Trees], row: Tree, column: Tree) -> Tree:
-        """Index the rows joined into one list. A bad column gives -1, which is out of range."""
+        """Join the rows into one list, and index that list.
+
+        A column that is out of range gives the index -1, so that the value is undefined.
+        """
         widths = [len(items) for items in rows] or [0]
         if len(set(widths)) == 1:
             first = product(widths[0], row)

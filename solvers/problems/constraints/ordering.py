@@ -6,12 +6,13 @@ from solvers.problems.building import all_of, any_of, relation
 from solvers.problems.constraints.base import Global, Trees
 from solvers.problems.expression import Tree
 
-SHORT = 8  # a list is split in two if each half has more items than this
+SHORT = 8  # `_ordered` splits the lists in two if each half has more items than this.
 
 
 def _ordered(xs: Trees, ys: Trees, may_tie: bool) -> Iterator[Tree]:
-    """The conditions for lexicographic order: at each position, x <= y unless an earlier position
-    has decided the order.
+    """Yield the conditions that put `xs` before `ys` in lexicographic order.
+
+    At each position, x <= y must hold unless an earlier position has decided the order.
     """
     half = min(len(xs), len(ys)) // 2
     if half > SHORT:  # without this split, the decomposition would be quadratic in size
