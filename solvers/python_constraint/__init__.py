@@ -70,11 +70,12 @@ class PythonConstraint(Modeller):
         name = CLASSES.get(solver or "backtracking", solver)
         self.constraint = constraint
         self.solver_class = getattr(constraint, name)
-        # The dual model pays only if the smallest domain is chosen anew at each step.
+        # The dual model is faster only with a solver class that chooses the smallest domain anew at
+        # each step.
         self.is_dual = model == "dual" or (model == "best" and name in REORDERING)
         self.state = self.state_dual if self.is_dual else self.state_textbook
-        # A class that is not in LAZY gives one solution or all of them, and all can be
-        # astronomically many.
+        # A class that is not in LAZY gives either one solution or all of them. There can be
+        # astronomically many, so such a class is not used to count.
         self.counts = name in LAZY
         self.complete = self.deterministic = name != "MinConflictsSolver"
         self.channel = type("Channel", (Channel, constraint.Constraint), {})
@@ -100,7 +101,10 @@ class PythonConstraint(Modeller):
         return UsersProblem(theirs, Reading(theirs).numbers_of)
 
     def build(self, problem: Any) -> tuple[Any, Decode | None] | UsersProblem:
-        """The library's Problem and a decoder. The decoder is None if it is plainly unsolvable."""
+        """Return the library's Problem, and a function that decodes its solutions.
+
+        The function is None if the problem plainly has no solution.
+        """
         if isinstance(problem, UsersProblem):
             return problem
         stated = self.constraint.Problem(self.solver_class())
@@ -134,8 +138,9 @@ class PythonConstraint(Modeller):
     def state_dual(self, problem: Any, puzzle: Puzzle) -> Decode | None:
         """State a Sudoku with a variable for each group of placements.
 
-        So there is one for "what goes in this cell", and one for "where does this digit go in this
-        unit". The library takes the smallest domain first, so it now finds hidden singles too.
+        So there is a variable for "what goes in this cell", and one for "where does this digit go
+        in this unit". The library takes the smallest domain first, so with this model it finds
+        hidden singles too.
         """
         placements = Placements(puzzle)
         if placements.impossible:
@@ -164,7 +169,7 @@ def search_untouched(built: UsersProblem, limit: int) -> Answer:
         solutions = problem.getSolutionIter() if name in LAZY else problem.getSolutions()
     else:
         raise Unsupported(f"its {name} cannot look for a second solution")
-    # The library gives a solution twice where a value stands twice in a domain.
+    # The library repeats a solution if a domain repeats a value, so duplicates are dropped.
     found: dict[tuple[int, ...], None] = {}
     for solution in solutions:
         found[numbers(solution)] = None
@@ -185,7 +190,10 @@ class Channel:
         self.holders = holders  # for each placement, the variables that can take it
 
     def preProcess(self, *_: object) -> None:
-        """Do nothing. By default the library folds a constraint on one variable into its domain."""
+        """Do nothing, so that the library keeps this constraint for the search.
+
+        By default it would fold a constraint on one variable into that variable's domain.
+        """
 
     def __call__(
         self, variables: Any, domains: Any, assigned: Assignments, forwardcheck: Any = False

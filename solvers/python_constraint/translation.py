@@ -1,6 +1,7 @@
 """States a `Model` to python-constraint, in the library's own constraint classes.
 
-A variable is known by its position, since the library breaks ties by comparing them.
+In the library, each variable is named by its position in the model, since the library breaks ties
+between variables by comparing their names.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,8 +18,8 @@ from solvers.problems.model import Model
 Stated = tuple[Any, Sequence[str]]  # one of the library's constraints, and its variables
 Domains = Mapping[str, list[int]]
 
-# From this version on, the library's sum classes are given sums with negative terms. Versions 1.4
-# and 2.4 lose solutions of such sums.
+# A sum with negative terms is stated in the library's sum classes only from this version on.
+# Versions 1.4 and 2.4 lose solutions of such sums.
 SIGNED_SUMS = (2, 9)
 
 
@@ -73,7 +74,8 @@ class Translator:
 
     def sum(self, node: Node, domains: Domains) -> Stated | None:
         terms, constant = difference(node)
-        # On two variables a function prunes more, since forward checking tries every value on it.
+        # A sum of two variables is left to be stated as a function. That prunes more, since forward
+        # checking calls the function on every value.
         if len(terms) < 3 or not are_variables(list(terms)):
             return None
         names = list(map(str, terms))
@@ -86,7 +88,10 @@ class Translator:
 
 
 class GuardedSum:
-    """A mixin for the library's sums, which raise ValueError if a domain is already empty."""
+    """A mixin that skips the preprocessing of the library's sums if a domain is already empty.
+
+    The library would raise ValueError in that case.
+    """
 
     def preProcess(self, variables: Sequence[int], domains: Any, *others: Any) -> None:
         if all(domains[variable] for variable in variables):
@@ -117,8 +122,9 @@ def split(node: Node) -> Iterator[Node]:
 def narrow(domains: dict[str, list[int]], conditions: list[Node]) -> list[Node]:
     """Fold the conditions on one variable into its domain, and return the other conditions.
 
-    Each given is also removed from the variables that must differ from it. The library prefers the
-    variables with most constraints, so it might otherwise come to a given late.
+    If a variable has only one value, that value is also removed from the variables that must differ
+    from it. The library assigns the variables with most constraints first, so it might otherwise
+    reach the fixed variable late.
     """
     others = []
     for node in conditions:
