@@ -9,8 +9,8 @@ from solvers.contract import Pass
 from solvers.passes.placements import Placements
 from solvers.smt.translation import declarations, numeral
 
-# Reads the text of Z3's model. It gives the solution, and SMT-LIB terms that together hold only
-# for that solution.
+# A function that reads the text of Z3's model. It returns the solution, and SMT-LIB terms that
+# together hold only for that solution.
 Decode = Callable[[str], tuple[Sequence[int], str]]
 DEFINITION = re.compile(r"\(define-fun v(\d+) \(\) Int\s+\(?(-?) ?(\d+)")
 
@@ -29,7 +29,8 @@ class Smt(Modeller):
         self.z3 = z3
 
     def build(self, problem: Puzzle | Model) -> tuple[Any, Decode]:
-        context = self.z3.Context()  # a fresh one, so that no term outlives its problem
+        # Each problem gets a new context, so that none of Z3's terms is kept for the next problem.
+        context = self.z3.Context()
         if isinstance(problem, Model):
             # Z3's finite-domain solver gives up on some sums, so a model gets the general one.
             solver = self.z3.SimpleSolver(context)
