@@ -1,4 +1,4 @@
-"""What a problem is, what a solver is, and one adapter per solver.
+"""This package defines problems and solvers, and has an adapter for each solver.
 
 Importing this package needs the standard library only, so that a worker can run in an
 environment that holds nothing but its own solver's library.

@@ -19,7 +19,8 @@ class Bitboard(Solver):
         self.make_room(1)
 
     def make_room(self, solutions: int) -> None:
-        # The output buffer is reused: allocating one would be a good part of a microsecond solve.
+        # The output buffer is reused, since allocating one would take a noticeable part of a solve
+        # that lasts only microseconds.
         self.room = solutions
         self.buffer = ctypes.create_string_buffer(81 * solutions)
         self.address = ctypes.addressof(self.buffer)

@@ -32,7 +32,8 @@ class Answer:
     partial: Sequence[int | None] | None = None
     # This is added to the `detail` column of the results.
     note: str = ""
-    # If a model with assumptions has no solution: some of them that are enough to cause that.
+    # If a model with assumptions has no solution, this is a subset of its assumptions that cannot
+    # all hold.
     core: Sequence[int] = ()
 
 
@@ -48,8 +49,8 @@ class Report(Protocol):
         """Report a better solution, a better bound, or both.
 
         `bound` claims that no solution has a better objective value than this. `objective` is for a
-        program that prints each value when it finds it, but only its last solution. It may also
-        come with a solution of an original.
+        program that prints each value when it finds it, but only its last solution. `objective` may
+        also be passed together with a solution of an original.
         """
 
 
@@ -71,10 +72,10 @@ class Library:
     """
 
     name: str
-    extra: str = ""  # the extra of `compare` that installs it
+    extra: str = ""  # the optional extra of `compare` that installs the library
     # the library's former names, by major version
     former_names: Mapping[str, str] = field(default_factory=dict)
-    is_a_program: ClassVar[bool] = False  # If true, it is a program, which pip cannot install.
+    is_a_program: ClassVar[bool] = False  # This is true for a program, which pip cannot install.
 
     def name_at(self, version: str) -> str:
         """The distribution's name at a version, since some have been renamed."""
@@ -91,7 +92,7 @@ class Library:
 
     @property
     def install(self) -> str:
-        """How to install it, for a message."""
+        """The command that installs the library, to be quoted in a message."""
         command = f"pip install {self.name}"
         if self.extra:
             command += f" (the extra [{self.extra}])"
@@ -106,8 +107,8 @@ class Library:
 class TuningSpace:
     """What `compare tune` may try. Every value is a text, as it is written in a spec."""
 
-    # For each option, the values to try in place of the one that it has now. The options that are
-    # likely to matter most come first.
+    # For each option, these are the values to try in place of its current value. The options that
+    # are likely to matter most come first.
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Combinations of options that are known to work well together, and so are tried first.
     first_guesses: Sequence[Mapping[str, str]] = ()
@@ -128,24 +129,27 @@ class Solver:
     """The base class of every adapter.
 
     The class is imported in the main process, so it must import its library only in `__init__`.
-    That runs in a worker process, is not timed, and gets the options as keyword arguments.
+    `__init__` runs in a worker process, is not timed, and gets the options as keyword arguments.
 
     An adapter never times, verifies or limits itself, and keeps nothing from one problem for the
-    next. Every attribute and method here is for every adapter, built in or not: the engine uses
-    whatever a subclass defines under one of these names.
+    next. A user's adapter may define any of the attributes and methods below, just as a built-in
+    one may. The engine uses whatever a subclass defines under one of these names.
     """
 
     library: Library | None = None
     options: ClassVar[Mapping[str, Option]] = {}
-    # If set, this says in words what other options there are. They reach `__init__` as text,
-    # since only the library knows them, and `__init__` raises BadOption for a wrong one.
+    # If the adapter takes options beyond those in `options`, this describes them in words. Only the
+    # library knows them, so they reach `__init__` as text, and `__init__` raises BadOption for a
+    # wrong one.
     other_options: ClassVar[str] = ""
-    # What does the searching, such as "ortools" or "choco", if that is not the adapter's own code.
-    # Solvers with the same engine do not confirm each other's claims. `__init__` may change it.
+    # The name of the library that does the searching, such as "ortools" or "choco". It may be left
+    # empty if the adapter's own code searches. Solvers with the same engine do not confirm each
+    # other's claims. `__init__` may change this name.
     engine: str = ""
-    # The passes that it uses, directly or through a writer or another pass. A fault in a pass would
-    # mislead all its users alike, so this limits which solvers can confirm its claims. A built-in
-    # adapter that does not set this is taken to use them all. A user's is judged by its imports.
+    # The passes that the adapter uses, directly or through a writer or another pass. A fault in a
+    # pass would mislead every adapter that uses it, so this list limits which solvers can confirm
+    # the adapter's claims. A built-in adapter that does not set it is taken to use all the passes.
+    # For a user's adapter, they are worked out from its imports.
     passes: ClassVar[Collection[Pass]] = tuple(Pass)
     # These are facts that the adapter learns on loading, such as the version of a back end. They go
     # into run.json.
@@ -155,35 +159,38 @@ class Solver:
     # The forms of problem that `solve` takes: "classic" for a plain Sudoku `Puzzle`, "units" for
     # one with other groups of cells that must differ, and "model" for a `Model`.
     forms: tuple[str, ...] = ("classic",)
-    # The languages whose originals it takes untranslated, such as "minizinc". It gets a translation
-    # of any other original, and of one on which it raises Unsupported.
+    # The languages whose originals the adapter takes untranslated, such as "minizinc". It gets a
+    # translation of any other original, and also of an original on which it raises Unsupported.
     languages: tuple[str, ...] = ()
-    # Options that make its engine search differently. If no other engine can check its claim about
-    # an original, it is run again with the first of these that it does not have already.
+    # Options that make the adapter's engine search differently. If no other engine can check the
+    # adapter's claim about an original, the adapter is run again with the first of these options
+    # that it does not have already.
     other_settings: ClassVar[tuple[str, ...]] = ()
-    # Options that each turn one of its techniques off or on. After a wrong answer, `compare why`
-    # tries them one at a time, and names those with which the answer is right.
+    # Options that each turn one of the solver's techniques off or on. After a wrong answer,
+    # `compare why` tries them one at a time, and names those with which the answer is right.
     switches: ClassVar[tuple[str, ...]] = ()
-    # The global constraints that it takes, such as "circuit". It gets the others decomposed.
+    # The global constraints that the solver takes, such as "circuit". The rest are decomposed.
     globals: Collection[str] = ()
-    # Whether it can look for more than one solution.
+    # Whether the solver can look for more than one solution.
     counts: bool = True
-    # Whether it has its own `optimise`. If not, `solve` is asked for ever better solutions.
+    # Whether the adapter has its own `optimise`. If not, `solve` is called repeatedly, each time
+    # for a better solution than the last.
     optimises: bool = False
-    # Whether it always finds a solution, or proves that there is none, if it is given the time.
+    # Whether the solver, given enough time, always finds a solution or proves that there is none.
     complete: bool = True
     # Whether the solver always makes the same guesses on the same problem.
     deterministic: bool = True
-    # How many threads or processes it keeps busy during a solve, or EVERY_CORE. A run leaves that
-    # many cores free for it. `__init__` sets this if it depends on an option.
+    # How many threads or processes the solver keeps busy during a solve, or EVERY_CORE. A run
+    # leaves that many cores free for it. `__init__` sets this if it depends on an option.
     threads: int = 1
-    # Whether it uses `solver_seed`, which is set before each solve in a run with --solver-seeds.
+    # Whether the solver uses `solver_seed`. A run with --solver-seeds sets that attribute before
+    # each solve.
     takes_seed: bool = False
     solver_seed: int | None = None
 
     @classmethod
     def tuning_space(cls, problems: Sequence[Any], options: Mapping[str, str]) -> TuningSpace:
-        """What `compare tune` tries on problems like these, unless it is given `--space`.
+        """The option values that `compare tune` tries on these problems, if it has no `--space`.
 
         `options` are those of the spec, in lower case. No value may make the answers inexact. This
         is called in the main process, and only for an installed adapter.
@@ -191,18 +198,18 @@ class Solver:
         return TuningSpace()
 
     def supports(self, board: Board) -> bool:
-        """Whether it takes puzzles on this board."""
+        """Whether the solver takes puzzles on this board."""
         return True
 
     def caveats(self, problem: Any) -> Iterable[str]:
-        """What it tunes or rewrites for this problem, in phrases for the ranking's footnote.
+        """Phrases for the ranking's footnote, on what is tuned or rewritten for this problem.
 
         This is called before each solve, and is not timed.
         """
         return ()
 
     def takes(self, constraint: Node) -> bool:
-        """Whether it wants this global constraint whole, and not decomposed.
+        """Whether the solver wants this global constraint whole, and not decomposed.
 
         Override this if the answer depends on more than the constraint's name.
         """
@@ -223,7 +230,7 @@ class Solver:
         return problem
 
     def after_solve(self, problem: Any, result: Any) -> Any:
-        """Turn what `solve` returned into an `Answer`. This is not timed either."""
+        """Turn what `solve` returned into an `Answer`. This is not timed."""
         return result
 
     def solve(self, puzzle: Any, limit: int) -> Answer:

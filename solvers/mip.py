@@ -22,9 +22,13 @@ class Mip(Modeller):
         self.highspy = highspy
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
-        """The placements and a loaded solver. The solver is None if no search is needed."""
+        """Return the placements and a solver that holds them.
+
+        The solver is None if no search is needed.
+        """
         placements = Placements(problem)
-        # HiGHS gives a model without variables a special status, so it is not asked.
+        # HiGHS is not called if no placement is left to choose, since it gives a model without
+        # variables a special status.
         if placements.impossible or not placements.options:
             return placements, None
         highs = self.highspy.Highs()

@@ -5,7 +5,8 @@ from typing import Any
 
 from solvers.contract import BadOption, Option, Solver
 
-Unknown = Callable[[str, str, Iterable[str]], Exception]  # makes the error for a wrong name
+# a function that makes the error for an unknown option or value
+Unknown = Callable[[str, str, Iterable[str]], Exception]
 
 FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

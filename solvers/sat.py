@@ -29,7 +29,10 @@ class Sat(Modeller):
         self.name = engine
 
     def build(self, problem: Puzzle) -> tuple[Placements, Any]:
-        """The placements and a loaded solver. The solver is None if no search is needed."""
+        """Return the placements and a solver that holds them.
+
+        The solver is None if no search is needed.
+        """
         placements = Placements(problem)
         # Some of the SAT solvers cannot take an empty formula.
         if placements.impossible or not placements.options:

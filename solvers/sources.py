@@ -22,7 +22,11 @@ def digest(files: Iterable[str | Path], extra: bytes = b"") -> str:
 
 
 def files_of(module: ModuleType, *folders: Path) -> list[Path]:
-    """A module's file, then those that it imports from beside its package or from `folders`."""
+    """List a module's file, and then the files that it imports.
+
+    Imports are looked for in `folders`, and in the folder that holds the module's top-level
+    package.
+    """
     if not getattr(module, "__file__", None):
         return []
     file = Path(str(module.__file__))
@@ -39,7 +43,8 @@ def files_of(module: ModuleType, *folders: Path) -> list[Path]:
 def with_imports(file: Path, folders: list[Path], package: str = "") -> list[Path]:
     """A file, then every file in `folders` that it imports, directly or through another.
 
-    A user's solver does not include our files, nor does one of ours include a user's.
+    The list for a user's solver has none of compare's files, and the list for a built-in solver has
+    none of the user's.
     """
     files = [file]
     for importer in files:  # the list grows as it is walked
@@ -49,7 +54,8 @@ def with_imports(file: Path, folders: list[Path], package: str = "") -> list[Pat
                 inside = any(map(path.is_relative_to, folders))
                 if same_owner and inside and path not in files and path.is_file():
                     files.append(path)
-    # Our own __init__.py holds compare's version number, which says nothing of what is measured.
+    # Our own __init__.py is left out. It holds compare's version number, and a new number alone
+    # does not change a solver.
     return [path for path in files if path != OURS / "__init__.py"]
 
 

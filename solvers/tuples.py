@@ -52,4 +52,5 @@ class Tuples(Solver):
             return Answer([], True, counters)
         if 0 in grid:
             return Answer([], False, counters, partial=grid)
-        return Answer([grid], True, counters)  # every step was forced, so there is no other
+        # Every step was forced, so there is no other solution.
+        return Answer([grid], True, counters)
