@@ -209,7 +209,9 @@ def _restore_environment(before: dict[str, str]) -> None:
 
 
 async def _try_connecting(address: str) -> None:
-    """Fail before there is a Client: one with wrong TLS settings hangs the program's exit."""
+    """Test the connection before making a Client, since a Client with wrong TLS settings hangs the
+    program's exit.
+    """
     from distributed.comm.core import connect
     from distributed.security import Security
 

@@ -9,19 +9,17 @@ name.
 """
 
 import hashlib
-from collections.abc import Iterator, MutableSequence
 from random import Random
 from typing import Any, NamedTuple
 
 from compare.readers.cp_sat.original import PROTO, CpSatOriginal
+from compare.readers.cp_sat.reordering import lists_named, move_variables, places_in, rearrange
 from solvers import Model, Original, Problem, Solution
 from solvers.cpsat.loading import parse
 from solvers.problems.expression import Node, Tree, walk
 from solvers.worker.wire import Reply
 
-# These name the fields of a CP-SAT proto that hold indexes of variables, or of intervals.
-_TO_VARIABLES = {"vars", "variables", "literals", "enforcement_literal", "active_literals"}
-_TO_VARIABLES |= {"f_direct", "f_inverse", "assumptions"}
+# The fields of a CP-SAT proto that hold a list of intervals.
 _TO_INTERVALS = {"intervals", "x_intervals", "y_intervals"}
 
 
@@ -68,11 +66,6 @@ def _order_of_variables(count: int, seed: str) -> list[int]:
     return sorted(range(count), key=draws.__getitem__)
 
 
-def _places(order: list[int]) -> list[int]:
-    """Invert a permutation: for each item, give its position in `order`."""
-    return sorted(range(len(order)), key=order.__getitem__)
-
-
 def _lot(seed: str, content: bytes) -> bytes:
     """A pseudo-random sort key for a constraint, made from the seed and its content."""
     return hashlib.sha1(seed.encode() + content, usedforsecurity=False).digest()
@@ -92,26 +85,15 @@ def _of_model(model: Model, seed: str) -> Reordered:
     goal: dict[str, Any] = {model.sense: model.objective.tree} if model.objective else {}
     variables = {name: model.variables[name] for name in names}
     other = Model(variables, trees, model.id, helpers=model.helpers, shown=model.shown.json, **goal)
-    return Reordered(other, _places(order))
+    return Reordered(other, places_in(order))
 
 
 def _of_cp_sat(original: CpSatOriginal, seed: str) -> Reordered:
     proto = parse(original.files[PROTO])
-    proto.ClearField("symmetry")
     order = _order_of_variables(len(proto.variables), seed)
-    places = _places(order)
-
-    def moved(reference: int) -> int:
-        """Map a variable's index to its new place. A negative index is a negated variable."""
-        return places[reference] if reference >= 0 else ~places[~reference]
-
-    for references in _lists_named(proto, _TO_VARIABLES):
-        references[:] = map(moved, list(references))
+    move_variables(proto, order)
     for constraint in proto.constraints:
         constraint.ClearField("name")
-        if constraint.element.vars:  # Older releases of OR-Tools state an element in this way.
-            constraint.element.index = moved(constraint.element.index)
-            constraint.element.target = moved(constraint.element.target)
 
     def by_lot(place: int) -> bytes:
         return _lot(seed, proto.constraints[place].SerializeToString())
@@ -121,27 +103,11 @@ def _of_cp_sat(original: CpSatOriginal, seed: str) -> Reordered:
     intervals = sorted((n for n in every if proto.constraints[n].HasField("interval")), key=by_lot)
     interval_places = {old: new for new, old in enumerate(intervals)}
     if intervals:
-        for references in _lists_named(proto, _TO_INTERVALS):
+        for references in lists_named(proto, _TO_INTERVALS):
             references[:] = [interval_places[old] for old in references]
     others = sorted((n for n in every if n not in interval_places), key=by_lot)
 
-    _rearrange(proto, "variables", order)
-    _rearrange(proto, "constraints", intervals + others)
+    rearrange(proto, "constraints", intervals + others)
     files = {PROTO: proto.SerializeToString()}
-    return Reordered(Original(original.language, files, original.sense, original.about), places)
-
-
-def _lists_named(message: Any, names: set[str]) -> Iterator[MutableSequence[int]]:
-    """The lists of numbers that have one of these names, in a message and in all its parts."""
-    for field, value in message.ListFields():
-        if field.message_type:
-            for part in [value] if hasattr(value, "ListFields") else value:
-                yield from _lists_named(part, names)
-        elif field.name in names:
-            yield value
-
-
-def _rearrange(proto: Any, field: str, order: list[int]) -> None:
-    items = list(getattr(proto, field))
-    proto.ClearField(field)
-    getattr(proto, field).extend(items[place] for place in order)
+    other = Original(original.language, files, original.sense, original.about)
+    return Reordered(other, places_in(order))

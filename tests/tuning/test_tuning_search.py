@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -187,6 +188,18 @@ def test_a_reordered_cp_sat_model_has_the_same_solutions():
             assert len(verdicts) == 1
             agreed |= verdicts
     assert agreed == {True, False}
+
+
+def test_a_reordered_variable_keeps_the_line_that_declares_it():
+    lines = [f"model.new_int_var(0, 9, 'line{number}')" for number in range(3, 9)]
+    start = ["from ortools.sat.python import cp_model", "model = cp_model.CpModel()"]
+    Path("model.py").write_text("\n".join([*start, *lines, "model.new_bool_var('last')"]))
+    _, (entry,) = select(Selection(models=["model.py"]), print)
+    copy = reordered(entry.puzzle, Random(1))
+    assert copy.names != entry.puzzle.names
+    for place, name in enumerate(copy.names):
+        source = copy.domain_lines.of(place)
+        assert (f"line{source.line}" if source else "last") == name
 
 
 def test_reading_a_space():

@@ -22,15 +22,15 @@ class Suite:
         self.parts: set[Path] = set()  # files that are read with a model, and not by themselves
         self.models = [path for path in paths if suffix_of(path.name) == ".mzn"]
         candidates = [path for path in paths if suffix_of(path.name) in files.DATA and finds_data]
-        lacking = []
+        needing_data = []
         for model in self.models:
             # Any error is reported later, when the model is read.
             with suppress(Unreadable, CompilerError):
                 nearby = [file for file in candidates if file.is_relative_to(model.parent)]
                 if self.add_model(model, paths, nearby):
-                    lacking.append(model)
+                    needing_data.append(model)
         for file in candidates:
-            self.keep_for_the_nearest(file, lacking)
+            self.keep_for_the_nearest(file, needing_data)
         self.data = {model: sorted(data) for model, data in self.data.items()}
 
     def add_model(self, model: Path, paths: Sequence[Path], nearby: Sequence[Path]) -> bool:
