@@ -49,7 +49,8 @@ class Lowering:
         self.meanings: dict[str, Any] = {}  # what each declared name stands for
         self.domains: dict[str, Domain] = {}
         self.lines: dict[str, int] = {}
-        self.own: dict[str, str] = {}  # the variables of the user's model, each as written there
+        # This maps each variable that the user declared to the name that it has in their model.
+        self.own: dict[str, str] = {}
         self.shown: dict[str, Words] = {}  # the user's variables that an answer shows
         self.arrays: dict[str, str] = {}  # for a variable, an array of the user's that holds it
         # The number of variables made so far for sets, and for arrays that do not list their items.

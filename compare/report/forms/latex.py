@@ -11,7 +11,7 @@ from compare.text import LONGEST_TEXT, one_line, printable_lines
 
 # In the tables' font size, this many characters fit across a page of the class `article`.
 WIDTH = 74
-CHARACTER_EM = 0.5  # the width of one such character
+CHARACTER_EM = 0.5  # the average width of a character in that font, in em
 MAX_LINES = 40  # A longer table is split, so that each part fits a page.
 MAX_FLOATS = 30  # LaTeX gives up if about fifty tables wait for a page, so we flush them sooner.
 
