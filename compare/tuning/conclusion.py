@@ -174,9 +174,12 @@ def _advice(
 
 def open_claims(ledger: Ledger, claimant: Configuration) -> OpenClaims:
     results = ledger.results.get(claimant, {}).values()
+    # A confirmed answer settles its case for every configuration, since a claim that contradicts it
+    # is refuted.
     confirmed = {
         result.instance.case
-        for result in results
+        for own in ledger.results.values()
+        for result in own.values()
         if result.instance.seed == CONFIRMING_SEED and result.answered and not result.is_unconfirmed
     }
     doubted = [

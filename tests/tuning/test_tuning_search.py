@@ -140,6 +140,14 @@ def test_proofs_that_the_given_spec_lacks_are_the_first_to_be_confirmed():
     assert open_claims(ledger, (A,)) == ([1], [0], [])
 
 
+def test_a_proof_that_was_confirmed_for_the_winner_is_confirmed_for_the_given_spec_too():
+    ledger = Ledger(10)
+    for case in (0, 1):
+        ledger.add(proof(GIVEN, case, is_unconfirmed=True))
+    ledger.add(proof((A,), 0, seed=CONFIRMING_SEED))
+    assert open_claims(ledger, GIVEN) == ([], [1], [])
+
+
 def model(number):
     return Model({"x": f"0..{number + 1}"}, [])
 
