@@ -106,6 +106,14 @@ def test_a_variable_that_lost_its_last_rule_is_told_from_one_that_is_gone(declar
     assert ("no constraint of the other model has y" in printed) == (declared == "y")
 
 
+def test_cpmpy_variables_that_are_numbered_from_one_are_paired_with_an_array_by_position():
+    pytest.importorskip("cpmpy")
+    script = "import cpmpy\na = {}\ncpmpy.Model(a[0] < a[1], a[1] < a[2]).solve()"
+    Path("old.py").write_text(script.format("[cpmpy.intvar(0, 5, name='a' + n) for n in '123']"))
+    Path("new.py").write_text(script.format("cpmpy.intvar(0, 5, 3, 'a')"))
+    assert "The same:" in cli_here("diff", "old.py", "new.py").stdout
+
+
 @needs("minizinc")
 def test_a_model_that_minizinc_finds_inconsistent_is_not_blamed_on_a_domain():
     model = "var 1..3: x; var set of 1..2: s; var 0..9: y; constraint y >= {}; solve satisfy;"

@@ -112,10 +112,10 @@ def test_names_are_paired(ours, theirs, on, pairs):
     assert " ".join(map("=".join, names.items())) == pairs
 
 
-def test_an_array_that_must_count_from_zero_is_not_moved():
-    assert pair_names(["q[0]", "q[1]"], ["q[1]", "q[2]"], [], (True, True)).names == {
-        "q[1]": "q[1]"
-    }
+def test_an_array_whose_first_cell_was_dropped_is_not_moved():
+    pairing = pair_names(["q[0]", "q[1]"], ["q[1]", "q[2]"], [], (["q[2]"], ["q[0]"]))
+    assert pairing.names == {"q[1]": "q[1]"}
+    assert (pairing.dropped_from_reference, pairing.dropped_from_other) == (["q[2]"], ["q[0]"])
 
 
 @pytest.mark.parametrize("on", [["z"], ["x", "nothing*"], ["!*"]])
@@ -155,6 +155,12 @@ def test_auxiliary_variables_that_only_two_equations_together_define(diff):
     ]
     found = diff(Model(terms | signs, equations), Model(dict.fromkeys(terms, (-5, 5)), []))
     assert outcome_of(found) is DiffOutcome.SAME
+
+
+def test_the_main_array_is_not_taken_for_an_auxiliary_when_a_scalar_is_declared_first(diff):
+    variables = dict.fromkeys(["end", "s0", "s1"], "0..9")
+    found = diff(Model(variables, ["s0 != s1", "end >= s0"]), Model(variables, ["end >= s0"]))
+    assert found.admits_more and "leave it out" not in said(found)
 
 
 def test_a_shared_name_that_is_a_free_auxiliary_is_pointed_out(diff):

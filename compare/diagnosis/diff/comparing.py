@@ -62,7 +62,7 @@ def compare_solutions(
     compare.
     """
     ours, theirs = NamedVariables(reference), NamedVariables(other)
-    pairing = pair_names(ours.names, theirs.names, on, (ours.is_cpmpy, theirs.is_cpmpy))
+    pairing = pair_names(ours.names, theirs.names, on, (ours.unconstrained, theirs.unconstrained))
     if _are_identical(reference, other):
         result = _unanswered(ours, theirs, pairing)
         for change in Change:
@@ -129,7 +129,7 @@ def _without_slack(pairing: Pairing, sides: tuple[Side, Side]) -> tuple[Pairing,
         "compared as the objective, and not as a variable."
     )
     names = {label: name for label, name in pairing.names.items() if label not in labels}
-    pairing = Pairing(names, pairing.left_out, [*pairing.notes, note])
+    pairing = pairing._replace(names=names, notes=[*pairing.notes, note])
     return pairing, make_sides(reference.variables, other.variables, pairing)
 
 
@@ -177,6 +177,7 @@ class PairComparison:
         progress: Callable[[str], None],
     ) -> None:
         self.reference, self.other = sides
+        self.pairing = pairing
         self.decider = decider
         self.progress = progress
         self.proved_inclusions: dict[Change, Inclusion] = {}  # by the change that each rules out
@@ -281,11 +282,13 @@ class PairComparison:
         The array that was declared first is skipped, since it usually holds the main decisions.
         """
         shared = self.reference.shared
-        _, *later = families(shared)
+        groups = families(shared)
+        arrays = [glob for glob, members in groups.items() if len(members) > 1]
+        main = (arrays or list(groups))[0]
         labels = self.reference.labels
         involved = {family_of(labels[name]) for name in found.involved if name in labels}
-        for glob in reversed(later):
-            if glob in involved and len(found.involved) > 1 and self.decider.has_time():
+        for glob in reversed(groups):
+            if glob in involved - {main} and len(found.involved) > 1 and self.decider.has_time():
                 kept = [name for label, name in shared.items() if family_of(label) != glob]
                 remainder = forbidder.system.narrowed({name: found.solution[name] for name in kept})
                 if isinstance(self.decider.solve(remainder), Found):
@@ -296,21 +299,14 @@ class PairComparison:
         """Turn "no difference" into "cannot tell" if CPMpy has dropped a variable from one model
         only. CPMpy drops a variable that is in no constraint, so that variable may have lost its
         constraints, and may now be free to take any value.
-
-        A missing cell of a shared array counts too, since another language may spell its name
-        differently.
         """
         result = self.result
-        arrays = {glob for glob in families(result.compared) if glob.endswith("[*]")}
-        for change, side, fuller in (
-            (Change.ADMITS_MORE, self.other, result.reference),
-            (Change.LOSES_SOME, self.reference, result.other),
+        for change, who, missing in (
+            (Change.ADMITS_MORE, "the other model", self.pairing.dropped_from_other),
+            (Change.LOSES_SOME, "the reference", self.pairing.dropped_from_reference),
         ):
-            dropped = side.variables.unconstrained
-            missing = [n for n in fuller.unshared if n in dropped or family_of(n) in arrays]
-            if missing and side.variables.is_cpmpy and result.answer(change) is False:
+            if missing and result.answer(change) is False:
                 setattr(result, change.value, None)
-                who = "the reference" if side is self.reference else "the other model"
                 reason = f"no constraint of {who} has {some(missing)}; to ignore that, give --on"
                 result.tried.append(_sentence(change, reason))
 

@@ -24,40 +24,33 @@ class Pairing(NamedTuple):
     names: dict[str, str]  # for each compared variable of the reference, its name in the other
     left_out: dict[str, str]  # such pairs of names for the variables that are not compared
     notes: list[str]
+    # These two lists have the variables that both models declare, but that CPMpy has dropped from
+    # just one of them, because they are in no constraint there.
+    dropped_from_reference: list[str]
+    dropped_from_other: list[str]
 
 
 def pair_names(
     ours: Sequence[str],
     theirs: Sequence[str],
     on: Sequence[str],
-    count_from_zero: tuple[bool, bool] = (False, False),
+    dropped: tuple[Sequence[str], Sequence[str]] = ((), ()),
 ) -> Pairing:
     """Pair the reference's names with the other model's, and choose those that `on` asks for.
 
-    Languages write indexes differently, so `x[1,2]`, `x[1][2]` and `x_1_2` are one name. If two
-    arrays have one shape but count from different numbers, their cells are paired by position.
-    `count_from_zero` says of each model whether its arrays are known to count from 0. Such an array
-    is never shifted, even if it lacks its first cell.
+    `dropped` has the further names that each model declares, but that CPMpy has dropped. They
+    cannot be compared, but they show the true shape of an array.
     """
-    available = set(theirs)
-    pairs = {name: name for name in ours if name in available}
-    notes = []
-    their_arrays = _arrays(theirs)
-    for template, array in _arrays(ours).items():
-        other = their_arrays.get(template)
-        if not other:
-            continue
-        if array.keys() != other.keys() and len(array) > 1:
-            moved = array if count_from_zero[0] else _from_zero(array)
-            other_moved = other if count_from_zero[1] else _from_zero(other)
-            if moved.keys() == other_moved.keys():
-                array, other = moved, other_moved
-                first = min(array)
-                notes.append(
-                    f"The cells of an array are paired by position: {array[first]} in the "
-                    f"reference is {other[first]} in the other model."
-                )
-        pairs |= {name: other[indexes] for indexes, name in array.items() if indexes in other}
+    declared, notes = _by_name_or_position([*ours, *dropped[0]], [*theirs, *dropped[1]])
+    our_dropped, their_dropped = map(set, dropped)
+    pairs, from_reference, from_other = {}, [], []
+    for name, their_name in declared.items():
+        if name not in our_dropped and their_name not in their_dropped:
+            pairs[name] = their_name
+        elif name not in our_dropped:
+            from_other.append(their_name)
+        elif their_name not in their_dropped:
+            from_reference.append(name)
     if not pairs:
         raise NothingShared(
             f"the two models share no variable by name: the reference has {_described(ours)}, and "
@@ -72,7 +65,38 @@ def pair_names(
         {name: pairs[name] for name in shared if name in chosen},
         {name: pairs[name] for name in shared if name not in chosen},
         notes,
+        from_reference,
+        from_other,
     )
+
+
+def _by_name_or_position(
+    ours: Sequence[str], theirs: Sequence[str]
+) -> tuple[dict[str, str], list[str]]:
+    """The pairs of names that mean the same variable, and a note on each array that was shifted.
+
+    Languages write indexes differently, so `x[1,2]`, `x[1][2]` and `x_1_2` are one name. If two
+    arrays have one shape but count from different numbers, their cells are paired by position.
+    """
+    available = set(theirs)
+    pairs = {name: name for name in ours if name in available}
+    notes = []
+    their_arrays = _arrays(theirs)
+    for template, array in _arrays(ours).items():
+        other = their_arrays.get(template)
+        if not other:
+            continue
+        if array.keys() != other.keys() and len(array) > 1:
+            moved, other_moved = _from_zero(array), _from_zero(other)
+            if moved.keys() == other_moved.keys():
+                array, other = moved, other_moved
+                first = min(array)
+                notes.append(
+                    f"The cells of an array are paired by position: {array[first]} in the "
+                    f"reference is {other[first]} in the other model."
+                )
+        pairs |= {name: other[indexes] for indexes, name in array.items() if indexes in other}
+    return pairs, notes
 
 
 def _arrays(names: Iterable[str]) -> dict[tuple[str, ...], Array]:

@@ -95,18 +95,11 @@ class NamedVariables:
         return sum(1 for name in self.labels if _NUMBERED.fullmatch(name))
 
     @property
-    def is_cpmpy(self) -> bool:
-        """Whether the model was made with CPMpy, whose arrays count from 0 but lack any cell that
-        is in no constraint.
-        """
-        return isinstance(self.problem, CpSatOriginal) and self.problem.about.get("from") == "cpmpy"
-
-    @property
-    def unconstrained(self) -> set[str]:
+    def unconstrained(self) -> Sequence[str]:
         """The names that a CPMpy script declares, and that CPMpy has dropped from the model."""
         if not isinstance(self.problem, CpSatOriginal):
-            return set()
-        return set(self.problem.about.get("unconstrained", ()))
+            return ()
+        return list(self.problem.about.get("unconstrained", ()))
 
     @cached_property
     def by_label(self) -> dict[str, str]:

@@ -85,7 +85,6 @@ def _cp_sat(model: Any, parameters: Any) -> Exported:
     if is_from_cpmpy(model):
         # CPMpy declares the variables to CP-SAT only when the script solves, so their lines would
         # all be the line of the solve.
-        about["from"] = "cpmpy"
         about["unconstrained"] = unconstrained(model.proto.variables)
     elif domain_lines.lines:
         files["domain_lines.json"] = json.dumps(domain_lines, separators=(",", ":")).encode()
